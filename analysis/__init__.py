@@ -1,0 +1,1 @@
+"""Structure from words: tables, form fields and layout, with their file formats."""

@@ -1,0 +1,1 @@
+"""The document service: commands, queue, APIs and dashboard."""

@@ -1,0 +1,1 @@
+"""File to pages to result files. No database, so the command line and workers share it."""

@@ -1,0 +1,160 @@
+"""The page model, the same for a digital page and a scan.
+
+Boxes are in points from the top left of the upright, visible page. On a scan that was fed askew
+they are those of the straightened page, so that rows are level and columns plumb;
+`Page.corners` and `Page.bounds` say where such a box lies on the page as a viewer shows it.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def contains(self, point: Point) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
+    def x_overlap(self, other: "Box") -> float:
+        """The width that both boxes cover; negative, the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def y_overlap(self, other: "Box") -> float:
+        """The height that both boxes cover; negative, the gap between them."""
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.left * factor, self.top * factor, self.right * factor, self.bottom * factor)
+
+
+class Word(Struct, array_like=True, gc=False):
+    """Text between spaces. Its box runs from the line's ascenders to its descenders."""
+
+    text: str
+    box: Box
+    size: float  # of the type, in points
+    confidence: float = 1.0  # 0 to 1
+    bold: bool = False
+    scanned: bool = False  # read from pixels, so the searchable PDF has to add it
+    turn: int = 0  # degrees clockwise by which it is printed on the upright page: 0, 90, 180, 270
+
+
+class Line(Struct, array_like=True):
+    """Words on one baseline, in logical order.
+
+    A line never joins two columns of prose, but it may be a whole row of a table or a receipt.
+    """
+
+    words: list[Word]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def box(self) -> Box:
+        return Box.around(word.box for word in self.words)
+
+
+class Mark(Struct):
+    """A printed checkbox or radio button."""
+
+    box: Box
+    checked: bool
+    confidence: float = 1.0
+
+
+class Widget(Struct):
+    """A field of an interactive PDF form. Each button of a radio group is one widget."""
+
+    kind: Literal["text", "choice", "checkbox", "radio"]
+    name: str
+    box: Box
+    label: str = ""  # the author's name for it, as a viewer's tooltip shows
+    value: str = ""  # the text or choice; for a button, the value that it stands for
+    checked: bool = False
+
+
+class Notice(Struct, frozen=True):
+    """Something the sender should know about a result; `page` is None for the whole document."""
+
+    code: str
+    message: str
+    page: int | None = None
+
+
+class Page(Struct):
+    number: int  # from 1
+    width: float
+    height: float
+    lines: list[Line] = []  # in reading order
+    rules: list[Box] = []  # level and plumb ruling lines, each a thin box
+    shades: list[Box] = []  # filled rectangles behind text, such as a table's header band
+    marks: list[Mark] = []
+    figures: list[Box] = []
+    widgets: list[Widget] = []
+    warnings: list[Notice] = []
+    languages: list[str] = []  # those found in scanned text
+    turn: int = 0  # degrees clockwise that made the file's page upright: 0, 90, 180 or 270
+    skew: float = 0.0  # degrees by which the upright page's lines still slope clockwise
+    replaces_text: bool = False  # the file's own text was unusable or old OCR, and was read anew
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for line in self.lines for word in line.words]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def corners(self, box: Box) -> list[Point]:
+        """Where a viewer shows the box's corners, clockwise from the top left."""
+        left, top, right, bottom = box
+        points = [(left, top), (right, top), (right, bottom), (left, bottom)]
+        if not self.skew:
+            return points
+        cos, sin = math.cos(math.radians(self.skew)), math.sin(math.radians(self.skew))
+        x0, y0 = self.width / 2, self.height / 2
+        return [
+            (x0 + (x - x0) * cos - (y - y0) * sin, y0 + (x - x0) * sin + (y - y0) * cos)
+            for x, y in points
+        ]
+
+    def bounds(self, box: Box) -> Box:
+        """The smallest level box that holds `box` as a viewer shows it."""
+        if not self.skew:
+            return box
+        xs, ys = zip(*self.corners(box), strict=True)
+        return Box(min(xs), min(ys), max(xs), max(ys))
