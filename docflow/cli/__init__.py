@@ -1,1 +1,35 @@
-"""The `docflow` command."""
+"""The `docflow` command. Only the module of the command that is named gets imported."""
+
+import argparse
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+
+COMMANDS = {
+    "serve": "run the service: web, workers and deliveries",
+    "worker": "run workers only",
+    "process": "read files or folders, with no server",
+    "client": "manage API clients",
+    "models": "list or install languages",
+}
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="docflow", description="Searchable PDFs, text, tables and form fields from documents."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary)
+            if words[:1] == [name]:
+                module = importlib.import_module(f"docflow.cli.{name}")
+                command.description = module.__doc__
+                module.add_arguments(command)
+        arguments = parser.parse_args(words or ["--help"])
+        return module.run(arguments)
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,5 @@
+import sys
+
+from docflow.cli import main
+
+sys.exit(main())

@@ -1,0 +1,59 @@
+"""How many engine processes this machine can run, and how much memory each may take."""
+
+import math
+import os
+import resource
+from collections.abc import Iterator
+from pathlib import Path
+
+MEGABYTE = 2**20
+# What to budget for one engine process on ordinary pages.
+ENGINE_MEMORY = 600 * MEGABYTE
+# What stops one that meets a decompression bomb. It counts memory reserved, not only touched.
+DEFAULT_MEMORY_CAP_MB = 3072
+
+CGROUP_ROOT = Path("/sys/fs/cgroup")
+OWN_CGROUPS = Path("/proc/self/cgroup")
+
+
+def default_workers() -> int:
+    """One for each core that this process may use, or fewer where memory is short."""
+    return max(1, min(_usable_cores(), _usable_memory() // ENGINE_MEMORY))
+
+
+def cap_memory() -> None:
+    """Make this process fail to allocate past DOCFLOW_MEMORY_CAP_MB, sparing the machine."""
+    cap = int(os.environ.get("DOCFLOW_MEMORY_CAP_MB") or DEFAULT_MEMORY_CAP_MB) * MEGABYTE
+    _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if hard == resource.RLIM_INFINITY or cap < hard:
+        resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+
+
+def _usable_cores() -> int:
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    quotas = [*_limits("cpu.max"), *_limits("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")]
+    return min([cores, *(math.ceil(quota / period) for quota, period in quotas)])
+
+
+def _usable_memory() -> int:
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
+    return min([physical, *(limit for (limit,) in limits)])
+
+
+def _limits(*names: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each control group above this process that sets them."""
+    for group in _control_groups():
+        try:
+            fields = [field for name in names for field in (group / name).read_text().split()]
+        except OSError:
+            continue
+        if all(field.isdigit() for field in fields):  # no limit reads "max" or "-1"
+            yield [int(field) for field in fields]
+
+
+def _control_groups() -> list[Path]:
+    lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
+    own = Path(next((line.removeprefix("0::/") for line in lines if line.startswith("0::/")), ""))
+    return [CGROUP_ROOT / group for group in (own, *own.parents)]
