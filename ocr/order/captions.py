@@ -1,0 +1,86 @@
+"""Lift captions out of the text that flows round their pictures, and put them back after it."""
+
+from collections.abc import Sequence
+
+from ocr.order.gutters import LONG_LINE
+from ocr.order.pieces import Piece, Row, into_rows
+from ocr.page import Box
+
+MOST_ROWS = 8
+MOST_FIGURES = 20  # more make a catalogue or a table of icons, which is read across
+REACH = 2.0  # from a picture to its caption, in line heights
+LEADING = 0.6  # the most white between a caption's lines
+OVERHANG = 1.0
+
+
+def lift_captions(
+    pieces: list[Piece], figures: Sequence[Box], unit: float
+) -> tuple[list[Piece], list[list[Row]]]:
+    """The body text, and the rows of each caption that has body text running past it."""
+    captions = []
+    for figure in figures if len(figures) <= MOST_FIGURES else ():
+        caption = _rows_under(figure, pieces, unit)
+        lifted = {piece for row in caption for piece in row}
+        body = [piece for piece in pieces if piece not in lifted]
+        if caption and _flows_past(body, figure, caption[0][0], unit):
+            captions.append(caption)
+            pieces = body
+    return pieces, captions
+
+
+def _rows_under(figure: Box, pieces: list[Piece], unit: float) -> list[Row]:
+    """The few close rows under a picture, if they are no wider than it and white follows."""
+    under = [
+        piece
+        for piece in pieces
+        if piece.middle > figure.bottom and piece.left < figure.right and piece.right > figure.left
+    ]
+    caption: list[Row] = []
+    limit = figure.bottom + REACH * unit
+    span = figure.grown(OVERHANG * unit)
+    for row in into_rows(under):
+        if row[0].top > limit:
+            break
+        if row[0].left < span.left or row[-1].right > span.right or len(caption) == MOST_ROWS:
+            return []
+        caption.append(row)
+        limit = row[0].bottom + LEADING * unit
+    return caption
+
+
+def _flows_past(body: list[Piece], figure: Box, caption: Piece, unit: float) -> bool:
+    """Whether lines beside the caption belong to a column that widens under or over it."""
+    beside = [
+        piece
+        for piece in body
+        if abs(piece.middle - caption.middle) < 1.5 * unit and piece.word_count() >= LONG_LINE - 1
+    ]
+    return any(
+        min(wide.right, figure.right) - max(wide.left, figure.left) > 2 * unit
+        and any(abs(wide.left - p.left) < unit or abs(wide.right - p.right) < unit for p in beside)
+        and any(wide.left < (p.left + p.right) / 2 < wide.right for p in beside)
+        for wide in body
+        if figure.top - 3 * unit < wide.middle < caption.bottom + (MOST_ROWS + 2) * unit
+    )
+
+
+def put_back(rows: list[Row], caption: list[Row]) -> None:
+    """Insert a caption at the end of the paragraph that passes it."""
+    first = caption[0][0]
+
+    def distance(index: int) -> float:
+        row = rows[index]
+        across = max(row[0].left - first.right, first.left - row[-1].right, 0)
+        return across + abs(row[0].middle - first.middle)
+
+    place = min(range(len(rows)), key=distance)
+    while place + 1 < len(rows) and not _ends_paragraph(rows[place], rows[place + 1]):
+        place += 1
+    rows[place + 1 : place + 1] = caption
+
+
+def _ends_paragraph(row: Row, following: Row) -> bool:
+    unit = row[0].height
+    parted = following[0].top - row[0].bottom > LEADING * unit
+    short = row[-1].right < following[-1].right - 2 * unit
+    return parted or (short and row[-1].words[-1].text[-1] in '.!?:”"。')

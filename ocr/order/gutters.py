@@ -1,0 +1,252 @@
+"""Find the white strip between two columns of text, and tell it from one inside a table.
+
+Columns start at a common edge, so a plumb line is dropped just before each such edge. Where it
+falls freely past several rows, the text on its two sides decides: columns of prose are read one
+after the other, and anything else across. Distances are in line heights (`unit`).
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from ocr.order.pieces import Piece, Row
+from ocr.page import Box
+
+NARROWEST_COLUMN = 6.0
+EDGE_NOISE = 0.5  # by which the lines of one column may start apart
+CLEARANCE = 0.3  # from the plumb line to the edge
+BREAK = 0.9  # white across both sides that is deep enough to end a section
+FULL_LINE = 0.7  # of the widest line beside it
+LONG_LINE = 4  # words
+HEADING_SIZE = 1.12
+
+
+class Gutter(NamedTuple):
+    x: float
+    start: int  # the first row that it divides
+    stop: int  # the row after the last
+
+
+class Section:
+    """Rows that follow closely on one another, with the pieces next to the plumb line."""
+
+    def __init__(self, rows: list[Row], start: int, stop: int, x: float) -> None:
+        self.start, self.stop = start, stop
+        self.rows = rows[start:stop]
+        self.left: list[Piece] = []
+        self.right: list[Piece] = []
+        for row in self.rows:
+            split = bisect_left(row, x, key=lambda piece: piece.left)
+            self.left += row[max(split - 1, 0) : split]
+            self.right += row[split : split + 1]
+        self.top = min(piece.top for piece in self.rows[0])
+        self.bottom = max(piece.bottom for piece in self.rows[-1])
+
+    @property
+    def two_sided(self) -> bool:
+        return bool(self.left and self.right)
+
+
+class Surroundings(NamedTuple):
+    unit: float
+    level_rules: list[Box]  # from the top down
+    figures: Sequence[Box]
+
+    def rule_crosses(self, x: float, top: float, bottom: float) -> bool:
+        first = bisect_left(self.level_rules, top, key=lambda rule: rule.top)
+        last = bisect_left(self.level_rules, bottom, key=lambda rule: rule.top)
+        return any(rule.left < x < rule.right for rule in self.level_rules[first:last])
+
+    def figure_faces(self, section: Section, x: float) -> bool:
+        """Whether a picture fills the side on which the section has no text."""
+        return any(
+            figure.top < section.bottom
+            and section.top < figure.bottom
+            and (figure.centre[0] > x) == bool(section.left)
+            for figure in self.figures
+        )
+
+
+def tallest_gutter(rows: list[Row], page: Surroundings) -> Gutter | None:
+    gutters = [
+        gutter
+        for x in _plumb_lines(rows, page.unit)
+        for start, stop in _free_falls(rows, x)
+        for gutter in _gutters(list(_sections(rows, start, stop, x, page)), x, page)
+    ]
+    return max(gutters, key=lambda gutter: gutter.stop - gutter.start, default=None)
+
+
+def _plumb_lines(rows: list[Row], unit: float) -> Iterator[float]:
+    """A place just before each edge at which several pieces start, with prose to one side."""
+    narrowest = NARROWEST_COLUMN * unit
+    pieces = [piece for row in rows for piece in row]
+    if sum(piece.right - piece.left >= narrowest for piece in pieces) < 3:
+        return
+    margin = min(row[0].left for row in rows) + narrowest / 2
+    edges = sorted([piece.left for piece in pieces if piece.left > margin])
+    index = 0
+    while index < len(edges):
+        after = bisect_left(edges, edges[index] + EDGE_NOISE * unit, index + 1)
+        if after - index >= 2:
+            yield edges[index] - CLEARANCE * unit
+        index = after
+
+
+def _free_falls(rows: list[Row], x: float) -> Iterator[tuple[int, int]]:
+    """The runs of two rows or more in which nothing is printed across `x`."""
+    start = 0
+    for index, row in enumerate(rows):
+        for piece in row:
+            if piece.right > x:
+                if piece.left < x:
+                    if index - start >= 2:
+                        yield start, index
+                    start = index + 1
+                break
+    if len(rows) - start >= 2:
+        yield start, len(rows)
+
+
+def _sections(
+    rows: list[Row], start: int, stop: int, x: float, page: Surroundings
+) -> Iterator[Section]:
+    """Cut the rows wherever white or a rule runs across both sides."""
+    tops = [min([piece.top for piece in row]) for row in rows[start:stop]]
+    bottoms = [max([piece.bottom for piece in row]) for row in rows[start:stop]]
+    gaps = [top - bottom for top, bottom in zip(tops[1:], bottoms, strict=False)]
+    # Double-spaced text has deep white under every line, which ends nothing.
+    deep = BREAK * page.unit + min(max(median(gaps), 0), 1.5 * page.unit) * (len(gaps) > 2)
+    first = start
+    for index, gap in enumerate(gaps, start + 1):
+        above, below = rows[index - 1][0], rows[index][0]
+        if gap > deep or page.rule_crosses(x, above.middle, below.middle):
+            yield Section(rows, first, index, x)
+            first = index
+    yield Section(rows, first, stop, x)
+
+
+def _gutters(sections: list[Section], x: float, page: Surroundings) -> Iterator[Gutter]:
+    """Join the sections that are in columns, with what lies between and hangs on to them."""
+    in_columns = [index for index, each in enumerate(sections) if _in_columns(each, page.unit)]
+    if not in_columns:
+        return
+    first = in_columns[0]
+    for last, following in pairwise([*in_columns, None]):
+        assert last is not None
+        if following is None or _parted(sections[last : following + 1], x, page):
+            while first > 0 and _hangs_on(sections[first - 1], sections[first], x, page):
+                first -= 1
+            while last + 1 < len(sections) and _hangs_on(
+                sections[last + 1], sections[last], x, page
+            ):
+                last += 1
+            yield Gutter(x, sections[first].start, sections[last].stop)
+            first = following or 0
+
+
+def _parted(sections: list[Section], x: float, page: Surroundings) -> bool:
+    """Whether a rule, a table or a heading of both columns lies between the first and last."""
+    before, *between, after = sections
+    if page.rule_crosses(x, before.bottom - page.unit / 2, after.top + page.unit / 2):
+        return True
+    body = before.left[-1].words[0]
+    for section in between:
+        if section.two_sided:
+            if _is_tabular(section, page.unit) and len(section.rows) > 1:
+                return True
+        elif section.left and not page.figure_faces(section, x):
+            word = section.left[0].words[0]
+            stands_out = word.size > HEADING_SIZE * body.size or (word.bold and not body.bold)
+            if stands_out and len(between) == 1 and len(section.rows) <= 2:
+                return True
+    return False
+
+
+def _hangs_on(outer: Section, inner: Section, x: float, page: Surroundings) -> bool:
+    """Whether a section above or below columns is part of them, as a running head is not."""
+    above = outer.start < inner.start
+    gap = inner.top - outer.bottom if above else outer.top - inner.bottom
+    if outer.two_sided:
+        if _is_tabular(outer, page.unit) and len(outer.rows) > 1:
+            return False
+        if above and len(outer.rows) == 1:  # each column has a heading, flush with its text
+            flush = inner.right and abs(outer.right[0].left - inner.right[0].left) < page.unit
+            return bool(flush) and gap < 2.5 * page.unit
+        return len(outer.rows) > 1 and gap < 2.5 * page.unit
+    if page.figure_faces(outer, x):
+        return True
+    own, other = (inner.left, inner.right) if outer.left else (inner.right, inner.left)
+    if not own or (len(outer.rows) == 1 and gap > 2 * page.unit):
+        return False
+    if not other:
+        return True
+    lead = other[0].top - own[0].top if above else own[-1].bottom - other[-1].bottom
+    return lead > 1.5 * page.unit
+
+
+def _in_columns(section: Section, unit: float) -> bool:
+    left, right = section.left, section.right
+    if not section.two_sided or max(len(left), len(right)) < 2:
+        return False
+    left_full, left_flowing = _prose_lines(left, unit)
+    right_full, right_flowing = _prose_lines(right, unit)
+    if 2 * left_full >= len(left) and 2 * right_full >= len(right):
+        enough = min(len(left), len(right)) >= 2 or max(left_flowing, right_flowing) >= 3
+        if enough and not _is_tabular(section, unit):
+            return True
+    return _stands_alone(left, left_flowing, right, unit) or _stands_alone(
+        right, right_flowing, left, unit
+    )
+
+
+def _prose_lines(side: list[Piece], unit: float) -> tuple[int, int]:
+    """How many lines fill their column, and how many of those run on into the next line."""
+    widths = sorted([piece.right - piece.left for piece in side])
+    enough = max(FULL_LINE * widths[len(widths) * 2 // 3], NARROWEST_COLUMN * unit)
+    full = flowing = 0
+    for piece, following in pairwise([*side, None]):
+        if piece and piece.right - piece.left >= enough:
+            runs_on = following is not None and _continues(following)
+            count = piece.word_count()
+            full += count >= LONG_LINE or (count >= 2 and runs_on)
+            flowing += count >= 2 and runs_on
+    return full, flowing
+
+
+def _continues(piece: Piece) -> bool:
+    first = piece.words[0].text[0]
+    return first.isalpha() and not first.isupper()
+
+
+def _is_tabular(section: Section, unit: float) -> bool:
+    """Whether most rows hold several pieces, a short one among them."""
+    narrow = NARROWEST_COLUMN * unit
+    with_cells = sum(
+        len(row) > 1 and any(piece.right - piece.left < narrow for piece in row)
+        for row in section.rows
+    )
+    return with_cells > 0.7 * len(section.rows)
+
+
+def _stands_alone(prose: list[Piece], flowing: int, other: list[Piece], unit: float) -> bool:
+    """Whether prose runs past a list, a table or a side bar that has nothing to do with it.
+
+    The wrapped cells of a table are prose too, but their neighbours are level with a line of
+    theirs and leave the other lines alone.
+    """
+    if flowing < 3 or flowing < 0.4 * len(prose) or len(other) < 2:
+        return False
+    middles = [piece.middle for piece in prose]
+    nearest = [bisect_left(middles, piece.middle - unit / 4) for piece in other]
+    level = [
+        index < len(middles) and middles[index] < piece.middle + unit / 4
+        for index, piece in zip(nearest, other, strict=True)
+    ]
+    if not any(piece.word_count() for piece in other):
+        return False  # line numbers or amounts
+    steps = (after.top - before.bottom < BREAK * unit for before, after in pairwise(other))
+    longest_stack = 1 + max((len(list(run)) for close, run in groupby(steps) if close), default=0)
+    return longest_stack >= 4 or (longest_stack >= 2 and 2 * sum(level) <= len(level))
