@@ -1,0 +1,173 @@
+"""Find a table's columns from the white that runs down between its phrases."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from analysis.tables import wording
+from analysis.tables.phrases import MarkWord, Phrase, Strip, phrases_of
+
+
+class _Gutter(NamedTuple):
+    left: float
+    right: float
+    crossed: int  # by this many phrases
+    parted: int  # strips have a phrase on either side
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+
+def find_dividers(strips: list[Strip]) -> list[float]:
+    """The x between each column and the next."""
+    parted = [strip.phrases for strip in strips if len(strip.phrases) > 1]
+    gutters = [g for g in _valleys(parted) if g.parted >= 2 * g.crossed]
+    gutters = _without_empty_columns(gutters, parted)
+    lone = [strip.phrases[0] for strip in strips if len(strip.phrases) == 1]
+    return [_clear_of(lone, gutter) for gutter in _without_staggered_columns(gutters, parted)]
+
+
+def find_hidden_dividers(strips: list[Strip], xs: list[float]) -> list[float]:
+    """The dividers that were left undrawn between the drawn ones at `xs`."""
+    lanes: dict[int, list[list[Phrase]]] = defaultdict(list)
+    for strip in strips:
+        shares = defaultdict(list)
+        for phrase in strip.phrases:
+            first, last = _columns_under(phrase, xs)
+            if first == last:
+                shares[first].append(phrase)
+        for lane, phrases in shares.items():
+            lanes[lane].append(phrases)
+    return [
+        x
+        for lines in lanes.values()
+        if _hides_columns(lines)
+        for x in find_dividers([Strip(line) for line in lines])
+        if _is_kept_clear(x, lines)
+    ]
+
+
+def place(strips: list[Strip], xs: list[float]) -> None:
+    """Tell each phrase its columns, cutting those that are only neighbours set close together."""
+    for strip in strips:
+        strip.phrases = [piece for phrase in strip.phrases for piece in _pieces(phrase, xs)]
+    for phrase in phrases_of(strips):
+        phrase.first, phrase.last = _columns_under(phrase, xs)
+
+
+def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
+    overhang = min(phrase.size / 2, phrase.width / 2)
+    end = len(xs) - 1
+    return (
+        bisect_right(xs, phrase.left + overhang, 1, end) - 1,
+        bisect_right(xs, phrase.right - overhang, 1, end) - 1,
+    )
+
+
+def _pieces(phrase: Phrase, xs: list[float]) -> Iterator[Phrase]:
+    first, last = _columns_under(phrase, xs)
+    if first == last:
+        yield phrase
+        return
+    words, start = phrase.words, 0
+    gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
+    space = min(gaps, default=0) if len(gaps) > 1 else phrase.size / 4
+    for index, gap in enumerate(gaps, 1):
+        before, after = words[index - 1], words[index]
+        reach = phrase.size
+        at_divider = any(
+            before.box.centre[0] < x < after.box.centre[0]
+            and before.box.right - reach < x < after.box.left + reach
+            for x in xs[first + 1 : last + 1]
+        )
+        numbers = wording.is_value(before.text) and wording.is_value(after.text)
+        if at_divider and (numbers or gap > space + phrase.size / 5):
+            yield Phrase(words[start:index])
+            start = index
+    yield Phrase(words[start:])
+
+
+def _valleys(lines: list[list[Phrase]]) -> Iterator[_Gutter]:
+    """Each stretch of x that fewer phrases cover than the stretches beside it."""
+    events = []  # x, then the change in the phrases and in the gaps that cover it
+    for line in lines:
+        for phrase in line:
+            events.append((phrase.left, 1, -(phrase is not line[0])))
+            events.append((phrase.right, -1, int(phrase is not line[-1])))
+    events.sort()
+    crossed = parted = 0
+    for (x, phrases, gaps), (next_x, next_phrases, _) in pairwise(events):
+        crossed += phrases
+        parted += gaps
+        if phrases < 0 < next_phrases:
+            yield _Gutter(x, next_x, crossed, parted)
+
+
+def _without_empty_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) -> list[_Gutter]:
+    """Of two gutters with no whole phrase between them, keep the clearer."""
+    phrases = sorted((phrase.left, phrase.right) for line in lines for phrase in line)
+    kept = gutters[:1]
+    for gutter in gutters[1:]:
+        before = kept[-1]
+        low = bisect_right(phrases, (before.x, 0))
+        between = phrases[low : bisect_right(phrases, (gutter.x, 0))]
+        whole = sum(right <= gutter.x for _, right in between)
+        if whole > min(1, max(before.crossed, gutter.crossed)):
+            kept.append(gutter)
+        else:
+            kept[-1] = min(before, gutter, key=lambda g: (g.crossed, g.left - g.right))
+    return kept
+
+
+def _without_staggered_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) -> list[_Gutter]:
+    """Join neighbours that no line fills both of, such as a heading set left of its numbers."""
+    xs = [gutter.x for gutter in gutters]
+    filled: list[set[int]] = [set() for _ in range(len(xs) + 1)]
+    numeric = [False] * len(filled)
+    for number, line in enumerate(lines):
+        for phrase in line:
+            column = bisect_right(xs, phrase.centre)
+            filled[column].add(number)
+            numeric[column] = numeric[column] or wording.is_amount(phrase.text)
+    kept = []
+    for index in sorted(range(len(gutters)), key=lambda i: gutters[i].right - gutters[i].left):
+        left, right = filled[index], filled[index + 1]
+        # Debits and credits never share a line either.
+        if left.isdisjoint(right) and not (numeric[index] and numeric[index + 1]):
+            left |= right
+            right |= left
+        else:
+            kept.append(gutters[index])
+    return sorted(kept)
+
+
+def _clear_of(lone: list[Phrase], gutter: _Gutter) -> float:
+    """The middle of what wrapped lines and section headings leave of a gutter."""
+    left = max(
+        [gutter.left, *(p.right for p in lone if p.left < gutter.left < p.right < gutter.right)]
+    )
+    right = min([gutter.right, *(p.left for p in lone if left < p.left < gutter.right < p.right)])
+    return (left + right) / 2
+
+
+def _hides_columns(lines: list[list[Phrase]]) -> bool:
+    """Justified text and rows of checkboxes have wide gaps too, but no numbers and no headings."""
+    parted = [line for line in lines if len(line) > 1]
+    if len(parted) < max(2, len(lines) / 2):
+        return False
+    if any(isinstance(line[-1].words[0], MarkWord) and len(line[-1].words) > 1 for line in parted):
+        return False
+    numeric = sum(wording.is_value(line[-1].text) for line in parted)
+    headed = any(len(line) > 1 for line in lines[:3]) and not wording.is_list_marker(
+        parted[0][0].text
+    )
+    return numeric * 2 >= len(parted) or (headed and len(parted) >= 3)
+
+
+def _is_kept_clear(x: float, lines: list[list[Phrase]]) -> bool:
+    crossed = sum(any(phrase.left < x < phrase.right for phrase in line) for line in lines)
+    parted = sum(line[0].right < x < line[-1].left for line in lines)
+    return parted >= max(2, 3 * crossed)

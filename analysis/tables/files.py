@@ -1,0 +1,77 @@
+"""The `tables` output: one JSON file, one workbook, and each table as HTML and CSV."""
+
+import csv
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+from analysis import AnalysedPage
+from analysis.jsonfile import json_list
+from analysis.tables.joining import JoinedCell, JoinedRow, JoinedTable, join_tables
+from analysis.tables.numbers import looks_numeric
+from analysis.tables.workbook import Workbook
+
+JSON_FILE, WORKBOOK_FILE = "tables.json", "tables.xlsx"
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+_HTML_PAGE = """<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<title>Table {number}</title>
+<style>
+table {{ border-collapse: collapse; font-family: sans-serif }}
+th, td {{ border: 1px solid #999; padding: 0.2em 0.5em; vertical-align: top }}
+</style>
+</head>
+<body>
+<table>
+{sections}</table>
+</body>
+</html>
+"""
+
+
+def write_tables(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
+    names = [JSON_FILE, WORKBOOK_FILE]
+    with json_list(folder / JSON_FILE, "tables") as add, Workbook(folder / WORKBOOK_FILE) as book:
+        for table in join_tables((each.page, each.tables) for each in pages):
+            add([table])
+            book.add(table)
+            html_name, csv_name = f"table-{table.number}.html", f"table-{table.number}.csv"
+            (folder / html_name).write_text(_html(table), encoding="utf-8")
+            with (folder / csv_name).open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(_csv_row(row, table.columns) for row in table.rows)
+            names += html_name, csv_name
+    return names
+
+
+def _csv_row(row: JoinedRow, columns: int) -> list[str]:
+    """A merged cell's text stands in its first place, and the others stay empty."""
+    fields = [""] * columns
+    for cell in row.cells:
+        fields[cell.column] = f"'{cell.text}" if _could_be_formula(cell.text) else cell.text
+    return fields
+
+
+def _could_be_formula(text: str) -> bool:
+    return text.startswith(FORMULA_STARTS) and bool(text.strip("-")) and not looks_numeric(text)
+
+
+def _html(table: JoinedTable) -> str:
+    sections = ""
+    for tag, header in ("thead", True), ("tbody", False):
+        if rows := "".join(_html_row(row) for row in table.rows if row.header == header):
+            sections += f"<{tag}>\n{rows}</{tag}>\n"
+    return _HTML_PAGE.format(number=table.number, sections=sections)
+
+
+def _html_row(row: JoinedRow) -> str:
+    cells = "".join(_html_cell(cell, "th" if row.header else "td") for cell in row.cells)
+    return f'<tr data-page="{row.page}">{cells}</tr>\n'
+
+
+def _html_cell(cell: JoinedCell, tag: str) -> str:
+    spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
+    spans += f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
+    return f"<{tag}{spans}>{escape(cell.text)}</{tag}>"

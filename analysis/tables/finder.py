@@ -1,0 +1,67 @@
+"""The search for tables: first where lines draw them, then where text lines up."""
+
+from collections.abc import Iterator
+
+from analysis.tables.cells import build_table
+from analysis.tables.frames import Frame, find_frames
+from analysis.tables.grid import grid_in_frame, grid_over_text
+from analysis.tables.lookalikes import is_ruled_table, is_unruled_table
+from analysis.tables.model import Table
+from analysis.tables.phrases import Phrase, page_phrases, to_strips
+from analysis.tables.regions import find_regions
+from analysis.tables.rulings import Drawing
+from analysis.tables.zones import split_into_zones
+from ocr.page import Box, Page
+
+
+def find_tables(page: Page) -> list[Table]:
+    """The page's tables, from the top down. No two overlap."""
+    drawing = Drawing.of(page)
+    phrases = page_phrases(page, drawing.plumb)
+    ruled: list[Table] = []
+    slight: list[Table] = []
+    for frame in find_frames(drawing, phrases):
+        if not frame.strips or _overlaps(frame.box, ruled + slight):
+            continue
+        table = build_table(page, grid_in_frame(frame, drawing), drawing)
+        if is_ruled_table(table, page.figures):
+            (slight if _may_be_a_part(frame) else ruled).append(table)
+    for table in _unruled_tables(page, _outside(ruled, phrases), drawing):
+        parts = [part for part in slight if _overlaps(part.box, [table])]
+        if not _overlaps(table.box, ruled) and _outgrows(table, parts):
+            ruled.append(table)
+            slight = [part for part in slight if part not in parts]
+    return sorted(ruled + slight, key=lambda table: (round(table.box.top), table.box.left))
+
+
+def _may_be_a_part(frame: Frame) -> bool:
+    """A boxed header or a few shaded rows may belong to a table that is otherwise unruled."""
+    return len(frame.ys) <= 4 and len(frame.strips) <= 5
+
+
+def _outgrows(table: Table, parts: list[Table]) -> bool:
+    if not parts:
+        return True
+    return table.rows >= sum(part.rows for part in parts) + 2 and all(
+        table.columns >= part.columns for part in parts
+    )
+
+
+def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
+    for zone in split_into_zones(phrases, drawing.level):
+        for strips in find_regions(to_strips(zone, drawing.plumb), drawing.level):
+            grid = grid_over_text(strips, drawing)
+            table = build_table(page, grid, drawing)
+            if is_unruled_table(table, page.figures, ruled_off=len(grid.drawn_ys) > 2):
+                yield table
+
+
+def _outside(tables: list[Table], phrases: list[Phrase]) -> list[Phrase]:
+    for table in tables:
+        phrases = [p for p in phrases if not table.box.contains((p.centre, p.middle))]
+    return phrases
+
+
+def _overlaps(box: Box, tables: list[Table]) -> bool:
+    inner = box.grown(-3)
+    return any(inner.x_overlap(t.box) > 0 and inner.y_overlap(t.box) > 0 for t in tables)

@@ -1,0 +1,138 @@
+"""Tell tables from what only lines up like one: lists, prose, forms and charts."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from statistics import fmean
+
+from analysis.tables import wording
+from analysis.tables.model import CHECKED, UNCHECKED, Cell, Table
+from ocr.page import Box
+
+
+def is_ruled_table(table: Table, figures: list[Box]) -> bool:
+    filled = _filled(table)
+    per_row = Counter(cell.row for cell in filled)
+    if table.rows < 2 or table.columns < 2 or max(per_row.values(), default=0) < 2:
+        return False
+    # A blank table to fill in has all its headings; a chart has labels here and there.
+    headed = sum(cell.column_span for cell in filled if cell.row == 0) >= max(2, table.columns - 1)
+    fill = len(filled) / len(table.cells)
+    if _lies_in(figures, table) and (fill < 0.6 or len(filled) < 6):
+        return False
+    if not headed and (fill < 0.35 or sum(count > 1 for count in per_row.values()) < 2):
+        return False
+    return not _is_boxed_form(filled) and not _is_page_layout(table)
+
+
+def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
+    """`ruled_off` says that a rule runs across it, which few things but tables have."""
+    filled = _filled(table)
+    full_rows = sum(count > 1 for count in Counter(cell.row for cell in filled).values())
+    if table.columns < 2 or full_rows < 2 or _lies_in(figures, table):
+        return False
+    columns: list[list[str]] = [[] for _ in range(table.columns)]
+    for cell in filled:
+        if not cell.header:
+            columns[cell.column].append(cell.text)
+    columns = [column for column in columns if column]
+    if len(columns) < 2 or len(filled) < 0.35 * len(table.cells):
+        return False
+    if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns):
+        return False
+    header = [cell for cell in filled if cell.header]
+    headed = len(header) > 1 and (ruled_off or _is_bold(header) > _is_bold(filled))
+    numeric = sum(_share(column, wording.is_value) > 0.6 for column in columns[1:])
+    if not headed and (_is_labelled_fields(filled, table) or _is_contents(columns, header)):
+        return False
+    if numeric:
+        return full_rows >= 3 or (table.columns >= 3 and len(header) >= table.columns - 1)
+    if headed:
+        return full_rows >= 3 or (ruled_off and table.columns >= 3)
+    return table.columns >= 3 and full_rows >= 4 and len(filled) > 0.8 * len(table.cells)
+
+
+def _filled(table: Table) -> list[Cell]:
+    return [cell for cell in table.cells if cell.words or cell.marks]
+
+
+def _share(texts: list[str], test: Callable[[str], bool]) -> float:
+    return fmean(map(test, texts)) if texts else 0.0
+
+
+def _is_bold(cells: list[Cell]) -> bool:
+    return all(cell.words[0].bold for cell in cells if cell.words)
+
+
+def _lies_in(figures: list[Box], table: Table) -> bool:
+    return any(
+        max(0, figure.x_overlap(table.box)) * max(0, figure.y_overlap(table.box))
+        > table.box.area / 2
+        for figure in figures
+    )
+
+
+def _is_boxed_form(filled: list[Cell]) -> bool:
+    """Boxes that each hold their own label."""
+    labelled = sum(any(word.text.endswith(":") for word in cell.words[:-1][:4]) for cell in filled)
+    return labelled > len(filled) / 2
+
+
+def _is_page_layout(table: Table) -> bool:
+    """Rules between a page's columns of prose."""
+    long = sum(len(cell.words) > 120 for cell in table.cells)
+    return long > 0 and len(_filled(table)) <= 4 * long
+
+
+def _is_list(columns: list[list[str]]) -> bool:
+    """Markers beside text, in one column or several, or options to tick."""
+    if _share(columns[0], lambda text: text[0] in (CHECKED, UNCHECKED) and len(text) > 1) > 0.5:
+        return True
+    if all(_share(column, lambda text: wording.is_bullet(text[0])) > 0.5 for column in columns):
+        return True
+    markers, items = columns[::2], columns[1::2]
+    return (
+        len(markers) == len(items)
+        and all(_share(column, wording.is_list_marker) > 0.7 for column in markers)
+        and all(_share(column, wording.is_value) < 0.5 for column in items)
+    )
+
+
+def _is_prose(filled: list[Cell]) -> bool:
+    """Columns of running text, or the chance gaps in justified lines."""
+    texts = [cell.text for cell in filled]
+    if _share(texts, wording.is_value) > 0.2:
+        return False
+    wordy = fmean(len(cell.words) >= 5 for cell in filled)
+    return wordy > 0.75 or (wordy > 0.25 and _share(texts, wording.starts_midway) > 0.5)
+
+
+def _is_chart(table: Table, columns: list[list[str]]) -> bool:
+    """An axis counts down in even steps, beside labels that are scattered or form another axis."""
+    axes = sum(map(_counts_down, columns))
+    sparse = len(_filled(table)) < 0.7 * len(table.cells)
+    return axes == len(columns) or (axes > 0 and sparse)
+
+
+def _counts_down(texts: list[str]) -> bool:
+    digits = ["".join(filter(str.isdecimal, text)) for text in texts if wording.is_amount(text)]
+    steps = Counter(int(above[:15]) - int(below[:15]) for above, below in pairwise(digits))
+    return any(step > 0 and count >= max(2, 0.6 * len(digits)) for step, count in steps.items())
+
+
+def _is_labelled_fields(filled: list[Cell], table: Table) -> bool:
+    labels = sum(any(word.text.endswith(":") for word in cell.words) for cell in filled)
+    return labels >= 0.3 * len(filled)
+
+
+def _is_contents(columns: list[list[str]], header: list[Cell]) -> bool:
+    """Titles beside page numbers that never go down."""
+    pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
+    titles = all(_share(column, wording.is_amount) < 0.5 for column in columns[-2:-1])
+    return (
+        len(columns) <= 3
+        and titles
+        and len(header) < 2
+        and len(pages) >= max(3, 0.8 * len(columns[-1]))
+        and pages == sorted(pages)
+    )

@@ -1,0 +1,100 @@
+"""Read printed numbers for a spreadsheet, without ever guessing at their value."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MOST_DIGITS = 15  # a spreadsheet rounds off any more
+SHORTEST_PHONE_NUMBER = 7
+
+_PRINTED = re.compile(
+    r"""(?P<before> [-−–+(]? (?:[$€£¥₹]\ ?)? [-−–(]? \ ?)
+        (?P<digits> [0-9] (?:[0-9.,'’\ ]*[0-9])? | \.[0-9]+ )
+        (?P<after> \)? (?:\ ?[%$€£¥₹])? \)? )""",
+    re.VERBOSE,
+)
+_NOTATIONS = {
+    mark: re.compile(
+        rf"(?P<whole>0|[1-9]\d*|[1-9]\d{{0,2}}(?P<group>[{group}'’ ])\d{{3}}(?:(?P=group)\d{{3}})*|)"
+        rf"(?:[{mark}](?P<fraction>\d+))?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+class Number(NamedTuple):
+    value: float
+    pattern: str  # the spreadsheet's number format that shows it as it was printed
+
+
+def looks_numeric(text: str) -> bool:
+    return bool(_PRINTED.fullmatch(text))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that a table's numbers agree on. 1,250 alone could be read either way."""
+    marks, doubtful, small_integers = set(), set(), False
+    for printed in filter(None, map(_PRINTED.fullmatch, texts)):
+        digits = printed["digits"]
+        readings = _readings(digits)
+        if len(readings) == 1:
+            marks.update(readings)
+        elif "$" in printed["before"] or "£" in printed["before"]:
+            doubtful.add(_other_mark(digits))
+            small_integers = True  # money has no three decimals
+        elif digits.isdecimal():
+            small_integers = small_integers or len(digits) == 3
+        elif readings:
+            doubtful.add(_other_mark(digits))
+    doubtful.discard("")
+    # Beside 950, 1,250 is a thousand and more. Beside a count of 950, 1.250 may be a mean.
+    if not marks and small_integers and doubtful == {"."}:
+        return "."
+    return marks.pop() if len(marks) == 1 else None
+
+
+def read_number(text: str, mark: str | None) -> Number | None:
+    """None for what has to stay text: codes, leading zeros, and numbers with two readings."""
+    printed = _PRINTED.fullmatch(text)
+    if not printed:
+        return None
+    before, digits, after = printed.group("before", "digits", "after")
+    readings = _readings(digits)
+    if mark in readings:
+        reading = readings[mark]
+    elif len(readings) == 1 or (readings and not _other_mark(digits)):
+        reading = next(iter(readings.values()))
+    else:
+        return None
+    whole, fraction = re.sub(r"\D", "", reading["whole"]), reading["fraction"] or ""
+    signs = re.findall(r"[-−–+(]", before)
+    if (
+        len(whole + fraction) > MOST_DIGITS
+        or len(signs) > 1
+        or before.count("(") != after.count(")")
+    ):
+        return None
+    if signs == ["+"] and not fraction and len(whole) >= SHORTEST_PHONE_NUMBER:
+        return None
+    value = float(f"{whole}.{fraction}e{-2 if '%' in after else 0}")
+    figures = ("#,##0" if reading["group"] else "0") + (
+        "." + "0" * len(fraction) if fraction else ""
+    )
+    pattern = _literal(before) + figures + _literal(after)
+    if signs in ([], ["+"]):
+        return Number(value, pattern)
+    return Number(-value, f"{figures};{pattern}" if before != "-" or after else figures)
+
+
+def _readings(digits: str) -> dict[str, re.Match[str]]:
+    matches = {mark: notation.fullmatch(digits) for mark, notation in _NOTATIONS.items()}
+    return {mark: match for mark, match in matches.items() if match}
+
+
+def _other_mark(digits: str) -> str:
+    """The decimal mark, if the one in `digits` parts thousands."""
+    return "." if "," in digits else "," if "." in digits else ""
+
+
+def _literal(text: str) -> str:
+    return "".join(character if character == "%" else f"\\{character}" for character in text)

@@ -1,0 +1,213 @@
+"""Find where text alone lines up as a table: start at a well aligned strip and grow from it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from analysis.tables import wording
+from analysis.tables.phrases import Phrase, Strip
+from analysis.tables.rulings import Rulings
+
+# Distances are in ems.
+WIDEST_GAP = 3.6  # between the rows of one table
+BLANK_LINE = 1.3  # after a gap this wide, a row has to line up well to belong
+HEADER_GAP = 1.0
+MOST_LONE_STRIPS = 8  # section headings or wrapped lines between two full rows
+MOST_HEADER_STRIPS = 8
+
+
+class _Lanes:
+    """The stretches of x that a growing table's columns take up."""
+
+    def __init__(self, seed: Strip) -> None:
+        self.lefts = [phrase.left for phrase in seed.phrases]
+        self.rights = [phrase.right for phrase in seed.phrases]
+        self.latest = list(seed.phrases)
+
+    def under(self, phrase: Phrase) -> range:
+        return range(bisect_right(self.rights, phrase.left), bisect_left(self.lefts, phrase.right))
+
+    def bridges(self, phrase: Phrase) -> bool:
+        """Whether it runs over a gutter, other than as values that are set close together."""
+        return len(self.under(phrase)) > 1 and not wording.is_value(phrase.text)
+
+    def aligned(self, strip: Strip) -> int:
+        return sum(
+            any(self._aligns(phrase, lane) for lane in self.under(phrase))
+            for phrase in strip.phrases
+        )
+
+    def _aligns(self, phrase: Phrase, lane: int) -> bool:
+        slack = phrase.size / 2
+        return (
+            phrase.aligns_with(self.latest[lane])
+            or abs(phrase.left - self.lefts[lane]) < slack
+            or abs(phrase.right - self.rights[lane]) < slack
+        )
+
+    def add(self, strip: Strip) -> None:
+        for phrase in strip.phrases:
+            lanes = self.under(phrase)
+            lane = lanes.start
+            if len(lanes) == 1:
+                self.lefts[lane] = min(self.lefts[lane], phrase.left)
+                self.rights[lane] = max(self.rights[lane], phrase.right)
+                self.latest[lane] = phrase
+            elif not lanes:
+                self.lefts.insert(lane, phrase.left)
+                self.rights.insert(lane, phrase.right)
+                self.latest.insert(lane, phrase)
+
+
+def find_regions(strips: list[Strip], level: Rulings) -> Iterator[list[Strip]]:
+    """Runs of strips that may be tables. No strip is in two."""
+    support = [_support(strips, index) for index in range(len(strips))]
+    free = [True] * len(strips)
+    for seed in sorted(range(len(strips)), key=lambda index: -support[index]):
+        if support[seed] < 2:
+            return
+        if not free[seed]:
+            continue
+        lanes = _Lanes(strips[seed])
+        last = _grow(strips, free, seed, 1, lanes)
+        first = _grow(strips, free, seed, -1, lanes)
+        first = _take_header(strips, free, first, lanes, level)
+        last = _take_wrapped_tail(strips, free, last, lanes, level)
+        free[first : last + 1] = [False] * (last + 1 - first)
+        if last > first:
+            yield strips[first : last + 1]
+
+
+def _support(strips: list[Strip], index: int) -> float:
+    """How many of a strip's phrases line up with those of a strip nearby. Values break ties."""
+    strip = strips[index]
+    if len(strip.phrases) < 2:
+        return 0
+    lanes = _Lanes(strip)
+    nearby = strips[max(0, index - 3) : index] + strips[index + 1 : index + 4]
+    aligned = max((lanes.aligned(other) for other in nearby if len(other.phrases) > 1), default=0)
+    return min(aligned, len(strip.phrases)) + wording.is_amount(strip.phrases[-1].text) / 2
+
+
+def _gap(one: Strip, other: Strip) -> float:
+    return (max(one.top, other.top) - min(one.bottom, other.bottom)) / max(one.size, other.size)
+
+
+def _has_amounts(strip: Strip) -> bool:
+    return any(wording.is_amount(phrase.text) for phrase in strip.phrases[1:])
+
+
+def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _Lanes) -> int:
+    """The furthest row in one direction. Lone phrases count only if a row follows them."""
+    edge, index = seed, seed + step
+    widest = usual = 0.0  # the widest gap since the last row, and between rows before that
+    strays = 0
+    numeric = _has_amounts(strips[seed])
+    while 0 <= index < len(strips) and free[index] and abs(index - edge) <= MOST_LONE_STRIPS:
+        strip = strips[index]
+        widest = max(widest, _gap(strip, strips[index - step]))
+        if widest > WIDEST_GAP or wording.is_caption_or_note(strip.phrases[0].text):
+            break
+        set_apart = strays > 0 or widest > max(BLANK_LINE, 1.3 * usual)
+        if _is_row(strip, lanes, set_apart):
+            if numeric and set_apart and _starts_another(strips[max(index, edge)], step, strays):
+                break
+            lanes.add(strip)
+            numeric = numeric or _has_amounts(strip)
+            edge, usual, widest, strays = index, max(usual, widest), 0.0, 0
+        elif len(strip.phrases) > 1 or lanes.bridges(strip.phrases[0]):
+            strays += 1
+            if strays > 2 or _is_prose(strip, lanes):
+                break
+        index += step
+    return edge
+
+
+def _is_row(strip: Strip, lanes: _Lanes, set_apart: bool) -> bool:
+    phrases = strip.phrases
+    if len(phrases) < 2:
+        return False
+    aligned, bridging = lanes.aligned(strip), sum(map(lanes.bridges, phrases))
+    if bridging:  # as the label of a total may
+        return bridging == 1 and _has_amounts(strip) and aligned >= max(1, len(phrases) - 1)
+    if set_apart:
+        ends_in_line = wording.is_value(phrases[-1].text) and lanes.aligned(Strip(phrases[-1:]))
+        return aligned >= max(2, 0.6 * len(phrases)) or bool(ends_in_line and len(phrases) == 2)
+    return aligned * 2 >= len(phrases) or all(lanes.under(phrase) for phrase in phrases)
+
+
+def _starts_another(lower: Strip, step: int, strays: int) -> bool:
+    """Among rows of numbers, a row of words after a break heads a table of its own."""
+    return not any(
+        wording.is_amount(phrase.text) or not any(map(str.isalnum, phrase.text))
+        for phrase in lower.phrases[1:]
+    )
+
+
+def _is_prose(strip: Strip, lanes: _Lanes) -> bool:
+    width = lanes.rights[-1] - lanes.lefts[0]
+    return any(phrase.width > 0.75 * width and len(phrase.words) > 5 for phrase in strip.phrases)
+
+
+def _take_header(
+    strips: list[Strip], free: list[bool], first: int, lanes: _Lanes, level: Rulings
+) -> int:
+    """Add the headings above the rows, which need not line up and may span columns."""
+    top = first
+    for index in range(first - 1, max(-1, first - 1 - MOST_HEADER_STRIPS), -1):
+        strip, below = strips[index], strips[index + 1]
+        if not free[index] or wording.is_caption_or_note(strip.text):
+            break
+        headed = len(strips[top].phrases) > 1 and not _has_amounts(strips[top])
+        ruled = _is_ruled_off(strip, below, lanes, level)
+        if _gap(strip, below) > (HEADER_GAP if headed else 2.5):
+            break
+        opening = strip.phrases[0]
+        in_stub = opening.left < lanes.rights[0]
+        if in_stub and lanes.bridges(opening) and (headed or len(strip.phrases) == 1):
+            break
+        if in_stub and len(strip.phrases) == 1:
+            continue  # a section heading, if column headings turn up above it
+        if headed and ruled and not _is_boxed_heading(strips, index, lanes, level):
+            break
+        if headed and (_has_amounts(strip) or top > index + 2):
+            break
+        if strip.phrases[-1].left > lanes.rights[-1] + strip.size:
+            break
+        top = index
+    return top
+
+
+def _is_ruled_off(above: Strip, below: Strip, lanes: _Lanes, level: Rulings) -> bool:
+    return any(
+        ruling.start < lanes.rights[0] and ruling.end > lanes.lefts[-1]
+        for ruling in level.between(above.middle, below.middle)
+    )
+
+
+def _is_boxed_heading(strips: list[Strip], index: int, lanes: _Lanes, level: Rulings) -> bool:
+    """Above a rule across the table stands its title, unless it has several parts or a rule too."""
+    strip = strips[index]
+    if len(strip.phrases) > 1:
+        return True
+    return any(
+        ruling.start < lanes.rights[0] and ruling.end > lanes.lefts[-1]
+        for ruling in level.between(strip.top - strip.size, strip.middle)
+    )
+
+
+def _take_wrapped_tail(
+    strips: list[Strip], free: list[bool], last: int, lanes: _Lanes, level: Rulings
+) -> int:
+    """Add the lines onto which the last row's text wraps."""
+    while last + 1 < len(strips) and free[last + 1]:
+        above, strip = strips[last], strips[last + 1]
+        phrase = strip.phrases[0]
+        under = lanes.under(phrase)
+        if len(strip.phrases) > 1 or len(under) != 1 or _gap(above, strip) > 0.5:
+            break
+        if _is_ruled_off(above, strip, lanes, level) or wording.is_caption_or_note(phrase.text):
+            break
+        if under.start == 0 and not wording.starts_midway(phrase.text):
+            break
+        last += 1
+    return last

@@ -1,0 +1,129 @@
+"""Merge the slots of a grid into cells, where a rule is left out or text runs across."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from analysis.tables import wording
+from analysis.tables.frames import NARROWEST_CELL
+from analysis.tables.grid import Grid
+from analysis.tables.phrases import Phrase, phrases_of
+from analysis.tables.rulings import Drawing
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """A cell in the making. Its rows and columns run from the first to the last, inclusive."""
+
+    top: int
+    bottom: int
+    first: int
+    last: int
+    phrases: list[Phrase]
+
+
+def find_spans(grid: Grid, drawing: Drawing) -> list[Span]:
+    """Spans that cover the grid once, row by row."""
+    ruled = [_ruled_dividers(grid, row, drawing) for row in range(len(grid.rows))]
+    # Where a rule parts most rows, leaving it out means something.
+    usual = {
+        column
+        for column in range(1, len(grid.xs) - 1)
+        if 2 * sum(column in dividers for dividers in ruled) >= len(ruled)
+    }
+    stacks: list[list[Span]] = []
+    above: dict[tuple[int, int], list[Span]] = {}
+    for row, dividers in enumerate(ruled):
+        optional = usual.union(*ruled[: grid.header_rows + 1]) if row < grid.header_rows else usual
+        reached = {}
+        for span in _spans_in_row(grid, row, dividers, optional):
+            stack = above.get((span.first, span.last))
+            if stack is None or not _is_open_above(span, grid, drawing):
+                stacks.append(stack := [])
+            stack.append(span)
+            reached[span.first, span.last] = stack
+        above = reached
+    spans = [span for stack in stacks for span in _merged(stack, grid)]
+    return sorted(spans, key=lambda span: (span.top, span.first))
+
+
+def _ruled_dividers(grid: Grid, row: int, drawing: Drawing) -> set[int]:
+    """The columns that have a line at their left in this row."""
+    middle = (grid.ys[row] + grid.ys[row + 1]) / 2
+    return {
+        column
+        for column, x in enumerate(grid.xs[1:-1], 1)
+        if x in grid.drawn_xs and drawing.plumb.cross(x - 0.1, x + NARROWEST_CELL, middle)
+    }
+
+
+def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> Iterator[Span]:
+    count = len(grid.xs) - 1
+    phrases = phrases_of(grid.rows[row])
+    crossed = {c for phrase in phrases for c in range(phrase.first + 1, phrase.last + 1)} - ruled
+    edges = [column for column in range(count + 1) if column not in crossed]
+    spans = [Span(row, row, first, end - 1, []) for first, end in pairwise(edges)]
+    span_at = [span for span in spans for _ in range(span.first, span.last + 1)]
+    for phrase in phrases:
+        span_at[_home_column(phrase, grid.xs)].phrases.append(phrase)
+    run: list[Span] = []
+    for span in spans:
+        if run and (span.first in ruled or span.first not in optional):
+            yield from _side_by_side(run)
+            run = []
+        run.append(span)
+    yield from _side_by_side(run)
+
+
+def _home_column(phrase: Phrase, xs: list[float]) -> int:
+    columns = range(phrase.first, phrase.last)
+    return next((column for column in columns if phrase.centre < xs[column + 1]), phrase.last)
+
+
+def _side_by_side(run: list[Span]) -> list[Span]:
+    """Slots with no rule between them are one cell, unless several have text of their own."""
+    filled = [span for span in run if span.phrases]
+    if len(run) == 1 or len(filled) > 1:
+        return run
+    phrases = filled[0].phrases if filled else []
+    return [Span(run[0].top, run[0].bottom, run[0].first, run[-1].last, phrases)]
+
+
+def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
+    y = grid.ys[span.top]
+    if y not in grid.drawn_ys:
+        return span.top < grid.header_rows
+    if len(grid.drawn_xs) == 2 and span.first > 0:
+        return False  # in a table without plumb lines, rules come in pieces
+    left, right = grid.xs[span.first], grid.xs[span.last + 1]
+    rulings = drawing.level.between(y - 0.1, y + NARROWEST_CELL)
+    drawn = sum(max(0, min(end, right) - max(start, left)) for _, start, end in rulings)
+    return drawn < (right - left) / 2
+
+
+def _merged(stack: list[Span], grid: Grid) -> list[Span]:
+    if len(stack) == 1 or _are_separate_entries(stack, grid):
+        return stack
+    phrases = [phrase for span in stack for phrase in span.phrases]
+    return [Span(stack[0].top, stack[-1].bottom, stack[0].first, stack[0].last, phrases)]
+
+
+def _are_separate_entries(stack: list[Span], grid: Grid) -> bool:
+    """Whether slots with no rule between them still hold an entry for each row."""
+    filled = [span for span in stack if span.phrases]
+    if len(filled) < 2 or stack[0].top < grid.header_rows >= stack[-1].top + 1:
+        return False
+    openings = [span.phrases[0] for span in filled]
+    if all(wording.is_value(phrase.text) for phrase in openings):
+        return True
+    if any(wording.starts_midway(phrase.text) for phrase in openings[1:]):
+        return False
+    return len(filled) == len(stack) and all(_is_level_with_its_row(span, grid) for span in filled)
+
+
+def _is_level_with_its_row(span: Span, grid: Grid) -> bool:
+    own = span.phrases[0]
+    return any(
+        phrase.first != own.first and abs(phrase.middle - own.middle) < own.size / 8
+        for phrase in phrases_of(grid.rows[span.top])
+    )

@@ -1,0 +1,69 @@
+"""What a piece of text says about its place in a table."""
+
+import re
+
+CURRENCY_SIGNS = frozenset("$€£¥₹")
+
+_FIGURES = re.compile(
+    r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s)? [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹*†‡§]*
+        (?:[A-Z]{3}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z])?""",
+    re.VERBOSE,
+)
+_NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d]?")
+_DATE = re.compile(
+    r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
+        | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4}""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·➢►▶✓❖\ue000-\uf8ff]")
+_LIST_MARKER = re.compile(
+    rf"{_BULLET.pattern}|\W{{1,3}}|[(\[]?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]?"
+)
+_CAPTION = re.compile(
+    r"(?:table|tableau|tabelle|tabla|tabella|tab\.|exhibit|figure|fig\.|chart|schedule)"
+    r"\s+(?:[A-Z]{0,3}[-.]?\d[-.\d]*|[IVX]+\b|[A-Z]\b)",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"(?:sources?|notes?|quelle)\s?[:.]", re.IGNORECASE)
+_OPEN_END = re.compile(r"(?:\w[-,/]|[&]|\b(?:and|or|of|for|to|in|on|by|the|with|from))$")
+
+
+def is_value(text: str) -> bool:
+    """A number as tables print it, or a sign that stands in for one. Values never wrap."""
+    return bool(_FIGURES.fullmatch(text) or _NIL.fullmatch(text))
+
+
+def is_amount(text: str) -> bool:
+    """A number that is data wherever it stands, unlike a year or a date, which may head a column."""
+    return bool(_FIGURES.fullmatch(text)) and not (_YEAR.fullmatch(text) or _DATE.fullmatch(text))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def is_bullet(text: str) -> bool:
+    return bool(_BULLET.fullmatch(text))
+
+
+def is_list_marker(text: str) -> bool:
+    return bool(_LIST_MARKER.fullmatch(text))
+
+
+def caption_label(text: str) -> str:
+    """The "table 3" that a caption starts with, or nothing."""
+    match = _CAPTION.match(text)
+    return match.group().casefold().rstrip(".-") if match else ""
+
+
+def is_caption_or_note(text: str) -> bool:
+    return bool(_CAPTION.match(text) or _NOTE.match(text))
+
+
+def starts_midway(text: str) -> bool:
+    return text.lstrip("(")[:1].islower()
+
+
+def ends_midway(text: str) -> bool:
+    return bool(_OPEN_END.search(text))

@@ -1,0 +1,97 @@
+"""Part a page at the gutters beside its prose, so that no table takes in a column of text."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.tables import wording
+from analysis.tables.phrases import Phrase, box_around
+from analysis.tables.rulings import Rulings
+
+PROSE_WORDS = 4  # on a line, at least
+PROSE_WIDTH = 11  # ems
+PARAGRAPH_LINES = 4
+TALLEST_ROW = 16  # ems; a gutter any taller between two rules is the page's, not a table's
+
+
+class _Gutter(NamedTuple):
+    x: float
+    top: float
+    bottom: float
+
+
+def split_into_zones(phrases: list[Phrase], level: Rulings) -> Iterator[list[Phrase]]:
+    gutter = next(_gutters(phrases, level), None)
+    if gutter is None:
+        yield phrases
+        return
+    sides: dict[str, list[Phrase]] = defaultdict(list)
+    for phrase in phrases:
+        if gutter.top < phrase.middle < gutter.bottom:
+            sides["left" if phrase.centre < gutter.x else "right"].append(phrase)
+        else:
+            sides["above" if phrase.middle <= gutter.top else "below"].append(phrase)
+    for side in sides.values():
+        yield from split_into_zones(side, level)
+
+
+def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
+    for paragraph in _paragraphs(phrases):
+        box, size = box_around(paragraph), paragraph[0].size
+        abreast = [phrase for phrase in phrases if box.top < phrase.middle < box.bottom]
+        on_left = [phrase for phrase in abreast if phrase.right < box.left]
+        on_right = [phrase for phrase in abreast if phrase.left > box.right]
+        for beside, edge in (on_left, box.left), (on_right, box.right):
+            # A cell of wrapped text has one line of each neighbouring cell beside it, or two.
+            if len({round(phrase.middle / size) for phrase in beside}) < max(3, len(paragraph) / 2):
+                continue
+            near = (
+                max(p.right for p in beside) if beside is on_left else min(p.left for p in beside)
+            )
+            if gutter := _extended((edge + near) / 2, box.centre[1], size, phrases, level):
+                yield gutter
+
+
+def _extended(
+    x: float, y: float, size: float, phrases: list[Phrase], level: Rulings
+) -> _Gutter | None:
+    """The gutter through a point, as far up and down as nothing crosses it."""
+    rules = {ruling.at for ruling in level.all if ruling.start < x < ruling.end}
+    stops = rules | {phrase.middle for phrase in phrases if phrase.left < x < phrase.right}
+    top = max((stop for stop in stops if stop < y), default=float("-inf"))
+    bottom = min((stop for stop in stops if stop >= y), default=float("inf"))
+    if top in rules and bottom in rules and bottom - top < TALLEST_ROW * size:
+        return None
+    sides = {phrase.centre < x for phrase in phrases if top < phrase.middle < bottom}
+    return _Gutter(x, top, bottom) if len(sides) == 2 else None
+
+
+def _paragraphs(phrases: list[Phrase]) -> list[list[Phrase]]:
+    """Stacks of full lines that run on from one another, longest first."""
+    stacks: list[list[Phrase]] = []
+    growing: list[list[Phrase]] = []
+    for line in sorted(filter(_is_prose_line, phrases), key=lambda phrase: phrase.top):
+        growing = [stack for stack in growing if line.top - stack[-1].bottom < 1.2 * line.size]
+        stack = next((stack for stack in growing if _is_next_line(stack[-1], line)), None)
+        if stack is None:
+            stacks.append(stack := [])
+            growing.append(stack)
+        stack.append(line)
+    return sorted(filter(_runs_on, stacks), key=len, reverse=True)
+
+
+def _is_prose_line(phrase: Phrase) -> bool:
+    return phrase.width > PROSE_WIDTH * phrase.size and len(phrase.words) >= PROSE_WORDS
+
+
+def _is_next_line(above: Phrase, line: Phrase) -> bool:
+    return (
+        abs(above.left - line.left) < 2.5 * line.size
+        and abs(above.right - line.right) < above.width / 4
+    )
+
+
+def _runs_on(stack: list[Phrase]) -> bool:
+    if len(stack) < PARAGRAPH_LINES:
+        return False
+    return sum(wording.starts_midway(line.text) for line in stack[1:]) > 0.6 * (len(stack) - 1)
