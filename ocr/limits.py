@@ -1,0 +1,50 @@
+"""How large a document may be. Web processes check uploads with this, so it imports little."""
+
+from ocr.errors import DocumentError
+
+MAX_BYTES = 1024**3
+MAX_PAGES = 10_000
+# One image, as stored: above a 200-megapixel phone photo, and an A0 drawing at 400 dpi.
+MAX_PIXELS = 250_000_000
+# One page, as read. A larger one is read at a lower resolution.
+READ_PIXELS = 40_000_000
+# The drawing instructions of one PDF page, unpacked.
+MAX_CONTENT_BYTES = 64 * 1024**2
+
+
+def check_bytes(size: int) -> None:
+    if size == 0:
+        raise DocumentError(
+            "empty_file", "The file is empty. Check that it was saved and resend it."
+        )
+    if size > MAX_BYTES:
+        raise DocumentError(
+            "file_too_large",
+            f"The file is over the limit of {MAX_BYTES // 1024**2:,} MB. Send it in parts.",
+        )
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise DocumentError(
+            "too_many_pages",
+            f"The document has more than the limit of {MAX_PAGES:,} pages. Send it in parts.",
+        )
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DocumentError(
+            "too_many_pixels",
+            f"An image of {width:,} by {height:,} pixels is over the limit of "
+            f"{MAX_PIXELS // 10**6} megapixels. Save it at a lower resolution.",
+        )
+
+
+def check_content(size: int) -> None:
+    if size > MAX_CONTENT_BYTES:
+        raise DocumentError(
+            "page_too_complex",
+            "A page's drawing instructions unpack to more than the limit of "
+            f"{MAX_CONTENT_BYTES // 1024**2} MB. Export that page as an image.",
+        )

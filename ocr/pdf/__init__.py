@@ -1,0 +1,1 @@
+"""PDF files to pages, through PDFium."""

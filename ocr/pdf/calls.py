@@ -1,0 +1,131 @@
+"""The PDFium functions that are called for every character or object of a page.
+
+pypdfium2's bindings wrap each handle in a pointer object and release the GIL around each call,
+which costs more than these getters do. Here handles are plain integers, so they can be compared
+and used as keys too.
+"""
+
+import ctypes
+from collections.abc import Callable
+from ctypes import c_double, c_float, c_int, c_uint, c_ulong, c_void_p
+from typing import Any
+
+from pypdfium2 import raw
+
+Handle = int
+
+
+def handle_of(pointer: Any) -> Handle:
+    return ctypes.addressof(pointer.contents)
+
+
+def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
+    address = ctypes.cast(function, c_void_p).value or 0
+    return ctypes.PYFUNCTYPE(result, *arguments)(address)
+
+
+_P = c_void_p
+
+char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
+char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
+char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
+char_object = _bind(raw.FPDFText_GetTextObject, _P, _P, c_int)
+char_font_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
+char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
+char_is_hyphen = _bind(raw.FPDFText_IsHyphen, c_int, _P, c_int)
+
+text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)
+text_render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
+font_name = _bind(raw.FPDFFont_GetBaseFontName, c_ulong, _P, _P, c_ulong)
+font_flags = _bind(raw.FPDFFont_GetFlags, c_int, _P)
+font_weight = _bind(raw.FPDFFont_GetWeight, c_int, _P)
+font_ascent = _bind(raw.FPDFFont_GetAscent, c_int, _P, c_float, _P)
+
+page_object_count = _bind(raw.FPDFPage_CountObjects, c_int, _P)
+page_object = _bind(raw.FPDFPage_GetObject, _P, _P, c_int)
+form_object_count = _bind(raw.FPDFFormObj_CountObjects, c_int, _P)
+form_object = _bind(raw.FPDFFormObj_GetObject, _P, _P, c_ulong)
+object_type = _bind(raw.FPDFPageObj_GetType, c_int, _P)
+object_bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
+object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
+object_set_active = _bind(raw.FPDFPageObj_SetIsActive, c_int, _P, c_int)
+fill_colour = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
+stroke_colour = _bind(raw.FPDFPageObj_GetStrokeColor, c_int, _P, _P, _P, _P, _P)
+stroke_width = _bind(raw.FPDFPageObj_GetStrokeWidth, c_int, _P, _P)
+image_size = _bind(raw.FPDFImageObj_GetImagePixelSize, c_int, _P, _P, _P)
+
+path_draw_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
+path_segment_count = _bind(raw.FPDFPath_CountSegments, c_int, _P)
+path_segment = _bind(raw.FPDFPath_GetPathSegment, _P, _P, c_int)
+segment_type = _bind(raw.FPDFPathSegment_GetType, c_int, _P)
+segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
+
+
+class Results:
+    """Room for the numbers that a getter returns through pointers."""
+
+    def __init__(self, number_type: Any, count: int) -> None:
+        self.values = (number_type * count)()
+        self.address = ctypes.addressof(self.values)
+        step = ctypes.sizeof(number_type)
+        self._pointers = tuple(range(self.address, self.address + count * step, step))
+
+    def of(self, getter: Callable[..., int], handle: Handle) -> list[Any]:
+        """Call a getter that takes one pointer for each number; zeros if it fails."""
+        return self.values[:] if getter(handle, *self._pointers) else [0] * len(self._pointers)
+
+
+_one_float, _two_floats, _four_floats, _six_floats = (Results(c_float, n) for n in (1, 2, 4, 6))
+_two_ints, _four_ints = Results(c_uint, 2), Results(c_uint, 4)
+
+
+def bounds(handle: Handle) -> list[float]:
+    """Left, bottom, right and top, in the space of the page or form that holds the object."""
+    return _four_floats.of(object_bounds, handle)
+
+
+def matrix(handle: Handle) -> list[float]:
+    object_matrix(handle, _six_floats.address)
+    return _six_floats.values[:]
+
+
+def text_matrix(text_page: Handle, index: int) -> list[float]:
+    char_matrix(text_page, index, _six_floats.address)
+    return _six_floats.values[:]
+
+
+def ascent(font: Handle) -> float:
+    font_ascent(font, 1.0, _one_float.address)
+    return _one_float.values[0]
+
+
+def name(font: Handle) -> str:
+    buffer = ctypes.create_string_buffer(256)
+    font_name(font, buffer, len(buffer))
+    return buffer.value.decode("latin-1")
+
+
+def fill(handle: Handle) -> list[int]:
+    """Red, green, blue and alpha."""
+    return _four_ints.of(fill_colour, handle)
+
+
+def stroke(handle: Handle) -> list[int]:
+    return _four_ints.of(stroke_colour, handle)
+
+
+def line_width(handle: Handle) -> float:
+    return _one_float.of(stroke_width, handle)[0]
+
+
+def draw_mode(path: Handle) -> list[int]:
+    """Whether the path is filled, and whether it is stroked."""
+    return _two_ints.of(path_draw_mode, path)
+
+
+def point(segment: Handle) -> list[float]:
+    return _two_floats.of(segment_point, segment)
+
+
+def pixels(image: Handle) -> list[int]:
+    return _two_ints.of(image_size, image)

@@ -1,0 +1,68 @@
+"""What a font's name and flags say about the text set in it."""
+
+import re
+from typing import NamedTuple
+
+from ocr.pdf import calls
+
+BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi(?!light))|[-,.]B[dI]?(Cn|It)?$|-Medi(Ital)?$|BX")
+PLAIN_NAME = re.compile(r"(?i)regular|roman|light|book|medium|arial|helvetica|times|CM[A-Z]+\d")
+FORCE_BOLD_FLAG = 1 << 18
+BOLD_WEIGHT = 600
+SYMBOL_AREA = 0xF000  # where Windows puts the 256 codes of a symbol font
+
+
+def _symbols(meanings: dict[int, str]) -> dict[int, str]:
+    return meanings | {SYMBOL_AREA + code: meaning for code, meaning in meanings.items()}
+
+
+# Symbol fonts rarely map to Unicode. These are the glyphs that carry meaning in forms and lists.
+# fmt: off
+SYMBOLS = {
+    re.compile(r"(?i)wingdings[ -]?2"): _symbols({
+        0x2A: "☐", 0x4F: "✗", 0x50: "✓", 0x51: "☒", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0x97: "•",
+        0x98: "●", 0x99: "○", 0xA3: "☐",
+    }),
+    re.compile(r"(?i)wingdings(?![ -]?3)"): _symbols({
+        0x6C: "●", 0x6D: "○", 0x6E: "■", 0x6F: "☐", 0x70: "☐", 0x71: "❑", 0x72: "❒", 0x76: "❖",
+        0x78: "☒", 0x9F: "•", 0xA1: "○", 0xA4: "◉", 0xA7: "▪", 0xA8: "☐", 0xD8: "➢", 0xE0: "→",
+        0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑",
+    }),
+    re.compile(r"(?i)dingbats"): _symbols({
+        0x33: "✓", 0x34: "✔", 0x35: "✕", 0x36: "✖", 0x37: "✗", 0x38: "✘", 0x6C: "●", 0x6D: "❍",
+        0x6E: "■", 0x6F: "❏", 0x70: "❐", 0x71: "❑", 0x72: "❒",
+    }),
+    re.compile(r"(?i)(^|\+)symbol"): {
+        SYMBOL_AREA + code: meaning
+        for code, meaning in {
+            **{code: chr(code) for code in b"%()+,./0123456789:;<=>[]"},
+            0x2D: "−", 0x61: "α", 0x62: "β", 0x6D: "μ", 0xA3: "≤", 0xAE: "→", 0xB0: "°", 0xB1: "±",
+            0xB3: "≥", 0xB4: "×", 0xB7: "•",
+        }.items()
+    },
+}
+# fmt: on
+PICTORIAL_NAME = re.compile(
+    r"(?i)ding|symbol|awesome|icon|math|barcode|CM(EX|SY|MI)|MS[AB]M|MT.?Extra"
+)
+
+
+class Font(NamedTuple):
+    bold: bool
+    pictorial: bool  # of signs, so not expected to spell words
+    symbols: dict[int, str] | None  # a translation table for its text
+    has_metrics: bool  # Type 3 fonts have none, and their nominal size can be anything
+
+
+def describe(font: calls.Handle) -> Font:
+    name = calls.name(font)
+    symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
+    pictorial = bool(PICTORIAL_NAME.search(name))
+    return Font(_is_bold(font, name), pictorial, symbols, calls.ascent(font) > 0)
+
+
+def _is_bold(font: calls.Handle, name: str) -> bool:
+    if BOLD_NAME.search(name) or max(calls.font_flags(font), 0) & FORCE_BOLD_FLAG:
+        return True
+    # The weight derives from a stem width that many writers make up, so a known name overrules it.
+    return not PLAIN_NAME.search(name) and calls.font_weight(font) >= BOLD_WEIGHT

@@ -1,0 +1,303 @@
+"""A page's own characters, cut into pieces of text at spaces and gaps.
+
+PDFium is asked one question for each character, where it is, one for each piece, and a few for
+each change of text object. All else is done on lists.
+"""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise, repeat
+from operator import neg, sub
+from statistics import median_low
+
+import pypdfium2 as pdfium
+from msgspec import Struct
+from pypdfium2 import raw
+
+from ocr.pdf import calls, fonts
+
+# In ems.
+WORD_GAP = 0.14  # the tightest word spaces are 0.2, and kerning stays under 0.1
+WIDEST_TRACKING = 0.55  # letters set further apart than this are separate, as in a comb field
+BACKWARD_JUMP = 1.5  # a ligature's letters share one box, so they step back by up to an em
+SLANT = 0.05  # the tangent past which a baseline is neither level nor plumb
+
+HYPHEN_MARK = "\ufffe"  # PDFium writes a hyphen that ends a line so, and omits the line break
+BOXES = "☐☑☒❏❐❑❒□◻◯○❍◉⦿"
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True))  # fmt: skip
+
+# Unmapped glyphs come as control codes, which `\s` would take for spaces.
+_SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
+_PIECE = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
+_SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
+PIECES = re.compile(f"{_SPACED_LETTERS}|{_PIECE}")
+HAS_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
+LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
+UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Style(Struct, gc=False):
+    """What the characters of one text object share."""
+
+    handle: calls.Handle
+    font_handle: calls.Handle
+    font: fonts.Font
+    size: float
+    bold: bool
+    direction: int  # degrees clockwise, to the nearest quarter turn
+    baseline: float | None  # None where there is no level one: slanted text, or vertical writing
+    invisible: bool
+
+
+class Piece(Struct, gc=False):
+    """A word or part of one, in PDF's units, on the page turned so that it reads level.
+
+    As in the page model, y runs down.
+    """
+
+    text: str
+    start: float
+    end: float
+    top: float
+    bottom: float
+    style: Style
+    index: int  # of its first character
+    after_space: bool  # the file has a space character just before it
+    row: float = 0.0
+
+
+class Edges:
+    """The sides of every character's box, as seen when reading in one direction."""
+
+    def __init__(self, boxes: list[float], direction: int) -> None:
+        self._boxes, self._quarters = boxes, direction // 90
+        self.starts, self.ends = self._side(0), self._side(2)
+        self.gaps = list(map(sub, self.starts[1:], self.ends))
+
+    def _side(self, side: int, first: int = 0, stop: int | None = None) -> list[float]:
+        # PDFium gives left, top, right, bottom, with y running up.
+        offset = (side + self._quarters) % 4
+        values = self._boxes[4 * first + offset : stop and 4 * stop : 4]
+        return list(map(neg, values)) if (offset % 2 == 1) != self._flips(side) else values
+
+    def _flips(self, side: int) -> bool:
+        return self._quarters in ((2, 3) if side % 2 == 0 else (1, 2))
+
+    def extent(self, first: int, stop: int) -> tuple[float, float]:
+        """The top and bottom of a run of characters."""
+        return min(self._side(1, first, stop)), max(self._side(3, first, stop))
+
+
+def read_pieces(page: pdfium.PdfPage) -> list[Piece]:
+    """The page's text, hidden or not, in the order in which it is drawn."""
+    text_page = raw.FPDFText_LoadPage(page)
+    try:
+        return Characters(text_page).pieces()
+    finally:
+        raw.FPDFText_ClosePage(text_page)
+
+
+class Characters:
+    def __init__(self, text_page: raw.FPDF_TEXTPAGE) -> None:
+        self._handle = calls.handle_of(text_page)
+        self._count = max(raw.FPDFText_CountChars(text_page), 0)
+        self._text = self._read_text(text_page)
+        self._boxes = self._read_boxes()
+        self._edges: dict[int, Edges] = {}
+        self._fonts: dict[calls.Handle, fonts.Font] = {}
+
+    def _read_text(self, text_page: raw.FPDF_TEXTPAGE) -> str:
+        """One item for each of PDFium's characters, so that their indexes agree."""
+        buffer = (ctypes.c_ushort * (2 * self._count + 1))()
+        written = raw.FPDFText_GetText(text_page, 0, self._count, buffer)
+        text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
+        if len(text) == self._count:
+            return text
+        codes = map(calls.char_code, repeat(self._handle), range(self._count))
+        return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
+
+    def _read_boxes(self) -> list[float]:
+        boxes = (ctypes.c_float * (4 * self._count))()
+        first = ctypes.addressof(boxes)
+        places = range(first, first + 16 * self._count, 16)
+        list(map(calls.char_box, repeat(self._handle), range(self._count), places))
+        return memoryview(boxes).cast("B").cast("f").tolist()  # type: ignore[return-value]
+
+    def _edges_for(self, direction: int) -> Edges:
+        if direction not in self._edges:
+            self._edges[direction] = Edges(self._boxes, direction)
+        return self._edges[direction]
+
+    def pieces(self) -> list[Piece]:
+        pieces: list[Piece] = []
+        page, char_object, current = self._handle, calls.char_object, None
+        for match in PIECES.finditer(self._text):
+            first, stop = match.span()
+            handle = char_object(page, first)
+            if handle is None:
+                continue
+            if handle != current:
+                current, style = handle, self._style(handle, first)
+                edges = self._edges_for(style.direction)
+                starts, ends, gaps = edges.starts, edges.ends, edges.gaps
+                widest, narrowest = WORD_GAP * style.size, -BACKWARD_JUMP * style.size
+                plain = style.baseline is not None and not style.font.symbols
+                top, bottom = _line_extent(style)
+            text = match[0]
+            inner = gaps[first : stop - 1] or (0.0,)
+            # Most pieces are one plain word, and need nothing looked up.
+            if (
+                plain
+                and max(inner) < widest
+                and min(inner) > narrowest
+                and (text.isalnum() or text.isprintable() and " " not in text and "`" not in text)
+                and text.isascii()
+            ):
+                start = starts[first]
+                spaced = first > 0 and starts[first - 1] != ends[first - 1]
+                pieces.append(Piece(text, start, ends[stop - 1], top, bottom, style, first, spaced))
+            else:
+                pieces.extend(self._cut(first, stop, style))
+        return pieces
+
+    def _style(self, handle: calls.Handle, index: int) -> Style:
+        font_handle = calls.text_font(handle)
+        font = self._fonts.get(font_handle)
+        if font is None:
+            font = self._fonts[font_handle] = fonts.describe(font_handle)
+        a, b, c, d, e, f = calls.text_matrix(self._handle, index)
+        size = calls.char_font_size(self._handle, index)
+        if size < 0:
+            a, b = -a, -b
+        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
+        direction, baseline = _bearing(a, b, e, f)
+        if direction == 0 and self._text[index] >= "\u2e80" and self._runs_down(handle, index):
+            direction, baseline = 90, None
+        elif not font.has_metrics:
+            size = self._measured_size(size, direction, index)
+        mode = calls.text_render_mode(handle)
+        bold = font.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        return Style(handle, font_handle, font, size or 1.0, bold, direction, baseline, invisible)
+
+    def _runs_down(self, handle: calls.Handle, index: int) -> bool:
+        """Whether the next character stands below this one, as in vertical Chinese or Japanese."""
+        if index + 1 >= self._count or calls.char_object(self._handle, index + 1) != handle:
+            return False
+        left, top, _, _, next_left, next_top = self._boxes[4 * index : 4 * index + 6]
+        return top - next_top > abs(next_left - left)
+
+    def _measured_size(self, nominal: float, direction: int, index: int) -> float:
+        edges = self._edges_for(direction)
+        nearby = range(max(index - 8, 0), min(index + 16, self._count))
+        tallest = max(-sub(*edges.extent(at, at + 1)) for at in nearby)
+        return nominal if 0.4 * nominal < tallest < 2.5 * nominal else tallest / 0.8
+
+    def _cut(self, first: int, stop: int, style: Style) -> Iterator[Piece]:
+        """The pieces of a run of characters that may hide gaps, or be spaced out."""
+        edges = self._edges_for(style.direction)
+        indexes = [index for index in range(first, stop) if self._text[index] != " "]
+        if HAS_RIGHT_TO_LEFT.search(self._text, first, stop):
+            # PDFium reorders such text by rules that vary, so go by where it stands.
+            indexes.sort(key=lambda index: (edges.starts[index], -index))
+        for run in self._runs(indexes, edges, style):
+            own = calls.char_object(self._handle, run[0])
+            run_style = style if own in (style.handle, None) else self._style(own, run[0])
+            if text := self._spell(run, edges, run_style):
+                yield self._piece(text, run, run_style)
+
+    def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
+        gaps = [(edges.starts[b] - edges.ends[a]) / style.size for a, b in pairwise(indexes)]
+        tracking = self._tracking(indexes, gaps)
+        run = indexes[:1]
+        for index, gap in zip(indexes[1:], gaps, strict=True):
+            spaced = index - run[-1] == 2 and self._text[index - 1] == " "
+            if spaced and not (tracking and calls.char_is_generated(self._handle, index - 1)):
+                apart = True
+            elif style.baseline is None or unicodedata.combining(self._text[index]):
+                apart = False
+            else:
+                apart = not -BACKWARD_JUMP < gap < tracking + WORD_GAP
+            if apart:
+                yield run
+                run = []
+            run.append(index)
+        yield run
+
+    def _tracking(self, indexes: list[int], gaps: list[float]) -> float:
+        """The even space that a designer put between the letters of a heading, if any."""
+        if not gaps or (len(gaps) == 1 and not self._text[indexes[0]].isalpha()):
+            return 0.0
+        usual = median_low(gaps)
+        if len(gaps) == 1 and self._text[indexes[0]].islower():
+            return 0.0
+        return usual if 0 < usual < WIDEST_TRACKING else 0.0
+
+    def _spell(self, run: list[int], edges: Edges, style: Style) -> str:
+        letters = [self._text[index] for index in run]
+        if letters[-1] == HYPHEN_MARK and calls.char_is_hyphen(self._handle, run[-1]):
+            letters[-1] = "-"
+        if not ACCENTS.keys().isdisjoint(letters):
+            letters = _with_accents_placed(letters, [(edges.starts[i], edges.ends[i]) for i in run])
+        text = "".join(letters)
+        if style.font.symbols:
+            text = text.translate(style.font.symbols)
+        if HAS_RIGHT_TO_LEFT.search(text):
+            text = logical_word(text)
+        text = LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+        # Characters outside the basic plane come as two surrogates.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = UNPRINTABLE.sub("\ufffd", UNSEEN.sub("", text)).replace("\xad", "-")
+        return unicodedata.normalize("NFC", text).strip()
+
+    def _piece(self, text: str, run: list[int], style: Style) -> Piece:
+        edges, first = self._edges_for(style.direction), min(run)
+        start, end = min(edges.starts[i] for i in run), max(edges.ends[i] for i in run)
+        level = style.baseline is not None
+        top, bottom = _line_extent(style) if level else edges.extent(first, max(run) + 1)
+        spaced = first > 0 and self._text[first - 1].isspace()
+        spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
+        return Piece(text, start, end, top, bottom, style, first, spaced)
+
+
+def _bearing(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:
+    """The direction and baseline of text that starts at (x, y) and advances by (dx, dy)."""
+    if abs(dx) >= abs(dy):
+        direction, baseline = (0, -y) if dx > 0 else (180, y)
+        return direction, baseline if abs(dy) <= SLANT * abs(dx) else None
+    direction, baseline = (90, -x) if dy < 0 else (270, x)
+    return direction, baseline if abs(dx) <= SLANT * abs(dy) else None
+
+
+def _line_extent(style: Style) -> tuple[float, float]:
+    # Fonts state ascents of anything up to several ems, so the usual proportions serve better.
+    baseline = style.baseline or 0.0
+    return baseline - 0.78 * style.size, baseline + 0.22 * style.size
+
+
+def _with_accents_placed(letters: list[str], spans: list[tuple[float, float]]) -> list[str]:
+    """Join an accent to the letter that it is printed over, which is how TeX makes é."""
+    for at, letter in enumerate(letters):
+        if letter not in ACCENTS:
+            continue
+        middle = sum(spans[at]) / 2
+        for base in (at + 1, at - 1):
+            if 0 <= base < len(letters) and spans[base][0] < middle < spans[base][1]:
+                letters[base], letters[at] = letters[base].replace("ı", "i") + ACCENTS[letter], ""
+                break
+    return letters
+
+
+LEFT_TO_RIGHT_RUN = re.compile(
+    rf"(?:[^\W{RIGHT_TO_LEFT}]|\d)(?:[.,:/%-]?(?:[^\W{RIGHT_TO_LEFT}]|\d))*%?"
+)
+
+
+def logical_word(visual: str) -> str:
+    """A right-to-left word as typed, given its characters from left to right."""
+    return LEFT_TO_RIGHT_RUN.sub(lambda match: match[0][::-1], visual)[::-1]

@@ -1,0 +1,168 @@
+"""Pieces of text, drawn in any order, to runs of words on a baseline."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
+
+from ocr.page import Box, Line, Word
+from ocr.pdf.geometry import FLIP, TURNS, Matrix, View
+from ocr.pdf.glyphs import BOXES, HAS_RIGHT_TO_LEFT, Piece
+
+# In ems.
+FRAGMENT_GAP = 1.0
+TOUCHING = 0.04  # pieces this close are one word, drawn in two goes
+OVERPRINT = 0.15  # how far a writer shifts the second copy that makes text look bold
+SAME_ROW = 0.12
+SCRIPT_SHIFT = 0.65  # how far a superscript or subscript leaves its line
+
+UPRIGHT_SHARE = 0.75  # of a page's letters that must be sideways for the page to be turned
+
+
+def upright_turn(pieces: list[Piece], view: View) -> int:
+    """The turn that makes a page read level, if nearly all its text is sideways."""
+    directions = Counter(map(attrgetter("style.direction"), pieces))
+    for direction, count in directions.most_common(1):
+        level = (p.style.baseline is not None for p in pieces if p.style.direction == direction)
+        turn = -(direction + view.rotation) % 360
+        if turn and count >= UPRIGHT_SHARE * len(pieces) and any(level):
+            return turn
+    return 0
+
+
+def placement(direction: int, view: View) -> Matrix:
+    """From the coordinates of pieces that run in `direction` to those of the view."""
+    return TURNS[direction].then(FLIP).then(view.matrix)
+
+
+def box_of(piece: Piece, view: View) -> Box:
+    matrix = placement(piece.style.direction, view)
+    return matrix.box(piece.start, piece.top, piece.end, piece.bottom)
+
+
+def on_page(pieces: list[Piece], view: View) -> list[Piece]:
+    """Those whose middle lies on the visible part of the page."""
+    visible = {}
+    for direction in TURNS:
+        visible[direction] = placement(direction, view).inverse().box(*view.box).scaled(2)
+    return [
+        piece
+        for piece in pieces
+        if (box := visible[piece.style.direction])[0] <= piece.start + piece.end <= box[2]
+        and box[1] <= piece.top + piece.bottom <= box[3]
+    ]
+
+
+def fragments(pieces: list[Piece], view: View) -> list[Line]:
+    """Runs of words, each in logical order and cut at wide gaps, as `ocr.order` takes them."""
+    lines = []
+    direction_of = attrgetter("style.direction")
+    for direction, group in groupby(sorted(pieces, key=direction_of), direction_of):
+        matrix, turn = placement(direction, view), (direction + view.rotation) % 360
+        for row in _rows(list(group)):
+            lines += [Line(_logical(_words(run, matrix, turn))) for run in _runs(row)]
+    return lines
+
+
+def _rows(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    _assign_rows(pieces)
+    pieces.sort(key=attrgetter("row"))
+    first = 0
+    for index in range(1, len(pieces)):
+        if pieces[index].row - pieces[index - 1].row > SAME_ROW * pieces[index].style.size:
+            yield pieces[first:index]
+            first = index
+    yield pieces[first:]
+
+
+def _assign_rows(pieces: list[Piece]) -> None:
+    """A piece's row is its baseline, or that of the piece that it follows as a superscript."""
+    previous = None
+    for piece in pieces:
+        style = piece.style
+        if previous and style is previous.style:
+            piece.row = previous.row
+        else:
+            piece.row = piece.bottom if style.baseline is None else style.baseline
+            if previous and -0.3 < (piece.start - previous.end) / style.size < FRAGMENT_GAP:
+                smaller = min(style.size, previous.style.size)
+                if abs(piece.row - previous.row) < SCRIPT_SHIFT * smaller:
+                    piece.row = previous.row
+        previous = piece
+
+
+def _runs(row: list[Piece]) -> list[list[Piece]]:
+    row.sort(key=attrgetter("start"))
+    last = row[0]
+    runs = [[last]]
+    for piece in row[1:]:
+        gap = (piece.start - last.end) / piece.style.size
+        if gap > FRAGMENT_GAP:
+            runs.append([piece])
+        elif gap > TOUCHING:
+            runs[-1].append(piece)
+        elif _overprints(piece, last):
+            last.text, last.end = max(last.text, piece.text, key=len), max(last.end, piece.end)
+            last.style.bold = True
+            continue
+        elif gap > -2 * TOUCHING and _continues(piece, last):
+            right_to_left = HAS_RIGHT_TO_LEFT.search(last.text + piece.text)
+            last.text = piece.text + last.text if right_to_left else last.text + piece.text
+            last.end = piece.end
+            continue
+        else:
+            runs[-1].append(piece)
+        last = piece
+    return runs
+
+
+def _overprints(piece: Piece, last: Piece) -> bool:
+    shift = piece.start - last.start
+    if shift > OVERPRINT * piece.style.size or shift > (last.end - last.start) / 2:
+        return False
+    return piece.text.startswith(last.text) or last.text.startswith(piece.text)
+
+
+def _continues(piece: Piece, last: Piece) -> bool:
+    """Whether two pieces that touch are one word. An italic f leans across a true space."""
+    if piece.after_space or last.text[-1] in BOXES or piece.text[0] in BOXES:
+        return False
+    return last.text[-1] != "f" and piece.text[0] not in "fj" and not piece.style.invisible
+
+
+def _words(run: list[Piece], matrix: Matrix, turn: int) -> list[Word]:
+    unit, _, _, _, x, y = matrix
+    if turn:
+        boxes = [matrix.box(piece.start, piece.top, piece.end, piece.bottom) for piece in run]
+        unit = matrix.scale
+    else:
+        boxes = [
+            Box(p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y)
+            for p in run
+        ]
+    return [
+        Word(piece.text, box, piece.style.size * unit, 1.0, piece.style.bold, False, turn)
+        for piece, box in zip(run, boxes, strict=True)
+    ]
+
+
+def _logical(words: list[Word]) -> list[Word]:
+    """Words as they were typed, given them from left to right."""
+    text = "".join([word.text for word in words])
+    if text.isascii() or not HAS_RIGHT_TO_LEFT.search(text):
+        return words
+    leftward = 2 * len(HAS_RIGHT_TO_LEFT.findall(text)) >= sum(map(str.isalpha, text))
+    ordered: list[Word] = []
+    opposed: list[Word] = []  # a phrase that runs against the line
+    neutral: list[Word] = []  # numbers and signs, which belong to such a phrase only inside it
+    for word in reversed(words) if leftward else words:
+        if not any(map(str.isalpha, word.text)):
+            neutral.append(word)
+        elif bool(HAS_RIGHT_TO_LEFT.search(word.text)) == leftward:
+            ordered += [*reversed(opposed), *neutral, word]
+            opposed, neutral = [], []
+        else:
+            (opposed if opposed or leftward else ordered).extend(neutral)
+            opposed.append(word)
+            neutral = []
+    return [*ordered, *reversed(opposed), *neutral]
