@@ -1,0 +1,126 @@
+"""One reader's attempt at one strip, and the choice among languages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ocr.languages import installed
+from ocr.scan.drafts import Draft, drafts_of
+from ocr.scan.proofing import LETTERS
+from ocr.scan.readers.careful import careful_reader, is_east_asian
+from ocr.scan.readers.fast import FastReader, fast_reader
+from ocr.scan.strips import Cutting
+
+EAST_ASIAN_SCRIPTS = {"Han", "Hiragana", "Katakana"}
+FAST_MARGIN = 0.12  # of the strip's height, above and below, as the fast reader likes it
+WRONG_SCRIPT = 0.88  # a reader that is less sure than this may be looking at another script
+TRIES = 2  # how often another script may fail on a page before it is ruled out
+
+
+class Readers:
+    """Those that the choice of languages allows. The first fast one is tried first."""
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        files = installed()
+        codes = languages or sorted(files, key=lambda code: code != "eng")
+        chosen = [fast_reader(files[code]) for code in codes]
+        # The careful reader is much the better one at Chinese and Japanese.
+        self.fast = [reader for reader in chosen if reader.script not in EAST_ASIAN_SCRIPTS]
+        self.east_asian = not languages or len(self.fast) < len(chosen)
+
+    @property
+    def other_scripts(self) -> list[FastReader]:
+        """One reader for each script that the careful reader lacks."""
+        first = {reader.script: reader for reader in reversed(self.fast)}
+        return [reader for script, reader in first.items() if script != "Latin"]
+
+    def attempt(self, cutting: Cutting, reader: FastReader | None) -> "Attempt":
+        if reader is None:
+            reading = careful_reader().read(cutting.image, self.east_asian)
+        else:
+            reading = reader.read(cutting.trimmed(FAST_MARGIN))
+        glyphs = [glyph.probability for glyph in reading.glyphs if not glyph.text.isspace()]
+        sureness = sum(glyphs) / max(1, len(glyphs))
+        return Attempt(cutting, reader, drafts_of(reading, cutting), sureness, len(glyphs))
+
+
+@dataclass
+class Attempt:
+    cutting: Cutting
+    reader: FastReader | None  # None for the careful one
+    drafts: list[Draft]
+    sureness: float  # the mean probability of its characters
+    length: int
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """Its longer words. Short ones are in every language's list."""
+        words = (word for draft in self.drafts for word in LETTERS.findall(draft.text))
+        return [word for word in words if len(word) >= 3]
+
+    def listed_in(self, reader: FastReader) -> float:
+        listed = sum(word in reader.lexicon for word in self._spellings)
+        return listed / max(1, len(self._spellings))
+
+    @cached_property
+    def listed(self) -> float:
+        return self.listed_in(self.reader) if self.reader else 0.0
+
+    @property
+    def merit(self) -> float:
+        return self.sureness + 0.04 * self.listed
+
+    @property
+    def is_east_asian(self) -> bool:
+        return any(is_east_asian(max(draft.text)) for draft in self.drafts)
+
+
+class Polyglot:
+    """Reads a page's strips in turn, changing language when another one reads a strip better."""
+
+    def __init__(self, readers: Readers, first: FastReader | None) -> None:
+        self._readers, self._current = readers, first
+        self._tried: set[tuple[Cutting, FastReader]] = set()
+        self._wins: Counter[FastReader] = Counter()
+        self._losses: Counter[FastReader] = Counter()
+
+    def read(self, cuttings: list[Cutting]) -> list[Attempt]:
+        attempts = [self._read(cutting) for cutting in cuttings]
+        # A language may have shown itself only after its first lines had been read.
+        return [self._contested(attempt) for attempt in attempts]
+
+    def _read(self, cutting: Cutting) -> Attempt:
+        if self._current:
+            self._tried.add((cutting, self._current))
+        best = self._contested(self._readers.attempt(cutting, self._current))
+        if best.reader and best.length >= 12 and best.sureness > WRONG_SCRIPT:
+            self._wins[best.reader] += 1
+            self._current = self._current and best.reader
+        return best
+
+    def _contested(self, best: Attempt) -> Attempt:
+        for rival in self._readers.fast:
+            if (best.cutting, rival) not in self._tried and self._might_win(rival, best):
+                self._tried.add((best.cutting, rival))
+                attempt = self._readers.attempt(best.cutting, rival)
+                is_foreign = rival.script != (best.reader.script if best.reader else "Latin")
+                if attempt.merit > max(best.merit, WRONG_SCRIPT if is_foreign else 0):
+                    best = attempt
+                else:
+                    self._losses[rival] += 1
+        return best
+
+    def _might_win(self, rival: FastReader, best: Attempt) -> bool:
+        if best.reader is None and rival.script == "Latin":
+            return False
+        is_on_page = self._wins[rival] >= 2
+        is_hopeful = self._losses[rival] < TRIES + 2 * self._wins[rival]
+        if best.reader is None or rival.script != best.reader.script:
+            is_long = best.cutting.strip.length >= 5
+            if is_on_page:
+                return best.sureness < 0.97
+            return best.sureness < WRONG_SCRIPT and is_long and is_hopeful
+        if is_on_page and is_hopeful and min((d.confidence for d in best.drafts), default=0) < 0.8:
+            return best.listed_in(rival) >= best.listed
+        return best.listed < 1 and best.listed_in(rival) > best.listed + 0.15

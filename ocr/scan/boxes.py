@@ -1,0 +1,89 @@
+"""Geometry for thousands of boxes at once. Each is a row of left, top, right, bottom."""
+
+import numpy as np
+
+LEFT, TOP, RIGHT, BOTTOM = range(4)
+
+
+def widths(boxes: np.ndarray) -> np.ndarray:
+    return boxes[:, RIGHT] - boxes[:, LEFT]
+
+
+def heights(boxes: np.ndarray) -> np.ndarray:
+    return boxes[:, BOTTOM] - boxes[:, TOP]
+
+
+def middles(boxes: np.ndarray) -> np.ndarray:
+    return (boxes[:, TOP] + boxes[:, BOTTOM]) / 2
+
+
+def transposed(boxes: np.ndarray) -> np.ndarray:
+    return boxes[:, [TOP, LEFT, BOTTOM, RIGHT]]
+
+
+def grown(boxes: np.ndarray, x: float | np.ndarray, y: float | np.ndarray) -> np.ndarray:
+    left, top, right, bottom = boxes.T
+    return np.column_stack([left - x, top - y, right + x, bottom + y])
+
+
+def x_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The distance between each pair; negative where they overlap."""
+    return np.maximum(a[:, LEFT], b[:, LEFT]) - np.minimum(a[:, RIGHT], b[:, RIGHT])
+
+
+def y_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.maximum(a[:, TOP], b[:, TOP]) - np.minimum(a[:, BOTTOM], b[:, BOTTOM])
+
+
+def meeting(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indexes of every pair, one from each, that overlap or touch. Works through a grid."""
+    if not len(a) or not len(b):
+        return np.empty(0, int), np.empty(0, int)
+    origin = np.minimum(a.min(), b.min())
+    extent = max(a.max(), b.max()) - origin
+    cell = max(float(np.median(widths(a) + heights(a))), extent / 256, 1)
+    (in_a, cells_a), (in_b, cells_b) = (_cells((boxes - origin) / cell) for boxes in (a, b))
+    order = np.argsort(cells_b)
+    starts, stops = (np.searchsorted(cells_b[order], cells_a, side) for side in ("left", "right"))
+    entry, offset = _counted(stops - starts)
+    i, j = in_a[entry], in_b[order[starts[entry] + offset]]
+    meet = (x_gaps(a[i], b[j]) <= 0) & (y_gaps(a[i], b[j]) <= 0)
+    return np.divmod(np.unique(i[meet] * len(b) + j[meet]), len(b))
+
+
+def _cells(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each box's index once for every grid cell that it covers, and that cell."""
+    left, top, right, bottom = boxes.astype(int).T
+    across = right - left + 1
+    index, offset = _counted(across * (bottom - top + 1))
+    row, column = np.divmod(offset, across[index])
+    return index, (top[index] + row) * 1024 + left[index] + column
+
+
+def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[2, 3] gives [0, 0, 1, 1, 1] and [0, 1, 0, 1, 2]."""
+    index = np.repeat(np.arange(len(counts)), counts)
+    return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
+
+
+def groups(count: int, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+    """A group number, from 0, for each of `count` items, such that `i` and `j` share theirs."""
+    root = np.arange(count)
+    while (root[i] != root[j]).any():
+        np.minimum.at(root, np.maximum(root[i], root[j]), np.minimum(root[i], root[j]))
+        while (root[root] != root).any():
+            root = root[root]
+    return np.unique(root, return_inverse=True)[1]
+
+
+def around(boxes: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The box around each group."""
+    result = np.tile([np.inf, np.inf, -np.inf, -np.inf], (group.max(initial=-1) + 1, 1))
+    for side, extreme in enumerate([np.minimum, np.minimum, np.maximum, np.maximum]):
+        extreme.at(result[:, side], group, boxes[:, side])
+    return result
+
+
+def members(group: np.ndarray) -> list[np.ndarray]:
+    """The items of each group."""
+    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group)))[:-1]

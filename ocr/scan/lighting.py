@@ -1,0 +1,124 @@
+"""Make every part of a page dark ink on white paper, whatever its light and colours were."""
+
+import cv2
+import numpy as np
+
+from ocr.scan.blobs import Blobs
+
+OVERVIEW = 1100  # pixels along a page at which panels and lighting are judged
+FAINTEST_INK = 24  # grey levels under the paper; less is grain or the other side showing through
+
+
+def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
+    """Whole factors take a fraction of the time of others."""
+    while factor > 1:
+        step = 2 if factor % 2 == 0 else factor
+        height, width = (max(1, side // step) for side in image.shape)
+        image = image[: height * step, : width * step]
+        image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+        factor //= step
+    return image
+
+
+def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.ndarray:
+    """Apply a morphological operation with a rectangle, made odd so that nothing shifts."""
+    return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
+
+
+def level(image: np.ndarray, share: float) -> int:
+    """The grey level that this share of the pixels does not exceed."""
+    counts = np.cumsum(cv2.calcHist([image], [0], None, [256], [0, 256]))
+    return int(np.searchsorted(counts, share * counts[-1]))
+
+
+def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The evenly lit page, and a small map of how light its ground was."""
+    factor = 1 << max(0, round(np.log2(max(grey.shape) / OVERVIEW)))
+    overview = shrunk(grey, factor)
+    if _is_negative(overview):
+        grey, overview = ~grey, ~overview
+    elif panels := _dark_panels(overview):
+        grey = grey.copy()
+        for panel in panels:
+            _turn_positive(grey, factor, *panel)
+        overview = shrunk(grey, factor)
+
+    # Closing wipes out whatever is thinner than a heading's strokes, and leaves the paper.
+    span = max(15, max(overview.shape) / 70)
+    ground = cv2.blur(morph(cv2.blur(overview, (3, 3)), cv2.MORPH_CLOSE, span, span), (3, 3))
+    # Solid black, such as a scanner's lid, stays black: dividing would only blow up its grain.
+    paper = level(ground, 0.9)
+    light = np.maximum(ground, max(1, paper // 4))
+    black = _ink_level(cv2.divide(overview, light, scale=255))
+    if level(light, 0.005) >= 0.95 * paper:
+        white = level(overview, 0.6)
+    else:
+        grey = cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
+        paper, white = 255, level(cv2.divide(overview, light, scale=255), 0.6)
+    black = black * paper // 255
+    if white < 255 or black > 20:
+        ramp = np.interp(np.arange(256), [black, max(white, black + FAINTEST_INK)], [0, 255])
+        grey = cv2.LUT(grey, ramp.astype(np.uint8))
+    return grey, ground
+
+
+def _ink_level(even: np.ndarray) -> int:
+    """How dark the page's print is, so that faded print can be brought up to black."""
+    printed = even[even < level(even, 0.5) - 2 * FAINTEST_INK]
+    return min(level(printed, 0.05), 150) if printed.size > 20 else 0
+
+
+def _is_negative(overview: np.ndarray) -> bool:
+    """Whether the page as a whole is light print on a dark ground."""
+    if level(overview, 0.4) > 140:
+        return False
+    detail = overview.astype(np.int16) - cv2.medianBlur(overview, 31)
+    lighter, darker = (np.count_nonzero(d > 2 * FAINTEST_INK) for d in (detail, -detail))
+    return bool(lighter > 2 * darker)
+
+
+Panel = tuple[tuple[slice, slice], np.ndarray, int]
+
+
+def _dark_panels(overview: np.ndarray) -> list[Panel]:
+    """Flat bands and boxes with light print in them: each one's window, shape and tone."""
+    paper = level(overview, 0.9)
+    dark = cv2.threshold(overview, 0.75 * paper, 255, cv2.THRESH_BINARY_INV)[1]
+    if not morph(dark, cv2.MORPH_ERODE, 21, 3).any():
+        return []
+    contours, _ = cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    letters = [c for c in contours if 0 < cv2.contourArea(c, oriented=True) and _is_small(c)]
+    filled = cv2.drawContours(dark.copy(), letters, -1, [255], cv2.FILLED)
+    solids = Blobs.of(morph(filled, cv2.MORPH_OPEN, 15, 9))
+    panels = []
+    for index in range(len(solids.boxes)):
+        window, shape = solids.window(index), solids.shape(index)
+        inside = overview[window][shape].astype(int)
+        tone = int(np.median(inside))
+        flat = np.mean(np.abs(inside - tone) < FAINTEST_INK)
+        lighter = np.mean(inside > (tone + paper) / 2)
+        darker = np.mean(inside < tone - 2 * FAINTEST_INK)
+        if tone < 0.75 * paper and flat > 0.55 and lighter > max(0.005, darker):
+            holes = Blobs.of((shape & (dark[window] == 0)).view(np.uint8))
+            if len(holes.boxes) >= 3:  # a heavy letter has holes too, but two at most
+                panels.append((window, shape, tone))
+    return panels
+
+
+def _is_small(contour: np.ndarray) -> bool:
+    """Whether a hole is a letter or a word, and not a table's cell."""
+    _, _, width, height = cv2.boundingRect(contour)
+    return height < 60 and (width * height < 150 or cv2.contourArea(contour) < 0.8 * width * height)
+
+
+def _turn_positive(
+    grey: np.ndarray, factor: int, window: tuple[slice, slice], shape: np.ndarray, tone: int
+) -> None:
+    """Swap a panel's ground and print in place. Its rim stays dark, and is later a ruling."""
+    rows, columns = (slice(part.start * factor, part.stop * factor) for part in window)
+    area = grey[rows, columns]
+    inner = cv2.erode(shape.view(np.uint8), np.ones((3, 3)), borderValue=[0])
+    inside = cv2.resize(inner, area.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
+    paper = level(area, 0.999)
+    ramp = np.interp(np.arange(256), [tone + 8, max(paper, tone + 9)], [paper, 0])
+    area[inside] = ramp.astype(np.uint8)[area[inside]]

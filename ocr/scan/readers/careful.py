@@ -1,0 +1,93 @@
+"""The careful reader, for faxes, receipts, photos and unsure words: PP-OCRv6's recogniser."""
+
+from functools import cache, cached_property
+
+import numpy as np
+
+from ocr.scan.readers import runtime
+from ocr.scan.readers.ctc import Alphabet, Reading
+from ocr.scan.readers.fast import resized
+
+HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one step's width
+SQUEEZE = 0.8  # lines read as well at this share of their width, and sooner
+FIRST_EAST_ASIAN = "\u2e80"
+# The network is shy of spaces: between two letters, this much of a chance already means one.
+LIKELY_SPACE = 0.05
+
+
+class Head:
+    """The network's last layer, for some of its characters."""
+
+    def __init__(self, table: np.ndarray) -> None:
+        self._table = table
+
+    @cached_property
+    def alphabet(self) -> Alphabet:
+        characters = self._table["character"].tolist()
+        return Alphabet({(code,): text for code, text in enumerate(characters)}, blank=0)
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        return features @ self._table["weights"].T + self._table["bias"]
+
+    def read(self, scores: np.ndarray) -> Reading:
+        scores -= scores.max(axis=1, keepdims=True)
+        probabilities = np.exp(scores, out=scores)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        blank, space = self.alphabet.blank, self.alphabet.space
+        shy = probabilities[:, space] > LIKELY_SPACE
+        shy &= probabilities.argmax(axis=1) == blank
+        probabilities[shy, space] += probabilities[shy, blank] * 0.7
+        probabilities[shy, blank] *= 0.3
+        return Reading(probabilities, self.alphabet)
+
+
+class CarefulReader:
+    def __init__(self) -> None:
+        source = runtime.paddle_model("rec")
+
+        def convert(part: str) -> bytes:
+            from ocr.scan.readers import conversion
+
+            return (conversion.paddle_body if part == "body" else conversion.paddle_head)(source)
+
+        self._session = runtime.session(runtime.converted(source, ".onnx", lambda: convert("body")))
+        head = runtime.converted(source, ".npy", lambda: convert("head"))
+        self._table = np.asarray(np.load(head, mmap_mode="r"))
+
+    @cached_property
+    def _western(self) -> Head:
+        return Head(self._table[self._table["character"] < FIRST_EAST_ASIAN])
+
+    @cached_property
+    def _whole(self) -> Head:
+        return Head(self._table)
+
+    def read(self, line: np.ndarray, east_asian: bool) -> Reading:
+        """Read one line, cut with about a third of its letters' height to spare all round.
+
+        With `east_asian`, it may be in Chinese or Japanese.
+        """
+        width = line.shape[1] * HEIGHT / line.shape[0] * SQUEEZE
+        image = resized(line, max(2, round(width / STEP)) * STEP, HEIGHT)
+        signal = np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
+        features = self._session.run(None, {"x": signal})[0][0]
+        scores = self._western.scores(features)
+        if east_asian and self._has_ideographs(features[scores.max(axis=1).argsort()[:4]]):
+            return self._whole.read(self._whole.scores(features))
+        return self._western.read(scores)
+
+    def _has_ideographs(self, features: np.ndarray) -> bool:
+        """Whether they explain the steps that no western character explains well."""
+        scores = self._whole.scores(features)
+        top = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
+        found = self._table["character"][scores.argmax(axis=1)[top]].tolist()
+        return sum(character.isalpha() and is_east_asian(character) for character in found) >= 2
+
+
+def is_east_asian(character: str) -> bool:
+    return character >= FIRST_EAST_ASIAN
+
+
+@cache
+def careful_reader() -> CarefulReader:
+    return CarefulReader()

@@ -1,0 +1,108 @@
+"""Rewrite the makers' models as the graphs that the readers run. Needed once for each model."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from ocr.scan.readers.traineddata import Layer
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | np.ndarray, output: int = 0, **settings) -> str:  # type: ignore[no-untyped-def]
+        """Append a node, whose inputs are names or constants, and name one of its outputs."""
+        names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
+        outputs = [""] * output + [f"node{len(self.nodes)}"]
+        self.nodes.append(helper.make_node(operator, names, outputs, **settings))
+        return outputs[-1]
+
+    def _constant(self, value: np.ndarray) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
+        return name
+
+
+def tesseract_graph(layers: list[Layer]) -> bytes:
+    """From a line (1, 1, height, width) to probabilities (width / 3, 1, classes)."""
+    source, _, features, _, down_columns, *along_line, classes = layers
+    graph = Graph()
+    weights = features.matrices[0].real()
+    kernels = weights[:, :-1].reshape(-1, 1, 3, 3).swapaxes(2, 3)
+    x = graph.add("Conv", "line", kernels, weights[:, -1], pads=[1, 1, 1, 1])
+    # Pooling before tanh gives the same values for a ninth of the work.
+    x = graph.add("Tanh", graph.add("MaxPool", x, kernel_shape=[3, 3], strides=[3, 3]))
+    x = graph.add("Transpose", graph.add("Squeeze", x, np.array([0])), perm=[1, 2, 0])
+    x = graph.add("Transpose", _lstm(graph, x, down_columns, only_last=True), perm=[1, 0, 2])
+    for layer in along_line:
+        x = graph.add("Squeeze", _lstm(graph, x, layer), np.array([1]))
+    weights = classes.matrices[0].real()
+    x = graph.add("Add", graph.add("MatMul", x, weights[:, :-1].T), weights[:, -1])
+    x = graph.add("Softmax", x)
+
+    line = helper.make_tensor_value_info("line", TensorProto.FLOAT, [1, 1, source.inputs, "width"])
+    result = helper.make_tensor_value_info(x, TensorProto.FLOAT, ["steps", 1, classes.outputs])
+    body = helper.make_graph(graph.nodes, "line reader", [line], [result], graph.constants)
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    return helper.make_model(body, opset_imports=versions, ir_version=9).SerializeToString()
+
+
+def _lstm(graph: Graph, x: str, layer: Layer, only_last: bool = False) -> str:
+    """The file's 8-bit weights go in as they are, so nothing is rounded a second time."""
+    cell, input_gate, forget_gate, output_gate = layer.matrices
+    gates = input_gate, output_gate, forget_gate, cell
+    values = np.concatenate([gate.values for gate in gates]).T[None]
+    scales = np.concatenate([gate.scales for gate in gates])[None]
+    bias = np.hstack([values[:, -1] * scales, np.zeros_like(scales)])
+    weights = values[:, : layer.inputs], values[:, layer.inputs : -1]
+    quantisation = scales, np.zeros(scales.shape, np.int8)
+    unused = "", "", "", ""  # lengths, two initial states, peepholes
+    return graph.add(
+        "DynamicQuantizeLSTM",
+        *(x, *weights, bias, *unused, *quantisation, *quantisation),
+        output=int(only_last),
+        domain="com.microsoft",
+        hidden_size=layer.outputs,
+        direction="reverse" if layer.backwards else "forward",
+    )
+
+
+def paddle_body(path: Path) -> bytes:
+    """The recogniser without its last layer, most of whose 18,000 classes a page never needs."""
+    model = onnx.load(path)
+    last = _last_product(model)
+    features = model.graph.node[last].input[0]
+    del model.graph.node[last:]
+    del model.graph.output[:]
+    model.graph.output.append(helper.make_tensor_value_info(features, TensorProto.FLOAT, None))
+    used = {name for node in model.graph.node for name in node.input}
+    constants = [item for item in model.graph.initializer if item.name in used]
+    del model.graph.initializer[:]
+    model.graph.initializer.extend(constants)
+    return model.SerializeToString()
+
+
+def paddle_head(path: Path) -> bytes:
+    """That last layer as a table: each class's character, weights and bias."""
+    model = onnx.load(path)
+    product, addition = model.graph.node[_last_product(model) :][:2]
+    constants = {item.name: item for item in model.graph.initializer}
+    weights = numpy_helper.to_array(constants[product.input[1]]).T
+    listed = next(item.value for item in model.metadata_props if item.key == "character")
+    columns = [("character", "U2"), ("weights", "f4", weights.shape[1]), ("bias", "f4")]
+    table = np.empty(len(weights), columns)
+    table["character"] = ["", *listed.removesuffix("\n").split("\n"), " "]
+    table["weights"] = weights
+    table["bias"] = numpy_helper.to_array(constants[addition.input[1]])
+    buffer = io.BytesIO()
+    np.save(buffer, table)
+    return buffer.getvalue()
+
+
+def _last_product(model: onnx.ModelProto) -> int:
+    return max(index for index, node in enumerate(model.graph.node) if node.op_type == "MatMul")

@@ -1,0 +1,39 @@
+"""A language's word list, searched in the graph that its file stores it as."""
+
+from collections.abc import Sequence
+
+LAST_EDGE, ENDS_WORD, FLAG_BITS = 1, 4, 3
+
+
+class Lexicon:
+    """Each edge packs a letter, three flags and the next node; a node is its first edge's index."""
+
+    def __init__(self, edges: Sequence[int], letters: Sequence[str]) -> None:
+        self._edges, self._letters = edges, letters
+        self._letter_bits = len(letters).bit_length()
+        self._nodes: dict[int, dict[str, tuple[int, bool]]] = {}
+
+    def __contains__(self, word: str) -> bool:
+        """Whether it is listed as it is, or is a listed word in capitals or with a capital."""
+        if word.isupper():
+            return any(map(self._spells, (word, word.lower(), word.capitalize())))
+        return self._spells(word) or (word.istitle() and self._spells(word.lower()))
+
+    def _spells(self, word: str) -> bool:
+        node: int | None = 0 if len(self._edges) else None
+        ends = False
+        for letter in word:
+            if node is None or (edge := self._leaving(node).get(letter)) is None:
+                return False
+            node, ends = edge[0] or None, edge[1]
+        return ends
+
+    def _leaving(self, node: int) -> dict[str, tuple[int, bool]]:
+        if (found := self._nodes.get(node)) is None:
+            found = self._nodes[node] = {}
+            for edge in self._edges[node:]:
+                rest, letter = divmod(edge, 1 << self._letter_bits)
+                found[self._letters[letter]] = rest >> FLAG_BITS, bool(rest & ENDS_WORD)
+                if rest & LAST_EDGE:
+                    break
+        return found

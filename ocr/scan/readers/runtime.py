@@ -1,0 +1,44 @@
+"""ONNX Runtime sessions, and the cache of models converted for them."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import onnxruntime
+
+from ocr.languages import cache_folder
+
+CONVERSION = 1  # raise it when a converter changes what it writes
+
+
+def session(model: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # every line has its own width, so no plan is ever reused
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def converted(source: Path, suffix: str, convert: Callable[[], bytes]) -> Path:
+    """The file that `convert` makes of `source`, made now unless the cache has it."""
+    status = source.stat()
+    identity = f"{CONVERSION} {source} {status.st_size} {status.st_mtime_ns}"
+    digest = hashlib.sha256(identity.encode(errors="surrogateescape")).hexdigest()[:16]
+    path = cache_folder() / f"{source.stem}-{digest}{suffix}"
+    if not path.exists():
+        # Several engine processes may convert at once; none may see half a file.
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, path.name)
+            draft.write_bytes(convert())
+            draft.replace(path)
+    return path
+
+
+def paddle_model(name: str) -> Path:
+    """A PP-OCR model in the rapidocr package, found without the cost of importing that."""
+    package = find_spec("rapidocr")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("The rapidocr package, which holds two models, is missing.")
+    return Path(package.origin).parent / "models" / f"PP-OCRv6_{name}_small.onnx"

@@ -1,0 +1,105 @@
+"""A scanned page made ready for reading: straight, with its rulings and checkboxes lifted."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import boxes as bx
+from ocr.scan.blobs import Blobs, ink, letter_height, lettering, skew
+from ocr.scan.lighting import shrunk
+from ocr.scan.marks import find_marks
+from ocr.scan.pictures import find_pictures
+from ocr.scan.rules import find_rules
+
+# Layout is judged on a smaller copy, in which letters are about this many pixels high.
+LEAST_LETTER, MOST_LETTER = 8, 24
+LEAST_SKEW = 0.1  # degrees
+
+
+class Glance:
+    """A first look at an evenly lit page: how large its type is, and which way it runs."""
+
+    def __init__(self, image: np.ndarray, factor: int | None = None) -> None:
+        self.image = image
+        self.factor = factor or 1 << max(0, int(np.log2(image.size / 600_000) / 2))
+        self.small = shrunk(image, self.factor)
+        self.blobs = Blobs.of(ink(self.small))
+        self.letters = lettering(self.blobs.boxes)
+
+    @property
+    def letter(self) -> float:
+        return letter_height(self.letters) if len(self.letters) else 10.0
+
+    @cached_property
+    def runs_down(self) -> bool:
+        down = lettering(bx.transposed(self.blobs.boxes))
+        return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
+
+    def closer(self) -> "Glance":
+        """The look at which letters have a handy size."""
+        if self.factor > 1 and (self.letter < LEAST_LETTER or len(self.letters) < 3):
+            return Glance(self.image, self.factor // 2).closer()
+        if self.letter > MOST_LETTER and len(self.letters) >= 10:
+            return Glance(self.image, self.factor << int(np.log2(2 * self.letter / MOST_LETTER)))
+        return self
+
+
+class Sheet:
+    """Boxes are in pixels of `small`. `image` is the same picture, `factor` times as large."""
+
+    def __init__(self, glance: Glance, ground: np.ndarray, straighten: bool) -> None:
+        glance = glance.closer()
+        self.letter, self.factor = glance.letter, glance.factor
+        self.skew = skew(glance.letters) if straighten and len(glance.letters) else 0.0
+        if abs(self.skew) < LEAST_SKEW:
+            self.skew = 0.0
+        self.page_shape = glance.image.shape
+        self.image = _rotated(glance.image, self.skew) if self.skew else glance.image.copy()
+        self.small = shrunk(self.image, self.factor) if self.skew else glance.small.copy()
+        self.ruled = self.small.copy()
+
+        self.rules = find_rules(self.small, self.letter)
+        for box in np.vstack([self.rules.level, self.rules.plumb]):
+            self._lift(Box(*box).grown(1), self.rules.mask)
+        untouched = not self.skew and not self.rules.mask.any()
+        self.blobs = glance.blobs if untouched else Blobs.of(ink(self.small))
+        self.marks = find_marks(self.image, self.factor, self.blobs, self.letter)
+        self.lifted = np.zeros(len(self.blobs.boxes), bool)
+        if self.marks:
+            outlines = self.blobs.boxes[list(self.marks)]
+            self.lifted[bx.meeting(self.blobs.boxes, bx.grown(outlines, -2, -2))[0]] = True
+            for box in outlines:
+                self._lift(Box(*box).grown(1))
+        ground = _rotated(ground, self.skew) if self.skew else ground
+        self.pictures, self.pictorial = find_pictures(self.blobs, ground, self.letter)
+
+    def _lift(self, box: Box, mask: np.ndarray | None = None) -> None:
+        """Whiten a box, or the part of it under a mask."""
+        left, top, right, bottom = (max(0, int(side)) for side in box)
+        small = self.small[top:bottom, left:right]
+        cover = np.full_like(small, 255) if mask is None else mask[top:bottom, left:right]
+        small |= cover
+        cover = cover.repeat(self.factor, axis=0).repeat(self.factor, axis=1)
+        top, left = top * self.factor, left * self.factor
+        large = self.image[top : top + cover.shape[0], left : left + cover.shape[1]]
+        large |= cover[: large.shape[0], : large.shape[1]]
+
+    def in_points(self, box: Box, page_width: float) -> Box:
+        """The box on the straightened page, whose canvas grew when it was turned."""
+        x, y = ((self.image.shape[axis] - self.page_shape[axis]) / 2 for axis in (1, 0))
+        left, top, right, bottom = box.scaled(self.factor)
+        scale = page_width / self.page_shape[1]
+        sides = left - x, top - y, right - x, bottom - y
+        return Box(*(round(float(side) * scale, 2) for side in sides))
+
+
+def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:
+    """Turned anticlockwise about its centre, on a canvas that loses no corner."""
+    height, width = image.shape
+    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
+    margins = np.ceil((np.abs(matrix[:, :2]) @ [width, height] - [width, height]).clip(0) / 2)
+    matrix[:, 2] += margins
+    size = width + 2 * int(margins[0]), height + 2 * int(margins[1])
+    return cv2.warpAffine(image, matrix, size, borderValue=[255])

@@ -1,0 +1,76 @@
+"""From settled drafts to the page model's words: their place, size, weight and order."""
+
+import re
+import statistics
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+
+from ocr.direction import in_logical_order
+from ocr.page import Box, Word
+from ocr.scan.drafts import Draft
+from ocr.scan.readers.careful import is_east_asian
+from ocr.scan.strips import Cutting
+
+# Shares of the type size, about the same in all common faces.
+CAPITAL, X_HEIGHT, ASCENT, DESCENT = 0.70, 0.49, 0.76, 0.22
+SHORT_LETTERS = re.compile(r"[acegmnopqrsuvwxyz\W]+")
+BOLD = 1.27  # times the page's usual stroke width
+
+
+def words_of(drafts: list[Draft], cutting: Cutting) -> tuple[list[Word], list[float]]:
+    """The words in logical order, boxed in the sheet's pixels, and each one's stroke width."""
+    drafts = _without_ideographic_spaces(drafts)
+    baseline, size = _metrics(cutting, "".join(draft.text for draft in drafts))
+    top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
+    words, strokes = [], []
+    for index, text in in_logical_order([draft.text for draft in drafts]):
+        draft = drafts[index]
+        box = cutting.on_sheet(Box(draft.left, top, draft.right, bottom))
+        word = Word(unicodedata.normalize("NFC", text), box, size, round(draft.confidence, 3))
+        word.scanned, word.turn = True, cutting.strip.turn
+        words.append(word)
+        strokes.append(_stroke_width(cutting, draft) / size**0.6)
+    return words, strokes
+
+
+def mark_bold(words: list[Word], strokes: list[float]) -> None:
+    """Bold is whatever is clearly heavier than most of the page."""
+    if words:
+        usual = statistics.quantiles([*strokes, strokes[0]], n=5)[1]
+        for word, stroke in zip(words, strokes, strict=True):
+            word.bold = stroke > BOLD * usual
+
+
+def _without_ideographic_spaces(drafts: list[Draft]) -> list[Draft]:
+    joined = drafts[:1]
+    for draft in drafts[1:]:
+        last = joined[-1]
+        if is_east_asian(last.text[-1]) and is_east_asian(draft.text[0]):
+            confidence = min(last.confidence, draft.confidence)
+            text = last.text + draft.text
+            joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
+        else:
+            joined.append(draft)
+    return joined
+
+
+def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:
+    """The baseline's row and the type size, from how the ink is spread over the rows."""
+    rows = cutting.ink.sum(axis=1)
+    dense = np.flatnonzero(rows >= 0.4 * np.percentile(rows, 80))
+    top = int(np.argmax(rows > 0.01 * rows.max()))
+    baseline = int(dense[-1]) + 1
+    if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
+        return cutting.margin + ASCENT * cutting.height, cutting.height
+    share = X_HEIGHT if SHORT_LETTERS.fullmatch(text) else CAPITAL
+    return cutting.margin + baseline, max(baseline - top, 0.4 * cutting.height) / share
+
+
+def _stroke_width(cutting: Cutting, draft: Draft) -> float:
+    """Twice the ink's area over its outline."""
+    part = cutting.image[cutting.margin : -cutting.margin, draft.left : draft.right]
+    dark = 255 - part.astype(np.int16)
+    outline = np.abs(np.diff(dark, axis=0)).sum() + np.abs(np.diff(dark, axis=1)).sum()
+    return float(2 * dark.sum() / max(outline, 1))
