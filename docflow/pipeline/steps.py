@@ -5,17 +5,27 @@
 they are needed, so that the schedulers stay light and a job loads only what its outputs take.
 """
 
+import importlib
+import secrets
+import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
-from docflow.pipeline.options import Options
-from ocr import Notice, Page, languages
+from docflow.pipeline.options import SEARCHABLE_PDF, Options
+from ocr import DocumentError, Notice, Page, external, languages
+from ocr.document import Document, open_document
 
 if TYPE_CHECKING:
     from analysis import AnalysedPage
+
+A4 = 595, 842
+
+# The pages of a document come one call at a time, and opening a long one is not cheap.
+_last_opened: dict[tuple[object, ...], Document] = {}
 
 
 class Opened(Struct):
@@ -32,36 +42,51 @@ class Assembled(Struct):
 
 
 def warm_up() -> None:
-    from ocr import scan
+    """Load now what the first job would otherwise wait for."""
+    importlib.import_module("ocr.pdf.document")
+    if not external.configured():
+        importlib.import_module("ocr.scan").warm_up()
+    prepare_to_assemble(Options())
 
-    scan.warm_up()
+
+def prepare_to_assemble(options: Options) -> None:
+    from docflow.pipeline import outputs
+
+    outputs.load(options)
 
 
 def open_file(path: Path, options: Options, folder: Path) -> Opened:
-    from ocr.document import open_document
-
+    """Check the file's type, password and limits, and run the external command if there is one."""
     languages.parse(options.language)
-    with open_document(path, options.password) as document:
-        return Opened(document.page_count, document.kind, document.warnings)
+    document = _document(path, options)
+    opened = Opened(document.page_count, document.kind, list(document.warnings))
+    if command := external.configured():
+        opened.replacement = _run_external(command, document, options.password, folder)
+        try:
+            opened.pages = _document(opened.replacement, options).page_count
+        except DocumentError as error:
+            raise external.CommandFailed(f"The OCR command's PDF is unusable. {error}") from error
+    return opened
 
 
 def read_page(path: Path, options: Options, number: int) -> bytes:
-    from ocr.document import open_document
-
+    """One page, counted from 1, with its analysis."""
     from analysis import analyse
 
-    with open_document(path, options.password) as document:
-        page = document.read_page(number, languages.parse(options.language))
-    return msgpack.encode(
-        analyse(page, tables=options.wants("tables", "markdown"), forms=options.wants("forms"))
+    page = _document(path, options).read_page(
+        number,
+        languages.parse(options.language),
+        drawings=options.wants("tables", "forms", "blocks", "markdown"),
+        trust_text=external.configured() is not None,
     )
+    tables = options.wants("tables", "markdown")
+    return msgpack.encode(analyse(page, tables=tables, forms=options.wants("forms")))
 
 
 def unread_page(number: int, reason: str) -> bytes:
-    from analysis import AnalysedPage
-
+    """What stands in for a page that failed for good: an empty one with a warning."""
     warning = Notice("page_unread", f"Page {number} could not be read: {reason}", number)
-    return msgpack.encode(AnalysedPage(Page(number, 595, 842, warnings=[warning]), [], []))
+    return msgpack.encode({"page": Page(number, *A4, warnings=[warning])})
 
 
 def decode_page(data: bytes) -> "AnalysedPage":
@@ -71,7 +96,56 @@ def decode_page(data: bytes) -> "AnalysedPage":
 
 
 def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path) -> Assembled:
-    from analysis.text import write_text
+    """Write the result files into `folder`. `pages` is taken once, in order."""
+    from docflow.pipeline import outputs
+    from docflow.pipeline.spool import PageSpool
 
-    decoded = [decode_page(data) for data in pages]
-    return Assembled(write_text(decoded, folder), [w for p in decoded for w in p.page.warnings])
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with PageSpool(pages) as spool:
+            results, warnings = [], spool.warnings()
+            if options.wants("pdf", "pdfa"):
+                warnings += outputs.write_pdf(_document(path, options), options, spool, folder)
+                results.append(SEARCHABLE_PDF)
+            return Assembled(results + outputs.write_analysis(options, spool, folder), warnings)
+    finally:
+        close_document()
+
+
+def close_document() -> None:
+    """Let go of the document that was last used, and of its password."""
+    while _last_opened:
+        _last_opened.popitem()[1].close()
+
+
+def _document(path: Path, options: Options) -> Document:
+    status = path.stat()
+    key = path, options.password, status.st_ino, status.st_size, status.st_mtime_ns
+    if key not in _last_opened:
+        close_document()
+        _last_opened[key] = open_document(path, options.password)
+    return _last_opened[key]
+
+
+def _run_external(
+    command: external.Command, document: Document, password: str, folder: Path
+) -> Path:
+    """The command always gets a PDF, and one that needs no password."""
+    import pikepdf
+
+    folder.mkdir(parents=True, exist_ok=True)
+    replacement = folder / external.OUTPUT_NAME
+    with tempfile.TemporaryDirectory(dir=folder) as private, document.as_pdf() as pdf:
+        source = Path(private, external.INPUT_NAME)
+        if document.kind == "pdf" and not pdf.is_encrypted:
+            shutil.copyfile(document.path, source)
+        else:
+            pdf.save(source)
+        written = command.run(Path(private))
+        if not pdf.is_encrypted:
+            return written.replace(replacement)
+        # The original's owner password is unknown, so its restrictions go under a random one.
+        lock = pikepdf.Encryption(owner=secrets.token_urlsafe(), user=password, allow=pdf.allow)
+        with pikepdf.open(written) as unlocked:
+            unlocked.save(replacement, encryption=lock)
+    return replacement

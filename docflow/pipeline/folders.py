@@ -1,0 +1,78 @@
+"""Which files a command line names, and the folder that each one's results go to."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ocr import DocumentError
+from ocr.formats import identify
+
+RESULT_NAME = re.compile(
+    r"searchable\.pdf|text\.txt|(lines|tables|forms|blocks)\.json|tables\.xlsx"
+    r"|table-\d+\.(html|csv)|document\.md"
+)
+# In a folder, a file with one of these is meant as a document, so it is an error if it is not.
+DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|tiff?|webp|gif|bmp|hei[cf])", re.IGNORECASE)
+
+
+def documents_in(folder: Path, out: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """The documents at any depth, leaving out hidden files and earlier results in `out`."""
+    out = out.resolve()
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        holds_results = out in Path(parent).resolve().parents and not folder.samefile(parent)
+        for name in sorted(names):
+            if name.startswith(".") or (holds_results and RESULT_NAME.fullmatch(name)):
+                continue
+            if _is_document(path := Path(parent, name)):
+                yield path
+
+
+def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
+    """Each file's folder, relative to the output folder.
+
+    It is the file's stem; its name where stems collide; and its path where names do as well.
+    """
+    absolute = {Path(os.path.abspath(file)): file for file in files}  # noqa: PTH100 (keeps links)
+    if not absolute:
+        return {}
+    root = os.path.commonpath([path.parent for path in absolute])
+    chosen = {path: Path(path.stem if path.stem.strip(".") else path.name) for path in absolute}
+    for longer in (lambda path: Path(path.name), lambda path: path.relative_to(root)):
+        uses = Counter(map(_folded, chosen.values()))
+        chosen |= {path: longer(path) for path in chosen if uses[_folded(chosen[path])] > 1}
+    return {absolute[path]: folder for path, folder in chosen.items()}
+
+
+def publish(staging: Path, names: list[str], target: Path, sources: set[Path]) -> None:
+    """Move finished results into place, and clear those of an earlier run. Other files stay."""
+    target.mkdir(parents=True, exist_ok=True)
+    earlier = [path for path in target.resolve().iterdir() if RESULT_NAME.fullmatch(path.name)]
+    if source := next((path for path in earlier if path in sources), None):
+        raise FileExistsError(
+            f"Its results would replace the input {source}. Choose another --out."
+        )
+    for name in names:
+        (staging / name).replace(target / name)
+    for path in earlier:
+        if path.name not in names:
+            path.unlink()
+
+
+def _is_document(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    if not DOCUMENT_SUFFIX.fullmatch(path.suffix):
+        try:
+            identify(path)
+        except (DocumentError, OSError):
+            return False
+    return True
+
+
+def _folded(path: Path) -> str:
+    """Some file systems take names that differ in case or composition for the same."""
+    return unicodedata.normalize("NFC", str(path)).casefold()

@@ -1,0 +1,49 @@
+"""Which code writes each output. A writer is imported only when its output is wanted."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+
+from analysis import AnalysedPage
+from docflow.pipeline.options import SEARCHABLE_PDF, Options
+from ocr import Notice
+from ocr.document import Document
+
+WRITERS = {
+    "text": "analysis.text:write_text",
+    "tables": "analysis.tables.files:write_tables",
+    "forms": "analysis.forms.files:write_forms",
+    "blocks": "analysis.blocks:write_blocks",
+    "markdown": "analysis.markdown:write_markdown",
+}
+
+
+def load(options: Options) -> None:
+    """Import ahead of time what these outputs take."""
+    _writers(options)
+    if options.wants("pdf", "pdfa"):
+        import_module("ocr.searchable.pdfa" if options.wants("pdfa") else "ocr.searchable")
+
+
+def write_analysis(options: Options, pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
+    """Write every output but the PDF, and return the files' names."""
+    return [name for write in _writers(options) for name in write(pages, folder)]
+
+
+def write_pdf(
+    document: Document, options: Options, pages: Iterable[AnalysedPage], folder: Path
+) -> list[Notice]:
+    from ocr.searchable import write_searchable
+
+    target = folder / SEARCHABLE_PDF
+    warnings = write_searchable(document, (analysed.page for analysed in pages), target)
+    if options.wants("pdfa"):
+        from ocr.searchable.pdfa import make_pdfa
+
+        warnings += make_pdfa(target, options.password)
+    return warnings
+
+
+def _writers(options: Options) -> list[Callable[[Iterable[AnalysedPage], Path], list[str]]]:
+    return [resolve_name(writer) for output, writer in WRITERS.items() if options.wants(output)]

@@ -1,0 +1,273 @@
+"""Take the text that was read anew out of a page, without changing how the page looks.
+
+Invisible text is deleted. Text that is painted, such as that of a font with a wrong Unicode map
+or old OCR lying under its scan, is muted: it keeps its glyphs, but they extract as spaces.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import pikepdf
+from pikepdf import Array, Dictionary, Matrix, Name, Object, Operator, Pdf, Stream, String
+from pikepdf import Page as PdfPage
+
+from ocr.page import Page, Word
+from ocr.searchable.font import deflated, unicode_map
+from ocr.searchable.placement import add_resource, inherited, own_resources, to_sheet
+
+SHOWS_TEXT = {"Tj", "TJ", "'", '"'}
+PAINTS = SHOWS_TEXT | {"Do", "sh", "INLINE IMAGE", "S", "s", "f", "F", "f*", "B", "B*", "b", "b*"}
+STARTS_LINE = {"BT", "Tm", "Td", "TD", "T*", "'", '"'}
+INVISIBLE = 3  # the text rendering mode
+MAX_FORM_DEPTH = 16
+CELL = 4  # points; the grain at which text is matched to the words that were read
+
+Instruction = tuple[Any, Operator]  # operands, operator
+FontKey = bytes
+
+
+@dataclass(frozen=True)
+class State:
+    """The part of the graphics state that says where and how text is shown."""
+
+    matrix: Matrix
+    font: Object | None = None
+    size: Any = 0
+    leading: float = 0
+    mode: int = 0
+
+
+@dataclass
+class Shown:
+    """One instruction that shows text."""
+
+    index: int
+    state: State
+    text: bytes
+    origin: tuple[float, float]  # of its line, on the straightened page
+    marks: list[int]  # the instructions that open the marked content around it
+    # Painted text follows on its line, and would move if this were deleted.
+    holds_place: bool = False
+
+    @property
+    def font_key(self) -> FontKey:
+        return b"" if self.state.font is None else self.state.font.unparse()
+
+
+class Content:
+    """The instructions of a page or a form, with the text and the forms that they show."""
+
+    def __init__(self, source: Object, resources: Object | None, state: State, within: set) -> None:
+        self.source = source
+        self.resources = own_resources(resources)
+        self.instructions: list[Any] = pikepdf.parse_content_stream(source)
+        self.shown: list[Shown] = []
+        self.forms: dict[int, Content] = {}
+        self._within = within | {source.objgen}
+        self._state, self._saved = state, list[State]()
+        self._line, self._on_line = Matrix(), list[Shown]()
+        self._marks: list[int] = []
+        for index, instruction in enumerate(self.instructions):
+            try:
+                self._follow(index, str(instruction.operator), instruction.operands)
+            except (IndexError, TypeError, ValueError):
+                continue  # viewers, too, pass over an instruction with bad or missing operands
+
+    def all_shown(self) -> Iterator[Shown]:
+        yield from self.shown
+        for form in self.forms.values():
+            yield from form.all_shown()
+
+    def _follow(self, index: int, operator: str, operands: Any) -> None:
+        state = self._state
+        if operator in STARTS_LINE:
+            self._start_line(operator, operands)
+        if operator in SHOWS_TEXT:
+            self._show(index, operands[-1])
+        elif operator == "q":
+            self._saved.append(state)
+        elif operator == "Q":
+            self._state = self._saved.pop()
+        elif operator == "cm":
+            self._state = replace(state, matrix=Matrix(*map(float, operands)) @ state.matrix)
+        elif operator == "Tf":
+            font = self.resources.Font.get(operands[0])
+            self._state = replace(state, font=font, size=operands[1])
+        elif operator == "TL":
+            self._state = replace(state, leading=float(operands[0]))
+        elif operator == "Tr":
+            self._state = replace(state, mode=int(operands[0]))
+        elif operator in ("BMC", "BDC"):
+            self._marks.append(index)
+        elif operator == "EMC":
+            self._marks.pop()
+        elif operator == "Do":
+            self._enter(index, self.resources.XObject.get(operands[0]))
+
+    def _start_line(self, operator: str, operands: Any) -> None:
+        self._on_line = []
+        if operator in ("BT", "Tm"):
+            self._line = Matrix(*map(float, operands))
+            return
+        x, y = map(float, operands) if operator in ("Td", "TD") else (0, -self._state.leading)
+        self._line = Matrix().translated(x, y) @ self._line
+        if operator == "TD":
+            self._state = replace(self._state, leading=-y)
+
+    def _show(self, index: int, operand: Object) -> None:
+        parts: Iterable[Object] = operand if isinstance(operand, Array) else [operand]
+        text = b"".join(bytes(part) for part in parts if isinstance(part, String))
+        origin = (self._line @ self._state.matrix).transform((0, 0))
+        shown = Shown(index, self._state, text, origin, self._marks.copy())
+        self.shown.append(shown)
+        if self._state.mode == INVISIBLE:
+            self._on_line.append(shown)
+        else:
+            while self._on_line:
+                self._on_line.pop().holds_place = True
+
+    def _enter(self, index: int, form: Object | None) -> None:
+        if not isinstance(form, Stream) or form.get(Name.Subtype) != Name.Form:
+            return
+        if form.objgen in self._within or len(self._within) > MAX_FORM_DEPTH:
+            return
+        matrix = Matrix(*map(float, form.get(Name.Matrix, Array()))) @ self._state.matrix
+        resources = form.get(Name.Resources, self.resources)
+        self.forms[index] = Content(
+            form, resources, replace(self._state, matrix=matrix), self._within
+        )
+
+
+def remove_old_text(pdf: Pdf, sheet: PdfPage, page: Page) -> None:
+    to_page = to_sheet(page, sheet).inverse() @ Matrix(1, 0, 0, -1, 0, page.height)
+    content = Content(sheet.obj, inherited(sheet, "/Resources"), State(to_page), set())
+    shown = list(content.all_shown())
+    rewriter = Rewriter(pdf, shown, _fonts_read_anew(shown, page))
+    if (instructions := rewriter.rewrite(content)) is not None:
+        sheet.Contents = deflated(pdf, pikepdf.unparse_content_stream(instructions))
+        sheet.Resources = content.resources
+
+
+def _fonts_read_anew(shown: list[Shown], page: Page) -> set[FontKey]:
+    """The fonts whose painted text lies more on words read from pixels than on words kept."""
+    kept = _cells(word for word in page.words if not word.scanned)
+    if not kept:
+        return {text.font_key for text in shown}
+    scanned = _cells(word for word in page.words if word.scanned)
+    votes: Counter[FontKey] = Counter()
+    for text in shown:
+        cell = text.origin[0] // CELL, text.origin[1] // CELL
+        if text.state.mode != INVISIBLE and (cell in kept or cell in scanned):
+            votes[text.font_key] += -len(text.text) if cell in kept else len(text.text)
+    return set(+votes)
+
+
+def _cells(words: Iterable[Word]) -> set[tuple[int, int]]:
+    cells: set[tuple[int, int]] = set()
+    for word in words:
+        left, top, right, bottom = (int(edge // CELL) for edge in word.box.grown(CELL / 2))
+        cells.update(product(range(left, right + 1), range(top, bottom + 1)))
+    return cells
+
+
+class Rewriter:
+    """Rewrites one page. Forms and fonts are copied, since other pages may share them."""
+
+    def __init__(self, pdf: Pdf, shown: list[Shown], unwanted: set[FontKey]) -> None:
+        self._pdf = pdf
+        self._unwanted = unwanted
+        self._texts: dict[FontKey, list[bytes]] = defaultdict(list)
+        for text in shown:
+            self._texts[text.font_key].append(text.text)
+
+    def rewrite(self, content: Content) -> list[Any] | None:
+        """The content's new instructions, with `content.resources` to match; None for no change."""
+        changes = self._change_text(content) | self._change_forms(content)
+        if not changes:
+            return None
+        return [
+            new
+            for index, old in enumerate(content.instructions)
+            for new in changes.get(index, [old])
+        ]
+
+    def _change_text(self, content: Content) -> dict[int, list[Instruction]]:
+        changes: dict[int, list[Instruction]] = {}
+        names: dict[FontKey, tuple[Name, Name]] = {}
+        for text in content.shown:
+            instruction, font, key = (
+                content.instructions[text.index],
+                text.state.font,
+                text.font_key,
+            )
+            invisible = text.state.mode == INVISIBLE
+            if invisible and not text.holds_place:
+                changes[text.index] = _without_text(instruction)
+            elif (invisible or key in self._unwanted) and font is not None and _can_mute(font):
+                if key not in names:
+                    fonts, muted = content.resources.Font, self._muted(font, self._texts[key])
+                    names[key] = add_resource(fonts, "M", muted), add_resource(fonts, "F", font)
+                mute, restore = (([name, text.state.size], Operator("Tf")) for name in names[key])
+                changes[text.index] = [mute, instruction, restore]
+            else:
+                continue
+            for mark in text.marks:
+                changes[mark] = [_without_actual_text(content.instructions[mark])]
+        return changes
+
+    def _change_forms(self, content: Content) -> dict[int, list[Instruction]]:
+        changes: dict[int, list[Instruction]] = {}
+        for index, form in content.forms.items():
+            if (instructions := self.rewrite(form)) is None:
+                continue
+            changes[index] = []
+            if any(str(operator) in PAINTS for _, operator in instructions):
+                copy = deflated(self._pdf, pikepdf.unparse_content_stream(instructions))
+                for key in set(form.source.keys()) - {"/Length", "/Filter", "/DecodeParms"}:
+                    copy[key] = form.source[key]
+                copy.Resources = form.resources
+                name = add_resource(content.resources.XObject, "X", copy)
+                changes[index] = [([name], Operator("Do"))]
+        # Unnamed, an old form and its fonts are left out of the file.
+        drawn = {index: str(content.instructions[index].operands[0]) for index in content.forms}
+        still_drawn = {name for index, name in drawn.items() if index not in changes}
+        for name in set(drawn.values()) - still_drawn:
+            del content.resources.XObject[name]
+        return changes
+
+    def _muted(self, font: Object, texts: list[bytes]) -> Object:
+        size = 2 if font.get(Name.Subtype) == Name.Type0 else 1
+        codes = {text[n : n + size].hex() for text in texts for n in range(0, len(text), size)}
+        muted = Dictionary(dict(font.items()))
+        muted.ToUnicode = unicode_map(self._pdf, dict.fromkeys(sorted(codes), " "), size)
+        return self._pdf.make_indirect(muted)
+
+
+def _can_mute(font: Object) -> bool:
+    """Viewers pick the glyphs of a composite font that is not embedded by its Unicode map."""
+    return isinstance(font, Dictionary) and all(
+        any(key.startswith("/FontFile") for key in descendant.get(Name.FontDescriptor, {}).keys())  # noqa: SIM118
+        for descendant in font.get(Name.DescendantFonts, Array())
+    )
+
+
+def _without_text(instruction: Any) -> list[Instruction]:
+    """What else an instruction that shows text does."""
+    operands, operator = instruction.operands, str(instruction.operator)
+    if operator == '"' and len(operands) == 3:
+        return [
+            ([operands[0]], Operator("Tw")),
+            ([operands[1]], Operator("Tc")),
+            ([], Operator("T*")),
+        ]
+    return [([], Operator("T*"))] if operator == "'" else []
+
+
+def _without_actual_text(instruction: Any) -> Instruction:
+    operands = list(instruction.operands)
+    if operands and isinstance(operands[-1], Dictionary) and Name.ActualText in operands[-1]:
+        del operands[-1][Name.ActualText]
+    return operands, instruction.operator
