@@ -1,14 +1,62 @@
-"""Find the fields of a form."""
+"""Find the fields of a form.
 
+Lines are cut into phrases. Interactive fields and checkboxes take their labels first; the other
+phrases are paired by the evidence of their wording, their places and the rules around them.
+"""
+
+from analysis.forms import wording
+from analysis.forms.checkboxes import all_marks, checkbox_fields, crosses
+from analysis.forms.evidence import Evidence
 from analysis.forms.model import Field
+from analysis.forms.neighbours import Neighbours
+from analysis.forms.pairs import printed_fields
+from analysis.forms.paper import Paper
+from analysis.forms.phrases import cut_phrases
+from analysis.forms.widgets import name_buttons, text_widgets, widget_fields
+from analysis.nearby import Nearby
 from analysis.tables import Table
-from ocr.page import Page
+from analysis.words import identity
+from ocr.page import Box, Line, Page, Word
 
 __all__ = ["Field", "find_fields"]
 
 
 def find_fields(page: Page, tables: list[Table]) -> list[Field]:
-    return [
-        Field(widget.label or widget.name, widget.value, widget.box, widget.box, 1.0)
-        for widget in page.widgets
-    ]
+    """The page's fields and all its checkboxes, from the top down."""
+    marks = all_marks(page)
+    paper = Paper(page, marks)
+    filled = [widget.box for widget in text_widgets(page) if widget.value]
+    answers = Nearby(page, ((box, box) for box in (*filled, *(mark.box for mark in marks))))
+
+    def is_answer(word: Word) -> bool:
+        x, y = word.box.centre
+        return any(word.box.width < 2 * box.width for box in answers.touching(Box(x, y, x, y)))
+
+    phrases = cut_phrases(paper, skip=is_answer)
+    in_data = {identity(w) for t in tables if _holds_data(t) for c in t.cells for w in c.words}
+    for phrase in phrases:
+        phrase.in_table = identity(phrase.words[0]) in in_data
+    evidence = Evidence(paper, Neighbours(page, phrases), phrases)
+    fields = list(checkbox_fields(evidence, marks + crosses(evidence, phrases), tables))
+    name_buttons(page, fields)
+    fields += widget_fields(evidence)
+    fields += printed_fields(evidence, phrases)
+    return _from_the_top(fields, paper)
+
+
+def _holds_data(table: Table) -> bool:
+    """Whether it is rows of like things, and not a form that is ruled into boxes."""
+    texts = [Line(cell.words).text for cell in table.cells if cell.words and not cell.header]
+    labels = sum(":" in text or wording.names_something(text) for text in texts[:200])
+    is_grid = table.rows > 2 and (table.columns > 2 or table.header_rows > 0)
+    return is_grid and labels < 0.25 * len(texts[:200])
+
+
+def _from_the_top(fields: list[Field], paper: Paper) -> list[Field]:
+    rows: list[list[Field]] = []
+    for field in sorted(fields, key=lambda field: field.key_box.top):
+        first = rows[-1][0].key_box if rows else None
+        if not first or field.key_box.top > first.top + min(first.height, field.key_box.height) / 2:
+            rows.append([])
+        rows[-1].append(field)
+    return [f for row in rows for f in sorted(row, key=lambda f: paper.frame(f.key_box).left)]

@@ -6,12 +6,19 @@ from ocr.page import Box, Mark, Word
 
 
 class Field(Struct):
-    key: str
+    key: str  # as printed; empty only for a checkbox that has no label
     value: str  # lines are joined by "\n"; empty for a blank field and for a checkbox
     key_box: Box
     value_box: Box  # of a blank field, the space left for it
-    confidence: float  # 0 to 1: how likely it is that this key and this value belong together
-    key_words: list[Word] = []  # none where an interactive field has no printed label
+    confidence: float  # 0 to 1: how likely it is that key and value are both right
+    key_words: list[Word] = []  # none where the key is not printed beside the value
     value_words: list[Word] = []
     mark: Mark | None = None  # the checkbox or radio button that is the value
+    question: str = ""  # that a checkbox is one answer to
+    cell: tuple[int, int, int] | None = None  # a checkbox's table on the page, row and column
     name: str = ""  # of the interactive field, if it is one
+
+    @property
+    def is_pair(self) -> bool:
+        """False for a checkbox that has nothing but its place, in a table or on the page."""
+        return bool(self.key_words or self.name)

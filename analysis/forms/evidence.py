@@ -1,0 +1,209 @@
+"""Weigh whether one phrase is the value of another.
+
+Each sign adds to or takes from the log-odds of the pair, so a sum above zero is more likely right
+than wrong. Distances are in type sizes.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from analysis.forms import wording
+from analysis.forms.neighbours import Neighbours, aligned, flush, level
+from analysis.forms.paper import Paper
+from analysis.forms.phrases import Phrase
+from ocr.page import Box
+
+SMALLER = 0.88
+FEWEST_KEYS_OF_A_FORM = 3
+FAR = 12
+
+
+class Link(NamedTuple):
+    odds: float
+    key: Phrase
+    value: Phrase
+
+
+class Evidence:
+    def __init__(self, paper: Paper, near: Neighbours, phrases: list[Phrase]) -> None:
+        self.paper, self.near = paper, near
+        keys = sum(map(self._is_plain_key, phrases)) + len(paper.page.widgets)
+        self.on_form = keys >= FEWEST_KEYS_OF_A_FORM
+
+    def _is_plain_key(self, phrase: Phrase) -> bool:
+        """Whether it is a key such as only a form has, and not a speaker's name or a lead-in."""
+        if phrase.in_prose or wording.is_clause(phrase.text) or wording.is_caption(phrase.text):
+            return False
+        if not (phrase.has_colon or wording.names_something(phrase.text) or self.blank(phrase)):
+            return False
+        value = self.near.after(phrase.box)
+        if value and not wording.is_sentence(value.text):
+            return True
+        return wording.is_stock_label(phrase.text)
+
+    def blank(self, key: Phrase) -> Box | None:
+        """The line or the leader that is printed after the key, for its value."""
+        blank = key.leader or self.paper.blank_after(key.box)
+        return None if blank and self.paper.walls_between(key.box, blank) else blank
+
+    def as_key(self, key: Phrase) -> float:
+        """What the phrase's own wording says."""
+        text = key.text
+        if not wording.has_letters(text) or wording.is_caption(text):
+            return -9
+        if wording.is_stock_label(text):
+            odds = 3.0 if key.has_colon else 0.3
+        elif wording.names_something(text):
+            odds = 2.6 if key.has_colon else -0.1
+        elif key.has_colon:
+            odds = 2.0 if self.on_form else 0.3
+        else:
+            odds = -0.5 if text.endswith("?") else -1.6 if self.on_form else -2.6
+            odds -= 1.5 * wording.is_datum(text)
+        odds -= 2.5 * (wording.is_clause(text) and not text.endswith("?"))
+        odds -= 0.4 * max(len(wording.terms(text)) - wording.MOST_LABEL_WORDS, 0)
+        odds -= 0.8 * text[0].islower() + 4 * key.in_prose
+        return odds - 3 * (key.in_table and not key.has_colon and not wording.is_total(text))
+
+    def _as_value(self, key: Phrase, value: Phrase) -> float:
+        if value.has_colon:
+            return -9
+        if wording.is_datum(value.text):
+            return 0.8
+        if wording.is_sentence(value.text) and not wording.is_stock_label(key.text):
+            return -0.5 if self.on_form else -3
+        if value.text.casefold() == "no":
+            return 0
+        return (
+            -2.6
+            if wording.is_stock_label(value.text)
+            else -0.8 * wording.names_something(value.text)
+        )
+
+    def links(self, key: Phrase) -> Iterator[Link]:
+        own = self.as_key(key)
+        if own < -4:
+            return
+        for value, weigh in (
+            (self.near.after(key.box), self._beside),
+            (self._under(key), self._below),
+            (self.near.above(key.box, 1.2 * key.size), self._above),
+        ):
+            if value and not value.taken:
+                odds = own + self._as_value(key, value) + weigh(key, value)
+                if odds > 0:
+                    yield Link(odds, key, value)
+
+    def _beside(self, key: Phrase, value: Phrase) -> float:
+        distance = (value.box.left - key.box.right) / key.size
+        walls = self.paper.walls_between(key.box, value.box)
+        blank = self.blank(key)
+        odds = 0.0
+        if blank and value.box.left < blank.right + (2 * key.size if key.leader else -key.size):
+            odds += 2.4 if self.on_form or wording.names_something(key.text) else 1.0
+        elif blank:
+            odds -= 3  # the key's own line is empty
+        elif value.line and value.line != key.line and not walls:
+            odds += 1.5 - 0.05 * distance
+        elif not wording.is_total(key.text):
+            odds -= 0.08 * max(distance - FAR, 0)
+        if key.line and key.line != value.line and not key.has_colon and not walls:
+            odds -= 1.5  # itself written on a line
+        if walls:
+            odds += 0.4 if walls == 1 and self._fills_box(key) else -2.5
+        odds += 1.2 * (key.bold and not value.bold)
+        odds += 1.0 * self._in_stack_of_pairs(key, value)
+        odds -= 2.0 * self._leads_on(value)
+        if not key.has_colon and not blank:
+            odds -= 1.5 * self._in_row_of_cells(key, value)
+        return odds
+
+    def _fills_box(self, key: Phrase) -> bool:
+        """Whether its box has no room for a value, which must then be in the next."""
+        box = self.paper.box_round(key.box)
+        return not box or box.bottom - key.box.bottom < max(
+            1.0 * key.size, 1.5 * (key.box.top - box.top)
+        )
+
+    def _leads_on(self, value: Phrase) -> bool:
+        """Whether the supposed value has a blank of its own, as a key has."""
+        return not value.line and not wording.is_datum(value.text) and bool(self.blank(value))
+
+    def _in_stack_of_pairs(self, key: Phrase, value: Phrase) -> bool:
+        reach = 2.2 * key.size
+        for other in (self.near.above(key.box, reach), self.near.below(key.box, reach)):
+            if other and aligned(key, other) and not wording.is_datum(other.text):
+                its_value = self.near.after(other.box)
+                is_label = other.has_colon or wording.names_something(other.text)
+                if is_label and its_value and aligned(value, its_value):
+                    return True
+        return False
+
+    def _in_row_of_cells(self, key: Phrase, value: Phrase) -> bool:
+        """Whether the row goes on with something that cannot start another pair."""
+        third = self.near.after(value.box)
+        if not third or third.has_colon:
+            return False
+        if wording.is_datum(third.text):
+            return third.box.left - value.box.right > 1.5 * key.size
+        return not wording.is_datum(value.text) and not self.near.after(third.box)
+
+    def _under(self, key: Phrase) -> Phrase | None:
+        """What is written under the key: anywhere in its box, or else right below it."""
+        if box := self.paper.box_round(key.box):
+            following = self.near.after(key.box)
+            right = min(box.right, following.box.left - key.size) if following else box.right
+            area = key.box._replace(right=max(right, key.box.right))
+            if inside := self.near.below(area, box.bottom - key.box.bottom - key.size / 2):
+                return inside
+        indent = 3 * key.size * key.has_colon
+        return self.near.below(key.box._replace(right=key.box.right + indent), 2 * key.size)
+
+    def _below(self, key: Phrase, value: Phrase) -> float:
+        box = self.paper.box_round(key.box)
+        odds = -1.2
+        if box and box.contains(value.box.centre):
+            odds += 2.0 if key.box.top - box.top < key.size else 0
+        else:
+            odds -= 0.5 * max((value.box.top - key.box.bottom) / key.size - 1, 0)
+            odds -= 0 if aligned(key, value) or key.has_colon else 1
+            odds -= 2.5 * (value.box.left < key.box.left - 2 * key.size and not aligned(key, value))
+        odds += 1.5 * (key.size < SMALLER * value.size)
+        odds -= 1.5 * (value.size < SMALLER * key.size)
+        odds += 0.9 * (key.bold and not value.bold and not wording.is_sentence(value.text))
+        odds += 1.3 * self._in_row_of_pairs(key, value)
+        odds -= 1.5 * bool(self.blank(key))
+        odds -= 2.0 * (self._leads_on(value) or self._starts_pair(key, value))
+        return odds - 2.0 * self._heads_column(value)
+
+    def _starts_pair(self, key: Phrase, value: Phrase) -> bool:
+        """Whether something follows the supposed value that no other key stands over."""
+        following = self.near.after(value.box)
+        if not following or following.has_colon or wording.is_datum(value.text):
+            return False
+        over = self.near.above(following.box, 2 * key.size)
+        near = following.box.left - value.box.right < FAR * key.size
+        return near and not (over and level(over.box, key.box) and not wording.is_datum(over.text))
+
+    def _in_row_of_pairs(self, key: Phrase, value: Phrase) -> bool:
+        for other in (self.near.before(key.box), self.near.after(key.box)):
+            if other and wording.names_something(other.text):
+                its_value = self.near.below(other.box, 2 * key.size)
+                if its_value and its_value is not value and level(value.box, its_value.box):
+                    return not wording.names_something(its_value.text) and not its_value.has_colon
+        return False
+
+    def _heads_column(self, value: Phrase) -> bool:
+        """Whether figures of the same sort go on below, as in a table."""
+        following = self.near.below(value.box, 1.5 * value.size)
+        if not following or wording.has_letters(value.text):
+            return False
+        return not wording.has_letters(following.text) and aligned(value, following)
+
+    def _above(self, key: Phrase, value: Phrase) -> float:
+        """A caption under the line on which its value is written."""
+        rule = self.paper.rule_over(key.box)
+        if not rule or rule != self.paper.rule_under(value.box) or self.paper.box_round(key.box):
+            return -9
+        odds = -0.4 + 1.2 * (key.size < SMALLER * value.size) + 0.3 * flush(key, value)
+        return odds - 3 * (key.has_colon or bool(self.blank(key)) or bool(key.line))

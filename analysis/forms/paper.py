@@ -1,0 +1,81 @@
+"""The printed side of a form: its rules and boxes. Distances are in type sizes."""
+
+from analysis.nearby import Nearby
+from ocr.order.pieces import runs_right_to_left
+from ocr.page import Box, Mark, Page
+
+TALLEST_BOX = 8
+
+
+class Paper:
+    """Every box given to it or by it is in a frame where text runs from left to right."""
+
+    def __init__(self, page: Page, marks: list[Mark]) -> None:
+        self.page = page
+        self._mirrored = runs_right_to_left([page.text])
+        rules = [self.frame(rule) for rule in page.rules]
+        self._level = Nearby(page, ((r, r) for r in rules if r.width > r.height))
+        self._plumb = Nearby(page, ((r, r) for r in rules if r.width <= r.height))
+        self._marks = Nearby(page, ((self.frame(mark.box), mark) for mark in marks))
+
+    def frame(self, box: Box) -> Box:
+        """From the page to the frame, or back."""
+        if not self._mirrored:
+            return box
+        return Box(self.page.width - box.right, box.top, self.page.width - box.left, box.bottom)
+
+    def rule_under(self, box: Box) -> Box | None:
+        """The rule on which the text stands."""
+        x, y = box.centre
+        rules = self._level.touching(Box(x, y + 0.1 * box.height, x, y + 1.1 * box.height))
+        return min(rules, key=lambda rule: rule.top, default=None)
+
+    def rule_over(self, box: Box) -> Box | None:
+        x, y = box.centre
+        rules = self._level.touching(Box(x, y - 1.3 * box.height, x, y))
+        return max(rules, key=lambda rule: rule.top, default=None)
+
+    def blank_after(self, box: Box) -> Box | None:
+        """The line to write on that starts soon after the text."""
+        size = box.height
+        area = Box(box.right, box.centre[1], box.right + 8 * size, box.bottom + 0.6 * size)
+        rules = [rule for rule in self._level.touching(area) if rule.left > box.right - size]
+        return min(rules, key=lambda rule: rule.left, default=None)
+
+    def walls_between(self, first: Box, second: Box) -> int:
+        y = (max(first.top, second.top) + min(first.bottom, second.bottom)) / 2
+        walls = self._plumb.touching(Box(first.right - 1, y, second.left + 1, y))
+        return len({round(wall.left / 4) for wall in walls if wall.height > 1.2 * first.height})
+
+    def parts(self, before: Box, after: Box) -> bool:
+        """Whether a wall or a checkbox stands between two words, given as on the page."""
+        first, second = self.frame(before), self.frame(after)
+        if second.left - first.right < 0.3 * first.height:
+            return False
+        x, y = (first.right + second.left) / 2, first.centre[1]
+        return bool(self.walls_between(first, second) or self._marks.touching(Box(x, y, x, y)))
+
+    def floors_between(self, upper: Box, lower: Box) -> list[Box]:
+        x = (max(upper.left, lower.left) + min(upper.right, lower.right)) / 2
+        return self._level.touching(Box(x, upper.centre[1], x, lower.centre[1]))
+
+    def box_round(self, box: Box) -> Box | None:
+        """The ruled box that the text stands in."""
+        x, y = box.centre
+        reach = TALLEST_BOX * box.height
+        floors = self._level.touching(Box(x, y - reach, x, y + reach))
+        top = max((rule for rule in floors if rule.top < y), key=lambda r: r.top, default=None)
+        bottom = min((rule for rule in floors if rule.top > y), key=lambda r: r.top, default=None)
+        if not top or not bottom:
+            return None
+        span = Box(max(top.left, bottom.left), y, min(top.right, bottom.right), y)
+        walls = [wall.left for wall in self._plumb.touching(span.grown(2))]
+        if not walls:
+            return None
+        left = max((wall for wall in walls if wall < x), default=span.left)
+        right = min((wall for wall in walls if wall > x), default=span.right)
+        return Box(left, top.top, right, bottom.top)
+
+    def has_mark_beside(self, box: Box) -> bool:
+        y, reach = box.centre[1], 3 * box.height
+        return bool(self._marks.touching(Box(box.left - reach, y, box.right + reach, y)))

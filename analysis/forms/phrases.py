@@ -1,0 +1,179 @@
+"""Cut lines into phrases, each of which is a key, a value or neither, but never both."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby, pairwise
+
+from msgspec import Struct
+
+from analysis.forms import wording
+from analysis.forms.paper import Paper
+from analysis.words import LEADER, gap, runs, unglued
+from ocr.page import Box, Line, Word
+
+OTHER_SIZE = 1.25
+_LEADER = re.compile(rf"{LEADER}|[_.]|--")
+_SEPARATORS = ("-", "–", "=")
+
+
+class Phrase(Struct, eq=False):
+    words: list[Word]
+    text: str
+    box: Box  # in the paper's frame
+    size: float
+    bold: bool
+    line: Box | None = None  # the line that it is written on, unless that merely underlines it
+    leader: Box | None = None  # the dots, dashes or underscores that follow it
+    in_prose: bool = False  # it carries on a sentence from the line above
+    in_table: bool = False  # it is in a table of data, whose cells are not fields
+    taken: bool = False  # it is part of a field
+
+    @property
+    def has_colon(self) -> bool:
+        return wording.has_colon(self.text)
+
+
+def cut_phrases(paper: Paper, skip: Callable[[Word], bool]) -> list[Phrase]:
+    """The page's phrases. A word to `skip`, such as a typed checkbox, is left out and cuts."""
+    phrases: list[Phrase] = []
+    previous = None
+    for line in paper.page.lines:
+        if line.words[0].turn:
+            continue
+        cut = list(_line_phrases(paper, line, skip))
+        if cut and previous and _runs_on(previous, line):
+            for phrase in cut:
+                phrase.in_prose = True
+        phrases += cut
+        previous = line
+    return phrases
+
+
+def _runs_on(previous: Line, line: Line) -> bool:
+    above, below = previous.box, line.box
+    return (
+        -below.height < below.top - above.bottom < 0.8 * below.height
+        and above.width > 0.8 * below.width
+        and wording.is_sentence(previous.text)
+        and previous.text[-1] not in ".:?!_"
+        and (line.text[0].islower() or ":" not in previous.text)
+        and len(list(runs(previous))) == len(list(runs(line))) == 1
+    )
+
+
+def _line_phrases(paper: Paper, line: Line, skip: Callable[[Word], bool]) -> Iterator[Phrase]:
+    last = None
+    for run in runs(Line([part for word in line.words for part in unglued(word)])):
+        for kind, group in groupby(run.words, lambda word: _kind(word, skip)):
+            words = list(group)
+            if kind == "leader" and last and (len(words) > 2 or len(words[0].text) > 1):
+                last.leader = paper.frame(Line(words).box)
+            elif kind == "text":
+                for part, rule in _by_print(paper, words):
+                    for each in _by_wording(part, after_key=bool(last and last.has_colon)):
+                        if each[0].text == ":" and last:  # in a column of aligned colons
+                            last.words.append(each[0])
+                            last.text += " :"
+                        elif any(map(str.isalnum, "".join(word.text for word in each))):
+                            last = _phrase(paper, each, rule)
+                            yield last
+
+
+def _kind(word: Word, skip: Callable[[Word], bool]) -> str:
+    return "skipped" if skip(word) else "leader" if _LEADER.fullmatch(word.text) else "text"
+
+
+def _phrase(paper: Paper, words: list[Word], rule: Box | None) -> Phrase:
+    line = Line(words)
+    size = max(word.size for word in words) or 1.0
+    bold = 2 * sum(word.bold for word in words) > len(words)
+    return Phrase(words, line.text, paper.frame(line.box), size, bold, rule)
+
+
+def _by_print(paper: Paper, words: list[Word]) -> Iterator[tuple[list[Word], Box | None]]:
+    """Cut where a line to write on starts or ends, at a box's wall, and where the type changes."""
+    for rule, group in _by_line(paper, words):
+        start = 0
+        for index, (before, after) in enumerate(pairwise(group), 1):
+            if paper.parts(before.box, after.box) or _changes_type(group, start, index):
+                yield group[start:index], rule
+                start = index
+        yield group[start:], rule
+
+
+def _by_line(paper: Paper, words: list[Word]) -> Iterator[tuple[Box | None, list[Word]]]:
+    placed: list[tuple[Box | None, Word]] = []
+    for rule, group in groupby(words, lambda word: paper.rule_under(paper.frame(word.box))):
+        run = list(group)
+        roomy = rule and rule.width > Line(run).box.width + 1.5 * run[0].size
+        placed += [(rule if roomy else None, word) for word in run]
+    for rule, pairs in groupby(placed, lambda pair: pair[0]):
+        yield rule, [word for _, word in pairs]
+
+
+def _changes_type(words: list[Word], start: int, index: int) -> bool:
+    before, after = words[index - 1], words[index]
+    if index - start > wording.MOST_LABEL_WORDS or wording.has_colon(after.text):
+        return False
+    resized = max(before.size, after.size) > OTHER_SIZE * min(before.size, after.size)
+    changed = before.bold != after.bold or resized
+    label = Line(words[start:index]).text
+    return changed and len(words) - index < 6 and wording.names_something(label)
+
+
+def _by_wording(words: list[Word], after_key: bool) -> Iterator[list[Word]]:
+    """Cut after each colon, before the key that it ends, and between a label and its number."""
+    start = 0
+    for index, word in enumerate(words, 1):
+        if word.text.endswith((":", "：")) and (index > start + 1 or not word.text[0].isdigit()):
+            key = start + _key_start(words[start:index], after_key)
+            if key > start:
+                yield words[start:key]
+            yield words[key:index]
+            start, after_key = index, True
+    rest = words[start:]
+    if split := 0 if after_key and start else _label_length(rest):
+        yield rest[:split]
+        rest = rest[split:]
+    if rest:
+        yield rest
+
+
+def _key_start(words: list[Word], after_key: bool) -> int:
+    """Where the key starts in words that may begin with the previous key's value."""
+    if len(words) < 2 + (words[-1].text == ":"):
+        return 0
+    gaps = [gap(before, after) / after.size for before, after in pairwise(words)]
+    widest = max(range(len(gaps)), key=gaps.__getitem__)
+    if (
+        len(gaps) > 1
+        and gaps[widest] > max(0.55, 1.8 * min(gaps))
+        and words[widest + 1].text != ":"
+    ):
+        return widest + 1
+    if not after_key:
+        return 0
+    starts = range(max(len(words) - wording.MOST_LABEL_WORDS, 0), len(words))
+    for start in starts:
+        capital = not words[start].text[0].islower()
+        if capital and wording.is_stock_label(Line(words[start:]).text):
+            return start
+    data = [start + 1 for start in starts[:-1] if wording.is_datum(words[start].text)]
+    return data[-1] if data and words[data[-1]].text != ":" else 0
+
+
+def _label_length(words: list[Word]) -> int:
+    """How many words are the label in "Invoice no. 1042" or "Terminal - 7A"; otherwise 0."""
+    first = next((i for i, word in enumerate(words) if i and wording.is_datum(word.text)), 0)
+    if not first or len(words) - first > 4:
+        return 0
+    if first > 1 and words[first - 1].text in ("$", "€", "£"):
+        first -= 1
+    while first < len(words) - 1 and "%" in words[first].text + words[first + 1].text[:1]:
+        first += 1  # a rate belongs to the label: "VAT 20% 14.00"
+    label, value = Line(words[:first]).text, Line(words[first:]).text
+    if label[0].islower() or "%" in value or sum(word.islower() for word in value.split()) > 1:
+        return 0
+    signed = label.endswith(("#", *_SEPARATORS)) and first <= 4 and wording.has_letters(label)
+    numbered = wording.ends_with_number_sign(label) and wording.names_something(label)
+    return first if signed or numbered or wording.is_stock_label(label) else 0

@@ -1,0 +1,142 @@
+"""What the wording of a phrase says about its part in a form. English, French and German."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Nouns that name a piece of information on invoices, applications, tax forms and letters.
+_NOUNS = """
+    account acct address age agency agent amount applicant approval approved attention attn author
+    authorized balance bank bic birth birthday branch brand budget buyer carrier cash category cc
+    change charge charges citizenship city class client code color colour comments company contact
+    cost country county currency customer date dated deadline delivery department deposit dept
+    description destination discount division dob due duration ein email employee employer exp
+    expiration expires expiry fax fee firm freight from gender height hours iban id income initials
+    invoice issued item job language length licence license location manager manufacturer method
+    mobile model name nationality net no notes number occupation order organisation organization
+    owner paid passport patient pay payee payer payment period phone place policy position postcode
+    prepared price priority product project purpose qty quantity rate re reason received recipient
+    ref reference region relationship remarks requested salary seller sender sex shipping signature
+    signed size source ssn state status street subject submitted subtotal supervisor supplier
+    surname swift tax tel telephone terminal terms time tip title to total type unit value vat
+    vendor version volume wages website weight width year zip
+    acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
+    employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
+    matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
+    portable postal prenom prenoms prix profession quantite reglement remise revenu sexe siren siret
+    situation societe solde statut taux ttc tva ville
+    abteilung anrede ansprechpartner arbeitgeber bearbeiter beruf betreff blz brutto familienstand
+    firma geboren gesamt geschlecht kunde land lieferant menge mwst netto ort plz rabatt
+    staatsangehorigkeit strasse telefon telefax ust versand wohnort zahlbar zeichen
+"""
+NOUNS = frozenset(_NOUNS.split())
+# German runs its nouns together: Rechnungsnummer, Geburtsdatum.
+_COMPOUND = re.compile(
+    r"(nummer|nr|datum|betrag|summe|name|adresse|anschrift|sort|steuer|preis|zeitraum|sart|sziel"
+    r"|inhaber|kosten|leitzahl|bedingungen|termin)$"
+)
+# Words that go with those nouns in a label.
+_QUALIFIERS = """
+    of by for and or the in at per first last middle full given family home work cell mailing
+    billing bill ship sold grand sub gross sales purchase start end ending issue effective social
+    security marital serial card check po your our e mail
+    de du des d la le l a au et n sous
+    der des und fur ihr ihre unser unsere am
+"""
+QUALIFIERS = frozenset(_QUALIFIERS.split())
+# Words that a sentence has and a label has not.
+_CLAUSE_WORDS = """
+    i we he she they it is are was were has have had that which said says wrote following follows
+    but thus namely these this there dear
+    je nous il elle ils est sont que qui dit suivant suivants suivante suivantes suit voici
+    ich wir er es ist sind dass sagte folgt folgende folgenden folgendes
+"""
+CLAUSE_WORDS = frozenset(_CLAUSE_WORDS.split())
+_CAPTION = re.compile(
+    r"(fig(ure)?|table(au)?|tabelle|abb(ildung)?|chap(ter|itre)|kapitel|section|part|step|appendix"
+    r"|article|exhibit|page|seite)\.? ?([\d.]+|[IVX]+|[A-Z])\b",
+    re.IGNORECASE,
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|\d[\d.,]* ?%")
+_DIGIT = re.compile(r"\d")
+_DATUM = re.compile(r"\d|\w@\w")
+_NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
+_TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
+_LINKING = frozenset(["of", "for", "and", "or", "the", "de", "du", "des", "et", "der", "und"])
+MOST_LABEL_WORDS = 6
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> tuple[str, ...]:
+    """Its words in lower case without accents, less asides such as "(optional)" or "12a."."""
+    plain = unicodedata.normalize("NFKD", (_ASIDE.sub(" ", text).strip() or text).casefold())
+    return tuple(_LETTERS.findall("".join(c for c in plain if not unicodedata.combining(c))))
+
+
+def _is_noun(term: str) -> bool:
+    return term in NOUNS or term.removesuffix("s") in NOUNS or bool(_COMPOUND.search(term))
+
+
+def has_colon(text: str) -> bool:
+    return text.rstrip("*$€£ ").endswith((":", "："))
+
+
+def is_datum(text: str) -> bool:
+    """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
+    return bool(_DATUM.search(_ASIDE.sub(" ", text) if _LETTERS.search(text) else text))
+
+
+def is_stock_label(text: str) -> bool:
+    """Whether it is made of nothing but the words of labels: "Date of birth"."""
+    words = terms(text)
+    known = all(_is_noun(word) or word in QUALIFIERS for word in words)
+    return known and any(map(_is_noun, words)) and not is_datum(text)
+
+
+def names_something(text: str) -> bool:
+    """Whether it is short and turns on a label's noun: "Coupon issue date", "Batch #"."""
+    words = terms(text)
+    if not 0 < len(words) <= MOST_LABEL_WORDS or is_datum(text) or is_clause(text):
+        return False
+    ends_so = _is_noun(words[-1]) or words[-1] == "by" or ends_with_number_sign(text)
+    return ends_so or (_is_noun(words[0]) and words[0] not in ("no", "to", "from"))
+
+
+def ends_with_number_sign(text: str) -> bool:
+    return bool(_NUMBER_SIGN.search(text))
+
+
+def is_clause(text: str) -> bool:
+    words = terms(text)
+    return len(words) > 2 * MOST_LABEL_WORDS or sum(w in CLAUSE_WORDS for w in words) > (
+        len(words) < 3 and any(map(_is_noun, words))
+    )
+
+
+def is_caption(text: str) -> bool:
+    return bool(_CAPTION.match(text))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it reads as running text."""
+    words = text.split()
+    uncapitalised = sum(word[0].isalpha() and not word[0].isupper() for word in words)
+    return len(words) >= 6 and 2 * uncapitalised >= len(words)
+
+
+def has_letters(text: str) -> bool:
+    return bool(_LETTERS.search(text))
+
+
+def has_digits(text: str) -> bool:
+    return bool(_DIGIT.search(text))
+
+
+def is_total(text: str) -> bool:
+    """Whether it labels one of the sums under an invoice's items."""
+    return names_something(text) and any(map(_TOTAL.search, terms(text)))
+
+
+def ends_unfinished(text: str) -> bool:
+    return text[-1] in "/&,-" or text.split()[-1].casefold() in _LINKING

@@ -1,0 +1,64 @@
+"""Turn printed lines into Markdown text that says what they say, and nothing more."""
+
+import re
+from collections.abc import Iterable
+
+from ocr.page import Page
+
+HYPHENS = "-\u2010"
+SOFT_HYPHENS = "\u00ad¬"
+# After these a hyphen stands for a part left out: "pre- and post-war", "Ein- und Ausgang".
+CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "bzw", "sowie", "et", "ou"])
+HYPHENATED_PREFIXES = frozenset(["self", "well", "non", "half", "e", "x"])
+_WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
+_LAST_WORD = re.compile(r"(?<![\w-])[\w-]+$")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{2}")
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
+_BLOCK_MARKUP = re.compile(r"^(?=[#>=]|[-+](?![\w.,])|:-)|^\d+(?=[.)](?: |$))")
+
+
+def escape(text: str) -> str:
+    """For text inside a line: a heading or a table's cell."""
+    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
+
+
+def escape_line(text: str) -> str:
+    """For text that starts a line, where it could also pass for a heading, a list or a quote."""
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", escape(text), count=1)
+
+
+class Spelling:
+    """The document's own words, which show whether a hyphen at a line's end belongs to its word."""
+
+    def __init__(self, pages: Iterable[Page]) -> None:
+        self._words: set[str] = set()
+        for page in pages:
+            self._words.update(_WORD.findall(page.text.lower()))
+
+    def unwrap(self, lines: list[str]) -> str:
+        """One line from several that wrapped."""
+        parts = lines[:1]
+        for line in lines[1:]:
+            parts[-1] = self._ending(parts[-1], line)
+            parts.append(line)
+        return "".join(parts)
+
+    def _ending(self, line: str, following: str) -> str:
+        """The line as it must end for the next to follow it directly."""
+        if line[-1] in SOFT_HYPHENS and line[-2:-1].isalpha():
+            return line[:-1]
+        if _UNSPACED.match(line[-1] + following[0]):
+            return line
+        start = _LAST_WORD.search(line[:-1]) if line[-1] in HYPHENS else None
+        rest = _WORD.match(following)
+        if not start or not rest or rest[0] in CONJUNCTIONS:
+            return line + " "
+        return line if self._keeps_hyphen(start[0], rest[0]) else line[:-1]
+
+    def _keeps_hyphen(self, start: str, rest: str) -> bool:
+        if f"{start}{rest}".lower() in self._words and start[-1].isalpha():
+            return False
+        if f"{start}-{rest}".lower() in self._words or start.lower() in HYPHENATED_PREFIXES:
+            return True
+        one_case = start.isupper() if rest.isupper() else rest.islower() and not start.isupper()
+        return not (one_case and (start + rest).isalpha())

@@ -1,0 +1,40 @@
+"""Look things up by where they lie, so that no step compares everything with everything."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Generic, TypeVar
+
+from ocr.page import Box, Page
+
+Item = TypeVar("Item")
+SQUARES_ACROSS = 32
+
+
+class Nearby(Generic[Item]):
+    """Items filed under the squares of a grid over the page that their boxes touch."""
+
+    def __init__(self, page: Page, items: Iterable[tuple[Box, Item]]) -> None:
+        self._side = max(page.width, page.height, 1) / SQUARES_ACROSS
+        self._items = list(items)
+        self._squares: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for index, (box, _) in enumerate(self._items):
+            for square in self._covered(box):
+                self._squares[square].append(index)
+
+    def touching(self, area: Box) -> list[Item]:
+        """The items whose boxes meet `area`, in the order in which they were given."""
+        if not self._items:
+            return []
+        left, top, right, bottom = area
+        near = {index for square in self._covered(area) for index in self._squares.get(square, ())}
+        return [
+            item
+            for box, item in map(self._items.__getitem__, sorted(near))
+            if box.left <= right and left <= box.right and box.top <= bottom and top <= box.bottom
+        ]
+
+    def _covered(self, box: Box) -> Iterator[tuple[int, int]]:
+        left, top, right, bottom = [
+            min(max(int(edge / self._side), 0), SQUARES_ACROSS) for edge in box
+        ]
+        return ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1))
