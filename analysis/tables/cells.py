@@ -34,7 +34,7 @@ def _cell(span: Span, grid: Grid, header: bool) -> Cell:
         box=Box(
             grid.xs[span.first], grid.ys[span.top], grid.xs[span.last + 1], grid.ys[span.bottom + 1]
         ),
-        words=[word for word in words if not isinstance(word, MarkWord)],
+        words=[w for word in words for w in (word.typed if isinstance(word, MarkWord) else [word])],
         marks=[word.mark for word in words if isinstance(word, MarkWord)],
         header=header,
     )

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from analysis.tables import wording
@@ -52,10 +53,20 @@ def find_hidden_dividers(strips: list[Strip], xs: list[float]) -> list[float]:
 
 def place(strips: list[Strip], xs: list[float]) -> None:
     """Tell each phrase its columns, cutting those that are only neighbours set close together."""
-    for strip in strips:
-        strip.phrases = [piece for phrase in strip.phrases for piece in _pieces(phrase, xs)]
+    flush: dict[int, list[Phrase]] = defaultdict(list)  # the phrases that keep to one column
     for phrase in phrases_of(strips):
         phrase.first, phrase.last = _columns_under(phrase, xs)
+        if phrase.first == phrase.last:
+            flush[phrase.first].append(phrase)
+    edges = {
+        column: (median(p.left for p in phrases), median(p.right for p in phrases))
+        for column, phrases in flush.items()
+    }
+    for strip in strips:
+        if any(phrase.last > phrase.first for phrase in strip.phrases):
+            strip.phrases = [piece for each in strip.phrases for piece in _pieces(each, xs, edges)]
+            for phrase in strip.phrases:
+                phrase.first, phrase.last = _columns_under(phrase, xs)
 
 
 def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
@@ -67,27 +78,38 @@ def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
     )
 
 
-def _pieces(phrase: Phrase, xs: list[float]) -> Iterator[Phrase]:
-    first, last = _columns_under(phrase, xs)
-    if first == last:
-        yield phrase
-        return
+def _pieces(
+    phrase: Phrase, xs: list[float], edges: dict[int, tuple[float, float]]
+) -> Iterator[Phrase]:
+    """`edges` holds where the text of each column usually starts and ends."""
     words, start = phrase.words, 0
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
-    space = min(gaps, default=0) if len(gaps) > 1 else phrase.size / 4
+    space = min(gaps) if len(gaps) > 1 else phrase.size / 4
     for index, gap in enumerate(gaps, 1):
         before, after = words[index - 1], words[index]
-        reach = phrase.size
-        at_divider = any(
-            before.box.centre[0] < x < after.box.centre[0]
-            and before.box.right - reach < x < after.box.left + reach
-            for x in xs[first + 1 : last + 1]
-        )
+        column = bisect_right(xs, after.box.centre[0], 1, len(xs) - 1) - 1
+        if not column or before.box.centre[0] > xs[column] or after.text.islower():
+            continue
         numbers = wording.is_value(before.text) and wording.is_value(after.text)
-        if at_divider and (numbers or gap > space + phrase.size / 5):
+        flush = _is_flush(phrase, index, edges.get(column - 1), edges.get(column))
+        if numbers or flush or gap > space + phrase.size / 5:
             yield Phrase(words[start:index])
             start = index
     yield Phrase(words[start:])
+
+
+def _is_flush(
+    phrase: Phrase, cut: int, left: tuple[float, float] | None, right: tuple[float, float] | None
+) -> bool:
+    """Whether the words before a cut and those after it each line up with their own column."""
+    if left is None or right is None:
+        return False
+    slack, before, after = phrase.size / 8, phrase.words[:cut], phrase.words[cut:]
+    if abs(before[-1].box.right - left[1]) < slack:
+        return any(abs(word.box.right - right[1]) < slack for word in after)
+    if abs(after[0].box.left - right[0]) < slack / 2:
+        return any(abs(word.box.left - left[0]) < slack for word in before)
+    return False
 
 
 def _valleys(lines: list[list[Phrase]]) -> Iterator[_Gutter]:
@@ -112,8 +134,7 @@ def _without_empty_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) ->
     kept = gutters[:1]
     for gutter in gutters[1:]:
         before = kept[-1]
-        low = bisect_right(phrases, (before.x, 0))
-        between = phrases[low : bisect_right(phrases, (gutter.x, 0))]
+        between = phrases[bisect_right(phrases, (before.x,)) : bisect_right(phrases, (gutter.x,))]
         whole = sum(right <= gutter.x for _, right in between)
         if whole > min(1, max(before.crossed, gutter.crossed)):
             kept.append(gutter)

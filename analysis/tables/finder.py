@@ -10,12 +10,19 @@ from analysis.tables.model import Table
 from analysis.tables.phrases import Phrase, page_phrases, to_strips
 from analysis.tables.regions import find_regions
 from analysis.tables.rulings import Drawing
-from analysis.tables.zones import split_into_zones
+from analysis.tables.sideways import sideways_tables
+from analysis.tables.zones import split_into_zones, split_neighbours
 from ocr.page import Box, Page
 
 
 def find_tables(page: Page) -> list[Table]:
     """The page's tables, from the top down. No two overlap."""
+    sideways = list(sideways_tables(page, _upright_tables))
+    upright = [table for table in _upright_tables(page) if not _overlaps(table.box, sideways)]
+    return sorted(sideways + upright, key=lambda table: (round(table.box.top), table.box.left))
+
+
+def _upright_tables(page: Page) -> list[Table]:
     drawing = Drawing.of(page)
     phrases = page_phrases(page, drawing.plumb)
     ruled: list[Table] = []
@@ -31,7 +38,7 @@ def find_tables(page: Page) -> list[Table]:
         if not _overlaps(table.box, ruled) and _outgrows(table, parts):
             ruled.append(table)
             slight = [part for part in slight if part not in parts]
-    return sorted(ruled + slight, key=lambda table: (round(table.box.top), table.box.left))
+    return ruled + slight
 
 
 def _may_be_a_part(frame: Frame) -> bool:
@@ -48,8 +55,13 @@ def _outgrows(table: Table, parts: list[Table]) -> bool:
 
 
 def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
-    for zone in split_into_zones(phrases, drawing.level):
-        for strips in find_regions(to_strips(zone, drawing.plumb), drawing.level):
+    upright = [phrase for phrase in phrases if not phrase.words[0].turn]  # not a chart's axis title
+    zones = list(split_into_zones(upright, drawing.level))
+    while zones:
+        for strips in find_regions(to_strips(zones.pop(), drawing.plumb), drawing.level):
+            if neighbours := split_neighbours(strips, drawing.level):
+                zones += neighbours
+                continue
             grid = grid_over_text(strips, drawing)
             table = build_table(page, grid, drawing)
             if is_unruled_table(table, page.figures, ruled_off=len(grid.drawn_ys) > 2):

@@ -34,10 +34,13 @@ class _Band(NamedTuple):
 
     @property
     def has_columns(self) -> bool:
-        parted = sum(len(strip.phrases) > 1 for strip in self.strips)
         if self.dividers:
             return True
-        return parted * 2 > len(self.strips) and not wording.is_caption_or_note(self.strips[0].text)
+        parted = [strip for strip in self.strips if len(strip.phrases) > 1]
+        if not parted or wording.is_caption_or_note(self.strips[0].text):
+            return False
+        has_values = any(wording.is_value(strip.phrases[-1].text) for strip in parted)
+        return has_values or len(parted) * 2 > len(self.strips)
 
 
 def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:

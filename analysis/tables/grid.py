@@ -11,7 +11,7 @@ from analysis.tables.rows import Row, find_rows
 from analysis.tables.rulings import Drawing, Rulings
 
 MARGIN = 2.0  # points around the text of a table without a border
-LONG_RULE = 0.6  # of the table's width; shorter ones underline a heading or a sum
+LONG_RULE = 0.5  # of the table's width; shorter ones underline a heading or a sum
 
 
 class Grid(NamedTuple):
@@ -33,14 +33,13 @@ def grid_over_text(strips: list[Strip], drawing: Drawing) -> Grid:
     ys = [top]
     for above, below in pairwise(strips):
         rulings = drawing.level.between(above.middle, below.middle)
-        drawn = sum(max(0, min(end, right) - max(start, left)) for _, start, end in rulings)
-        longest = max((min(r.end, right) - max(r.start, left) for r in rulings), default=0)
-        reaches_stub = any(r.start < left + above.size * 2 < r.end for r in rulings)
-        if longest > LONG_RULE * (right - left) or (
-            reaches_stub and drawn > LONG_RULE * (right - left)
-        ):
-            if reaches_stub or len(ys) > 1:
-                ys.append(rulings[0].at)
+        lengths = [max(0, min(end, right) - max(start, left)) for _, start, end in rulings]
+        if any(start < left + 2 * above.size < end for _, start, end in rulings):
+            parts_rows = sum(lengths) > LONG_RULE * (right - left)
+        else:  # it may skip a label that spans rows, but in the header it underlines a heading
+            parts_rows = len(ys) > 1 and max(lengths, default=0) > LONG_RULE * (right - left)
+        if parts_rows:
+            ys.append(rulings[0].at)
     frame = Frame([left, right], [*ys, bottom], strips)
     return _with_rows(frame, [left, *columns.find_dividers(strips), right], drawing.level)
 
@@ -57,7 +56,8 @@ def _with_rows(frame: Frame, xs: list[float], level: Rulings) -> Grid:
     heads = [[strip for strip in band if strip in in_header] for band in bands]
     bodies = [[strip for strip in band if strip not in in_header] for band in bands]
     body_rows = iter(find_rows([body for body in bodies if body]))
-    ys, rows = frame.ys[:1], []
+    ys = frame.ys[:1]
+    rows: list[Row] = []
     header_rows = 0
     for head, body, bottom in zip(heads, bodies, frame.ys[1:], strict=True):
         in_band = headers.header_rows(head)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from analysis.tables import wording
 from analysis.tables.phrases import Phrase, Strip, phrases_of
-from analysis.tables.rows import Row
+from analysis.tables.rows import INTERLEAVED, Row
 from analysis.tables.rulings import Rulings
 
 MOST_STRIPS = 12
@@ -50,11 +50,11 @@ def _before_body(strips: list[Strip], first_record: int) -> int:
     count = 1
     for above, strip in pairwise(strips[:first_record]):
         headed = any(each.phrases[0].first == 0 for each in strips[:count])
-        if strip.phrases[0].first == 0:
+        if strip.phrases[0].first == 0 and strip.middle - above.middle > INTERLEAVED * strip.size:
             wraps = wording.starts_midway(strip.text) or (strip.bold and len(strip.phrases) > 1)
             if not wraps and (len(strip.phrases) == 1 or (headed and above.bold)):
                 break
-        elif headed and above.bold and not strip.bold and len(strip.phrases) == 1:
+        elif headed and above.bold and not strip.bold:
             break
         count += 1
     return count
@@ -96,7 +96,9 @@ def _centred(phrase: Phrase, below: list[Phrase], taken: set[int]) -> range | No
         if under.first == under.last:
             lefts[under.first] = min(under.left, lefts.get(under.first, under.left))
             rights[under.first] = max(under.right, rights.get(under.first, under.right))
-    if phrase.first == phrase.last and any(phrase.aligns_with(under) for under in below):
+    # In line with a word, a heading merely wraps. In line with one of several years, it does not.
+    in_line = [under for under in below if phrase.aligns_with(under, 0.25)]
+    if phrase.first == phrase.last and not all(wording.is_value(under.text) for under in in_line):
         return None
     best = None
     first, last = phrase.first, phrase.last

@@ -16,44 +16,55 @@ def is_ruled_table(table: Table, figures: list[Box]) -> bool:
     if table.rows < 2 or table.columns < 2 or max(per_row.values(), default=0) < 2:
         return False
     # A blank table to fill in has all its headings; a chart has labels here and there.
-    headed = sum(cell.column_span for cell in filled if cell.row == 0) >= max(2, table.columns - 1)
-    fill = len(filled) / len(table.cells)
-    if _lies_in(figures, table) and (fill < 0.6 or len(filled) < 6):
+    headings = {cell.column for cell in filled if cell.header}
+    headed = len(headings) >= max(2, table.columns - 1)
+    if not headed and (_fill(table) < 0.35 or sum(count > 1 for count in per_row.values()) < 2):
         return False
-    if not headed and (fill < 0.35 or sum(count > 1 for count in per_row.values()) < 2):
+    if _lies_in(figures, table) and (_fill(table) < 0.6 or len(filled) < 6):
         return False
-    return not _is_boxed_form(filled) and not _is_page_layout(table)
+    return not (_is_graph_paper(table, filled) or _is_boxed_form(filled) or _is_page_layout(table))
 
 
 def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
     """`ruled_off` says that a rule runs across it, which few things but tables have."""
     filled = _filled(table)
     full_rows = sum(count > 1 for count in Counter(cell.row for cell in filled).values())
-    if table.columns < 2 or full_rows < 2 or _lies_in(figures, table):
+    if table.columns < 2 or full_rows < 2:
+        return False
+    # A picture may be of a table, or be the page's background; then the table is beyond doubt.
+    if _lies_in(figures, table) and (_fill(table) < 0.75 or len(filled) < 12):
         return False
     columns: list[list[str]] = [[] for _ in range(table.columns)]
     for cell in filled:
         if not cell.header:
             columns[cell.column].append(cell.text)
     columns = [column for column in columns if column]
-    if len(columns) < 2 or len(filled) < 0.35 * len(table.cells):
+    if len(columns) < 2 or _fill(table) < 0.35:
         return False
     if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns):
         return False
     header = [cell for cell in filled if cell.header]
     headed = len(header) > 1 and (ruled_off or _is_bold(header) > _is_bold(filled))
     numeric = sum(_share(column, wording.is_value) > 0.6 for column in columns[1:])
-    if not headed and (_is_labelled_fields(filled, table) or _is_contents(columns, header)):
+    if not headed and (_is_labelled_fields(filled) or _is_contents(columns, header)):
         return False
     if numeric:
         return full_rows >= 3 or (table.columns >= 3 and len(header) >= table.columns - 1)
+    if headed and ruled_off:
+        return full_rows >= 3 or table.columns >= 3
+    if _are_addresses(columns):
+        return False
     if headed:
-        return full_rows >= 3 or (ruled_off and table.columns >= 3)
-    return table.columns >= 3 and full_rows >= 4 and len(filled) > 0.8 * len(table.cells)
+        return full_rows >= 3
+    return table.columns >= 3 and full_rows >= 4 and _fill(table) > 0.8 and _are_records(columns)
 
 
 def _filled(table: Table) -> list[Cell]:
     return [cell for cell in table.cells if cell.words or cell.marks]
+
+
+def _fill(table: Table) -> float:
+    return len(_filled(table)) / len(table.cells)
 
 
 def _share(texts: list[str], test: Callable[[str], bool]) -> float:
@@ -70,6 +81,12 @@ def _lies_in(figures: list[Box], table: Table) -> bool:
         > table.box.area / 2
         for figure in figures
     )
+
+
+def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
+    """A chart's grid lines and bars make many rows or columns in which no text starts."""
+    rows, columns = {cell.row for cell in filled}, {cell.column for cell in filled}
+    return len(rows) < (max(rows) + 1) / 2 or len(columns) < 0.6 * table.columns
 
 
 def _is_boxed_form(filled: list[Cell]) -> bool:
@@ -90,6 +107,8 @@ def _is_list(columns: list[list[str]]) -> bool:
         return True
     if all(_share(column, lambda text: wording.is_bullet(text[0])) > 0.5 for column in columns):
         return True
+    if _share(columns[0], _is_sign) > 0.7 and _share(columns[1], lambda text: " " in text) > 0.5:
+        return True
     markers, items = columns[::2], columns[1::2]
     return (
         len(markers) == len(items)
@@ -98,8 +117,13 @@ def _is_list(columns: list[list[str]]) -> bool:
     )
 
 
+def _is_sign(text: str) -> bool:
+    """Bullets come from symbol fonts, whose letters may be read as anything."""
+    return len(text) == 1 and not (text.isascii() and text.isalnum()) and not wording.is_value(text)
+
+
 def _is_prose(filled: list[Cell]) -> bool:
-    """Columns of running text, or the chance gaps in justified lines."""
+
     texts = [cell.text for cell in filled]
     if _share(texts, wording.is_value) > 0.2:
         return False
@@ -107,11 +131,31 @@ def _is_prose(filled: list[Cell]) -> bool:
     return wordy > 0.75 or (wordy > 0.25 and _share(texts, wording.starts_midway) > 0.5)
 
 
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _are_addresses(columns: list[list[str]]) -> bool:
+    """A table's column holds one kind of thing; an address has names, streets and codes."""
+    mixed = sum(0.2 < _share(column, _has_digit) < 0.8 for column in columns)
+    return mixed * 2 >= len(columns) and max(map(len, columns)) <= 7
+
+
+def _are_records(columns: list[list[str]]) -> bool:
+    """Unlike a list set in columns, records have fields that differ in kind or repeat a value."""
+    # Chance gaps line up in justified text too, but its pieces start in mid-sentence.
+    if fmean(_share(column, wording.starts_midway) for column in columns) > 0.5:
+        return False
+    kinds = {_share(column, _has_digit) > 0.5 for column in columns}
+    lengths = [fmean(map(len, column)) for column in columns]
+    repeats = any(len(set(column)) < 0.8 * len(column) for column in columns)
+    return len(kinds) > 1 or repeats or max(lengths) > 2.5 * min(lengths)
+
+
 def _is_chart(table: Table, columns: list[list[str]]) -> bool:
     """An axis counts down in even steps, beside labels that are scattered or form another axis."""
     axes = sum(map(_counts_down, columns))
-    sparse = len(_filled(table)) < 0.7 * len(table.cells)
-    return axes == len(columns) or (axes > 0 and sparse)
+    return axes == len(columns) or (axes > 0 and _fill(table) < 0.7)
 
 
 def _counts_down(texts: list[str]) -> bool:
@@ -120,7 +164,7 @@ def _counts_down(texts: list[str]) -> bool:
     return any(step > 0 and count >= max(2, 0.6 * len(digits)) for step, count in steps.items())
 
 
-def _is_labelled_fields(filled: list[Cell], table: Table) -> bool:
+def _is_labelled_fields(filled: list[Cell]) -> bool:
     labels = sum(any(word.text.endswith(":") for word in cell.words) for cell in filled)
     return labels >= 0.3 * len(filled)
 

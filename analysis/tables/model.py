@@ -19,11 +19,13 @@ class Cell(Struct, array_like=True):
 
     @property
     def text(self) -> str:
-        """The words, with each checkbox as ☑ or ☐ before the word that it precedes."""
-        parts = [word.text for word in self.words]
+        """The words, with each checkbox among them as ☑ or ☐."""
+        if not self.marks:
+            return " ".join([word.text for word in self.words])
+        words = [w for w in self.words if not any(draws_mark(w, mark) for mark in self.marks)]
+        parts = [word.text for word in words]
         for mark in reversed(self.marks):
-            place = sum(_precedes(word.box, mark.box) for word in self.words)
-            parts.insert(place, CHECKED if mark.checked else UNCHECKED)
+            parts.insert(sum(_precedes(word.box, mark.box) for word in words), mark_sign(mark))
         return " ".join(parts)
 
 
@@ -38,6 +40,15 @@ class Table(Struct):
     @property
     def header_rows(self) -> int:
         return max((cell.row + cell.row_span for cell in self.cells if cell.header), default=0)
+
+
+def mark_sign(mark: Mark) -> str:
+    return CHECKED if mark.checked else UNCHECKED
+
+
+def draws_mark(word: Word, mark: Mark) -> bool:
+    """Whether the word is a checkbox typed as a character, or the cross typed into one."""
+    return len(word.text) == 1 and mark.box.contains(word.box.centre)
 
 
 def _precedes(word: Box, mark: Box) -> bool:

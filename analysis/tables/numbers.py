@@ -15,7 +15,8 @@ _PRINTED = re.compile(
 )
 _NOTATIONS = {
     mark: re.compile(
-        rf"(?P<whole>0|[1-9]\d*|[1-9]\d{{0,2}}(?P<group>[{group}'’ ])\d{{3}}(?:(?P=group)\d{{3}})*|)"
+        rf"(?P<whole>|0|[1-9]\d*|[1-9]\d{{0,2}}(?P<group>[{group}'’ ])\d{{3}}"
+        r"(?:(?P=group)\d{3})*)"
         rf"(?:[{mark}](?P<fraction>\d+))?"
     )
     for mark, group in (".,", ",.")
@@ -33,24 +34,16 @@ def looks_numeric(text: str) -> bool:
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that a table's numbers agree on. 1,250 alone could be read either way."""
-    marks, doubtful, small_integers = set(), set(), False
-    for printed in filter(None, map(_PRINTED.fullmatch, texts)):
-        digits = printed["digits"]
-        readings = _readings(digits)
-        if len(readings) == 1:
-            marks.update(readings)
-        elif "$" in printed["before"] or "£" in printed["before"]:
-            doubtful.add(_other_mark(digits))
-            small_integers = True  # money has no three decimals
-        elif digits.isdecimal():
-            small_integers = small_integers or len(digits) == 3
-        elif readings:
-            doubtful.add(_other_mark(digits))
-    doubtful.discard("")
-    # Beside 950, 1,250 is a thousand and more. Beside a count of 950, 1.250 may be a mean.
-    if not marks and small_integers and doubtful == {"."}:
-        return "."
-    return marks.pop() if len(marks) == 1 else None
+    numbers = list(filter(None, map(_PRINTED.fullmatch, texts)))
+    readings = [_readings(number["digits"]) for number in numbers]
+    marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
+    if marks:
+        return marks.pop() if len(marks) == 1 else None
+    # Beside 950, or in dollars, 1,250 is over a thousand. 1.250 may still be a mean or a rate.
+    if any("." in number["digits"] for number in numbers):
+        return None
+    plain = any(len(number["digits"]) <= 3 or "$" in number["before"] for number in numbers)
+    return "." if plain else None
 
 
 def read_number(text: str, mark: str | None) -> Number | None:
@@ -62,7 +55,7 @@ def read_number(text: str, mark: str | None) -> Number | None:
     readings = _readings(digits)
     if mark in readings:
         reading = readings[mark]
-    elif len(readings) == 1 or (readings and not _other_mark(digits)):
+    elif len(readings) == 1 or (readings and {".", ","}.isdisjoint(digits)):
         reading = next(iter(readings.values()))
     else:
         return None
@@ -89,11 +82,6 @@ def read_number(text: str, mark: str | None) -> Number | None:
 def _readings(digits: str) -> dict[str, re.Match[str]]:
     matches = {mark: notation.fullmatch(digits) for mark, notation in _NOTATIONS.items()}
     return {mark: match for mark, match in matches.items() if match}
-
-
-def _other_mark(digits: str) -> str:
-    """The decimal mark, if the one in `digits` parts thousands."""
-    return "." if "," in digits else "," if "." in digits else ""
 
 
 def _literal(text: str) -> str:

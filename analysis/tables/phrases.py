@@ -1,29 +1,32 @@
 """Words grouped into phrases, the pieces that cells are made of, and phrases into strips."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from analysis.tables import wording
-from analysis.tables.model import CHECKED, UNCHECKED
+from analysis.tables.model import CHECKED, UNCHECKED, draws_mark, mark_sign
 from analysis.tables.rulings import Rulings
 from ocr.page import Box, Mark, Page, Word
 
 # Distances are in ems unless they say otherwise.
 WIDEST_SPACE = 0.75
-WIDEST_SPACE_IN_LETTERS = 1.7  # typewriter spaces are as wide as a letter
-WIDEST_SPACE_IN_NUMBER = 0.45
+WIDEST_TYPEWRITER_SPACE = 1.2
+NARROWEST_GUTTER = 0.45
 SAME_LINE = 0.42
 SHORTEST_LEADER = 4  # dots; up to three stand for a missing value
 
 _WHOLE_NUMBER = re.compile(r"[-−($]*\d+(?:[.,]\d+)+\)?%?")
-_LEADER_CHARACTERS = ".…_-=·"
+_LEADER_CHARACTERS = ".…·_-=+─┌┬┐├┼┤└┴┘"
+_TYPED_BORDERS = frozenset("|│")
 
 
 class MarkWord(Word, kw_only=True):
     """A checkbox, standing among the words so that it fills a cell as they do."""
 
     mark: Mark
+    typed: list[Word]  # the character that draws it or ticks it, if there is one
 
 
 class Phrase:
@@ -56,8 +59,8 @@ class Phrase:
     def bold(self) -> bool:
         return self.words[0].bold
 
-    def aligns_with(self, other: "Phrase") -> bool:
-        slack = self.size / 2
+    def aligns_with(self, other: "Phrase", within: float = 0.5) -> bool:
+        slack = within * self.size
         return (
             abs(self.left - other.left) < slack
             or abs(self.right - other.right) < slack
@@ -87,15 +90,17 @@ class Strip:
 
 
 def page_phrases(page: Page, plumb: Rulings) -> list[Phrase]:
-    phrases = []
+    phrases: list[Phrase] = []
+    marks = _marks(page)
+    middles = [mark.box.centre[1] for mark in marks]
     for line in page.lines:
-        words = sorted((word for word in line.words if not word.turn), key=lambda w: w.box.left)
-        phrases += _cut(_without_leaders(words), plumb)
+        words = [word for word in line.words if not word.turn]
+        if marks:
+            words = [word for word in words if not _is_taken_by_mark(word, marks, middles)]
+        words.sort(key=lambda word: word.box.left)
+        phrases += _cut(_without_leaders(_without_typed_borders(words)), plumb)
         phrases += [Phrase([word]) for word in line.words if word.turn]
-    for mark in page.marks:
-        sign = CHECKED if mark.checked else UNCHECKED
-        phrases.append(Phrase([MarkWord(sign, mark.box, mark.box.height, mark=mark)]))
-    return phrases
+    return phrases + [Phrase([mark]) for mark in marks]
 
 
 def to_strips(phrases: Iterable[Phrase], plumb: Rulings) -> list[Strip]:
@@ -119,6 +124,35 @@ def box_around(phrases: Iterable[Phrase]) -> Box:
     return Box.around(Box(p.left, p.top, p.right, p.bottom) for p in phrases)
 
 
+def _marks(page: Page) -> list[MarkWord]:
+    """Printed checkboxes and those of an interactive form, from the top down."""
+    buttons = [widget for widget in page.widgets if widget.kind in ("checkbox", "radio")]
+    marks = [Mark(button.box, button.checked) for button in buttons]
+    marks += [m for m in page.marks if not any(b.box.contains(m.box.centre) for b in buttons)]
+    return [
+        MarkWord(mark_sign(mark), mark.box, mark.box.height, mark=mark, typed=[])
+        for mark in sorted(marks, key=lambda mark: mark.box.centre[1])
+    ]
+
+
+def _is_taken_by_mark(word: Word, marks: list[MarkWord], middles: list[float]) -> bool:
+    if len(word.text) == 1:
+        for mark in marks[
+            bisect_left(middles, word.box.top) : bisect_right(middles, word.box.bottom)
+        ]:
+            if draws_mark(word, mark.mark):
+                mark.typed.append(word)
+                return True
+    return False
+
+
+def _without_typed_borders(words: list[Word]) -> list[Word]:
+    """Plain-text reports draw their tables with characters."""
+    if words and words[0].text in _TYPED_BORDERS and words[-1].text in _TYPED_BORDERS:
+        return [word for word in words if word.text not in _TYPED_BORDERS]
+    return words
+
+
 def _without_leaders(words: list[Word]) -> list[Word]:
     """Drop the rows of dots or dashes that only guide the eye."""
     kept = []
@@ -130,45 +164,65 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 
 
 def _is_leader(run: list[Word]) -> bool:
-    if any(len(word.text) >= SHORTEST_LEADER for word in run):
+    if any(len(word.text) >= SHORTEST_LEADER and word.text.strip("+") for word in run):
         return True
     close = sum(after.box.left - word.box.right < word.size for word, after in pairwise(run))
     return close >= SHORTEST_LEADER - 2
 
 
 def _cut(words: list[Word], plumb: Rulings) -> Iterator[Phrase]:
-    start = 0
-    for index in range(1, len(words)):
-        if _are_apart(words[index - 1], words[index], plumb):
+    gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
+    space, start = min(gaps, default=0.0), 0
+    justified = _is_justified(words, gaps)
+    for index, gap in enumerate(gaps, 1):
+        before, after = words[index - 1], words[index]
+        if (
+            (not justified and _is_wide(gap, space, before, after))
+            or _are_two_numbers(before, after, gap)
+            or plumb.cross(before.box.right - 1, after.box.left + 1, after.box.centre[1])
+        ):
             yield Phrase(words[start:index])
             start = index
     if words:
         yield Phrase(words[start:])
 
 
-def _are_apart(before: Word, after: Word, plumb: Rulings) -> bool:
-    left, top, end, bottom = before.box
-    start, _, right, _ = after.box
-    gap, size = start - end, max(before.size, after.size)
-    if gap > WIDEST_SPACE * size:
-        letter = (end - left + right - start) / (len(before.text) + len(after.text))
-        if gap > min(WIDEST_SPACE_IN_LETTERS * letter, 1.2 * size):
-            return True
-    if before.text[-1] in "0123456789)%" and _are_two_numbers(before, after, gap / size):
+def _is_justified(words: list[Word], gaps: list[float]) -> bool:
+    """Whether a line is prose whose spaces were all stretched alike."""
+    if len(words) < 4 or max(gaps) > 3 * words[0].size:
+        return False
+    slack = words[0].size * (0.4 if words[0].scanned else 0.1)
+    even = max(gaps) - min(gaps) < slack
+    return even and sum(word.text.islower() for word in words) > len(words) / 2
+
+
+def _is_wide(gap: float, space: float, before: Word, after: Word) -> bool:
+    """`space` is the narrowest gap on the line."""
+    size = max(before.size, after.size)
+    if gap < NARROWEST_GUTTER * size:
+        return False
+    if gap > WIDEST_TYPEWRITER_SPACE * size:
         return True
-    return bool(plumb.all) and plumb.cross(end - 1, start + 1, (top + bottom) / 2)
+    # A typewriter's space is as wide as a letter, and wider still from ink to ink.
+    letter = (before.box.width + after.box.width) / (len(before.text) + len(after.text))
+    if gap < (1.7 if before.scanned else 1.25) * letter:
+        return False
+    if gap > WIDEST_SPACE * size:
+        return True
+    return gap > 2 * space > 0.4 * size and before.text[-1] not in ".,:;?!"
 
 
 def _are_two_numbers(before: Word, after: Word, gap: float) -> bool:
+    """Columns of numbers may be a mere space apart, but so are the groups in 12 500."""
+    if before.text[-1] not in "0123456789)%":
+        return False
     if after.text == "$":
         return wording.is_value(before.text)
-    if not _WHOLE_NUMBER.fullmatch(after.text) and not _WHOLE_NUMBER.fullmatch(before.text):
-        return False
-    if after.text[0] == "(" and before.text[-1] != ")" and gap < WIDEST_SPACE_IN_NUMBER:
-        return False  # an estimate and its error
-    if _WHOLE_NUMBER.fullmatch(before.text) and _WHOLE_NUMBER.fullmatch(after.text):
-        return True
-    return gap > WIDEST_SPACE_IN_NUMBER and before.text.isdigit() | after.text.isdigit()
+    whole = [bool(_WHOLE_NUMBER.fullmatch(word.text)) for word in (before, after)]
+    if gap > NARROWEST_GUTTER * before.size:
+        return all(whole) or (any(whole) and (before.text.isdigit() or after.text.isdigit()))
+    has_error_in_brackets = after.text[0] == "(" and before.text[-1] != ")"
+    return all(whole) and not has_error_in_brackets
 
 
 def _mended(phrases: list[Phrase], plumb: Rulings) -> list[Phrase]:

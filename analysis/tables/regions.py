@@ -97,7 +97,7 @@ def _has_amounts(strip: Strip) -> bool:
 
 
 def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _Lanes) -> int:
-    """The furthest row in one direction. Lone phrases count only if a row follows them."""
+    """The furthest row in one direction. Other strips count only if a row follows them."""
     edge, index = seed, seed + step
     widest = usual = 0.0  # the widest gap since the last row, and between rows before that
     strays = 0
@@ -108,9 +108,10 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
         if widest > WIDEST_GAP or wording.is_caption_or_note(strip.phrases[0].text):
             break
         set_apart = strays > 0 or widest > max(BLANK_LINE, 1.3 * usual)
+        # Among rows of numbers, a row of words after a break heads a table of its own.
+        if numeric and set_apart and _is_row_of_words(strips[max(index, edge)]):
+            break
         if _is_row(strip, lanes, set_apart):
-            if numeric and set_apart and _starts_another(strips[max(index, edge)], step, strays):
-                break
             lanes.add(strip)
             numeric = numeric or _has_amounts(strip)
             edge, usual, widest, strays = index, max(usual, widest), 0.0, 0
@@ -135,11 +136,12 @@ def _is_row(strip: Strip, lanes: _Lanes, set_apart: bool) -> bool:
     return aligned * 2 >= len(phrases) or all(lanes.under(phrase) for phrase in phrases)
 
 
-def _starts_another(lower: Strip, step: int, strays: int) -> bool:
-    """Among rows of numbers, a row of words after a break heads a table of its own."""
+def _is_row_of_words(strip: Strip) -> bool:
+    if len(strip.phrases) < 2 or wording.is_date(strip.phrases[0].text):
+        return False
     return not any(
         wording.is_amount(phrase.text) or not any(map(str.isalnum, phrase.text))
-        for phrase in lower.phrases[1:]
+        for phrase in strip.phrases[1:]
     )
 
 
@@ -153,13 +155,14 @@ def _take_header(
 ) -> int:
     """Add the headings above the rows, which need not line up and may span columns."""
     top = first
+    spacing = max(HEADER_GAP, 1.2 * _gap(*strips[first : first + 2])) if strips[first + 1 :] else 0
     for index in range(first - 1, max(-1, first - 1 - MOST_HEADER_STRIPS), -1):
         strip, below = strips[index], strips[index + 1]
         if not free[index] or wording.is_caption_or_note(strip.text):
             break
         headed = len(strips[top].phrases) > 1 and not _has_amounts(strips[top])
         ruled = _is_ruled_off(strip, below, lanes, level)
-        if _gap(strip, below) > (HEADER_GAP if headed else 2.5):
+        if _gap(strip, below) > (min(spacing, 2) if headed else 2.5):
             break
         opening = strip.phrases[0]
         in_stub = opening.left < lanes.rights[0]

@@ -74,12 +74,22 @@ class _Habits:
             if _pitch(above, strip) > INTERLEAVED and self._surely_starts_row(strip)
         ]
         self.row_pitch = median(pitches) if pitches else 0.0
+        interleaved = sum(
+            _pitch(above, strip) < INTERLEAVED and min(len(above.text), len(strip.text)) > 3
+            for above, strip in pairwise(strips)
+        )
+        self.centres_cells = interleaved >= 2
+        self.indents = {  # at which a label is known to start, so that it does not merely hang
+            round(strip.phrases[0].left)
+            for above, strip in pairwise(strips)
+            if self._surely_starts_row(strip) and self._amounts(above) and self._amounts(strip)
+        }
 
     def group(self, strips: list[Strip]) -> list[Row]:
         rows: list[Row] = []
         latest: dict[int, Phrase] = {}  # the row's lowest phrase in each column
         for strip in strips:
-            if not (rows and self._continues(rows[-1][-1], latest, strip)):
+            if not (rows and self._continues(rows[-1], latest, strip)):
                 rows.append([])
                 latest = {}
             rows[-1].append(strip)
@@ -99,31 +109,35 @@ class _Habits:
     def _amounts(self, strip: Strip) -> bool:
         return any(phrase.first and self._is_value(phrase) for phrase in strip.phrases)
 
-    def _continues(self, above: Strip, row: dict[int, Phrase], strip: Strip) -> bool:
-        if any(
-            self._is_value(p) and p.first in row and self._is_value(row[p.first])
-            for p in strip.phrases
-        ):
+    def _continues(self, row: Row, latest: dict[int, Phrase], strip: Strip) -> bool:
+        """Values settle it if they can, then spacing, and last the wording."""
+        taken = {column for column, phrase in latest.items() if self._is_value(phrase)}
+        if any(phrase.first in taken and self._is_value(phrase) for phrase in strip.phrases):
             return False
+        above = row[-1]
         pitch = _pitch(above, strip)
-        if pitch < INTERLEAVED:
-            return True
-        if pitch > WIDEST_WRAP:
-            return False
+        if not INTERLEAVED <= pitch <= WIDEST_WRAP:
+            return pitch < INTERLEAVED
+        if self.centres_cells and list(latest) != [0]:
+            return (
+                len(latest) == 1 or not _is_balanced(row) or self._starts_midway(strip.phrases[0])
+            )
         if strip.middle - above.middle < TIGHTER * self.row_pitch and strip.bold == above.bold:
             return True
-        has_amounts = any(column and self._is_value(phrase) for column, phrase in row.items())
-        key = strip.phrases[0]
+        return self._reads_on(latest, bool(taken - {0}), strip)
+
+    def _reads_on(self, latest: dict[int, Phrase], has_amounts: bool, strip: Strip) -> bool:
+        opening = strip.phrases[0]
+        if has_amounts and self._amounts(strip):
+            return False
+        if opening.first == 0:
+            return self._runs_on(latest.get(0), opening)
         if self._amounts(strip):
-            if has_amounts:
-                return False
-            return len(row) > 1 if key.first else self._runs_on(row.get(0), key)
-        if key.first == 0:
-            return self._runs_on(row.get(0), key)
+            return list(latest) != [0] or not latest[0].text.endswith(":")
         if has_amounts:
-            return not self.values_come_last and key.first in row
-        return len(strip.phrases) < len(row) - 1 or any(
-            self._starts_midway(phrase) or self._is_full(row.get(phrase.first), phrase)
+            return not self.values_come_last and opening.first in latest
+        return len(strip.phrases) < len(latest) - 1 or any(
+            self._starts_midway(phrase) or self._is_full(latest.get(phrase.first), phrase)
             for phrase in strip.phrases
         )
 
@@ -135,7 +149,7 @@ class _Habits:
             return True
         if label.text.startswith("(") and not wording.is_list_marker(label.words[0].text):
             return True
-        hangs = label.left > above.left + label.size / 3
+        hangs = label.left > above.left + label.size / 3 and round(label.left) not in self.indents
         return hangs and len(above.words) > 2 and self._is_full(above, label)
 
     def _is_full(self, above: Phrase | None, below: Phrase) -> bool:
@@ -143,6 +157,15 @@ class _Habits:
         if above is None or len(above.words) < 2:
             return False
         return above.right + below.words[0].box.width > self.margins[above.first]
+
+
+def _is_balanced(row: Row) -> bool:
+    """Whether every cell is centred on the row, as it is once a centred row is complete."""
+    middles = defaultdict(list)
+    for phrase in phrases_of(row):
+        middles[phrase.first].append(phrase.middle)
+    centres = [(heights[0] + heights[-1]) / 2 for heights in middles.values()]
+    return max(centres) - min(centres) < row[0].size / 3
 
 
 def _is_atomic(text: str) -> bool:

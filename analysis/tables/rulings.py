@@ -10,6 +10,7 @@ from ocr.page import Box, Page
 SNAP = 2.0  # points between strokes that the eye takes for one line
 REACH = 3.0  # points by which a stroke may stop short of the one that it meets
 SHORTEST = 5.0
+PADDING = 9.0  # points between a cell's edge and its text, at most
 
 
 class Ruling(NamedTuple):
@@ -52,10 +53,13 @@ class Drawing(NamedTuple):
                 level.append(Ruling(y, rule.left, rule.right))
             else:
                 plumb.append(Ruling(x, rule.top, rule.bottom))
-        for left, top, right, bottom in _cell_shades(page.shades):
-            level += Ruling(top, left, right), Ruling(bottom, left, right)
-            plumb += Ruling(left, top, bottom), Ruling(right, top, bottom)
-        return cls(Rulings(level), Rulings(plumb))
+        drawn = Rulings(plumb)
+        for shade in _cell_shades(page.shades):
+            if not _is_inset(shade, drawn):
+                left, top, right, bottom = shade
+                level += Ruling(top, left, right), Ruling(bottom, left, right)
+                plumb += Ruling(left, top, bottom), Ruling(right, top, bottom)
+        return cls(Rulings(level), Rulings(plumb) if page.shades else drawn)
 
 
 def _collinear(strokes: list[Ruling]) -> Iterator[list[Ruling]]:
@@ -92,10 +96,17 @@ def _cell_shades(shades: list[Box]) -> Iterator[Box]:
 
 
 def _lines_the_inside(inner: Box, outer: Box) -> bool:
-    padding = 4 * REACH
     return (
-        -1 <= inner.left - outer.left <= padding
-        and -1 <= outer.right - inner.right <= padding
+        -1 <= inner.left - outer.left <= PADDING
+        and -1 <= outer.right - inner.right <= PADDING
         and inner.bottom <= outer.bottom + 1
         and (inner.width < outer.width - 1 or inner.height > outer.height - 1)
+    )
+
+
+def _is_inset(shade: Box, plumb: Rulings) -> bool:
+    """Whether it lies behind a line of text in a ruled cell, short of the rules on both sides."""
+    y = shade.centre[1]
+    return plumb.cross(shade.left - PADDING, shade.left - SNAP, y) and plumb.cross(
+        shade.right + SNAP, shade.right + PADDING, y
     )

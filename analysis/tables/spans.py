@@ -92,13 +92,32 @@ def _side_by_side(run: list[Span]) -> list[Span]:
 def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
     y = grid.ys[span.top]
     if y not in grid.drawn_ys:
-        return span.top < grid.header_rows
+        return span.top < grid.header_rows or _carries_on_label(span, grid)
     if len(grid.drawn_xs) == 2 and span.first > 0:
         return False  # in a table without plumb lines, rules come in pieces
     left, right = grid.xs[span.first], grid.xs[span.last + 1]
     rulings = drawing.level.between(y - 0.1, y + NARROWEST_CELL)
     drawn = sum(max(0, min(end, right) - max(start, left)) for _, start, end in rulings)
     return drawn < (right - left) / 2
+
+
+def _carries_on_label(span: Span, grid: Grid) -> bool:
+    """Whether a label that stands for several unruled rows reaches down into this one."""
+    above = grid.rows[span.top - 1]
+    if span.last > 0 or span.top <= grid.header_rows or not above:
+        return False
+    label = above[-1].phrases[0]
+    if label.last > 0:
+        return False
+    if not span.phrases:  # it is centred on the two rows
+        return len(above) > 1 and len(above[-1].phrases) == 1 and above[0].phrases[0].first > 0
+    # Rows that are all in lower case, or the odd "iPhone", carry nothing on.
+    return (
+        len(above[-1].phrases) > 2
+        and label.text[0].isupper()
+        and span.phrases[0].text.islower()
+        and not wording.is_value(above[-1].phrases[1].text)
+    )
 
 
 def _merged(stack: list[Span], grid: Grid) -> list[Span]:
@@ -111,14 +130,28 @@ def _merged(stack: list[Span], grid: Grid) -> list[Span]:
 def _are_separate_entries(stack: list[Span], grid: Grid) -> bool:
     """Whether slots with no rule between them still hold an entry for each row."""
     filled = [span for span in stack if span.phrases]
-    if len(filled) < 2 or stack[0].top < grid.header_rows >= stack[-1].top + 1:
+    if len(filled) < 2 or _is_one_heading(stack, grid):
         return False
     openings = [span.phrases[0] for span in filled]
     if all(wording.is_value(phrase.text) for phrase in openings):
         return True
     if any(wording.starts_midway(phrase.text) for phrase in openings[1:]):
         return False
+    if all(
+        below.phrases[0].top - above.phrases[-1].bottom > 1.5 * below.phrases[0].size
+        for above, below in pairwise(filled)
+    ):
+        return True
     return len(filled) == len(stack) and all(_is_level_with_its_row(span, grid) for span in filled)
+
+
+def _is_one_heading(stack: list[Span], grid: Grid) -> bool:
+    if stack[-1].top < grid.header_rows:
+        return True
+    beside_last = phrases_of(grid.rows[stack[-1].top])
+    return stack[-1].top == grid.header_rows and not any(
+        wording.is_amount(phrase.text) for phrase in beside_last
+    )
 
 
 def _is_level_with_its_row(span: Span, grid: Grid) -> bool:

@@ -35,7 +35,7 @@ def is_value(text: str) -> bool:
 
 
 def is_amount(text: str) -> bool:
-    """A number that is data wherever it stands, unlike a year or a date, which may head a column."""
+    """A number that is data wherever it stands, unlike a year, which may head a column."""
     return bool(_FIGURES.fullmatch(text)) and not (_YEAR.fullmatch(text) or _DATE.fullmatch(text))
 
 

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from types import TracebackType
 
 import xlsxwriter
 from xlsxwriter.format import Format
@@ -25,7 +24,7 @@ class Workbook:
     def __enter__(self) -> "Workbook":
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if not self._book.worksheets():
             self._book.add_worksheet("No tables")
         self._book.close()

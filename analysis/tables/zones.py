@@ -1,12 +1,12 @@
-"""Part a page at the gutters beside its prose, so that no table takes in a column of text."""
+"""Part a page at its gutters, so that no table takes in the prose or the table beside it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from analysis.tables import wording
-from analysis.tables.phrases import Phrase, box_around
-from analysis.tables.rulings import Rulings
+from analysis.tables.phrases import Phrase, Strip, box_around, phrases_of
+from analysis.tables.rulings import Ruling, Rulings
 
 PROSE_WORDS = 4  # on a line, at least
 PROSE_WIDTH = 11  # ems
@@ -35,6 +35,37 @@ def split_into_zones(phrases: list[Phrase], level: Rulings) -> Iterator[list[Phr
         yield from split_into_zones(side, level)
 
 
+def split_neighbours(strips: list[Strip], level: Rulings) -> list[list[Phrase]]:
+    """The phrases of two tables that stand side by side, each with rules of its own, or none."""
+    size, phrases = strips[0].size, phrases_of(strips)
+    rulings = level.between(strips[0].top - size, strips[-1].bottom + size)
+    stretches = sorted(
+        [(ruling.start, ruling.end) for ruling in rulings] + [(p.left, p.right) for p in phrases]
+    )
+    reach = stretches[0][1]
+    for start, end in stretches:
+        if start - reach > size:
+            left = [phrase for phrase in phrases if phrase.right <= reach]
+            right = [phrase for phrase in phrases if phrase.right > reach]
+            if _stands_alone(left, strips, rulings) and _stands_alone(right, strips, rulings):
+                return [left, right]
+        reach = max(reach, end)
+    return []
+
+
+def _stands_alone(side: list[Phrase], strips: list[Strip], rulings: list[Ruling]) -> bool:
+    """Whether one side has a rule across it, and rows that start with a label."""
+    members = set(side)
+    lines = [[phrase for phrase in strip.phrases if phrase in members] for strip in strips]
+    labelled = sum(len(line) > 1 and not wording.is_value(line[0].text) for line in lines)
+    if labelled < max(2, sum(map(bool, lines)) / 2):
+        return False
+    left, _, right, _ = box_around(side)
+    return any(
+        min(end, right) - max(start, left) > 0.6 * (right - left) for _, start, end in rulings
+    )
+
+
 def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
     for paragraph in _paragraphs(phrases):
         box, size = box_around(paragraph), paragraph[0].size
@@ -42,14 +73,19 @@ def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
         on_left = [phrase for phrase in abreast if phrase.right < box.left]
         on_right = [phrase for phrase in abreast if phrase.left > box.right]
         for beside, edge in (on_left, box.left), (on_right, box.right):
-            # A cell of wrapped text has one line of each neighbouring cell beside it, or two.
-            if len({round(phrase.middle / size) for phrase in beside}) < max(3, len(paragraph) / 2):
+            if not _is_independent(beside, size):
                 continue
             near = (
                 max(p.right for p in beside) if beside is on_left else min(p.left for p in beside)
             )
             if gutter := _extended((edge + near) / 2, box.centre[1], size, phrases, level):
                 yield gutter
+
+
+def _is_independent(beside: list[Phrase], size: float) -> bool:
+    """Beside a wrapped cell, each other cell starts once. Beside prose, rows start regardless."""
+    starts = [p for p in beside if _is_prose_line(p) or not wording.starts_midway(p.text)]
+    return len({round(phrase.middle / size) for phrase in starts}) >= 3
 
 
 def _extended(
@@ -72,7 +108,7 @@ def _paragraphs(phrases: list[Phrase]) -> list[list[Phrase]]:
     growing: list[list[Phrase]] = []
     for line in sorted(filter(_is_prose_line, phrases), key=lambda phrase: phrase.top):
         growing = [stack for stack in growing if line.top - stack[-1].bottom < 1.2 * line.size]
-        stack = next((stack for stack in growing if _is_next_line(stack[-1], line)), None)
+        stack = next((stack for stack in growing if _is_next_line(stack, line)), None)
         if stack is None:
             stacks.append(stack := [])
             growing.append(stack)
@@ -84,7 +120,13 @@ def _is_prose_line(phrase: Phrase) -> bool:
     return phrase.width > PROSE_WIDTH * phrase.size and len(phrase.words) >= PROSE_WORDS
 
 
-def _is_next_line(above: Phrase, line: Phrase) -> bool:
+def _is_next_line(stack: list[Phrase], line: Phrase) -> bool:
+    above = stack[-1]
+    if above.text.endswith(".") and not wording.starts_midway(line.text):
+        # A new sentence after extra space may be the next cell of a table.
+        leading = above.top - stack[-2].top if len(stack) > 1 else 0
+        if line.top - above.top > 1.05 * leading:
+            return False
     return (
         abs(above.left - line.left) < 2.5 * line.size
         and abs(above.right - line.right) < above.width / 4
