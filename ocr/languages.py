@@ -55,8 +55,7 @@ def parse(text: str) -> tuple[str, ...]:
         raise DocumentError(
             "language_not_installed",
             f"Language not installed: {missing}. Installed: {', '.join(available) or 'none'}. "
-            f"Get it with `docflow models install {missing}`; "
-            "`docflow models list --all` shows every code.",
+            f"Get it with `docflow models install {missing}`.",
         )
     return codes
 

@@ -18,7 +18,7 @@ from ocr.searchable.signatures import remove_signatures
 
 
 def write_searchable(document: Document, pages: Iterable[Page], target: Path) -> list[Notice]:
-    """Write the document with its text layer, and return warnings. A PDF that needs none is copied."""
+    """Write the document with its text layer, or copy a PDF that needs none. Returns warnings."""
     changed = filter(_needs_change, pages)
     first = list(islice(changed, 1))
     if not first and document.kind == "pdf":

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install run test lint requirements
+
+install: .venv/.requirements
+
+run: .venv/.requirements
+	@exec $(BIN)/docflow serve
+
+test: .venv/.requirements-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: .venv/.requirements-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pin the versions that .venv holds, after a change to pyproject.toml or an upgrade.
+requirements:
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python scripts/pin.py
+
+.venv/.%: %.txt requirements.txt pyproject.toml
+	@command -v $(PYTHON) >/dev/null || \
+		{ echo "docflow needs Python 3.11 or later, and $(PYTHON) was not found." >&2; exit 1; }
+	@$(PYTHON) scripts/install.py $<
+	@touch $@ .venv/.requirements
