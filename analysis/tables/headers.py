@@ -14,7 +14,7 @@ def count_header_strips(bands: list[list[Strip]]) -> int:
     """How many strips at the top are headings. `bands` holds the strips between rules."""
     bands = [band for band in bands if band]
     strips = [strip for band in bands for strip in band]
-    first_record = next((n for n, strip in enumerate(strips) if _is_record(strip)), None)
+    first_record = _first_record(strips)
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
     if 0 < ruled_off <= MOST_STRIPS:
         if first_record is None or first_record >= ruled_off:
@@ -25,6 +25,16 @@ def count_header_strips(bands: list[list[Strip]]) -> int:
         return _before_body(strips, first_record)
     bold = next((n for n, strip in enumerate(strips) if not strip.bold), 0)
     return bold if 0 < bold <= MOST_STRIPS else 1
+
+
+def _first_record(strips: list[Strip]) -> int | None:
+    for index, strip in enumerate(strips):
+        # Records may leave the first column empty; three amounts in a stack are still no heading.
+        stack = strips[index : index + 3]
+        stacked = len(stack) == 3 and all(wording.is_amount(s.phrases[-1].text) for s in stack)
+        if _is_record(strip) or (stacked and not wording.is_value(strip.phrases[0].text)):
+            return index
+    return None
 
 
 def _is_record(strip: Strip) -> bool:

@@ -1,13 +1,13 @@
 """Tell tables from what only lines up like one: lists, prose, forms and charts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import pairwise
 from statistics import fmean
 
 from analysis.tables import wording
 from analysis.tables.model import CHECKED, UNCHECKED, Cell, Table
-from ocr.page import Box
+from ocr.page import Box, Word
 
 
 def is_ruled_table(table: Table, figures: list[Box]) -> bool:
@@ -22,7 +22,9 @@ def is_ruled_table(table: Table, figures: list[Box]) -> bool:
         return False
     if _lies_in(figures, table) and (_fill(table) < 0.6 or len(filled) < 6):
         return False
-    return not (_is_graph_paper(table, filled) or _is_boxed_form(filled) or _is_page_layout(table))
+    return not (
+        _is_graph_paper(table, filled) or _is_boxed_form(table, filled) or _is_page_layout(table)
+    )
 
 
 def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
@@ -41,12 +43,16 @@ def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
     columns = [column for column in columns if column]
     if len(columns) < 2 or _fill(table) < 0.35:
         return False
-    if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns):
+    if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns) or _is_noise(filled):
         return False
     header = [cell for cell in filled if cell.header]
     headed = len(header) > 1 and (ruled_off or _is_bold(header) > _is_bold(filled))
     numeric = sum(_share(column, wording.is_value) > 0.6 for column in columns[1:])
-    if not headed and (_is_labelled_fields(filled) or _is_contents(columns, header)):
+    if _are_fields(filled) and (not headed or _are_fields(header)):
+        return False
+    if not headed and _is_contents(columns, header):
+        return False
+    if not ruled_off and _is_ragged(filled):
         return False
     if numeric:
         return full_rows >= 3 or (table.columns >= 3 and len(header) >= table.columns - 1)
@@ -89,10 +95,15 @@ def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
     return len(rows) < (max(rows) + 1) / 2 or len(columns) < 0.6 * table.columns
 
 
-def _is_boxed_form(filled: list[Cell]) -> bool:
-    """Boxes that each hold their own label."""
-    labelled = sum(any(word.text.endswith(":") for word in cell.words[:-1][:4]) for cell in filled)
-    return labelled > len(filled) / 2
+def _is_boxed_form(table: Table, filled: list[Cell]) -> bool:
+    """Boxes that each hold their own label, or that are of other widths in every row."""
+    labelled = sum(_has_label(cell.words[:-1][:4]) for cell in filled)
+    in_row = Counter(cell.row + down for cell in table.cells for down in range(cell.row_span))
+    return labelled > len(filled) / 2 or max(in_row.values()) < 0.7 * table.columns
+
+
+def _has_label(words: list[Word]) -> bool:
+    return any(word.text.endswith(":") and not word.text[0].isdigit() for word in words)
 
 
 def _is_page_layout(table: Table) -> bool:
@@ -115,6 +126,30 @@ def _is_list(columns: list[list[str]]) -> bool:
         and all(_share(column, wording.is_list_marker) > 0.7 for column in markers)
         and all(_share(column, wording.is_value) < 0.5 for column in items)
     )
+
+
+def _is_noise(filled: list[Cell]) -> bool:
+    """The strokes of a drawing, read as stray letters."""
+    words = [word for cell in filled for word in cell.words]
+    return sum(word.confidence < 0.7 and len(word.text) < 3 for word in words) > 0.15 * len(words)
+
+
+def _is_ragged(filled: list[Cell]) -> bool:
+    """Whether text that happens to leave gaps clear is flush neither left, right nor centre."""
+    above: dict[int, list[Box]] = defaultdict(list)
+    flush = []
+    for cell in filled:
+        if cell.words and not cell.header and cell.column_span == 1:
+            box = Box.around([word.box for word in cell.words])
+            if earlier := above[cell.column][-3:]:
+                flush.append(min(_offset(box, other) for other in earlier) < cell.words[0].size)
+            above[cell.column].append(box)
+    return sum(flush) < 0.6 * len(flush)
+
+
+def _offset(one: Box, other: Box) -> float:
+    left, right = one.left - other.left, one.right - other.right
+    return min(abs(left), abs(right), abs(left + right) / 2)
 
 
 def _is_sign(text: str) -> bool:
@@ -154,8 +189,10 @@ def _are_records(columns: list[list[str]]) -> bool:
 
 def _is_chart(table: Table, columns: list[list[str]]) -> bool:
     """An axis counts down in even steps, beside labels that are scattered or form another axis."""
-    axes = sum(map(_counts_down, columns))
-    return axes == len(columns) or (axes > 0 and _fill(table) < 0.7)
+    others = [column for column in columns if not _counts_down(column)]
+    if len(others) == len(columns):
+        return False
+    return _fill(table) < 0.7 or all(len(column) < 0.7 * table.rows for column in others)
 
 
 def _counts_down(texts: list[str]) -> bool:
@@ -164,9 +201,8 @@ def _counts_down(texts: list[str]) -> bool:
     return any(step > 0 and count >= max(2, 0.6 * len(digits)) for step, count in steps.items())
 
 
-def _is_labelled_fields(filled: list[Cell]) -> bool:
-    labels = sum(any(word.text.endswith(":") for word in cell.words) for cell in filled)
-    return labels >= 0.3 * len(filled)
+def _are_fields(cells: list[Cell]) -> bool:
+    return sum(_has_label(cell.words) for cell in cells) >= 0.3 * len(cells)
 
 
 def _is_contents(columns: list[list[str]], header: list[Cell]) -> bool:

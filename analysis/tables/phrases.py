@@ -172,7 +172,8 @@ def _is_leader(run: list[Word]) -> bool:
 
 def _cut(words: list[Word], plumb: Rulings) -> Iterator[Phrase]:
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
-    space, start = min(gaps, default=0.0), 0
+    space = min((gap / (word.size or 1) for gap, word in zip(gaps, words, strict=False)), default=0)
+    start = 0
     justified = _is_justified(words, gaps)
     for index, gap in enumerate(gaps, 1):
         before, after = words[index - 1], words[index]
@@ -197,7 +198,7 @@ def _is_justified(words: list[Word], gaps: list[float]) -> bool:
 
 
 def _is_wide(gap: float, space: float, before: Word, after: Word) -> bool:
-    """`space` is the narrowest gap on the line."""
+    """`space` is the narrowest gap on the line, in ems."""
     size = max(before.size, after.size)
     if gap < NARROWEST_GUTTER * size:
         return False
@@ -205,11 +206,11 @@ def _is_wide(gap: float, space: float, before: Word, after: Word) -> bool:
         return True
     # A typewriter's space is as wide as a letter, and wider still from ink to ink.
     letter = (before.box.width + after.box.width) / (len(before.text) + len(after.text))
-    if gap < (1.7 if before.scanned else 1.25) * letter:
+    if gap < (1.7 if before.scanned and space > NARROWEST_GUTTER else 1.25) * letter:
         return False
     if gap > WIDEST_SPACE * size:
         return True
-    return gap > 2 * space > 0.4 * size and before.text[-1] not in ".,:;?!"
+    return gap > 2 * space * size and space > 0.2 and before.text[-1] not in ".,:;?!"
 
 
 def _are_two_numbers(before: Word, after: Word, gap: float) -> bool:

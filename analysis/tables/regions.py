@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from analysis.tables import wording
 from analysis.tables.phrases import Phrase, Strip
@@ -9,8 +10,9 @@ from analysis.tables.rulings import Rulings
 
 # Distances are in ems.
 WIDEST_GAP = 3.6  # between the rows of one table
-BLANK_LINE = 1.3  # after a gap this wide, a row has to line up well to belong
+BLANK_LINE = 0.9  # after a gap this wide, a row has to line up well to belong
 HEADER_GAP = 1.0
+FAR = 4.0
 MOST_LONE_STRIPS = 8  # section headings or wrapped lines between two full rows
 MOST_HEADER_STRIPS = 8
 
@@ -74,7 +76,18 @@ def find_regions(strips: list[Strip], level: Rulings) -> Iterator[list[Strip]]:
         last = _take_wrapped_tail(strips, free, last, lanes, level)
         free[first : last + 1] = [False] * (last + 1 - first)
         if last > first:
-            yield strips[first : last + 1]
+            yield _without_stray(strips[first : last + 1])
+
+
+def _without_stray(strips: list[Strip]) -> list[Strip]:
+    """Leave out a title or a note that stands alone, far to the right of a row."""
+    *_, next_widest, widest = sorted(strips, key=lambda strip: strip.phrases[-1].right)
+    *rest, outermost = widest.phrases
+    if widest is strips[0] or not rest or wording.is_value(outermost.text):
+        return strips
+    if outermost.left - max(rest[-1].right, next_widest.phrases[-1].right) < FAR * widest.size:
+        return strips
+    return [Strip(rest) if strip is widest else strip for strip in strips]
 
 
 def _support(strips: list[Strip], index: int) -> float:
@@ -99,7 +112,8 @@ def _has_amounts(strip: Strip) -> bool:
 def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _Lanes) -> int:
     """The furthest row in one direction. Other strips count only if a row follows them."""
     edge, index = seed, seed + step
-    widest = usual = 0.0  # the widest gap since the last row, and between rows before that
+    widest = 0.0  # the widest gap since the last row; `usual` is the widest between rows so far
+    usual = min(_gap(*pair) for pair in pairwise(strips[max(0, seed - 1) : seed + 2]))
     strays = 0
     numeric = _has_amounts(strips[seed])
     while 0 <= index < len(strips) and free[index] and abs(index - edge) <= MOST_LONE_STRIPS:
@@ -109,7 +123,11 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
             break
         set_apart = strays > 0 or widest > max(BLANK_LINE, 1.3 * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
-        if numeric and set_apart and _is_row_of_words(strips[max(index, edge)]):
+        if (
+            set_apart
+            and (numeric or _has_amounts(strip))
+            and _is_row_of_words(strips[max(index, edge)])
+        ):
             break
         if _is_row(strip, lanes, set_apart):
             lanes.add(strip)
@@ -174,10 +192,17 @@ def _take_header(
             break
         if headed and (_has_amounts(strip) or top > index + 2):
             break
-        if strip.phrases[-1].left > lanes.rights[-1] + strip.size:
+        if strip.phrases[-1].left > lanes.rights[-1] + strip.size or _is_references(strip):
             break
         top = index
     return top
+
+
+def _is_references(strip: Strip) -> bool:
+    """A line such as "Till 20  Sale 21772" heads no columns."""
+    return not strip.bold and any(
+        word.text.isdigit() and len(word.text) > 4 for p in strip.phrases for word in p.words
+    )
 
 
 def _is_ruled_off(above: Strip, below: Strip, lanes: _Lanes, level: Rulings) -> bool:

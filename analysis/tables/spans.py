@@ -1,5 +1,6 @@
 """Merge the slots of a grid into cells, where a rule is left out or text runs across."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -26,11 +27,9 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[Span]:
     """Spans that cover the grid once, row by row."""
     ruled = [_ruled_dividers(grid, row, drawing) for row in range(len(grid.rows))]
     # Where a rule parts most rows, leaving it out means something.
-    usual = {
-        column
-        for column in range(1, len(grid.xs) - 1)
-        if 2 * sum(column in dividers for dividers in ruled) >= len(ruled)
-    }
+    parted = sum(map(bool, ruled))
+    counts = Counter(column for dividers in ruled for column in dividers)
+    usual = {column for column, count in counts.items() if 2 * count >= parted}
     stacks: list[list[Span]] = []
     above: dict[tuple[int, int], list[Span]] = {}
     for row, dividers in enumerate(ruled):
@@ -93,12 +92,20 @@ def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
     y = grid.ys[span.top]
     if y not in grid.drawn_ys:
         return span.top < grid.header_rows or _carries_on_label(span, grid)
-    if len(grid.drawn_xs) == 2 and span.first > 0:
-        return False  # in a table without plumb lines, rules come in pieces
+    if len(grid.drawn_xs) == 2 and not (span.first == 0 and _has_sublabels(span.top, grid)):
+        return False  # without plumb lines, a rule may stop short just because it marks a sum
     left, right = grid.xs[span.first], grid.xs[span.last + 1]
     rulings = drawing.level.between(y - 0.1, y + NARROWEST_CELL)
     drawn = sum(max(0, min(end, right) - max(start, left)) for _, start, end in rulings)
     return drawn < (right - left) / 2
+
+
+def _has_sublabels(row: int, grid: Grid) -> bool:
+    """Whether this row and the one above are named in the second column."""
+    return row < grid.header_rows or all(
+        any(phrase.first == 1 and not wording.is_value(phrase.text) for phrase in phrases_of(each))
+        for each in grid.rows[row - 1 : row + 1]
+    )
 
 
 def _carries_on_label(span: Span, grid: Grid) -> bool:

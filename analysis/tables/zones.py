@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.tables import wording
@@ -42,28 +43,29 @@ def split_neighbours(strips: list[Strip], level: Rulings) -> list[list[Phrase]]:
     stretches = sorted(
         [(ruling.start, ruling.end) for ruling in rulings] + [(p.left, p.right) for p in phrases]
     )
-    reach = stretches[0][1]
+    (first, reach), last = stretches[0], max(end for _, end in stretches)
     for start, end in stretches:
-        if start - reach > size:
+        apart = start - reach > size
+        if apart and _is_ruled(first, reach, rulings) and _is_ruled(start, last, rulings):
             left = [phrase for phrase in phrases if phrase.right <= reach]
             right = [phrase for phrase in phrases if phrase.right > reach]
-            if _stands_alone(left, strips, rulings) and _stands_alone(right, strips, rulings):
+            if _has_labels(left, strips) and _has_labels(right, strips):
                 return [left, right]
         reach = max(reach, end)
     return []
 
 
-def _stands_alone(side: list[Phrase], strips: list[Strip], rulings: list[Ruling]) -> bool:
-    """Whether one side has a rule across it, and rows that start with a label."""
-    members = set(side)
-    lines = [[phrase for phrase in strip.phrases if phrase in members] for strip in strips]
-    labelled = sum(len(line) > 1 and not wording.is_value(line[0].text) for line in lines)
-    if labelled < max(2, sum(map(bool, lines)) / 2):
-        return False
-    left, _, right, _ = box_around(side)
+def _is_ruled(left: float, right: float, rulings: list[Ruling]) -> bool:
     return any(
         min(end, right) - max(start, left) > 0.6 * (right - left) for _, start, end in rulings
     )
+
+
+def _has_labels(side: list[Phrase], strips: list[Strip]) -> bool:
+    members = set(side)
+    lines = [[phrase for phrase in strip.phrases if phrase in members] for strip in strips]
+    labelled = sum(len(line) > 1 and not wording.is_value(line[0].text) for line in lines)
+    return labelled >= max(2, sum(map(bool, lines)) / 2)
 
 
 def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
@@ -73,7 +75,7 @@ def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
         on_left = [phrase for phrase in abreast if phrase.right < box.left]
         on_right = [phrase for phrase in abreast if phrase.left > box.right]
         for beside, edge in (on_left, box.left), (on_right, box.right):
-            if not _is_independent(beside, size):
+            if not _is_independent(beside, paragraph):
                 continue
             near = (
                 max(p.right for p in beside) if beside is on_left else min(p.left for p in beside)
@@ -82,10 +84,17 @@ def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:
                 yield gutter
 
 
-def _is_independent(beside: list[Phrase], size: float) -> bool:
-    """Beside a wrapped cell, each other cell starts once. Beside prose, rows start regardless."""
+def _is_independent(beside: list[Phrase], paragraph: list[Phrase]) -> bool:
+    """Cells are level with the first or last line of a wrapped one; prose heeds no neighbour."""
+    size = paragraph[0].size
+    ends = {paragraph[0].middle, paragraph[-1].middle}
+    for above, line in pairwise(paragraph):
+        if not wording.starts_midway(line.text):
+            ends |= {above.middle, line.middle}
     starts = [p for p in beside if _is_prose_line(p) or not wording.starts_midway(p.text)]
-    return len({round(phrase.middle / size) for phrase in starts}) >= 3
+    heights = {round(phrase.middle / size): phrase.middle for phrase in starts}.values()
+    astray = sum(all(abs(height - end) > size / 8 for end in ends) for height in heights)
+    return len(heights) >= 3 and astray >= 2
 
 
 def _extended(
@@ -122,11 +131,10 @@ def _is_prose_line(phrase: Phrase) -> bool:
 
 def _is_next_line(stack: list[Phrase], line: Phrase) -> bool:
     above = stack[-1]
-    if above.text.endswith(".") and not wording.starts_midway(line.text):
-        # A new sentence after extra space may be the next cell of a table.
-        leading = above.top - stack[-2].top if len(stack) > 1 else 0
-        if line.top - above.top > 1.05 * leading:
-            return False
+    if len(stack) > 1 and not wording.starts_midway(line.text):
+        leading = above.top - stack[-2].top
+        if line.top - above.top > 1.08 * leading:
+            return False  # a capital after extra space may start the next cell of a table
     return (
         abs(above.left - line.left) < 2.5 * line.size
         and abs(above.right - line.right) < above.width / 4
@@ -136,4 +144,4 @@ def _is_next_line(stack: list[Phrase], line: Phrase) -> bool:
 def _runs_on(stack: list[Phrase]) -> bool:
     if len(stack) < PARAGRAPH_LINES:
         return False
-    return sum(wording.starts_midway(line.text) for line in stack[1:]) > 0.6 * (len(stack) - 1)
+    return sum(wording.starts_midway(line.text) for line in stack[1:]) > 0.4 * (len(stack) - 1)
