@@ -7,6 +7,7 @@ import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
 from pdfminer.high_level import extract_text
+from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from ocr import Box, Line, Page, Word
 from ocr.searchable import add_text, save
@@ -35,6 +36,12 @@ def line_of(text, left=60, top=70, size=12, scanned=True):
 def page_of(texts, width=595, height=842, **attributes):
     lines = [line_of(text, top=70 + 15 * row) for row, text in enumerate(texts)]
     return Page(1, width, height, lines, **attributes)
+
+
+def vera():
+    """The name of a font that ReportLab carries and embeds."""
+    pdfmetrics.registerFont(ttfonts.TTFont("Vera", "Vera.ttf"))
+    return "Vera"
 
 
 def blank_pdf(**entries):
@@ -95,3 +102,18 @@ def image_streams(path):
     with pikepdf.open(path) as pdf:
         streams = [each for each in pdf.objects if isinstance(each, pikepdf.Stream)]
         return sorted(each.read_raw_bytes() for each in streams if each.get("/Subtype") == "/Image")
+
+
+def signed(data):
+    """The PDF with the structures of a visible, certifying signature."""
+    pdf, buffer = pikepdf.open(io.BytesIO(data)), io.BytesIO()
+    name, indirect = pikepdf.Name, lambda **keys: pdf.make_indirect(pikepdf.Dictionary(**keys))
+    value = indirect(Type=name.Sig, ByteRange=[0, 10, 20, 10], Contents=b"\x30\x00")
+    look = pdf.make_stream(b"0 0 9 9 re f", Type=name.XObject, Subtype=name.Form, BBox=[0, 0, 9, 9])
+    widget = {"Subtype": name.Widget, "Rect": [0, 0, 9, 9], "F": 4, "AP": {"/N": look}}
+    field = indirect(FT=name.Sig, T="Signature", V=value, **widget)
+    pdf.pages[0].Annots = [field]
+    pdf.Root.AcroForm = indirect(Fields=[field], SigFlags=3)
+    pdf.Root.Perms = indirect(DocMDP=value)
+    pdf.save(buffer)
+    return buffer.getvalue()

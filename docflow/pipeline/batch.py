@@ -32,7 +32,7 @@ class Job:
 
     @property
     def path(self) -> Path:
-        return (self.opened and self.opened.replacement) or self.source
+        return (self.opened and self.opened.replacement) or self.scratch / "original"
 
     @property
     def pages(self) -> int:
@@ -118,7 +118,9 @@ class Batch:
 
         self._active.append(job)
         job.scratch.mkdir()
-        return Task(job, partial(steps.open_file, job.source, self._options, job.scratch), finish)
+        # Not every library can open a file whose name is not valid Unicode.
+        job.path.symlink_to(job.source.absolute())
+        return Task(job, partial(steps.open_file, job.path, self._options, job.scratch), finish)
 
     def _read(self, job: Job) -> Task:
         number = job.pages_started = job.pages_started + 1

@@ -1,6 +1,7 @@
 """Which code writes each output. A writer is imported only when its output is wanted."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
@@ -28,7 +29,11 @@ def load(options: Options) -> None:
 
 def write_analysis(options: Options, pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     """Write every output but the PDF, and return the files' names."""
-    return [name for write in _writers(options) for name in write(pages, folder)]
+    writers = _writers(options)
+    if "blocks" in writers:
+        asked = [output.upper() for output in ("tables", "forms") if options.wants(output)]
+        writers["blocks"] = partial(writers["blocks"], features=[*asked, "LAYOUT"])
+    return [name for write in writers.values() for name in write(pages, folder)]
 
 
 def write_pdf(
@@ -45,5 +50,5 @@ def write_pdf(
     return warnings
 
 
-def _writers(options: Options) -> list[Callable[[Iterable[AnalysedPage], Path], list[str]]]:
-    return [resolve_name(writer) for output, writer in WRITERS.items() if options.wants(output)]
+def _writers(options: Options) -> dict[str, Callable[..., list[str]]]:
+    return {output: resolve_name(name) for output, name in WRITERS.items() if options.wants(output)}

@@ -79,7 +79,7 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
         drawings=options.wants("tables", "forms", "blocks", "markdown"),
         trust_text=external.configured() is not None,
     )
-    tables = options.wants("tables", "markdown")
+    tables = options.wants("tables", "blocks", "markdown")
     return msgpack.encode(analyse(page, tables=tables, forms=options.wants("forms")))
 
 

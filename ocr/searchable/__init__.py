@@ -6,7 +6,7 @@ from itertools import accumulate, chain, islice
 from pathlib import Path
 
 import pikepdf
-from pikepdf import Dictionary, Name, Pdf
+from pikepdf import Dictionary, Matrix, Name, Pdf
 from pikepdf import Page as PdfPage
 
 from ocr.document import Document
@@ -72,18 +72,20 @@ def _change_page(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> l
 
 
 def _add_layer(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> None:
+    margin = round(max(page.width, page.height))  # straightening moves corners off the page
     form = deflated(
         pdf,
         layer.draw(page, font),
         Type=Name.XObject,
         Subtype=Name.Form,
-        BBox=[round(side * share) for share in (-0.5, 1.5) for side in (page.width, page.height)],
+        BBox=[layer.OFFSET - margin, -margin, layer.OFFSET + 2 * margin, 2 * margin],
         Resources=Dictionary(Font=Dictionary({layer.FONT: font.dictionary})),
     )
     sheet.Resources = own_resources(inherited(sheet, "/Resources"))
     name = add_resource(sheet.Resources.XObject, "Text", form)
     # PDFium finds line breaks in a form's own space, so the matrix stays outside the form.
-    drawing = b"q %b cm %b Do Q\n" % (to_sheet(page, sheet).encode(), name.unparse())
+    matrix = Matrix().translated(-layer.OFFSET, 0) @ to_sheet(page, sheet)
+    drawing = b"q %b cm %b Do Q\n" % (matrix.encode(), name.unparse())
 
     # Drawn first, the layer is out of reach of any state that the page leaves behind. It goes
     # last only where the page's own text comes first in reading order.

@@ -20,6 +20,7 @@ UNITS_PER_STEP = UNITS_PER_EM // STEPS_PER_EM
 # Past this many codes, a known character reuses one of another width, to leave room for new ones.
 PLENTY_OF_CODES = 40_000
 ENTRIES_PER_CMAP_BLOCK = 100
+MADE = 3_800_000_000  # seconds since 1904; fixed, so that the same input gives the same bytes
 
 
 class InvisibleFont:
@@ -118,7 +119,7 @@ def _true_type(widths: list[int]) -> bytes:
     top, bottom = round(ASCENT * UNITS_PER_EM), -round(DESCENT * UNITS_PER_EM)
     outlines = [_diagonal(advance, bottom, top) for advance in advances]
     version, magic = 0x00010000, 0x5F0F3CF5
-    head = struct.pack(">4I2H16x", version, version, 0, magic, 3, UNITS_PER_EM)
+    head = struct.pack(">4I2H2Q", version, version, 0, magic, 3, UNITS_PER_EM, MADE, MADE)
     return _font_file(
         {
             b"glyf": b"".join(outlines),

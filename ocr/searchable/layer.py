@@ -5,16 +5,18 @@ caller's matrix takes them to the file's own space.
 """
 
 import math
-import re
-import unicodedata
 from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
+from ocr.direction import RIGHT_TO_LEFT, runs_right_to_left, turned
 from ocr.page import Line, Page, Word
 from ocr.searchable.font import ASCENT, DESCENT, STEPS_PER_EM, InvisibleFont
 
 FONT = "/Invisible"
+# PDFium joins lines whose boxes overlap, but only left of x = 1000. So the layer is drawn this
+# far to the right, and the caller moves it back.
+OFFSET = 1100
 # Poppler sees no space in a gap under 0.15 em.
 SPACE_STEPS = 2
 # No character is narrower than a step, so the type may be only so tall for its pitch.
@@ -23,12 +25,6 @@ MAX_SIZE_PER_PITCH = 4
 MAX_DRIFT = 0.45
 # How far, in ems, a line's ends may be moved off the print to keep within that.
 MAX_SHIFT = 0.2
-
-RIGHT_TO_LEFT = {"R", "AL"}
-# In a word spelt as its characters' classes: a number with its signs, or left-to-right letters.
-KEEPS_ITS_ORDER = re.compile(r"T*[LD](?:[LDT]|[SN](?=[LD]))*|.")
-BIDI_CLASSES = {"L": "L", "EN": "D", "AN": "D", "ET": "T", "ES": "S", "CS": "S", "ON": "N"}
-MIRRORED = str.maketrans("()[]{}<>«»‹›", ")(][}{><»«›‹")
 
 
 class Span(NamedTuple):
@@ -43,7 +39,7 @@ class Span(NamedTuple):
 
 
 def draw(page: Page, font: InvisibleFont) -> bytes:
-    operators, after_lone = [f"BT 3 Tr {FONT} 1 Tf"], False
+    operators, after_lone = [f"1 0 0 1 {OFFSET} 0 cm BT 3 Tr"], False
     for line in page.lines:
         runs = list(_runs(line, page))
         for run in runs:
@@ -101,13 +97,13 @@ def _show(run: list[Span], page: Page, font: InvisibleFont, spaced: bool) -> str
     lift = 0 if too_steep else excess * size
 
     baseline = median(span.middle for span in run) - size * (ASCENT - DESCENT) / 2 - lift / 2
-    along, origin = complex(size, size * lift / (end - start or 1)), complex(start, baseline)
+    along, origin = complex(1, lift / (end - start or 1)), complex(start, baseline)
     turn = (-1j) ** (run[0].turn // 90)
     along, origin = along * turn, origin * turn
-    numbers = along.real, along.imag, -along.imag, along.real, origin.real, origin.imag
-    matrix = " ".join(f"{number:.2f}".rstrip("0").rstrip(".") for number in numbers)
+    cos, sin = round(along.real, 4), round(along.imag, 4)
+    matrix = f"{cos:g} {sin:g} {-sin:g} {cos:g} {origin.real:.1f} {origin.imag:.1f}"
     ending = font.code(" ", SPACE_STEPS) if spaced else ""
-    shown = f"{matrix} Tm<{_codes(run, size / STEPS_PER_EM, font)}{ending}>Tj"
+    shown = f"{FONT} {size:g} Tf {matrix} Tm<{_codes(run, size / STEPS_PER_EM, font)}{ending}>Tj"
     return _spelt_out(shown, " ".join(span.text for span in run)) if too_steep else shown
 
 
@@ -143,17 +139,12 @@ def _codes(run: list[Span], step: float, font: InvisibleFont) -> str:
 
 def _as_printed(run: list[Span]) -> list[Span]:
     """PDF holds text as it is printed, left to right. Readers put it back in logical order."""
-    if any(_is_right_to_left(span.text) for span in run):
-        run = [span._replace(text=_visual_order(span.text)) for span in run]
-    return sorted(run, key=lambda span: span.start)
+    line_is_turned = runs_right_to_left("".join(span.text for span in run))
 
+    def printed(text: str) -> str:
+        is_turned = RIGHT_TO_LEFT.search(text) or (
+            line_is_turned and not any(map(str.isalpha, text))
+        )
+        return turned(text) if is_turned else text
 
-def _is_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(c) in RIGHT_TO_LEFT for c in text)
-
-
-def _visual_order(text: str) -> str:
-    """A word of a right-to-left line, from left to right."""
-    classes = "".join(BIDI_CLASSES.get(unicodedata.bidirectional(c), "R") for c in text)
-    pieces = [text[match.start() : match.end()] for match in KEEPS_ITS_ORDER.finditer(classes)]
-    return "".join(piece if len(piece) > 1 else piece.translate(MIRRORED) for piece in pieces[::-1])
+    return sorted(span._replace(text=printed(span.text)) for span in run)

@@ -9,7 +9,7 @@ from pathlib import Path
 import ocrmypdf
 import pikepdf
 from ocrmypdf.exceptions import ExitCodeException
-from pikepdf import Name, Pdf, pdfa
+from pikepdf import Dictionary, Name, Pdf, Stream, pdfa
 
 from ocr.page import Notice
 from ocr.searchable import save
@@ -17,47 +17,55 @@ from ocr.searchable.signatures import remove_signatures
 
 PLUGIN = "ocr.searchable.plugin"
 CLAIM_NAMESPACE = "{http://www.aiim.org/pdfa/ns/id/}"
+CHECKABLE = ("1b", "2b", "3b")
+# The view on opening, slide transitions, thumbnails, and notes that programs leave for themselves.
+EXTRAS = {"/OpenAction", "/Trans", "/Thumb", "/CIDSet", "/ImageName", "/PieceInfo"}
 REASONS_SHOWN = 3
 
-# It advises on its own command line's options. What matters here comes back as warnings.
+# They advise on options and fonts that are not ours. What matters here comes back as warnings.
 logging.getLogger("ocrmypdf").setLevel(logging.CRITICAL)
+logging.getLogger("fontTools").setLevel(logging.CRITICAL)
 
 
 def make_pdfa(path: Path, password: str = "") -> list[Notice]:
     """Replace the file with PDF/A. One that cannot conform stays plain and claims nothing."""
-    with tempfile.TemporaryDirectory() as scratch, pikepdf.open(path, password=password) as pdf:
-        claimed = _claimed_flavour(pdf)
-        if claimed in ("1b", "2b", "3b") and pdfa.validate_written(path, claimed).passed:
-            return []
-        result = Path(scratch, "result.pdf")
-        warnings = remove_signatures(pdf)
-        if pdf.is_encrypted:
-            reason = "it is encrypted, and PDF/A would have to drop its password and restrictions"
-        else:
-            reason = _convert(pdf, Path(scratch, "candidate.pdf"), result)
+    with tempfile.TemporaryDirectory() as scratch:
+        candidate, result = Path(scratch, "candidate.pdf"), Path(scratch, "result.pdf")
+        plain = Path(scratch, "plain.pdf")
+        plain.symlink_to(path.absolute())  # pikepdf cannot open every name
+        with pikepdf.open(plain, password=password) as pdf:
+            claimed = pdf.open_metadata().pdfa_status.lower()
+            if pdf.is_encrypted:
+                reason = "PDF/A would have to drop its encryption and restrictions"
+            elif claimed in CHECKABLE and pdfa.validate_written(plain, claimed).passed:
+                return []
+            else:
+                warnings = remove_signatures(pdf)
+                _drop_extras(pdf)
+                save(pdf, candidate)
+                # Only part 3 admits attachments of any kind.
+                reason = _convert(candidate, result, part=3 if pdf.attachments else 2)
         if reason:
+            warnings = _withdraw_claim(plain, password, result) if claimed else []
             message = f"The searchable PDF is a plain PDF, not PDF/A: {reason}."
-            refusal = Notice("not_pdfa", message)
-            if not claimed:
-                return [refusal]
-            _withdraw_claim(pdf)
-            save(pdf, result)
-            warnings.append(refusal)
-        shutil.move(result, path)
+            warnings.append(Notice("not_pdfa", message))
+        if result.exists():
+            shutil.move(result, path)
     return warnings
 
 
-def _convert(pdf: Pdf, candidate: Path, result: Path) -> str:
-    """Write `result` and return "", or return the reason why there is none."""
-    part = 3 if pdf.attachments else 2  # only part 3 admits attachments of any kind
-    # OCRmyPDF's validator refuses any action on opening, even one that only sets the zoom.
-    on_opening = pdf.Root.get(Name.OpenAction)
-    if on_opening is not None:
-        del pdf.Root.OpenAction
-    save(pdf, candidate)
-    if on_opening is not None:
-        pdf.Root.OpenAction = on_opening
+def _drop_extras(pdf: Pdf) -> None:
+    """The validator refuses whatever it does not know, even these, which no reader will miss."""
+    for holder in pdf.objects:
+        if isinstance(holder, Dictionary | Stream):
+            for key in EXTRAS.intersection(holder.keys()):
+                del holder[key]
+    if Name.DocChecksum in pdf.trailer:
+        del pdf.trailer[Name.DocChecksum]
 
+
+def _convert(candidate: Path, result: Path, part: int) -> str:
+    """Write `result` and return "", or return the reason why there is none."""
     stderr = sys.stderr
     try:
         ocrmypdf.ocr(
@@ -75,6 +83,7 @@ def _convert(pdf: Pdf, candidate: Path, result: Path) -> str:
             progress_bar=False,
         )
     except ExitCodeException as error:
+        result.unlink(missing_ok=True)
         return _findings(candidate, f"{part}b") or str(error).partition("\n")[0].rstrip(".")
     finally:
         sys.stderr = stderr  # OCRmyPDF leaves it redirected
@@ -88,11 +97,11 @@ def _findings(candidate: Path, flavour: str) -> str:
     return "; ".join(list(messages)[:REASONS_SHOWN])
 
 
-def _claimed_flavour(pdf: Pdf) -> str:
-    return pdf.open_metadata().pdfa_status.lower()
-
-
-def _withdraw_claim(pdf: Pdf) -> None:
-    with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
-        for key in [key for key in metadata if key.startswith(CLAIM_NAMESPACE)]:
-            del metadata[key]
+def _withdraw_claim(path: Path, password: str, result: Path) -> list[Notice]:
+    with pikepdf.open(path, password=password) as pdf:
+        with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
+            for key in [key for key in metadata if key.startswith(CLAIM_NAMESPACE)]:
+                del metadata[key]
+        warnings = remove_signatures(pdf)
+        save(pdf, result)
+    return warnings

@@ -189,3 +189,11 @@ def test_the_font_is_tiny_and_well_formed(tmp_path):
 def test_a_column_of_single_digits_does_not_run_together(tmp_path):
     path = searchable(blank_pdf(), [page_of(["1", "2", "3"])], tmp_path)
     assert [line.split() for line in lines_in(pdfium_text(path))] == [["1"], ["2"], ["3"]]
+
+
+def test_lines_set_so_tight_that_they_overlap_keep_their_breaks(tmp_path):
+    lines = [line_of(text, left=90 - 8 * row, top=70 + 8 * row) for row, text in enumerate(PROSE)]
+    assert (
+        lines_in(pdfium_text(searchable(blank_pdf(), [Page(1, 595, 842, lines)], tmp_path)))
+        == PROSE
+    )

@@ -1,0 +1,117 @@
+import io
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pikepdf
+import pytest
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
+
+from ocr import Page
+from ocr.searchable.pdfa import PLUGIN, make_pdfa
+from tests import needs
+from tests.layers import PROSE, image_streams, page_of, pdfium_text, searchable, vera
+from tests.printing import LETTER, bind, render, scan, typeset
+
+
+def claim(path, password=""):
+    with pikepdf.open(path, password=password) as pdf:
+        return pdf.open_metadata().pdfa_status
+
+
+def digital_letter():
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, initialFontName=vera())
+    canvas.drawString(60, 700, LETTER[0])
+    canvas.linkURL("https://example.org/", (60, 690, 200, 715))
+    canvas.save()
+    return buffer.getvalue()
+
+
+@pytest.fixture(scope="module")
+def converted(tmp_path_factory):
+    """Several kinds of file, converted with no program on PATH: name -> path, warning codes."""
+    folder = tmp_path_factory.mktemp("pdfa")
+    colour = render(typeset(LETTER), 50)[0].convert("RGB")
+    attached = pikepdf.open(io.BytesIO(scan(LETTER, dpi=50)))
+    attached.attachments["data.xml"] = b"<invoice/>"
+    attached.Root.OpenAction = [attached.pages[0].obj, pikepdf.Name.Fit]
+    inputs = {
+        "bilevel": (scan(LETTER, dpi=50), page_of([*PROSE, "Größe 語 𠮷"])),
+        "skewed colour": (
+            bind([colour, Image.new("L", (50, 50), 255)], 50),
+            page_of(PROSE, skew=4),
+        ),
+        "attachment": (attached, page_of(PROSE)),
+        "digital": (digital_letter(), Page(1, 595, 842)),
+    }
+    results = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")
+        for name, (pdf, page) in inputs.items():
+            path = searchable(pdf, [page], folder).rename(folder / f"{name}.pdf")
+            shutil.copy(path, path.with_suffix(".plain"))
+            results[name] = path, [warning.code for warning in make_pdfa(path)]
+    return results
+
+
+def test_scans_become_pdfa_with_their_text_and_images_as_they_were(converted):
+    assert {name: (claim(path), codes) for name, (path, codes) in converted.items()} == {
+        "bilevel": ("2B", []),
+        "skewed colour": ("2B", []),
+        "attachment": ("3B", []),
+        "digital": ("2B", []),
+    }
+    for path, _ in converted.values():
+        assert pdfium_text(path) == pdfium_text(path.with_suffix(".plain"))
+        assert image_streams(path) == image_streams(path.with_suffix(".plain"))
+
+
+def test_verapdf_passes_them_and_a_pdfa_file_that_gains_a_layer(converted, tmp_path):
+    paths = [path for path, _ in converted.values()]
+    paths.append(searchable(paths[0].read_bytes(), [page_of(LETTER, replaces_text=True)], tmp_path))
+    command = [needs.program("verapdf"), "--format", "text", "--verbose", *paths]
+    report = subprocess.run(command, capture_output=True, text=True).stdout
+    assert [line.split()[0] for line in report.splitlines()] == ["PASS"] * len(paths), report
+
+
+def test_a_file_that_conforms_already_is_left_alone(converted, tmp_path):
+    path = Path(shutil.copy(converted["bilevel"][0], tmp_path))
+    assert make_pdfa(path) == []
+    assert path.read_bytes() == converted["bilevel"][0].read_bytes()
+
+
+def test_a_file_that_cannot_conform_says_why_and_drops_a_false_claim(tmp_path):
+    path, stderr = tmp_path / "letter.pdf", sys.stderr
+    with pikepdf.open(io.BytesIO(typeset(LETTER))) as pdf:
+        with pdf.open_metadata() as metadata:
+            metadata.update({"pdfaid:part": "2", "pdfaid:conformance": "B", "dc:title": "Order"})
+        pdf.save(path)
+    (warning,) = make_pdfa(path)
+    assert warning.code == "not_pdfa"
+    assert "not embedded" in warning.message
+    assert claim(path) == ""
+    assert pdfium_text(path).splitlines() == LETTER
+    assert sys.stderr is stderr
+
+
+def test_restrictions_are_not_given_up_for_pdfa(tmp_path):
+    path = tmp_path / "locked.pdf"
+    lock = pikepdf.Encryption(owner="owner", user="user")
+    pikepdf.open(io.BytesIO(scan(LETTER, dpi=50))).save(path, encryption=lock)
+    before = path.read_bytes()
+    (warning,) = make_pdfa(path, "user")
+    assert (warning.code, "encryption" in warning.message) == ("not_pdfa", True)
+    assert path.read_bytes() == before
+
+
+def test_ocrmypdf_reads_a_scan_with_our_engine_and_no_other_program(tmp_path):
+    source, target = tmp_path / "scan.pdf", tmp_path / "out.pdf"
+    source.write_bytes(scan(LETTER, size=(400, 160)))
+    options = ["--plugin", PLUGIN, "--output-type", "pdf", "--optimize", "0"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")
+        subprocess.run([sys.executable, "-m", "ocrmypdf", *options, source, target], check=True)
+    assert "seven garden chairs" in pdfium_text(target)
