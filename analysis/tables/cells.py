@@ -54,7 +54,8 @@ def _header_depth(spans: list[Span], grid: Grid) -> int:
         if not (reaches_down or (has_subheadings and not is_data)):
             break
         depth += 1
-    return depth
+    takes_all = any(span.top < depth and span.bottom == len(grid.rows) - 1 for span in spans)
+    return 0 if takes_all else depth
 
 
 def _restore_logical_order(cells: list[Cell], page: Page) -> None:

@@ -20,6 +20,12 @@ _CONTINUED = re.compile(
 )
 
 
+_CLOSING = re.compile(
+    r"(?:(?:grand |invoice )?total(?: due| ttc)?|amount due|closing balance|gesamtbetrag):?",
+    re.IGNORECASE,
+)
+
+
 class Part(NamedTuple):
     page: Page
     table: Table
@@ -143,6 +149,8 @@ def _nothing_comes_between(last: Part, part: Part, same_header: bool) -> bool:
     captions = {wording.caption_label(line.text) for line in before} - {""}
     if any(_CONTINUED.search(line.text) for line in before[-3:]):
         return True
+    if _ends_with_total(last.table):
+        return False
     if captions:
         return captions <= {wording.caption_label(line.text) for line in earlier}
     notes = [line for line in after if line.box.top < (1 - MARGIN) * last.page.height]
@@ -155,6 +163,11 @@ def _nothing_comes_between(last: Part, part: Part, same_header: bool) -> bool:
         return False
     in_body = [line for line in new if line.box.bottom > MARGIN * part.page.height]
     return len(in_body) <= (MOST_NOTES if same_header and ran_out else 0) and (ran_out or not new)
+
+
+def _ends_with_total(table: Table) -> bool:
+    """In a batch of invoices, each page has a table with the same header."""
+    return any(_CLOSING.fullmatch(cell.text) for cell in table.cells[-table.columns :])
 
 
 def _without_page_number(text: str) -> str:

@@ -28,7 +28,7 @@ def _upright_tables(page: Page) -> list[Table]:
     ruled: list[Table] = []
     slight: list[Table] = []
     for frame in find_frames(drawing, phrases):
-        if not frame.strips or _overlaps(frame.box, ruled + slight):
+        if _overlaps(frame.box, ruled + slight):
             continue
         table = build_table(page, grid_in_frame(frame, drawing), drawing)
         if is_ruled_table(table, page.figures):

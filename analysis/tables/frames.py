@@ -11,6 +11,7 @@ from analysis.tables.phrases import Phrase, Strip, to_strips
 from analysis.tables.rulings import REACH, Drawing, Ruling, Rulings
 from ocr.page import Box
 
+HEADER_REACH = 1.4  # ems from a frame up to the middle of headings outside it
 NARROWEST_CELL = 5.5  # points; lines any closer are a double rule
 
 
@@ -47,20 +48,40 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:
     """Smallest first, so that a table comes before the border that surrounds it."""
     by_height = sorted(phrases, key=lambda phrase: phrase.middle)
     middles = [phrase.middle for phrase in by_height]
+
+    def within(box: Box) -> list[Phrase]:
+        nearby = by_height[bisect_left(middles, box.top) : bisect_left(middles, box.bottom)]
+        return [phrase for phrase in nearby if box.left <= phrase.centre <= box.right]
+
     for level, plumb in sorted(_meshes(drawing), key=lambda mesh: _extent(*mesh).area):
         box = _extent(level, plumb)
-        nearby = by_height[bisect_left(middles, box.top) : bisect_right(middles, box.bottom)]
-        inside = [phrase for phrase in nearby if box.left <= phrase.centre <= box.right]
-        if not inside:
-            continue
-        for bands in _sections(_bands(box, level, plumb, inside, drawing.plumb)):
-            dividers = set().union(*(band.dividers for band in bands))
-            if dividers and len(bands) > 1:
-                yield Frame(
-                    _distinct(box.left, box.right, dividers),
-                    [bands[0].top, *(band.bottom for band in bands)],
-                    [strip for band in bands for strip in band.strips],
-                )
+        for bands in _sections(_bands(box, level, plumb, within(box), drawing.plumb)):
+            dividers = {x for band in bands for x in band.dividers}
+            strips = [strip for band in bands for strip in band.strips]
+            if dividers and strips and len(bands) > 1:
+                ys = [bands[0].top, *(band.bottom for band in bands)]
+                frame = Frame(_distinct(box.left, box.right, dividers), ys, strips)
+                above = Box(box.left, ys[0] - HEADER_REACH * strips[0].size, box.right, ys[0])
+                yield _with_open_header(frame, within(above), drawing.plumb)
+
+
+def _with_open_header(frame: Frame, above: list[Phrase], plumb: Rulings) -> Frame:
+    """Add headings that stand just over the lines, as they do on a dark band."""
+    if not above:
+        return frame
+    header = to_strips(above, plumb)[-1]
+    columns = {bisect_right(frame.xs, phrase.left + 1) for phrase in header.phrases}
+    fits = len(columns) == len(header.phrases) >= max(2, len(frame.xs) - 2) and not any(
+        phrase.left + 1 < x < phrase.right - 1 for phrase in header.phrases for x in frame.xs
+    )
+    in_other_frame = plumb.cross(frame.xs[0] + REACH, frame.xs[-1] - REACH, header.middle)
+    if not fits or in_other_frame or ":" in header.text or _is_own_header(frame.strips[0], header):
+        return frame
+    return Frame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.strips])
+
+
+def _is_own_header(first: Strip, above: Strip) -> bool:
+    return first.bold and not above.bold
 
 
 def _meshes(drawing: Drawing) -> Iterator[tuple[list[Ruling], list[Ruling]]]:

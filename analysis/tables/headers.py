@@ -121,7 +121,14 @@ def _centred(phrase: Phrase, below: list[Phrase], taken: set[int]) -> range | No
             off_centre = abs((lefts[low] + rights[high]) / 2 - phrase.centre)
             if off_centre < 1.2 * phrase.size and high - low >= len(best or ()):
                 best = range(low, high + 1)
-    return best
+    if best or first < last or first not in lefts:
+        return best
+    # Over columns of unequal width it is off their middle, but still in the white between them.
+    if phrase.centre > rights[first] and first + 1 in lefts:
+        return range(first, first + 2)
+    if phrase.centre < lefts[first] and first > 1:
+        return range(first - 1, first + 1)
+    return None
 
 
 def header_rows(strips: list[Strip]) -> list[Row]:

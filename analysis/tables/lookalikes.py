@@ -12,13 +12,12 @@ from ocr.page import Box, Word
 
 def is_ruled_table(table: Table, figures: list[Box]) -> bool:
     filled = _filled(table)
-    per_row = Counter(cell.row for cell in filled)
-    if table.rows < 2 or table.columns < 2 or max(per_row.values(), default=0) < 2:
+    if table.rows < 2 or not _full_rows(filled):
         return False
     # A blank table to fill in has all its headings; a chart has labels here and there.
     headings = {cell.column for cell in filled if cell.header}
     headed = len(headings) >= max(2, table.columns - 1)
-    if not headed and (_fill(table) < 0.35 or sum(count > 1 for count in per_row.values()) < 2):
+    if not headed and (_fill(table) < 0.35 or _full_rows(filled) < 2):
         return False
     if _lies_in(figures, table) and (_fill(table) < 0.6 or len(filled) < 6):
         return False
@@ -29,33 +28,37 @@ def is_ruled_table(table: Table, figures: list[Box]) -> bool:
 
 def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
     """`ruled_off` says that a rule runs across it, which few things but tables have."""
-    filled = _filled(table)
-    full_rows = sum(count > 1 for count in Counter(cell.row for cell in filled).values())
-    if table.columns < 2 or full_rows < 2:
+    filled, columns = _filled(table), _body_columns(table)
+    if len(columns) < 2 or _full_rows(filled) < 2 or _fill(table) < 0.35:
         return False
     # A picture may be of a table, or be the page's background; then the table is beyond doubt.
     if _lies_in(figures, table) and (_fill(table) < 0.75 or len(filled) < 12):
         return False
-    columns: list[list[str]] = [[] for _ in range(table.columns)]
-    for cell in filled:
-        if not cell.header:
-            columns[cell.column].append(cell.text)
-    columns = [column for column in columns if column]
-    if len(columns) < 2 or _fill(table) < 0.35:
-        return False
     if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns) or _is_noise(filled):
-        return False
-    header = [cell for cell in filled if cell.header]
-    headed = len(header) > 1 and (ruled_off or _is_bold(header) > _is_bold(filled))
-    numeric = sum(_share(column, wording.is_value) > 0.6 for column in columns[1:])
-    if _are_fields(filled) and (not headed or _are_fields(header)):
-        return False
-    if not headed and _is_contents(columns, header):
         return False
     if not ruled_off and _is_ragged(filled):
         return False
-    if numeric:
-        return full_rows >= 3 or (table.columns >= 3 and len(header) >= table.columns - 1)
+    header = [cell for cell in filled if cell.header]
+    headed = len(header) > 1 and (ruled_off or (_is_bold(header) and not _is_bold(filled)))
+    if _are_fields(filled) and (not headed or _are_fields(header)):
+        return False
+    if any(_share(column, wording.is_value) > 0.6 for column in columns[1:]):
+        return _has_enough_numbers(table, header) and (headed or not _is_contents(columns, header))
+    return _has_enough_words(table, columns, headed, ruled_off)
+
+
+def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
+    """The fewer the headings and the emptier the grid, the more rows it takes."""
+    if table.columns >= 3 and len(header) >= table.columns - 1:
+        return True
+    return _full_rows(_filled(table)) >= (3 if _fill(table) >= 0.7 else 5)
+
+
+def _has_enough_words(
+    table: Table, columns: list[list[str]], headed: bool, ruled_off: bool
+) -> bool:
+    """Words line up in many layouts, so they need a header or the look of records."""
+    full_rows = _full_rows(_filled(table))
     if headed and ruled_off:
         return full_rows >= 3 or table.columns >= 3
     if _are_addresses(columns):
@@ -63,6 +66,19 @@ def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
     if headed:
         return full_rows >= 3
     return table.columns >= 3 and full_rows >= 4 and _fill(table) > 0.8 and _are_records(columns)
+
+
+def _body_columns(table: Table) -> list[list[str]]:
+    """The texts under the header, for each column that has any."""
+    columns: list[list[str]] = [[] for _ in range(table.columns)]
+    for cell in _filled(table):
+        if not cell.header:
+            columns[cell.column].append(cell.text)
+    return [column for column in columns if column]
+
+
+def _full_rows(filled: list[Cell]) -> int:
+    return sum(count > 1 for count in Counter(cell.row for cell in filled).values())
 
 
 def _filled(table: Table) -> list[Cell]:
@@ -129,9 +145,13 @@ def _is_list(columns: list[list[str]]) -> bool:
 
 
 def _is_noise(filled: list[Cell]) -> bool:
-    """The strokes of a drawing, read as stray letters."""
+    """The strokes and ticks of a drawing, read as stray letters and dots."""
     words = [word for cell in filled for word in cell.words]
-    return sum(word.confidence < 0.7 and len(word.text) < 3 for word in words) > 0.15 * len(words)
+    stray = sum(
+        word.scanned and len(word.text) < 3 and (word.confidence < 0.7 or word.text == ".")
+        for word in words
+    )
+    return stray > 0.15 * len(words)
 
 
 def _is_ragged(filled: list[Cell]) -> bool:
@@ -142,7 +162,8 @@ def _is_ragged(filled: list[Cell]) -> bool:
         if cell.words and not cell.header and cell.column_span == 1:
             box = Box.around([word.box for word in cell.words])
             if earlier := above[cell.column][-3:]:
-                flush.append(min(_offset(box, other) for other in earlier) < cell.words[0].size)
+                offset = min(_offset(box, other) for other in earlier)
+                flush.append(offset < 0.6 * cell.words[0].size)
             above[cell.column].append(box)
     return sum(flush) < 0.6 * len(flush)
 

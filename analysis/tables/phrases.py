@@ -39,7 +39,7 @@ class Phrase:
         self.left, self.right = words[0].box.left, words[-1].box.right
         # The longest word, since a footnote sign or a dash says little about the line.
         body = max(words, key=lambda word: len(word.text))
-        self.top, self.bottom, self.size = body.box.top, body.box.bottom, body.size
+        self.top, self.bottom, self.size = body.box.top, body.box.bottom, max(body.size, 1.0)
         self.text = " ".join([word.text for word in words])
         self.first = self.last = 0  # the columns that it covers, once they are known
 

@@ -91,14 +91,18 @@ def _without_stray(strips: list[Strip]) -> list[Strip]:
 
 
 def _support(strips: list[Strip], index: int) -> float:
-    """How many of a strip's phrases line up with those of a strip nearby. Values break ties."""
+    """How many of a strip's phrases line up with those of a strip nearby."""
     strip = strips[index]
     if len(strip.phrases) < 2:
         return 0
     lanes = _Lanes(strip)
     nearby = strips[max(0, index - 3) : index] + strips[index + 1 : index + 4]
-    aligned = max((lanes.aligned(other) for other in nearby if len(other.phrases) > 1), default=0)
-    return min(aligned, len(strip.phrases)) + wording.is_amount(strip.phrases[-1].text) / 2
+    aligned = [lanes.aligned(other) for other in nearby if len(other.phrases) > 1]
+    if 2 * max(aligned, default=0) < len(strip.phrases):
+        return 0  # of many phrases, a few line up by chance
+    # Among equals, prefer a row of numbers with many like it around.
+    bonus = wording.is_amount(strip.phrases[-1].text) / 2 + sum(count > 1 for count in aligned) / 20
+    return min(max(aligned), len(strip.phrases)) + bonus
 
 
 def _gap(one: Strip, other: Strip) -> float:
@@ -129,14 +133,18 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
             and _is_row_of_words(strips[max(index, edge)])
         ):
             break
+        if numeric and step < 0 and _is_references(strip):
+            break
         if _is_row(strip, lanes, set_apart):
             lanes.add(strip)
             numeric = numeric or _has_amounts(strip)
             edge, usual, widest, strays = index, max(usual, widest), 0.0, 0
-        elif len(strip.phrases) > 1 or lanes.bridges(strip.phrases[0]):
+        elif _is_stray(strip, lanes):
             strays += 1
             if strays > 2 or _is_prose(strip, lanes):
                 break
+        elif len(strip.phrases) > 1:
+            lanes.add(strip)  # centred cells show a row's columns a few at a time
         index += step
     return edge
 
@@ -152,6 +160,14 @@ def _is_row(strip: Strip, lanes: _Lanes, set_apart: bool) -> bool:
         ends_in_line = wording.is_value(phrases[-1].text) and lanes.aligned(Strip(phrases[-1:]))
         return aligned >= max(2, 0.6 * len(phrases)) or bool(ends_in_line and len(phrases) == 2)
     return aligned * 2 >= len(phrases) or all(lanes.under(phrase) for phrase in phrases)
+
+
+def _is_stray(strip: Strip, lanes: _Lanes) -> bool:
+    """Whether it speaks against the columns so far. Text where there are none yet does not."""
+    if any(map(lanes.bridges, strip.phrases)):
+        return True
+    in_lanes = sum(bool(lanes.under(phrase)) for phrase in strip.phrases)
+    return len(strip.phrases) > 1 and lanes.aligned(strip) < max(1, in_lanes)
 
 
 def _is_row_of_words(strip: Strip) -> bool:
@@ -199,9 +215,13 @@ def _take_header(
 
 
 def _is_references(strip: Strip) -> bool:
-    """A line such as "Till 20  Sale 21772" heads no columns."""
-    return not strip.bold and any(
-        word.text.isdigit() and len(word.text) > 4 for p in strip.phrases for word in p.words
+    """A line such as "Till 20  Sale 21772" neither heads columns nor has values for them."""
+    return (
+        len(strip.phrases) > 1
+        and not (strip.bold or wording.is_date(strip.phrases[0].text))
+        and all(any(map(str.isdigit, phrase.text)) for phrase in strip.phrases)
+        and not _has_amounts(strip)
+        and any(word.text.isdigit() and len(word.text) > 4 for word in strip.phrases[-1].words)
     )
 
 

@@ -47,19 +47,35 @@ class Drawing(NamedTuple):
     def of(cls, page: Page) -> "Drawing":
         """The page's rules, and the edges of its shades, which part cells just as well."""
         level, plumb = [], []
-        for rule in page.rules:
+        for rule in _without_checkboxes(page.rules, page):
             x, y = rule.centre
             if rule.width >= rule.height:
                 level.append(Ruling(y, rule.left, rule.right))
             else:
                 plumb.append(Ruling(x, rule.top, rule.bottom))
         drawn = Rulings(plumb)
-        for shade in _cell_shades(page.shades):
+        for shade in _cell_shades(_without_checkboxes(page.shades, page)):
             if not _is_inset(shade, drawn):
                 left, top, right, bottom = shade
                 level += Ruling(top, left, right), Ruling(bottom, left, right)
                 plumb += Ruling(left, top, bottom), Ruling(right, top, bottom)
         return cls(Rulings(level), Rulings(plumb) if page.shades else drawn)
+
+
+def _without_checkboxes(boxes: list[Box], page: Page) -> list[Box]:
+    """The sides of a checkbox in a tight row would otherwise part its cell."""
+    marks = sorted((mark.box.grown(SNAP) for mark in page.marks), key=lambda mark: mark.top)
+    if not marks:
+        return boxes
+    tops, tallest = [mark.top for mark in marks], max(mark.height for mark in marks)
+    return [
+        box
+        for box in boxes
+        if not any(
+            mark.contains((box.left, box.top)) and mark.contains((box.right, box.bottom))
+            for mark in marks[bisect_left(tops, box.top - tallest) : bisect_right(tops, box.top)]
+        )
+    ]
 
 
 def _collinear(strokes: list[Ruling]) -> Iterator[list[Ruling]]:

@@ -30,6 +30,7 @@ STYLES = {
         ("LINEBELOW", *ALL, 0.5, BLACK),
         ("LINEAFTER", (0, 0), (0, -1), 0.5, BLACK),
     ],
+    "open header": [("GRID", *BODY, 0.5, BLACK)],
     "boxed header": [("GRID", *HEADER, 0.5, BLACK)],
     "stripes": [("ROWBACKGROUNDS", *ALL, [colors.lightgrey, None])],
     "unruled": [],

@@ -1,11 +1,15 @@
 import itertools
+import json
 import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportlab.graphics import shapes
 from reportlab.platypus import Table
 
+from analysis import analyse
+from analysis.forms.files import write_forms
 from analysis.tables import find_tables
 from ocr.page import Box, Line, Mark, Page, Widget, Word
 from tests.analysis.tables.setting import (
@@ -21,7 +25,7 @@ from tests.analysis.tables.setting import (
     texts,
     unwrapped,
 )
-from tests.printing import typeset
+from tests.printing import bind, render, typeset, worn
 
 SALES = [
     ["Sales region", "Product line", "Units sold this year", "", ""],
@@ -122,6 +126,47 @@ def test_a_statement_keeps_debits_and_credits_apart(tmp_path):
     assert texts(found) == unwrapped(rows)
 
 
+def test_an_amount_on_an_entrys_last_line_ends_its_row(tmp_path):
+    rows = [
+        ["Date", "Details", "Amount"],
+        ["02 Mar 24", "CITY WATER\nQUARTERLY BILL", "\n45.00"],
+        ["", "CORNER SHOP\nLEEDS", "\n12.20"],
+        ["04 Mar 24", "CASH\nHIGH STREET", "\n50.00"],
+        ["05 Mar 24", "BAKERY\nYORK", "\n3.10"],
+    ]
+    tight = ("TOPPADDING", *ALL, 0), ("BOTTOMPADDING", *ALL, 0)
+    (found,) = tables_in(document(table(rows, "unruled", *tight)), tmp_path)
+    assert texts(found) == unwrapped(rows)
+
+
+def test_long_descriptions_are_not_taken_for_a_column_of_prose(tmp_path):
+    description = (
+        "Survey of the roof and of the gutters on the\nnorth side of the house with a report on"
+        "\nthe state of the tiles and of the flashing"
+    )
+    rows = [
+        ["Description", "Hours", "Fee"],
+        *[[description, f"{n}", f"{n}0.00"] for n in (3, 9, 4)],
+    ]
+    tight = ("TOPPADDING", *ALL, 0), ("BOTTOMPADDING", *ALL, 0)
+    (found,) = tables_in(document(table(rows, "unruled", *tight)), tmp_path)
+    assert texts(found) == unwrapped(rows)
+
+
+def test_a_sum_under_a_short_rule_is_not_part_of_the_row_above(tmp_path):
+    rows = [["Item", "2023", "2022"], ["Fuel", "12", "14"], ["Rent", "30", "29"], ["", "42", "43"]]
+    sum_rule = ("LINEABOVE", (1, -1), (-1, -1), 0.5, BLACK)
+    (found,) = tables_in(document(table(rows, "three rules", sum_rule)), tmp_path)
+    assert (texts(found), spans(found)) == (rows, {})
+
+
+@pytest.mark.parametrize("style", ["grid", "unruled"])
+def test_a_scan_gives_the_same_table(style, tmp_path):
+    pdf = document(table(ORDER, style), size=(420, 300))
+    (found,) = tables_in(bind([worn(image, skew=0.7) for image in render(pdf)]), tmp_path)
+    assert texts(found) == ORDER
+
+
 def test_section_headings_currency_signs_and_leaders_make_no_columns(tmp_path):
     def accounts(canvas):
         canvas.drawRightString(380, 700, "2023")
@@ -199,17 +244,24 @@ def test_a_table_printed_sideways_has_its_own_rows(style, tmp_path):
 
 
 @pytest.mark.parametrize("style", ["grid", "unruled"])
-def test_checkboxes_belong_to_their_cells(style, tmp_path):
-    rows = [["Question", "Yes", "No"], ["Do you smoke?", "", ""], ["Any allergies?", "", ""]]
+def test_checkboxes_belong_to_their_cells_and_to_the_documents_list(style, tmp_path):
+    rows = [
+        ["Question", "Yes", "No"],
+        ["Do you smoke?", checkbox(False), checkbox(True)],
+        ["Any allergies?", checkbox(True), checkbox(False)],
+    ]
     (page,) = read(document(table(rows, style, colWidths=[120, 50, 50])), tmp_path)
-    place = {word.text: word.box for word in page.words}
-    for question, answer in itertools.product(["smoke?", "allergies?"], ["Yes", "No"]):
-        left, top = place[answer].left, place[question].top + 1
-        ticked = (question, answer) in {("smoke?", "No"), ("allergies?", "Yes")}
-        page.marks.append(Mark(Box(left, top, left + 9, top + 9), ticked))
-    (found,) = find_tables(page)
+    analysed = analyse(page, tables=True, forms=True)
+    (found,) = analysed.tables
     assert texts(found)[1:] == [["Do you smoke?", "☐", "☑"], ["Any allergies?", "☑", "☐"]]
-    assert [mark for cell in found.cells for mark in cell.marks] == page.marks
+    write_forms([analysed], tmp_path)
+    listed = json.loads((tmp_path / "forms.json").read_bytes())["checkboxes"]
+    assert [box["checked"] for box in listed] == [False, True, True, False]
+
+
+def checkbox(ticked):
+    cross = [shapes.Line(2, 2, 8, 8), shapes.Line(2, 8, 8, 2)] * ticked
+    return shapes.Drawing(10, 10, shapes.Rect(0, 0, 10, 10, fillColor=None), *cross)
 
 
 def test_a_checkbox_typed_as_a_character_or_held_by_a_form_counts_once():

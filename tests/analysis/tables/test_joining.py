@@ -68,6 +68,12 @@ def test_an_unrelated_table_on_the_next_page_stays_separate(next_page, tmp_path)
     assert other.number == 2
 
 
+def test_a_table_that_ends_with_its_total_does_not_go_on(tmp_path):
+    invoice = [HEADER, *ROWS[:34], ["", "Total", "900.00", "410.25"]]
+    pdf = document(table(invoice), PageBreak(), table(invoice))
+    assert [texts(whole) for whole in joined(pdf, tmp_path)] == [invoice, invoice]
+
+
 def test_a_caption_that_says_continued_joins_the_parts(tmp_path):
     pdf = document(
         paragraph("Table 1. Payments"),
