@@ -1,13 +1,19 @@
 """How large a document may be. Web processes check uploads with this, so it imports little."""
 
+import math
+
 from ocr.errors import DocumentError
+from ocr.page import Notice
 
 MAX_BYTES = 1024**3
 MAX_PAGES = 10_000
-# One image, as stored: above a 200-megapixel phone photo, and an A0 drawing at 400 dpi.
-MAX_PIXELS = 250_000_000
+# One image, as stored: above a 200-megapixel phone photo, and an A0 drawing at 600 dpi.
+MAX_PIXELS = 640_000_000
+# A colour image that can only be unpacked whole, at four bytes a pixel.
+MAX_COLOUR_PIXELS = 160_000_000
 # One page, as read. A larger one is read at a lower resolution.
 READ_PIXELS = 40_000_000
+READ_SIDE = 32_000
 # The drawing instructions of one PDF page, unpacked.
 MAX_CONTENT_BYTES = 64 * 1024**2
 
@@ -32,12 +38,12 @@ def check_pages(count: int) -> None:
         )
 
 
-def check_pixels(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
+def check_pixels(width: int, height: int, limit: int = MAX_PIXELS) -> None:
+    if width * height > limit:
         raise DocumentError(
             "too_many_pixels",
             f"An image of {width:,} by {height:,} pixels is over the limit of "
-            f"{MAX_PIXELS // 10**6} megapixels. Save it at a lower resolution.",
+            f"{limit // 10**6} megapixels. Save it at a lower resolution.",
         )
 
 
@@ -48,3 +54,17 @@ def check_content(size: int) -> None:
             "A page's drawing instructions unpack to more than the limit of "
             f"{MAX_CONTENT_BYTES // 1024**2} MB. Export that page as an image.",
         )
+
+
+def reading_scale(width: float, height: float) -> float:
+    """The factor, at most 1, that brings a page of so many pixels within what is read."""
+    return min(1.0, math.sqrt(READ_PIXELS / (width * height)), READ_SIDE / max(width, height))
+
+
+def reduced(number: int) -> Notice:
+    return Notice(
+        "reduced_resolution",
+        f"Page {number} is very large and was read at a lower resolution, so its smallest print "
+        "may be missed.",
+        number,
+    )

@@ -14,6 +14,8 @@ from pypdfium2 import raw
 
 Handle = int
 
+CURVE = raw.FPDF_SEGMENT_BEZIERTO
+
 
 def handle_of(pointer: Any) -> Handle:
     return ctypes.addressof(pointer.contents)
@@ -32,6 +34,7 @@ char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
 char_object = _bind(raw.FPDFText_GetTextObject, _P, _P, c_int)
 char_font_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
 char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
+char_is_unmapped = _bind(raw.FPDFText_HasUnicodeMapError, c_int, _P, c_int)
 char_is_hyphen = _bind(raw.FPDFText_IsHyphen, c_int, _P, c_int)
 
 text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)
@@ -49,6 +52,8 @@ object_type = _bind(raw.FPDFPageObj_GetType, c_int, _P)
 object_bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
 object_set_active = _bind(raw.FPDFPageObj_SetIsActive, c_int, _P, c_int)
+object_clip = _bind(raw.FPDFPageObj_GetClipPath, _P, _P)
+clip_path_count = _bind(raw.FPDFClipPath_CountPaths, c_int, _P)
 fill_colour = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 stroke_colour = _bind(raw.FPDFPageObj_GetStrokeColor, c_int, _P, _P, _P, _P, _P)
 stroke_width = _bind(raw.FPDFPageObj_GetStrokeWidth, c_int, _P, _P)

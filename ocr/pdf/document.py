@@ -1,60 +1,200 @@
-"""A PDF file."""
+"""A PDF file: opening it, refusing it with a reason, and handing out its pages."""
 
+from __future__ import annotations
+
+import logging
+import mmap
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
+import pikepdf
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
+from ocr import limits
 from ocr.document import Document
-from ocr.page import Page
-from ocr.pdf import drawings as dr, words
-from ocr.pdf.geometry import View
-from ocr.pdf.glyphs import read_pieces
-from ocr.pdf.objects import Objects
-from ocr.pdf.shapes import read_shapes
+from ocr.errors import DocumentError
+from ocr.page import Notice, Page
+from ocr.pdf.reading import PageReader
+from ocr.pdf.structure import Structure
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Both libraries keep all that they have parsed until the file is closed, image data included.
+BYTES_BEFORE_REOPENING = 16 * 1024**2
+PAGES_BEFORE_REOPENING = 100
+
+# It warns that it has no XFA engine, which the static forms that are accepted do not need.
+logging.getLogger("pypdfium2").setLevel(logging.ERROR)
+
+SIGNED = Notice(
+    "signature_not_kept",
+    "The document is digitally signed. The signature is valid for the original file only, "
+    "not for a searchable copy.",
+)
 
 
 class PdfDocument(Document):
     kind = "pdf"
 
     def __init__(self, path: Path, password: str) -> None:
-        self.path, self.warnings, self._password = path, [], password
-        self._pdf = pdfium.PdfDocument(path, password or None)
-        self.page_count = len(self._pdf)
+        self.path = self._source = path
+        self._password = password
+        self._handles, self._repairs = ExitStack(), ExitStack()
+        _check_complete(path)
+        try:
+            self._open_or_repair()
+            self.page_count = len(self._pdfium)
+            limits.check_pages(self.page_count)
+        except BaseException:
+            self.close()
+            raise
+        self.warnings = [SIGNED] if _is_signed(self._pdfium) else []
+        bytes_a_page = path.stat().st_size / self.page_count
+        self._pages_an_opening = min(PAGES_BEFORE_REOPENING, BYTES_BEFORE_REOPENING / bytes_a_page)
 
-    def read_page(self, number, languages=(), *, drawings=True, trust_text=False):
-        source = self._pdf[number - 1]
-        view = View.of(source.get_bbox(), source.get_rotation(), 1.0)
-        pieces = words.on_page(read_pieces(source), view)
-        turn = words.upright_turn(pieces, view)
-        view = view.turned(turn)
-        page = Page(number, view.width, view.height, turn=turn)
-        if not pieces:
-            import numpy as np
-            from ocr.scan import read_scan
+    def _open(self) -> None:
+        self._handles.close()
+        self._pages_loaded = 0
+        self._pdfium = self._handles.enter_context(self._open_with_pdfium())
+        self._pikepdf = self._handles.enter_context(self.as_pdf())
+        self._pages = list(self._pikepdf.pages) if len(self._pdfium) <= limits.MAX_PAGES else []
+        _check_not_xfa(self._pdfium)
+        self._pdfium.init_forms()
 
-            grey = np.asarray(source.render(300 / 72, grayscale=True).to_pil())
-            return read_scan(
-                grey, number=number, width=view.width, height=view.height, languages=languages
+    def _open_with_pdfium(self) -> pdfium.PdfDocument:
+        try:
+            return pdfium.PdfDocument(self._source, self._password or None)
+        except pdfium.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_SECURITY:
+                raise DocumentError(
+                    "unsupported_encryption",
+                    "The PDF is locked with a certificate or rights management. "
+                    "Save an unprotected copy from a program that can open it.",
+                ) from None
+            if error.err_code != raw.FPDF_ERR_PASSWORD:
+                raise
+        if not self._password:
+            raise DocumentError(
+                "password_required", "The PDF needs a password to open. Send it with its password."
             )
-        if drawings:
-            objects = Objects(source, view)
-            shapes, images = read_shapes(objects.paths), [i.box for i in objects.images]
-            page.shades = dr.find_shades(shapes, view.box)
-            page.rules = dr.find_rules(shapes, images, page.shades, view.box)
-            page.figures = dr.find_figures(shapes, images, view.box)
-        from ocr.order import arrange
+        # One password is often given for a batch in which some files need none.
+        self._password = ""
+        try:
+            return pdfium.PdfDocument(self._source)
+        except pdfium.PdfiumError:
+            raise DocumentError("wrong_password", "The password does not open this PDF.") from None
 
-        page.lines = arrange(words.fragments(pieces, view), page.rules, page.figures)
-        return page
+    def _open_or_repair(self) -> None:
+        """Pages are read by PDFium and written by pikepdf, so both must see the same ones."""
+        try:
+            self._open()
+            limits.check_pages(len(self._pdfium))
+            if len(self._pages) == len(self._pdfium):
+                return
+        except (pdfium.PdfiumError, pikepdf.PdfError):
+            pass
+        try:
+            self._repair()
+            self._open()
+        except (pdfium.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError):
+            raise _damaged() from None
+        if len(self._pages) != len(self._pdfium):
+            raise _damaged()
 
-    def render_page(self, number, longest_side, turn=0):
-        page = self._pdf[number - 1]
-        return page.render(longest_side / max(page.get_size()), rotation=turn).to_pil()
+    def _repair(self) -> None:
+        """Go on with a copy, rewritten by whichever library can make sense of the file."""
+        copy = Path(self._repairs.enter_context(TemporaryDirectory()), "repaired.pdf")
+        try:
+            with self.as_pdf() as pdf:
+                pdf.Root.Pages.Count = len(pdf.pages)
+                pdf.save(copy, encryption=pdf.is_encrypted)
+        except (pikepdf.PdfError, AttributeError):
+            with self._open_with_pdfium() as original:
+                original.save(copy)
+        self._source = copy
 
-    def as_pdf(self):
-        import pikepdf
+    @contextmanager
+    def _page(self, number: int) -> Iterator[tuple[pdfium.PdfPage, Structure]]:
+        if not 1 <= number <= self.page_count:
+            raise IndexError(f"no page {number} among {self.page_count}")
+        if self._pages_loaded >= self._pages_an_opening:
+            self._open()
+        self._pages_loaded += 1
+        structure = Structure(self._pages[number - 1])
+        structure.check_limits()
+        try:
+            page = self._pdfium[number - 1]
+        except pdfium.PdfiumError:
+            raise _damaged(f"Page {number}") from None
+        with closing(page):
+            yield page, structure
 
-        return pikepdf.open(self.path, password=self._password)
+    def read_page(
+        self,
+        number: int,
+        languages: Sequence[str] = (),
+        *,
+        drawings: bool = True,
+        trust_text: bool = False,
+    ) -> Page:
+        with self._page(number) as (page, structure):
+            reader = PageReader(page, structure, number, languages, drawings)
+            return reader.read_own_text() if trust_text else reader.read()
 
-    def close(self):
-        self._pdf.close()
+    def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:
+        with self._page(number) as (page, _):
+            # A little under, because the size in pixels is rounded up.
+            scale = (longest_side - 0.01) / max(page.get_size())
+            return page.render(scale, rotation=turn).to_pil().convert("RGB")
+
+    def as_pdf(self) -> pikepdf.Pdf:
+        try:
+            return pikepdf.open(self._source, password=self._password)
+        except pikepdf.PasswordError:
+            # PDFium accepted it, so the file is open to anyone.
+            return pikepdf.open(self._source)
+
+    def close(self) -> None:
+        self._handles.close()
+        self._repairs.close()
+
+
+def _damaged(what: str = "The PDF") -> DocumentError:
+    return DocumentError(
+        "damaged_file", f"{what} is damaged and cannot be read. Export or scan the document again."
+    )
+
+
+def _check_complete(path: Path) -> None:
+    """Refuse a file that stops short. Repair would open it, with pages silently empty or gone."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = data.rfind(b"startxref")
+        if end < 0:
+            end = data.rfind(b"%%EOF")
+        if end >= 0 and not re.compile(rb"\d\s+obj\b").search(data, end):
+            return
+    raise DocumentError(
+        "truncated_file",
+        "The PDF is cut short, probably by an interrupted download or copy. Send it again, whole.",
+    )
+
+
+def _check_not_xfa(pdf: pdfium.PdfDocument) -> None:
+    if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        raise DocumentError(
+            "xfa_form",
+            "The PDF is a dynamic XFA form, whose pages are only a placeholder for its content. "
+            "Open it in Adobe Reader, print it to a PDF and send that.",
+        )
+
+
+def _is_signed(pdf: pdfium.PdfDocument) -> bool:
+    count = raw.FPDF_GetSignatureCount(pdf)
+    fields = (raw.FPDF_GetSignatureObject(pdf, index) for index in range(count))
+    return any(raw.FPDFSignatureObj_GetContents(field, None, 0) for field in fields)

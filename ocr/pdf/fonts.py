@@ -48,17 +48,19 @@ PICTORIAL_NAME = re.compile(
 
 
 class Font(NamedTuple):
+    name: str
     bold: bool
+    unmapped: bool  # the file does not say what its glyphs mean
     pictorial: bool  # of signs, so not expected to spell words
     symbols: dict[int, str] | None  # a translation table for its text
     has_metrics: bool  # Type 3 fonts have none, and their nominal size can be anything
 
 
-def describe(font: calls.Handle) -> Font:
+def describe(font: calls.Handle, unmapped: bool) -> Font:
     name = calls.name(font)
     symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
     pictorial = bool(PICTORIAL_NAME.search(name))
-    return Font(_is_bold(font, name), pictorial, symbols, calls.ascent(font) > 0)
+    return Font(name, _is_bold(font, name), unmapped, pictorial, symbols, calls.ascent(font) > 0)
 
 
 def _is_bold(font: calls.Handle, name: str) -> bool:

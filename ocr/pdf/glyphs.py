@@ -8,7 +8,7 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise, repeat
 from operator import neg, sub
 from statistics import median_low
@@ -66,7 +66,6 @@ class Piece(Struct, gc=False):
     top: float
     bottom: float
     style: Style
-    index: int  # of its first character
     after_space: bool  # the file has a space character just before it
     row: float = 0.0
 
@@ -93,17 +92,22 @@ class Edges:
         return min(self._side(1, first, stop)), max(self._side(3, first, stop))
 
 
-def read_pieces(page: pdfium.PdfPage) -> list[Piece]:
+# Given a font's name and a character code, what the glyph's name says that it is.
+GlyphSpeller = Callable[[str, int], str]
+
+
+def read_pieces(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[Piece]:
     """The page's text, hidden or not, in the order in which it is drawn."""
     text_page = raw.FPDFText_LoadPage(page)
     try:
-        return Characters(text_page).pieces()
+        return Characters(text_page, spell_glyph).pieces()
     finally:
         raw.FPDFText_ClosePage(text_page)
 
 
 class Characters:
-    def __init__(self, text_page: raw.FPDF_TEXTPAGE) -> None:
+    def __init__(self, text_page: raw.FPDF_TEXTPAGE, spell_glyph: GlyphSpeller) -> None:
+        self._spell_glyph = spell_glyph
         self._handle = calls.handle_of(text_page)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
         self._text = self._read_text(text_page)
@@ -160,7 +164,7 @@ class Characters:
             ):
                 start = starts[first]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                pieces.append(Piece(text, start, ends[stop - 1], top, bottom, style, first, spaced))
+                pieces.append(Piece(text, start, ends[stop - 1], top, bottom, style, spaced))
             else:
                 pieces.extend(self._cut(first, stop, style))
         return pieces
@@ -169,7 +173,8 @@ class Characters:
         font_handle = calls.text_font(handle)
         font = self._fonts.get(font_handle)
         if font is None:
-            font = self._fonts[font_handle] = fonts.describe(font_handle)
+            unmapped = calls.char_is_unmapped(self._handle, index) == 1
+            font = self._fonts[font_handle] = fonts.describe(font_handle, unmapped)
         a, b, c, d, e, f = calls.text_matrix(self._handle, index)
         size = calls.char_font_size(self._handle, index)
         if size < 0:
@@ -252,7 +257,8 @@ class Characters:
         text = LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         # Characters outside the basic plane come as two surrogates.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = UNPRINTABLE.sub("\ufffd", UNSEEN.sub("", text)).replace("\xad", "-")
+        text = UNSEEN.sub("", text).replace("\xad", "-")
+        text = UNPRINTABLE.sub(lambda m: self._spell_glyph(style.font.name, ord(m[0])), text)
         return unicodedata.normalize("NFC", text).strip()
 
     def _piece(self, text: str, run: list[int], style: Style) -> Piece:
@@ -262,7 +268,7 @@ class Characters:
         top, bottom = _line_extent(style) if level else edges.extent(first, max(run) + 1)
         spaced = first > 0 and self._text[first - 1].isspace()
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
-        return Piece(text, start, end, top, bottom, style, first, spaced)
+        return Piece(text, start, end, top, bottom, style, spaced)
 
 
 def _bearing(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:

@@ -14,7 +14,7 @@ FRAGMENT_GAP = 1.0
 TOUCHING = 0.04  # pieces this close are one word, drawn in two goes
 OVERPRINT = 0.15  # how far a writer shifts the second copy that makes text look bold
 SAME_ROW = 0.12
-SCRIPT_SHIFT = 0.65  # how far a superscript or subscript leaves its line
+SCRIPT_SHIFT = 0.55  # how far a superscript or subscript leaves its line
 
 UPRIGHT_SHARE = 0.75  # of a page's letters that must be sideways for the page to be turned
 
@@ -85,8 +85,8 @@ def _assign_rows(pieces: list[Piece]) -> None:
         else:
             piece.row = piece.bottom if style.baseline is None else style.baseline
             if previous and -0.3 < (piece.start - previous.end) / style.size < FRAGMENT_GAP:
-                smaller = min(style.size, previous.style.size)
-                if abs(piece.row - previous.row) < SCRIPT_SHIFT * smaller:
+                smaller, larger = sorted((style.size, previous.style.size))
+                if abs(piece.row - previous.row) < min(smaller, SCRIPT_SHIFT * larger):
                     piece.row = previous.row
         previous = piece
 

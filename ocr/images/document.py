@@ -1,0 +1,186 @@
+"""An image file: a page for each frame of a TIFF, or else one page."""
+
+from __future__ import annotations
+
+import struct
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
+
+from PIL import ExifTags, Image
+
+from ocr import limits
+from ocr.document import Document
+from ocr.errors import DocumentError
+from ocr.images import binding, frames
+from ocr.images.frames import Frame
+from ocr.page import Notice, Page
+
+if TYPE_CHECKING:
+    import pikepdf
+
+# `ocr.limits` is checked before any frame is unpacked, and allows more than Pillow does.
+Image.MAX_IMAGE_PIXELS = None
+
+Tag = ExifTags.Base
+THUMBNAIL_FLAG = 1
+DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error)
+
+ANIMATED = Notice("first_frame_only", "The image has several frames, and only the first was read.")
+
+
+class ImageDocument(Document):
+    kind = "image"
+
+    def __init__(self, path: Path, file_format: str) -> None:
+        self.path, self._format = path, file_format
+        self.warnings = []
+        if file_format == "HEIF":
+            from pi_heif import register_heif_opener
+
+            register_heif_opener(thumbnails=False, decode_threads=1)
+        with self._decoding():
+            self._image = self._open()
+        try:
+            with self._decoding():
+                self._frames = (
+                    self._tiff_frames() if file_format == "TIFF" else [self._only_frame()]
+                )
+        except BaseException:
+            self.close()
+            raise
+        self.page_count = len(self._frames)
+
+    def _open(self) -> Image.Image:
+        return Image.open(self.path, formats=[self._format])
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        """Turn Pillow's many complaints about a bad file into the two that a sender can act on."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # about metadata, which is no use to anyone here
+                yield
+        except DECODING_ERRORS as error:
+            if any(sign in str(error).lower() for sign in ("truncated", "end of file", "enough")):
+                raise _truncated() from None
+            raise DocumentError(
+                "damaged_file",
+                f"The {self._format} image is damaged or incomplete, and cannot be read. "
+                "Save or send it again.",
+            ) from None
+
+    def _only_frame(self) -> Frame:
+        frame = frames.describe(self._image)
+        # A phone's JPEG holds previews and depth maps as further frames, which are not pages.
+        if self._format != "JPEG" and getattr(self._image, "is_animated", False):
+            self.warnings.append(ANIMATED)
+        # Only decoding shows whether all of it arrived.
+        with self._pixels(frame, "L", (1, 1)) as image:
+            image.load()
+        return frame
+
+    def _tiff_frames(self) -> list[Frame]:
+        found, size = [], self.path.stat().st_size
+        for position in count():
+            limits.check_pages(position)
+            tags = self._image.tag_v2  # type: ignore[attr-defined]
+            starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
+            lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
+            if tags.next >= size or any(
+                a + b > size for a, b in zip(starts, lengths, strict=False)
+            ):
+                raise _truncated()
+            if not (found and tags.get(Tag.NewSubfileType, 0) & THUMBNAIL_FLAG):
+                found.append(frames.describe(self._image))
+            try:
+                self._image.seek(position + 1)
+            except EOFError:
+                break
+        limits.check_pages(len(found))
+        return found
+
+    @contextmanager
+    def _pixels(self, frame: Frame, mode: str, size: tuple[int, int]) -> Iterator[Image.Image]:
+        """The frame, to be used at `size` in `mode`, which a JPEG can be decoded straight to."""
+        with self._decoding():
+            if self._format == "JPEG":
+                with self._open() as jpeg:
+                    jpeg.draft(mode, (size[1], size[0]) if frame.orientation >= 5 else size)
+                    yield jpeg
+            else:
+                self._image.seek(frame.position)
+                yield self._image
+
+    def _frame(self, number: int) -> Frame:
+        if not 1 <= number <= self.page_count:
+            raise IndexError(f"no page {number} among {self.page_count}")
+        return self._frames[number - 1]
+
+    def _picture(self, frame: Frame, mode: str, scale: float) -> Image.Image:
+        """The upright page at `scale` pixels a point."""
+        size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
+        with self._pixels(frame, mode, size) as image:
+            flat = frames.flattened(image)
+            flat = flat.convert("L") if flat.mode == "1" or mode == "L" else flat
+            return frames.upright(flat, frame, size).convert(mode)
+
+    def read_page(
+        self,
+        number: int,
+        languages: Sequence[str] = (),
+        *,
+        drawings: bool = True,
+        trust_text: bool = False,
+    ) -> Page:
+        frame = self._frame(number)
+        if trust_text:
+            return Page(number, frame.width, frame.height)
+        import numpy as np
+
+        from ocr.scan import read_scan
+
+        reduction = limits.reading_scale(frame.width * frame.scale, frame.height * frame.scale)
+        grey = np.asarray(self._picture(frame, "L", frame.scale * reduction))
+        page = read_scan(
+            grey, number=number, width=frame.width, height=frame.height, languages=languages
+        )
+        if reduction < 1:
+            page.warnings.append(limits.reduced(number))
+        return page
+
+    def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image.Image:
+        frame = self._frame(number)
+        picture = self._picture(frame, "RGB", longest_side / max(frame.width, frame.height))
+        return picture.rotate(-turn, expand=True)
+
+    def as_pdf(self) -> pikepdf.Pdf:
+        import pikepdf
+
+        # On disk, so that a TIFF of many pages is never in memory at once. The name goes at the
+        # end of the block, and the data when the PDF is closed.
+        with NamedTemporaryFile() as file:
+            binding.bind(self._encoded(), file)
+            return pikepdf.open(file.name)
+
+    def _encoded(self) -> Iterator[tuple[Frame, binding.Encoded]]:
+        with self.path.open("rb") as file:
+            for frame in self._frames:
+                with self._decoding():
+                    self._image.seek(frame.position)
+                    encoded = binding.encode(self._image, file)
+                yield frame, encoded
+
+    def close(self) -> None:
+        self._image.close()
+
+
+def _truncated() -> DocumentError:
+    return DocumentError(
+        "truncated_file",
+        "The image is cut short, probably by an interrupted download or copy. Send it again, whole.",
+    )

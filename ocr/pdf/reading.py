@@ -1,0 +1,284 @@
+"""Decide how one PDF page is read: trust good text, read pixels, and replace what is neither."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import pypdfium2 as pdfium
+
+from ocr import limits
+from ocr.errors import DocumentError
+from ocr.order import arrange
+from ocr.page import Box, Notice, Page
+from ocr.pdf import calls, drawings, garbage, merging, regions, words
+from ocr.pdf.annotations import read_annotations
+from ocr.pdf.garbage import Verdict
+from ocr.pdf.geometry import View, clusters, common
+from ocr.pdf.glyphs import Piece, read_pieces
+from ocr.pdf.marks import find_marks
+from ocr.pdf.objects import Objects
+from ocr.pdf.shapes import read_shapes
+from ocr.pdf.structure import Structure
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from ocr.pdf.pixels import Camera
+
+SCAN_SHARE = 0.5  # of the page, covered by images
+MOST_STAMP_WORDS = 60  # with more text than this, a page over an image is a digital page
+SAMPLE_WORDS = 16  # of a doubtful font, compared with their pixels
+SAME_TEXT = 0.5
+SURE = 0.75  # the mean confidence of a reading that may overrule the file's text
+REGION_REACH = 12.0  # points
+
+MESSAGES = {
+    "garbage_text_replaced": "Text on page {} does not extract as it is shown, because its font "
+    "has a missing or wrong character map. It was read by OCR instead.",
+    "old_ocr_replaced": "Page {} had invisible text, as left by earlier OCR. It was read anew.",
+    "old_ocr_kept": "Page {} could not be read well, so the invisible text that it already had "
+    "was kept. Check that its language is installed.",
+    "damaged_page": "Page {} is damaged, and part of it may be missing.",
+}
+
+
+class PageReader:
+    def __init__(
+        self,
+        page: pdfium.PdfPage,
+        structure: Structure,
+        number: int,
+        languages: Sequence[str],
+        with_drawings: bool,
+    ) -> None:
+        self._page, self._structure, self._number = page, structure, number
+        self._languages, self._with_drawings = languages, with_drawings
+        self._turn = 0
+        self._view = View.of(_visible_box(page), page.get_rotation(), structure.unit)
+        self._objects = Objects(page, self._view)
+        self._pieces = words.on_page(read_pieces(page, structure.spell_glyph), self._view)
+
+    def read_own_text(self) -> Page:
+        self._turn_upright(self._pieces)
+        return _arranged(self._digital(self._pieces))
+
+    def read(self) -> Page:
+        shown, hidden = self._split_hidden()
+        trusted, unusable = self._split_garbage(shown)
+        if self._is_scan(trusted):
+            page = self._read_as_scan(trusted, unusable)
+        else:
+            page = self._read_as_digital(trusted, unusable, hidden)
+        if hidden and not unusable and _is_worse(page, hidden):
+            # The first reading joined pieces in place, so they are fetched again.
+            again = PageReader(self._page, self._structure, self._number, (), self._with_drawings)
+            page = again.read_own_text()
+            page.warnings.append(self._notice("old_ocr_kept"))
+            return page
+        page.replaces_text = bool(hidden or unusable)
+        page.warnings += self._notices(page, bool(hidden), bool(unusable))
+        return page
+
+    def _notices(self, page: Page, had_hidden: bool, had_garbage: bool) -> list[Notice]:
+        if self._structure.damaged and not (page.lines or self._objects.images):
+            raise DocumentError(
+                "damaged_file",
+                f"The content of page {self._number} is damaged. Export or scan it again.",
+            )
+        events = {
+            "old_ocr_replaced": had_hidden,
+            "garbage_text_replaced": had_garbage,
+            "damaged_page": self._structure.damaged,
+        }
+        notices = [self._notice(code) for code, happened in events.items() if happened]
+        if "_camera" in vars(self) and self._camera.reduced:
+            notices.append(limits.reduced(self._number))
+        return notices
+
+    def _notice(self, code: str) -> Notice:
+        return Notice(code, MESSAGES[code].format(self._number), self._number)
+
+    # Which text to believe
+
+    def _split_hidden(self) -> tuple[list[Piece], list[Piece]]:
+        """The text that can be seen, and the text that cannot."""
+        unseen = self._unseen_under_scan() if self._pieces and self._is_covered else set()
+        hidden = [p for p in self._pieces if p.style.invisible or p.style.handle in unseen]
+        if not hidden:
+            return self._pieces, []
+        shown = [p for p in self._pieces if not (p.style.invisible or p.style.handle in unseen)]
+        return shown, hidden
+
+    def _unseen_under_scan(self) -> set[calls.Handle]:
+        """Some OCR programs hide their text by making it transparent, or drawing the scan on it."""
+        styles = {piece.style.handle for piece in self._pieces if not piece.style.invisible}
+        unseen = {handle for handle in styles if calls.fill(handle)[3] == 0}
+        largest = max(self._objects.images, key=lambda image: image.box.area)
+        under = self._objects.texts[: self._objects.texts_before[largest.handle]]
+        if not styles.isdisjoint(under) and not self._camera.shows(under):
+            unseen.update(under)
+        return unseen
+
+    def _split_garbage(self, pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+        """The text that says what it shows, and the text that does not."""
+        bad = {font for font, own in garbage.by_font(pieces).items() if self._is_garbage(own)}
+        if not bad:
+            return pieces, []
+        good = [piece for piece in pieces if piece.style.font_handle not in bad]
+        return good, [piece for piece in pieces if piece.style.font_handle in bad]
+
+    def _is_garbage(self, pieces: list[Piece]) -> bool:
+        verdict = garbage.judge(pieces)
+        if verdict is not Verdict.DOUBTFUL:
+            return verdict is Verdict.GARBAGE
+        boxes = [words.box_of(piece, self._view) for piece in pieces[:SAMPLE_WORDS]]
+        region = common(Box.around(boxes).grown(REGION_REACH), self._view.box) or self._view.box
+        seen = self._read_region(region, {pieces[0].style.font_handle})
+        boxes = [box.grown(1.0) for box in boxes]
+        read = [
+            word
+            for word in seen.words
+            for x, y in [word.box.centre]
+            if any(box.contains((x + region.left, y + region.top)) for box in boxes)
+        ]
+        if not read or fmean(word.confidence for word in read) < SURE:
+            return False
+        return (
+            _likeness([p.text for p in pieces[:SAMPLE_WORDS]], [w.text for w in read]) < SAME_TEXT
+        )
+
+    # Which way to read
+
+    @cached_property
+    def _images(self) -> list[Box]:
+        return [image.box for image in self._objects.images]
+
+    @cached_property
+    def _is_covered(self) -> bool:
+        visible = (common(image, self._view.box) for image in self._images)
+        return sum(box.area for box in visible if box) >= SCAN_SHARE * self._view.box.area
+
+    def _is_scan(self, trusted: list[Piece]) -> bool:
+        if not trusted:
+            return bool(self._pieces or self._images or self._outlines())
+        return (
+            self._is_covered
+            and len(trusted) <= MOST_STAMP_WORDS
+            and (len(trusted) < len(self._pieces) or self._may_have_lettering(self._view.box))
+        )
+
+    def _outlines(self) -> list[Box]:
+        return regions.outline_regions(self._objects.paths, self._view.box)
+
+    def _read_as_scan(self, trusted: list[Piece], unusable: list[Piece]) -> Page:
+        grey = self._camera.take(self._view.box, _fonts(unusable), outlines=bool(self._outlines()))
+        scan = self._recognise(grey, self._view.box, whole=True)
+        self._with_drawings = False  # the pixels showed them
+        merging.add_stamps(scan, self._digital(trusted))
+        return scan
+
+    def _read_as_digital(
+        self, trusted: list[Piece], unusable: list[Piece], hidden: list[Piece]
+    ) -> Page:
+        self._turn_upright(trusted)
+        page = self._digital(trusted)
+        pictures = regions.picture_regions(self._images, self._view.box) + self._outlines()
+        wanted = [region for region in pictures if self._may_have_lettering(region)]
+        wanted += [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
+        for outline, _ in clusters(wanted, REGION_REACH):
+            if region := common(outline, self._view.box):
+                merging.add_picture(page, self._read_region(region, _fonts(unusable)), region)
+        return _arranged(page)
+
+    # Text and drawings
+
+    def _turn_upright(self, pieces: list[Piece]) -> None:
+        self._turn = words.upright_turn(pieces, self._view)
+        if self._turn:
+            self._view = self._view.turned(self._turn)
+            self._objects = Objects(self._page, self._view)
+            for stale in ("_images", "_camera"):
+                vars(self).pop(stale, None)
+
+    def _digital(self, pieces: list[Piece]) -> Page:
+        """The page as its own objects describe it, with its lines still in fragments."""
+        view = self._view
+        page = Page(self._number, view.width, view.height, turn=self._turn)
+        page.lines = words.fragments(pieces, view)
+        if self._with_drawings:
+            shapes = read_shapes(self._objects.paths)
+            page.shades = drawings.find_shades(shapes, view.box)
+            page.rules = drawings.find_rules(shapes, self._images, page.shades, view.box)
+            page.figures = drawings.find_figures(shapes, self._images, view.box)
+            page.marks = find_marks(shapes, page.words, page.figures)
+        page.widgets, typed = read_annotations(self._page, view)
+        merging.add_typed(page, typed)
+        return page
+
+    # Pixels. Their libraries take longer to load than a digital document takes to read.
+
+    @cached_property
+    def _camera(self) -> Camera:
+        from ocr.pdf.pixels import Camera
+
+        return Camera(self._page, self._structure, self._objects, self._view)
+
+    def _may_have_lettering(self, region: Box) -> bool:
+        from ocr.pdf.lettering import has_lettering
+
+        return has_lettering(self._camera.glance(region))
+
+    def _read_region(self, region: Box, fonts: set[calls.Handle]) -> Page:
+        outlines = any(common(region, outline) for outline in self._outlines())
+        grey = self._camera.take(region, fonts, outlines=outlines)
+        return self._recognise(grey, region, whole=False)
+
+    def _recognise(self, grey: Image, region: Box, *, whole: bool) -> Page:
+        import numpy as np
+
+        from ocr.scan import read_scan
+
+        return read_scan(
+            np.asarray(grey),
+            number=self._number,
+            width=region.width,
+            height=region.height,
+            languages=self._languages,
+            may_turn=whole,
+            sparse=not whole,
+        )
+
+
+def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
+    left, bottom, right, top = page.get_bbox()
+    if right <= left or top <= bottom:
+        raise DocumentError("damaged_file", "A page's crop box lies outside the page.")
+    return left, bottom, right, top
+
+
+def _arranged(page: Page) -> Page:
+    page.lines = arrange(page.lines, page.rules, page.figures)
+    return page
+
+
+def _fonts(pieces: list[Piece]) -> set[calls.Handle]:
+    return {piece.style.font_handle for piece in pieces}
+
+
+def _likeness(some: list[str], others: list[str]) -> float:
+    one, other = "".join(some).lower(), "".join(others).lower()
+    return SequenceMatcher(None, one, other, autojunk=False).ratio()
+
+
+def _is_worse(page: Page, old_layer: list[Piece]) -> bool:
+    """Whether a new reading would lose what an old layer has, as in a script not installed."""
+    if len(old_layer) < SAMPLE_WORDS or garbage.judge(old_layer) is not Verdict.GOOD:
+        return False
+    read = [word for word in page.words if word.scanned]
+    if not read:
+        return not page.lines
+    return fmean(word.confidence for word in read) < SAME_TEXT

@@ -1,0 +1,168 @@
+"""What PDFium does not tell about a page, read from its dictionary with pikepdf."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+
+import pikepdf
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocr import limits
+
+PAINTED = re.compile(rb"/([^\s/\[\]<>(){}%]+)\s+Do\b")
+COST_OF_PAINTING = 200  # in bytes of instructions: what a form costs even when it is empty
+DEEPEST_FORM = 40  # PDFium goes no further
+UNKNOWN_GLYPH = "\ufffd"
+
+
+class Structure:
+    def __init__(self, page: pikepdf.Page) -> None:
+        self._page = page.obj
+        self._resources = _dictionary(self._page, "/Resources")
+        self._form_sizes: dict[tuple[int, int], int] = {}
+        self.damaged = False  # known after `check_limits`
+
+    @property
+    def unit(self) -> float:
+        """Points to one unit of the page's coordinates."""
+        unit = self._page.get("/UserUnit")
+        try:
+            return float(unit) if unit is not None and float(unit) > 0 else 1.0
+        except (TypeError, ValueError):
+            return 1.0
+
+    def check_limits(self) -> None:
+        """Refuse a page that would unpack to too much, before PDFium unpacks it unasked."""
+        contents = self._page.get("/Contents")
+        streams = list(contents) if isinstance(contents, Array) else [contents]
+        # A reference to an object that is gone reads as None.
+        self.damaged = isinstance(contents, Array) and any(s is None for s in streams)
+        size = 0
+        for stream in streams:
+            if isinstance(stream, Stream):
+                size += self._drawn_size(stream, self._resources, 0)
+                limits.check_content(size)
+
+    def _drawn_size(self, stream: Object, resources: Object, depth: int) -> int:
+        """The length of a stream's instructions, with each form counted as often as it is drawn."""
+        content = self._unpacked(stream)
+        size = len(content)
+        limits.check_content(size)
+        if b"Do" not in content or depth > DEEPEST_FORM:
+            return size
+        xobjects = _dictionary(resources, "/XObject")
+        for name, count in Counter(PAINTED.findall(content)).items():
+            xobject = xobjects.get(_name(name))
+            if isinstance(xobject, Stream):
+                size += count * (COST_OF_PAINTING + self._xobject_size(xobject, resources, depth))
+                limits.check_content(size)
+        return size
+
+    def _xobject_size(self, xobject: Object, resources: Object, depth: int) -> int:
+        if xobject.get("/Subtype") != Name.Form:
+            limits.check_pixels(*_pixels(xobject))
+            return 0
+        if xobject.objgen not in self._form_sizes:
+            self._form_sizes[xobject.objgen] = 0  # a form that draws itself is not drawn again
+            own = _dictionary(xobject, "/Resources") if "/Resources" in xobject else resources
+            self._form_sizes[xobject.objgen] = self._drawn_size(xobject, own, depth + 1)
+        return self._form_sizes[xobject.objgen]
+
+    def _unpacked(self, stream: Object) -> bytes:
+        """A stream's data, cut off just past the limit."""
+        filters = _filters(stream)
+        try:
+            if set(filters) != {"/FlateDecode"}:
+                return _unpacked_by_qpdf(stream)
+            data = stream.read_raw_bytes()
+            for _ in filters:
+                data = zlib.decompressobj().decompress(data, limits.MAX_CONTENT_BYTES + 1)
+                limits.check_content(len(data))
+            return data
+        except (zlib.error, pikepdf.PdfError):
+            self.damaged = True
+            return b""
+
+    def spell_glyph(self, font_name: str, code: int) -> str:
+        """What a glyph's name spells. PDFium does not know names such as f_f_i."""
+        for font in _fonts(self._resources):
+            if str(font.get("/BaseFont", "/"))[1:].endswith(font_name):
+                letters = _differences(font).get(code, "").partition(".")[0].split("_")
+                if all(len(letter) == 1 for letter in letters):
+                    return "".join(letters)
+        return UNKNOWN_GLYPH
+
+    def is_plain_image(self, width: int, height: int) -> bool:
+        """Whether the page's image of this size shows all of its pixels, as they are stored."""
+        images = [
+            image
+            for image in _dictionary(self._resources, "/XObject").values()
+            if isinstance(image, Stream) and _pixels(image) == (width, height)
+        ]
+        changes = ("/SMask", "/Mask", "/ImageMask", "/SMaskInData", "/OC")
+        return bool(images) and not any(
+            any(image.get(key) not in (None, False) for key in changes)
+            or ("/DCTDecode" in _filters(image) and not _has_plain_colours(image))
+            for image in images
+        )
+
+
+def _unpacked_by_qpdf(stream: Object) -> bytes:
+    before = pikepdf.settings.qpdf_limit_errors()
+    previous = pikepdf.settings.set_qpdf_limits(
+        flate_max_memory=limits.MAX_CONTENT_BYTES, run_length_max_memory=limits.MAX_CONTENT_BYTES
+    )
+    try:
+        return stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
+    finally:
+        pikepdf.settings.set_qpdf_limits(**previous)
+        if pikepdf.settings.qpdf_limit_errors() > before:
+            limits.check_content(limits.MAX_CONTENT_BYTES + 1)
+
+
+def _dictionary(holder: Object, key: str) -> Object:
+    value = holder.get(key)
+    return value if isinstance(value, Dictionary) else Dictionary()
+
+
+def _name(token: bytes) -> str:
+    unescaped = re.sub(rb"#([0-9a-fA-F]{2})", lambda match: bytes([int(match[1], 16)]), token)
+    return "/" + unescaped.decode(errors="replace")
+
+
+def _filters(stream: Object) -> list[str]:
+    filters = stream.get("/Filter", Array())
+    return [str(name) for name in (filters if isinstance(filters, Array) else [filters])]
+
+
+def _pixels(image: Object) -> tuple[int, int]:
+    width, height = image.get("/Width"), image.get("/Height")
+    return (width, height) if isinstance(width, int) and isinstance(height, int) else (0, 0)
+
+
+def _has_plain_colours(image: Object) -> bool:
+    space = image.get("/ColorSpace")
+    family = space[0] if isinstance(space, Array) and len(space) else space
+    plain = (Name.DeviceGray, Name.DeviceRGB, Name.ICCBased, Name.CalGray, Name.CalRGB)
+    decode = image.get("/Decode")
+    return family in plain and not (isinstance(decode, Array) and len(decode) and decode[0] != 0)
+
+
+def _fonts(resources: Object) -> Iterator[Object]:
+    """The fonts of a page, and of the forms directly on it."""
+    forms = (x for x in _dictionary(resources, "/XObject").values() if isinstance(x, Stream))
+    for holder in (resources, *(_dictionary(form, "/Resources") for form in forms)):
+        yield from (f for f in _dictionary(holder, "/Font").values() if isinstance(f, Dictionary))
+
+
+def _differences(font: Object) -> dict[int, str]:
+    names, code = {}, 0
+    entries = _dictionary(font, "/Encoding").get("/Differences")
+    for entry in entries if isinstance(entries, Array) else ():
+        if isinstance(entry, int):
+            code = entry
+        elif isinstance(entry, Name):
+            names[code] = entry.unparse().decode("latin-1")[1:]
+            code += 1
+    return names
