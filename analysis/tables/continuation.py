@@ -12,6 +12,7 @@ from ocr.page import Line, Page
 MARGIN = 0.1  # of the page's height, where running heads and feet stand
 FULL_PAGE = 0.7  # of its height: a table that ends lower may have run out of room
 MOST_NOTES = 4  # lines under a table that goes on
+PROSE_WORDS = 8  # in lower case on one line, which a running head seldom has
 SAME_HEADING = 0.85  # similarity, which allows for misread letters
 
 _CONTINUED = re.compile(
@@ -143,26 +144,38 @@ def _extents(table: Table, of_text: bool) -> dict[int, tuple[float, float]]:
 
 def _nothing_comes_between(last: Part, part: Part, same_header: bool) -> bool:
     """Running heads, notes and "continued" may stand between two parts; new text may not."""
-    earlier = [line for line in last.page.lines if line.box.centre[1] < last.table.box.top]
-    after = [line for line in last.page.lines if line.box.centre[1] > last.table.box.bottom]
-    before = [line for line in part.page.lines if line.box.centre[1] < part.table.box.top]
-    captions = {wording.caption_label(line.text) for line in before} - {""}
+    earlier, before = _lines_above(last), _lines_above(part)
     if any(_CONTINUED.search(line.text) for line in before[-3:]):
         return True
-    if _ends_with_total(last.table):
+    if _ends_with_total(last.table) or not _captions(before) <= _captions(earlier):
         return False
-    if captions:
-        return captions <= {wording.caption_label(line.text) for line in earlier}
-    notes = [line for line in after if line.box.top < (1 - MARGIN) * last.page.height]
     ran_out = last.table.box.bottom > FULL_PAGE * last.page.height
+    notes = _lines_below(last)
     if len(notes) > (MOST_NOTES if ran_out else 0) and not _CONTINUED.search(notes[0].text):
         return False
     running = {_without_page_number(line.text) for line in earlier}
     new = [line for line in before if _without_page_number(line.text) not in running]
-    if any(_is_heading(line, part.table) for line in new):
+    if any(_is_heading(line, part.table) or _is_prose(line) for line in new):
         return False
     in_body = [line for line in new if line.box.bottom > MARGIN * part.page.height]
     return len(in_body) <= (MOST_NOTES if same_header and ran_out else 0) and (ran_out or not new)
+
+
+def _lines_above(part: Part) -> list[Line]:
+    return [line for line in part.page.lines if line.box.centre[1] < part.table.box.top]
+
+
+def _lines_below(part: Part) -> list[Line]:
+    foot = (1 - MARGIN) * part.page.height
+    return [line for line in part.page.lines if part.table.box.bottom < line.box.centre[1] < foot]
+
+
+def _captions(lines: list[Line]) -> set[str]:
+    return {wording.caption_label(line.text) for line in lines} - {""}
+
+
+def _is_prose(line: Line) -> bool:
+    return sum(word.text.islower() for word in line.words) >= PROSE_WORDS
 
 
 def _ends_with_total(table: Table) -> bool:
