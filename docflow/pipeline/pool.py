@@ -7,6 +7,7 @@ import signal
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection, wait
@@ -105,6 +106,7 @@ def _serve(connection: Connection, scratch: Path) -> None:
     os.setpgid(0, 0)  # this also keeps Ctrl-C to the parent
     threading.Thread(target=_end_with_parent, daemon=True).start()
     cap_memory()
+    warnings.simplefilter("ignore")  # libraries write theirs for programmers
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     tempfile.tempdir = str(scratch)  # the parent clears it, even after a kill
     with contextlib.suppress(EOFError, ConnectionError):

@@ -133,6 +133,8 @@ def _run_external(
     """The command always gets a PDF, and one that needs no password."""
     import pikepdf
 
+    from ocr.searchable import needed_password
+
     folder.mkdir(parents=True, exist_ok=True)
     replacement = folder / external.OUTPUT_NAME
     with tempfile.TemporaryDirectory(dir=folder) as private, document.as_pdf() as pdf:
@@ -145,7 +147,8 @@ def _run_external(
         if not pdf.is_encrypted:
             return written.replace(replacement)
         # The original's owner password is unknown, so its restrictions go under a random one.
-        lock = pikepdf.Encryption(owner=secrets.token_urlsafe(), user=password, allow=pdf.allow)
+        user = needed_password(document.path, password)
+        lock = pikepdf.Encryption(owner=secrets.token_urlsafe(), user=user, allow=pdf.allow)
         with pikepdf.open(written) as unlocked:
             unlocked.save(replacement, encryption=lock)
     return replacement

@@ -54,6 +54,15 @@ def save(pdf: Pdf, target: Path) -> None:
     )
 
 
+def needed_password(path: Path, offered: str) -> str:
+    """The offered password, unless the PDF opens without. One may be offered for a whole batch."""
+    try:
+        pikepdf.open(path).close()
+    except pikepdf.PasswordError:
+        return offered
+    return ""
+
+
 def _change_page(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> list[Notice]:
     warnings = []
     if page.turn:

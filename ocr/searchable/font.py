@@ -108,7 +108,7 @@ def _width_table(widths: list[int]) -> Array:
     table = Array()
     for start in range(0, len(widths), longest):
         part = [steps * 1000 // STEPS_PER_EM for steps in widths[start : start + longest]]
-        table.extend([start + 1, part])
+        table.extend(Array([start + 1, part]))
     return table
 
 

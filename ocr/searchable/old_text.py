@@ -234,8 +234,8 @@ class Rewriter:
         # Unnamed, an old form and its fonts are left out of the file.
         drawn = {index: str(content.instructions[index].operands[0]) for index in content.forms}
         still_drawn = {name for index, name in drawn.items() if index not in changes}
-        for name in set(drawn.values()) - still_drawn:
-            del content.resources.XObject[name]
+        for unused in set(drawn.values()) - still_drawn:
+            del content.resources.XObject[unused]
         return changes
 
     def _muted(self, font: Object, texts: list[bytes]) -> Object:

@@ -12,7 +12,7 @@ from ocrmypdf.exceptions import ExitCodeException
 from pikepdf import Dictionary, Name, Pdf, Stream, pdfa
 
 from ocr.page import Notice
-from ocr.searchable import save
+from ocr.searchable import needed_password, save
 from ocr.searchable.signatures import remove_signatures
 
 PLUGIN = "ocr.searchable.plugin"
@@ -33,6 +33,7 @@ def make_pdfa(path: Path, password: str = "") -> list[Notice]:
         candidate, result = Path(scratch, "candidate.pdf"), Path(scratch, "result.pdf")
         plain = Path(scratch, "plain.pdf")
         plain.symlink_to(path.absolute())  # pikepdf cannot open every name
+        password = needed_password(plain, password)
         with pikepdf.open(plain, password=password) as pdf:
             claimed = pdf.open_metadata().pdfa_status.lower()
             if pdf.is_encrypted:

@@ -127,6 +127,14 @@ def test_a_locked_file_needs_its_password_which_is_never_printed(tmp_path):
     assert pdfium_text(tmp_path / "locked" / "searchable.pdf", "s3cret").splitlines() == LETTER
 
 
+def test_a_password_meant_for_other_files_does_no_harm(tmp_path, letter):
+    restricted = tmp_path / "restricted.pdf"
+    pikepdf.open(letter).save(restricted, encryption=pikepdf.Encryption("owner", ""))
+    run = process(letter, restricted, "--out", tmp_path, "--outputs", "pdfa", "--password", "other")
+    assert run.returncode == 0
+    assert all(": warning: " in line for line in run.stderr.splitlines())
+
+
 @pytest.mark.parametrize(
     ("options", "environment", "advice"),
     [
