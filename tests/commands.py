@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 
+import psutil
+
 PROCESS = [sys.executable, "-m", "docflow", "process"]
 
 
@@ -15,6 +17,13 @@ def process(*arguments, **environment):
         text=True,
         timeout=120,
     )
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def written(path, data):

@@ -54,7 +54,8 @@ def run(arguments: Namespace) -> int:
 def _process(arguments: Namespace, report: "Report") -> None:
     options = Options(parse_outputs(arguments.outputs), arguments.language, arguments.password)
     languages.parse(options.language)
-    workers = arguments.workers or _setting("DOCFLOW_WORKERS", default_workers())
+    # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
+    workers = arguments.workers or _setting("DOCFLOW_WORKERS", 0, least=0) or default_workers()
     timeout = _setting("DOCFLOW_TASK_TIMEOUT", DEFAULT_TIMEOUT)
     attempts = _setting("DOCFLOW_ATTEMPTS", DEFAULT_ATTEMPTS)
     targets = folders.result_folders(_find_files(arguments.files, arguments.out, report))
@@ -153,15 +154,15 @@ class Report:
             self._bar.close()
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+def _count(text: str, least: int = 1) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from {least}")
     return int(text)
 
 
-def _setting(name: str, default: int) -> int:
+def _setting(name: str, default: int, least: int = 1) -> int:
     try:
-        return _count(os.environ.get(name) or str(default))
+        return _count(os.environ.get(name, "").strip() or str(default), least)
     except ArgumentTypeError as error:
         raise ArgumentTypeError(f"{name}: {error}.") from error
 

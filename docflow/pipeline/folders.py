@@ -42,8 +42,8 @@ def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
     root = os.path.commonpath([path.parent for path in absolute])
     chosen = {path: Path(path.stem if path.stem.strip(".") else path.name) for path in absolute}
     for longer in (lambda path: Path(path.name), lambda path: path.relative_to(root)):
-        uses = Counter(map(_folded, chosen.values()))
-        chosen |= {path: longer(path) for path in chosen if uses[_folded(chosen[path])] > 1}
+        while changes := {p: longer(p) for p in _colliding(chosen) if longer(p) != chosen[p]}:
+            chosen |= changes
     return {absolute[path]: folder for path, folder in chosen.items()}
 
 
@@ -71,6 +71,11 @@ def _is_document(path: Path) -> bool:
         except (DocumentError, OSError):
             return False
     return True
+
+
+def _colliding(folders: dict[Path, Path]) -> list[Path]:
+    uses = Counter(map(_folded, folders.values()))
+    return [file for file, folder in folders.items() if uses[_folded(folder)] > 1]
 
 
 def _folded(path: Path) -> str:

@@ -4,13 +4,13 @@ import shlex
 import sys
 
 import pikepdf
-import psutil
 import pytest
 
 from tests import needs
-from tests.commands import names_in, process, written
+from tests.commands import is_gone, names_in, process, written
 from tests.layers import pdfium_text
 from tests.printing import LETTER, render, scan, typeset
+from tests.service import Service, eventually
 
 # Notes how it was called, then does as the test says.
 STAND_IN = """#!{python}
@@ -135,10 +135,23 @@ def test_a_timeout_ends_what_the_program_started_too(tmp_path, engine):
     action = f"subprocess.run(['sh', '-c', 'echo $$ > {note}; exec sleep 99'])"
     run, _ = engine(action, DOCFLOW_TASK_TIMEOUT="4", DOCFLOW_ATTEMPTS="1")
     assert "DOCFLOW_TASK_TIMEOUT" in run.stderr
-    alive = [
-        each.pid for each in psutil.process_iter(["status"]) if each.info["status"] != "zombie"
-    ]
-    assert int(note.read_text()) not in alive
+    eventually(lambda: is_gone(note.read_text()))
+
+
+def test_the_service_uses_the_program_and_stopping_a_job_ends_it(tmp_path):
+    hidden = typeset(lambda canvas: canvas.drawString(60, 700, "Read elsewhere", mode=3))
+    made, note = written(tmp_path / "made", hidden), written(tmp_path / "pid", b"")
+    script = f'[ -e {made} ] && exec mv {made} "$1"; echo $$ > {note}; exec sleep 99'
+    settings = {"DOCFLOW_OCR_COMMAND": shlex.join(["sh", "-c", script]), "DOCFLOW_WORKERS": 1}
+    with Service(tmp_path, DOCFLOW_OCR_OUTPUT_REQUIRED="true", **settings) as service:
+        api = service.api
+        job = api.process(typeset(LETTER))
+        assert api.result(job, "searchable.pdf") == hidden
+        assert api.result(job, "text.txt").strip() == b"Read elsewhere"
+        job = api.submit(typeset(["Another"]))
+        pid = eventually(note.read_text)
+        api.act(job, "stop")
+        eventually(lambda: is_gone(pid), seconds=30)
 
 
 def test_a_program_that_is_not_there_is_named(tmp_path):

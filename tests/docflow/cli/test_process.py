@@ -140,7 +140,7 @@ def test_a_password_meant_for_other_files_does_no_harm(tmp_path, letter):
     [
         (["--outputs", "pdf,docx"], {}, "Unknown output: docx. Choose from pdf,"),
         (["--language", "xyz"], {}, "docflow models install xyz"),
-        (["--workers", "0"], {}, "above zero"),
+        (["--workers", "0"], {}, "whole number from 1"),
         ([], {"DOCFLOW_ATTEMPTS": "many"}, "DOCFLOW_ATTEMPTS"),
     ],
 )

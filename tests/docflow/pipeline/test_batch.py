@@ -4,13 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
-import psutil
 import pytest
 
-from tests.commands import names_in, written
+from tests.commands import is_gone, names_in, written
 from tests.printing import typeset
+from tests.service import eventually
 
 SABOTAGED = """
 import os, pathlib, signal, sys, time
@@ -55,20 +54,6 @@ def tries(folder):
     return (folder / "tries").read_text().split() if (folder / "tries").exists() else []
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 @pytest.mark.parametrize(
     ("fault", "environment", "attempts", "reason"),
     [
@@ -107,7 +92,7 @@ def test_a_crash_that_does_not_repeat_loses_nothing(tmp_path, start):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_keeps_finished_results_and_leaves_nothing_else(tmp_path, start, number):
     command = start("time.sleep(99)")
-    wait_until(lambda: tries(tmp_path) and (tmp_path / "out/note/text.txt").exists())
+    eventually(lambda: tries(tmp_path) and (tmp_path / "out/note/text.txt").exists())
     command.send_signal(number)
     assert (command.communicate()[1], command.returncode) == ("", 130)
     assert (names_in(tmp_path / "out"), names_in(tmp_path / "tmp")) == (["note"], [])
@@ -116,6 +101,6 @@ def test_an_interruption_keeps_finished_results_and_leaves_nothing_else(tmp_path
 
 def test_engines_do_not_outlive_a_killed_command(tmp_path, start):
     with start("time.sleep(99)") as command:
-        wait_until(lambda: tries(tmp_path))
+        eventually(lambda: tries(tmp_path))
         command.kill()
-    wait_until(lambda: is_gone(*tries(tmp_path)))
+    eventually(lambda: is_gone(*tries(tmp_path)))

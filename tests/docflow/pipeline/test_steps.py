@@ -1,16 +1,29 @@
 """Whole documents through the three steps, with the real engine."""
 
 import io
+import tracemalloc
 
 import pikepdf
 import pytest
+from msgspec import msgpack
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
+from analysis import AnalysedPage
 from docflow.pipeline import steps
 from docflow.pipeline.options import DEFAULT_OUTPUTS, Options, parse_outputs
 from tests import needs
 from tests.commands import written
-from tests.layers import READERS, image_streams, lines_in, looks_the_same, pdfium_text, signed
+from tests.layers import (
+    PROSE,
+    READERS,
+    image_streams,
+    lines_in,
+    looks_the_same,
+    page_of,
+    pdfium_text,
+    signed,
+)
 from tests.printing import LETTER, bind, render, scan, typeset, worn
 
 SMALL = (400, 160)
@@ -91,6 +104,23 @@ def test_a_page_that_failed_keeps_its_place_and_is_named(tmp_path):
     (warning,) = steps.assemble(source, options, pages, tmp_path).warnings
     assert (warning.code, warning.page) == ("page_unread", 1)
     assert [page.strip() for page in (tmp_path / "text.txt").read_text().split("\f")] == ["", "two"]
+
+
+def test_assembling_holds_one_page_at_a_time(tmp_path):
+    def peak(count):
+        source = written(tmp_path / f"{count}.pdf", typeset(*[[]] * count))
+        pages = (
+            msgpack.encode(AnalysedPage(replace(page_of(PROSE * 3), number=number + 1)))
+            for number in range(count)
+        )
+        tracemalloc.start()
+        steps.assemble(source, Options(("pdf", "text", "tables", "forms")), pages, tmp_path)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    peak(1)  # loads the writers
+    assert peak(60) < 2 * peak(6)
 
 
 def test_an_open_document_is_not_handed_to_a_caller_without_its_password(tmp_path):
