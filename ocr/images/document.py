@@ -43,20 +43,18 @@ class ImageDocument(Document):
             from pi_heif import register_heif_opener
 
             register_heif_opener(thumbnails=False, decode_threads=1)
-        with self._decoding():
-            self._image = self._open()
+        # Given a path, Pillow maps a plain TIFF into memory, and then turns it wrongly.
+        self._file = path.open("rb")
         try:
             with self._decoding():
+                self._image = Image.open(self._file, formats=[file_format])
                 self._frames = (
                     self._tiff_frames() if file_format == "TIFF" else [self._only_frame()]
                 )
         except BaseException:
-            self.close()
+            self._file.close()
             raise
         self.page_count = len(self._frames)
-
-    def _open(self) -> Image.Image:
-        return Image.open(self.path, formats=[self._format])
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -109,7 +107,7 @@ class ImageDocument(Document):
         """The frame, to be used at `size` in `mode`, which a JPEG can be decoded straight to."""
         with self._decoding():
             if self._format == "JPEG":
-                with self._open() as jpeg:
+                with Image.open(self.path, formats=["JPEG"]) as jpeg:
                     jpeg.draft(mode, (size[1], size[0]) if frame.orientation >= 5 else size)
                     yield jpeg
             else:
@@ -177,10 +175,11 @@ class ImageDocument(Document):
 
     def close(self) -> None:
         self._image.close()
+        self._file.close()
 
 
 def _truncated() -> DocumentError:
     return DocumentError(
         "truncated_file",
-        "The image is cut short, probably by an interrupted download or copy. Send it again, whole.",
+        "The image is cut short, probably by an interrupted download. Send it again, whole.",
     )

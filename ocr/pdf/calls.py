@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 Handle = int
 
-CURVE = raw.FPDF_SEGMENT_BEZIERTO
+CURVE, MOVE = raw.FPDF_SEGMENT_BEZIERTO, raw.FPDF_SEGMENT_MOVETO
 
 
 def handle_of(pointer: Any) -> Handle:

@@ -69,7 +69,10 @@ class PdfDocument(Document):
 
     def _open_with_pdfium(self) -> pdfium.PdfDocument:
         try:
-            return pdfium.PdfDocument(self._source, self._password or None)
+            # One password is often given for a batch in which some files need none.
+            pdf = pdfium.PdfDocument(self._source)
+            self._password = ""
+            return pdf
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise DocumentError(
@@ -83,10 +86,8 @@ class PdfDocument(Document):
             raise DocumentError(
                 "password_required", "The PDF needs a password to open. Send it with its password."
             )
-        # One password is often given for a batch in which some files need none.
-        self._password = ""
         try:
-            return pdfium.PdfDocument(self._source)
+            return pdfium.PdfDocument(self._source, self._password)
         except pdfium.PdfiumError:
             raise DocumentError("wrong_password", "The password does not open this PDF.") from None
 
@@ -97,7 +98,7 @@ class PdfDocument(Document):
             limits.check_pages(len(self._pdfium))
             if len(self._pages) == len(self._pdfium):
                 return
-        except (pdfium.PdfiumError, pikepdf.PdfError):
+        except (pdfium.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError):
             pass
         try:
             self._repair()
@@ -154,11 +155,7 @@ class PdfDocument(Document):
             return page.render(scale, rotation=turn).to_pil().convert("RGB")
 
     def as_pdf(self) -> pikepdf.Pdf:
-        try:
-            return pikepdf.open(self._source, password=self._password)
-        except pikepdf.PasswordError:
-            # PDFium accepted it, so the file is open to anyone.
-            return pikepdf.open(self._source)
+        return pikepdf.open(self._source, password=self._password)
 
     def close(self) -> None:
         self._handles.close()

@@ -1,6 +1,7 @@
 """What a page's shapes are to a reader: rules, shades and figures."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ocr.page import Box
 from ocr.pdf.geometry import clusters, common
@@ -18,18 +19,14 @@ FIGURE_POINTS = 12  # a drawing has more than an arrow or the diagonal of a tabl
 
 
 def find_shades(shapes: list[Shape], page: Box) -> list[Box]:
-    shades = (
-        common(shape.box, page)
+    hollow = {shape.box for pair in _frames(shapes) for shape in pair}
+    filled = dict.fromkeys(
+        shape.box
         for shape in shapes
         if not is_white(shape.fill) and _thickness(shape.box) > THICKEST_RULE and shape.boxlike
     )
-    frames = {id(shape.box) for pair in _frames(shapes) for shape in pair}
-    hollow = {shape.box for shape in shapes if id(shape.box) in frames}
-    return [
-        box
-        for box in dict.fromkeys(shades)
-        if box and box not in hollow and box.area < PAGE_SHARE * page.area
-    ]
+    shades = (common(box, page) for box in filled if box not in hollow)
+    return [box for box in shades if box and box.area < PAGE_SHARE * page.area]
 
 
 def find_rules(shapes: list[Shape], images: list[Box], shades: list[Box], page: Box) -> list[Box]:
@@ -65,7 +62,7 @@ def find_figures(shapes: list[Shape], images: list[Box], page: Box) -> list[Box]
         if sum(art[member].points for member in members) > FIGURE_POINTS
         and max(_thickness(art[member].box) for member in members) > SMALLEST_FIGURE
     ]
-    figures += [box for box in images if THICKEST_RULE < _thickness(box)]
+    figures += [box for box in images if _thickness(box) > THICKEST_RULE]
     figures = [box for box in figures if box.area < PAGE_SHARE * page.area]
     visible = (common(outline, page) for outline, _ in clusters(figures, JOINT))
     return [box for box in visible if box and _thickness(box) >= SMALLEST_FIGURE]
@@ -73,7 +70,7 @@ def find_figures(shapes: list[Shape], images: list[Box], page: Box) -> list[Box]
 
 def _frames(shapes: list[Shape]) -> Iterator[tuple[Shape, Shape]]:
     """Borders drawn as a filled rectangle with a slightly smaller one cut out of it."""
-    for one, other in zip(shapes, shapes[1:], strict=False):
+    for one, other in pairwise(shapes):
         if one.sides and other.sides and one.fill is other.fill and not is_white(one.fill):
             outer, inner = (one, other) if one.box.area > other.box.area else (other, one)
             margins = [abs(a - b) for a, b in zip(outer.box, inner.box, strict=True)]

@@ -17,6 +17,7 @@ import pypdfium2 as pdfium
 from msgspec import Struct
 from pypdfium2 import raw
 
+from ocr.direction import RIGHT_TO_LEFT, turned
 from ocr.pdf import calls, fonts
 
 # In ems.
@@ -27,15 +28,15 @@ SLANT = 0.05  # the tangent past which a baseline is neither level nor plumb
 
 HYPHEN_MARK = "\ufffe"  # PDFium writes a hyphen that ends a line so, and omits the line break
 BOXES = "☐☑☒❏❐❑❒□◻◯○❍◉⦿"
-RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", strict=True))  # fmt: skip
+# Each spacing accent, and the combining form that follows a space in its decomposition.
+ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"}
+ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 
 # Unmapped glyphs come as control codes, which `\s` would take for spaces.
 _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
 _PIECE = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
 PIECES = re.compile(f"{_SPACED_LETTERS}|{_PIECE}")
-HAS_RIGHT_TO_LEFT = re.compile(f"[{RIGHT_TO_LEFT}]")
 LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
 UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -159,7 +160,7 @@ class Characters:
                 plain
                 and max(inner) < widest
                 and min(inner) > narrowest
-                and (text.isalnum() or text.isprintable() and " " not in text and "`" not in text)
+                and (text.isalnum() or (text.isprintable() and " " not in text and "`" not in text))
                 and text.isascii()
             ):
                 start = starts[first]
@@ -207,13 +208,15 @@ class Characters:
         """The pieces of a run of characters that may hide gaps, or be spaced out."""
         edges = self._edges_for(style.direction)
         indexes = [index for index in range(first, stop) if self._text[index] != " "]
-        if HAS_RIGHT_TO_LEFT.search(self._text, first, stop):
+        if RIGHT_TO_LEFT.search(self._text, first, stop):
             # PDFium reorders such text by rules that vary, so go by where it stands.
             indexes.sort(key=lambda index: (edges.starts[index], -index))
         for run in self._runs(indexes, edges, style):
-            own = calls.char_object(self._handle, run[0])
-            run_style = style if own in (style.handle, None) else self._style(own, run[0])
-            if text := self._spell(run, edges, run_style):
+            # An unmapped sign that starts a word, as in µg, says nothing about the word's font.
+            at = next((index for index in run if self._text[index].isprintable()), run[0])
+            own = calls.char_object(self._handle, at)
+            run_style = style if own in (style.handle, None) else self._style(own, at)
+            if text := self._spell(run, edges, style if at > run[0] else run_style):
                 yield self._piece(text, run, run_style)
 
     def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
@@ -252,8 +255,8 @@ class Characters:
         text = "".join(letters)
         if style.font.symbols:
             text = text.translate(style.font.symbols)
-        if HAS_RIGHT_TO_LEFT.search(text):
-            text = logical_word(text)
+        if RIGHT_TO_LEFT.search(text):
+            text = turned(text)
         text = LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         # Characters outside the basic plane come as two surrogates.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -297,13 +300,3 @@ def _with_accents_placed(letters: list[str], spans: list[tuple[float, float]]) -
                 letters[base], letters[at] = letters[base].replace("ı", "i") + ACCENTS[letter], ""
                 break
     return letters
-
-
-LEFT_TO_RIGHT_RUN = re.compile(
-    rf"(?:[^\W{RIGHT_TO_LEFT}]|\d)(?:[.,:/%-]?(?:[^\W{RIGHT_TO_LEFT}]|\d))*%?"
-)
-
-
-def logical_word(visual: str) -> str:
-    """A right-to-left word as typed, given its characters from left to right."""
-    return LEFT_TO_RIGHT_RUN.sub(lambda match: match[0][::-1], visual)[::-1]

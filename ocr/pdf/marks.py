@@ -14,6 +14,7 @@ TICKS = set("xX×✓✔✕✖✗✘√●•■")
 # In points.
 SMALLEST, LARGEST = 5.5, 22.0
 BORDER = 1.6
+THINNEST_BORDERS = 0.6  # both sides together
 PALE = 215  # a fill this light is an empty box's background, not a legend's colour
 
 T = TypeVar("T", Shape, Word)
@@ -60,8 +61,9 @@ def _is_frame(shape: Shape) -> bool:
     width, height = shape.box.width, shape.box.height
     if not (SMALLEST <= width <= LARGEST and 0.8 * width <= height <= 1.25 * width):
         return False
-    circle = shape.curved and not shape.slanted and not shape.sides and 13 <= shape.points <= 26
-    return circle or (shape.boxlike and len(shape.sides) >= 4 and shape.points <= 34)
+    # A filled circle is a dot or a letter O.
+    circle = shape.curved and not (shape.slanted or shape.sides) and shape.stroke is not None
+    return circle or (shape.boxlike and len(shape.sides) >= 4)
 
 
 def _lone(frames: list[Shape]) -> Iterator[Shape]:
@@ -95,13 +97,23 @@ def _drawn(frame: Shape, shapes: _Index[Shape], words: _Index[Word]) -> Mark | N
             layers.append(shape)
         else:
             inside.append(shape)
-    hollow = any(layer.fill is frame.fill for layer in layers[1:])
-    outlined = any(not is_white(layer.stroke) for layer in layers)
-    fills = [layer.fill for layer in layers if layer.fill is not None]
-    if fills and not hollow and all(min(fill) < PALE for fill in fills):
+    if _is_solid(layers):
         # A coloured square is a bullet or a legend's key, unless it bears a tick.
         return Mark(box, True, 0.9) if texts or any(shape.slanted for shape in inside) else None
-    if not (outlined or any(not is_white(fill) and len(layers) > 1 for fill in fills)):
+    outlined = any(not is_white(layer.stroke) for layer in layers)
+    if not (outlined or (len(layers) > 1 and not is_white(frame.fill))):
         return None
     inked = any(not (is_white(shape.fill) and is_white(shape.stroke)) for shape in inside)
     return Mark(box, bool(texts) or inked, 0.95)
+
+
+def _is_solid(layers: list[Shape]) -> bool:
+    """Whether a frame is filled with colour, and does not just have a border drawn as a fill."""
+    dark = [layer for layer in layers if layer.fill is not None and min(layer.fill) < PALE]
+    if not dark:
+        return False
+    outer = max(dark, key=lambda layer: layer.box.area)
+    inner = (layer for layer in layers if layer.box.width < outer.box.width - THINNEST_BORDERS)
+    return not any(
+        layer.fill is outer.fill or (layer.fill and layer not in dark) for layer in inner
+    )

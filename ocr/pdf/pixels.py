@@ -20,6 +20,7 @@ from ocr.pdf.structure import Structure
 OUTLINE_SCALE = 300 / 72
 GLANCE_SCALE = 100 / 72
 COARSEST_SCALE = 1.0
+GLANCE_SIDE = 2000  # pixels
 
 MAIN_IMAGE_SHARE = 0.1  # of the area that images cover; a sharp little logo sets no resolution
 
@@ -59,10 +60,14 @@ class Camera:
         with hiding([t for t in self._objects.texts if calls.text_font(t) not in fonts]):
             return self._render(region, scale * reduction)
 
-    def glance(self, region: Box) -> Image.Image:
-        """A region without any text, just sharp enough to tell whether it holds lettering."""
-        with hiding(self._objects.texts):
-            return self._render(region, min(GLANCE_SCALE, 2000 / max(region.width, region.height)))
+    def glance(self, region: Box, *, outlines: bool) -> Image.Image:
+        """A region without any text, just sharp enough to tell whether it holds writing."""
+        paths = [] if outlines else [path.handle for path in self._objects.paths]
+        own = GLANCE_SCALE if outlines else self._own_scale(region) or GLANCE_SCALE
+        # A small picture shown large has large letters, and enlarging it only softens them.
+        scale = min(GLANCE_SCALE, own, GLANCE_SIDE / max(region.width, region.height))
+        with hiding(self._objects.texts + paths):
+            return self._render(region, scale)
 
     def shows(self, texts: list[calls.Handle]) -> bool:
         """Whether the page looks any different without these text objects."""

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from ocr.pdf.pixels import Camera
 
-SCAN_SHARE = 0.5  # of the page, covered by images
+SCAN_SHARE = 0.7  # of the page, covered by images
 MOST_STAMP_WORDS = 60  # with more text than this, a page over an image is a digital page
 SAMPLE_WORDS = 16  # of a doubtful font, compared with their pixels
 SAME_TEXT = 0.5
@@ -168,7 +168,7 @@ class PageReader:
         return (
             self._is_covered
             and len(trusted) <= MOST_STAMP_WORDS
-            and (len(trusted) < len(self._pieces) or self._may_have_lettering(self._view.box))
+            and (len(trusted) < len(self._pieces) or self._has_writing())
         )
 
     def _outlines(self) -> list[Box]:
@@ -186,8 +186,9 @@ class PageReader:
     ) -> Page:
         self._turn_upright(trusted)
         page = self._digital(trusted)
-        pictures = regions.picture_regions(self._images, self._view.box) + self._outlines()
-        wanted = [region for region in pictures if self._may_have_lettering(region)]
+        pictures = regions.picture_regions(self._images, self._view.box)
+        wanted = [region for region in pictures if self._is_writing(region, outlines=False)]
+        wanted += [region for region in self._outlines() if self._is_writing(region, outlines=True)]
         wanted += [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
         for outline, _ in clusters(wanted, REGION_REACH):
             if region := common(outline, self._view.box):
@@ -227,10 +228,15 @@ class PageReader:
 
         return Camera(self._page, self._structure, self._objects, self._view)
 
-    def _may_have_lettering(self, region: Box) -> bool:
-        from ocr.pdf.lettering import has_lettering
+    def _has_writing(self) -> bool:
+        from ocr.pdf.lettering import has_writing
 
-        return has_lettering(self._camera.glance(region))
+        return has_writing(self._camera.glance(self._view.box, outlines=False))
+
+    def _is_writing(self, region: Box, *, outlines: bool) -> bool:
+        from ocr.pdf.lettering import is_writing
+
+        return is_writing(self._camera.glance(region, outlines=outlines))
 
     def _read_region(self, region: Box, fonts: set[calls.Handle]) -> Page:
         outlines = any(common(region, outline) for outline in self._outlines())

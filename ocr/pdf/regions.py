@@ -12,6 +12,7 @@ OUTLINE_REACH = 10.0
 TALLEST_LETTER = 100.0
 
 FEWEST_LETTER_SEGMENTS = 9  # rectangles have five
+MOST_LETTER_SEGMENTS = 150
 FEWEST_WORD_SEGMENTS = 80
 FEWEST_LETTER_SHAPES = 4  # the dots of a chart are many, but all alike
 
@@ -31,9 +32,9 @@ def outline_regions(paths: list[Placed], page: Box) -> list[Box]:
             box = path.box
             many = count > 10 * FEWEST_WORD_SEGMENTS
             if (
-                2 < box.height
+                box.height > 2
                 and (box.height < TALLEST_LETTER or many)
-                and _has_curves(path, count)
+                and _is_like_letters(path, count)
             ):
                 counts.append(count)
                 boxes.append(box)
@@ -46,9 +47,11 @@ def outline_regions(paths: list[Placed], page: Box) -> list[Box]:
     return [region for region in regions if region]
 
 
-def _has_curves(path: Placed, count: int) -> bool:
-    segments = (calls.path_segment(path.handle, index) for index in range(min(count, 200)))
-    return calls.CURVE in map(calls.segment_type, segments)
+def _is_like_letters(path: Placed, count: int) -> bool:
+    """Curved, and in short outlines; the line of a graph is one long one."""
+    segments = (calls.path_segment(path.handle, index) for index in range(min(count, 600)))
+    kinds = list(map(calls.segment_type, segments))
+    return calls.CURVE in kinds and len(kinds) <= MOST_LETTER_SEGMENTS * kinds.count(calls.MOVE)
 
 
 def _could_hold_words(box: Box) -> bool:

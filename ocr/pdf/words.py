@@ -1,13 +1,15 @@
 """Pieces of text, drawn in any order, to runs of words on a baseline."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
+from ocr.direction import RIGHT_TO_LEFT, in_logical_order, turned
 from ocr.page import Box, Line, Word
 from ocr.pdf.geometry import FLIP, TURNS, Matrix, View
-from ocr.pdf.glyphs import BOXES, HAS_RIGHT_TO_LEFT, Piece
+from ocr.pdf.glyphs import BOXES, Piece
 
 # In ems.
 FRAGMENT_GAP = 1.0
@@ -15,8 +17,12 @@ TOUCHING = 0.04  # pieces this close are one word, drawn in two goes
 OVERPRINT = 0.15  # how far a writer shifts the second copy that makes text look bold
 SAME_ROW = 0.12
 SCRIPT_SHIFT = 0.55  # how far a superscript or subscript leaves its line
+IDEOGRAPH_GAP = 0.35
 
-UPRIGHT_SHARE = 0.75  # of a page's letters that must be sideways for the page to be turned
+FIRST_IDEOGRAPH = "\u3001"
+IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
+
+UPRIGHT_SHARE = 0.75  # of a page's words that must be sideways for the page to be turned
 
 
 def upright_turn(pieces: list[Piece], view: View) -> int:
@@ -99,21 +105,30 @@ def _runs(row: list[Piece]) -> list[list[Piece]]:
         gap = (piece.start - last.end) / piece.style.size
         if gap > FRAGMENT_GAP:
             runs.append([piece])
-        elif gap > TOUCHING:
+        elif gap > TOUCHING and (piece.text < FIRST_IDEOGRAPH or not _runs_on(piece, last, gap)):
             runs[-1].append(piece)
         elif _overprints(piece, last):
             last.text, last.end = max(last.text, piece.text, key=len), max(last.end, piece.end)
             last.style.bold = True
             continue
         elif gap > -2 * TOUCHING and _continues(piece, last):
-            right_to_left = HAS_RIGHT_TO_LEFT.search(last.text + piece.text)
-            last.text = piece.text + last.text if right_to_left else last.text + piece.text
-            last.end = piece.end
+            last.text, last.end = _joined(last.text, piece.text), piece.end
             continue
         else:
             runs[-1].append(piece)
         last = piece
     return runs
+
+
+def _runs_on(piece: Piece, last: Piece, gap: float) -> bool:
+    """Chinese and Japanese have no spaces, so a small gap between their characters is none."""
+    return gap < IDEOGRAPH_GAP and bool(IDEOGRAPHS.match(last.text[-1] + piece.text[0]))
+
+
+def _joined(left: str, right: str) -> str:
+    if not RIGHT_TO_LEFT.search(left + right):
+        return left + right
+    return "".join(text if RIGHT_TO_LEFT.search(text) else turned(text) for text in (right, left))
 
 
 def _overprints(piece: Piece, last: Piece) -> bool:
@@ -125,7 +140,9 @@ def _overprints(piece: Piece, last: Piece) -> bool:
 
 def _continues(piece: Piece, last: Piece) -> bool:
     """Whether two pieces that touch are one word. An italic f leans across a true space."""
-    if piece.after_space or last.text[-1] in BOXES or piece.text[0] in BOXES:
+    # PDFium moves the spaces of right-to-left text, so there they prove nothing.
+    spaced = piece.after_space and not RIGHT_TO_LEFT.search(last.text + piece.text)
+    if spaced or last.text[-1] in BOXES or piece.text[0] in BOXES:
         return False
     return last.text[-1] != "f" and piece.text[0] not in "fj" and not piece.style.invisible
 
@@ -148,21 +165,13 @@ def _words(run: list[Piece], matrix: Matrix, turn: int) -> list[Word]:
 
 def _logical(words: list[Word]) -> list[Word]:
     """Words as they were typed, given them from left to right."""
-    text = "".join([word.text for word in words])
-    if text.isascii() or not HAS_RIGHT_TO_LEFT.search(text):
+    texts = [word.text for word in words]
+    if "".join(texts).isascii():
         return words
-    leftward = 2 * len(HAS_RIGHT_TO_LEFT.findall(text)) >= sum(map(str.isalpha, text))
-    ordered: list[Word] = []
-    opposed: list[Word] = []  # a phrase that runs against the line
-    neutral: list[Word] = []  # numbers and signs, which belong to such a phrase only inside it
-    for word in reversed(words) if leftward else words:
-        if not any(map(str.isalpha, word.text)):
-            neutral.append(word)
-        elif bool(HAS_RIGHT_TO_LEFT.search(word.text)) == leftward:
-            ordered += [*reversed(opposed), *neutral, word]
-            opposed, neutral = [], []
-        else:
-            (opposed if opposed or leftward else ordered).extend(neutral)
-            opposed.append(word)
-            neutral = []
-    return [*ordered, *reversed(opposed), *neutral]
+    ordered = []
+    for index, text in in_logical_order(texts):
+        # Right-to-left words were turned as they were spelt, before their ligatures came apart.
+        if not RIGHT_TO_LEFT.search(text):
+            words[index].text = text
+        ordered.append(words[index])
+    return ordered
