@@ -197,3 +197,8 @@ def test_lines_set_so_tight_that_they_overlap_keep_their_breaks(tmp_path):
         lines_in(pdfium_text(searchable(blank_pdf(), [Page(1, 595, 842, lines)], tmp_path)))
         == PROSE
     )
+
+
+def test_text_stays_right_when_the_font_runs_short_of_codes(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.searchable.font.PLENTY_OF_CODES", 5)
+    assert pdfium_text(searchable(blank_pdf(), [page_of(PROSE)], tmp_path)).splitlines() == PROSE

@@ -127,3 +127,12 @@ def test_a_form_that_draws_itself_and_bad_operands_do_no_harm(tmp_path):
     form.Resources.XObject = Dictionary(X=form)
     page = Page(1, 595, 842, [line_of("fresh")], replaces_text=True)
     assert "fresh" in pdfium_text(searchable(pdf, [page], tmp_path))
+
+
+def test_inline_images_survive_the_rewriting(tmp_path):
+    image = b"q 90 0 0 90 9 9 cm BI /W 2 /H 1 /BPC 8 /CS /G ID \x20\x80 EI Q "
+    hidden = b"BT 3 Tr /F 9 Tf 60 60 Td (stale) Tj ET "
+    original = drawn(hidden + image + b"1 0 0 1 200 0 cm /X Do", image + hidden)
+    path = searchable(original, [page_of(NEW, replaces_text=True)], tmp_path)
+    assert pdfium_text(path).split() == ["fresh", "reading"]
+    assert looks_the_same(original, path)
