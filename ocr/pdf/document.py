@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 BYTES_BEFORE_REOPENING = 16 * 1024**2
 PAGES_BEFORE_REOPENING = 100
 
+LONGEST_PLACEHOLDER = 1500  # characters
+
 # It warns that it has no XFA engine, which the static forms that are accepted do not need.
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
@@ -64,7 +66,7 @@ class PdfDocument(Document):
         self._pdfium = self._handles.enter_context(self._open_with_pdfium())
         self._pikepdf = self._handles.enter_context(self.as_pdf())
         self._pages = list(self._pikepdf.pages) if len(self._pdfium) <= limits.MAX_PAGES else []
-        _check_not_xfa(self._pdfium)
+        _check_not_xfa(self._pdfium, self._pikepdf.Root)
         self._pdfium.init_forms()
 
     def _open_with_pdfium(self) -> pdfium.PdfDocument:
@@ -182,13 +184,23 @@ def _check_complete(path: Path) -> None:
     )
 
 
-def _check_not_xfa(pdf: pdfium.PdfDocument) -> None:
-    if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
+def _check_not_xfa(pdf: pdfium.PdfDocument, catalogue: pikepdf.Object) -> None:
+    if catalogue.get("/NeedsRendering") is True or _is_placeholder(pdf):
         raise DocumentError(
             "xfa_form",
             "The PDF is a dynamic XFA form, whose pages are only a placeholder for its content. "
             "Open it in Adobe Reader, print it to a PDF and send that.",
         )
+
+
+def _is_placeholder(pdf: pdfium.PdfDocument) -> bool:
+    """Whether an XFA form's one page has no fields, and just sends the reader to Adobe."""
+    if pdf.get_formtype() != raw.FORMTYPE_XFA_FOREGROUND or len(pdf) > 1:
+        return False
+    with closing(pdf[0]) as page:
+        text = page.get_textpage().get_text_range()
+        fields = raw.FPDFPage_GetAnnotCount(page)
+    return not fields and "Adobe" in text and len(text) < LONGEST_PLACEHOLDER
 
 
 def _is_signed(pdf: pdfium.PdfDocument) -> bool:

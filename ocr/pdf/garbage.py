@@ -80,7 +80,7 @@ def _is_spelt_like_language(text: str) -> bool | None:
 def _is_strewn_with_signs(text: str) -> bool:
     """A subset font numbers its glyphs in order of use, which reads as !"#$%&."""
     signs = SIGNS.findall(text)
-    return len(set(signs)) >= 5 and len(signs) > 0.25 * len(text)
+    return len(set(signs)) >= (5 if " " in text else 3) and len(signs) > 0.25 * len(text)
 
 
 def _has_narrow_ideographs(pieces: list[Piece]) -> bool:

@@ -17,7 +17,7 @@ from ocr.page import Box, Notice, Page
 from ocr.pdf import calls, drawings, garbage, merging, regions, words
 from ocr.pdf.annotations import read_annotations
 from ocr.pdf.garbage import Verdict
-from ocr.pdf.geometry import View, clusters, common
+from ocr.pdf.geometry import Matrix, View, clusters, common
 from ocr.pdf.glyphs import Piece, read_pieces
 from ocr.pdf.marks import find_marks
 from ocr.pdf.objects import Objects
@@ -34,6 +34,7 @@ MOST_STAMP_WORDS = 60  # with more text than this, a page over an image is a dig
 SAMPLE_WORDS = 16  # of a doubtful font, compared with their pixels
 SAME_TEXT = 0.5
 SURE = 0.75  # the mean confidence of a reading that may overrule the file's text
+UNREADABLE = 0.5  # the mean confidence of a reading that is no better than none
 REGION_REACH = 12.0  # points
 
 MESSAGES = {
@@ -138,18 +139,14 @@ class PageReader:
         boxes = [words.box_of(piece, self._view) for piece in pieces[:SAMPLE_WORDS]]
         region = common(Box.around(boxes).grown(REGION_REACH), self._view.box) or self._view.box
         seen = self._read_region(region, {pieces[0].style.font_handle})
-        boxes = [box.grown(1.0) for box in boxes]
-        read = [
-            word
-            for word in seen.words
-            for x, y in [word.box.centre]
-            if any(box.contains((x + region.left, y + region.top)) for box in boxes)
-        ]
-        if not read or fmean(word.confidence for word in read) < SURE:
-            return False
-        return (
-            _likeness([p.text for p in pieces[:SAMPLE_WORDS]], [w.text for w in read]) < SAME_TEXT
-        )
+        shift = Matrix(e=-region.left, f=-region.top)
+        likenesses = []
+        for piece, box in zip(pieces, boxes, strict=False):
+            place = shift.box(*box).grown(1.0)
+            read = [word for word in seen.words if place.contains(word.box.centre)]
+            if read and fmean(word.confidence for word in read) >= SURE:
+                likenesses.append(_likeness(piece.text, "".join(word.text for word in read)))
+        return 3 * len(likenesses) >= len(boxes) and fmean(likenesses) < SAME_TEXT
 
     # Which way to read
 
@@ -164,11 +161,14 @@ class PageReader:
 
     def _is_scan(self, trusted: list[Piece]) -> bool:
         if not trusted:
-            return bool(self._pieces or self._images or self._outlines())
+            if self._pieces or self._images or self._outlines():
+                return True
+            # Plotters and CAD programs draw their letters in straight strokes.
+            return bool(self._objects.paths) and self._has_writing(outlines=True)
         return (
             self._is_covered
             and len(trusted) <= MOST_STAMP_WORDS
-            and (len(trusted) < len(self._pieces) or self._has_writing())
+            and (len(trusted) < len(self._pieces) or self._has_writing(outlines=False))
         )
 
     def _outlines(self) -> list[Box]:
@@ -228,10 +228,10 @@ class PageReader:
 
         return Camera(self._page, self._structure, self._objects, self._view)
 
-    def _has_writing(self) -> bool:
+    def _has_writing(self, *, outlines: bool) -> bool:
         from ocr.pdf.lettering import has_writing
 
-        return has_writing(self._camera.glance(self._view.box, outlines=False))
+        return has_writing(self._camera.glance(self._view.box, outlines=outlines))
 
     def _is_writing(self, region: Box, *, outlines: bool) -> bool:
         from ocr.pdf.lettering import is_writing
@@ -275,9 +275,8 @@ def _fonts(pieces: list[Piece]) -> set[calls.Handle]:
     return {piece.style.font_handle for piece in pieces}
 
 
-def _likeness(some: list[str], others: list[str]) -> float:
-    one, other = "".join(some).lower(), "".join(others).lower()
-    return SequenceMatcher(None, one, other, autojunk=False).ratio()
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.lower(), other.lower()).ratio()
 
 
 def _is_worse(page: Page, old_layer: list[Piece]) -> bool:
@@ -287,4 +286,4 @@ def _is_worse(page: Page, old_layer: list[Piece]) -> bool:
     read = [word for word in page.words if word.scanned]
     if not read:
         return not page.lines
-    return fmean(word.confidence for word in read) < SAME_TEXT
+    return fmean(word.confidence for word in read) < UNREADABLE

@@ -26,8 +26,11 @@ def locked(user):
     return edited(digital(), lambda *_: None, encryption=encryption)
 
 
-def xfa(pdf, page):
+def static_xfa(pdf, page):
     pdf.Root.AcroForm = Dictionary(Fields=[], XFA=pdf.make_stream(b"<xdp/>"))
+
+
+def xfa(pdf, page):
     pdf.Root.NeedsRendering = True
 
 
@@ -77,6 +80,7 @@ REFUSALS = [
     ("damaged_file", lambda: edited(digital(), scrambled, **AS_IS)),
     ("password_required", lambda: locked("secret")),
     ("xfa_form", lambda: edited(digital(), xfa)),
+    ("xfa_form", lambda: edited(digital(["Please wait, or get Adobe Reader."]), static_xfa)),
     ("too_many_pixels", huge_png),
     ("too_many_pixels", lambda: edited(scanned(), huge_image)),
     ("page_too_complex", lambda: edited(digital(), endless_spaces, **AS_IS)),
@@ -100,6 +104,10 @@ def test_files_past_a_limit_are_refused(tmp_path, monkeypatch, limit, code):
         with pytest.raises(DocumentError) as refusal:
             read(tmp_path, data)
         assert refusal.value.code == code
+
+
+def test_a_static_xfa_form_is_read(tmp_path):
+    assert read(tmp_path, edited(digital(), static_xfa))[0].text == "\n".join(LETTER)
 
 
 def test_a_wrong_password_is_named_but_not_repeated(tmp_path):

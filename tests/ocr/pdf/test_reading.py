@@ -129,6 +129,15 @@ def test_text_with_a_wrong_character_map_is_read_by_ocr(tmp_path, shift):
     assert page.replaces_text and codes(page) == ["garbage_text_replaced"]
 
 
+def test_a_lone_word_that_extracts_as_signs_is_read_by_ocr(tmp_path):
+    def garble(pdf, page):
+        pairs = b"<50> <0022> <68> <0037> <6f> <002b> <6e> <0025> <65> <002d>"
+        page.Resources.Font.F1.ToUnicode = pdf.make_stream(b"5 beginbfchar %s endbfchar" % pairs)
+
+    data = edited(drawn(b"BT /F1 12 Tf 60 110 Td (Phone) Tj ET"), garble)
+    assert read(tmp_path, data)[0].text == "Phone"
+
+
 def test_codes_that_only_look_like_garbage_are_kept(tmp_path):
     lines = ["XKCD WXYZ BBFG HJKM", "PQVW ZZTP KLMX GHBC"]
     (page,) = read(tmp_path, digital(lines))
