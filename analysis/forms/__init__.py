@@ -25,12 +25,13 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     """The page's fields and all its checkboxes, from the top down."""
     marks = all_marks(page)
     paper = Paper(page, marks)
-    filled = [widget.box for widget in text_widgets(page) if widget.value]
-    answers = Nearby(page, ((box, box) for box in (*filled, *(mark.box for mark in marks))))
+    filled = Nearby(page, ((widget.box, widget) for widget in text_widgets(page)))
+    boxes = Nearby(page, ((mark.box, mark.box) for mark in marks))
 
     def is_answer(word: Word) -> bool:
-        x, y = word.box.centre
-        return any(word.box.width < 2 * box.width for box in answers.touching(Box(x, y, x, y)))
+        centre = Box(*word.box.centre, *word.box.centre)
+        in_mark = any(word.box.width < 2 * box.width for box in boxes.touching(centre))
+        return in_mark or any(word.text in widget.value for widget in filled.touching(centre))
 
     phrases = cut_phrases(paper, skip=is_answer)
     in_data = {identity(w) for t in tables if _holds_data(t) for c in t.cells for w in c.words}

@@ -17,7 +17,7 @@ from ocr.page import Box, Line, Mark, Page
 # In heights of the label.
 NEAR = 3.0
 FARTHEST_QUESTION = 30
-_TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_+[xX]_+")
+_TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_+[xX]_*")
 _CROSS = re.compile(r"[xX]{1,2}|[✓✔✗✘]")
 
 
@@ -93,12 +93,10 @@ def checkbox_fields(evidence: Evidence, marks: list[Mark], tables: list[Table]) 
                 field.key, field.key_box, field.key_words = Line(words).text, Line(words).box, words
                 field.confidence = 0.95 * mark.confidence * min(w.confidence for w in words) ** 0.5
                 field.question = questions[label] = question
-            if holder:
+            elif holder:
                 index, cell = holder
-                field.cell = index, cell.row, cell.column
-                if not label:
-                    field.key, field.question = headings[index].of(cell.row, cell.column)
-                    field.confidence = mark.confidence * tables[index].confidence
+                field.key, field.question = headings[index].of(cell.row, cell.column)
+                field.confidence = mark.confidence * tables[index].confidence
             yield field
 
 

@@ -62,7 +62,9 @@ class Evidence:
             odds -= 1.5 * wording.is_datum(text)
         odds -= 2.5 * (wording.is_clause(text) and not text.endswith("?"))
         odds -= 0.4 * max(len(wording.terms(text)) - wording.MOST_LABEL_WORDS, 0)
-        odds -= 0.8 * text[0].islower() + 4 * key.in_prose
+        odds -= (
+            0.8 * text[0].islower() + 4 * key.in_prose + 2 * (text[0] == "(" and ")" not in text)
+        )
         return odds - 3 * (key.in_table and not key.has_colon and not wording.is_total(text))
 
     def _as_value(self, key: Phrase, value: Phrase) -> float:
@@ -112,7 +114,7 @@ class Evidence:
         if walls:
             odds += 0.4 if walls == 1 and self._fills_box(key) else -2.5
         odds += 1.2 * (key.bold and not value.bold)
-        odds += 1.0 * self._in_stack_of_pairs(key, value)
+        odds += min(self._pairs_stacked_with(key, value), 1.5)
         odds -= 2.0 * self._leads_on(value)
         if not key.has_colon and not blank:
             odds -= 1.5 * self._in_row_of_cells(key, value)
@@ -129,15 +131,16 @@ class Evidence:
         """Whether the supposed value has a blank of its own, as a key has."""
         return not value.line and not wording.is_datum(value.text) and bool(self.blank(value))
 
-    def _in_stack_of_pairs(self, key: Phrase, value: Phrase) -> bool:
-        reach = 2.2 * key.size
+    def _pairs_stacked_with(self, key: Phrase, value: Phrase) -> float:
+        """How many of the rows above and below look like pairs in the same two columns."""
+        reach, pairs = 2.2 * key.size, 0.0
         for other in (self.near.above(key.box, reach), self.near.below(key.box, reach)):
             if other and aligned(key, other) and not wording.is_datum(other.text):
                 its_value = self.near.after(other.box)
-                is_label = other.has_colon or wording.names_something(other.text)
-                if is_label and its_value and aligned(value, its_value):
-                    return True
-        return False
+                if its_value and not its_value.has_colon and aligned(value, its_value):
+                    is_label = other.has_colon or wording.names_something(other.text)
+                    pairs += 1.0 if is_label else 0.5 * self.on_form
+        return pairs
 
     def _in_row_of_cells(self, key: Phrase, value: Phrase) -> bool:
         """Whether the row goes on with something that cannot start another pair."""
@@ -156,12 +159,12 @@ class Evidence:
             area = key.box._replace(right=max(right, key.box.right))
             if inside := self.near.below(area, box.bottom - key.box.bottom - key.size / 2):
                 return inside
-        indent = 3 * key.size * key.has_colon
+        indent = key.size * (3 if key.has_colon else 0.5)
         return self.near.below(key.box._replace(right=key.box.right + indent), 2 * key.size)
 
     def _below(self, key: Phrase, value: Phrase) -> float:
         box = self.paper.box_round(key.box)
-        odds = -1.2
+        odds = -1.2 - 3 * key.in_table
         if box and box.contains(value.box.centre):
             odds += 2.0 if key.box.top - box.top < key.size else 0
         else:
@@ -171,7 +174,7 @@ class Evidence:
         odds += 1.5 * (key.size < SMALLER * value.size)
         odds -= 1.5 * (value.size < SMALLER * key.size)
         odds += 0.9 * (key.bold and not value.bold and not wording.is_sentence(value.text))
-        odds += 1.3 * self._in_row_of_pairs(key, value)
+        odds += 1.3 * self._pairs_level_with(key, value)
         odds -= 1.5 * bool(self.blank(key))
         odds -= 2.0 * (self._leads_on(value) or self._starts_pair(key, value))
         return odds - 2.0 * self._heads_column(value)
@@ -185,13 +188,19 @@ class Evidence:
         near = following.box.left - value.box.right < FAR * key.size
         return near and not (over and level(over.box, key.box) and not wording.is_datum(over.text))
 
-    def _in_row_of_pairs(self, key: Phrase, value: Phrase) -> bool:
+    def _pairs_level_with(self, key: Phrase, value: Phrase) -> int:
+        """How many of the key's neighbours also have a value under them, in the same row."""
+        pairs = 0
         for other in (self.near.before(key.box), self.near.after(key.box)):
-            if other and wording.names_something(other.text):
-                its_value = self.near.below(other.box, 2 * key.size)
-                if its_value and its_value is not value and level(value.box, its_value.box):
-                    return not wording.names_something(its_value.text) and not its_value.has_colon
-        return False
+            its_value = other and self.near.below(other.box, 2 * key.size)
+            if not other or not its_value or its_value is value or wording.is_datum(other.text):
+                continue
+            if level(value.box, its_value.box) and not its_value.has_colon:
+                named = wording.names_something(other.text)
+                pairs += wording.is_datum(its_value.text) or (
+                    named and not wording.names_something(its_value.text)
+                )
+        return pairs
 
     def _heads_column(self, value: Phrase) -> bool:
         """Whether figures of the same sort go on below, as in a table."""

@@ -7,6 +7,7 @@ from typing import Any
 from analysis import AnalysedPage
 from analysis.forms import Field
 from analysis.jsonfile import json_list, shown
+from analysis.tables.joining import join_tables
 from ocr.page import Page
 
 
@@ -17,7 +18,23 @@ def write_forms(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
             page, fields = analysed.page, analysed.fields
             add([_describe_field(page, field) for field in fields if field.is_pair])
             checkboxes += [_describe_checkbox(page, field) for field in fields if field.mark]
+        _tie_to_cells(checkboxes, pages)
     return ["forms.json"]
+
+
+def _tie_to_cells(checkboxes: list[dict[str, Any]], pages: Iterable[AnalysedPage]) -> None:
+    """Say where each checkbox in a table is, by the numbers that tables.json uses."""
+    by_place = {(each["page"], *each["box"]): each for each in checkboxes}
+    for table in join_tables((each.page, each.tables) for each in pages) if checkboxes else ():
+        for index, row in enumerate(table.rows):
+            for cell in row.cells:
+                for box in cell.checkboxes:
+                    if checkbox := by_place.get((row.page, *box.box)):
+                        checkbox["cell"] = {
+                            "table": table.number,
+                            "row": index,
+                            "column": cell.column,
+                        }
 
 
 def _describe_field(page: Page, field: Field) -> dict[str, Any]:
@@ -42,7 +59,7 @@ def _describe_checkbox(page: Page, field: Field) -> dict[str, Any]:
         "label": _bare(field.key) or None,
         "question": _bare(field.question) or None,
         "name": field.name or None,
-        "cell": field.cell and dict(zip(("table", "row", "column"), field.cell, strict=True)),
+        "cell": None,
         "box": shown(page, field.mark.box),
         "confidence": round(field.confidence, 3),
     }

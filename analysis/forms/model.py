@@ -15,7 +15,6 @@ class Field(Struct):
     value_words: list[Word] = []
     mark: Mark | None = None  # the checkbox or radio button that is the value
     question: str = ""  # that a checkbox is one answer to
-    cell: tuple[int, int, int] | None = None  # a checkbox's table on the page, row and column
     name: str = ""  # of the interactive field, if it is one
 
     @property

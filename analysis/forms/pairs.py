@@ -53,7 +53,7 @@ def _filled(link: Link, key_lines: list[Phrase], rows: Rows) -> Field:
 def _confidence(odds: float, words: list[Word]) -> float:
     """The pairing must be right, and so must the reading."""
     read = sum(word.confidence for word in words) / len(words)
-    return read / (1 + math.exp(-0.6 * odds))
+    return read / (1 + math.exp(-0.5 * odds))
 
 
 def _as_blank(evidence: Evidence, key: Phrase) -> float:
@@ -82,8 +82,12 @@ def _room(evidence: Evidence, key: Phrase) -> Box:
 
 
 def whole_key(evidence: Evidence, last: Phrase) -> list[Phrase]:
-    """The key with the lines above it, if it wraps."""
+    """The key with what was cut from its start, and with the lines above it if it wraps."""
     lines = [last]
+    before = evidence.near.before(last.box)
+    if before and _leads_into(evidence, before, last):
+        before.taken = True
+        lines.insert(0, before)
     while len(lines) < MOST_KEY_LINES:
         upper = evidence.near.above(lines[0].box, 0.6 * last.size)
         if not upper or not _wraps_into(evidence, upper, lines[0]):
@@ -91,6 +95,15 @@ def whole_key(evidence: Evidence, last: Phrase) -> list[Phrase]:
         upper.taken = True
         lines.insert(0, upper)
     return lines
+
+
+def _leads_into(evidence: Evidence, before: Phrase, key: Phrase) -> bool:
+    if before.taken or before.has_colon or before.leader or wording.is_datum(before.text):
+        return False
+    close = key.box.left - before.box.right < 0.8 * key.size
+    return (
+        close and len(before.words) <= 4 and not evidence.paper.walls_between(before.box, key.box)
+    )
 
 
 def _wraps_into(evidence: Evidence, upper: Phrase, key: Phrase) -> bool:
@@ -106,6 +119,8 @@ def _wraps_into(evidence: Evidence, upper: Phrase, key: Phrase) -> bool:
         return False
     if key.text[0].islower() or key.text[0] == "(" or wording.ends_unfinished(upper.text):
         return True
+    if evidence.near.above(upper.box, 0.6 * key.size) and not evidence.paper.box_round(key.box):
+        return False  # the last line of something else
     # In a close stack of keys, a line without a value is their heading.
     lower = evidence.near.below(key.box, 0.6 * key.size)
     stacked = lower and not evidence.paper.floors_between(key.box, lower.box)
@@ -155,7 +170,7 @@ def _next_line(evidence: Evidence, link: Link, rows: Rows) -> Phrase | None:
     before = evidence.near.before(following.box)
     if before and before.box.right > key.box.left and not level(before.box, key.box):
         return None  # the row has a key of its own
-    if wording.is_stock_label(following.text):
+    if wording.is_stock_label(following.text) or following.leader:
         return None
     if flush(last, following) or (aligned(last, following) and wording.has_letters(last.text)):
         return following

@@ -1,7 +1,7 @@
 """The printed side of a form: its rules and boxes. Distances are in type sizes."""
 
 from analysis.nearby import Nearby
-from ocr.order.pieces import runs_right_to_left
+from ocr.direction import runs_right_to_left
 from ocr.page import Box, Mark, Page
 
 TALLEST_BOX = 8
@@ -12,7 +12,7 @@ class Paper:
 
     def __init__(self, page: Page, marks: list[Mark]) -> None:
         self.page = page
-        self._mirrored = runs_right_to_left([page.text])
+        self._mirrored = runs_right_to_left(page.text)
         rules = [self.frame(rule) for rule in page.rules]
         self._level = Nearby(page, ((r, r) for r in rules if r.width > r.height))
         self._plumb = Nearby(page, ((r, r) for r in rules if r.width <= r.height))

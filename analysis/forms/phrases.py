@@ -12,7 +12,8 @@ from analysis.words import LEADER, gap, runs, unglued
 from ocr.page import Box, Line, Word
 
 OTHER_SIZE = 1.25
-_LEADER = re.compile(rf"{LEADER}|[_.]|--")
+_LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
+_LONG_NUMBER = re.compile(r"\d{5,}")
 _SEPARATORS = ("-", "–", "=")
 
 
@@ -95,7 +96,7 @@ def _by_print(paper: Paper, words: list[Word]) -> Iterator[tuple[list[Word], Box
     for rule, group in _by_line(paper, words):
         start = 0
         for index, (before, after) in enumerate(pairwise(group), 1):
-            if paper.parts(before.box, after.box) or _changes_type(group, start, index):
+            if paper.parts(before.box, after.box) or _starts_anew(group, start, index):
                 yield group[start:index], rule
                 start = index
         yield group[start:], rule
@@ -111,8 +112,10 @@ def _by_line(paper: Paper, words: list[Word]) -> Iterator[tuple[Box | None, list
         yield rule, [word for _, word in pairs]
 
 
-def _changes_type(words: list[Word], start: int, index: int) -> bool:
+def _starts_anew(words: list[Word], start: int, index: int) -> bool:
     before, after = words[index - 1], words[index]
+    if _LONG_NUMBER.fullmatch(before.text) and _LONG_NUMBER.fullmatch(after.text):
+        return True  # no number is grouped so, and each may have a label of its own
     if index - start > wording.MOST_LABEL_WORDS or wording.has_colon(after.text):
         return False
     resized = max(before.size, after.size) > OTHER_SIZE * min(before.size, after.size)

@@ -11,7 +11,7 @@ _NOUNS = """
     change charge charges citizenship city class client code color colour comments company contact
     cost country county currency customer date dated deadline delivery department deposit dept
     description destination discount division dob due duration ein email employee employer exp
-    expiration expires expiry fax fee firm freight from gender height hours iban id income initials
+    expiration expires expiry fax fee file firm freight from gender height hours hrs iban id income initials
     invoice issued item job language length licence license location manager manufacturer method
     mobile model name nationality net no notes number occupation order organisation organization
     owner paid passport patient pay payee payer payment period phone place policy position postcode
@@ -99,7 +99,7 @@ def names_something(text: str) -> bool:
     words = terms(text)
     if not 0 < len(words) <= MOST_LABEL_WORDS or is_datum(text) or is_clause(text):
         return False
-    ends_so = _is_noun(words[-1]) or words[-1] == "by" or ends_with_number_sign(text)
+    ends_so = _is_noun(words[-1]) or words[-1] in ("by", "to") or ends_with_number_sign(text)
     return ends_so or (_is_noun(words[0]) and words[0] not in ("no", "to", "from"))
 
 
@@ -135,8 +135,8 @@ def has_digits(text: str) -> bool:
 
 def is_total(text: str) -> bool:
     """Whether it labels one of the sums under an invoice's items."""
-    return names_something(text) and any(map(_TOTAL.search, terms(text)))
+    return is_stock_label(text) and any(map(_TOTAL.search, terms(text)))
 
 
 def ends_unfinished(text: str) -> bool:
-    return text[-1] in "/&,-" or text.split()[-1].casefold() in _LINKING
+    return text[-1] in "/&-" or text.split()[-1].casefold() in _LINKING

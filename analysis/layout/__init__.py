@@ -10,7 +10,7 @@ from analysis.forms import Field
 from analysis.layout.headings import LARGER, mark_headings
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import lift_margins
-from analysis.layout.model import Kind, Region, SetLine, body_size
+from analysis.layout.model import Kind, Region, SetLine, body_size, steady_sizes
 from analysis.layout.paragraphs import into_paragraphs, line_pitch
 from analysis.nearby import Nearby
 from analysis.tables import Table
@@ -27,6 +27,7 @@ def find_layout(page: Page, tables: Sequence[Table], fields: Sequence[Field] = (
     lines, holders = _lines_and_tables(page, tables)
     free = [line for line in lines if line not in holders]
     body = body_size(free if sum(len(line.words) for line in free) > 30 else lines)
+    steady_sizes(free, body)
     head, free, foot = lift_margins(page, free, body)
     figures = _fill_figures(page, free, body, holders)
     kept = set(free)

@@ -46,7 +46,7 @@ def _is_heading(region: Region, following: Region | None, body: float) -> bool:
         return True
     if text[-1] in ".,;" or text[0].islower() or _FIELD_OR_CAPTION.match(text):
         return False
-    if size >= LARGER:
+    if size >= LARGER and not _is_byline(region, following, body):
         return True
     if size < 0.9 or following is None or len(lines) > 2:
         return False
@@ -57,3 +57,11 @@ def _is_heading(region: Region, following: Region | None, body: float) -> bool:
         bool(following.lines) and following.lines[0].wraps and not marker(following.lines[0])
     )
     return len(lines) == 1 and over_prose and (text.isupper() or bool(SECTION_NUMBER.match(text)))
+
+
+def _is_byline(region: Region, following: Region | None, body: float) -> bool:
+    """Whether it is a centred line in plain type that heads no text: an author or a date."""
+    if region.lines[0].bold or not following or not following.lines:
+        return False
+    indented = abs(region.box.left - following.box.left) > body
+    return indented and following.size >= LARGER * body

@@ -7,11 +7,14 @@ from statistics import median_low
 from msgspec import Struct
 
 from analysis.tables import Table
-from ocr.order.pieces import runs_right_to_left, upright
+from ocr.direction import runs_right_to_left
+from ocr.order.pieces import upright
 from ocr.page import Box, Line, Word
 
 SENTENCE_ENDS = ".!?:;…。！？"
 CLOSERS = "\"'”’»)] "
+LONG_ENOUGH = 20  # characters, for their mean width to say something
+SAME_WIDTH = 0.1
 
 
 class Kind(StrEnum):
@@ -42,7 +45,7 @@ class SetLine(Struct, eq=False):
     def of(cls, words: list[Word]) -> "SetLine":
         line = Line(words)
         text, box = line.text, line.box
-        frame = upright(box, words[0].turn, runs_right_to_left([text]))
+        frame = upright(box, words[0].turn, runs_right_to_left(text))
         size = median_low([word.size for word in words]) or 1.0
         bold = sum([len(word.text) for word in words if word.bold]) > 0.7 * len(
             text.replace(" ", "")
@@ -78,3 +81,15 @@ class Region(Struct, eq=False):
 def body_size(lines: Iterable[SetLine]) -> float:
     """The size in which the middle word is set."""
     return median_low([line.size for line in lines for _ in line.words] or [1.0])
+
+
+def steady_sizes(lines: list[SetLine], body: float) -> None:
+    """Give the body's size to scanned lines whose letters are as wide as the body's.
+
+    A speck or a touching line makes a scanned line look taller, but hardly wider.
+    """
+    scanned = [line for line in lines if line.words[0].scanned and len(line.text) >= LONG_ENOUGH]
+    usual = median_low([line.frame.width / len(line.text) for line in scanned] or [0])
+    for line in scanned:
+        if abs(line.frame.width / len(line.text) - usual) < SAME_WIDTH * usual:
+            line.size = body

@@ -52,7 +52,7 @@ def _stacks(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine]]:
     for line, following in pairwise(lines):
         runs_on = following.text[0].islower() and not line.ends_sentence
         # Sizes measured on a scan waver, so a sentence that runs on outweighs a small change.
-        other_size = OTHER_SIZE + 0.2 * (runs_on and line.words[0].scanned)
+        other_size = OTHER_SIZE + 0.4 * (runs_on and line.words[0].scanned)
         if (
             not 0.4 < _step(line, following) < pitch + EXTRA_WHITE * (1 + runs_on)
             or line.box.x_overlap(following.box) < -line.size

@@ -7,6 +7,7 @@ each part again, until no columns are left. What remains is read row by row.
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ocr.direction import runs_right_to_left
 from ocr.order.captions import lift_captions, put_back
 from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
 from ocr.order.pieces import (
@@ -14,7 +15,6 @@ from ocr.order.pieces import (
     Row,
     into_rows,
     join,
-    runs_right_to_left,
     shrink_drop_caps,
     upright,
     usual_height,
@@ -44,7 +44,7 @@ def arrange(
 def _arrange_turned(
     fragments: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box]
 ) -> list[Line]:
-    mirrored = runs_right_to_left([word.text for line in fragments for word in line.words])
+    mirrored = runs_right_to_left("".join([word.text for line in fragments for word in line.words]))
     boxes = [fragment.box for fragment in fragments]
     if turn or mirrored:
         boxes, rules, figures = (

@@ -9,7 +9,7 @@ from ocr.page import Box
 MOST_ROWS = 8
 MOST_FIGURES = 20  # more make a catalogue or a table of icons, which is read across
 REACH = 2.0  # from a picture to its caption, in line heights
-LEADING = 0.6  # the most white between a caption's lines
+LEADING = 0.8  # the most white between a caption's lines
 OVERHANG = 1.0
 
 
@@ -29,19 +29,22 @@ def lift_captions(
 
 
 def _rows_under(figure: Box, pieces: list[Piece], unit: float) -> list[Row]:
-    """The few close rows under a picture, if they are no wider than it and white follows."""
+    """The few close rows under a picture that are no wider than it."""
+    span, middle = figure.grown(OVERHANG * unit), figure.centre[0]
     under = [
         piece
         for piece in pieces
-        if piece.middle > figure.bottom and piece.left < figure.right and piece.right > figure.left
+        if piece.middle > figure.bottom
+        and (piece.left < middle < piece.right or span.left < piece.left < piece.right < span.right)
     ]
     caption: list[Row] = []
     limit = figure.bottom + REACH * unit
-    span = figure.grown(OVERHANG * unit)
     for row in into_rows(under):
         if row[0].top > limit:
             break
-        if row[0].left < span.left or row[-1].right > span.right or len(caption) == MOST_ROWS:
+        if row[0].left < span.left or row[-1].right > span.right:
+            break
+        if len(caption) == MOST_ROWS:
             return []
         caption.append(row)
         limit = row[0].bottom + LEADING * unit

@@ -122,7 +122,9 @@ def _sections(
     first = start
     for index, gap in enumerate(gaps, start + 1):
         above, below = rows[index - 1][0], rows[index][0]
-        if gap > deep or page.rule_crosses(x, above.middle, below.middle):
+        # A running head or a footer may sit closer than that.
+        nearer = BREAK / 2 * page.unit if index in (1, len(rows) - 1) else 0
+        if gap > deep - nearer or page.rule_crosses(x, above.middle, below.middle):
             yield Section(rows, first, index, x)
             first = index
     yield Section(rows, first, stop, x)

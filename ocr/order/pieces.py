@@ -1,15 +1,14 @@
 """Fragments as the ordering sees them, and the rows that they make."""
 
 import re
-from collections.abc import Iterable
 from operator import attrgetter
 from statistics import median_low
 
 from msgspec import Struct
 
+from ocr.direction import RIGHT_TO_LEFT, runs_right_to_left
 from ocr.page import Box, Line, Word
 
-RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")  # Thai, Lao, Japanese, Chinese
 _LETTER = re.compile(r"[^\W\d_]")
 LETTERS_A_WORD = 2  # in scripts that are written without spaces
@@ -59,13 +58,6 @@ def upright(box: Box, turn: int, mirrored: bool = False) -> Box:
     return Box(-right, top, -left, bottom) if mirrored else Box(left, top, right, bottom)
 
 
-def runs_right_to_left(texts: Iterable[str]) -> bool:
-    text = "".join(texts)
-    if not RIGHT_TO_LEFT.search(text):
-        return False
-    return 2 * len(RIGHT_TO_LEFT.findall(text)) > len(_LETTER.findall(text))
-
-
 def usual_height(pieces: list[Piece]) -> float:
     """The height of a line of the body text: the unit of every distance in this package."""
     return median_low([piece.bottom - piece.top for piece in pieces]) or 1.0
@@ -100,7 +92,8 @@ def into_rows(pieces: list[Piece]) -> list[Row]:
 def _lies_under(piece: Piece, row: Row) -> bool:
     """Whether it is the next line after one of the row's first pieces, beside something tall."""
     return any(
-        piece.top > other.middle and piece.left < other.right and other.left < piece.right
+        piece.middle - other.middle > 0.3 * min(piece.height, other.height)
+        and 2 * piece.box.x_overlap(other.box) > min(piece.box.width, other.box.width)
         for other in row[:3]
     )
 
@@ -113,5 +106,5 @@ def join(row: Row, mirrored: bool) -> Line:
     if mirrored:
         against = not any(map(RIGHT_TO_LEFT.search, texts)) and all(map(_LETTER.search, texts))
     else:
-        against = runs_right_to_left(texts)
+        against = runs_right_to_left("".join(texts))
     return Line([word for piece in (row[::-1] if against else row) for word in piece.words])
