@@ -1,0 +1,1 @@
+"""API clients, with their tokens and keys."""

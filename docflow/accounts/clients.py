@@ -1,0 +1,69 @@
+"""Make clients, and give them their credentials."""
+
+import base64
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cryptography.fernet import InvalidToken
+from django.core.exceptions import ImproperlyConfigured, ValidationError
+
+from docflow.accounts.models import Client
+from docflow.accounts.sealing import seal, unseal
+from docflow.database import digest
+
+SHORTEST_TOKEN = 16
+
+
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    """What a client is told, once. Any that is not given is made up."""
+
+    token: str = field(default_factory=lambda: f"df_{secrets.token_hex(24)}")
+    access_key: str = field(default_factory=lambda: f"DF{secrets.token_hex(9).upper()}")
+    secret_key: str = field(default_factory=lambda: secrets.token_hex(20))
+    webhook_secret: str = field(
+        default_factory=lambda: f"whsec_{base64.b64encode(secrets.token_bytes(24)).decode()}"
+    )
+
+
+def add_client(
+    name: str,
+    credentials: Credentials,
+    *,
+    callback_username: str = "",
+    callback_password: str = "",
+    buckets: Sequence[str] = (),
+) -> Client:
+    """Raises ValidationError when a value is malformed or another client has it."""
+    token = credentials.token
+    if len(token) < SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in token):
+        rule = f"It needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces."
+        raise ValidationError({"token": rule})
+    if ":" in callback_username:
+        raise ValidationError({"callback_username": "Basic authentication allows no colon in it."})
+    client = Client(
+        name=name,
+        token_digest=digest(token),
+        access_key=credentials.access_key,
+        sealed_secret_key=seal(credentials.secret_key),
+        sealed_webhook_secret=seal(credentials.webhook_secret),
+        callback_username=callback_username,
+        sealed_callback_password=seal(callback_password),
+        buckets=list(buckets),
+    )
+    client.full_clean()
+    client.save()
+    return client
+
+
+def check_secret_key() -> None:
+    """Refuse to work with a key other than the one that sealed this database's secrets."""
+    try:
+        for sealed in Client.objects.values_list("sealed_secret_key", flat=True)[:1]:
+            unseal(sealed)
+    except InvalidToken:
+        raise ImproperlyConfigured(
+            "This database was set up with another secret key. Set DOCFLOW_SECRET_KEY to that "
+            "key: it is in the file secret-key in the data folder of the first server."
+        ) from None

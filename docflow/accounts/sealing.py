@@ -1,0 +1,19 @@
+"""Encrypt the secrets that we must be able to read back."""
+
+import base64
+
+from cryptography.fernet import Fernet
+from django.utils.crypto import salted_hmac
+
+
+def seal(secret: str) -> str:
+    return _cipher().encrypt(secret.encode()).decode() if secret else ""
+
+
+def unseal(sealed: str) -> str:
+    return _cipher().decrypt(sealed).decode() if sealed else ""
+
+
+def _cipher() -> Fernet:
+    key = salted_hmac("docflow.sealing", "", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))

@@ -1,0 +1,35 @@
+"""Every error has one shape: {"error": {"code": ..., "message": ...}}."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.exceptions import APIException, NotAuthenticated, ValidationError
+
+from docflow.jobs.refusals import Refusal, refusal_for
+
+
+def error_response(error: Exception, context: Any = None) -> JsonResponse:
+    refusal = _refusal(error)
+    body = {"error": {"code": refusal.code, "message": refusal.message}}
+    response = JsonResponse(body, status=refusal.status, headers=refusal.headers)
+    if challenge := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = challenge
+    return response
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return error_response(Http404())
+
+
+def _refusal(error: Exception) -> Refusal:
+    match error:
+        case ValidationError(detail=dict(fields)):
+            faults = (f"{name}: {' '.join(map(str, texts))}" for name, texts in fields.items())
+            return Refusal(400, "invalid_request", " ".join(faults))
+        case NotAuthenticated():
+            return Refusal(401, error.default_code, "Send the header Authorization: Bearer TOKEN.")
+        case APIException():
+            return Refusal(error.status_code, error.default_code, str(error.detail))
+    return refusal_for(error)

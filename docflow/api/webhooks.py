@@ -1,0 +1,22 @@
+"""The callback of a job that came through the API."""
+
+from typing import Any
+
+from rest_framework.renderers import JSONRenderer
+
+from docflow.api.serializers import JobSerializer
+from docflow.deliveries import outbox
+from docflow.deliveries.messages import SignedJson
+from docflow.jobs.models import Job
+
+DOOR = "api"
+
+
+def post_webhook(job: Job, **_: Any) -> None:
+    if job.door != DOOR:
+        return
+    ended = Job.objects.with_progress().get(pk=job.pk)
+    data = JobSerializer(ended, context={"origin": job.details["origin"]}).data
+    event = {"type": f"job.{job.status}", "timestamp": data["ended_at"], "data": data}
+    message = SignedJson(JSONRenderer().render(event).decode())
+    outbox.post(job.pk, job.client_id, job.callback_url, message, job.priority)

@@ -1,0 +1,50 @@
+"""Manage the programs that may send jobs."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+
+from django.core.exceptions import ValidationError
+
+from docflow.cli.service import configured
+
+ADOPTABLE = ("token", "access_key", "secret_key")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    add = actions.add_parser("add", help="make a client, and print its credentials as JSON")
+    add.add_argument("name", help="letters, digits, hyphens and underscores")
+    add.add_argument(
+        "--bucket", action="append", default=[], metavar="NAME", help="grant a bucket; repeatable"
+    )
+    callbacks = add.add_argument_group("Basic credentials for the client's callback receiver")
+    callbacks.add_argument("--callback-username", default="")
+    callbacks.add_argument("--callback-password", default="")
+    existing = add.add_argument_group("adopt credentials that the client already has")
+    for name in ADOPTABLE:
+        existing.add_argument(f"--{name.replace('_', '-')}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    adopted = {name: value for name in ADOPTABLE if (value := getattr(arguments, name))}
+    if ("access_key" in adopted) != ("secret_key" in adopted):
+        sys.exit("docflow: give both --access-key and --secret-key, or neither.")
+    with configured():
+        from docflow.accounts.clients import Credentials, add_client
+
+        credentials = Credentials(**adopted)
+        try:
+            add_client(
+                arguments.name,
+                credentials,
+                callback_username=arguments.callback_username,
+                callback_password=arguments.callback_password,
+                buckets=arguments.bucket,
+            )
+        except ValidationError as error:
+            faults = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
+            sys.exit(f"docflow: {' '.join(faults)}")
+    print(json.dumps({"name": arguments.name} | asdict(credentials), indent=2))
+    return 0

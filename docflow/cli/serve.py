@@ -1,0 +1,116 @@
+"""Bring the database up to date, then run the web server, the workers and the deliveries."""
+
+import argparse
+import logging
+import os
+import secrets
+import shlex
+import socket
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.db import transaction
+
+import docflow
+from docflow.cli.service import configured
+
+logger = logging.getLogger(__name__)
+
+SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
+ADMIN = "admin"
+FIRST_CLIENT = "default"
+
+
+class FirstLogin(NamedTuple):
+    password: str
+    token: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Settings come from the environment, such as DOCFLOW_BIND=0.0.0.0:8085."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with configured():
+        from docflow.workers.launcher import Launcher
+        from docflow.workers.sender import run_sender
+        from docflow.workers.web import WebServer, listen
+
+        listener = listen()
+        print(_welcome(_address(listener), _first_login()), flush=True)
+        _warn_of_unknown_clients()
+    Launcher(web=lambda: WebServer(listener).run(), sender=run_sender).run()
+    return 0
+
+
+def _first_login() -> FirstLogin | None:
+    from docflow.accounts.clients import Credentials, add_client
+    from docflow.accounts.models import Client
+
+    users = get_user_model().objects
+    if users.exists():
+        return None
+    credentials, password = Credentials(), secrets.token_hex(10)
+    is_taken = Client.objects.filter(name=FIRST_CLIENT).exists()
+    with transaction.atomic():
+        users.create_superuser(ADMIN, password=password)
+        add_client(
+            f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT, credentials
+        )
+    return FirstLogin(password, credentials.token)
+
+
+def _warn_of_unknown_clients() -> None:
+    from docflow.accounts.models import Client
+
+    for _, name in settings.OPEN_NETWORKS:
+        if not Client.objects.filter(name=name).exists():
+            logger.warning(
+                "DOCFLOW_OPEN_NETWORKS names no such client: run `docflow client add %s`", name
+            )
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _welcome(address: str, first: FirstLogin | None) -> str:
+    if first:
+        access = [
+            f"  Login:     {ADMIN}",
+            f"  Password:  {first.password}",
+            f"  API token: {first.token}",
+            "  Keep the password and the token: they are shown only this once.",
+        ]
+    else:
+        reset = _command("django", "changepassword", ADMIN, "--settings=docflow.settings")
+        access = [
+            f"  To reset the login: {reset}",
+            f"  For another token:  {_command('docflow', 'client', 'add', 'NAME')}",
+        ]
+    token = first.token if first else "$DOCFLOW_TOKEN"
+    upload = shlex.quote(f"file=@{SAMPLE}")
+    return "\n".join(
+        [
+            f"docflow is at {address}/ (data in {settings.DATA_DIR})",
+            "",
+            *access,
+            "",
+            "Try it:" if first else "Try it, with your token in DOCFLOW_TOKEN:",
+            f'  curl -H "Authorization: Bearer {token}" -F {upload} "{address}/api/v1/jobs/?wait=60"',
+            "",
+        ]
+    )
+
+
+def _command(module: str, *words: str) -> str:
+    """A line for another shell, which may lack this one's settings."""
+    folder = shlex.quote(str(settings.DATA_DIR))
+    prefix = f"DOCFLOW_DATA_DIR={folder} " if "DOCFLOW_DATA_DIR" in os.environ else ""
+    return prefix + shlex.join([sys.executable, "-m", module, *words])

@@ -1,0 +1,1 @@
+"""Other services' protocols, translated to and from `docflow.jobs`."""

@@ -1,0 +1,59 @@
+"""The callback, in the words that the old service's clients expect."""
+
+from typing import Any
+
+from django.conf import settings
+
+from docflow.deliveries import outbox
+from docflow.deliveries.messages import Attachment, Form
+from docflow.jobs.models import Job
+from docflow.pipeline.options import SEARCHABLE_PDF, media_type
+
+DOOR = "ocr-service"
+LONGEST_HEADER = 1000
+
+
+def post_callback(job: Job, **_: Any) -> None:
+    if job.door != DOOR:
+        return
+    status = {
+        "statusCode": "1" if job.status == Job.Status.DONE else "-1",
+        "statusMessage": _status_message(job),
+    }
+    fields = [(name, str(value)) for name, value in (identify(job) | status).items()]
+    form = Form(job.details["method"], fields, _attachment(job), _explanation(job))
+    outbox.post(job.pk, job.client_id, job.callback_url, form, job.priority)
+
+
+def identify(job: Job) -> dict[str, Any]:
+    """What the reply and the callback share. A reference that was not sent is left out."""
+    reference = {"requestorReference": job.reference} if job.details["has_reference"] else {}
+    return {"requestId": job.pk} | reference | {"requestToken": job.details["token"]}
+
+
+def _status_message(job: Job) -> str:
+    if job.status == Job.Status.DONE:
+        return "Successfully OCRed"
+    if job.error_code == "timeout":
+        return f"Request {job.pk} exceeded the {settings.TASK_TIMEOUT / 60:.4g} minute time-out."
+    # Clients match this text, with its misspelling.
+    return f"An internal error occured while processing the request {job.pk}"
+
+
+def _attachment(job: Job) -> Attachment | None:
+    result = job.results.filter(name=SEARCHABLE_PDF).first()
+    name = f"{job.details['token']}.pdf"
+    return Attachment(result.key, name, media_type(name)) if result else None
+
+
+def _explanation(job: Job) -> dict[str, str]:
+    """The parts' wording is fixed and gives no cause, so headers carry it."""
+    if job.error_code:
+        return {"Docflow-Error": _header_text(f"{job.error_code}: {job.error_message}")}
+    if job.warnings:
+        return {"Docflow-Warnings": _header_text(" ".join(w["message"] for w in job.warnings))}
+    return {}
+
+
+def _header_text(text: str) -> str:
+    return text.encode("unicode_escape").decode()[:LONGEST_HEADER]

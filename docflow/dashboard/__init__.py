@@ -1,0 +1,1 @@
+"""The admin, where staff watch and steer the work."""

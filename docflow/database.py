@@ -1,0 +1,67 @@
+"""What keeps the same code right on SQLite and MySQL, and on machines whose clocks differ."""
+
+import hashlib
+import logging
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Expression
+from django.db.models.functions import Now
+
+logger = logging.getLogger(__name__)
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+OUTAGES = (OperationalError, InterfaceError)
+MYSQL_DEADLOCK = 1213
+DEADLOCK_RETRIES = 8
+BATCH = 500  # rows in one statement, well inside MySQL's packet size
+
+
+def from_now(seconds: float) -> Expression:
+    """A moment by the database's clock, the only one that every machine shares."""
+    return Now() + timedelta(seconds=seconds)
+
+
+def digest(text: str) -> str:
+    """Stands for `text` in an index: short, and exact where MySQL ignores case and accents."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def transactional(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """Run the function in one transaction, and again if MySQL undoes it to end a deadlock."""
+
+    @wraps(function)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+        if connection.in_atomic_block:  # a deadlock undoes the caller too, so it has to retry
+            return function(*args, **kwargs)
+        for retry in range(DEADLOCK_RETRIES):
+            try:
+                return transaction.atomic(function)(*args, **kwargs)
+            except OperationalError as error:
+                if error.args[:1] != (MYSQL_DEADLOCK,):
+                    raise
+            time.sleep(random.uniform(0, 0.002 * 2**retry))
+        return transaction.atomic(function)(*args, **kwargs)
+
+    return run
+
+
+@contextmanager
+def surviving_errors(activity: str) -> Iterator[None]:
+    """For a round of an endless loop: log what went wrong, and connect afresh for the next."""
+    try:
+        yield
+    except OUTAGES as error:
+        logger.warning("The database failed while %s: %s", activity, error)
+        connection.close()
+    except Exception:
+        logger.exception("Something failed while %s", activity)
+        connection.close()

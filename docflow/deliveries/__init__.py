@@ -1,0 +1,1 @@
+"""The outbox: messages owed to receivers, kept until they are taken."""

@@ -1,0 +1,105 @@
+"""The kinds of message. Each is stored finished, and gets its credentials as it is sent."""
+
+import base64
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from urllib.parse import urlencode, urlsplit
+
+from django.core.files.storage import default_storage
+from msgspec import Struct
+from standardwebhooks import Webhook
+
+from docflow.accounts.models import Client
+from docflow.accounts.sealing import unseal
+from docflow.deliveries.exchange import Answer, Request, exchange
+from docflow.deliveries.models import Delivery
+
+BODILESS_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+class SignedJson(Struct, tag="signed_json"):
+    """JSON, signed to the Standard Webhooks scheme."""
+
+    body: str
+
+    def send(self, delivery: Delivery) -> Answer:
+        # Receivers refuse an old signature, so every try is signed afresh.
+        identifier, now = f"msg_{delivery.uuid.hex}", datetime.now(UTC)
+        signer = Webhook(unseal(delivery.client.sealed_webhook_secret))
+        headers = _basic_credentials(delivery.client) | {
+            "Content-Type": "application/json",
+            "webhook-id": identifier,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": signer.sign(identifier, now, self.body),
+        }
+        body = self.body.encode()
+        return exchange(Request("POST", delivery.url, headers, [body], len(body)))
+
+    def is_taken(self, answer: Answer) -> bool:
+        return answer.status in range(200, 300)
+
+
+class Attachment(Struct):
+    key: str
+    name: str
+    media_type: str
+
+
+class Form(Struct, tag="form"):
+    """Text parts, and perhaps a stored file, as multipart/form-data."""
+
+    method: str
+    fields: list[tuple[str, str]]  # not a dict, which MySQL would reorder
+    file: Attachment | None = None
+    headers: dict[str, str] = {}
+
+    def send(self, delivery: Delivery) -> Answer:
+        boundary = delivery.uuid.hex
+        head, tail = self._framing(boundary)
+        length = len(head) + len(tail) + (default_storage.size(self.file.key) if self.file else 0)
+        headers = self.headers | _basic_credentials(delivery.client)
+        headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
+        body = self._body(head, tail)
+        return exchange(Request(self.method, self._url(delivery.url), headers, body, length))
+
+    def is_taken(self, answer: Answer) -> bool:
+        return answer.status == 200  # receivers of forms mean "not yet" by any other status
+
+    def _url(self, url: str) -> str:
+        """Many servers ignore the body of a GET, so its text parts go in the query too."""
+        if self.method not in BODILESS_METHODS:
+            return url
+        parts = urlsplit(url)
+        query = "&".join(filter(None, [parts.query, urlencode(self.fields)]))
+        return parts._replace(query=query).geturl()
+
+    def _framing(self, boundary: str) -> tuple[bytes, bytes]:
+        """What comes before the file's bytes, and what after."""
+        opening = f"--{boundary}\r\nContent-Disposition: form-data"
+        parts = [
+            f'{opening}; name="{name}"\r\nContent-Type: text/plain; charset=UTF-8\r\n\r\n{value}'
+            for name, value in self.fields
+        ]
+        if self.file:
+            parts.append(
+                f'{opening}; name="file"; filename="{self.file.name}"\r\n'
+                f"Content-Type: {self.file.media_type}\r\n\r\n"
+            )
+        return "\r\n".join(parts).encode(), f"\r\n--{boundary}--\r\n".encode()
+
+    def _body(self, head: bytes, tail: bytes) -> Iterator[bytes]:
+        yield head
+        if self.file:
+            with default_storage.open(self.file.key) as file:
+                yield from file.chunks()
+        yield tail
+
+
+Message = SignedJson | Form
+
+
+def _basic_credentials(client: Client) -> dict[str, str]:
+    pair = f"{client.callback_username}:{unseal(client.sealed_callback_password)}"
+    if pair == ":":
+        return {}
+    return {"Authorization": f"Basic {base64.b64encode(pair.encode()).decode()}"}

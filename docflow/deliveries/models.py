@@ -1,0 +1,55 @@
+import uuid
+
+from django.db import models
+from django.db.models.functions import Now
+
+from docflow.accounts.models import Client
+
+
+class Delivery(models.Model):
+    """A finished message, and where it has to go."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        SENDING = "sending"  # `due_at` is the end of the sender's lease
+        HELD = "held"  # its job's stop flag is set
+        DELIVERED = "delivered"
+
+    job_id = models.BigIntegerField(db_index=True)
+    client = models.ForeignKey(Client, models.CASCADE)
+    uuid = models.UUIDField(default=uuid.uuid4)  # the same in every try, so repeats can be told
+    url = models.TextField()
+    receiver = models.CharField(max_length=64)  # digest of the address's host and port
+    message = models.JSONField()
+    rank = models.IntegerField(default=0)  # the job's priority, negated
+    state = models.CharField(max_length=12, choices=State, default=State.WAITING)
+    due_at = models.DateTimeField(db_default=Now())
+    woken = models.BooleanField(default=False)  # made due early, by another delivery's success
+    may_wake = models.BooleanField(default=True)  # false after a woken try has failed
+    try_count = models.PositiveIntegerField(default=0)  # doubles as the fencing number
+    created_at = models.DateTimeField(db_default=Now())
+    delivered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [
+            models.Index(fields=["state", "due_at"], name="delivery_due"),
+            models.Index(fields=["receiver", "state"], name="delivery_backlog"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Delivery {self.pk} of job {self.job_id}"
+
+
+class Try(models.Model):
+    """One try at a delivery, and what the receiver answered."""
+
+    delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="tries")
+    ended_at = models.DateTimeField(db_default=Now())
+    taken = models.BooleanField()
+    status = models.PositiveSmallIntegerField(null=True)  # None when nothing answered
+    answer = models.TextField(blank=True)  # the start of the body, or why there was none
+
+    class Meta:
+        verbose_name_plural = "tries"
+        ordering = ["id"]

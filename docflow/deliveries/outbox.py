@@ -1,0 +1,122 @@
+"""A delivery's life: posted, claimed, tried, and tried again until the receiver takes it."""
+
+import logging
+from collections.abc import Collection
+
+import msgspec
+from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from docflow.bells import Topic, ring_on_commit
+from docflow.database import digest, from_now, transactional
+from docflow.deliveries.addresses import parse_target
+from docflow.deliveries.exchange import Answer
+from docflow.deliveries.messages import Message
+from docflow.deliveries.models import Delivery, Try
+
+logger = logging.getLogger(__name__)
+State = Delivery.State
+
+# The last repeats for ever. It leaves room for a try that hangs within five minutes.
+RETRY_SECONDS = (30, 60, 120, 240)
+TRIES_KEPT = 50  # a receiver that never comes back must not fill the database
+
+
+def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
+    """Owe a message. Call this in the transaction that makes the message true."""
+    target = parse_target(url)
+    ring_on_commit(Topic.DELIVERIES)
+    return Delivery.objects.create(
+        job_id=job_id,
+        client_id=client_id,
+        url=url,
+        receiver=digest(f"{target.host}:{target.port}"),
+        message=msgspec.to_builtins(message),
+        rank=-priority,
+    )
+
+
+def owed(job_id: int) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(job_id=job_id).exclude(state=State.DELIVERED)
+
+
+def hold(deliveries: QuerySet[Delivery]) -> None:
+    deliveries.exclude(state=State.DELIVERED).update(state=State.HELD)
+
+
+def send_now(deliveries: QuerySet[Delivery]) -> None:
+    idle = deliveries.filter(state__in=[State.WAITING, State.HELD])
+    if idle.update(state=State.WAITING, due_at=Now()):
+        ring_on_commit(Topic.DELIVERIES)
+
+
+def claim(busy_receivers: Collection[str]) -> Delivery | None:
+    """Lease the most urgent delivery that is due, or whose sender has died."""
+    due = Delivery.objects.filter(state__in=[State.WAITING, State.SENDING], due_at__lte=Now())
+    candidates = due.exclude(receiver__in=busy_receivers).order_by("rank", "id")
+    while found := candidates.values_list("id", "try_count").first():
+        pk, tries = found
+        lease = from_now(settings.LEASE_SECONDS)
+        if due.filter(pk=pk, try_count=tries).update(
+            state=State.SENDING, due_at=lease, try_count=tries + 1
+        ):
+            return Delivery.objects.select_related("client").filter(pk=pk).first()
+    return None
+
+
+def renew(delivery: Delivery) -> None:
+    _leased(delivery).update(due_at=from_now(settings.LEASE_SECONDS))
+
+
+def send(delivery: Delivery) -> None:
+    """Make one try at a claimed delivery, and record how it went."""
+    message: Message = msgspec.convert(delivery.message, Message)
+    try:
+        answer = message.send(delivery)
+    except OSError as error:
+        answer = Answer(None, f"The stored result could not be read: {error.strerror}.")
+    taken = message.is_taken(answer)
+    _record(delivery, answer, taken)
+    verdict = "taken" if taken else "not taken"
+    logger.info("Job %s: callback %s (%s)", delivery.job_id, verdict, answer.status or "no answer")
+
+
+def retry_seconds(tries_made: int) -> int:
+    return RETRY_SECONDS[min(tries_made, len(RETRY_SECONDS)) - 1]
+
+
+@transactional
+def _record(delivery: Delivery, answer: Answer, taken: bool) -> None:
+    row = Delivery.objects.filter(pk=delivery.pk)
+    if not row.select_for_update().exists():  # its job was deleted meanwhile
+        return
+    Try.objects.create(delivery=delivery, taken=taken, status=answer.status, answer=answer.text)
+    _forget_old_tries(delivery)
+    if taken:
+        row.update(state=State.DELIVERED, delivered_at=Now())
+        _wake_backlog(delivery.receiver)
+    else:
+        delay = retry_seconds(delivery.try_count)
+        # A message that is refused while others are taken must not be resent at every success.
+        _leased(delivery).update(
+            state=State.WAITING, due_at=from_now(delay), woken=False, may_wake=not delivery.woken
+        )
+
+
+def _wake_backlog(receiver: str) -> None:
+    """The receiver is back, so what it is owed need not wait."""
+    backlog = Delivery.objects.filter(receiver=receiver, state=State.WAITING, due_at__gt=Now())
+    backlog.filter(may_wake=True).update(due_at=Now(), woken=True)
+
+
+def _forget_old_tries(delivery: Delivery) -> None:
+    if delivery.try_count > TRIES_KEPT:
+        old = list(delivery.tries.order_by("-id").values_list("id", flat=True))[TRIES_KEPT:]
+        Try.objects.filter(pk__in=old).delete()
+
+
+def _leased(delivery: Delivery) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(
+        pk=delivery.pk, state=State.SENDING, try_count=delivery.try_count
+    )

@@ -1,0 +1,101 @@
+"""Read the operator's settings from the environment, and name any that cannot be used."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+Network = IPv4Network | IPv6Network
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def items(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def number(name: str, default: int, least: int = 1) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least}, not {value!r}.")
+    return int(value)
+
+
+def folder(name: str, default: Path) -> Path:
+    value = text(name, str(default))
+    if "://" in value:
+        raise ImproperlyConfigured(f"{name} must be a folder, not {value!r}.")
+    path = Path(value).expanduser().resolve()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"{name}: cannot make {path}: {error.strerror}.") from error
+    return path
+
+
+def address(name: str, default: str) -> tuple[str, int]:
+    value = text(name, default)
+    with suppress(ValueError):
+        parts = urlsplit(f"//{value}")
+        if parts.hostname and parts.port is not None:
+            return parts.hostname, parts.port
+    raise ImproperlyConfigured(f"{name} must be a host and port, like {default}, not {value!r}.")
+
+
+def network_clients(name: str) -> list[tuple[Network, str]]:
+    """`network=client` pairs, the narrowest network first."""
+    pairs = []
+    for item in items(name):
+        try:
+            network, client = item.split("=")
+            pairs.append((ip_network(network.strip(), strict=False), client.strip()))
+        except ValueError as error:
+            raise ImproperlyConfigured(
+                f"{name} takes network=client pairs, like 10.0.0.0/24=billing, not {item!r}."
+            ) from error
+    return sorted(pairs, key=lambda pair: pair[0].num_addresses)
+
+
+def database(name: str, default_file: Path) -> dict[str, Any]:
+    url = text(name)
+    if url and not url.startswith(("mysql://", "sqlite://")):
+        raise ImproperlyConfigured(f"{name} must start with mysql:// or sqlite://.")
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": default_file}
+    if url:
+        config = environ.Env.db_url_config(url)
+    if url.startswith("mysql://"):
+        options = {
+            "charset": "utf8mb4",
+            "isolation_level": "read committed",
+            "connect_timeout": 5,
+            # Leases use the database's clock, which follows the connection's zone.
+            "init_command": "SET time_zone = '+00:00', sql_mode = 'STRICT_TRANS_TABLES'",
+        }
+    else:
+        options = {
+            # A transaction that reads and then writes would otherwise fail without waiting.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON",
+        }
+    return config | {"OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def generated_secret(path: Path) -> str:
+    if not path.exists():
+        # Linking a finished file lets processes that start together agree on one secret.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()

@@ -1,0 +1,1 @@
+"""Documents, jobs, tasks and results, and every change to their state."""

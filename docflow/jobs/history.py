@@ -1,0 +1,28 @@
+"""Keep how each attempt ended."""
+
+from typing import NamedTuple
+
+from docflow.jobs.models import Attempt, Task
+
+
+class Failure(NamedTuple):
+    code: str
+    message: str
+    permanent: bool = False  # another attempt would end the same way
+
+
+def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
+    """`task` must have been loaded after its claim, which is when the database dated it."""
+    assert task.claimed_at
+    Attempt.objects.create(
+        job_id=task.job_id,
+        step=task.step,
+        first_page=task.first_page,
+        last_page=task.last_page,
+        number=task.attempts,
+        worker=task.holder,
+        outcome=outcome,
+        error_code=failure.code if failure else "",
+        error_message=failure.message if failure else "",
+        started_at=task.claimed_at,
+    )

@@ -1,0 +1,233 @@
+"""A document's way through the queue: open, read, assemble, and what follows each outcome."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+from django.conf import settings
+from django.db.models import F
+from django.db.models.functions import Coalesce, Greatest, Now
+
+from docflow.bells import Topic, ring_on_commit
+from docflow.database import BATCH, transactional
+from docflow.jobs import control, history, leases
+from docflow.jobs.history import Failure
+from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, Result, Step, StoredPage, Task
+from docflow.jobs.signals import callback_due
+from ocr import Notice
+
+logger = logging.getLogger(__name__)
+
+MOST_PAGES_IN_A_TASK = 16
+# A task takes this share of the pages left, so the last are single pages and all cores end level.
+SHARE_OF_PAGES_LEFT = 1 / 16
+WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
+
+
+@dataclass
+class Progress:
+    """What one attempt achieved. Its files are stored, and count only once this is recorded."""
+
+    page_count: int | None = None
+    replacement_key: str = ""
+    pages: list[StoredPage] = field(default_factory=list)
+    results: list[Result] | None = None
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def claim(worker: str) -> Task | None:
+    """Lease the first task of the oldest job with the largest priority."""
+    queue = Task.objects.filter(queue=DOCUMENT_QUEUE).order_by("rank", "job_id", "id")
+    while claimed := leases.claim(queue, worker):
+        task = claimed[0]
+        job = Job.objects.select_related("document").filter(pk=task.job_id).first()
+        if job and not job.is_flagged:
+            task.job = job
+            _mark_running(job, task)
+            return task
+        control.obey_flag(task.job_id)
+        hand_back(task)  # in case the flag was cleared again meanwhile
+    return None
+
+
+def is_wanted(task: Task) -> bool:
+    """Whether the worker should go on: its lease stands, and the job is not stopped."""
+    return leases.held(task).filter(job__request_stopped=Job.StopFlag.CLEAR).exists()
+
+
+@transactional
+def record(claimed: Task, progress: Progress) -> bool:
+    """Count an attempt's work and queue what follows. False if its lease was lost."""
+    if not (task := _lock(claimed)):
+        return False
+    job = task.job
+    StoredPage.objects.bulk_create(progress.pages)
+    if progress.page_count is not None:
+        job.pages, job.replacement_key = progress.page_count, progress.replacement_key
+    if progress.warnings:
+        job.warnings = [*job.warnings, *msgspec.to_builtins(progress.warnings)]
+    if task.step == Step.READ:
+        _record_reading(task, progress.pages[-1].number)
+        return True
+    history.note(task, Attempt.Outcome.DONE)
+    if progress.results is None:
+        _queue_reading(task)
+    else:
+        Result.objects.bulk_create(progress.results, BATCH)
+        _end(job, None)
+    return True
+
+
+@transactional
+def fail(claimed: Task, failure: Failure) -> None:
+    """Count a failed attempt, and try again if that can help."""
+    if task := _lock(claimed):
+        _fail(task, failure)
+
+
+@transactional
+def hand_back(claimed: Task) -> None:
+    """Give the task up at no cost in attempts."""
+    if task := _lock(claimed):
+        history.note(task, Attempt.Outcome.INTERRUPTED)
+        leases.release(task, attempts=task.attempts - 1)
+        ring_on_commit(Topic.TASKS)
+
+
+def reclaim_expired() -> None:
+    for task in leases.expired(Task.objects.all()):
+        _reclaim(task)
+
+
+def reclaim_from(dead_worker: str) -> None:
+    for task in leases.running(Task.objects.filter(holder=dead_worker)):
+        fail(task, WORKER_LOST)
+
+
+def page_ranges(page_count: int) -> Iterator[range]:
+    first = 1
+    while first <= page_count:
+        share = int((page_count - first + 1) * SHARE_OF_PAGES_LEFT)
+        size = max(1, min(share, MOST_PAGES_IN_A_TASK))
+        yield range(first, first + size)
+        first += size
+
+
+def _mark_running(job: Job, task: Task) -> None:
+    if job.status == Job.Status.QUEUED or task.attempts > job.attempts:
+        Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(
+            status=Job.Status.RUNNING,
+            attempts=Greatest(F("attempts"), task.attempts),
+            started_at=Coalesce(F("started_at"), Now()),
+        )
+
+
+def _lock(claimed: Task) -> Task | None:
+    """The task as it stands, with its job locked; None if this claim no longer counts."""
+    job = Job.objects.select_for_update().filter(pk=claimed.job_id).first()
+    if job and job.is_flagged:
+        control.obey_flag(job.pk)
+    task = leases.held(claimed).first()
+    if not job or not task:
+        return None
+    task.job = job
+    return task
+
+
+@transactional
+def _reclaim(stale: Task) -> None:
+    task = _lock(stale)
+    if task and leases.expired(leases.held(task)).exists():  # not renewed meanwhile
+        _fail(task, WORKER_LOST)
+
+
+def _fail(task: Task, failure: Failure) -> None:
+    history.note(task, Attempt.Outcome.FAILED, failure)
+    logger.warning(
+        "Job %s: attempt %s at %s failed: %s",
+        task.job_id,
+        task.attempts,
+        task.activity,
+        failure.code,
+    )
+    if len(task.page_numbers) > 1:
+        _retry_page_by_page(task)
+    elif task.attempts < settings.ATTEMPTS and not failure.permanent:
+        leases.release(task)
+    elif task.step == Step.READ:
+        StoredPage.objects.create(
+            job=task.job,
+            number=task.first_page,
+            error_code=failure.code,
+            error_message=failure.message,
+        )
+        _close_reading(task)
+    else:
+        _end(task.job, failure)
+    ring_on_commit(Topic.TASKS)
+
+
+def _retry_page_by_page(task: Task) -> None:
+    # Only one of these pages was at fault, so each is left at least one attempt of its own.
+    attempts = min(task.attempts, settings.ATTEMPTS - 1)
+    Task.objects.bulk_create(
+        _next_task(task, Step.READ, first_page=number, last_page=number, attempts=attempts)
+        for number in task.page_numbers
+    )
+    task.delete()
+
+
+def _queue_reading(opening: Task) -> None:
+    job = opening.job
+    job.save(update_fields=["pages", "replacement_key", "warnings"])
+    reads = [
+        _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
+        for pages in page_ranges(job.pages or 0)
+    ]
+    Task.objects.bulk_create(reads, BATCH)
+    opening.delete()
+    ring_on_commit(Topic.TASKS)
+
+
+def _record_reading(task: Task, last_read: int) -> None:
+    is_complete = last_read == task.last_page
+    task.last_page = last_read
+    history.note(task, Attempt.Outcome.DONE)
+    if is_complete:
+        _close_reading(task)
+    else:
+        leases.release(task, first_page=last_read + 1, attempts=0)
+        ring_on_commit(Topic.TASKS)
+
+
+def _close_reading(task: Task) -> None:
+    """The job's lock ensures that exactly one read sees that it was the last."""
+    job = task.job
+    task.delete()
+    if job.tasks.exists():
+        return
+    if job.stored_pages.exclude(key="").exists():
+        _next_task(task, Step.ASSEMBLE).save()
+        ring_on_commit(Topic.TASKS)
+    else:
+        page = job.stored_pages.earliest("number")
+        _end(job, Failure(page.error_code, f"No page could be read. {page.error_message}"))
+
+
+def _next_task(task: Task, step: Step, **fields: int) -> Task:
+    return Task(job=task.job, queue=task.queue, rank=task.rank, step=step, **fields)
+
+
+def _end(job: Job, failure: Failure | None) -> None:
+    job.tasks.all().delete()
+    job.status = Job.Status.FAILED if failure else Job.Status.DONE
+    if failure:
+        job.error_code, job.error_message = failure.code, failure.message
+    job.sealed_password = ""
+    job.ended_at = Now()
+    job.save()
+    if job.callback_url:
+        callback_due.send(Job, job=job)
+    ring_on_commit(Topic.ENDINGS)
+    logger.info("Job %s: %s", job.pk, f"failed ({failure.code})" if failure else "done")

@@ -1,0 +1,21 @@
+"""Receive an upload onto the disk, and refuse one that is too large as soon as that shows."""
+
+from typing import Any
+
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+
+from ocr.limits import MAX_BYTES, check_bytes
+
+LARGEST_REQUEST = MAX_BYTES + 2**20  # with room for the other fields
+
+
+class LimitedUploadHandler(TemporaryFileUploadHandler):
+    def handle_raw_input(
+        self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any
+    ) -> None:
+        if content_length > LARGEST_REQUEST:
+            check_bytes(content_length)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        check_bytes(start + len(raw_data))
+        super().receive_data_chunk(raw_data, start)

@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+
+from docflow.api.health import healthz
+
+urlpatterns = [
+    re_path(r"^(?:admin)?$", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include("docflow.api.urls")),
+    path("ocr-service/", include("docflow.compat.ocr_service.urls")),
+    re_path(r"^healthz/?$", healthz),
+]

@@ -1,0 +1,113 @@
+"""One attempt at one task: call the engine, and store what it gives."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from docflow.jobs.models import Result, Step, StoredPage, Task
+from docflow.jobs.queue import Progress
+from docflow.pipeline.steps import Assembled, Opened
+from docflow.storage import local_path
+from docflow.workers.child import Assemble, Open, PageSource, Read
+from docflow.workers.engine import AttemptFailed, Engine
+
+# After this long, a read records its pages and goes back to the queue, where urgent work may be.
+SLICE_SECONDS = 0.4
+
+
+class Run:
+    def __init__(self, task: Task, engine: Engine, folder: Path, watch: Callable[[], None]) -> None:
+        self.task, self.job = task, task.job
+        self.engine, self.folder, self.watch = engine, folder, watch
+        self.options = self.job.options
+        self.source = local_path(self.job.replacement_key or self.job.document.key)
+        self.progress = Progress()
+        self.stored_keys: list[str] = []
+
+    def perform(self) -> Progress:
+        if self.task.step == Step.READ:
+            self._read_slice()
+        elif self.task.step == Step.ASSEMBLE:
+            self._assemble(list(self.job.stored_pages.order_by("number")))
+        else:
+            self._open()
+            if self.progress.page_count == 1:  # nothing to share out, so it is done in one task
+                self.progress.pages.append(self._read(1))
+                self._assemble(self.progress.pages)
+        return self.progress
+
+    def discard(self) -> None:
+        """Delete what this attempt stored, unless it was recorded after all."""
+        # A commit can succeed although its acknowledgement is lost.
+        recorded = {
+            *StoredPage.objects.filter(job=self.job).values_list("key", flat=True),
+            *Result.objects.filter(job=self.job).values_list("key", flat=True),
+            *Task.objects.filter(job=self.job).values_list("job__replacement_key", flat=True),
+        }
+        if recorded.isdisjoint(self.stored_keys):
+            for key in self.stored_keys:
+                default_storage.delete(key)
+
+    def _open(self) -> None:
+        call = Open(self.source, self.options, self._subfolder("opened"))
+        opened = self.engine.call(call, Opened, self.watch)
+        self.progress.page_count = opened.pages
+        self.progress.warnings += opened.warnings
+        if opened.replacement:
+            self.progress.replacement_key = self._store_file(opened.replacement, "replacement")
+            self.source = local_path(self.progress.replacement_key)
+
+    def _read_slice(self) -> None:
+        deadline = time.monotonic() + SLICE_SECONDS
+        for number in self.task.page_numbers:
+            self.progress.pages.append(self._read_or_explain(number))
+            if time.monotonic() > deadline:
+                break
+
+    def _read_or_explain(self, number: int) -> StoredPage:
+        try:
+            return self._read(number)
+        except AttemptFailed as error:
+            code, message, permanent = error.failure
+            if not permanent:
+                raise
+            return StoredPage(job=self.job, number=number, error_code=code, error_message=message)
+
+    def _read(self, number: int) -> StoredPage:
+        data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
+        key = self._store(ContentFile(data), f"page-{number}")
+        return StoredPage(job=self.job, number=number, key=key)
+
+    def _assemble(self, pages: list[StoredPage]) -> None:
+        sources = [
+            PageSource(page.number, page.key and local_path(page.key), page.error_message)
+            for page in pages
+        ]
+        folder = self._subfolder("results")
+        call = Assemble(self.source, self.options, sources, folder)
+        assembled = self.engine.call(call, Assembled, self.watch)
+        self.progress.warnings += assembled.warnings
+        self.progress.results = [self._result(Path(folder, name)) for name in assembled.results]
+
+    def _result(self, path: Path) -> Result:
+        key = self._store_file(path, path.name)
+        return Result(job=self.job, name=path.name, key=key, size=path.stat().st_size)
+
+    def _store_file(self, path: Path, name: str) -> str:
+        with path.open("rb") as file:
+            return self._store(File(file), name)
+
+    def _store(self, content: File, name: str) -> str:
+        """Under a key of this attempt's own, so a worker that lost its lease overwrites nothing."""
+        key = f"{self.job.folder}/{self.task.pk}.{self.task.fence}.{name}"
+        self.stored_keys.append(default_storage.save(key, content))
+        return self.stored_keys[-1]
+
+    def _subfolder(self, name: str) -> str:
+        path = self.folder / name
+        path.mkdir(parents=True)
+        return str(path)

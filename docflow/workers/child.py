@@ -1,0 +1,137 @@
+"""The engine child: the only process of the service that opens a user's file.
+
+It runs the pipeline's steps for one worker, without Django or the database, under a memory cap
+and in a process group of its own, so that a crash or a hang costs one attempt and nothing else.
+"""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from msgspec import Raw, Struct, msgpack
+
+from docflow.pipeline import capacity, steps
+from docflow.pipeline.options import Options
+from ocr import DocumentError
+
+LONGEST_MESSAGE = 2000
+
+
+class Call(Struct, tag=True):
+    path: str
+    options: Options
+
+
+class Open(Call):
+    folder: str
+
+    def run(self) -> steps.Opened:
+        return steps.open_file(Path(self.path), self.options, Path(self.folder))
+
+
+class Read(Call):
+    number: int
+
+    def run(self) -> bytes:
+        return steps.read_page(Path(self.path), self.options, self.number)
+
+
+class PageSource(Struct):
+    number: int
+    path: str  # empty for a page that could not be read
+    reason: str
+
+    def load(self) -> bytes:
+        if self.path:
+            return Path(self.path).read_bytes()
+        return steps.unread_page(self.number, self.reason)
+
+
+class Assemble(Call):
+    pages: list[PageSource]
+    folder: str
+
+    def run(self) -> steps.Assembled:
+        pages = (page.load() for page in self.pages)
+        return steps.assemble(Path(self.path), self.options, pages, Path(self.folder))
+
+
+class Forget(Struct, tag=True):
+    """Let go of the last document and its password. It gets no reply."""
+
+
+class Reply(Struct):
+    value: Raw = Raw(msgpack.encode(None))
+    error_code: str = ""
+    error_message: str = ""
+    permanent: bool = False
+    trace: str = ""
+
+
+def main() -> None:
+    pipe, lifeline = Connection(int(sys.argv[1])), int(sys.argv[2])
+    for descriptor in (pipe.fileno(), lifeline):
+        os.set_inheritable(descriptor, False)
+    follow(lifeline)
+    capacity.cap_memory()
+    try:
+        steps.warm_up()
+    except Exception:  # digital pages need no model, and a scan will fail with this reason
+        traceback.print_exc()
+    try:
+        pipe.send_bytes(msgpack.encode(Reply()))
+        _serve(pipe)
+    except (EOFError, ConnectionError):
+        os.killpg(0, signal.SIGKILL)
+
+
+def follow(lifeline: int) -> None:
+    """Kill this process group as soon as the parent, who holds the pipe's other end, is gone."""
+
+    def wait() -> None:
+        os.read(lifeline, 1)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _serve(pipe: Connection) -> None:
+    decoder = msgpack.Decoder(Open | Read | Assemble | Forget)
+    while True:
+        call = decoder.decode(pipe.recv_bytes())
+        if isinstance(call, Forget):
+            steps.close_document()
+        else:
+            pipe.send_bytes(msgpack.encode(_answer(call)))
+
+
+def _answer(call: Open | Read | Assemble) -> Reply:
+    try:
+        return Reply(Raw(msgpack.encode(call.run(), enc_hook=_encode_path)))
+    except DocumentError as error:
+        return Reply(error_code=error.code, error_message=error.message, permanent=True)
+    except MemoryError:
+        message = "The engine reached its memory cap (DOCFLOW_MEMORY_CAP_MB)."
+        return Reply(error_code="out_of_memory", error_message=message)
+    except Exception as error:
+        message = _without(call.options.password, f"{type(error).__name__}: {error}")
+        return Reply(
+            error_code="engine_error",
+            error_message=message[:LONGEST_MESSAGE],
+            # Frames only: the message may quote the document, which has no place in a log.
+            trace="".join(traceback.format_tb(error.__traceback__)) + type(error).__name__,
+        )
+
+
+def _without(password: str, text: str) -> str:
+    text = text.encode(errors="replace").decode()
+    return text.replace(password, "***") if password else text
+
+
+def _encode_path(value: Any) -> str:
+    return os.fspath(value)

@@ -1,0 +1,106 @@
+"""Start the service's processes, replace any that dies, and take them all along when it ends."""
+
+import gc
+import logging
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+
+from django.conf import settings
+from django.db import connection
+
+from docflow import bells
+from docflow.database import surviving_errors
+from docflow.workers import shared
+from docflow.workers.child import follow
+from docflow.workers.cluster import run_cluster
+from docflow.workers.sweeper import bury_dead_workers, run_sweeper
+
+logger = logging.getLogger(__name__)
+
+CHECK_SECONDS = 0.5
+SHUTDOWN_SECONDS = 6.0
+STALLED_AFTER_LEASES = 3
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Launcher:
+    """Each part is a fork, to share loaded code, and leads a process group of its own."""
+
+    def __init__(self, **parts: Callable[[], None]) -> None:
+        self.parts = parts | {"sweeper": run_sweeper}
+        if settings.WORKERS:
+            self.parts["workers"] = run_cluster
+        self.pids: dict[str, int] = {}
+        self.lifeline, self.own_end = os.pipe()
+
+    def run(self) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, _request_stop)
+        connection.close()  # a fork must not share it
+        gc.freeze()  # or the collector would copy every shared page by touching it
+        while not shared.stopping.value:
+            for name in [name for name in self.parts if name not in self.pids]:
+                self._start(name)
+            time.sleep(CHECK_SECONDS)
+            self._end_stalled_workers()
+            for name in self._reap():
+                if not shared.stopping.value:
+                    logger.error("The %s ended unexpectedly, and will start again", name)
+        self._shut_down()
+
+    def _start(self, name: str) -> None:
+        if name == "workers":
+            shared.pulse()
+        if pid := os.fork():
+            self.pids[name] = pid
+            return
+        try:
+            os.setsid()
+            os.close(self.own_end)
+            follow(self.lifeline)
+            self.parts[name]()
+        except Exception:
+            logger.exception("The %s failed", name)
+        finally:
+            os._exit(0)
+
+    def _end_stalled_workers(self) -> None:
+        """A worker that is killed while it holds django-q2's lock leaves the others waiting."""
+        is_stalled = shared.seconds_since_pulse() > STALLED_AFTER_LEASES * settings.LEASE_SECONDS
+        if is_stalled and "workers" in self.pids:
+            logger.error("No worker has given a sign of life for too long")
+            _kill_group(self.pids["workers"])
+
+    def _reap(self) -> list[str]:
+        ended = [name for name, pid in self.pids.items() if os.waitpid(pid, os.WNOHANG)[0]]
+        for name in ended:
+            _kill_group(self.pids.pop(name))
+        return ended
+
+    def _shut_down(self) -> None:
+        for topic in bells.Topic:
+            bells.ring(topic)
+        for pid in self.pids.values():
+            os.kill(pid, signal.SIGTERM)
+        deadline = time.monotonic() + SHUTDOWN_SECONDS
+        while self.pids and time.monotonic() < deadline:
+            time.sleep(0.02)
+            self._reap()
+        for pid in self.pids.values():
+            _kill_group(pid)
+        with surviving_errors("clearing up"):
+            bury_dead_workers()
+
+
+def _request_stop(number: int, frame: FrameType | None) -> None:
+    """Parts inherit this, unless they set a handler of their own."""
+    shared.stopping.value = True
+
+
+def _kill_group(pid: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)

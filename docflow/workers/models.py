@@ -1,0 +1,34 @@
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+
+from docflow.database import from_now
+from docflow.jobs import leases
+from docflow.jobs.models import Task
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gte=from_now(-settings.LEASE_SECONDS))
+
+
+class Worker(models.Model):
+    """A worker process's heartbeat."""
+
+    name = models.CharField(max_length=128, unique=True)  # what its leases give as their holder
+    host = models.CharField(max_length=255)
+    pid = models.PositiveIntegerField()
+    started_at = models.DateTimeField(db_default=Now())
+    seen_at = models.DateTimeField(db_default=Now())
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def doing(self) -> str:
+        task = leases.running(Task.objects.filter(holder=self.name)).first()
+        return f"Job {task.job_id}: {task.activity}" if task else "Idle"

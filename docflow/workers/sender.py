@@ -1,0 +1,69 @@
+"""Send what the outbox holds, apart from the workers, so that no receiver can hold up OCR."""
+
+import time
+from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+from django.conf import settings
+from django.db import connection
+
+from docflow.bells import Bell, Topic, ring
+from docflow.database import surviving_errors
+from docflow.deliveries import outbox
+from docflow.deliveries.models import Delivery
+from docflow.jobs import control
+from docflow.jobs.models import Job
+from docflow.workers import shared
+from docflow.workers.heartbeat import BEATS_IN_A_LEASE
+
+THREADS = 64
+MOST_FOR_ONE_RECEIVER = 2  # so one that hangs leaves the other threads free
+POLL_SECONDS = 1.0
+SHUTDOWN_SECONDS = 2.0
+
+
+class Sender:
+    def __init__(self) -> None:
+        self.pool = ThreadPoolExecutor(THREADS)
+        self.in_flight: dict[Future[None], Delivery] = {}
+        self.next_renewal = 0.0
+
+    def run(self) -> None:
+        bell = Bell(Topic.DELIVERIES)
+        while not shared.stopping.value:
+            self.in_flight = {f: d for f, d in self.in_flight.items() if not f.done()}
+            with surviving_errors("looking for deliveries"):
+                self._renew_leases()
+                self._start_due()
+            bell.wait(min(POLL_SECONDS, settings.LEASE_SECONDS / BEATS_IN_A_LEASE))
+        wait(self.in_flight, SHUTDOWN_SECONDS)  # the rest are sent again when their leases end
+
+    def _renew_leases(self) -> None:
+        if time.monotonic() >= self.next_renewal:
+            self.next_renewal = time.monotonic() + settings.LEASE_SECONDS / BEATS_IN_A_LEASE
+            for delivery in self.in_flight.values():
+                outbox.renew(delivery)
+
+    def _start_due(self) -> None:
+        while len(self.in_flight) < THREADS and (delivery := outbox.claim(self._busy_receivers())):
+            future = self.pool.submit(_deliver, delivery)
+            self.in_flight[future] = delivery
+            future.add_done_callback(lambda _: ring(Topic.DELIVERIES))
+
+    def _busy_receivers(self) -> list[str]:
+        counts = Counter(delivery.receiver for delivery in self.in_flight.values())
+        return [receiver for receiver, count in counts.items() if count >= MOST_FOR_ONE_RECEIVER]
+
+
+def run_sender() -> None:
+    Sender().run()
+
+
+def _deliver(delivery: Delivery) -> None:
+    with surviving_errors("sending a callback"):
+        if Job.objects.filter(pk=delivery.job_id, request_stopped=Job.StopFlag.SET).exists():
+            control.obey_flag(delivery.job_id)
+        else:
+            connection.close()  # a slow receiver must not hold one of the database's connections
+            outbox.send(delivery)
+    connection.close()

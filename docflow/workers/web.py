@@ -1,0 +1,51 @@
+"""gunicorn, on a socket that the launcher has bound."""
+
+import socket
+from wsgiref.types import WSGIApplication
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from docflow.jobs.waiting import MOST_WAITERS
+from docflow.wsgi import application
+
+PROCESSES = 2
+THREADS = MOST_WAITERS + 100  # each is started only when it is needed
+
+
+def listen() -> socket.socket:
+    host, port = settings.BIND
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot listen on {host}:{port}: {error.strerror}. "
+            "Choose another address with DOCFLOW_BIND."
+        ) from error
+
+
+class WebServer(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener = listener
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self.listener.fileno()}",
+            "workers": PROCESSES,
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "preload_app": True,
+            "graceful_timeout": 3,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIApplication:
+        get_resolver().check()  # imports the views now, not during the first request
+        return application

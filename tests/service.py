@@ -1,0 +1,365 @@
+"""Run the real service for a test or a benchmark: gunicorn, workers, engines and deliveries.
+
+    with Service(folder, DOCFLOW_WORKERS=1) as service, Receiver() as receiver:
+        job = service.api.process(pdf, callback_url=receiver.url)
+
+With DATABASE_URL=mysql://... each service makes, and later drops, a database of its own there.
+"""
+
+import email.policy
+import json
+import os
+import re
+import secrets
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urljoin, urlsplit
+
+import psutil
+import requests
+
+PATIENCE = 90  # seconds: generous, since only a failing test waits this long
+INHERITED_SETTINGS = ("DOCFLOW_TESSDATA",)
+
+
+def eventually(condition, seconds=PATIENCE):
+    """The first true value that `condition` returns."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not true after {seconds} seconds"
+        time.sleep(0.03)
+    return value
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Api(requests.Session):
+    """A client of the service. Addresses are relative to /api/v1/."""
+
+    def __init__(self, service, credentials):
+        super().__init__()
+        self.service, self.credentials = service, credentials
+        self.trust_env = False
+        # No connection is kept, so none goes stale when the service restarts.
+        self.headers.update(Authorization=f"Bearer {credentials['token']}", Connection="close")
+
+    def request(self, method, url, **options):
+        address = urljoin(f"{self.service.url}/api/v1/", url)
+        return super().request(method, address, **{"timeout": PATIENCE} | options)
+
+    def upload(self, data, name="document.pdf", headers=None, **fields):
+        return self.post("jobs/", files={"file": (name, data)}, data=fields, headers=headers)
+
+    def submit(self, data, **fields):
+        response = self.upload(data, **fields)
+        assert response.status_code == 202, response.text
+        return response.json()
+
+    def process(self, data, **fields):
+        return self.wait(self.submit(data, **fields))
+
+    def job(self, job, wait=0):
+        response = self.get(f"jobs/{job['id']}/", params={"wait": wait})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def wait(self, job):
+        """The job, once it has ended or is stopped."""
+        deadline = time.monotonic() + PATIENCE
+        while (job := self.job(job, wait=10))["status"] in ("queued", "running"):
+            assert time.monotonic() < deadline, (job, self.service.output)
+        return job
+
+    def act(self, job, action, **fields):
+        response = self.post(f"jobs/{job['id']}/{action}/", json=fields)
+        assert response.ok, response.text
+        return response.json()
+
+    def result(self, job, name):
+        response = self.get(f"jobs/{job['id']}/results/{name}")
+        assert response.ok, (response.text, self.job(job))
+        return response.content
+
+    def history(self, job):
+        return self.get(f"jobs/{job['id']}/history/").json()
+
+
+class Service:
+    """`docflow serve` on a free port. Keyword arguments are its environment."""
+
+    def __init__(self, folder, **settings):
+        self.folder = Path(folder)
+        self.data = self.folder / "data"
+        self.log = self.folder / "service.log"
+        self.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("DOCFLOW_", "DJANGO_", "DATABASE_URL"))
+            or name in INHERITED_SETTINGS
+        }
+        self.configure(
+            DOCFLOW_DATA_DIR=self.data,
+            DOCFLOW_BIND="127.0.0.1:0",
+            DOCFLOW_WORKERS=2,
+            DOCFLOW_CALLBACK_ALLOW="127.0.0.1",
+        )
+        self.configure(**settings)
+        self.launchers = []
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.log.touch()
+        self.own_database = None
+        if "DATABASE_URL" not in settings and os.environ.get("DATABASE_URL", "")[:6] == "mysql:":
+            self._create_database(os.environ["DATABASE_URL"])
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.close()
+            raise
+
+    def __exit__(self, *_):
+        self.close()
+
+    @property
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def configure(self, **settings):
+        """Settings for whatever is started from now on."""
+        self.environment |= {name: str(value) for name, value in settings.items()}
+
+    def start(self):
+        """Start, or start again on the same port, and return when every worker is warm."""
+        earlier = len(self.output)
+        launcher = self._launch("serve")
+
+        def welcome():
+            assert launcher.poll() is None, self.output
+            return re.search(r"(?s)docflow is at (\S+)/ .*curl.*\n", self.output[earlier:])
+
+        self.welcome, self.url = eventually(welcome).group(0, 1)
+        self.configure(DOCFLOW_BIND=urlsplit(self.url).netloc)
+        if token := re.search(r"API token: (\S+)", self.welcome):
+            self.api = Api(self, {"token": token[1]})
+            self.password = re.search(r"Password: +(\S+)", self.welcome)[1]
+        self._wait_for_workers(launcher, int(self.environment["DOCFLOW_WORKERS"]))
+        self.api.get("/healthz")
+        return self
+
+    def start_worker(self, **settings):
+        """`docflow worker` with one worker, for the same database. Returns its process."""
+        launcher = self._launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
+        self._wait_for_workers(launcher, int(settings.get("DOCFLOW_WORKERS", 1)))
+        return launcher
+
+    def stop(self):
+        """Shut down cleanly, as Ctrl-C does. Returns the exit statuses."""
+        for launcher in self.launchers:
+            launcher.terminate()
+        statuses = [launcher.wait(PATIENCE) for launcher in self.launchers]
+        self.launchers = []
+        return statuses
+
+    def kill(self):
+        """kill -9 every process at once."""
+        processes = self.processes()
+        for number in (signal.SIGSTOP, signal.SIGKILL):  # so that none sees another die
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.send_signal(number)
+        for launcher in self.launchers:
+            launcher.wait()
+        self.launchers = []
+        eventually(lambda: not any(map(is_running, processes)))
+
+    def close(self):
+        self.kill()
+        if self.own_database:
+            self.sql(f"DROP DATABASE {self.own_database}")
+
+    def processes(self):
+        return [process for launcher in self.launchers for process in _family(launcher)]
+
+    def workers(self):
+        """The worker processes that are warm."""
+        pids = {pid for (pid,) in self.sql("SELECT pid FROM workers_worker")}
+        return [process for process in self.processes() if process.pid in pids]
+
+    def engines(self):
+        return [engine for worker in self.workers() for engine in worker.children()]
+
+    def command(self, *words, **settings):
+        """Run another `docflow` command with this service's settings."""
+        return subprocess.run(
+            [sys.executable, "-m", "docflow", *words],
+            env=self._environment(settings),
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+    def add_client(self, name, *options):
+        done = self.command("client", "add", name, *options)
+        assert done.returncode == 0, done.stderr
+        return Api(self, json.loads(done.stdout))
+
+    def log_in(self, username="admin", password=None):
+        """A browser's session with the admin. POSTs carry their CSRF token."""
+        session = requests.Session()
+        session.trust_env = False
+        session.headers["Connection"] = "close"
+        login = f"{self.url}/admin/login/"
+        session.get(login)
+        session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
+        session.post(login, {"username": username, "password": password or self.password})
+        assert "sessionid" in session.cookies
+        session.headers["X-CSRFToken"] = session.cookies["csrftoken"]
+        return session
+
+    def sql(self, statement):
+        """Run a statement as an operator would, and return its rows."""
+        with closing(self._connect()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            rows = list(cursor.fetchall())
+            connection.commit()
+            return rows
+
+    def _connect(self):
+        url = urlsplit(self.environment.get("DATABASE_URL", ""))
+        if url.scheme != "mysql":
+            return sqlite3.connect(self.data / "docflow.sqlite3", timeout=PATIENCE)
+        import MySQLdb
+
+        return MySQLdb.connect(
+            host=url.hostname,
+            port=url.port or 3306,
+            user=unquote(url.username or ""),
+            password=unquote(url.password or ""),
+            database=url.path.lstrip("/"),
+        )
+
+    def _create_database(self, server_url):
+        server, name = urlsplit(server_url), f"docflow_test_{secrets.token_hex(6)}"
+        self.configure(DATABASE_URL=server._replace(path="/").geturl())
+        self.sql(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
+        self.configure(DATABASE_URL=server._replace(path=f"/{name}").geturl())
+        self.own_database = name
+
+    def _environment(self, settings):
+        return self.environment | {name: str(value) for name, value in settings.items()}
+
+    def _launch(self, command, **settings):
+        with self.log.open("ab") as log:
+            launcher = subprocess.Popen(
+                [sys.executable, "-m", "docflow", command],
+                env=self._environment(settings),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        self.launchers.append(launcher)
+        return launcher
+
+    def _wait_for_workers(self, launcher, count):
+        def are_warm():
+            assert launcher.poll() is None, self.output
+            time.sleep(0.1)
+            return len(set(self.workers()) & set(_family(launcher))) >= count
+
+        eventually(are_warm)
+
+
+def _family(launcher):
+    if launcher.poll() is not None:
+        return []
+    parent = psutil.Process(launcher.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+@dataclass
+class Callback:
+    method: str
+    path: str
+    headers: Message
+    body: bytes
+
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def parts(self):
+        """The parts of a multipart body by name, in order."""
+        head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
+        message = email.message_from_bytes(head + self.body, policy=email.policy.HTTP)
+        return {
+            part.get_param("name", header="Content-Disposition"): part
+            for part in message.iter_parts()
+        }
+
+    @property
+    def form(self):
+        """Text parts as text, and files as bytes."""
+        return {name: part.get_content() for name, part in self.parts.items()}
+
+
+class Receiver:
+    """A callback receiver on loopback. Set `status` and `answer`; clear `awake` to make it hang."""
+
+    def __init__(self, status=200):
+        self.status, self.answer, self.headers = status, b"", {}
+        self.calls = []
+        self.awake = threading.Event()
+        self.awake.set()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _ReceiverHandler)
+        self._server.receiver = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/callback"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.awake.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def wait(self, count=1):
+        """The `count`th call, once it has come."""
+        eventually(lambda: len(self.calls) >= count)
+        return self.calls[count - 1]
+
+
+class _ReceiverHandler(BaseHTTPRequestHandler):
+    def answer(self):
+        receiver = self.server.receiver
+        status = receiver.status
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        receiver.calls.append(Callback(self.command, self.path, self.headers, body))
+        receiver.awake.wait()
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in {"Content-Length": len(receiver.answer), **receiver.headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(receiver.answer)
+
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = answer
+
+    def log_message(self, *_):
+        pass
