@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import mmap
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +63,7 @@ class PdfDocument(Document):
     def _open(self) -> None:
         self._handles.close()
         self._pages_loaded = 0
+        self._judged: dict[Hashable, bool] = {}
         self._pdfium = self._handles.enter_context(self._open_with_pdfium())
         self._pikepdf = self._handles.enter_context(self.as_pdf())
         self._pages = list(self._pikepdf.pages) if len(self._pdfium) <= limits.MAX_PAGES else []
@@ -147,7 +148,7 @@ class PdfDocument(Document):
         trust_text: bool = False,
     ) -> Page:
         with self._page(number) as (page, structure):
-            reader = PageReader(page, structure, number, languages, drawings)
+            reader = PageReader(page, structure, number, languages, drawings, self._judged)
             return reader.read_own_text() if trust_text else reader.read()
 
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:

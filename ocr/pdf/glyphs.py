@@ -37,6 +37,9 @@ _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
 _PIECE = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
 PIECES = re.compile(f"{_SPACED_LETTERS}|{_PIECE}")
+# Latin, Greek and Cyrillic letters and common signs: no accent on its own, ligature or space.
+PLAIN = re.compile("[!-_a-~£§©°±À-ɏΑ-ѿ‐-‧€]+")
+NO_GAPS = [0.0]
 LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
 UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -112,7 +115,7 @@ class Characters:
         self._handle = calls.handle_of(text_page)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
         self._text = self._read_text(text_page)
-        self._boxes = self._read_boxes()
+        self._boxes = self._read_boxes(text_page)
         self._edges: dict[int, Edges] = {}
         self._fonts: dict[calls.Handle, fonts.Font] = {}
 
@@ -126,11 +129,11 @@ class Characters:
         codes = map(calls.char_code, repeat(self._handle), range(self._count))
         return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
 
-    def _read_boxes(self) -> list[float]:
+    def _read_boxes(self, text_page: raw.FPDF_TEXTPAGE) -> list[float]:
         boxes = (ctypes.c_float * (4 * self._count))()
-        first = ctypes.addressof(boxes)
-        places = range(first, first + 16 * self._count, 16)
-        list(map(calls.char_box, repeat(self._handle), range(self._count), places))
+        places = map(ctypes.byref, repeat(boxes), range(0, ctypes.sizeof(boxes), 16))
+        page = ctypes.byref(text_page.contents)
+        list(map(calls.char_box, repeat(page), range(self._count), places))
         return memoryview(boxes).cast("B").cast("f").tolist()  # type: ignore[return-value]
 
     def _edges_for(self, direction: int) -> Edges:
@@ -141,6 +144,7 @@ class Characters:
     def pieces(self) -> list[Piece]:
         pieces: list[Piece] = []
         page, char_object, current = self._handle, calls.char_object, None
+        is_plain = PLAIN.fullmatch
         for match in PIECES.finditer(self._text):
             first, stop = match.span()
             handle = char_object(page, first)
@@ -154,15 +158,9 @@ class Characters:
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
             text = match[0]
-            inner = gaps[first : stop - 1] or (0.0,)
             # Most pieces are one plain word, and need nothing looked up.
-            if (
-                plain
-                and max(inner) < widest
-                and min(inner) > narrowest
-                and (text.isalnum() or (text.isprintable() and " " not in text and "`" not in text))
-                and text.isascii()
-            ):
+            inner = sorted(gaps[first : stop - 1]) or NO_GAPS
+            if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
                 start = starts[first]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
                 pieces.append(Piece(text, start, ends[stop - 1], top, bottom, style, spaced))

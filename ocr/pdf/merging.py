@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 
 from ocr.order import arrange
 from ocr.page import Box, Line, Page, Word
-from ocr.pdf.geometry import Matrix, turning
+from ocr.pdf.geometry import Matrix, common, turning
 from ocr.pdf.words import FRAGMENT_GAP
 
+SAME_PLACE = 3.0  # points
 BAND = 20.0  # points; words are looked up by the bands of the page that they cross
 
 
@@ -17,8 +18,15 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
     shift = Matrix(e=region.left, f=region.top)
     _move(picture, lambda box: shift.box(*box))
     page.lines += _fragments(_without_doubles(picture.lines, page.words))
-    page.rules += picture.rules
-    page.marks += picture.marks
+    # The pixels also show the rules and marks that the page draws over the region.
+    drawn = [box.grown(SAME_PLACE) for box in (*page.rules, *(mark.box for mark in page.marks))]
+    drawn = [box for box in drawn if common(box, region)]
+
+    def is_new(box: Box) -> bool:
+        return not any(other.contains(box[:2]) and other.contains(box[2:]) for other in drawn)
+
+    page.rules += filter(is_new, picture.rules)
+    page.marks += [mark for mark in picture.marks if is_new(mark.box)]
     page.warnings += picture.warnings
     page.languages += [code for code in picture.languages if code not in page.languages]
 

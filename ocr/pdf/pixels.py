@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ctypes import cast
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageChops, JpegImagePlugin
+from PIL import Image, ImageChops
 from pypdfium2 import raw
 
 from ocr import limits
@@ -69,6 +69,14 @@ class Camera:
         with hiding(self._objects.texts + paths):
             return self._render(region, scale)
 
+    def fingerprint(self, region: Box) -> tuple[tuple[Box, int], ...]:
+        """The same for regions that show the same images in the same places."""
+        images = (image for image in self._objects.images if common(image.box, region))
+        return tuple((image.box, hash(bytes(self._wrapped(image).get_data()))) for image in images)
+
+    def _wrapped(self, image: Placed) -> pdfium.PdfImage:
+        return pdfium.PdfObject(cast(image.handle, raw.FPDF_PAGEOBJECT), self._page)
+
     def shows(self, texts: list[calls.Handle]) -> bool:
         """Whether the page looks any different without these text objects."""
         region, scale = self._view.box, 600 / max(self._view.width, self._view.height)
@@ -110,7 +118,7 @@ class Camera:
             or not self._structure.is_plain_image(width, height)
         ):
             return None
-        image = _decode(pdfium.PdfObject(cast(placed.handle, raw.FPDF_PAGEOBJECT), self._page))
+        image = _decode(self._wrapped(placed))
         if image is None:
             return None
         if (transposition := TRANSPOSITIONS[signs]) is not None:
@@ -147,11 +155,14 @@ def _signs(matrix: Matrix) -> tuple[int, int, int, int]:
 
 
 def _decode(image: pdfium.PdfImage) -> Image.Image | None:
+    # Not through `Image.open`, whose own limit on pixels is not the one that applies here.
+    from PIL.JpegImagePlugin import JpegImageFile
+
     try:
         if image.get_filters()[-1:] != ["DCTDecode"]:
             decoded = image.get_bitmap().to_pil()
             return decoded.copy() if decoded.mode == "L" else decoded.convert("L")
-        jpeg = JpegImagePlugin.JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
+        jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
         if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
             return None
         jpeg.draft("L", None)  # skips the colour planes

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from difflib import SequenceMatcher
-from functools import cached_property
+from collections.abc import Hashable, Sequence
+from difflib import Hashable, SequenceMatcher
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -55,13 +54,24 @@ class PageReader:
         number: int,
         languages: Sequence[str],
         with_drawings: bool,
+        judged: dict[Hashable, bool],
     ) -> None:
         self._page, self._structure, self._number = page, structure, number
         self._languages, self._with_drawings = languages, with_drawings
+        self._judged = judged  # whether the pictures met so far in the document are writing
+        self._look()
+
+    def _look(self) -> None:
+        page, structure = self._page, self._structure
         self._turn = 0
         self._view = View.of(_visible_box(page), page.get_rotation(), structure.unit)
-        self._objects = Objects(page, self._view)
+        self._list_objects()
         self._pieces = words.on_page(read_pieces(page, structure.spell_glyph), self._view)
+
+    def _list_objects(self) -> None:
+        self._objects = Objects(self._page, self._view)
+        self._images = [image.box for image in self._objects.images]
+        self._loaded_camera: Camera | None = None
 
     def read_own_text(self) -> Page:
         self._turn_upright(self._pieces)
@@ -70,14 +80,14 @@ class PageReader:
     def read(self) -> Page:
         shown, hidden = self._split_hidden()
         trusted, unusable = self._split_garbage(shown)
-        if self._is_scan(trusted):
+        if self._is_scan(trusted, unusable):
             page = self._read_as_scan(trusted, unusable)
         else:
             page = self._read_as_digital(trusted, unusable, hidden)
         if hidden and not unusable and _is_worse(page, hidden):
-            # The first reading joined pieces in place, so they are fetched again.
-            again = PageReader(self._page, self._structure, self._number, (), self._with_drawings)
-            page = again.read_own_text()
+            # The first reading turned the view and joined pieces in place.
+            self._look()
+            page = self.read_own_text()
             page.warnings.append(self._notice("old_ocr_kept"))
             return page
         page.replaces_text = bool(hidden or unusable)
@@ -96,7 +106,7 @@ class PageReader:
             "damaged_page": self._structure.damaged,
         }
         notices = [self._notice(code) for code, happened in events.items() if happened]
-        if "_camera" in vars(self) and self._camera.reduced:
+        if self._loaded_camera and self._loaded_camera.reduced:
             notices.append(limits.reduced(self._number))
         return notices
 
@@ -150,16 +160,14 @@ class PageReader:
 
     # Which way to read
 
-    @cached_property
-    def _images(self) -> list[Box]:
-        return [image.box for image in self._objects.images]
-
-    @cached_property
+    @property
     def _is_covered(self) -> bool:
         visible = (common(image, self._view.box) for image in self._images)
         return sum(box.area for box in visible if box) >= SCAN_SHARE * self._view.box.area
 
-    def _is_scan(self, trusted: list[Piece]) -> bool:
+    def _is_scan(self, trusted: list[Piece], unusable: list[Piece]) -> bool:
+        if unusable and not self._is_covered:
+            return False  # garbage still says where the words are, and which way up
         if not trusted:
             if self._pieces or self._images or self._outlines():
                 return True
@@ -177,19 +185,20 @@ class PageReader:
     def _read_as_scan(self, trusted: list[Piece], unusable: list[Piece]) -> Page:
         grey = self._camera.take(self._view.box, _fonts(unusable), outlines=bool(self._outlines()))
         scan = self._recognise(grey, self._view.box, whole=True)
-        self._with_drawings = False  # the pixels showed them
         merging.add_stamps(scan, self._digital(trusted))
         return scan
 
     def _read_as_digital(
         self, trusted: list[Piece], unusable: list[Piece], hidden: list[Piece]
     ) -> Page:
-        self._turn_upright(trusted)
+        self._turn_upright(trusted + unusable)
         page = self._digital(trusted)
         pictures = regions.picture_regions(self._images, self._view.box)
-        wanted = [region for region in pictures if self._is_writing(region, outlines=False)]
+        wanted = [region for region in pictures if self._is_picture_of_writing(region)]
         wanted += [region for region in self._outlines() if self._is_writing(region, outlines=True)]
-        wanted += [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
+        lost = [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
+        # Most of a page is better read in one go than a paragraph at a time.
+        wanted += [Box.around(lost)] if len(lost) > len(trusted) else lost
         for outline, _ in clusters(wanted, REGION_REACH):
             if region := common(outline, self._view.box):
                 merging.add_picture(page, self._read_region(region, _fonts(unusable)), region)
@@ -201,9 +210,7 @@ class PageReader:
         self._turn = words.upright_turn(pieces, self._view)
         if self._turn:
             self._view = self._view.turned(self._turn)
-            self._objects = Objects(self._page, self._view)
-            for stale in ("_images", "_camera"):
-                vars(self).pop(stale, None)
+            self._list_objects()
 
     def _digital(self, pieces: list[Piece]) -> Page:
         """The page as its own objects describe it, with its lines still in fragments."""
@@ -222,11 +229,13 @@ class PageReader:
 
     # Pixels. Their libraries take longer to load than a digital document takes to read.
 
-    @cached_property
+    @property
     def _camera(self) -> Camera:
         from ocr.pdf.pixels import Camera
 
-        return Camera(self._page, self._structure, self._objects, self._view)
+        if self._loaded_camera is None:
+            self._loaded_camera = Camera(self._page, self._structure, self._objects, self._view)
+        return self._loaded_camera
 
     def _has_writing(self, *, outlines: bool) -> bool:
         from ocr.pdf.lettering import has_writing
@@ -237,6 +246,13 @@ class PageReader:
         from ocr.pdf.lettering import is_writing
 
         return is_writing(self._camera.glance(region, outlines=outlines))
+
+    def _is_picture_of_writing(self, region: Box) -> bool:
+        """A letterhead or background is on every page, and is judged once."""
+        key = (region, self._camera.fingerprint(region))
+        if key not in self._judged:
+            self._judged[key] = self._is_writing(region, outlines=False)
+        return self._judged[key]
 
     def _read_region(self, region: Box, fonts: set[calls.Handle]) -> Page:
         outlines = any(common(region, outline) for outline in self._outlines())

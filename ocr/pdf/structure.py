@@ -49,7 +49,7 @@ class Structure:
         content = self._unpacked(stream)
         size = len(content)
         limits.check_content(size)
-        if b"Do" not in content or depth > DEEPEST_FORM:
+        if "/XObject" not in resources or depth > DEEPEST_FORM:
             return size
         xobjects = _dictionary(resources, "/XObject")
         for name, count in Counter(PAINTED.findall(content)).items():

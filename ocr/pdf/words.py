@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -23,6 +24,10 @@ FIRST_IDEOGRAPH = "\u3001"
 IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
 
 UPRIGHT_SHARE = 0.75  # of a page's words that must be sideways for the page to be turned
+
+
+# Twice as fast as calling `Box`, whose constructor is written in Python.
+_box: Callable[[tuple[float, ...]], Box] = partial(tuple.__new__, Box)
 
 
 def upright_turn(pieces: list[Piece], view: View) -> int:
@@ -154,7 +159,7 @@ def _words(run: list[Piece], matrix: Matrix, turn: int) -> list[Word]:
         unit = matrix.scale
     else:
         boxes = [
-            Box(p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y)
+            _box((p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y))
             for p in run
         ]
     return [
