@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from difflib import Hashable, SequenceMatcher
+from difflib import SequenceMatcher
 from statistics import fmean
 from typing import TYPE_CHECKING
 
