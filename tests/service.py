@@ -17,7 +17,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -239,6 +239,14 @@ class Service:
             rows = list(cursor.fetchall())
             connection.commit()
             return rows
+
+    @contextmanager
+    def writes_blocked(self):
+        """Meanwhile no process of the service is in the middle of a write to SQLite."""
+        with closing(self._connect()) as connection:
+            if isinstance(connection, sqlite3.Connection):
+                connection.execute("BEGIN IMMEDIATE")
+            yield
 
     def _connect(self):
         url = urlsplit(self.environment.get("DATABASE_URL", ""))

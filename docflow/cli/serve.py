@@ -95,7 +95,7 @@ def _welcome(address: str, first: FirstLogin | None) -> str:
             f"  For another token:  {_command('docflow', 'client', 'add', 'NAME')}",
         ]
     token = first.token if first else "$DOCFLOW_TOKEN"
-    upload = shlex.quote(f"file=@{SAMPLE}")
+    upload, url = shlex.quote(f"file=@{SAMPLE}"), f"{address}/api/v1/jobs/?wait=60"
     return "\n".join(
         [
             f"docflow is at {address}/ (data in {settings.DATA_DIR})",
@@ -103,7 +103,7 @@ def _welcome(address: str, first: FirstLogin | None) -> str:
             *access,
             "",
             "Try it:" if first else "Try it, with your token in DOCFLOW_TOKEN:",
-            f'  curl -H "Authorization: Bearer {token}" -F {upload} "{address}/api/v1/jobs/?wait=60"',
+            f'  curl -H "Authorization: Bearer {token}" -F {upload} "{url}"',
             "",
         ]
     )

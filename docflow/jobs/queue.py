@@ -19,6 +19,7 @@ from ocr import Notice
 
 logger = logging.getLogger(__name__)
 
+CLAIM_ORDER = ("rank", "job_id", "id")  # as in the index, or every claim would sort the queue
 MOST_PAGES_IN_A_TASK = 16
 # A task takes this share of the pages left, so the last are single pages and all cores end level.
 SHARE_OF_PAGES_LEFT = 1 / 16
@@ -38,7 +39,7 @@ class Progress:
 
 def claim(worker: str) -> Task | None:
     """Lease the first task of the oldest job with the largest priority."""
-    queue = Task.objects.filter(queue=DOCUMENT_QUEUE).order_by("rank", "job_id", "id")
+    queue = Task.objects.filter(queue=DOCUMENT_QUEUE).order_by(*CLAIM_ORDER)
     while claimed := leases.claim(queue, worker):
         task = claimed[0]
         job = Job.objects.select_related("document").filter(pk=task.job_id).first()

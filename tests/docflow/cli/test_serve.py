@@ -1,0 +1,106 @@
+"""Starting, stopping and killing the whole service."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests import faults
+from tests.printing import LETTER, typeset
+from tests.service import Service, eventually, is_running
+
+
+def test_the_printed_curl_line_works_on_the_bundled_sample(service):
+    words = shlex.split(re.search(r"curl .*", service.welcome)[0])
+    _, _, header, _, upload, url = words
+    sample = Path(upload.removeprefix("file=@")).read_bytes()
+
+    job = requests.post(url, headers=dict([header.split(": ")]), files={"file": sample}).json()
+
+    assert (words[1], words[3]) == ("-H", "-F")
+    assert job["status"] == "done"
+    assert len(service.api.result(job, "text.txt").split()) > 20
+
+
+def test_work_survives_kill_9_and_a_clean_shutdown(tmp_path, gate, receiver):
+    with Service(tmp_path, DOCFLOW_WORKERS=1, **faults.SETTINGS) as service:
+        api = service.api
+        job = api.submit(typeset(LETTER, gate.page, LETTER), callback_url=receiver.url)
+        gate.wait()
+
+        service.kill()
+        service.start()
+        gate.wait(2)
+        processes = service.processes()
+        assert service.stop() == [0]
+        eventually(lambda: not any(map(is_running, processes)))
+        gate.open()
+        service.start()
+
+        assert receiver.wait().json()["data"]["status"] == "done"
+        assert api.result(job, "text.txt").decode().count(LETTER[0]) == 2
+        reads = [one for one in api.history(job)["attempts"] if one["step"] == "read"]
+        assert [(one["activity"][-1], one["number"], one["outcome"]) for one in reads] == [
+            ("1", 1, "done"),
+            ("2", 1, "failed"),
+            ("2", 2, "interrupted"),
+            ("2", 2, "done"),
+            ("3", 1, "done"),
+        ]
+        assert service.output.count(service.password) == 1
+        assert service.output.count(api.credentials["token"]) == 2  # both in the first welcome
+
+
+def test_workers_can_run_apart_from_the_server(tmp_path):
+    with Service(tmp_path, DOCFLOW_WORKERS=0) as service:
+        job = service.api.submit(typeset(LETTER), outputs="text")
+        assert service.api.get("/healthz").status_code == 503
+
+        service.start_worker()
+
+        assert service.api.wait(job)["status"] == "done"
+        assert service.api.get("/healthz").status_code == 200
+
+        processes = service.processes()
+        for launcher in service.launchers:
+            launcher.kill()
+        eventually(lambda: not any(map(is_running, processes)))
+
+
+def test_a_later_start_says_how_to_reset_the_login(tmp_path):
+    with Service(tmp_path, DOCFLOW_WORKERS=0) as service:
+        service.kill()
+        service.start()
+        line = re.search(r"To reset the login: (.*)", service.welcome)[1]
+
+        subprocess.run(
+            line,
+            shell=True,
+            env=service.environment,
+            input=b"a new password\n" * 2,
+            start_new_session=True,  # with no terminal, the prompt reads standard input
+            capture_output=True,
+            check=True,
+        )
+
+        assert service.log_in(password="a new password").get(f"{service.url}/admin/").ok
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "named"),
+    [
+        ("worker", {"DOCFLOW_SECRET_KEY": "another"}, "DOCFLOW_SECRET_KEY"),
+        ("serve", {}, "DOCFLOW_BIND"),  # the running service has the port
+        ("serve", {"DOCFLOW_WORKERS": "many"}, "DOCFLOW_WORKERS"),
+        ("serve", {"DOCFLOW_OPEN_NETWORKS": "10.0.0.0/8"}, "network=client"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_named_in_one_line(service, command, settings, named):
+    done = service.command(command, **settings)
+
+    assert done.returncode == 1
+    assert named in done.stderr
+    assert len(done.stderr.splitlines()) == 1

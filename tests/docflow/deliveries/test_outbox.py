@@ -1,0 +1,85 @@
+import pytest
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from docflow.deliveries import outbox
+from docflow.deliveries.messages import SignedJson
+from docflow.deliveries.models import Delivery, Try
+from tests.service import Receiver
+
+
+@pytest.fixture
+def post(owner, receiver):
+    return lambda **options: outbox.post(1, owner.pk, receiver.url, SignedJson("{}"), **options)
+
+
+def send_next():
+    delivery = outbox.claim(busy_receivers=[])
+    outbox.send(delivery)
+    delivery.refresh_from_db()
+    return delivery
+
+
+def test_retries_start_at_30_seconds_and_stay_within_5_minutes_for_ever(post, receiver):
+    receiver.status, receiver.answer = 500, b"the disk is full"
+    post()
+    gaps = []
+    for _ in range(outbox.TRIES_KEPT + 2):
+        gaps.append((send_next().due_at - timezone.now()).total_seconds())
+        assert outbox.claim([]) is None
+        Delivery.objects.update(due_at=Now())
+
+    assert 20 < gaps[0] <= 30
+    assert 200 < max(gaps) < 300
+    assert Try.objects.filter(status=500, answer="the disk is full").count() == outbox.TRIES_KEPT
+
+
+def test_the_more_urgent_jobs_delivery_goes_first(post):
+    usual, urgent = post(), post(priority=3)
+    assert [outbox.claim([]), outbox.claim([]), outbox.claim([])] == [urgent, usual, None]
+
+
+def test_a_dead_senders_delivery_is_claimed_again(post):
+    delivery = post()
+    outbox.claim([])
+    Delivery.objects.update(due_at=Now())
+    assert outbox.claim([]) == delivery
+
+
+def test_a_message_that_alone_is_refused_is_not_resent_at_every_success(post, receiver):
+    refused = post()
+    for _ in range(4):
+        receiver.status = 400
+        while waiting := outbox.claim([]):
+            outbox.send(waiting)
+        receiver.status = 200
+        post()
+        send_next()
+
+    assert refused.tries.count() == 2
+
+
+def test_a_redirect_is_not_followed(post, receiver):
+    with Receiver() as elsewhere:
+        receiver.status, receiver.headers = 307, {"Location": elsewhere.url}
+        post()
+        assert (send_next().state, elsewhere.calls) == ("waiting", [])
+
+
+def test_the_address_is_checked_again_when_sending(post, receiver, settings):
+    post()
+    settings.CALLBACK_ALLOW = []
+
+    assert "DOCFLOW_CALLBACK_ALLOW" in send_next().tries.get().answer
+    assert receiver.calls == []
+
+
+def test_a_receiver_that_never_answers_is_cut_off(post, receiver, settings):
+    settings.CALLBACK_TIMEOUT = 0.2
+    receiver.awake.clear()
+    post()
+
+    delivery = send_next()
+
+    assert delivery.state == "waiting"
+    assert "did not answer in time" in delivery.tries.get().answer
