@@ -53,7 +53,9 @@ def check(folder: Path, row: dict[str, str]) -> tuple[list[str], float, float]:
         status, printed, megabytes = process(path, row["password"], out)
         seconds = time.perf_counter() - start
         if row["expect"] == "refuse":
-            faults = [] if status == 1 and "Traceback" not in printed else ["not refused cleanly"]
+            # A crash ends with status 1 too, but names an exception where a refusal gives advice.
+            crashed = any(sign in printed for sign in ("Traceback", "Error:", "crashed"))
+            faults = [] if status == 1 and not crashed else ["not refused cleanly"]
         else:
             faults = [printed.strip()[-300:]] if status else faults_in(Path(out, path.stem), row)
     if seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:

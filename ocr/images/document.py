@@ -28,7 +28,16 @@ Image.MAX_IMAGE_PIXELS = None
 
 Tag = ExifTags.Base
 THUMBNAIL_FLAG = 1
-DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error)
+DECODING_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    EOFError,
+    TypeError,
+    KeyError,
+    RuntimeError,
+    struct.error,
+)
 
 ANIMATED = Notice("first_frame_only", "The image has several frames, and only the first was read.")
 
@@ -83,7 +92,8 @@ class ImageDocument(Document):
         return frame
 
     def _tiff_frames(self) -> list[Frame]:
-        found, size = [], self.path.stat().st_size
+        found: list[Frame] = []
+        size = self.path.stat().st_size
         for position in count():
             limits.check_pages(position)
             tags = self._image.tag_v2  # type: ignore[attr-defined]

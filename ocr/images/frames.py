@@ -1,7 +1,7 @@
 """What an image's header says about each page, and its pixels as a viewer shows them."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PIL import ExifTags, Image
 
@@ -95,8 +95,8 @@ def flattened(image: Image.Image) -> Image.Image:
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow would clip deep grey to white. Scanners fill 10, 12 or 16 of the bits."""
     deep = image if image.mode in ("I", "F") else image.convert("I")
-    brightest = max(deep.getextrema()[1], 1)  # type: ignore[type-var]
-    white = 2 ** math.ceil(math.log2(brightest + 1)) - 1 if deep.mode == "I" else brightest  # type: ignore[operator]
+    brightest = max(cast(float, deep.getextrema()[1]), 1)
+    white = 2 ** math.ceil(math.log2(brightest + 1)) - 1 if deep.mode == "I" else brightest
     grey = deep.point(lambda value: value * (255 / white)).convert("L")
     # Pillow applies a TIFF's "zero is white" to eight bits and fewer only.
     inverted = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0

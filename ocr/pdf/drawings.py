@@ -33,7 +33,7 @@ def find_rules(shapes: list[Shape], images: list[Box], shades: list[Box], page: 
     """Level and plumb lines, however they were drawn, with the parts of each joined."""
     # Some writers draw a rule by stretching an image of one pixel.
     parts = [box for box in images if _thickness(box) <= THICKEST_RULE]
-    white = []
+    white: list[Box] = []
     for shape in shapes:
         if shape.stroke is not None and (shape.boxlike or not shape.curved):
             half = min(max(shape.line_width, 0.2), THICKEST_RULE) / 2

@@ -118,7 +118,11 @@ class Camera:
             or not self._structure.is_plain_image(width, height)
         ):
             return None
-        image = _decode(self._wrapped(placed))
+        try:
+            image = _decode(self._wrapped(placed))
+        except (OSError, SyntaxError, pdfium.PdfiumError):
+            self._structure.damaged = True
+            return None  # PDFium's renderer makes what it can of it
         if image is None:
             return None
         if (transposition := TRANSPOSITIONS[signs]) is not None:
@@ -158,18 +162,15 @@ def _decode(image: pdfium.PdfImage) -> Image.Image | None:
     # Not through `Image.open`, whose own limit on pixels is not the one that applies here.
     from PIL.JpegImagePlugin import JpegImageFile
 
-    try:
-        if image.get_filters()[-1:] != ["DCTDecode"]:
-            decoded = image.get_bitmap().to_pil()
-            return decoded.copy() if decoded.mode == "L" else decoded.convert("L")
-        jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
-        if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
-            return None
-        jpeg.draft("L", None)  # skips the colour planes
-        jpeg.load()
-        return jpeg if jpeg.mode == "L" else jpeg.convert("L")
-    except (OSError, SyntaxError, pdfium.PdfiumError):
-        return None  # PDFium's renderer makes what it can of a damaged image
+    if image.get_filters()[-1:] != ["DCTDecode"]:
+        decoded = image.get_bitmap().to_pil()
+        return decoded.copy() if decoded.mode == "L" else decoded.convert("L")
+    jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
+    if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
+        return None
+    jpeg.draft("L", None)  # skips the colour planes
+    jpeg.load()
+    return jpeg if jpeg.mode == "L" else jpeg.convert("L")
 
 
 def _on_sheet(image: Image.Image, place: Box, sheet: Box) -> Image.Image:

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Stream
@@ -21,7 +22,7 @@ class Structure:
         self._page = page.obj
         self._resources = _dictionary(self._page, "/Resources")
         self._form_sizes: dict[tuple[int, int], int] = {}
-        self.damaged = False  # known after `check_limits`
+        self.damaged = False  # whether something that the page draws was found lost or corrupt
 
     @property
     def unit(self) -> float:
@@ -54,6 +55,7 @@ class Structure:
         xobjects = _dictionary(resources, "/XObject")
         for name, count in Counter(PAINTED.findall(content)).items():
             xobject = xobjects.get(_name(name))
+            self.damaged |= xobject is None and name.isalnum()
             if isinstance(xobject, Stream):
                 size += count * (COST_OF_PAINTING + self._xobject_size(xobject, resources, depth))
                 limits.check_content(size)
@@ -87,7 +89,7 @@ class Structure:
     def spell_glyph(self, font_name: str, code: int) -> str:
         """What a glyph's name spells. PDFium does not know names such as f_f_i."""
         for font in _fonts(self._resources):
-            if str(font.get("/BaseFont", "/"))[1:].endswith(font_name):
+            if _spelt(font.get("/BaseFont")).endswith(font_name):
                 letters = _differences(font).get(code, "").partition(".")[0].split("_")
                 if all(len(letter) == 1 for letter in letters):
                     return "".join(letters)
@@ -110,7 +112,7 @@ class Structure:
 
 def _unpacked_by_qpdf(stream: Object) -> bytes:
     before = pikepdf.settings.qpdf_limit_errors()
-    previous = pikepdf.settings.set_qpdf_limits(
+    previous: dict[str, Any] = pikepdf.settings.set_qpdf_limits(
         flate_max_memory=limits.MAX_CONTENT_BYTES, run_length_max_memory=limits.MAX_CONTENT_BYTES
     )
     try:
@@ -131,9 +133,14 @@ def _name(token: bytes) -> str:
     return "/" + unescaped.decode(errors="replace")
 
 
+def _spelt(name: Object | None) -> str:
+    """A name, which need not be UTF-8."""
+    return bytes(name).decode("latin-1") if isinstance(name, Name) else ""
+
+
 def _filters(stream: Object) -> list[str]:
     filters = stream.get("/Filter", Array())
-    return [str(name) for name in (filters if isinstance(filters, Array) else [filters])]
+    return [_spelt(name) for name in (filters if isinstance(filters, Array) else [filters])]
 
 
 def _pixels(image: Object) -> tuple[int, int]:
@@ -163,6 +170,6 @@ def _differences(font: Object) -> dict[int, str]:
         if isinstance(entry, int):
             code = entry
         elif isinstance(entry, Name):
-            names[code] = entry.unparse().decode("latin-1")[1:]
+            names[code] = _spelt(entry)[1:]
             code += 1
     return names

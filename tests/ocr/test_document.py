@@ -62,6 +62,10 @@ def scrambled(pdf, page):
     page.Contents.write(b"not deflated at all", filter=Name.FlateDecode)
 
 
+def lose_image(pdf, page):
+    page.Resources.XObject = Dictionary()
+
+
 def tiff_of_three():
     return saved(picture(), "TIFF", save_all=True, append_images=[picture()] * 2)
 
@@ -78,6 +82,7 @@ REFUSALS = [
     ("truncated_file", lambda: half(tiff_of_three())),
     ("damaged_file", lambda: b"%PDF-1.4\n%%EOF"),
     ("damaged_file", lambda: edited(digital(), scrambled, **AS_IS)),
+    ("damaged_file", lambda: edited(scanned(), lose_image)),
     ("password_required", lambda: locked("secret")),
     ("xfa_form", lambda: edited(digital(), xfa)),
     ("xfa_form", lambda: edited(digital(["Please wait, or get Adobe Reader."]), static_xfa)),

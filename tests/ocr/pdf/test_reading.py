@@ -92,6 +92,14 @@ def test_text_set_over_a_picture_of_itself_is_not_doubled(tmp_path):
     assert page.text == "\n".join(LETTER)
 
 
+def test_a_scan_whose_image_is_corrupt_says_so(tmp_path):
+    def cut(pdf, page):
+        for image in page.Resources.XObject.values():
+            image.write(image.read_raw_bytes()[:2000], filter=pikepdf.Name.DCTDecode)
+
+    assert codes(read(tmp_path, edited(bind([picture()], dpi=200), cut))[0]) == ["damaged_page"]
+
+
 def with_picture(image):
     def draw(canvas):
         canvas.drawString(20, 165, "Before the picture")
