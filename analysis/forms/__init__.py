@@ -4,9 +4,9 @@ Lines are cut into phrases. Interactive fields and checkboxes take their labels 
 phrases are paired by the evidence of their wording, their places and the rules around them.
 """
 
-from analysis.forms import wording
 from analysis.forms.checkboxes import all_marks, checkbox_fields, crosses
 from analysis.forms.evidence import Evidence
+from analysis.forms.grids import note_tables
 from analysis.forms.model import Field
 from analysis.forms.neighbours import Neighbours
 from analysis.forms.pairs import printed_fields
@@ -15,8 +15,7 @@ from analysis.forms.phrases import cut_phrases
 from analysis.forms.widgets import name_buttons, text_widgets, widget_fields
 from analysis.nearby import Nearby
 from analysis.tables import Table
-from analysis.words import identity
-from ocr.page import Box, Line, Page, Word
+from ocr.page import Box, Page, Word
 
 __all__ = ["Field", "find_fields"]
 
@@ -34,23 +33,13 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
         return in_mark or any(word.text in widget.value for widget in filled.touching(centre))
 
     phrases = cut_phrases(paper, skip=is_answer)
-    in_data = {identity(w) for t in tables if _holds_data(t) for c in t.cells for w in c.words}
-    for phrase in phrases:
-        phrase.in_table = identity(phrase.words[0]) in in_data
+    note_tables(phrases, tables)
     evidence = Evidence(paper, Neighbours(page, phrases), phrases)
     fields = list(checkbox_fields(evidence, marks + crosses(evidence, phrases), tables))
     name_buttons(page, fields)
     fields += widget_fields(evidence)
     fields += printed_fields(evidence, phrases)
     return _from_the_top(fields, paper)
-
-
-def _holds_data(table: Table) -> bool:
-    """Whether it is rows of like things, and not a form that is ruled into boxes."""
-    texts = [Line(cell.words).text for cell in table.cells if cell.words and not cell.header]
-    labels = sum(":" in text or wording.names_something(text) for text in texts[:200])
-    is_grid = table.rows > 2 and (table.columns > 2 or table.header_rows > 0)
-    return is_grid and labels < 0.25 * len(texts[:200])
 
 
 def _from_the_top(fields: list[Field], paper: Paper) -> list[Field]:

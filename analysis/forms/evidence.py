@@ -10,10 +10,10 @@ from typing import NamedTuple
 from analysis.forms import wording
 from analysis.forms.neighbours import Neighbours, aligned, flush, level
 from analysis.forms.paper import Paper
-from analysis.forms.phrases import Phrase
+from analysis.forms.phrases import SMALLER, Phrase
+from analysis.words import identity
 from ocr.page import Box
 
-SMALLER = 0.88
 FEWEST_KEYS_OF_A_FORM = 3
 FAR = 12
 
@@ -31,13 +31,16 @@ class Evidence:
         self.on_form = keys >= FEWEST_KEYS_OF_A_FORM
 
     def _is_plain_key(self, phrase: Phrase) -> bool:
-        """Whether it is a key such as only a form has, and not a speaker's name or a lead-in."""
+        """Whether it is a key such as a form has, and as a play or a list of contents has not."""
         if phrase.in_prose or wording.is_clause(phrase.text) or wording.is_caption(phrase.text):
+            return False
+        if (phrase.in_table and not phrase.has_colon) or wording.is_remark(phrase.text):
             return False
         if not (phrase.has_colon or wording.names_something(phrase.text) or self.blank(phrase)):
             return False
-        value = self.near.after(phrase.box)
-        if value and not wording.is_sentence(value.text):
+        value = self._next_to(phrase)
+        is_page_number = value and phrase.leader and value.text.isdecimal() and len(value.text) < 4
+        if value and not wording.is_sentence(value.text) and not is_page_number:
             return True
         return wording.is_stock_label(phrase.text)
 
@@ -50,6 +53,10 @@ class Evidence:
         """What the phrase's own wording says."""
         text = key.text
         if not wording.has_letters(text) or wording.is_caption(text):
+            return -9
+        if not self.on_form and (
+            text.casefold() in ("to", "from", "no") or wording.is_remark(text)
+        ):
             return -9
         if wording.is_stock_label(text):
             odds = 3.0 if key.has_colon else 0.3
@@ -65,7 +72,9 @@ class Evidence:
         odds -= (
             0.8 * text[0].islower() + 4 * key.in_prose + 2 * (text[0] == "(" and ")" not in text)
         )
-        return odds - 3 * (key.in_table and not key.has_colon and not wording.is_total(text))
+        return odds - 3 * (
+            key.in_table and not (key.has_colon or key.leader or wording.is_total(text))
+        )
 
     def _as_value(self, key: Phrase, value: Phrase) -> float:
         if value.has_colon:
@@ -87,21 +96,32 @@ class Evidence:
         if own < -4:
             return
         for value, weigh in (
-            (self.near.after(key.box), self._beside),
+            (self._next_to(key), self._beside),
             (self._under(key), self._below),
             (self.near.above(key.box, 1.2 * key.size), self._above),
         ):
             if value and not value.taken:
                 odds = own + self._as_value(key, value) + weigh(key, value)
+                odds += 1.6 * (key.faces == identity(value.words[0]))
                 if odds > 0:
                     yield Link(odds, key, value)
+
+    def _next_to(self, key: Phrase) -> Phrase | None:
+        value = self.near.after(key.box)
+        # A tax form repeats the number of each line just before the place for its amount.
+        if value and key.leader and value.text == key.words[0].text.rstrip("."):
+            return self.near.after(value.box)
+        return value
 
     def _beside(self, key: Phrase, value: Phrase) -> float:
         distance = (value.box.left - key.box.right) / key.size
         walls = self.paper.walls_between(key.box, value.box)
         blank = self.blank(key)
         odds = 0.0
-        if blank and value.box.left < blank.right + (2 * key.size if key.leader else -key.size):
+        led_to = key.leader and (
+            wording.is_datum(value.text) or value.box.left < key.leader.right + 2 * key.size
+        )
+        if led_to or (blank and value.box.left < blank.right - key.size):
             odds += 2.4 if self.on_form or wording.names_something(key.text) else 1.0
         elif blank:
             odds -= 3  # the key's own line is empty
@@ -174,10 +194,16 @@ class Evidence:
         odds += 1.5 * (key.size < SMALLER * value.size)
         odds -= 1.5 * (value.size < SMALLER * key.size)
         odds += 0.9 * (key.bold and not value.bold and not wording.is_sentence(value.text))
+        odds += 1.8 * wording.introduces_party(key.text)
         odds += 1.3 * self._pairs_level_with(key, value)
-        odds -= 1.5 * bool(self.blank(key))
+        odds -= 1.5 * bool(self.blank(key)) + 3 * (key.has_colon and self._has_text_after(key))
         odds -= 2.0 * (self._leads_on(value) or self._starts_pair(key, value))
         return odds - 2.0 * self._heads_column(value)
+
+    def _has_text_after(self, key: Phrase) -> bool:
+        following = self.near.after(key.box)
+        close = following and following.box.left - key.box.right < key.size
+        return bool(following and close and not following.has_colon)
 
     def _starts_pair(self, key: Phrase, value: Phrase) -> bool:
         """Whether something follows the supposed value that no other key stands over."""

@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from analysis.forms import wording
 from analysis.forms.paper import Paper
-from analysis.words import LEADER, gap, runs, unglued
+from analysis.words import LEADER, WordKey, gap, runs, unglued
 from ocr.page import Box, Line, Word
 
 OTHER_SIZE = 1.25
+SMALLER = 0.88  # as a label is than what is filled in under it
 _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 _SEPARATORS = ("-", "–", "=")
@@ -27,6 +28,7 @@ class Phrase(Struct, eq=False):
     leader: Box | None = None  # the dots, dashes or underscores that follow it
     in_prose: bool = False  # it carries on a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
+    faces: WordKey | None = None  # the word that starts the cell opposite its own
     taken: bool = False  # it is part of a field
 
     @property
@@ -71,7 +73,7 @@ def _line_phrases(paper: Paper, line: Line, skip: Callable[[Word], bool]) -> Ite
                 last.leader = paper.frame(Line(words).box)
             elif kind == "text":
                 for part, rule in _by_print(paper, words):
-                    for each in _by_wording(part, after_key=bool(last and last.has_colon)):
+                    for each in _by_wording(part, last):
                         if each[0].text == ":" and last:  # in a column of aligned colons
                             last.words.append(each[0])
                             last.text += " :"
@@ -124,9 +126,9 @@ def _starts_anew(words: list[Word], start: int, index: int) -> bool:
     return changed and len(words) - index < 6 and wording.names_something(label)
 
 
-def _by_wording(words: list[Word], after_key: bool) -> Iterator[list[Word]]:
+def _by_wording(words: list[Word], previous: Phrase | None) -> Iterator[list[Word]]:
     """Cut after each colon, before the key that it ends, and between a label and its number."""
-    start = 0
+    start, after_key = 0, bool(previous and previous.has_colon)
     for index, word in enumerate(words, 1):
         if word.text.endswith((":", "：")) and (index > start + 1 or not word.text[0].isdigit()):
             key = start + _key_start(words[start:index], after_key)
@@ -135,7 +137,9 @@ def _by_wording(words: list[Word], after_key: bool) -> Iterator[list[Word]]:
             yield words[key:index]
             start, after_key = index, True
     rest = words[start:]
-    if split := 0 if after_key and start else _label_length(rest):
+    # What follows a key is its value, even if it reads like a pair: "Terms   Net 30".
+    is_value = after_key or bool(previous and wording.is_stock_label(previous.text))
+    if split := 0 if is_value and (start or len(rest) == 2) else _label_length(rest):
         yield rest[:split]
         rest = rest[split:]
     if rest:

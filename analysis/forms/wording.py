@@ -11,15 +11,15 @@ _NOUNS = """
     change charge charges citizenship city class client code color colour comments company contact
     cost country county currency customer date dated deadline delivery department deposit dept
     description destination discount division dob due duration ein email employee employer exp
-    expiration expires expiry fax fee file firm freight from gender height hours hrs iban id income initials
-    invoice issued item job language length licence license location manager manufacturer method
-    mobile model name nationality net no notes number occupation order organisation organization
-    owner paid passport patient pay payee payer payment period phone place policy position postcode
-    prepared price priority product project purpose qty quantity rate re reason received recipient
-    ref reference region relationship remarks requested salary seller sender sex shipping signature
-    signed size source ssn state status street subject submitted subtotal supervisor supplier
-    surname swift tax tel telephone terminal terms time tip title to total type unit value vat
-    vendor version volume wages website weight width year zip
+    expiration expires expiry fax fee file firm freight from gender height hours hrs iban id income
+    initials invoice issued item job language length licence license location manager manufacturer
+    method mobile model name nationality net no notes number occupation order organisation
+    organization owner paid passport patient pay payee payer payment period phone place policy
+    position postcode prepared price priority product project purpose qty quantity rate re reason
+    received recipient ref reference region relationship remarks requested salary salesperson seller
+    sender sex shipping signature signed size source ssn state status street subject submitted
+    subtotal supervisor supplier surname swift tax tel telephone terminal terms time tip title to
+    total type unit value vat vendor version via volume wages website weight width year zip
     acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
     employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
     matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
@@ -54,12 +54,17 @@ _CLAUSE_WORDS = """
 CLAUSE_WORDS = frozenset(_CLAUSE_WORDS.split())
 _CAPTION = re.compile(
     r"(fig(ure)?|table(au)?|tabelle|abb(ildung)?|chap(ter|itre)|kapitel|section|part|step|appendix"
-    r"|article|exhibit|page|seite)\.? ?([\d.]+|[IVX]+|[A-Z])\b",
+    r"|article|exhibit|page|seite)\.? ?([A-Z]?-?[\d.]+|[IVX]+|[A-Z])\b",
     re.IGNORECASE,
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|\d[\d.,]* ?%")
-_DIGIT = re.compile(r"\d")
+_STREET = re.compile(r"\d+,? (rue .*|.+ (street|place))$", re.IGNORECASE)
+_PARTY = re.compile(
+    r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
+    r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
+)
+_REMARK = re.compile(r"(sources?|notes?|quelle|hinweis) ?:", re.IGNORECASE)
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
@@ -84,6 +89,8 @@ def has_colon(text: str) -> bool:
 
 def is_datum(text: str) -> bool:
     """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
+    if _STREET.match(text):
+        return True
     return bool(_DATUM.search(_ASIDE.sub(" ", text) if _LETTERS.search(text) else text))
 
 
@@ -129,8 +136,14 @@ def has_letters(text: str) -> bool:
     return bool(_LETTERS.search(text))
 
 
-def has_digits(text: str) -> bool:
-    return bool(_DIGIT.search(text))
+def introduces_party(text: str) -> bool:
+    """Whether a name and an address are to follow, as after "Bill to"."""
+    return bool(_PARTY.fullmatch(" ".join(terms(text))))
+
+
+def is_remark(text: str) -> bool:
+    """Whether it leads in the small print under a table or a figure."""
+    return bool(_REMARK.fullmatch(text))
 
 
 def is_total(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from analysis.layout.lists import BULLETS, marker
+from analysis.layout.lists import BULLETS, is_number, marker
 from analysis.layout.model import Kind, Region
 from analysis.layout.paragraphs import is_row
 
@@ -22,7 +22,10 @@ def mark_headings(regions: list[Region], body: float, page_number: int) -> None:
     """Change the kind of the regions that are headings."""
     for index, region in enumerate(regions):
         following = regions[index + 1] if index + 1 < len(regions) else None
-        if region.kind is Kind.TEXT and _is_heading(region, following, body):
+        if region.kind is not Kind.TEXT:
+            continue
+        ends_list = index > 0 and _carries_on_list(regions[index - 1], region)
+        if not ends_list and _is_heading(region, following, body):
             region.kind = Kind.SECTION_HEADER
     headings = [region for region in regions if region.kind is Kind.SECTION_HEADER]
     if not headings:
@@ -32,6 +35,14 @@ def mark_headings(regions: list[Region], body: float, page_number: int) -> None:
     enough = TITLE if page_number == 1 else TITLE_OF_A_LATER_PAGE
     if rivals == 1 and largest.size >= enough * body:
         largest.kind = Kind.TITLE
+
+
+def _carries_on_list(previous: Region, region: Region) -> bool:
+    if previous.kind is not Kind.TEXT:
+        return False
+    item, line = previous.lines[0], region.lines[0]
+    alike = item.bold == line.bold and line.size < LARGER * item.size
+    return alike and is_number(marker(item)) and is_number(marker(line))
 
 
 def _is_heading(region: Region, following: Region | None, body: float) -> bool:

@@ -1,0 +1,100 @@
+"""Score form fields against labelled pages, and show how well their confidence is calibrated.
+
+A folder holds documents, each beside FUNSD's NAME.json or Amazon's NAME.textract.json. A pair is
+right if its key and its value are each 80% alike to the truth's, counting only letters and digits.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
+
+from analysis import analyse
+from ocr.document import open_document
+
+Pair = tuple[str, str]
+ALIKE = 0.8
+BANDS = 5
+STATES = {"SELECTED": "☑", "NOT_SELECTED": "☐"}
+
+
+def funsd_pairs(entities: list[dict]) -> Iterator[Pair]:
+    for key in entities:
+        linked = {other for link in key["linking"] for other in link}
+        answers = [each for each in entities if each["id"] in linked and each["label"] == "answer"]
+        if key["label"] == "question":
+            answers.sort(key=lambda answer: (answer["box"][1] // 10, answer["box"][0]))
+            yield key["text"], "".join(answer["text"] for answer in answers)
+
+
+def textract_pairs(blocks: list[dict]) -> Iterator[Pair]:
+    by_id = {block["Id"]: block for block in blocks}
+
+    def text(block: dict, kind: str = "CHILD") -> str:
+        ids = [i for r in block.get("Relationships") or () if r["Type"] == kind for i in r["Ids"]]
+        own = block.get("Text") or STATES.get(block.get("SelectionStatus", ""), "")
+        return own + "".join(text(by_id[each]) for each in ids)
+
+    for block in blocks:
+        if "KEY" in (block.get("EntityTypes") or ()):
+            yield text(block), text(block, "VALUE")
+
+
+def plain(text: str) -> str:
+    kept = "".join(c for c in text.casefold() if c.isalnum() or c in "☑☐")
+    return "☑" if kept == "x" else kept
+
+
+def judge(document: Path, truth: list[Pair]) -> Iterator[tuple[float, bool]]:
+    """The confidence of each filled field, and whether it is right."""
+    with open_document(document) as opened:
+        fields = analyse(opened.read_page(1), tables=False, forms=True).fields
+    waiting = list(truth)
+    for field in fields:
+        found = plain(field.key), plain("☐☑"[field.mark.checked] if field.mark else field.value)
+        if field.is_pair and all(found):
+            match = next((pair for pair in waiting if alike(pair, found)), None)
+            if match:
+                waiting.remove(match)
+            yield field.confidence, bool(match)
+
+
+def alike(first: Pair, second: Pair) -> bool:
+    return min(map(Levenshtein.normalized_similarity, first, second)) >= ALIKE
+
+
+def report(folder: Path, limit: int | None) -> None:
+    judged, wanted = [], 0
+    for labels in sorted(folder.glob("*.json"))[:limit]:
+        data = json.loads(labels.read_text(encoding="utf-8"))
+        pairs = funsd_pairs(data["form"]) if "form" in data else textract_pairs(data["Blocks"])
+        truth = [(plain(key), plain(value)) for key, value in pairs if plain(key) and plain(value)]
+        named = folder.glob(f"{labels.name.partition('.')[0]}.*")
+        judged += judge(next(path for path in named if path.suffix != ".json"), truth)
+        wanted += len(truth)
+    right = sum(is_right for _, is_right in judged)
+    f1 = 2 * right / max(len(judged) + wanted, 1)
+    print(f"{folder.name}: {right} right of {len(judged)} found and {wanted} labelled, F1 {f1:.3f}")
+    bands = defaultdict(list)
+    for confidence, is_right in judged:
+        bands[min(int(confidence * BANDS), BANDS - 1)].append((confidence, is_right))
+    for _, band in sorted(bands.items()):
+        confidence, share = map(fmean, zip(*band, strict=True))
+        print(f"  {len(band):4} fields of mean confidence {confidence:.2f}: {share:.2f} are right")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--limit", type=int, help="documents to read in each folder")
+    arguments = parser.parse_args()
+    for folder in arguments.folders:
+        report(folder, arguments.limit)
+
+
+if __name__ == "__main__":
+    main()
