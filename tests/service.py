@@ -154,7 +154,7 @@ class Service:
 
         self.welcome, self.url = eventually(welcome).group(0, 1)
         self.configure(DOCFLOW_BIND=urlsplit(self.url).netloc)
-        if token := re.search(r"API token: (\S+)", self.welcome):
+        if token := re.search(r"API token: +(\S+)", self.welcome):
             self.api = Api(self, {"token": token[1]})
             self.password = re.search(r"Password: +(\S+)", self.welcome)[1]
         self._wait_for_workers(launcher, int(self.environment["DOCFLOW_WORKERS"]))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
-from django.contrib.auth import get_user_model
 from django.db import transaction
 
 import docflow
@@ -27,6 +26,7 @@ FIRST_CLIENT = "default"
 class FirstLogin(NamedTuple):
     password: str
     token: str
+    webhook_secret: str
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,20 +47,21 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _first_login() -> FirstLogin | None:
+    from django.contrib.auth.models import User
+
     from docflow.accounts.clients import Credentials, add_client
     from docflow.accounts.models import Client
 
-    users = get_user_model().objects
-    if users.exists():
+    if User.objects.exists():
         return None
     credentials, password = Credentials(), secrets.token_hex(10)
     is_taken = Client.objects.filter(name=FIRST_CLIENT).exists()
     with transaction.atomic():
-        users.create_superuser(ADMIN, password=password)
+        User.objects.create_superuser(ADMIN, password=password)
         add_client(
             f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT, credentials
         )
-    return FirstLogin(password, credentials.token)
+    return FirstLogin(password, credentials.token, credentials.webhook_secret)
 
 
 def _warn_of_unknown_clients() -> None:
@@ -83,10 +84,11 @@ def _address(listener: socket.socket) -> str:
 def _welcome(address: str, first: FirstLogin | None) -> str:
     if first:
         access = [
-            f"  Login:     {ADMIN}",
-            f"  Password:  {first.password}",
-            f"  API token: {first.token}",
-            "  Keep the password and the token: they are shown only this once.",
+            f"  Login:          {ADMIN}",
+            f"  Password:       {first.password}",
+            f"  API token:      {first.token}",
+            f"  Webhook secret: {first.webhook_secret}",
+            "  Keep these: they are shown only this once.",
         ]
     else:
         reset = _command("django", "changepassword", ADMIN, "--settings=docflow.settings")

@@ -30,6 +30,8 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(db_default=Now())
     delivered_at = models.DateTimeField(null=True)
 
+    tries: "models.Manager[Try]"
+
     class Meta:
         verbose_name_plural = "deliveries"
         indexes = [

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import ClassVar, Self
 
 from django.db import models
 from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When
@@ -81,7 +81,13 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
-    objects = JobQuerySet.as_manager()
+    objects: ClassVar[JobQuerySet] = JobQuerySet.as_manager()  # type: ignore[assignment]
+    client_id: int
+    document_id: int
+    tasks: "models.Manager[Task]"
+    history: "models.Manager[Attempt]"
+    stored_pages: "models.Manager[StoredPage]"
+    results: "models.Manager[Result]"
 
     class Meta:
         db_table = "ocr_requests"
@@ -170,6 +176,7 @@ class Task(Leased, Work):
     """What is claimed, timed and retried. A finished task's row is deleted."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks")
+    job_id: int
 
     class Meta:
         indexes = [

@@ -11,7 +11,7 @@ LARGEST_REQUEST = MAX_BYTES + 2**20  # with room for the other fields
 
 class LimitedUploadHandler(TemporaryFileUploadHandler):
     def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any
+        self, input_data: Any, META: Any, content_length: int, boundary: Any, encoding: Any = None
     ) -> None:
         if content_length > LARGEST_REQUEST:
             check_bytes(content_length)
