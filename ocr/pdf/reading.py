@@ -166,10 +166,10 @@ class PageReader:
         return sum(box.area for box in visible if box) >= SCAN_SHARE * self._view.box.area
 
     def _is_scan(self, trusted: list[Piece], unusable: list[Piece]) -> bool:
-        if unusable and not self._is_covered:
-            return False  # garbage still says where the words are, and which way up
+        if (unusable and not self._is_covered) or (self._pieces and not self._images):
+            return False  # even useless text says where the words are, and which way up
         if not trusted:
-            if self._pieces or self._images or self._outlines():
+            if self._objects.texts or self._images or self._outlines():
                 return True
             # Plotters and CAD programs draw their letters in straight strokes.
             return bool(self._objects.paths) and self._has_writing(outlines=True)
@@ -179,11 +179,19 @@ class PageReader:
             and (len(trusted) < len(self._pieces) or self._has_writing(outlines=False))
         )
 
+    def _fonts_to_read(self, unusable: list[Piece]) -> set[calls.Handle]:
+        """Garbage fonts, and those that extract as nothing, as a searchable copy leaves them."""
+        heard = {piece.style.font_handle for piece in self._pieces}
+        silent = set(map(calls.text_font, self._objects.texts)) - heard
+        return silent | {piece.style.font_handle for piece in unusable}
+
     def _outlines(self) -> list[Box]:
         return regions.outline_regions(self._objects.paths, self._view.box)
 
     def _read_as_scan(self, trusted: list[Piece], unusable: list[Piece]) -> Page:
-        grey = self._camera.take(self._view.box, _fonts(unusable), outlines=bool(self._outlines()))
+        grey = self._camera.take(
+            self._view.box, self._fonts_to_read(unusable), outlines=bool(self._outlines())
+        )
         scan = self._recognise(grey, self._view.box, whole=True)
         merging.add_stamps(scan, self._digital(trusted))
         return scan
@@ -191,7 +199,7 @@ class PageReader:
     def _read_as_digital(
         self, trusted: list[Piece], unusable: list[Piece], hidden: list[Piece]
     ) -> Page:
-        self._turn_upright(trusted + unusable)
+        self._turn_upright(trusted + unusable or hidden)
         page = self._digital(trusted)
         pictures = regions.picture_regions(self._images, self._view.box)
         wanted = [region for region in pictures if self._is_picture_of_writing(region)]
@@ -201,7 +209,9 @@ class PageReader:
         wanted += [Box.around(lost)] if len(lost) > len(trusted) else lost
         for outline, _ in clusters(wanted, REGION_REACH):
             if region := common(outline, self._view.box):
-                merging.add_picture(page, self._read_region(region, _fonts(unusable)), region)
+                merging.add_picture(
+                    page, self._read_region(region, self._fonts_to_read(unusable)), region
+                )
         return _arranged(page)
 
     # Text and drawings
@@ -285,10 +295,6 @@ def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
 def _arranged(page: Page) -> Page:
     page.lines = arrange(page.lines, page.rules, page.figures)
     return page
-
-
-def _fonts(pieces: list[Piece]) -> set[calls.Handle]:
-    return {piece.style.font_handle for piece in pieces}
 
 
 def _likeness(one: str, other: str) -> float:

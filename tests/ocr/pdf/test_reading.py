@@ -146,6 +146,16 @@ def test_a_lone_word_that_extracts_as_signs_is_read_by_ocr(tmp_path):
     assert read(tmp_path, data)[0].text == "Phone"
 
 
+@pytest.mark.parametrize("layer", [b"", b"BT /F1 12 Tf 3 Tr 60 110 Td (Phone) Tj ET"])
+def test_text_that_extracts_as_nothing_is_read_by_ocr(tmp_path, layer):
+    def mute(pdf, page):
+        pairs = b" ".join(b"<%02x> <0020>" % code for code in b"Phone")
+        page.Resources.Font.F1.ToUnicode = pdf.make_stream(b"5 beginbfchar %s endbfchar" % pairs)
+
+    muted = edited(drawn(b"BT /F1 12 Tf 60 110 Td (Phone) Tj ET"), mute)
+    assert read(tmp_path, overlaid(muted, drawn(layer)))[0].text == "Phone"
+
+
 def test_codes_that_only_look_like_garbage_are_kept(tmp_path):
     lines = ["XKCD WXYZ BBFG HJKM", "PQVW ZZTP KLMX GHBC"]
     (page,) = read(tmp_path, digital(lines))
