@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Generic, TypeVar
 
 from ocr.page import Box, Page
@@ -14,7 +15,8 @@ class Nearby(Generic[Item]):
     """Items filed under the squares of a grid over the page that their boxes touch."""
 
     def __init__(self, page: Page, items: Iterable[tuple[Box, Item]]) -> None:
-        self._side = max(page.width, page.height, 1) / SQUARES_ACROSS
+        self._extent = max(page.width, page.height, 1)
+        self._side = self._extent / SQUARES_ACROSS
         self._items = list(items)
         self._squares: dict[tuple[int, int], list[int]] = defaultdict(list)
         for index, (box, _) in enumerate(self._items):
@@ -35,6 +37,7 @@ class Nearby(Generic[Item]):
 
     def _covered(self, box: Box) -> Iterator[tuple[int, int]]:
         left, top, right, bottom = [
-            min(max(int(edge / self._side), 0), SQUARES_ACROSS) for edge in box
+            0 if edge < 0 else SQUARES_ACROSS if edge > self._extent else int(edge / self._side)
+            for edge in box
         ]
-        return ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1))
+        return product(range(left, right + 1), range(top, bottom + 1))

@@ -28,6 +28,8 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     boxes = Nearby(page, ((mark.box, mark.box) for mark in marks))
 
     def is_answer(word: Word) -> bool:
+        if not marks and not page.widgets:
+            return False
         centre = Box(*word.box.centre, *word.box.centre)
         in_mark = any(word.box.width < 2 * box.width for box in boxes.touching(centre))
         return in_mark or any(word.text in widget.value for widget in filled.touching(centre))

@@ -5,6 +5,7 @@ than wrong. Distances are in type sizes.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from analysis.forms import wording
@@ -27,6 +28,8 @@ class Link(NamedTuple):
 class Evidence:
     def __init__(self, paper: Paper, near: Neighbours, phrases: list[Phrase]) -> None:
         self.paper, self.near = paper, near
+        # These are asked about a phrase again for each of its neighbours.
+        self.blank, self.as_key = cache(self._blank), cache(self._as_key)
         keys = sum(map(self._is_plain_key, phrases)) + len(paper.page.widgets)
         self.on_form = keys >= FEWEST_KEYS_OF_A_FORM
 
@@ -44,12 +47,12 @@ class Evidence:
             return True
         return wording.is_stock_label(phrase.text)
 
-    def blank(self, key: Phrase) -> Box | None:
+    def _blank(self, key: Phrase) -> Box | None:
         """The line or the leader that is printed after the key, for its value."""
         blank = key.leader or self.paper.blank_after(key.box)
         return None if blank and self.paper.walls_between(key.box, blank) else blank
 
-    def as_key(self, key: Phrase) -> float:
+    def _as_key(self, key: Phrase) -> float:
         """What the phrase's own wording says."""
         text = key.text
         if not wording.has_letters(text) or wording.is_caption(text):
@@ -57,6 +60,9 @@ class Evidence:
         if not self.on_form and (
             text.casefold() in ("to", "from", "no") or wording.is_remark(text)
         ):
+            return -9
+        is_bare = not (key.has_colon or key.leader or key.faces or self.paper.page.rules)
+        if is_bare and not self.on_form and not wording.names_something(text):
             return -9
         if wording.is_stock_label(text):
             odds = 3.0 if key.has_colon else 0.3
@@ -77,8 +83,6 @@ class Evidence:
         )
 
     def _as_value(self, key: Phrase, value: Phrase) -> float:
-        if value.has_colon:
-            return -9
         if wording.is_datum(value.text):
             return 0.8
         if wording.is_sentence(value.text) and not wording.is_stock_label(key.text):
@@ -100,7 +104,7 @@ class Evidence:
             (self._under(key), self._below),
             (self.near.above(key.box, 1.2 * key.size), self._above),
         ):
-            if value and not value.taken:
+            if value and not value.taken and not value.has_colon:
                 odds = own + self._as_value(key, value) + weigh(key, value)
                 odds += 1.6 * (key.faces == identity(value.words[0]))
                 if odds > 0:

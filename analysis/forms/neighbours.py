@@ -1,6 +1,7 @@
 """Which phrase lies next to which. Distances are in type sizes."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from analysis.forms.phrases import Phrase
 from analysis.nearby import Nearby
@@ -14,11 +15,12 @@ class Neighbours:
     def __init__(self, page: Page, phrases: list[Phrase]) -> None:
         self._width = page.width
         self._near = Nearby(page, ((phrase.box, phrase) for phrase in phrases))
+        self.after, self.before = cache(self._after), cache(self._before)
 
     def within(self, area: Box) -> list[Phrase]:
         return [each for each in self._near.touching(area) if area.contains(each.box.centre)]
 
-    def after(self, box: Box) -> Phrase | None:
+    def _after(self, box: Box) -> Phrase | None:
         """The next phrase in the same row."""
         for found in self._strides(box, box.right, 1):
             if later := [each for each in found if each.box.left > box.right - box.height / 2]:
@@ -27,7 +29,7 @@ class Neighbours:
                 return max(stacked or [first], key=lambda each: each.box.y_overlap(box))
         return None
 
-    def before(self, box: Box) -> Phrase | None:
+    def _before(self, box: Box) -> Phrase | None:
         for found in self._strides(box, box.left, -1):
             if earlier := [each for each in found if each.box.right < box.left + box.height / 2]:
                 return max(earlier, key=lambda each: each.box.right)

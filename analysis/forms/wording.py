@@ -58,6 +58,7 @@ _CAPTION = re.compile(
     re.IGNORECASE,
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|\d[\d.,]* ?%")
 _STREET = re.compile(r"\d+,? (rue .*|.+ (street|place))$", re.IGNORECASE)
 _PARTY = re.compile(
@@ -76,7 +77,7 @@ MOST_LABEL_WORDS = 6
 def terms(text: str) -> tuple[str, ...]:
     """Its words in lower case without accents, less asides such as "(optional)" or "12a."."""
     plain = unicodedata.normalize("NFKD", (_ASIDE.sub(" ", text).strip() or text).casefold())
-    return tuple(_LETTERS.findall("".join(c for c in plain if not unicodedata.combining(c))))
+    return tuple(_LETTERS.findall(_ACCENTS.sub("", plain)))
 
 
 def _is_noun(term: str) -> bool:
@@ -87,6 +88,7 @@ def has_colon(text: str) -> bool:
     return text.rstrip("*$€£ ").endswith((":", "："))
 
 
+@lru_cache(maxsize=4096)
 def is_datum(text: str) -> bool:
     """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
     if _STREET.match(text):
@@ -94,6 +96,7 @@ def is_datum(text: str) -> bool:
     return bool(_DATUM.search(_ASIDE.sub(" ", text) if _LETTERS.search(text) else text))
 
 
+@lru_cache(maxsize=4096)
 def is_stock_label(text: str) -> bool:
     """Whether it is made of nothing but the words of labels: "Date of birth"."""
     words = terms(text)
@@ -101,6 +104,7 @@ def is_stock_label(text: str) -> bool:
     return known and any(map(_is_noun, words)) and not is_datum(text)
 
 
+@lru_cache(maxsize=4096)
 def names_something(text: str) -> bool:
     """Whether it is short and turns on a label's noun: "Coupon issue date", "Batch #"."""
     words = terms(text)

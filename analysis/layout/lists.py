@@ -12,6 +12,7 @@ BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0
 DASHES = "-–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.")
+SET_OFF = 0.6  # in type sizes: more than a space
 SAME_INDENT = 0.7  # in type sizes
 
 
@@ -26,7 +27,7 @@ def marker(line: SetLine) -> str:
         return first.text
     if len(first.text) == 1 and first.text in (MISREAD_BULLETS if first.scanned else "o"):
         second = line.words[1]
-        set_off = gap(first, second) > 0.6 * line.size
+        set_off = gap(first, second) > SET_OFF * line.size
         return first.text if set_off or (first.scanned and second.text[0].isupper()) else ""
     return ""
 
@@ -36,11 +37,11 @@ def is_number(marker: str) -> bool:
 
 
 def gather_lists(regions: list[Region]) -> list[Region]:
-    """Put each run of items into a list. One number or dash alone makes no list."""
+    """Put each run of items into a list. One alone must look the part."""
     gathered = []
     for are_items, group in groupby(regions, _is_item):
         run = list(group)
-        if are_items and (len(run) > 1 or marker(run[0].lines[0]) in BULLETS):
+        if are_items and (len(run) > 1 or _is_set_off(run[0].lines[0])):
             _set_depths(run)
             gathered += [
                 Region(Kind.LIST, Box.around(item.box for item in items), items=items)
@@ -49,6 +50,11 @@ def gather_lists(regions: list[Region]) -> list[Region]:
         else:
             gathered += run
     return gathered
+
+
+def _is_set_off(line: SetLine) -> bool:
+    """Whether its marker is more than a number or a dash that starts a sentence."""
+    return marker(line) in BULLETS or gap(*line.words[:2]) > SET_OFF * line.size
 
 
 def _is_item(region: Region) -> bool:

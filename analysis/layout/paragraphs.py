@@ -15,6 +15,9 @@ OTHER_SIZE = 1.12
 INDENT = 0.7
 NARROWEST_PROSE = 16
 NEIGHBOURS = 4  # lines to either side that show how wide the column is here
+HYPHENS = "-\u2010\u00ad¬"
+_PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
+_FIGURE = re.compile(r"\d")
 _LABEL = re.compile(r"[^\W\d_][^:,]{0,30}: ")
 
 
@@ -68,22 +71,20 @@ def _stacks(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine]]:
 
 
 def _wraps(line: SetLine, following: SetLine, right_edge: float) -> bool:
+    if _LABEL.match(following.text) and _LABEL.match(line.text):
+        return False
+    next_word = following.words[0]
+    is_full = right_edge - line.frame.right < next_word.box.width + 1.5 * line.size
+    in_rows = is_row(line) or is_row(following)
     if (
-        is_row(line)
-        or is_row(following)
-        or (_LABEL.match(following.text) and _LABEL.match(line.text))
+        _PLAIN_WORD.fullmatch(next_word.text)
+        and next_word.text.islower()
+        and not line.ends_sentence
     ):
-        return False
-    if following.text[0].islower() and not line.ends_sentence and len(line.words) > 2:
-        return True
-    room = right_edge - line.frame.right
-    if room > following.words[0].box.width + 1.5 * line.size:
-        return False
-    return (
-        line.frame.width > NARROWEST_PROSE * line.size
-        or len(line.words) > 4
-        or line.text[-1] == "-"
-    )
+        justified = is_full and not _FIGURE.search(line.text[3:] + following.text)
+        return justified or (len(line.words) > 2 and not in_rows)
+    is_long = line.frame.width > NARROWEST_PROSE * line.size or len(line.words) > 4
+    return is_full and not in_rows and (is_long or line.text[-1] in HYPHENS)
 
 
 def is_row(line: SetLine) -> bool:

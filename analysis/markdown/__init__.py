@@ -15,6 +15,7 @@ from analysis.tables import Table
 LINE_BREAK = "  \n"
 SAME_SIZE = 1.09  # headings within this ratio are of one level
 DEEPEST = 6
+FULL = 0.85  # of a paragraph's width
 
 
 class Heading(NamedTuple):
@@ -63,11 +64,15 @@ def _rejoined(regions: Iterable[Region]) -> Iterator[Region]:
 def _cut_short(region: Region, following: SetLine) -> list[SetLine]:
     """The lines of the paragraph or last item, if `following` carries on its sentence."""
     last = region.items[-1] if region.items else region
-    if last.kind is not Kind.TEXT or not following.text[0].islower():
+    if last.kind is not Kind.TEXT or marker(following):
         return []
     line = last.lines[-1]
     elsewhere = following.frame.top < line.frame.top
-    in_prose = len(line.words) > 4 or (len(last.lines) > 1 and last.lines[-2].wraps)
+    after_wrap = len(last.lines) > 1 and last.lines[-2].wraps
+    if following.text[0].islower():
+        in_prose = after_wrap or len(line.words) > 4
+    else:  # a name or a German noun, or else a new paragraph
+        in_prose = last is region and after_wrap and line.box.width > FULL * last.box.width
     return last.lines if elsewhere and in_prose and not line.ends_sentence else []
 
 

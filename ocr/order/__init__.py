@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from ocr.direction import runs_right_to_left
 from ocr.order.captions import lift_captions, put_back
 from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
+from ocr.order.mending import mend
 from ocr.order.pieces import (
     Piece,
     Row,
@@ -54,10 +55,11 @@ def _arrange_turned(
     unit = usual_height(pieces)
     shrink_drop_caps(pieces, unit)
     pieces, captions = lift_captions(pieces, figures, unit)
+    pieces = mend(into_rows(pieces), unit)
     level_rules = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
     rows = _read(pieces, Surroundings(unit, level_rules, figures))
     for caption in captions:
-        put_back(rows, caption)
+        put_back(rows, caption, unit)
     return [join(row, mirrored) for row in rows]
 
 

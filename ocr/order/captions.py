@@ -67,23 +67,8 @@ def _flows_past(body: list[Piece], figure: Box, caption: Piece, unit: float) -> 
     )
 
 
-def put_back(rows: list[Row], caption: list[Row]) -> None:
-    """Insert a caption at the end of the paragraph that passes it."""
-    first = caption[0][0]
-
-    def distance(index: int) -> float:
-        row = rows[index]
-        across = max(row[0].left - first.right, first.left - row[-1].right, 0)
-        return across + abs(row[0].middle - first.middle)
-
-    place = min(range(len(rows)), key=distance)
-    while place + 1 < len(rows) and not _ends_paragraph(rows[place], rows[place + 1]):
-        place += 1
-    rows[place + 1 : place + 1] = caption
-
-
-def _ends_paragraph(row: Row, following: Row) -> bool:
-    unit = row[0].height
-    parted = following[0].top - row[0].bottom > LEADING * unit
-    short = row[-1].right < following[-1].right - 2 * unit
-    return parted or (short and row[-1].words[-1].text[-1] in '.!?:”"。')
+def put_back(rows: list[Row], caption: list[Row], unit: float) -> None:
+    """Add a caption after the text, which it would otherwise interrupt, but before a footer."""
+    lowest = max((row[0].bottom for row in rows[:-1]), default=float("inf"))
+    place = len(rows) - (rows[-1][0].top - lowest > LEADING / 2 * unit)
+    rows[place:place] = caption

@@ -18,9 +18,12 @@ NARROWEST_COLUMN = 6.0
 EDGE_NOISE = 0.5  # by which the lines of one column may start apart
 CLEARANCE = 0.3  # from the plumb line to the edge
 BREAK = 0.9  # white across both sides that is deep enough to end a section
+CLOSE = 2.5
 FULL_LINE = 0.7  # of the widest line beside it
+FLOWING = 0.4  # of the lines of prose, at least, run on in lower case
 LONG_LINE = 4  # words
 HEADING_SIZE = 1.12
+MIXED_TYPE = 1.45  # line heights: type too large for a cell
 
 
 class Gutter(NamedTuple):
@@ -135,18 +138,20 @@ def _gutters(sections: list[Section], x: float, page: Surroundings) -> Iterator[
     in_columns = [index for index, each in enumerate(sections) if _in_columns(each, page.unit)]
     if not in_columns:
         return
-    first = in_columns[0]
-    for last, following in pairwise([*in_columns, None]):
-        assert last is not None
-        if following is None or _parted(sections[last : following + 1], x, page):
-            while first > 0 and _hangs_on(sections[first - 1], sections[first], x, page):
-                first -= 1
-            while last + 1 < len(sections) and _hangs_on(
-                sections[last + 1], sections[last], x, page
-            ):
-                last += 1
-            yield Gutter(x, sections[first].start, sections[last].stop)
-            first = following or 0
+    groups = [[in_columns[0]]]
+    for previous, index in pairwise(in_columns):
+        if _parted(sections[previous : index + 1], x, page):
+            groups.append([])
+        groups[-1].append(index)
+    floor = 0
+    for group, ceiling in zip(groups, [*(g[0] for g in groups[1:]), len(sections)], strict=True):
+        first, last = group[0], group[-1]
+        while first > floor and _hangs_on(sections[first - 1], sections[first], x, page):
+            first -= 1
+        while last + 1 < ceiling and _hangs_on(sections[last + 1], sections[last], x, page):
+            last += 1
+        yield Gutter(x, sections[first].start, sections[last].stop)
+        floor = last + 1
 
 
 def _parted(sections: list[Section], x: float, page: Surroundings) -> bool:
@@ -171,22 +176,28 @@ def _hangs_on(outer: Section, inner: Section, x: float, page: Surroundings) -> b
     """Whether a section above or below columns is part of them, as a running head is not."""
     above = outer.start < inner.start
     gap = inner.top - outer.bottom if above else outer.top - inner.bottom
+    close = gap < CLOSE * page.unit
+    # The second column starts at the gutter, where a date or a page number does not.
+    flush = not outer.right or outer.right[0].left < x + CLOSE * page.unit
     if outer.two_sided:
-        if _is_tabular(outer, page.unit) and len(outer.rows) > 1:
-            return False
-        if above and len(outer.rows) == 1:  # each column has a heading, flush with its text
-            flush = inner.right and abs(outer.right[0].left - inner.right[0].left) < page.unit
-            return bool(flush) and gap < 2.5 * page.unit
-        return len(outer.rows) > 1 and gap < 2.5 * page.unit
-    if page.figure_faces(outer, x):
+        if len(outer.rows) == 1:
+            return above and close and flush
+        return close and not _is_tabular(outer, page.unit)
+    if page.figure_faces(outer, x) or (above and close and flush):
         return True
     own, other = (inner.left, inner.right) if outer.left else (inner.right, inner.left)
     if not own or (len(outer.rows) == 1 and gap > 2 * page.unit):
         return False
-    if not other:
+    edge, next_to = (own[0], outer.rows[-1][0]) if above else (own[-1], outer.rows[0][0])
+    if not other or (gap < BREAK * page.unit and _same_type(edge, next_to)):
         return True
     lead = other[0].top - own[0].top if above else own[-1].bottom - other[-1].bottom
     return lead > 1.5 * page.unit
+
+
+def _same_type(first: Piece, second: Piece) -> bool:
+    sizes = first.words[0].size, second.words[0].size
+    return max(sizes) <= HEADING_SIZE * min(sizes)
 
 
 def _in_columns(section: Section, unit: float) -> bool:
@@ -197,7 +208,8 @@ def _in_columns(section: Section, unit: float) -> bool:
     right_full, right_flowing = _prose_lines(right, unit)
     if 2 * left_full >= len(left) and 2 * right_full >= len(right):
         enough = min(len(left), len(right)) >= 2 or max(left_flowing, right_flowing) >= 3
-        if enough and not _is_tabular(section, unit):
+        both_flow = min(left_flowing / len(left), right_flowing / len(right)) >= FLOWING
+        if enough and (both_flow or not _is_tabular(section, unit)):
             return True
     return _stands_alone(left, left_flowing, right, unit) or _stands_alone(
         right, right_flowing, left, unit
@@ -211,26 +223,31 @@ def _prose_lines(side: list[Piece], unit: float) -> tuple[int, int]:
     full = flowing = 0
     for piece, following in pairwise([*side, None]):
         if piece and piece.right - piece.left >= enough:
-            runs_on = following is not None and _continues(following)
+            runs_on = following is not None and _continues(piece, following)
             count = piece.word_count()
             full += count >= LONG_LINE or (count >= 2 and runs_on)
             flowing += count >= 2 and runs_on
     return full, flowing
 
 
-def _continues(piece: Piece) -> bool:
-    first = piece.words[0].text[0]
-    return first.isalpha() and not first.isupper()
+def _continues(piece: Piece, following: Piece) -> bool:
+    """Whether a sentence runs on. Entries that repeat their first word only look so."""
+    first = following.words[0].text
+    if first == piece.words[0].text or piece.words[-1].text[-1] in ".;":
+        return False
+    return first[0].isalpha() and not first[0].isupper()
 
 
 def _is_tabular(section: Section, unit: float) -> bool:
-    """Whether most rows hold several pieces, a short one among them."""
+    """Whether most rows hold several pieces, a short one among them, and none a large heading."""
     narrow = NARROWEST_COLUMN * unit
     with_cells = sum(
         len(row) > 1 and any(piece.right - piece.left < narrow for piece in row)
         for row in section.rows
     )
-    return with_cells > 0.7 * len(section.rows)
+    heights = [piece.height for piece in (*section.left, *section.right)]
+    level = len(section.left) + len(section.right) > 1.5 * len(section.rows)
+    return level and with_cells > 0.7 * len(section.rows) and max(heights) < MIXED_TYPE * unit
 
 
 def _stands_alone(prose: list[Piece], flowing: int, other: list[Piece], unit: float) -> bool:
@@ -239,7 +256,7 @@ def _stands_alone(prose: list[Piece], flowing: int, other: list[Piece], unit: fl
     The wrapped cells of a table are prose too, but their neighbours are level with a line of
     theirs and leave the other lines alone.
     """
-    if flowing < 3 or flowing < 0.4 * len(prose) or len(other) < 2:
+    if flowing < 3 or flowing < FLOWING * len(prose) or len(other) < 2:
         return False
     middles = [piece.middle for piece in prose]
     nearest = [bisect_left(middles, piece.middle - unit / 4) for piece in other]
