@@ -70,6 +70,16 @@ def test_workers_can_run_apart_from_the_server(tmp_path):
         eventually(lambda: not any(map(is_running, processes)))
 
 
+def test_workers_that_have_all_stalled_are_replaced(tmp_path):
+    with Service(tmp_path, DOCFLOW_WORKERS=1, DOCFLOW_LEASE=1) as service:
+        (stalled,) = service.workers()
+        with service.writes_blocked():
+            stalled.suspend()
+
+        assert service.api.process(typeset(LETTER), outputs="text")["status"] == "done"
+        assert not is_running(stalled)
+
+
 def test_a_later_start_says_how_to_reset_the_login(tmp_path):
     with Service(tmp_path, DOCFLOW_WORKERS=0) as service:
         service.kill()

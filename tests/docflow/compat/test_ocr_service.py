@@ -10,6 +10,10 @@ import pypdfium2 as pdfium
 import pytest
 import requests
 
+from docflow.deliveries.models import Delivery
+from docflow.jobs import queue
+from docflow.jobs.history import Failure
+from docflow.jobs.models import Job
 from tests.printing import LETTER, scan, typeset
 from tests.service import Service, eventually
 
@@ -145,3 +149,15 @@ def test_only_200_counts_and_one_success_wakes_the_backlog(api, receiver):
     eventually(lambda: deliveries(first)[0]["state"] == "delivered")
     assert [one["status"] for one in deliveries(first)[0]["tries"]] == [204, 200]
     assert api.result(first, "searchable.pdf") == receiver.calls[-1].form["file"]
+
+
+def test_a_timeout_is_reported_in_the_old_words(submit):
+    job = submit(callback_url="http://127.0.0.1/")
+    details = {"method": "POST", "token": "1", "has_reference": False}
+    Job.objects.update(door="ocr-service", details=details)
+
+    while task := queue.claim("worker"):
+        queue.fail(task, Failure("timeout", "It took too long."))
+
+    fields = dict(Delivery.objects.get().message["fields"])
+    assert fields["statusMessage"] == f"Request {job.pk} exceeded the 10 minute time-out."
