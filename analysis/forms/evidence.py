@@ -72,11 +72,15 @@ class Evidence:
             odds = 2.0 if self.on_form else 0.3
         else:
             odds = -0.5 if text.endswith("?") else -1.6 if self.on_form else -2.6
-            odds -= 1.5 * wording.is_datum(text)
+            odds -= 1.5 * (wording.is_datum(text) and not key.leader)
         odds -= 2.5 * (wording.is_clause(text) and not text.endswith("?"))
-        odds -= 0.4 * max(len(wording.terms(text)) - wording.MOST_LABEL_WORDS, 0)
+        odds -= (0.1 if key.leader else 0.4) * max(
+            len(wording.terms(text)) - wording.MOST_LABEL_WORDS, 0
+        )
         odds -= (
-            0.8 * text[0].islower() + 4 * key.in_prose + 2 * (text[0] == "(" and ")" not in text)
+            0.8 * wording.starts_in_lower_case(text)
+            + 4 * key.in_prose
+            + 2 * (text[0] == "(" and ")" not in text)
         )
         return odds - 3 * (
             key.in_table and not (key.has_colon or key.leader or wording.is_total(text))

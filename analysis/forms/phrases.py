@@ -150,7 +150,7 @@ def _key_start(words: list[Word], after_key: bool) -> int:
     """Where the key starts in words that may begin with the previous key's value."""
     if len(words) < 2 + (words[-1].text == ":"):
         return 0
-    gaps = [gap(before, after) / after.size for before, after in pairwise(words)]
+    gaps = [gap(before, after) / (after.size or 1) for before, after in pairwise(words)]
     widest = max(range(len(gaps)), key=gaps.__getitem__)
     if (
         len(gaps) > 1

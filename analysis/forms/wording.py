@@ -59,7 +59,7 @@ _CAPTION = re.compile(
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|\d[\d.,]* ?%")
+_ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[a-z] (?=[A-Z])|\d[\d.,]* ?%")
 _STREET = re.compile(r"\d+,? (rue .*|.+ (street|place))$", re.IGNORECASE)
 _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
@@ -136,6 +136,11 @@ def is_sentence(text: str) -> bool:
     return len(words) >= 6 and 2 * uncapitalised >= len(words)
 
 
+def starts_in_lower_case(text: str) -> bool:
+    """Apart from the letter that numbers a box on some forms."""
+    return text[0].islower() and not _ASIDE.match(text)
+
+
 def has_letters(text: str) -> bool:
     return bool(_LETTERS.search(text))
 
@@ -152,7 +157,10 @@ def is_remark(text: str) -> bool:
 
 def is_total(text: str) -> bool:
     """Whether it labels one of the sums under an invoice's items."""
-    return is_stock_label(text) and any(map(_TOTAL.search, terms(text)))
+    words = terms(text)
+    if names_something(text) and words[0] in ("total", "subtotal", "summe"):
+        return True
+    return is_stock_label(text) and any(map(_TOTAL.search, words))
 
 
 def ends_unfinished(text: str) -> bool:

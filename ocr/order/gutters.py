@@ -189,7 +189,8 @@ def _hangs_on(outer: Section, inner: Section, x: float, page: Surroundings) -> b
     if not own or (len(outer.rows) == 1 and gap > 2 * page.unit):
         return False
     edge, next_to = (own[0], outer.rows[-1][0]) if above else (own[-1], outer.rows[0][0])
-    if not other or (gap < BREAK * page.unit and _same_type(edge, next_to)):
+    wraps_in_column = close and _prose_lines(outer.left or outer.right, page.unit)[1] > 0
+    if not other or (_same_type(edge, next_to) and (wraps_in_column or gap < BREAK * page.unit)):
         return True
     lead = other[0].top - own[0].top if above else own[-1].bottom - other[-1].bottom
     return lead > 1.5 * page.unit
