@@ -48,11 +48,16 @@ INSTALLED_APPS = [
     "django_q",
     "rest_framework",
     "docflow.accounts",
+    "docflow.buckets",
     "docflow.deliveries",
+    "docflow.search",
     "docflow.jobs",
     "docflow.workers",
     "docflow.api",
+    "docflow.compat.enhancer",
+    "docflow.compat.nlpipe",
     "docflow.compat.ocr_service",
+    "docflow.compat.textract",
     "docflow.dashboard",
 ]
 

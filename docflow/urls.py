@@ -10,4 +10,7 @@ urlpatterns = [
     path("api/v1/", include("docflow.api.urls")),
     path("ocr-service/", include("docflow.compat.ocr_service.urls")),
     re_path(r"^healthz/?$", healthz),
+    path("", include("docflow.compat.enhancer.urls")),
+    path("", include("docflow.compat.nlpipe.urls")),
+    path("", include("docflow.compat.textract.urls")),
 ]

@@ -10,6 +10,8 @@ COMMANDS = {
     "serve": "run the service: web, workers and deliveries",
     "worker": "run workers only",
     "process": "read files or folders, with no server",
+    "submit": "send files or folders to a server and save the results",
+    "nlpipe": "NLPipe's client, worker and server",
     "client": "manage API clients",
     "models": "list or install languages",
 }

@@ -14,7 +14,7 @@ from docflow.database import BATCH, transactional
 from docflow.jobs import control, history, leases
 from docflow.jobs.history import Failure
 from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, Result, Step, StoredPage, Task
-from docflow.jobs.signals import callback_due
+from docflow.jobs.signals import callback_due, job_ended
 from ocr import Notice
 
 logger = logging.getLogger(__name__)
@@ -228,6 +228,7 @@ def _end(job: Job, failure: Failure | None) -> None:
     job.sealed_password = ""
     job.ended_at = Now()
     job.save()
+    job_ended.send(Job, job=job)
     if job.callback_url:
         callback_due.send(Job, job=job)
     ring_on_commit(Topic.ENDINGS)

@@ -1,0 +1,1 @@
+"""Folders and S3 stores that documents come from and results go to."""

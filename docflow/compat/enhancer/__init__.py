@@ -1,0 +1,1 @@
+"""Textract Enhancer's protocol."""

@@ -1,0 +1,1 @@
+"""NLPipe's protocol."""
