@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 
-from docflow.accounts.models import Client
+from docflow.accounts.models import HIGHEST_PRIORITY, Client
 from docflow.accounts.sealing import seal, unseal
 from docflow.database import digest
 
@@ -34,14 +34,15 @@ def add_client(
     callback_username: str = "",
     callback_password: str = "",
     buckets: Sequence[str] = (),
+    highest_priority: int = HIGHEST_PRIORITY,
+    shared_namespace: str = "",
 ) -> Client:
     """Raises ValidationError when a value is malformed or another client has it."""
     token = credentials.token
     if len(token) < SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in token):
         rule = f"It needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces."
         raise ValidationError({"token": rule})
-    if ":" in callback_username:
-        raise ValidationError({"callback_username": "Basic authentication allows no colon in it."})
+    _check_callback_username(callback_username)
     client = Client(
         name=name,
         token_digest=digest(token),
@@ -51,19 +52,65 @@ def add_client(
         callback_username=callback_username,
         sealed_callback_password=seal(callback_password),
         buckets=list(buckets),
+        highest_priority=highest_priority,
+        shared_namespace=shared_namespace,
     )
     client.full_clean()
     client.save()
     return client
 
 
+def rotate_token(client: Client) -> str:
+    """Issue a new token. The earlier one stops working at once."""
+    token = Credentials().token
+    _update(client, token_digest=digest(token))
+    return token
+
+
+def rotate_keys(client: Client) -> tuple[str, str]:
+    """Issue a new access key and secret key. The earlier pair stops working at once."""
+    new = Credentials()
+    _update(client, access_key=new.access_key, sealed_secret_key=seal(new.secret_key))
+    return new.access_key, new.secret_key
+
+
+def rotate_webhook_secret(client: Client) -> str:
+    secret = Credentials().webhook_secret
+    _update(client, sealed_webhook_secret=seal(secret))
+    return secret
+
+
+def revoke_token(client: Client) -> None:
+    _update(client, token_digest=None)
+
+
+def revoke_keys(client: Client) -> None:
+    _update(client, access_key=None, sealed_secret_key="")
+
+
+def set_callback_credentials(client: Client, username: str, password: str) -> None:
+    _check_callback_username(username)
+    _update(client, callback_username=username, sealed_callback_password=seal(password))
+
+
 def check_secret_key() -> None:
     """Refuse to work with a key other than the one that sealed this database's secrets."""
     try:
-        for sealed in Client.objects.values_list("sealed_secret_key", flat=True)[:1]:
+        for sealed in Client.objects.values_list("sealed_webhook_secret", flat=True)[:1]:
             unseal(sealed)
     except InvalidToken:
         raise ImproperlyConfigured(
             "This database was set up with another secret key. Set DOCFLOW_SECRET_KEY to that "
             "key: it is in the file secret-key in the data folder of the first server."
         ) from None
+
+
+def _check_callback_username(username: str) -> None:
+    if ":" in username:
+        raise ValidationError({"callback_username": "Basic authentication allows no colon in it."})
+
+
+def _update(client: Client, **fields: str | None) -> None:
+    for name, value in fields.items():
+        setattr(client, name, value)
+    client.save(update_fields=list(fields))

@@ -1,5 +1,14 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
+
+from ocr import DocumentError
+
+LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**15), 2**15 - 1
+
+
+class NotAllowed(DocumentError):
+    """The client is known, but may not do this."""
 
 
 class Client(models.Model):
@@ -7,14 +16,36 @@ class Client(models.Model):
 
     name = models.SlugField(max_length=64, unique=True)
     is_active = models.BooleanField(default=True)
-    token_digest = models.CharField(max_length=64, unique=True)
-    access_key = models.CharField(max_length=128, unique=True)
+    token_digest = models.CharField(max_length=64, unique=True, null=True)  # None once revoked
+    access_key = models.CharField(max_length=128, unique=True, null=True)  # likewise
     sealed_secret_key = models.TextField()
     sealed_webhook_secret = models.TextField()
     callback_username = models.CharField(max_length=255, blank=True)
     sealed_callback_password = models.TextField(blank=True)
-    buckets = models.JSONField(default=list, blank=True)
+    highest_priority = models.SmallIntegerField(
+        default=HIGHEST_PRIORITY,
+        validators=[MinValueValidator(LOWEST_PRIORITY), MaxValueValidator(HIGHEST_PRIORITY)],
+    )
+    buckets = models.JSONField(default=list, blank=True)  # the names of those granted to it
+    shared_namespace = models.SlugField(max_length=48, blank=True)
     created_at = models.DateTimeField(db_default=Now())
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def namespace(self) -> str:
+        """Where its texts are: a place of its own, unless the operator has it share one."""
+        return self.shared_namespace.lower() or f"#{self.pk}"
+
+    def check_priority(self, priority: int) -> None:
+        """For a priority that the client itself names."""
+        if priority > self.highest_priority:
+            raise NotAllowed(
+                "priority_not_allowed",
+                f"The highest priority that this client may use is {self.highest_priority}.",
+            )
+
+    def capped(self, priority: int) -> int:
+        """For a priority that docflow chooses on the client's behalf."""
+        return min(priority, self.highest_priority)

@@ -1,0 +1,34 @@
+"""Put pages into the index, and take them out.
+
+A page is added in the transaction that records it as read. So a job that is done can be found,
+a crash loses nothing, and no transaction indexes more than one task's few pages.
+"""
+
+from collections.abc import Iterable
+
+from docflow.search.models import IDS_FOR_A_JOB, Entry
+from docflow.search.tokens import PREFIX, readings
+
+BETWEEN_READINGS = f" {PREFIX}_ "  # no word's token, so no phrase runs on into the next reading
+ROWS_IN_A_STATEMENT = 8  # a dense page is large, and MySQL limits a statement's size
+
+
+def entry(job_id: int, client_id: int, page: int, text: str) -> Entry:
+    """An unsaved entry. This is the slow part, so do it before the transaction begins."""
+    codes = (" ".join(token.code for token in reading) for reading in readings(text))
+    return Entry(
+        id=Entry.id_for(job_id, page),
+        client_id=client_id,
+        tokens=f" {BETWEEN_READINGS.join(codes)} ",
+        text=text,
+    )
+
+
+def add(entries: Iterable[Entry]) -> None:
+    # FTS5 starts a new segment whenever an id is lower than the one before.
+    Entry.objects.bulk_create(sorted(entries, key=lambda each: each.id), ROWS_IN_A_STATEMENT)
+
+
+def remove(job_id: int) -> None:
+    first = job_id * IDS_FOR_A_JOB
+    Entry.objects.filter(id__gte=first, id__lt=first + IDS_FOR_A_JOB).delete()

@@ -1,0 +1,29 @@
+from django.db import models
+
+IDS_FOR_A_JOB = 1_000_000  # more than any document has pages
+
+
+class Entry(models.Model):
+    """One page in the index. The database's full-text index covers `tokens`: see the migration."""
+
+    # Made from the job and the page, so that falling ids give the newest job first and its pages
+    # in order. Every index then has the order of the hits, and nothing needs sorting.
+    id = models.BigIntegerField(primary_key=True)
+    client_id = models.BigIntegerField()
+    tokens = models.TextField()
+    text = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["client_id", "id"], name="entry_of_client")]
+
+    @staticmethod
+    def id_for(job_id: int, page: int) -> int:
+        return (job_id + 1) * IDS_FOR_A_JOB - page
+
+    @property
+    def job_id(self) -> int:
+        return self.id // IDS_FOR_A_JOB
+
+    @property
+    def page(self) -> int:
+        return IDS_FOR_A_JOB - self.id % IDS_FOR_A_JOB
