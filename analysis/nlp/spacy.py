@@ -1,0 +1,160 @@
+"""Modules that annotate with a spaCy model in the worker's own process."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from msgspec import json
+
+from analysis.nlp import spacy_models
+from analysis.nlp.annotation import CONVERTERS, Annotation, Entity, Token, decode
+from analysis.nlp.module import Module, Unavailable
+from analysis.nlp.pieces import Piece, paragraphs
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+# In characters. Memory grows with what is annotated at once, and speed stops growing about here.
+LONGEST_PIECE = 10_000
+BATCH_LENGTH = 20_000
+# A model keeps every word that it has met, so a worker takes a fresh one now and then.
+MOST_STRINGS = 1_000_000
+
+TEXT_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "ENT_TYPE", "DEP")
+NUMBER_ATTRIBUTES = ("IDX", "HEAD", "IS_SPACE", "ENT_IOB")
+BEGINS_ENTITY = 3  # in ENT_IOB
+
+
+class Spacy(Module):
+    formats = tuple(CONVERTERS)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._folder = spacy_models.installed().get(name)
+        self._language: Language | None = None
+
+    def check_status(self) -> None:
+        if find_spec("spacy") is None:
+            raise Unavailable("spaCy is not installed. Get it with `pip install 'docflow[nlp]'`.")
+        self._folder = self._folder or spacy_models.installed().get(self.name)
+        if self._folder is None:
+            raise Unavailable(
+                f"The model is not installed. Get it with `docflow models install {self.name}`."
+            )
+
+    def process(self, text: str) -> str:
+        return self.process_batch([text])[0]
+
+    def process_batch(self, texts: Sequence[str]) -> list[str]:
+        language = self._load()
+        meta = language.meta
+        model = f"{meta['lang']}_{meta['name']}", meta["version"], meta["lang"]
+        annotations = [Annotation(*model) for _ in texts]
+        parts = (
+            (annotation, piece)
+            for annotation, text in zip(annotations, texts, strict=True)
+            for piece in paragraphs(text, LONGEST_PIECE)
+        )
+        for batch in _batches(parts):
+            docs = language.pipe((piece.text for _, piece in batch), batch_size=len(batch))
+            for (annotation, piece), doc in zip(batch, docs, strict=True):
+                sentences = list(_sentences(doc, piece.offset))
+                annotation.sentences += sentences
+                annotation.entities += _entities(sentences, piece)
+        return [json.encode(annotation).decode() for annotation in annotations]
+
+    def convert(self, id: str, result: str, format: str) -> str:
+        if format in CONVERTERS:
+            return CONVERTERS[format](id, decode(result))
+        return super().convert(id, result, format)
+
+    def entities(self, result: str) -> list[Entity]:
+        return decode(result).entities
+
+    def _load(self) -> "Language":
+        if self._language is None or len(self._language.vocab.strings) > MOST_STRINGS:
+            self.check_status()
+            assert self._folder is not None
+            try:
+                import spacy
+
+                self._language = spacy.load(self._folder)
+            except (ImportError, OSError, ValueError) as error:
+                raise Unavailable(f"spaCy cannot load {self._folder.name}: {error}") from error
+        return self._language
+
+
+def _batches(
+    parts: Iterable[tuple[Annotation, Piece]],
+) -> Iterator[list[tuple[Annotation, Piece]]]:
+    batch, length = [], 0
+    for annotation, piece in parts:
+        batch.append((annotation, piece))
+        length += len(piece.text)
+        if length >= BATCH_LENGTH:
+            yield batch
+            batch, length = [], 0
+    if batch:
+        yield batch
+
+
+def _sentences(doc: "Doc", offset: int) -> Iterator[list[Token]]:
+    """Read as arrays, which is several times faster than asking each token."""
+    strings = doc.vocab.strings
+    texts = doc.to_array(list(TEXT_ATTRIBUTES)).tolist()
+    starts, steps, spaces, positions = (
+        doc.to_array(list(NUMBER_ATTRIBUTES)).view("int64").T.tolist()
+    )
+    has_sentences = doc.has_annotation("SENT_START")
+    for span in doc.sents if has_sentences else [doc[:]]:
+        words = [index for index in range(span.start, span.end) if not spaces[index]]
+        tokens = []
+        for index, parent in zip(words, _parents(words, steps), strict=True):
+            text, lemma, upos, tag, features, label, relation = [strings[k] for k in texts[index]]
+            if label:
+                label = f"{'B' if positions[index] == BEGINS_ENTITY else 'I'}-{label}"
+            if not parent:
+                relation = "root"
+            elif relation in ("ROOT", ""):
+                relation = "dep"
+            features = "" if features == "_" else features
+            start = offset + starts[index]
+            tokens.append(Token(start, text, lemma, upos, tag, features, label, relation, parent))
+        if tokens:
+            yield tokens
+
+
+def _parents(words: list[int], steps: list[int]) -> list[int]:
+    """Each word's parent, as a number in its sentence. `steps` leads from a token to its head.
+
+    spaCy makes tokens of line breaks and runs of spaces, and may hang words from them. With those
+    left out, the words must still form one tree.
+    """
+    numbers = {index: number for number, index in enumerate(words, 1)}
+    parents, root = [], 0
+    for index in words:
+        head = index + steps[index]
+        while head not in numbers and steps[head]:
+            head += steps[head]
+        if head != index and head in numbers:
+            parents.append(numbers[head])
+        else:
+            parents.append(root)
+            root = root or numbers[index]
+    return parents
+
+
+def _entities(sentences: list[list[Token]], piece: Piece) -> Iterator[Entity]:
+    spans: list[list[Token]] = []
+    before = ""
+    for token in (token for tokens in sentences for token in tokens):
+        if token.entity.startswith("I") and token.entity[2:] == before[2:]:
+            spans[-1].append(token)
+        elif token.entity:
+            spans.append([token])
+        before = token.entity
+    for span in spans:
+        start, end = span[0].offset, span[-1].end
+        text = piece.text[start - piece.offset : end - piece.offset]
+        yield Entity(text, span[0].entity[2:], start, end)
