@@ -13,6 +13,7 @@ from ocr.formats import identify
 RESULT_NAME = re.compile(
     r"searchable\.pdf|text\.txt|(lines|tables|forms|blocks)\.json|tables\.xlsx"
     r"|table-\d+\.(html|csv)|document\.md"
+    r"|prose\.txt|entities\.json|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
 )
 # In a folder, a file with one of these is meant as a document, so it is an error if it is not.
 DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|tiff?|webp|gif|bmp|hei[cf])", re.IGNORECASE)

@@ -8,9 +8,12 @@ from ocr import DocumentError
 
 OUTPUTS = ("pdf", "pdfa", "text", "tables", "forms", "blocks", "markdown")
 DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
+PLAIN_BLOCKS = "plain_blocks"  # blocks.json without layout, for the Textract door
 SEARCHABLE_PDF = "searchable.pdf"
+ENTITIES = "entities.json"
 
 MEDIA_TYPES = {
+    ".conllu": "text/plain; charset=utf-8",
     ".csv": "text/csv; charset=utf-8",
     ".html": "text/html; charset=utf-8",
     ".json": "application/json",
@@ -18,6 +21,7 @@ MEDIA_TYPES = {
     ".pdf": "application/pdf",
     ".txt": "text/plain; charset=utf-8",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".xml": "text/plain; charset=utf-8",  # a browser would run scripts in XML
 }
 
 
@@ -25,9 +29,10 @@ class Options(Struct, frozen=True):
     outputs: tuple[str, ...] = DEFAULT_OUTPUTS
     language: str = ""  # such as "eng+fra"; empty to detect it
     password: str = ""
+    modules: tuple[str, ...] = ()  # those that annotate the text
 
     def __repr__(self) -> str:
-        return f"Options(outputs={self.outputs!r}, language={self.language!r})"
+        return f"Options({self.outputs!r}, language={self.language!r}, modules={self.modules!r})"
 
     def wants(self, *outputs: str) -> bool:
         """Whether any of these outputs was asked for."""
@@ -42,6 +47,19 @@ def parse_outputs(text: str) -> tuple[str, ...]:
             "unknown_output", f"Unknown output: {unknown}. Choose from {', '.join(OUTPUTS)}."
         )
     return tuple(name for name in OUTPUTS if name in names) or DEFAULT_OUTPUTS
+
+
+def parse_modules(text: str) -> tuple[str, ...]:
+    """The modules named in a comma-separated list."""
+    if not (names := tuple(dict.fromkeys(text.replace(",", " ").split()))):
+        return ()
+    from analysis.nlp import known_names
+
+    if unknown := ", ".join(name for name in names if name not in known_names()):
+        raise DocumentError(
+            "unknown_module", f"Unknown module: {unknown}. Choose from {', '.join(known_names())}."
+        )
+    return names
 
 
 def media_type(result_name: str) -> str:

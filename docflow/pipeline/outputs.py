@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from analysis import AnalysedPage
-from docflow.pipeline.options import SEARCHABLE_PDF, Options
+from docflow.pipeline.options import PLAIN_BLOCKS, SEARCHABLE_PDF, Options
 from ocr import Notice
 from ocr.document import Document
 
@@ -16,8 +16,10 @@ WRITERS = {
     "tables": "analysis.tables.files:write_tables",
     "forms": "analysis.forms.files:write_forms",
     "blocks": "analysis.blocks:write_blocks",
+    PLAIN_BLOCKS: "analysis.blocks:write_blocks",
     "markdown": "analysis.markdown:write_markdown",
 }
+BLOCK_FEATURES = {"tables": "TABLES", "forms": "FORMS", "blocks": "LAYOUT"}
 
 
 def load(options: Options) -> None:
@@ -30,9 +32,9 @@ def load(options: Options) -> None:
 def write_analysis(options: Options, pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     """Write every output but the PDF, and return the files' names."""
     writers = _writers(options)
-    if "blocks" in writers:
-        asked = [output.upper() for output in ("tables", "forms") if options.wants(output)]
-        writers["blocks"] = partial(writers["blocks"], features=[*asked, "LAYOUT"])
+    features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
+    for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
+        writers[output] = partial(writers[output], features=features)
     return [name for write in writers.values() for name in write(pages, folder)]
 
 

@@ -6,6 +6,7 @@ they are needed, so that the schedulers stay light and a job loads only what its
 """
 
 import importlib
+import io
 import secrets
 import shutil
 import tempfile
@@ -110,6 +111,14 @@ def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path)
             return Assembled(results + outputs.write_analysis(options, spool, folder), warnings)
     finally:
         close_document()
+
+
+def draw_page(path: Path, options: Options, number: int, longest_side: int, turn: int) -> bytes:
+    """A picture of one page, as a JPEG."""
+    picture = io.BytesIO()
+    image = _document(path, options).render_page(number, longest_side, turn)
+    image.save(picture, "JPEG", quality=80)
+    return picture.getvalue()
 
 
 def close_document() -> None:
