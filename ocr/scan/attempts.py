@@ -13,7 +13,8 @@ from ocr.scan.readers.fast import FastReader, fast_reader
 from ocr.scan.strips import Cutting
 
 EAST_ASIAN_SCRIPTS = {"Han", "Hiragana", "Katakana"}
-FAST_MARGIN = 0.12  # of the strip's height, above and below, as the fast reader likes it
+FAST_MARGIN = 0.22  # of the strip's height, above and below, as the fast reader likes it
+CAREFUL_MARGIN = 0.12
 WRONG_SCRIPT = 0.88  # a reader that is less sure than this may be looking at another script
 TRIES = 2  # how often another script may fail on a page before it is ruled out
 
@@ -35,9 +36,15 @@ class Readers:
         first = {reader.script: reader for reader in reversed(self.fast)}
         return [reader for script, reader in first.items() if script != "Latin"]
 
+    def latin_for(self, attempts: list["Attempt"]) -> FastReader | None:
+        """The Latin-script reader whose lexicon has most of their words."""
+        sample = sorted(attempts, key=lambda attempt: -attempt.length)[:12]
+        latin = [reader for reader in self.fast if reader.script == "Latin"]
+        return max(latin, key=lambda r: sum(a.listed_in(r) for a in sample), default=None)
+
     def attempt(self, cutting: Cutting, reader: FastReader | None) -> "Attempt":
         if reader is None:
-            reading = careful_reader().read(cutting.image, self.east_asian)
+            reading = careful_reader().read(cutting.trimmed(CAREFUL_MARGIN), self.east_asian)
         else:
             reading = reader.read(cutting.trimmed(FAST_MARGIN))
         glyphs = [glyph.probability for glyph in reading.glyphs if not glyph.text.isspace()]
@@ -75,6 +82,12 @@ class Attempt:
     def is_east_asian(self) -> bool:
         return any(is_east_asian(max(draft.text)) for draft in self.drafts)
 
+    @property
+    def is_fluent(self) -> bool:
+        """Any reader makes something of any script, but seldom words of its own language."""
+        letters = sum(map(len, self._spellings))
+        return self.sureness > 0.93 and self.listed > 0.6 and letters >= 8
+
 
 class Polyglot:
     """Reads a page's strips in turn, changing language when another one reads a strip better."""
@@ -105,7 +118,8 @@ class Polyglot:
                 self._tried.add((best.cutting, rival))
                 attempt = self._readers.attempt(best.cutting, rival)
                 is_foreign = rival.script != (best.reader.script if best.reader else "Latin")
-                if attempt.merit > max(best.merit, WRONG_SCRIPT if is_foreign else 0):
+                is_proven = not is_foreign or self._wins[rival] >= 2 or attempt.is_fluent
+                if attempt.merit > best.merit and is_proven:
                     best = attempt
                 else:
                     self._losses[rival] += 1

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from ocr.scan.blobs import Blobs
+from ocr.scan import boxes as bx
+from ocr.scan.blobs import Blobs, neighbours
 
 OVERVIEW = 1100  # pixels along a page at which panels and lighting are judged
 FAINTEST_INK = 24  # grey levels under the paper; less is grain or the other side showing through
@@ -98,11 +99,20 @@ def _dark_panels(overview: np.ndarray) -> list[Panel]:
         flat = np.mean(np.abs(inside - tone) < FAINTEST_INK)
         lighter = np.mean(inside > (tone + paper) / 2)
         darker = np.mean(inside < tone - 2 * FAINTEST_INK)
-        if tone < 0.75 * paper and flat > 0.55 and lighter > max(0.005, darker):
-            holes = Blobs.of((shape & (dark[window] == 0)).view(np.uint8))
-            if len(holes.boxes) >= 3:  # a heavy letter has holes too, but two at most
-                panels.append((window, shape, tone))
+        is_plain = tone < 0.75 * paper and flat > 0.55 and lighter > max(0.002, darker)
+        if is_plain and _holds_words(shape, overview[window] > (tone + paper) / 2):
+            panels.append((window, shape, tone))
     return panels
+
+
+def _holds_words(shape: np.ndarray, light: np.ndarray) -> bool:
+    """Whether a dark patch's holes are letters, not a picture's highlights or a letter's bowls."""
+    holes = Blobs.of((shape & light).view(np.uint8))
+    sizeable = bx.heights(holes.boxes) >= 4
+    if sizeable.sum() < 3 or holes.areas[sizeable].sum() < 0.7 * holes.areas.sum():
+        return False
+    in_words = np.unique(neighbours(holes.boxes, reach=1))
+    return bool(holes.areas[in_words].sum() > 0.6 * holes.areas.sum())
 
 
 def _is_small(contour: np.ndarray) -> bool:

@@ -32,21 +32,20 @@ class Runs:
         return Runs(self.boxes, bx.groups(len(self.counts), i, j)[self.group], letters)
 
 
-def find_lines(sheet: Sheet) -> tuple[list[Strip], np.ndarray]:
-    """The page's strips, and the boxes of dashes that stand alone."""
-    blobs = np.flatnonzero(~sheet.lifted & ~sheet.pictorial)
+def find_lines(sheet: Sheet) -> list[Strip]:
+    blobs = np.flatnonzero(~sheet.pictorial)
     sideways = _sideways_runs(sheet.blobs.boxes[blobs], sheet.letter)
     strips = [Strip(Box(*box), turn=270, suspect=True) for box in sideways.tolist()]
     blobs = np.delete(blobs, bx.meeting(sheet.blobs.boxes[blobs], bx.grown(sideways, -1, -1))[0])
     if not len(blobs):
-        return strips, np.empty((0, 4))
+        return strips
 
     boxes, blobs = _parted_between_lines(sheet, blobs)
     walls = sheet.rules.plumb
     pairs = _unwalled(boxes, *neighbours(boxes, LETTER_GAP), walls)
     runs = Runs(boxes, bx.groups(len(boxes), *pairs), np.ones(len(boxes), bool))
     runs = _with_punctuation(runs, sheet.letter, walls)
-    runs = _joined_across_spaces(runs, walls)
+    runs = _with_strays(_joined_across_spaces(runs, walls), walls)
 
     is_text = _is_text(runs, sheet)
     owned = np.zeros(len(sheet.blobs.boxes) + 1, bool)
@@ -57,7 +56,7 @@ def find_lines(sheet: Sheet) -> tuple[list[Strip], np.ndarray]:
             strip.foreign = owned.copy()
             strip.foreign[blobs[own] + 1] = False
             strips.append(strip)
-    return strips, _dashes(runs.outlines[~is_text & (runs.counts == 1)], sheet.letter)
+    return strips
 
 
 def _sideways_runs(boxes: np.ndarray, letter: float) -> np.ndarray:
@@ -121,25 +120,50 @@ def _unwalled(
 
 
 def _with_punctuation(runs: Runs, letter: float, walls: np.ndarray) -> Runs:
-    """Give dots, accents, commas, quotes and dashes to the nearest letter that can own them."""
-    size = np.maximum(runs.heights[runs.group], bx.heights(runs.boxes) / 1.5)
-    reach = bx.grown(runs.boxes, size, 0.6 * size)
+    """Give dots, accents, quotes and dashes to the nearest letter that can own them."""
+    typical = runs.heights[runs.group]
+    can_own = (typical > 0.55 * letter) & ((typical < 2.2 * letter) | (runs.counts[runs.group] > 1))
+    hosts = np.flatnonzero(can_own)
+    reach = bx.grown(runs.boxes[hosts], typical[hosts], 0.6 * typical[hosts])
     guest, host = bx.meeting(runs.outlines, reach)
-    small, own, size = runs.outlines[guest], runs.boxes[host], size[host]
+    host = hosts[host]
+    small, own, size = runs.outlines[guest], runs.boxes[host], typical[host]
     outside = np.maximum(own[:, bx.TOP] - bx.middles(small), bx.middles(small) - own[:, bx.BOTTOM])
     is_dash = (bx.heights(small) < 0.35 * size) & (bx.widths(small) < 5 * size) & (outside < 0)
     is_sign = (runs.counts[guest] <= 4) & (bx.widths(small) < 1.7 * size) & (outside < 0.6 * size)
-    is_sign &= (runs.heights[guest] < 0.8 * size) & (
-        runs.counts[guest] <= runs.counts[runs.group[host]] + 3
+    is_sign &= runs.heights[guest] < 0.7 * size
+    # Beside a headline, what is as large as the page's letters may be a word of its own.
+    is_sign &= (runs.heights[guest] < 0.8 * letter) | (runs.counts[guest] <= 2)
+    distance = 2 * bx.y_gaps(small, own).clip(0) + bx.x_gaps(small, own).clip(0)
+    # A dot between two lines belongs to the letter under it.
+    distance += (
+        0.4 * size * ((small[:, bx.TOP] > own[:, bx.BOTTOM]) & (bx.widths(small) < 0.4 * size))
     )
-    is_sign &= (runs.heights[guest] < 0.8 * letter) | (outside < 0) | (bx.x_gaps(small, own) < 0)
-    is_sign &= runs.heights[guest] < 0.8 * runs.heights[runs.group[host]]
-    possible = (is_dash | is_sign) & (size > 0.55 * letter) & (guest != runs.group[host])
-    distance = 2 * outside.clip(0) + bx.x_gaps(small, own).clip(0)
-    order = np.flatnonzero(possible)[np.argsort(distance[possible], kind="stable")]
-    guest, host = _unwalled(runs.outlines, guest[order], runs.group[host[order]], walls)
+    return _adopted(
+        runs, guest, runs.group[host], np.where(is_dash | is_sign, distance, np.inf), walls
+    )
+
+
+def _with_strays(runs: Runs, walls: np.ndarray) -> Runs:
+    """Give a line the large commas and pieces of broken letters that lie within it."""
+    guest, host = bx.meeting(runs.outlines, bx.grown(runs.outlines, runs.heights / 2, 0))
+    stray, line, size = runs.outlines[guest], runs.outlines[host], runs.heights[host]
+    fits = (runs.counts[guest] <= 2) & (runs.counts[host] > runs.counts[guest])
+    fits &= (bx.widths(stray) < 2 * size) & (bx.heights(stray) < 1.5 * size)
+    distance = np.abs(bx.middles(stray) - bx.middles(line))
+    fits &= distance < bx.heights(line) / 2 + 0.35 * size
+    return _adopted(runs, guest, host, np.where(fits, distance, np.inf), walls)
+
+
+def _adopted(
+    runs: Runs, guest: np.ndarray, host: np.ndarray, distance: np.ndarray, walls: np.ndarray
+) -> Runs:
+    """Each guest joins its nearest host, and is no longer taken for a letter."""
+    order = np.argsort(distance, kind="stable")
+    order = order[np.isfinite(distance[order]) & (guest != host)[order]]
+    guest, host = _unwalled(runs.outlines, guest[order], host[order], walls)
     guest, nearest = np.unique(guest, return_index=True)
-    return runs.joined(guest, host[nearest], letters=~np.isin(runs.group, guest))
+    return runs.joined(guest, host[nearest], runs.letters & ~np.isin(runs.group, guest))
 
 
 def _joined_across_spaces(runs: Runs, walls: np.ndarray) -> Runs:
@@ -148,7 +172,7 @@ def _joined_across_spaces(runs: Runs, walls: np.ndarray) -> Runs:
     size, height = runs.heights, bx.heights(cores)
     i, j = bx.meeting(bx.grown(cores, WORD_GAP * size, 0), cores)
     shorter, taller = np.minimum(height[i], height[j]), np.maximum(height[i], height[j])
-    level = -bx.y_gaps(cores[i], cores[j]) > np.maximum(0.6 * shorter, 0.3 * taller)
+    level = -bx.y_gaps(cores[i], cores[j]) > np.maximum(0.65 * shorter, 0.3 * taller)
     alike = (size[i] < 2 * size[j]) & (size[j] < 2 * size[i])
     return runs.joined(*_unwalled(cores, i[level & alike], j[level & alike], walls), runs.letters)
 
@@ -170,8 +194,8 @@ def _strip(boxes: np.ndarray, letters: np.ndarray) -> Strip:
     drop = (slope + bend * x) * x
     tops, bottoms = boxes[:, bx.TOP] - drop, boxes[:, bx.BOTTOM] - drop
     # Accents and commas count, but a speck may not pull the box far.
-    top = max(tops.min(), tops[letters].min() - 0.35 * size)
-    bottom = min(bottoms.max(), bottoms[letters].max() + 0.3 * size)
+    top = max(tops.min(), tops[letters].min() - 0.4 * size)
+    bottom = min(bottoms.max(), bottoms[letters].max() + 0.45 * size)
     box = Box(*map(float, (left, top, right, bottom)))
     return Strip(box, slope, bend, suspect=int(letters.sum()) < 3 and box.width < 2 * box.height)
 
@@ -192,8 +216,3 @@ def _baseline(x: np.ndarray, feet: np.ndarray, size: float) -> tuple[float, floa
     if abs(slope) + abs(bend) < 0.1 * size:
         return 0.0, 0.0
     return slope / reach, bend / reach**2
-
-
-def _dashes(boxes: np.ndarray, letter: float) -> np.ndarray:
-    width, height = bx.widths(boxes), bx.heights(boxes)
-    return boxes[(width >= 1.6 * height) & (width >= 0.35 * letter) & (width <= 2.5 * letter)]

@@ -1,5 +1,7 @@
 """Checkboxes and radio buttons, told from letters by their exact shape."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -7,34 +9,49 @@ from ocr.page import Box, Mark
 from ocr.scan import boxes as bx
 from ocr.scan.blobs import Blobs
 
-SMALLEST, LARGEST = 1.05, 5.5  # in letter heights; the largest includes a tick that runs over
+SMALLEST, LARGEST = 1.0, 5.5  # in letter heights; the largest includes a tick that runs over
 
 
-def find_marks(image: np.ndarray, factor: int, blobs: Blobs, letter: float) -> dict[int, Mark]:
-    """The blobs that are marks. `image` is `factor` times as large as the blobs' picture."""
+class Found(NamedTuple):
+    mark: Mark
+    ink: Box  # with its tick
+
+
+def find_marks(image: np.ndarray, factor: int, blobs: Blobs, letter: float) -> list[Found]:
+    """Boxes are the blobs'; `image` is `factor` times as large as their picture."""
     width, height = bx.widths(blobs.boxes), bx.heights(blobs.boxes)
     short, long = np.minimum(width, height), np.maximum(width, height)
     sized = (short >= max(SMALLEST * letter, 7 / factor)) & (long <= LARGEST * letter)
-    candidates = np.flatnonzero(sized & (long <= 2 * short))
-    marks = {}
-    for index in _apart(candidates, blobs.boxes, letter).tolist():
-        left, top, right, bottom = (blobs.boxes[index] * factor).astype(int).tolist()
+    marks, solids = [], []
+    candidates = _apart(np.flatnonzero(sized & (long <= 2 * short)), blobs.boxes, 0.22, 0.8)
+    alone = set(_apart(candidates, blobs.boxes, 0.3, 0.15).tolist())
+    for index in candidates.tolist():
+        blob = Box(*blobs.boxes[index].tolist())
+        left, top, right, bottom = map(int, blob.scaled(factor))
         patch = image[top:bottom, left:right]
         dark = patch < (int(patch.min()) + 2 * 255) // 3
-        if mark := _checkbox(dark, SMALLEST * letter * factor) or _radio_button(dark):
+        mark = _checkbox(dark, SMALLEST * letter * factor)
+        if not mark and index in alone and short[index] >= 1.15 * letter:
+            mark = _radio_button(dark)
+        if mark:
             a, b, c, d = mark.box
             mark.box = Box(left + a, top + b, left + c, top + d).scaled(1 / factor)
-            marks[index] = mark
-    return marks
+            # A label may touch its box, and a tick may run out of it on any other side.
+            marks.append(Found(mark, blob._replace(right=mark.box.right)))
+        elif dark.mean() > 0.8 and long[index] < 1.25 * short[index] and dark[[1, -2]].mean() > 0.7:
+            solids.append(Found(Mark(blob, checked=True, confidence=0.8), blob))
+    # A black square is a filled box where there are empty ones like it, and a bullet elsewhere.
+    sizes = np.array([found.mark.box.height for found in marks])
+    return marks + [s for s in solids if (np.abs(sizes / s.ink.height - 1) < 0.2).any()]
 
 
-def _apart(candidates: np.ndarray, boxes: np.ndarray, letter: float) -> np.ndarray:
-    """Those that are no part of a word."""
-    others = np.flatnonzero(bx.heights(boxes) > 0.7 * letter)
+def _apart(candidates: np.ndarray, boxes: np.ndarray, reach: float, least: float) -> np.ndarray:
+    """Those with nothing `least` high within `reach` on either side, both in their own heights."""
     own = boxes[candidates]
-    i, j = bx.meeting(bx.grown(own, 0.25 * letter, -0.3 * bx.heights(own)), boxes[others])
-    beside = bx.x_gaps(own[i], boxes[others[j]]) > -0.2 * letter
-    return np.delete(candidates, i[beside])
+    height = bx.heights(own)
+    i, j = bx.meeting(bx.grown(own, reach * height, -0.3 * height), boxes)
+    beside = bx.x_gaps(own[i], boxes[j]) > -0.2 * height[i]
+    return np.delete(candidates, i[beside & (bx.heights(boxes[j]) > least * height[i])])
 
 
 def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
@@ -54,7 +71,7 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
         return None
     wall = max(_wall(side) for side in (square, square[::-1], square.T, square.T[::-1]))
     inset = max(wall + 1, round(0.2 * height))
-    if 2 * inset + 2 > min(height, width):  # solid: a bullet or a blot
+    if 2 * inset + 2 > min(height, width):
         return None
     inside = square[inset:-inset, inset:-inset]
     if inside.all(axis=1).any() and not inside.any(axis=1).all() and inside.mean() < 0.6:
@@ -63,9 +80,12 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
 
 
 def _sides(dark: np.ndarray, smallest: float) -> slice | None:
-    """From the first to the last row that holds a side of a box."""
-    inked = dark.sum(axis=1)
-    full = np.flatnonzero(inked >= max(0.85 * smallest, 0.75 * inked.max()))
+    """From the first to the last row that holds a side of a box: a long, unbroken run of ink."""
+    runs = np.zeros(len(dark), int)
+    edges = np.diff(dark.view(np.int8), prepend=0, append=0)
+    row, start = np.nonzero(edges > 0)
+    np.maximum.at(runs, row, np.nonzero(edges < 0)[1] - start)
+    full = np.flatnonzero(runs >= max(0.85 * smallest, 0.7 * runs.max()))
     return slice(int(full[0]), int(full[-1]) + 1) if len(full) > 1 else None
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from ocr.scan.lighting import even_out
 from ocr.scan.readers.careful import careful_reader
 from ocr.scan.routing import Lines, read_lines
 from ocr.scan.sheet import Glance, Sheet
+from ocr.scan.signs import find_signs
 from ocr.scan.survey import Verdict, survey
-from ocr.scan.words import mark_bold, words_of
+from ocr.scan.words import join_initials, mark_bold, words_of
 
 WIDE_GAP = 1.0  # of the type size; `arrange` decides whether the words beyond it join the line
 
@@ -22,7 +24,7 @@ WIDE_GAP = 1.0  # of the type size; `arrange` decides whether the words beyond i
 def warm_up() -> None:
     """Load the models that most pages need."""
     blank = np.full((48, 96), 255, np.uint8)
-    careful_reader().read(blank, east_asian=False)
+    careful_reader().read(blank)
     for reader in Readers(()).fast[:1]:
         reader.read(blank)
 
@@ -84,28 +86,26 @@ def _fill(page: Page, lines: Lines, attempts: list[Attempt]) -> None:
     def in_points(box: Sequence[float]) -> Box:
         return sheet.in_points(Box(*box), page.width)
 
-    fragments, words, strokes = [], [], []
-    for attempt in attempts:
-        found, widths = words_of(attempt.drafts, attempt.cutting)
-        for word in found:
-            word.box = in_points(word.box)
-            word.size = round(word.size * page.width / sheet.page_shape[1], 1)
-        fragments += _cut_at_gaps(found)
-        words += found
-        strokes += widths
-    mark_bold(words, strokes)
+    read = [words_of(attempt.drafts, attempt.cutting) for attempt in attempts]
+    mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
+    runs = join_initials([words for words, _ in read])
+    runs += [[sign] for sign in find_signs(sheet.blobs, sheet.letter, list(chain(*runs)))]
+    words = list(chain(*runs))
+    for word in words:
+        word.box = in_points(word.box)
+        word.size = round(word.size * page.width / sheet.page_shape[1], 1)
+    fragments = [fragment for run in runs for fragment in _cut_at_gaps(run)]
 
     page.rules = [in_points(box) for box in (*sheet.rules.level, *sheet.rules.plumb)]
-    page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in sheet.marks.values()]
+    page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in sheet.marks]
     page.figures = [box for box in map(in_points, sheet.pictures) if _is_figure(box, words)]
-    fragments += [Line([dash]) for dash in _dashes(list(map(in_points, lines.dashes)), words)]
     page.lines = arrange(fragments, page.rules, page.figures)
     page.languages = _languages(attempts)
 
 
 def _cut_at_gaps(words: list[Word]) -> list[Line]:
     fragments = [Line(words[:1])]
-    for last, word in zip(words, words[1:], strict=False):
+    for last, word in pairwise(words):
         if -min(last.box.x_overlap(word.box), last.box.y_overlap(word.box)) > WIDE_GAP * word.size:
             fragments.append(Line([]))
         fragments[-1].words.append(word)
@@ -115,20 +115,6 @@ def _cut_at_gaps(words: list[Word]) -> list[Line]:
 def _is_figure(box: Box, words: list[Word]) -> bool:
     """A stain or a shadow with print all over it is no figure."""
     return sum(word.box.area for word in words if box.contains(word.box.centre)) < 0.1 * box.area
-
-
-def _dashes(boxes: list[Box], words: list[Word]) -> list[Word]:
-    """Lone dashes at the middle height of a row of words: a table's nil, or a minus sign."""
-    dashes = []
-    for box in boxes:
-        level = box.centre[1]
-        row = [word for word in words if abs(level - word.box.centre[1]) < 0.15 * word.size]
-        if row and all(box.x_overlap(word.box) < 0 for word in row):
-            beside = max(row, key=lambda word: box.x_overlap(word.box))
-            if box.height < 0.25 * beside.size < box.width:
-                place = beside.box._replace(left=box.left, right=box.right)
-                dashes.append(Word("-", place, beside.size, 0.9, scanned=True))
-    return dashes
 
 
 def _languages(attempts: list[Attempt]) -> list[str]:

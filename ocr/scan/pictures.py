@@ -34,4 +34,5 @@ def find_pictures(blobs: Blobs, ground: np.ndarray, letter: float) -> tuple[np.n
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
     inside = mask.ravel()[place] > 0
     lettered = (np.bincount(run)[run] >= 4) & (height > 0.6 * letter)
-    return Blobs.of(mask).boxes * cell, (inside & ~lettered) | (sprawling & (width > 2 * height))
+    is_initial = (height < 2 * SPRAWLING * letter) & (width < 1.5 * height)
+    return Blobs.of(mask).boxes * cell, (inside & ~lettered) | (sprawling & ~is_initial)

@@ -1,13 +1,15 @@
-"""Settle the words that the fast reader was unsure of, with the lexicon and the careful reader."""
+"""Settle the words that one reader was unsure of, with the other reader and the lexicon."""
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
+import numpy as np
+
 from ocr.scan.drafts import Draft, inked, widest_gap
-from ocr.scan.readers.careful import careful_reader
 from ocr.scan.readers.ctc import PLAIN_PUNCTUATION, Reading
 from ocr.scan.readers.lexicon import Lexicon
 from ocr.scan.strips import Cutting
@@ -17,95 +19,129 @@ DIGIT = re.compile(r"\d")
 # A word is read again when its weakest character is less sure than this.
 SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.6, 0.95, 0.97
 # In log-likelihood.
-LISTED_BONUS = 2.5
+LISTED_BONUS = 3.5
 FAST_FLOOR, CAREFUL_FLOOR = -9.0, -12.0  # neither reader can veto what the other is sure of
+SPACE_COST = 1.0
+FOREIGN_COST = 1.5  # for each letter that the language does not have
 
 
-def is_listed(text: str, lexicons: Sequence[Lexicon]) -> bool:
+@dataclass(frozen=True)
+class SecondReader:
+    read: Callable[[np.ndarray], Reading]
+    margin: float  # above and below the words, as it likes them cut
+    is_careful: bool
+    fast_weight: float  # how much the fast reader's view counts beside the careful one's
+
+
+def is_listed(text: str, lexicon: Lexicon) -> bool:
     """Whether it is made of known words alone. Anything with a digit never is."""
     parts = LETTERS.findall(text)
-    if not parts or DIGIT.search(text):
-        return False
-    return all(any(part in lexicon for lexicon in lexicons) for part in parts)
+    return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
-def is_doubtful(draft: Draft, lexicons: Sequence[Lexicon]) -> bool:
+def is_doubtful(draft: Draft, lexicon: Lexicon) -> bool:
     if draft.confidence >= SURE_IF_NUMBER:
         return False
     if DIGIT.search(draft.text):
         return True
-    return draft.confidence < (
-        SURE_IF_LISTED if is_listed(draft.text, lexicons) else SURE_IF_UNLISTED
-    )
+    needed = SURE_IF_LISTED if is_listed(draft.text, lexicon) else SURE_IF_UNLISTED
+    return draft.confidence < needed
 
 
-def spell_checked(draft: Draft, lexicons: Sequence[Lexicon]) -> Draft:
-    """The draft, or a listed word that its reader found nearly as likely."""
-    if draft.confidence > 0.99 or DIGIT.search(draft.text) or is_listed(draft.text, lexicons):
-        return draft
-    chances = draft.reading.alternatives()
-    for text, chance in chances.items():
-        if " " not in text and is_listed(text, lexicons):
-            odds = chance * math.exp(LISTED_BONUS) / max(chances.values())
-            return replace(draft, text=text, confidence=odds / (1 + odds)) if odds > 1 else draft
-    return draft
-
-
-def proofread(drafts: list[Draft], cutting: Cutting, lexicons: Sequence[Lexicon]) -> list[Draft]:
+def proofread(
+    drafts: list[Draft], cutting: Cutting, lexicon: Lexicon, second: SecondReader
+) -> list[Draft]:
     """The drafts, with each doubtful one read again and the better reading kept."""
     settled = [[draft] for draft in drafts]
-    for start, stop in _stretches([is_doubtful(draft, lexicons) for draft in drafts]):
-        cuts = _cuts(drafts, cutting)[start : stop + 1]
-        left = max(cuts[0], drafts[start].left - cutting.margin)
-        right = min(cuts[-1], drafts[stop - 1].right + cutting.margin)
-        second = careful_reader().read(cutting.isolated(left, right), east_asian=False)
-        width = right - left + 2 * cutting.padding
-        steps = len(second.probabilities)
-        inner = [round((cut - left + cutting.padding) / width * steps) for cut in cuts[1:-1]]
-        for index, span in enumerate(pairwise([0, *inner, steps]), start):
-            if span[1] > span[0]:
-                best = _better(drafts[index], second.part(*span), lexicons)
-                settled[index] = _divided(best, cutting)
+    doubtful = [is_doubtful(d, lexicon) or _hides_a_space(d, cutting, lexicon) for d in drafts]
+    for index, again in _read_again(drafts, doubtful, cutting, second):
+        settled[index] = _divided(_better(drafts[index], again, second, lexicon), cutting)
     return [draft for pieces in settled for draft in pieces]
 
 
-def _stretches(doubtful: list[bool]) -> Iterator[tuple[int, int]]:
-    """The start and end of each run of doubtful words."""
+def with_western_words(drafts: list[Draft], cutting: Cutting, second: SecondReader) -> list[Draft]:
+    """A line in another script, with the numbers and Latin words that its reader cannot spell."""
+    settled = [[draft] for draft in drafts]
+    doubtful = [d.confidence < (SURE_IF_NUMBER if DIGIT.search(d.text) else 0.7) for d in drafts]
+    for index, again in _read_again(drafts, doubtful, cutting, second):
+        draft = drafts[index]
+        text, chance = next(iter(again.alternatives().items()), ("", 0.0))
+        is_whole = len(text) >= max(2, 0.8 * len(draft.text))
+        if is_whole and text.isascii() and chance > max(0.8, draft.confidence):
+            settled[index] = _divided(replace(draft, text=text, confidence=chance), cutting)
+    return [draft for pieces in settled for draft in pieces]
+
+
+def _hides_a_space(draft: Draft, cutting: Cutting, lexicon: Lexicon) -> bool:
+    """Whether an unknown word has a gap in it, however sure its reader was."""
+    if len(draft.text) < 3 or not draft.text.isalpha() or draft.text in lexicon:
+        return False
+    columns = np.flatnonzero(cutting.columns[draft.left : draft.right])
+    return bool(np.diff(columns).max(initial=0) > 0.22 * cutting.height)
+
+
+def _read_again(
+    drafts: list[Draft], doubtful: list[bool], cutting: Cutting, second: SecondReader
+) -> Iterator[tuple[int, Reading]]:
+    """Each doubtful word's index and second reading. Neighbours are read in one go."""
     changes = [at for at, (a, b) in enumerate(pairwise([False, *doubtful, False])) if a != b]
-    return zip(changes[::2], changes[1::2], strict=True)
+    cuts = [0, *((a.right + b.left) // 2 for a, b in pairwise(drafts)), cutting.width]
+    for start, stop in zip(changes[::2], changes[1::2], strict=True):
+        left = max(cuts[start], drafts[start].left - cutting.margin)
+        right = min(cuts[stop], drafts[stop - 1].right + cutting.margin)
+        image = cutting.isolated(left, right, second.margin)
+        reading = second.read(image)
+        steps, origin = len(reading.probabilities), (left + right - image.shape[1]) / 2
+        inner = [round((cut - origin) / image.shape[1] * steps) for cut in cuts[start + 1 : stop]]
+        for index, (first, last) in enumerate(pairwise([0, *inner, steps]), start):
+            if last > first:
+                yield index, reading.part(first, last)
 
 
-def _cuts(drafts: list[Draft], cutting: Cutting) -> list[int]:
-    return [0, *((a.right + b.left) // 2 for a, b in pairwise(drafts)), cutting.width]
-
-
-def _better(draft: Draft, second: Reading, lexicons: Sequence[Lexicon]) -> Draft:
+def _better(draft: Draft, again: Reading, second: SecondReader, lexicon: Lexicon) -> Draft:
     """Of what either reader proposes, the text that both together find likeliest."""
-    proposals = [
+    others = list(again.alternatives())[:3] or [""]
+    has_digits = bool(DIGIT.search(draft.text))
+    agree = others[0].translate(PLAIN_PUNCTUATION) == draft.text.translate(PLAIN_PUNCTUATION)
+    if agree and (has_digits or is_listed(draft.text, lexicon)):
+        return replace(draft, confidence=1 - (1 - draft.confidence) / 10)
+    fast, careful = (draft.reading, again) if second.is_careful else (again, draft.reading)
+    # The lexicon has no say in what the careful reader takes for a number or a code.
+    is_code = bool(DIGIT.search(others[0])) if second.is_careful else has_digits
+    scores: dict[str, tuple[float, str]] = {}
+    for text in [
         draft.text,
         *list(draft.reading.alternatives())[:3],
-        *list(second.alternatives())[:3],
-    ]
-    # The lexicon has no say about anything that either reader takes for a number or a code.
-    is_wordy = not any(
-        DIGIT.search(text) for text in (draft.text, next(iter(second.alternatives())))
-    )
-    scores: dict[str, tuple[float, str]] = {}
-    for text in proposals:
+        *others,
+        _unaccented(others[0]),
+    ]:
         if (plain := text.translate(PLAIN_PUNCTUATION)) not in scores:
-            score = _support(draft.reading, text, FAST_FLOOR) + _support(
-                second, text, CAREFUL_FLOOR
+            score = second.fast_weight * _floored(_spaces_aside(fast, text), FAST_FLOOR)
+            score += _floored(careful.log_likelihood(text), CAREFUL_FLOOR)
+            score -= FOREIGN_COST * sum(
+                c.isalpha() and c not in fast.alphabet.characters for c in text
             )
-            bonus = LISTED_BONUS if is_wordy and is_listed(text, lexicons) else 0
-            scores[plain] = score + bonus, text
+            scores[plain] = score + LISTED_BONUS * (not is_code and is_listed(text, lexicon)), text
     top, text = max(scores.values())
     share = 1 / sum(math.exp(score - top) for score, _ in scores.values())
-    plausible = max(reading.log_likelihood(text) for reading in (draft.reading, second))
+    plausible = max(reading.log_likelihood(text) for reading in (fast, careful))
     return replace(draft, text=text, confidence=share * math.exp(plausible / max(2, len(text))))
 
 
-def _support(reading: Reading, text: str, floor: float) -> float:
-    likelihood = reading.log_likelihood(text)
+def _unaccented(text: str) -> str:
+    """The careful reader takes specks for accents."""
+    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+
+
+def _spaces_aside(fast: Reading, text: str) -> float:
+    """The fast reader overlooks narrow spaces, so it has little to say against one."""
+    likelihood = fast.log_likelihood(text)
+    if " " in text:
+        return max(likelihood, fast.log_likelihood(text.replace(" ", "")) - SPACE_COST)
+    return likelihood
+
+
+def _floored(likelihood: float, floor: float) -> float:
     return likelihood if likelihood > floor else floor + max(-3, (likelihood - floor) / 10)
 
 
@@ -120,6 +156,6 @@ def _divided(draft: Draft, cutting: Cutting) -> list[Draft]:
     cuts = sorted(widest_gap(cutting, int(start), int(stop)) for start, stop in around)
     spans = [inked(cutting, *span) for span in pairwise([draft.left, *cuts, draft.right])]
     return [
-        replace(draft, text=word, left=a, right=b)
-        for word, (a, b) in zip(words, spans, strict=True)
+        replace(draft, text=word, left=left, right=right)
+        for word, (left, right) in zip(words, spans, strict=True)
     ]

@@ -7,10 +7,11 @@ import numpy as np
 
 from ocr.page import Box
 from ocr.scan import boxes as bx
-from ocr.scan.attempts import Attempt, Polyglot, Readers
+from ocr.scan.attempts import CAREFUL_MARGIN, FAST_MARGIN, Attempt, Polyglot, Readers
 from ocr.scan.detector import detect_lines
 from ocr.scan.lines import find_lines
-from ocr.scan.proofing import is_doubtful, proofread
+from ocr.scan.proofing import SecondReader, is_doubtful, proofread, with_western_words
+from ocr.scan.readers.careful import careful_reader
 from ocr.scan.readers.fast import FastReader
 from ocr.scan.sheet import Sheet
 from ocr.scan.strips import Cutting, Strip
@@ -18,6 +19,8 @@ from ocr.scan.strips import Cutting, Strip
 LEAST_FAST_LETTER = 9  # pixels; smaller print is beyond the fast reader
 MOST_DOUBT = 0.3  # the share of a page's print that may be doubtful before it all counts as poor
 POOR_LINE = 0.8  # the fast reader's sureness under which the careful one reads a line afresh
+FAST_WEIGHT, FAST_WEIGHT_ON_POOR_PRINT = 1.0, 0.3
+SMALL_LETTER, MOST_DOUBT_IF_SMALL = 12, 0.1
 DETECTED_LETTER = 6.5  # pixels that a letter is given for the detector
 DETECTED_PAGE = 450_000, 4_000_000  # the least and most pixels of a page that it is given
 DETECTED_PICTURE = 250_000
@@ -31,7 +34,7 @@ class Lines:
     sheet: Sheet
 
     def __post_init__(self) -> None:
-        self.printed, self.dashes = find_lines(self.sheet)
+        self.printed = find_lines(self.sheet)
 
     @cached_property
     def detected(self) -> list[Strip]:
@@ -55,7 +58,7 @@ class Lines:
         factor = self.sheet.factor
         return [
             replace(strip, box=strip.box.scaled(1 / factor))
-            for strip in detect_lines(self.sheet.image, area.scaled(factor), scale)
+            for strip in detect_lines(self.sheet.underlined, area.scaled(factor), scale)
         ]
 
 
@@ -67,7 +70,9 @@ def read_lines(lines: Lines, readers: Readers, first: FastReader | None) -> list
         return _settled(sheet, _attempts(sheet, strips, readers, first), readers)
     if sheet.letter * sheet.factor >= LEAST_FAST_LETTER and readers.fast:
         attempts = _attempts(sheet, lines.printed, readers, first or readers.fast[0])
-        if _doubt(attempts) <= MOST_DOUBT:
+        if _doubt(attempts) <= (
+            MOST_DOUBT_IF_SMALL if sheet.letter * sheet.factor < SMALL_LETTER else MOST_DOUBT
+        ):
             attempts = _settled(sheet, attempts, readers)
             extra = _apart_from(attempts, lines.in_pictures())
             return attempts + _settled(sheet, _attempts(sheet, extra, readers, None), readers)
@@ -84,12 +89,13 @@ def _attempts(
 def _doubt(attempts: list[Attempt]) -> float:
     doubtful = total = 0.0
     for attempt in attempts:
-        lexicons = [attempt.reader.lexicon] if attempt.reader else []
         total += attempt.cutting.width
-        if attempt.sureness < POOR_LINE:
+        if attempt.reader is None or attempt.sureness < POOR_LINE:
             doubtful += attempt.cutting.width
         else:
-            doubtful += sum(d.right - d.left for d in attempt.drafts if is_doubtful(d, lexicons))
+            doubtful += sum(
+                d.right - d.left for d in attempt.drafts if is_doubtful(d, attempt.reader.lexicon)
+            )
     return doubtful / total if total else 1.0
 
 
@@ -102,7 +108,9 @@ def _apart_from(attempts: list[Attempt], strips: list[Strip]) -> list[Strip]:
 
 
 def _settled(sheet: Sheet, attempts: list[Attempt], readers: Readers) -> list[Attempt]:
-    settled = (_proofread(_right_way_up(sheet, attempt, readers), readers) for attempt in attempts)
+    attempts = [_right_way_up(sheet, attempt, readers) for attempt in attempts]
+    latin = readers.latin_for(attempts)
+    settled = (_proofread(attempt, readers, latin) for attempt in attempts)
     return [attempt for attempt in settled if _is_credible(attempt)]
 
 
@@ -116,14 +124,22 @@ def _right_way_up(sheet: Sheet, attempt: Attempt, readers: Readers) -> Attempt:
     return max([*others[::-1], attempt], key=lambda other: other.sureness)
 
 
-def _proofread(attempt: Attempt, readers: Readers) -> Attempt:
-    if attempt.reader is None or attempt.reader.script != "Latin":
-        return attempt
-    if attempt.sureness < POOR_LINE:
-        return readers.attempt(attempt.cutting, None)
-    lexicons = [attempt.reader.lexicon]
-    drafts = proofread(attempt.drafts, attempt.cutting, lexicons)
-    return replace(attempt, drafts=drafts)
+def _proofread(attempt: Attempt, readers: Readers, latin: FastReader | None) -> Attempt:
+    """`latin` gives the second opinion on what the careful reader read first."""
+    drafts, cutting, reader = attempt.drafts, attempt.cutting, attempt.reader
+    if reader is None:
+        if latin is None or attempt.is_east_asian:
+            return attempt
+        second = SecondReader(latin.read, FAST_MARGIN, False, FAST_WEIGHT_ON_POOR_PRINT)
+        return replace(attempt, drafts=proofread(drafts, cutting, latin.lexicon, second))
+    second = SecondReader(
+        lambda line: careful_reader().read(line), CAREFUL_MARGIN, True, FAST_WEIGHT
+    )
+    if reader.script != "Latin":
+        return replace(attempt, drafts=with_western_words(drafts, cutting, second))
+    if attempt.sureness < POOR_LINE or (attempt.length <= 2 and attempt.sureness < 0.97):
+        return _proofread(readers.attempt(cutting, None), readers, reader)
+    return replace(attempt, drafts=proofread(drafts, cutting, reader.lexicon, second))
 
 
 def _is_credible(attempt: Attempt) -> bool:

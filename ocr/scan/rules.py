@@ -18,46 +18,66 @@ LONG, SHORT = 4.5, 1.6
 class Rules:
     level: np.ndarray
     plumb: np.ndarray
-    mask: np.ndarray  # their pixels, except where a letter's stroke crosses
+    level_mask: np.ndarray  # their pixels, except where a letter touches or crosses
+    plumb_mask: np.ndarray
 
 
 def find_rules(image: np.ndarray, letter: float) -> Rules:
-    level, level_mask = _strokes(image, letter, plumb=False)
-    plumb, plumb_mask = _strokes(image, letter, plumb=True)
+    level, level_pixels, level_whole = _strokes(image, letter, plumb=False)
+    plumb, plumb_pixels, plumb_whole = _strokes(image, letter, plumb=True)
     is_level = bx.widths(level) >= LONG * letter
-    is_plumb = bx.heights(plumb) >= LONG * letter
-    is_plumb |= _bridges(bx.transposed(plumb), bx.transposed(level[is_level]), letter)
-    is_level |= _bridges(level, plumb[is_plumb], letter)
+    is_plumb = bx.heights(plumb) >= np.where(plumb_whole, LONG, 2 * LONG) * letter
+    is_plumb |= plumb_whole & _bridges(bx.transposed(plumb), bx.transposed(level[is_level]), letter)
+    is_level |= level_whole & _bridges(level, plumb[is_plumb], letter)
+    level, plumb = level[is_level], plumb[is_plumb]
 
-    mask = np.zeros_like(image)
-    found = [(level_mask, level[is_level]), (plumb_mask, plumb[is_plumb])]
-    for strokes, boxes in found:
-        for left, top, right, bottom in bx.grown(boxes, 1, 1).clip(0).astype(int).tolist():
-            window = slice(top, bottom), slice(left, right)
-            mask[window] |= morph(strokes[window], cv2.MORPH_DILATE, 3, 3)
-    _spare_crossings(mask, image, level[is_level], letter)
-    return Rules(level[is_level], plumb[is_plumb], mask)
+    level_mask, plumb_mask = _mask(level_pixels, level), _mask(plumb_pixels, plumb)
+    _spare_letters(level_mask, image | plumb_mask, level)
+    return Rules(level, plumb, level_mask, plumb_mask)
 
 
-def _strokes(image: np.ndarray, letter: float, plumb: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Thin, straight, unbroken strokes in one direction: their boxes and their pixels."""
+def _strokes(image: np.ndarray, letter: float, plumb: bool) -> tuple[np.ndarray, ...]:
+    """Thin, straight strokes in one direction: their boxes, their pixels, and which are whole."""
 
     def apply(source: np.ndarray, operation: int, along: float, across: float) -> np.ndarray:
         return morph(source, operation, *((across, along) if plumb else (along, across)))
 
     thin = apply(image, cv2.MORPH_BLACKHAT, 1, max(5, 0.6 * letter))
     thin = cv2.threshold(thin, CONTRAST, 255, cv2.THRESH_BINARY)[1]
-    # The serifs of a word make a thin stroke too, but no long piece of it is free of stems.
     seeds = apply(thin, cv2.MORPH_OPEN, max(9, 1.3 * letter), 1)
+    # Crossings and letters that touch a rule interrupt it, but there the paper is dark as well.
     dark = cv2.threshold(image, 255 - CONTRAST, 255, cv2.THRESH_BINARY_INV)[1]
     strokes = apply(seeds, cv2.MORPH_CLOSE, 1.5 * letter, 1) & apply(dark, cv2.MORPH_CLOSE, 3, 1)
     contours, _ = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    boxes = np.array([cv2.boundingRect(contour) for contour in contours], float).reshape(-1, 4)
-    boxes[:, 2:] += boxes[:, :2]
-    along = bx.transposed(boxes) if plumb else boxes
-    length = bx.widths(along)
-    straight = (length >= SHORT * letter) & (bx.heights(along) <= 0.8 * letter + 0.03 * length)
-    return boxes[straight], strokes
+    boxes, whole = [], []
+    for x, y, width, height in map(cv2.boundingRect, contours):
+        length, breadth = (height, width) if plumb else (width, height)
+        if length >= SHORT * letter and breadth <= 0.8 * letter + 0.03 * length:
+            window = slice(max(0, y - 2), y + height + 2), slice(max(0, x - 2), x + width + 2)
+            patch, own = (a[window].T if plumb else a[window] for a in (image, strokes))
+            unbroken, clear = _quality(patch[:, 2:-2], own[:, 2:-2])
+            # The serifs along a word make a thin stroke too, but a broken one among stems.
+            if clear > 0.6 or (unbroken > 0.97 and clear > 0.15):
+                boxes.append((x, y, x + width, y + height))
+                whole.append(unbroken > 0.99 and clear > 0.6)
+    return np.array(boxes, float).reshape(-1, 4), strokes, np.array(whole, bool)
+
+
+def _quality(patch: np.ndarray, stroke: np.ndarray) -> tuple[float, float]:
+    """The shares of a level stroke's length that are inked, and that have paper on both sides."""
+    darkest = (patch | ~stroke).min(axis=0)
+    halfway = (float(np.median(darkest)) + 255) / 2
+    beside = (morph(stroke, cv2.MORPH_DILATE, 1, 5) & ~morph(stroke, cv2.MORPH_DILATE, 1, 3)) > 0
+    touched = (beside & (patch < min(halfway + 20, INK + 30))).any(axis=0)
+    return float(np.mean(darkest < halfway)), float(np.mean(~touched & (darkest < halfway)))
+
+
+def _mask(strokes: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    mask = np.zeros(strokes.shape, np.uint8)
+    for left, top, right, bottom in bx.grown(boxes, 1, 1).clip(0).astype(int).tolist():
+        window = slice(top, bottom), slice(left, right)
+        mask[window] |= morph(strokes[window], cv2.MORPH_DILATE, 3, 3)
+    return mask
 
 
 def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarray:
@@ -70,10 +90,9 @@ def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarra
     return held.all(axis=0)
 
 
-def _spare_crossings(mask: np.ndarray, image: np.ndarray, level: np.ndarray, letter: float) -> None:
-    """Keep the descenders that pass through an underline."""
-    reach = int(letter)
+def _spare_letters(mask: np.ndarray, image: np.ndarray, level: np.ndarray) -> None:
+    """Keep the feet that stand on an underline, and the descenders that pass through it."""
     for left, top, right, bottom in level.astype(int).tolist():
-        window = slice(max(0, top - reach), bottom + reach), slice(left, right)
+        window = slice(max(0, top - 4), bottom + 4), slice(left, right)
         rest = ((image[window] < INK) & (mask[window] == 0)).view(np.uint8)
-        mask[window][morph(rest, cv2.MORPH_CLOSE, 1, min(bottom - top, letter / 2) + 3) > 0] = 0
+        mask[window][morph(rest, cv2.MORPH_DILATE, 1, 5) > 0] = 0

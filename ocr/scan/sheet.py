@@ -58,33 +58,35 @@ class Sheet:
         self.page_shape = glance.image.shape
         self.image = _rotated(glance.image, self.skew) if self.skew else glance.image.copy()
         self.small = shrunk(self.image, self.factor) if self.skew else glance.small.copy()
-        self.ruled = self.small.copy()
 
         self.rules = find_rules(self.small, self.letter)
-        for box in np.vstack([self.rules.level, self.rules.plumb]):
-            self._lift(Box(*box).grown(1), self.rules.mask)
-        untouched = not self.skew and not self.rules.mask.any()
+        for box in self.rules.plumb:
+            self._lift(Box(*box).grown(1), [self.image], self.rules.plumb_mask)
+        # The careful reader does better with an underline than with what lifting leaves of it.
+        self.underlined = self.image.copy() if len(self.rules.level) else self.image
+        for box in self.rules.level:
+            self._lift(Box(*box).grown(1), [self.image], self.rules.level_mask)
+        untouched = not (self.skew or len(self.rules.level) or len(self.rules.plumb))
         self.blobs = glance.blobs if untouched else Blobs.of(ink(self.small))
-        self.marks = find_marks(self.image, self.factor, self.blobs, self.letter)
-        self.lifted = np.zeros(len(self.blobs.boxes), bool)
-        if self.marks:
-            outlines = self.blobs.boxes[list(self.marks)]
-            self.lifted[bx.meeting(self.blobs.boxes, bx.grown(outlines, -2, -2))[0]] = True
-            for box in outlines:
-                self._lift(Box(*box).grown(1))
+        marks = find_marks(self.image, self.factor, self.blobs, self.letter)
+        self.marks = [found.mark for found in marks]
+        for found in marks:
+            self._lift(found.ink.grown(1), [self.image, self.underlined])
+        if marks:
+            self.blobs = Blobs.of(ink(self.small))
         ground = _rotated(ground, self.skew) if self.skew else ground
         self.pictures, self.pictorial = find_pictures(self.blobs, ground, self.letter)
 
-    def _lift(self, box: Box, mask: np.ndarray | None = None) -> None:
-        """Whiten a box, or the part of it under a mask."""
+    def _lift(self, box: Box, images: list[np.ndarray], mask: np.ndarray | None = None) -> None:
+        """Whiten a box, or the part of it under a mask, in `small` and in these images."""
         left, top, right, bottom = (max(0, int(side)) for side in box)
         small = self.small[top:bottom, left:right]
         cover = np.full_like(small, 255) if mask is None else mask[top:bottom, left:right]
         small |= cover
         cover = cover.repeat(self.factor, axis=0).repeat(self.factor, axis=1)
-        top, left = top * self.factor, left * self.factor
-        large = self.image[top : top + cover.shape[0], left : left + cover.shape[1]]
-        large |= cover[: large.shape[0], : large.shape[1]]
+        for image in images:
+            large = image[top * self.factor :, left * self.factor :]
+            large[: cover.shape[0], : cover.shape[1]] |= cover
 
     def in_points(self, box: Box, page_width: float) -> Box:
         """The box on the straightened page, whose canvas grew when it was turned."""

@@ -74,16 +74,11 @@ class Cutting:
         spare = max(0, self.margin - round(margin * self.height))
         return self.image[spare : self.image.shape[0] - spare]
 
-    @property
-    def padding(self) -> int:
-        return self.margin // 2
-
-    def isolated(self, left: int, right: int) -> np.ndarray:
-        """Some of its columns, with `padding` pixels of paper on either side."""
-        sides = 0, 0, self.padding, self.padding
-        return cv2.copyMakeBorder(
-            self.image[:, left:right], *sides, cv2.BORDER_CONSTANT, value=[255]
-        )
+    def isolated(self, left: int, right: int, margin: float) -> np.ndarray:
+        """Some columns of the trimmed image, with half a margin of paper on either side."""
+        sides = 0, 0, self.margin // 2, self.margin // 2
+        part = self.trimmed(margin)[:, left:right]
+        return cv2.copyMakeBorder(part, *sides, cv2.BORDER_CONSTANT, value=[255])
 
     @cached_property
     def ink(self) -> np.ndarray:
@@ -115,7 +110,9 @@ def _levelled(sheet: Sheet, strip: Strip, window: Box) -> np.ndarray:
     drops = np.asarray(strip.drop(np.arange(left * factor, right * factor) / factor))
     slack = int(np.ceil(np.abs(drops).max()))
     area = Box(left, top - slack, right, bottom + slack)
-    image = _cropped(sheet.image, area.scaled(factor), 255)
+    image = _cropped(
+        sheet.underlined if strip.foreign is None else sheet.image, area.scaled(factor), 255
+    )
     if strip.foreign is not None:
         others = strip.foreign[_cropped(sheet.blobs.labels, area, 0)]
         if others.any():

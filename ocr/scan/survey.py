@@ -58,6 +58,8 @@ def _trial(cuttings: list[Cutting], reader: FastReader | None, readers: Readers)
     # A reader that passes over what it cannot read may be very sure of the little that is left.
     expected = 0.6 * sum(cutting.strip.length for cutting in cuttings)
     total = sum(attempt.sureness * attempt.length for attempt in attempts)
+    if reader in readers.other_scripts and reader is not readers.fast[0]:
+        total *= 1 if any(attempt.is_fluent for attempt in attempts) else 0.85
     return Verdict(cuttings[0].strip.turn, reader, total / max(characters, expected), characters)
 
 

@@ -43,6 +43,30 @@ def mark_bold(words: list[Word], strokes: list[float]) -> None:
             word.bold = stroke > BOLD * usual
 
 
+def join_initials(runs: list[list[Word]]) -> list[list[Word]]:
+    """A large initial, dropped beside several lines, is the first letter of the top one."""
+    joined = []
+    for initial, *rest in runs:
+        is_initial = not rest and len(initial.text) == 1 and initial.text.isupper()
+        beside = [run[0] for run in runs if is_initial and _is_dropped_beside(initial, run[0])]
+        if len(beside) < 2:
+            joined.append([initial, *rest])
+            continue
+        first = min(beside, key=lambda word: word.box.top)
+        box = first.box._replace(left=initial.box.left, right=initial.box.right)
+        if initial.text in "AI" and -box.x_overlap(first.box) > 0.5 * first.box.height:
+            joined.append([Word(initial.text, box, first.size, initial.confidence, scanned=True)])
+        else:
+            first.text, first.box = initial.text + first.text, Box.around([box, first.box])
+    return joined
+
+
+def _is_dropped_beside(initial: Word, word: Word) -> bool:
+    gap, height = word.box.left - initial.box.right, word.box.height
+    is_level = initial.box.y_overlap(word.box) > 0.6 * height
+    return initial.box.height > 2 * height and -0.3 * height < gap < 1.5 * height and is_level
+
+
 def _without_ideographic_spaces(drafts: list[Draft]) -> list[Draft]:
     joined = drafts[:1]
     for draft in drafts[1:]:

@@ -1,5 +1,6 @@
 """The careful reader, for faxes, receipts, photos and unsure words: PP-OCRv6's recogniser."""
 
+import re
 from functools import cache, cached_property
 
 import numpy as np
@@ -10,9 +11,11 @@ from ocr.scan.readers.fast import resized
 
 HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one step's width
 SQUEEZE = 0.8  # lines read as well at this share of their width, and sooner
+CROWDED, ROOMY = 1.4, 2.3  # steps for each character
+REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 FIRST_EAST_ASIAN = "\u2e80"
 # The network is shy of spaces: between two letters, this much of a chance already means one.
-LIKELY_SPACE = 0.05
+LIKELY_SPACE = 0.025
 
 
 class Head:
@@ -62,12 +65,22 @@ class CarefulReader:
     def _whole(self) -> Head:
         return Head(self._table)
 
-    def read(self, line: np.ndarray, east_asian: bool) -> Reading:
-        """Read one line, cut with about a third of its letters' height to spare all round.
+    def read(self, line: np.ndarray, east_asian: bool = False) -> Reading:
+        """Read one line, cut with a little paper all round.
 
         With `east_asian`, it may be in Chinese or Japanese.
         """
         width = line.shape[1] * HEIGHT / line.shape[0] * SQUEEZE
+        reading = self._read(line, width, east_asian)
+        # Crowded letters are silently dropped. A repeated one needs a blank step as well.
+        glyphs = reading.glyphs
+        pitch = (glyphs[-1].first - glyphs[0].first) / (len(glyphs) - 1) if len(glyphs) > 3 else 9
+        repeats = REPEATED_DIGIT.search("".join(glyph.text for glyph in glyphs))
+        if pitch < (2.1 if repeats else CROWDED):
+            reading = self._read(line, width * ROOMY / pitch, east_asian)
+        return reading
+
+    def _read(self, line: np.ndarray, width: float, east_asian: bool) -> Reading:
         image = resized(line, max(2, round(width / STEP)) * STEP, HEIGHT)
         signal = np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
         features = self._session.run(None, {"x": signal})[0][0]

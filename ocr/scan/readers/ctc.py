@@ -31,6 +31,7 @@ class Alphabet:
         self.spellings, self.blank = spellings, blank
         self.longest = max(map(len, spellings))
         self.letters = {codes[0]: text for codes, text in spellings.items() if len(codes) == 1}
+        self.characters = set(spellings.values())
         self.space = next(code for code, text in self.letters.items() if text == " ")
         self._codes: dict[str, list[int]] = defaultdict(list)
         for code, text in self.letters.items():

@@ -3,18 +3,30 @@
 from collections.abc import Sequence
 
 LAST_EDGE, ENDS_WORD, FLAG_BITS = 1, 4, 3
+# The lists come from the web and have nearly every pair of letters, so for these languages the
+# real words of one or two letters are given here.
+SHORT_WORDS = {
+    "deu": "ab am an da du er es im in ja ob so um wo zu dr fr nr st",
+    "eng": "a i am an as at be by do go he if in is it me my no of oh on or so to up us we "
+    "s t d m ll re ve co dr mr ms st",
+    "fra": "a à y ai an au ce de du dû en es et eu il je la là le lu ma me ne ni on or ou où pu "
+    "sa se si su ta te tu un va vu c d j l m n s t qu",
+}
 
 
 class Lexicon:
     """Each edge packs a letter, three flags and the next node; a node is its first edge's index."""
 
-    def __init__(self, edges: Sequence[int], letters: Sequence[str]) -> None:
+    def __init__(self, edges: Sequence[int], letters: Sequence[str], language: str) -> None:
+        self._short_words = set(SHORT_WORDS.get(language, "").split())
         self._edges, self._letters = edges, letters
         self._letter_bits = len(letters).bit_length()
         self._nodes: dict[int, dict[str, tuple[int, bool]]] = {}
 
     def __contains__(self, word: str) -> bool:
         """Whether it is listed as it is, or is a listed word in capitals or with a capital."""
+        if len(word) <= 2 and self._short_words:
+            return word.lower() in self._short_words
         if word.isupper():
             return any(map(self._spells, (word, word.lower(), word.capitalize())))
         return self._spells(word) or (word.istitle() and self._spells(word.lower()))

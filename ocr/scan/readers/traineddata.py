@@ -108,11 +108,11 @@ class LanguageFile:
     @cached_property
     def lexicon(self) -> Lexicon:
         if self._offsets[WORD_LIST] < 0:
-            return Lexicon([], self.characters)
+            return Lexicon([], self.characters, self.path.stem)
         stream = self._part(WORD_LIST)
         _, _, count = stream.take("hii")
         edges = memoryview(self._data)[stream.position : stream.position + 8 * count]
-        return Lexicon(edges.cast("Q"), self.characters)
+        return Lexicon(edges.cast("Q"), self.characters, self.path.stem)
 
 
 def _layers(stream: Stream, backwards: bool) -> list[Layer]:
