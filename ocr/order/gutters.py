@@ -148,7 +148,10 @@ def _gutters(sections: list[Section], x: float, page: Surroundings) -> Iterator[
         first, last = group[0], group[-1]
         while first > floor and _hangs_on(sections[first - 1], sections[first], x, page):
             first -= 1
-        while last + 1 < ceiling and _hangs_on(sections[last + 1], sections[last], x, page):
+        while last + 1 < ceiling and (
+            _hangs_on(sections[last + 1], sections[last], x, page)
+            or _first_column_goes_on(sections[last : min(last + 3, ceiling)], page.unit)
+        ):
             last += 1
         yield Gutter(x, sections[first].start, sections[last].stop)
         floor = last + 1
@@ -189,11 +192,20 @@ def _hangs_on(outer: Section, inner: Section, x: float, page: Surroundings) -> b
     if not own or (len(outer.rows) == 1 and gap > 2 * page.unit):
         return False
     edge, next_to = (own[0], outer.rows[-1][0]) if above else (own[-1], outer.rows[0][0])
-    wraps_in_column = close and _prose_lines(outer.left or outer.right, page.unit)[1] > 0
-    if not other or (_same_type(edge, next_to) and (wraps_in_column or gap < BREAK * page.unit)):
+    if not other or (gap < BREAK * page.unit and _same_type(edge, next_to)):
         return True
     lead = other[0].top - own[0].top if above else own[-1].bottom - other[-1].bottom
     return lead > 1.5 * page.unit
+
+
+def _first_column_goes_on(sections: list[Section], unit: float) -> bool:
+    """Whether prose that wraps at the gutter follows the first section, perhaps under a heading."""
+    for upper, lower in pairwise(sections):
+        if lower.right or lower.top - upper.bottom > CLOSE * unit:
+            break
+        if _prose_lines(lower.left, unit)[1]:
+            return True
+    return False
 
 
 def _same_type(first: Piece, second: Piece) -> bool:

@@ -1,0 +1,289 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from analysis import analyse
+from analysis.forms.files import write_forms
+from analysis.tables.files import write_tables
+from tests.analysis.sketching import analysed, sketched
+from tests.printing import scan, typeset
+
+SCHEMA = json.loads((Path(__file__).parents[3] / "docs/schemas/forms.schema.json").read_text())
+
+
+def pairs(sketch):
+    fields = analyse(sketched(sketch), tables=False, forms=True).fields
+    return [(field.key, field.mark.checked if field.mark else field.value) for field in fields]
+
+
+def forms_json(pdf, folder):
+    pages = analysed(pdf, folder)
+    write_forms(pages, folder)
+    write_tables(pages, folder)
+    forms = json.loads((folder / "forms.json").read_text())
+    jsonschema.validate(forms, SCHEMA)
+    return forms
+
+
+def values(forms):
+    return [(field["key"], field["value"]) for field in forms["fields"]]
+
+
+def test_keys_with_colons_may_share_a_line_repeat_or_be_empty():
+    assert pairs("""
+        First name: Ada Last name: King
+        Phone: 555 0100        Fax:
+        Phone: 555 0199        Time: 10:30
+    """) == [
+        ("First name:", "Ada"),
+        ("Last name:", "King"),
+        ("Phone:", "555 0100"),
+        ("Fax:", ""),
+        ("Phone:", "555 0199"),
+        ("Time:", "10:30"),
+    ]
+
+
+def test_a_value_takes_its_further_lines_and_stops_at_the_next_key():
+    assert pairs("""
+        Address:   12 Mill Lane
+                   Dorn DN4 7PQ
+        Country:   England
+
+        Remarks:
+        Leave it at the door
+        behind the shed
+    """) == [
+        ("Address:", "12 Mill Lane\nDorn DN4 7PQ"),
+        ("Country:", "England"),
+        ("Remarks:", "Leave it at the door\nbehind the shed"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sketch", "expected"),
+    [
+        (
+            "Invoice No. 1042\nDue date      3 May 2031",
+            {"Invoice No.": "1042", "Due date": "3 May 2031"},
+        ),
+        (
+            "Rechnungsnummer    R-77\nMwSt. 19%    3,80 €",
+            {"Rechnungsnummer": "R-77", "MwSt. 19%": "3,80 €"},
+        ),
+        (
+            "Nom : Roux\nDate de naissance   04/02/1980",
+            {"Nom :": "Roux", "Date de naissance": "04/02/1980"},
+        ),
+        ("Name____Ada King____\nDate:3/4/31", {"Name": "Ada King", "Date:": "3/4/31"}),
+        ("Name     : Ada\nCountry  : Peru", {"Name :": "Ada", "Country :": "Peru"}),
+        (
+            "Order date     Terms\n3/4/31         30 days",
+            {"Order date": "3/4/31", "Terms": "30 days"},
+        ),
+    ],
+)
+def test_keys_are_found_without_a_colon_and_however_it_is_spaced(sketch, expected):
+    assert dict(pairs(sketch)) == expected
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        """
+        The miller had only one thing to say about the flood and the
+        damage: nothing could be done before the spring. He wrote to the
+        council as follows: the weir must be mended by 12 May at 10:30.
+        """,
+        """
+        Chapter 2: The Flood
+
+        Figure 3: The weir in 1902
+
+        Dear Ms King:
+        """,
+        """
+        Miller: the water came up to the sill of the door that night
+        Clerk: and nobody thought to open the gate of the weir
+        Miller: we could not get near it for the wind and the rain
+        """,
+        """
+        The river ................ 3
+        The mills ................ 9
+        The bridges .............. 21
+        """,
+    ],
+    ids=["prose", "captions", "dialogue", "contents"],
+)
+def test_no_field_is_invented_in_running_text(sketch):
+    assert pairs(sketch) == []
+
+
+def test_the_rows_of_a_table_are_no_fields_but_its_total_is():
+    assert pairs("""
+        Item           Quantity     Price
+        Oak plank      4            80.00
+        Ash plank      2            30.00
+        Elm plank      1            25.00
+
+                       Total       135.00
+    """) == [("Total", "135.00")]
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        "Married?   ☑ Yes   ☐ No",
+        "Married?   Yes ☑   No ☐",
+        "Married?   [X] Yes   [ ] No",
+        "Married?\n☑ Yes\n☐ No",
+    ],
+)
+def test_checkboxes_take_their_label_from_either_side_and_know_their_question(sketch):
+    fields = analyse(sketched(sketch), tables=False, forms=True).fields
+    assert [(f.question, f.key, f.mark.checked) for f in fields] == [
+        ("Married?", "Yes", True),
+        ("Married?", "No", False),
+    ]
+
+
+def test_confidence_falls_with_weaker_evidence_and_with_a_doubtful_reading():
+    def confidence(sketch, read=1.0):
+        page = sketched(sketch)
+        page.words[-1].confidence = read
+        return analyse(page, tables=False, forms=True).fields[0].confidence
+
+    assert confidence("Date: 3/4/31") > confidence("Date    3/4/31")
+    assert confidence("Date: 3/4/31") > confidence("Date: 3/4/31", read=0.4)
+
+
+def application(canvas):
+    for y, key, value in (
+        (270, "Vessel", "Morning Star"),
+        (245, "Harbour", "Whitby"),
+        (220, "Berth", ""),
+    ):
+        canvas.drawString(30, y, key)
+        canvas.line(85, y - 3, 260, y - 3)
+        canvas.drawString(95, y, value)
+    for x, key, value in (30, "Skipper", "Ada King"), (190, "Tonnage", "412"):
+        canvas.rect(x, 160, 160, 38)
+        canvas.setFont("Helvetica", 8)
+        canvas.drawString(x + 4, 187, key)
+        canvas.setFont("Helvetica", 12)
+        canvas.drawString(x + 8, 167, value)
+    for x, label in (30, "Cargo"), (130, "Passengers"):
+        canvas.rect(x, 120, 11, 11)
+        canvas.drawString(x + 17, 121, label)
+    canvas.lines([(30, 120, 41, 131), (30, 131, 41, 120)])
+    canvas.drawString(40, 74, "4 May 2031")
+    canvas.line(30, 70, 180, 70)
+    canvas.setFont("Helvetica", 8)
+    canvas.drawString(30, 60, "Date")
+
+
+@pytest.mark.parametrize("make", [typeset, scan])
+def test_values_on_lines_in_boxes_and_over_captions(make, tmp_path):
+    forms = forms_json(make(application, size=(380, 310), font="Helvetica"), tmp_path)
+    assert values(forms) == [
+        ("Vessel", "Morning Star"),
+        ("Harbour", "Whitby"),
+        ("Berth", ""),
+        ("Skipper", "Ada King"),
+        ("Tonnage", "412"),
+        ("Cargo", True),
+        ("Passengers", False),
+        ("Date", "4 May 2031"),
+    ]
+    left, _, right, _ = forms["fields"][2]["value_box"]
+    assert (left, right) == pytest.approx((85, 260), abs=3)
+
+
+def test_an_interactive_form_gives_its_values_and_states(tmp_path):
+    def draw(canvas):
+        form = canvas.acroForm
+        canvas.drawString(50, 705, "Full name:")
+        form.textfield(name="name", value="Ada King", x=120, y=698, width=200, height=20)
+        canvas.drawString(50, 675, "Town")
+        form.textfield(name="town", x=120, y=668, width=200, height=20)
+        form.textfield(name="f3", tooltip="Member since", value="2019", x=400, y=400, height=20)
+        form.checkbox(name="news", checked=True, x=50, y=630, size=12)
+        canvas.drawString(68, 632, "Send me news")
+        for x, size in (50, "Small"), (150, "Large"):
+            form.radio(name="size", value=size[0], selected=size == "Large", x=x, y=560, size=12)
+            canvas.drawString(x + 18, 562, size)
+
+    forms = forms_json(typeset(draw), tmp_path)
+    assert [(f["name"], f["key"], f["value"]) for f in forms["fields"]] == [
+        ("name", "Full name", "Ada King"),
+        ("town", "Town", ""),
+        ("news", "Send me news", True),
+        ("size", "Small", False),
+        ("size", "Large", True),
+        ("f3", "Member since", "2019"),
+    ]
+
+
+@pytest.mark.parametrize("make", [typeset, scan])
+def test_checkboxes_in_a_table_are_listed_with_their_cells(make, tmp_path):
+    def draw(canvas):
+        canvas.grid([30, 150, 220, 290], [130, 105, 80, 55])
+        for x, y, text in (
+            (36, 113, "Task"),
+            (160, 113, "Done"),
+            (230, 113, "Paid"),
+            (36, 88, "Roof"),
+            (36, 63, "Fence"),
+        ):
+            canvas.drawString(x, y, text)
+        for x, y in (170, 87), (240, 87), (170, 62), (240, 62):
+            canvas.rect(x, y, 11, 11)
+        canvas.lines([(170, 62, 181, 73), (170, 73, 181, 62)])
+        canvas.rect(30, 20, 11, 11)
+        canvas.drawString(47, 21, "Urgent")
+
+    boxes = forms_json(make(draw, size=(320, 160), font="Helvetica"), tmp_path)["checkboxes"]
+    assert {(b["question"], b["label"]): b["checked"] for b in boxes} == {
+        ("Roof", "Done"): False,
+        ("Roof", "Paid"): False,
+        ("Fence", "Done"): True,
+        ("Fence", "Paid"): False,
+        (None, "Urgent"): False,
+    }
+    assert [b["cell"] for b in boxes if b["checked"]] == [{"table": 1, "row": 2, "column": 1}]
+
+
+def test_an_invoice_gives_its_details_and_totals_but_not_its_items():
+    assert pairs("""
+        Invoice date    3 May 2031
+        Terms           Net 30
+
+        Bill to
+        Acme Corp
+        1 Main Street
+        Springfield 62701
+
+
+        Description        Qty     Unit price     Amount
+        Oak plank          2       10.00          20.00
+        Delivery charge    1       5.00           5.00
+        Service fee        3       7.00           21.00
+                                   Subtotal       46.00
+                                   Balance due    49.68
+    """) == [
+        ("Invoice date", "3 May 2031"),
+        ("Terms", "Net 30"),
+        ("Bill to", "Acme Corp\n1 Main Street\nSpringfield 62701"),
+        ("Subtotal", "46.00"),
+        ("Balance due", "49.68"),
+    ]
+
+
+def test_a_tax_form_line_skips_its_repeated_number():
+    assert pairs("""
+        Name: Ada King
+        1 Wages and tips . . . . . . . .   1     52,000
+        2 Taxable interest . . . . . . .   2      1,310
+    """)[1:] == [("1 Wages and tips", "52,000"), ("2 Taxable interest", "1,310")]
