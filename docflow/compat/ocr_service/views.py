@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.callers import client_by_network, client_by_token
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
 from docflow.compat.ocr_service.callback import DOOR, identify
 from docflow.jobs import submission
 from docflow.jobs.refusals import refusal_for
@@ -25,9 +26,7 @@ class RequestForm(forms.Form):
     requestorReference = forms.CharField(
         required=False, strip=False, max_length=submission.LONGEST_REFERENCE
     )
-    priority = forms.IntegerField(
-        min_value=submission.LOWEST_PRIORITY, max_value=submission.HIGHEST_PRIORITY
-    )
+    priority = forms.IntegerField(min_value=LOWEST_PRIORITY, max_value=HIGHEST_PRIORITY)
     callbackEndpoint = forms.CharField()
     callbackMethod = forms.CharField()
     file = forms.FileField(allow_empty_file=True)  # `submit` has the better message
@@ -72,6 +71,7 @@ def _submit(request: HttpRequest) -> JsonResponse:
     file = form.cleaned_data["file"]
     if not _is_sent_as_pdf(file):
         return _refuse(415, NOT_A_PDF)
+    client.check_priority(form.cleaned_data["priority"])
     job = submission.submit(client, file, _order(form))
     accepted = {"success": True, "message": "The request was accepted"}
     return JsonResponse(accepted | identify(job), status=202)
