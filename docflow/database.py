@@ -4,7 +4,7 @@ import hashlib
 import logging
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import wraps
@@ -28,6 +28,22 @@ BATCH = 500  # rows in one statement, well inside MySQL's packet size
 def from_now(seconds: float) -> Expression:
     """A moment by the database's clock, the only one that every machine shares."""
     return Now() + timedelta(seconds=seconds)
+
+
+def from_now_in_sql(seconds: int = 0) -> str:
+    """`from_now`, for the few statements that run too often to go through the ORM."""
+    if connection.vendor == "mysql":
+        return f"CURRENT_TIMESTAMP(6) + INTERVAL {seconds:d} SECOND"
+    return f"STRFTIME('%%Y-%%m-%%d %%H:%%M:%%f', 'NOW', '{seconds:d} SECONDS')"
+
+
+def marks(values: Sized) -> str:
+    """The placeholders of an IN list."""
+    return ", ".join(["%s"] * len(values))
+
+
+def chunks(values: Sequence[Value], size: int = BATCH) -> Iterator[Sequence[Value]]:
+    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def digest(text: str) -> str:

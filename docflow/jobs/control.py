@@ -13,8 +13,9 @@ from docflow.database import transactional
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
 from docflow.jobs import history, leases
-from docflow.jobs.models import Attempt, Document, Job, Task
+from docflow.jobs.models import Attempt, Document, Job, Task, Text
 from docflow.jobs.signals import callback_due
+from docflow.search import index
 from docflow.storage import delete_folder
 from ocr import DocumentError
 
@@ -67,7 +68,7 @@ def change_priority(job_id: int, priority: int) -> None:
     job = lock(job_id)
     job.priority = priority
     job.save(update_fields=["priority"])
-    job.tasks.update(rank=-priority)
+    (job.texts if job.is_batch else job.tasks).update(rank=-priority)
     outbox.owed(job_id).update(rank=-priority)
 
 
@@ -91,16 +92,23 @@ def redeliver(job_id: int) -> None:
 def delete(job_id: int) -> None:
     """Remove the job with its files, and its document if no other job has it."""
     job = lock(job_id)
-    document = Document.objects.select_for_update().get(pk=job.document_id)
+    if job.document_id:
+        _delete_with_files(job, Document.objects.select_for_update().get(pk=job.document_id))
+    else:
+        job.delete()
+    ring_on_commit(Topic.ENDINGS)
+    logger.info("Job %s: deleted", job_id)
+
+
+def _delete_with_files(job: Job, document: Document) -> None:
     folder, key = job.folder, document.key
-    Delivery.objects.filter(job_id=job_id).delete()
+    Delivery.objects.filter(job_id=job.pk).delete()
+    index.remove(job.pk)
     job.delete()
     transaction.on_commit(lambda: delete_folder(folder), robust=True)
     if not Job.objects.filter(document=document).exists():
         document.delete()
         transaction.on_commit(lambda: default_storage.delete(key), robust=True)
-    ring_on_commit(Topic.ENDINGS)
-    logger.info("Job %s: deleted", job_id)
 
 
 def _stop(job: Job) -> None:
@@ -111,7 +119,9 @@ def _stop(job: Job) -> None:
         job.tasks.filter(state=Task.State.WAITING).update(state=Task.State.HELD)
         for task in job.tasks.filter(state=Task.State.RUNNING):
             history.note(task, Attempt.Outcome.INTERRUPTED)
-            leases.release(task, Task.State.HELD, attempts=task.attempts - 1)
+            leases.hand_back(leases.held(task), Task.State.HELD)
+        job.texts.filter(state=Text.State.WAITING).update(state=Text.State.HELD)
+        leases.hand_back(job.texts.filter(state=Text.State.RUNNING), Text.State.HELD)
         ring_on_commit(Topic.ENDINGS)
         logger.info("Job %s: stopped", job.pk)
     job.save(update_fields=["request_stopped", "status"])
@@ -123,6 +133,7 @@ def _resume(job: Job) -> None:
     if job.status == Job.Status.STOPPED:
         job.status = Job.Status.QUEUED
         job.tasks.update(state=Task.State.WAITING)
+        job.texts.filter(state=Text.State.HELD).update(state=Text.State.WAITING)
         ring_on_commit(Topic.TASKS)
         logger.info("Job %s: resumed", job.pk)
     job.save(update_fields=["request_stopped", "status"])

@@ -4,6 +4,7 @@ Every claim raises the row's fence, and every later write is conditional on that
 worker that wakes after losing its lease changes nothing. Times are the database's.
 """
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from docflow.database import from_now, transactional
+from docflow.database import from_now, from_now_in_sql, marks, transactional
 from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)
@@ -19,26 +20,37 @@ State = Leased.State
 
 
 @transactional
-def claim(queue: QuerySet[Row], holder: str, limit: int = 1) -> list[Row]:
-    """Lease the first waiting rows of an ordered queue, and count an attempt for each."""
+def claim_first(queue: QuerySet[Row], holder: str) -> Row | None:
+    """Lease the first waiting row of an ordered queue."""
     # SQLite ignores the row locks, but there a transaction is the only writer.
     waiting = queue.filter(state=State.WAITING).select_for_update(
         skip_locked=connection.features.has_select_for_update_skip_locked
     )
-    rows = list(waiting[:limit])
-    queue.model._default_manager.filter(pk__in=[row.pk for row in rows]).update(
-        state=State.RUNNING,
-        holder=holder,
-        fence=F("fence") + 1,
-        attempts=F("attempts") + 1,
-        claimed_at=Now(),
-        lease_ends_at=from_now(settings.LEASE_SECONDS),
-    )
-    for row in rows:
+    if row := waiting.first():
+        grant(queue.model, [row.pk], holder, settings.LEASE_SECONDS)
         row.state, row.holder = State.RUNNING, holder
         row.fence += 1
         row.attempts += 1
-    return rows
+    return row
+
+
+def locking_clause() -> str:
+    """What makes a plain SELECT lock rows as `claim_first` does."""
+    if not connection.features.has_select_for_update:
+        return ""
+    skip_locked = connection.features.has_select_for_update_skip_locked
+    return connection.ops.for_update_sql(skip_locked=skip_locked)
+
+
+def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) -> None:
+    """Lease waiting rows that this transaction has locked, and count an attempt for each."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {model._meta.db_table} SET state = %s, holder = %s, fence = fence + 1,"
+            f" attempts = attempts + 1, claimed_at = {from_now_in_sql()},"
+            f" lease_ends_at = {from_now_in_sql(seconds)} WHERE id IN ({marks(ids)})",
+            [State.RUNNING.value, holder, *ids],
+        )
 
 
 def held(row: Row) -> QuerySet[Row]:
@@ -46,12 +58,17 @@ def held(row: Row) -> QuerySet[Row]:
     return type(row)._default_manager.filter(pk=row.pk, state=State.RUNNING, fence=row.fence)
 
 
-def renew(row: Leased) -> None:
-    held(row).update(lease_ends_at=from_now(settings.LEASE_SECONDS))
+def renew(rows: QuerySet[Row]) -> None:
+    rows.update(lease_ends_at=from_now(settings.LEASE_SECONDS))
 
 
-def release(row: Leased, state: str = State.WAITING, **changes: object) -> None:
-    held(row).update(state=state, holder="", claimed_at=None, lease_ends_at=None, **changes)
+def release(rows: QuerySet[Row], state: str = State.WAITING, **changes: object) -> int:
+    return rows.update(state=state, holder="", claimed_at=None, lease_ends_at=None, **changes)
+
+
+def hand_back(rows: QuerySet[Row], state: str = State.WAITING, **changes: object) -> None:
+    """Release the rows at no cost in attempts."""
+    release(rows, state, attempts=F("attempts") - 1, **changes)
 
 
 def running(rows: QuerySet[Row]) -> QuerySet[Row]:

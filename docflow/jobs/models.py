@@ -1,4 +1,4 @@
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When
@@ -6,6 +6,7 @@ from django.db.models.functions import Coalesce, Now
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
+from docflow.database import digest
 from docflow.pipeline.options import Options
 
 DOCUMENT_QUEUE = "documents"
@@ -23,22 +24,48 @@ class Document(models.Model):
         constraints = [models.UniqueConstraint(fields=["client", "sha256"], name="document_once")]
 
 
+class TextQueue(models.Model):
+    """The texts of one namespace for one module."""
+
+    id = models.CharField(primary_key=True, max_length=16)  # derived, so a claim need not ask
+    namespace = models.CharField(max_length=64)
+    module = models.CharField(max_length=64)
+    asked_at = models.DateTimeField(null=True)  # when an outside worker last came for texts
+    problem = models.TextField(blank=True)  # why a built-in worker could not run the module
+
+    @classmethod
+    def of(cls, namespace: str, module: str) -> Self:
+        """The queue, whose row exists once it has had a text."""
+        return cls(digest(f"{namespace}/{module}")[:16], namespace, module)
+
+
 class JobQuerySet(models.QuerySet["Job"]):
+    def documents(self) -> Self:
+        return self.filter(text_queue__isnull=True)
+
     def with_progress(self) -> Self:
         """Count pages when asked: workers that all updated the job's row would queue for it."""
         pages = StoredPage.objects.filter(job=OuterRef("pk")).values("job")
-        counted = Subquery(pages.annotate(count=Count("*")).values("count"))
+        texts = Text.objects.filter(job=OuterRef("pk"), state__in=Text.ENDED).values("job")
         return self.annotate(
             pages_done=Case(
                 When(status=Job.Status.DONE, then=F("pages")),
-                default=Coalesce(counted, 0),
+                When(text_queue__isnull=False, then=_count(texts)),
+                default=_count(pages),
                 output_field=models.IntegerField(),
             )
         )
 
 
+def _count(group: models.QuerySet[Any, Any]) -> Coalesce:
+    return Coalesce(Subquery(group.annotate(count=Count("*")).values("count")), 0)
+
+
 class Job(models.Model):
-    """One request. Operators set the stop flag by SQL, so its table and column keep their names."""
+    """One request: a document, or a batch of texts, whose `pages` are its texts.
+
+    Operators set the stop flag by SQL, so its table and column keep their names.
+    """
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -57,10 +84,13 @@ class Job(models.Model):
     client = models.ForeignKey(Client, models.PROTECT, db_index=False)
     door = models.CharField(max_length=24)  # the protocol by which it came
     details = models.JSONField(default=dict)  # what that door needs to answer in its own terms
-    document = models.ForeignKey(Document, models.PROTECT)
+    document = models.ForeignKey(Document, models.PROTECT, null=True)
+    text_queue = models.ForeignKey(TextQueue, models.PROTECT, null=True, db_index=False)
+    collects = models.BooleanField(default=False)  # texts sent a few at a time may join it
     file_name = models.CharField(max_length=255)
     reference = models.TextField(blank=True, db_column="requestor_reference")
     outputs = models.JSONField()
+    modules = models.JSONField(default=list)
     language = models.CharField(max_length=255, blank=True)
     sealed_password = models.TextField(blank=True)  # erased when the job ends
     priority = models.SmallIntegerField(default=0)
@@ -83,7 +113,9 @@ class Job(models.Model):
 
     objects: ClassVar[JobQuerySet] = JobQuerySet.as_manager()  # type: ignore[assignment]
     client_id: int
-    document_id: int
+    document_id: int | None
+    text_queue_id: str | None
+    texts: "models.Manager[Text]"
     tasks: "models.Manager[Task]"
     history: "models.Manager[Attempt]"
     stored_pages: "models.Manager[StoredPage]"
@@ -98,6 +130,8 @@ class Job(models.Model):
             models.Index(fields=["door", "id"], name="job_by_door"),
             models.Index(fields=["request_stopped", "status"], name="job_by_stop_flag"),
             models.Index(fields=["created_at"], name="job_by_date"),
+            models.Index(fields=["started_at"], name="job_by_start"),
+            models.Index(fields=["text_queue", "id"], name="job_of_text_queue"),
         ]
         constraints = [
             models.CheckConstraint(
@@ -113,13 +147,28 @@ class Job(models.Model):
         return self.request_stopped.upper() == Job.StopFlag.SET  # MySQL lets a "y" in
 
     @property
+    def is_batch(self) -> bool:
+        """Whether it has texts, and so no document, task, page or result file."""
+        return self.text_queue_id is not None
+
+    @property
     def options(self) -> Options:
-        return Options(tuple(self.outputs), self.language, unseal(self.sealed_password))
+        password = unseal(self.sealed_password)
+        return Options(tuple(self.outputs), self.language, password, tuple(self.modules))
+
+    @property
+    def page_limit(self) -> int | None:
+        """The most pages that its door's protocol allows."""
+        return self.details.get("page_limit")
 
     @property
     def folder(self) -> str:
         """What the keys of all its stored files start with."""
         return f"jobs/{self.pk // 1000}/{self.pk}"
+
+    def picture_key(self, number: int) -> str:
+        """Where a locked document's page is kept as a picture, since its password is erased."""
+        return f"{self.folder}/picture-{number}"
 
 
 class Leased(models.Model):
@@ -129,8 +178,9 @@ class Leased(models.Model):
         WAITING = "waiting"
         RUNNING = "running"
         HELD = "held"  # stopped, and out of the way of claims
+        DONE = "done"
+        FAILED = "failed"
 
-    queue = models.CharField(max_length=64)
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     rank = models.IntegerField()  # the priority, negated so that one ascending index serves
     attempts = models.PositiveIntegerField(default=0)
@@ -176,12 +226,46 @@ class Task(Leased, Work):
     """What is claimed, timed and retried. A finished task's row is deleted."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks")
+    queue = models.CharField(max_length=64)
     job_id: int
 
     class Meta:
         indexes = [
             models.Index(fields=["queue", "state", "rank", "job", "id"], name="task_claim_order"),
             models.Index(fields=["lease_ends_at"], name="task_lease"),
+        ]
+
+
+class Text(Leased):
+    """One text for one module, with its input and its result or error: see texts/packing.py."""
+
+    OPEN = (Leased.State.WAITING, Leased.State.RUNNING)
+    ENDED = (Leased.State.DONE, Leased.State.FAILED)
+
+    # MySQL would check a constraint at every change of state, by locking the row it points to.
+    queue = models.ForeignKey(
+        TextQueue, models.DO_NOTHING, related_name="texts", db_index=False, db_constraint=False
+    )
+    job = models.ForeignKey(
+        Job, models.CASCADE, related_name="texts", db_index=False, db_constraint=False
+    )
+    name = models.CharField(max_length=255)  # the id by which its sender knows it
+    digest = models.CharField(max_length=32, unique=True)  # of the queue and the name
+    size = models.PositiveIntegerField()  # of the input, in characters
+    is_suspect = models.BooleanField(default=False)  # it may harm a batch, so it goes alone
+    ended_at = models.DateTimeField(null=True)
+    input = models.BinaryField()
+    output = models.BinaryField(null=True)
+
+    job_id: int
+    queue_id: str
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["queue", "state", "rank", "id"], name="text_claim_order"),
+            models.Index(fields=["job", "state"], name="text_of_job"),
+            models.Index(fields=["lease_ends_at"], name="text_lease"),
+            models.Index(fields=["queue", "ended_at"], name="text_by_end"),
         ]
 
 

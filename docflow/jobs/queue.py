@@ -15,6 +15,8 @@ from docflow.jobs import control, history, leases
 from docflow.jobs.history import Failure
 from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, Result, Step, StoredPage, Task
 from docflow.jobs.signals import callback_due, job_ended
+from docflow.search import index
+from docflow.search.models import Entry
 from ocr import Notice
 
 logger = logging.getLogger(__name__)
@@ -33,15 +35,17 @@ class Progress:
     page_count: int | None = None
     replacement_key: str = ""
     pages: list[StoredPage] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)  # the pages' words, for search
     results: list[Result] | None = None
     warnings: list[Notice] = field(default_factory=list)
 
 
-def claim(worker: str) -> Task | None:
+def claim(worker: str, worst_rank: int | None = None) -> Task | None:
     """Lease the first task of the oldest job with the largest priority."""
     queue = Task.objects.filter(queue=DOCUMENT_QUEUE).order_by(*CLAIM_ORDER)
-    while claimed := leases.claim(queue, worker):
-        task = claimed[0]
+    if worst_rank is not None:
+        queue = queue.filter(rank__lte=worst_rank)
+    while task := leases.claim_first(queue, worker):
         job = Job.objects.select_related("document").filter(pk=task.job_id).first()
         if job and not job.is_flagged:
             task.job = job
@@ -64,6 +68,7 @@ def record(claimed: Task, progress: Progress) -> bool:
         return False
     job = task.job
     StoredPage.objects.bulk_create(progress.pages)
+    index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
     if progress.warnings:
@@ -92,7 +97,7 @@ def hand_back(claimed: Task) -> None:
     """Give the task up at no cost in attempts."""
     if task := _lock(claimed):
         history.note(task, Attempt.Outcome.INTERRUPTED)
-        leases.release(task, attempts=task.attempts - 1)
+        leases.hand_back(leases.held(task))
         ring_on_commit(Topic.TASKS)
 
 
@@ -155,7 +160,7 @@ def _fail(task: Task, failure: Failure) -> None:
     if len(task.page_numbers) > 1:
         _retry_page_by_page(task)
     elif task.attempts < settings.ATTEMPTS and not failure.permanent:
-        leases.release(task)
+        leases.release(leases.held(task))
     elif task.step == Step.READ:
         StoredPage.objects.create(
             job=task.job,
@@ -198,7 +203,7 @@ def _record_reading(task: Task, last_read: int) -> None:
     if is_complete:
         _close_reading(task)
     else:
-        leases.release(task, first_page=last_read + 1, attempts=0)
+        leases.release(leases.held(task), first_page=last_read + 1, attempts=0)
         ring_on_commit(Topic.TASKS)
 
 

@@ -7,6 +7,7 @@ from django.core import exceptions
 from django.http import Http404, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 
+from docflow.accounts.models import NotAllowed
 from docflow.database import OUTAGES
 from docflow.jobs.control import Conflict
 from ocr import DocumentError
@@ -30,6 +31,8 @@ def refusal_for(error: Exception) -> Refusal:
     match error:
         case Conflict():
             return Refusal(409, error.code, error.message)
+        case NotAllowed():
+            return Refusal(403, error.code, error.message)
         case DocumentError():
             return Refusal(413 if error.code == "file_too_large" else 400, error.code, str(error))
         case Http404() | exceptions.ObjectDoesNotExist():

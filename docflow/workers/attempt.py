@@ -8,11 +8,13 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from docflow.jobs.history import Failure
 from docflow.jobs.models import Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
-from docflow.pipeline.steps import Assembled, Opened
+from docflow.pipeline.steps import Assembled, Opened, decode_page
+from docflow.search import index
 from docflow.storage import local_path
-from docflow.workers.child import Assemble, Open, PageSource, Read
+from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
 from docflow.workers.engine import AttemptFailed, Engine
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
@@ -24,6 +26,7 @@ class Run:
         self.task, self.job = task, task.job
         self.engine, self.folder, self.watch = engine, folder, watch
         self.options = self.job.options
+        assert self.job.document
         self.source = local_path(self.job.replacement_key or self.job.document.key)
         self.progress = Progress()
         self.stored_keys: list[str] = []
@@ -55,6 +58,9 @@ class Run:
     def _open(self) -> None:
         call = Open(self.source, self.options, self._subfolder("opened"))
         opened = self.engine.call(call, Opened, self.watch)
+        if (limit := self.job.page_limit) and opened.pages > limit:
+            message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
+            raise AttemptFailed(Failure("too_many_pages", message, permanent=True))
         self.progress.page_count = opened.pages
         self.progress.warnings += opened.warnings
         if opened.replacement:
@@ -80,7 +86,17 @@ class Run:
     def _read(self, number: int) -> StoredPage:
         data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
         key = self._store(ContentFile(data), f"page-{number}")
+        text = decode_page(data).page.text
+        self.progress.entries.append(index.entry(self.job.pk, self.job.client_id, number, text))
+        if self.options.password:
+            self._keep_picture(number)
         return StoredPage(job=self.job, number=number, key=key)
+
+    def _keep_picture(self, number: int) -> None:
+        """Every attempt draws the same, so they can share a key."""
+        if not default_storage.exists(key := self.job.picture_key(number)):
+            picture = self.engine.call(Draw(self.source, self.options, number), bytes, self.watch)
+            default_storage.save(key, ContentFile(picture))
 
     def _assemble(self, pages: list[StoredPage]) -> None:
         sources = [

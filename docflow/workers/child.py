@@ -41,6 +41,16 @@ class Read(Call):
         return steps.read_page(Path(self.path), self.options, self.number)
 
 
+class Draw(Call):
+    number: int
+    longest_side: int = 1800
+    turn: int = 0
+
+    def run(self) -> bytes:
+        path = Path(self.path)
+        return steps.draw_page(path, self.options, self.number, self.longest_side, self.turn)
+
+
 class PageSource(Struct):
     number: int
     path: str  # empty for a page that could not be read
@@ -79,10 +89,8 @@ def main() -> None:
         os.set_inheritable(descriptor, False)
     follow(lifeline)
     capacity.cap_memory()
-    try:
-        steps.warm_up()
-    except Exception:  # digital pages need no model, and a scan will fail with this reason
-        traceback.print_exc()
+    if sys.argv[3] == "warm":
+        _warm_up()
     try:
         pipe.send_bytes(msgpack.encode(Reply()))
         _serve(pipe)
@@ -100,8 +108,15 @@ def follow(lifeline: int) -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
+def _warm_up() -> None:
+    try:
+        steps.warm_up()
+    except Exception:  # digital pages need no model, and a scan will fail with this reason
+        traceback.print_exc()
+
+
 def _serve(pipe: Connection) -> None:
-    decoder = msgpack.Decoder(Open | Read | Assemble | Forget)
+    decoder = msgpack.Decoder(Open | Read | Draw | Assemble | Forget)
     while True:
         call = decoder.decode(pipe.recv_bytes())
         if isinstance(call, Forget):
@@ -110,7 +125,7 @@ def _serve(pipe: Connection) -> None:
             pipe.send_bytes(msgpack.encode(_answer(call)))
 
 
-def _answer(call: Open | Read | Assemble) -> Reply:
+def _answer(call: Open | Read | Draw | Assemble) -> Reply:
     try:
         return Reply(Raw(msgpack.encode(call.run(), enc_hook=_encode_path)))
     except DocumentError as error:

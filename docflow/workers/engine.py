@@ -36,13 +36,13 @@ class AttemptFailed(Exception):
 class Engine:
     """`watch` is called at every tick of a wait. Whatever it raises ends the child."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, warm: bool = True) -> None:
         self._pipe, far_end = Pipe()
         lifeline, self._lifeline = os.pipe()
         passed = [far_end.fileno(), lifeline]
         environment = {k: v for k, v in os.environ.items() if k not in WITHHELD_SETTINGS}
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", START, *map(str, passed)],
+            [sys.executable, "-P", "-c", START, *map(str, passed), "warm" if warm else "cold"],
             stdin=subprocess.DEVNULL,
             pass_fds=passed,
             process_group=0,

@@ -41,7 +41,7 @@ class Heartbeat:
 
     def _beat(self) -> None:
         if lease := self.lease:
-            leases.renew(lease)
+            leases.renew(leases.held(lease))
         if self._is_announced:
             self._write()
 

@@ -20,6 +20,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=128, unique=True)  # what its leases give as their holder
     host = models.CharField(max_length=255)
     pid = models.PositiveIntegerField()
+    modules = models.JSONField(default=list)  # those whose texts it takes
     started_at = models.DateTimeField(db_default=Now())
     seen_at = models.DateTimeField(db_default=Now())
 
