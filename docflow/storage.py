@@ -1,10 +1,25 @@
 """Stored files. Rows hold the keys that Django's storage gave them, never paths."""
 
+import fcntl
 import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
+from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage
+
+from docflow.buckets.bucket import NoSuchObject
+from docflow.buckets.s3 import S3Bucket
+from docflow.database import digest
+
+# Another machine may have deleted the job, so no copy is kept for long.
+UNUSED_COPY_SECONDS = 3600
 
 
 class DurableFolder(FileSystemStorage):
@@ -16,6 +31,99 @@ class DurableFolder(FileSystemStorage):
         _flush(path)
         _flush(path.parent)
         return key
+
+
+class CachedS3(Storage):
+    """An S3 bucket, read through this machine's copies. A key's content never changes."""
+
+    def __init__(self, url: str) -> None:
+        self.bucket = S3Bucket("DOCFLOW_STORAGE", url)
+        self.copies = settings.RUN_DIR / "cache"
+        self.locks = settings.RUN_DIR / "cache-locks"
+        for folder in (self.copies, self.locks):
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def path(self, name: str) -> str:
+        copy = self._copy(name)
+        with self._locked(copy):  # workers that share a document wait for one download
+            if not copy.exists():
+                with _absent_as_on_disk(name), self._making(copy) as draft:
+                    self.bucket.download(name, draft)
+            # The engine knows an open document by its modification time, so that has to stay.
+            os.utime(copy, ns=(time.time_ns(), copy.stat().st_mtime_ns))
+        return str(copy)
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        return File(Path(self.path(name)).open(mode))
+
+    def _save(self, name: str, content: File) -> str:
+        with self._making(self._copy(name)) as draft:
+            content.seek(0)
+            shutil.copyfileobj(content, draft)
+            draft.seek(0)
+            self.bucket.write(name, draft)
+        return name
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name  # keys are made unique, so asking the store would only cost a request
+
+    def exists(self, name: str) -> bool:
+        return self.bucket.stat(name) is not None
+
+    def size(self, name: str) -> int:
+        with _absent_as_on_disk(name):
+            return self.bucket.require(name).size
+
+    def listdir(self, path: str) -> tuple[list[str], list[str]]:
+        inside = [e.key.removeprefix(f"{path}/").partition("/") for e in self.bucket.entries(path)]
+        folders = sorted({name for name, slash, _ in inside if slash})
+        return folders, [name for name, slash, _ in inside if not slash]
+
+    def delete(self, name: str) -> None:
+        self.bucket.delete(name)
+        self._copy(name).unlink(missing_ok=True)
+
+    def trim(self) -> None:
+        """Drop the least recently used copies, but none that a running task may be reading."""
+        uses = []
+        for copy in self.copies.iterdir():
+            with suppress(FileNotFoundError):
+                status = copy.stat()
+                uses.append((max(status.st_atime, status.st_mtime), status.st_size, copy))
+        excess = sum(size for _, size, _ in uses) - settings.CACHE_BYTES
+        for used_at, size, copy in sorted(uses):
+            unused = time.time() - used_at
+            if unused < settings.TASK_TIMEOUT or (excess <= 0 and unused < UNUSED_COPY_SECONDS):
+                break
+            copy.unlink(missing_ok=True)
+            excess -= size
+
+    def _copy(self, name: str) -> Path:
+        return self.copies / digest(name)
+
+    @contextmanager
+    def _making(self, copy: Path) -> Iterator[IO[bytes]]:
+        with tempfile.NamedTemporaryFile(dir=self.copies) as draft:
+            yield draft.file
+            draft.flush()
+            os.fsync(draft.fileno())  # or a power cut could leave a short copy to be trusted
+            copy.unlink(missing_ok=True)
+            with suppress(FileExistsError):
+                copy.hardlink_to(draft.name)
+
+    @contextmanager
+    def _locked(self, copy: Path) -> Iterator[None]:
+        with (self.locks / copy.name[:2]).open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+@contextmanager
+def _absent_as_on_disk(name: str) -> Iterator[None]:
+    try:
+        yield
+    except NoSuchObject:
+        raise FileNotFoundError(f"The storage has no file {name}") from None
 
 
 def _flush(path: Path) -> None:
@@ -31,11 +139,18 @@ def local_path(key: str) -> str:
     return default_storage.path(key)
 
 
+def trim_cache() -> None:
+    if isinstance(default_storage, CachedS3):
+        default_storage.trim()
+
+
 def delete_folder(prefix: str) -> None:
     try:
-        _, names = default_storage.listdir(prefix)
+        folders, names = default_storage.listdir(prefix)
     except FileNotFoundError:
         return
+    for folder in folders:
+        delete_folder(f"{prefix}/{folder}")
     for name in names:
         default_storage.delete(f"{prefix}/{name}")
     default_storage.delete(prefix)

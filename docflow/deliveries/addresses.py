@@ -45,7 +45,7 @@ def check_callback(url: str) -> None:
         allowed_addresses(parse_target(url))
 
 
-def allowed_addresses(target: Target) -> list[str]:
+def allowed_addresses(target: Target, may_be_private: bool = False) -> list[str]:
     """Resolve the host. Connect only to what this returns: a second look-up could differ."""
     found = socket.getaddrinfo(target.host, target.port, type=socket.SOCK_STREAM)
     addresses = [_unmapped(ip_address(entry[4][0])) for entry in found]
@@ -55,7 +55,11 @@ def allowed_addresses(target: Target) -> list[str]:
             f"The callback host {target.host} is link-local. Such addresses are never called, "
             "whatever DOCFLOW_CALLBACK_ALLOW says.",
         )
-    allowed = [str(one) for one in addresses if _is_public(one) or _is_listed(target, one)]
+    allowed = [
+        str(one)
+        for one in addresses
+        if may_be_private or _is_public(one) or _is_listed(target, one)
+    ]
     if not allowed:
         raise DocumentError(
             "callback_not_allowed",

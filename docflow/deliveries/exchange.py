@@ -24,6 +24,7 @@ class Request(NamedTuple):
     headers: dict[str, str]
     body: Iterable[bytes]
     length: int
+    may_be_private: bool = False
 
 
 class Answer(NamedTuple):
@@ -35,7 +36,8 @@ def exchange(request: Request) -> Answer:
     seconds = settings.CALLBACK_TIMEOUT + request.length // SLOWEST_BYTES_A_SECOND
     try:
         target = parse_target(request.url)
-        with closing(_connect(target)) as plain, _cut_off(plain, seconds):
+        addresses = allowed_addresses(target, request.may_be_private)
+        with closing(_connect(addresses, target.port)) as plain, _cut_off(plain, seconds):
             return _converse(plain, target, request)
     except TimeoutError:
         return Answer(None, "The receiver did not answer in time.")
@@ -43,12 +45,12 @@ def exchange(request: Request) -> Answer:
         return Answer(None, (str(error) or type(error).__name__)[:ANSWER_BYTES])
 
 
-def _connect(target: Target) -> socket.socket:
-    *others, last = allowed_addresses(target)
+def _connect(addresses: list[str], port: int) -> socket.socket:
+    *others, last = addresses
     for address in others:
         with suppress(OSError):
-            return socket.create_connection((address, target.port), CONNECT_SECONDS)
-    return socket.create_connection((last, target.port), CONNECT_SECONDS)
+            return socket.create_connection((address, port), CONNECT_SECONDS)
+    return socket.create_connection((last, port), CONNECT_SECONDS)
 
 
 @contextmanager

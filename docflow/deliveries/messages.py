@@ -3,24 +3,48 @@
 import base64
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+import msgspec
 from django.core.files.storage import default_storage
 from msgspec import Struct
 from standardwebhooks import Webhook
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
+from docflow.deliveries.addresses import parse_target
 from docflow.deliveries.exchange import Answer, Request, exchange
 from docflow.deliveries.models import Delivery
 
 BODILESS_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
-class SignedJson(Struct, tag="signed_json"):
+class Message(Struct):
+    """To add a kind, subclass this with a `tag`, in a module that an app imports when ready."""
+
+    def send(self, delivery: Delivery) -> Answer:
+        """Make one try. Raising counts as a try that got no answer."""
+        raise NotImplementedError
+
+    def is_taken(self, answer: Answer) -> bool:
+        return answer.status in range(200, 300)
+
+    def on_taken(self, delivery: Delivery) -> None:
+        """Runs once, in the transaction that marks the delivery as made."""
+
+    def receiver(self, url: str) -> str:
+        """Messages with one receiver take turns, and are all sent when it comes back."""
+        target = parse_target(url)
+        return f"{target.host}:{target.port}"
+
+
+class SignedJson(Message, tag="signed_json"):
     """JSON, signed to the Standard Webhooks scheme."""
 
     body: str
+    headers: dict[str, str] = {}
+    by_operator: bool = False  # the address is from the settings, so it may be private
 
     def send(self, delivery: Delivery) -> Answer:
         # Receivers refuse an old signature, so every try is signed afresh.
@@ -33,10 +57,8 @@ class SignedJson(Struct, tag="signed_json"):
             "webhook-signature": signer.sign(identifier, now, self.body),
         }
         body = self.body.encode()
-        return exchange(Request("POST", delivery.url, headers, [body], len(body)))
-
-    def is_taken(self, answer: Answer) -> bool:
-        return answer.status in range(200, 300)
+        headers |= self.headers
+        return exchange(Request("POST", delivery.url, headers, [body], len(body), self.by_operator))
 
 
 class Attachment(Struct):
@@ -45,7 +67,7 @@ class Attachment(Struct):
     media_type: str
 
 
-class Form(Struct, tag="form"):
+class Form(Message, tag="form"):
     """Text parts, and perhaps a stored file, as multipart/form-data."""
 
     method: str
@@ -95,7 +117,15 @@ class Form(Struct, tag="form"):
         yield tail
 
 
-Message = SignedJson | Form
+def decode(stored: dict[str, Any]) -> Message:
+    kinds = {kind.__struct_config__.tag: kind for kind in _descendants(Message)}
+    return msgspec.convert(stored, kinds[stored["type"]])
+
+
+def _descendants(kind: type[Message]) -> Iterator[type[Message]]:
+    for child in kind.__subclasses__():
+        yield child
+        yield from _descendants(child)
 
 
 def _basic_credentials(client: Client) -> dict[str, str]:

@@ -55,3 +55,12 @@ class Try(models.Model):
     class Meta:
         verbose_name_plural = "tries"
         ordering = ["id"]
+
+
+class Reservation(models.Model):
+    """The name that a delivery chose for its files, so that a retry makes no second set."""
+
+    delivery = models.OneToOneField(Delivery, models.CASCADE, primary_key=True)
+    stem = models.TextField()
+    # Keeps other deliveries off the name until the files are there to do so themselves.
+    digest = models.CharField(max_length=64, null=True, unique=True)

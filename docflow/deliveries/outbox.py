@@ -10,28 +10,27 @@ from django.db.models.functions import Now
 
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import digest, from_now, transactional
-from docflow.deliveries.addresses import parse_target
-from docflow.deliveries.exchange import Answer
-from docflow.deliveries.messages import Message
+from docflow.deliveries.exchange import ANSWER_BYTES, Answer
+from docflow.deliveries.messages import Message, decode
 from docflow.deliveries.models import Delivery, Try
+from ocr.errors import DocumentError
 
 logger = logging.getLogger(__name__)
 State = Delivery.State
 
-# The last repeats for ever. It leaves room for a try that hangs within five minutes.
-RETRY_SECONDS = (30, 60, 120, 240)
+# The longest wait repeats for ever. By default it and a try that hangs fit in five minutes.
+MOST_DOUBLINGS = 3
 TRIES_KEPT = 50  # a receiver that never comes back must not fill the database
 
 
 def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
     """Owe a message. Call this in the transaction that makes the message true."""
-    target = parse_target(url)
     ring_on_commit(Topic.DELIVERIES)
     return Delivery.objects.create(
         job_id=job_id,
         client_id=client_id,
         url=url,
-        receiver=digest(f"{target.host}:{target.port}"),
+        receiver=digest(message.receiver(url)),
         message=msgspec.to_builtins(message),
         rank=-priority,
     )
@@ -48,6 +47,13 @@ def hold(deliveries: QuerySet[Delivery]) -> None:
 def send_now(deliveries: QuerySet[Delivery]) -> None:
     idle = deliveries.filter(state__in=[State.WAITING, State.HELD])
     if idle.update(state=State.WAITING, due_at=Now()):
+        ring_on_commit(Topic.DELIVERIES)
+
+
+def send_again(job_id: int) -> None:
+    """Owe once more what was delivered."""
+    delivered = Delivery.objects.filter(job_id=job_id, state=State.DELIVERED)
+    if delivered.update(state=State.WAITING, due_at=Now()):
         ring_on_commit(Topic.DELIVERIES)
 
 
@@ -71,29 +77,34 @@ def renew(delivery: Delivery) -> None:
 
 def send(delivery: Delivery) -> None:
     """Make one try at a claimed delivery, and record how it went."""
-    message: Message = msgspec.convert(delivery.message, Message)
+    message = decode(delivery.message)
     try:
         answer = message.send(delivery)
-    except OSError as error:
-        answer = Answer(None, f"The stored result could not be read: {error.strerror}.")
-    taken = message.is_taken(answer)
-    _record(delivery, answer, taken)
-    verdict = "taken" if taken else "not taken"
-    logger.info("Job %s: callback %s (%s)", delivery.job_id, verdict, answer.status or "no answer")
+    except (OSError, DocumentError) as error:
+        answer = Answer(None, str(error)[:ANSWER_BYTES])
+    except Exception:
+        logger.exception("Job %s: its delivery could not be sent", delivery.job_id)
+        answer = Answer(None, "Something went wrong. The server's log says what.")
+    _record(delivery, message, answer)
+    verdict = "taken" if message.is_taken(answer) else "not taken"
+    logger.info("Job %s: delivery %s (%s)", delivery.job_id, verdict, answer.status or answer.text)
 
 
 def retry_seconds(tries_made: int) -> int:
-    return RETRY_SECONDS[min(tries_made, len(RETRY_SECONDS)) - 1]
+    return settings.RETRY_INTERVAL * 2 ** min(tries_made - 1, MOST_DOUBLINGS)
 
 
 @transactional
-def _record(delivery: Delivery, answer: Answer, taken: bool) -> None:
+def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
+    taken = message.is_taken(answer)
     row = Delivery.objects.filter(pk=delivery.pk)
     if not row.select_for_update().exists():  # its job was deleted meanwhile
         return
     Try.objects.create(delivery=delivery, taken=taken, status=answer.status, answer=answer.text)
     _forget_old_tries(delivery)
     if taken:
+        if row.filter(delivered_at=None).exists():
+            message.on_taken(delivery)
         row.update(state=State.DELIVERED, delivered_at=Now())
         _wake_backlog(delivery.receiver)
     else:

@@ -4,17 +4,19 @@ import hashlib
 import logging
 import secrets
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from msgspec import Struct
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import seal
 from docflow.bells import Topic, ring_on_commit
+from docflow.buckets import named
 from docflow.database import digest, transactional
 from docflow.deliveries.addresses import check_callback
 from docflow.jobs.control import Conflict, lock
@@ -25,8 +27,9 @@ from ocr.limits import check_bytes
 
 logger = logging.getLogger(__name__)
 
-LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**15), 2**15 - 1
 LONGEST_REFERENCE = 10_000
+
+Alongside = Callable[[Job], object]
 
 
 class Order(Struct, frozen=True):
@@ -40,14 +43,24 @@ class Order(Struct, frozen=True):
     details: dict[str, Any] = {}
 
 
-def submit(client: Client, file: File, order: Order, idempotency_key: str = "") -> Job:
-    """Store the file and queue a job. A repeat with the same key gives the first one's job."""
+def submit(
+    client: Client,
+    file: File,
+    order: Order,
+    idempotency_key: str = "",
+    *,
+    alongside: Alongside | None = None,
+) -> Job:
+    """Store the file and queue a job. A repeat with the same key gives the first one's job.
+
+    `alongside` runs in the transaction that makes the job. If it raises, there is no job.
+    """
     check_bytes(file.size)
     _check(order)
-    sha256 = _sha256(file)
+    sha256 = content_digest(file)
     job = _job(client, order, _display_name(file.name or ""))
     if idempotency_key:
-        job.idempotency_digest = digest(f"{client.pk}:{idempotency_key}")
+        job.idempotency_digest = _idempotency_digest(client, idempotency_key)
         job.request_digest = _request_digest(sha256, order)
         if earlier := _earlier(job):
             return earlier
@@ -57,14 +70,35 @@ def submit(client: Client, file: File, order: Order, idempotency_key: str = "") 
     size = file.size
     key = default_storage.save(key, file)
     try:
-        job = _accept(job, sha256, key, size)
+        return _accept(job, sha256, key, size, alongside)
     except IntegrityError:  # a request with the same idempotency key overtook this one
         if not (earlier := _earlier(job)):
             raise
-        job = earlier
-    if job.document.key != key:
-        default_storage.delete(key)
-    return job
+        return earlier
+    finally:
+        if not Document.objects.filter(client=client, sha256=sha256, key=key).exists():
+            default_storage.delete(key)
+
+
+def submit_object(
+    client: Client,
+    bucket: str,
+    key: str,
+    order: Order,
+    idempotency_key: str = "",
+    *,
+    version_id: str = "",
+    alongside: Alongside | None = None,
+) -> Job:
+    """Like `submit`, for a file in a bucket that was granted to the client."""
+    with named.granted(client, bucket).fetch(key, version_id) as fetched:
+        return submit(client, fetched.file, order, idempotency_key, alongside=alongside)
+
+
+def job_with_key(client: Client, idempotency_key: str) -> Job | None:
+    return Job.objects.filter(
+        idempotency_digest=_idempotency_digest(client, idempotency_key)
+    ).first()
 
 
 def resubmit(job: Job, options: Options | None = None, priority: int | None = None) -> Job:
@@ -96,18 +130,22 @@ def _job(client: Client, order: Order, file_name: str) -> Job:
         reference=order.reference,
         outputs=list(order.options.outputs),
         language=order.options.language,
+        modules=list(order.options.modules),
         sealed_password=seal(order.options.password),
-        priority=order.priority,
+        priority=client.capped(order.priority),
         callback_url=order.callback_url,
     )
 
 
 @transactional
-def _accept(job: Job, sha256: str, key: str, size: int) -> Job:
+def _accept(job: Job, sha256: str, key: str, size: int, alongside: Alongside | None) -> Job:
     job.document, _ = Document.objects.select_for_update().get_or_create(
         client=job.client, sha256=sha256, defaults={"key": key, "size": size}
     )
-    return _enqueue(job)
+    _enqueue(job)
+    if alongside:
+        alongside(job)
+    return job
 
 
 @transactional
@@ -122,8 +160,12 @@ def _enqueue(job: Job) -> Job:
     job.save()
     Task.objects.create(job=job, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority)
     ring_on_commit(Topic.TASKS)
-    logger.info("Job %s: accepted from %s", job.pk, job.client)
+    transaction.on_commit(lambda: logger.info("Job %s: accepted from %s", job.pk, job.client))
     return job
+
+
+def _idempotency_digest(client: Client, idempotency_key: str) -> str:
+    return digest(f"{client.pk}:{idempotency_key}")
 
 
 def _earlier(job: Job) -> Job | None:
@@ -141,11 +183,12 @@ def _earlier(job: Job) -> Job | None:
 def _request_digest(sha256: str, order: Order) -> str:
     """All but the password, whose digest would outlive the job and could be guessed."""
     options = order.options
-    asked = [options.outputs, options.language, order.priority, order.reference, order.callback_url]
+    asked: list[object] = [options.outputs, options.language, options.modules]
+    asked += [order.priority, order.reference, order.callback_url]
     return digest(sha256 + msgspec.json.encode(asked).decode())
 
 
-def _sha256(file: File) -> str:
+def content_digest(file: File) -> str:
     hasher = hashlib.sha256()
     for chunk in file.chunks(2**20):
         hasher.update(chunk)

@@ -60,7 +60,7 @@ def run_sender() -> None:
 
 
 def _deliver(delivery: Delivery) -> None:
-    with surviving_errors("sending a callback"):
+    with surviving_errors("making a delivery"):
         if Job.objects.filter(pk=delivery.job_id, request_stopped=Job.StopFlag.SET).exists():
             control.obey_flag(delivery.job_id)
         else:

@@ -1,0 +1,92 @@
+"""What a folder and an S3 store have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+from django.core.files import File
+from django.core.files.uploadedfile import TemporaryUploadedFile
+
+from docflow.buckets.keys import readable
+from ocr.errors import DocumentError
+from ocr.limits import check_bytes
+
+
+class Entry(NamedTuple):
+    key: str
+    size: int
+    modified: int  # nanoseconds, by the store's clock
+    version: str  # differs whenever the content does, and at times when it does not
+
+
+class NoSuchObject(DocumentError):
+    def __init__(self, bucket: str, key: str) -> None:
+        super().__init__("no_such_object", f"The bucket {bucket} has no file {readable(key)}.")
+
+
+class UnreadableObject(DocumentError):
+    def __init__(self, bucket: str, key: str, reason: str) -> None:
+        message = f"The file {readable(key)} in the bucket {bucket} cannot be read: {reason}."
+        super().__init__("unreadable_object", message)
+
+
+class ObjectChanged(DocumentError):
+    def __init__(self, key: str) -> None:
+        message = f"The file {readable(key)} is still being written. Try again when it is complete."
+        super().__init__("object_changed", message)
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A private copy of one version of an object."""
+
+    bucket: str
+    entry: Entry
+    file: File
+
+
+class Bucket(ABC):
+    """Files under keys. A fault of the request is a DocumentError; of the store, an OSError."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @abstractmethod
+    def stat(self, key: str) -> Entry | None:
+        """None if there is no such file."""
+
+    @abstractmethod
+    def entries(self, folder: str = "") -> Iterator[Entry]:
+        """Every file under the folder, at any depth and in any order."""
+
+    @abstractmethod
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+        """Copy one whole version of the file, and say which it was."""
+
+    @abstractmethod
+    def write(self, key: str, content: IO[bytes]) -> None:
+        """Create or replace a file. Nobody sees it half written."""
+
+    @abstractmethod
+    def move(self, entry: Entry, key: str) -> None:
+        """Give the file another key, unless it is gone or no longer what `entry` describes."""
+
+    @contextmanager
+    def fetch(self, key: str, version_id: str = "") -> Iterator[Fetched]:
+        """Get a document. `version_id` is S3's name for an earlier version."""
+        if not version_id:
+            check_bytes(self.require(key).size)
+        with TemporaryUploadedFile("document", None, 0, None) as file:
+            file.name = readable(key.rpartition("/")[2]).replace("\\", "_")
+            entry = self.download(key, file, version_id)
+            file.flush()
+            file.seek(0)
+            file.size = entry.size
+            yield Fetched(self.name, entry, file)
+
+    def require(self, key: str) -> Entry:
+        if not (entry := self.stat(key)):
+            raise NoSuchObject(self.name, key)
+        return entry

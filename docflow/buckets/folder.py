@@ -1,0 +1,165 @@
+"""A bucket that is a folder on this machine, or a share mounted on it."""
+
+import errno
+import hashlib
+import logging
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from docflow.buckets import keys
+from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, ObjectChanged, UnreadableObject
+
+logger = logging.getLogger(__name__)
+
+ABSENT = (FileNotFoundError, NotADirectoryError)
+
+
+class FolderBucket(Bucket):
+    def __init__(self, name: str, root: Path) -> None:
+        super().__init__(name)
+        self.root = root
+        self._reported: set[str] = set()
+
+    def stat(self, key: str) -> Entry | None:
+        with self._reading(key), suppress(*ABSENT), self._place(key) as (folder, name):
+            status = os.stat(name, dir_fd=folder, follow_symlinks=False)
+            return _entry(key, status) if stat.S_ISREG(status.st_mode) else None
+        return None
+
+    def entries(self, folder: str = "") -> Iterator[Entry]:
+        """Links are not followed, and hidden folders, such as a share's snapshots, not entered."""
+        self._check_root()
+        waiting = [folder]
+        while waiting:
+            parent = waiting.pop()
+            for child in self._children(parent):
+                key = keys.join(parent, keys.from_path(child.name))
+                with suppress(*ABSENT, PermissionError):
+                    if child.is_file(follow_symlinks=False):
+                        yield _entry(key, child.stat(follow_symlinks=False))
+                    elif child.is_dir(follow_symlinks=False) and not child.name.startswith("."):
+                        waiting.append(key)
+
+    @contextmanager
+    def open(self, key: str) -> Iterator[IO[bytes]]:
+        self.require(key)
+        with self._reading(key), self._place(key) as (folder, name):
+            # Without O_NONBLOCK, a pipe put in the file's place would hang this for ever.
+            descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+        with os.fdopen(descriptor, "rb") as file:
+            yield file
+
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+        if version_id:
+            raise UnreadableObject(self.name, key, "a folder keeps no versions")
+        with self.open(key) as file:
+            entry = _entry(key, os.fstat(file.fileno()))
+            shutil.copyfileobj(file, target)
+            if not _is_same(entry, os.fstat(file.fileno())):
+                raise ObjectChanged(key)
+        return entry
+
+    def write(self, key: str, content: IO[bytes]) -> None:
+        with self._place(key, create=True) as (folder, name):
+            # Named after its file, so that a retry clears away what a crash left.
+            draft = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
+            with suppress(FileNotFoundError):
+                os.unlink(draft, dir_fd=folder)
+            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
+            with os.fdopen(descriptor, "wb") as file:
+                shutil.copyfileobj(content, file)
+                file.flush()
+                os.fsync(descriptor)
+            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            _flush(folder)
+
+    def move(self, entry: Entry, key: str) -> None:
+        if not self.stat(entry.key):
+            return
+        with self._place(entry.key) as (source, old), self._place(key, True) as (target, new):
+            if _is_same(entry, os.stat(old, dir_fd=source, follow_symlinks=False)):
+                os.rename(old, new, src_dir_fd=source, dst_dir_fd=target)
+                _flush(target)
+
+    def _children(self, folder: str) -> Iterator[os.DirEntry[str]]:
+        try:
+            with os.scandir(self._resolve(folder) if folder else self.root) as children:
+                yield from children
+        except ABSENT:
+            return
+        except PermissionError:
+            if not folder:
+                raise
+            if folder not in self._reported:
+                self._reported.add(folder)
+                logger.warning("Bucket %s: no permission to list %r", self.name, folder)
+
+    def _resolve(self, key: str) -> Path:
+        keys.check_key(key)
+        path = Path(os.path.realpath(self.root / keys.to_path(key)))
+        if self.root not in path.parents:
+            raise keys.invalid_key("leads out of the bucket through a link")
+        return path
+
+    @contextmanager
+    def _place(self, key: str, create: bool = False) -> Iterator[tuple[int, str]]:
+        """The file's open folder and its name there.
+
+        Links are resolved first and refused from then on, so one made meanwhile leads nowhere.
+        """
+        *parents, name = self._resolve(key).relative_to(self.root).parts
+        self._check_root()
+        folder = os.open(self.root, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            for parent in parents:
+                if create:
+                    with suppress(FileExistsError):
+                        os.mkdir(parent, dir_fd=folder)
+                inner = os.open(parent, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
+                os.close(folder)
+                folder = inner
+            yield folder, name
+        finally:
+            os.close(folder)
+
+    def _check_root(self) -> None:
+        """A share that is not mounted is an outage, not an empty bucket."""
+        if not self.root.is_dir():
+            raise OSError(f"The folder of the bucket {self.name} is missing")
+
+    @contextmanager
+    def _reading(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except ABSENT:
+            raise NoSuchObject(self.name, key) from None
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG):
+                raise UnreadableObject(self.name, key, str(error.strerror).lower()) from None
+            if error.errno in (
+                errno.EAGAIN,
+                errno.EBUSY,
+                errno.ETXTBSY,
+            ):  # its writer has it locked
+                raise ObjectChanged(key) from None
+            raise
+
+
+def _entry(key: str, status: os.stat_result) -> Entry:
+    # A copy can keep the size and time of the file that it replaces, but not its ctime.
+    version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    return Entry(key, status.st_size, status.st_mtime_ns, version)
+
+
+def _is_same(entry: Entry, status: os.stat_result) -> bool:
+    return (entry.size, entry.modified) == (status.st_size, status.st_mtime_ns)
+
+
+def _flush(folder: int) -> None:
+    with suppress(OSError):  # some network file systems cannot
+        os.fsync(folder)

@@ -1,0 +1,65 @@
+"""Keys: the names of files in a bucket, with `/` between folders.
+
+A file's name on a disk is bytes, which need not be UTF-8. In a key each stray byte is a character
+from Unicode's last private block, so that every key can be stored, logged and sent as JSON.
+"""
+
+import os
+import re
+
+from ocr.errors import DocumentError
+
+LONGEST_KEY = 1024  # bytes, as in S3
+STAND_INS = re.compile("[\U0010fe80-\U0010feff]")
+_TO_STAND_IN = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+_FROM_STAND_IN = {stand_in: escape for escape, stand_in in _TO_STAND_IN.items()}
+
+
+def check_key(key: str) -> None:
+    if {"", ".", ".."}.intersection(key.split("/")):
+        raise invalid_key("must be a path inside the bucket, with no empty, . or .. part")
+    if re.search("[\0\ud800-\udfff]", key):
+        raise invalid_key("holds a character that no file's name can have")
+    if len(key.encode()) > LONGEST_KEY:
+        raise invalid_key(f"is longer than {LONGEST_KEY:,} bytes")
+
+
+def invalid_key(fault: str) -> DocumentError:
+    return DocumentError("invalid_key", f"The key {fault}.")
+
+
+def from_path(path: str) -> str:
+    if path.isascii():
+        return path
+    text = os.fsencode(path).decode(errors="surrogateescape")
+    # A stand-in that is really in the name is spelt as its bytes, or two names would share a key.
+    spelt = STAND_INS.sub(lambda found: found[0].encode().decode("ascii", "surrogateescape"), text)
+    return spelt.translate(_TO_STAND_IN)
+
+
+def to_path(key: str) -> str:
+    return os.fsdecode(key.translate(_FROM_STAND_IN).encode(errors="surrogateescape"))
+
+
+def readable(key: str) -> str:
+    return STAND_INS.sub("\N{REPLACEMENT CHARACTER}", key)
+
+
+def join(*parts: str) -> str:
+    return "/".join(filter(None, parts))
+
+
+def split(key: str) -> tuple[str, str, str]:
+    """The folder, the stem and the suffix with its dot."""
+    folder, _, name = key.rpartition("/")
+    stem, dot, ending = name.rpartition(".")
+    return (folder, stem, dot + ending) if stem else (folder, name, "")
+
+
+def shortened(stem: str, most_bytes: int = 190) -> str:
+    """Leave room for a result's ending: a disk allows a name 255 bytes."""
+    return stem.encode()[:most_bytes].decode(errors="ignore")
+
+
+def is_inside(key: str, folder: str) -> bool:
+    return not folder or key.startswith(f"{folder}/")

@@ -1,0 +1,184 @@
+"""A bucket in Amazon S3, or in any store that speaks its protocol."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from functools import cache
+from importlib.util import find_spec
+from typing import IO, Any
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+from xml.etree import ElementTree
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+
+from docflow.buckets import keys
+from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
+from docflow.pipeline.options import media_type
+
+ABSENT = ("404", "NoSuchKey", "NoSuchVersion")
+CONNECT_SECONDS, READ_SECONDS = 5, 30
+CONNECTIONS = 32
+OPTIONS = {"endpoint", "profile"}
+
+
+class S3Error(OSError):
+    """`code` is S3's, and empty if the store gave no answer."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class S3Bucket(Bucket):
+    """`url` is s3://bucket/prefix?endpoint=...&profile=..., of which only the bucket is needed."""
+
+    def __init__(self, name: str, url: str) -> None:
+        super().__init__(name)
+        parts = urlsplit(url)
+        self.real_name, self.prefix = parts.netloc, parts.path.strip("/")
+        self._options = dict(parse_qsl(parts.query))
+        if not self.real_name or "@" in self.real_name or self._options.keys() - OPTIONS:
+            raise ImproperlyConfigured(
+                f"The address of {name} must be like s3://bucket/prefix?endpoint=URL&profile=NAME."
+            )
+        if not find_spec("boto3"):
+            raise ImproperlyConfigured(f"{name} is in S3, so run: pip install 'docflow[s3]'")
+
+    def stat(self, key: str) -> Entry | None:
+        with suppress(NoSuchObject), self._reading(key):
+            return _described(key, self._client.head_object(**self._address(key)))
+        return None
+
+    def entries(self, folder: str = "") -> Iterator[Entry]:
+        prefix = keys.join(self.prefix, folder)
+        skipped = len(self.prefix) + 1 if self.prefix else 0
+        with self._translated():
+            listing = self._client.get_paginator("list_objects_v2")
+            for page in listing.paginate(Bucket=self.real_name, Prefix=prefix and f"{prefix}/"):
+                for key, size, modified, tag in page["Rows"]:
+                    if not key.endswith("/"):  # which only marks a folder
+                        yield _entry(key[skipped:], size, modified, tag)
+
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+        version = {"VersionId": version_id} if version_id else {}
+        with self._reading(key):
+            reply = self._client.get_object(**self._address(key), **version)
+            with closing(reply["Body"]) as body:
+                shutil.copyfileobj(body, target, 2**20)
+        return _described(key, reply)
+
+    def write(self, key: str, content: IO[bytes]) -> None:
+        with self._translated():
+            self._client.put_object(**self._address(key), Body=content, ContentType=media_type(key))
+
+    def move(self, entry: Entry, key: str) -> None:
+        if self.stat(entry.key) != entry:
+            return
+        with self._translated():
+            self._client.copy_object(**self._address(key), CopySource=self._address(entry.key))
+        if self.stat(entry.key) != entry:  # replaced during the copy
+            return
+        # The tag protects a later upload on those stores that check it.
+        tag = entry.version.partition("@")[0]
+        try:
+            with self._translated():
+                self._client.delete_object(**self._address(entry.key), IfMatch=f'"{tag}"')
+        except S3Error as error:
+            if error.code == "NotImplemented":
+                self.delete(entry.key)
+            elif error.code not in ("PreconditionFailed", *ABSENT):
+                raise
+
+    def delete(self, key: str) -> None:
+        with self._translated():
+            self._client.delete_object(**self._address(key))
+
+    def key_of(self, real_name: str, real_key: str) -> str | None:
+        """Our key for what the store calls so, if that is in this bucket."""
+        if real_name != self.real_name or not keys.is_inside(real_key, self.prefix):
+            return None
+        return real_key.removeprefix(f"{self.prefix}/")
+
+    @property
+    def _client(self) -> Any:
+        return _connect(os.getpid(), **self._options)  # a fork must not share connections
+
+    def _address(self, key: str) -> dict[str, str]:
+        keys.check_key(key)  # some stores resolve `..`, into another bucket
+        return {"Bucket": self.real_name, "Key": keys.join(self.prefix, key)}
+
+    @contextmanager
+    def _reading(self, key: str) -> Iterator[None]:
+        try:
+            with self._translated():
+                yield
+        except S3Error as error:
+            if error.code in ABSENT:
+                raise NoSuchObject(self.name, key) from None
+            if error.code in ("InvalidObjectState", "InvalidArgument"):  # archived; a bad version
+                raise UnreadableObject(self.name, key, error.code) from None
+            raise
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        try:
+            yield
+        except ClientError as error:
+            code = error.response.get("Error", {}).get("Code", "")
+            raise S3Error(f"The bucket {self.name} refused: {error}", code) from error
+        except BotoCoreError as error:
+            raise S3Error(f"The bucket {self.name} cannot be reached: {error}") from error
+
+
+@cache
+def _connect(pid: int, endpoint: str | None = None, profile: str | None = None) -> Any:
+    import boto3
+    from botocore.config import Config
+
+    config = Config(
+        connect_timeout=CONNECT_SECONDS,
+        read_timeout=READ_SECONDS,
+        max_pool_connections=CONNECTIONS,
+        retries={"mode": "standard", "total_max_attempts": settings.ATTEMPTS},
+        request_checksum_calculation="when_required",  # many other stores refuse the new sums
+    )
+    client = boto3.Session(profile_name=profile).client("s3", endpoint_url=endpoint, config=config)
+    client.meta.events.register("before-parse.s3.ListObjectsV2", _take_rows)
+    return client
+
+
+def _take_rows(response_dict: dict, customized_response_dict: dict, **_: Any) -> None:
+    """Read a listing's objects here and leave botocore the rest: its parser is far slower."""
+    if response_dict["status_code"] != 200:
+        return
+    root = ElementTree.fromstring(response_dict["body"])
+    space = root.tag[: root.tag.find("}") + 1]
+    contents, key, size, modified, tag = (
+        space + name for name in ("Contents", "Key", "Size", "LastModified", "ETag")
+    )
+    decode = unquote_plus if root.findtext(f"{space}EncodingType") == "url" else str
+    customized_response_dict["Rows"] = [
+        (
+            decode(row.findtext(key, "")),
+            int(row.findtext(size, "0")),
+            datetime.fromisoformat(row.findtext(modified, "")),
+            row.findtext(tag, ""),
+        )
+        for row in root.findall(contents)
+    ]
+    root[:] = [child for child in root if child.tag != contents]
+    response_dict["body"] = ElementTree.tostring(root)
+
+
+def _described(key: str, reply: dict[str, Any]) -> Entry:
+    return _entry(key, reply["ContentLength"], reply["LastModified"], reply["ETag"])
+
+
+def _entry(key: str, size: int, modified: datetime, tag: str) -> Entry:
+    seconds = int(modified.timestamp())  # a listing may be more exact than a header
+    return Entry(key, size, seconds * 10**9, tag.strip('"') + f"@{seconds}")

@@ -1,0 +1,115 @@
+"""A real S3 server, SeaweedFS, on the loopback address.
+
+    with S3Server(folder) as s3, Service(other_folder, **s3.environment, ...) as service:
+        s3.client.put_object(Bucket=s3.new_bucket(), Key="a.pdf", Body=b"...")
+
+Tests share one through the `s3` fixture.
+"""
+
+import json
+import secrets
+import socket
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from tests import needs
+from tests.service import eventually
+
+ACCESS_KEY, SECRET_KEY, REGION = "test-access-key", "test-secret-key", "us-east-1"
+PARTS = ("s3", "master", "volume", "filer")
+PORTS = [f"{part}.{port}" for part in PARTS for port in ("port", "port.grpc")]
+
+
+class S3Server:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.program = needs.program("weed")
+        self.ports = dict(zip(PORTS, _free_ports(len(PORTS)), strict=True))
+        self.url = f"http://127.0.0.1:{self.ports['s3.port']}"
+        # With these, boto3 has no reason to look for any other host or for the user's own keys.
+        self.environment = {
+            "AWS_ENDPOINT_URL_S3": self.url,
+            "AWS_ACCESS_KEY_ID": ACCESS_KEY,
+            "AWS_SECRET_ACCESS_KEY": SECRET_KEY,
+            "AWS_SESSION_TOKEN": "",
+            "AWS_DEFAULT_REGION": REGION,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        self.client = boto3.Session(ACCESS_KEY, SECRET_KEY, region_name=REGION).client(
+            "s3", endpoint_url=self.url, config=Config(proxies={}, defaults_mode="legacy")
+        )
+
+    def __enter__(self):
+        identity = {
+            "name": "tests",
+            "credentials": [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}],
+            "actions": ["Admin", "Read", "Write", "List"],
+        }
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        options = self.ports | {
+            "ip": "127.0.0.1",
+            "ip.bind": "127.0.0.1",
+            "dir": ".",
+            "filer.localSocket": "filer.sock",
+            "master.peers": "none",
+            "master.telemetry": "false",
+            "master.volumeSizeLimitMB": 256,
+            "volume.max": 1000,  # each bucket takes several
+            "volume.minFreeSpace": "50MiB",
+            "s3": "true",
+            "s3.config": "s3.json",
+            "s3.localSocket": "s3.sock",
+            "s3.port.iceberg": 0,
+        }
+        with (self.folder / "weed.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [self.program, "server", *(f"-{name}={value}" for name, value in options.items())],
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            eventually(self._takes_files)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        for part in PARTS:  # no option moves these sockets
+            port = self.ports[f"{part}.port.grpc"]
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
+
+    def new_bucket(self):
+        name = f"bucket-{secrets.token_hex(4)}"
+        self.client.create_bucket(Bucket=name)
+        return name
+
+    def keys(self, bucket):
+        pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=bucket)
+        return [each["Key"] for page in pages for each in page.get("Contents", [])]
+
+    def read(self, bucket, key):
+        return self.client.get_object(Bucket=bucket, Key=key)["Body"].read()
+
+    def _takes_files(self):
+        assert self.process.poll() is None, (self.folder / "weed.log").read_text()
+        try:
+            socket.create_connection(("127.0.0.1", self.ports["s3.port"])).close()
+            return self.client.put_object(Bucket=self.new_bucket(), Key="probe", Body=bytes(9999))
+        except (OSError, BotoCoreError, ClientError):
+            return False
+
+
+def _free_ports(count):
+    with ExitStack() as held:
+        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in sockets]
