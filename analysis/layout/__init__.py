@@ -12,12 +12,13 @@ from analysis.layout.lists import gather_lists
 from analysis.layout.margins import lift_margins
 from analysis.layout.model import Kind, Region, SetLine, body_size, steady_sizes
 from analysis.layout.paragraphs import into_paragraphs, line_pitch
+from analysis.layout.rejoining import rejoined
 from analysis.nearby import Nearby
 from analysis.tables import Table
 from analysis.words import identity
 from ocr.page import Box, Page
 
-__all__ = ["Kind", "Region", "SetLine", "find_layout"]
+__all__ = ["Kind", "Region", "SetLine", "find_layout", "rejoined"]
 
 BACKDROP = 0.6  # a picture over this share of the page, with text on it, is the page's paper
 MOST_WORDS_IN_A_FIGURE_LINE = 6

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis import AnalysedPage
-from analysis.layout import Kind, Region, SetLine, find_layout
+from analysis.layout import Kind, Region, SetLine, find_layout, rejoined
 from analysis.layout.headings import SECTION_NUMBER
 from analysis.layout.lists import is_number, marker
 from analysis.markdown.checkboxes import with_checkboxes
@@ -15,7 +15,6 @@ from analysis.tables import Table
 LINE_BREAK = "  \n"
 SAME_SIZE = 1.09  # headings within this ratio are of one level
 DEEPEST = 6
-FULL = 0.85  # of a paragraph's width
 
 
 class Heading(NamedTuple):
@@ -36,44 +35,12 @@ def write_markdown(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
         region for each in pages for region in find_layout(with_checkboxes(each), each.tables)
     )
     # A heading's level depends on all the others, so the text waits until they are known.
-    parts = [part for region in _rejoined(regions) if (part := _render(region, spelling))]
+    parts = [part for region in rejoined(regions) if (part := _render(region, spelling))]
     levels = _levels([part for part in parts if isinstance(part, Heading)])
     texts = (f"{'#' * levels[p]} {escape(p.text)}" if isinstance(p, Heading) else p for p in parts)
     with (folder / "document.md").open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\n" * bool(index) + text + "\n" for index, text in enumerate(texts))
     return ["document.md"]
-
-
-def _rejoined(regions: Iterable[Region]) -> Iterator[Region]:
-    """Make one paragraph again of a sentence that runs on into the next column or page."""
-    held = None
-    for region in regions:
-        if region.kind is Kind.FIGURE and not region.lines:
-            continue
-        if held and region.kind is Kind.TEXT and (cut := _cut_short(held, region.lines[0])):
-            cut[-1].wraps = True
-            cut += region.lines
-            continue
-        if held:
-            yield held
-        held = region
-    if held:
-        yield held
-
-
-def _cut_short(region: Region, following: SetLine) -> list[SetLine]:
-    """The lines of the paragraph or last item, if `following` carries on its sentence."""
-    last = region.items[-1] if region.items else region
-    if last.kind is not Kind.TEXT or marker(following):
-        return []
-    line = last.lines[-1]
-    elsewhere = following.frame.top < line.frame.top
-    after_wrap = len(last.lines) > 1 and last.lines[-2].wraps
-    if following.text[0].islower():
-        in_prose = after_wrap or len(line.words) > 4
-    else:  # a name or a German noun, or else a new paragraph
-        in_prose = last is region and after_wrap and line.box.width > FULL * last.box.width
-    return last.lines if elsewhere and in_prose and not line.ends_sentence else []
 
 
 def _render(region: Region, spelling: Spelling) -> str | Heading:

@@ -39,11 +39,11 @@ class Spelling:
         """One line from several that wrapped."""
         parts = lines[:1]
         for line in lines[1:]:
-            parts[-1] = self._ending(parts[-1], line)
+            parts[-1] = self.ending(parts[-1], line)
             parts.append(line)
         return "".join(parts)
 
-    def _ending(self, line: str, following: str) -> str:
+    def ending(self, line: str, following: str) -> str:
         """The line as it must end for the next to follow it directly."""
         if line[-1] in SOFT_HYPHENS and line[-2:-1].isalpha():
             return line[:-1]
