@@ -24,7 +24,7 @@ TARGET_MS = 300
 LOGIN, PASSWORD = "admin", "scale-benchmark"
 # The first has nearly all the jobs. The second has one in a hundred, and the third the oldest few.
 BUSY, QUIET, FORMER = "busy", "quiet", "former"
-COMMON = "the of and to in a is that for on with as by this from at invoice total date".split()
+COMMON = "the of and to in a is that for on with as by this from at invoice total date"
 VOCABULARY, DISTINCT_PAGES, LINES, WORDS_IN_A_LINE = 30_000, 1000, 25, 10
 OLD_WORD = "quagga"  # on the oldest hundredth of the pages only
 SPAN = timedelta(days=365)
@@ -131,7 +131,7 @@ def made_up_pages() -> Iterator[str]:
     """Words whose frequencies follow Zipf's law, as those of real text do."""
     chance = random.Random(0)
     syllables = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in "aeiou"]
-    words = COMMON + [
+    words = COMMON.split() + [
         "".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(VOCABULARY)
     ]
     weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))

@@ -1,6 +1,7 @@
 """Read the operator's settings from the environment, and name any that cannot be used."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -13,6 +14,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 Network = IPv4Network | IPv6Network
+TOPIC_PAIR = re.compile(r"(arn:aws[\w-]*:sns:[\w-]+:\d{12}:[\w-]+) *= *(sns|https?://\S+)")
 
 
 def text(name: str, default: str = "") -> str:
@@ -63,6 +65,19 @@ def network_clients(name: str) -> list[tuple[Network, str]]:
                 f"{name} takes network=client pairs, like 10.0.0.0/24=billing, not {item!r}."
             ) from error
     return sorted(pairs, key=lambda pair: pair[0].num_addresses)
+
+
+def topics(name: str) -> dict[str, str]:
+    """`topic ARN=destination` pairs. A destination is an HTTP address, or `sns` for the topic."""
+    pairs = {}
+    for item in items(name):
+        if not (pair := TOPIC_PAIR.fullmatch(item)):
+            raise ImproperlyConfigured(
+                f"{name} takes pairs like arn:aws:sns:eu-west-1:123456789012:done=sns or "
+                f"arn:aws:sns:eu-west-1:123456789012:done=https://host/path, not {item!r}."
+            )
+        pairs[pair[1]] = pair[2]
+    return pairs
 
 
 def database(name: str, default_file: Path) -> dict[str, Any]:

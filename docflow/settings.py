@@ -1,14 +1,17 @@
 """Django's settings. What an operator may change comes from the environment: docs/settings.md."""
 
 import socket
+from datetime import timedelta
 
 from platformdirs import user_data_path
 
 from docflow import environment
+from docflow.dashboard import theme
 from docflow.pipeline.capacity import default_workers
 
 DATA_DIR = environment.folder("DOCFLOW_DATA_DIR", user_data_path("docflow"))
-STORAGE_DIR = environment.folder("DOCFLOW_STORAGE", DATA_DIR / "files")
+STORAGE = environment.text("DOCFLOW_STORAGE")
+CACHE_BYTES = environment.number("DOCFLOW_CACHE_MB", 2048) * 2**20
 # Pipes and scratch files, which mean nothing to another machine that shares the data folder.
 RUN_DIR = DATA_DIR / "run" / socket.gethostname()
 
@@ -17,9 +20,17 @@ WORKERS = environment.number("DOCFLOW_WORKERS", default_workers(), least=0)
 TASK_TIMEOUT = environment.number("DOCFLOW_TASK_TIMEOUT", 600)
 ATTEMPTS = environment.number("DOCFLOW_ATTEMPTS", 3)
 LEASE_SECONDS = environment.number("DOCFLOW_LEASE", 20)
+TEXT_MODULES = environment.items("DOCFLOW_TEXT_MODULES")
 CALLBACK_ALLOW = environment.items("DOCFLOW_CALLBACK_ALLOW")
 CALLBACK_TIMEOUT = environment.number("DOCFLOW_CALLBACK_TIMEOUT", 30)
 OPEN_NETWORKS = environment.network_clients("DOCFLOW_OPEN_NETWORKS")
+TOPICS = environment.topics("DOCFLOW_TOPICS")
+RETRY_INTERVAL = environment.number("DOCFLOW_RETRY_INTERVAL", 30)
+BUCKETS = environment.items("DOCFLOW_BUCKETS")
+WATCHES = environment.items("DOCFLOW_WATCH")
+WATCH_POLL = environment.number("DOCFLOW_WATCH_POLL", 10)
+WATCH_SETTLE = environment.number("DOCFLOW_WATCH_SETTLE", 5)
+ENHANCER_ORIGIN = environment.text("DOCFLOW_ENHANCER_ORIGIN")
 
 SECRET_KEY = environment.text("DOCFLOW_SECRET_KEY") or environment.generated_secret(
     DATA_DIR / "secret-key"
@@ -38,14 +49,19 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
-    "unfold",
-    "django.contrib.admin",
+    "docflow.dashboard",  # first, so that its templates replace the theme's
+    "unfold.apps.BasicAppConfig",
+    "docflow.dashboard.apps.SiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
     "docflow.accounts",
     "docflow.buckets",
@@ -58,7 +74,6 @@ INSTALLED_APPS = [
     "docflow.compat.nlpipe",
     "docflow.compat.ocr_service",
     "docflow.compat.textract",
-    "docflow.dashboard",
 ]
 
 MIDDLEWARE = [
@@ -70,6 +85,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "docflow.urls"
@@ -95,11 +111,33 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# Wrong passwords pause one name from one source, and only for a while.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "docflow.dashboard.throttling.source"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_TEMPLATE = "dashboard/paused.html"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, with nothing to collect
 
 STORAGES = {
-    "default": {"BACKEND": "docflow.storage.DurableFolder", "OPTIONS": {"location": STORAGE_DIR}},
+    "default": (
+        {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": STORAGE}}
+        if STORAGE.startswith("s3://")
+        else {
+            "BACKEND": "docflow.storage.DurableFolder",
+            "OPTIONS": {"location": environment.folder("DOCFLOW_STORAGE", DATA_DIR / "files")},
+        }
+    ),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_HANDLERS = ["docflow.jobs.uploads.LimitedUploadHandler"]
@@ -113,9 +151,24 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["docflow.api.authentication.IsClient"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "docflow.api.errors.error_response",
+    "DEFAULT_SCHEMA_CLASS": "docflow.api.openapi.Operation",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "docflow",
+    "DESCRIPTION": "Send a PDF, a scan or a photo. Get a searchable PDF, text, tables and fields.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "COMPONENT_SPLIT_PATCH": False,
+    "ENUM_NAME_OVERRIDES": {"JobStatus": "docflow.jobs.models.Job.Status"},
+    "PREPROCESSING_HOOKS": ["docflow.api.openapi.files_without_slash"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SWAGGER_UI_DIST": "SIDECAR",  # from the installed package, not from another host
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-UNFOLD = {"SITE_TITLE": "docflow", "SITE_HEADER": "docflow", "SITE_URL": None}
+UNFOLD = theme.UNFOLD
 
 # django-q2 only keeps the worker processes alive: the queue is the task table.
 Q_CLUSTER = {

@@ -4,13 +4,15 @@ from django.views.generic import RedirectView
 
 from docflow.api.health import healthz
 
+handler400 = "docflow.api.errors.bad_request"
+
 urlpatterns = [
-    re_path(r"^(?:admin)?$", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("docflow.api.urls")),
     path("ocr-service/", include("docflow.compat.ocr_service.urls")),
     re_path(r"^healthz/?$", healthz),
+    path("", include("docflow.compat.textract.urls")),
     path("", include("docflow.compat.enhancer.urls")),
     path("", include("docflow.compat.nlpipe.urls")),
-    path("", include("docflow.compat.textract.urls")),
 ]

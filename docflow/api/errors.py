@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import DisallowedHost
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException, NotAuthenticated, ValidationError
@@ -23,13 +24,29 @@ def no_such_route(request: HttpRequest) -> JsonResponse:
     return error_response(Http404())
 
 
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    """For what Django refuses before any view sees it."""
+    return error_response(exception)
+
+
 def _refusal(error: Exception) -> Refusal:
     match error:
         case ValidationError(detail=dict(fields)):
-            faults = (f"{name}: {' '.join(map(str, texts))}" for name, texts in fields.items())
+            faults = (_fault(name, texts) for name, texts in fields.items())
             return Refusal(400, "invalid_request", " ".join(faults))
+        case DisallowedHost():
+            return Refusal(
+                400, "unknown_host", "Add this host name to DOCFLOW_HOSTS on the server."
+            )
+        case RecursionError():
+            return Refusal(400, "parse_error", "The JSON is nested too deeply.")
         case NotAuthenticated():
             return Refusal(401, error.default_code, "Send the header Authorization: Bearer TOKEN.")
         case APIException():
             return Refusal(error.status_code, error.default_code, str(error.detail))
     return refusal_for(error)
+
+
+def _fault(field: str, texts: Any) -> str:
+    sentences = " ".join(map(str, texts))
+    return sentences if field == "non_field_errors" else f"{field}: {sentences}"

@@ -1,25 +1,30 @@
 """The last slash is optional everywhere, since a redirect to it would lose a POST's body."""
 
-from django.urls import re_path
+from django.urls import path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from docflow.api.errors import no_such_route
-from docflow.api.views import Jobs
+from docflow.api.jobs import Jobs
+from docflow.api.search import Search
 
-JOB = r"^jobs/(?P<pk>[0-9]{1,18})"
+JOB = r"^jobs/(?P<id>[0-9]{1,18})"
 
 app_name = "api"
 urlpatterns = [
-    re_path(r"^jobs/?$", Jobs.as_view({"get": "list", "post": "create"}), name="jobs"),
+    re_path(r"^jobs/?$", Jobs.as_view({"get": "list_jobs", "post": "submit"}), name="jobs"),
     re_path(
         rf"{JOB}/?$",
-        Jobs.as_view({"get": "retrieve", "patch": "partial_update", "delete": "destroy"}),
+        Jobs.as_view({"get": "get_job", "patch": "change_priority", "delete": "delete_job"}),
     ),
     *(
         re_path(rf"{JOB}/{action}/?$", Jobs.as_view({"post": action}))
         for action in ("stop", "resume", "resubmit", "redeliver")
     ),
-    re_path(rf"{JOB}/results/(?P<name>[\w.-]+)/?$", Jobs.as_view({"get": "result"})),
-    re_path(rf"{JOB}/original/?$", Jobs.as_view({"get": "original"})),
-    re_path(rf"{JOB}/history/?$", Jobs.as_view({"get": "history"})),
+    re_path(rf"{JOB}/results/(?P<name>[\w.-]+)/?$", Jobs.as_view({"get": "get_result"})),
+    re_path(rf"{JOB}/original/?$", Jobs.as_view({"get": "get_original"})),
+    re_path(rf"{JOB}/history/?$", Jobs.as_view({"get": "get_history"})),
+    re_path(r"^search/?$", Search.as_view({"get": "search"})),
+    path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+    re_path(r"^docs/?$", SpectacularSwaggerView.as_view(url_name="api:openapi"), name="docs"),
     re_path("", no_such_route),
 ]

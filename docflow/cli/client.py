@@ -19,6 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument(
         "--bucket", action="append", default=[], metavar="NAME", help="grant a bucket; repeatable"
     )
+    add.add_argument(
+        "--highest-priority", type=int, metavar="N", help="the most it may ask for (default: any)"
+    )
+    add.add_argument(
+        "--namespace", default="", help="share texts with the other clients that have this name"
+    )
     callbacks = add.add_argument_group("Basic credentials for the client's callback receiver")
     callbacks.add_argument("--callback-username", default="")
     callbacks.add_argument("--callback-password", default="")
@@ -33,8 +39,9 @@ def run(arguments: argparse.Namespace) -> int:
         sys.exit("docflow: give both --access-key and --secret-key, or neither.")
     with configured():
         from docflow.accounts.clients import Credentials, add_client
+        from docflow.accounts.models import HIGHEST_PRIORITY
 
-        credentials = Credentials(**adopted)
+        credentials, highest = Credentials(**adopted), arguments.highest_priority
         try:
             add_client(
                 arguments.name,
@@ -42,6 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
                 callback_username=arguments.callback_username,
                 callback_password=arguments.callback_password,
                 buckets=arguments.bucket,
+                highest_priority=HIGHEST_PRIORITY if highest is None else highest,
+                shared_namespace=arguments.namespace,
             )
         except ValidationError as error:
             faults = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())

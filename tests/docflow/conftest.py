@@ -46,6 +46,15 @@ def faulty(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    """Shared. Each test makes buckets of its own."""
+    from tests.s3 import S3Server
+
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
 @pytest.fixture
 def gate(tmp_path_factory):
     gate = faults.Gate(tmp_path_factory.mktemp("gate"))

@@ -107,7 +107,7 @@ def test_malformed_requests_get_the_same_error_shape(api):
     assert error_of(api.post("jobs/", files=two_files)) == (400, "too_many_files")
     assert error_of(api.post("jobs/", PDF, headers={"Content-Type": "application/pdf"}))[0] == 415
     assert error_of(api.put("jobs/")) == (405, "method_not_allowed")
-    assert error_of(api.get("jobs/?cursor=x")) == (404, "not_found")
+    assert error_of(api.get("jobs/?cursor=x")) == (400, "invalid_request")
     assert error_of(api.post("nothing/")) == (404, "not_found")
 
 
@@ -269,5 +269,5 @@ def test_waiting_requests_starve_no_others(faulty, gate):
 
 def test_health_needs_no_token_and_a_browser_lands_in_the_admin(service):
     assert requests.get(f"{service.url}/healthz").json() == {"status": "ok", "workers": 2}
-    assert "/admin/login/" in requests.get(service.url).url
+    assert "/admin/login/" in requests.get(service.url, headers={"Accept": "text/html"}).url
     assert requests.get(service.url, headers={"Host": "elsewhere.test"}).status_code == 400

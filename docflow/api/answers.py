@@ -1,0 +1,140 @@
+"""What the API gives."""
+
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from docflow.deliveries.models import Delivery, Try
+from docflow.jobs.models import Attempt, Job
+
+
+def job_url(origin: str, job_id: int) -> str:
+    return f"{origin}{reverse('api:jobs')}/{job_id}/"
+
+
+class FaultSerializer(serializers.Serializer):
+    code = serializers.CharField(help_text="Stable, for programs.")
+    message = serializers.CharField(help_text="What is wrong and what to try, for people.")
+
+
+class ErrorSerializer(serializers.Serializer):
+    error = FaultSerializer()
+
+
+class WarningSerializer(FaultSerializer):
+    page = serializers.IntegerField(allow_null=True)
+
+
+class JobSerializer(serializers.ModelSerializer):
+    # It needs jobs `with_progress`, and in its context `origin`, the service's address.
+    url = serializers.SerializerMethodField()
+    stopped = serializers.BooleanField(source="is_flagged")
+    outputs = serializers.ListField(child=serializers.CharField())
+    modules = serializers.ListField(child=serializers.CharField())
+    pages_done = serializers.IntegerField()
+    warnings = WarningSerializer(many=True)
+    error = serializers.SerializerMethodField()
+    results = serializers.SerializerMethodField()
+    original = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "url",
+            "status",
+            "stopped",
+            "priority",
+            "file_name",
+            "reference",
+            "outputs",
+            "modules",
+            "language",
+            "callback_url",
+            "pages",
+            "pages_done",
+            "attempts",
+            "error",
+            "warnings",
+            "results",
+            "original",
+            "resubmission_of",
+            "created_at",
+            "started_at",
+            "ended_at",
+        ]
+        read_only_fields = fields
+
+    def get_url(self, job: Job) -> str:
+        return job_url(self.context["origin"], job.pk)
+
+    @extend_schema_field(FaultSerializer(allow_null=True))
+    def get_error(self, job: Job) -> dict[str, str] | None:
+        return {"code": job.error_code, "message": job.error_message} if job.error_code else None
+
+    def get_results(self, job: Job) -> dict[str, str]:
+        url = self.get_url(job)
+        return {result.name: f"{url}results/{result.name}" for result in job.results.all()}
+
+    def get_original(self, job: Job) -> str | None:
+        return None if job.is_batch else f"{self.get_url(job)}original"
+
+
+class AttemptSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Attempt
+        fields = [
+            "step",
+            "activity",
+            "number",
+            "outcome",
+            "error_code",
+            "error_message",
+            "started_at",
+            "ended_at",
+        ]
+
+
+class TrySerializer(serializers.ModelSerializer):
+    # Without the receiver's words: through them a client could read a private host's pages.
+    class Meta:
+        model = Try
+        fields = ["ended_at", "taken", "status"]
+
+
+class DeliverySerializer(serializers.ModelSerializer):
+    tries = TrySerializer(many=True)
+
+    class Meta:
+        model = Delivery
+        fields = ["url", "state", "created_at", "due_at", "delivered_at", "tries"]
+
+
+class HistorySerializer(serializers.Serializer):
+    attempts = AttemptSerializer(many=True)
+    deliveries = DeliverySerializer(many=True)
+
+
+class HitSerializer(serializers.Serializer):
+    job = serializers.IntegerField()
+    url = serializers.CharField(help_text="The job's.")
+    file_name = serializers.CharField()
+    reference = serializers.CharField()
+    page = serializers.IntegerField(help_text="From 1.")
+    snippet = serializers.CharField(help_text="Plain text.")
+    matches = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2),
+        help_text="The start and end of each match in the snippet, in code points.",
+    )
+
+
+class PageSerializer(serializers.Serializer):
+    next = serializers.CharField(allow_null=True, help_text="Where the list goes on, if it does.")
+
+
+class JobPageSerializer(PageSerializer):
+    results = JobSerializer(many=True)
+
+
+class HitPageSerializer(PageSerializer):
+    results = HitSerializer(many=True)

@@ -1,0 +1,167 @@
+"""Jobs. Each action only translates for a function in `docflow.jobs`."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from docflow.api import answers, questions
+from docflow.api.answers import JobSerializer
+from docflow.api.base import ClientView
+from docflow.api.questions import valid
+from docflow.api.webhooks import DOOR
+from docflow.deliveries.models import Delivery
+from docflow.jobs import control, files, submission
+from docflow.jobs.models import Job
+from docflow.jobs.waiting import wait_for_end
+from docflow.pipeline.options import Options, parse_modules, parse_outputs
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location="header",
+    description="A request that repeats the key gets the first one's job.",
+)
+FILE = {(200, "*/*"): bytes}
+
+
+class Jobs(ClientView):
+    serializer_class = JobSerializer
+
+    @extend_schema(parameters=[questions.Filters], responses=answers.JobPageSerializer)
+    def list_jobs(self, request: Request) -> Response:
+        """List jobs, the newest first."""
+        filters = valid(questions.Filters, request.query_params)
+        limit, cursor = filters.pop("limit"), filters.pop("cursor", questions.LARGEST_ID)
+        jobs = self._own().filter(pk__lt=cursor, **filters).order_by("-id")
+        rows = list(jobs.prefetch_related("results")[: limit + 1])
+        page = {"next": self.next_url(rows, limit, lambda job: job.pk), "results": rows[:limit]}
+        return Response(answers.JobPageSerializer(page, context={"origin": self.origin}).data)
+
+    @extend_schema(
+        parameters=[questions.Wait, IDEMPOTENCY_KEY],
+        request={
+            "multipart/form-data": questions.Submission,
+            "application/json": questions.BucketSubmission,
+        },
+        responses={202: JobSerializer},
+    )
+    def submit(self, request: Request) -> Response:
+        """Submit a file, or one that is in a bucket."""
+        seconds, fields = self._wait_seconds(), self._fields(questions.Submission)
+        order = submission.Order(
+            door=DOOR,
+            options=_options(fields, Options()),
+            priority=fields.get("priority", 0),
+            reference=fields.get("reference", ""),
+            callback_url=fields.get("callback_url", ""),
+            details={"origin": self.origin},
+        )
+        once = request.headers.get(IDEMPOTENCY_KEY.name, "")
+        if "file" in fields:
+            job = submission.submit(self.client, fields["file"], order, once)
+        else:
+            job = submission.submit_object(
+                self.client, fields["bucket"], fields["key"], order, once
+            )
+        return self._accepted(job, seconds)
+
+    @extend_schema(parameters=[questions.Wait])
+    def get_job(self, request: Request, id: str) -> Response:
+        """Get a job, or wait for it to end."""
+        wait_for_end(self._job(id).pk, self._wait_seconds())
+        return self._current(id)
+
+    @extend_schema(request=questions.PriorityChange)
+    def change_priority(self, request: Request, id: str) -> Response:
+        """Change a job's priority."""
+        control.change_priority(self._job(id).pk, **self._fields(questions.PriorityChange))
+        return self._current(id)
+
+    def delete_job(self, request: Request, id: str) -> Response:
+        """Remove a job with its results, and its document if no other job has it."""
+        control.delete(self._job(id).pk)
+        return Response(status=204)
+
+    @extend_schema(request=None)
+    def stop(self, request: Request, id: str) -> Response:
+        """End running work, and hold deliveries."""
+        control.stop(self._job(id).pk)
+        return self._current(id)
+
+    @extend_schema(request=None)
+    def resume(self, request: Request, id: str) -> Response:
+        """Go on, keeping the pages already read."""
+        control.resume(self._job(id).pk)
+        return self._current(id)
+
+    @extend_schema(request=None)
+    def redeliver(self, request: Request, id: str) -> Response:
+        """Send the callback again, or now if it is still owed."""
+        control.redeliver(self._job(id).pk)
+        return self._current(id)
+
+    @extend_schema(
+        parameters=[questions.Wait], request=questions.Resubmission, responses={202: JobSerializer}
+    )
+    def resubmit(self, request: Request, id: str) -> Response:
+        """Make a new job for the same document. It inherits all but the password."""
+        first, seconds = self._job(id), self._wait_seconds()
+        fields = self._fields(questions.Resubmission)
+        job = submission.resubmit(first, _options(fields, first.options), fields.get("priority"))
+        return self._accepted(job, seconds)
+
+    @extend_schema(responses=FILE)
+    def get_result(self, request: Request, id: str, name: str) -> FileResponse:
+        """Download one result."""
+        return files.download_result(self._job(id).results.get(name=name))
+
+    @extend_schema(responses=FILE)
+    def get_original(self, request: Request, id: str) -> FileResponse:
+        """Download the upload, byte for byte."""
+        return files.download_original(self._own().get(pk=id, document__isnull=False))
+
+    @extend_schema(responses=answers.HistorySerializer)
+    def get_history(self, request: Request, id: str) -> Response:
+        """Get a job's attempts and deliveries."""
+        job = self._job(id)
+        deliveries = Delivery.objects.filter(job_id=job.pk).order_by("id").prefetch_related("tries")
+        history = {"attempts": job.history.all(), "deliveries": deliveries}
+        return Response(answers.HistorySerializer(history).data)
+
+    def _own(self) -> QuerySet[Job]:
+        """Every action starts from these, so another client's job does not exist."""
+        return Job.objects.filter(client=self.client).with_progress()
+
+    def _job(self, job_id: str | int) -> Job:
+        return self._own().get(pk=job_id)
+
+    def _fields(self, kind: type[questions.Strict]) -> dict[str, Any]:
+        fields = valid(kind, self.request.data)
+        if "priority" in fields:
+            self.client.check_priority(fields["priority"])
+        return fields
+
+    def _wait_seconds(self) -> float:
+        return valid(questions.Wait, self.request.query_params)["wait"]
+
+    def _current(self, job_id: str | int, status: int = 200) -> Response:
+        job = JobSerializer(self._job(job_id), context={"origin": self.origin})
+        return Response(job.data, status)
+
+    def _accepted(self, job: Job, seconds: float) -> Response:
+        wait_for_end(job.pk, seconds)
+        response = self._current(job.pk, 202)
+        response["Location"] = response.data["url"]
+        return response
+
+
+def _options(fields: dict[str, Any], otherwise: Options) -> Options:
+    return Options(
+        outputs=parse_outputs(fields["outputs"]) if "outputs" in fields else otherwise.outputs,
+        modules=parse_modules(fields["modules"]) if "modules" in fields else otherwise.modules,
+        language=fields.get("language", otherwise.language),
+        password=fields.get("password", otherwise.password),
+    )

@@ -1,0 +1,140 @@
+"""What the API takes. The help texts go into the OpenAPI file."""
+
+import math
+from typing import Any
+
+from rest_framework import serializers
+
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
+from docflow.jobs.models import Job
+from docflow.jobs.submission import LONGEST_REFERENCE
+from docflow.jobs.waiting import LONGEST_WAIT
+from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
+
+LARGEST_ID = 2**63 - 1
+LARGEST_PAGE = 200
+
+
+def valid(kind: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    serializer = kind(data=data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+def _priority(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(
+        min_value=LOWEST_PRIORITY, max_value=HIGHEST_PRIORITY, help_text="Larger first.", **options
+    )
+
+
+def _text(longest: int, meaning: str, **options: Any) -> serializers.CharField:
+    return serializers.CharField(
+        max_length=longest, required=False, allow_blank=True, help_text=meaning, **options
+    )
+
+
+def _limit(default: int) -> serializers.IntegerField:
+    meaning = f"Results in one answer, of which there are at most {LARGEST_PAGE}."
+    return serializers.IntegerField(min_value=1, default=default, help_text=meaning)
+
+
+class Strict(serializers.Serializer):
+    """A field that is not listed is refused, so that a misspelt one cannot go unnoticed."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            hint = f"No such field. Choose from {', '.join(self.fields)}."
+            raise serializers.ValidationError(dict.fromkeys(unknown, hint))
+        return attrs
+
+
+class NamesField(serializers.CharField):
+    """Comma-separated, or repeated in a form or a query, or a list in JSON."""
+
+    def __init__(self, meaning: str, **options: Any) -> None:
+        super().__init__(
+            max_length=255, required=False, allow_blank=True, help_text=meaning, **options
+        )
+
+    def get_value(self, dictionary: Any) -> Any:
+        value = super().get_value(dictionary)
+        if isinstance(value, str) and hasattr(dictionary, "getlist"):
+            value = dictionary.getlist(self.field_name)
+        return ",".join(map(str, value)) if isinstance(value, list) else value
+
+
+class Resubmission(Strict):
+    outputs = NamesField(f"Any of `{','.join(OUTPUTS)}`. Default: `{','.join(DEFAULT_OUTPUTS)}`.")
+    modules = NamesField("Modules that annotate the text, comma-separated, such as `spacy`.")
+    language = _text(255, "Such as `eng+fra`. Default: detected.")
+    password = _text(1000, "The PDF's. It is erased when the job ends.", trim_whitespace=False)
+    priority = _priority(required=False)
+
+
+class BucketSubmission(Resubmission):
+    bucket = _text(255, "With `key`, in place of `file`: a bucket granted to the client.")
+    key = _text(1024, "The file's key in that bucket.", trim_whitespace=False)
+    reference = _text(LONGEST_REFERENCE, "Your own text.", trim_whitespace=False)
+    callback_url = _text(LONGEST_REFERENCE, "Where to post the job, signed, when it ends.")
+
+
+class Submission(BucketSubmission):
+    # An empty file passes here, because `submit` has the better message.
+    file = serializers.FileField(
+        allow_empty_file=True, required=False, help_text="A PDF or an image."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        super().validate(attrs)
+        source = {name for name in ("file", "bucket", "key") if attrs.get(name, "") != ""}
+        if source not in ({"file"}, {"bucket", "key"}):
+            raise serializers.ValidationError({"file": "Send either a file, or bucket and key."})
+        return attrs
+
+
+class PriorityChange(Strict):
+    priority = _priority()
+
+
+class Wait(Strict):
+    wait = serializers.FloatField(
+        min_value=0,
+        default=0,
+        help_text=f"Hold the answer until the job ends: seconds, {LONGEST_WAIT} at most.",
+    )
+
+    def validate_wait(self, seconds: float) -> float:
+        if math.isnan(seconds):
+            raise serializers.ValidationError("A valid number is required.")
+        return seconds
+
+
+class Paged(Strict):
+    cursor = serializers.IntegerField(
+        min_value=0, max_value=LARGEST_ID, required=False, help_text="As in an answer's `next`."
+    )
+
+    def validate_limit(self, limit: int) -> int:
+        return min(limit, LARGEST_PAGE)
+
+
+class Filters(Paged):
+    """Each filter's source is the look-up that it stands for."""
+
+    limit = _limit(50)
+    status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
+    reference = _text(LONGEST_REFERENCE, "The whole reference.", trim_whitespace=False)
+    file_name = _text(255, "Part of the file's name.", source="file_name__icontains")
+    created_after = serializers.DateTimeField(required=False, source="created_at__gte")
+    created_before = serializers.DateTimeField(required=False, source="created_at__lt")
+
+    def validate_status(self, text: str) -> list[str]:
+        names = text.replace(",", " ").split()
+        if not set(names) <= set(Job.Status.values):
+            raise serializers.ValidationError(f"Choose from {', '.join(Job.Status.values)}.")
+        return names or Job.Status.values
+
+
+class Query(Paged):
+    q = serializers.CharField(help_text='Words, `"a phrase"` and `prefix*`. A page must have all.')
+    limit = _limit(20)

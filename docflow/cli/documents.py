@@ -1,0 +1,112 @@
+"""What `process` and `submit` share: their arguments, the files that those name, and the report."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from docflow.pipeline import folders
+from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
+from ocr import Notice
+
+USAGE_ERROR = 2
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file or a folder")
+    parser.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="results go to DIR/<file's stem>/"
+    )
+    parser.add_argument(
+        "--outputs",
+        default="",
+        metavar="LIST",
+        help=f"any of {','.join(OUTPUTS)} (default: {','.join(DEFAULT_OUTPUTS)})",
+    )
+    parser.add_argument(
+        "--modules", default="", metavar="LIST", help="annotate the text, such as with spacy"
+    )
+    parser.add_argument("--language", default="", help="such as eng+fra (default: detect it)")
+    parser.add_argument("--password", default="", help="for PDFs that need one to open")
+
+
+def interrupt_on_signals() -> None:
+    """A kill or a closed terminal gets the same cleaning up as Ctrl-C."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+
+
+def find_files(named: list[Path], out: Path, report: "Report") -> Iterator[Path]:
+    def unreadable(error: OSError) -> None:
+        report.fail(error.filename, reason(error))
+
+    for path in named:
+        if os.path.isdir(path):  # noqa: PTH112 (pathlib raises where it may not look)
+            found = list(folders.documents_in(path, out, unreadable))
+            if not found:
+                report.fail(path, "This folder holds no PDF or image.")
+            yield from found
+        elif os.access(path, os.R_OK) and path.is_file():
+            yield path
+        else:
+            report.fail(path, "There is no such file, or it may not be read.")
+
+
+def reason(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return str(error)
+
+
+class Report:
+    """Lines for the user, under a progress bar if there is a terminal to draw one on."""
+
+    def __init__(self) -> None:
+        self.failed = False
+        self._bar: Any = None
+        self._counted: dict[Path, tuple[int, int]] = {}
+        self._print: Callable[..., None] = print
+
+    def say(self, text: str, stream: TextIO) -> None:
+        # A file's name may hold control characters, or bytes that are no text at all.
+        readable = "".join(each if each.isprintable() else "\ufffd" for each in text)
+        encoding = stream.encoding or "utf-8"
+        self._print(readable.encode(encoding, "replace").decode(encoding), file=stream)
+        stream.flush()
+
+    def fail(self, subject: object, reason: str) -> None:
+        self.failed = True
+        self.say(f"{subject}: error: {' '.join(reason.split())}", sys.stderr)
+
+    def saved(self, source: Path, target: Path, pages: int, warnings: Iterable[Notice]) -> None:
+        for warning in warnings:
+            named = warning.page is None or f"page {warning.page}" in warning.message.lower()
+            page = "" if named else f"page {warning.page}: "
+            self.say(f"{source}: warning: {page}{warning.message}", sys.stderr)
+            self.failed |= warning.code == "page_unread"
+        count = "1 page" if pages == 1 else f"{pages} pages"
+        self.say(f"{source} -> {target}{os.sep} ({count})", sys.stdout)
+
+    def advance(self, source: Path, pages: int, done: int, has_ended: bool, files: int) -> None:
+        """Count pages, and a file as one page until it has been opened."""
+        if not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # a thread would be unsafe to fork
+            self._bar, self._print = tqdm(total=files, unit="page", leave=False), tqdm.write
+        total = max(pages, 1)
+        done = total if has_ended else done
+        done_before, total_before = self._counted.get(source, (0, 1))
+        self._counted[source] = done, total
+        self._bar.total += total - total_before
+        self._bar.update(done - done_before)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,125 @@
+"""Send PDFs and images to a docflow server, and write each one's results to a folder."""
+
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import requests
+
+from docflow.cli import documents
+from docflow.cli.documents import Report
+from docflow.client import ACTIVE, DEFAULT_URL, Client, Error, Job
+from docflow.pipeline import folders
+from ocr import Notice
+
+MOST_AHEAD = 64  # jobs at the server: enough to keep its workers busy while results are saved
+POLL_SECONDS = 1
+FIELDS = ("outputs", "modules", "language", "password", "priority", "reference")
+# A refusal for any other reason would be the same for every file.
+FILE_STATUSES, FILE_CODES = (None, 404, 413, 500), ("empty_file",)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    documents.add_arguments(parser)
+    parser.add_argument("--priority", type=int, metavar="N", help="larger first (default: 0)")
+    parser.add_argument("--reference", metavar="TEXT", help="to find these jobs by, later")
+    parser.add_argument("--url", default="", help=f"default: DOCFLOW_URL, or {DEFAULT_URL}")
+    parser.add_argument("--token", default="", help="default: DOCFLOW_TOKEN")
+
+
+def run(arguments: Namespace) -> int:
+    documents.interrupt_on_signals()
+    with closing(Report()) as report, Client(arguments.url, arguments.token) as client:
+        try:
+            _submit(arguments, client, report)
+        except (Error, OSError) as error:
+            report.fail("docflow", _explanation(error, client))
+            return documents.USAGE_ERROR
+    return int(report.failed)
+
+
+def _submit(arguments: Namespace, client: Client, report: Report) -> None:
+    next(client.jobs(limit=1), None)  # a wrong address or token shows before any upload
+    targets = folders.result_folders(documents.find_files(arguments.files, arguments.out, report))
+    if not targets:
+        return
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    fields = {name: getattr(arguments, name) for name in FIELDS}
+    with closing(Shipment(client, report, targets, arguments.out)) as shipment:
+        shipment.run(fields)
+
+
+def _explanation(error: Exception, client: Client) -> str:
+    match error:
+        case Error(status=401):
+            return "The server needs a valid token. Set DOCFLOW_TOKEN, or give --token."
+        case requests.ConnectionError() if not isinstance(error, requests.exceptions.SSLError):
+            return f"No answer from {client.url}. Start the server, or name another with --url."
+    return documents.reason(error)
+
+
+class Shipment:
+    """Keeps some files ahead at the server, and collects them in the order of its queue."""
+
+    def __init__(self, client: Client, report: Report, targets: dict[Path, Path], out: Path):
+        self.client, self.report, self.targets, self.out = client, report, targets, out
+        self.sources = {source.resolve() for source in targets}
+        self.sent: deque[tuple[Path, Job]] = deque()
+
+    def run(self, fields: dict[str, Any]) -> None:
+        for source in self.targets:
+            with self._sparing_the_others(source):
+                self.sent.append((source, self.client.submit(source, **fields)))
+                self._advance(source, self.sent[-1][1])
+            if len(self.sent) >= MOST_AHEAD:
+                self._collect_oldest()
+        while self.sent:
+            self._collect_oldest()
+
+    def close(self) -> None:
+        for source, job in self.sent:
+            self.report.say(f"{source}: not saved; it is job {job['id']} on the server", sys.stderr)
+
+    def _collect_oldest(self) -> None:
+        source, job = self.sent[0]
+        with self._sparing_the_others(source):
+            while job["status"] in ACTIVE:
+                job = self.client.job(job, wait=POLL_SECONDS)
+                self._advance(source, job)
+            self._save(source, job)
+        self.sent.popleft()
+
+    def _save(self, source: Path, job: Job) -> None:
+        target = self.out / self.targets[source]
+        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=self.out) as staging:
+            names = [path.name for path in self.client.save(job, staging)]
+            folders.publish(Path(staging), names, target, self.sources)
+        warnings = msgspec.convert(job["warnings"], list[Notice])
+        self.report.saved(source, target, job["pages"], warnings)
+
+    def _advance(self, source: Path, job: Job) -> None:
+        pages, has_ended = job["pages"] or 0, job["status"] not in ACTIVE
+        self.report.advance(source, pages, job["pages_done"], has_ended, len(self.targets))
+
+    @contextmanager
+    def _sparing_the_others(self, source: Path) -> Iterator[None]:
+        """Report a fault that is this file's alone, and go on."""
+        try:
+            yield
+        except requests.RequestException:
+            raise
+        except (Error, OSError) as error:
+            if isinstance(error, Error) and not _concerns_one_file(error):
+                raise
+            self.report.fail(source, documents.reason(error))
+            self.report.advance(source, 0, 0, True, len(self.targets))
+
+
+def _concerns_one_file(error: Error) -> bool:
+    return error.status in FILE_STATUSES or error.code in FILE_CODES

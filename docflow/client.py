@@ -1,0 +1,256 @@
+"""A client for docflow's REST API. It needs only `requests`, so this file can be copied.
+
+client = Client("http://127.0.0.1:8085", token)
+job = client.process("scan.pdf", outputs=["pdf", "text"])
+client.save(job, "results")
+"""
+
+import io
+import math
+import os
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeVar
+from urllib.parse import quote
+
+import requests
+
+DEFAULT_URL = "http://127.0.0.1:8085"
+LONGEST_WAIT = 30  # seconds in one request: less than proxies allow
+TIMEOUT = 10, LONGEST_WAIT + 60  # to connect, and between two pieces of an answer
+LONGEST_PAUSE = 5
+CHUNK = 2**20
+ACTIVE = ("queued", "running")
+PASSING_FAULTS = (502, 503, 504)
+LOST = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
+
+Job = dict[str, Any]
+Source = str | os.PathLike[str] | bytes | BinaryIO
+Value = TypeVar("Value")
+
+
+class Error(Exception):
+    """A refusal, or a job that did not succeed. `code` is stable, for programs."""
+
+    def __init__(self, code: str, message: str, status: int | None = None) -> None:
+        super().__init__(code, message, status)
+        self.code, self.message, self.status = code, message, status
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Client:
+    """Wherever a job is asked for, its id will do.
+
+    Once the server has answered, reading and submitting outlast an outage of `patience` seconds.
+    """
+
+    def __init__(self, url: str = "", token: str = "", patience: float = 60) -> None:
+        self.url = (url or os.environ.get("DOCFLOW_URL") or DEFAULT_URL).rstrip("/")
+        self.patience = patience
+        token = (token or os.environ.get("DOCFLOW_TOKEN", "")).strip()
+        self.session = requests.Session()
+        self.session.auth = (b"", token.encode())  # .netrc would replace a plain header
+        self._has_answered = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.session.close()
+
+    def submit(
+        self, file: Source | None = None, *, idempotency_key: str = "", **fields: Any
+    ) -> Job:
+        """Queue a path, bytes or an open file; or, with `bucket` and `key`, a file in a bucket."""
+        # With a key, a request whose answer was lost can be repeated without making a second job.
+        headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
+        with ExitStack() as stack:
+            if file is None:
+                body: dict[str, Any] = {"json": _given(fields)}
+            else:
+                upload = _Upload(_opened(file, stack), _given(fields))
+                body, headers["Content-Type"] = {"data": upload}, upload.content_type
+            return self._patiently(lambda: self._json("POST", "jobs/", headers=headers, **body))
+
+    def process(self, file: Source | None = None, **fields: Any) -> Job:
+        """Submit and wait. Raises Error unless the job ends as done."""
+        return succeeded(self.wait(self.submit(file, **fields)))
+
+    def job(self, job: Job | int, wait: float = 0) -> Job:
+        return self._get(_path(job), wait=wait)
+
+    def wait(self, job: Job | int, timeout: float = math.inf) -> Job:
+        """The job, once it is done, failed or stopped. Raises TimeoutError."""
+        deadline = time.monotonic() + timeout
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            job = self.job(job, wait=min(left, LONGEST_WAIT))
+            if job["status"] not in ACTIVE:
+                return job
+            if time.monotonic() >= deadline:
+                raise TimeoutError(f"Job {job['id']} is still {job['status']}.")
+
+    def jobs(self, **filters: Any) -> Iterator[Job]:
+        return self._pages("jobs/", filters)
+
+    def search(self, query: str) -> Iterator[dict[str, Any]]:
+        return self._pages("search/", {"q": query})
+
+    def history(self, job: Job | int) -> dict[str, Any]:
+        return self._get(f"{_path(job)}history/")
+
+    def result(self, job: Job | int, name: str) -> bytes:
+        return self._patiently(lambda: self._send("GET", _result_path(job, name)).content)
+
+    def save(self, job: Job | int, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write every result into the folder. A file appears only when it is complete."""
+        names = succeeded(self.job(job))["results"]
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        return [self._save(job, Path(folder, Path(name).name)) for name in names]
+
+    def stop(self, job: Job | int) -> Job:
+        return self._json("POST", f"{_path(job)}stop/")
+
+    def resume(self, job: Job | int) -> Job:
+        return self._json("POST", f"{_path(job)}resume/")
+
+    def resubmit(self, job: Job | int, **fields: Any) -> Job:
+        return self._json("POST", f"{_path(job)}resubmit/", json=_given(fields))
+
+    def redeliver(self, job: Job | int) -> Job:
+        return self._json("POST", f"{_path(job)}redeliver/")
+
+    def change_priority(self, job: Job | int, priority: int) -> Job:
+        return self._json("PATCH", _path(job), json={"priority": priority})
+
+    def delete(self, job: Job | int) -> None:
+        self._send("DELETE", _path(job))
+
+    def _save(self, job: Job | int, path: Path) -> Path:
+        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+
+        def download() -> None:
+            response = self._send("GET", _result_path(job, path.name), stream=True)
+            with response, draft.open("wb") as file:
+                file.writelines(response.iter_content(CHUNK))
+
+        try:
+            self._patiently(download)
+            return draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _pages(self, path: str, parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        page = self._get(path, **parameters)
+        yield from page["results"]
+        while page["next"]:
+            # Only its query: behind a proxy, the server may not know its own address.
+            page = self._get(f"{path}?{page['next'].partition('?')[2]}")
+            yield from page["results"]
+
+    def _get(self, path: str, **parameters: Any) -> Any:
+        return self._patiently(lambda: self._json("GET", path, params=parameters))
+
+    def _patiently(self, attempt: Callable[[], Value]) -> Value:
+        waited, pause = 0.0, 0.1
+        while True:
+            try:
+                return attempt()
+            except (*LOST, Error) as error:
+                may_pass = not isinstance(error, Error) or error.status in PASSING_FAULTS
+                if not (may_pass and self._has_answered and waited < self.patience):
+                    raise
+            time.sleep(pause)
+            waited, pause = waited + pause, min(2 * pause, LONGEST_PAUSE)
+
+    def _json(self, method: str, path: str, **options: Any) -> Any:
+        response = self._send(method, path, **options)
+        try:
+            return response.json()
+        except requests.JSONDecodeError:
+            raise _refusal(response) from None
+
+    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
+        address = f"{self.url}/api/v1/{path}"
+        # A redirect would turn a submission into a GET, whose answer looks like success.
+        response = self.session.request(
+            method, address, timeout=TIMEOUT, allow_redirects=False, **options
+        )
+        if response.status_code >= 300:
+            raise _refusal(response)
+        self._has_answered = True
+        return response
+
+
+def succeeded(job: Job) -> Job:
+    """The job if it is done. Otherwise raises an Error that says why not."""
+    if job["status"] == "done":
+        return job
+    if error := job["error"]:
+        raise Error(error["code"], error["message"])
+    raise Error(f"job_{job['status']}", f"Job {job['id']} is {job['status']}.")
+
+
+class _Upload:
+    """A multipart body that is read from the disk as it is sent, as often as it is sent."""
+
+    def __init__(self, file: BinaryIO, fields: dict[str, Any]) -> None:
+        boundary = secrets.token_hex(16)
+        self.content_type = f"multipart/form-data; boundary={boundary}"
+        part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+        head = "".join(f'{part}"{name}"\r\n\r\n{value}\r\n' for name, value in fields.items())
+        name = quote(Path(str(getattr(file, "name", "document"))).name, errors="replace")
+        self.head = f"{head}{part}\"file\"; filename*=UTF-8''{name}\r\n\r\n".encode()
+        self.tail = f"\r\n--{boundary}--\r\n".encode()
+        self.file, self.size = file, file.seek(0, os.SEEK_END)
+
+    def __len__(self) -> int:
+        return len(self.head) + self.size + len(self.tail)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self.head
+        self.file.seek(0)
+        while chunk := self.file.read(min(CHUNK, self.size - self.file.tell())):
+            yield chunk
+        if self.file.seek(0, os.SEEK_END) != self.size:
+            raise Error("file_changed", "The file changed while it was being sent.")
+        yield self.tail
+
+
+def _opened(source: Source, stack: ExitStack) -> BinaryIO:
+    if isinstance(source, str | os.PathLike):
+        return stack.enter_context(Path(source).open("rb"))
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    return source if source.seekable() else io.BytesIO(source.read())
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: ",".join(value) if isinstance(value, list | tuple) else value
+        for name, value in fields.items()
+        if value is not None
+    }
+
+
+def _path(job: Job | int) -> str:
+    return f"jobs/{job['id'] if isinstance(job, dict) else int(job)}/"
+
+
+def _result_path(job: Job | int, name: str) -> str:
+    return f"{_path(job)}results/{quote(name, safe='')}"
+
+
+def _refusal(response: requests.Response) -> Error:
+    try:
+        error = response.json()["error"]
+        return Error(error["code"], error["message"], response.status_code)
+    except (ValueError, KeyError, TypeError):
+        answer = f"{response.status_code} {response.reason} {response.headers.get('Location', '')}"
+        message = f"{response.url} did not answer as docflow does: {answer.strip()}"
+        return Error("unexpected_answer", message, response.status_code)
