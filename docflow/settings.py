@@ -191,7 +191,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "docflow": {"level": "INFO"},
+        "docflow": {"level": environment.choice("DOCFLOW_LOG_LEVEL", "INFO", "DEBUG", "WARNING")},
         "django": {"handlers": [], "level": "ERROR"},
     },
 }

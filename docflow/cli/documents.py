@@ -13,6 +13,7 @@ from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
 from ocr import Notice
 
 USAGE_ERROR = 2
+INCOMPLETE = ("page_unread", "module_failed")  # warnings that make the exit status 1
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -87,7 +88,7 @@ class Report:
             named = warning.page is None or f"page {warning.page}" in warning.message.lower()
             page = "" if named else f"page {warning.page}: "
             self.say(f"{source}: warning: {page}{warning.message}", sys.stderr)
-            self.failed |= warning.code == "page_unread"
+            self.failed |= warning.code in INCOMPLETE
         count = "1 page" if pages == 1 else f"{pages} pages"
         self.say(f"{source} -> {target}{os.sep} ({count})", sys.stdout)
 

@@ -10,19 +10,17 @@ import pikepdf
 import pypdfium2 as pdfium
 import pytest
 import requests
+from django import db
+from django.test.utils import CaptureQueriesContext
 from standardwebhooks import Webhook
 
+from docflow.accounts.clients import rotate_token
 from ocr.limits import MAX_BYTES
 from tests.printing import LETTER, scan, typeset
-from tests.service import eventually
+from tests.service import Service, eventually
 
 SLIP = (420, 160)
 PDF = typeset(LETTER)
-
-
-@pytest.fixture(scope="session")
-def other(service):
-    return service.add_client("other")
 
 
 def error_of(response):
@@ -78,6 +76,7 @@ def test_an_upload_of_unstated_length_is_read_to_its_end(api):
     ("fields", "code", "hint"),
     [
         ({"outputs": "pdf,docx"}, "unknown_output", "docx"),
+        ({"modules": "spacey"}, "unknown_module", "spacy"),
         ({"priority": "high"}, "invalid_request", "priority"),
         ({"priority": 40000}, "invalid_request", "32767"),
         ({"output": "text"}, "invalid_request", "outputs"),
@@ -195,15 +194,124 @@ def test_a_client_reaches_only_its_own_jobs(api, other):
     assert other.get("jobs/?reference=private").json()["results"] == []
 
 
+def test_a_client_is_held_to_its_highest_priority_on_each_route(service, receiver):
+    modest = service.add_client("modest", "--highest-priority=-2")
+    job = modest.process(PDF)
+    old_form = {"priority": 0, "callbackEndpoint": receiver.url, "callbackMethod": "POST"}
+
+    refused = [
+        modest.upload(PDF, priority=-1),
+        modest.patch(job["url"], json={"priority": 0}),
+        modest.post(job["url"] + "resubmit/", json={"priority": 9}),
+    ]
+
+    assert job["priority"] == -2
+    assert {error_of(response) for response in refused} == {(403, "priority_not_allowed")}
+    assert modest.post("/ocr-service/ocr/request", old_form, files={"file": PDF}).status_code == 403
+    assert modest.patch(job["url"], json={"priority": -2}).ok
+
+
+def test_a_file_can_come_from_a_bucket_that_was_granted(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox" / "März.pdf").write_bytes(PDF)
+    (tmp_path / "outside.pdf").write_bytes(PDF)
+    source = {"bucket": "inbox", "key": "März.pdf"}
+    with Service(tmp_path, DOCFLOW_WORKERS=0, DOCFLOW_BUCKETS=f"inbox={tmp_path}/inbox") as service:
+        api = service.add_client("granted", "--bucket=inbox")
+
+        for job in (api.post("jobs/", json=source).json(), api.post("jobs/", source).json()):
+            assert (job["file_name"], api.get(job["original"]).content) == ("März.pdf", PDF)
+        assert error_of(service.api.post("jobs/", source)) == (403, "bucket_not_granted")
+        assert error_of(api.post("jobs/", source | {"key": "April.pdf"}))[1] == "no_such_object"
+        assert error_of(api.post("jobs/", source | {"key": "../outside.pdf"}))[1] == "invalid_key"
+        assert error_of(api.post("jobs/", {"bucket": "inbox"})) == (400, "invalid_request")
+        assert error_of(api.upload(PDF, **source)) == (400, "invalid_request")
+
+
+def test_modules_annotate_the_text_and_a_resubmission_keeps_them(api):
+    job = api.wait(api.act(api.process(PDF, modules="test_upper"), "resubmit"))
+
+    [annotations] = [name for name in job["results"] if "test_upper" in name]
+    assert job["modules"] == ["test_upper"]
+    assert b"SEVEN GARDEN CHAIRS" in api.result(job, annotations)
+
+
+def test_no_download_can_run_script_in_our_origin(api):
+    script = "<script>alert(1)</script>"
+
+    def table(canvas):
+        canvas.grid([50, 250, 450], [700, 680, 660])
+        for x, y, text in [
+            (55, 686, "Name"),
+            (255, 686, "Sum"),
+            (55, 666, script),
+            (255, 666, "1"),
+        ]:
+            canvas.drawString(x, y, text)
+
+    job = api.process(typeset(table), outputs="pdf,text,tables,markdown")
+    page = api.process(script.encode(), name="page.html")
+
+    for url in [*job["results"].values(), job["original"], page["original"]]:
+        headers = api.get(url, headers={"Accept": "text/html"}).headers
+        assert headers["Content-Disposition"].startswith("attachment;")
+        assert headers["Content-Security-Policy"] == "sandbox; default-src 'none'"
+        assert headers["X-Content-Type-Options"] == "nosniff"
+    assert b"&lt;script&gt;" in api.result(job, "table-1.html")
+    assert api.get(page["url"], headers={"Accept": "text/html"}).json()["file_name"] == "page.html"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "jobs/?state=done",
+        "jobs/?status=finished",
+        "jobs/?limit=0",
+        f"jobs/?cursor={2**63}",
+        "jobs/?reference=%00",
+        "jobs/?created_after=0001-01-01T00:00%2B10:00",
+        "search/?q=a&cursor=-1",
+    ],
+)
+def test_a_filter_that_cannot_be_obeyed_is_refused(api, query):
+    assert error_of(api.get(query)) == (400, "invalid_request")
+
+
+def test_awkward_json_and_numbers_are_refused(api):
+    def post(body):
+        return error_of(api.post("jobs/", body, headers={"Content-Type": "application/json"}))
+
+    assert post("[" * 100_000) == (400, "parse_error")
+    assert post(b"\xff") == (400, "parse_error")
+    assert post('{"bucket": "\\ud800", "key": "a"}') == (400, "invalid_request")
+    assert post(" " * 17 * 2**20) == (413, "request_too_large")
+    assert error_of(api.post("jobs/?wait=nan", files={"file": PDF})) == (400, "invalid_request")
+
+
+def test_the_list_takes_as_many_queries_for_many_jobs_as_for_one(client, owner, submit):
+    headers = {"Authorization": f"Bearer {rotate_token(owner)}", "Host": "localhost"}
+    for _ in range(20):
+        submit()
+    counts = []
+    for limit in (1, 20):
+        with CaptureQueriesContext(db.connection) as queries:
+            response = client.get(f"/api/v1/jobs/?limit={limit}", headers=headers)
+        assert len(response.json()["results"]) == limit
+        counts.append(len(queries))
+
+    assert counts == [3, 3]
+
+
 def test_the_list_is_filtered_and_paged_newest_first(api):
     good = [api.process(PDF, reference="batch", outputs="text")["id"] for _ in range(3)]
-    api.process(b"junk", reference="batch")
+    junk = api.process(b"junk", name="Junk_1.pdf", reference="batch")
 
     first = api.get("jobs/?reference=batch&status=done&limit=2").json()
     second = api.get(first["next"]).json()
 
     assert [job["id"] for job in first["results"] + second["results"]] == good[::-1]
     assert second["next"] is None
+    assert api.get("jobs/?file_name=junk_&status=stopped,failed").json()["results"] == [junk]
     assert api.get("jobs/?created_before=2020-01-01T00:00Z").json()["results"] == []
 
 
@@ -270,4 +378,5 @@ def test_waiting_requests_starve_no_others(faulty, gate):
 def test_health_needs_no_token_and_a_browser_lands_in_the_admin(service):
     assert requests.get(f"{service.url}/healthz").json() == {"status": "ok", "workers": 2}
     assert "/admin/login/" in requests.get(service.url, headers={"Accept": "text/html"}).url
-    assert requests.get(service.url, headers={"Host": "elsewhere.test"}).status_code == 400
+    misnamed = requests.get(service.url, headers={"Host": "elsewhere.test"})
+    assert error_of(misnamed) == (400, "unknown_host")

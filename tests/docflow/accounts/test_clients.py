@@ -1,0 +1,67 @@
+import pytest
+from django.core.exceptions import ValidationError
+
+from docflow.accounts import clients
+from docflow.accounts.callers import client_by_token
+from docflow.accounts.clients import Credentials, add_client
+from docflow.accounts.models import Client
+from docflow.accounts.sealing import unseal
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def caller(rf):
+    return lambda token: client_by_token(rf.get("/", headers={"Authorization": f"Bearer {token}"}))
+
+
+def test_only_the_latest_token_works_and_none_after_revoking(caller):
+    first = Credentials()
+    client = add_client("billing", first)
+
+    second = clients.rotate_token(client)
+    assert (caller(first.token), caller(second)) == (None, client)
+
+    clients.revoke_token(client)
+    assert (caller(second), caller("")) == (None, None)
+
+
+def test_rotated_keys_and_secrets_replace_the_stored_ones():
+    client = add_client("billing", Credentials())
+
+    told = *clients.rotate_keys(client), clients.rotate_webhook_secret(client)
+
+    kept = Client.objects.get()
+    assert told == (
+        kept.access_key,
+        unseal(kept.sealed_secret_key),
+        unseal(kept.sealed_webhook_secret),
+    )
+
+
+def test_any_number_of_clients_can_be_without_credentials():
+    for name in ("one", "two"):
+        client = add_client(name, Credentials())
+        clients.revoke_keys(client)
+        clients.revoke_token(client)
+
+    kept = Client.objects.values_list("token_digest", "access_key", "sealed_secret_key")
+    assert list(kept) == [(None, None, "")] * 2
+
+
+def test_a_callback_username_that_basic_authentication_cannot_carry_is_refused(owner):
+    with pytest.raises(ValidationError, match="colon"):
+        clients.set_callback_credentials(owner, "a:b", "secret")
+
+
+def test_clients_share_a_namespace_only_when_both_were_given_it():
+    alone = add_client("lab", Credentials())
+    one, two = (add_client(name, Credentials(), shared_namespace="lab") for name in "ab")
+
+    assert alone.namespace != one.namespace == two.namespace
+
+
+def test_no_door_queues_a_job_above_the_clients_highest_priority(owner, submit):
+    owner.highest_priority = 3
+
+    assert [submit(priority=priority).priority for priority in (2, 9)] == [2, 3]

@@ -1,0 +1,74 @@
+"""`docflow submit`, against the real server."""
+
+import os
+import pty
+import socket
+import subprocess
+import sys
+import termios
+
+from docflow.cli import main, submit
+from tests.commands import names_in, written
+from tests.printing import LETTER, typeset
+
+PDF = typeset(LETTER)
+
+
+def arguments(service, *words):
+    token = service.api.credentials["token"]
+    return ["submit", "--url", service.url, "--token", token, *map(str, words)]
+
+
+def test_a_folder_is_sent_and_bad_files_do_not_stop_the_rest(
+    service, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(submit, "MOST_AHEAD", 2)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    inbox, out = tmp_path / "in", tmp_path / "out"
+    written(inbox / "broken.pdf", PDF[:200])
+    written(inbox / "empty.pdf", b"")
+    written(inbox / "letter.pdf", PDF)
+    written(inbox / "notes.txt", b"Not a document.")
+    written(inbox / "z" / os.fsdecode(b"caf\xe9.pdf"), typeset(["One."], ["Two."]))
+
+    status = main(arguments(service, inbox, tmp_path / "gone.pdf", "--out", out, "--outputs=text"))
+
+    printed = capsys.readouterr()
+    failed = [line.partition(": error: ")[0] for line in sorted(printed.err.splitlines())]
+    assert status == 1
+    assert failed == [f"{tmp_path}/gone.pdf", f"{inbox}/broken.pdf", f"{inbox}/empty.pdf"]
+    assert names_in(out) == [os.fsdecode(b"caf\xe9"), "letter"]
+    assert names_in(out / "letter") == ["lines.json", "text.txt"]
+    assert LETTER[0] in (out / "letter" / "text.txt").read_text()
+    assert printed.out.endswith("(2 pages)\n")
+
+
+def test_a_terminal_gets_a_progress_bar_and_django_is_not_loaded(service, tmp_path):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    words = arguments(service, written(tmp_path / "a.pdf", PDF), "--out", tmp_path)
+    program = "import sys; sys.modules['django'] = None; from docflow.cli import main; exit(main())"
+
+    done = subprocess.run([sys.executable, "-c", program, *words], stderr=theirs, timeout=90)
+
+    assert done.returncode == 0
+    assert b"page/s" in os.read(ours, 2**16)
+    assert "searchable.pdf" in names_in(tmp_path / "a")
+
+
+def test_a_fault_that_every_file_would_meet_is_reported_once(
+    service, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    files = [written(tmp_path / name, PDF) for name in ("a.pdf", "b.pdf")]
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        faults = {
+            "--outputs=docx": "Unknown output: docx",
+            "--token=wrong": "DOCFLOW_TOKEN",
+            f"--url=http://127.0.0.1:{deaf.getsockname()[1]}": "No answer from",
+        }
+        for option, hint in faults.items():
+            assert main(arguments(service, *files, "--out", tmp_path / "out", option)) == 2
+            [line] = capsys.readouterr().err.splitlines()
+            assert hint in line

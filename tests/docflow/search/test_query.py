@@ -1,0 +1,161 @@
+"""The index, on whichever database the tests run on."""
+
+import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docflow.accounts.models import Client
+from docflow.search import index, query
+from docflow.search.query import search
+from docflow.search.snippets import snippet
+from docflow.search.terms import parse, spans
+from ocr import DocumentError
+
+# InnoDB indexes a row only when it is committed.
+needs_commits = pytest.mark.django_db(transaction=True)
+
+LONG_WORD = "Donaudampfschifffahrtselektrizitätenhauptbetriebswerkbauunterbeamtengesellschaft"
+PAGES = {
+    "letter": "A letter from Müller AG about seven garden chairs.",
+    "german": f"Die Größe der STRASSE. {LONG_WORD}",
+    "french": "L'e\u0301te\u0301 au cœur de Łódź: la ﬁnale",
+    "broken": "They leave our ware-\nhouse with a well-\nknown carrier, im\u00admedi\u00adately.",
+    "numbers": "Invoice INV-2024-07 for 1,284.50 to ada@example.org",
+    "other number": "Order INV2024/08 of 07 chairs in the garden",
+    "japanese": "東京都の請求\n書をＡＢＣ社へ ｶﾞｲﾄﾞ",
+    "kyoto": "京都と東の国",
+    "korean": "서울에서 보낸 편지",
+    "thai": "ภาษาไทยง่าย",
+    "russian": "Счёт на достопримечательности",
+    "hebrew": "שָׁלוֹם עולם",
+    "arabic": "مُحَمَّد ٢٠٢٥",
+    "hindi": "काम किताब",
+}
+FINDS = {
+    "chairs garden": ["letter", "other number"],
+    '"garden chairs"': ["letter"],
+    "“garden chairs”": ["letter"],
+    '"garden chairs': ["letter"],
+    '"chairs garden"': [],
+    '"seven gard"*': ["letter"],
+    "chair": [],
+    "chair*": ["letter", "other number"],
+    "ag from a": ["letter"],
+    "muller": ["letter"],
+    "grosse straße": ["german"],
+    LONG_WORD: ["german"],
+    f"{LONG_WORD}en": [],
+    f"{LONG_WORD[:-2]}*": ["german"],
+    "ÉTÉ coeur lodz finale": ["french"],
+    '"our warehouse with"': ["broken"],
+    '"a well-known carrier"': ["broken"],
+    "immediately": ["broken"],
+    '"immediately they"': [],
+    "INV-2024-07": ["numbers"],
+    "inv2024": ["numbers", "other number"],
+    "INV-2024-0*": ["numbers", "other number"],
+    "1,284.50 ada@example.org": ["numbers"],
+    "東京": ["japanese"],
+    "京都": ["japanese", "kyoto"],
+    "請求書 abc ガイド": ["japanese"],
+    "カイト": [],
+    "서울": ["korean"],
+    "ไทย": ["thai"],
+    "СЧЕТ достопримеч*": ["russian"],
+    "достопримечательность": [],
+    "שלום": ["hebrew"],
+    "محمد 2025": ["arabic"],
+    "काम": ["hindi"],
+    "कम": [],
+    "garden OR nothing": [],
+    "-garden +(seven) ~chairs: ^letter": ["letter"],
+    "% _ * \" '": [],
+}
+
+
+@pytest.fixture(params=[0, 3, 1000], ids=["indexed", "partly recent", "recent"])
+def any_age(request, monkeypatch):
+    """Recent pages are scanned and older ones are looked up, to the same effect."""
+    monkeypatch.setattr(query, "RECENT_PAGES", request.param)
+
+
+def add(job_id, *texts, client_id=1):
+    index.add(index.entry(job_id, client_id, page, text) for page, text in enumerate(texts, 1))
+
+
+def places(hits):
+    return [(hit.job_id, hit.page) for hit in hits]
+
+
+def shown(text, asked):
+    parts = snippet(text, spans(text, parse(asked)))
+    return "".join(f"[{part.text}]" if part.is_match else part.text for part in parts)
+
+
+@needs_commits
+def test_queries_find_exactly_the_pages_that_a_reader_would(any_age):
+    add(1, *PAGES.values())
+
+    found = {asked: [list(PAGES)[hit.page - 1] for hit in search(asked)] for asked in FINDS}
+
+    assert found == FINDS
+
+
+@needs_commits
+def test_a_client_pages_through_its_own_hits_newest_job_first(any_age):
+    for job_id in (2, 4, 1, 3):
+        add(job_id, "apple", "pear", "apple 1", client_id=2 if job_id == 3 else 1)
+    hits = []
+
+    while more := search("apple", Client(pk=1), hits[-1].cursor if hits else None, limit=4):
+        assert len(more) <= 4
+        hits += more
+
+    assert places(hits) == [(4, 1), (4, 3), (2, 1), (2, 3), (1, 1), (1, 3)]
+    assert places(search("apple", Client(pk=2))) == [(3, 1), (3, 3)]
+    assert places(search("apple", limit=3)) == [(4, 1), (4, 3), (3, 1)]
+    assert search("2") == []
+
+
+@needs_commits
+def test_a_removed_or_undone_job_leaves_nothing_and_its_neighbours_stay(any_age):
+    for job_id in (1, 2, 3):
+        add(job_id, "apple")
+    with transaction.atomic():
+        add(4, "apple")
+        transaction.set_rollback(True)
+
+    index.remove(2)
+
+    assert places(search("apple", limit=2)) == [(3, 1), (1, 1)]
+
+
+@pytest.mark.parametrize("asked", ["a " * 65, "a" * 501])
+def test_a_query_past_the_limits_is_refused(asked):
+    with pytest.raises(DocumentError, match="at most 64 words"):
+        search(asked)
+
+
+def test_a_snippet_is_the_pages_own_text_around_the_first_match():
+    text = "before " * 30 + "the Größe of our ware-\nhouse" + " after" * 60
+
+    cut = shown(text, "warehouse grosse")
+
+    assert cut.startswith("…before before")
+    assert " the [Größe] of our [ware- house] after " in cut
+    assert cut.endswith("after after…")
+    assert len(cut) < 250
+    assert shown("garden chairs", '"garden chairs" chair*') == "[garden chairs]"
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(max_size=12), st.text("aé東1 -\n\u0301\u00ad", max_size=12))
+def test_any_text_finds_itself_and_what_is_found_can_be_marked(first, second):
+    text = f"{first} {second}"
+    tokens = index.entry(1, 1, 1, text).tokens
+
+    assert tokens.isascii()
+    for term in parse(text):
+        assert term.needle in tokens
+        assert spans(text, [term])
