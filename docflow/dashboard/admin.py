@@ -1,30 +1,16 @@
-"""Django finds this module by its name, and with it the admin's pages."""
+"""Django finds this module by its name, and with it the admin's forms."""
 
 from django.contrib import admin
-from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
 from django_q.admin import Failure, Schedule, Success
-from unfold import forms
-from unfold.admin import ModelAdmin
 
-from docflow.dashboard.jobs import JobAdmin
-from docflow.dashboard.workers import WorkerAdmin
-from docflow.jobs.models import Job
-from docflow.workers.models import Worker
-
-
-class ThemedUserAdmin(UserAdmin, ModelAdmin):
-    form = forms.UserChangeForm
-    add_form = forms.UserCreationForm
-    change_password_form = forms.AdminPasswordChangeForm
-
-
-class ThemedGroupAdmin(GroupAdmin, ModelAdmin):
-    pass
-
+from docflow.accounts.models import Client
+from docflow.buckets.models import Watch
+from docflow.dashboard.clients import ClientAdmin
+from docflow.dashboard.folders import WatchAdmin
+from docflow.dashboard.staff import StaffAdmin
 
 admin.site.unregister([User, Group, Failure, Schedule, Success])
-admin.site.register(User, ThemedUserAdmin)
-admin.site.register(Group, ThemedGroupAdmin)
-admin.site.register(Job, JobAdmin)
-admin.site.register(Worker, WorkerAdmin)
+admin.site.register(Client, ClientAdmin)
+admin.site.register(User, StaffAdmin)
+admin.site.register(Watch, WatchAdmin)

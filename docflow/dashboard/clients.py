@@ -1,0 +1,188 @@
+"""The programs that send jobs: their limits, and their credentials, which are shown only once."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import messages
+from django.core.validators import RegexValidator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from unfold import widgets
+from unfold.decorators import display
+
+from docflow.accounts import clients
+from docflow.accounts.models import HIGHEST_PRIORITY, Client
+from docflow.accounts.sealing import unseal
+from docflow.buckets import named
+from docflow.dashboard import audit
+from docflow.dashboard.pages import needs, page
+
+TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
+WEBHOOK_SECRET = "Callback signing secret"
+LIMITS = ["highest_priority", "buckets", "shared_namespace"]
+
+
+class Change(NamedTuple):
+    label: str
+    deed: str
+    warning: str
+    perform: Callable[[Client], dict[str, str] | None]  # gives the secrets to show
+
+
+CHANGES = {
+    "new-token": Change(
+        "Issue a new token",
+        "Issued a new token",
+        "A program that uses the present token is refused until it is given the new one.",
+        lambda client: {TOKEN: clients.rotate_token(client)},
+    ),
+    "revoke-token": Change(
+        "Revoke the token",
+        "Revoked the token",
+        "A program that uses this token is refused from now on. Its jobs are kept.",
+        clients.revoke_token,
+    ),
+    "new-keys": Change(
+        "Issue new keys",
+        "Issued new keys",
+        "A program that uses the present keys is refused until it is given the new ones.",
+        lambda client: dict(
+            zip([ACCESS_KEY, SECRET_KEY], clients.rotate_keys(client), strict=True)
+        ),
+    ),
+    "revoke-keys": Change(
+        "Revoke the keys",
+        "Revoked the keys",
+        "A program that uses these keys is refused from now on. Its jobs are kept.",
+        clients.revoke_keys,
+    ),
+    "new-secret": Change(
+        "Issue a new signing secret",
+        "Issued a new signing secret",
+        "A receiver that checks signatures refuses callbacks until it is given the new secret.",
+        lambda client: {WEBHOOK_SECRET: clients.rotate_webhook_secret(client)},
+    ),
+}
+
+
+class ClientForm(forms.ModelForm):
+    buckets = forms.MultipleChoiceField(
+        required=False,
+        widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text="The buckets that it may read and write. DOCFLOW_BUCKETS names them.",
+    )
+    callback_username = forms.CharField(
+        label="User name",
+        required=False,
+        max_length=255,
+        validators=[RegexValidator(":", "It cannot hold a colon.", inverse_match=True)],
+        widget=widgets.UnfoldAdminTextInputWidget({"autocomplete": "off"}),
+        help_text="Leave this empty if the receiver asks for no login.",
+    )
+    callback_password = forms.CharField(
+        label="Password",
+        required=False,
+        strip=False,
+        widget=widgets.UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+        help_text="Leave this empty to keep the present one.",
+    )
+
+    class Meta:
+        labels = {"is_active": "Active", "shared_namespace": "Shares texts under the name"}
+        help_texts = {
+            "name": "Letters, digits, hyphens and underscores.",
+            "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
+            "highest_priority": "It may not ask for a larger number. 0 is normal priority.",
+            "shared_namespace": "NLPipe clients with the same name here see each other's texts.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A grant outlasts its bucket's absence from this machine's settings.
+        names = sorted({*named.names(), *self.instance.buckets})
+        self.fields["buckets"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+
+class ClientAdmin(audit.RecordedAdmin):
+    form = ClientForm
+    list_display = ["name", "active", "token", "keys", "priority_limit", "granted_buckets"]
+    ordering = ["name"]
+    search_fields = ["name"]
+    change_form_before_template = "dashboard/credentials.html"
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        return [
+            (None, {"fields": ["name", "is_active"] if obj else ["name"]}),
+            ("What it may do", {"fields": LIMITS}),
+            ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]}),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["name"] if obj else []  # settings refer to a client by its name
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # it owns jobs and texts, so it is turned off instead
+
+    def save_model(self, request: HttpRequest, client: Any, form: Any, change: bool) -> None:
+        answers = form.cleaned_data
+        if change:
+            # Never the whole row, which would bring back a token that was revoked meanwhile.
+            client.save(update_fields=["is_active", *LIMITS])
+        else:
+            client.issued = clients.Credentials()
+            limits = {name: answers[name] for name in LIMITS}
+            client.pk = clients.add_client(client.name, client.issued, **limits).pk
+        username = answers["callback_username"]
+        password = answers["callback_password"] or unseal(client.sealed_callback_password)
+        clients.set_callback_credentials(client, username, password if username else "")
+
+    def response_add(self, request: HttpRequest, client: Any, post_url_continue: Any = None) -> Any:
+        issued = client.issued
+        secrets = {
+            TOKEN: issued.token,
+            ACCESS_KEY: issued.access_key,
+            SECRET_KEY: issued.secret_key,
+            WEBHOOK_SECRET: issued.webhook_secret,
+        }
+        return _show_once(request, client, secrets)
+
+    @display(label={"Active": "success", "Off": "warning"}, description="State")
+    def active(self, client: Client) -> str:
+        return "Active" if client.is_active else "Off"
+
+    def token(self, client: Client) -> str:
+        return "Issued" if client.token_digest else "None"
+
+    @display(description="Access key")
+    def keys(self, client: Client) -> str | None:
+        return client.access_key
+
+    @display(description="Highest priority")
+    def priority_limit(self, client: Client) -> int | str:
+        return "Any" if client.highest_priority == HIGHEST_PRIORITY else client.highest_priority
+
+    @display(description="Buckets")
+    def granted_buckets(self, client: Client) -> str | None:
+        return ", ".join(client.buckets) or None
+
+
+@needs("accounts.change_client")
+def change_credentials(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    if name not in CHANGES:
+        raise Http404
+    client, change = get_object_or_404(Client, pk=pk), CHANGES[name]
+    if request.method != "POST":
+        title = f"{change.label}: {client}"
+        return page(request, "dashboard/confirm_change.html", title, client=client, change=change)
+    secrets = change.perform(client)
+    audit.record(request, change.deed, client)
+    if secrets:
+        return _show_once(request, client, secrets)
+    messages.success(request, f"{change.deed} of {client}.")
+    return redirect("admin:accounts_client_change", pk)
+
+
+def _show_once(request: HttpRequest, client: Client, secrets: dict[str, str]) -> HttpResponse:
+    title = f"Credentials of {client}"
+    return page(request, "dashboard/secrets.html", title, client=client, secrets=secrets)

@@ -1,0 +1,73 @@
+"""Watched folders, which staff turn on and set up here."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from docflow.buckets import named
+from docflow.buckets.models import Watch
+from docflow.dashboard import audit
+
+STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
+
+
+class WatchForm(forms.ModelForm):
+    bucket = forms.ChoiceField(
+        choices=lambda: [(name, name) for name in named.names()],
+        widget=UnfoldAdminSelectWidget,
+        help_text="Whoever looks after the server names these in DOCFLOW_BUCKETS.",
+    )
+
+    class Meta:
+        labels = {"write": "What to make", "owner": "On behalf of"}
+
+
+class WatchAdmin(audit.RecordedAdmin):
+    form = WatchForm
+    list_display = ["place", "state", "owner", "listed_at", "trouble"]
+    list_select_related = ["owner"]
+    list_before_template = "dashboard/folders_note.html"
+    ordering = ["bucket", "folder"]
+    fieldsets = [
+        ("Where documents arrive", {"fields": ["bucket", "folder", "is_active"]}),
+        ("What is done with them", {"fields": ["write", "language", "priority", "owner"]}),
+        ("Where files go", {"fields": ["output_folder", "done_folder"]}),
+    ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"has_buckets": bool(named.names())})
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.name == "owner":  # without the pop-ups, which would lose a new client's token
+            field.widget = field.widget.widget
+        return field
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return bool(named.names()) and super().has_add_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """What DOCFLOW_WATCH sets up is changed there."""
+        return not (obj and obj.setting) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj) and super().has_delete_permission(request)
+
+    @display(description="Folder")
+    def place(self, watch: Watch) -> str:
+        return f"{watch} (from DOCFLOW_WATCH)" if watch.setting else str(watch)
+
+    @display(description="State", label=STATE_COLOURS)
+    def state(self, watch: Watch) -> str:
+        if not watch.is_active:
+            return "Off"
+        if watch.problem:
+            return "Trouble"
+        return "Watching" if watch.listed_at else "Starting"
+
+    @display(description="Trouble")
+    def trouble(self, watch: Watch) -> str | None:
+        return watch.problem or None

@@ -1,0 +1,83 @@
+"""Choose jobs by what staff know about them."""
+
+import unicodedata
+from datetime import date, datetime, time
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.timezone import make_aware
+
+from docflow.accounts.models import Client
+from docflow.dashboard import wording
+from docflow.deliveries.models import Delivery
+from docflow.jobs.models import Job
+
+OWED = (Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD)
+DELIVERY_CHOICES = {"owed": "Undelivered", "delivered": "Delivered", "none": "Nothing to deliver"}
+ANY = {"": "Any"}
+# A day outside these could not be moved to another time zone.
+EARLIEST_DAY, LATEST_DAY = date(1970, 1, 2), date(9999, 1, 1)
+
+
+class Filters(forms.Form):
+    q = forms.CharField(
+        label="File name, reference or job number",
+        required=False,
+        max_length=255,
+        widget=forms.SearchInput,
+    )
+    status = forms.ChoiceField(label="State", required=False, choices=ANY | wording.STATES)
+    client = forms.ModelChoiceField(
+        Client.objects.order_by("name"), required=False, empty_label="Any"
+    )
+    door = forms.ChoiceField(label="Came through", required=False, choices=ANY | wording.DOORS)
+    delivery = forms.ChoiceField(required=False, choices=ANY | DELIVERY_CHOICES)
+    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
+    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+
+    def jobs(self) -> QuerySet[Job]:
+        """Newest first. A filter that makes no sense matches nothing, since actions use these."""
+        if not self.is_valid():
+            return Job.objects.none()
+        conditions = [_condition(name, value) for name, value in self.cleaned_data.items() if value]
+        return Job.objects.filter(*conditions).order_by("-id")
+
+
+def owed_deliveries() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state__in=OWED)
+
+
+def _condition(name: str, value: Any) -> Q:
+    match name:
+        case "q":
+            return _named(value)
+        case "since":
+            return Q(created_at__gte=_moment(value, time.min))
+        case "until":
+            return Q(created_at__lte=_moment(value, time.max))
+        case "delivery":
+            return _by_delivery(value)
+    return Q(**{name: value})
+
+
+def _named(text: str) -> Q:
+    text = unicodedata.normalize("NFC", text)
+    # SQLite ignores case in ASCII letters only.
+    spellings = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
+    ways = [Q(file_name__icontains=one) | Q(reference__icontains=one) for one in spellings]
+    if (digits := text.removeprefix("#")).isdecimal():
+        ways.append(Q(pk=int(digits)))
+    return reduce(or_, ways)
+
+
+def _by_delivery(choice: str) -> Q:
+    owed = Q(pk__in=owed_deliveries().values("job_id"))
+    has_any = Q(Exists(Delivery.objects.filter(job_id=OuterRef("pk"))))
+    return {"owed": owed, "delivered": has_any & ~owed, "none": ~has_any}[choice]
+
+
+def _moment(day: date, at: time) -> datetime:
+    return make_aware(datetime.combine(min(max(day, EARLIEST_DAY), LATEST_DAY), at))

@@ -1,0 +1,105 @@
+"""The forms in which staff say what they want done with a document."""
+
+from importlib.resources import files
+from typing import Any
+
+from django import forms
+from msgspec.structs import replace
+
+from analysis.nlp import known_names
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, Client
+from docflow.dashboard.wording import OUTPUTS
+from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
+from ocr import languages
+
+DETECT = "detect"
+LANGUAGE_NAMES = files("docflow") / "cli" / "languages.tsv"
+
+
+def priority_field(**more: Any) -> forms.IntegerField:
+    return forms.IntegerField(
+        min_value=LOWEST_PRIORITY,
+        max_value=HIGHEST_PRIORITY,
+        help_text="Larger numbers go first. 0 is normal.",
+        **more,
+    )
+
+
+def language_choices() -> list[tuple[str, str]]:
+    names = dict(row.split("\t")[:2] for row in LANGUAGE_NAMES.read_text().splitlines())
+    return sorted(
+        ((code, names.get(code, code)) for code in languages.installed()), key=lambda pair: pair[1]
+    )
+
+
+def _module_field(empty_label: str) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label="Annotate the text with",
+        required=False,
+        choices=lambda: [("", empty_label), *((name, name) for name in known_names())],
+        help_text="“spacy” finds names and places.",
+    )
+
+
+class PriorityForm(forms.Form):
+    priority = priority_field()
+
+
+class OrderForm(forms.Form):
+    """What is left empty keeps the value that it would otherwise have."""
+
+    outputs = forms.MultipleChoiceField(
+        label="What to make", choices=OUTPUTS, required=False, widget=forms.CheckboxSelectMultiple
+    )
+    language = forms.ChoiceField(required=False)
+    priority = priority_field(required=False)
+    password = forms.CharField(
+        label="Password of a locked PDF",
+        required=False,
+        strip=False,
+        help_text="It is erased when the job ends.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def options(self, otherwise: Options) -> Options:
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        # A door may rely on an output that staff are not offered.
+        unoffered = [name for name in otherwise.outputs if name not in OUTPUTS]
+        language = given.get("language", otherwise.language)
+        return replace(
+            otherwise,
+            outputs=(*given["outputs"], *unoffered) if "outputs" in given else otherwise.outputs,
+            language="" if language == DETECT else language,
+            password=given.get("password", otherwise.password),
+            modules=(given["module"],) if "module" in given else otherwise.modules,
+        )
+
+
+class ResubmissionForm(OrderForm):
+    language = forms.ChoiceField(
+        required=False,
+        choices=lambda: [("", "As before"), (DETECT, "Detect it"), *language_choices()],
+    )
+    module = _module_field("As before")
+
+
+class UploadForm(OrderForm):
+    outputs = forms.MultipleChoiceField(
+        label="What to make",
+        choices=OUTPUTS,
+        initial=DEFAULT_OUTPUTS,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one thing to make."},
+    )
+    language = forms.ChoiceField(
+        required=False, choices=lambda: [(DETECT, "Detect it"), *language_choices()]
+    )
+    priority = priority_field(required=False, initial=0)
+    module = _module_field("Nothing")
+    client = forms.ModelChoiceField(
+        Client.objects.filter(is_active=True).order_by("name"),
+        label="On behalf of",
+        required=False,
+        empty_label="Staff only",
+        help_text="A client can fetch its own jobs.",
+    )

@@ -1,0 +1,47 @@
+"""What every page of the dashboard is made with."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+# A page that updates itself names here the ids of the parts that it wants again.
+LIVE_HEADER = "X-Live"
+
+needs: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
+
+
+def cacheable(view: Any) -> Callable:
+    """Let the view say how long browsers may keep its reply, which the admin would forbid."""
+    view.cacheable = True
+    return view
+
+
+def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+    shell = {**admin.site.each_context(request), "title": title, "is_update": is_update(request)}
+    return TemplateResponse(request, template, shell | context)
+
+
+def refusal(request: HttpRequest, status: int, title: str, explanation: str) -> TemplateResponse:
+    response = page(request, "dashboard/refused.html", title, explanation=explanation)
+    response.status_code = status
+    return response
+
+
+def is_update(request: HttpRequest) -> bool:
+    return LIVE_HEADER in request.headers
+
+
+def wants(request: HttpRequest, part: str) -> bool:
+    """Whether a costly part of the page has to be made."""
+    return not is_update(request) or part in request.headers[LIVE_HEADER].split()
+
+
+def number(request: HttpRequest, name: str) -> int | None:
+    """A whole number from the address, or None if something else is there."""
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 16 else None

@@ -1,0 +1,121 @@
+"""Pictures of pages, drawn when they are asked for.
+
+A stranger's file is never opened in the web process. Each web process keeps engine children of its
+own for this, with the workers' memory cap and no place in their queue. A locked document cannot
+be opened once its password is erased, so its pages are drawn from pictures kept as it was read.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.templatetags.static import static
+from django.utils.cache import patch_cache_control
+
+from docflow.dashboard.pages import cacheable, needs
+from docflow.dashboard.viewer import stored_page
+from docflow.jobs.models import Job
+from docflow.storage import local_path
+from docflow.workers.child import Draw
+from docflow.workers.engine import AttemptFailed, Engine
+
+PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
+PATIENCE_SECONDS = 20
+IDLE_SECONDS = 600
+KEPT_BY_BROWSERS_SECONDS = 3600
+
+
+class Painter:
+    """One child, started when it is needed and ended when it has long been idle."""
+
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._engine: Engine | None = None
+        self._dismissal: threading.Timer | None = None
+
+    def draw(self, call: Draw) -> bytes:
+        """Raises AttemptFailed or TimeoutError."""
+        if not self._turn.acquire(timeout=PATIENCE_SECONDS):
+            raise TimeoutError
+        deadline = time.monotonic() + PATIENCE_SECONDS
+
+        def watch() -> None:
+            if time.monotonic() > deadline:
+                raise TimeoutError
+
+        try:
+            if not (self._engine and self._engine.is_alive):
+                self._engine = Engine(settings.FILE_UPLOAD_TEMP_DIR, warm=False)
+                self._engine.wait_until_warm(watch)
+            return self._engine.call(call, bytes, watch)
+        finally:
+            self._postpone_dismissal()
+            self._turn.release()
+
+    def _postpone_dismissal(self) -> None:
+        if self._dismissal:
+            self._dismissal.cancel()
+        self._dismissal = threading.Timer(IDLE_SECONDS, self._dismiss)
+        self._dismissal.daemon = True
+        self._dismissal.start()
+
+    def _dismiss(self) -> None:
+        with self._turn:
+            if self._engine:
+                self._engine.kill()
+
+
+# Two, so that the viewer never waits for a screenful of thumbnails.
+PAINTERS = {PAGE_SIDE: Painter(), THUMBNAIL_SIDE: Painter()}
+
+
+@cacheable
+@needs("jobs.view_job")
+def picture(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    return _served(_drawn, pk, number)
+
+
+@cacheable
+@needs("jobs.view_job")
+def thumbnail(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    return _served(_thumbnail, pk, number)
+
+
+def _served(draw: Callable[[Job, int], bytes], pk: int, number: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.select_related("document"), pk=pk)
+    if not job.document or not 1 <= number <= (job.pages or 0):
+        raise Http404
+    try:
+        data = draw(job, number)
+    except (AttemptFailed, OSError):
+        return redirect(static("dashboard/no-picture.svg"))
+    response = HttpResponse(data, content_type="image/jpeg")
+    patch_cache_control(response, private=True, max_age=KEPT_BY_BROWSERS_SECONDS)
+    return response
+
+
+def _thumbnail(job: Job, number: int) -> bytes:
+    key = f"{job.folder}/thumbnail-{number}"
+    if default_storage.exists(key):
+        with default_storage.open(key) as file:
+            return file.read()
+    data = _drawn(job, number, THUMBNAIL_SIDE)
+    default_storage.save(key, ContentFile(data))
+    if not Job.objects.filter(pk=job.pk).exists():  # it was deleted while this was drawn
+        default_storage.delete(key)
+    return data
+
+
+def _drawn(job: Job, number: int, side: int = PAGE_SIDE) -> bytes:
+    assert job.document
+    analysed = stored_page(job, number)
+    turn = analysed.page.turn if analysed else 0
+    key = job.replacement_key or job.document.key
+    if default_storage.exists(job.picture_key(number)):
+        key, number = job.picture_key(number), 1
+    return PAINTERS[side].draw(Draw(local_path(key), job.options, number, side, turn))

@@ -1,0 +1,116 @@
+"""The admin site: its pages, its menu and its login. Django loads this before any model."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, NamedTuple
+from zoneinfo import available_timezones
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import SimpleTemplateResponse
+from django.urls import URLPattern, reverse
+from django.utils import timezone
+from unfold.sites import UnfoldAdminSite
+
+from docflow.dashboard.pages import refusal
+from docflow.dashboard.throttling import remember_browser
+
+ZONE_COOKIE = "timezone"  # set by the page's script
+NOT_ALLOWED = "Your role does not allow this. An administrator can give you another."
+NOT_FOUND = "There is nothing at this address. If it was a job, someone may have deleted it."
+
+
+class Link(NamedTuple):
+    title: str
+    icon: str
+    page: str
+    permission: str
+
+
+MENU = {
+    "": [
+        Link("Overview", "monitoring", "index", "jobs.view_job"),
+        Link("Upload", "upload", "upload", "jobs.add_job"),
+        Link("Jobs", "list_alt", "jobs", "jobs.view_job"),
+        Link("Documents", "search", "documents", "jobs.view_job"),
+        # Link("Texts", "notes", "texts", "jobs.view_job"),
+    ],
+    "Administration": [
+        Link("Clients", "key", "accounts_client_changelist", "accounts.view_client"),
+        Link("Watched folders", "folder_open", "buckets_watch_changelist", "buckets.view_watch"),
+        Link("Users", "group", "auth_user_changelist", "auth.view_user"),
+        Link("Activity", "history", "activity", "dashboard.view_activity"),
+    ],
+}
+
+
+class Dashboard(UnfoldAdminSite):
+    def extra_urls(self) -> list[URLPattern]:
+        from docflow.dashboard.urls import urlpatterns
+
+        return [
+            URLPattern(one.pattern, self.admin_view(one.callback), name=one.name)
+            for one in urlpatterns
+        ]
+
+    def admin_view(self, view: Callable, cacheable: bool = False) -> Callable:
+        cacheable = cacheable or getattr(view, "cacheable", False)
+        return super().admin_view(_in_local_time(_explaining_refusals(view)), cacheable)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")  # staff have the menu, and need not know of Django's apps
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        from docflow.dashboard import audit
+
+        response = super().login(request, extra_context)
+        if request.method == "POST" and response.status_code == 302:
+            remember_browser(request, response)
+            audit.record(request, "Logged in")
+        return response
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        return [
+            {"title": title, "items": self._menu_items(request, links)}
+            for title, links in MENU.items()
+        ]
+
+    def _menu_items(self, request: HttpRequest, links: list[Link]) -> list[dict[str, Any]]:
+        items = [
+            {"title": link.title, "icon": link.icon, "link": reverse(f"admin:{link.page}")}
+            for link in links
+            if request.user.has_perm(link.permission)
+        ]
+        return self._get_navigation_items(request, items)
+
+
+def _explaining_refusals(view: Callable) -> Callable:
+    """Answer with a page of the dashboard, where Django would give a bare line."""
+
+    @wraps(view)
+    def explaining_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return view(request, *args, **kwargs)
+        except PermissionDenied:
+            return refusal(request, 403, "Not allowed", NOT_ALLOWED)
+        except Http404:
+            return refusal(request, 404, "Not found", NOT_FOUND)
+
+    return explaining_view
+
+
+def _in_local_time(view: Callable) -> Callable:
+    """Show times, and understand dates, in the browser's time zone."""
+
+    @wraps(view)
+    def local_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        zone = request.COOKIES.get(ZONE_COOKIE)
+        with timezone.override(zone if zone and zone in _known_zones() else None):
+            response = view(request, *args, **kwargs)
+            return response.render() if isinstance(response, SimpleTemplateResponse) else response
+
+    return local_view
+
+
+_known_zones = cache(available_timezones)

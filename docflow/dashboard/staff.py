@@ -1,0 +1,70 @@
+"""The people who use the dashboard. Each has one role, in place of groups and permissions."""
+
+from copy import deepcopy
+from typing import Any
+
+from django import forms
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from unfold import forms as themed
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminRadioSelectWidget
+
+from docflow.dashboard import audit, roles
+
+
+class RoleForm(forms.ModelForm):
+    role = forms.ChoiceField(choices=roles.ROLES, widget=UnfoldAdminRadioSelectWidget)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["role"] = roles.role_of(self.instance) if self.instance.pk else roles.VIEWER
+
+
+class AddForm(RoleForm, themed.UserCreationForm):
+    pass
+
+
+class ChangeForm(RoleForm, themed.UserChangeForm):
+    pass
+
+
+class StaffAdmin(audit.RecordedAdmin, UserAdmin):
+    form = ChangeForm
+    add_form = AddForm
+    change_password_form = themed.AdminPasswordChangeForm
+    add_form_template = None
+    list_display = ["username", "full_name", "role_name", "is_active", "last_login"]
+    list_filter = []
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
+    fieldsets = [
+        (None, {"fields": ["username", "first_name", "last_name", "role", "is_active", "password"]})
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, **kwargs)
+        if obj == request.user:  # so there is always an administrator left
+            form.base_fields["role"] = deepcopy(form.base_fields["role"])
+            for name in ("role", "is_active"):
+                form.base_fields[name].disabled = True
+                form.base_fields[name].help_text = "Another administrator can change this for you."
+        return form
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj != request.user and super().has_delete_permission(request, obj)
+
+    def save_model(self, request: HttpRequest, user: User, form: Any, change: bool) -> None:
+        roles.assign(user, form.cleaned_data["role"])
+
+    @display(description="Name")
+    def full_name(self, user: User) -> str:
+        return user.get_full_name()
+
+    @display(description="Role")
+    def role_name(self, user: User) -> str | None:
+        return roles.role_of(user).capitalize() or None

@@ -1,0 +1,54 @@
+from datetime import datetime
+
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+
+from docflow.dashboard import wording
+from ocr import Box
+
+register = template.Library()
+register.filter(wording.counted)
+register.filter(wording.duration)
+
+
+@register.filter
+def door(name: str) -> str:
+    return wording.DOORS.get(name, name)
+
+
+@register.filter
+def output(name: str) -> str:
+    return wording.OUTPUTS.get(name, name)
+
+
+@register.filter
+def plain_error(code: str) -> str:
+    return wording.ERRORS.get(code, "")
+
+
+@register.simple_tag
+def state(status: str) -> str:
+    return format_html('<span class="badge {}">{}</span>', status, wording.STATES[status])
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html('<span class="material-symbols-outlined" aria-hidden="true">{}</span>', name)
+
+
+@register.simple_tag
+def moment(at: datetime, seconds: bool = False) -> str:
+    """In local time, with no more of the date than a reader needs."""
+    local, today = timezone.localtime(at), timezone.localdate()
+    day = dateformat.format(local, "j M" if local.year == today.year else "j M Y")
+    time = dateformat.format(local, "H:i:s" if seconds else "H:i")
+    day = "Today" if local.date() == today else day
+    return format_html('<time datetime="{}">{}, {}</time>', local.isoformat(), day, time)
+
+
+@register.filter
+def placed(box: Box) -> str:
+    """The attributes of an SVG rectangle."""
+    sides = (round(side, 1) for side in (box.left, box.top, max(box.width, 0), max(box.height, 0)))
+    return format_html('x="{}" y="{}" width="{}" height="{}"', *sides)

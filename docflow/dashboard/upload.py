@@ -1,0 +1,84 @@
+"""Send files from a browser, one in each request, so that each has its own progress and fate."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+import docflow
+from docflow.accounts.clients import Credentials, add_client, revoke_keys, revoke_token
+from docflow.accounts.models import Client
+from docflow.dashboard import audit
+from docflow.dashboard.jobs.listing import described
+from docflow.dashboard.orders import UploadForm
+from docflow.dashboard.pages import needs, page
+from docflow.jobs import submission
+from docflow.jobs.models import Job
+from docflow.jobs.refusals import refusal_for
+from docflow.pipeline.options import Options
+from ocr import DocumentError
+from ocr.limits import MAX_BYTES
+
+DOOR = STAFF_CLIENT = "dashboard"
+SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
+MOST_WATCHED = 200
+
+
+@needs("jobs.add_job")
+def upload(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        context = {"form": UploadForm(), "most_bytes": MAX_BYTES, "most_watched": MOST_WATCHED}
+        return page(request, "dashboard/upload.html", "Upload", **context)
+    form = UploadForm(request.POST)
+    if not form.is_valid():
+        faults = [f"{field.label}: {error}" for field in form for error in field.errors]
+        return JsonResponse({"message": " ".join(faults)}, status=400)
+    if not (file := request.FILES.get("file")):
+        return JsonResponse({"message": "No file arrived."}, status=400)
+    order = submission.Order(DOOR, form.options(Options()), form.cleaned_data["priority"] or 0)
+    try:
+        job = _submit(request, form.cleaned_data["client"] or staff_client(), file, order)
+    except (DocumentError, OSError) as error:
+        refusal = refusal_for(error)
+        return JsonResponse({"message": refusal.message}, status=refusal.status)
+    return JsonResponse({"id": job.pk, "url": reverse("admin:job", args=[job.pk])}, status=202)
+
+
+@needs("jobs.add_job")
+def progress(request: HttpRequest) -> HttpResponse:
+    """How far some uploaded jobs are."""
+    ids = [pk for pk in request.GET.getlist("job") if pk.isdecimal() and len(pk) < 16]
+    jobs = described().filter(pk__in=ids[:MOST_WATCHED])
+    return render(request, "dashboard/upload_progress.html", {"jobs": jobs})
+
+
+@require_POST
+@needs("jobs.add_job")
+def sample(request: HttpRequest) -> HttpResponse:
+    with SAMPLE.open("rb") as file:
+        order = submission.Order(DOOR, Options())
+        job = _submit(request, staff_client(), File(file, SAMPLE.name), order)
+    return redirect("admin:job", job.pk)
+
+
+def staff_client() -> Client:
+    """The owner of uploads that are meant for no client. Nobody is told its credentials."""
+    named = Client.objects.filter(name=STAFF_CLIENT)
+    if not named.exists():
+        with suppress(IntegrityError, ValidationError):  # another upload has just made it
+            client = add_client(STAFF_CLIENT, Credentials())
+            revoke_token(client)
+            revoke_keys(client)
+    return named.get()
+
+
+def _submit(request: HttpRequest, client: Client, file: File, order: submission.Order) -> Job:
+    job = submission.submit(client, file, order)
+    audit.record(request, "Uploaded", job)
+    return job

@@ -1,0 +1,29 @@
+"""The dashboard's own pages. The site puts its login in front of each."""
+
+from django.urls import path
+
+from docflow.dashboard import audit, clients, documents, overview, pictures, upload
+from docflow.dashboard.jobs import actions, detail, listing
+
+urlpatterns = [
+    path("", overview.overview, name="index"),
+    path("upload/", upload.upload, name="upload"),
+    path("upload/progress/", upload.progress, name="upload_progress"),
+    path("upload/sample/", upload.sample, name="sample"),
+    path("jobs/", listing.job_list, name="jobs"),
+    path("jobs/act/", actions.act, name="act"),
+    path("jobs/<int:pk>/", detail.job_page, name="job"),
+    path("jobs/<int:pk>/original", detail.original, name="original"),
+    path("jobs/<int:pk>/results/<name>", detail.result, name="result"),
+    path("jobs/<int:pk>/pages/<int:number>.jpg", pictures.picture, name="picture"),
+    path("jobs/<int:pk>/thumbnails/<int:number>.jpg", pictures.thumbnail, name="thumbnail"),
+    path("documents/", documents.documents, name="documents"),
+    # path("texts/", texts.modules, name="texts"),
+    # path("texts/<str:module>.csv", texts.export, name="texts_export"),
+    path("activity/", audit.activity, name="activity"),
+    path(
+        "accounts/client/<int:pk>/credentials/<name>/",
+        clients.change_credentials,
+        name="credentials",
+    ),
+]
