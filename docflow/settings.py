@@ -30,7 +30,7 @@ BUCKETS = environment.items("DOCFLOW_BUCKETS")
 WATCHES = environment.items("DOCFLOW_WATCH")
 WATCH_POLL = environment.number("DOCFLOW_WATCH_POLL", 10)
 WATCH_SETTLE = environment.number("DOCFLOW_WATCH_SETTLE", 5)
-ENHANCER_ORIGIN = environment.text("DOCFLOW_ENHANCER_ORIGIN")
+ENHANCER_ORIGIN = environment.text("DOCFLOW_ENHANCER_ORIGIN", "*")
 
 SECRET_KEY = environment.text("DOCFLOW_SECRET_KEY") or environment.generated_secret(
     DATA_DIR / "secret-key"
@@ -77,6 +77,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "docflow.compat.nlpipe.shortcut.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -97,7 +97,8 @@ def test_another_kind_of_server_is_named_as_such(receiver, status):
 def test_it_imports_nothing_but_requests():
     program = (
         "import sys, requests; before = set(sys.modules); import docflow.client; "
-        "print({name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
+        "added = {name.split('.')[0] for name in set(sys.modules) - before}; "
+        "print(added - sys.stdlib_module_names)"
     )
 
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "{'docflow'}\n"
