@@ -1,4 +1,4 @@
-"""Set up .venv with docflow, its pinned dependencies and three languages. Needs no root.
+"""Set up .venv with docflow, its pinned dependencies, languages and a spaCy model. Needs no root.
 
 This runs before anything is installed, so it uses the standard library alone. What a bare Debian
 lacks, it unpacks from Debian's packages without installing them.
@@ -42,6 +42,7 @@ def main():
         except Unavailable as error:
             sys.exit(f"Cannot set up docflow: {error}")
         install_languages(Path(scratch))
+    install_english_model()
     # Start-up is much slower without bytecode, and the service's user may be unable to write it.
     succeeds(PYTHON, "-m", "compileall", "-q", "analysis", "docflow", "ocr")
 
@@ -100,6 +101,17 @@ def install_languages(scratch):
     folder.mkdir(parents=True, exist_ok=True)
     for path in unpacked.rglob("*.traineddata"):
         shutil.copy(path, folder)
+
+
+def install_english_model():
+    check = "from analysis.nlp.spacy_models import installed; installed()['spacy']"
+    if succeeds(PYTHON, "-c", check, quiet=True):
+        return
+    print("Getting spaCy's English model", flush=True)
+    setting = {"DOCFLOW_SPACY_MODELS": str(VENV / "share" / "spacy")}
+    command = PYTHON, "-m", "docflow", "models", "install", "spacy"
+    if subprocess.run(command, cwd=ROOT, env=setting | dict(os.environ)).returncode:
+        print("docflow works without it, except for the module `spacy`.")
 
 
 def unpack(packages, scratch):

@@ -36,7 +36,7 @@ def pins(wanted):
 
 def main():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    running = pins(project["dependencies"])
+    running = pins(project["dependencies"] + project["optional-dependencies"]["nlp"])
     developing = [
         pin for pin in pins(project["optional-dependencies"]["dev"]) if pin not in running
     ]

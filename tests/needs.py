@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from analysis import nlp
 from ocr import languages
 
 FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts")
@@ -24,6 +25,12 @@ def program(name):
 
 def language(code):
     return languages.installed().get(code) or missing(f"the language {code}")
+
+
+def spacy_model():
+    """The English module, which loads its model once for all the tests of a process."""
+    module = nlp.load("spacy")
+    return missing("spaCy with its English model") if nlp.why_unavailable(module) else module
 
 
 @functools.cache

@@ -13,7 +13,7 @@ COMMANDS = {
     "submit": "send files or folders to a server and save the results",
     "nlpipe": "NLPipe's client, worker and server",
     "client": "manage API clients",
-    "models": "list or install languages",
+    "models": "list or install languages and spaCy models",
 }
 INTERRUPTED = 128 + signal.SIGINT
 

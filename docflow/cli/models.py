@@ -1,22 +1,18 @@
-"""List languages, or install Tesseract's tessdata_fast files for the fast reader."""
+"""List or install languages: Tesseract's files for the fast reader, and spaCy's models."""
 
-import hashlib
 import os
 import re
 import sys
-import tempfile
 from argparse import ArgumentParser, Namespace
-from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
-from urllib.request import urlopen
 
+from docflow.cli import spacy_models
+from docflow.cli.downloads import NotInstalled, download, staging
 from ocr import languages
 
 SOURCE = "https://raw.githubusercontent.com/tesseract-ocr/tessdata_fast/4.1.0"
 CATALOGUE = Path(__file__).with_name("languages.tsv")
-TIMEOUT = 30
-MAX_BYTES = 64 * 2**20  # several times the largest file
 
 
 class Model(NamedTuple):
@@ -24,27 +20,28 @@ class Model(NamedTuple):
     sha256: str
 
 
-class NotInstalled(Exception):
-    pass
-
-
 def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("list", help="show the languages that are installed or can be")
     install = actions.add_parser("install", help="download languages and check their hashes")
-    install.add_argument("codes", nargs="+", metavar="CODE", help="such as spa or chi_sim")
+    install.add_argument(
+        "codes", nargs="+", metavar="CODE", help="such as spa for reading, or spacy_nl to annotate"
+    )
 
 
 def run(arguments: Namespace) -> int:
     if arguments.action == "list":
-        _list()
+        for code, name, path in [*_listing(), *spacy_models.listing()]:
+            print(f"{code:10}{name:22}{path or 'not installed'}")
         return 0
     status = 0
     for code in dict.fromkeys(re.findall(r"[^+,\s]+", " ".join(arguments.codes).lower())):
+        module = spacy_models.module_for(code)
         try:
-            print(f"{code}: {_install(code)}")
+            print(f"{code}: {spacy_models.install(module) if module else _install(code)}")
         except NotInstalled as error:
-            print(f"{code}: error: {error} {_other_ways(code)}", file=sys.stderr)
+            other_ways = spacy_models.other_ways() if module else _other_ways(code)
+            print(f"{code}: error: {error} {other_ways}", file=sys.stderr)
             status = 1
     return status
 
@@ -54,11 +51,12 @@ def catalogue() -> dict[str, Model]:
     return {code: Model(name, sha256) for code, name, sha256 in rows}
 
 
-def _list() -> None:
+def _listing() -> list[tuple[str, str, Path | None]]:
     known, installed = catalogue(), languages.installed()
-    for code in dict.fromkeys([*installed, *known]):
-        name = known[code].name if code in known else ""
-        print(f"{code:10}{name:22}{installed.get(code, 'not installed')}")
+    return [
+        (code, known[code].name if code in known else "", installed.get(code))
+        for code in dict.fromkeys([*installed, *known])
+    ]
 
 
 def _install(code: str) -> str:
@@ -67,27 +65,11 @@ def _install(code: str) -> str:
     if (model := catalogue().get(code)) is None:
         raise NotInstalled("docflow has no hash for this code; see `docflow models list`.")
     folder, name = languages.install_folder(), code + languages.SUFFIX
-    data = _download(name)
-    if hashlib.sha256(data).hexdigest() != model.sha256:
-        raise NotInstalled("The download does not have the expected SHA-256 hash.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        # A running service must never see half of the file.
-        with tempfile.TemporaryDirectory(dir=folder) as staging:
-            Path(staging, name).write_bytes(data)
-            Path(staging, name).replace(folder / name)
-    except OSError as error:
-        raise NotInstalled(f"Cannot write to {folder}: {error.strerror}.") from error
+    data = download(os.environ.get("DOCFLOW_TESSDATA_URL") or SOURCE, name, model.sha256)
+    with staging(folder) as place:
+        (place / name).write_bytes(data)
+        (place / name).replace(folder / name)
     return f"installed in {folder}"
-
-
-def _download(name: str) -> bytes:
-    url = f"{(os.environ.get('DOCFLOW_TESSDATA_URL') or SOURCE).rstrip('/')}/{name}"
-    try:
-        with urlopen(url, timeout=TIMEOUT) as reply:
-            return reply.read(MAX_BYTES)
-    except (OSError, HTTPException, ValueError) as error:
-        raise NotInstalled(f"Cannot download {url}: {error}.") from error
 
 
 def _other_ways(code: str) -> str:

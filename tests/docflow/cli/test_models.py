@@ -1,11 +1,16 @@
 import functools
 import hashlib
+import io
+import tarfile
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from zipfile import ZipFile
 
 import pytest
+import zstandard
 
-from docflow.cli import main, models
+from analysis import nlp
+from docflow.cli import main, models, spacy_models
 from ocr import DocumentError, languages
 from tests import needs
 from tests.commands import written
@@ -25,6 +30,8 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setattr(models, "CATALOGUE", written(tmp_path / "catalogue", entry.encode()))
     monkeypatch.setenv("DOCFLOW_TESSDATA", str(tmp_path / "tessdata"))
     monkeypatch.setenv("DOCFLOW_TESSDATA_URL", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("DOCFLOW_SPACY_MODELS", str(tmp_path / "spacy"))
+    monkeypatch.setenv("DOCFLOW_SPACY_URL", f"http://127.0.0.1:{server.server_port}")
     yield folder
     server.shutdown()
     server.server_close()
@@ -39,7 +46,8 @@ def test_a_missing_language_says_how_to_get_it_and_that_works(mirror, capsys):
     assert languages.installed()["spa"].read_bytes() == SPANISH
     capsys.readouterr()
     main(["models", "list"])
-    assert capsys.readouterr().out.split() == ["spa", "Spanish", str(languages.installed()["spa"])]
+    listed = capsys.readouterr().out.splitlines()[0]
+    assert listed.split() == ["spa", "Spanish", str(languages.installed()["spa"])]
 
 
 @pytest.mark.parametrize(
@@ -60,3 +68,34 @@ def test_the_catalogue_has_the_hashes_of_the_real_files(code):
         hashlib.sha256(needs.language(code).read_bytes()).hexdigest()
         == models.catalogue()[code].sha256
     )
+
+
+@pytest.fixture
+def dutch_package(mirror, tmp_path, monkeypatch):
+    """A conda package on the mirror, laid out as conda-forge's are."""
+    release = "nl_core_news_md-3.8.0"
+    name, files = f"spacy-model-{release}-{spacy_models.BUILD}", io.BytesIO()
+    with tarfile.open(fileobj=files, mode="w") as archive:
+        archive.addfile(tarfile.TarInfo(f"site-packages/nl_core_news_md/{release}/config.cfg"))
+    package = written(mirror / f"{name}.conda", b"")
+    with ZipFile(package, "w") as archive:
+        archive.writestr(f"pkg-{name}.tar.zst", zstandard.compress(files.getvalue()))
+    entry = f"spacy_nl\tDutch\t{release}\t{hashlib.sha256(package.read_bytes()).hexdigest()}\n"
+    monkeypatch.setattr(spacy_models, "CATALOGUE", written(tmp_path / "models", entry.encode()))
+    return package
+
+
+@pytest.mark.parametrize("word", ["spacy_nl", "nl_core_news_md"])
+def test_an_installed_spacy_model_is_a_module_of_its_own(dutch_package, capsys, tmp_path, word):
+    assert main(["models", "install", word]) == 0
+    assert "spacy_nl" in nlp.known_names()
+    main(["models", "list"])
+    folder = tmp_path / "spacy" / "nl_core_news_md-3.8.0"
+    assert capsys.readouterr().out.splitlines()[-1].split() == ["spacy_nl", "Dutch", str(folder)]
+
+
+def test_an_altered_spacy_model_is_not_installed(dutch_package, capsys):
+    dutch_package.write_bytes(dutch_package.read_bytes() + b" ")
+    assert main(["models", "install", "spacy_nl"]) == 1
+    assert "SHA-256" in capsys.readouterr().err
+    assert "spacy_nl" not in nlp.known_names()
