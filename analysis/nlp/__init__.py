@@ -2,7 +2,14 @@
 
 from analysis.nlp.ids import IllegalId, check_id, is_legal_id, text_id
 from analysis.nlp.module import Module, Unavailable, process_all, why_unavailable
-from analysis.nlp.registry import BrokenModule, UnknownModule, import_module, known_names, load
+from analysis.nlp.registry import (
+    BrokenModule,
+    UnknownModule,
+    is_name,
+    known_names,
+    load,
+    load_or_import,
+)
 
 __all__ = [
     "BrokenModule",
@@ -11,10 +18,11 @@ __all__ = [
     "Unavailable",
     "UnknownModule",
     "check_id",
-    "import_module",
     "is_legal_id",
+    "is_name",
     "known_names",
     "load",
+    "load_or_import",
     "process_all",
     "text_id",
     "why_unavailable",

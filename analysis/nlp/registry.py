@@ -1,6 +1,6 @@
 """Find modules: ours, those of installed packages, and those that the operator names.
 
-`load` takes only known names, so it is safe for a name from a request. `import_module` runs
+`load` takes only known names, so it is safe for a name from a request. `load_or_import` runs
 whatever it is pointed at, and is only for the operator's own words.
 """
 
@@ -32,7 +32,7 @@ class UnknownModule(ValueError):
     pass
 
 
-class BrokenModule(Exception):
+class BrokenModule(ValueError):
     """A module that the operator named cannot be loaded."""
 
 
@@ -64,15 +64,23 @@ def load(name: str) -> Module:
     return _makers()[name]()
 
 
-def import_module(path: str) -> Module:
-    """An instance of the class at a dotted path."""
+def load_or_import(word: str) -> Module:
+    """A known module, or an instance of the class at a dotted path."""
+    return load(word) if is_name(word) else _import(word)
+
+
+def is_name(word: str) -> bool:
+    return NAME.fullmatch(word) is not None
+
+
+def _import(path: str) -> Module:
     _stand_in_for_nlpipe()
     try:
         module = resolve_name(path)()
     except Exception as error:
         raise BrokenModule(f"Cannot load {path}: {type(error).__name__}: {error}") from error
     name = getattr(module, "name", None)
-    if not (isinstance(name, str) and NAME.fullmatch(name) and hasattr(module, "process")):
+    if not (isinstance(name, str) and is_name(name) and hasattr(module, "process")):
         raise BrokenModule(
             f"{path} is not a module: it needs a `process` method, and a `name` of up to 64 "
             "letters, digits, underscores and hyphens."
@@ -91,14 +99,14 @@ def _makers() -> dict[str, Callable[[], Module]]:
 def _discover(named: str, models_folder: str | None) -> dict[str, Callable[[], Module]]:
     """Looks once for each value of the two settings, since every request asks."""
     plugged_in = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT_GROUP)}
-    paths = BUILT_IN | {name: path for name, path in plugged_in.items() if NAME.fullmatch(name)}
+    paths = BUILT_IN | {name: path for name, path in plugged_in.items() if is_name(name)}
     names = {*paths, spacy_models.ENGLISH, *spacy_models.installed()}
     imported = {}
     for item in named.replace(",", " ").split():
-        if NAME.fullmatch(item):
+        if is_name(item):
             names.add(item)
         else:
-            module = import_module(item)
+            module = _import(item)
             imported[module.name] = module
 
     def make(name: str) -> Module:
@@ -110,7 +118,7 @@ def _discover(named: str, models_folder: str | None) -> dict[str, Callable[[], M
 def _make(name: str, path: str | None) -> Module:
     if path:
         try:
-            return import_module(path)
+            return _import(path)
         except BrokenModule as error:
             return Absent(name, str(error))
     if spacy_models.MODULE_NAME.fullmatch(name):

@@ -50,11 +50,11 @@ def _csv_row(row: JoinedRow, columns: int) -> list[str]:
     """A merged cell's text stands in its first place, and the others stay empty."""
     fields = [""] * columns
     for cell in row.cells:
-        fields[cell.column] = f"'{cell.text}" if _could_be_formula(cell.text) else cell.text
+        fields[cell.column] = f"'{cell.text}" if could_be_formula(cell.text) else cell.text
     return fields
 
 
-def _could_be_formula(text: str) -> bool:
+def could_be_formula(text: str) -> bool:
     return text.startswith(FORMULA_STARTS) and bool(text.strip("-")) and not looks_numeric(text)
 
 

@@ -53,11 +53,12 @@ def parse_modules(text: str) -> tuple[str, ...]:
     """The modules named in a comma-separated list."""
     if not (names := tuple(dict.fromkeys(text.replace(",", " ").split()))):
         return ()
-    from analysis.nlp import known_names
+    from analysis import nlp
 
-    if unknown := ", ".join(name for name in names if name not in known_names()):
+    known = nlp.known_names()
+    if unknown := ", ".join(name for name in names if name not in known):
         raise DocumentError(
-            "unknown_module", f"Unknown module: {unknown}. Choose from {', '.join(known_names())}."
+            "unknown_module", f"Unknown module: {unknown}. Choose from {', '.join(known)}."
         )
     return names
 

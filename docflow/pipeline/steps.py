@@ -74,13 +74,13 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
     """One page, counted from 1, with its analysis."""
     from analysis import analyse
 
+    tables = options.wants("tables", "blocks", "markdown") or bool(options.modules)
     page = _document(path, options).read_page(
         number,
         languages.parse(options.language),
-        drawings=options.wants("tables", "forms", "blocks", "markdown"),
+        drawings=tables or options.wants("forms"),
         trust_text=external.configured() is not None,
     )
-    tables = options.wants("tables", "blocks", "markdown")
     return msgpack.encode(analyse(page, tables=tables, forms=options.wants("forms")))
 
 
@@ -108,7 +108,13 @@ def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path)
             if options.wants("pdf", "pdfa"):
                 warnings += outputs.write_pdf(_document(path, options), options, spool, folder)
                 results.append(SEARCHABLE_PDF)
-            return Assembled(results + outputs.write_analysis(options, spool, folder), warnings)
+            results += outputs.write_analysis(options, spool, folder)
+            if options.modules:
+                from analysis.annotations import write_annotations
+
+                annotations, failures = write_annotations(spool, options.modules, folder)
+                results, warnings = results + annotations, warnings + failures
+            return Assembled(results, warnings)
     finally:
         close_document()
 

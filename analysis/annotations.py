@@ -1,0 +1,100 @@
+"""The results of running modules on a document: its prose, their annotations, and the entities."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from analysis import AnalysedPage, nlp
+from analysis.jsonfile import json_list
+from analysis.nlp.annotation import Entity
+from analysis.nlp.columns import as_csv
+from analysis.prose import Prose
+from analysis.tables.files import could_be_formula
+from ocr import Notice
+
+PROSE_FILE, ENTITIES_FILE = "prose.txt", "entities.json"
+MODULE_FAILED = "module_failed"
+
+
+def write_annotations(
+    pages: Iterable[AnalysedPage], names: Sequence[str], folder: Path
+) -> tuple[list[str], list[Notice]]:
+    """The files written, and a warning for each module that failed. That costs no other result."""
+    prose = Prose(pages)
+    (folder / PROSE_FILE).write_bytes(prose.text.encode())
+    written, warnings = [PROSE_FILE], []
+    entities: dict[str, list[Entity]] = {}
+    for name in names:
+        try:
+            module = nlp.load(name)
+            result = _process(module, prose.text)
+        except Exception as error:
+            reason = str(error) or type(error).__name__
+            warnings.append(Notice(MODULE_FAILED, f"{name} could not annotate the text. {reason}"))
+            continue
+        for suffix, content in _conversions(module, nlp.text_id(prose.text), result):
+            written.append(f"annotations-{name}.{suffix}")
+            (folder / written[-1]).write_bytes(content.encode())
+        if hasattr(module, "entities"):
+            entities[name] = module.entities(result)
+    if entities:
+        with json_list(folder / ENTITIES_FILE, "entities") as add:
+            add(_gather(entities, prose))
+        written.append(ENTITIES_FILE)
+    return written, warnings
+
+
+def _process(module: nlp.Module, text: str) -> str:
+    (outcome,) = nlp.process_all(module, [text])
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def _conversions(module: nlp.Module, id: str, result: str) -> Iterator[tuple[str, str]]:
+    def converted(format: str) -> tuple[str, str]:
+        content = module.convert(id, result, format)
+        return format, _without_formulas(content) if format == "csv" else content
+
+    if hasattr(module, "formats"):
+        yield from map(converted, module.formats)
+        return
+    yield "txt", result
+    with suppress(Exception):  # NLPipe's modules do not list their formats, and most have CSV
+        yield converted("csv")
+
+
+def _without_formulas(table: str) -> str:
+    """A document's results are opened in spreadsheets, which would run a token such as =A1."""
+    rows = csv.reader(io.StringIO(table, newline=""))
+    header = next(rows)
+    guarded = ([f"'{cell}" if could_be_formula(cell) else cell for cell in row] for row in rows)
+    return as_csv(header, guarded)
+
+
+def _gather(entities: dict[str, list[Entity]], prose: Prose) -> list[dict[str, Any]]:
+    """One entry for each name and label, the most mentioned first."""
+    groups = defaultdict(list)
+    for module, found in entities.items():
+        for entity in found:
+            mention = {
+                "page": prose.page_at(entity.start),
+                "start": entity.start,
+                "end": entity.end,
+            }
+            groups[entity.text, entity.label, module].append(mention)
+    return [
+        {
+            "text": text,
+            "label": label,
+            "module": module,
+            "count": len(mentions),
+            "pages": sorted({mention["page"] for mention in mentions}),
+            "mentions": mentions,
+        }
+        for (text, label, module), mentions in sorted(groups.items(), key=lambda g: -len(g[1]))
+    ]
