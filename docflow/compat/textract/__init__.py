@@ -1,1 +1,1 @@
-"""Amazon Textract's protocol."""
+"""Amazon Textract's protocol: six operations, as its SDKs call them."""

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from docflow.compat.textract import views
+
+urlpatterns = [
+    path("", views.root),
+    re_path(r"^textract/?$", views.operate),
+]

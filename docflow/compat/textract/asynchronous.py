@@ -1,0 +1,138 @@
+"""The Start operations, which queue a document in a bucket, and the Get operations."""
+
+from datetime import timedelta
+from io import BytesIO
+
+import msgspec
+from django.conf import settings
+from django.utils import timezone
+
+from docflow.accounts.models import Client
+from docflow.buckets import keys, named
+from docflow.compat.textract import calls, completion, documents, replies, tickets
+from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.replies import MOST_BLOCKS, Reply
+from docflow.compat.textract.tickets import Ticket
+from docflow.database import digest
+from docflow.jobs import control, submission
+from docflow.jobs.models import Job
+
+MOST_PAGES = 3000
+LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
+
+
+def start(client: Client, call: calls.StartDetection) -> Reply:
+    token = call.client_request_token
+    key = f"{call.operation}\n{token}" if token else ""  # no Idempotency-Key has a line break
+    job = _earlier(client, key) or _submit(client, call, key)
+    if tickets.ticket_of(job).parameters_digest != _parameters_digest(call):
+        raise Fault(Kind.TOKEN_REUSED, "This ClientRequestToken was used with other parameters.")
+    return {"JobId": tickets.job_id_of(job)}
+
+
+def get(client: Client, call: calls.Get) -> Reply:
+    job = _find(client, call)
+    offset = tickets.offset_in(call.job_id, call.next_token) if call.next_token else 0
+    if status := _status_without_blocks(job):
+        return status | replies.model_version(job)
+    count = min(call.max_results or MOST_BLOCKS, MOST_BLOCKS)
+    with replies.open_blocks(job) as file:
+        return replies.summary(job) | next(replies.parts(call.job_id, file, offset, count))
+
+
+def _earlier(client: Client, key: str) -> Job | None:
+    """The token's job, even if its object has since been changed or deleted."""
+    job = submission.job_with_key(client, key) if key else None
+    if job and _is_expired(job):
+        Job.objects.filter(pk=job.pk).update(idempotency_digest=None)
+        return None
+    return job
+
+
+def _submit(client: Client, call: calls.StartDetection, key: str) -> Job:
+    order = tickets.order_for(_ticket(client, call), calls.features_of(call), client.capped(0))
+    place = call.document_location.s3_object
+    with documents.from_bucket(client, place, documents.LARGE_LIMIT) as file:
+        job = submission.submit(client, file, order, key)
+    is_new = job.details == order.details  # or a twin with the same token got in first
+    if call.output_config and is_new:
+        _prove_output(job)
+    return job
+
+
+def _ticket(client: Client, call: calls.StartDetection) -> Ticket:
+    place = call.document_location.s3_object
+    ticket = Ticket(
+        call.operation,
+        MOST_PAGES,
+        parameters_digest=_parameters_digest(call),
+        bucket=place.bucket,
+        key=place.name,
+        tag=call.job_tag or "",
+    )
+    if channel := call.notification_channel:
+        ticket.topic = _mapped(channel.topic)
+    if output := call.output_config:
+        ticket.output_bucket, ticket.output_prefix = output.s3_bucket, output.s3_prefix.strip("/")
+        with documents.bucket_faults():
+            named.granted(client, ticket.output_bucket)
+            keys.check_key(keys.join(ticket.output_prefix, completion.ACCESS_CHECK))
+    return ticket
+
+
+def _mapped(topic: str) -> str:
+    if topic not in settings.TOPICS:
+        raise Fault(
+            Kind.INVALID_PARAMETER,
+            f"The topic {topic} leads nowhere. The operator has to map it in DOCFLOW_TOPICS.",
+        )
+    return topic
+
+
+def _prove_output(job: Job) -> None:
+    """Only a write shows that the bucket is usable, and its key has the job's id in it."""
+    try:
+        with documents.bucket_faults():
+            bucket = named.bucket(tickets.ticket_of(job).output_bucket)
+            bucket.write(keys.join(tickets.output_folder(job), completion.ACCESS_CHECK), BytesIO())
+    except Fault:
+        control.delete(job.pk)
+        raise
+
+
+def _parameters_digest(call: calls.StartDetection) -> str:
+    return digest(msgspec.json.encode(call).decode())
+
+
+def _find(client: Client, call: calls.Get) -> Job:
+    """One answer for every miss, so that it tells nothing about other clients' jobs."""
+    jobs = Job.objects.filter(client=client, door=tickets.DOOR)
+    job = jobs.filter(pk=tickets.number_in(call.job_id)).first()
+    if (
+        job
+        and tickets.job_id_of(job) == call.job_id
+        and tickets.ticket_of(job).operation == call.started_by
+        and not _is_expired(job)
+    ):
+        return job
+    raise Fault(
+        Kind.INVALID_JOB_ID,
+        f"{call.started_by} gave this client no such JobId in the last {LIFETIME.days} days.",
+    )
+
+
+def _is_expired(job: Job) -> bool:
+    """Counted from its end, so that a job which waited long in the queue is not lost."""
+    return job.ended_at is not None and timezone.now() - job.ended_at > LIFETIME
+
+
+def _status_without_blocks(job: Job) -> Reply | None:
+    if job.status == Job.Status.FAILED:
+        return {"JobStatus": "FAILED", "StatusMessage": job.error_message}
+    if job.status == Job.Status.STOPPED:
+        return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}
+    if job.status in Job.ACTIVE:
+        return {"JobStatus": "IN_PROGRESS"}
+    if completion.is_output_owed(job):  # a caller who is told of success goes to the bucket next
+        return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Writing to the output bucket."}
+    return None

@@ -1,0 +1,135 @@
+"""What each operation takes. SDKs check no enum, pattern or greatest length, so these do."""
+
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from docflow.compat.textract.faults import Fault, Kind
+
+FEATURES = ("TABLES", "FORMS", "LAYOUT")
+ABSENT_OPTIONS = {
+    "AdaptersConfig": "adapters",
+    "HumanLoopConfig": "human review",
+    "KMSKeyId": "encryption by KMS",
+    "QueriesConfig": "the feature QUERIES",
+}
+
+Identifier = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9_-]{1,64}\Z")]
+Tag = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9_.:-]{1,64}\Z")]
+BucketName = Annotated[str, Meta(pattern=r"^[0-9A-Za-z._-]{3,255}\Z")]
+Text = Annotated[str, Meta(pattern=r"\S", max_length=1024)]
+TopicArn = Annotated[str, Meta(pattern=r"^arn:[a-z\d-]+:sns:[\w-]+:\d{12}:.+\Z", max_length=1024)]
+RoleArn = Annotated[str, Meta(pattern=r"^arn:[a-z\d-]+:iam::\d{12}:role/.+\Z", max_length=2048)]
+
+
+class Shape(Struct, rename="pascal", forbid_unknown_fields=True):
+    """A member that we do not know is refused: ignoring it could give a wrong result."""
+
+
+class S3Object(Shape):
+    bucket: BucketName
+    name: Text
+    version: Text | None = None
+
+
+class Document(Shape):
+    content: Annotated[bytes, Meta(min_length=1)] | None = field(default=None, name="Bytes")
+    s3_object: S3Object | None = None
+
+    def __post_init__(self) -> None:
+        if (self.content is None) == (self.s3_object is None):
+            raise ValueError("Give either Bytes or S3Object")
+
+
+class DocumentLocation(Shape):
+    s3_object: S3Object
+
+
+class NotificationChannel(Shape):
+    topic: TopicArn = field(name="SNSTopicArn")
+    role_arn: RoleArn
+
+
+class OutputConfig(Shape):
+    s3_bucket: BucketName
+    s3_prefix: Text = "textract_output"
+
+
+class Call(Shape):
+    operation: ClassVar[str]
+
+
+class Detect(Call):
+    operation = "DetectDocumentText"
+    document: Document
+
+
+class Analyze(Detect):
+    operation = "AnalyzeDocument"
+    feature_types: list[str]
+
+    def __post_init__(self) -> None:
+        self.feature_types = _checked(self.feature_types)
+
+
+class StartDetection(Call):
+    operation = "StartDocumentTextDetection"
+    document_location: DocumentLocation
+    client_request_token: Identifier | None = None
+    job_tag: Tag | None = None
+    notification_channel: NotificationChannel | None = None
+    output_config: OutputConfig | None = None
+
+
+class StartAnalysis(StartDetection, kw_only=True):
+    operation = "StartDocumentAnalysis"
+    feature_types: list[str]
+
+    def __post_init__(self) -> None:
+        self.feature_types = _checked(self.feature_types)
+
+
+class Get(Call):
+    started_by: ClassVar[str]
+    job_id: Identifier
+    max_results: Annotated[int, Meta(ge=1)] | None = None
+    next_token: Text | None = None
+
+
+class GetDetection(Get):
+    operation = "GetDocumentTextDetection"
+    started_by = StartDetection.operation
+
+
+class GetAnalysis(Get):
+    operation = "GetDocumentAnalysis"
+    started_by = StartAnalysis.operation
+
+
+def parse(body: bytes, shape: type[Call]) -> Call:
+    try:
+        members = msgspec.json.decode(body, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Fault(Kind.BAD_JSON, f"The body is not a JSON object: {error}.") from None
+    for name, ability in ABSENT_OPTIONS.items():
+        if name in members:
+            raise Fault(Kind.INVALID_PARAMETER, f"docflow does not support {ability} ({name}).")
+    try:
+        return msgspec.convert(members, shape)
+    except msgspec.ValidationError as error:
+        raise Fault(Kind.INVALID_PARAMETER, f"{error}.") from None
+
+
+def features_of(call: Call) -> list[str]:
+    return call.feature_types if isinstance(call, Analyze | StartAnalysis) else []
+
+
+def _checked(features: list[str]) -> list[str]:
+    """In a fixed order, so that two requests for the same features are equal."""
+    choice = f"Choose from {', '.join(FEATURES)}"
+    if absent := sorted(set(features).difference(FEATURES)):
+        raise ValueError(f"docflow does not support the feature {' or '.join(absent)}. {choice}")
+    if not features:
+        raise ValueError(f"FeatureTypes is empty. {choice}")
+    return [feature for feature in FEATURES if feature in features]

@@ -1,0 +1,74 @@
+"""What a finished job owes: first its parts in the output bucket, then its completion message."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from typing import IO, Any
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from docflow.buckets import keys
+from docflow.compat.textract import replies, tickets
+from docflow.compat.textract.replies import BLOCKS_FILE, Reply
+from docflow.compat.textract.topics import Publication
+from docflow.deliveries import outbox
+from docflow.deliveries.files import BucketFiles
+from docflow.deliveries.models import Delivery
+from docflow.jobs.models import Job
+
+ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
+
+
+class OutputParts(BucketFiles, tag="textract_output"):
+    job_id: str
+    folder: str
+    blocks_key: str
+    summary: Reply
+
+    def files(self, delivery: Delivery) -> Iterator[tuple[str, IO[bytes]]]:
+        yield keys.join(self.folder, ACCESS_CHECK), BytesIO()
+        with default_storage.open(self.blocks_key) as file:
+            for number, part in enumerate(replies.parts(self.job_id, file), 1):
+                content = msgspec.json.encode(self.summary | part)
+                yield keys.join(self.folder, str(number)), BytesIO(content)
+
+    def on_taken(self, delivery: Delivery) -> None:
+        _announce(Job.objects.get(pk=delivery.job_id))
+
+
+def post_completion(job: Job, **_: Any) -> None:
+    if job.door != tickets.DOOR:
+        return
+    bucket = tickets.ticket_of(job).output_bucket
+    blocks = job.results.filter(name=BLOCKS_FILE).first()
+    if blocks and bucket:
+        folder, summary = tickets.output_folder(job), replies.summary(job)
+        output = OutputParts(bucket, tickets.job_id_of(job), folder, blocks.key, summary)
+        output.post(job.pk, job.client_id, job.priority)
+    elif blocks or job.status == Job.Status.FAILED:  # else it was resubmitted for other outputs
+        _announce(job)
+
+
+def is_output_owed(job: Job) -> bool:
+    """Only the first delivery counts: by the time of a later one, the parts are there."""
+    if not tickets.ticket_of(job).output_bucket:
+        return False
+    first = Delivery.objects.filter(job_id=job.pk).order_by("id").first()
+    return first is not None and first.delivered_at is None
+
+
+def _announce(job: Job) -> None:
+    ticket = tickets.ticket_of(job)
+    if not ticket.topic:
+        return
+    message = {
+        "JobId": tickets.job_id_of(job),
+        "Status": "SUCCEEDED" if job.status == Job.Status.DONE else "FAILED",
+        "API": ticket.operation,
+        **({"JobTag": ticket.tag} if ticket.tag else {}),
+        "Timestamp": int(timezone.now().timestamp() * 1000),
+        "DocumentLocation": {"S3ObjectName": ticket.key, "S3Bucket": ticket.bucket},
+    }
+    publication = Publication(msgspec.json.encode(message).decode())
+    outbox.post(job.pk, job.client_id, ticket.topic, publication, job.priority)

@@ -1,0 +1,60 @@
+"""DetectDocumentText and AnalyzeDocument: a one-page job that goes first, and is waited for."""
+
+import sys
+import threading
+
+from msgspec import Raw
+
+from docflow.accounts.models import HIGHEST_PRIORITY, Client
+from docflow.compat.textract import calls, documents, replies, tickets
+from docflow.compat.textract.faults import Fault, Kind, fault_for_code
+from docflow.compat.textract.parts import read_part
+from docflow.compat.textract.replies import Reply
+from docflow.jobs import control, submission
+from docflow.jobs.models import Job
+from docflow.jobs.waiting import MOST_WAITERS, wait_for_end
+
+PATIENCE_SECONDS = 50  # an SDK gives up after 60, and would send the document again
+
+# Most of a web process's threads, and of its places for waiting, are left to other requests.
+_places = threading.BoundedSemaphore(MOST_WAITERS // 5)
+
+
+def read(client: Client, call: calls.Detect) -> Reply:
+    if not _places.acquire(blocking=False):
+        raise Fault(Kind.TOO_MANY_CALLS, "Too many synchronous calls are waiting. Try again.")
+    try:
+        job = _submit(client, call)
+        call.document.content = None  # it is stored now, and the wait may be long
+        wait_for_end(job.pk, PATIENCE_SECONDS)
+    finally:
+        _places.release()
+    return _outcome(job.pk)
+
+
+def _submit(client: Client, call: calls.Detect) -> Job:
+    ticket = tickets.Ticket(call.operation, page_limit=1)
+    order = tickets.order_for(ticket, calls.features_of(call), client.capped(HIGHEST_PRIORITY))
+    if place := call.document.s3_object:
+        source = documents.from_bucket(client, place, documents.SMALL_LIMIT)
+    else:
+        source = documents.from_bytes(call.document.content or b"")
+    with source as file:
+        return submission.submit(client, file, order)
+
+
+def _outcome(job_number: int) -> Reply:
+    job = Job.objects.filter(pk=job_number).first()
+    if not job or job.status == Job.Status.STOPPED:
+        raise Fault(Kind.ACCESS_DENIED, f"Job {job_number} was stopped on the server.")
+    if job.status in Job.ACTIVE:
+        control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
+        raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
+    if job.status == Job.Status.FAILED:
+        advice = " Use a Start operation." if job.error_code == "too_many_pages" else ""
+        raise fault_for_code(job.error_code, job.error_message + advice)
+    if lost := replies.losses(job):  # this reply has no way to say that it is partial
+        raise fault_for_code(lost[0]["code"], lost[0]["message"])
+    with replies.open_blocks(job) as file:
+        blocks = Raw(read_part(file, 0, sys.maxsize - 1).blocks)
+    return {"DocumentMetadata": {"Pages": job.pages}, "Blocks": blocks} | replies.model_version(job)

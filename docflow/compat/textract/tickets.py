@@ -1,0 +1,74 @@
+"""What makes one of our jobs a Textract job: how it is ordered, and the names it goes by."""
+
+import secrets
+from contextlib import suppress
+
+import msgspec
+from django.core import signing
+from msgspec import Struct
+
+from docflow.buckets import keys
+from docflow.compat.textract.faults import Fault, Kind
+from docflow.jobs.models import Job
+from docflow.jobs.submission import Order
+from docflow.pipeline.options import PLAIN_BLOCKS, Options
+
+DOOR = "textract"
+NUMBER_DIGITS = 16  # the last of a JobId's 64 hex digits, which are the job's own number
+
+
+class Ticket(Struct, omit_defaults=True):
+    """A job's `details`."""
+
+    operation: str
+    page_limit: int
+    nonce: str = msgspec.field(default_factory=lambda: secrets.token_hex(24))
+    # The rest are for the Start operations.
+    parameters_digest: str = ""
+    bucket: str = ""
+    key: str = ""
+    tag: str = ""
+    topic: str = ""
+    output_bucket: str = ""
+    output_prefix: str = ""
+
+
+def ticket_of(job: Job) -> Ticket:
+    return msgspec.convert(job.details, Ticket)
+
+
+def order_for(ticket: Ticket, features: list[str], priority: int) -> Order:
+    outputs = ["text", *(feature.lower() for feature in features if feature != "LAYOUT")]
+    outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
+    details = msgspec.to_builtins(ticket)
+    return Order(DOOR, Options(tuple(outputs)), priority, reference=ticket.tag, details=details)
+
+
+def job_id_of(job: Job) -> str:
+    """The nonce keeps ids apart in the buckets and tables of a user who has several servers."""
+    return f"{ticket_of(job).nonce}{job.pk:0{NUMBER_DIGITS}x}"
+
+
+def number_in(job_id: str) -> int | None:
+    with suppress(ValueError):
+        return int(job_id[-NUMBER_DIGITS:], 16)
+    return None
+
+
+def output_folder(job: Job) -> str:
+    return keys.join(ticket_of(job).output_prefix, job_id_of(job))
+
+
+def next_token(job_id: str, offset: int) -> str:
+    return _signer(job_id).sign(str(offset))
+
+
+def offset_in(job_id: str, token: str) -> int:
+    try:
+        return int(_signer(job_id).unsign(token))
+    except signing.BadSignature:
+        raise Fault(Kind.INVALID_PARAMETER, "NextToken is not one that this job gave.") from None
+
+
+def _signer(job_id: str) -> signing.Signer:
+    return signing.Signer(salt=f"{DOOR}.{job_id}")
