@@ -17,6 +17,7 @@ from typing import Any, BinaryIO, Self, TypeVar
 from urllib.parse import quote
 
 import requests
+from requests.auth import HTTPBasicAuth
 
 DEFAULT_URL = "http://127.0.0.1:8085"
 LONGEST_WAIT = 30  # seconds in one request: less than proxies allow
@@ -54,7 +55,9 @@ class Client:
         self.patience = patience
         token = (token or os.environ.get("DOCFLOW_TOKEN", "")).strip()
         self.session = requests.Session()
-        self.session.auth = (b"", token.encode())  # .netrc would replace a plain header
+        self.session.auth = HTTPBasicAuth(
+            b"", token.encode()
+        )  # .netrc would replace a plain header
         self._has_answered = False
 
     def __enter__(self) -> Self:

@@ -12,6 +12,7 @@ import os
 import re
 import secrets
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -28,7 +29,10 @@ import psutil
 import requests
 
 PATIENCE = 90  # seconds: generous, since only a failing test waits this long
-INHERITED_SETTINGS = ("DOCFLOW_TESSDATA",)
+INHERITED_SETTINGS = ("DOCFLOW_TESSDATA", "DOCFLOW_SPACY_MODELS")
+# A port that is ours and refuses every connection, in place of the machine's CoreNLP server.
+DEAF = socket.socket()
+DEAF.bind(("127.0.0.1", 0))
 
 
 def eventually(condition, seconds=PATIENCE):
@@ -116,6 +120,7 @@ class Service:
             DOCFLOW_BIND="127.0.0.1:0",
             DOCFLOW_WORKERS=2,
             DOCFLOW_CALLBACK_ALLOW="127.0.0.1",
+            CORENLP_HOST=f"http://127.0.0.1:{DEAF.getsockname()[1]}",
         )
         self.configure(**settings)
         self.launchers = []
@@ -265,17 +270,17 @@ class Service:
     def _create_database(self, server_url):
         server, name = urlsplit(server_url), f"docflow_test_{secrets.token_hex(6)}"
         self.configure(DATABASE_URL=server._replace(path="/").geturl())
-        self.sql(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
+        self.sql(f"CREATE DATABASE {name}")
         self.configure(DATABASE_URL=server._replace(path=f"/{name}").geturl())
         self.own_database = name
 
     def _environment(self, settings):
         return self.environment | {name: str(value) for name, value in settings.items()}
 
-    def _launch(self, command, **settings):
+    def _launch(self, *words, **settings):
         with self.log.open("ab") as log:
             launcher = subprocess.Popen(
-                [sys.executable, "-m", "docflow", command],
+                [sys.executable, "-m", "docflow", *words],
                 env=self._environment(settings),
                 stdin=subprocess.DEVNULL,
                 stdout=log,

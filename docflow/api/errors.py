@@ -32,7 +32,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
 def _refusal(error: Exception) -> Refusal:
     match error:
         case ValidationError(detail=dict(fields)):
-            faults = (_fault(name, texts) for name, texts in fields.items())
+            faults = (_fault(str(name), texts) for name, texts in fields.items())
             return Refusal(400, "invalid_request", " ".join(faults))
         case DisallowedHost():
             return Refusal(

@@ -1,10 +1,13 @@
 """What the OpenAPI file says beyond what drf-spectacular reads from the views."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
+
+if TYPE_CHECKING:
+    from rest_framework.viewsets import ViewSet
 
 ERROR = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
 ERRORS = {
@@ -27,7 +30,7 @@ class Operation(AutoSchema):
         return operation
 
     def get_operation_id(self) -> str:
-        return self.view.action
+        return cast("ViewSet", self.view).action
 
     def get_override_parameters(self) -> list[Any]:
         return [JOB_ID] if "{id}" in self.path else []

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import BooleanField, Count, Q, QuerySet
+from django.db.models import Count, FloatField, Q, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import GreaterThan
 
 from docflow.accounts.models import Client
 from docflow.search.models import Entry
@@ -38,11 +39,11 @@ def search(
     recent = entries.filter(id__gt=edge)
     found = _first(recent.filter(*map(_has, terms)), limit)
     if edge and len(found) < limit:
-        wanted = limit - len(found)
+        wanted, rare = limit - len(found), _rarer_words(terms, recent)
         if connection.vendor == "sqlite":
-            older = entries.filter(_in_fts5(terms, client, edge, wanted))
+            older = entries.filter(_in_fts5(terms, rare, client, edge, wanted))
         else:
-            older = entries.filter(_in_fulltext(terms, recent), *map(_has, terms), id__lte=edge)
+            older = entries.filter(_in_fulltext(rare), *map(_has, terms), id__lte=edge)
         found += _first(older, wanted)
     return [
         Hit(entry.job_id, entry.page, snippet(entry.text, spans(entry.text, terms)), entry.id)
@@ -58,24 +59,36 @@ def _has(term: Term) -> Q:
     return Q(tokens__contains=term.needle)
 
 
-def _in_fts5(terms: list[Term], client: Client | None, highest_id: int, count: int) -> Q:
-    phrases = [f'"{" ".join(term.codes)}"{"*" * term.is_prefix}' for term in terms]
-    if client:
-        phrases.append(f"client_id:{client.pk}")
-    ids = (
-        "SELECT rowid FROM search_tokens WHERE search_tokens MATCH %s AND rowid <= %s "
-        "ORDER BY rowid DESC LIMIT %s"
-    )
-    return Q(id__in=RawSQL(ids, [" AND ".join(phrases), highest_id, count]))
-
-
-def _in_fulltext(terms: list[Term], sample: QuerySet[Entry]) -> RawSQL:
-    """Narrow the search by its rarer words. InnoDB would list every page of a common one."""
+def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
+    """The words that are worth looking up. The rest are checked on the pages that those give."""
     words = list(dict.fromkeys(word for term in terms for word in term.words))
+    if len(words) == 1:
+        return words
     counts = sample.aggregate(
         **{f"word{index}": Count("id", filter=_has(word)) for index, word in enumerate(words)}
     ).values()
     most = max(min(counts), RECENT_PAGES * COMMON_SHARE)
-    rare = [word for word, count in zip(words, counts, strict=True) if count <= most]
+    return [word for word, count in zip(words, counts, strict=True) if count <= most]
+
+
+def _in_fts5(
+    terms: list[Term], rare: list[Term], client: Client | None, highest_id: int, count: int
+) -> Q:
+    """FTS5 skips through the pages of a common word, but lists all those of a common prefix."""
+    looked_up = [term for term in terms if not term.is_prefix or term.words[-1] in rare] + rare
+    phrases = {f'"{" ".join(term.codes)}"{"*" * term.is_prefix}' for term in looked_up}
+    if client:
+        phrases.add(f"client_id:{client.pk}")
+    needles = [term.needle for term in terms if term not in looked_up]
+    ids = (
+        "SELECT rowid FROM search_tokens WHERE search_tokens MATCH %s AND rowid <= %s"
+        f"{' AND instr(tokens, %s)' * len(needles)} ORDER BY rowid DESC LIMIT %s"
+    )
+    return Q(id__in=RawSQL(ids, [" AND ".join(phrases), highest_id, *needles, count]))
+
+
+def _in_fulltext(rare: list[Term]) -> GreaterThan:
+    """InnoDB lists all the pages of every word, and reads each of them to match a phrase."""
     required = " ".join(f"+{word.codes[0]}{'*' * word.is_prefix}" for word in rare)
-    return RawSQL("MATCH (tokens) AGAINST (%s IN BOOLEAN MODE)", [required], BooleanField())
+    relevance = RawSQL("MATCH (tokens) AGAINST (%s IN BOOLEAN MODE)", [required], FloatField())
+    return GreaterThan(relevance, 0)

@@ -119,6 +119,17 @@ def test_a_client_pages_through_its_own_hits_newest_job_first(any_age):
 
 
 @needs_commits
+def test_words_too_common_to_look_up_still_have_to_be_there(monkeypatch):
+    monkeypatch.setattr(query, "RECENT_PAGES", 2)
+    add(1, "zebra", "zebra the", "the zebra", "zebra")
+    add(2, "the", "the")
+
+    assert places(search("zebra th*", limit=2)) == [(1, 2), (1, 3)]
+    assert places(search('"zebra th"*')) == [(1, 2)]
+    assert places(search('"the zebra"')) == [(1, 3)]
+
+
+@needs_commits
 def test_a_removed_or_undone_job_leaves_nothing_and_its_neighbours_stay(any_age):
     for job_id in (1, 2, 3):
         add(job_id, "apple")
