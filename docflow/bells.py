@@ -38,10 +38,9 @@ class Bell:
         self._poll = select.poll()
         self._poll.register(self._pipe, select.POLLIN)
 
-    def wait(self, seconds: float) -> None:
-        """Return when the bell has rung since the last wait, or after `seconds`."""
-        if self._poll.poll(seconds * 1000):
-            os.read(self._pipe, 2**16)
+    def wait(self, seconds: float) -> bool:
+        """True when the bell has rung since the last wait, or False after `seconds`."""
+        return bool(self._poll.poll(seconds * 1000) and os.read(self._pipe, 2**16))
 
 
 def ring(topic: Topic) -> None:

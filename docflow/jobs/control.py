@@ -76,7 +76,7 @@ def change_priority(job_id: int, priority: int) -> None:
 def redeliver(job_id: int) -> None:
     """Send the stored results again, or at once if they are still owed."""
     job = lock(job_id)
-    if not job.callback_url:
+    if not job.callback_url and not Delivery.objects.filter(job_id=job_id).exists():
         raise Conflict("no_callback", "This job has no callback address.")
     if job.is_flagged:
         raise Conflict("job_stopped", "This job is stopped. Resume it first.")
@@ -84,8 +84,10 @@ def redeliver(job_id: int) -> None:
         raise Conflict("job_not_ended", "This job has not ended, so there is nothing to deliver.")
     if outbox.owed(job_id).exists():
         outbox.send_now(outbox.owed(job_id))
-    else:
+    elif job.callback_url:
         callback_due.send(Job, job=job)
+    else:
+        outbox.send_again(job_id)
 
 
 @transactional
@@ -120,8 +122,9 @@ def _stop(job: Job) -> None:
         for task in job.tasks.filter(state=Task.State.RUNNING):
             history.note(task, Attempt.Outcome.INTERRUPTED)
             leases.hand_back(leases.held(task), Task.State.HELD)
-        job.texts.filter(state=Text.State.WAITING).update(state=Text.State.HELD)
-        leases.hand_back(job.texts.filter(state=Text.State.RUNNING), Text.State.HELD)
+        # Until none is left: on MySQL, a text that is being claimed can slip past one statement.
+        while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
+            pass
         ring_on_commit(Topic.ENDINGS)
         logger.info("Job %s: stopped", job.pk)
     job.save(update_fields=["request_stopped", "status"])

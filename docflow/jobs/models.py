@@ -127,6 +127,7 @@ class Job(models.Model):
             models.Index(fields=["client", "id"], name="job_of_client"),
             models.Index(fields=["client", "status", "id"], name="job_of_client_by_status"),
             models.Index(fields=["status", "id"], name="job_by_status"),
+            models.Index(fields=["status", "text_queue"], name="job_by_status_and_kind"),
             models.Index(fields=["door", "id"], name="job_by_door"),
             models.Index(fields=["request_stopped", "status"], name="job_by_stop_flag"),
             models.Index(fields=["created_at"], name="job_by_date"),
@@ -254,7 +255,7 @@ class Text(Leased):
     size = models.PositiveIntegerField()  # of the input, in characters
     is_suspect = models.BooleanField(default=False)  # it may harm a batch, so it goes alone
     ended_at = models.DateTimeField(null=True)
-    input = models.BinaryField()
+    input = models.BinaryField(null=True)  # None if it was processed elsewhere and adopted
     output = models.BinaryField(null=True)
 
     job_id: int

@@ -1,7 +1,7 @@
 """The engine child: the only process of the service that opens a user's file.
 
-It runs the pipeline's steps for one worker, without Django or the database, under a memory cap
-and in a process group of its own, so that a crash or a hang costs one attempt and nothing else.
+It runs the pipeline's steps, or modules, for one worker: without Django or the database, under a
+memory cap and in a process group of its own, so a crash or a hang costs one attempt and no more.
 """
 
 import os
@@ -17,6 +17,7 @@ from msgspec import Raw, Struct, msgpack
 
 from docflow.pipeline import capacity, steps
 from docflow.pipeline.options import Options
+from docflow.workers.annotating import Annotate, Check
 from ocr import DocumentError
 
 LONGEST_MESSAGE = 2000
@@ -75,6 +76,9 @@ class Forget(Struct, tag=True):
     """Let go of the last document and its password. It gets no reply."""
 
 
+Question = Open | Read | Draw | Assemble | Check | Annotate
+
+
 class Reply(Struct):
     value: Raw = Raw(msgpack.encode(None))
     error_code: str = ""
@@ -116,7 +120,7 @@ def _warm_up() -> None:
 
 
 def _serve(pipe: Connection) -> None:
-    decoder = msgpack.Decoder(Open | Read | Draw | Assemble | Forget)
+    decoder = msgpack.Decoder(Question | Forget)
     while True:
         call = decoder.decode(pipe.recv_bytes())
         if isinstance(call, Forget):
@@ -125,7 +129,7 @@ def _serve(pipe: Connection) -> None:
             pipe.send_bytes(msgpack.encode(_answer(call)))
 
 
-def _answer(call: Open | Read | Draw | Assemble) -> Reply:
+def _answer(call: Question) -> Reply:
     try:
         return Reply(Raw(msgpack.encode(call.run(), enc_hook=_encode_path)))
     except DocumentError as error:
@@ -134,7 +138,8 @@ def _answer(call: Open | Read | Draw | Assemble) -> Reply:
         message = "The engine reached its memory cap (DOCFLOW_MEMORY_CAP_MB)."
         return Reply(error_code="out_of_memory", error_message=message)
     except Exception as error:
-        message = _without(call.options.password, f"{type(error).__name__}: {error}")
+        password = call.options.password if isinstance(call, Call) else ""
+        message = _without(password, f"{type(error).__name__}: {error}")
         return Reply(
             error_code="engine_error",
             error_message=message[:LONGEST_MESSAGE],

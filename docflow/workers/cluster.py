@@ -15,7 +15,7 @@ from django_q.cluster import Cluster
 from django_q.signing import SignedPackage
 
 from docflow.workers import shared
-from docflow.workers.worker import DocumentWorker
+from docflow.workers.worker import WorkLoop
 
 SHIFT_SECONDS = 30
 
@@ -41,8 +41,8 @@ def work_shift() -> None:
 
 
 @cache
-def _this_worker() -> DocumentWorker:
-    return DocumentWorker()
+def _this_worker() -> WorkLoop:
+    return WorkLoop()
 
 
 def run_cluster() -> None:

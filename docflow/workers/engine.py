@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from typing import TypeVar
 from msgspec import msgpack
 
 from docflow.jobs.history import Failure
-from docflow.workers.child import Call, Forget, Reply
+from docflow.workers.child import Forget, Question, Reply
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,13 @@ class AttemptFailed(Exception):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure.code)
         self.failure = failure
+
+
+def emptied(scratch: Path) -> Path:
+    """For a new child, without what a killed one left there."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True, exist_ok=True)
+    return scratch
 
 
 class Engine:
@@ -56,10 +64,14 @@ class Engine:
     def is_alive(self) -> bool:
         return not self._pipe.closed and self._process.poll() is None
 
+    @property
+    def has_answered(self) -> bool:
+        return self._pipe.poll()
+
     def wait_until_warm(self, watch: Callable[[], None]) -> None:
         self._receive(watch)
 
-    def call(self, call: Call, returns: type[Value], watch: Callable[[], None]) -> Value:
+    def call(self, call: Question, returns: type[Value], watch: Callable[[], None]) -> Value:
         self._has_document = True
         self._send(call)
         reply = self._receive(watch)
@@ -92,7 +104,7 @@ class Engine:
         self._pipe.close()
         os.close(self._lifeline)
 
-    def _send(self, call: Call | Forget) -> None:
+    def _send(self, call: Question | Forget) -> None:
         with suppress(ConnectionError):  # the wait for the reply will say how the child died
             self._pipe.send_bytes(msgpack.encode(call))
 

@@ -4,13 +4,15 @@ import os
 import socket
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from docflow.database import surviving_errors
 from docflow.jobs import leases
-from docflow.jobs.models import Leased
 from docflow.workers import shared
 from docflow.workers.models import Worker
 
@@ -20,7 +22,7 @@ BEATS_IN_A_LEASE = 5
 class Heartbeat:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.lease: Leased | None = None
+        self._leases: tuple[QuerySet, ...] = ()
         self.on_shift = False  # between shifts a worker may be stuck, and must not look alive
         self._is_announced = False
         threading.Thread(target=self._keep_beating, daemon=True).start()
@@ -31,6 +33,15 @@ class Heartbeat:
             self._write()
             self._is_announced = True
 
+    @contextmanager
+    def keeping(self, held: QuerySet) -> Iterator[None]:
+        """Renew the lease of these rows meanwhile."""
+        self._leases += (held,)
+        try:
+            yield
+        finally:
+            self._leases = self._leases[:-1]
+
     def _keep_beating(self) -> None:
         while True:
             time.sleep(settings.LEASE_SECONDS / BEATS_IN_A_LEASE)
@@ -40,11 +51,16 @@ class Heartbeat:
                     self._beat()
 
     def _beat(self) -> None:
-        if lease := self.lease:
-            leases.renew(leases.held(lease))
+        for held in self._leases:
+            leases.renew(held)
         if self._is_announced:
             self._write()
 
     def _write(self) -> None:
         if not Worker.objects.filter(name=self.name).update(seen_at=Now()):
-            Worker.objects.create(name=self.name, host=socket.gethostname(), pid=os.getpid())
+            Worker.objects.create(
+                name=self.name,
+                host=socket.gethostname(),
+                pid=os.getpid(),
+                modules=settings.TEXT_MODULES,
+            )

@@ -6,7 +6,7 @@ from django.db.models.functions import Now
 
 from docflow.database import from_now
 from docflow.jobs import leases
-from docflow.jobs.models import Task
+from docflow.jobs.models import Task, Text
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
@@ -20,7 +20,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=128, unique=True)  # what its leases give as their holder
     host = models.CharField(max_length=255)
     pid = models.PositiveIntegerField()
-    modules = models.JSONField(default=list)  # those whose texts it takes
+    modules = models.JSONField(default=list)  # those whose texts it takes; empty for all
     started_at = models.DateTimeField(db_default=Now())
     seen_at = models.DateTimeField(db_default=Now())
 
@@ -31,5 +31,12 @@ class Worker(models.Model):
 
     @property
     def doing(self) -> str:
-        task = leases.running(Task.objects.filter(holder=self.name)).first()
-        return f"Job {task.job_id}: {task.activity}" if task else "Idle"
+        if task := leases.running(Task.objects.filter(holder=self.name)).first():
+            return f"Job {task.job_id}: {task.activity}"
+        texts = leases.running(Text.objects.filter(holder=self.name))
+        if jobs := list(texts.values_list("job", flat=True)):
+            return f"Job {jobs[0]}: processing {len(jobs):,} text(s)"
+        return "Idle"
+
+    def takes(self, module: str) -> bool:
+        return not self.modules or module in self.modules

@@ -322,7 +322,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveIntegerField()),
                 ("is_suspect", models.BooleanField(default=False)),
                 ("ended_at", models.DateTimeField(null=True)),
-                ("input", models.BinaryField()),
+                ("input", models.BinaryField(null=True)),
                 ("output", models.BinaryField(null=True)),
                 (
                     "job",
@@ -395,6 +395,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["status", "id"], name="job_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["status", "text_queue"], name="job_by_status_and_kind"),
         ),
         migrations.AddIndex(
             model_name="job",

@@ -1,0 +1,118 @@
+"""Serve an NLPipe directory: work its queue, and copy what is finished there into the service."""
+
+import logging
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from analysis import nlp
+from docflow.accounts.models import Client
+from docflow.database import chunks, surviving_errors
+from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.texts.intake import adopt
+from docflow.jobs.texts.lookup import states
+from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED
+from docflow.nlpipe.directory import FSClient
+from docflow.nlpipe.worker import UNAVAILABLE_SECONDS, Worker
+from docflow.pipeline.capacity import cap_memory
+from docflow.workers import shared
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+REST_PER_SCAN = 5  # so that listing a huge directory takes only a small share of a core
+FILES_PER_BATCH, BYTES_PER_BATCH = 1000, 8 * 2**20
+# A folder's time stamp may not move for a second change within this many seconds of the first.
+STAMP_SECONDS = 2
+
+
+class Adopter:
+    def __init__(self, directory: FSClient, owner: Client) -> None:
+        self._directory, self._owner = directory, owner
+        self._seen: dict[tuple[str, str], set[str]] = {}
+        self._stamps: dict[tuple[str, str], float] = {}
+
+    def run(self) -> None:
+        while not shared.stopping.value:
+            started = time.monotonic()
+            with surviving_errors("adopting results"):
+                self.adopt_new()
+            time.sleep(max(POLL_SECONDS, REST_PER_SCAN * (time.monotonic() - started)))
+
+    def adopt_new(self) -> None:
+        for module in nlp.known_names():
+            for state in (DONE, ERROR):
+                self._adopt_folder(module, state)
+
+    def unknown_modules(self) -> list[str]:
+        used = {file.name for file in self._directory.result_dir.iterdir() if any(file.glob("*/*"))}
+        return sorted(filter(nlp.is_name, used.difference(nlp.known_names())))
+
+    def _adopt_folder(self, module: str, state: str) -> None:
+        folders, key = self._directory.folders(module), (module, state)
+        if not folders.path(state).is_dir():
+            return
+        stamp, now = folders.path(state).stat().st_mtime, time.time()
+        if stamp == self._stamps.get(key):
+            return
+        seen = self._seen.setdefault(key, set())
+        unseen = [file.name for file in folders.files(state) if file.name not in seen]
+        # NLPipe's worker fills the file in place, and only then removes the one in `inprogress`.
+        whole = [id for id in unseen if folders.state(id) == state]
+        for ids in chunks(whole, FILES_PER_BATCH):
+            for outcomes in self._read(module, state, self._unfinished(module, ids)):
+                adopt(self._owner, module, outcomes)
+            seen.update(ids)
+        if whole == unseen and now - stamp > STAMP_SECONDS:
+            self._stamps[key] = stamp
+
+    def _unfinished(self, module: str, ids: Sequence[str]) -> list[str]:
+        """Those that the service has no result for. A restart need not read the others again."""
+        legal = list(filter(nlp.is_legal_id, ids))
+        known = states(TextQueue.of(self._owner.namespace, module), legal)
+        return [id for id in legal if known.get(id) != Text.State.DONE]
+
+    def _read(
+        self, module: str, state: str, ids: list[str]
+    ) -> Iterator[list[tuple[str, str, bool]]]:
+        folders = self._directory.folders(module)
+        outcomes, size = [], 0
+        for id in ids:
+            try:
+                text = folders.path(state, id).read_bytes().decode()
+            except (OSError, UnicodeDecodeError) as error:
+                logger.warning("Cannot adopt %s/%s: %s", module, id, error)
+                continue
+            outcomes.append((id, text, state == ERROR))
+            if (size := size + len(text)) > BYTES_PER_BATCH:
+                yield outcomes
+                outcomes, size = [], 0
+        if outcomes:
+            yield outcomes
+
+
+def work_for(directory: FSClient, names: Sequence[str]) -> None:
+    """One process takes the modules in turn, and touches a back end only when texts need it."""
+    cap_memory()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    workers = {name: Worker(directory, nlp.load(name)) for name in names}
+    resting_until = dict.fromkeys(names, 0.0)
+    with suppress(KeyboardInterrupt):
+        while True:
+            worked = False
+            for name, worker in workers.items():
+                if time.monotonic() < resting_until[name] or not _has_texts(directory, name):
+                    continue
+                try:
+                    with directory.working(name):
+                        worked |= worker.work_once()
+                except nlp.Unavailable as error:
+                    worker.complain(f"The directory's texts for {name} have to wait. {error}")
+                    resting_until[name] = time.monotonic() + UNAVAILABLE_SECONDS
+            if not worked:
+                time.sleep(POLL_SECONDS)
+
+
+def _has_texts(directory: FSClient, module: str) -> bool:
+    return any(any(directory.folders(module).files(state)) for state in (PENDING, STARTED))

@@ -1,0 +1,117 @@
+"""NLPipe's requests and replies, as its clients write and read them."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from django.http import HttpRequest, HttpResponse
+
+from analysis.nlp import check_id, text_id
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
+
+LARGEST_BODY_MB = 128
+LARGEST_BODY = LARGEST_BODY_MB * 2**20
+PLAIN, JSON = "text/plain", "application/json"
+TRUE = ("1", "y", "true")
+# Workers paste the ID header into an address, so what would not survive that is percent-encoded.
+UNSAFE_IN_ID_HEADER = re.compile(r"[%?#\u0100-\U0010ffff]|^\s|\s$")
+
+
+class Refused(Exception):
+    """Ends a request with this reply."""
+
+    def __init__(self, reply: HttpResponse) -> None:
+        self.reply = reply
+
+
+def reply(body: str | bytes = b"", status: int = 200, media_type: str = PLAIN) -> HttpResponse:
+    response = HttpResponse(body, status=status, content_type=f"{media_type}; charset=utf-8")
+    response["Content-Length"] = len(response.content)
+    response["X-Content-Type-Options"] = "nosniff"
+    response["Cache-Control"] = "no-store"  # a claim is a GET
+    return response
+
+
+def json_reply(value: Any, status: int = 200) -> HttpResponse:
+    return reply(msgspec.json.encode(value), status, JSON)
+
+
+def reply_naming(module: str, id: str, body: str, status: int) -> HttpResponse:
+    response = reply(body, status)
+    response["ID"] = UNSAFE_IN_ID_HEADER.sub(lambda unsafe: quote(unsafe[0]), id)
+    response["Location"] = f"/api/modules/{module}/{quote(id)}"
+    return response
+
+
+def refusal(message: str, status: int = 400) -> Refused:
+    return Refused(reply(f"{message}\n", status))
+
+
+def exception(name: str, message: str, status: int = 500) -> Refused:
+    return Refused(json_reply({"exception_class": name, "message": message}, status))
+
+
+def read_text(request: HttpRequest) -> str:
+    try:
+        return _body(request).decode()
+    except UnicodeDecodeError as error:
+        raise refusal(f"The body must be UTF-8, and byte {error.start} is not.") from error
+
+
+def read_ids(request: HttpRequest) -> list[str]:
+    ids = _read_json(request, list[str | int | float], "a list of ids")
+    return [check_id(str(id)) for id in ids]
+
+
+def read_texts(request: HttpRequest) -> list[tuple[str, str]]:
+    """Each text with its id, in the order sent."""
+    shape = "a list of texts, or an object of ids and texts"
+    texts = _read_json(request, list[str] | dict[str, str], shape)
+    if isinstance(texts, dict):
+        return [(check_id(id), text) for id, text in texts.items()]
+    return [(text_id(text), text) for text in texts]
+
+
+def flag(request: HttpRequest, name: str) -> bool:
+    return request.GET.get(name, "").lower() in TRUE
+
+
+def priority(request: HttpRequest) -> int | None:
+    return number(request, "priority", LOWEST_PRIORITY, HIGHEST_PRIORITY)
+
+
+def number(request: HttpRequest, name: str, least: int, most: int) -> int | None:
+    if (text := request.GET.get(name)) is None:
+        return None
+    if not re.fullmatch(r"-?[0-9]{1,10}", text) or not least <= int(text) <= most:
+        raise refusal(f"{name} must be a whole number from {least} to {most}.")
+    return int(text)
+
+
+def _read_json(request: HttpRequest, kind: Any, shape: str) -> Any:
+    try:
+        value = msgspec.json.decode(_body(request), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise refusal(f"The body must be JSON: {shape}. {error}") from error
+    if not value:
+        raise refusal(f"The request is empty. Send {shape}.")
+    return value
+
+
+def _body(request: HttpRequest) -> bytes:
+    """Read from the server itself, since a corpus is larger than Django lets a form be."""
+    is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
+    promised = 0 if is_chunked else int(request.META.get("CONTENT_LENGTH") or 0)
+    too_large = f"A request may hold {LARGEST_BODY_MB} MB. Send fewer texts at a time."
+    if promised > LARGEST_BODY:
+        raise refusal(too_large, 413)
+    try:
+        body = request.META["wsgi.input"].read(LARGEST_BODY + 1 if is_chunked else promised)
+    except OSError as error:
+        raise refusal("The request's body could not be read.") from error
+    if len(body) > LARGEST_BODY:
+        raise refusal(too_large, 413)
+    if len(body) < promised:  # a worker killed while sending must not leave half a result
+        raise refusal("The request's body was cut short.")
+    return body

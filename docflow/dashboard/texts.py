@@ -1,0 +1,128 @@
+"""One line for each module: its texts counted, who serves them, and what staff can do with all."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+
+from analysis import nlp
+from docflow.accounts.models import Client
+from docflow.dashboard import audit
+from docflow.dashboard.pages import needs, page
+from docflow.dashboard.texts_csv import csv_of
+from docflow.database import from_now
+from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.texts import queues as text_queues
+from docflow.workers.models import Worker
+
+State = Text.State
+
+OUTSIDE_WORKER_GONE_SECONDS = 60
+
+
+class Action(NamedTuple):
+    change: Callable[[QuerySet[TextQueue]], None]
+    deed: str
+    permission: str = "jobs.change_job"
+
+
+ACTIONS = {
+    "stop": Action(text_queues.stop, "Stopped the texts"),
+    "resume": Action(text_queues.resume, "Resumed the texts"),
+    "retry": Action(text_queues.retry_errors, "Retried the failed texts"),
+    "delete": Action(text_queues.delete, "Deleted the texts", "jobs.delete_job"),
+}
+
+
+@dataclass
+class Line:
+    module: str
+    counts: Counter[str] = field(default_factory=Counter)
+    pace: float = 0  # texts a second
+    problem: str = ""
+    unserved: int = 0  # how many wait in queues that no worker serves
+
+    @property
+    def seconds_left(self) -> float | None:
+        left = sum(self.counts[state] for state in Text.OPEN)
+        return left / self.pace if left and self.pace and not self.unserved else None
+
+
+@needs("jobs.view_job")
+def modules(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        return _act(request)
+    return page(
+        request,
+        "dashboard/texts.html",
+        "Texts",
+        lines=_lines(_chosen_queues(request)),
+        namespaces=sorted(_namespaces().items(), key=lambda item: item[1]),
+        namespace=request.GET.get("namespace", ""),
+    )
+
+
+@needs("jobs.view_job")
+def export(request: HttpRequest, module: str) -> StreamingHttpResponse:
+    if not (queues := list(_chosen_queues(request).filter(module=module))):
+        raise Http404
+    audit.record(request, "Exported the texts", module)
+    response = StreamingHttpResponse(
+        csv_of(queues, _namespaces()), content_type="text/csv; charset=utf-8"
+    )
+    response["Content-Disposition"] = content_disposition_header(True, f"{module}.csv") or ""
+    return response
+
+
+def _act(request: HttpRequest) -> HttpResponse:
+    name, module = request.POST.get("action", ""), request.POST.get("module", "")
+    queues = _chosen_queues(request).filter(module=module)
+    if name not in ACTIONS or not queues:
+        raise Http404
+    action = ACTIONS[name]
+    if not request.user.has_perm(action.permission):
+        raise PermissionDenied
+    if name == "delete" and "confirmed" not in request.POST:
+        total = sum(counts.total() for counts in text_queues.counts(queues).values())
+        title = f"Delete the texts of {module}?"
+        return page(request, "dashboard/texts_delete.html", title, module=module, total=total)
+    action.change(queues)
+    audit.record(request, action.deed, module)
+    messages.success(request, f"{action.deed} of {module}.")
+    return redirect(request.get_full_path())
+
+
+def _chosen_queues(request: HttpRequest) -> QuerySet[TextQueue]:
+    queues = TextQueue.objects.order_by("namespace")
+    namespace = request.GET.get("namespace")
+    return queues.filter(namespace=namespace) if namespace else queues
+
+
+def _lines(queues: QuerySet[TextQueue]) -> list[Line]:
+    lines = {name: Line(name) for name in nlp.known_names()}
+    workers = list(Worker.objects.alive())
+    asked_for = set(queues.filter(asked_at__gte=from_now(-OUTSIDE_WORKER_GONE_SECONDS)))
+    for queue, counts in text_queues.counts(queues).items():
+        line = lines.setdefault(queue.module, Line(queue.module))
+        line.counts += counts
+        line.problem = line.problem or queue.problem
+        if counts[State.WAITING] or counts[State.RUNNING]:
+            line.pace += text_queues.pace(queue)
+        is_built_in = not queue.problem and any(worker.takes(queue.module) for worker in workers)
+        if not (is_built_in or queue in asked_for or counts[State.RUNNING]):
+            line.unserved += counts[State.WAITING]
+    return sorted(lines.values(), key=lambda line: (not line.counts, line.module))
+
+
+def _namespaces() -> dict[str, str]:
+    """Those that have texts, each with the name that staff know it by."""
+    own = {one.namespace: one.name for one in Client.objects.filter(shared_namespace="")}
+    used = TextQueue.objects.values_list("namespace", flat=True).distinct()
+    return {namespace: own.get(namespace, f"{namespace} (shared)") for namespace in used}

@@ -1,0 +1,67 @@
+"""All of a module's results as one CSV file, made while it is being sent."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+
+from analysis import nlp
+from analysis.tables.files import could_be_formula
+from docflow.jobs.models import TextQueue
+from docflow.jobs.texts.queues import results
+
+Rows = list[list[str]]
+
+RAW_HEADER = ["id", "result"]
+RESULTS_TRIED = 100  # for one that the module can convert, before the results go out raw
+PIECE_CHARACTERS = 2**16
+
+
+def csv_of(queues: Sequence[TextQueue], namespace_names: Mapping[str, str]) -> Iterator[str]:
+    """Ids are unique only within a namespace, so where there are several, a column says which."""
+    header, rows_of = _layout(queues)
+    is_mixed = len(queues) > 1
+
+    def rows() -> Iterator[list[str]]:
+        yield ["namespace"] * is_mixed + header
+        for queue in queues:
+            for id, result in results(queue):
+                for row in rows_of(id, result):
+                    yield [namespace_names[queue.namespace]] * is_mixed + row
+
+    return _pieces(rows())
+
+
+def _layout(queues: Sequence[TextQueue]) -> tuple[list[str], Callable[[str, str], Rows]]:
+    """The module's own columns if it has CSV, and otherwise each id with its raw result."""
+    for id, result in islice(chain.from_iterable(map(results, queues)), RESULTS_TRIED):
+        with suppress(Exception):  # a module of the operator's may raise anything
+            module = nlp.load(queues[0].module)
+            header = _converted(module, id, result)[0]
+            return header, partial(_body, module, len(header))
+    return RAW_HEADER, lambda id, result: [[id, result]]
+
+
+def _converted(module: nlp.Module, id: str, result: str) -> Rows:
+    return list(csv.reader(io.StringIO(module.convert(id, result, "csv"), newline="")))
+
+
+def _body(module: nlp.Module, width: int, id: str, result: str) -> Rows:
+    try:
+        return _converted(module, id, result)[1:]
+    except Exception as error:  # one worker's bad result must neither end the file nor vanish
+        return [[id, f"This result cannot be converted: {error}", *[""] * (width - 2)]]
+
+
+def _pieces(rows: Iterable[list[str]]) -> Iterator[str]:
+    piece = io.StringIO()
+    writer = csv.writer(piece)
+    for row in rows:
+        writer.writerow([f"'{cell}" if could_be_formula(cell) else cell for cell in row])
+        if piece.tell() >= PIECE_CHARACTERS:
+            yield piece.getvalue()
+            piece.seek(0)
+            piece.truncate()
+    yield piece.getvalue()

@@ -1,0 +1,105 @@
+"""The jobs that texts belong to.
+
+Finishing a text never writes to its job, or every worker would queue for that row. The sweeper
+brings the jobs' statuses up to date instead.
+"""
+
+from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Coalesce, Now
+
+from docflow.accounts.models import Client
+from docflow.bells import Topic, ring_on_commit
+from docflow.database import from_now, transactional
+from docflow.jobs.models import Job, Text, TextQueue
+from docflow.jobs.texts.packing import unpack
+
+State = Text.State
+
+DOOR = "nlpipe"
+MOST_TEXTS = 10_000  # in one job, so that stopping or deleting it is a short transaction
+FEWEST_FOR_OWN_JOB = 100  # fewer are collected, or they would flood the list of jobs
+COLLECTING_SECONDS = 3600
+FAILED = "texts_failed"
+
+
+def make_room(client: Client, queue: TextQueue, priority: int, count: int) -> Job:
+    """The locked job that this many new texts join."""
+    collects = count < FEWEST_FOR_OWN_JOB
+    if collects and (job := _collecting_job(client, queue, priority, count)):
+        reopen(job.pk, count)
+        return job
+    return Job.objects.create(
+        client=client,
+        door=DOOR,
+        text_queue_id=queue.pk,
+        collects=collects,
+        file_name=f"Texts for {queue.module}",
+        outputs=[],
+        modules=[queue.module],
+        priority=priority,
+        pages=count,
+    )
+
+
+def reopen(job_id: int, more_texts: int = 0) -> None:
+    """The job's texts have changed, so it has to be settled anew."""
+    job = Job.objects.filter(pk=job_id)
+    job.filter(status__in=Job.ENDED).update(
+        status=Job.Status.RUNNING, ended_at=None, error_code="", error_message="", warnings=[]
+    )
+    job.update(pages=F("pages") + more_texts)
+
+
+def settle() -> None:
+    """Mark the jobs whose texts have begun, and end those with none left."""
+    texts = Text.objects.filter(job=OuterRef("pk"))
+    active = Job.objects.filter(status__in=Job.ACTIVE, text_queue__isnull=False)
+    has_begun = Exists(texts.filter(state__in=[State.RUNNING, *Text.ENDED]))
+    is_over = ~Exists(texts.filter(state__in=Text.OPEN))
+    changed = active.filter(is_over | (Q(status=Job.Status.QUEUED) & has_begun))
+    for job_id in list(changed.values_list("pk", flat=True)):
+        _settle(job_id)
+
+
+def failures(job: Job, limit: int) -> list[tuple[str, str]]:
+    """The names and errors of its first failed texts."""
+    failed = job.texts.filter(state=State.FAILED).order_by("id")[:limit]
+    return [(name, unpack(error)) for name, error in failed.values_list("name", "output")]
+
+
+def _collecting_job(client: Client, queue: TextQueue, priority: int, count: int) -> Job | None:
+    latest = Job.objects.filter(
+        text_queue=queue.pk, client=client, priority=priority, collects=True
+    )
+    # Found first and then locked by its key, or MySQL would lock every job that it passes over.
+    with_room = Job.objects.select_for_update().filter(
+        pk__in=list(latest.order_by("-id").values_list("pk", flat=True)[:1]),
+        request_stopped=Job.StopFlag.CLEAR,
+        pages__lte=MOST_TEXTS - count,
+        created_at__gte=from_now(-COLLECTING_SECONDS),
+    )
+    return with_room.first()
+
+
+@transactional
+def _settle(job_id: int) -> None:
+    job = Job.objects.select_for_update().filter(pk=job_id, status__in=Job.ACTIVE).first()
+    if not job:
+        return
+    job.started_at = Coalesce(F("started_at"), Now())
+    if job.texts.filter(state__in=Text.OPEN).exists():
+        job.status = Job.Status.RUNNING
+    else:
+        _end(job)
+    job.save()
+
+
+def _end(job: Job) -> None:
+    job.status, job.ended_at = Job.Status.DONE, Now()
+    if failed := job.texts.filter(state=State.FAILED).count():
+        message = f"{failed:,} of {job.pages:,} texts failed."
+        if failed == job.pages:
+            job.status, job.error_code, job.error_message = Job.Status.FAILED, FAILED, message
+        else:
+            job.warnings = [{"code": FAILED, "message": message, "page": None}]
+    ring_on_commit(Topic.ENDINGS)

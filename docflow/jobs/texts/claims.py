@@ -1,0 +1,175 @@
+"""Lease texts to workers, built-in and outside alike, and take back what they make of them.
+
+What runs once for each text is plain SQL: the ORM would take longer than the database.
+"""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Now
+
+from docflow.bells import Topic, ring_on_commit
+from docflow.database import chunks, from_now_in_sql, marks, transactional
+from docflow.jobs import leases
+from docflow.jobs.control import Conflict
+from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.texts.packing import TooLarge, name_digest, pack, unpack
+
+State = Text.State
+
+TABLE = Text._meta.db_table
+MOST_TEXTS = 1000  # in one claim
+MOST_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
+OUTSIDE = "outside"  # the holder of every lease taken over HTTP, where workers have no names
+ASKED_AT_PRECISION = 10  # seconds
+WORKER_LOST = "Its worker died or went silent."
+
+_last_noted: dict[str, float] = {}
+
+
+class Claimed(NamedTuple):
+    pk: int
+    fence: int
+    name: str
+    input: str
+
+
+class Outcome(NamedTuple):
+    output: str
+    is_error: bool = False
+
+
+def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
+    """The queues with a text waiting, each with that text's rank. No modules means all."""
+    waiting = Text.objects.filter(queue=OuterRef("pk"), state=State.WAITING).order_by("rank")
+    queues = TextQueue.objects.annotate(rank=Subquery(waiting.values("rank")[:1]))
+    if modules:
+        queues = queues.filter(module__in=modules)
+    return [(queue, queue.rank) for queue in queues.filter(rank__isnull=False)]
+
+
+@transactional
+def claim(
+    queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MOST_CHARACTERS
+) -> list[Claimed]:
+    """Lease the queue's first texts, as many as fit both limits but at least one."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
+            f" ORDER BY `rank`, id LIMIT %s {leases.locking_clause()}",
+            [queue.pk, State.WAITING.value, min(count, MOST_TEXTS)],
+        )
+        if not (ids := _first_that_fit(cursor.fetchall(), min(characters, MOST_CHARACTERS))):
+            return []
+        leases.grant(Text, ids, holder, seconds)
+        cursor.execute(
+            f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})", ids
+        )
+        rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in cursor}
+    return [rows[pk] for pk in ids]
+
+
+def claim_from_outside(queue: TextQueue, count: int) -> list[Claimed]:
+    """An outside worker sends no heartbeat, so its lease is all the time that a task may take."""
+    if time.monotonic() >= _last_noted.get(queue.pk, -ASKED_AT_PRECISION) + ASKED_AT_PRECISION:
+        if not TextQueue.objects.filter(pk=queue.pk).update(asked_at=Now()):
+            return []
+        _last_noted[queue.pk] = time.monotonic()
+    return claim(queue, OUTSIDE, settings.TASK_TIMEOUT, count)
+
+
+def store_from_outside(queue: TextQueue, name: str, outcome: Outcome) -> None:
+    """The last write wins, however late: an outside worker cannot say which claim was its own."""
+    digest = name_digest(queue, name)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"{_ending()} WHERE digest = %s AND fence > 0 AND state <> %s",
+            [*_columns(outcome), digest, State.HELD.value],
+        )
+        if cursor.rowcount:
+            return
+    # A stopped text stays stopped, but its worker did no wrong and must not be made to fail.
+    if not Text.objects.values_list("fence", flat=True).get(digest=digest):
+        raise Conflict("never_claimed", f"No worker has claimed {name}, so it can have no result.")
+
+
+def finish(outcomes: Iterable[tuple[Claimed, Outcome]]) -> None:
+    """Store a built-in worker's outcomes, where its claims still stand."""
+    rows = []
+    for text, outcome in outcomes:
+        try:
+            columns = _columns(outcome)
+        except TooLarge as error:
+            columns = _columns(Outcome(f"The result is too large. {error}", is_error=True))
+        rows.append([*columns, text.pk, text.fence, State.RUNNING.value])
+    _write_endings(rows)
+
+
+def held(texts: Sequence[Claimed], holder: str) -> QuerySet[Text]:
+    """Those whose claim stands. A built-in worker holds one batch at a time."""
+    return Text.objects.filter(pk__in=[text.pk for text in texts], holder=holder)
+
+
+@transactional
+def hand_back(texts: QuerySet[Text], **changes: object) -> None:
+    leases.hand_back(texts, **changes)
+    ring_on_commit(Topic.TASKS)
+
+
+@transactional
+def fail(texts: QuerySet[Text], reason: str) -> None:
+    """Count a failed attempt at these running texts, and try again those that have one left."""
+    error = pack(f"{reason} It was tried {settings.ATTEMPTS} time(s).")
+    spent = texts.filter(attempts__gte=settings.ATTEMPTS)
+    leases.release(spent, State.FAILED, output=error, ended_at=Now())
+    # Alone for its last attempt, so that it cannot fail for another text's fault.
+    leases.release(texts.filter(attempts=settings.ATTEMPTS - 1), is_suspect=True)
+    leases.release(texts)
+    ring_on_commit(Topic.TASKS)
+
+
+def reclaim_expired() -> None:
+    _reclaim(leases.expired(Text.objects.all()))
+
+
+def reclaim_from(dead_worker: str) -> None:
+    _reclaim(leases.running(Text.objects.filter(holder=dead_worker)))
+
+
+def _reclaim(lost: QuerySet[Text]) -> None:
+    """Updated by key, since locking along the lease's index deadlocks with workers on MySQL."""
+    for ids in chunks(list(lost.values_list("pk", flat=True))):
+        fail(lost.filter(pk__in=ids), WORKER_LOST)
+
+
+def _first_that_fit(candidates: Iterable[tuple[int, int, bool]], room: float) -> list[int]:
+    ids: list[int] = []
+    for pk, size, is_suspect in candidates:
+        room -= size
+        if ids and (is_suspect or room < 0):
+            break
+        ids.append(pk)
+        if is_suspect:
+            break
+    return ids
+
+
+@transactional
+def _write_endings(rows: list[list]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(f"{_ending()} WHERE id = %s AND fence = %s AND state = %s", rows)
+
+
+def _ending() -> str:
+    return (
+        f"UPDATE {TABLE} SET state = %s, output = %s, ended_at = {from_now_in_sql()},"
+        " holder = '', claimed_at = NULL, lease_ends_at = NULL"
+    )
+
+
+def _columns(outcome: Outcome) -> tuple[str, bytes]:
+    return (State.FAILED if outcome.is_error else State.DONE).value, pack(outcome.output)

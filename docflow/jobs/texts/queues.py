@@ -1,0 +1,97 @@
+"""Count and steer whole queues of texts."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models.functions import Now
+
+from docflow.bells import Topic, ring_on_commit
+from docflow.database import chunks, from_now, transactional
+from docflow.jobs import control
+from docflow.jobs.models import Job, Text, TextQueue
+from docflow.jobs.texts import batches
+from docflow.jobs.texts.packing import unpack
+
+State = Text.State
+
+PACE_SECONDS = 300
+PACE_TEXTS = 20_000
+RESULTS_IN_MEMORY = 50
+PAUSE_SHARE = 0.25  # of the time spent on a job, left to others who wait for SQLite's one lock
+
+
+def counts(queues: QuerySet[TextQueue]) -> dict[TextQueue, Counter[str]]:
+    """How many texts each queue has in each state."""
+    by_key: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    groups = Text.objects.filter(queue__in=list(queues)).values_list("queue", "state")
+    for key, state, count in groups.annotate(count=Count("*")):
+        by_key[key][state] = count
+    return {queue: by_key[queue.pk] for queue in queues}
+
+
+def pace(queue: TextQueue) -> float:
+    """How many texts a second have ended lately."""
+    recent = queue.texts.filter(ended_at__gte=from_now(-PACE_SECONDS))
+    if not (count := recent[:PACE_TEXTS].count()):
+        return 0
+    latest = recent.order_by("-ended_at").annotate(now=Now()).values_list("ended_at", "now")
+    for first, now in latest[count - 1 : count]:
+        return count / max((now - first).total_seconds(), 1)
+    return 0
+
+
+def results(queue: TextQueue) -> Iterator[tuple[str, str]]:
+    """Each finished text's name and result, a few in memory at a time."""
+    for job_id in _ids(Job.objects.filter(text_queue=queue)):
+        done = Text.objects.filter(job=job_id, state=State.DONE)
+        for ids in chunks(sorted(done.values_list("pk", flat=True)), RESULTS_IN_MEMORY):
+            rows = Text.objects.filter(pk__in=ids).order_by("pk")
+            for name, state, output in rows.values_list("name", "state", "output"):
+                if state == State.DONE:
+                    yield name, unpack(output)
+
+
+def stop(queues: QuerySet[TextQueue]) -> None:
+    _for_each(_jobs(queues).filter(status__in=Job.ACTIVE), control.stop)
+
+
+def resume(queues: QuerySet[TextQueue]) -> None:
+    _for_each(_jobs(queues).filter(status=Job.Status.STOPPED), control.resume)
+
+
+def retry_errors(queues: QuerySet[TextQueue]) -> None:
+    failed = Text.objects.filter(job=OuterRef("pk"), state=State.FAILED)
+    _for_each(_jobs(queues).filter(Exists(failed)), _retry_errors)
+
+
+def delete(queues: QuerySet[TextQueue]) -> None:
+    _for_each(_jobs(queues), control.delete)
+
+
+@transactional
+def _retry_errors(job_id: int) -> None:
+    job = control.lock(job_id)
+    failed = job.texts.filter(state=State.FAILED, input__isnull=False)  # an adopted one has none
+    if failed.update(state=State.WAITING, attempts=0, output=None, ended_at=None):
+        batches.reopen(job_id)
+        control.obey_flag(job_id)
+        ring_on_commit(Topic.TASKS)
+
+
+def _jobs(queues: QuerySet[TextQueue]) -> QuerySet[Job]:
+    return Job.objects.filter(text_queue__in=list(queues))
+
+
+def _ids(jobs: QuerySet[Job]) -> list[int]:
+    return sorted(jobs.values_list("pk", flat=True))
+
+
+def _for_each(jobs: QuerySet[Job], change: Callable[[int], None]) -> None:
+    for job_id in _ids(jobs):
+        start = time.monotonic()
+        with suppress(Job.DoesNotExist):  # deleted meanwhile
+            change(job_id)
+        time.sleep((time.monotonic() - start) * PAUSE_SHARE)

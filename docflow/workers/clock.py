@@ -1,0 +1,53 @@
+"""The time that a worker allows for one piece of work."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from django.db import connection
+
+from docflow.database import OUTAGES, surviving_errors
+from docflow.jobs.history import Failure
+from docflow.workers import shared
+from docflow.workers.engine import AttemptFailed
+
+Value = TypeVar("Value")
+
+STOP_CHECK_SECONDS = 0.5
+PAUSE_AFTER_TROUBLE = 1.0
+
+
+class Interrupted(Exception):
+    """The job was stopped, the lease was lost, or the service is shutting down."""
+
+
+class Clock:
+    def __init__(self, seconds: int, is_wanted: Callable[[], bool] = lambda: True) -> None:
+        self._seconds, self._is_wanted = seconds, is_wanted
+        self._deadline = time.monotonic() + seconds
+        self._next_stop_check = time.monotonic() + STOP_CHECK_SECONDS
+
+    def watch(self) -> None:
+        """Raise if the work has to end."""
+        if shared.stopping.value:
+            raise Interrupted
+        if time.monotonic() > self._deadline:
+            message = f"It took longer than {self._seconds} seconds (DOCFLOW_TASK_TIMEOUT)."
+            raise AttemptFailed(Failure("timeout", message))
+        if time.monotonic() >= self._next_stop_check:
+            self._next_stop_check = time.monotonic() + STOP_CHECK_SECONDS
+            is_wanted = True
+            with surviving_errors("looking at the stop flag"):
+                is_wanted = self._is_wanted()
+            if not is_wanted:
+                raise Interrupted
+
+    def persist(self, write: Callable[[], Value]) -> Value:
+        """Wait out a database outage rather than throw work away. The fence makes that safe."""
+        while not shared.stopping.value and time.monotonic() < self._deadline:
+            with suppress(*OUTAGES):
+                return write()
+            connection.close()
+            time.sleep(PAUSE_AFTER_TROUBLE)
+        return write()

@@ -1,0 +1,175 @@
+"""A worker's side for texts: claim a batch, have a module process it, and store the outcomes.
+
+Modules run in a child of their own, which is started for the first text and let go when idle.
+"""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from django.conf import settings
+
+from docflow.database import surviving_errors
+from docflow.jobs.models import TextQueue
+from docflow.jobs.texts import claims
+from docflow.jobs.texts.claims import Claimed, Outcome
+from docflow.workers.annotating import Annotate, Annotated, Check
+from docflow.workers.clock import Clock, Interrupted
+from docflow.workers.engine import AttemptFailed, Engine, emptied
+from docflow.workers.heartbeat import Heartbeat
+
+logger = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+
+BATCH_SECONDS = 1.0  # what a batch should take
+MOST_GROWTH = 8  # from one batch to the next, since a few texts say little about the pace
+PATIENCE_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
+RECHECK_SECONDS = 10
+IDLE_SECONDS = 60
+
+
+class Head(NamedTuple):
+    """A queue, with the rank of its first text."""
+
+    queue: TextQueue
+    rank: int
+
+
+@dataclass
+class Gauge:
+    """What this worker has learnt of a module."""
+
+    is_ready: bool = False
+    next_check: float = 0
+    count: float = 1  # the size of the next batch
+    characters: float = 0
+
+    def fit(self, texts: list[Claimed], seconds: float) -> None:
+        """Both limits follow the pace: one module's time goes by the call, another's by length."""
+        scale = min(BATCH_SECONDS / max(seconds, 1e-6), MOST_GROWTH)
+        count, characters = len(texts) * scale, sum(len(text.input) for text in texts) * scale
+        if scale < 1:
+            self.count, self.characters = max(count, 1), characters
+        else:  # a batch may be small only because the queue was short
+            self.count, self.characters = max(count, self.count), max(characters, self.characters)
+
+
+class TextWork:
+    """`overtake(rank)` does a document task that ranks so well, and says whether there was one."""
+
+    def __init__(
+        self, name: str, scratch: Path, heartbeat: Heartbeat, overtake: Callable[[int], bool]
+    ) -> None:
+        self.name, self.scratch, self.heartbeat, self.overtake = name, scratch, heartbeat, overtake
+        self.child: Engine | None = None
+        self.last_call = 0.0
+        self.gauges: defaultdict[str, Gauge] = defaultdict(Gauge)
+        self.last_turns: defaultdict[str, float] = defaultdict(float)
+
+    def first(self) -> Head | None:
+        """The best-ranked queue. Equals take turns, so one backlog holds up nobody else."""
+        heads = [
+            Head(queue, rank)
+            for queue, rank in claims.waiting_queues(settings.TEXT_MODULES)
+            if time.monotonic() >= self.gauges[queue.module].next_check
+        ]
+        return min(heads, key=lambda one: (one.rank, self.last_turns[one.queue.pk]), default=None)
+
+    def take(self, head: Head) -> None:
+        queue, gauge = head.queue, self.gauges[head.queue.module]
+        self.last_turns[queue.pk] = time.monotonic()
+        if not gauge.is_ready or queue.problem:
+            self._check(head)  # before any claim, so that outside workers find every text waiting
+        if gauge.is_ready and (
+            texts := claims.claim(
+                queue, self.name, settings.LEASE_SECONDS, int(gauge.count), gauge.characters
+            )
+        ):
+            with self.heartbeat.keeping(claims.held(texts, self.name)):
+                self._attempt(head, texts)
+
+    def close_if_idle(self) -> None:
+        if time.monotonic() > self.last_call + IDLE_SECONDS:
+            self.close()
+
+    def close(self) -> None:
+        if self.child:
+            self.child.kill()
+        self.child = None
+
+    def _check(self, head: Head) -> None:
+        module = head.queue.module
+        try:
+            problem = self._call(Check(module), str, Clock(PATIENCE_SECONDS), head.rank)
+        except Interrupted:
+            return
+        except AttemptFailed as error:
+            problem = f"Its check did not finish ({error.failure.code})."
+        self._report(head.queue, problem)
+
+    def _report(self, queue: TextQueue, problem: str) -> None:
+        self.gauges[queue.module].is_ready = not problem
+        if problem:
+            self.gauges[queue.module].next_check = time.monotonic() + RECHECK_SECONDS
+        outdated = TextQueue.objects.filter(module=queue.module).exclude(problem=problem)
+        if outdated.update(problem=problem) and problem:
+            logger.warning("Texts for %s are left for outside workers: %s", queue.module, problem)
+
+    def _attempt(self, head: Head, texts: list[Claimed]) -> None:
+        held, is_alone = claims.held(texts, self.name), len(texts) == 1
+        seconds = (
+            settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, PATIENCE_SECONDS)
+        )
+        clock = Clock(seconds, held.exists)
+        call = Annotate(head.queue.module, [text.input for text in texts])
+        try:
+            annotated = self._call(call, Annotated, clock, head.rank)
+        except Interrupted:
+            clock.persist(lambda: claims.hand_back(held))
+        except AttemptFailed as error:
+            failure = error.failure
+            logger.warning("%s failed on %s text(s): %s", call.module, len(texts), failure.code)
+            if is_alone:
+                clock.persist(lambda: claims.fail(held, failure.message))
+            else:  # nobody knows which was at fault, so none pays, and each is tried alone
+                clock.persist(lambda: claims.hand_back(held, is_suspect=True))
+        else:
+            self._record(head.queue, texts, annotated, clock)
+
+    def _record(
+        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Clock
+    ) -> None:
+        outcomes = [Outcome(*outcome) for outcome in annotated.outcomes]
+        clock.persist(lambda: claims.finish(zip(texts, outcomes, strict=False)))
+        if annotated.problem:
+            clock.persist(lambda: claims.hand_back(claims.held(texts, self.name)))
+            self._report(queue, annotated.problem)
+        else:
+            self.gauges[queue.module].fit(texts, annotated.seconds)
+
+    def _call(self, call: Check | Annotate, returns: type[Value], clock: Clock, rank: int) -> Value:
+        def watch() -> None:
+            """The child works on while this worker does the documents that have come meanwhile."""
+            while not child.has_answered:
+                clock.watch()
+                overtaken = False
+                with surviving_errors("working"):
+                    overtaken = self.overtake(rank)
+                if not overtaken:
+                    return
+
+        if self.child and self.child.is_alive:
+            child = self.child
+        else:
+            self.close()
+            child = self.child = Engine(emptied(self.scratch / "modules"), warm=False)
+            child.wait_until_warm(watch)
+        try:
+            return child.call(call, returns, watch)
+        finally:
+            self.last_call = time.monotonic()
