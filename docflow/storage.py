@@ -14,7 +14,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, default_storage
 
-from docflow.buckets.bucket import NoSuchObject
+from docflow.buckets.bucket import NoSuchObject, UnreadableObject
 from docflow.buckets.s3 import S3Bucket
 from docflow.database import digest
 
@@ -47,7 +47,7 @@ class CachedS3(Storage):
         copy = self._copy(name)
         with self._locked(copy):  # workers that share a document wait for one download
             if not copy.exists():
-                with _absent_as_on_disk(name), self._making(copy) as draft:
+                with _failing_as_a_disk(name), self._making(copy) as draft:
                     self.bucket.download(name, draft)
             # The engine knows an open document by its modification time, so that has to stay.
             os.utime(copy, ns=(time.time_ns(), copy.stat().st_mtime_ns))
@@ -68,10 +68,11 @@ class CachedS3(Storage):
         return name  # keys are made unique, so asking the store would only cost a request
 
     def exists(self, name: str) -> bool:
-        return self.bucket.stat(name) is not None
+        with _failing_as_a_disk(name):
+            return self.bucket.stat(name) is not None
 
     def size(self, name: str) -> int:
-        with _absent_as_on_disk(name):
+        with _failing_as_a_disk(name):
             return self.bucket.require(name).size
 
     def listdir(self, path: str) -> tuple[list[str], list[str]]:
@@ -119,11 +120,13 @@ class CachedS3(Storage):
 
 
 @contextmanager
-def _absent_as_on_disk(name: str) -> Iterator[None]:
+def _failing_as_a_disk(name: str) -> Iterator[None]:
     try:
         yield
     except NoSuchObject:
         raise FileNotFoundError(f"The storage has no file {name}") from None
+    except UnreadableObject as error:  # which is no fault of the sender's
+        raise OSError(error.message) from None
 
 
 def _flush(path: Path) -> None:

@@ -15,13 +15,19 @@ _TO_STAND_IN = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_STAND_IN = {stand_in: escape for escape, stand_in in _TO_STAND_IN.items()}
 
 
-def check_key(key: str) -> None:
-    if {"", ".", ".."}.intersection(key.split("/")):
+def check_key(key: str, *, empty_parts: bool = False) -> None:
+    """S3 allows `empty_parts`, as in `a//b.pdf`."""
+    parts = key.split("/")
+    if not parts[-1] or "." in parts or ".." in parts or ("" in parts and not empty_parts):
         raise invalid_key("must be a path inside the bucket, with no empty, . or .. part")
     if re.search("[\0\ud800-\udfff]", key):
         raise invalid_key("holds a character that no file's name can have")
+    check_length(key)
+
+
+def check_length(key: str) -> None:
     if len(key.encode()) > LONGEST_KEY:
-        raise invalid_key(f"is longer than {LONGEST_KEY:,} bytes")
+        raise invalid_key(f"is too long: it and its results' keys may have {LONGEST_KEY:,} bytes")
 
 
 def invalid_key(fault: str) -> DocumentError:

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 
@@ -45,8 +46,10 @@ class Watch(models.Model):
     listed_at = models.DateTimeField("last listed", null=True, editable=False)
     problem = models.TextField(blank=True, editable=False)
 
+    owner_id: int | None
+
     class Meta:
-        verbose_name_plural = "watches"
+        verbose_name = "watched folder"
 
     def __str__(self) -> str:
         return keys.join(self.bucket, self.folder)
@@ -70,8 +73,16 @@ class Watch(models.Model):
                 self._check(field, getattr(self, field))
             except DocumentError as error:
                 faults[field] = error.message
+        if self._has_twin():
+            faults["folder"] = f"{self} has a watch already."
         if faults:
             raise ValidationError(faults)
+
+    def _has_twin(self) -> bool:
+        others = Watch.objects.filter(bucket=self.bucket, is_active=True).exclude(pk=self.pk)
+        if self.setting:  # it yields to no row that the dashboard, or another machine, made
+            others = others.filter(setting__in=settings.WATCHES).exclude(setting=self.setting)
+        return self.is_active and any(other.folder == self.folder for other in others)
 
     def _check(self, field: str, value: str) -> None:
         if not value:
@@ -93,10 +104,10 @@ class Watch(models.Model):
 class KnownFile(models.Model):
     """A file that needs no job: it has had one, or docflow wrote it. This outlives the job."""
 
-    digest = models.CharField(max_length=64, primary_key=True)  # of the bucket and the key
+    digest = models.CharField(max_length=64, primary_key=True)
     version = models.CharField(max_length=255, blank=True)
     content = models.CharField(max_length=100, blank=True)  # its SHA-256 and modification time
-    written_size = models.PositiveBigIntegerField(null=True)  # set if docflow wrote it
+    revision = models.PositiveIntegerField(default=0)  # raised by every change
 
 
 class Hint(models.Model):

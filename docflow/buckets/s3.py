@@ -19,6 +19,12 @@ from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
 from docflow.pipeline.options import media_type
 
 ABSENT = ("404", "NoSuchKey", "NoSuchVersion")
+UNREADABLE = {
+    "403": "the store denies docflow access",
+    "AccessDenied": "the store denies docflow access",
+    "InvalidArgument": "the store does not know that version",
+    "InvalidObjectState": "it is archived",
+}
 CONNECT_SECONDS, READ_SECONDS = 5, 30
 CONNECTIONS = 32
 OPTIONS = {"endpoint", "profile"}
@@ -107,7 +113,7 @@ class S3Bucket(Bucket):
         return _connect(os.getpid(), **self._options)  # a fork must not share connections
 
     def _address(self, key: str) -> dict[str, str]:
-        keys.check_key(key)  # some stores resolve `..`, into another bucket
+        keys.check_key(key, empty_parts=True)  # some stores resolve `..`, into another bucket
         return {"Bucket": self.real_name, "Key": keys.join(self.prefix, key)}
 
     @contextmanager
@@ -118,8 +124,8 @@ class S3Bucket(Bucket):
         except S3Error as error:
             if error.code in ABSENT:
                 raise NoSuchObject(self.name, key) from None
-            if error.code in ("InvalidObjectState", "InvalidArgument"):  # archived; a bad version
-                raise UnreadableObject(self.name, key, error.code) from None
+            if error.code in UNREADABLE:
+                raise UnreadableObject(self.name, key, UNREADABLE[error.code]) from None
             raise
 
     @contextmanager

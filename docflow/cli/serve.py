@@ -1,4 +1,4 @@
-"""Bring the database up to date, then run the web server, the workers and the deliveries."""
+"""Bring the database up to date, then run the web server, workers, deliveries and watches."""
 
 import argparse
 import logging
@@ -7,6 +7,7 @@ import secrets
 import shlex
 import socket
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,19 +35,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    return serve()
+
+
+def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
     with configured():
         from docflow.workers.launcher import Launcher
         from docflow.workers.sender import run_sender
         from docflow.workers.web import WebServer, listen
 
+        more_parts |= _watcher()
         listener = listen()
-        print(_welcome(_address(listener), _first_login()), flush=True)
+        print(_welcome(_address(listener), _first_login(shared_namespace)), flush=True)
         _warn_of_unknown_clients()
-    Launcher(web=lambda: WebServer(listener).run(), sender=run_sender).run()
+    Launcher(web=lambda: WebServer(listener).run(), sender=run_sender, **more_parts).run()
     return 0
 
 
-def _first_login() -> FirstLogin | None:
+def _watcher() -> dict[str, Callable[[], None]]:
+    """The part that watches, if there is a bucket. Faults in the stores' settings show here."""
+    from django.core.files.storage import storages
+
+    from docflow.buckets import named, watches
+    from docflow.compat.enhancer.tracking import submit_fetched
+    from docflow.workers.watcher import Watcher
+
+    storages["default"]
+    buckets = named.configured()
+    watches.apply_setting()
+    return {"watcher": Watcher(submit_fetched).run} if buckets else {}
+
+
+def _first_login(shared_namespace: str) -> FirstLogin | None:
     from django.contrib.auth.models import User
 
     from docflow.accounts.clients import Credentials, add_client
@@ -58,9 +78,8 @@ def _first_login() -> FirstLogin | None:
     is_taken = Client.objects.filter(name=FIRST_CLIENT).exists()
     with transaction.atomic():
         User.objects.create_superuser(ADMIN, password=password)
-        add_client(
-            f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT, credentials
-        )
+        name = f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT
+        add_client(name, credentials, shared_namespace=shared_namespace)
     return FirstLogin(password, credentials.token, credentials.webhook_secret)
 
 

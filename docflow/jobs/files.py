@@ -1,7 +1,7 @@
 """Hand out a job's stored files."""
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse
+from django.http import FileResponse, Http404
 
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.options import media_type
@@ -12,6 +12,8 @@ def download_result(result: Result) -> FileResponse:
 
 
 def download_original(job: Job) -> FileResponse:
+    if not job.document:
+        raise Http404
     return _download(job.document.key, job.file_name, "application/octet-stream")
 
 

@@ -103,6 +103,12 @@ def job_with_key(client: Client, idempotency_key: str) -> Job | None:
 
 def resubmit(job: Job, options: Options | None = None, priority: int | None = None) -> Job:
     """A new job for the same document. It inherits whatever is not given."""
+    if job.is_batch:
+        raise Conflict(
+            "not_a_document",
+            "Texts are processed once. Retry those that failed, or delete the job and send "
+            "them again.",
+        )
     order = Order(
         door=job.door,
         options=options or job.options,

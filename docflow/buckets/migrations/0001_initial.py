@@ -29,7 +29,7 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("version", models.CharField(blank=True, max_length=255)),
                 ("content", models.CharField(blank=True, max_length=100)),
-                ("written_size", models.PositiveBigIntegerField(null=True)),
+                ("revision", models.PositiveIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name_plural": "watches",
+                "verbose_name": "watched folder",
             },
         ),
     ]

@@ -1,0 +1,68 @@
+"""Remember which files have had their job. The database settles races between machines."""
+
+from collections.abc import Sequence
+
+from django.db import IntegrityError, transaction
+
+from docflow.buckets.bucket import Bucket, Entry
+from docflow.buckets.models import KnownFile
+from docflow.database import digest
+
+
+class Overtaken(Exception):
+    """Another watcher dealt with the file first."""
+
+
+def unknown(bucket: Bucket, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that are neither known in this version nor results."""
+    digests = [(_of_place(bucket, e.key), _of_result(e.key, e.size)) for e in entries]
+    rows = KnownFile.objects.filter(digest__in=[each for pair in digests for each in pair])
+    versions = dict(rows.values_list("digest", "version"))
+    return [
+        entry
+        for entry, (place, result) in zip(entries, digests, strict=True)
+        if versions.get(place) != entry.version and result not in versions
+    ]
+
+
+def recall(bucket: Bucket, key: str) -> KnownFile:
+    """Call this before looking at the file, so that `replace` can tell if that look is stale."""
+    place = _of_place(bucket, key)
+    return KnownFile.objects.filter(digest=place).first() or KnownFile(digest=place)
+
+
+def replace(recalled: KnownFile, version: str, content: str) -> None:
+    """Raises Overtaken if the row has changed since it was recalled."""
+    fields = {"version": version, "content": content, "revision": recalled.revision + 1}
+    if recalled.revision:
+        row = KnownFile.objects.filter(digest=recalled.digest, revision=recalled.revision)
+        if not row.update(**fields):
+            raise Overtaken
+        return
+    try:
+        with transaction.atomic():
+            KnownFile.objects.create(digest=recalled.digest, **fields)
+    except IntegrityError:
+        raise Overtaken from None
+
+
+def forget_if_gone(bucket: Bucket, key: str) -> None:
+    """So that the same file, put there again, is processed again."""
+    recalled = recall(bucket, key)
+    if recalled.version and not bucket.stat(key):
+        row = KnownFile.objects.filter(digest=recalled.digest, revision=recalled.revision)
+        row.update(version="", content="", revision=recalled.revision + 1)
+
+
+def note_result(key: str, size: int) -> None:
+    """Call this before writing the file."""
+    KnownFile.objects.get_or_create(digest=_of_result(key, size))
+
+
+def _of_place(bucket: Bucket, key: str) -> str:
+    return digest(f"{bucket.name}/{key}")
+
+
+def _of_result(key: str, size: int) -> str:
+    """Without the folder: people file results away, and a bucket may have two names."""
+    return digest(f"/{key.rpartition('/')[2]}/{size}")

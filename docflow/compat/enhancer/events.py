@@ -1,0 +1,108 @@
+"""Take a store's notifications of new objects, so that a watch need not wait for its listing.
+
+A notification is only a hint. The watcher looks at the object itself, so one that is repeated,
+late or made up does no harm, and one that is lost costs only time.
+"""
+
+import logging
+from collections.abc import Iterator
+from urllib.parse import unquote_plus
+
+import msgspec
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from msgspec import Struct
+
+from docflow.accounts.callers import client_by_network, client_by_token
+from docflow.accounts.models import Client
+from docflow.buckets import named
+from docflow.buckets.keys import LONGEST_KEY
+from docflow.buckets.models import Hint, Watch
+from docflow.buckets.s3 import S3Bucket
+from docflow.buckets.watches import Scope
+from docflow.database import BATCH
+from docflow.jobs.refusals import refusal_for
+from ocr import DocumentError
+
+logger = logging.getLogger(__name__)
+
+
+class EventBucket(Struct):
+    name: str
+
+
+class EventObject(Struct):
+    key: str
+
+
+class Change(Struct):
+    bucket: EventBucket
+    object: EventObject
+
+
+class Record(Struct):
+    s3: Change
+
+
+class Event(Struct):
+    """S3's records, EventBridge's detail, or an SNS envelope round either."""
+
+    Records: list[Record] = []
+    detail: Change | None = None
+    Type: str = ""
+    Message: str = ""
+    SubscribeURL: str = ""
+
+    def changes(self) -> list[Change]:
+        return [record.s3 for record in self.Records] + ([self.detail] if self.detail else [])
+
+
+@csrf_exempt
+def receive(request: HttpRequest) -> JsonResponse:
+    if request.method != "POST":
+        return _refuse(405, "method_not_allowed", "Use POST.", {"Allow": "POST"})
+    try:
+        if not (client := client_by_token(request) or client_by_network(request)):
+            challenge = {"WWW-Authenticate": 'Basic realm="docflow"'}
+            return _refuse(401, "not_authenticated", "Send a client's token.", challenge)
+        hints = Hint.objects.bulk_create(_hints(client, _event(request.body)), BATCH)
+    except Exception as error:
+        refusal = refusal_for(error)
+        return _refuse(*refusal, refusal.headers)
+    return JsonResponse({"accepted": len(hints)})
+
+
+def _event(body: bytes) -> Event:
+    try:
+        event = msgspec.json.decode(body, type=Event)
+        if event.Type == "Notification":
+            return msgspec.json.decode(event.Message, type=Event)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise DocumentError("invalid_event", f"This is not an S3 event: {error}.") from None
+    if event.SubscribeURL:  # not opened from here, since a caller chose the address
+        logger.warning("To confirm the SNS subscription, open %r", event.SubscribeURL[:2000])
+    return event
+
+
+def _hints(client: Client, event: Event) -> Iterator[Hint]:
+    watches = list(Watch.objects.all())
+    for watch in watches:
+        if watch.is_active and watch.bucket in client.buckets:
+            scope = Scope.of(watch, watches)
+            keys = dict.fromkeys(_keys(watch.bucket, event))
+            yield from (Hint(bucket=watch.bucket, key=key) for key in keys if scope.covers(key))
+
+
+def _keys(bucket_name: str, event: Event) -> Iterator[str]:
+    bucket = named.configured().get(bucket_name)
+    if isinstance(bucket, S3Bucket):
+        for change in event.changes():
+            key = bucket.key_of(change.bucket.name, unquote_plus(change.object.key))
+            if key and len(key) <= LONGEST_KEY:
+                yield key
+
+
+def _refuse(status: int, code: str, message: str, headers: dict[str, str]) -> JsonResponse:
+    return JsonResponse(
+        {"error": {"code": code, "message": message}}, status=status, headers=headers
+    )

@@ -1,0 +1,98 @@
+"""Submit a document once for each content that its key has had."""
+
+from typing import NamedTuple
+
+from django.db import IntegrityError
+from msgspec.structs import replace
+
+from docflow.accounts.models import Client
+from docflow.buckets import keys, named
+from docflow.buckets.bucket import Fetched, ObjectChanged
+from docflow.compat.enhancer.models import Submission
+from docflow.database import digest
+from docflow.jobs import submission as jobs
+from docflow.jobs.models import Job
+from docflow.jobs.submission import Alongside, Order
+from docflow.pipeline.options import Options
+
+DOOR = "enhancer"
+OUTPUTS = ("text", "tables", "forms")
+LONGEST_ENDING = "-page-10000-table-100.html"
+
+
+class Submitted(NamedTuple):
+    submission: Submission
+    is_new: bool
+
+
+def newest(client: Client, bucket: str, key: str) -> Submission | None:
+    submissions = Submission.objects.filter(document=_document(client.pk, bucket, key))
+    return submissions.select_related("job__document").order_by("-number").first()
+
+
+def submit(client: Client, bucket_name: str, key: str) -> Submitted:
+    bucket = named.granted(client, bucket_name)
+    last = newest(client, bucket_name, key)
+    if last and _stands(last) and last.version == bucket.require(key).version:
+        return Submitted(last, False)
+    with bucket.fetch(key) as fetched:
+        order = Order(DOOR, Options(), reference=keys.readable(f"{bucket_name}/{key}"))
+        return submit_fetched(client, fetched, order)
+
+
+def submit_fetched(
+    client: Client, fetched: Fetched, order: Order, alongside: Alongside | None = None
+) -> Submitted:
+    bucket, key, version = fetched.bucket, fetched.entry.key, fetched.entry.version
+    last = newest(client, bucket, key)
+    if last and _stands(last) and _has_content(last, fetched):
+        Submission.objects.filter(pk=last.pk).update(version=version)
+        return Submitted(last, False)
+    source = {"bucket": bucket, "key": key, "version": version}
+    submission = _following(last, client.pk, source)
+    keys.check_length(submission.file_key(submission.analysis_id, LONGEST_ENDING))
+
+    def track(job: Job) -> None:
+        if alongside:
+            alongside(job)
+        submission.job = job
+        submission.save(force_insert=True)
+
+    options = replace(order.options, outputs=OUTPUTS)
+    order = replace(order, door=DOOR, options=options, details=order.details | {"source": source})
+    try:
+        job = jobs.submit(client, fetched.file, order, alongside=track)
+    except IntegrityError:  # another request for the document overtook this one
+        winner = newest(client, bucket, key)
+        if not winner or winner == last or not _has_content(winner, fetched):
+            raise ObjectChanged(key) from None
+        return Submitted(winner, False)
+    job.refresh_from_db(fields=["created_at"])
+    return Submitted(submission, True)
+
+
+def track_resubmission(job: Job) -> None:
+    """A job that was resubmitted in the dashboard or the API stands in for the one before."""
+    source = job.details["source"]
+    last = newest(job.client, source["bucket"], source["key"])
+    submission = _following(last, job.client_id, source)
+    submission.job = job
+    submission.save(force_insert=True)
+
+
+def _following(last: Submission | None, client_id: int, source: dict[str, str]) -> Submission:
+    document = _document(client_id, source["bucket"], source["key"])
+    return Submission(document=document, number=last.number + 1 if last else 1, **source)
+
+
+def _document(client_id: int, bucket: str, key: str) -> str:
+    return digest(f"{client_id}:{len(bucket)}:{bucket}{key}")
+
+
+def _stands(submission: Submission) -> bool:
+    return submission.job.status != Job.Status.FAILED
+
+
+def _has_content(submission: Submission, fetched: Fetched) -> bool:
+    document = submission.job.document
+    return document is not None and document.sha256 == jobs.content_digest(fetched.file)

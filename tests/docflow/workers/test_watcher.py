@@ -1,0 +1,291 @@
+"""When a watch makes a job, on a clock that the tests move, and what it then writes."""
+
+import fcntl
+import os
+import sys
+import time
+from types import SimpleNamespace
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from docflow.accounts.clients import Credentials, add_client
+from docflow.buckets import arrivals, known, listing, watches
+from docflow.buckets.models import Watch
+from docflow.compat.enhancer.tracking import submit_fetched
+from docflow.deliveries import outbox
+from docflow.deliveries.models import Delivery, Try
+from docflow.jobs import control, queue
+from docflow.jobs.models import Document, Job, Result
+from docflow.workers import drops, watcher
+from tests.printing import LETTER, typeset
+
+PDF, OTHER_PDF = typeset(LETTER), typeset(["Another letter"])
+
+
+class Office:
+    """A watched folder with its lookouts, and time that passes only when told to."""
+
+    def __init__(self, root, settings):
+        self.root, self.settings, self.now = root, settings, 0.0
+        settings.BUCKETS = [f"inbox={root}"]
+        root.mkdir()
+
+    def watch(self, *items):
+        self.settings.WATCHES = list(items)
+        watches.apply_setting()
+        rows = watches.current()
+        self.lookouts = [
+            watcher.Lookout(w, watches.Scope.of(w, rows), submit_fetched) for w in rows
+        ]
+
+    def drop(self, name, data=PDF):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return path
+
+    def wait(self, seconds=30):
+        for _ in range(seconds):
+            self.now += 1
+            for lookout in self.lookouts:
+                lookout.look()
+
+    def finish_jobs(self):
+        """As a worker would, with each document as its own searchable PDF."""
+        while task := queue.claim("worker"):
+            data = stored(task.job)
+            key = default_storage.save(f"{task.job.folder}/result", ContentFile(data))
+            result = Result(job=task.job, name="searchable.pdf", key=key, size=len(data))
+            queue.record(task, queue.Progress(page_count=1, results=[result]))
+
+    def deliver(self):
+        outbox.send_now(Delivery.objects.all())
+        while delivery := outbox.claim([]):
+            outbox.send(delivery)
+
+    def process(self):
+        self.wait()
+        self.finish_jobs()
+        self.deliver()
+
+    def files(self):
+        paths = (path for path in self.root.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
+
+
+@pytest.fixture
+def office(owner, settings, tmp_path, monkeypatch):
+    office = Office(tmp_path / "inbox", settings)
+    clock = SimpleNamespace(monotonic=lambda: office.now, thread_time=lambda: 0.0)
+    for module in (arrivals, listing, watcher):
+        monkeypatch.setattr(module, "time", clock)
+    office.watch("inbox")
+    return office
+
+
+def stored(job):
+    with default_storage.open(job.document.key) as file:
+        return file.read()
+
+
+def submitted():
+    return [stored(job) for job in Job.objects.order_by("id")]
+
+
+def test_a_file_written_in_pieces_with_long_pauses_gets_one_job_when_it_is_whole(office):
+    for size in (0, 500, 900, len(PDF)):
+        assert submitted() == []
+        office.drop("scan.pdf", PDF[:size])
+        office.wait(70)
+    office.wait(120)
+    assert submitted() == [PDF]
+
+
+def test_a_writer_that_has_paused_before_is_given_longer(office):
+    for data in (b"", PDF, OTHER_PDF):
+        office.drop("scan.pdf", data)
+        office.wait(20)
+    office.wait(60)
+    assert submitted() == [OTHER_PDF]
+
+
+def test_a_locked_file_waits_for_its_lock_to_go(office):
+    with office.drop("scan.pdf").open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        office.wait(200)
+        assert submitted() == []
+    office.wait()
+    assert submitted() == [PDF]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells")
+def test_a_file_waits_while_its_writer_has_it_open(office):
+    with office.drop("scan.pdf").open("ab"):
+        office.wait(200)
+        assert submitted() == []
+    office.wait()
+    assert submitted() == [PDF]
+
+
+def test_files_that_never_get_finished_are_dealt_with_in_the_end(office):
+    office.drop("cut.pdf", PDF[:500])
+    office.drop("empty.pdf", b"")
+    office.wait(200)
+    assert submitted() == [PDF[:500]]
+    assert office.files().keys() == {"cut.pdf", "empty.pdf", "empty.error.txt"}
+    assert b"The file is empty" in office.files()["empty.error.txt"]
+
+
+def test_neither_a_restart_nor_a_deleted_job_nor_new_permissions_run_a_file_again(office):
+    path = office.drop("scan.pdf")
+    office.wait()
+    control.delete(Job.objects.get().pk)
+    path.chmod(0o600)
+    office.drop("while-off.pdf", OTHER_PDF)
+    office.watch("inbox")
+    office.wait()
+    assert submitted() == [OTHER_PDF]
+
+
+def test_a_replacement_with_the_same_size_and_date_is_noticed(office):
+    for data in (PDF + b"1", PDF + b"2"):
+        time.sleep(0.02)  # the disk's clock has to tick
+        os.utime(office.drop("scan.pdf", data), (1000, 1000))
+        office.wait()
+    assert submitted() == [PDF + b"1", PDF + b"2"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_slower_of_two_machines_makes_no_job_and_leaves_no_file(office, monkeypatch, tmp_path):
+    office.drop("scan.pdf")
+    (lookout,) = office.lookouts
+    entry, stale = lookout.bucket.stat("scan.pdf"), known.recall(lookout.bucket, "scan.pdf")
+    office.wait()
+    monkeypatch.setattr(known, "recall", lambda *_: stale)
+    drops.take(lookout.watch, lookout.bucket, entry, submit_fetched)
+    assert (Job.objects.count(), Document.objects.count()) == (1, 1)
+    assert len(list((tmp_path / "files").glob("documents/*/*"))) == 1
+
+
+def test_only_documents_are_taken_and_by_the_nearest_watch(office):
+    office.watch("inbox/in?done=in/done", "inbox/in/urgent?priority=5")
+    ignored = [
+        "out.pdf",
+        "inner/a.pdf",
+        "in/a.txt",
+        "in/._a.pdf",
+        "in/@eaDir/a.jpg",
+        "in/done/a.pdf",
+    ]
+    for name in [*ignored, "in/deep/er/A.PDF", "in/urgent/b.Tiff"]:
+        office.drop(name)
+    office.wait()
+    jobs = set(Job.objects.values_list("reference", "priority"))
+    assert jobs == {("inbox/in/deep/er/A.PDF", 0), ("inbox/in/urgent/b.Tiff", 5)}
+
+
+def test_a_reused_name_overwrites_neither_a_result_nor_an_original(office):
+    office.watch("inbox?output=out&done=done")
+    for data in (PDF, OTHER_PDF):
+        office.drop("post/scan.pdf", data)
+        office.process()
+    second = Job.objects.latest("id").pk
+    assert office.files() == {
+        "out/post/scan_ocr.pdf": PDF,
+        "done/post/scan.pdf": PDF,
+        f"out/post/scan-{second}_ocr.pdf": OTHER_PDF,
+        f"done/post/scan-{second}.pdf": OTHER_PDF,
+    }
+
+
+def test_a_scan_that_replaced_the_original_is_not_moved_unprocessed(office):
+    office.watch("inbox?done=done")
+    office.drop("scan.pdf")
+    office.wait()
+    office.drop("scan.pdf", OTHER_PDF)
+    office.finish_jobs()
+    office.deliver()
+    assert office.files() == {"scan.pdf": OTHER_PDF, "scan_ocr.pdf": PDF}
+
+
+def test_a_file_moved_back_from_the_done_folder_runs_again(office):
+    office.watch("inbox?done=done")
+    office.drop("scan.pdf")
+    office.process()
+    (office.root / "done/scan.pdf").rename(office.root / "scan.pdf")
+    office.wait()
+    assert submitted() == [PDF, PDF]
+
+
+def test_results_trigger_nothing_wherever_they_are_put_but_a_like_name_does(office):
+    office.drop("scan.pdf")
+    office.process()
+    office.drop("filed/scan_ocr.pdf", office.files()["scan_ocr.pdf"])
+    office.drop("theirs_ocr.pdf", OTHER_PDF)
+    office.wait()
+    assert submitted() == [PDF, OTHER_PDF]
+
+
+def test_results_wait_for_a_bucket_that_is_down_and_are_written_once(office, tmp_path):
+    office.drop("scan.pdf")
+    office.wait()
+    office.finish_jobs()
+    office.root.rename(tmp_path / "unmounted")
+    office.deliver()
+    office.wait()
+    assert "is missing" in Try.objects.get().answer
+    assert "is missing" in Watch.objects.get().problem
+    (tmp_path / "unmounted").rename(office.root)
+    office.deliver()
+    control.redeliver(Job.objects.get().pk)
+    office.process()
+    assert office.files() == {"scan.pdf": PDF, "scan_ocr.pdf": PDF}
+    assert (Try.objects.count(), Watch.objects.get().problem) == (3, "")
+
+
+def test_the_longest_name_still_gets_its_result(office):
+    office.drop("é" * 125 + ".pdf")
+    office.process()
+    assert office.files()["é" * 95 + "_ocr.pdf"] == PDF
+
+
+def test_the_owner_is_the_one_named_or_else_the_first_with_the_grant(office):
+    add_client("granted", Credentials(), buckets=["inbox"])
+    office.watch("inbox/a", "inbox/b?owner=late")
+    office.drop("a/scan.pdf")
+    office.drop("b/scan.pdf")
+    office.wait()
+    assert "not an active client" in Watch.objects.get(folder="b").problem
+    add_client("late", Credentials())
+    office.wait(40)
+    assert [job.client.name for job in Job.objects.order_by("id")] == ["granted", "late"]
+
+
+def test_listing_an_unchanged_folder_asks_nothing_about_its_files(
+    office, django_assert_num_queries
+):
+    for number in range(20):
+        office.drop(f"{number}.pdf")
+    office.wait()
+    with django_assert_num_queries(0):
+        assert office.lookouts[0].listing.step() == []
+
+
+@pytest.mark.parametrize(
+    ("item", "fault"),
+    [
+        ("outbox", "names no bucket outbox"),
+        ("inbox/../x", "inside the bucket"),
+        ("inbox?colour=red", "no option colour"),
+        ("inbox?write=pdf+word", "Unknown output: word"),
+        ("inbox?priority=high", "must be an integer"),
+        ("inbox/in/a?done=in", "the watched folder"),
+        ("inbox?write=enhancer&output=out", "beside their document"),
+    ],
+)
+def test_a_faulty_setting_is_explained(office, item, fault):
+    with pytest.raises(ImproperlyConfigured, match=fault):
+        office.watch(item)
