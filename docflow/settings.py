@@ -163,6 +163,10 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_PATCH": False,
     "ENUM_NAME_OVERRIDES": {"JobStatus": "docflow.jobs.models.Job.Status"},
     "PREPROCESSING_HOOKS": ["docflow.api.openapi.files_without_slash"],
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "docflow.api.openapi.forms_ready_to_send",
+    ],
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "SWAGGER_UI_DIST": "SIDECAR",  # from the installed package, not from another host

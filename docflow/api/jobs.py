@@ -160,7 +160,7 @@ class Jobs(ClientView):
 
 def _options(fields: dict[str, Any], otherwise: Options) -> Options:
     return Options(
-        outputs=parse_outputs(fields["outputs"]) if "outputs" in fields else otherwise.outputs,
+        outputs=parse_outputs(fields["outputs"]) if fields.get("outputs") else otherwise.outputs,
         modules=parse_modules(fields["modules"]) if "modules" in fields else otherwise.modules,
         language=fields.get("language", otherwise.language),
         password=fields.get("password", otherwise.password),

@@ -11,8 +11,13 @@ if TYPE_CHECKING:
 
 ERROR = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
 ERRORS = {
-    "4XX": {"description": "Refused: `error.code` says why.", "content": ERROR},
-    "503": {"description": "The database or the storage failed. Try again.", "content": ERROR},
+    status: {"description": meaning, "content": ERROR}
+    for status, meaning in {
+        "400": "The request is wrong: `error.message` says how.",
+        "401": "The token is missing or not known.",
+        "4XX": "Refused: `error.code` says why.",
+        "503": "The database or the storage failed. Try again.",
+    }.items()
 }
 JOB_ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, "path")
 
@@ -50,3 +55,15 @@ def files_without_slash(endpoints: list[tuple[Any, ...]]) -> list[tuple[Any, ...
         (path.rstrip("/") if path.endswith(("{name}/", "original/")) else path, *rest)
         for path, *rest in endpoints
     ]
+
+
+def forms_ready_to_send(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Without examples, Swagger fills in "string" and the highest priority. The file goes first."""
+    for name, schema in result["components"]["schemas"].items():
+        if name.endswith("Request"):
+            fields = sorted(schema["properties"].items(), key=lambda field: field[0] != "file")
+            schema["properties"] = {
+                key: field | {"example": 0 if field["type"] == "integer" else ""}
+                for key, field in fields
+            }
+    return result

@@ -128,6 +128,11 @@ class Filters(Paged):
     created_after = serializers.DateTimeField(required=False, source="created_at__gte")
     created_before = serializers.DateTimeField(required=False, source="created_at__lt")
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "reference" in attrs:  # MySQL's equality ignores case and accents, but this does not
+            attrs["reference__contains"] = attrs["reference"]
+        return super().validate(attrs)
+
     def validate_status(self, text: str) -> list[str]:
         names = text.replace(",", " ").split()
         if not set(names) <= set(Job.Status.values):

@@ -312,6 +312,7 @@ def test_the_list_is_filtered_and_paged_newest_first(api):
     assert [job["id"] for job in first["results"] + second["results"]] == good[::-1]
     assert second["next"] is None
     assert api.get("jobs/?file_name=junk_&status=stopped,failed").json()["results"] == [junk]
+    assert api.get("jobs/?reference=Bätch").json()["results"] == []
     assert api.get("jobs/?created_before=2020-01-01T00:00Z").json()["results"] == []
 
 

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 from django.core.management import call_command
+from playwright.sync_api import expect, sync_playwright
 
+from tests import needs
 from tests.printing import LETTER, typeset
 from tests.service import PATIENCE
 
@@ -16,8 +18,10 @@ CHECKS = (
 # Most requests name a job that exists, and deleting has one of its own.
 CONFIGURATION = """
 dictionaries.kept.values = [{kept}]
+dictionaries.names.values = ["text.txt", "searchable.pdf"]
 dictionaries.spare.values = [{spare}]
 parameters."path.id" = {{ dictionary = "kept", probability = 0.8 }}
+parameters."path.name" = {{ dictionary = "names", probability = 0.5 }}
 
 [[operations]]
 include-method = "DELETE"
@@ -60,5 +64,29 @@ def test_generated_requests_get_no_server_error_and_only_the_promised_answers(se
     for left in api.get("jobs/?limit=200").json()["results"]:
         api.delete(left["url"])
     assert done.returncode == 0, done.stdout + done.stderr
-    print(done.stdout)
     assert "Tested: 13" in done.stdout
+
+
+def test_the_swagger_page_submits_a_file_with_nothing_from_another_host(api):
+    asked, errors = [], []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=needs.program("chromium")).new_page()
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.goto(f"{api.service.url}/api/v1/docs/")
+        page.get_by_role("button", name="Authorize", exact=True).click()
+        page.locator(".modal-ux input").fill(api.credentials["token"])
+        page.get_by_label("Apply credentials").click()
+        page.get_by_role("button", name="Close").click()
+        page.get_by_text("Submit a file").click()
+        page.get_by_role("button", name="Try it out").click()
+        upload = {"name": "a.pdf", "mimeType": "application/pdf", "buffer": typeset(LETTER)}
+        page.locator("input[type=file]").set_input_files(upload)
+        page.get_by_placeholder("wait").fill("60")
+        page.get_by_role("button", name="Execute").click()
+
+        answer = page.locator(".live-responses-table")
+        expect(answer).to_contain_text('"status": "done"', timeout=1000 * PATIENCE)
+
+    assert errors == []
+    assert [url for url in asked if not url.startswith((api.service.url, "data:"))] == []
