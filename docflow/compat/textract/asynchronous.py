@@ -19,6 +19,7 @@ from docflow.jobs.models import Job
 
 MOST_PAGES = 3000
 LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
+ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
 
 
 def start(client: Client, call: calls.StartDetection) -> Reply:
@@ -76,7 +77,7 @@ def _ticket(client: Client, call: calls.StartDetection) -> Ticket:
         ticket.output_bucket, ticket.output_prefix = output.s3_bucket, output.s3_prefix.strip("/")
         with documents.bucket_faults():
             named.granted(client, ticket.output_bucket)
-            keys.check_key(keys.join(ticket.output_prefix, completion.ACCESS_CHECK))
+            keys.check_key(keys.join(ticket.output_prefix, ACCESS_CHECK))
     return ticket
 
 
@@ -94,7 +95,7 @@ def _prove_output(job: Job) -> None:
     try:
         with documents.bucket_faults():
             bucket = named.bucket(tickets.ticket_of(job).output_bucket)
-            bucket.write(keys.join(tickets.output_folder(job), completion.ACCESS_CHECK), BytesIO())
+            bucket.write(keys.join(tickets.output_folder(job), ACCESS_CHECK), BytesIO())
     except Fault:
         control.delete(job.pk)
         raise
@@ -128,7 +129,7 @@ def _is_expired(job: Job) -> bool:
 
 def _status_without_blocks(job: Job) -> Reply | None:
     if job.status == Job.Status.FAILED:
-        return {"JobStatus": "FAILED", "StatusMessage": job.error_message}
+        return {"JobStatus": "FAILED", "StatusMessage": replies.cause_of_failure(job)}
     if job.status == Job.Status.STOPPED:
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}
     if job.status in Job.ACTIVE:

@@ -17,8 +17,6 @@ from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 
-ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
-
 
 class OutputParts(BucketFiles, tag="textract_output"):
     job_id: str
@@ -27,7 +25,6 @@ class OutputParts(BucketFiles, tag="textract_output"):
     summary: Reply
 
     def files(self, delivery: Delivery) -> Iterator[tuple[str, IO[bytes]]]:
-        yield keys.join(self.folder, ACCESS_CHECK), BytesIO()
         with default_storage.open(self.blocks_key) as file:
             for number, part in enumerate(replies.parts(self.job_id, file), 1):
                 content = msgspec.json.encode(self.summary | part)

@@ -51,8 +51,7 @@ def _outcome(job_number: int) -> Reply:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
         raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
     if job.status == Job.Status.FAILED:
-        advice = " Use a Start operation." if job.error_code == "too_many_pages" else ""
-        raise fault_for_code(job.error_code, job.error_message + advice)
+        raise fault_for_code(job.error_code, replies.cause_of_failure(job))
     if lost := replies.losses(job):  # this reply has no way to say that it is partial
         raise fault_for_code(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -100,6 +101,17 @@ def test_an_object_out_of_reach_is_refused_at_once(site, textract, refusal, buck
         refusal(textract.detect_document_text, Document=place)[0],
     ]
     assert codes == ["InvalidS3ObjectException"] * 2
+
+
+@pytest.mark.parametrize(("head", "megabytes"), [(b"\xff\xd8\xff", 10), (b"%PDF-", 500)])
+def test_an_object_over_its_formats_limit_is_refused(site, textract, put, refusal, head, megabytes):
+    place = put(head, "large")
+    os.truncate(site.scans / "large", megabytes * 2**20 + 1)
+
+    code, message = refusal(textract.start_document_text_detection, DocumentLocation=place)
+
+    assert code == "DocumentTooLargeException"
+    assert f"limit of {megabytes} MB" in message
 
 
 def test_an_earlier_version_of_an_object_can_be_named(s3, site, textract):
@@ -309,3 +321,14 @@ def test_a_topic_that_is_not_mapped_is_refused(site, textract, put, refusal):
     )
     assert code == "InvalidParameterException"
     assert "DOCFLOW_TOPICS" in message
+
+
+def test_a_job_that_staff_resubmit_is_announced_under_a_new_id(site, textract, put):
+    first = start(textract, put(typeset(LETTER)), NotificationChannel=channel(site, "mapped"))
+    eventually(lambda: notices(site, first))
+
+    again = site.api.act({"id": number(first)}, "resubmit")
+
+    second = f"{first[:-16]}{again['id']:016x}"
+    eventually(lambda: notices(site, second))
+    assert lines(textract.get_document_text_detection(JobId=second)["Blocks"]) == LETTER

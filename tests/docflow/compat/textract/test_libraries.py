@@ -43,7 +43,7 @@ def assert_is_invoice(page):
         for column, text in enumerate(texts, 1)
     }
     assert {pair.key.text: pair.value.text.strip() for pair in page.key_values} == FIELDS
-    assert [title.text for title in page.page_layout.titles] == ["Invoice"]
+    assert [title.text.strip() for title in page.page_layout.titles] == ["Invoice"]
 
 
 def test_textractor_analyses_a_scan(extractor):

@@ -2,6 +2,7 @@ import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pikepdf
 import pytest
 from PIL import Image
 
@@ -18,6 +19,13 @@ TEXT_TYPES = {"PAGE", "LINE", "WORD"}
 def saved(image, file_format):
     buffer = io.BytesIO()
     image.save(buffer, file_format)
+    return buffer.getvalue()
+
+
+def locked():
+    buffer = io.BytesIO()
+    with pikepdf.open(io.BytesIO(typeset(LETTER))) as pdf:
+        pdf.save(buffer, encryption=pikepdf.Encryption(user="secret", owner="secret"))
     return buffer.getvalue()
 
 
@@ -63,6 +71,7 @@ def test_a_dense_page_comes_whole_in_one_reply(textract):
         (lambda: b"Dear Sir", "UnsupportedDocument", "not a PDF or an image"),
         (lambda: saved(Image.new("L", (9, 9)), "GIF"), "UnsupportedDocument", "is GIF"),
         (lambda: typeset(LETTER)[:600], "BadDocument", "again"),
+        (locked, "BadDocument", "needs a password"),
         (lambda: b"%PDF-".ljust(10 * 2**20 + 1), "DocumentTooLarge", "10 MB"),
         (lambda: b"%PDF-".ljust(30 * 2**20), "DocumentTooLarge", "10 MB"),
     ],
@@ -94,6 +103,15 @@ def test_a_call_overtakes_the_queue_and_the_server_answers_meanwhile(site, textr
     site.api.wait(older)
     last = site.service.sql("SELECT id FROM ocr_requests ORDER BY started_at DESC LIMIT 1")
     assert last == [(older["id"],)]
+
+
+def test_a_call_whose_job_is_stopped_is_told_so(site, textract, refusal, gate):
+    page = {"Bytes": typeset(gate.page)}
+    with ThreadPoolExecutor(1) as pool:
+        pending = pool.submit(refusal, textract.detect_document_text, Document=page)
+        gate.wait()
+        site.api.act({"id": site.service.sql("SELECT MAX(id) FROM ocr_requests")[0][0]}, "stop")
+    assert pending.result()[0] == "AccessDeniedException"
 
 
 def test_both_kinds_of_call_give_the_same_blocks(textract, put):
