@@ -3,7 +3,7 @@
     with S3Server(folder) as s3, Service(other_folder, **s3.environment, ...) as service:
         s3.client.put_object(Bucket=s3.new_bucket(), Key="a.pdf", Body=b"...")
 
-Tests share one through the `s3` fixture.
+Tests share one through the `s3` fixture, since a new server holds up writes for 15 seconds.
 """
 
 import json

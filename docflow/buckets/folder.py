@@ -82,9 +82,22 @@ class FolderBucket(Bucket):
         if not self.stat(entry.key):
             return
         with self._place(entry.key) as (source, old), self._place(key, True) as (target, new):
-            if _is_same(entry, os.stat(old, dir_fd=source, follow_symlinks=False)):
+
+            def is_unchanged() -> bool:
+                return _is_same(entry, os.stat(old, dir_fd=source, follow_symlinks=False))
+
+            if not is_unchanged():
+                return
+            try:
                 os.rename(old, new, src_dir_fd=source, dst_dir_fd=target)
-                _flush(target)
+            except OSError as error:
+                if error.errno != errno.EXDEV:  # two volumes, as a container often has
+                    raise
+                with self.open(entry.key) as content:
+                    self.write(key, content)
+                if is_unchanged():
+                    os.unlink(old, dir_fd=source)
+            _flush(target)
 
     def _children(self, folder: str) -> Iterator[os.DirEntry[str]]:
         try:

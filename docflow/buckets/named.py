@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -52,16 +53,31 @@ def _parse(items: tuple[str, ...]) -> dict[str, Bucket]:
             )
         if name in buckets:
             raise ImproperlyConfigured(f"DOCFLOW_BUCKETS names {name} twice.")
-        buckets[name] = S3Bucket(name, place) if "://" in place else _folder(name, place)
+        buckets[name] = _in_s3(name, place) if "://" in place else _folder(name, place)
     return buckets
 
 
 def _folder(name: str, place: str) -> FolderBucket:
     root = Path(place).expanduser().resolve()
-    storage = settings.STORAGES["default"].get("OPTIONS", {}).get("location", settings.DATA_DIR)
-    if any(Path(own).is_relative_to(root) for own in (settings.DATA_DIR, storage)):
-        raise ImproperlyConfigured(
-            f"DOCFLOW_BUCKETS: {name} would let its clients read docflow's own data, which is "
-            f"inside {root}. Choose another folder."
-        )
+    storage = Path(_storage_options().get("location", settings.DATA_DIR))
+    if any(own.is_relative_to(root) for own in (settings.DATA_DIR, storage)):
+        raise _exposing(name)
     return FolderBucket(name, root)
+
+
+def _in_s3(name: str, place: str) -> S3Bucket:
+    bucket = S3Bucket(name, place)
+    if (url := _storage_options().get("url")) and bucket.holds(S3Bucket("DOCFLOW_STORAGE", url)):
+        raise _exposing(name)
+    return bucket
+
+
+def _storage_options() -> dict[str, Any]:
+    return settings.STORAGES["default"]["OPTIONS"]
+
+
+def _exposing(name: str) -> ImproperlyConfigured:
+    return ImproperlyConfigured(
+        f"DOCFLOW_BUCKETS: {name} holds docflow's own data, which its clients could then read. "
+        "Choose another place, or move DOCFLOW_DATA_DIR or DOCFLOW_STORAGE."
+    )

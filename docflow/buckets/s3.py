@@ -102,6 +102,10 @@ class S3Bucket(Bucket):
         with self._translated():
             self._client.delete_object(**self._address(key))
 
+    def holds(self, other: "S3Bucket") -> bool:
+        """One store can have many addresses, so the endpoint is not compared."""
+        return self.key_of(other.real_name, f"{other.prefix}/") is not None
+
     def key_of(self, real_name: str, real_key: str) -> str | None:
         """Our key for what the store calls so, if that is in this bucket."""
         if real_name != self.real_name or not keys.is_inside(real_key, self.prefix):

@@ -1,5 +1,6 @@
 """What a bucket promises, as a folder and in S3."""
 
+import errno
 import io
 import os
 
@@ -87,6 +88,17 @@ def test_a_move_leaves_a_file_that_was_replaced_meanwhile(bucket):
     assert read(bucket, "done/a.pdf") == b"the next scan"
 
 
+def test_a_file_is_moved_to_another_volume_by_copying(folder, monkeypatch):
+    def rename(old, new, rename=os.rename, **folders):
+        if old == "a.pdf":
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        rename(old, new, **folders)
+
+    monkeypatch.setattr(os, "rename", rename)
+    folder.move(put(folder, "a.pdf"), "done/a.pdf")
+    assert (folder.stat("a.pdf"), read(folder, "done/a.pdf")) == (None, b"content")
+
+
 def test_a_listing_goes_on_past_its_first_page(in_s3):
     def in_twos(params, **_):
         params["MaxKeys"] = 2
@@ -155,9 +167,12 @@ def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
         (["a=/one", "a=/two"], "twice"),
         (["a=s3://bucket?colour=red"], "must be like"),
         (["all=/"], "docflow's own data"),
+        (["all=s3://own"], "docflow's own data"),
     ],
 )
 def test_a_faulty_setting_is_explained(settings, items, fault):
     settings.BUCKETS = items
+    storage = {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": "s3://own/files"}}
+    settings.STORAGES = settings.STORAGES | {"default": storage}
     with pytest.raises(ImproperlyConfigured, match=fault):
         named.configured()

@@ -4,6 +4,7 @@ import fcntl
 import os
 import sys
 import time
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -13,8 +14,10 @@ from django.core.files.storage import default_storage
 
 from docflow.accounts.clients import Credentials, add_client
 from docflow.buckets import arrivals, known, listing, watches
+from docflow.buckets.folder import FolderBucket
 from docflow.buckets.models import Watch
 from docflow.compat.enhancer.tracking import submit_fetched
+from docflow.database import BATCH
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery, Try
 from docflow.jobs import control, queue
@@ -244,6 +247,33 @@ def test_results_wait_for_a_bucket_that_is_down_and_are_written_once(office, tmp
     office.process()
     assert office.files() == {"scan.pdf": PDF, "scan_ocr.pdf": PDF}
     assert (Try.objects.count(), Watch.objects.get().problem) == (3, "")
+
+
+def test_a_delivery_keeps_its_name_against_others_while_it_is_retried(office, monkeypatch):
+    def full(*_):
+        raise OSError("No space left")
+
+    office.drop("scan.pdf")
+    with monkeypatch.context() as patch:
+        patch.setattr(FolderBucket, "write", full)
+        office.process()
+    office.drop("scan.png", OTHER_PDF + b"\n")
+    office.wait()
+    office.finish_jobs()
+    outbox.send(outbox.claim([]))
+    office.deliver()
+    results = {name: data for name, data in office.files().items() if "_ocr" in name}
+    second = Job.objects.latest("id").pk
+    assert results == {"scan_ocr.pdf": PDF, f"scan-{second}_ocr.pdf": OTHER_PDF + b"\n"}
+
+
+def test_a_large_folder_is_listed_in_steps_with_rests_that_bound_the_cost(office, monkeypatch):
+    for number in range(BATCH * 2):
+        office.drop(f"{number}.txt", b"")
+    office.wait(3)
+    monkeypatch.setattr(listing.time, "thread_time", count(step=0.02).__next__)
+    office.lookouts[0].listing.step()
+    assert office.lookouts[0].listing.next_step - office.now == pytest.approx(2)
 
 
 def test_the_longest_name_still_gets_its_result(office):
