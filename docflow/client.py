@@ -85,7 +85,16 @@ class Client:
         return succeeded(self.wait(self.submit(file, **fields)))
 
     def job(self, job: Job | int, wait: float = 0) -> Job:
-        return self._get(_path(job), wait=wait)
+        """The job as it is now, or as soon as it ends within `wait` seconds."""
+        earliest = time.monotonic() + min(wait, LONGEST_PAUSE)
+        found: Job = self._get(_path(job), wait=wait)
+        if found["status"] in ACTIVE:  # a server with too many waiters answers at once
+            time.sleep(max(earliest - time.monotonic(), 0))
+        return found
+
+    def is_healthy(self) -> bool:
+        """Whether the server has its database and a worker, so that a job would be done."""
+        return self.session.get(f"{self.url}/healthz", timeout=TIMEOUT).ok
 
     def wait(self, job: Job | int, timeout: float = math.inf) -> Job:
         """The job, once it is done, failed or stopped. Raises TimeoutError."""

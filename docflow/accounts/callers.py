@@ -15,7 +15,7 @@ PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 def client_by_token(request: HttpRequest) -> Client | None:
     """The client whose token came as `Bearer`, as `Token` or as a Basic password."""
     token = _token(request.headers.get("Authorization", ""))
-    return _active(token_digest=digest(token)) if token else None
+    return _active("token_digest", digest(token)) if token else None
 
 
 def client_by_network(request: HttpRequest) -> Client | None:
@@ -27,7 +27,7 @@ def client_by_network(request: HttpRequest) -> Client | None:
         address = address.ipv4_mapped or address
     for network, name in settings.OPEN_NETWORKS:
         if address in network:
-            return _active(name=name)
+            return _active("name", name)
     return None
 
 
@@ -36,8 +36,10 @@ def _is_relayed(request: HttpRequest) -> bool:
     return any(header in request.headers for header in (*PROXY_HEADERS, "Origin"))
 
 
-def _active(**lookup: str) -> Client | None:
-    return Client.objects.filter(is_active=True, **lookup).first()
+def _active(column: str, value: str) -> Client | None:
+    """In plain SQL, since building the query would take most of a small request's time."""
+    query = f"SELECT * FROM {Client._meta.db_table} WHERE is_active AND {column} = %s"
+    return next(iter(Client.objects.raw(query, [value])), None)
 
 
 def _token(authorization: str) -> str:

@@ -49,6 +49,10 @@ def _submit(arguments: Namespace, client: Client, report: Report) -> None:
     targets = folders.result_folders(documents.find_files(arguments.files, arguments.out, report))
     if not targets:
         return
+    if not client.is_healthy():
+        report.say(
+            "docflow: warning: The server has no worker. Jobs will wait for one.", sys.stderr
+        )
     arguments.out.mkdir(parents=True, exist_ok=True)
     fields = {name: getattr(arguments, name) for name in FIELDS}
     with closing(Shipment(client, report, targets, arguments.out)) as shipment:

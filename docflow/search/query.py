@@ -8,13 +8,14 @@ from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThan
 
 from docflow.accounts.models import Client
+from docflow.search.index import has_pairs
 from docflow.search.models import Entry
 from docflow.search.snippets import Part, snippet
 from docflow.search.terms import Term, parse, spans
 
 # A full-text index is slowest for what is on most pages, which a look at the newest finds at once.
 RECENT_PAGES = 1000
-COMMON_SHARE = 0.05
+RARE_SHARE, TELLING_SHARE = 0.05, 0.5  # of the recent pages
 
 
 class Hit(NamedTuple):
@@ -61,13 +62,17 @@ def _has(term: Term) -> Q:
 
 def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
     """The words that are worth looking up. The rest are checked on the pages that those give."""
-    words = list(dict.fromkeys(word for term in terms for word in term.words))
+    words = list({word for term in terms for word in term.words})
+    if has_pairs():
+        words += {pair for term in terms for pair in term.pairs}
     if len(words) == 1:
         return words
     counts = sample.aggregate(
         **{f"word{index}": Count("id", filter=_has(word)) for index, word in enumerate(words)}
     ).values()
-    most = max(min(counts), RECENT_PAGES * COMMON_SHARE)
+    most = RECENT_PAGES * RARE_SHARE
+    if min(counts) > most:  # none is rare, so it takes several to narrow the search
+        most = max(min(counts), RECENT_PAGES * TELLING_SHARE)
     return [word for word, count in zip(words, counts, strict=True) if count <= most]
 
 
@@ -88,7 +93,7 @@ def _in_fts5(
 
 
 def _in_fulltext(rare: list[Term]) -> GreaterThan:
-    """InnoDB lists all the pages of every word, and reads each of them to match a phrase."""
+    """InnoDB lists all the pages of every word that it is given."""
     required = " ".join(f"+{word.codes[0]}{'*' * word.is_prefix}" for word in rare)
     relevance = RawSQL("MATCH (tokens) AGAINST (%s IN BOOLEAN MODE)", [required], FloatField())
     return GreaterThan(relevance, 0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from docflow.search.tokens import LONGEST_STEM, Token, readings, tokens
+from docflow.search.tokens import LONGEST_STEM, Token, pairs, readings, tokens
 from ocr import DocumentError
 
 LONGEST_QUERY = 500
@@ -31,6 +31,11 @@ class Term(NamedTuple):
     def words(self) -> list["Term"]:
         *whole, last = self.codes
         return [*(Term((code,)) for code in whole), Term((last,), self.is_prefix)]
+
+    @property
+    def pairs(self) -> list["Term"]:
+        whole = self.codes[:-1] if self.is_prefix else self.codes
+        return [Term((code,)) for code in pairs(whole)]
 
 
 def parse(query: str) -> list[Term]:

@@ -6,12 +6,15 @@ plain ASCII behind a prefix that makes it long enough for MySQL, and no stop wor
 
 import unicodedata
 import zlib
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
-PREFIX = "zz"
+PREFIX, PAIR_PREFIX = "zz", "yy"
+PAIR_CODES = 2**16  # pairs share codes, so that the index has a bounded number of them
 LONGEST_STEM = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
 CONTEXT = 12  # tokens kept on each side of a hyphen at a line's end
 
@@ -65,6 +68,12 @@ def readings(text: str) -> list[list[Token]]:
             places.append(apart[max(index - CONTEXT, 0) : index + CONTEXT])
         joined.append(token)
     return [joined, *places]
+
+
+def pairs(codes: Iterable[str]) -> list[str]:
+    """A token for each two neighbours. It finds a rare phrase of common words, or of characters."""
+    checksums = (zlib.crc32(f"{first} {second}".encode()) for first, second in pairwise(codes))
+    return [f"{PAIR_PREFIX}{checksum % PAIR_CODES:x}" for checksum in checksums]
 
 
 @lru_cache(maxsize=2**15)

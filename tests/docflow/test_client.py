@@ -56,6 +56,7 @@ def test_a_job_can_be_steered(faulty, gate):
     job = client.submit(gate.document)
     gate.wait()
 
+    assert client.is_healthy()
     with pytest.raises(TimeoutError):
         client.wait(job, timeout=0.05)
     assert client.change_priority(job, 4)["priority"] == 4
@@ -92,6 +93,16 @@ def test_another_kind_of_server_is_named_as_such(receiver, status):
 
     with pytest.raises(Error, match=f"did not answer as docflow does: {status}"):
         Client(receiver.url, "token").submit(PDF)
+
+
+def test_waiting_does_not_hammer_a_server_that_answers_at_once(receiver):
+    client = Client(receiver.url, "token")
+    queued = {"id": 1, "status": "queued"}
+
+    with mock.patch.object(client, "_get", return_value=queued) as get, pytest.raises(TimeoutError):
+        client.wait(1, timeout=0.1)
+
+    assert get.call_count <= 2
 
 
 def test_it_imports_nothing_but_requests():
