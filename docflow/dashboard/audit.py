@@ -53,6 +53,12 @@ class RecordedAdmin(ModelAdmin):
     actions = None
     empty_value_display = "None"
 
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        one_button = {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().render_change_form(request, context | one_button, *args, **kwargs)
+
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> None:
         record(request, f"Added a {self.opts.verbose_name}", obj)
 

@@ -93,7 +93,7 @@ class ClientForm(forms.ModelForm):
         help_texts = {
             "name": "Letters, digits, hyphens and underscores.",
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
-            "highest_priority": "It may not ask for a larger number. 0 is normal priority.",
+            "highest_priority": f"0 is normal priority, and {HIGHEST_PRIORITY} sets no limit.",
             "shared_namespace": "NLPipe clients with the same name here see each other's texts.",
         }
 

@@ -1,12 +1,16 @@
 """Finished documents as thumbnails, and the search through their text."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 
 from docflow.dashboard.jobs.listing import newest
 from docflow.dashboard.pages import needs, number, page
 from docflow.jobs.models import Job
+from docflow.search.models import Entry
 from docflow.search.query import search
 from ocr import DocumentError
+from ocr.limits import MAX_PAGES
 
 THUMBNAILS = 24
 HITS = 20
@@ -29,11 +33,12 @@ def _found(request: HttpRequest, query: str, after: int | None) -> HttpResponse:
     except DocumentError as error:
         return page(request, TEMPLATE, TITLE, query=query, refusal=error.message)
     jobs = Job.objects.select_related("client").in_bulk({hit.job_id for hit in hits})
-    return page(
-        request,
-        TEMPLATE,
-        TITLE,
-        query=query,
-        hits=[(hit, jobs[hit.job_id]) for hit in hits[:HITS] if hit.job_id in jobs],
-        older=hits[HITS - 1].cursor if len(hits) > HITS else None,
-    )
+    context: dict[str, Any] = {
+        "hits": [(hit, jobs[hit.job_id]) for hit in hits[:HITS] if hit.job_id in jobs]
+    }
+    if len(hits) > HITS:
+        last, following = hits[HITS - 1 :]
+        context["older"] = last.cursor
+        if following.job_id == last.job_id:  # a book could fill screen after screen
+            context["next_document"] = Entry.id_for(last.job_id, MAX_PAGES)
+    return page(request, TEMPLATE, TITLE, query=query, **context)

@@ -5,11 +5,13 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from docflow.buckets import named
-from docflow.buckets.models import Watch
+from docflow.buckets.models import ENHANCER, Watch
 from docflow.dashboard import audit
+from docflow.dashboard.orders import language_choices
+from docflow.dashboard.wording import OUTPUTS
 
 STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
 
@@ -21,8 +23,31 @@ class WatchForm(forms.ModelForm):
         help_text="Whoever looks after the server names these in DOCFLOW_BUCKETS.",
     )
 
+    write = forms.MultipleChoiceField(
+        label="What to make",
+        required=False,
+        choices=OUTPUTS | {ENHANCER: "Textract Enhancer's files, in place of all these"},
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text="With no tick, a folder gets the searchable PDF, and S3 the Enhancer's files.",
+    )
+    language = forms.ChoiceField(
+        required=False,
+        choices=lambda: [("", "Detect it"), *language_choices()],
+        widget=UnfoldAdminSelectWidget,
+    )
+
     class Meta:
-        labels = {"write": "What to make", "owner": "On behalf of"}
+        labels = {"owner": "On behalf of"}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["write"] = self.instance.write.replace(",", " ").split()
+
+    def clean_write(self) -> str:
+        ticked = self.cleaned_data["write"]
+        if ENHANCER in ticked and len(ticked) > 1:
+            raise forms.ValidationError("The Enhancer's files cannot be combined with others.")
+        return ",".join(ticked)
 
 
 class WatchAdmin(audit.RecordedAdmin):

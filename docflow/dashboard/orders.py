@@ -57,7 +57,7 @@ class OrderForm(forms.Form):
         label="Password of a locked PDF",
         required=False,
         strip=False,
-        help_text="It is erased when the job ends.",
+        help_text="It is erased when a job ends, so each job needs it anew.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 

@@ -7,16 +7,19 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import CharField, Count, QuerySet
+from django.db.models import CharField, Count, Exists, OuterRef, QuerySet
 from django.db.models.functions import Cast, Left
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from docflow.buckets.models import Watch
 from docflow.dashboard.jobs.filters import owed_deliveries
 from docflow.dashboard.pages import page
+from docflow.dashboard.texts import OUTSIDE_WORKER_GONE_SECONDS
 from docflow.dashboard.wording import counted, duration
+from docflow.database import from_now
 from docflow.jobs import leases
-from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, StoredPage, Task, Text
+from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, StoredPage, Task, Text, TextQueue
 from docflow.workers.models import Worker
 
 CEILING = 10_000
@@ -67,6 +70,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         is_empty=not Job.objects.exists(),
         tiles=_tiles(),
         stall=stall(workers, tasks, now),
+        unserved=_unserved_modules(workers),
+        troubled=Watch.objects.filter(is_active=True).exclude(problem=""),
         charts=[_pages_chart(minutes), _waiting_chart(minutes)],
         workers=[(worker, work.get(worker.name)) for worker in workers],
     )
@@ -104,6 +109,22 @@ def stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
                 f"wait: a step is given up after {duration(settings.TASK_TIMEOUT)}."
             )
     return ""
+
+
+def _unserved_modules(workers: list[Worker]) -> list[str]:
+    """Those with texts waiting that neither our workers nor an outside one will take."""
+    texts = Text.objects.filter(queue=OuterRef("pk"))
+    idle = TextQueue.objects.filter(
+        Exists(texts.filter(state=Text.State.WAITING)),
+        ~Exists(texts.filter(state=Text.State.RUNNING)),
+    ).exclude(asked_at__gte=from_now(-OUTSIDE_WORKER_GONE_SECONDS))
+    return sorted(
+        {
+            queue.module
+            for queue in idle
+            if queue.problem or not any(worker.takes(queue.module) for worker in workers)
+        }
+    )
 
 
 def _batches_in_hand() -> dict[str, Any]:
@@ -152,7 +173,7 @@ def _waiting_chart(minutes: list[datetime]) -> Chart:
         wait = max((started_at - created_at).total_seconds(), 0)
         waits[started_at.replace(second=0, microsecond=0)].append(wait)
     means = {minute: fmean(seconds) for minute, seconds in waits.items()}
-    summary = f"{duration(means[max(means)])} for the latest jobs" if means else ""
+    summary = f"The latest jobs waited {duration(means[max(means)])}" if means else ""
     return _chart("Waiting time before a job starts", minutes, means, duration, summary)
 
 
@@ -163,9 +184,9 @@ def _chart(
     spell: Callable[[float], str],
     summary: str,
 ) -> Chart:
-    peak = max(values.values(), default=0)
+    peak = max([1, *values.values()])
     bars = [
-        Bar(minute, round(100 * values[minute] / (peak or 1), 1), spell(values[minute]))
+        Bar(minute, round(100 * values[minute] / peak, 1), spell(values[minute]))
         if minute in values
         else Bar(minute, 0, "")
         for minute in minutes

@@ -5,9 +5,12 @@ own for this, with the workers' memory cap and no place in their queue. A locked
 be opened once its password is erased, so its pages are drawn from pictures kept as it was read.
 """
 
+import os
+import shutil
 import threading
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -20,6 +23,7 @@ from django.utils.cache import patch_cache_control
 from docflow.dashboard.pages import cacheable, needs
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs.models import Job
+from docflow.pipeline.options import Options
 from docflow.storage import local_path
 from docflow.workers.child import Draw
 from docflow.workers.engine import AttemptFailed, Engine
@@ -50,7 +54,9 @@ class Painter:
 
         try:
             if not (self._engine and self._engine.is_alive):
-                self._engine = Engine(settings.FILE_UPLOAD_TEMP_DIR, warm=False)
+                self._end_child()
+                self._scratch.mkdir(parents=True)
+                self._engine = Engine(self._scratch, warm=False)
                 self._engine.wait_until_warm(watch)
             return self._engine.call(call, bytes, watch)
         finally:
@@ -60,14 +66,22 @@ class Painter:
     def _postpone_dismissal(self) -> None:
         if self._dismissal:
             self._dismissal.cancel()
-        self._dismissal = threading.Timer(IDLE_SECONDS, self._dismiss)
+        self._dismissal = threading.Timer(IDLE_SECONDS, self.dismiss)
         self._dismissal.daemon = True
         self._dismissal.start()
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         with self._turn:
-            if self._engine:
-                self._engine.kill()
+            self._end_child()
+
+    def _end_child(self) -> None:
+        if self._engine:
+            self._engine.kill()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    @property
+    def _scratch(self) -> Path:
+        return settings.RUN_DIR / "pictures" / f"{os.getpid()}-{id(self)}"
 
 
 # Two, so that the viewer never waits for a screenful of thumbnails.
@@ -118,4 +132,4 @@ def _drawn(job: Job, number: int, side: int = PAGE_SIDE) -> bytes:
     key = job.replacement_key or job.document.key
     if default_storage.exists(job.picture_key(number)):
         key, number = job.picture_key(number), 1
-    return PAINTERS[side].draw(Draw(local_path(key), job.options, number, side, turn))
+    return PAINTERS[side].draw(Draw(local_path(key), Options(), number, side, turn))

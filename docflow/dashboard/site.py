@@ -34,7 +34,7 @@ MENU = {
         Link("Upload", "upload", "upload", "jobs.add_job"),
         Link("Jobs", "list_alt", "jobs", "jobs.view_job"),
         Link("Documents", "search", "documents", "jobs.view_job"),
-        # Link("Texts", "notes", "texts", "jobs.view_job"),
+        Link("Texts", "notes", "texts", "jobs.view_job"),
     ],
     "Administration": [
         Link("Clients", "key", "accounts_client_changelist", "accounts.view_client"),

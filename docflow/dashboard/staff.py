@@ -38,6 +38,7 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
     add_form_template = None
     list_display = ["username", "full_name", "role_name", "is_active", "last_login"]
     list_filter = []
+    search_fields = ["username", "first_name", "last_name"]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
     fieldsets = [
         (None, {"fields": ["username", "first_name", "last_name", "role", "is_active", "password"]})

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from docflow.dashboard import audit, clients, documents, overview, pictures, upload
+from docflow.dashboard import audit, clients, documents, overview, pictures, texts, upload
 from docflow.dashboard.jobs import actions, detail, listing
 
 urlpatterns = [
@@ -18,8 +18,8 @@ urlpatterns = [
     path("jobs/<int:pk>/pages/<int:number>.jpg", pictures.picture, name="picture"),
     path("jobs/<int:pk>/thumbnails/<int:number>.jpg", pictures.thumbnail, name="thumbnail"),
     path("documents/", documents.documents, name="documents"),
-    # path("texts/", texts.modules, name="texts"),
-    # path("texts/<str:module>.csv", texts.export, name="texts_export"),
+    path("texts/", texts.modules, name="texts"),
+    path("texts/<str:module>.csv", texts.export, name="texts_export"),
     path("activity/", audit.activity, name="activity"),
     path(
         "accounts/client/<int:pk>/credentials/<name>/",

@@ -66,8 +66,8 @@ ERRORS = {
 
 
 def duration(seconds: float) -> str:
-    if seconds < 10:
-        return f"{seconds:.1f} s"
+    if seconds < 1:
+        return "under a second"
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"

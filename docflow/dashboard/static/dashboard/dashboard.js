@@ -110,5 +110,6 @@ document.addEventListener("change", ({ target }) => {
   showSelection();
 });
 
+for (const part of document.querySelectorAll("[data-live]")) lastSeen.set(part, part.outerHTML);
 addEventListener("pageshow", showSelection);
 setTimeout(keepUpdating, UPDATE_MILLISECONDS / 4);

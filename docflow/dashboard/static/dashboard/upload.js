@@ -113,7 +113,8 @@ async function addEntry(entry) {
   }
 }
 
-chooser.addEventListener("change", () => {
+chooser.addEventListener("change", (event) => {
+  event.stopImmediatePropagation(); // the theme would look for its own file widget around it
   [...chooser.files].forEach(add);
   chooser.value = "";
 });

@@ -1,0 +1,260 @@
+"""Staff at work in Chromium. A console error or a request to another host fails any test."""
+
+import io
+import zipfile
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.chromium import chromium
+from tests.docflow.dashboard.papers import invoice, locked
+from tests.printing import LETTER, bind, render, typeset, worn
+from tests.service import PATIENCE, eventually, is_running
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PHONE = {"width": 375, "height": 700}
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+# Not for the session: Django refuses to use a database while Playwright's event loop exists.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@contextmanager
+def watched(browser, url):
+    faults = []
+    with browser.new_context(base_url=f"{url}/admin/") as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        page = context.new_page()
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        yield page
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def sessions():
+    """The administrator's cookies for each service, since checking a password is slow."""
+    return {}
+
+
+@pytest.fixture
+def visit(browser, sessions):
+    with ExitStack() as pages:
+
+        def visit(service, address, login=None):
+            page = pages.enter_context(watched(browser, service.url))
+            if not login:
+                if service not in sessions:
+                    sessions[service] = service.log_in().cookies["sessionid"]
+                cookie = {"name": "sessionid", "value": sessions[service], "url": service.url}
+                page.context.add_cookies([cookie])
+            page.goto(address)
+            if login:
+                page.get_by_label("Username").fill(login[0])
+                page.get_by_label("Password").fill(login[1])
+                page.keyboard.press("Enter")
+                expect(page.locator("#nav-sidebar")).to_be_visible()
+            return page
+
+        yield visit
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def expect_picture(image):
+    image.scroll_into_view_if_needed()
+    eventually(lambda: image.evaluate("image => image.complete"))
+    assert image.evaluate("image => image.naturalHeight") in (400, 1800)
+
+
+def test_dropped_files_are_each_followed_to_their_end(service, visit):
+    page = visit(service, "upload/")
+    page.get_by_label("Tables").uncheck()
+    page.get_by_label("Priority").fill("7")
+    files = {"first.pdf": typeset(LETTER), "second.pdf": typeset(LETTER, LETTER), "notes.doc": b"?"}
+    dragged = page.evaluate_handle(
+        """files => {
+            const dragged = new DataTransfer();
+            for (const [name, bytes] of files) {
+                dragged.items.add(new File([new Uint8Array(bytes)], name));
+            }
+            return dragged;
+        }""",
+        [[name, list(data)] for name, data in files.items()],
+    )
+
+    page.dispatch_event("#drop", "drop", {"dataTransfer": dragged})
+    page.set_input_files("#files", {"name": "third.pdf", "mimeType": "", "buffer": typeset(LETTER)})
+
+    expect(page.locator("#tally")).to_have_text("3 of 4 done. 1 did not work.")
+    expect(page.get_by_role("row", name="notes.doc")).to_contain_text("not a PDF or an image")
+    page.get_by_role("link", name="second.pdf").click()
+    expect(page.locator(".facts")).to_contain_text("Priority7")
+    expect(page.locator(".facts")).to_contain_text("Searchable PDF, Text, Form fields")
+
+
+def test_a_running_job_is_watched_stopped_and_resumed_by_keyboard(faulty, gate, visit):
+    page = visit(faulty, "")
+    job = faulty.api.submit(gate.document, name="held.pdf")
+    command = gate.wait()
+    expect(page.get_by_role("row", name="held.pdf")).to_contain_text("opening")
+    page.locator("#running").press("Enter")
+    expect(page.locator(f"#job-{job['id']}")).to_contain_text("Running")
+
+    page.goto(f"jobs/?q={job['id']}")
+    row, switch = page.locator(f"#job-{job['id']}"), page.locator(f"#stop-{job['id']}")
+    switch.press("Space")
+    expect(row).to_contain_text("Stopped")
+    eventually(lambda: not is_running(command))
+
+    gate.open()
+    expect(switch).to_be_focused()
+    page.keyboard.press("Space")
+    expect(row).to_contain_text("Done")
+    assert faulty.api.job(job)["attempts"] == 1
+
+
+def test_a_locked_file_is_resubmitted_with_its_password_and_then_shown(service, visit):
+    job = service.api.process(locked(typeset(invoice), "sesame"))
+    page = visit(service, f"jobs/{job['id']}/")
+    expect(page.locator(".notice.bad")).to_contain_text("This PDF is locked")
+
+    button(page, "Resubmit").click()
+    page.get_by_label("Password").fill("sesame")
+    page.get_by_label("Markdown").check()
+    button(page, "Resubmit").click()
+
+    expect(page.get_by_role("link", name="Markdown")).to_be_visible()
+    number = page.url.split("/")[-2]
+    assert service.sql(f"SELECT sealed_password FROM ocr_requests WHERE id = {number}") == [("",)]
+    expect(page.locator("#found-words")).to_contain_text("Garden chair")
+    expect_picture(page.locator(".paper img"))
+
+
+def test_a_refused_callback_is_explained_and_communicated_again(service, receiver, visit):
+    receiver.status, receiver.answer = 503, MARKUP.encode()
+    job = service.api.process(typeset(LETTER), callback_url=receiver.url)
+    page = visit(service, f"jobs/{job['id']}/")
+    expect(page.locator(".timeline")).to_contain_text("answered 503 Service Unavailable")
+    expect(page.locator(".timeline pre")).to_have_text(MARKUP)
+
+    receiver.status = 200
+    button(page, "Re-communicate").click()
+
+    expect(page.locator("#summary").get_by_text("Delivered", exact=True)).to_be_visible()
+    expect(page.locator(".timeline")).to_contain_text("By admin.")
+    assert len(receiver.calls) == 2
+
+
+def test_search_opens_the_page_at_the_hit_and_markup_stays_text(service, visit):
+    pdf = typeset(LETTER, [f"An okapi {MARKUP}"], LETTER)
+    job = service.api.process(pdf, name=f"{MARKUP}.pdf", reference=MARKUP)
+    page = visit(service, "documents/")
+    expect_picture(page.locator(f"a[href$='/{job['id']}/'] img"))
+
+    page.get_by_role("searchbox").fill("OKAPI")
+    page.keyboard.press("Enter")
+    expect(page.locator(".match")).to_contain_text(f"An okapi {MARKUP}")
+    page.locator(".match").click()
+
+    expect(page.locator("#page-number")).to_have_value("2")
+    expect(page.locator(".found .hit.chosen")).to_have_text("okapi")
+    expect(page.locator("#found-words")).to_contain_text(MARKUP)
+    expect(page.locator("#summary h2")).to_have_text(f"{MARKUP}.pdf")
+    page.get_by_label("Next page").press("Enter")
+    expect(page.locator("#found-words")).to_contain_text("garden chairs")
+    page.goto("jobs/?q=onerror")
+    expect(page.locator(f"#job-{job['id']}")).to_contain_text(f"Job {job['id']} · {MARKUP}")
+
+
+def test_boxes_lie_on_a_crooked_scan_and_answer_to_their_text(service, visit):
+    picture = worn(render(typeset(invoice), 200)[0], skew=2)
+    job = service.api.process(bind([picture.rotate(180)], 200))
+    page = visit(service, f"jobs/{job['id']}/")
+    word = page.locator("#found-words span", has_text="Parasol")
+    box = page.locator(f"rect[data-key={word.get_attribute('data-key')}]")
+
+    word.hover()
+    expect(box).to_have_class("pointed")
+    title = page.locator(".words rect").first
+    expect_picture(page.locator(".paper img"))
+    darkest, _ = Image.open(io.BytesIO(title.screenshot())).convert("L").getextrema()
+    assert darkest < 80, "the title's box has ink in it"
+
+    page.get_by_label("Tables (1)").check()
+    page.locator("rect[data-key=c1-2-3]").click()
+    expect(page.locator(".found .chosen")).to_have_text("296.50")
+    page.get_by_label("Fields (").check()
+    page.locator("#found-fields").press("ArrowDown")
+    expect(page.locator(".found .chosen")).to_contain_text("INV-2041")
+    expect(page.locator("svg .chosen rect")).to_have_count(2)
+
+
+def test_selected_jobs_download_as_one_zip_and_are_deleted(service, visit):
+    jobs = [service.api.process(typeset([word]), reference="pair") for word in ("One", "Two")]
+    page = visit(service, "jobs/?q=pair")
+    page.get_by_label("Select every job on this page").check()
+
+    with page.expect_download() as download:
+        button(page, "Download as ZIP").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert archive.read(f"{jobs[1]['id']} document/text.txt").strip() == b"Two"
+    button(page, "Delete").click()
+    expect(page.get_by_text("cannot be undone")).to_be_visible()
+    button(page, "Delete").click()
+
+    expect(page.get_by_text("No job matches")).to_be_visible()
+    assert service.api.get(f"jobs/{jobs[0]['id']}/").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("role", "menu", "actions"),
+    [
+        ("Viewer", ["Overview", "Jobs", "Documents", "Texts"], ["zip"]),
+        ("Operator", ["Overview", "Upload", "Jobs", "Documents", "Texts"], ["resubmit", "zip"]),
+    ],
+)
+def test_each_role_is_offered_only_what_it_may_do(service, visit, role, menu, actions):
+    job, password = service.api.process(typeset(LETTER)), "a long enough phrase"
+    page = visit(service, "auth/user/add/")
+    page.get_by_label("Username").fill(role)
+    page.locator("#id_password1").fill(password)
+    page.locator("#id_password2").fill(password)
+    page.get_by_label(f"{role}:").check()
+    button(page, "Save").click()
+    expect(page.get_by_text("added successfully")).to_be_visible()
+
+    page = visit(service, f"jobs/{job['id']}/", login=(role, password))
+
+    expect(page.locator("#nav-sidebar-apps a span:last-child")).to_have_text(menu)
+    offered = page.locator("#summary button").evaluate_all("all => all.map(one => one.value)")
+    assert offered == actions
+    page.goto("jobs/")
+    expect(page.locator(f"#stop-{job['id']}")).to_be_enabled(enabled=role == "Operator")
+    assert page.request.get("accounts/client/").status == 403
+
+
+def test_every_page_fits_a_phone_and_the_menu_opens_by_keyboard(service, visit):
+    job = service.api.process(typeset(invoice), name=f"{'long' * 40}.pdf", reference="x" * 300)
+    page = visit(service, "")
+    page.set_viewport_size(PHONE)
+    page.get_by_role("button", name="Show or hide the menu").press("Enter")
+    links = page.locator("#nav-sidebar-apps a")
+    expect(links.first).to_be_visible()
+
+    menu = links.evaluate_all("all => all.map(one => one.href)")
+    for address in [*menu, f"jobs/{job['id']}/", "documents/?q=parasol"]:
+        assert page.goto(address).ok
+        expect(page.locator("#content")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address

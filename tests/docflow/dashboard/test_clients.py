@@ -1,0 +1,94 @@
+import pytest
+
+from docflow.accounts.models import Client
+from docflow.accounts.sealing import unseal
+from docflow.buckets.models import Watch
+from docflow.dashboard.models import Activity
+
+FORM = {"name": "shop", "highest_priority": 5, "callback_username": "hook"}
+
+
+@pytest.fixture
+def inbox(settings, tmp_path):
+    settings.BUCKETS = [f"inbox={tmp_path}"]
+
+
+@pytest.fixture
+def issued(administrator, inbox):
+    form = FORM | {"callback_password": "open sesame", "buckets": "inbox"}
+    return administrator.post("/admin/accounts/client/add/", form).context["secrets"]
+
+
+def works(client, token):
+    return (
+        client.get("/api/v1/jobs/", headers={"Authorization": f"Bearer {token}"}).status_code == 200
+    )
+
+
+def test_a_new_client_is_shown_its_credentials_once(administrator, issued, client):
+    shop = Client.objects.get()
+
+    assert works(client, issued["Token"])
+    assert (shop.highest_priority, shop.buckets) == (5, ["inbox"])
+    later = administrator.get(f"/admin/accounts/client/{shop.pk}/change/").text
+    later += administrator.get("/admin/activity/").text
+    assert not any(secret in later for secret in (issued["Token"], issued["Secret key"], "sesame"))
+
+
+def test_a_token_is_rotated_and_revoked(administrator, issued, client):
+    credentials = f"/admin/accounts/client/{Client.objects.get().pk}/credentials"
+    administrator.get(f"{credentials}/revoke-token/")
+    assert works(client, issued["Token"]), "it only asks"
+
+    token = administrator.post(f"{credentials}/new-token/").context["secrets"]["Token"]
+    assert works(client, token)
+    assert not works(client, issued["Token"])
+
+    administrator.post(f"{credentials}/revoke-token/")
+    assert not works(client, token)
+    deeds = list(Activity.objects.order_by("id").values_list("deed", flat=True))
+    assert deeds == ["Added a client", "Issued a new token", "Revoked the token"]
+
+
+def test_keys_are_rotated_and_revoked(administrator, issued):
+    credentials = f"/admin/accounts/client/{Client.objects.get().pk}/credentials"
+
+    keys = administrator.post(f"{credentials}/new-keys/").context["secrets"]
+    assert (
+        unseal(Client.objects.get().sealed_secret_key) == keys["Secret key"] != issued["Secret key"]
+    )
+
+    administrator.post(f"{credentials}/revoke-keys/")
+    assert Client.objects.get().access_key is None
+
+
+def test_a_callback_password_lasts_until_its_user_name_is_cleared(administrator, issued):
+    address = f"/admin/accounts/client/{Client.objects.get().pk}/change/"
+
+    administrator.post(address, FORM | {"highest_priority": 9})
+    shop = Client.objects.get()
+    assert (shop.highest_priority, unseal(shop.sealed_callback_password)) == (9, "open sesame")
+
+    administrator.post(address, FORM | {"callback_username": ""})
+    assert Client.objects.get().sealed_callback_password == ""
+
+
+def test_staff_set_up_a_watched_folder(administrator, inbox):
+    form = {"bucket": "inbox", "is_active": "on", "priority": 0, "write": ["pdf", "text"]}
+
+    refused = administrator.post("/admin/buckets/watch/add/", form | {"folder": "../out"})
+    administrator.post("/admin/buckets/watch/add/", form | {"folder": "scans"})
+
+    assert list(refused.context["adminform"].form.errors) == ["folder"]
+    watch = Watch.objects.get()
+    assert (watch.folder, watch.outputs) == ("scans", ("pdf", "text"))
+
+
+def test_a_folder_that_the_server_sets_up_is_only_shown(administrator, inbox):
+    watch = Watch.objects.create(bucket="inbox", setting="inbox", problem="It cannot be listed.")
+    address = f"/admin/buckets/watch/{watch.pk}"
+
+    assert "It cannot be listed." in administrator.get("/admin/").text
+    assert administrator.get(f"{address}/change/").status_code == 200
+    for change in ("change", "delete"):
+        assert administrator.post(f"{address}/{change}/", {"post": "yes"}).status_code == 403

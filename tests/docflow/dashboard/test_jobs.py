@@ -1,0 +1,175 @@
+import io
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from docflow.dashboard.jobs import listing
+from docflow.dashboard.models import Activity
+from docflow.deliveries.models import Delivery
+from docflow.jobs.models import Job
+from docflow.jobs.texts import intake
+
+ACT = "/admin/jobs/act/"
+
+
+def listed(browser, **filters):
+    return [job.pk for job in browser.get("/admin/jobs/", filters).context["jobs"]]
+
+
+def changed(job, **fields):
+    Job.objects.filter(pk=job.pk).update(**fields)
+    return job.pk
+
+
+def deliver(job, state):
+    Delivery.objects.create(job_id=job.pk, client=job.client, url="", message={}, state=state)
+    return job.pk
+
+
+def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, administrator):
+    failed = changed(submit(), status="failed", file_name="MÜLLER 100%.pdf")
+    watched = changed(submit(reference="Order 77x"), door="watch")
+    owed, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
+
+    for filters, expected in [
+        ({"status": "failed"}, [failed]),
+        ({"door": "watch"}, [watched]),
+        ({"delivery": "owed"}, [owed]),
+        ({"delivery": "delivered"}, [delivered]),
+        ({"delivery": "none"}, [watched, failed]),
+        ({"q": "müller"}, [failed]),
+        ({"q": "%"}, [failed]),
+        ({"q": "der 77X"}, [watched]),
+        ({"q": f"#{owed}"}, [owed]),
+        ({"q": "müller", "status": "queued"}, []),
+    ]:
+        assert listed(administrator, **filters) == expected, filters
+
+
+def test_a_day_is_the_browsers_day(submit, administrator):
+    job = changed(submit(), created_at=datetime(2026, 3, 1, 23, 30, tzinfo=UTC))
+    assert listed(administrator, since="2026-03-02") == []
+
+    administrator.cookies["timezone"] = "Europe/Berlin"
+
+    assert listed(administrator, since="2026-03-02", until="2026-03-02") == [job]
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["since=0001-01-01", "until=9999-12-31", "before=x", f"q={'9' * 40}", "client=x", "q=%00"],
+)
+def test_an_odd_address_gets_a_page(submit, administrator, query):
+    submit()
+    administrator.cookies["timezone"] = "Pacific/Auckland"
+
+    for address in ("/admin/jobs/", "/admin/documents/", "/admin/activity/"):
+        assert administrator.get(f"{address}?{query}").status_code == 200
+
+
+def test_paging_reaches_every_match_although_each_request_is_bounded(
+    submit, administrator, monkeypatch
+):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 2)
+    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    jobs = [submit(reference=letter) for letter in "xzzzzzxzxxxx"]
+
+    found, before = [], ""
+    while before is not None and len(found) < 6:
+        context = administrator.get("/admin/jobs/", {"q": "x", "before": before}).context
+        found, before = found + context["jobs"], context["older"]
+
+    assert found == [job for job in reversed(jobs) if job.reference == "x"]
+
+
+@pytest.mark.parametrize("address", ["", "jobs/", "documents/", "activity/"])
+def test_more_jobs_take_no_more_queries(submit, administrator, address):
+    def queries_with_more(count):
+        for _ in range(count):
+            job = submit()
+            administrator.post(ACT, {"action": "resume", "job": deliver(job, "waiting")})
+            changed(job, status="done", pages=1)
+            submit()
+        with CaptureQueriesContext(connection) as queries:
+            assert administrator.get(f"/admin/{address}").status_code == 200
+        return len(queries)
+
+    assert queries_with_more(1) == queries_with_more(4)
+
+
+def test_an_action_goes_on_past_jobs_that_refuse_and_says_why(submit, administrator):
+    ended, waiting = submit(callback_url="http://127.0.0.1:9/"), submit()
+    changed(ended, status="done")
+
+    chosen = {"action": "redeliver", "job": [ended.pk, waiting.pk], "filters": ""}
+    text = administrator.post(ACT, chosen, follow=True).text
+
+    assert "Re-communicated 1 job." in text
+    assert "Skipped 1 job. This job has no callback address." in text
+    assert list(Activity.objects.values_list("username", "job_id")) == [("administrator", ended.pk)]
+
+
+def test_everything_means_all_that_match_and_nothing_if_the_filter_is_wrong(submit, administrator):
+    wanted, other = submit(reference="wanted"), submit()
+
+    for filters in ("q=wanted", "status=nonsense"):
+        administrator.post(ACT, {"action": "stop", "everything": "on", "filters": filters})
+
+    assert dict(Job.objects.values_list("pk", "status")) == {
+        wanted.pk: "stopped",
+        other.pk: "queued",
+    }
+
+
+def test_priority_is_asked_for_and_checked(submit, administrator):
+    job = submit()
+    request = {"action": "priority", "job": job.pk, "confirmed": ""}
+
+    assert "less than or equal" in administrator.post(ACT, request | {"priority": 10**6}).text
+    administrator.post(ACT, request | {"priority": 5})
+
+    assert job.tasks.get().rank == -5
+    assert Activity.objects.get().deed == "Gave priority 5 to"
+
+
+def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
+    job = submit(priority=3, password="sesame")
+
+    administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
+
+    again = Job.objects.get(resubmission_of=job)
+    assert (again.options, again.priority) == (job.options, 3)
+
+
+def test_names_in_a_zip_stay_inside_their_folder(submit, administrator):
+    job = changed(submit(), file_name="../..\\evil:é.pdf")
+
+    response = administrator.post(ACT, {"action": "zip", "job": job})
+
+    with zipfile.ZipFile(io.BytesIO(response.getvalue())) as archive:
+        assert archive.namelist() == [f"{job} _.._evil_é/original/_.._evil_é.pdf"]
+        assert archive.read(archive.namelist()[0]) == b"%PDF-"
+
+
+def test_a_download_cannot_run_script(submit, administrator):
+    job = changed(submit(b"<script>alert(1)</script>"), file_name="page.html")
+
+    headers = administrator.get(f"/admin/jobs/{job}/original").headers
+
+    assert headers["Content-Type"] == "application/octet-stream"
+    assert headers["Content-Disposition"].startswith("attachment")
+    assert "sandbox" in headers["Content-Security-Policy"]
+
+
+def test_a_batch_of_texts_has_a_page_but_no_document(owner, administrator):
+    intake.submit(owner, "test_upper", {"greeting": "hello"})
+    job = Job.objects.get()
+
+    assert "0 of 1 text" in administrator.get("/admin/jobs/").text
+    assert "batch of 1 text" in administrator.get(f"/admin/jobs/{job.pk}/").text
+    assert "no worker takes them:</strong> test_upper" in administrator.get("/admin/").text
+    for part in ("original", "pages/1.jpg"):
+        assert administrator.get(f"/admin/jobs/{job.pk}/{part}").status_code == 404

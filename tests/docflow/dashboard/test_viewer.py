@@ -1,0 +1,92 @@
+import io
+import json
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from msgspec import msgpack
+from PIL import Image
+
+from analysis import AnalysedPage
+from docflow.dashboard import pictures, viewer
+from docflow.jobs.models import Job, StoredPage
+from ocr import Box, Line, Page, Word
+from tests.printing import LETTER, typeset
+
+
+def store(job, *lines):
+    page = Page(1, 595, 842, [Line(list(words)) for words in lines])
+    key = default_storage.save("page", ContentFile(msgpack.encode(AnalysedPage(page))))
+    StoredPage.objects.create(job=job, number=1, key=key)
+
+
+def word(text, confidence=1.0):
+    return Word(text, Box(0, 0, 10, 10), 10, confidence)
+
+
+@pytest.fixture
+def opened(submit):
+    def opened(data):
+        job = submit(data)
+        Job.objects.update(pages=2)
+        return job
+
+    yield opened
+    for painter in pictures.PAINTERS.values():
+        painter.dismiss()
+
+
+def test_unsure_words_and_hits_are_marked(submit):
+    job = submit()
+    store(job, [word("Our", 0.5), word("ware-")], [word("house"), word("Größe")])
+
+    sheet = viewer.sheet(job, 1, "warehouse grosse")
+
+    marks = [[shown.marks for shown in line] for line in sheet.lines]
+    assert marks == [["unsure", "hit"], ["hit", "hit"]]
+
+
+def test_a_page_is_drawn_although_no_worker_is_free(opened, administrator):
+    job = opened(typeset(LETTER, LETTER))
+
+    response = administrator.get(f"/admin/jobs/{job.pk}/pages/2.jpg")
+
+    picture = Image.open(io.BytesIO(response.content))
+    assert picture.height == pictures.PAGE_SIDE
+    assert picture.convert("L").getextrema()[0] < 80
+    assert response["Cache-Control"] == "private, max-age=3600"
+    assert administrator.get(f"/admin/jobs/{job.pk}/pages/3.jpg").status_code == 404
+
+
+def test_a_page_that_cannot_be_drawn_in_time_costs_only_its_picture(
+    opened, administrator, monkeypatch
+):
+    address = f"/admin/jobs/{opened(typeset(LETTER, LETTER)).pk}/thumbnails/1.jpg"
+    with monkeypatch.context() as impatient:
+        impatient.setattr(pictures, "PATIENCE_SECONDS", 0)
+        impatient.setattr("docflow.workers.engine.TICK_SECONDS", 0)
+        assert administrator.get(address).url.endswith("no-picture.svg")
+
+    assert administrator.get(address)["Content-Type"] == "image/jpeg"
+
+
+def test_a_page_that_failed_says_why(opened, administrator):
+    job = opened(b"%PDF-")
+    StoredPage.objects.create(job=job, number=2, error_code="engine_crashed", error_message="9")
+
+    text = administrator.get(f"/admin/jobs/{job.pk}/?page=900").text
+
+    assert "Page 2 could not be read" in text
+    assert "The reader crashed on this file." in text
+
+
+def test_entities_are_listed_with_links_to_their_pages(opened, administrator):
+    job = opened(b"%PDF-")
+    entity = {"text": "<b>Acme", "label": "ORG", "count": 3, "pages": [2], "mentions": []}
+    key = default_storage.save("entities", ContentFile(json.dumps({"entities": [entity]})))
+    job.results.create(name="entities.json", key=key, size=1)
+    Job.objects.update(modules=["spacy"], status="done")
+
+    text = administrator.get(f"/admin/jobs/{job.pk}/").text
+
+    assert all(part in text for part in ("&lt;b&gt;Acme", "Organisation", "?page=2&amp;q=%22%3Cb"))
