@@ -122,11 +122,11 @@ def _stop(job: Job) -> None:
         for task in job.tasks.filter(state=Task.State.RUNNING):
             history.note(task, Attempt.Outcome.INTERRUPTED)
             leases.hand_back(leases.held(task), Task.State.HELD)
-        # Until none is left: on MySQL, a text that is being claimed can slip past one statement.
-        while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
-            pass
         ring_on_commit(Topic.ENDINGS)
         logger.info("Job %s: stopped", job.pk)
+    # Until none is left: on MySQL, a text that is being claimed can slip past one statement.
+    while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
+        pass
     job.save(update_fields=["request_stopped", "status"])
     outbox.hold(outbox.owed(job.pk))
 

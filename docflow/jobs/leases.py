@@ -5,6 +5,7 @@ worker that wakes after losing its lease changes nothing. Times are the database
 """
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.conf import settings
@@ -17,6 +18,8 @@ from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)
 State = Leased.State
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @transactional
@@ -73,7 +76,7 @@ def hand_back(rows: QuerySet[Row], state: str = State.WAITING, **changes: object
 
 def running(rows: QuerySet[Row]) -> QuerySet[Row]:
     """Found through the lease's index, however many are waiting."""
-    return rows.filter(lease_ends_at__isnull=False)
+    return rows.filter(lease_ends_at__gt=LONG_AGO)  # SQLite would scan for IS NOT NULL
 
 
 def expired(rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -5,8 +5,6 @@ from django.db import models
 from django.db.models.functions import Now
 
 from docflow.database import from_now
-from docflow.jobs import leases
-from docflow.jobs.models import Task, Text
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
@@ -28,15 +26,6 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def doing(self) -> str:
-        if task := leases.running(Task.objects.filter(holder=self.name)).first():
-            return f"Job {task.job_id}: {task.activity}"
-        texts = leases.running(Text.objects.filter(holder=self.name))
-        if jobs := list(texts.values_list("job", flat=True)):
-            return f"Job {jobs[0]}: processing {len(jobs):,} text(s)"
-        return "Idle"
 
     def takes(self, module: str) -> bool:
         return not self.modules or module in self.modules

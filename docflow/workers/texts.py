@@ -29,7 +29,7 @@ Value = TypeVar("Value")
 BATCH_SECONDS = 1.0  # what a batch should take
 MOST_GROWTH = 8  # from one batch to the next, since a few texts say little about the pace
 PATIENCE_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
-RECHECK_SECONDS = 10
+SHORTEST_PAUSE, LONGEST_PAUSE = 1, 15  # seconds between checks of a missing back end
 IDLE_SECONDS = 60
 
 
@@ -46,8 +46,15 @@ class Gauge:
 
     is_ready: bool = False
     next_check: float = 0
+    pause: float = SHORTEST_PAUSE
     count: float = 1  # the size of the next batch
     characters: float = 0
+
+    def note_check(self, is_ready: bool) -> None:
+        self.is_ready = is_ready
+        if not is_ready:
+            self.next_check = time.monotonic() + self.pause
+        self.pause = SHORTEST_PAUSE if is_ready else min(2 * self.pause, LONGEST_PAUSE)
 
     def fit(self, texts: list[Claimed], seconds: float) -> None:
         """Both limits follow the pace: one module's time goes by the call, another's by length."""
@@ -83,9 +90,9 @@ class TextWork:
     def take(self, head: Head) -> None:
         queue, gauge = head.queue, self.gauges[head.queue.module]
         self.last_turns[queue.pk] = time.monotonic()
-        if not gauge.is_ready or queue.problem:
-            self._check(head)  # before any claim, so that outside workers find every text waiting
-        if gauge.is_ready and (
+        is_ready = gauge.is_ready and not queue.problem and self.child and self.child.is_alive
+        # Before any claim: outside workers find every text waiting, and none pays for the start.
+        if (is_ready or self._check(head)) and (
             texts := claims.claim(
                 queue, self.name, settings.LEASE_SECONDS, int(gauge.count), gauge.characters
             )
@@ -102,20 +109,19 @@ class TextWork:
             self.child.kill()
         self.child = None
 
-    def _check(self, head: Head) -> None:
+    def _check(self, head: Head) -> bool:
         module = head.queue.module
         try:
             problem = self._call(Check(module), str, Clock(PATIENCE_SECONDS), head.rank)
         except Interrupted:
-            return
+            return False
         except AttemptFailed as error:
             problem = f"Its check did not finish ({error.failure.code})."
         self._report(head.queue, problem)
+        return not problem
 
     def _report(self, queue: TextQueue, problem: str) -> None:
-        self.gauges[queue.module].is_ready = not problem
-        if problem:
-            self.gauges[queue.module].next_check = time.monotonic() + RECHECK_SECONDS
+        self.gauges[queue.module].note_check(not problem)
         outdated = TextQueue.objects.filter(module=queue.module).exclude(problem=problem)
         if outdated.update(problem=problem) and problem:
             logger.warning("Texts for %s are left for outside workers: %s", queue.module, problem)

@@ -1,4 +1,4 @@
-"""A worker: take whichever ranks first, a document's task or a batch of texts, and then the next."""
+"""A worker: take whichever ranks first, a document's task or a batch of texts, and repeat."""
 
 import os
 import secrets
