@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # In characters. Memory grows with what is annotated at once, and speed stops growing about here.
 LONGEST_PIECE = 10_000
-BATCH_LENGTH = 20_000
+BATCH_LENGTH = 50_000
 # A model keeps every word that it has met, so a worker takes a fresh one now and then.
 MOST_STRINGS = 1_000_000
 

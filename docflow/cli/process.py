@@ -27,18 +27,16 @@ def run(arguments: Namespace) -> int:
     with closing(Report()) as report:
         try:
             _process(arguments, report)
-        except (ValueError, DocumentError, external.CommandFailed, OSError) as error:
+        except (limits.BadNumber, DocumentError, external.CommandFailed, OSError) as error:
             report.fail("docflow", documents.reason(error))
             return documents.USAGE_ERROR
     return int(report.failed)
 
 
 def _process(arguments: Namespace, report: Report) -> None:
-    outputs, modules = parse_outputs(arguments.outputs), parse_modules(arguments.modules)
+    outputs, modules = parse_outputs(arguments.outputs), _usable_modules(arguments.modules)
     options = Options(outputs, arguments.language, arguments.password, modules)
     languages.parse(options.language)
-    for name in modules:
-        _check_back_end(name)
     # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
     timeout, attempts = limits.task_timeout(), limits.attempts()
@@ -63,11 +61,20 @@ def _process(arguments: Namespace, report: Report) -> None:
                 _conclude(job, arguments.out / targets[job.source], sources, report)
 
 
-def _check_back_end(name: str) -> None:
+def _usable_modules(text: str) -> tuple[str, ...]:
+    """A missing back end is better told now than after every file has been read."""
+    if not text:
+        return ()
     from analysis import nlp
 
-    if reason := nlp.why_unavailable(nlp.load(name)):
-        raise DocumentError("module_unavailable", f"{name} cannot run. {reason}")
+    try:
+        names = parse_modules(text)
+    except nlp.BrokenModule as error:
+        raise DocumentError("module_unavailable", str(error)) from error
+    for name in names:
+        if reason := nlp.why_unavailable(nlp.load(name)):
+            raise DocumentError("module_unavailable", f"{name} cannot run. {reason}")
+    return names
 
 
 def _conclude(job: Job, target: Path, sources: set[Path], report: Report) -> None:

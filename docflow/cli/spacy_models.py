@@ -74,7 +74,9 @@ def _unpack(package: bytes, member: str, folder: Path) -> None:
 
     with (
         ZipFile(io.BytesIO(package)).open(member) as packed,
-        tarfile.open(fileobj=zstandard.open(packed), mode="r|") as archive,
+        tarfile.open(
+            fileobj=zstandard.ZstdDecompressor().stream_reader(packed), mode="r|"
+        ) as archive,
     ):
         # Debian 12's Python has no filters, and the hash has vouched for the content.
         archive.extraction_filter = getattr(tarfile, "data_filter", None)

@@ -1,0 +1,89 @@
+"""Run workers as processes: replace any that crashes, and take them all along at the end."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from multiprocessing import get_context, parent_process
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from types import FrameType
+
+from analysis import nlp
+from docflow.nlpipe.client import Client, NLPipeError
+from docflow.nlpipe.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+# Exit statuses that a crashing module is unlikely to give.
+FINISHED, GAVE_UP = 77, 78
+RESTART_SECONDS = 0.2
+SHUTDOWN_SECONDS = 5.0
+
+
+def run_workers(
+    client: Client, modules: Sequence[nlp.Module], nprocesses: int = 1, quit: bool = False
+) -> bool:
+    """Return once every worker has ended. False if one of them could not go on."""
+    running: dict[BaseProcess, nlp.Module] = {}
+
+    def start(module: nlp.Module) -> None:
+        process = get_context("fork").Process(target=_work, args=(Worker(client, module), quit))
+        process.start()
+        running[process] = module
+
+    succeeded = True
+    try:
+        for module in list(modules) * nprocesses:
+            start(module)
+        logger.info("Workers active and waiting for input")
+        while running:
+            wait([process.sentinel for process in running])
+            for process in [process for process in running if not process.is_alive()]:
+                module = running.pop(process)
+                succeeded &= process.exitcode != GAVE_UP
+                if process.exitcode not in (FINISHED, GAVE_UP):
+                    logger.error("A worker for %s died, and will start again", module.name)
+                    time.sleep(RESTART_SECONDS)
+                    start(module)
+    finally:
+        _stop(list(running))
+    return succeeded
+
+
+def _stop(processes: list[BaseProcess]) -> None:
+    for process in processes:
+        process.terminate()
+    deadline = time.monotonic() + SHUTDOWN_SECONDS
+    for process in processes:
+        process.join(max(deadline - time.monotonic(), 0))
+        process.kill()
+
+
+def _work(worker: Worker, quit: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which tells us
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        worker.run(quit)
+    except KeyboardInterrupt:
+        pass
+    except (NLPipeError, nlp.Unavailable, OSError, ValueError) as error:
+        logger.error("%s", error)
+        sys.exit(GAVE_UP)
+    sys.exit(FINISHED)
+
+
+def _interrupt_once(number: int, frame: FrameType | None) -> None:
+    """A second signal must not cut short the giving back of texts."""
+    signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)

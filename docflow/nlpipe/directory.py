@@ -1,0 +1,117 @@
+"""The client for a directory in NLPipe's layout, which needs no server."""
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from analysis import nlp
+from docflow.nlpipe.claims import Claims
+from docflow.nlpipe.client import (
+    DONE,
+    ERROR,
+    PENDING,
+    STARTED,
+    UNKNOWN,
+    Client,
+    Ending,
+    Id,
+    NotDone,
+    TaskFailed,
+    with_ids,
+)
+from docflow.nlpipe.folders import Folders
+
+WRITERS = 32
+
+
+class FSClient(Client):
+    def __init__(self, result_dir: str | os.PathLike[str]) -> None:
+        self.result_dir = Path(result_dir).absolute()
+        if self.result_dir.is_file():
+            raise ValueError(f"{result_dir} is a file, not a directory.")
+        self._modules: dict[str, tuple[Folders, Claims]] = {}
+
+    def bulk_process(
+        self,
+        module: str,
+        docs: Iterable[str],
+        ids: Iterable[Id] | None = None,
+        reset_error: bool = False,
+        reset_pending: bool = False,
+    ) -> list[str]:
+        folders, _ = self._open(module)
+        tasks = with_ids(docs, ids)
+        for id, text in tasks:
+            with folders.locked():
+                state = folders.state(id)
+                if state == STARTED and reset_pending:
+                    folders.move(id, STARTED, PENDING)
+                elif state == UNKNOWN or (state == ERROR and reset_error):
+                    folders.enqueue(folders.draft(text, durable=False), id)
+                    folders.path(ERROR, id).unlink(missing_ok=True)
+        return [id for id, _ in tasks]
+
+    def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:
+        folders, _ = self._open(module)
+        return {id: _state(folders, nlp.check_id(id)) for id in map(str, ids)}
+
+    def result(self, module: str, id: Id, format: str | None = None) -> str:
+        folders, _ = self._open(module)
+        id = nlp.check_id(str(id))
+        if (state := _state(folders, id)) not in (DONE, ERROR):
+            raise NotDone(f"Status of {id} is {state}")
+        stored = folders.path(state, id).read_bytes().decode()
+        if state == ERROR:
+            raise TaskFailed(stored)
+        return nlp.load(module).convert(id, stored, format) if format else stored
+
+    def get_tasks(self, module: str, n: int) -> list[tuple[str, str]]:
+        if n < 1:
+            raise ValueError("n must be 1 or more.")
+        _, claims = self._open(module)
+        return claims.take(n)
+
+    def store(self, module: str, endings: Sequence[Ending]) -> None:
+        folders, claims = self._open(module)
+        # Syncs that are made together share one wait for the disk.
+        with ThreadPoolExecutor(WRITERS) as writers:
+            drafts = list(writers.map(lambda each: folders.draft(each.text, durable=True), endings))
+        with folders.locked():
+            for index, (id, state, _) in enumerate(endings):
+                before = folders.state(id)
+                if before == UNKNOWN or (before == PENDING and not claims.losses(id)):
+                    for draft in drafts[index:]:
+                        draft.unlink()
+                    raise NotDone(f"Status of {id} is {before}, so nothing can be stored for it")
+                folders.end(drafts[index], state, id)
+                claims.forget(id)
+
+    def give_back(self, module: str, tasks: dict[str, str]) -> None:
+        folders, claims = self._open(module)
+        with folders.locked():
+            for id in tasks:
+                folders.move(id, STARTED, PENDING)
+            claims.announce([])
+
+    def working(self, module: str) -> AbstractContextManager[None]:
+        _, claims = self._open(module)
+        return claims.working()
+
+    def folders(self, module: str) -> Folders:
+        return self._open(module)[0]
+
+    def _open(self, module: str) -> tuple[Folders, Claims]:
+        if module not in self._modules:
+            if not nlp.is_name(module):
+                raise nlp.UnknownModule(f"No module can be named {module!r}.")
+            folders = Folders(self.result_dir / module)
+            self._modules[module] = folders, Claims(folders)
+        return self._modules[module]
+
+
+def _state(folders: Folders, id: str) -> str:
+    """A text that goes back to the queue can slip past one search."""
+    state = folders.state(id)
+    return folders.state(id) if state == UNKNOWN else state
