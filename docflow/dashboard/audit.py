@@ -23,7 +23,7 @@ def record(request: HttpRequest, deed: str, subject: object = "") -> None:
     Activity.objects.create(
         username=request.user.get_username(),
         deed=Truncator(deed).chars(LONGEST),
-        subject=Truncator(subject).chars(LONGEST),
+        subject=Truncator(str(subject)).chars(LONGEST),
         job_id=job_id,
     )
 
@@ -50,7 +50,7 @@ def activity(request: HttpRequest) -> HttpResponse:
 class RecordedAdmin(ModelAdmin):
     """Forms whose changes go into the same record. It names fields, never their values."""
 
-    actions = None
+    actions: Any = None
     empty_value_display = "None"
 
     def render_change_form(
@@ -59,13 +59,13 @@ class RecordedAdmin(ModelAdmin):
         one_button = {"show_save_and_continue": False, "show_save_and_add_another": False}
         return super().render_change_form(request, context | one_button, *args, **kwargs)
 
-    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> None:
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         record(request, f"Added a {self.opts.verbose_name}", obj)
 
-    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> None:
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         if fields := [name for change in message for name in change["changed"]["fields"]]:
             record(request, f"Changed {', '.join(fields).lower()}", obj)
 
-    def log_deletions(self, request: HttpRequest, queryset: Iterable[Any]) -> None:
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Any]) -> Any:
         for deleted in queryset:
             record(request, f"Deleted a {self.opts.verbose_name}", deleted)

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from docflow.buckets.models import Watch
 from docflow.dashboard.jobs.filters import owed_deliveries
-from docflow.dashboard.pages import page
+from docflow.dashboard.pages import may, page
 from docflow.dashboard.texts import OUTSIDE_WORKER_GONE_SECONDS
 from docflow.dashboard.wording import counted, duration
 from docflow.database import from_now
@@ -33,11 +33,11 @@ LONG_STEP_SECONDS = 120
 class Tile(NamedTuple):
     label: str
     query: str
-    count: int
+    jobs: int
 
     @property
     def figure(self) -> str:
-        return f"{CEILING:,}+" if self.count > CEILING else f"{self.count:,}"
+        return f"{CEILING:,}+" if self.jobs > CEILING else f"{self.jobs:,}"
 
 
 class Bar(NamedTuple):
@@ -54,7 +54,7 @@ class Chart(NamedTuple):
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    if not request.user.has_perm("jobs.view_job"):
+    if not may(request, "jobs.view_job"):
         return page(request, "dashboard/no_role.html", "Overview")
     now = timezone.now()
     this_minute = now.replace(second=0, microsecond=0)

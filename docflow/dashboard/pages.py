@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
 
 # A page that updates itself names here the ids of the parts that it wants again.
 LIVE_HEADER = "X-Live"
@@ -30,6 +33,10 @@ def refusal(request: HttpRequest, status: int, title: str, explanation: str) -> 
     response = page(request, "dashboard/refused.html", title, explanation=explanation)
     response.status_code = status
     return response
+
+
+def may(request: HttpRequest, permission: str) -> bool:
+    return cast("User", request.user).has_perm(permission)
 
 
 def is_update(request: HttpRequest) -> bool:

@@ -13,7 +13,7 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from unfold.sites import UnfoldAdminSite
 
-from docflow.dashboard.pages import refusal
+from docflow.dashboard.pages import may, refusal
 from docflow.dashboard.throttling import remember_browser
 
 ZONE_COOKIE = "timezone"  # set by the page's script
@@ -80,7 +80,7 @@ class Dashboard(UnfoldAdminSite):
         items = [
             {"title": link.title, "icon": link.icon, "link": reverse(f"admin:{link.page}")}
             for link in links
-            if request.user.has_perm(link.permission)
+            if may(request, link.permission)
         ]
         return self._get_navigation_items(request, items)
 

@@ -8,6 +8,8 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 from unfold import forms as themed
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminRadioSelectWidget
@@ -27,28 +29,39 @@ class AddForm(RoleForm, themed.UserCreationForm):
     pass
 
 
-class ChangeForm(RoleForm, themed.UserChangeForm):
-    pass
-
-
 class StaffAdmin(audit.RecordedAdmin, UserAdmin):
-    form = ChangeForm
+    form = RoleForm
     add_form = AddForm
     change_password_form = themed.AdminPasswordChangeForm
     add_form_template = None
     list_display = ["username", "full_name", "role_name", "is_active", "last_login"]
     list_filter = []
+    readonly_fields = ["new_password"]
     search_fields = ["username", "first_name", "last_name"]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
     fieldsets = [
-        (None, {"fields": ["username", "first_name", "last_name", "role", "is_active", "password"]})
+        (
+            None,
+            {
+                "fields": [
+                    "username",
+                    "first_name",
+                    "last_name",
+                    "role",
+                    "is_active",
+                    "new_password",
+                ]
+            },
+        )
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")
 
-    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
-        form = super().get_form(request, obj, **kwargs)
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
         if obj == request.user:  # so there is always an administrator left
             form.base_fields["role"] = deepcopy(form.base_fields["role"])
             for name in ("role", "is_active"):
@@ -61,6 +74,11 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
 
     def save_model(self, request: HttpRequest, user: User, form: Any, change: bool) -> None:
         roles.assign(user, form.cleaned_data["role"])
+
+    @display(description="Password")
+    def new_password(self, user: User) -> str:
+        address = reverse("admin:auth_user_password_change", args=[user.pk])
+        return format_html('<a class="text-link" href="{}">Set a new password</a>', address)
 
     @display(description="Name")
     def full_name(self, user: User) -> str:

@@ -18,7 +18,7 @@ from docflow.dashboard import audit
 from docflow.dashboard.jobs import archive
 from docflow.dashboard.jobs.filters import Filters
 from docflow.dashboard.orders import PriorityForm, ResubmissionForm
-from docflow.dashboard.pages import is_update, page
+from docflow.dashboard.pages import is_update, may, page
 from docflow.dashboard.wording import counted
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
@@ -86,7 +86,7 @@ ACTIONS = {
 
 
 def allowed(request: HttpRequest) -> dict[str, Action]:
-    return {name: one for name, one in ACTIONS.items() if request.user.has_perm(one.permission)}
+    return {name: one for name, one in ACTIONS.items() if may(request, one.permission)}
 
 
 @require_POST

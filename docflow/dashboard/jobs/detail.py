@@ -87,12 +87,12 @@ def _actions(request: HttpRequest, job: Any) -> dict[str, actions.Action]:
 def _viewer(request: HttpRequest, job: Job) -> dict[str, Any]:
     shown = min(number(request, "page") or 1, job.pages or 1)
     query = request.GET.get("q", "")
-    return {
-        "number": shown,
-        "query": query,
-        "sheet": viewer.sheet(job, shown, query),
-        "unread": job.stored_pages.filter(number=shown, key="").first(),
-    }
+    context: dict[str, Any] = {"number": shown, "query": query}
+    try:
+        context["sheet"] = viewer.sheet(job, shown, query)
+    except OSError:  # the rest of the page is needed most when the storage is down
+        context["is_unreachable"] = True
+    return context | {"unread": job.stored_pages.filter(number=shown, key="").first()}
 
 
 def _entities(stored: Result) -> list[Entity]:

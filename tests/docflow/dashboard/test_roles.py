@@ -74,6 +74,16 @@ def test_a_change_of_role_takes_effect_and_is_recorded(administrator):
     assert Activity.objects.values_list("deed", "subject").get() == ("Changed role", "founder")
 
 
+def test_a_new_password_is_recorded_without_its_value(administrator):
+    user, phrase = User.objects.create(username="clerk"), "a long enough phrase"
+
+    administrator.post(
+        f"/admin/auth/user/{user.pk}/password/", {"password1": phrase, "password2": phrase}
+    )
+
+    assert Activity.objects.values_list("deed", "subject").get() == ("Changed password", "clerk")
+
+
 def test_administrators_cannot_shut_themselves_out(administrator):
     own = f"/admin/auth/user/{User.objects.get().pk}"
 

@@ -80,6 +80,15 @@ def test_a_page_that_failed_says_why(opened, administrator):
     assert "The reader crashed on this file." in text
 
 
+def test_the_job_is_still_shown_when_its_pages_are_out_of_reach(opened, administrator):
+    job = opened(b"%PDF-")
+    StoredPage.objects.create(job=job, number=1, key="gone")
+
+    text = administrator.get(f"/admin/jobs/{job.pk}/").text
+
+    assert all(part in text for part in ("cannot be fetched from the storage", "Timeline"))
+
+
 def test_entities_are_listed_with_links_to_their_pages(opened, administrator):
     job = opened(b"%PDF-")
     entity = {"text": "<b>Acme", "label": "ORG", "count": 3, "pages": [2], "mentions": []}
