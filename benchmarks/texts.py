@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +146,8 @@ def crowding(service: Service) -> None:
     pdf, browser = typeset(LETTER), service.log_in()
     print(f"Meanwhile, a one-page PDF: {seconds(lambda: service.api.process(pdf), 5):.3f} s")
     for path in ("/admin/", "/admin/jobs/", "/admin/texts/"):
-        took = seconds(lambda path=path: browser.get(service.url + path).raise_for_status(), 3)
+        browser.get(service.url + path).raise_for_status()
+        took = seconds(partial(browser.get, service.url + path), 3)
         print(f"Meanwhile, {path}: {took:.3f} s")
 
 

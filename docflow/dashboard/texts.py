@@ -15,7 +15,7 @@ from django.utils.http import content_disposition_header
 from analysis import nlp
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
-from docflow.dashboard.pages import needs, page
+from docflow.dashboard.pages import may, needs, page
 from docflow.dashboard.texts_csv import csv_of
 from docflow.database import from_now
 from docflow.jobs.models import Text, TextQueue
@@ -87,7 +87,7 @@ def _act(request: HttpRequest) -> HttpResponse:
     if name not in ACTIONS or not queues:
         raise Http404
     action = ACTIONS[name]
-    if not request.user.has_perm(action.permission):
+    if not may(request, action.permission):
         raise PermissionDenied
     if name == "delete" and "confirmed" not in request.POST:
         total = sum(counts.total() for counts in text_queues.counts(queues).values())

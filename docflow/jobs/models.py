@@ -33,6 +33,9 @@ class TextQueue(models.Model):
     asked_at = models.DateTimeField(null=True)  # when an outside worker last came for texts
     problem = models.TextField(blank=True)  # why a built-in worker could not run the module
 
+    texts: "models.Manager[Text]"
+    first_rank: int | None  # where a query adds it
+
     @classmethod
     def of(cls, namespace: str, module: str) -> Self:
         """The queue, whose row exists once it has had a text."""
@@ -46,11 +49,13 @@ class JobQuerySet(models.QuerySet["Job"]):
     def with_progress(self) -> Self:
         """Count pages when asked: workers that all updated the job's row would queue for it."""
         pages = StoredPage.objects.filter(job=OuterRef("pk")).values("job")
-        texts = Text.objects.filter(job=OuterRef("pk"), state__in=Text.ENDED).values("job")
+        texts = Text.objects.filter(job=OuterRef("pk")).values("job")
+        # Apart, since for a list of states MariaDB would read all the job's texts.
+        done, failed = (_count(texts.filter(state=state)) for state in Text.ENDED)
         return self.annotate(
             pages_done=Case(
                 When(status=Job.Status.DONE, then=F("pages")),
-                When(text_queue__isnull=False, then=_count(texts)),
+                When(text_queue__isnull=False, then=done + failed),
                 default=_count(pages),
                 output_field=models.IntegerField(),
             )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from django.conf import settings
 from django.db import connection
 
 from docflow.database import OUTAGES, surviving_errors
@@ -33,7 +34,8 @@ class Clock:
         if shared.stopping.value:
             raise Interrupted
         if time.monotonic() > self._deadline:
-            message = f"It took longer than {self._seconds} seconds (DOCFLOW_TASK_TIMEOUT)."
+            message = f"It took longer than {self._seconds} seconds"
+            message += " (DOCFLOW_TASK_TIMEOUT)." if self._seconds == settings.TASK_TIMEOUT else "."
             raise AttemptFailed(Failure("timeout", message))
         if time.monotonic() >= self._next_stop_check:
             self._next_stop_check = time.monotonic() + STOP_CHECK_SECONDS

@@ -116,7 +116,7 @@ class TextWork:
         except Interrupted:
             return False
         except AttemptFailed as error:
-            problem = f"Its check did not finish ({error.failure.code})."
+            problem = f"Its check failed. {error.failure.message}"
         self._report(head.queue, problem)
         return not problem
 

@@ -4,8 +4,9 @@ Finishing a text never writes to its job, or every worker would queue for that r
 brings the jobs' statuses up to date instead.
 """
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce, Now
+from django.db.models.lookups import IsNull
 
 from docflow.accounts.models import Client
 from docflow.bells import Topic, ring_on_commit
@@ -52,13 +53,20 @@ def reopen(job_id: int, more_texts: int = 0) -> None:
 
 def settle() -> None:
     """Mark the jobs whose texts have begun, and end those with none left."""
-    texts = Text.objects.filter(job=OuterRef("pk"))
     active = Job.objects.filter(status__in=Job.ACTIVE, text_queue__isnull=False)
-    has_begun = Exists(texts.filter(state__in=[State.RUNNING, *Text.ENDED]))
-    is_over = ~Exists(texts.filter(state__in=Text.OPEN))
+    if not active.exists():  # an idle service is spared the longer query
+        return
+    has_begun, is_over = has_text(State.RUNNING, *Text.ENDED), ~has_text(*Text.OPEN)
     changed = active.filter(is_over | (Q(status=Job.Status.QUEUED) & has_begun))
     for job_id in list(changed.values_list("pk", flat=True)):
         _settle(job_id)
+
+
+def has_text(*states: str) -> Q:
+    """A condition on jobs. Given EXISTS or IN, MariaDB would read all their texts."""
+    texts = Text.objects.filter(job=OuterRef("pk")).values("pk")
+    probes = (IsNull(Subquery(texts.filter(state=state)[:1]), False) for state in states)
+    return Q(*probes, _connector=Q.OR)
 
 
 def failures(job: Job, limit: int) -> list[tuple[str, str]]:

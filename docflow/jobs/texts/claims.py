@@ -46,10 +46,10 @@ class Outcome(NamedTuple):
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
     waiting = Text.objects.filter(queue=OuterRef("pk"), state=State.WAITING).order_by("rank")
-    queues = TextQueue.objects.annotate(rank=Subquery(waiting.values("rank")[:1]))
+    queues = TextQueue.objects.annotate(first_rank=Subquery(waiting.values("rank")[:1]))
     if modules:
         queues = queues.filter(module__in=modules)
-    return [(queue, queue.rank) for queue in queues.filter(rank__isnull=False)]
+    return [(queue, queue.first_rank) for queue in queues if queue.first_rank is not None]
 
 
 @transactional
@@ -116,7 +116,7 @@ def held(texts: Sequence[Claimed], holder: str) -> QuerySet[Text]:
 
 @transactional
 def hand_back(texts: QuerySet[Text], **changes: object) -> None:
-    leases.hand_back(texts, **changes)
+    leases.hand_back(texts, State.WAITING, **changes)
     ring_on_commit(Topic.TASKS)
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, QuerySet
 from django.db.models.functions import Now
 
 from docflow.bells import Topic, ring_on_commit
@@ -63,8 +63,7 @@ def resume(queues: QuerySet[TextQueue]) -> None:
 
 
 def retry_errors(queues: QuerySet[TextQueue]) -> None:
-    failed = Text.objects.filter(job=OuterRef("pk"), state=State.FAILED)
-    _for_each(_jobs(queues).filter(Exists(failed)), _retry_errors)
+    _for_each(_jobs(queues).filter(batches.has_text(State.FAILED)), _retry_errors)
 
 
 def delete(queues: QuerySet[TextQueue]) -> None:

@@ -13,7 +13,7 @@ def browser(nlpipe):
 
 def line(browser, queue):
     page = browser.get(f"{queue.api.service.url}/admin/texts/").text
-    row = re.search(rf'(?s)<tr id="module-{queue.module}">.*?</tr>', page)[0]
+    row = re.search(rf'(?s)<tbody id="module-{queue.module}">.*?</tbody>', page)[0]
     return " ".join(re.sub(r"<[^>]*>", " ", row).split())
 
 
@@ -32,9 +32,11 @@ def export(browser, queue):
 
 def test_a_queue_is_flagged_until_a_worker_comes(browser, queue):
     queue.bulk("process", ["a", "b", "c"])
-    assert "No worker serves 3 texts 3 0 0 0 0 Unknown" in line(browser, queue)
+    assert "3 0 0 0 0 Unknown Stop all Delete No worker serves 3 texts" in line(browser, queue)
     queue.request("PUT", queue.claim().headers["ID"], "A")
-    assert re.match(rf"{queue.module} 2 0 1 0 0 [\d.]+ s Stop all", line(browser, queue))
+    assert re.match(
+        rf"{queue.module} 2 0 1 0 0 [\d.]+ s Stop all Export CSV Delete$", line(browser, queue)
+    )
 
 
 def test_staff_stop_resume_retry_and_delete_all_of_a_modules_texts(browser, queue):
