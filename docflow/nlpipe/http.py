@@ -104,6 +104,8 @@ class HTTPClient(Client):
             reply = self._session.request(
                 method, url, timeout=timeout, allow_redirects=False, **options
             )
+        except requests.exceptions.InvalidURL as error:
+            raise NLPipeError(f"{self.server} is not a server's address.") from error
         except requests.RequestException as error:
             raise Unreachable(f"Cannot reach {self.server}: {_first_cause(error)}") from error
         reply.encoding = "utf-8"

@@ -32,6 +32,8 @@ def load(options: Options) -> None:
 def write_analysis(options: Options, pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     """Write every output but the PDF, and return the files' names."""
     writers = _writers(options)
+    if "blocks" in writers:
+        writers.pop(PLAIN_BLOCKS, None)  # both write one file
     features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
     for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
         writers[output] = partial(writers[output], features=features)
