@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -21,7 +20,7 @@ from docflow.pipeline.capacity import default_workers
 from tests.printing import LETTER, typeset
 from tests.service import Service
 
-FIGURES = ("bulk", "outside", "backlog", "spacy")
+FIGURES = ("bulk", "outside", "backlog")
 UPPER = "test_upper"
 IN_ONE_REQUEST = 10_000
 POLL_SECONDS = 0.1
@@ -31,12 +30,10 @@ CLAIMS_TIMED = 200
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="for spacy: a text on each line")
     parser.add_argument("--only", nargs="+", choices=FIGURES, default=FIGURES)
     parser.add_argument("--texts", type=int, default=10_000, help="for the bulk figure")
     parser.add_argument("--outside-texts", type=int, default=2000)
     parser.add_argument("--backlog", type=int, default=1_000_000)
-    parser.add_argument("--spacy-texts", type=int, default=2000)
     arguments = parser.parse_args()
     if "bulk" in arguments.only:
         bulk(arguments.texts)
@@ -44,9 +41,6 @@ def main() -> None:
         outside(arguments.outside_texts)
     if "backlog" in arguments.only:
         backlog(arguments.backlog)
-    if "spacy" in arguments.only:
-        lines = [line for path in arguments.files for line in path.read_text().splitlines() if line]
-        spacy(numbered(arguments.spacy_texts, lines or [" ".join(LETTER)]))
 
 
 @contextmanager
@@ -58,24 +52,24 @@ def serving(**settings: Any) -> Iterator[Service]:
         yield service
 
 
-def numbered(count: int, lines: Sequence[str] = LETTER, first: int = 0) -> list[str]:
-    return [f"{lines[number % len(lines)]} {number}" for number in range(first, first + count)]
+def numbered(count: int, first: int = 0) -> list[str]:
+    return [f"{LETTER[number % len(LETTER)]} {number}" for number in range(first, first + count)]
 
 
-def post(service: Service, route: str, body: Sequence[str], module: str = UPPER) -> Any:
-    response = service.api.post(f"/api/modules/{module}/bulk/{route}", json=body)
+def post(service: Service, route: str, body: Sequence[str]) -> Any:
+    response = service.api.post(f"/api/modules/{UPPER}/bulk/{route}", json=body)
     response.raise_for_status()
     return response.json()
 
 
-def process(service: Service, texts: Sequence[str], module: str = UPPER) -> list[str]:
-    ids = left = post(service, "process", texts, module)
+def process(service: Service, texts: Sequence[str]) -> list[str]:
+    ids = left = post(service, "process", texts)
     while left:
         time.sleep(POLL_SECONDS)
-        if post(service, "status", left[-1:], module)[left[-1]] in ("DONE", "ERROR"):
-            statuses = post(service, "status", left, module)
+        if post(service, "status", left[-1:])[left[-1]] in ("DONE", "ERROR"):
+            statuses = post(service, "status", left)
             left = [id for id in left if statuses[id] in ("PENDING", "STARTED")]
-    results = post(service, "result", ids, module)
+    results = post(service, "result", ids)
     return [results[id] for id in ids]
 
 
@@ -149,28 +143,6 @@ def crowding(service: Service) -> None:
         browser.get(service.url + path).raise_for_status()
         took = seconds(partial(browser.get, service.url + path), 3)
         print(f"Meanwhile, {path}: {took:.3f} s")
-
-
-def spacy(texts: list[str]) -> None:
-    """Both sides with their models loaded, on the same number of processes."""
-    cores = default_workers()
-    with multiprocessing.Pool(cores) as pool:
-        alone = max(pool.map(pipe_seconds, [texts[first::cores] for first in range(cores)]))
-    with serving() as service:
-        process(service, [f"{text} again" for text in texts[: len(texts) // 4]], "spacy")
-        served = seconds(lambda: process(service, texts, "spacy"))
-    print(f"nlp.pipe on {cores} processes: {len(texts) / alone:,.0f} texts a second")
-    print(f"spacy through the service: {len(texts) / served:,.0f} a second, {alone / served:.0%}")
-
-
-def pipe_seconds(texts: list[str]) -> float:
-    import spacy
-
-    from analysis.nlp import spacy_models
-
-    model = spacy.load(spacy_models.installed()[spacy_models.ENGLISH])
-    list(model.pipe(texts[:10]))
-    return seconds(lambda: sum(1 for _ in model.pipe(texts)))
 
 
 if __name__ == "__main__":

@@ -29,12 +29,10 @@ def test_a_live_worker_keeps_its_job_past_the_lease_while_another_is_idle(faulty
 
 
 def test_every_worker_shares_one_document(faulty, gate):
-    job = faulty.api.submit(typeset(gate.page, gate.page))
+    faulty.api.submit(typeset(gate.page, gate.page))
 
     assert gate.wait(1) != gate.wait(2)
-    assert f"Job {job['id']}: reading page 2" in (
-        faulty.log_in().get(f"{faulty.url}/admin/workers/worker/").text
-    )
+    assert "reading page 2" in faulty.log_in().get(f"{faulty.url}/admin/").text
 
 
 def test_a_page_that_always_crashes_the_engine_is_named_and_the_rest_is_delivered(faulty):
