@@ -3,6 +3,7 @@
 import io
 import zipfile
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 from PIL import Image
@@ -26,12 +27,16 @@ def browser():
         yield started
 
 
+def new_profile(browser, service):
+    profile = browser.new_context(base_url=f"{service.url}/admin/")
+    profile.set_default_timeout(PATIENCE * 1000)
+    return profile
+
+
 @contextmanager
-def watched(browser, url):
+def watched(profile, url):
     faults = []
-    with browser.new_context(base_url=f"{url}/admin/") as context:
-        context.set_default_timeout(PATIENCE * 1000)
-        page = context.new_page()
+    with profile.new_page() as page:
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
@@ -41,22 +46,25 @@ def watched(browser, url):
 
 
 @pytest.fixture(scope="module")
-def sessions():
-    """The administrator's cookies for each service, since checking a password is slow."""
-    return {}
+def administrators_profile(browser):
+    """One for each service, since logging in and filling a cache are slow."""
+
+    @cache
+    def logged_in(service):
+        profile, session = new_profile(browser, service), service.log_in().cookies["sessionid"]
+        profile.add_cookies([{"name": "sessionid", "value": session, "url": service.url}])
+        return profile
+
+    return logged_in
 
 
 @pytest.fixture
-def visit(browser, sessions):
+def visit(browser, administrators_profile):
     with ExitStack() as pages:
 
         def visit(service, address, login=None):
-            page = pages.enter_context(watched(browser, service.url))
-            if not login:
-                if service not in sessions:
-                    sessions[service] = service.log_in().cookies["sessionid"]
-                cookie = {"name": "sessionid", "value": sessions[service], "url": service.url}
-                page.context.add_cookies([cookie])
+            profile = new_profile(browser, service) if login else administrators_profile(service)
+            page = pages.enter_context(watched(profile, service.url))
             page.goto(address)
             if login:
                 page.get_by_label("Username").fill(login[0])
