@@ -74,7 +74,7 @@ def _text(path):
 
 def idle(folder, place, seconds, **environment):
     """The share of a core that the watcher's process takes, when every document is known."""
-    settings = environment | {"DOCFLOW_BUCKETS": f"inbox={place}", "DOCFLOW_WORKERS": 0}
+    settings = environment | {"DOCFLOW_BUCKETS": f"inbox={place}"}
     service = Service(folder, DATABASE_URL="", **settings)
     service.add_client("owner")
     _mark_known(service)
@@ -83,7 +83,7 @@ def idle(folder, place, seconds, **environment):
         listed = "SELECT id FROM buckets_watch WHERE listed_at IS NOT NULL"
         eventually(lambda: time.sleep(0.5) or service.sql(listed), LONGEST_SECONDS)
         assert not service.sql("SELECT id FROM ocr_requests")
-        # The launcher forks the web server, the sender, the watcher and the sweeper in turn.
+        # The launcher forks the web server, the sender, the watcher and the rest in turn.
         parts = sorted(service.processes()[0].children(), key=lambda p: (p.create_time(), p.pid))
         groups = {"watcher": [parts[2]], "whole service": service.processes()}
         before = {name: _cpu_seconds(group) for name, group in groups.items()}

@@ -54,8 +54,8 @@ class Bucket(ABC):
         self.name = name
 
     @abstractmethod
-    def stat(self, key: str) -> Entry | None:
-        """None if there is no such file."""
+    def stat(self, key: str, version_id: str = "") -> Entry | None:
+        """None if there is no such file. `version_id` is S3's name for an earlier version."""
 
     @abstractmethod
     def entries(self, folder: str = "") -> Iterator[Entry]:
@@ -75,9 +75,8 @@ class Bucket(ABC):
 
     @contextmanager
     def fetch(self, key: str, version_id: str = "") -> Iterator[Fetched]:
-        """Get a document. `version_id` is S3's name for an earlier version."""
-        if not version_id:
-            check_bytes(self.require(key).size)
+        """Get a document, unless it is empty or too large."""
+        check_bytes(self.require(key, version_id).size)
         with TemporaryUploadedFile("document", None, 0, None) as file:
             file.name = readable(key.rpartition("/")[2]).replace("\\", "_")
             entry = self.download(key, file, version_id)
@@ -86,7 +85,7 @@ class Bucket(ABC):
             file.size = entry.size
             yield Fetched(self.name, entry, file)
 
-    def require(self, key: str) -> Entry:
-        if not (entry := self.stat(key)):
+    def require(self, key: str, version_id: str = "") -> Entry:
+        if not (entry := self.stat(key, version_id)):
             raise NoSuchObject(self.name, key)
         return entry

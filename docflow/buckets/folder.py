@@ -25,7 +25,9 @@ class FolderBucket(Bucket):
         self.root = root
         self._reported: set[str] = set()
 
-    def stat(self, key: str) -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> Entry | None:
+        if version_id:
+            raise UnreadableObject(self.name, key, "a folder keeps no versions")
         with self._reading(key), suppress(*ABSENT), self._place(key) as (folder, name):
             status = os.stat(name, dir_fd=folder, follow_symlinks=False)
             return _entry(key, status) if stat.S_ISREG(status.st_mode) else None
@@ -55,8 +57,6 @@ class FolderBucket(Bucket):
             yield file
 
     def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
-        if version_id:
-            raise UnreadableObject(self.name, key, "a folder keeps no versions")
         with self.open(key) as file:
             entry = _entry(key, os.fstat(file.fileno()))
             shutil.copyfileobj(file, target)

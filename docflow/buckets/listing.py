@@ -11,7 +11,7 @@ from docflow.buckets.bucket import Bucket, Entry
 from docflow.buckets.watches import Scope
 from docflow.database import BATCH
 
-SHARE_OF_A_CORE = 0.01
+SHARE_OF_A_CORE = 0.005
 
 
 class Listing:

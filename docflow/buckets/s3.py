@@ -20,9 +20,9 @@ from docflow.pipeline.options import media_type
 
 ABSENT = ("404", "NoSuchKey", "NoSuchVersion")
 UNREADABLE = {
+    "400": "the store rejects its key or version",
     "403": "the store denies docflow access",
     "AccessDenied": "the store denies docflow access",
-    "InvalidArgument": "the store does not know that version",
     "InvalidObjectState": "it is archived",
 }
 CONNECT_SECONDS, READ_SECONDS = 5, 30
@@ -53,9 +53,9 @@ class S3Bucket(Bucket):
         if not find_spec("boto3"):
             raise ImproperlyConfigured(f"{name} is in S3, so run: pip install 'docflow[s3]'")
 
-    def stat(self, key: str) -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> Entry | None:
         with suppress(NoSuchObject), self._reading(key):
-            return _described(key, self._client.head_object(**self._address(key)))
+            return _described(key, self._client.head_object(**self._address(key, version_id)))
         return None
 
     def entries(self, folder: str = "") -> Iterator[Entry]:
@@ -69,9 +69,8 @@ class S3Bucket(Bucket):
                         yield _entry(key[skipped:], size, modified, tag)
 
     def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
-        version = {"VersionId": version_id} if version_id else {}
         with self._reading(key):
-            reply = self._client.get_object(**self._address(key), **version)
+            reply = self._client.get_object(**self._address(key, version_id))
             with closing(reply["Body"]) as body:
                 shutil.copyfileobj(body, target, 2**20)
         return _described(key, reply)
@@ -116,9 +115,10 @@ class S3Bucket(Bucket):
     def _client(self) -> Any:
         return _connect(os.getpid(), **self._options)  # a fork must not share connections
 
-    def _address(self, key: str) -> dict[str, str]:
+    def _address(self, key: str, version_id: str = "") -> dict[str, str]:
         keys.check_key(key, empty_parts=True)  # some stores resolve `..`, into another bucket
-        return {"Bucket": self.real_name, "Key": keys.join(self.prefix, key)}
+        version = {"VersionId": version_id} if version_id else {}
+        return {"Bucket": self.real_name, "Key": keys.join(self.prefix, key)} | version
 
     @contextmanager
     def _reading(self, key: str) -> Iterator[None]:

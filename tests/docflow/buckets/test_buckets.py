@@ -44,8 +44,8 @@ def refusal(action, *arguments):
     return caught.value.code
 
 
-def read(bucket, key):
-    with bucket.fetch(key) as fetched:
+def read(bucket, key, version_id=""):
+    with bucket.fetch(key, version_id) as fetched:
         return fetched.file.read()
 
 
@@ -97,6 +97,16 @@ def test_a_file_is_moved_to_another_volume_by_copying(folder, monkeypatch):
     monkeypatch.setattr(os, "rename", rename)
     folder.move(put(folder, "a.pdf"), "done/a.pdf")
     assert (folder.stat("a.pdf"), read(folder, "done/a.pdf")) == (None, b"content")
+
+
+def test_an_earlier_version_can_be_fetched_from_s3_but_not_from_a_folder(in_s3, folder, s3):
+    place = {"Bucket": in_s3.real_name}
+    s3.client.put_bucket_versioning(**place, VersioningConfiguration={"Status": "Enabled"})
+    first = s3.client.put_object(**place, Key="some/prefix/a.pdf", Body=b"first")["VersionId"]
+    for bucket in (in_s3, folder):
+        put(bucket, "a.pdf", b"second")
+    assert read(in_s3, "a.pdf", first) == b"first"
+    assert refusal(read, folder, "a.pdf", first) == "unreadable_object"
 
 
 def test_a_listing_goes_on_past_its_first_page(in_s3):

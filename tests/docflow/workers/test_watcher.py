@@ -273,7 +273,7 @@ def test_a_large_folder_is_listed_in_steps_with_rests_that_bound_the_cost(office
     office.wait(3)
     monkeypatch.setattr(listing.time, "thread_time", count(step=0.02).__next__)
     office.lookouts[0].listing.step()
-    assert office.lookouts[0].listing.next_step - office.now == pytest.approx(2)
+    assert office.lookouts[0].listing.next_step - office.now == pytest.approx(4)
 
 
 def test_the_longest_name_still_gets_its_result(office):
