@@ -19,9 +19,13 @@ def runs_right_to_left(text: str) -> bool:
     return found > 0 and 2 * found > len(_LETTER.findall(text))
 
 
+def mirrored(text: str) -> str:
+    return text.translate(_MIRRORED)
+
+
 def turned(word: str) -> str:
     """A right-to-left word in the other order: printed to logical, or logical to printed."""
-    return "".join(reversed(_UNIT.findall(word))).translate(_MIRRORED)
+    return mirrored("".join(reversed(_UNIT.findall(word))))
 
 
 def in_logical_order(words: Sequence[str]) -> list[tuple[int, str]]:

@@ -7,13 +7,14 @@ from functools import cached_property
 
 from ocr.languages import installed
 from ocr.scan.drafts import Draft, drafts_of
-from ocr.scan.proofing import LETTERS
+from ocr.scan.proofing import spellings
 from ocr.scan.readers.careful import careful_reader, is_east_asian
 from ocr.scan.readers.fast import FastReader, fast_reader
 from ocr.scan.strips import Cutting
 
 EAST_ASIAN_SCRIPTS = {"Han", "Hiragana", "Katakana"}
 FAST_MARGIN = 0.22  # of the strip's height, above and below, as the fast reader likes it
+FAST_END_MARGIN = 0.1
 CAREFUL_MARGIN = 0.12
 WRONG_SCRIPT = 0.88  # a reader that is less sure than this may be looking at another script
 TRIES = 2  # how often another script may fail on a page before it is ruled out
@@ -44,12 +45,14 @@ class Readers:
 
     def attempt(self, cutting: Cutting, reader: FastReader | None) -> "Attempt":
         if reader is None:
+            spare = 0
             reading = careful_reader().read(cutting.trimmed(CAREFUL_MARGIN), self.east_asian)
-        else:
-            reading = reader.read(cutting.trimmed(FAST_MARGIN))
+        else:  # given more paper at the ends, it sees quotes and full stops there
+            spare = max(0, cutting.margin - round(FAST_END_MARGIN * cutting.height))
+            reading = reader.read(cutting.trimmed(FAST_MARGIN)[:, spare : cutting.width - spare])
         glyphs = [glyph.probability for glyph in reading.glyphs if not glyph.text.isspace()]
         sureness = sum(glyphs) / max(1, len(glyphs))
-        return Attempt(cutting, reader, drafts_of(reading, cutting), sureness, len(glyphs))
+        return Attempt(cutting, reader, drafts_of(reading, cutting, spare), sureness, len(glyphs))
 
 
 @dataclass
@@ -63,24 +66,35 @@ class Attempt:
     @cached_property
     def _spellings(self) -> list[str]:
         """Its longer words. Short ones are in every language's list."""
-        words = (word for draft in self.drafts for word in LETTERS.findall(draft.text))
+        words = (word for draft in self.drafts for word in spellings(draft.text))
         return [word for word in words if len(word) >= 3]
 
     def listed_in(self, reader: FastReader) -> float:
         listed = sum(word in reader.lexicon for word in self._spellings)
         return listed / max(1, len(self._spellings))
 
+    def is_richer_in(self, other: FastReader) -> bool:
+        """Whether the other language has a word of it that its own lacks."""
+        own = self.reader.lexicon if self.reader else ()
+        return any(word in other.lexicon and word not in own for word in self._spellings)
+
+    @property
+    def accented(self) -> int:
+        """Its sure words with accents, which a language without them can only have misread."""
+        sure = "".join(f"{draft.text} " for draft in self.drafts if draft.confidence > 0.9)
+        return sum(not word.isascii() for word in spellings(sure))
+
     @cached_property
     def listed(self) -> float:
         return self.listed_in(self.reader) if self.reader else 0.0
 
     @property
-    def merit(self) -> float:
-        return self.sureness + 0.04 * self.listed
-
-    @property
     def is_east_asian(self) -> bool:
         return any(is_east_asian(max(draft.text)) for draft in self.drafts)
+
+    @property
+    def is_gibberish(self) -> bool:
+        return self.reader is not None and len(self._spellings) >= 4 and self.listed < 0.5
 
     @property
     def is_fluent(self) -> bool:
@@ -119,22 +133,33 @@ class Polyglot:
                 attempt = self._readers.attempt(best.cutting, rival)
                 is_foreign = rival.script != (best.reader.script if best.reader else "Latin")
                 is_proven = not is_foreign or self._wins[rival] >= 2 or attempt.is_fluent
-                if attempt.merit > best.merit and is_proven:
+                if self._standing(attempt) > self._standing(best) and is_proven:
                     best = attempt
                 else:
                     self._losses[rival] += 1
         return best
 
+    def _standing(self, attempt: Attempt) -> float:
+        """A close call goes to the language that most of the page is in."""
+        share = self._wins[attempt.reader] / (1 + self._wins.total()) if attempt.reader else 0
+        is_latin = attempt.reader is not None and attempt.reader.script == "Latin"
+        evidence = 2 * attempt.listed + is_latin * min(attempt.accented, 2) + share / 2
+        return attempt.sureness + 0.02 * evidence
+
     def _might_win(self, rival: FastReader, best: Attempt) -> bool:
         if best.reader is None and rival.script == "Latin":
             return False
-        is_on_page = self._wins[rival] >= 2
-        is_hopeful = self._losses[rival] < TRIES + 2 * self._wins[rival]
+        wins = self._wins[rival]
+        is_hopeful = self._losses[rival] < TRIES + 2 * wins
         if best.reader is None or rival.script != best.reader.script:
-            is_long = best.cutting.strip.length >= 5
-            if is_on_page:
-                return best.sureness < 0.97
-            return best.sureness < WRONG_SCRIPT and is_long and is_hopeful
-        if is_on_page and is_hopeful and min((d.confidence for d in best.drafts), default=0) < 0.8:
-            return best.listed_in(rival) >= best.listed
-        return best.listed < 1 and best.listed_in(rival) > best.listed + 0.15
+            if wins >= 2:
+                return best.sureness < 0.97 or best.is_gibberish
+            is_puzzling = best.sureness < WRONG_SCRIPT or best.is_gibberish
+            return is_puzzling and is_hopeful and best.cutting.strip.length >= 5
+        if wins and is_hopeful:
+            return best.listed_in(rival) >= best.listed - 0.35
+        if best.listed == 1 or best.listed_in(rival) < best.listed - 0.15:
+            return False
+        return best.listed_in(rival) > best.listed + 0.15 or (
+            is_hopeful and best.is_richer_in(rival)
+        )

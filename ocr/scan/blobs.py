@@ -7,9 +7,9 @@ import numpy as np
 
 from ocr.scan import boxes as bx
 
-INK = 180  # on evenly lit paper, anything darker
+INK = 195  # on evenly lit paper, anything darker
 SMALLEST_LETTER = 3  # pixels
-MAX_SKEW = 20  # degrees
+MAX_SKEW = 45  # degrees
 
 
 @dataclass
@@ -69,6 +69,7 @@ def skew(letters: np.ndarray) -> float:
     """The clockwise slope, in degrees, at which the letters' feet fall into the sharpest rows."""
     height = letter_height(letters)
     letters = letters[bx.heights(letters) > 0.6 * height]
+    letters = letters[:: 1 + len(letters) // 3000]
     x, y = (letters[:, bx.LEFT] + letters[:, bx.RIGHT]) / 2, letters[:, bx.BOTTOM]
     if len(letters) < 8 or np.ptp(x) < 8 * height:
         return 0.0
@@ -81,6 +82,6 @@ def skew(letters: np.ndarray) -> float:
     def best(angles: np.ndarray, row_height: float) -> float:
         return float(max(sorted(angles, key=abs), key=lambda angle: sharpness(angle, row_height)))
 
-    rough = best(np.arange(-MAX_SKEW, MAX_SKEW + 0.1, 0.5), height / 2)
+    rough = best(np.arange(-MAX_SKEW, MAX_SKEW + 0.1, 0.75), height / 1.5)
     fine = best(rough + np.linspace(-0.5, 0.5, 21), height / 5)
     return round(fine, 2) if sharpness(fine, height / 5) > 1.02 * sharpness(0, height / 5) else 0.0

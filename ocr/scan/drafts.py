@@ -18,9 +18,9 @@ class Draft:
     reading: Reading  # the steps from the space before it to the space after
 
 
-def drafts_of(reading: Reading, cutting: Cutting, left: int = 0, right: int = 0) -> list[Draft]:
-    """The words in a reading of the cutting, or of its columns from `left` to `right`."""
-    right = right or cutting.width
+def drafts_of(reading: Reading, cutting: Cutting, spare: int) -> list[Draft]:
+    """The words in a reading of the cutting without `spare` columns at either end."""
+    left, right = spare, cutting.width - spare
     steps = len(reading.probabilities)
     step = (right - left) / steps
     runs = groupby(reading.glyphs, key=lambda glyph: glyph.text.isspace())

@@ -46,7 +46,8 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     # Closing wipes out whatever is thinner than a heading's strokes, and leaves the paper.
     span = max(15, max(overview.shape) / 70)
-    ground = cv2.blur(morph(cv2.blur(overview, (3, 3)), cv2.MORPH_CLOSE, span, span), (3, 3))
+    ground = morph(cv2.blur(overview, (3, 3)), cv2.MORPH_CLOSE, span, span)
+    ground = morph(ground, cv2.MORPH_ERODE, 5, 5)  # or a shadow's edge would be left as a line
     # Solid black, such as a scanner's lid, stays black: dividing would only blow up its grain.
     paper = level(ground, 0.9)
     light = np.maximum(ground, max(1, paper // 4))
@@ -65,13 +66,15 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _ink_level(even: np.ndarray) -> int:
     """How dark the page's print is, so that faded print can be brought up to black."""
-    printed = even[even < level(even, 0.5) - 2 * FAINTEST_INK]
-    return min(level(printed, 0.05), 150) if printed.size > 20 else 0
+    paper = level(even, 0.5)
+    grain = paper - level(even, 0.3)
+    printed = even[even < paper - max(FAINTEST_INK, 12 * grain)]
+    return level(printed, 0.05) if printed.size > 20 else 0
 
 
 def _is_negative(overview: np.ndarray) -> bool:
     """Whether the page as a whole is light print on a dark ground."""
-    if level(overview, 0.4) > 140:
+    if level(overview, 0.4) > 200:
         return False
     detail = overview.astype(np.int16) - cv2.medianBlur(overview, 31)
     lighter, darker = (np.count_nonzero(d > 2 * FAINTEST_INK) for d in (detail, -detail))
@@ -88,7 +91,7 @@ def _dark_panels(overview: np.ndarray) -> list[Panel]:
     if not morph(dark, cv2.MORPH_ERODE, 21, 3).any():
         return []
     contours, _ = cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    letters = [c for c in contours if 0 < cv2.contourArea(c, oriented=True) and _is_small(c)]
+    letters = [c for c in contours if cv2.contourArea(c, oriented=True) > 0 and _is_small(c)]
     filled = cv2.drawContours(dark.copy(), letters, -1, [255], cv2.FILLED)
     solids = Blobs.of(morph(filled, cv2.MORPH_OPEN, 15, 9))
     panels = []

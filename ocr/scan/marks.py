@@ -40,6 +40,23 @@ def find_marks(image: np.ndarray, factor: int, blobs: Blobs, letter: float) -> l
             marks.append(Found(mark, blob._replace(right=mark.box.right)))
         elif dark.mean() > 0.8 and long[index] < 1.25 * short[index] and dark[[1, -2]].mean() > 0.7:
             solids.append(Found(Mark(blob, checked=True, confidence=0.8), blob))
+    # A box may have its label hard by, but only a letter has another before it.
+    boxes = np.array([found.ink for found in marks]).reshape(-1, 4)
+    before = np.column_stack(
+        [
+            boxes[:, 0] - 0.22 * bx.heights(boxes),
+            bx.middles(boxes),
+            boxes[:, 0] - 1,
+            bx.middles(boxes),
+        ]
+    )
+    i, j = bx.meeting(before, blobs.boxes)
+    in_word = set(
+        i[
+            (height[j] > 0.55 * bx.heights(boxes)[i]) & (height[j] < 1.6 * bx.heights(boxes)[i])
+        ].tolist()
+    )
+    marks = [found for at, found in enumerate(marks) if at not in in_word]
     # A black square is a filled box where there are empty ones like it, and a bullet elsewhere.
     sizes = np.array([found.mark.box.height for found in marks])
     return marks + [s for s in solids if (np.abs(sizes / s.ink.height - 1) < 0.2).any()]
@@ -71,11 +88,13 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
         return None
     wall = max(_wall(side) for side in (square, square[::-1], square.T, square.T[::-1]))
     inset = max(wall + 1, round(0.2 * height))
-    if 2 * inset + 2 > min(height, width):
+    if 2 * inset + 2 > min(height, width) or (wall > max(2, 0.16 * height) and square.mean() < 0.9):
         return None
     inside = square[inset:-inset, inset:-inset]
     if inside.all(axis=1).any() and not inside.any(axis=1).all() and inside.mean() < 0.6:
         return None  # a bar across it makes it a B or an 8
+    if not inside.any() and max(rows.start, len(dark) - rows.stop, columns.start) > 0.2 * height:
+        return None  # the bowl of a d or a p
     return _mark(Box(columns.start, rows.start, columns.stop, rows.stop), float(inside.mean()))
 
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ocr.order import arrange
-from ocr.page import Box, Line, Mark, Page, Word
+from ocr.page import Box, Line, Mark, Notice, Page, Word
 from ocr.scan.attempts import Attempt, Readers
 from ocr.scan.blobs import ink
 from ocr.scan.lighting import even_out
@@ -19,6 +19,10 @@ from ocr.scan.survey import Verdict, survey
 from ocr.scan.words import join_initials, mark_bold, words_of
 
 WIDE_GAP = 1.0  # of the type size; `arrange` decides whether the words beyond it join the line
+ILLEGIBLE = (
+    "Most of page {} could not be made out. It may be handwritten, too blurred, or in a language "
+    "that is not installed or was not chosen (see `docflow models list --all`)."
+)
 
 
 def warm_up() -> None:
@@ -57,7 +61,10 @@ def read_scan(
     if page.turn % 180:
         page.width, page.height = height, width
     page.skew = lines.sheet.skew
-    _fill(page, lines, read_lines(lines, readers, verdict.reader))
+    attempts = read_lines(lines, readers, verdict.reader)
+    _fill(page, lines, attempts)
+    if not sparse and _is_illegible(lines, attempts):
+        page.warnings.append(Notice("illegible", ILLEGIBLE.format(number), number))
     return page
 
 
@@ -101,6 +108,13 @@ def _fill(page: Page, lines: Lines, attempts: list[Attempt]) -> None:
     page.figures = [box for box in map(in_points, sheet.pictures) if _is_figure(box, words)]
     page.lines = arrange(fragments, page.rules, page.figures)
     page.languages = _languages(attempts)
+
+
+def _is_illegible(lines: Lines, attempts: list[Attempt]) -> bool:
+    """Whether the page has lines of print, and most of them could not be made out."""
+    printed = sum(strip.length for strip in lines.printed if strip.length > 8)
+    read = sum(attempt.cutting.strip.length for attempt in attempts if attempt.sureness > 0.85)
+    return printed > 40 and read < 0.4 * printed
 
 
 def _cut_at_gaps(words: list[Word]) -> list[Line]:

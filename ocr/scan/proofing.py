@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from ocr.direction import RIGHT_TO_LEFT, turned
 from ocr.scan.drafts import Draft, inked, widest_gap
 from ocr.scan.readers.ctc import PLAIN_PUNCTUATION, Reading
 from ocr.scan.readers.lexicon import Lexicon
@@ -17,7 +18,8 @@ from ocr.scan.strips import Cutting
 LETTERS = re.compile(r"[^\W\d_]+")
 DIGIT = re.compile(r"\d")
 # A word is read again when its weakest character is less sure than this.
-SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.6, 0.95, 0.97
+SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.6, 0.98, 0.99
+NARROW_GAP = 0.22  # of the line's height; less than most spaces
 # In log-likelihood.
 LISTED_BONUS = 3.5
 FAST_FLOOR, CAREFUL_FLOOR = -9.0, -12.0  # neither reader can veto what the other is sure of
@@ -33,9 +35,14 @@ class SecondReader:
     fast_weight: float  # how much the fast reader's view counts beside the careful one's
 
 
+def spellings(text: str) -> list[str]:
+    """Its runs of letters, each in the order in which a lexicon has it."""
+    return [turned(part) if RIGHT_TO_LEFT.match(part) else part for part in LETTERS.findall(text)]
+
+
 def is_listed(text: str, lexicon: Lexicon) -> bool:
     """Whether it is made of known words alone. Anything with a digit never is."""
-    parts = LETTERS.findall(text)
+    parts = spellings(text)
     return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
@@ -56,13 +63,15 @@ def proofread(
     doubtful = [is_doubtful(d, lexicon) or _hides_a_space(d, cutting, lexicon) for d in drafts]
     for index, again in _read_again(drafts, doubtful, cutting, second):
         settled[index] = _divided(_better(drafts[index], again, second, lexicon), cutting)
-    return [draft for pieces in settled for draft in pieces]
+    return _rejoined([draft for pieces in settled for draft in pieces], cutting, lexicon)
 
 
-def with_western_words(drafts: list[Draft], cutting: Cutting, second: SecondReader) -> list[Draft]:
+def with_western_words(
+    drafts: list[Draft], cutting: Cutting, lexicon: Lexicon, second: SecondReader
+) -> list[Draft]:
     """A line in another script, with the numbers and Latin words that its reader cannot spell."""
     settled = [[draft] for draft in drafts]
-    doubtful = [d.confidence < (SURE_IF_NUMBER if DIGIT.search(d.text) else 0.7) for d in drafts]
+    doubtful = [is_doubtful(draft, lexicon) for draft in drafts]
     for index, again in _read_again(drafts, doubtful, cutting, second):
         draft = drafts[index]
         text, chance = next(iter(again.alternatives().items()), ("", 0.0))
@@ -72,12 +81,29 @@ def with_western_words(drafts: list[Draft], cutting: Cutting, second: SecondRead
     return [draft for pieces in settled for draft in pieces]
 
 
+def _rejoined(drafts: list[Draft], cutting: Cutting, lexicon: Lexicon) -> list[Draft]:
+    """Close the narrow gap in a known word whose halves are not both words."""
+    joined = drafts[:1]
+    for draft in drafts[1:]:
+        last = joined[-1]
+        text = last.text + draft.text
+        is_close = draft.left - last.right < NARROW_GAP * cutting.height
+        is_inside = last.text[-1].isalpha() and draft.text[0].isalpha() and len(text) >= 5
+        are_words = is_listed(last.text, lexicon) and is_listed(draft.text, lexicon)
+        if is_close and is_inside and not are_words and is_listed(text, lexicon):
+            confidence = min(last.confidence, draft.confidence)
+            joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
+        else:
+            joined.append(draft)
+    return joined
+
+
 def _hides_a_space(draft: Draft, cutting: Cutting, lexicon: Lexicon) -> bool:
     """Whether an unknown word has a gap in it, however sure its reader was."""
     if len(draft.text) < 3 or not draft.text.isalpha() or draft.text in lexicon:
         return False
     columns = np.flatnonzero(cutting.columns[draft.left : draft.right])
-    return bool(np.diff(columns).max(initial=0) > 0.22 * cutting.height)
+    return bool(np.diff(columns).max(initial=0) > NARROW_GAP * cutting.height)
 
 
 def _read_again(
@@ -106,8 +132,9 @@ def _better(draft: Draft, again: Reading, second: SecondReader, lexicon: Lexicon
     if agree and (has_digits or is_listed(draft.text, lexicon)):
         return replace(draft, confidence=1 - (1 - draft.confidence) / 10)
     fast, careful = (draft.reading, again) if second.is_careful else (again, draft.reading)
-    # The lexicon has no say in what the careful reader takes for a number or a code.
-    is_code = bool(DIGIT.search(others[0])) if second.is_careful else has_digits
+    # The lexicon has no say in a number or a code. Only "1s" for "is" and the like are neither.
+    by_careful, by_fast = (others[0], draft.text) if second.is_careful else (draft.text, others[0])
+    is_code = bool(DIGIT.search(by_careful) or (DIGIT.search(by_fast) and not by_fast.islower()))
     scores: dict[str, tuple[float, str]] = {}
     for text in [
         draft.text,

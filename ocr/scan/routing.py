@@ -9,6 +9,7 @@ from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan.attempts import CAREFUL_MARGIN, FAST_MARGIN, Attempt, Polyglot, Readers
 from ocr.scan.detector import detect_lines
+from ocr.scan.drafts import Draft
 from ocr.scan.lines import find_lines
 from ocr.scan.proofing import SecondReader, is_doubtful, proofread, with_western_words
 from ocr.scan.readers.careful import careful_reader
@@ -17,13 +18,14 @@ from ocr.scan.sheet import Sheet
 from ocr.scan.strips import Cutting, Strip
 
 LEAST_FAST_LETTER = 9  # pixels; smaller print is beyond the fast reader
-MOST_DOUBT = 0.3  # the share of a page's print that may be doubtful before it all counts as poor
+MOST_DOUBT = 0.2  # the share of a page's print that may be doubtful before it all counts as poor
 POOR_LINE = 0.8  # the fast reader's sureness under which the careful one reads a line afresh
 FAST_WEIGHT, FAST_WEIGHT_ON_POOR_PRINT = 1.0, 0.3
-SMALL_LETTER, MOST_DOUBT_IF_SMALL = 12, 0.1
-DETECTED_LETTER = 6.5  # pixels that a letter is given for the detector
-DETECTED_PAGE = 450_000, 4_000_000  # the least and most pixels of a page that it is given
+SMALL_LETTER, MOST_DOUBT_IF_SMALL = 12, 0.08
+DETECTED_LETTER = 8.5  # pixels that a letter is given for the detector
+DETECTED_PAGE = 650_000, 4_000_000  # the least and most pixels of a page that it is given
 DETECTED_PICTURE = 250_000
+LEAST_CONFIDENCE = 0.4
 SIGNS = set("%$€£¥&#+=<>§*×/☐☑☒✓✔")
 
 
@@ -75,7 +77,8 @@ def read_lines(lines: Lines, readers: Readers, first: FastReader | None) -> list
         ):
             attempts = _settled(sheet, attempts, readers)
             extra = _apart_from(attempts, lines.in_pictures())
-            return attempts + _settled(sheet, _attempts(sheet, extra, readers, None), readers)
+            labels = _settled(sheet, _attempts(sheet, extra, readers, None), readers)
+            return attempts + [label for label in labels if label.length > 1]
     return _settled(sheet, _attempts(sheet, lines.detected, readers, None), readers)
 
 
@@ -111,7 +114,10 @@ def _settled(sheet: Sheet, attempts: list[Attempt], readers: Readers) -> list[At
     attempts = [_right_way_up(sheet, attempt, readers) for attempt in attempts]
     latin = readers.latin_for(attempts)
     settled = (_proofread(attempt, readers, latin) for attempt in attempts)
-    return [attempt for attempt in settled if _is_credible(attempt)]
+    settled = (replace(a, drafts=[d for d in a.drafts if not _is_smudge(d)]) for a in settled)
+    credible = [attempt for attempt in settled if _is_credible(attempt)]
+    has_words = any(c.isalnum() for attempt in credible for d in attempt.drafts for c in d.text)
+    return credible if has_words else []
 
 
 def _right_way_up(sheet: Sheet, attempt: Attempt, readers: Readers) -> Attempt:
@@ -136,10 +142,14 @@ def _proofread(attempt: Attempt, readers: Readers, latin: FastReader | None) -> 
         lambda line: careful_reader().read(line), CAREFUL_MARGIN, True, FAST_WEIGHT
     )
     if reader.script != "Latin":
-        return replace(attempt, drafts=with_western_words(drafts, cutting, second))
+        return replace(attempt, drafts=with_western_words(drafts, cutting, reader.lexicon, second))
     if attempt.sureness < POOR_LINE or (attempt.length <= 2 and attempt.sureness < 0.97):
         return _proofread(readers.attempt(cutting, None), readers, reader)
     return replace(attempt, drafts=proofread(drafts, cutting, reader.lexicon, second))
+
+
+def _is_smudge(draft: Draft) -> bool:
+    return draft.confidence < LEAST_CONFIDENCE and len(draft.text) <= 2
 
 
 def _is_credible(attempt: Attempt) -> bool:

@@ -87,7 +87,7 @@ def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarra
     for end, side in enumerate([bx.LEFT, bx.RIGHT]):
         tips = strokes[:, [side, bx.TOP, side, bx.BOTTOM]]
         held[end, bx.meeting(bx.grown(tips, reach, reach), walls)[0]] = True
-    return held.all(axis=0)
+    return held[0] & held[1]
 
 
 def _spare_letters(mask: np.ndarray, image: np.ndarray, level: np.ndarray) -> None:

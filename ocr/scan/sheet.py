@@ -8,13 +8,14 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan.blobs import Blobs, ink, letter_height, lettering, skew
-from ocr.scan.lighting import shrunk
+from ocr.scan.lighting import morph, shrunk
 from ocr.scan.marks import find_marks
 from ocr.scan.pictures import find_pictures
 from ocr.scan.rules import find_rules
 
 # Layout is judged on a smaller copy, in which letters are about this many pixels high.
 LEAST_LETTER, MOST_LETTER = 8, 24
+SPECK = 0.23  # letter heights across
 LEAST_SKEW = 0.1  # degrees
 
 
@@ -72,10 +73,21 @@ class Sheet:
         self.marks = [found.mark for found in marks]
         for found in marks:
             self._lift(found.ink.grown(1), [self.image, self.underlined])
-        if marks:
+        if self._lift_specks() or marks:
             self.blobs = Blobs.of(ink(self.small))
         ground = _rotated(ground, self.skew) if self.skew else ground
         self.pictures, self.pictorial = find_pictures(self.blobs, ground, self.letter)
+
+    def _lift_specks(self) -> bool:
+        """On a page that is peppered with them, whiten the blobs smaller than a full stop."""
+        is_speck = self.blobs.areas < (SPECK * self.letter) ** 2
+        if is_speck.sum() < max(200, 0.6 * len(is_speck)):
+            return False
+        is_speck &= self.blobs.areas <= np.percentile(self.blobs.areas[is_speck], 90)
+        mask = np.append(0, is_speck * 255).astype(np.uint8)[self.blobs.labels]
+        mask = morph(mask, cv2.MORPH_DILATE, 3, 3) & ~(ink(self.small) & ~mask)
+        self._lift(Box(0, 0, *self.small.shape[::-1]), [self.image, self.underlined], mask)
+        return True
 
     def _lift(self, box: Box, images: list[np.ndarray], mask: np.ndarray | None = None) -> None:
         """Whiten a box, or the part of it under a mask, in `small` and in these images."""

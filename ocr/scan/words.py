@@ -3,13 +3,13 @@
 import re
 import statistics
 import unicodedata
-from dataclasses import replace
 
 import numpy as np
 
 from ocr.direction import in_logical_order
 from ocr.page import Box, Word
 from ocr.scan.drafts import Draft
+from ocr.scan.mending import mended
 from ocr.scan.readers.careful import is_east_asian
 from ocr.scan.strips import Cutting
 
@@ -21,8 +21,8 @@ BOLD = 1.27  # times the page's usual stroke width
 
 def words_of(drafts: list[Draft], cutting: Cutting) -> tuple[list[Word], list[float]]:
     """The words in logical order, boxed in the sheet's pixels, and each one's stroke width."""
-    drafts = _without_ideographic_spaces(drafts)
     baseline, size = _metrics(cutting, "".join(draft.text for draft in drafts))
+    drafts = mended(drafts, cutting, baseline)
     top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
     words, strokes = [], []
     for index, text in in_logical_order([draft.text for draft in drafts]):
@@ -65,19 +65,6 @@ def _is_dropped_beside(initial: Word, word: Word) -> bool:
     gap, height = word.box.left - initial.box.right, word.box.height
     is_level = initial.box.y_overlap(word.box) > 0.6 * height
     return initial.box.height > 2 * height and -0.3 * height < gap < 1.5 * height and is_level
-
-
-def _without_ideographic_spaces(drafts: list[Draft]) -> list[Draft]:
-    joined = drafts[:1]
-    for draft in drafts[1:]:
-        last = joined[-1]
-        if is_east_asian(last.text[-1]) and is_east_asian(draft.text[0]):
-            confidence = min(last.confidence, draft.confidence)
-            text = last.text + draft.text
-            joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
-        else:
-            joined.append(draft)
-    return joined
 
 
 def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:

@@ -15,7 +15,7 @@ CROWDED, ROOMY = 1.4, 2.3  # steps for each character
 REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 FIRST_EAST_ASIAN = "\u2e80"
 # The network is shy of spaces: between two letters, this much of a chance already means one.
-LIKELY_SPACE = 0.025
+LIKELY_SPACE = 0.05
 
 
 class Head:

@@ -1,10 +1,14 @@
 """Rewrite the makers' models as the graphs that the readers run. Needed once for each model."""
 
+import copy
 import io
+import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
 from ocr.scan.readers.traineddata import Layer
@@ -15,7 +19,9 @@ class Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def add(self, operator: str, *inputs: str | np.ndarray, output: int = 0, **settings) -> str:  # type: ignore[no-untyped-def]
+    def add(
+        self, operator: str, *inputs: str | np.ndarray, output: int = 0, **settings: Any
+    ) -> str:
         """Append a node, whose inputs are names or constants, and name one of its outputs."""
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
         outputs = [""] * output + [f"node{len(self.nodes)}"]
@@ -74,17 +80,54 @@ def _lstm(graph: Graph, x: str, layer: Layer, only_last: bool = False) -> str:
 
 def paddle_body(path: Path) -> bytes:
     """The recogniser without its last layer, most of whose 18,000 classes a page never needs."""
-    model = onnx.load(path)
+    model = _simplified(path)
     last = _last_product(model)
     features = model.graph.node[last].input[0]
     del model.graph.node[last:]
-    del model.graph.output[:]
+    del model.graph.output[:], model.graph.value_info[:]
     model.graph.output.append(helper.make_tensor_value_info(features, TensorProto.FLOAT, None))
+    _quantise_pointwise(model)
     used = {name for node in model.graph.node for name in node.input}
     constants = [item for item in model.graph.initializer if item.name in used]
     del model.graph.initializer[:]
     model.graph.initializer.extend(constants)
     return model.SerializeToString()
+
+
+def _simplified(path: Path) -> onnx.ModelProto:
+    """With its constants folded, which also puts each convolution's bias into that node."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    with tempfile.TemporaryDirectory() as scratch:
+        options.optimized_model_filepath = str(Path(scratch, path.name))
+        onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return onnx.load(options.optimized_model_filepath)
+
+
+def _quantise_pointwise(model: onnx.ModelProto) -> None:
+    """Turn the wide 1x1 convolutions, which are most of the work, into 8-bit matrix products.
+
+    Their inputs are scaled afresh for every line. One fixed scale would ruin the reading.
+    """
+    constants = {item.name: item for item in model.graph.initializer}
+    graph = Graph()
+    for node in model.graph.node:
+        shape = list(constants[node.input[1]].dims) if node.op_type == "Conv" else []
+        if shape[2:] != [1, 1] or not 96 <= min(shape[:2]) >= max(shape[:2]) / 2:
+            graph.nodes.append(node)
+            continue
+        weights = numpy_helper.to_array(constants[node.input[1]])[:, :, 0, 0].T
+        scales = np.maximum(np.abs(weights).max(axis=0), 1e-9) / 127
+        x = graph.add("Transpose", node.input[0], perm=[0, 2, 3, 1])
+        values = np.rint(weights / scales).astype(np.int8)
+        inputs = x, values, scales, "", *node.input[2:]
+        x = graph.add("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")
+        graph.nodes.append(helper.make_node("Transpose", [x], node.output, perm=[0, 3, 1, 2]))
+    nodes = [copy.copy(node) for node in graph.nodes]
+    del model.graph.node[:]
+    model.graph.node.extend(nodes)
+    model.graph.initializer.extend(graph.constants)
 
 
 def paddle_head(path: Path) -> bytes:

@@ -9,6 +9,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ class Reading:
         for place, character in enumerate(text):
             states[:, 2 * place + 1] = chances[:, self.alphabet.codes(character)].sum(axis=1)
         may_skip = np.zeros(states.shape[1])  # the blank between two different letters
-        may_skip[3::2] = [a != b for a, b in zip(text, text[1:], strict=False)]
+        may_skip[3::2] = [a != b for a, b in pairwise(text)]
         paths = np.zeros(states.shape[1] + 2)  # two spare cells make the shifts below simple
         paths[2] = 1
         for step in states:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from onnxruntime import InferenceSession
 
+from ocr.direction import mirrored, runs_right_to_left
 from ocr.scan.readers import runtime
 from ocr.scan.readers.ctc import Alphabet, Reading
 from ocr.scan.readers.traineddata import LanguageFile
@@ -21,7 +22,11 @@ class FastReader:
 
     @cached_property
     def alphabet(self) -> Alphabet:
-        return Alphabet(self._file.spellings(), self._file.blank)
+        spellings = self._file.spellings()
+        if runs_right_to_left("".join(spellings.values())):
+            # These networks name a bracket by its meaning. Like all else, it is wanted as printed.
+            spellings = {codes: mirrored(text) for codes, text in spellings.items()}
+        return Alphabet(spellings, self._file.blank)
 
     @cached_property
     def _session(self) -> InferenceSession:

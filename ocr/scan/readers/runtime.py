@@ -10,13 +10,15 @@ import onnxruntime
 
 from ocr.languages import cache_folder
 
-CONVERSION = 1  # raise it when a converter changes what it writes
+CONVERSION = 3  # raise it when a converter changes what it writes
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every line has its own width, so no plan is ever reused
+    # Without this, 8-bit products overflow on processors that lack the VNNI instructions.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 

@@ -1,0 +1,54 @@
+"""The array shortcuts give what the plain definitions give."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ocr.scan import boxes
+from ocr.scan.readers.ctc import Alphabet, Reading
+
+seeded = settings(derandomize=True, deadline=None, max_examples=50)
+corner, side = st.integers(-20, 200), st.integers(0, 60)
+box_lists = st.lists(st.tuples(corner, corner, side, side), max_size=25).map(
+    lambda rows: np.array([(x, y, x + w, y + h) for x, y, w, h in rows], float).reshape(-1, 4)
+)
+
+
+@seeded
+@given(box_lists, box_lists)
+def test_meeting_finds_every_pair_that_touches_once(first, second):
+    expected = [
+        (i, j)
+        for (i, a), (j, b) in itertools.product(enumerate(first), enumerate(second))
+        if a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+    ]
+    assert list(zip(*boxes.meeting(first, second), strict=True)) == expected
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 19)), max_size=25))
+def test_groups_are_the_connected_items(links):
+    sets = [{item} for item in range(20)]
+    for i, j in links:
+        joined = sets[i] | sets[j]
+        sets = [joined if item in joined else sets[item] for item in range(20)]
+    group = boxes.groups(20, *np.array(links, int).reshape(-1, 2).T)
+    assert [set(np.flatnonzero(group == group[item])) for item in range(20)] == sets
+
+
+@seeded
+@given(st.integers(0, 10**6), st.text("ab", min_size=1, max_size=3))
+def test_likelihood_sums_every_path_that_spells_the_text(seed, text):
+    letters = ["", "a", "b", " "]
+    chances = np.random.default_rng(seed).dirichlet(np.ones(4), size=5)
+    expected = sum(
+        math.prod(chances[step, code] for step, code in enumerate(path))
+        for path in itertools.product(range(4), repeat=5)
+        if "".join(letters[code] for code, _ in itertools.groupby(path)).strip() == text
+    )
+    alphabet = Alphabet({(code,): letter for code, letter in enumerate(letters)}, blank=0)
+    assert math.exp(Reading(chances, alphabet).log_likelihood(text)) == pytest.approx(expected)

@@ -1,0 +1,69 @@
+import pytest
+
+from tests.ocr.scan.sheets import lines_of, printed, read
+from tests.printing import LETTER, worn
+
+ROWS = [
+    ["Item", "Count", "Change"],
+    ["Bolts", "4", "-0.8"],
+    ["Hinges", "14", "-"],
+    ["Pegs", "0", "1"],
+]
+
+
+def test_a_tight_grid_is_found_and_lifted_and_short_cells_are_read():
+    def draw(canvas):
+        canvas.setLineWidth(0.5)
+        canvas.grid([60, 140, 200, 280], [140 - 14 * row for row in range(5)])
+        for row, cells in enumerate(ROWS):
+            for x, text in zip([63, 143, 203], cells, strict=True):
+                canvas.drawString(x, 129.5 - 14 * row, text)
+
+    page = read(worn(printed(draw, 200, font="Helvetica", points=10), skew=0.6, blur=0.6), 200)
+    assert lines_of(page) == [" ".join(row) for row in ROWS]
+    assert sorted(rule.width > rule.height for rule in page.rules) == [False] * 4 + [True] * 5
+
+
+def test_descenders_survive_an_underline():
+    def draw(canvas):
+        canvas.drawString(60, 100, "Mary Bagby paying gladly")
+        canvas.line(50, 98.5, 250, 98.5)
+
+    page = read(printed(draw))
+    assert (page.text, len(page.rules)) == ("Mary Bagby paying gladly", 1)
+
+
+@pytest.mark.parametrize("font", ["Times-Bold", "Helvetica-Bold", "Courier"])
+def test_letters_are_never_rules_or_marks(font):
+    lines = ["Under DO Bold dodo", "O 0 D B 8 minimum", "ILL FILE THE BILL"]
+    page = read(worn(printed(lines, 200, font=font, points=22)), 200)
+    assert (page.rules, page.marks) == ([], [])
+
+
+def test_checkboxes_and_radio_buttons_have_their_state():
+    def draw(canvas):
+        canvas.setLineWidth(0.6)
+        canvas.drawString(60, 150, LETTER[0])
+        for row, label in enumerate(["Empty", "Crossed", "Ticked over the edge", "Filled"]):
+            canvas.rect(60, 120 - 24 * row, 10, 10, fill=label == "Filled")
+            canvas.drawString(75, 121 - 24 * row, label)
+        canvas.lines([(60, 96, 70, 106), (60, 106, 70, 96), (62, 77, 65, 74), (65, 74, 72, 86)])
+        for row, label in enumerate(["Weekly", "Monthly"]):
+            canvas.circle(225, 125 - 24 * row, 5)
+            canvas.drawString(236, 121 - 24 * row, label)
+        canvas.circle(225, 101, 2.5, fill=1)
+
+    page = read(worn(printed(draw)))
+    marks = sorted(page.marks, key=lambda mark: (mark.box.left > 200, mark.box.top))
+    assert [mark.checked for mark in marks] == [False, True, True, True, False, True]
+    labels = "Empty Crossed Ticked over the edge Filled Weekly Monthly"
+    assert sorted(page.text.split()) == sorted(f"{LETTER[0]} {labels}".split())
+
+
+def test_bullets_are_kept():
+    def draw(canvas):
+        for row, line in enumerate(LETTER):
+            canvas.circle(48, 113 - 17 * row, 2, stroke=0, fill=1)
+            canvas.drawString(62, 110 - 17 * row, line)
+
+    assert lines_of(read(printed(draw))) == [f"• {line}" for line in LETTER]
