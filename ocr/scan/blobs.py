@@ -1,6 +1,7 @@
 """Connected patches of ink, and what their arrangement says about the page."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -16,14 +17,26 @@ MAX_SKEW = 45  # degrees
 class Blobs:
     labels: np.ndarray  # for each pixel, its blob's index plus one
     boxes: np.ndarray
-    areas: np.ndarray
 
     @classmethod
     def of(cls, mask: np.ndarray) -> "Blobs":
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-        boxes = stats[1:, :4].astype(float)
-        boxes[:, 2:] += boxes[:, :2]
-        return cls(labels, boxes, stats[1:, cv2.CC_STAT_AREA])
+        # Tracing outlines takes half the time of asking for the components' statistics.
+        count, labels = cv2.connectedComponents(mask)
+        outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        if count == 1:
+            return cls(labels, np.empty((0, 4)))
+        starts = np.cumsum([0, *map(len, outlines[:-1])])
+        points = np.concatenate(outlines)[:, 0]
+        boxes = np.hstack(
+            [np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts) + 1]
+        )
+        return cls(
+            labels, bx.around(boxes.astype(float), labels[points[starts, 1], points[starts, 0]] - 1)
+        )
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return np.bincount(self.labels[self.labels > 0], minlength=1)[1:]
 
     def window(self, index: int) -> tuple[slice, slice]:
         left, top, right, bottom = self.boxes[index].astype(int).tolist()

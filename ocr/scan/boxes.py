@@ -3,6 +3,7 @@
 import numpy as np
 
 LEFT, TOP, RIGHT, BOTTOM = range(4)
+GRID = 128  # cells a side, at most
 
 
 def widths(boxes: np.ndarray) -> np.ndarray:
@@ -41,14 +42,17 @@ def meeting(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.empty(0, int), np.empty(0, int)
     origin = np.minimum(a.min(), b.min())
     extent = max(a.max(), b.max()) - origin
-    cell = max(float(np.median(widths(a) + heights(a))), extent / 256, 1)
+    cell = max(float(np.sort(widths(a) + heights(a))[len(a) // 2]) * 0.6, extent / (GRID - 1), 1)
     (in_a, cells_a), (in_b, cells_b) = (_cells((boxes - origin) / cell) for boxes in (a, b))
     order = np.argsort(cells_b)
-    starts, stops = (np.searchsorted(cells_b[order], cells_a, side) for side in ("left", "right"))
-    entry, offset = _counted(stops - starts)
+    counts = np.bincount(cells_b, minlength=GRID**2)
+    starts = (np.cumsum(counts) - counts)[cells_a]
+    entry, offset = _counted(counts[cells_a])
     i, j = in_a[entry], in_b[order[starts[entry] + offset]]
-    meet = (x_gaps(a[i], b[j]) <= 0) & (y_gaps(a[i], b[j]) <= 0)
-    return np.divmod(np.unique(i[meet] * len(b) + j[meet]), len(b))
+    first, second = a.take(i, axis=0), b.take(j, axis=0)
+    meet = (x_gaps(first, second) <= 0) & (y_gaps(first, second) <= 0)
+    pairs = np.sort(i[meet] * len(b) + j[meet])  # a pair comes once for each cell that it shares
+    return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(b))
 
 
 def _cells(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +61,7 @@ def _cells(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     across = right - left + 1
     index, offset = _counted(across * (bottom - top + 1))
     row, column = np.divmod(offset, across[index])
-    return index, (top[index] + row) * 1024 + left[index] + column
+    return index, (top[index] + row) * GRID + left[index] + column
 
 
 def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

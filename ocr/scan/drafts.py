@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-import numpy as np
-
 from ocr.scan.readers.ctc import Glyph, Reading
 from ocr.scan.strips import Cutting
 
@@ -48,7 +46,7 @@ def drafts_of(reading: Reading, cutting: Cutting, spare: int) -> list[Draft]:
 
 def widest_gap(cutting: Cutting, left: int, right: int) -> int:
     """A column in the widest stretch of paper between two columns."""
-    edges = [-1, *np.flatnonzero(cutting.columns[left:right]).tolist(), right - left]
+    edges = [-1, *cutting.columns[left:right].nonzero()[0].tolist(), right - left]
     start, stop = max(pairwise(edges), key=lambda pair: pair[1] - pair[0])
     return left + (start + stop + 1) // 2 if stop - start > 1 else (left + right) // 2
 
@@ -56,7 +54,7 @@ def widest_gap(cutting: Cutting, left: int, right: int) -> int:
 def inked(cutting: Cutting, left: int, right: int) -> tuple[int, int]:
     """The columns narrowed to those with ink."""
     left, right = max(left, cutting.margin - 1), min(right, cutting.width - cutting.margin + 1)
-    columns = np.flatnonzero(cutting.columns[left:right])
+    columns = cutting.columns[left:right].nonzero()[0]
     if not len(columns):
         return left, max(right, left + 1)
     return left + int(columns[0]), left + int(columns[-1]) + 1

@@ -28,7 +28,8 @@ def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.
 
 def level(image: np.ndarray, share: float) -> int:
     """The grey level that this share of the pixels does not exceed."""
-    counts = np.cumsum(cv2.calcHist([image], [0], None, [256], [0, 256]))
+    sample = image[:: 1 + image.size // 50_000]
+    counts = np.cumsum(cv2.calcHist([sample], [0], None, [256], [0, 256]))
     return int(np.searchsorted(counts, share * counts[-1]))
 
 
@@ -51,12 +52,13 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # Solid black, such as a scanner's lid, stays black: dividing would only blow up its grain.
     paper = level(ground, 0.9)
     light = np.maximum(ground, max(1, paper // 4))
-    black = _ink_level(cv2.divide(overview, light, scale=255))
+    even = cv2.divide(overview, light, scale=255)
+    black = _ink_level(even)
     if level(light, 0.005) >= 0.95 * paper:
         white = level(overview, 0.6)
     else:
         grey = cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
-        paper, white = 255, level(cv2.divide(overview, light, scale=255), 0.6)
+        paper, white = 255, level(even, 0.6)
     black = black * paper // 255
     if white < 255 or black > 20:
         ramp = np.interp(np.arange(256), [black, max(white, black + FAINTEST_INK)], [0, 255])
@@ -76,7 +78,8 @@ def _is_negative(overview: np.ndarray) -> bool:
     """Whether the page as a whole is light print on a dark ground."""
     if level(overview, 0.4) > 200:
         return False
-    detail = overview.astype(np.int16) - cv2.medianBlur(overview, 31)
+    overview = shrunk(overview, 1 + overview.size // 600_000)
+    detail = overview.astype(np.int16) - cv2.medianBlur(overview, 21)
     lighter, darker = (np.count_nonzero(d > 2 * FAINTEST_INK) for d in (detail, -detail))
     return bool(lighter > 2 * darker)
 

@@ -23,8 +23,7 @@ def find_marks(image: np.ndarray, factor: int, blobs: Blobs, letter: float) -> l
     short, long = np.minimum(width, height), np.maximum(width, height)
     sized = (short >= max(SMALLEST * letter, 7 / factor)) & (long <= LARGEST * letter)
     marks, solids = [], []
-    candidates = _apart(np.flatnonzero(sized & (long <= 2 * short)), blobs.boxes, 0.22, 0.8)
-    alone = set(_apart(candidates, blobs.boxes, 0.3, 0.15).tolist())
+    candidates, alone = _outside_words(np.flatnonzero(sized & (long <= 2 * short)), blobs.boxes)
     for index in candidates.tolist():
         blob = Box(*blobs.boxes[index].tolist())
         left, top, right, bottom = map(int, blob.scaled(factor))
@@ -40,41 +39,27 @@ def find_marks(image: np.ndarray, factor: int, blobs: Blobs, letter: float) -> l
             marks.append(Found(mark, blob._replace(right=mark.box.right)))
         elif dark.mean() > 0.8 and long[index] < 1.25 * short[index] and dark[[1, -2]].mean() > 0.7:
             solids.append(Found(Mark(blob, checked=True, confidence=0.8), blob))
-    # A box may have its label hard by, but only a letter has another before it.
-    boxes = np.array([found.ink for found in marks]).reshape(-1, 4)
-    before = np.column_stack(
-        [
-            boxes[:, 0] - 0.22 * bx.heights(boxes),
-            bx.middles(boxes),
-            boxes[:, 0] - 1,
-            bx.middles(boxes),
-        ]
-    )
-    i, j = bx.meeting(before, blobs.boxes)
-    in_word = set(
-        i[
-            (height[j] > 0.55 * bx.heights(boxes)[i]) & (height[j] < 1.6 * bx.heights(boxes)[i])
-        ].tolist()
-    )
-    marks = [found for at, found in enumerate(marks) if at not in in_word]
     # A black square is a filled box where there are empty ones like it, and a bullet elsewhere.
     sizes = np.array([found.mark.box.height for found in marks])
     return marks + [s for s in solids if (np.abs(sizes / s.ink.height - 1) < 0.2).any()]
 
 
-def _apart(candidates: np.ndarray, boxes: np.ndarray, reach: float, least: float) -> np.ndarray:
-    """Those with nothing `least` high within `reach` on either side, both in their own heights."""
+def _outside_words(candidates: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those that may be checkboxes, and those of them with nothing at all close beside them."""
     own = boxes[candidates]
     height = bx.heights(own)
-    i, j = bx.meeting(bx.grown(own, reach * height, -0.3 * height), boxes)
-    beside = bx.x_gaps(own[i], boxes[j]) > -0.2 * height[i]
-    return np.delete(candidates, i[beside & (bx.heights(boxes[j]) > least * height[i])])
+    i, j = bx.meeting(bx.grown(own, 0.3 * height, -0.3 * height), boxes)
+    gap, size = bx.x_gaps(own[i], boxes[j]) / height[i], bx.heights(boxes[j]) / height[i]
+    beside = (gap > -0.2) & (size > 0.15)
+    # A box may have its smaller label hard by, but only a letter has another before it.
+    is_before = boxes[j, bx.LEFT] < own[i, bx.LEFT]
+    in_word = beside & (gap <= 0.22) & (size > np.where(is_before, 0.55, 0.8))
+    return np.delete(candidates, i[in_word]), np.delete(candidates, i[beside])
 
 
 def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
     """Four straight sides that meet in corners, and whatever is inside."""
-    rows, columns = _sides(dark, smallest), _sides(dark.T, smallest)
-    if rows is None or columns is None:
+    if not (rows := _sides(dark, smallest)) or not (columns := _sides(dark.T, smallest)):
         return None
     square = dark[rows, columns]
     height, width = square.shape
@@ -100,10 +85,8 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
 
 def _sides(dark: np.ndarray, smallest: float) -> slice | None:
     """From the first to the last row that holds a side of a box: a long, unbroken run of ink."""
-    runs = np.zeros(len(dark), int)
-    edges = np.diff(dark.view(np.int8), prepend=0, append=0)
-    row, start = np.nonzero(edges > 0)
-    np.maximum.at(runs, row, np.nonzero(edges < 0)[1] - start)
+    columns = np.arange(1, dark.shape[1] + 1)
+    runs = (columns - np.maximum.accumulate(columns * ~dark, axis=1)).max(axis=1)
     full = np.flatnonzero(runs >= max(0.85 * smallest, 0.7 * runs.max()))
     return slice(int(full[0]), int(full[-1]) + 1) if len(full) > 1 else None
 

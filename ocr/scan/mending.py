@@ -61,7 +61,7 @@ def _zeros_told_from_os(draft: Draft, cutting: Cutting) -> Draft:
     """In a code, the readers guess from the neighbours. But a zero is as wide as other digits."""
     if not (CODE.search(draft.text) and set(draft.text) & set("O0")):
         return draft
-    inked = cutting.columns[draft.left : draft.right] > 0
+    inked = cutting.columns[draft.left : draft.right]
     widths = np.diff(np.flatnonzero(np.diff(inked, prepend=False, append=False)))[::2].tolist()
     if len(widths) != len(draft.text):  # letters touch or are broken
         return draft

@@ -18,7 +18,7 @@ from ocr.scan.strips import Cutting
 LETTERS = re.compile(r"[^\W\d_]+")
 DIGIT = re.compile(r"\d")
 # A word is read again when its weakest character is less sure than this.
-SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.6, 0.98, 0.99
+SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.5, 0.93, 0.99
 NARROW_GAP = 0.22  # of the line's height; less than most spaces
 # In log-likelihood.
 LISTED_BONUS = 3.5
@@ -89,8 +89,8 @@ def _rejoined(drafts: list[Draft], cutting: Cutting, lexicon: Lexicon) -> list[D
         text = last.text + draft.text
         is_close = draft.left - last.right < NARROW_GAP * cutting.height
         is_inside = last.text[-1].isalpha() and draft.text[0].isalpha() and len(text) >= 5
-        are_words = is_listed(last.text, lexicon) and is_listed(draft.text, lexicon)
-        if is_close and is_inside and not are_words and is_listed(text, lexicon):
+        is_word = is_close and is_inside and is_listed(text, lexicon)
+        if is_word and not (is_listed(last.text, lexicon) and is_listed(draft.text, lexicon)):
             confidence = min(last.confidence, draft.confidence)
             joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
         else:
@@ -113,8 +113,8 @@ def _read_again(
     changes = [at for at, (a, b) in enumerate(pairwise([False, *doubtful, False])) if a != b]
     cuts = [0, *((a.right + b.left) // 2 for a, b in pairwise(drafts)), cutting.width]
     for start, stop in zip(changes[::2], changes[1::2], strict=True):
-        left = max(cuts[start], drafts[start].left - cutting.margin)
-        right = min(cuts[stop], drafts[stop - 1].right + cutting.margin)
+        left = max(cuts[start], drafts[start].left - cutting.margin // 2)
+        right = min(cuts[stop], drafts[stop - 1].right + cutting.margin // 2)
         image = cutting.isolated(left, right, second.margin)
         reading = second.read(image)
         steps, origin = len(reading.probabilities), (left + right - image.shape[1]) / 2

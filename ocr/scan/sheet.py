@@ -15,7 +15,7 @@ from ocr.scan.rules import find_rules
 
 # Layout is judged on a smaller copy, in which letters are about this many pixels high.
 LEAST_LETTER, MOST_LETTER = 8, 24
-SPECK = 0.23  # letter heights across
+SPECK = 0.25  # letter heights across
 LEAST_SKEW = 0.1  # degrees
 
 
@@ -80,10 +80,11 @@ class Sheet:
 
     def _lift_specks(self) -> bool:
         """On a page that is peppered with them, whiten the blobs smaller than a full stop."""
-        is_speck = self.blobs.areas < (SPECK * self.letter) ** 2
+        areas = bx.widths(self.blobs.boxes) * bx.heights(self.blobs.boxes)
+        is_speck = areas < (SPECK * self.letter) ** 2
         if is_speck.sum() < max(200, 0.6 * len(is_speck)):
             return False
-        is_speck &= self.blobs.areas <= np.percentile(self.blobs.areas[is_speck], 90)
+        is_speck &= areas <= np.percentile(areas[is_speck], 90)
         mask = np.append(0, is_speck * 255).astype(np.uint8)[self.blobs.labels]
         mask = morph(mask, cv2.MORPH_DILATE, 3, 3) & ~(ink(self.small) & ~mask)
         self._lift(Box(0, 0, *self.small.shape[::-1]), [self.image, self.underlined], mask)

@@ -12,18 +12,17 @@ FURTHEST_BULLET = 3.0  # type sizes before its line
 def find_signs(blobs: Blobs, letter: float, words: list[Word]) -> list[Word]:
     """Solid blobs outside every word, at the middle height of a row. Boxes are the blobs'."""
     width, height = bx.widths(blobs.boxes), bx.heights(blobs.boxes)
-    fill = blobs.areas / (width * height)
     is_dash = (width >= 1.6 * height) & (width >= 0.35 * letter) & (width <= 2.5 * letter)
     is_round = (np.abs(width - height) <= 1 + 0.15 * height) & (height >= max(3, 0.33 * letter))
     is_bullet = is_round & (height <= 1.3 * letter)
-    candidates = np.flatnonzero((is_dash | is_bullet) & (fill > 0.68))
+    candidates = np.flatnonzero(is_dash | is_bullet)
     places = np.array([word.box for word in words]).reshape(-1, 4)
     candidates = np.delete(
         candidates, bx.meeting(blobs.boxes[candidates], bx.grown(places, 1, 0))[0]
     )
 
     signs = []
-    for index in candidates.tolist():
+    for index in (at for at in candidates.tolist() if blobs.shape(at).mean() > 0.68):
         box = Box(*blobs.boxes[index].tolist())
         level = np.abs(box.centre[1] - bx.middles(places)) < 0.22 * bx.heights(places)
         row = [words[at] for at in np.flatnonzero(level).tolist()]

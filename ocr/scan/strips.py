@@ -75,8 +75,8 @@ class Cutting:
         return self.image[spare : self.image.shape[0] - spare]
 
     def isolated(self, left: int, right: int, margin: float) -> np.ndarray:
-        """Some columns of the trimmed image, with half a margin of paper on either side."""
-        sides = 0, 0, self.margin // 2, self.margin // 2
+        """Some columns of the trimmed image, with a little paper on either side."""
+        sides = 0, 0, self.margin // 4, self.margin // 4
         part = self.trimmed(margin)[:, left:right]
         return cv2.copyMakeBorder(part, *sides, cv2.BORDER_CONSTANT, value=[255])
 
@@ -86,8 +86,8 @@ class Cutting:
 
     @cached_property
     def columns(self) -> np.ndarray:
-        """How much ink each column has."""
-        return self.ink.sum(axis=0)
+        """Whether each column has ink."""
+        return self.ink.any(axis=0)
 
     def on_sheet(self, box: Box) -> Box:
         """Where a box of this image lies."""

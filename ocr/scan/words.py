@@ -4,6 +4,7 @@ import re
 import statistics
 import unicodedata
 
+import cv2
 import numpy as np
 
 from ocr.direction import in_logical_order
@@ -24,6 +25,7 @@ def words_of(drafts: list[Draft], cutting: Cutting) -> tuple[list[Word], list[fl
     baseline, size = _metrics(cutting, "".join(draft.text for draft in drafts))
     drafts = mended(drafts, cutting, baseline)
     top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
+    widths = _stroke_widths(cutting, drafts)
     words, strokes = [], []
     for index, text in in_logical_order([draft.text for draft in drafts]):
         draft = drafts[index]
@@ -31,7 +33,7 @@ def words_of(drafts: list[Draft], cutting: Cutting) -> tuple[list[Word], list[fl
         word = Word(unicodedata.normalize("NFC", text), box, size, round(draft.confidence, 3))
         word.scanned, word.turn = True, cutting.strip.turn
         words.append(word)
-        strokes.append(_stroke_width(cutting, draft) / size**0.6)
+        strokes.append(widths[index] / size**0.6)
     return words, strokes
 
 
@@ -69,8 +71,8 @@ def _is_dropped_beside(initial: Word, word: Word) -> bool:
 
 def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:
     """The baseline's row and the type size, from how the ink is spread over the rows."""
-    rows = cutting.ink.sum(axis=1)
-    dense = np.flatnonzero(rows >= 0.4 * np.percentile(rows, 80))
+    rows = cv2.reduce(cutting.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+    dense = np.flatnonzero(rows >= 0.4 * np.sort(rows)[len(rows) * 4 // 5])
     top = int(np.argmax(rows > 0.01 * rows.max()))
     baseline = int(dense[-1]) + 1
     if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
@@ -79,9 +81,14 @@ def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:
     return cutting.margin + baseline, max(baseline - top, 0.4 * cutting.height) / share
 
 
-def _stroke_width(cutting: Cutting, draft: Draft) -> float:
-    """Twice the ink's area over its outline."""
-    part = cutting.image[cutting.margin : -cutting.margin, draft.left : draft.right]
-    dark = 255 - part.astype(np.int16)
-    outline = np.abs(np.diff(dark, axis=0)).sum() + np.abs(np.diff(dark, axis=1)).sum()
-    return float(2 * dark.sum() / max(outline, 1))
+def _stroke_widths(cutting: Cutting, drafts: list[Draft]) -> list[float]:
+    """For each word, twice its ink's area over its outline."""
+    dark = ~cutting.image[cutting.margin - 1 : 1 - cutting.margin or None]
+    across, down = (
+        cv2.absdiff(dark[1:, 1:], dark[1:, :-1]),
+        cv2.absdiff(dark[1:, 1:], dark[:-1, 1:]),
+    )
+    area, outline = (cv2.integral(part)[-1] for part in (dark[1:, 1:], cv2.add(across, down)))
+    ends = np.array([(draft.left - 1, draft.right) for draft in drafts]).clip(0, len(area) - 1)
+    area, outline = (sums[ends[:, 1]] - sums[ends[:, 0]] for sums in (area, outline))
+    return (2 * area / np.maximum(outline, 1)).tolist()

@@ -30,7 +30,7 @@ class Head:
         return Alphabet({(code,): text for code, text in enumerate(characters)}, blank=0)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return features @ self._table["weights"].T + self._table["bias"]
+        return (self._table["weights"] @ features.T).T + self._table["bias"]
 
     def read(self, scores: np.ndarray) -> Reading:
         scores -= scores.max(axis=1, keepdims=True)

@@ -7,9 +7,10 @@ letter may last several steps, and a blank class stands between letters.
 import math
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,17 @@ class Alphabet:
         for code, text in self.letters.items():
             self._codes[text.translate(PLAIN_PUNCTUATION)].append(code)
 
+    def spell(self, codes: list[int]) -> Iterator[tuple[str, int, int]]:
+        """Each character, and the codes that spell it. One may be the start of another."""
+        start = 0
+        while start < len(codes):
+            stop = min(start + self.longest, len(codes))
+            while stop > start + 1 and tuple(codes[start:stop]) not in self.spellings:
+                stop -= 1
+            if text := self.spellings.get(tuple(codes[start:stop])):
+                yield text, start, stop
+            start = stop
+
     def codes(self, character: str) -> list[int]:
         """The classes that stand for a character, or else for it without its accent."""
         character = character.translate(PLAIN_PUNCTUATION)
@@ -49,6 +61,7 @@ class Alphabet:
 class Reading:
     probabilities: np.ndarray  # (steps, classes)
     alphabet: Alphabet
+    _likelihoods: dict[str, float] = field(default_factory=dict)
 
     def part(self, start: int, stop: int) -> "Reading":
         return Reading(self.probabilities[start:stop], self.alphabet)
@@ -57,21 +70,18 @@ class Reading:
     def glyphs(self) -> list[Glyph]:
         """The characters on the likeliest path, spaces included, from left to right."""
         best = self.probabilities.argmax(axis=1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        peaks = np.maximum.reduceat(self.probabilities[np.arange(len(best)), best], starts)
-        runs = np.column_stack([best[starts], starts, np.append(starts[1:], len(best)) - 1])
-        printed = runs[:, 0] != self.alphabet.blank
-        codes, firsts, lasts = runs[printed].T.tolist()
-        chances = peaks[printed].tolist()
-        spellings, glyphs, at = self.alphabet.spellings, [], 0
-        while at < len(codes):
-            end = min(at + self.alphabet.longest, len(codes))
-            while end > at + 1 and tuple(codes[at:end]) not in spellings:
-                end -= 1
-            if text := spellings.get(tuple(codes[at:end])):
-                glyphs.append(Glyph(text, firsts[at], lasts[end - 1], min(chances[at:end])))
-            at = end
-        return glyphs
+        limits = np.flatnonzero(np.concatenate(([True], best[1:] != best[:-1], [True])))
+        peaks = np.maximum.reduceat(self.probabilities[np.arange(len(best)), best], limits[:-1])
+        runs = np.flatnonzero(best[limits[:-1]] != self.alphabet.blank)
+        columns = best[limits[runs]], limits[runs], limits[runs + 1] - 1, peaks[runs]
+        codes, firsts, lasts, chances = (column.tolist() for column in columns)
+        if self.alphabet.longest == 1:
+            texts = map(self.alphabet.letters.get, codes, repeat(""))
+            return [glyph for glyph in map(Glyph, texts, firsts, lasts, chances) if glyph.text]
+        return [
+            Glyph(text, firsts[start], lasts[stop - 1], min(chances[start:stop]))
+            for text, start, stop in self.alphabet.spell(codes)
+        ]
 
     def alternatives(self) -> dict[str, float]:
         """The likeliest texts with their probabilities, by a beam search over prefixes."""
@@ -96,16 +106,21 @@ class Reading:
 
     def log_likelihood(self, text: str) -> float:
         """The log of the probability of all paths that spell `text`, with any spaces around it."""
-        chances = self.probabilities.astype(np.float64)
-        states = np.empty((len(chances), 2 * len(text) + 1))
-        states[:, ::2] = chances[:, [self.alphabet.blank]]
-        states[:, [0, -1]] += chances[:, [self.alphabet.space]]
+        if text not in self._likelihoods:
+            self._likelihoods[text] = math.log(self._probability(text) + 1e-300)
+        return self._likelihoods[text]
+
+    def _probability(self, text: str) -> float:
+        # The states are a blank, the first letter, a blank, and so on.
+        classes = np.zeros((self.probabilities.shape[1], 2 * len(text) + 1), np.float32)
+        classes[self.alphabet.blank, ::2] = classes[self.alphabet.space, [0, -1]] = 1
         for place, character in enumerate(text):
-            states[:, 2 * place + 1] = chances[:, self.alphabet.codes(character)].sum(axis=1)
-        may_skip = np.zeros(states.shape[1])  # the blank between two different letters
-        may_skip[3::2] = [a != b for a, b in pairwise(text)]
-        paths = np.zeros(states.shape[1] + 2)  # two spare cells make the shifts below simple
-        paths[2] = 1
-        for step in states:
-            paths[2:] = (paths[2:] + paths[1:-1] + paths[:-2] * may_skip) * step
-        return math.log(paths[-2:].sum() + 1e-300)
+            classes[self.alphabet.codes(character), 2 * place + 1] = 1
+        count = classes.shape[1]
+        moves = np.eye(count) + np.eye(count, k=1)
+        for place, (letter, following) in enumerate(pairwise(text)):
+            moves[2 * place + 1, 2 * place + 3] = letter != following  # past the blank between
+        paths = np.eye(1, count)[0]
+        for step in self.probabilities @ classes:
+            paths = paths.dot(moves) * step
+        return float(paths[-2:].sum())

@@ -52,5 +52,7 @@ def fast_reader(path: Path) -> FastReader:
 
 
 def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    way = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_CUBIC
+    """Averaging is five times as slow as sampling, and needed only under half the size."""
+    scale = min(height / image.shape[0], width / image.shape[1])
+    way = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC
     return cv2.resize(image, (width, height), interpolation=way)

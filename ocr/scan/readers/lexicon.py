@@ -1,8 +1,10 @@
 """A language's word list, searched in the graph that its file stores it as."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 LAST_EDGE, ENDS_WORD, FLAG_BITS = 1, 4, 3
+REMEMBERED = 8192  # words, and nodes
 # The lists come from the web and have nearly every pair of letters, so for these languages the
 # real words of one or two letters are given here.
 SHORT_WORDS = {
@@ -21,9 +23,13 @@ class Lexicon:
         self._short_words = set(SHORT_WORDS.get(language, "").split())
         self._edges, self._letters = edges, letters
         self._letter_bits = len(letters).bit_length()
-        self._nodes: dict[int, dict[str, tuple[int, bool]]] = {}
+        self._has = lru_cache(REMEMBERED)(self._look_up)
+        self._leaving = lru_cache(REMEMBERED)(self._edges_of)
 
     def __contains__(self, word: str) -> bool:
+        return self._has(word)
+
+    def _look_up(self, word: str) -> bool:
         """Whether it is listed as it is, or is a listed word in capitals or with a capital."""
         if len(word) <= 2 and self._short_words:
             return word.lower() in self._short_words
@@ -40,12 +46,11 @@ class Lexicon:
             node, ends = edge[0] or None, edge[1]
         return ends
 
-    def _leaving(self, node: int) -> dict[str, tuple[int, bool]]:
-        if (found := self._nodes.get(node)) is None:
-            found = self._nodes[node] = {}
-            for edge in self._edges[node:]:
-                rest, letter = divmod(edge, 1 << self._letter_bits)
-                found[self._letters[letter]] = rest >> FLAG_BITS, bool(rest & ENDS_WORD)
-                if rest & LAST_EDGE:
-                    break
+    def _edges_of(self, node: int) -> dict[str, tuple[int, bool]]:
+        found = {}
+        for edge in self._edges[node:]:
+            rest, letter = divmod(edge, 1 << self._letter_bits)
+            found[self._letters[letter]] = rest >> FLAG_BITS, bool(rest & ENDS_WORD)
+            if rest & LAST_EDGE:
+                break
         return found

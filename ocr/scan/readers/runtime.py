@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,10 +18,16 @@ def session(model: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every line has its own width, so no plan is ever reused
-    # Without this, 8-bit products overflow on processors that lack the VNNI instructions.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if not _has_vnni():  # 8-bit products would overflow; the cure costs a tenth of the speed
+        options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def _has_vnni() -> bool:
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and "_vnni" in processors.read_text()
 
 
 def converted(source: Path, suffix: str, convert: Callable[[], bytes]) -> Path:
