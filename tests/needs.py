@@ -1,6 +1,7 @@
 """Things from outside the project that some tests need. A missing one skips, but fails in CI."""
 
 import functools
+import importlib
 import os
 import shutil
 from pathlib import Path
@@ -21,6 +22,13 @@ def missing(what):
 
 def program(name):
     return shutil.which(name) or missing(f"the program {name}")
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return missing(f"the Python module {name}")
 
 
 def language(code):

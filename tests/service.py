@@ -3,7 +3,8 @@
     with Service(folder, DOCFLOW_WORKERS=1) as service, Receiver() as receiver:
         job = service.api.process(pdf, callback_url=receiver.url)
 
-With DATABASE_URL=mysql://... each service makes, and later drops, a database of its own there.
+Given a mysql:// address, as `server` or in DATABASE_URL, each service makes a database of its
+own there, and later drops it.
 """
 
 import email.policy
@@ -45,10 +46,21 @@ def eventually(condition, seconds=PATIENCE):
 
 
 def is_running(process):
+    """A process shows as a zombie once its first thread ends, while others still hold its files."""
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (
+            process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        )
     except psutil.NoSuchProcess:
         return False
+
+
+def reserved_port():
+    """A socket that leaves its port to a server, but keeps the kernel from handing it out."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation
 
 
 class Api(requests.Session):
@@ -105,10 +117,11 @@ class Api(requests.Session):
 class Service:
     """`docflow serve` on a free port. Keyword arguments are its environment."""
 
-    def __init__(self, folder, **settings):
+    def __init__(self, folder, server="", **settings):
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.log = self.folder / "service.log"
+        self.reservation = reserved_port()
         self.environment = {
             name: value
             for name, value in os.environ.items()
@@ -117,7 +130,7 @@ class Service:
         }
         self.configure(
             DOCFLOW_DATA_DIR=self.data,
-            DOCFLOW_BIND="127.0.0.1:0",
+            DOCFLOW_BIND=f"127.0.0.1:{self.reservation.getsockname()[1]}",
             DOCFLOW_WORKERS=2,
             DOCFLOW_CALLBACK_ALLOW="127.0.0.1",
             CORENLP_HOST=f"http://127.0.0.1:{DEAF.getsockname()[1]}",
@@ -127,8 +140,9 @@ class Service:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.log.touch()
         self.own_database = None
-        if "DATABASE_URL" not in settings and os.environ.get("DATABASE_URL", "")[:6] == "mysql:":
-            self._create_database(os.environ["DATABASE_URL"])
+        server = server or os.environ.get("DATABASE_URL", "")
+        if "DATABASE_URL" not in settings and server.startswith("mysql:"):
+            self._create_database(server)
 
     def __enter__(self):
         try:
@@ -182,11 +196,13 @@ class Service:
 
     def kill(self):
         """kill -9 every process at once."""
-        processes = self.processes()
-        for number in (signal.SIGSTOP, signal.SIGKILL):  # so that none sees another die
-            for process in processes:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(number)
+        processes = set()
+        # All are frozen first, so that none sees another die. One may fork until it is frozen.
+        while fresh := set(self.processes()) - processes:
+            send_signal(fresh, signal.SIGSTOP)
+            eventually(lambda: all(map(_cannot_fork, fresh)))
+            processes |= fresh
+        send_signal(processes, signal.SIGKILL)
         for launcher in self.launchers:
             launcher.wait()
         self.launchers = []
@@ -194,6 +210,7 @@ class Service:
 
     def close(self):
         self.kill()
+        self.reservation.close()
         if self.own_database:
             self.sql(f"DROP DATABASE {self.own_database}")
 
@@ -296,6 +313,20 @@ class Service:
             return len(set(self.workers()) & set(_family(launcher))) >= count
 
         eventually(are_warm)
+
+
+def send_signal(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
+
+
+def _cannot_fork(process):
+    """Stopped, dead, or held in the kernel by a child of vfork that is itself stopped."""
+    try:
+        return process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_SLEEPING)
+    except psutil.NoSuchProcess:
+        return True
 
 
 def _family(launcher):
