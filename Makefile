@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint requirements
+.PHONY: install mysql run test lint requirements
 
 install: .venv/.requirements
+
+# The driver for MySQL and MariaDB. It is compiled here: see docs/deployment.md.
+mysql: .venv/.requirements-mysql
 
 run: .venv/.requirements
 	@exec $(BIN)/docflow serve
@@ -19,7 +22,7 @@ lint: .venv/.requirements-dev
 
 # Pin the versions that .venv holds, after a change to pyproject.toml or an upgrade.
 requirements:
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev,mysql]'
 	$(BIN)/python scripts/pin.py
 
 .venv/.%: %.txt requirements.txt pyproject.toml

@@ -1,4 +1,4 @@
-"""Write requirements.txt and requirements-dev.txt from pyproject.toml.
+"""Write the requirements files from pyproject.toml.
 
 Each pins what the project needs, directly or not, at the version in this environment. To move
 to newer versions, upgrade them in .venv first.
@@ -36,14 +36,17 @@ def pins(wanted):
 
 def main():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    running = pins(project["dependencies"] + project["optional-dependencies"]["nlp"])
-    developing = [
-        pin for pin in pins(project["optional-dependencies"]["dev"]) if pin not in running
-    ]
-    (ROOT / "requirements.txt").write_text("\n".join([HEADER, *running, ""]))
-    (ROOT / "requirements-dev.txt").write_text(
-        "\n".join([HEADER, "-r requirements.txt", *developing, ""])
-    )
+    extras = project["optional-dependencies"]
+    running = pins(project["dependencies"] + extras["nlp"] + extras["s3"])
+    write("requirements.txt", running)
+    for extra in ("dev", "mysql"):
+        others = [text for text in extras[extra] if Requirement(text).name != project["name"]]
+        more = [pin for pin in pins(others) if pin not in running]
+        write(f"requirements-{extra}.txt", ["-r requirements.txt", *more])
+
+
+def write(name, lines):
+    (ROOT / name).write_text("\n".join([HEADER, *lines, ""]))
 
 
 if __name__ == "__main__":
