@@ -1,0 +1,58 @@
+"""Who is behind a proxy. Only the proxies in DOCFLOW_PROXIES are believed."""
+
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
+from wsgiref.types import WSGIEnvironment
+
+from django.conf import settings
+
+Address = IPv4Address | IPv6Address
+
+UNVOUCHED_HOPS = "docflow.unvouched_hops"
+PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
+
+
+def see_through(environ: WSGIEnvironment) -> None:
+    """Give a request from a named proxy the address and the scheme of that proxy's caller."""
+    address = caller(environ)
+    if not _is_named(address):
+        return
+    # Each proxy appends its caller, so whatever precedes the first stranger may be made up.
+    hops = _items(environ.get("HTTP_X_FORWARDED_FOR", ""))
+    while hops and _is_named(address):
+        try:
+            address = _parse(hops.pop())
+        except ValueError:
+            break
+    environ["REMOTE_ADDR"], environ[UNVOUCHED_HOPS] = str(address), hops
+    if _items(environ.get("HTTP_X_FORWARDED_PROTO", "").lower())[-1:] == ["https"]:
+        environ["wsgi.url_scheme"] = "https"
+
+
+def caller(environ: WSGIEnvironment) -> Address:
+    return _parse(environ["REMOTE_ADDR"])
+
+
+def is_relayed(environ: WSGIEnvironment) -> bool:
+    """Whether the caller's address is a proxy's, named or not, and so may stand for anyone."""
+    if _is_named(caller(environ)):
+        return True
+    if UNVOUCHED_HOPS in environ:
+        return bool(environ[UNVOUCHED_HOPS])
+    # With a bare `proxy_pass`, nginx adds no header, but speaks a version that clients have left.
+    is_bare_nginx = environ["SERVER_PROTOCOL"] == "HTTP/1.0"
+    return is_bare_nginx or any(name.startswith(PROXY_HEADERS) for name in environ)
+
+
+def _is_named(address: Address) -> bool:
+    return any(address in network for network in settings.PROXIES)
+
+
+def _items(header: str) -> list[str]:
+    return [item.strip() for item in header.split(",") if item.strip()]
+
+
+def _parse(text: str) -> Address:
+    has_port = text.startswith("[") or text.count(":") == 1  # as some load balancers write it
+    address = ip_address((urlsplit(f"//{text}").hostname or "") if has_port else text)
+    return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
