@@ -1,6 +1,7 @@
 """Stored files. Rows hold the keys that Django's storage gave them, never paths."""
 
 import fcntl
+import fnmatch
 import os
 import shutil
 import tempfile
@@ -145,6 +146,19 @@ def local_path(key: str) -> str:
 def trim_cache() -> None:
     if isinstance(default_storage, CachedS3):
         default_storage.trim()
+
+
+def delete_matching(pattern: str) -> None:
+    """Delete one key, or `folder/*`, or the files in a folder that are named `folder/start*`."""
+    folder, _, name = pattern.rpartition("/")
+    if name == "*":
+        delete_folder(folder)
+    elif name.endswith("*"):
+        with suppress(FileNotFoundError):
+            for found in fnmatch.filter(default_storage.listdir(folder)[1], name):
+                default_storage.delete(f"{folder}/{found}")
+    else:
+        default_storage.delete(pattern)
 
 
 def delete_folder(prefix: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 import docflow
 from docflow.cli.service import configured
@@ -69,17 +69,21 @@ def _watcher() -> dict[str, Callable[[], None]]:
 def _first_login(shared_namespace: str) -> FirstLogin | None:
     from django.contrib.auth.models import User
 
-    from docflow.accounts.clients import Credentials, add_client
+    from docflow.accounts.clients import Credentials, add_client, check_secret_key
     from docflow.accounts.models import Client
 
     if User.objects.exists():
         return None
     credentials, password = Credentials(), secrets.token_hex(10)
     is_taken = Client.objects.filter(name=FIRST_CLIENT).exists()
-    with transaction.atomic():
-        User.objects.create_superuser(ADMIN, password=password)
-        name = f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT
-        add_client(name, credentials, shared_namespace=shared_namespace)
+    try:
+        with transaction.atomic():
+            User.objects.create_superuser(ADMIN, password=password)
+            name = f"{FIRST_CLIENT}-{secrets.token_hex(2)}" if is_taken else FIRST_CLIENT
+            add_client(name, credentials, shared_namespace=shared_namespace)
+    except IntegrityError:  # a server that started at the same moment has printed the login
+        check_secret_key()
+        return None
     return FirstLogin(password, credentials.token, credentials.webhook_secret)
 
 

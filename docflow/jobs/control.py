@@ -5,18 +5,14 @@ Whatever changes a job or its tasks locks the job's row first, so changes cannot
 
 import logging
 
-from django.core.files.storage import default_storage
-from django.db import transaction
-
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import transactional
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
-from docflow.jobs import history, leases
+from docflow.jobs import history, leases, leftovers
 from docflow.jobs.models import Attempt, Document, Job, Task, Text
 from docflow.jobs.signals import callback_due
 from docflow.search import index
-from docflow.storage import delete_folder
 from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
@@ -107,10 +103,10 @@ def _delete_with_files(job: Job, document: Document) -> None:
     Delivery.objects.filter(job_id=job.pk).delete()
     index.remove(job.pk)
     job.delete()
-    transaction.on_commit(lambda: delete_folder(folder), robust=True)
+    leftovers.delete_on_commit(f"{folder}/*")
     if not Job.objects.filter(document=document).exists():
         document.delete()
-        transaction.on_commit(lambda: default_storage.delete(key), robust=True)
+        leftovers.delete_on_commit(key)
 
 
 def _stop(job: Job) -> None:

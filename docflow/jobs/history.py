@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from docflow.jobs import leftovers
 from docflow.jobs.models import Attempt, Task
 
 
@@ -14,6 +15,8 @@ class Failure(NamedTuple):
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
     """`task` must have been loaded after its claim, which is when the database dated it."""
     assert task.claimed_at
+    if outcome != Attempt.Outcome.DONE:
+        leftovers.note(f"{task.key_prefix}*")
     Attempt.objects.create(
         job_id=task.job_id,
         step=task.step,

@@ -2,7 +2,7 @@ from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When
-from django.db.models.functions import Coalesce, Now
+from django.db.models.functions import Coalesce, Left, Now
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
@@ -10,6 +10,7 @@ from docflow.database import digest
 from docflow.pipeline.options import Options
 
 DOCUMENT_QUEUE = "documents"
+INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
 
 
 class Document(models.Model):
@@ -94,6 +95,11 @@ class Job(models.Model):
     collects = models.BooleanField(default=False)  # texts sent a few at a time may join it
     file_name = models.CharField(max_length=255)
     reference = models.TextField(blank=True, db_column="requestor_reference")
+    reference_start = models.GeneratedField(
+        expression=Left("reference", INDEXED_REFERENCE),
+        output_field=models.CharField(max_length=INDEXED_REFERENCE),
+        db_persist=True,
+    )
     outputs = models.JSONField()
     modules = models.JSONField(default=list)
     language = models.CharField(max_length=255, blank=True)
@@ -129,8 +135,11 @@ class Job(models.Model):
     class Meta:
         db_table = "ocr_requests"
         indexes = [
-            models.Index(fields=["client", "id"], name="job_of_client"),
+            # With the name, so that a search for part of one reads no row.
+            models.Index(fields=["client", "id", "file_name"], name="job_of_client"),
+            models.Index(fields=["client", "reference_start", "id"], name="job_by_reference"),
             models.Index(fields=["client", "status", "id"], name="job_of_client_by_status"),
+            models.Index(fields=["client", "ended_at"], name="job_of_client_by_end"),
             models.Index(fields=["status", "id"], name="job_by_status"),
             models.Index(fields=["status", "text_queue"], name="job_by_status_and_kind"),
             models.Index(fields=["door", "id"], name="job_by_door"),
@@ -241,6 +250,11 @@ class Task(Leased, Work):
             models.Index(fields=["lease_ends_at"], name="task_lease"),
         ]
 
+    @property
+    def key_prefix(self) -> str:
+        """This attempt's own, so that a worker that lost its lease overwrites nothing."""
+        return f"{self.job.folder}/{self.pk}.{self.fence}."
+
 
 class Text(Leased):
     """One text for one module, with its input and its result or error: see texts/packing.py."""
@@ -273,6 +287,14 @@ class Text(Leased):
             models.Index(fields=["lease_ends_at"], name="text_lease"),
             models.Index(fields=["queue", "ended_at"], name="text_by_end"),
         ]
+
+
+class Leftover(models.Model):
+    """Stored files that are to go: see leftovers.py."""
+
+    pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
+    due_at = models.DateTimeField(db_default=Now(), db_index=True)
+    is_condemned = models.BooleanField(default=False)
 
 
 class Attempt(Work):

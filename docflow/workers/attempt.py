@@ -1,20 +1,21 @@
 """One attempt at one task: call the engine, and store what it gives."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from docflow.jobs import leftovers
 from docflow.jobs.history import Failure
-from docflow.jobs.models import Result, Step, StoredPage, Task
+from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
 from docflow.storage import local_path
 from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
+from docflow.workers.clock import Clock
 from docflow.workers.engine import AttemptFailed, Engine
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
@@ -22,20 +23,22 @@ SLICE_SECONDS = 0.4
 
 
 class Run:
-    def __init__(self, task: Task, engine: Engine, folder: Path, watch: Callable[[], None]) -> None:
+    def __init__(self, task: Task, engine: Engine, folder: Path, clock: Clock) -> None:
         self.task, self.job = task, task.job
-        self.engine, self.folder, self.watch = engine, folder, watch
+        self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.watch
         self.options = self.job.options
-        assert self.job.document
-        self.source = local_path(self.job.replacement_key or self.job.document.key)
+        self.source = ""
         self.progress = Progress()
         self.stored_keys: list[str] = []
 
     def perform(self) -> Progress:
+        assert self.job.document
+        self.source = local_path(self.job.replacement_key or self.job.document.key)
         if self.task.step == Step.READ:
             self._read_slice()
         elif self.task.step == Step.ASSEMBLE:
-            self._assemble(list(self.job.stored_pages.order_by("number")))
+            pages = self.job.stored_pages.order_by("number")
+            self._assemble(self.clock.persist(lambda: list(pages.all())))
         else:
             self._open()
             if self.progress.page_count == 1:  # nothing to share out, so it is done in one task
@@ -44,16 +47,19 @@ class Run:
         return self.progress
 
     def discard(self) -> None:
-        """Delete what this attempt stored, unless it was recorded after all."""
+        """Give up what this attempt stored, unless it was recorded after all."""
+        if not self.stored_keys:
+            return
         # A commit can succeed although its acknowledgement is lost.
         recorded = {
             *StoredPage.objects.filter(job=self.job).values_list("key", flat=True),
             *Result.objects.filter(job=self.job).values_list("key", flat=True),
-            *Task.objects.filter(job=self.job).values_list("job__replacement_key", flat=True),
+            *Job.objects.filter(pk=self.job.pk).values_list("replacement_key", flat=True),
         }
-        if recorded.isdisjoint(self.stored_keys):
-            for key in self.stored_keys:
-                default_storage.delete(key)
+        if not Job.objects.filter(pk=self.job.pk).exists():
+            leftovers.note(f"{self.job.folder}/*")
+        elif recorded.isdisjoint(self.stored_keys):
+            leftovers.note(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
         call = Open(self.source, self.options, self._subfolder("opened"))
@@ -94,9 +100,10 @@ class Run:
 
     def _keep_picture(self, number: int) -> None:
         """Every attempt draws the same, so they can share a key."""
-        if not default_storage.exists(key := self.job.picture_key(number)):
-            picture = self.engine.call(Draw(self.source, self.options, number), bytes, self.watch)
-            default_storage.save(key, ContentFile(picture))
+        picture = self.engine.call(Draw(self.source, self.options, number), bytes, self.watch)
+        key = self.job.picture_key(number)
+        default_storage.delete(key)  # a killed attempt may have left half of it
+        default_storage.save(key, ContentFile(picture))
 
     def _assemble(self, pages: list[StoredPage]) -> None:
         sources = [
@@ -118,9 +125,7 @@ class Run:
             return self._store(File(file), name)
 
     def _store(self, content: File, name: str) -> str:
-        """Under a key of this attempt's own, so a worker that lost its lease overwrites nothing."""
-        key = f"{self.job.folder}/{self.task.pk}.{self.task.fence}.{name}"
-        self.stored_keys.append(default_storage.save(key, content))
+        self.stored_keys.append(default_storage.save(self.task.key_prefix + name, content))
         return self.stored_keys[-1]
 
     def _subfolder(self, name: str) -> str:

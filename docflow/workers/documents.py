@@ -60,7 +60,7 @@ class DocumentWork:
 
     def _attempt(self, task: Task, engine: Engine) -> None:
         clock = Clock(settings.TASK_TIMEOUT, lambda: queue.is_wanted(task))
-        run = Run(task, engine, self.scratch / "attempt", clock.watch)
+        run = Run(task, engine, self.scratch / "attempt", clock)
         try:
             progress = run.perform()
         except Interrupted:
@@ -71,7 +71,7 @@ class DocumentWork:
         else:
             if clock.persist(lambda: queue.record(task, progress)):
                 return
-        run.discard()
+        clock.persist(run.discard)
 
 
 def _failure(task: Task, error: Exception) -> Failure:

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import select
 import signal
 import time
 from collections.abc import Callable
@@ -11,10 +12,11 @@ from types import FrameType
 
 from django.conf import settings
 from django.db import connection
+from django.db.backends.signals import connection_created
 
 from docflow import bells
 from docflow.database import surviving_errors
-from docflow.workers import shared
+from docflow.workers import locks, shared
 from docflow.workers.child import follow
 from docflow.workers.cluster import run_cluster
 from docflow.workers.sweeper import bury_dead_workers, run_sweeper
@@ -36,17 +38,22 @@ class Launcher:
             self.parts["workers"] = run_cluster
         self.pids: dict[str, int] = {}
         self.lifeline, self.own_end = os.pipe()
+        # Every fork inherits the second end, so the first reads as closed when the last is gone.
+        self.roll_call, self.presence = os.pipe()
+        self.write_lock = locks.SqliteLock()
 
     def run(self) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, _request_stop)
         connection.close()  # a fork must not share it
+        connection_created.connect(locks.limit_idle_transactions)
         gc.freeze()  # or the collector would copy every shared page by touching it
         while not shared.stopping.value:
             for name in [name for name in self.parts if name not in self.pids]:
                 self._start(name)
             time.sleep(CHECK_SECONDS)
             self._end_stalled_workers()
+            self._end_frozen_writer()
             for name in self._reap():
                 if not shared.stopping.value:
                     logger.error("The %s ended unexpectedly, and will start again", name)
@@ -75,6 +82,13 @@ class Launcher:
             logger.error("No worker has given a sign of life for too long")
             _kill_group(self.pids["workers"])
 
+    def _end_frozen_writer(self) -> None:
+        """Only ever one of our own, never an operator's session with the database."""
+        with suppress(ProcessLookupError):
+            if (pid := self.write_lock.frozen_holder()) and os.getsid(pid) in self.pids.values():
+                logger.error("Process %s froze while writing to the database, and is ended", pid)
+                os.kill(pid, signal.SIGKILL)
+
     def _reap(self) -> list[str]:
         ended = [name for name, pid in self.pids.items() if os.waitpid(pid, os.WNOHANG)[0]]
         for name in ended:
@@ -92,6 +106,8 @@ class Launcher:
             self._reap()
         for pid in self.pids.values():
             _kill_group(pid)
+        os.close(self.presence)
+        select.select([self.roll_call], [], [], SHUTDOWN_SECONDS)  # until then they hold the port
         with surviving_errors("clearing up"):
             bury_dead_workers()
 

@@ -3,9 +3,11 @@
 Every machine runs this, and any number may do so at once.
 """
 
+import fcntl
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 
@@ -14,28 +16,50 @@ from docflow.bells import Topic
 from docflow.database import from_now, surviving_errors
 from docflow.jobs import control, queue
 from docflow.jobs.texts import batches, claims
+from docflow.operations import housekeeping
 from docflow.storage import trim_cache
 from docflow.workers import shared
+from docflow.workers.heartbeat import BEATS_IN_A_LEASE
 from docflow.workers.models import Worker
 from docflow.workers.worker import scratch_folder
 
 SWEEP_SECONDS = 1.0
-SWEEPS_BETWEEN_TIDYINGS = 60
 FORGOTTEN_AFTER_SECONDS = 3600
+BEATS_OF_GRACE = 3  # the first may only find that its connection is dead
+
+
+class Contact:
+    """An outage of the database ends the leases of live workers too. They get time to renew."""
+
+    def __init__(self) -> None:
+        self._unbroken_since = self._last = time.monotonic()
+
+    def note(self) -> None:
+        if time.monotonic() - self._last > SWEEP_SECONDS + settings.LEASE_SECONDS / 2:
+            self._unbroken_since = time.monotonic()
+        self._last = time.monotonic()
+
+    @property
+    def is_steady(self) -> bool:
+        grace = BEATS_OF_GRACE * settings.LEASE_SECONDS / BEATS_IN_A_LEASE
+        return self._last - self._unbroken_since > grace
 
 
 def run_sweeper() -> None:
-    sweeps = 0
+    housekeeping.start()
+    contact, next_tidying = Contact(), 0.0
     while not shared.stopping.value:
         with surviving_errors("sweeping"):
             control.obey_changed_flags()
             bury_dead_workers()
-            queue.reclaim_expired()
-            claims.reclaim_expired()
+            contact.note()
+            if contact.is_steady:
+                queue.reclaim_expired()
+                claims.reclaim_expired()
             batches.settle()
-            if sweeps % SWEEPS_BETWEEN_TIDYINGS == 0:
+            if time.monotonic() >= next_tidying:
+                next_tidying = time.monotonic() + settings.LEASE_SECONDS
                 _tidy()
-        sweeps += 1
         time.sleep(SWEEP_SECONDS)
 
 
@@ -55,6 +79,12 @@ def _tidy() -> None:
     for bell in bells.abandoned(Topic.ENDINGS) + bells.abandoned(Topic.DELIVERIES):
         bell.unlink(missing_ok=True)
     for upload in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
-        with suppress(FileNotFoundError):
-            if time.time() - upload.stat().st_mtime > FORGOTTEN_AFTER_SECONDS:
-                upload.unlink()
+        _remove_if_abandoned(upload)
+
+
+def _remove_if_abandoned(upload: Path) -> None:
+    """Whoever receives an upload locks its file just after making it."""
+    with suppress(FileNotFoundError, BlockingIOError), upload.open("rb") as file:
+        if time.time() - upload.stat().st_mtime > settings.LEASE_SECONDS:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            upload.unlink()

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.db.models.functions.datetime
+import django.db.models.functions.text
 from django.db import migrations, models
 
 
@@ -11,6 +12,25 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Leftover",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("pattern", models.CharField(db_index=True, max_length=255)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(), db_index=True
+                    ),
+                ),
+                ("is_condemned", models.BooleanField(default=False)),
+            ],
+        ),
         migrations.CreateModel(
             name="TextQueue",
             fields=[
@@ -55,6 +75,14 @@ class Migration(migrations.Migration):
                 ("collects", models.BooleanField(default=False)),
                 ("file_name", models.CharField(max_length=255)),
                 ("reference", models.TextField(blank=True, db_column="requestor_reference")),
+                (
+                    "reference_start",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=django.db.models.functions.text.Left("reference", 100),
+                        output_field=models.CharField(max_length=100),
+                    ),
+                ),
                 ("outputs", models.JSONField()),
                 ("modules", models.JSONField(default=list)),
                 ("language", models.CharField(blank=True, max_length=255)),
@@ -386,11 +414,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["client", "id"], name="job_of_client"),
+            index=models.Index(fields=["client", "id", "file_name"], name="job_of_client"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["client", "reference_start", "id"], name="job_by_reference"),
         ),
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["client", "status", "id"], name="job_of_client_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["client", "ended_at"], name="job_of_client_by_end"),
         ),
         migrations.AddIndex(
             model_name="job",

@@ -1,0 +1,57 @@
+"""Delete stored files that nothing refers to, even if whoever should have done so is killed.
+
+No transaction covers both the storage and the database. So a row names files before they can
+become orphans, and goes only when they are gone, or in the transaction that puts them to use.
+"""
+
+import logging
+
+from django.conf import settings
+from django.db import OperationalError, transaction
+from django.db.models.functions import Now
+
+from docflow.database import BATCH, OUTAGES, from_now
+from docflow.jobs.models import Leftover
+from docflow.storage import delete_matching
+
+logger = logging.getLogger(__name__)
+
+
+def expect(key: str) -> None:
+    """Call this before storing the file, which goes unless `keep` follows in time."""
+    Leftover.objects.create(pattern=key, due_at=from_now(settings.TASK_TIMEOUT))
+
+
+def keep(key: str) -> None:
+    """Call this in the transaction that refers to the file."""
+    if not Leftover.objects.filter(pattern=key, is_condemned=False).delete()[0]:
+        delete_matching(key)  # it may have been stored after the sweep
+        raise OperationalError("The file took longer to store than DOCFLOW_TASK_TIMEOUT.")
+
+
+def note(pattern: str) -> None:
+    """Have a sweep delete these files."""
+    Leftover.objects.create(pattern=pattern)
+
+
+def delete_on_commit(pattern: str) -> None:
+    note(pattern)
+    transaction.on_commit(lambda: clear(pattern))
+
+
+def clear(pattern: str) -> None:
+    """Delete the files now, unless they were kept. What fails is left to a later sweep."""
+    row = Leftover.objects.filter(pattern=pattern)
+    try:
+        # Condemned first, so that `keep` cannot succeed while the file is going.
+        if row.exists() and row.update(is_condemned=True, due_at=from_now(settings.RETRY_INTERVAL)):
+            delete_matching(pattern)
+            row.delete()
+    except (OSError, *OUTAGES) as error:
+        logger.warning("%s will be deleted later: %s", pattern, error)
+
+
+def clear_due() -> None:
+    due = Leftover.objects.filter(due_at__lte=Now())
+    for pattern in due.values_list("pattern", flat=True)[:BATCH]:
+        clear(pattern)

@@ -1,0 +1,62 @@
+"""Keep a process that freezes inside a transaction from holding up all the others."""
+
+import fcntl
+import os
+import struct
+import sys
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db import connection
+
+FLOCK = struct.Struct("hhqqi")  # Linux's: type, whence, start, length, pid
+WRITE_LOCK_BYTE = 120  # of the -shm file: https://www.sqlite.org/walformat.html#locks
+
+
+def patience() -> float:
+    """Short enough that those who waited can still renew their leases."""
+    return max(2, settings.LEASE_SECONDS / 2)
+
+
+def limit_idle_transactions(connection: Any, **_: Any) -> None:
+    """MariaDB then undoes a silent client's transaction by itself, on whichever machine it is."""
+    if connection.vendor == "mysql":
+        with connection.cursor() as cursor:  # MySQL lacks the setting, and takes this for a comment
+            cursor.execute(f"/*M! SET idle_transaction_timeout = {patience():.0f} */")
+
+
+class Writer(NamedTuple):
+    pid: int
+    cpu_ticks: int
+
+
+class SqliteLock:
+    """For the launcher only: to close the file would drop a connected process's own locks."""
+
+    def __init__(self) -> None:
+        self._writer: Writer | None = None
+        self._since = time.monotonic()
+
+    def frozen_holder(self) -> int | None:
+        """The process that has had the write lock for long, and done nothing meanwhile."""
+        if (writer := _writer()) != self._writer:
+            self._writer, self._since = writer, time.monotonic()
+        return writer.pid if writer and time.monotonic() - self._since > patience() else None
+
+
+def _writer() -> Writer | None:
+    if connection.vendor != "sqlite" or sys.platform != "linux":
+        return None
+    question = FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, WRITE_LOCK_BYTE, 1, 0).ljust(32, b"\0")
+    try:
+        with Path(f"{connection.settings_dict['NAME']}-shm").open("rb") as file:
+            kind, *_, pid = FLOCK.unpack_from(fcntl.fcntl(file, fcntl.F_GETLK, question))
+        if kind == fcntl.F_UNLCK:
+            return None
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+    user_ticks, system_ticks = map(int, fields[11:13])
+    return Writer(pid, user_ticks + system_ticks)
