@@ -1,15 +1,13 @@
 """Which client is calling."""
 
 import base64
-from ipaddress import IPv6Address, ip_address
 
 from django.conf import settings
 from django.http import HttpRequest
 
+from docflow.accounts import proxies
 from docflow.accounts.models import Client
 from docflow.database import digest
-
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 
 def client_by_token(request: HttpRequest) -> Client | None:
@@ -20,20 +18,27 @@ def client_by_token(request: HttpRequest) -> Client | None:
 
 def client_by_network(request: HttpRequest) -> Client | None:
     """The client that DOCFLOW_OPEN_NETWORKS names for the caller's address."""
-    if _is_relayed(request):
+    if not settings.OPEN_NETWORKS or _is_from_a_page(request) or proxies.is_relayed(request.META):
         return None
-    address = ip_address(request.META["REMOTE_ADDR"])
-    if isinstance(address, IPv6Address):
-        address = address.ipv4_mapped or address
+    address = proxies.caller(request.META)
     for network, name in settings.OPEN_NETWORKS:
         if address in network:
             return _active("name", name)
     return None
 
 
-def _is_relayed(request: HttpRequest) -> bool:
-    """A proxy, or a browser showing some site's page, lends its address to a stranger."""
-    return any(header in request.headers for header in (*PROXY_HEADERS, "Origin"))
+def nlpipe_guest(request: HttpRequest) -> Client | None:
+    """The client that a caller without a token acts as on NLPipe's routes."""
+    client = client_by_network(request)
+    if client or not settings.NLPIPE_GUEST or _is_from_a_page(request):
+        return client
+    return _active("name", settings.NLPIPE_GUEST)
+
+
+def _is_from_a_page(request: HttpRequest) -> bool:
+    """A browser showing some site's page lends its address to that site."""
+    site = request.META.get("HTTP_SEC_FETCH_SITE", "none")  # which a GET has in place of Origin
+    return "HTTP_ORIGIN" in request.META or site not in ("none", "same-origin")
 
 
 def _active(column: str, value: str) -> Client | None:

@@ -1,26 +1,31 @@
 """Say where a login comes from, so that wrong passwords pause only whoever typed them.
 
-Failures are counted for each name and source. Behind a proxy everyone has one address, and a
-stranger who guessed at every name would lock everyone out. So a browser that has logged in is
-given a signed address of its own, under which that name's failures are counted from then on.
+Failures are counted for each name and source. Many people may share an address, and a stranger
+there who guessed at every name would lock them all out. So a browser that has logged in is given
+a signed address of its own, under which that name's failures are counted from then on.
 """
 
 import secrets
 from datetime import timedelta
-from ipaddress import IPv6Address
+from ipaddress import IPv6Address, ip_network
 
 from django.http import HttpRequest, HttpResponse
 
+from docflow.accounts.proxies import caller
 from docflow.database import digest
 
 PRIVATE_PREFIX = b"\xfd"
 REMEMBERED_FOR = timedelta(days=365)
+SUBSCRIBER_BITS = 64  # whoever has one IPv6 address has all the others of this prefix
 
 
-def source(request: HttpRequest) -> str | None:
+def source(request: HttpRequest) -> str:
     cookie = _cookie(request.POST.get("username", "").strip())
     own = request.get_signed_cookie(cookie, default=None, max_age=REMEMBERED_FOR)
-    return own or request.META.get("REMOTE_ADDR")
+    address = caller(request.META)
+    if address.version == 6:
+        address = ip_network((address, SUBSCRIBER_BITS), strict=False).network_address
+    return own or str(address)
 
 
 def remember_browser(request: HttpRequest, response: HttpResponse) -> None:

@@ -1,5 +1,6 @@
 """gunicorn, on a socket that the launcher has bound."""
 
+import resource
 import socket
 from wsgiref.types import WSGIApplication
 
@@ -13,6 +14,7 @@ from docflow.wsgi import application
 
 PROCESSES = 2
 THREADS = MOST_WAITERS + 100  # each is started only when it is needed
+OPEN_FILES = 10 * THREADS  # a request may hold a socket, an upload and SQLite's three files
 
 
 def listen() -> socket.socket:
@@ -36,16 +38,24 @@ class WebServer(BaseApplication):
         options = {
             "bind": f"fd://{self.listener.fileno()}",
             "workers": PROCESSES,
-            "worker_class": "gthread",
+            "worker_class": "docflow.workers.pacing.PacedWorker",
             "threads": THREADS,
             "preload_app": True,
             "graceful_timeout": 3,
             "control_socket_disable": True,
+            "forwarded_allow_ips": "",  # or it would believe any caller on this machine
             "loglevel": "warning",
         }
         for name, value in options.items():
             self.cfg.set(name, value)
 
     def load(self) -> WSGIApplication:
+        _allow_open_files()
         get_resolver().check()  # imports the views now, not during the first request
         return application
+
+
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard), hard))

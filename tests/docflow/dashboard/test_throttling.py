@@ -60,3 +60,10 @@ def test_a_known_browser_is_throttled_too(client):
     guess(client, "first")
 
     assert not logs_in(client, "first")
+
+
+def test_the_addresses_of_one_ipv6_subscriber_count_as_one():
+    guess(Client(REMOTE_ADDR="2001:db8::1"), "first")
+
+    assert not logs_in(Client(REMOTE_ADDR="2001:db8::2"), "first")
+    assert logs_in(Client(REMOTE_ADDR="2001:db8:0:1::1"), "first")
