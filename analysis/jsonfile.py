@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import floor
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,13 @@ from ocr.page import Box, Page
 def shown(page: Page, box: Box) -> list[float]:
     """Left, top, right and bottom in points, where a viewer shows the box."""
     # Several times faster than round(edge, 2), and this runs for every word.
-    return [(edge * 100 + 0.5) // 1 / 100 for edge in page.bounds(box)]
+    left, top, right, bottom = page.bounds(box) if page.skew else box
+    return [
+        floor(left * 100 + 0.5) / 100,
+        floor(top * 100 + 0.5) / 100,
+        floor(right * 100 + 0.5) / 100,
+        floor(bottom * 100 + 0.5) / 100,
+    ]
 
 
 @contextmanager

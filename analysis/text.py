@@ -4,9 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from analysis import AnalysedPage
 from analysis.jsonfile import json_list, shown
 from ocr.page import Line, Page
+
+
+class ShownWord(Struct, gc=False):
+    text: str
+    box: list[float]
+    confidence: float
 
 
 def write_text(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
@@ -33,8 +41,9 @@ def _describe_page(page: Page) -> dict[str, Any]:
 
 
 def _describe_line(page: Page, line: Line) -> dict[str, Any]:
+    # Rounding is slow, and most words need none: those of a digital page are all certain.
     words = [
-        {"text": word.text, "box": shown(page, word.box), "confidence": round(word.confidence, 3)}
-        for word in line.words
+        ShownWord(w.text, shown(page, w.box), round(w.confidence, 3) if w.scanned else w.confidence)
+        for w in line.words
     ]
     return {"text": line.text, "box": shown(page, line.box), "words": words}

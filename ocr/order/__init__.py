@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from ocr.direction import runs_right_to_left
 from ocr.order.captions import lift_captions, put_back
+from ocr.order.channels import cut_at_channels
 from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
 from ocr.order.mending import mend
 from ocr.order.pieces import (
@@ -35,7 +36,7 @@ def arrange(
     one line. Text printed sideways follows or precedes the rest, whichever there is more of first.
     """
     by_turn = defaultdict(list)
-    for fragment in fragments:
+    for fragment in cut_at_channels(fragments):
         if fragment.words:
             by_turn[fragment.words[0].turn].append(fragment)
     turns = sorted(by_turn, key=lambda turn: (-sum(len(f.words) for f in by_turn[turn]), turn))

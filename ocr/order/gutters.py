@@ -5,12 +5,15 @@ falls freely past several rows, the text on its two sides decides: columns of pr
 after the other, and anything else across. Distances are in line heights (`unit`).
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
+from ocr.order.blocks import are_separate_blocks
+from ocr.order.mending import MARKER
 from ocr.order.pieces import Piece, Row
 from ocr.page import Box
 
@@ -24,6 +27,9 @@ FLOWING = 0.4  # of the lines of prose, at least, run on in lower case
 LONG_LINE = 4  # words
 HEADING_SIZE = 1.12
 MIXED_TYPE = 1.45  # line heights: type too large for a cell
+
+# German nouns start with a capital in mid-sentence, so the word before has to give them away.
+BEFORE_A_NOUN = re.compile("d(?:er|ie|as|en|em|es)|ein(?:e[nr]?)?|[ia]m|vom|zu[mr]|und|für|mit")
 
 
 class Gutter(NamedTuple):
@@ -137,6 +143,10 @@ def _gutters(sections: list[Section], x: float, page: Surroundings) -> Iterator[
     """Join the sections that are in columns, with what lies between and hangs on to them."""
     in_columns = [index for index, each in enumerate(sections) if _in_columns(each, page.unit)]
     if not in_columns:
+        blocks = (
+            each for each in sections if are_separate_blocks(each.left, each.right, page.unit)
+        )
+        yield from (Gutter(x, each.start, each.stop) for each in blocks)
         return
     groups = [[in_columns[0]]]
     for previous, index in pairwise(in_columns):
@@ -219,7 +229,7 @@ def _in_columns(section: Section, unit: float) -> bool:
         return False
     left_full, left_flowing = _prose_lines(left, unit)
     right_full, right_flowing = _prose_lines(right, unit)
-    if 2 * left_full >= len(left) and 2 * right_full >= len(right):
+    if _is_mostly_prose(left, left_full) and _is_mostly_prose(right, right_full):
         enough = min(len(left), len(right)) >= 2 or max(left_flowing, right_flowing) >= 3
         both_flow = min(left_flowing / len(left), right_flowing / len(right)) >= FLOWING
         if enough and (both_flow or not _is_tabular(section, unit)):
@@ -227,6 +237,12 @@ def _in_columns(section: Section, unit: float) -> bool:
     return _stands_alone(left, left_flowing, right, unit) or _stands_alone(
         right, right_flowing, left, unit
     )
+
+
+def _is_mostly_prose(side: list[Piece], full: int) -> bool:
+    """The items of a list under a paragraph are short, and count for neither."""
+    start = next((at for at, piece in enumerate(side) if MARKER.fullmatch(piece.words[0].text)), 0)
+    return 2 * full >= (start if start >= 2 and full >= 2 else len(side))
 
 
 def _prose_lines(side: list[Piece], unit: float) -> tuple[int, int]:
@@ -248,7 +264,9 @@ def _continues(piece: Piece, following: Piece) -> bool:
     first = following.words[0].text
     if first == piece.words[0].text or piece.words[-1].text[-1] in ".;":
         return False
-    return first[0].isalpha() and not first[0].isupper()
+    return (first[0].isalpha() and not first[0].isupper()) or bool(
+        BEFORE_A_NOUN.fullmatch(piece.words[-1].text)
+    )
 
 
 def _is_tabular(section: Section, unit: float) -> bool:

@@ -15,7 +15,7 @@ WIDEST_SPACE = 5.0
 AFTER_MARKER = 3.0
 NEXT_LINE = 1.7
 CHANNEL = 0.8
-_MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
+MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
 _left = attrgetter("left")
 
 
@@ -40,7 +40,7 @@ def mend(rows: list[Row], unit: float) -> list[Piece]:
 
 def _follows_marker(before: Piece, after: Piece, unit: float) -> bool:
     close = after.left - before.right < AFTER_MARKER * unit
-    return close and len(before.words) == 1 and bool(_MARKER.fullmatch(before.words[0].text))
+    return close and len(before.words) == 1 and bool(MARKER.fullmatch(before.words[0].text))
 
 
 def _is_space(before: Piece, after: Piece, near: list[Row], unit: float) -> bool:

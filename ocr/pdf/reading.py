@@ -15,6 +15,7 @@ from ocr.order import arrange
 from ocr.page import Box, Notice, Page
 from ocr.pdf import calls, drawings, garbage, merging, regions, words
 from ocr.pdf.annotations import read_annotations
+from ocr.pdf.bullets import drawn_bullets
 from ocr.pdf.garbage import Verdict
 from ocr.pdf.geometry import Matrix, View, clusters, common
 from ocr.pdf.glyphs import Piece, read_pieces
@@ -227,6 +228,7 @@ class PageReader:
         view = self._view
         page = Page(self._number, view.width, view.height, turn=self._turn)
         page.lines = words.fragments(pieces, view)
+        page.lines += drawn_bullets((path.box for path in self._objects.paths), page.lines)
         if self._with_drawings:
             shapes = read_shapes(self._objects.paths)
             page.shades = drawings.find_shades(shapes, view.box)

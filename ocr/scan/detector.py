@@ -12,7 +12,7 @@ from ocr.scan.readers.fast import resized
 from ocr.scan.strips import Strip
 
 GRID = 32  # the network needs sides that are multiples of this
-TILE, TILE_OVERLAP = 960, 64  # memory grows with the area of one call
+TILE, TILE_OVERLAP = 864, 64  # memory grows with the area of one call
 IS_TEXT, LEAST_SCORE = 0.3, 0.5
 # The network marks the core of each line. This much of area over perimeter gives back its letters.
 REGROWTH = 0.9

@@ -12,12 +12,17 @@ from ocr.scan.readers.careful import is_east_asian
 from ocr.scan.strips import Cutting
 
 CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
+LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 BROKEN_NUMBER = re.compile(r"\d[.,:] \d|\d [.,:]\d")
 
 
 def mended(drafts: list[Draft], cutting: Cutting, baseline: float) -> list[Draft]:
     drafts = _with_capital_i(_without_false_spaces(drafts), cutting, baseline)
-    return [_zeros_told_from_os(draft, cutting) for draft in drafts]
+    drafts = [
+        _zeros_told_from_os(_without_false_edges(draft, cutting), cutting) for draft in drafts
+    ]
+    drafts[:1] = [_bullet(draft, cutting, baseline) for draft in drafts[:1]]
+    return [part for draft in drafts for part in _thousands_apart(draft, cutting)]
 
 
 def _without_false_spaces(drafts: list[Draft]) -> list[Draft]:
@@ -61,8 +66,7 @@ def _zeros_told_from_os(draft: Draft, cutting: Cutting) -> Draft:
     """In a code, the readers guess from the neighbours. But a zero is as wide as other digits."""
     if not (CODE.search(draft.text) and set(draft.text) & set("O0")):
         return draft
-    inked = cutting.columns[draft.left : draft.right]
-    widths = np.diff(np.flatnonzero(np.diff(inked, prepend=False, append=False)))[::2].tolist()
+    widths = [right - left for left, right in _shapes(draft, cutting)]
     if len(widths) != len(draft.text):  # letters touch or are broken
         return draft
     glyphs = list(zip(draft.text, widths, strict=True))
@@ -75,7 +79,51 @@ def _zeros_told_from_os(draft: Draft, cutting: Cutting) -> Draft:
         if character == "0" and width > 1.3 * digit:
             return "O"
         # On a typewriter every character is as wide as a digit.
-        is_zero = character == "O" and width < 1.12 * digit and capital > 1.3 * digit
+        is_zero = character == "O" and width < 1.12 * digit and capital > 1.18 * digit
         return "0" if is_zero else character
 
     return replace(draft, text="".join(told(*glyph) for glyph in glyphs))
+
+
+def _thousands_apart(draft: Draft, cutting: Cutting) -> list[Draft]:
+    """The thin space in 1 807,50 is overlooked, but it breaks the digits' even pitch."""
+    number = LONG_NUMBER.search(draft.text)
+    if not number or len(shapes := _shapes(draft, cutting)) != len(draft.text):
+        return [draft]
+    steps = np.diff(np.mean(shapes, axis=1))
+    pitch = steps[number.end() - 3 : number.end() - 1].max()
+    places = range(number.end() - 3, number.start(), -3)
+    cuts = sorted(at for at in places if steps[at - 1] > 1.25 * pitch + 1)
+    return [
+        replace(
+            draft, text=draft.text[start:stop], left=shapes[start][0], right=shapes[stop - 1][1]
+        )
+        for start, stop in pairwise([0, *cuts, len(shapes)])
+    ]
+
+
+def _without_false_edges(draft: Draft, cutting: Cutting) -> Draft:
+    """What is left of an underline is no underscore, and the arm of a T is no quote."""
+    text = draft.text.strip("_") or draft.text
+    if text[0] == "‘" and text[1:2].isalpha() and (shapes := _shapes(draft, cutting)):
+        is_letter = cutting.ink[:, slice(*shapes[0])].any(axis=1).mean() > 0.55
+        text = text[1:] if is_letter else text
+    return draft if text == draft.text else replace(draft, text=text)
+
+
+def _bullet(draft: Draft, cutting: Cutting, baseline: float) -> Draft:
+    """A solid dot that floats at the start of a line, whatever letter was made of it."""
+    if len(draft.text) > 1:
+        return draft
+    patch = cutting.ink[:, draft.left : draft.right]
+    rows = np.flatnonzero(patch.any(axis=1))
+    is_dot = len(rows) > 3 and 0.75 < len(rows) / patch.shape[1] < 1.33 and patch[rows].mean() > 0.7
+    floats = is_dot and cutting.margin + rows.mean() < baseline - 0.2 * cutting.height
+    return replace(draft, text="•") if floats else draft
+
+
+def _shapes(draft: Draft, cutting: Cutting) -> list[list[int]]:
+    """The first and last column of each stretch of ink: one for each character, on clean print."""
+    inked = cutting.columns[draft.left : draft.right]
+    edges = draft.left + np.flatnonzero(np.diff(inked, prepend=False, append=False))
+    return edges.reshape(-1, 2).tolist()

@@ -19,6 +19,8 @@ from ocr.scan.survey import Verdict, survey
 from ocr.scan.words import join_initials, mark_bold, words_of
 
 WIDE_GAP = 1.0  # of the type size; `arrange` decides whether the words beyond it join the line
+# Boxes whose shape was too rough or too round to be sure of, but which the careful reader knew.
+READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
 ILLEGIBLE = (
     "Most of page {} could not be made out. It may be handwritten, too blurred, or in a language "
     "that is not installed or was not chosen (see `docflow models list --all`)."
@@ -101,10 +103,14 @@ def _fill(page: Page, lines: Lines, attempts: list[Attempt]) -> None:
     for word in words:
         word.box = in_points(word.box)
         word.size = round(word.size * page.width / sheet.page_shape[1], 1)
+    runs = [[word for word in run if word.text not in READ_AS_MARKS] for run in runs]
     fragments = [fragment for run in runs for fragment in _cut_at_gaps(run)]
 
     page.rules = [in_points(box) for box in (*sheet.rules.level, *sheet.rules.plumb)]
     page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in sheet.marks]
+    page.marks += [
+        Mark(w.box, READ_AS_MARKS[w.text], 0.7) for w in words if w.text in READ_AS_MARKS
+    ]
     page.figures = [box for box in map(in_points, sheet.pictures) if _is_figure(box, words)]
     page.lines = arrange(fragments, page.rules, page.figures)
     page.languages = _languages(attempts)

@@ -15,7 +15,7 @@ from ocr.scan.strips import Cutting
 
 POOR_LINE = 0.8  # the fast reader's sureness under which the careful one reads a line afresh
 LEAST_CONFIDENCE = 0.4  # for a word of one or two characters
-SIGNS = set("%$€£¥&#+=<>§*×/☐☑☒✓✔")  # believed without a letter or digit beside them
+SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # believed without a letter or digit beside them
 
 
 def settled(sheet: Sheet, attempts: list[Attempt], readers: Readers) -> list[Attempt]:

@@ -16,6 +16,7 @@ REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 FIRST_EAST_ASIAN = "\u2e80"
 # The network is shy of spaces: between two letters, this much of a chance already means one.
 LIKELY_SPACE = 0.05
+NEGLIGIBLE = 1e-5
 
 
 class Head:
@@ -24,11 +25,6 @@ class Head:
     def __init__(self, table: np.ndarray) -> None:
         self._table = table
 
-    @cached_property
-    def alphabet(self) -> Alphabet:
-        characters = self._table["character"].tolist()
-        return Alphabet({(code,): text for code, text in enumerate(characters)}, blank=0)
-
     def scores(self, features: np.ndarray) -> np.ndarray:
         return (self._table["weights"] @ features.T).T + self._table["bias"]
 
@@ -36,12 +32,18 @@ class Head:
         scores -= scores.max(axis=1, keepdims=True)
         probabilities = np.exp(scores, out=scores)
         probabilities /= probabilities.sum(axis=1, keepdims=True)
-        blank, space = self.alphabet.blank, self.alphabet.space
+        # A page's readings are all kept, so each keeps only the classes that it has any use for.
+        blank, space = 0, -1
+        is_used = probabilities.max(axis=0) > NEGLIGIBLE
+        is_used[[blank, space]] = True
+        probabilities = probabilities[:, is_used]
+        characters = self._table["character"][is_used].tolist()
         shy = probabilities[:, space] > LIKELY_SPACE
         shy &= probabilities.argmax(axis=1) == blank
         probabilities[shy, space] += probabilities[shy, blank] * 0.7
         probabilities[shy, blank] *= 0.3
-        return Reading(probabilities, self.alphabet)
+        spellings = {(code,): text for code, text in enumerate(characters)}
+        return Reading(probabilities, Alphabet(spellings, blank, has_every_accent=True))
 
 
 class CarefulReader:

@@ -29,8 +29,10 @@ class Glyph(NamedTuple):
 
 
 class Alphabet:
-    def __init__(self, spellings: dict[tuple[int, ...], str], blank: int) -> None:
-        self.spellings, self.blank = spellings, blank
+    def __init__(
+        self, spellings: dict[tuple[int, ...], str], blank: int, has_every_accent: bool = False
+    ) -> None:
+        self.spellings, self.blank, self._has_every_accent = spellings, blank, has_every_accent
         self.longest = max(map(len, spellings))
         self.letters = {codes[0]: text for codes, text in spellings.items() if len(codes) == 1}
         self.characters = set(spellings.values())
@@ -51,9 +53,9 @@ class Alphabet:
             start = stop
 
     def codes(self, character: str) -> list[int]:
-        """The classes that stand for a character, or else for it without its accent."""
+        """The classes that stand for a character, or for it without an accent that is unknown."""
         character = character.translate(PLAIN_PUNCTUATION)
-        base = unicodedata.normalize("NFD", character)[0]
+        base = character if self._has_every_accent else unicodedata.normalize("NFD", character)[0]
         return self._codes.get(character) or self._codes.get(base, [])
 
 

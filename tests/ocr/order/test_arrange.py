@@ -198,3 +198,19 @@ def test_a_page_in_two_columns_gives_the_left_one_whole_then_the_right(make, tmp
 
     [page] = analysed(make(draw, size=(440, 170)), tmp_path)
     assert texts(page.page.lines) == left + right
+
+
+def test_two_addresses_side_by_side_are_each_read_whole_and_the_table_under_them_across():
+    billing = ["Bill to", "Harbour Hotels Limited", "22 Quay Street", "Bristol BS1 4DB"]
+    shipping = ["Ship to", "The Old Harbour Inn", "7 Marine Parade", "69002 Lyon"]
+    items, prices = ["Oak door frames", "Brass hinges"], ["870.00", "151.20"]
+    lines = column(billing, 0, 0) + column(shipping, 50, 0)
+    lines += column(items, 0, 6) + column(prices, 50, 6)
+    assert read(lines) == [*billing, *shipping, "Oak door frames 870.00", "Brass hinges 151.20"]
+
+
+def test_blocks_with_line_spacings_of_their_own_are_not_rows():
+    sender = ["Northgate Joinery Limited", "Canal Works, Lock Lane", "Sheffield and district"]
+    details = ["Invoice number 20418", "Invoice date 14 March", "Order number 7731"]
+    spaced = [Line(words_at(text, 50, 1.4 * row)) for row, text in enumerate(details)]
+    assert read(column(sender, 0, 0) + spaced) == sender + details

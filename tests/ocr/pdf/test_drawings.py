@@ -102,3 +102,7 @@ def test_a_filled_form_gives_its_values_as_widgets_and_as_text(tmp_path):
     ]
     assert page.widgets[0].label == "Full name"
     assert page.text.split() == ["Name:", "Zoë", "Example", "France"]
+
+
+def test_a_dot_drawn_before_a_line_is_its_bullet_and_one_elsewhere_is_nothing(tmp_path):
+    assert page_of(tmp_path, b"191 21.5 3 3 re f 60 21.5 3 3 re f").text == "• label"

@@ -1,3 +1,5 @@
+import itertools
+
 import cv2
 import numpy as np
 import pytest
@@ -28,6 +30,15 @@ def test_amounts_dates_and_references_come_through_exactly(font):
 def test_the_lexicon_leaves_codes_that_look_like_words_alone():
     line = "Reference AB7Q-10O5 and 5ALE1 for H3LP or K0D24"
     assert lines_of(read(worn(printed([line])))) == [line]
+
+
+def test_a_thin_space_between_thousands_is_kept_and_none_is_added():
+    def draw(canvas):
+        canvas.drawString(60, 110, "Total 1 807,50 and 12 273 150", wordSpace=-1.2)
+        canvas.drawString(60, 90, "Not 1807,50 or 11111 or 2024")
+
+    expected = ["Total 1 807,50 and 12 273 150", "Not 1807,50 or 11111 or 2024"]
+    assert lines_of(read(printed(draw, font="Helvetica"))) == expected
 
 
 def test_a_sans_serif_i_is_a_word_and_a_bar_stays_a_bar():
@@ -146,6 +157,21 @@ def test_two_columns_are_read_one_after_the_other():
             canvas.drawString(280, 160 - 14 * row, LETTER[2 - row % 3])
 
     assert lines_of(read(printed(draw, size=(540, 180)))) == LETTER * 3 + LETTER[::-1] * 3
+
+
+def test_justified_columns_under_an_em_apart_are_not_joined():
+    words, lines = " ".join(LETTER * 8).split(), []
+
+    def draw(canvas):
+        for left, row in itertools.product([20, 158], range(12)):
+            line = []
+            while canvas.stringWidth(" ".join(line + words[:1])) < 130:
+                line.append(words.pop(0))
+            lines.append(" ".join(line))
+            spare = (130 - canvas.stringWidth(lines[-1])) / (len(line) - 1)
+            canvas.drawString(left, 160 - 11 * row, lines[-1], wordSpace=spare)
+
+    assert lines_of(read(printed(draw, points=9))) == lines
 
 
 def test_words_up_the_margin_are_read_without_turning_the_page():
