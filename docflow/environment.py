@@ -14,6 +14,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 Network = IPv4Network | IPv6Network
+MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
 TOPIC_PAIR = re.compile(r"(arn:aws[\w-]*:sns:[\w-]+:\d{12}:[\w-]+) *= *(sns|https?://\S+)")
 
 
@@ -110,6 +111,24 @@ def database(name: str, default_file: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON",
         }
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def mail_server(name: str, recipients: list[str]) -> dict[str, Any]:
+    """Django's EMAIL_ settings."""
+    url = text(name)
+    if bool(url) != bool(recipients):
+        raise ImproperlyConfigured(f"Set both {name} and DOCFLOW_MAIL_TO, or neither.")
+    if not url:
+        return {}
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in MAIL_PORTS and parts.hostname:
+            port = parts.port or MAIL_PORTS[parts.scheme]
+            return environ.Env.email_url_config(url) | {"EMAIL_PORT": port}
+    # Without the value, which may hold a password.
+    raise ImproperlyConfigured(
+        f"{name} must be like smtp://host:25, smtp+tls://user:password@host or smtp+ssl://host."
+    )
 
 
 def generated_secret(path: Path) -> str:

@@ -2,10 +2,12 @@
 
 import socket
 from datetime import timedelta
+from urllib.parse import urlsplit
 
+from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
-from docflow import environment
+from docflow import environment, proxy_settings
 from docflow.dashboard import theme
 from docflow.pipeline.capacity import default_workers
 
@@ -31,6 +33,15 @@ WATCHES = environment.items("DOCFLOW_WATCH")
 WATCH_POLL = environment.number("DOCFLOW_WATCH_POLL", 10)
 WATCH_SETTLE = environment.number("DOCFLOW_WATCH_SETTLE", 5)
 ENHANCER_ORIGIN = environment.text("DOCFLOW_ENHANCER_ORIGIN", "*")
+MIN_FREE_BYTES = environment.number("DOCFLOW_MIN_FREE_MB", 512, least=0) * 2**20
+ERASE_GRACE = environment.number("DOCFLOW_ERASE_GRACE", 600, least=0)
+METRICS_TOKEN = environment.text("DOCFLOW_METRICS_TOKEN")
+
+MAIL_TO = environment.items("DOCFLOW_MAIL_TO")
+MAIL_INTERVAL = environment.number("DOCFLOW_MAIL_INTERVAL", 3600)
+DEFAULT_FROM_EMAIL = environment.text("DOCFLOW_MAIL_FROM", f"docflow@{socket.gethostname()}")
+EMAIL_TIMEOUT = 30
+vars().update(environment.mail_server("DOCFLOW_MAIL_URL", MAIL_TO))
 
 SECRET_KEY = environment.text("DOCFLOW_SECRET_KEY") or environment.generated_secret(
     DATA_DIR / "secret-key"
@@ -39,10 +50,24 @@ SECRET_KEY = environment.text("DOCFLOW_SECRET_KEY") or environment.generated_sec
 # A service for this machine alone answers to no other name, so that a web page cannot reach it
 # by pointing a name of its own at the loopback address.
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS = LOOPBACK_HOSTS + (
-    environment.items("DOCFLOW_HOSTS")
-    or ([] if BIND[0] in ("localhost", "127.0.0.1", "::1") else ["*"])
+IS_LOCAL = BIND[0] in ("localhost", "127.0.0.1", "::1")
+HOSTS = environment.items("DOCFLOW_HOSTS")
+PUBLIC_URL = proxy_settings.public_url()
+# Only through a proxy could a service on the loopback address be called by another name.
+PROXIES = proxy_settings.proxies(
+    is_needed=bool(PUBLIC_URL or (IS_LOCAL and HOSTS and OPEN_NETWORKS))
 )
+if PUBLIC_URL:
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    HOSTS.append(split_domain_port(SECURE_SSL_HOST)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Probes and programs may still call directly, and a redirect would lose a POST's body.
+    SECURE_REDIRECT_EXEMPT = [r"^(?!admin/)"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+ALLOWED_HOSTS = LOOPBACK_HOSTS + (HOSTS or ([] if IS_LOCAL else ["*"]))
+NLPIPE_GUEST = environment.text("DOCFLOW_NLPIPE_GUEST")
 
 DATABASES = {"default": environment.database("DATABASE_URL", DATA_DIR / "docflow.sqlite3")}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -69,6 +94,7 @@ INSTALLED_APPS = [
     "docflow.search",
     "docflow.jobs",
     "docflow.workers",
+    "docflow.operations",
     "docflow.api",
     "docflow.compat.enhancer",
     "docflow.compat.nlpipe",
@@ -82,11 +108,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "docflow.dashboard.strangers.SmallFormsMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "docflow.operations.outages.OutagePage",
 ]
 
 ROOT_URLCONF = "docflow.urls"
@@ -192,11 +220,13 @@ Q_CLUSTER = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "docflow.operations.logs.Discreet"}},
+    "filters": {"faults": {"()": "docflow.operations.logs.WithoutUnavailable"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "docflow": {"level": environment.choice("DOCFLOW_LOG_LEVEL", "INFO", "DEBUG", "WARNING")},
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["faults"]},
     },
 }

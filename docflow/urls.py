@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from docflow.api.health import healthz
+from docflow.api.metrics import metrics
 
 handler400 = "docflow.api.errors.bad_request"
 
@@ -12,6 +13,7 @@ urlpatterns = [
     path("api/v1/", include("docflow.api.urls")),
     path("ocr-service/", include("docflow.compat.ocr_service.urls")),
     re_path(r"^healthz/?$", healthz),
+    re_path(r"^metrics/?$", metrics),
     path("", include("docflow.compat.textract.urls")),
     path("", include("docflow.compat.enhancer.urls")),
     path("", include("docflow.compat.nlpipe.urls")),

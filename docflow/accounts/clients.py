@@ -36,6 +36,8 @@ def add_client(
     buckets: Sequence[str] = (),
     highest_priority: int = HIGHEST_PRIORITY,
     shared_namespace: str = "",
+    keep_days: int | None = None,
+    erases_delivered: bool = False,
 ) -> Client:
     """Raises ValidationError when a value is malformed or another client has it."""
     token = credentials.token
@@ -54,6 +56,8 @@ def add_client(
         buckets=list(buckets),
         highest_priority=highest_priority,
         shared_namespace=shared_namespace,
+        keep_days=keep_days,
+        erases_delivered=erases_delivered,
     )
     client.full_clean()
     client.save()

@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 from ocr import DocumentError
 
 LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**15), 2**15 - 1
+MOST_DAYS = 30_000
 
 
 class NotAllowed(DocumentError):
@@ -28,6 +29,10 @@ class Client(models.Model):
     )
     buckets = models.JSONField(default=list, blank=True)  # the names of those granted to it
     shared_namespace = models.SlugField(max_length=48, blank=True)
+    keep_days = models.PositiveSmallIntegerField(  # after a job ends; None keeps it for ever
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_DAYS)]
+    )
+    erases_delivered = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())
 
     def __str__(self) -> str:

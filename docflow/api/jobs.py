@@ -17,6 +17,7 @@ from docflow.deliveries.models import Delivery
 from docflow.jobs import control, files, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import wait_for_end
+from docflow.operations import retention
 from docflow.pipeline.options import Options, parse_modules, parse_outputs
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -116,7 +117,9 @@ class Jobs(ClientView):
     @extend_schema(responses=FILE)
     def get_result(self, request: Request, id: str, name: str) -> FileResponse:
         """Download one result."""
-        return files.download_result(self._job(id).results.get(name=name))
+        result = self._job(id).results.get(name=name)
+        retention.note_fetch(result.job)
+        return files.download_result(result)
 
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:

@@ -6,6 +6,8 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from docflow import __version__
+
 COMMANDS = {
     "serve": "run the service: web, workers and deliveries",
     "worker": "run workers only",
@@ -14,6 +16,9 @@ COMMANDS = {
     "nlpipe": "NLPipe's client, worker and server",
     "client": "manage API clients",
     "models": "list or install languages and spaCy models",
+    "doctor": "check this machine's settings and all that the service needs",
+    "backup": "copy the database, the files and the secret key to a folder",
+    "restore": "fill an empty installation from a backup",
 }
 INTERRUPTED = 128 + signal.SIGINT
 
@@ -23,6 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="docflow", description="Searchable PDFs, text, tables and form fields from documents."
     )
+    parser.add_argument("--version", action="version", version=f"docflow {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     try:
         for name, summary in COMMANDS.items():

@@ -25,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument(
         "--namespace", default="", help="share texts with the other clients that have this name"
     )
+    retention = add.add_argument_group("erase the client's jobs (default: keep them for ever)")
+    retention.add_argument("--keep-days", type=int, metavar="N", help="N days after they end")
+    retention.add_argument(
+        "--erase-once-delivered", action="store_true", help="once the client has their results"
+    )
     callbacks = add.add_argument_group("Basic credentials for the client's callback receiver")
     callbacks.add_argument("--callback-username", default="")
     callbacks.add_argument("--callback-password", default="")
@@ -51,6 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
                 buckets=arguments.bucket,
                 highest_priority=HIGHEST_PRIORITY if highest is None else highest,
                 shared_namespace=arguments.namespace,
+                keep_days=arguments.keep_days,
+                erases_delivered=arguments.erase_once_delivered,
             )
         except ValidationError as error:
             faults = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())

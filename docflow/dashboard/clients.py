@@ -17,10 +17,12 @@ from docflow.accounts.sealing import unseal
 from docflow.buckets import named
 from docflow.dashboard import audit
 from docflow.dashboard.pages import needs, page
+from docflow.dashboard.wording import counted
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
 WEBHOOK_SECRET = "Callback signing secret"
 LIMITS = ["highest_priority", "buckets", "shared_namespace"]
+RETENTION = ["keep_days", "erases_delivered"]
 
 
 class Change(NamedTuple):
@@ -89,12 +91,21 @@ class ClientForm(forms.ModelForm):
     )
 
     class Meta:
-        labels = {"is_active": "Active", "shared_namespace": "Shares texts under the name"}
+        labels = {
+            "is_active": "Active",
+            "shared_namespace": "Shares texts under the name",
+            "keep_days": "Days to keep a job",
+            "erases_delivered": "Erase once delivered",
+        }
         help_texts = {
             "name": "Letters, digits, hyphens and underscores.",
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
             "highest_priority": f"0 is normal priority, and {HIGHEST_PRIORITY} sets no limit.",
             "shared_namespace": "NLPipe clients with the same name here see each other's texts.",
+            "keep_days": "Counted from its end. Empty keeps it for ever. Older jobs are erased "
+            "as soon as you save, and cannot be brought back.",
+            "erases_delivered": "Erase a job, its document and its results once the client has "
+            "been sent the results or has fetched them. This covers earlier jobs too.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -106,7 +117,15 @@ class ClientForm(forms.ModelForm):
 
 class ClientAdmin(audit.RecordedAdmin):
     form = ClientForm
-    list_display = ["name", "active", "token", "keys", "priority_limit", "granted_buckets"]
+    list_display = [
+        "name",
+        "active",
+        "token",
+        "keys",
+        "priority_limit",
+        "granted_buckets",
+        "retention",
+    ]
     ordering = ["name"]
     search_fields = ["name"]
     change_form_before_template = "dashboard/credentials.html"
@@ -115,6 +134,7 @@ class ClientAdmin(audit.RecordedAdmin):
         return [
             (None, {"fields": ["name", "is_active"] if obj else ["name"]}),
             ("What it may do", {"fields": LIMITS}),
+            ("When its jobs are erased", {"fields": RETENTION}),
             ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]}),
         ]
 
@@ -128,10 +148,10 @@ class ClientAdmin(audit.RecordedAdmin):
         answers = form.cleaned_data
         if change:
             # Never the whole row, which would bring back a token that was revoked meanwhile.
-            client.save(update_fields=["is_active", *LIMITS])
+            client.save(update_fields=["is_active", *LIMITS, *RETENTION])
         else:
             client.issued = clients.Credentials()
-            limits = {name: answers[name] for name in LIMITS}
+            limits = {name: answers[name] for name in LIMITS + RETENTION}
             client.pk = clients.add_client(client.name, client.issued, **limits).pk
         username = answers["callback_username"]
         password = answers["callback_password"] or unseal(client.sealed_callback_password)
@@ -165,6 +185,13 @@ class ClientAdmin(audit.RecordedAdmin):
     @display(description="Buckets")
     def granted_buckets(self, client: Client) -> str | None:
         return ", ".join(client.buckets) or None
+
+    @display(description="Jobs are erased")
+    def retention(self, client: Client) -> str:
+        rules = ["once delivered"] if client.erases_delivered else []
+        if client.keep_days:
+            rules.append(f"after {counted(client.keep_days, 'day')}")
+        return ", or ".join(rules).capitalize() or "Never"
 
 
 @needs("accounts.change_client")

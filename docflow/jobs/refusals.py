@@ -10,6 +10,7 @@ from django.http.multipartparser import MultiPartParserError
 from docflow.accounts.models import NotAllowed
 from docflow.database import OUTAGES
 from docflow.jobs.control import Conflict
+from docflow.jobs.room import DiskFull
 from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
@@ -43,6 +44,9 @@ def refusal_for(error: Exception) -> Refusal:
             return Refusal(413, "request_too_large", "The request's text fields are too large.")
         case MultiPartParserError() | UnreadablePostError() | exceptions.SuspiciousOperation():
             return Refusal(400, "malformed_request", "The request's body could not be read.")
+        case DiskFull():
+            logger.error("A request was refused. %s", error)
+            return Refusal(503, "unavailable", "The server's disk is nearly full. Try again later.")
         case _ if isinstance(error, (*OUTAGES, OSError)):
             logger.error("A request could not be served: %s", error)
             return Refusal(503, "unavailable", "The database or the storage failed. Try again.")

@@ -19,8 +19,10 @@ from docflow.bells import Topic, ring_on_commit
 from docflow.buckets import named
 from docflow.database import digest, transactional
 from docflow.deliveries.addresses import check_callback
+from docflow.jobs import leftovers
 from docflow.jobs.control import Conflict, lock
 from docflow.jobs.models import DOCUMENT_QUEUE, Document, Job, Step, Task
+from docflow.jobs.room import check_room
 from docflow.pipeline.options import Options
 from ocr import languages
 from ocr.limits import check_bytes
@@ -65,19 +67,20 @@ def submit(
         if earlier := _earlier(job):
             return earlier
 
+    check_room(file.size)
     # The key is this upload's alone, so deleting a twin's last job cannot take the file with it.
     key = f"documents/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
     size = file.size
-    key = default_storage.save(key, file)
+    leftovers.expect(key)
     try:
+        default_storage.save(key, file)
         return _accept(job, sha256, key, size, alongside)
     except IntegrityError:  # a request with the same idempotency key overtook this one
         if not (earlier := _earlier(job)):
             raise
         return earlier
     finally:
-        if not Document.objects.filter(client=client, sha256=sha256, key=key).exists():
-            default_storage.delete(key)
+        leftovers.clear(key)
 
 
 def submit_object(
@@ -118,6 +121,7 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
         details=job.details,
     )
     _check(order)
+    check_room()
     return _accept_again(job.pk, _job(job.client, order, job.file_name))
 
 
@@ -145,9 +149,11 @@ def _job(client: Client, order: Order, file_name: str) -> Job:
 
 @transactional
 def _accept(job: Job, sha256: str, key: str, size: int, alongside: Alongside | None) -> Job:
-    job.document, _ = Document.objects.select_for_update().get_or_create(
+    job.document, is_new = Document.objects.select_for_update().get_or_create(
         client=job.client, sha256=sha256, defaults={"key": key, "size": size}
     )
+    if is_new:
+        leftovers.keep(key)
     _enqueue(job)
     if alongside:
         alongside(job)

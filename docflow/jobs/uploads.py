@@ -1,5 +1,6 @@
 """Receive an upload onto the disk, and refuse one that is too large as soon as that shows."""
 
+import fcntl
 from typing import Any
 
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
@@ -15,6 +16,10 @@ class LimitedUploadHandler(TemporaryFileUploadHandler):
     ) -> None:
         if content_length > LARGEST_REQUEST:
             check_bytes(content_length)
+
+    def new_file(self, *args: Any, **kwargs: Any) -> None:
+        super().new_file(*args, **kwargs)
+        fcntl.flock(self.file.fileno(), fcntl.LOCK_SH)  # tells the sweeper that it is in use
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         check_bytes(start + len(raw_data))

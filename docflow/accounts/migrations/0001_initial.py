@@ -41,6 +41,18 @@ class Migration(migrations.Migration):
                 ("buckets", models.JSONField(blank=True, default=list)),
                 ("shared_namespace", models.SlugField(blank=True, max_length=48)),
                 (
+                    "keep_days",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(30000),
+                        ],
+                    ),
+                ),
+                ("erases_delivered", models.BooleanField(default=False)),
+                (
                     "created_at",
                     models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
                 ),

@@ -1,0 +1,27 @@
+"""Copy the database, the stored files and the secret key to a new folder, even while serving."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from docflow.cli.service import configured
+from ocr import DocumentError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="a new or empty folder")
+    parser.epilog = "It needs the service's settings. The backup holds every document and secret."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with configured():
+        from docflow.operations import backups
+
+        try:
+            manifest = backups.back_up(arguments.folder)
+        except (backups.Unusable, DocumentError, OSError) as error:
+            sys.exit(f"docflow: no backup was made: {error}")
+    print(f"Backed up {manifest.jobs:,} job(s) to {arguments.folder}.")
+    for key in manifest.missing:
+        print(f"docflow: the storage has lost {key}, so the backup lacks it.", file=sys.stderr)
+    return 1 if manifest.missing else 0

@@ -1,0 +1,31 @@
+"""Check this machine's settings and all that the service needs. It migrates and mails nothing."""
+
+import argparse
+import os
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Give it the service's settings. The exit status is 1 if anything failed."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "docflow.settings"
+    try:
+        django.setup()
+    except (ImproperlyConfigured, OSError) as error:
+        _show("FAIL", "settings", str(error))
+        return 1
+    from docflow.operations.checkup import FAIL, findings
+
+    verdicts = set()
+    for finding in findings():
+        _show(*finding)
+        verdicts.add(finding.verdict)
+    return 1 if FAIL in verdicts else 0
+
+
+def _show(verdict: str, subject: str, text: str) -> None:
+    print(f"{verdict:6}{subject:12}{text}", flush=True)

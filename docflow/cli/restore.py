@@ -1,0 +1,25 @@
+"""Fill an empty database and storage from a folder that `docflow backup` made."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from docflow.cli.service import configured
+from ocr import DocumentError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="the backup")
+    parser.epilog = "Run it before the first `docflow serve`, with the settings that will be used."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with configured():
+        from docflow.operations import backups
+
+        try:
+            manifest = backups.restore(arguments.folder)
+        except (backups.Unusable, DocumentError, OSError) as error:
+            sys.exit(f"docflow: not restored: {error}")
+    print(f"Restored {manifest.jobs:,} job(s), as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
+    return 0

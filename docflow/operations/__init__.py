@@ -1,0 +1,1 @@
+"""Looking after a running service: metrics, logs, retention, the mail digest and backups."""

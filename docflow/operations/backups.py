@@ -1,0 +1,183 @@
+"""Copy the database, the stored files and the secret key to a folder, and bring them back.
+
+The service may run meanwhile. A file is stored before any row names it and never changes, so every
+file that a snapshot of the database names can be copied afterwards, unless its job is deleted.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+from msgspec import Struct
+
+from docflow import __version__, environment
+from docflow.accounts.models import Client
+from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
+from docflow.buckets.folder import FolderBucket
+from docflow.database import chunks
+from docflow.jobs import control
+from docflow.jobs.models import Document, Job, Result, StoredPage
+from docflow.operations import dumps
+from docflow.storage import CachedS3
+
+DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
+CHECKSUMS = "SHA256SUMS"
+MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
+
+
+class Unusable(Exception):
+    """The message says why, and what to do."""
+
+
+class Manifest(Struct):
+    version: str
+    made_at: datetime
+    migrations: list[str]
+    jobs: int
+    deleted_meanwhile: list[int]  # jobs in the snapshot whose files may have gone
+    missing: list[str]  # files that the storage should have had
+
+
+def back_up(folder: Path) -> Manifest:
+    if not _is_in_use():
+        raise Unusable(
+            "there is nothing to back up. Give this command the service's DOCFLOW_DATA_DIR, "
+            "DATABASE_URL and DOCFLOW_STORAGE."
+        )
+    if folder.exists() and any(folder.iterdir()):
+        raise Unusable(f"{folder} is not empty. Name a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    made_at = timezone.now()
+    (folder / SECRET_KEY).write_text(settings.SECRET_KEY)
+    dumps.dump(folder / DATABASE)
+    job_ids = list(dumps.column(folder / DATABASE, Job, "id"))
+    _copy_files(job_ids, folder)
+    deleted = _deleted(job_ids)
+    missing = list(_missing(folder))
+    manifest = Manifest(__version__, made_at, _migrations(), len(job_ids), deleted, missing)
+    _seal(folder, manifest)
+    return manifest
+
+
+def restore(folder: Path) -> Manifest:
+    manifest, store = _read_manifest(folder), _store()
+    if _is_in_use() or any(store.entries()):
+        raise Unusable("a backup is restored only into an empty database and an empty storage.")
+    _verify(folder)
+    _adopt_key((folder / SECRET_KEY).read_text())
+    for _, name in _checksums(folder):
+        if name.startswith(f"{FILES}/"):
+            with (folder / name).open("rb") as file:
+                store.write(name.removeprefix(f"{FILES}/"), file)
+    with dumps.loading(folder / DATABASE):
+        for job_id in manifest.deleted_meanwhile:
+            control.delete(job_id)
+    return manifest
+
+
+def _is_in_use() -> bool:
+    return Client.objects.exists() or User.objects.exists()
+
+
+def _store() -> Bucket:
+    """The storage without its cache, which every file would otherwise pass through."""
+    if isinstance(default_storage, CachedS3):
+        return default_storage.bucket
+    return FolderBucket("DOCFLOW_STORAGE", Path(default_storage.path("")))
+
+
+def _migrations() -> list[str]:
+    applied = MigrationRecorder(connection).applied_migrations()
+    return sorted(f"{app}.{name}" for app, name in applied)
+
+
+def _copy_files(job_ids: list[int], folder: Path) -> None:
+    store = _store()
+    of_jobs = (entry.key for pk in job_ids for entry in store.entries(Job(pk=pk).folder))
+    for key in chain(dumps.column(folder / DATABASE, Document, "key"), of_jobs):
+        copy = folder / FILES / key
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with copy.open("wb") as file:
+                store.download(key, file)
+        except (NoSuchObject, ObjectChanged):  # just deleted, or begun after the snapshot
+            copy.unlink()
+
+
+def _deleted(job_ids: list[int]) -> list[int]:
+    deleted = []
+    for some in chunks(job_ids):
+        left = Job.objects.filter(pk__in=some).values_list("pk", flat=True)
+        deleted += sorted(set(some) - set(left))
+    return deleted
+
+
+def _missing(folder: Path) -> Iterator[str]:
+    for model in (Document, Result, StoredPage):
+        ids, keys = (dumps.column(folder / DATABASE, model, name) for name in ("id", "key"))
+        for pk, key in zip(ids, keys, strict=True):
+            is_absent = key and not (folder / FILES / key).exists()
+            if is_absent and model._default_manager.filter(pk=pk).exists():
+                yield key
+
+
+def _seal(folder: Path, manifest: Manifest) -> None:
+    with (folder / CHECKSUMS).open("w") as sums:
+        for place, _, names in os.walk(folder):
+            for path in (Path(place, name) for name in names if name != CHECKSUMS):
+                sums.write(f"{_sha256(path)}  {path.relative_to(folder)}\n")
+    os.sync()
+    with (folder / MANIFEST).open("wb", buffering=0) as file:
+        file.write(msgspec.json.encode(manifest))
+        os.fsync(file.fileno())
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    except (FileNotFoundError, msgspec.DecodeError):
+        raise Unusable(f"{folder} is not a finished backup: it has no sound {MANIFEST}.") from None
+    if manifest.migrations != _migrations():
+        raise Unusable(
+            f"this backup has the tables of docflow {manifest.version}. Restore it with that "
+            "version, and upgrade afterwards."
+        )
+    return manifest
+
+
+def _checksums(folder: Path) -> Iterator[list[str]]:
+    with (folder / CHECKSUMS).open() as sums:
+        yield from (line.rstrip("\n").split("  ", 1) for line in sums)
+
+
+def _verify(folder: Path) -> None:
+    for sha256, name in _checksums(folder):
+        if not (folder / name).is_file() or _sha256(folder / name) != sha256:
+            raise Unusable(f"the backup is damaged: {name} is missing or has changed.")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _adopt_key(key: str) -> None:
+    if environment.text("DOCFLOW_SECRET_KEY", key) != key:
+        raise Unusable(
+            f"DOCFLOW_SECRET_KEY is not the backup's. Unset it, or set it to what {SECRET_KEY} "
+            "in the backup holds."
+        )
+    if key != settings.SECRET_KEY:
+        (settings.DATA_DIR / SECRET_KEY).write_text(key)
+        os.sync()

@@ -1,0 +1,162 @@
+"""What `docflow doctor` looks at. A check says what it found, or raises what is wrong."""
+
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core import mail
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from PIL import Image, ImageDraw
+
+from docflow.accounts.clients import check_secret_key
+from docflow.buckets import named
+from docflow.database import from_now
+from docflow.deliveries.models import Delivery
+from docflow.jobs import room
+from docflow.jobs.models import Document
+from docflow.operations import troubles
+from docflow.workers.models import Worker
+from ocr import languages
+
+OK, WARN, FAIL = "ok", "warn", "FAIL"
+ENGINE_SECONDS = 300  # the first start converts the language files
+SAMPLE = "Please read this line"
+LATE_SECONDS = 3600
+
+
+class Finding(NamedTuple):
+    verdict: str
+    subject: str
+    text: str
+
+
+class Caution(Exception):
+    """Worth knowing, though the service can work."""
+
+
+class Fault(Exception):
+    """The service cannot work as it should."""
+
+
+def findings() -> Iterator[Finding]:
+    yield (database := _run(_database))
+    if database.verdict == OK:
+        yield from map(_run, [_secret_key, _documents, _workers, _queue, _deliveries])
+    yield from map(_run, [_storage, _disk, _languages, _engine, _buckets, _mail])
+
+
+def _run(check: Callable[[], str]) -> Finding:
+    subject = check.__name__.replace("_", " ").strip()
+    try:
+        return Finding(OK, subject, check())
+    except Caution as caution:
+        return Finding(WARN, subject, str(caution))
+    except Exception as error:  # whatever it is, the other checks are still wanted
+        return Finding(FAIL, subject, str(error) or type(error).__name__)
+
+
+def _database() -> str:
+    place = f"{connection.display_name}, {connection.settings_dict['NAME']}"
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise Caution(f"{place}: `docflow serve` has yet to make or update its tables.")
+    return place
+
+
+def _secret_key() -> str:
+    check_secret_key()
+    return "It fits the database."
+
+
+def _documents() -> str:
+    """A machine with a storage of its own passes every other check, and fails every job."""
+    newest = Document.objects.order_by("-id")
+    if not (document := newest.first()):
+        return "There are none yet."
+    if not default_storage.exists(document.key) and newest.filter(pk=document.pk).exists():
+        raise Fault("The newest is not in DOCFLOW_STORAGE. Every machine needs the same storage.")
+    return "The newest is in this machine's storage."
+
+
+def _workers() -> str:
+    if not (hosts := list(Worker.objects.alive().values_list("host", flat=True))):
+        raise Caution("None is running. Start `docflow serve` or `docflow worker`.")
+    return f"{len(hosts)} running, on {', '.join(sorted(set(hosts)))}"
+
+
+def _queue() -> str:
+    if lasting := troubles.current():
+        raise Fault(" ".join(lasting.values()))
+    return "No stall, and no watched folder has a problem."
+
+
+def _deliveries() -> str:
+    waiting = Delivery.objects.filter(state__in=[Delivery.State.WAITING, Delivery.State.SENDING])
+    if late := waiting.filter(created_at__lt=from_now(-LATE_SECONDS)).count():
+        raise Caution(f"{late:,} owed for over an hour. The dashboard shows the answers.")
+    return "None is late."
+
+
+def _storage() -> str:
+    content = secrets.token_hex(8)
+    key = default_storage.save(f"doctor-{content}", ContentFile(content.encode()))
+    default_storage.delete(key)
+    return f"{settings.STORAGE or default_storage.path('')} takes and deletes files."
+
+
+def _disk() -> str:
+    room.check_room()
+    return f"{min(room.free_bytes().values()) // 2**20:,} MB free"
+
+
+def _languages() -> str:
+    if not (installed := languages.installed()):
+        raise Caution("None, so scans are read more slowly. Run `docflow models install eng`.")
+    return ", ".join(installed)
+
+
+def _engine() -> str:
+    """In a process of its own, so that a crash or the memory cap shows as it would in a worker."""
+    with tempfile.TemporaryDirectory() as folder:
+        scan = Path(folder, "scan.png")
+        _draw_sample(scan)
+        command = [sys.executable, "-m", "docflow", "process", str(scan), "--out", folder]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=ENGINE_SECONDS)
+        if done.returncode:
+            raise Fault(" ".join(done.stderr.splitlines()[-2:]))
+        if SAMPLE not in Path(folder, scan.stem, "text.txt").read_text():
+            raise Fault("It misread a sample scan.")
+    return "It read a sample scan."
+
+
+def _draw_sample(path: Path) -> None:
+    page = Image.new("L", (1200, 400), "white")
+    ImageDraw.Draw(page).text((100, 150), SAMPLE, "black", font_size=50)
+    page.save(path, dpi=(300, 300))
+
+
+def _buckets() -> str:
+    for name, bucket in named.configured().items():
+        try:
+            next(bucket.entries(), None)
+        except OSError as error:
+            raise Fault(f"{name}: {error}") from error
+    return ", ".join(named.names()) or "None is set."
+
+
+def _mail() -> str:
+    if not settings.MAIL_TO:
+        return "None is set, so no digest is sent."
+    try:
+        with mail.get_connection():
+            return f"{settings.EMAIL_HOST} answers. Digests go to {', '.join(settings.MAIL_TO)}."
+    except OSError as error:
+        raise Fault(f"DOCFLOW_MAIL_URL: {error}") from error

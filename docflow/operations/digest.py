@@ -1,0 +1,89 @@
+"""Mail the administrators about failed jobs and lasting troubles, each of them once.
+
+A mail names jobs by id and failures by code: file names and error messages may be confidential.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models.functions import Now
+
+from docflow.accounts.models import Client
+from docflow.database import chunks, from_now, transactional
+from docflow.jobs.models import Job
+from docflow.operations import troubles
+from docflow.operations.models import Digest, FailedJob
+
+logger = logging.getLogger(__name__)
+
+SENDING_SECONDS = 600  # after which the sender is taken for dead, and another machine sends
+FORGOTTEN_AFTER_SECONDS = 7 * 24 * 3600
+MOST_FAILURES = 50_000  # in one mail
+MOST_IDS_SHOWN = 10
+
+
+def note_failure(job: Job, **_: Any) -> None:
+    """On every machine, since the one that has the mail server may be another."""
+    if job.status == Job.Status.FAILED:
+        FailedJob.objects.create(job_id=job.pk, client_id=job.client_id, error_code=job.error_code)
+
+
+def forget_old_failures() -> None:
+    old = FailedJob.objects.filter(at__lt=from_now(-FORGOTTEN_AFTER_SECONDS))
+    if old.exists():
+        old.delete()
+
+
+def send_if_due() -> None:
+    if not settings.MAIL_TO:
+        return
+    digest, _ = Digest.objects.get_or_create(pk=1)
+    lasting = troubles.current()
+    # Unchanged since it was read, so that what another machine has just told is not told again.
+    row = Digest.objects.filter(pk=digest.pk, due_at=digest.due_at)
+    if (still_true := [name for name in digest.told if name in lasting]) != digest.told:
+        row.update(told=still_true)
+    news = [sentence for name, sentence in lasting.items() if name not in digest.told]
+    failures = list(FailedJob.objects.order_by("id")[:MOST_FAILURES])
+    if (news or failures) and row.filter(due_at__lte=Now()).update(
+        due_at=from_now(SENDING_SECONDS)
+    ):
+        _send(news, failures, list(lasting))
+
+
+def _send(news: list[str], failures: Sequence[FailedJob], told: list[str]) -> None:
+    body = "\n".join([*(f"{sentence}\n" for sentence in news), *_failure_lines(failures)])
+    try:
+        send_mail(_subject(news, failures), body, None, settings.MAIL_TO)
+    except OSError as error:
+        logger.warning("The digest could not be mailed, and will be tried again: %s", error)
+        Digest.objects.update(due_at=from_now(settings.RETRY_INTERVAL))
+    else:
+        _record(failures, told)
+
+
+@transactional
+def _record(failures: Sequence[FailedJob], told: list[str]) -> None:
+    for some in chunks(failures):
+        FailedJob.objects.filter(pk__in=[failure.pk for failure in some]).delete()
+    Digest.objects.update(due_at=from_now(settings.MAIL_INTERVAL), told=told)
+
+
+def _subject(news: list[str], failures: Sequence[FailedJob]) -> str:
+    counts = {"problem": len(news), "failed job": len(failures)}
+    parts = [f"{n:,} {noun}{'s' if n > 1 else ''}" for noun, n in counts.items() if n]
+    return f"docflow: {' and '.join(parts)}"
+
+
+def _failure_lines(failures: Sequence[FailedJob]) -> Iterator[str]:
+    names = dict(Client.objects.values_list("pk", "name"))
+    groups = defaultdict(list)
+    for failure in failures:
+        groups[names[failure.client_id], failure.error_code].append(str(failure.job_id))
+    for (client, code), ids in sorted(groups.items()):
+        more = f" and {len(ids) - MOST_IDS_SHOWN:,} more" if len(ids) > MOST_IDS_SHOWN else ""
+        yield f"Failed for {client} with {code}: job {', '.join(ids[:MOST_IDS_SHOWN])}{more}"

@@ -1,0 +1,46 @@
+"""Periodic work that may be slow. Every machine does it, and any number may do so at once."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+
+from docflow.database import surviving_errors
+from docflow.jobs import leftovers
+from docflow.operations import digest, retention, tallies
+
+ROUNDS_IN_A_LEASE = 2
+
+
+def start() -> None:
+    """In threads, so that neither a mail server nor a long erasure holds up anything else."""
+    mailing = {"mailing the digest": digest.send_if_due}
+    cleaning = {
+        "merging tallies": tallies.merge,
+        "forgetting old failures": digest.forget_old_failures,
+        "erasing jobs": retention.erase_due,
+        "removing leftover files": leftovers.clear_due,
+        "emptying SQLite's log": _empty_sqlite_log,
+    }
+    for chores in (mailing, cleaning):
+        threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
+
+
+def _empty_sqlite_log() -> None:
+    """SQLite's write-ahead log keeps copies of deleted rows until it is overwritten."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA busy_timeout = 0")  # writers would wait for as long as this did
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.close()
+
+
+def _keep_doing(chores: dict[str, Callable[[], None]]) -> None:
+    while True:
+        time.sleep(settings.LEASE_SECONDS / ROUNDS_IN_A_LEASE)
+        for activity, chore in chores.items():
+            with surviving_errors(activity):
+                chore()
+        connection.close()

@@ -1,0 +1,73 @@
+"""Erase the jobs of clients that do not have them kept for ever."""
+
+import time
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
+
+from docflow.accounts.models import Client
+from docflow.database import BATCH, from_now, transactional
+from docflow.deliveries.messages import BODILESS_METHODS
+from docflow.deliveries.models import Delivery
+from docflow.jobs import control
+from docflow.jobs.models import Job
+from docflow.jobs.texts.queues import PAUSE_SHARE
+from docflow.operations.models import Receipt
+
+DAY = 24 * 3600
+# Their deliveries hold the results, where others only say that results can be fetched.
+DOORS_THAT_SEND_RESULTS = ("ocr-service", "watch")
+ENHANCER = "enhancer"  # which writes the results to a bucket, but whose clients then ask for them
+
+
+def note_fetch(job: Job) -> None:
+    """The client itself is fetching a result of this job."""
+    if job.client.erases_delivered:
+        _write_receipt(job.pk)
+
+
+def erase_due() -> None:
+    for client in Client.objects.filter(Q(keep_days__isnull=False) | Q(erases_delivered=True)):
+        for due in _due(client):
+            while job_ids := list(due.values_list("pk", flat=True)[:BATCH]):
+                for job_id in job_ids:
+                    start = time.monotonic()
+                    _erase(job_id, due)
+                    time.sleep((time.monotonic() - start) * PAUSE_SHARE)
+
+
+def _due(client: Client) -> Iterator[QuerySet[Job]]:
+    """The jobs that each of the client's rules would erase. None that is still owed to anyone."""
+    deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
+    settled = Job.objects.filter(
+        ~Exists(deliveries.exclude(state=Delivery.State.DELIVERED)),
+        ~Q(request_stopped=Job.StopFlag.SET),
+        client=client,
+        ended_at__isnull=False,
+    )
+    if client.keep_days is not None:
+        yield settled.filter(ended_at__lte=from_now(-client.keep_days * DAY))
+    if client.erases_delivered:
+        grace_began = from_now(-settings.ERASE_GRACE)
+        # A receiver may say 200 to a GET without having looked at its body.
+        with_body = ~Exists(deliveries.filter(message__method__in=BODILESS_METHODS))
+        was_sent = Q(Exists(deliveries), with_body, door__in=DOORS_THAT_SEND_RESULTS)
+        was_fetched = Q(receipt__at__lte=grace_began)
+        was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
+        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(door=ENHANCER)
+        yield settled.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
+
+
+@transactional
+def _write_receipt(job_id: int) -> None:
+    control.lock(job_id)
+    Receipt.objects.update_or_create(job_id=job_id, defaults={"at": Now()})
+
+
+@transactional
+def _erase(job_id: int, due: QuerySet[Job]) -> None:
+    # Asked again under the lock: another machine may be erasing it, or staff redelivering it.
+    if Job.objects.select_for_update().filter(pk=job_id).first() and due.filter(pk=job_id).exists():
+        control.delete(job_id)
