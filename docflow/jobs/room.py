@@ -13,7 +13,8 @@ class DiskFull(OSError):
 def free_bytes() -> dict[Path, int]:
     """For each folder of this machine that docflow fills."""
     storage = settings.STORAGES["default"]["OPTIONS"].get("location", settings.DATA_DIR)
-    return {folder: shutil.disk_usage(folder).free for folder in (settings.DATA_DIR, storage)}
+    folders = [folder for folder in (settings.DATA_DIR, storage) if folder.exists()]
+    return {folder: shutil.disk_usage(folder).free for folder in folders}
 
 
 def check_room(wanted_bytes: int = 0) -> None:

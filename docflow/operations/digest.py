@@ -10,6 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.db.models import F
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
@@ -44,19 +45,19 @@ def send_if_due() -> None:
     digest, _ = Digest.objects.get_or_create(pk=1)
     lasting = troubles.current()
     # Unchanged since it was read, so that what another machine has just told is not told again.
-    row = Digest.objects.filter(pk=digest.pk, due_at=digest.due_at)
+    row = Digest.objects.filter(pk=digest.pk, turn=digest.turn)
     if (still_true := [name for name in digest.told if name in lasting]) != digest.told:
         row.update(told=still_true)
     news = [sentence for name, sentence in lasting.items() if name not in digest.told]
     failures = list(FailedJob.objects.order_by("id")[:MOST_FAILURES])
-    if (news or failures) and row.filter(due_at__lte=Now()).update(
-        due_at=from_now(SENDING_SECONDS)
-    ):
+    due = row.filter(due_at__lte=Now())
+    if (news or failures) and due.update(due_at=from_now(SENDING_SECONDS), turn=F("turn") + 1):
         _send(news, failures, list(lasting))
 
 
 def _send(news: list[str], failures: Sequence[FailedJob], told: list[str]) -> None:
-    body = "\n".join([*(f"{sentence}\n" for sentence in news), *_failure_lines(failures)])
+    link = settings.PUBLIC_URL and f"{settings.PUBLIC_URL}/admin/"
+    body = "\n\n".join(filter(None, [*news, "\n".join(_failure_lines(failures)), link]))
     try:
         send_mail(_subject(news, failures), body, None, settings.MAIL_TO)
     except OSError as error:
@@ -70,7 +71,7 @@ def _send(news: list[str], failures: Sequence[FailedJob], told: list[str]) -> No
 def _record(failures: Sequence[FailedJob], told: list[str]) -> None:
     for some in chunks(failures):
         FailedJob.objects.filter(pk__in=[failure.pk for failure in some]).delete()
-    Digest.objects.update(due_at=from_now(settings.MAIL_INTERVAL), told=told)
+    Digest.objects.update(due_at=from_now(settings.MAIL_INTERVAL), turn=F("turn") + 1, told=told)
 
 
 def _subject(news: list[str], failures: Sequence[FailedJob]) -> str:

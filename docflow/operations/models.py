@@ -26,6 +26,7 @@ class Digest(models.Model):
     """The one row by which machines agree on who sends the next mail, and when."""
 
     due_at = models.DateTimeField(db_default=Now())
+    turn = models.PositiveIntegerField(default=0)  # raised as a mail is begun, and as it is sent
     told = models.JSONField(default=list)  # the lasting troubles that have been in a mail
 
 

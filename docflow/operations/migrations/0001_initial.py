@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                     "due_at",
                     models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
                 ),
+                ("turn", models.PositiveIntegerField(default=0)),
                 ("told", models.JSONField(default=list)),
             ],
         ),
