@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
     if arguments.workers is None:
         print("Texts sent here wait for outside workers. To process them too, add --workers.")
     if arguments.disable_authentication:
-        print("Authentication is disabled: whoever can reach this port may use it.")
+        print("Authentication is disabled: whoever can reach this port may use NLPipe's routes.")
     return serve(NAMESPACE, **parts)
 
 
@@ -57,7 +57,7 @@ def _apply_flags(arguments: Namespace, chosen: list[str]) -> None:
     os.environ["DOCFLOW_BIND"] = f"{f'[{host}]' if ':' in host else host}:{arguments.port}"
     os.environ["DOCFLOW_TEXT_MODULES"] = "none" if arguments.workers is None else ",".join(chosen)
     if arguments.disable_authentication:
-        _extend("DOCFLOW_OPEN_NETWORKS", f"0.0.0.0/0={OWN_CLIENT}", f"::/0={OWN_CLIENT}")
+        os.environ["DOCFLOW_NLPIPE_GUEST"] = OWN_CLIENT
     if arguments.verbose:
         os.environ["DOCFLOW_LOG_LEVEL"] = "DEBUG"
 

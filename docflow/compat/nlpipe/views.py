@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.views.decorators.csrf import csrf_exempt
 
 from analysis import nlp
-from docflow.accounts.callers import client_by_network, client_by_token
+from docflow.accounts.callers import client_by_token, nlpipe_guest
 from docflow.accounts.models import Client
 from docflow.compat.nlpipe import wire
 from docflow.database import OUTAGES
@@ -34,6 +34,7 @@ HEAD_CODES = {"PENDING": 202, "STARTED": 202, "DONE": 200, "ERROR": 500, "UNKNOW
 RESETS = {"reset_error": [State.FAILED, State.HELD], "reset_pending": [State.RUNNING]}
 FORMAT_TYPES = {"csv": "text/csv", "json": wire.JSON}
 ERROR_TYPE = "application/prs.error+text"
+CURL_TYPE = "application/x-www-form-urlencoded"
 STOPPED = "The text was stopped. Resume its job, or send it again with reset_error."
 LARGEST_N = 10**9
 
@@ -79,7 +80,7 @@ def result(call: Call) -> HttpResponse:
 def store(call: Call) -> HttpResponse:
     """A PUT carries a worker's result or error, or else a new text under its own hash."""
     text, is_error = wire.read_text(call.request), call.request.content_type == ERROR_TYPE
-    if not is_error and call.id == nlp.text_id(text) and _status(call) != "STARTED":
+    if not is_error and call.id == nlp.text_id(text) and not _is_unchanged_result(call, text):
         return _submit_one(call, call.id, text)
     try:
         claims.store_from_outside(call.queue, call.id, claims.Outcome(text, is_error))
@@ -133,7 +134,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def check_token_route(request: HttpRequest) -> HttpResponse:
     if client_by_token(request):
         return wire.reply("Authentication OK\n")
-    if client_by_network(request):
+    if nlpipe_guest(request):
         return wire.reply("Authentication disabled\n")
     return _login_failed(request).reply
 
@@ -167,7 +168,7 @@ bulk_result_route = _route(POST=bulk_result)
 
 
 def _call(request: HttpRequest, module: str, id: str) -> Call:
-    if not (client := client_by_token(request) or client_by_network(request)):
+    if not (client := client_by_token(request) or nlpipe_guest(request)):
         raise _login_failed(request)
     queue = TextQueue.of(client.namespace, module)
     return Call(request, client, nlp.load(module), queue, id and nlp.check_id(id))
@@ -205,6 +206,14 @@ def _empty(module: str) -> HttpResponse:
 
 def _status(call: Call) -> str:
     return STATUSES[lookup.states(call.queue, [call.id]).get(call.id)]
+
+
+def _is_unchanged_result(call: Call, text: str) -> bool:
+    """A result that equals its input looks like a submission, but a 202 would fail its worker."""
+    if _status(call) == "STARTED":
+        return True
+    is_typed_by_hand = call.request.content_type == CURL_TYPE
+    return not is_typed_by_hand and claims.may_be_late_result(call.queue, call.id, text)
 
 
 def _submit_one(call: Call, id: str, text: str) -> HttpResponse:

@@ -97,6 +97,18 @@ def store_from_outside(queue: TextQueue, name: str, outcome: Outcome) -> None:
         raise Conflict("never_claimed", f"No worker has claimed {name}, so it can have no result.")
 
 
+def may_be_late_result(queue: TextQueue, name: str, result: str) -> bool:
+    """Whether an outside worker may still owe this text a result, or another gave this one."""
+    claimed = Text.objects.filter(fence__gt=0, queue__asked_at__isnull=False)
+    match claimed.filter(digest=name_digest(queue, name)).values_list("state", "output").first():
+        case (State.DONE, output):
+            return unpack(output) == result
+        case (State.FAILED, output):
+            return unpack(output).startswith(WORKER_LOST)
+        case found:
+            return found is not None
+
+
 def finish(outcomes: Iterable[tuple[Claimed, Outcome]]) -> None:
     """Store a built-in worker's outcomes, where its claims still stand."""
     rows = []

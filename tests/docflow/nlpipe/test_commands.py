@@ -158,6 +158,7 @@ def test_the_python_client_takes_any_legal_id_and_names_each_refusal(server):
 def test_an_open_server_without_workers_leaves_texts_to_outside_ones(tmp_path):
     with NLPipeServer(tmp_path, "-A") as server:
         assert requests.get(f"{server.url}/checktoken").text == "Authentication disabled\n"
+        assert requests.post(f"{server.url}/ocr-service/ocr/request").status_code == 401
         client = get_client(server.url)
         good, bad = client.bulk_process(UPPER, ["fine", "fail"])
         assert b"cannot parse this" in run("worker", server.url, STUMBLING, "--quit").stderr

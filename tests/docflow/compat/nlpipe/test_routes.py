@@ -7,6 +7,7 @@ from tests.service import eventually
 from tests.texts import ERROR_TYPE, Queue
 
 HELLO = "0x5eb63bbbe01eeed093cb22bb8f5acdc3"
+CURL_TYPE = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 def head(queue, id):
@@ -106,6 +107,28 @@ def test_a_put_under_the_texts_own_hash_adds_it_unless_it_is_started(queue):
     queue.claim()
     assert queue.request("PUT", HELLO, "hello world").status_code == 204
     assert queue.status(HELLO) == "DONE"
+
+
+@pytest.mark.parametrize("text", ["HELLO", ""])
+def test_a_late_result_that_equals_its_input_is_stored(queue, text):
+    id = queue.submit(text)
+    queue.claim()
+    queue.bulk("process", [text], reset_pending=1)
+    assert queue.request("PUT", id, text, headers=CURL_TYPE).status_code == 202
+    assert queue.status(id) == "PENDING"
+    for _ in ("the late worker", "the one that took over"):
+        assert queue.request("PUT", id, text).status_code == 204
+    assert queue.bulk("result", [id]) == {id: text}
+
+
+@pytest.mark.parametrize(("headers", "status"), [({}, "DONE"), (ERROR_TYPE, "ERROR")])
+def test_a_text_that_is_put_again_does_not_become_its_own_result(queue, headers, status):
+    queue.request("PUT", HELLO, "hello world")
+    queue.claim()
+    queue.request("PUT", HELLO, "the outcome", headers=headers)
+    assert queue.request("PUT", HELLO, "hello world").status_code == 202
+    assert queue.status(HELLO) == status
+    assert "the outcome" in queue.request("GET", HELLO).text
 
 
 def test_a_result_cut_short_is_not_stored(nlpipe, queue):
