@@ -4,6 +4,7 @@ import heapq
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import IO
 
 from django.conf import settings
 
@@ -13,7 +14,9 @@ from docflow.buckets.folder import FolderBucket
 
 # A file that looks unfinished is taken as it is after this many settling times without a change.
 PATIENCE = 24
+PAGE_PAUSE = 7  # settling times that a writer who stops between pages may take for the next
 PAUSE_MARGIN = 2  # a writer that has paused for so long may pause this much longer
+MOST_REMEMBERED = 100
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Arrival:
     entry: Entry
     changed_at: float = field(default_factory=lambda: time.monotonic())
     longest_pause: float = 0.0
+    sample: bytes = b""  # of its content when it was taken
 
     def see(self, entry: Entry) -> None:
         if entry.version != self.entry.version:
@@ -40,6 +44,8 @@ class Arrivals:
         self.bucket = bucket
         self.waiting: dict[str, Arrival] = {}
         self._schedule: list[tuple[float, str]] = []  # each waiting key once
+        self._just_taken: dict[str, Arrival] = {}  # the oldest first
+        self._gets_pages = False  # whether a file here has grown by a page after it was taken
 
     @property
     def next_look(self) -> float:
@@ -63,7 +69,11 @@ class Arrivals:
         heapq.heappush(self._schedule, (time.monotonic() + seconds, key))
 
     def drop(self, key: str) -> None:
-        del self.waiting[key]
+        self._just_taken.pop(key, None)
+        if (arrival := self.waiting.pop(key)).sample:
+            self._just_taken[key] = arrival
+        while len(self._just_taken) > MOST_REMEMBERED:
+            del self._just_taken[next(iter(self._just_taken))]
 
     def seconds_to_wait(self, entry: Entry) -> float:
         """Given a fresh look at a waiting file: zero if it is ready."""
@@ -72,12 +82,30 @@ class Arrivals:
         if not isinstance(self.bucket, FolderBucket):
             return 0  # an object appears whole
         settle, patience = settings.WATCH_SETTLE, settings.WATCH_SETTLE * PATIENCE
-        needed = max(settle, min(PAUSE_MARGIN * arrival.longest_pause, patience))
-        if (left := needed - arrival.quiet_seconds) > 0:
+        if (left := self._quiet_needed(arrival) - arrival.quiet_seconds) > 0:
             return min(left, settle)
         with self.bucket.open(entry.key) as file:
-            if writers.is_in_use(file):
+            is_cut_short = arrival.quiet_seconds < patience and writers.looks_unfinished(file)
+            if is_cut_short or writers.is_in_use(file):
                 return settle
-            return (
-                settle if arrival.quiet_seconds < patience and writers.looks_unfinished(file) else 0
-            )
+            if not self._gets_pages and self._has_grown(arrival, file):
+                self._gets_pages = True
+                return settle
+            arrival.sample = writers.sample(file)
+        return 0
+
+    def _quiet_needed(self, arrival: Arrival) -> float:
+        settle = settings.WATCH_SETTLE
+        is_slow = self._gets_pages or arrival.longest_pause > settle
+        learnt = min(PAUSE_MARGIN * arrival.longest_pause, settle * PATIENCE)
+        return max(learnt, settle * PAGE_PAUSE if is_slow else settle)
+
+    def _has_grown(self, arrival: Arrival, file: IO[bytes]) -> bool:
+        """Whether it is a file just taken with more added, and not a new scan of that name."""
+        before = self._just_taken.get(arrival.entry.key)
+        return (
+            before is not None
+            and before.quiet_seconds < settings.WATCH_SETTLE * PATIENCE
+            and before.entry.size < arrival.entry.size
+            and writers.holds(file, before.sample)
+        )

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-HEAD_BYTES, TAIL_BYTES = 1024, 4096
+HEAD_BYTES, TAIL_BYTES, SAMPLE_BYTES = 1024, 4096, 4096
+MOST_SEARCHED = 64 * 2**20  # for a sample, which is from the first page or two
 PDF, JPEG, PNG = b"%PDF-", b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n"
 TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
@@ -47,6 +48,19 @@ def looks_unfinished(file: IO[bytes]) -> bool:
         return not end or b" obj" in rest  # a further page is being appended
     is_only_space = not head.strip(b"\0")  # empty, or given its size before its content
     return is_only_space or any(start.startswith(head) for start in (PDF, JPEG, PNG, *TIFF))
+
+
+def sample(file: IO[bytes]) -> bytes:
+    """Bytes from the middle, which in a scan are picture and stay when a page is added."""
+    size = file.seek(0, os.SEEK_END)
+    length = min(size // 2, SAMPLE_BYTES)
+    file.seek((size - length) // 2)
+    return file.read(length)
+
+
+def holds(file: IO[bytes], sample: bytes) -> bool:
+    file.seek(0)
+    return sample in file.read(MOST_SEARCHED)
 
 
 def _is_open_for_writing(descriptor: int) -> bool:

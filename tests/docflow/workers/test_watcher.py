@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from itertools import count
+from random import Random
 from types import SimpleNamespace
 
 import pytest
@@ -113,6 +114,36 @@ def test_a_writer_that_has_paused_before_is_given_longer(office):
         office.wait(20)
     office.wait(60)
     assert submitted() == [OTHER_PDF]
+
+
+def pages(count, seed=0):
+    """A valid PDF as a scanner leaves it after this many pages."""
+    pictures = b"".join(Random(seed + page).randbytes(20_000) for page in range(count))
+    return b"%%PDF-1.4 %d pages\n%s\n%%%%EOF\n" % (count, pictures)
+
+
+def scan_in_steps(office, name, *versions):
+    for data, pause in zip(versions, (10, 30, 30, 30), strict=False):
+        office.drop(name, data)
+        office.wait(pause)
+    office.wait(90)
+
+
+def test_a_scanner_that_closes_a_valid_file_after_each_page_gets_one_job(office):
+    scan_in_steps(office, "scan.pdf", b"", pages(1), pages(2), pages(3))
+    assert submitted() == [pages(3)]
+
+
+def test_a_scanner_whose_first_page_looks_like_all_is_mistaken_only_once(office):
+    for name in ("first.pdf", "second.pdf"):
+        scan_in_steps(office, name, *map(pages, (1, 2, 3, 4)))
+    assert submitted() == [pages(1), pages(4), pages(4)]
+
+
+def test_new_scans_under_one_name_are_not_taken_for_further_pages(office):
+    scans = [pages(count, seed=10 * count) for count in (1, 2, 3)]
+    scan_in_steps(office, "scan.pdf", *scans)
+    assert submitted() == scans
 
 
 def test_a_locked_file_waits_for_its_lock_to_go(office):
