@@ -46,7 +46,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         job = _submit(request, form.cleaned_data["client"] or staff_client(), file, order)
     except (DocumentError, OSError) as error:
         refusal = refusal_for(error)
-        return JsonResponse({"message": refusal.message}, status=refusal.status)
+        return JsonResponse(
+            {"message": refusal.message}, status=refusal.status, headers=refusal.headers
+        )
     return JsonResponse({"id": job.pk, "url": reverse("admin:job", args=[job.pk])}, status=202)
 
 

@@ -31,9 +31,8 @@ def post_results(job: Job, **_: Any) -> None:
     is_whole = job.status == Job.Status.DONE and set(tracking.OUTPUTS) <= set(job.outputs)
     if job.door != tracking.DOOR or not is_whole:
         return
-    if not Submission.objects.filter(pk=job.pk).exists():
-        tracking.track_resubmission(job)
-    EnhancerFiles(job.details["source"]["bucket"]).post(job.pk, job.client_id, job.priority)
+    if Submission.objects.filter(pk=job.pk).exists() or tracking.track_resubmission(job):
+        EnhancerFiles(job.details["source"]["bucket"]).post(job.pk, job.client_id, job.priority)
 
 
 class Results:

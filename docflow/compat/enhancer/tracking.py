@@ -71,13 +71,16 @@ def submit_fetched(
     return Submitted(submission, True)
 
 
-def track_resubmission(job: Job) -> None:
-    """A job that was resubmitted in the dashboard or the API stands in for the one before."""
+def track_resubmission(job: Job) -> bool:
+    """Let a resubmitted job stand in for the one before, unless the file was replaced since."""
     source = job.details["source"]
     last = newest(job.client, source["bucket"], source["key"])
+    if last and last.job.document_id != job.document_id:
+        return False
     submission = _following(last, job.client_id, source)
     submission.job = job
     submission.save(force_insert=True)
+    return True
 
 
 def _following(last: Submission | None, client_id: int, source: dict[str, str]) -> Submission:

@@ -91,6 +91,7 @@ def _respond(request: HttpRequest, operation: str, answer: Answering) -> HttpRes
         refusal = refusal_for(error)
         body = {"Operation": operation, "Error": ERRORS.get(refusal.code, "InternalServerError")}
         cause = f"{refusal.code}: {refusal.message}".encode("unicode_escape").decode()
-        return JsonResponse(body, headers={"Docflow-Error": cause[:1000]})
+        headers = refusal.headers | {"Docflow-Error": cause[:1000]}
+        return JsonResponse(body, status=503 if refusal.status == 503 else 200, headers=headers)
     challenge = {"WWW-Authenticate": 'Basic realm="docflow"'}
     return JsonResponse({"Error": UNKNOWN_CALLER}, status=401, headers=challenge)

@@ -14,7 +14,8 @@ LONGEST_HEADER = 1000
 
 
 def post_callback(job: Job, **_: Any) -> None:
-    if job.door != DOOR:
+    # Resubmitted without a PDF, it has nothing for a receiver that expects one with a success.
+    if job.door != DOOR or not job.options.wants("pdf", "pdfa"):
         return
     status = {
         "statusCode": "1" if job.status == Job.Status.DONE else "-1",

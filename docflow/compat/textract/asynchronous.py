@@ -12,14 +12,14 @@ from docflow.buckets import keys, named
 from docflow.compat.textract import calls, completion, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import MOST_BLOCKS, Reply
-from docflow.compat.textract.tickets import Ticket
+from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
 from docflow.database import digest
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
+from docflow.operations import retention
 
 MOST_PAGES = 3000
 LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
-ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
 
 
 def start(client: Client, call: calls.StartDetection) -> Reply:
@@ -36,6 +36,7 @@ def get(client: Client, call: calls.Get) -> Reply:
     offset = tickets.offset_in(call.job_id, call.next_token) if call.next_token else 0
     if status := _status_without_blocks(job):
         return status | replies.model_version(job)
+    retention.note_fetch(job)
     count = min(call.max_results or MOST_BLOCKS, MOST_BLOCKS)
     with replies.open_blocks(job) as file:
         return replies.summary(job) | next(replies.parts(call.job_id, file, offset, count))
@@ -113,6 +114,7 @@ def _find(client: Client, call: calls.Get) -> Job:
         job
         and tickets.job_id_of(job) == call.job_id
         and tickets.ticket_of(job).operation == call.started_by
+        and tickets.is_for_textract(job)
         and not _is_expired(job)
     ):
         return job

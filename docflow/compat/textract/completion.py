@@ -25,6 +25,8 @@ class OutputParts(BucketFiles, tag="textract_output"):
     summary: Reply
 
     def files(self, delivery: Delivery) -> Iterator[tuple[str, IO[bytes]]]:
+        # Start has written this, but a resubmitted job had no Start.
+        yield keys.join(self.folder, tickets.ACCESS_CHECK), BytesIO()
         with default_storage.open(self.blocks_key) as file:
             for number, part in enumerate(replies.parts(self.job_id, file), 1):
                 content = msgspec.json.encode(self.summary | part)
@@ -35,7 +37,7 @@ class OutputParts(BucketFiles, tag="textract_output"):
 
 
 def post_completion(job: Job, **_: Any) -> None:
-    if job.door != tickets.DOOR:
+    if not tickets.is_for_textract(job):
         return
     bucket = tickets.ticket_of(job).output_bucket
     blocks = job.results.filter(name=BLOCKS_FILE).first()
@@ -43,7 +45,7 @@ def post_completion(job: Job, **_: Any) -> None:
         folder, summary = tickets.output_folder(job), replies.summary(job)
         output = OutputParts(bucket, tickets.job_id_of(job), folder, blocks.key, summary)
         output.post(job.pk, job.client_id, job.priority)
-    elif blocks or job.status == Job.Status.FAILED:  # else it was resubmitted for other outputs
+    else:
         _announce(job)
 
 

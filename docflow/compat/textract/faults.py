@@ -52,7 +52,7 @@ class Fault(Exception):
 
     @property
     def status(self) -> int:
-        return 500 if self.kind in (Kind.THROTTLED, Kind.INTERNAL) else 400
+        return {Kind.THROTTLED: 503, Kind.INTERNAL: 500}.get(self.kind, 400)
 
 
 def fault_for_code(code: str, message: str) -> Fault:

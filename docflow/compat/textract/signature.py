@@ -2,7 +2,9 @@
 
 import hmac
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 from urllib.parse import quote
@@ -33,12 +35,18 @@ class Authorization(NamedTuple):
     signature: str
 
 
-def authenticate(request: HttpRequest, body: bytes) -> Client:
+class Caller(NamedTuple):
+    client: Client
+    verify: Callable[[bytes], None] = lambda body: None  # raises unless the client signed this
+
+
+def identify(request: HttpRequest) -> Caller:
+    """From the headers alone, so that a stranger's body is never held in memory."""
     header = request.headers.get("Authorization", "")
     if header.startswith(ALGORITHM):
-        return _signer(request, body, _parse(header))
+        return _signer(request, _parse(header))
     if client := client_by_token(request) or client_by_network(request):
-        return client
+        return Caller(client)
     raise Fault(
         Kind.NO_SIGNATURE,
         "Sign the request with the access key and secret key from `docflow client add`.",
@@ -51,14 +59,13 @@ def _parse(header: str) -> Authorization:
     return Authorization(*match.groups())
 
 
-def _signer(request: HttpRequest, body: bytes, claim: Authorization) -> Client:
+def _signer(request: HttpRequest, claim: Authorization) -> Caller:
     client = Client.objects.filter(is_active=True, access_key=claim.access_key).first()
     if client:
-        _verify(request, body, claim, unseal(client.sealed_secret_key))
-        return client
+        return Caller(client, partial(_verify, request, claim, unseal(client.sealed_secret_key)))
     # An SDK always signs, so on an open network any made-up key stands for no credentials.
     if client := client_by_network(request):
-        return client
+        return Caller(client)
     raise Fault(
         Kind.UNKNOWN_KEY,
         f"No active client has the access key {claim.access_key}. "
@@ -66,7 +73,7 @@ def _signer(request: HttpRequest, body: bytes, claim: Authorization) -> Client:
     )
 
 
-def _verify(request: HttpRequest, body: bytes, claim: Authorization, secret_key: str) -> None:
+def _verify(request: HttpRequest, claim: Authorization, secret_key: str, body: bytes) -> None:
     signed_at = request.headers.get("X-Amz-Date", "")
     _check_time(signed_at, claim.scope)
     if unsigned := MUST_BE_SIGNED.difference(claim.signed_headers.split(";")):

@@ -13,6 +13,7 @@ from docflow.compat.textract.replies import Reply
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import MOST_WAITERS, wait_for_end
+from docflow.operations import retention
 
 PATIENCE_SECONDS = 50  # an SDK gives up after 60, and would send the document again
 
@@ -56,4 +57,5 @@ def _outcome(job_number: int) -> Reply:
         raise fault_for_code(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:
         blocks = Raw(read_part(file, 0, sys.maxsize - 1).blocks)
+    retention.note_fetch(job)
     return {"DocumentMetadata": {"Pages": job.pages}, "Blocks": blocks} | replies.model_version(job)

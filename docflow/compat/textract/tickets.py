@@ -14,6 +14,7 @@ from docflow.jobs.submission import Order
 from docflow.pipeline.options import PLAIN_BLOCKS, Options
 
 DOOR = "textract"
+ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
 NUMBER_DIGITS = 16  # the last of a JobId's 64 hex digits, which are the job's own number
 
 
@@ -42,6 +43,11 @@ def order_for(ticket: Ticket, features: list[str], priority: int) -> Order:
     outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
     details = msgspec.to_builtins(ticket)
     return Order(DOOR, Options(tuple(outputs)), priority, reference=ticket.tag, details=details)
+
+
+def is_for_textract(job: Job) -> bool:
+    """Not if it was resubmitted for other outputs."""
+    return job.door == DOOR and not {"blocks", PLAIN_BLOCKS}.isdisjoint(job.outputs)
 
 
 def job_id_of(job: Job) -> str:

@@ -12,14 +12,15 @@ from django.views.decorators.vary import vary_on_headers
 from docflow.accounts.models import Client
 from docflow.compat.nlpipe import views as nlpipe
 from docflow.compat.textract import asynchronous, calls, synchronous
-from docflow.compat.textract.documents import SMALL_LIMIT, too_large
+from docflow.compat.textract.documents import MEGABYTE, SMALL_LIMIT, too_large
 from docflow.compat.textract.faults import Fault, Kind, fault_for
 from docflow.compat.textract.replies import Reply
-from docflow.compat.textract.signature import authenticate
+from docflow.compat.textract.signature import identify
+from docflow.jobs.refusals import RETRY_AFTER_SECONDS
 
 CONTENT_TYPE = "application/x-amz-json-1.1"
-LARGEST_BODY = 16 * 2**20  # the largest document in Base64, with room to spare
-LARGEST_DRAINED = 256 * 2**20
+LARGEST_BODY = 16 * MEGABYTE  # the largest document in Base64, with room to spare
+MOST_DRAINED_MB = 256
 
 HANDLERS: dict[type[calls.Call], Callable[[Client, Any], Reply]] = {
     calls.Detect: synchronous.read,
@@ -56,8 +57,15 @@ def operate(request: HttpRequest) -> HttpResponse:
 
 
 def _receive(request: HttpRequest) -> tuple[Client, calls.Call]:
-    body = _read_body(request)
-    client = authenticate(request, body)
+    try:
+        client, verify = identify(request)
+        body = request.read(LARGEST_BODY + 1)  # `request.body` would stay while the call waits
+        if len(body) > LARGEST_BODY:
+            raise too_large(SMALL_LIMIT)
+    except Fault:
+        _drain(request)
+        raise
+    verify(body)
     service, _, name = request.headers.get("X-Amz-Target", "").rpartition(".")
     if service != "Textract" or name not in SHAPES:
         raise Fault(
@@ -68,17 +76,14 @@ def _receive(request: HttpRequest) -> tuple[Client, calls.Call]:
     return client, calls.parse(body, SHAPES[name])
 
 
-def _read_body(request: HttpRequest) -> bytes:
-    """Not `request.body`, which would stay in memory for as long as the call waits."""
-    body = request.read(LARGEST_BODY + 1)
-    if len(body) <= LARGEST_BODY:
-        return body
-    # An SDK that is cut off while it sends does not see the refusal, and sends it all again.
-    for _ in range(LARGEST_DRAINED // LARGEST_BODY):
-        request.read(LARGEST_BODY)
-    raise too_large(SMALL_LIMIT)
+def _drain(request: HttpRequest) -> None:
+    """An SDK that is cut off while it sends does not see the refusal, and sends it all again."""
+    for _ in range(MOST_DRAINED_MB):
+        request.read(MEGABYTE)
 
 
 def _respond(status: int, reply: Reply) -> HttpResponse:
     headers = {"Content-Type": CONTENT_TYPE, "x-amzn-RequestId": str(uuid.uuid4())}
+    if status == 503:
+        headers["Retry-After"] = str(RETRY_AFTER_SECONDS)
     return HttpResponse(msgspec.json.encode(reply), status=status, headers=headers)

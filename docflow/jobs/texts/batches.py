@@ -12,6 +12,7 @@ from docflow.accounts.models import Client
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import from_now, transactional
 from docflow.jobs.models import Job, Text, TextQueue
+from docflow.jobs.signals import job_ended
 from docflow.jobs.texts.packing import unpack
 
 State = Text.State
@@ -100,6 +101,8 @@ def _settle(job_id: int) -> None:
     else:
         _end(job)
     job.save()
+    if job.status == Job.Status.FAILED:
+        job_ended.send(Job, job=job)
 
 
 def _end(job: Job) -> None:

@@ -1,3 +1,4 @@
+import sqlite3
 from typing import Any
 
 from django.db import migrations, models
@@ -24,6 +25,9 @@ FULL_TEXT_INDEX = {
 def add_full_text_index(apps: Any, editor: Any) -> None:
     for statement in FULL_TEXT_INDEX[editor.connection.vendor]:
         editor.execute(statement)
+    if editor.connection.vendor == "sqlite" and sqlite3.sqlite_version_info >= (3, 42):
+        # A deleted document's words leave the file at once, and not at some later merge.
+        editor.execute("INSERT INTO search_tokens(search_tokens, rank) VALUES('secure-delete', 1)")
 
 
 class Migration(migrations.Migration):

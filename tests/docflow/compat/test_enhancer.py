@@ -276,3 +276,13 @@ def test_a_resubmitted_job_answers_for_its_document_and_a_deleted_one_no_longer(
     assert enhancer.get(TEXT, key) == {}
     storage = enhancer.service.environment["DOCFLOW_STORAGE"].split("/")[2]
     assert not [name for name in enhancer.s3.keys(storage) if f"/0/{job['id']}/" in name]
+
+
+def test_resubmitting_the_job_of_a_replaced_file_brings_no_old_content_back(enhancer):
+    key = enhancer.put("letter.pdf", b"")
+    for text in ("Old", "New"):
+        enhancer.replace(key, typeset([text]))
+        enhancer.get(SUBMIT, key)
+        enhancer.ended(key)
+    enhancer.api.wait(enhancer.api.act(enhancer.jobs(key)[-1], "resubmit"))
+    assert enhancer.get(TEXT, key) == {"Page-01": ["New"]}

@@ -10,10 +10,16 @@ from botocore.credentials import Credentials
 from docflow.accounts import clients
 from docflow.accounts.sealing import unseal
 from docflow.compat.textract.faults import Fault, Kind
-from docflow.compat.textract.signature import authenticate
+from docflow.compat.textract.signature import identify
 
 BODY = b'{"JobId": "a"}'
 TARGET = {"X-Amz-Target": "Textract.GetDocumentAnalysis"}
+
+
+def authenticate(request, body):
+    client, verify = identify(request)
+    verify(body)
+    return client
 
 
 @pytest.fixture
