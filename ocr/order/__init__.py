@@ -11,6 +11,7 @@ from ocr.direction import runs_right_to_left
 from ocr.order.captions import lift_captions, put_back
 from ocr.order.channels import cut_at_channels
 from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
+from ocr.order.labels import labels_with_values
 from ocr.order.mending import mend
 from ocr.order.pieces import (
     Piece,
@@ -73,7 +74,7 @@ def _read(pieces: list[Piece], page: Surroundings) -> list[Row]:
             waiting += reversed(_split(rows, gutter, page.unit))
             splits += 1
         else:
-            ordered += rows
+            ordered += labels_with_values(rows, page.unit)
     return ordered
 
 

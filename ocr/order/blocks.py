@@ -7,13 +7,23 @@ from statistics import median
 from ocr.order.pieces import Piece
 
 DIGIT = re.compile(r"\d")
+FIELD = re.compile(r"[^\W\d][^:]*: \S")
 POSTAL = re.compile(
     r"(?<![\d.,])\d{4,5}(?![\d.,])|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d"
 )
 
 
 def are_separate_blocks(left: list[Piece], right: list[Piece], unit: float) -> bool:
-    return _out_of_step(left, right) or (_is_address(left, unit) and _is_address(right, unit))
+    if _out_of_step(left, right):
+        return True
+    if _is_address(left, unit):
+        return _is_address(right, unit) or _are_fields(right)
+    return _are_fields(left) and _is_address(right, unit)
+
+
+def _are_fields(side: list[Piece]) -> bool:
+    """Whether it is details such as "Date: 3 May", which belong to no line of an address."""
+    return len(side) > 1 and all(FIELD.match(piece.text) for piece in side)
 
 
 def _out_of_step(left: list[Piece], right: list[Piece]) -> bool:

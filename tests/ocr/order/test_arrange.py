@@ -214,3 +214,18 @@ def test_blocks_with_line_spacings_of_their_own_are_not_rows():
     details = ["Invoice number 20418", "Invoice date 14 March", "Order number 7731"]
     spaced = [Line(words_at(text, 50, 1.4 * row)) for row, text in enumerate(details)]
     assert read(column(sender, 0, 0) + spaced) == sender + details
+
+
+def test_a_small_label_is_read_with_the_value_under_it():
+    labels = [Line(words_at(text, left, 0)) for text, left in (("Surname", 0), ("Town", 30))]
+    values = [Line(words_at(text, left, 1)) for text, left in (("Oak", 0), ("Dorn", 30))]
+    small = moved(labels, lambda box: box, size=7)
+    assert read(small + values) == ["Surname", "Oak", "Town", "Dorn"]
+    more = column(["Ash"], 0, 2) + column(["York"], 30, 2)
+    assert read(small + values + more) == ["Surname Town", "Oak Dorn", "Ash York"]
+
+
+def test_an_address_is_read_apart_from_the_details_beside_it():
+    address = column(["Praxis am Markt", "Marktplatz 3", "72070 Dorn"], 0, 0)
+    details = column(["Rechnung: 1187", "Kunde: K-452", "Datum: 21.05.31"], 40, 0)
+    assert read(address + details) == texts(address + details)
