@@ -10,7 +10,7 @@ from ocr.page import Box, Line, Word
 
 WIDE_GAP = 1.0  # in type sizes
 WIDEST_JUSTIFIED_GAP = 2.0
-LEADER = r"_{2,}|[.·]{4,}|^\.\.+(?=\d)|-{3,}|-[-~]$|…{2,}"
+LEADER = r"_{2,}|[.·]{4,}|^\.\.+(?=\d)|-{3,}|-[-~]$|…{2,}|(?<=\w)\.{3}$"
 # A leader, or the place after a label's colon: not that of a time, a ratio or a web address.
 _JOINT = re.compile(rf"({LEADER})|(?<=[^\W\d_][^\W\d]:|\w[.#]:)(?=[^/\\:])|(?<=：)")
 

@@ -1,9 +1,11 @@
 """TABLE, CELL and MERGED_CELL blocks."""
 
+from collections.abc import Iterator
+
 from analysis.blocks.content import Content
 from analysis.blocks.sheet import Block, Sheet, relate
 from analysis.tables import Cell, Table
-from ocr.page import Box
+from ocr.page import Box, Mark
 
 
 def table_blocks(sheet: Sheet, content: Content, table: Table) -> list[Block]:
@@ -26,8 +28,7 @@ def table_blocks(sheet: Sheet, content: Content, table: Table) -> list[Block]:
             grid[place] = sheet.block("CELL", box, table.confidence, **_members(cell, place, 1, 1))
         # All in the first part, since readers join the parts row by row and would mix the lines.
         corner = cell.row, cell.column
-        children = [*content.of_words(cell.words), *map(content.of_mark, cell.marks)]
-        relate(grid[corner], "CHILD", children)
+        relate(grid[corner], "CHILD", _children(content, cell))
         if len(parts) > 1:
             members = _members(cell, corner, cell.row_span, cell.column_span)
             block = sheet.block("MERGED_CELL", cell.box, table.confidence, **members)
@@ -36,6 +37,11 @@ def table_blocks(sheet: Sheet, content: Content, table: Table) -> list[Block]:
     kind = "STRUCTURED_TABLE" if table.header_rows else "SEMI_STRUCTURED_TABLE"
     block = sheet.block("TABLE", table.box, table.confidence, EntityTypes=[kind])
     return [relate(relate(block, "CHILD", cells), "MERGED_CELL", merged), *cells, *merged]
+
+
+def _children(content: Content, cell: Cell) -> Iterator[Block]:
+    for part in cell.content:
+        yield from [content.of_mark(part)] if isinstance(part, Mark) else content.of_words([part])
 
 
 def _edges(known: dict[int, float], first: int, span: int, start: float, end: float) -> list[float]:

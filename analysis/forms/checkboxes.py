@@ -206,8 +206,12 @@ def _question(evidence: Evidence, box: Box, label: Phrase | None, known: dict[Ph
         return before.text
     above = evidence.near.above(start, 1.8 * start.height)
     if above in known:
-        return known[above]
-    if above and not above.taken and (above.has_colon or above.text.endswith("?")):
+        # A sentence after a blank line is a statement to agree to, not one more option.
+        set_off = start.top - above.box.bottom > 0.8 * above.size
+        return "" if set_off and label and wording.is_sentence(label.text) else known[above]
+    if not above or above.taken:
+        return ""
+    if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):
         above.taken = not evidence.near.after(above.box)
         return above.text if above.taken else ""
     return ""

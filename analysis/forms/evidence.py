@@ -11,8 +11,9 @@ from typing import NamedTuple
 from analysis.forms import wording
 from analysis.forms.neighbours import Neighbours, aligned, flush, level
 from analysis.forms.paper import Paper
-from analysis.forms.phrases import SMALLER, Phrase
+from analysis.forms.phrases import Phrase
 from analysis.words import identity
+from ocr.order.labels import SMALLER
 from ocr.page import Box
 
 FEWEST_KEYS_OF_A_FORM = 3
@@ -57,6 +58,8 @@ class Evidence:
         text = key.text
         if not wording.has_letters(text) or wording.is_caption(text):
             return -9
+        if key.answers and not key.has_colon:
+            return -9
         if not self.on_form and (
             text.casefold() in ("to", "from", "no") or wording.is_remark(text)
         ):
@@ -87,6 +90,8 @@ class Evidence:
         )
 
     def _as_value(self, key: Phrase, value: Phrase) -> float:
+        if wording.is_street(value.text) and self.as_key(key) < -1:
+            return -1  # a name over its address
         if wording.is_datum(value.text):
             return 0.8
         if wording.is_sentence(value.text) and not wording.is_stock_label(key.text):
@@ -200,6 +205,7 @@ class Evidence:
             odds -= 0 if aligned(key, value) or key.has_colon else 1
             odds -= 2.5 * (value.box.left < key.box.left - 2 * key.size and not aligned(key, value))
         odds += 1.5 * (key.size < SMALLER * value.size)
+        odds += 3.0 * (not box and self._is_box_for(key, value))
         odds -= 1.5 * (value.size < SMALLER * key.size)
         odds += 0.9 * (key.bold and not value.bold and not wording.is_sentence(value.text))
         odds += 1.8 * wording.introduces_party(key.text)
@@ -207,6 +213,13 @@ class Evidence:
         odds -= 1.5 * bool(self.blank(key)) + 3 * (key.has_colon and self._has_text_after(key))
         odds -= 2.0 * (self._leads_on(value) or self._starts_pair(key, value))
         return odds - 2.0 * self._heads_column(value)
+
+    def _is_box_for(self, key: Phrase, value: Phrase) -> bool:
+        """Whether the value has a box to itself, which starts right under the key."""
+        box = self.paper.box_round(value.box)
+        if not box or len(self.near.within(box)) > 1:
+            return False
+        return abs(box.left - key.box.left) < key.size and box.top - key.box.bottom < key.size
 
     def _has_text_after(self, key: Phrase) -> bool:
         following = self.near.after(key.box)

@@ -18,10 +18,14 @@ BLANK_WIDTH = 8  # in type sizes, where nothing printed shows how much room a va
 def printed_fields(evidence: Evidence, phrases: list[Phrase]) -> Iterator[Field]:
     links = [link for key in phrases if not key.taken for link in evidence.links(key)]
     settled = []
+    addresses: dict[Link, Rows] = {}
     for link in sorted(links, key=lambda link: -link.odds):
         if not link.key.taken and not link.value.taken:
             link.key.taken = link.value.taken = True
             settled.append(link)
+            # At once, before a line such as "Accounts Payable" is taken for a key.
+            if wording.introduces_party(link.key.text):
+                addresses[link] = _whole_value(evidence, link)
     blanks = [
         (key, odds) for key in phrases if not key.taken and (odds := _as_blank(evidence, key)) > 0
     ]
@@ -29,7 +33,7 @@ def printed_fields(evidence: Evidence, phrases: list[Phrase]) -> Iterator[Field]
         key.taken = True
     keys = [whole_key(evidence, link.key) for link in settled]
     for link, key_lines in zip(settled, keys, strict=True):
-        yield _filled(link, key_lines, _whole_value(evidence, link))
+        yield _filled(link, key_lines, addresses.get(link) or _whole_value(evidence, link))
     for key, odds in blanks:
         words = words_of(whole_key(evidence, key))
         room = evidence.paper.frame(_room(evidence, key))
@@ -64,15 +68,35 @@ def _as_blank(evidence: Evidence, key: Phrase) -> float:
     if evidence.blank(key):
         return odds + (2.0 if evidence.on_form and not key.line else 0)
     box = evidence.paper.box_round(key.box)
+    if _empty_place(evidence, key):
+        return odds + 2.0
     if box and key.box.top - box.top < key.size < box.bottom - key.box.bottom:
         return odds + (0.5 if len(evidence.near.within(box)) == 1 else -2)
     return odds - (1.2 if evidence.on_form else 2.8)
+
+
+def _empty_place(evidence: Evidence, key: Phrase) -> Box | None:
+    """The box under a label, or the line over a caption such as "Signature", if it is empty."""
+    paper, (left, _, right, bottom) = evidence.paper, key.box
+    if key.in_table or paper.box_round(key.box):
+        return None
+    place = paper.box_round(Box(left, bottom + key.size / 2, right, bottom + 1.5 * key.size))
+    if not place or abs(place.left - left) > key.size:
+        rule = paper.rule_over(key.box)
+        if not rule or key.has_colon or rule.width > paper.page.width / 2:
+            return None
+        if not (evidence.on_form and wording.is_stock_label(key.text)):
+            return None
+        place = rule._replace(top=rule.top - 1.5 * key.size)
+    return None if evidence.near.within(place) else place
 
 
 def _room(evidence: Evidence, key: Phrase) -> Box:
     _, top, right, bottom = key.box
     if blank := evidence.blank(key):
         return Box(blank.left, top, blank.right, bottom)
+    if place := _empty_place(evidence, key):
+        return place
     box = evidence.paper.box_round(key.box)
     if box and box.bottom - bottom > key.size:
         return box._replace(top=bottom)
@@ -119,6 +143,10 @@ def _wraps_into(evidence: Evidence, upper: Phrase, key: Phrase) -> bool:
         return False
     if key.text[0].islower() or key.text[0] == "(" or wording.ends_unfinished(upper.text):
         return True
+    if wording.is_stock_label(key.text) and not (
+        key.text.isupper() or evidence.paper.box_round(key.box)
+    ):
+        return False  # complete as it is
     if evidence.near.above(upper.box, 0.6 * key.size) and not evidence.paper.box_round(key.box):
         return False  # the last line of something else
     # In a close stack of keys, a line without a value is their heading.
@@ -170,7 +198,8 @@ def _next_line(evidence: Evidence, link: Link, rows: Rows) -> Phrase | None:
     before = evidence.near.before(following.box)
     if before and before.box.right > key.box.left and not level(before.box, key.box):
         return None  # the row has a key of its own
-    if wording.is_stock_label(following.text) or following.leader:
+    in_address = wording.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
+    if (wording.is_stock_label(following.text) and not in_address) or following.leader:
         return None
     if flush(last, following) or (aligned(last, following) and wording.has_letters(last.text)):
         return following

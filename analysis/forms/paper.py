@@ -5,6 +5,7 @@ from ocr.direction import runs_right_to_left
 from ocr.page import Box, Mark, Page
 
 TALLEST_BOX = 8
+LARGEST_DOT = 5  # points; a drawn bullet is no line to write on
 
 
 class Paper:
@@ -13,7 +14,7 @@ class Paper:
     def __init__(self, page: Page, marks: list[Mark]) -> None:
         self.page = page
         self._mirrored = runs_right_to_left(page.text)
-        rules = [self.frame(rule) for rule in page.rules]
+        rules = [self.frame(r) for r in page.rules if max(r.width, r.height) > LARGEST_DOT]
         self._level = Nearby(page, ((r, r) for r in rules if r.width > r.height))
         self._plumb = Nearby(page, ((r, r) for r in rules if r.width <= r.height))
         self._marks = Nearby(page, ((self.frame(mark.box), mark) for mark in marks))

@@ -12,7 +12,6 @@ from analysis.words import LEADER, WordKey, gap, runs, unglued
 from ocr.page import Box, Line, Word
 
 OTHER_SIZE = 1.25
-SMALLER = 0.88  # as a label is than what is filled in under it
 _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 _SEPARATORS = ("-", "–", "=")
@@ -28,6 +27,7 @@ class Phrase(Struct, eq=False):
     leader: Box | None = None  # the dots, dashes or underscores that follow it
     in_prose: bool = False  # it carries on a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
+    answers: bool = False  # it is in the cell under a label
     faces: WordKey | None = None  # the word that starts the cell opposite its own
     taken: bool = False  # it is part of a field
 
@@ -179,6 +179,8 @@ def _label_length(words: list[Word]) -> int:
     while first < len(words) - 1 and "%" in words[first].text + words[first + 1].text[:1]:
         first += 1  # a rate belongs to the label: "VAT 20% 14.00"
     label, value = Line(words[:first]).text, Line(words[first:]).text
+    if words[first].text.endswith(",") and words[first].text[:-1].isdecimal():
+        return 0  # "Unit 4, Canal Works"
     if label[0].islower() or "%" in value or sum(word.islower() for word in value.split()) > 1:
         return 0
     signed = label.endswith(("#", *_SEPARATORS)) and first <= 4 and wording.has_letters(label)

@@ -33,7 +33,7 @@ NOUNS = frozenset(_NOUNS.split())
 # German runs its nouns together: Rechnungsnummer, Geburtsdatum.
 _COMPOUND = re.compile(
     r"(nummer|nr|datum|betrag|summe|name|adresse|anschrift|sort|steuer|preis|zeitraum|sart|sziel"
-    r"|inhaber|kosten|leitzahl|bedingungen|termin)$"
+    r"|inhaber|kosten|leitzahl|bedingungen|termin|kontostand|saldo)$"
 )
 # Words that go with those nouns in a label.
 _QUALIFIERS = """
@@ -60,12 +60,15 @@ _CAPTION = re.compile(
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[a-z] (?=[A-Z])|\d[\d.,]* ?%")
-_STREET = re.compile(r"\d+,? (rue .*|.+ (street|place))$", re.IGNORECASE)
+_STREET = re.compile(
+    r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
+)
 _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
 _REMARK = re.compile(r"(sources?|notes?|quelle|hinweis) ?:", re.IGNORECASE)
+_PRICE = re.compile(r"[^\d]{0,4}\d[\d.,' ]*[.,]\d\d[^\d]{0,4}")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
@@ -88,10 +91,18 @@ def has_colon(text: str) -> bool:
     return text.rstrip("*$€£ ").endswith((":", "："))
 
 
+def is_street(text: str) -> bool:
+    return bool(_STREET.match(text))
+
+
+def is_price(text: str) -> bool:
+    return bool(_PRICE.fullmatch(text))
+
+
 @lru_cache(maxsize=4096)
 def is_datum(text: str) -> bool:
     """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
-    if _STREET.match(text):
+    if is_street(text):
         return True
     return bool(_DATUM.search(_ASIDE.sub(" ", text) if _LETTERS.search(text) else text))
 

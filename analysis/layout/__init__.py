@@ -27,7 +27,8 @@ MOST_WORDS_IN_A_FIGURE_LINE = 6
 def find_layout(page: Page, tables: Sequence[Table], fields: Sequence[Field] = ()) -> list[Region]:
     lines, holders = _lines_and_tables(page, tables)
     free = [line for line in lines if line not in holders]
-    body = body_size(free if sum(len(line.words) for line in free) > 30 else lines)
+    # Beside a table there may be little but small print, and in it the type may be small too.
+    body = max(body_size(lines), body_size(free) if sum(len(f.words) for f in free) > 30 else 0)
     steady_sizes(free, body)
     head, free, foot = lift_margins(page, free, body)
     figures = _fill_figures(page, free, body, holders)
@@ -44,8 +45,11 @@ def _lines_and_tables(
 ) -> tuple[list[SetLine], dict[SetLine, Region]]:
     """The lines, cut where they enter a table, and the table's region for those inside one."""
     owners = {}
+    signs = [word for word in page.words if tables and not any(map(str.isalnum, word.text))]
     for table in tables:
         region = Region(Kind.TABLE, table.box, table=table)
+        # Leaders and typed rules are in no cell.
+        owners.update({identity(w): region for w in signs if table.box.contains(w.box.centre)})
         owners.update({identity(word): region for cell in table.cells for word in cell.words})
     lines, holders = [], {}
     for line in page.lines:

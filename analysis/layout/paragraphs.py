@@ -18,6 +18,8 @@ NEIGHBOURS = 4  # lines to either side that show how wide the column is here
 HYPHENS = "-\u2010\u00ad¬"
 _PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
 _FIGURE = re.compile(r"\d")
+_NEW_SENTENCE = re.compile(r"\w{4}\. ")
+_TOWN = re.compile(r"[\w .]{3,25}, [A-Z]{2} \d{5}|\d{5} [A-ZÄÖÜÉ][\w-]+")
 _LABEL = re.compile(r"[^\W\d_][^:,]{0,30}: ")
 
 
@@ -27,7 +29,7 @@ def into_paragraphs(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine
         paragraph = [stack[0]]
         for index, (line, following) in enumerate(pairwise(stack)):
             around = stack[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1]
-            line.wraps = _wraps(line, following, max([each.frame.right for each in around]))
+            line.wraps = _wraps(line, following, around)
             if _starts_paragraph(paragraph, following):
                 line.wraps = False
                 yield paragraph
@@ -38,7 +40,9 @@ def into_paragraphs(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine
 
 def line_pitch(lines: list[SetLine]) -> float:
     """The distance between lines of one paragraph on this page."""
-    steps = [(_step(line, following), following) for line, following in pairwise(lines)]
+    # A German letter goes on in lower case after its greeting, but in a new paragraph.
+    pairs = [pair for pair in pairwise(lines) if not pair[0].text.endswith(",")]
+    steps = [(_step(line, following), following) for line, following in pairs]
     steps = [(step, following) for step, following in steps if 0.8 < step < WIDEST_PITCH]
     if mid_sentence := sorted(step for step, line in steps if line.text[0].islower()):
         return mid_sentence[len(mid_sentence) // 2]
@@ -70,10 +74,12 @@ def _stacks(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine]]:
         yield stack
 
 
-def _wraps(line: SetLine, following: SetLine, right_edge: float) -> bool:
+def _wraps(line: SetLine, following: SetLine, around: list[SetLine]) -> bool:
     if _LABEL.match(following.text) and _LABEL.match(line.text):
         return False
-    next_word = following.words[0]
+    if _TOWN.fullmatch(following.text) and _FIGURE.search(line.text):
+        return False
+    next_word, right_edge = following.words[0], max([each.frame.right for each in around])
     is_full = right_edge - line.frame.right < next_word.box.width + 1.5 * line.size
     in_rows = is_row(line) or is_row(following)
     if (
@@ -84,7 +90,18 @@ def _wraps(line: SetLine, following: SetLine, right_edge: float) -> bool:
         justified = is_full and not _FIGURE.search(line.text[3:] + following.text)
         return justified or (len(line.words) > 2 and not in_rows)
     is_long = line.frame.width > NARROWEST_PROSE * line.size or len(line.words) > 4
-    return is_full and not in_rows and (is_long or line.text[-1] in HYPHENS)
+    return (
+        is_full
+        and not in_rows
+        and (is_long or line.text[-1] in HYPHENS or _stops_midway(line, around))
+    )
+
+
+def _stops_midway(line: SetLine, around: list[SetLine]) -> bool:
+    """In a narrow column of sentences or items, the next line may start with a German noun."""
+    last = line.words[-1].text
+    is_open = last.isalpha() and (last.islower() or _NEW_SENTENCE.search(line.text) is not None)
+    return is_open and any(each.text[-1] == "." or marker(each) for each in around)
 
 
 def is_row(line: SetLine) -> bool:

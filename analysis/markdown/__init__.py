@@ -14,6 +14,7 @@ from analysis.tables import Table
 
 LINE_BREAK = "  \n"
 SAME_SIZE = 1.09  # headings within this ratio are of one level
+SAME_SCANNED_SIZE = 1.15  # measured from ink, sizes waver by a pixel or two
 DEEPEST = 6
 
 
@@ -21,6 +22,7 @@ class Heading(NamedTuple):
     text: str
     size: float
     is_title: bool
+    scanned: bool
 
     @property
     def depth(self) -> int:
@@ -50,7 +52,9 @@ def _render(region: Region, spelling: Spelling) -> str | Heading:
         return "\n".join(_items(region.items, spelling))
     if region.kind in (Kind.TITLE, Kind.SECTION_HEADER):
         text = spelling.unwrap([line.text for line in region.lines])
-        return Heading(text, region.size, region.kind is Kind.TITLE)
+        return Heading(
+            text, region.size, region.kind is Kind.TITLE, region.lines[0].words[0].scanned
+        )
     return LINE_BREAK.join(map(escape_line, _unwrapped(region.lines, spelling)))
 
 
@@ -101,8 +105,9 @@ def _levels(headings: list[Heading]) -> dict[Heading, int]:
     """Rank the headings by size, then by the depth of their numbers. Level 1 is for titles."""
     classes: dict[float, float] = {}
     largest = float("inf")
+    same = SAME_SCANNED_SIZE if any(heading.scanned for heading in headings) else SAME_SIZE
     for size in sorted({heading.size for heading in headings}, reverse=True):
-        largest = size if size * SAME_SIZE < largest else largest
+        largest = size if size * same < largest else largest
         classes[size] = -largest
     styles = sorted({(classes[heading.size], heading.depth) for heading in headings})
     first = 1 if any(heading.is_title for heading in headings) else 2

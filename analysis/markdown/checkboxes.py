@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from analysis import AnalysedPage
 from analysis.nearby import Nearby
-from analysis.tables.model import CHECKED, UNCHECKED
+from analysis.tables.model import draws_mark, mark_sign
 from ocr.page import Box, Line, Page, Word
 
 REACH = 12  # from a box to its line, in box widths
@@ -23,10 +23,14 @@ def with_checkboxes(analysed: AnalysedPage) -> Page:
         x, y = mark.box.centre
         reach = REACH * mark.box.width
         beside = near.touching(Box(x - reach, y, x + reach, y))
-        if not beside or any(word.box.contains((x, y)) for word, _ in beside):
-            continue  # with no line, or typed as a character that is there already
+        if not beside:
+            continue
         word, line = min(beside, key=lambda each: -each[0].box.x_overlap(mark.box))
+        if word.text in ("X", "x") and draws_mark(word, mark):
+            line.words.remove(word)
+        elif word.box.contains((x, y)):
+            continue  # typed as a character that is there already
         box = Box(mark.box.left, word.box.top, mark.box.right, word.box.bottom)
         place = sum(other.box.left < box.left for other in line.words)
-        line.words.insert(place, Word(CHECKED if mark.checked else UNCHECKED, box, word.size))
+        line.words.insert(place, Word(mark_sign(mark), box, word.size))
     return replace(page, lines=lines)

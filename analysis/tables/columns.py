@@ -25,8 +25,10 @@ class _Gutter(NamedTuple):
 def find_dividers(strips: list[Strip]) -> list[float]:
     """The x between each column and the next."""
     parted = [strip.phrases for strip in strips if len(strip.phrases) > 1]
-    gutters = [g for g in _valleys(parted) if g.parted >= 2 * g.crossed]
-    gutters = _without_empty_columns(gutters, parted)
+    gutters = [
+        g for g in _valleys(parted) if g.parted >= 2 * g.crossed or _parts_numbers(g, parted)
+    ]
+    gutters = _without_sign_columns(_without_empty_columns(gutters, parted), parted)
     lone = [strip.phrases[0] for strip in strips if len(strip.phrases) == 1]
     return [_clear_of(lone, gutter) for gutter in _without_staggered_columns(gutters, parted)]
 
@@ -128,6 +130,18 @@ def _valleys(lines: list[list[Phrase]]) -> Iterator[_Gutter]:
             yield _Gutter(x, next_x, crossed, parted)
 
 
+def _parts_numbers(gutter: _Gutter, lines: list[list[Phrase]]) -> bool:
+    """Two amounts are never one cell, however many labels of other rows run across."""
+    pairs = sum(
+        wording.is_amount(before.text) and wording.is_amount(after.text)
+        for line in lines
+        for before, after in pairwise(line)
+        if before.right <= gutter.left and gutter.right <= after.left
+    )
+    across = (p for line in lines for p in line if p.left < gutter.x < p.right)
+    return pairs >= 3 and not any(wording.is_amount(phrase.text) for phrase in across)
+
+
 def _without_empty_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) -> list[_Gutter]:
     """Of two gutters with no whole phrase between them, keep the clearer."""
     phrases = sorted((phrase.left, phrase.right) for line in lines for phrase in line)
@@ -141,6 +155,17 @@ def _without_empty_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) ->
         else:
             kept[-1] = min(before, gutter, key=lambda g: (g.crossed, g.left - g.right))
     return kept
+
+
+def _without_sign_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) -> list[_Gutter]:
+    """Dollar signs set flush left belong to their amounts, also where a scan shows them as S."""
+    xs = [gutter.x for gutter in gutters]
+    texts: dict[int, set[str]] = defaultdict(set)
+    for line in lines:
+        for phrase in line:
+            if (column := bisect_right(xs, phrase.left)) == bisect_right(xs, phrase.right):
+                texts[column].add(phrase.text if phrase.words[0].scanned else "")
+    return [gutter for column, gutter in enumerate(gutters) if texts[column] - {"$"} != {"S"}]
 
 
 def _without_staggered_columns(gutters: list[_Gutter], lines: list[list[Phrase]]) -> list[_Gutter]:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from analysis.tables import wording
-from analysis.tables.model import Cell, Table
+from analysis.tables.model import Table, are_bold
 from ocr.page import Line, Page
 
 MARGIN = 0.1  # of the page's height, where running heads and feet stand
@@ -16,15 +16,18 @@ PROSE_WORDS = 8  # in lower case on one line, which a running head seldom has
 SAME_HEADING = 0.85  # similarity, which allows for misread letters
 
 _CONTINUED = re.compile(
-    r"\b(?:continued|cont'?d?\.|cont'd|suite|fortsetzung|continuación|(?:brought|carried) forward)",
+    r"\b(?:continued|cont'?d?\.|cont'd|suite(?! #?\d)|fortsetzung|continuación"
+    r"|(?:brought|carried) forward)",
     re.IGNORECASE,
 )
-
-
 _CLOSING = re.compile(
-    r"(?:(?:grand |invoice )?total(?: due| ttc)?|amount due|closing balance|gesamtbetrag):?",
+    r"(?:(?:grand |invoice )?total(?: due| ttc)?|amount due|gesamtbetrag"
+    r"|(?:closing|ending) balance|nouveau solde|neuer (?:kontostand|saldo)|endsaldo):?",
     re.IGNORECASE,
 )
+_FIRST_PAGE = re.compile(r"\b(?:page|seite|página) 1 ?(?:of|von|sur|de|/) ?\d", re.IGNORECASE)
+# A label and the number of an account or a document. An amount has decimals, and a time a colon.
+_REFERENCE = re.compile(r"([^\W\d][^\d]*)(\d(?:[-/ ]?\d){3,})(?![.,:]?\d)")
 
 
 class Part(NamedTuple):
@@ -81,7 +84,7 @@ def _has_own_header(table: Table, part: Table) -> bool:
     rest = [cell for cell in part.cells if not cell.header and cell.words]
     if not top:
         return False
-    if _is_bold(top) and not _is_bold(rest):
+    if are_bold(top) and not are_bold(rest):
         return True
     numeric = _numeric_columns(table)
     return any(numeric.get(cell.column) and not wording.is_value(cell.text) for cell in top) or any(
@@ -89,10 +92,6 @@ def _has_own_header(table: Table, part: Table) -> bool:
         for cell in top
         if numeric.get(cell.column) and cell.column
     )
-
-
-def _is_bold(cells: list[Cell]) -> bool:
-    return all(cell.words[0].bold for cell in cells)
 
 
 def _numeric_columns(table: Table) -> dict[int, bool]:
@@ -145,6 +144,8 @@ def _extents(table: Table, of_text: bool) -> dict[int, tuple[float, float]]:
 def _nothing_comes_between(last: Part, part: Part, same_header: bool) -> bool:
     """Running heads, notes and "continued" may stand between two parts; new text may not."""
     earlier, before = _lines_above(last), _lines_above(part)
+    if _starts_another_document(earlier, before):
+        return False
     if any(_CONTINUED.search(line.text) for line in before[-3:]):
         return True
     if _ends_with_total(last.table) or not _captions(before) <= _captions(earlier):
@@ -159,6 +160,16 @@ def _nothing_comes_between(last: Part, part: Part, same_header: bool) -> bool:
         return False
     in_body = [line for line in new if line.box.bottom > MARGIN * part.page.height]
     return len(in_body) <= (MOST_NOTES if same_header and ran_out else 0) and (ran_out or not new)
+
+
+def _starts_another_document(earlier: list[Line], before: list[Line]) -> bool:
+    """In a batch of statements, the head of the next names another account or counts from 1."""
+    old, new = (
+        dict(pair for line in lines for pair in _REFERENCE.findall(line.text))
+        for lines in (earlier, before)
+    )
+    renumbered = any(old[label] != new[label] for label in old.keys() & new.keys())
+    return renumbered or any(_FIRST_PAGE.search(line.text) for line in before)
 
 
 def _lines_above(part: Part) -> list[Line]:

@@ -7,11 +7,12 @@ from analysis.tables.frames import Frame, find_frames
 from analysis.tables.grid import grid_in_frame, grid_over_text
 from analysis.tables.lookalikes import is_ruled_table, is_unruled_table
 from analysis.tables.model import Table
+from analysis.tables.neighbours import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.phrases import Phrase, page_phrases, to_strips
 from analysis.tables.regions import find_regions
 from analysis.tables.rulings import Drawing
 from analysis.tables.sideways import sideways_tables
-from analysis.tables.zones import split_into_zones, split_neighbours
+from analysis.tables.zones import split_into_zones
 from ocr.page import Box, Page
 
 
@@ -49,6 +50,11 @@ def _may_be_a_part(frame: Frame) -> bool:
 def _outgrows(table: Table, parts: list[Table]) -> bool:
     if not parts:
         return True
+    # Boxes of a form, such as "Bill to", may stand over a small table that is complete.
+    top = min(part.box.top for part in parts)
+    above = [bool(cell.words) for cell in table.cells if cell.box.centre[1] < top]
+    if table.box.bottom <= max(part.box.bottom for part in parts) and 2 * sum(above) <= len(above):
+        return False
     return table.rows >= sum(part.rows for part in parts) + 2 and all(
         table.columns >= part.columns for part in parts
     )
@@ -59,12 +65,15 @@ def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iter
     zones = list(split_into_zones(upright, drawing.level))
     while zones:
         for strips in find_regions(to_strips(zones.pop(), drawing.plumb), drawing.level):
-            if neighbours := split_neighbours(strips, drawing.level):
+            if neighbours := split_by_rules(strips, drawing.level) or split_off_sums(strips):
                 zones += neighbours
                 continue
             grid = grid_over_text(strips, drawing)
             table = build_table(page, grid, drawing)
-            if is_unruled_table(table, page.figures, ruled_off=len(grid.drawn_ys) > 2):
+            ruled_off = len(grid.drawn_ys) > 2
+            if not ruled_off and (neighbours := split_by_rows(table, strips)):
+                zones += neighbours
+            elif is_unruled_table(table, page.figures, ruled_off):
                 yield table
 
 

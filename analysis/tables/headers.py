@@ -16,6 +16,8 @@ def count_header_strips(bands: list[list[Strip]]) -> int:
     strips = [strip for band in bands for strip in band]
     first_record = _first_record(strips)
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
+    if 1 < ruled_off <= MOST_STRIPS and _ends_with_first_row(bands):
+        return ruled_off - 1
     if 0 < ruled_off <= MOST_STRIPS:
         if first_record is None or first_record >= ruled_off:
             return ruled_off
@@ -25,6 +27,17 @@ def count_header_strips(bands: list[list[Strip]]) -> int:
         return _before_body(strips, first_record)
     bold = next((n for n, strip in enumerate(strips) if not strip.bold), 0)
     return bold if 0 < bold <= MOST_STRIPS else 1
+
+
+def _ends_with_first_row(bands: list[list[Strip]]) -> bool:
+    """Where rules run under the rows but not under the header, the first band holds both."""
+    *_, heading, row = bands[0]
+    following = bands[1][0]
+    as_far_as_rows = row.middle - heading.middle > max(
+        0.85 * (following.middle - row.middle), 1.4 * row.size
+    )
+    is_whole = len(heading.phrases) == len(row.phrases) == len(following.phrases) > 1
+    return len(bands) > 2 and as_far_as_rows and is_whole and not row.bold
 
 
 def _first_record(strips: list[Strip]) -> int | None:

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median
 
 from analysis.tables import wording
-from analysis.tables.model import CHECKED, UNCHECKED, Cell, Table
+from analysis.tables.model import CHECKED, UNCHECKED, Cell, Table, are_bold
 from ocr.page import Box, Word
 
 
@@ -36,10 +36,12 @@ def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
         return False
     if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns) or _is_noise(filled):
         return False
-    if not ruled_off and _is_ragged(filled):
+    if _has_labels_over_values(filled) or all(c.marks and c.words for c in filled if not c.row):
+        return False
+    if not ruled_off and (_is_ragged(filled) or all(map(_is_running_text, columns))):
         return False
     header = [cell for cell in filled if cell.header]
-    headed = len(header) > 1 and (ruled_off or (_is_bold(header) and not _is_bold(filled)))
+    headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
     if _are_fields(filled) and (not headed or _are_fields(header)):
         return False
     if any(_share(column, wording.is_value) > 0.6 for column in columns[1:]):
@@ -93,10 +95,6 @@ def _share(texts: list[str], test: Callable[[str], bool]) -> float:
     return fmean(map(test, texts)) if texts else 0.0
 
 
-def _is_bold(cells: list[Cell]) -> bool:
-    return all(cell.words[0].bold for cell in cells if cell.words)
-
-
 def _lies_in(figures: list[Box], table: Table) -> bool:
     return any(
         max(0, figure.x_overlap(table.box)) * max(0, figure.y_overlap(table.box))
@@ -108,12 +106,12 @@ def _lies_in(figures: list[Box], table: Table) -> bool:
 def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
     """A chart's grid lines and bars make many rows or columns in which no text starts."""
     rows, columns = {cell.row for cell in filled}, {cell.column for cell in filled}
-    return len(rows) < (max(rows) + 1) / 2 or len(columns) < 0.6 * table.columns
+    return len(rows) <= (max(rows) + 1) / 2 or len(columns) < 0.6 * table.columns
 
 
 def _is_boxed_form(table: Table, filled: list[Cell]) -> bool:
     """Boxes that each hold their own label, or that are of other widths in every row."""
-    labelled = sum(_has_label(cell.words[:-1][:4]) for cell in filled)
+    labelled = sum(cell.has_own_label or _has_label(cell.words[:-1][:4]) for cell in filled)
     in_row = Counter(cell.row + down for cell in table.cells for down in range(cell.row_span))
     return labelled > len(filled) / 2 or max(in_row.values()) < 0.7 * table.columns
 
@@ -179,12 +177,30 @@ def _is_sign(text: str) -> bool:
 
 
 def _is_prose(filled: list[Cell]) -> bool:
-
     texts = [cell.text for cell in filled]
     if _share(texts, wording.is_value) > 0.2:
         return False
     wordy = fmean(len(cell.words) >= 5 for cell in filled)
     return wordy > 0.75 or (wordy > 0.25 and _share(texts, wording.starts_midway) > 0.5)
+
+
+def _is_running_text(column: list[str]) -> bool:
+    """Whether it reads down as sentences, as a narrow column does under its heading."""
+    words = " ".join(column).split()
+    stops = sum(word[-1] == "." and word[-4:-1].isalpha() and len(word) > 4 for word in words)
+    lower = sum(word.islower() for word in words)
+    return stops > 0 and len(words) >= 3 * len(column) and lower > len(words) / 3 > 3
+
+
+def _has_labels_over_values(filled: list[Cell]) -> bool:
+    """In a form, rows of small labels take turns with rows of what is filled in."""
+    sizes: dict[int, list[float]] = defaultdict(list)
+    for cell in filled:
+        sizes[cell.row] += [word.size for word in cell.words]
+    rows = [median(row) for row in sizes.values() if row]
+    smaller = sum(label < 0.92 * value for label, value in zip(rows[::2], rows[1::2], strict=False))
+    labels = [cell.text for cell in filled if cell.row % 2 == 0]
+    return smaller >= max(2, 0.4 * len(rows)) and not any(map(wording.is_value, labels))
 
 
 def _has_digit(text: str) -> bool:
@@ -217,9 +233,19 @@ def _is_chart(table: Table, columns: list[list[str]]) -> bool:
 
 
 def _counts_down(texts: list[str]) -> bool:
-    digits = ["".join(filter(str.isdecimal, text)) for text in texts if wording.is_amount(text)]
-    steps = Counter(int(above[:15]) - int(below[:15]) for above, below in pairwise(digits))
-    return any(step > 0 and count >= max(2, 0.6 * len(digits)) for step, count in steps.items())
+    """Labels may be missing, as where a scan's grid lines run through them."""
+    ticks = [_whole_number(text) for text in texts if wording.is_amount(text)]
+    steps = [above - below for above, below in pairwise(ticks)]
+    return any(
+        count >= 0.6 * len(ticks) or (step % 5 == 0 and all(s > 0 and s % step == 0 for s in steps))
+        for step, count in Counter(steps).items()
+        if step > 0 and count >= 2
+    )
+
+
+def _whole_number(text: str) -> int:
+    digits = int("".join(filter(str.isdecimal, text))[:15])
+    return -digits if text[0] in "-–−" else digits
 
 
 def _are_fields(cells: list[Cell]) -> bool:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from ocr.order.labels import SMALLER
 from ocr.page import Box, Mark, Word
 
 CHECKED, UNCHECKED = "☑", "☐"
@@ -22,11 +23,27 @@ class Cell(Struct, array_like=True):
         """The words, with each checkbox among them as ☑ or ☐."""
         if not self.marks:
             return " ".join([word.text for word in self.words])
-        words = [w for w in self.words if not any(draws_mark(w, mark) for mark in self.marks)]
-        parts = [word.text for word in words]
+        return " ".join(
+            mark_sign(part) if isinstance(part, Mark) else part.text
+            for part in self.content
+            if isinstance(part, Mark) or not any(draws_mark(part, mark) for mark in self.marks)
+        )
+
+    @property
+    def content(self) -> list[Word | Mark]:
+        """The words and the checkboxes together, in reading order."""
+        parts: list[Word | Mark] = list(self.words)
         for mark in reversed(self.marks):
-            parts.insert(sum(_precedes(word.box, mark.box) for word in words), mark_sign(mark))
-        return " ".join(parts)
+            parts.insert(sum(_precedes(word.box, mark.box) for word in self.words), mark)
+        return parts
+
+    @property
+    def has_own_label(self) -> bool:
+        """Whether small print stands over its content, as in the boxes of a form."""
+        if not self.words:
+            return False
+        first, last = self.words[0], self.words[-1]
+        return first.size < SMALLER * last.size and first.box.centre[1] < last.box.top
 
 
 class Table(Struct):
@@ -40,6 +57,10 @@ class Table(Struct):
     @property
     def header_rows(self) -> int:
         return max((cell.row + cell.row_span for cell in self.cells if cell.header), default=0)
+
+
+def are_bold(cells: list[Cell]) -> bool:
+    return all(cell.words[0].bold for cell in cells if cell.words)
 
 
 def mark_sign(mark: Mark) -> str:

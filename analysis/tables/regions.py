@@ -127,10 +127,9 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
             break
         set_apart = strays > 0 or widest > max(BLANK_LINE, 1.3 * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
-        if (
-            set_apart
-            and (numeric or _has_amounts(strip))
-            and _is_row_of_words(strips[max(index, edge)])
+        passed = strips[min(index, edge) + 1 : max(index, edge) + 1]
+        if (numeric or _has_amounts(strip)) and (
+            (set_apart and _is_row_of_words(passed[-1])) or _has_title_and_header(passed)
         ):
             break
         if numeric and step < 0 and _is_references(strip):
@@ -179,6 +178,14 @@ def _is_row_of_words(strip: Strip) -> bool:
     )
 
 
+def _has_title_and_header(strips: list[Strip]) -> bool:
+    return any(
+        len(title.phrases) == 1 and header.bold and len(header.phrases) > 2
+        for title, header in pairwise(strips)
+        if _is_row_of_words(header)
+    )
+
+
 def _is_prose(strip: Strip, lanes: _Lanes) -> bool:
     width = lanes.rights[-1] - lanes.lefts[0]
     return any(phrase.width > 0.75 * width and len(phrase.words) > 5 for phrase in strip.phrases)
@@ -216,6 +223,8 @@ def _take_header(
 
 def _is_references(strip: Strip) -> bool:
     """A line such as "Till 20  Sale 21772" neither heads columns nor has values for them."""
+    if all(wording.is_field(phrase.text) for phrase in strip.phrases):
+        return len(strip.phrases) > 1
     return (
         len(strip.phrases) > 1
         and not (strip.bold or wording.is_date(strip.phrases[0].text))

@@ -143,8 +143,10 @@ class _Habits:
 
     def _runs_on(self, above: Phrase | None, label: Phrase) -> bool:
         """Whether a line of the first column carries on the one above, or starts a new label."""
-        if above is None or above.text.endswith(":") or above.bold != label.bold:
+        if above is None or above.text.endswith(":"):
             return False
+        if above.bold != label.bold:  # which a scan does not show for sure
+            return label.words[0].scanned and self._starts_midway(label)
         if self._starts_midway(label) or wording.ends_midway(above.text):
             return True
         if label.text.startswith("(") and not wording.is_list_marker(label.words[0].text):

@@ -2,10 +2,12 @@
 
 import re
 
+from ocr.order.blocks import FIELD
+
 CURRENCY_SIGNS = frozenset("$€£¥₹")
 
 _FIGURES = re.compile(
-    r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s | [A-Z]{2}\s?(?=[\d,]+\.\d\d))?
+    r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s(?!.*%) | [A-Z]{2}\s?(?=[\d,]+\.\d\d))?
         [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹*†‡§]*
         (?:[A-Z]{3}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z])?""",
     re.VERBOSE,
@@ -27,6 +29,11 @@ _CAPTION = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"(?:sources?|notes?|quelle)\s?[:.]", re.IGNORECASE)
+_SUM = re.compile(
+    r"(?:sub|grand |sous-)?total|(?:zwischen|gesamt|end)?summe|(?:gesamt|netto|rechnungs)betrag"
+    r"|(?:amount|balance) due|(?:gross|net) (?:pay|amount)|net à payer",
+    re.IGNORECASE,
+)
 _OPEN_END = re.compile(r"(?:\w[-,/]|[&]|\b(?:and|or|of|for|to|in|on|by|the|with|from))$")
 
 
@@ -42,6 +49,16 @@ def is_amount(text: str) -> bool:
 
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
+
+
+def is_sum(text: str) -> bool:
+    """Whether it labels a sum of the rows above."""
+    return bool(_SUM.match(text))
+
+
+def is_field(text: str) -> bool:
+    """Whether it is a label together with its value: "Till: 3"."""
+    return bool(FIELD.match(text))
 
 
 def is_bullet(text: str) -> bool:

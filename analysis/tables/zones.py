@@ -1,4 +1,4 @@
-"""Part a page at its gutters, so that no table takes in the prose or the table beside it."""
+"""Part a page at its gutters, so that no table takes in the prose beside it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.tables import wording
-from analysis.tables.phrases import Phrase, Strip, box_around, phrases_of
-from analysis.tables.rulings import Ruling, Rulings
+from analysis.tables.phrases import Phrase, box_around
+from analysis.tables.rulings import Rulings
 
 PROSE_WORDS = 4  # on a line, at least
 PROSE_WIDTH = 11  # ems
@@ -34,38 +34,6 @@ def split_into_zones(phrases: list[Phrase], level: Rulings) -> Iterator[list[Phr
             sides["above" if phrase.middle <= gutter.top else "below"].append(phrase)
     for side in sides.values():
         yield from split_into_zones(side, level)
-
-
-def split_neighbours(strips: list[Strip], level: Rulings) -> list[list[Phrase]]:
-    """The phrases of two tables that stand side by side, each with rules of its own, or none."""
-    size, phrases = strips[0].size, phrases_of(strips)
-    rulings = level.between(strips[0].top - size, strips[-1].bottom + size)
-    stretches = sorted(
-        [(ruling.start, ruling.end) for ruling in rulings] + [(p.left, p.right) for p in phrases]
-    )
-    (first, reach), last = stretches[0], max(end for _, end in stretches)
-    for start, end in stretches:
-        apart = start - reach > size
-        if apart and _is_ruled(first, reach, rulings) and _is_ruled(start, last, rulings):
-            left = [phrase for phrase in phrases if phrase.right <= reach]
-            right = [phrase for phrase in phrases if phrase.right > reach]
-            if _has_labels(left, strips) and _has_labels(right, strips):
-                return [left, right]
-        reach = max(reach, end)
-    return []
-
-
-def _is_ruled(left: float, right: float, rulings: list[Ruling]) -> bool:
-    return any(
-        min(end, right) - max(start, left) > 0.6 * (right - left) for _, start, end in rulings
-    )
-
-
-def _has_labels(side: list[Phrase], strips: list[Strip]) -> bool:
-    members = set(side)
-    lines = [[phrase for phrase in strip.phrases if phrase in members] for strip in strips]
-    labelled = sum(len(line) > 1 and not wording.is_value(line[0].text) for line in lines)
-    return labelled >= max(2, sum(map(bool, lines)) / 2)
 
 
 def _gutters(phrases: list[Phrase], level: Rulings) -> Iterator[_Gutter]:

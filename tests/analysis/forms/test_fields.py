@@ -7,7 +7,8 @@ import pytest
 from analysis import analyse
 from analysis.forms.files import write_forms
 from analysis.tables.files import write_tables
-from tests.analysis.sketching import analysed, sketched
+from ocr.page import Box, Line
+from tests.analysis.sketching import analysed, sketched, square, words_at
 from tests.printing import scan, typeset
 
 SCHEMA = json.loads((Path(__file__).parents[3] / "docs/schemas/forms.schema.json").read_text())
@@ -287,3 +288,60 @@ def test_a_tax_form_line_skips_its_repeated_number():
         1 Wages and tips . . . . . . . .   1     52,000
         2 Taxable interest . . . . . . .   2      1,310
     """)[1:] == [("1 Wages and tips", "52,000"), ("2 Taxable interest", "1,310")]
+
+
+def test_a_receipt_has_its_sums_as_fields_but_not_its_items():
+    assert pairs("""
+        Date: 12/03/31      Till: 3
+        Time: 14:22
+
+        Coffee                 7.00
+        Cheese toast           9.50
+        Mineral water          3.20
+        Total                 19.70
+        Tendered              20.00
+    """)[3:] == [("Total", "19.70"), ("Tendered", "20.00")]
+
+
+def test_a_line_of_an_address_is_no_key():
+    assert pairs("""
+        Bill to:                     Ship to:
+        Harbour Hotels               The Harbour Inn
+        Accounts Department          Unit 4, Canal Works
+        22 Quay Street               Lyme Regis
+    """) == [
+        ("Bill to:", "Harbour Hotels\nAccounts Department\n22 Quay Street"),
+        ("Ship to:", "The Harbour Inn\nUnit 4, Canal Works\nLyme Regis"),
+    ]
+
+
+def test_a_name_over_a_complete_key_is_no_part_of_it():
+    assert pairs("Northern Mutual\nAccount number: 0031") == [("Account number:", "0031")]
+
+
+def test_a_label_over_a_box_has_what_is_in_it_or_is_blank():
+    boxes = [square(column, 1, 20).grown(1.5) for column in (0, 30)]
+    rules = [
+        edge
+        for left, top, right, bottom in boxes
+        for edge in (
+            *(Box(left, y, right, y + 0.5) for y in (top, bottom)),
+            *(Box(x, top, x + 0.5, bottom) for x in (left, right)),
+        )
+    ]
+    page = sketched(f"{'Vessel':30}Harbour\nMorning Star", rules=rules)
+    page.lines += [Line(words_at("Date: 3 May   Time: 9:30   Phone: 555", 0, 5))]
+    fields = analyse(page, tables=False, forms=True).fields
+    assert [(f.key, f.value) for f in fields[:2]] == [("Vessel", "Morning Star"), ("Harbour", "")]
+
+
+def test_a_statement_to_agree_to_does_not_answer_the_question_above():
+    page = sketched("""
+        Which sports do you play?
+        ☑ Tennis
+        ☐ Squash
+
+        ☑ I agree to the rules of the club
+    """)
+    fields = analyse(page, tables=False, forms=True).fields
+    assert [field.question for field in fields] == [*["Which sports do you play?"] * 2, ""]

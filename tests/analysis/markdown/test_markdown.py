@@ -137,3 +137,33 @@ def test_a_table_stands_once_between_its_paragraphs(tmp_path):
 
 def test_checkboxes_show_their_state(tmp_path):
     assert of_sketch("☑ Cargo  ☐ Passengers", tmp_path) == "☑ Cargo ☐ Passengers\n"
+
+
+def test_leaders_and_typed_rules_do_not_trail_after_their_table(tmp_path):
+    text = of_sketch(
+        """
+        Milk ........... 1.65
+        Bread .......... 1.40
+        Juice .......... 2.10
+        =====================
+        Total            5.15
+    """,
+        tmp_path,
+    )
+    assert text.endswith("| Total | 5.15 |\n")
+
+
+def test_a_narrow_german_column_is_unwrapped_before_its_nouns(tmp_path):
+    sketch = "Die Pfeiler der alten\nBrücke brauchen neue\nLager aus Stahl."
+    assert of_sketch(sketch, tmp_path) == sketch.replace("\n", " ") + "\n"
+
+
+def test_a_town_keeps_its_own_line_under_a_long_street(tmp_path):
+    sketch = "900 Lake Avenue, Suite 200\nMadison, WI 53703"
+    assert of_sketch(sketch, tmp_path) == sketch.replace("\n", "  \n") + "\n"
+
+
+def test_a_cross_typed_into_a_box_is_a_ticked_box(tmp_path):
+    page = sketched("☑ Standard")
+    page.lines[0].words[:0] = words_at("X", 0, 0)
+    assert markdown([AnalysedPage(page)], tmp_path) == "☑ Standard\n"

@@ -9,6 +9,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from analysis.tables import find_tables
 from ocr.document import open_document
+from tests.analysis.sketching import sketched
 
 BLACK = colors.black
 ALL, HEADER, BODY = ((0, 0), (-1, -1)), ((0, 0), (-1, 0)), ((0, 1), (-1, -1))
@@ -83,6 +84,14 @@ def texts(found):
     for cell in found.cells:
         rows[cell.row][cell.column] = cell.text
     return rows
+
+
+def sketched_tables(sketch, bold_rows=0, scanned=False):
+    page = sketched(sketch)
+    for row, line in enumerate(page.lines):
+        for word in line.words:
+            word.bold, word.scanned = row < bold_rows, scanned
+    return [texts(found) for found in find_tables(page)]
 
 
 def unwrapped(rows):

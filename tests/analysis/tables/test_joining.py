@@ -88,3 +88,18 @@ def test_a_caption_that_says_continued_joins_the_parts(tmp_path):
 
 def test_like_tables_on_one_page_stay_separate(tmp_path):
     assert len(joined(document(table(ORDER), paragraph(), table(ORDER)), tmp_path)) == 2
+
+
+@pytest.mark.parametrize(
+    ("head", "next_head", "count"),
+    [
+        ("Account 00318842", "Account 77120954", 2),
+        ("Account 00318842, page 1 of 1", "Account 00318842, page 1 of 1", 2),
+        ("Account 00318842, page 1 of 2", "Account 00318842, page 2 of 2", 1),
+        ("Balance 1200.50", "Balance 3400.25", 1),
+    ],
+)
+def test_statements_in_a_batch_are_told_apart_by_their_heads(head, next_head, count, tmp_path):
+    rows = table([HEADER, *ROWS[:33]], colWidths=WIDTHS)
+    pdf = document(paragraph(head), rows, PageBreak(), paragraph(next_head), rows)
+    assert len(joined(pdf, tmp_path)) == count

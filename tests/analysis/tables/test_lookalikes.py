@@ -4,7 +4,16 @@ from reportlab.graphics.shapes import Drawing
 from reportlab.lib.enums import TA_JUSTIFY
 from reportlab.platypus import Table
 
-from tests.analysis.tables.setting import ALL, BLACK, PROSE, document, paragraph, table, tables_in
+from tests.analysis.tables.setting import (
+    ALL,
+    BLACK,
+    PROSE,
+    document,
+    paragraph,
+    sketched_tables,
+    table,
+    tables_in,
+)
 
 STEPS = ["Open the valve", "Wait for the light", "Close the lid", "Press the green button"]
 
@@ -55,6 +64,12 @@ LOOKALIKES = {
         "unruled",
         colWidths=200,
     ),
+    "labels over values": lambda: table(
+        [["Surname", "Given name"], ["Oak", "Ada"], ["Street", "Town"], ["Mill Lane 4", "Dorn"]],
+        "rule under each row",
+        *[("FONTSIZE", (0, row), (-1, row), 8) for row in (0, 2)],
+        colWidths=200,
+    ),
     "two columns of prose": lambda: columns_of_prose(2),
     "narrow justified columns": lambda: columns_of_prose(4),
     "prose between rules": lambda: columns_of_prose(2, ("GRID", *ALL, 0.5, BLACK)),
@@ -66,3 +81,29 @@ LOOKALIKES = {
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_what_only_lines_up_is_no_table(name, tmp_path):
     assert tables_in(document(paragraph(), LOOKALIKES[name]()), tmp_path) == []
+
+
+def test_headings_over_narrow_columns_of_prose_are_no_table():
+    assert not sketched_tables(
+        """
+        Hintergrund              Ergebnisse               Ausblick
+
+        Die meisten alten        Der Rat hat den          Die Anwohner am
+        Bauwerke brauchen        Zustand der Pfeiler      Ostufer bitten um
+        Lager aus Stahl. Der     Anfang Mai gesehen.      Wege zu den neuen
+        Verkehr ist seit dem     Eine zweite grosse       Schulen. Der Bau
+        Winter gewachsen.        Erhebung folgt bald.     beginnt im Mai.
+    """,
+        bold_rows=1,
+    )
+
+
+def test_a_chart_whose_axis_lost_some_labels_is_no_table():
+    assert not sketched_tables("""
+        450      Bond yield     450
+        300
+        250                     250
+        200                     200
+        50       Spread         150
+        -50                     -50
+    """)
