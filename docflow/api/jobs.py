@@ -36,8 +36,10 @@ class Jobs(ClientView):
         """List jobs, the newest first."""
         filters = valid(questions.Filters, request.query_params)
         limit, cursor = filters.pop("limit"), filters.pop("cursor", questions.LARGEST_ID)
-        jobs = self._own().filter(pk__lt=cursor, **filters).order_by("-id")
-        rows = list(jobs.prefetch_related("results")[: limit + 1])
+        # The ids first, so that a filter that an index covers reads no row that it passes over.
+        found = Job.objects.filter(client=self.client, pk__lt=cursor, **filters).order_by("-id")
+        ids = list(found.values_list("pk", flat=True)[: limit + 1])
+        rows = list(self._own().filter(pk__in=ids).order_by("-id").prefetch_related("results"))
         page = {"next": self.next_url(rows, limit, lambda job: job.pk), "results": rows[:limit]}
         return Response(answers.JobPageSerializer(page, context={"origin": self.origin}).data)
 

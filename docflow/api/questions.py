@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
-from docflow.jobs.models import Job
+from docflow.jobs.models import INDEXED_REFERENCE, Job
 from docflow.jobs.submission import LONGEST_REFERENCE
 from docflow.jobs.waiting import LONGEST_WAIT
 from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
@@ -131,6 +131,7 @@ class Filters(Paged):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "reference" in attrs:  # MySQL's equality ignores case and accents, but this does not
             attrs["reference__contains"] = attrs["reference"]
+            attrs["reference_start"] = attrs["reference"][:INDEXED_REFERENCE]
         return super().validate(attrs)
 
     def validate_status(self, text: str) -> list[str]:

@@ -64,10 +64,8 @@ def _snapshot() -> Iterator[None]:
         if connection.vendor == "mysql":
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         cursor.execute("BEGIN")
-    try:
         yield
-    finally:
-        connection.close()
+        cursor.execute("ROLLBACK")
 
 
 def _select(model: type[Model]) -> Iterator[dict[str, Any]]:

@@ -92,3 +92,11 @@ def test_a_folder_that_the_server_sets_up_is_only_shown(administrator, inbox):
     assert administrator.get(f"{address}/change/").status_code == 200
     for change in ("change", "delete"):
         assert administrator.post(f"{address}/{change}/", {"post": "yes"}).status_code == 403
+
+
+def test_retention_is_set_for_each_client(administrator, owner):
+    form = {"is_active": "on", "highest_priority": 0, "keep_days": 7, "erases_delivered": "on"}
+    administrator.post(f"/admin/accounts/client/{owner.pk}/change/", form)
+
+    assert Client.objects.values_list("keep_days", "erases_delivered").get() == (7, True)
+    assert "Once delivered, or after 7 days" in administrator.get("/admin/accounts/client/").text

@@ -1,0 +1,121 @@
+import shutil
+import stat
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from django.core.files.storage import default_storage
+
+from docflow.jobs import control
+from docflow.operations import backups, dumps
+from tests.printing import typeset
+from tests.service import Api, Service, eventually
+
+TEXT = "Größenwahn und Übermut"
+NOTE = "/api/modules/test_upper/note"
+
+
+@pytest.fixture(scope="session")
+def saved(service, tmp_path_factory):
+    """A backup of a running service, and a job that is in it."""
+    api = service.add_client("archive")
+    job = api.process(typeset([TEXT]), name="Πρόχειρο 🙂.pdf")
+    api.post("/api/modules/test_upper/", params={"id": "note"}, data=TEXT.encode())
+    eventually(lambda: api.get(NOTE).ok)
+    folder = tmp_path_factory.mktemp("backup")
+    succeed(service, "backup", folder)
+    return SimpleNamespace(folder=folder, api=api, job=job, password=service.password)
+
+
+def succeed(service, command, folder):
+    done = service.command(command, str(folder))
+    assert done.returncode == 0, done.stderr
+
+
+def assert_restores(saved, folder, target):
+    succeed(target, "restore", folder)
+    api = target.api = Api(target, saved.api.credentials)
+    target.start()  # which it refuses to do with another secret key
+
+    address = f"jobs/{saved.job['id']}/"
+    assert api.get(address).text == saved.api.get(address).text.replace(
+        saved.api.service.url, target.url
+    )
+    for path in ("original", *(f"results/{name}" for name in saved.job["results"])):
+        assert api.get(address + path).content == saved.api.get(address + path).content
+    assert api.get(NOTE).text == TEXT.upper()
+    assert len(api.get("search/", params={"q": "Übermut"}).json()["results"]) == 1
+    assert target.log_in(password=saved.password).get(f"{target.url}/admin/jobs/").ok
+    assert api.submit(typeset(["A new job"]))["id"] > saved.job["id"]
+
+
+def test_a_restored_service_serves_all_that_the_first_did(saved, tmp_path):
+    with closing(Service(tmp_path, DOCFLOW_WORKERS=0)) as target:
+        assert_restores(saved, saved.folder, target)
+    assert stat.S_IMODE(saved.folder.stat().st_mode) == 0o700
+
+
+def test_a_backup_moves_to_mariadb_and_s3_and_is_made_from_them(saved, tmp_path, mariadb, s3):
+    settings = s3.environment | {"DOCFLOW_STORAGE": f"s3://{s3.new_bucket()}/docflow"}
+    with closing(Service(tmp_path / "moved", mariadb.url, DOCFLOW_WORKERS=0, **settings)) as moved:
+        assert_restores(saved, saved.folder, moved)
+        succeed(moved, "backup", tmp_path / "again")
+    with closing(Service(tmp_path / "back", DOCFLOW_WORKERS=0, DATABASE_URL="")) as back:
+        assert_restores(saved, tmp_path / "again", back)
+
+
+@pytest.fixture
+def unused(owner):
+    owner.delete()
+    Path(default_storage.location).mkdir()
+
+
+@pytest.fixture
+def copy(saved, tmp_path):
+    return shutil.copytree(saved.folder, tmp_path / "copy")
+
+
+def test_a_database_in_use_is_never_overwritten(saved, owner):
+    with pytest.raises(backups.Unusable, match="only into an empty database"):
+        backups.restore(saved.folder)
+
+
+def test_a_damaged_or_unfinished_backup_restores_nothing(copy, unused):
+    next(path for path in (copy / "files").rglob("*") if path.is_file()).write_text("rotten")
+    with pytest.raises(backups.Unusable, match="damaged"):
+        backups.restore(copy)
+
+    (copy / backups.MANIFEST).unlink()
+    with pytest.raises(backups.Unusable, match="not a finished backup"):
+        backups.restore(copy)
+    assert not default_storage.exists("jobs")
+
+
+def test_a_backup_needs_its_own_secret_key(saved, unused, monkeypatch):
+    monkeypatch.setenv("DOCFLOW_SECRET_KEY", "another")
+
+    with pytest.raises(backups.Unusable, match="DOCFLOW_SECRET_KEY"):
+        backups.restore(saved.folder)
+
+
+def test_an_earlier_backup_is_never_overwritten(saved, owner):
+    with pytest.raises(backups.Unusable, match="not empty"):
+        backups.back_up(saved.folder)
+
+
+def test_wrong_settings_do_not_pass_for_an_empty_backup(db, tmp_path):
+    with pytest.raises(backups.Unusable, match="nothing to back up"):
+        backups.back_up(tmp_path)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_deleted_during_a_backup_is_told_from_a_lost_file(submit, tmp_path, monkeypatch):
+    deleted, harmed = submit(b"%PDF- one"), submit(b"%PDF- two")
+    default_storage.delete(harmed.document.key)
+    dump = dumps.dump
+    monkeypatch.setattr(dumps, "dump", lambda folder: (dump(folder), control.delete(deleted.pk)))
+
+    manifest = backups.back_up(tmp_path / "backup")
+
+    assert (manifest.deleted_meanwhile, manifest.missing) == ([deleted.pk], [harmed.document.key])

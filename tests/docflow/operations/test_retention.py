@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from docflow.accounts.clients import Credentials, add_client
+from docflow.accounts.models import Client
+from docflow.deliveries import outbox
+from docflow.deliveries.messages import Form, SignedJson
+from docflow.deliveries.models import Delivery
+from docflow.jobs.models import Document, Job
+from docflow.operations import retention
+from docflow.operations.models import Receipt
+
+LONG_AGO = timedelta(days=31)
+NOTICE, RESULTS = SignedJson("{}"), Form("POST", [])
+
+
+@pytest.fixture
+def ended(submit):
+    def ended(ago=timedelta(), message=None, is_taken=True, **fields):
+        job, moment = submit(), timezone.now() - ago
+        Job.objects.filter(pk=job.pk).update(**{"status": "done", "ended_at": moment} | fields)
+        if message:
+            delivery = outbox.post(job.pk, job.client_id, "http://127.0.0.1/", message)
+            if is_taken:
+                taken = {"state": Delivery.State.DELIVERED, "delivered_at": moment}
+                Delivery.objects.filter(pk=delivery.pk).update(**taken)
+        return job
+
+    return ended
+
+
+def survivors(**rules):
+    Client.objects.filter(name="owner").update(**rules)
+    retention.erase_due()
+    return list(Job.objects.order_by("pk"))
+
+
+def test_nothing_is_erased_by_default(ended):
+    job = ended(LONG_AGO * 100, RESULTS, door="ocr-service")
+    retention.note_fetch(job)
+
+    assert survivors() == [job]
+    assert not Receipt.objects.exists()
+
+
+def test_jobs_go_some_days_after_they_end(ended, submit):
+    ended(LONG_AGO)
+    ended(LONG_AGO, status="failed")
+    recent, waiting = ended(timedelta(days=29)), submit()
+    Job.objects.update(created_at=timezone.now() - LONG_AGO * 2)
+
+    assert survivors(keep_days=30) == [recent, waiting]
+    assert Document.objects.count() == 1
+
+
+def test_one_clients_rules_leave_the_others_alone(ended):
+    other = add_client("other", Credentials())
+    job = ended(LONG_AGO, RESULTS, door="ocr-service", client=other)
+
+    assert survivors(keep_days=1, erases_delivered=True) == [job]
+
+
+def test_a_job_that_is_owed_or_stopped_is_never_erased(ended):
+    owed = ended(LONG_AGO, RESULTS, is_taken=False, door="ocr-service")
+    stopped = ended(LONG_AGO, RESULTS, door="ocr-service", request_stopped="Y")
+
+    assert survivors(keep_days=1, erases_delivered=True) == [owed, stopped]
+
+
+@pytest.mark.parametrize(
+    ("door", "status", "message", "ago", "is_erased"),
+    [
+        ("ocr-service", "done", RESULTS, timedelta(), True),
+        ("ocr-service", "done", Form("GET", []), LONG_AGO, False),
+        ("watch", "done", NOTICE, timedelta(), True),
+        ("api", "done", None, LONG_AGO, False),
+        ("api", "done", NOTICE, LONG_AGO, False),
+        ("api", "failed", None, LONG_AGO, False),
+        ("api", "failed", NOTICE, timedelta(), False),
+        ("api", "failed", NOTICE, LONG_AGO, True),
+        ("enhancer", "done", NOTICE, timedelta(), False),
+        ("enhancer", "done", NOTICE, LONG_AGO, True),
+    ],
+)
+def test_delivered_means_that_the_client_has_the_outcome(
+    ended, door, status, message, ago, is_erased
+):
+    job = ended(ago, message, door=door, status=status)
+
+    assert survivors(erases_delivered=True) == ([] if is_erased else [job])
+
+
+def test_each_fetch_leaves_time_for_the_other_results(ended, owner):
+    job = ended(LONG_AGO)
+    owner.erases_delivered = True
+    Receipt.objects.create(job=job, at=timezone.now() - LONG_AGO)
+
+    retention.note_fetch(job)
+    assert survivors(erases_delivered=True) == [job]
+
+    Receipt.objects.update(at=timezone.now() - timedelta(minutes=11))
+    assert survivors() == []
+
+
+def test_zero_days_is_refused_since_it_could_be_meant_as_for_ever(db):
+    with pytest.raises(ValidationError, match="keep_days"):
+        add_client("hasty", Credentials(), keep_days=0)
