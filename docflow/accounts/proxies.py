@@ -8,6 +8,7 @@ from django.conf import settings
 
 Address = IPv4Address | IPv6Address
 
+NO_ADDRESS = "0.0.0.0"  # for a request that was made in code
 UNVOUCHED_HOPS = "docflow.unvouched_hops"
 PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
 
@@ -30,7 +31,7 @@ def see_through(environ: WSGIEnvironment) -> None:
 
 
 def caller(environ: WSGIEnvironment) -> Address:
-    return _parse(environ["REMOTE_ADDR"])
+    return _parse(environ.get("REMOTE_ADDR") or NO_ADDRESS)
 
 
 def is_relayed(environ: WSGIEnvironment) -> bool:
