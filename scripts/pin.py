@@ -31,6 +31,7 @@ def pins(wanted):
             if (name, extra) not in seen:
                 seen.add((name, extra))
                 pending += [(needed, extra) for needed in installed.requires or []]
+    versions.pop("setuptools", None)  # a pin would hold it at the old one that came with Python
     return [f"{name}=={version}" for name, version in sorted(versions.items())]
 
 
