@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -28,6 +28,13 @@ BATCH = 500  # rows in one statement, well inside MySQL's packet size
 def from_now(seconds: float) -> Expression:
     """A moment by the database's clock, the only one that every machine shares."""
     return Now() + timedelta(seconds=seconds)
+
+
+def now() -> datetime:
+    """What to compare the dates in rows with."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {from_now_in_sql()}", [])
+        return datetime.fromisoformat(str(cursor.fetchone()[0])).replace(tzinfo=UTC)
 
 
 def from_now_in_sql(seconds: int = 0) -> str:

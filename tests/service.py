@@ -165,7 +165,7 @@ class Service:
     def start(self):
         """Start, or start again on the same port, and return when every worker is warm."""
         earlier = len(self.output)
-        launcher = self._launch("serve")
+        launcher = self.launch("serve")
 
         def welcome():
             assert launcher.poll() is None, self.output
@@ -182,7 +182,7 @@ class Service:
 
     def start_worker(self, **settings):
         """`docflow worker` with one worker, for the same database. Returns its process."""
-        launcher = self._launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
+        launcher = self.launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
         self._wait_for_workers(launcher, int(settings.get("DOCFLOW_WORKERS", 1)))
         return launcher
 
@@ -294,7 +294,7 @@ class Service:
     def _environment(self, settings):
         return self.environment | {name: str(value) for name, value in settings.items()}
 
-    def _launch(self, *words, **settings):
+    def launch(self, *words, **settings):
         with self.log.open("ab") as log:
             launcher = subprocess.Popen(
                 [sys.executable, "-m", "docflow", *words],
@@ -332,8 +332,10 @@ def _cannot_fork(process):
 def _family(launcher):
     if launcher.poll() is not None:
         return []
-    parent = psutil.Process(launcher.pid)
-    return [parent, *parent.children(recursive=True)]
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(launcher.pid)
+        return [parent, *parent.children(recursive=True)]
+    return []
 
 
 @dataclass
@@ -342,6 +344,7 @@ class Callback:
     path: str
     headers: Message
     body: bytes
+    status: int  # what it was answered
 
     def json(self):
         return json.loads(self.body)
@@ -365,21 +368,32 @@ class Callback:
 class Receiver:
     """A callback receiver on loopback. Set `status` and `answer`; clear `awake` to make it hang."""
 
-    def __init__(self, status=200):
+    def __init__(self, status=200, tls=None):
         self.status, self.answer, self.headers = status, b"", {}
         self.calls = []
         self.awake = threading.Event()
         self.awake.set()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _ReceiverHandler)
-        self._server.receiver = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/callback"
+        self._tls, self._reservation = tls, reserved_port()
+        port = self._reservation.getsockname()[1]
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{port}/callback"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+        self.come_up()
         return self
 
     def __exit__(self, *_):
         self.awake.set()
+        self.go_down()
+        self._reservation.close()
+
+    def come_up(self):
+        self._server = ThreadingHTTPServer(self._reservation.getsockname(), _ReceiverHandler)
+        self._server.receiver = self
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def go_down(self):
         self._server.shutdown()
         self._server.server_close()
 
@@ -394,7 +408,9 @@ class _ReceiverHandler(BaseHTTPRequestHandler):
         receiver = self.server.receiver
         status = receiver.status
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        receiver.calls.append(Callback(self.command, self.path, self.headers, body))
+        if len(body) < int(self.headers["Content-Length"]):  # its sender was killed
+            return
+        receiver.calls.append(Callback(self.command, self.path, self.headers, body, status))
         receiver.awake.wait()
         with suppress(ConnectionError):
             self.send_response(status)

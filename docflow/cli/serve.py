@@ -119,6 +119,8 @@ def _welcome(address: str, first: FirstLogin | None) -> str:
             f"  To reset the login: {reset}",
             f"  For another token:  {_command('docflow', 'client', 'add', 'NAME')}",
         ]
+    if settings.PUBLIC_URL:
+        access.insert(0, f"  Dashboard:      {settings.PUBLIC_URL}/admin/")
     token = first.token if first else "$DOCFLOW_TOKEN"
     upload, url = shlex.quote(f"file=@{SAMPLE}"), f"{address}/api/v1/jobs/?wait=60"
     return "\n".join(

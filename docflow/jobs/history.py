@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from docflow import plain
 from docflow.jobs import leftovers
 from docflow.jobs.models import Attempt, Task
 
@@ -17,7 +18,7 @@ def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
     assert task.claimed_at
     if outcome != Attempt.Outcome.DONE:
         leftovers.note(f"{task.key_prefix}*")
-    Attempt.objects.create(
+    attempt = Attempt(
         job_id=task.job_id,
         step=task.step,
         first_page=task.first_page,
@@ -29,3 +30,4 @@ def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
         error_message=failure.message if failure else "",
         started_at=task.claimed_at,
     )
+    plain.insert(attempt)

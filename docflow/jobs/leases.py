@@ -13,6 +13,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from docflow import plain
 from docflow.database import from_now, from_now_in_sql, marks, transactional
 from docflow.jobs.models import Leased
 
@@ -23,14 +24,13 @@ LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @transactional
-def claim_first(queue: QuerySet[Row], holder: str) -> Row | None:
-    """Lease the first waiting row of an ordered queue."""
-    # SQLite ignores the row locks, but there a transaction is the only writer.
-    waiting = queue.filter(state=State.WAITING).select_for_update(
-        skip_locked=connection.features.has_select_for_update_skip_locked
-    )
-    if row := waiting.first():
-        grant(queue.model, [row.pk], holder, settings.LEASE_SECONDS)
+def claim_first(model: type[Row], holder: str, where: str, *values: object) -> Row | None:
+    """Lease the first waiting row. `where` has the other conditions, and the order."""
+    lock = locking_clause()
+    if row := plain.first(
+        model, f"state = %s AND {where}", State.WAITING.value, *values, lock=lock
+    ):
+        grant(model, [row.pk], holder, settings.LEASE_SECONDS)
         row.state, row.holder = State.RUNNING, holder
         row.fence += 1
         row.attempts += 1
@@ -38,11 +38,8 @@ def claim_first(queue: QuerySet[Row], holder: str) -> Row | None:
 
 
 def locking_clause() -> str:
-    """What makes a plain SELECT lock rows as `claim_first` does."""
-    if not connection.features.has_select_for_update:
-        return ""
-    skip_locked = connection.features.has_select_for_update_skip_locked
-    return connection.ops.for_update_sql(skip_locked=skip_locked)
+    """Workers pass over the rows that others are claiming."""
+    return plain.locking(skip_locked=True)
 
 
 def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) -> None:
@@ -59,6 +56,12 @@ def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) ->
 def held(row: Row) -> QuerySet[Row]:
     """The row while this claim of it stands, and nothing once the claim is lost."""
     return type(row)._default_manager.filter(pk=row.pk, state=State.RUNNING, fence=row.fence)
+
+
+def reload(row: Row) -> Row | None:
+    """`held(row).first()`, at a fraction of the cost."""
+    where = "id = %s AND state = %s AND fence = %s"
+    return plain.first(type(row), where, row.pk, State.RUNNING.value, row.fence)
 
 
 def renew(rows: QuerySet[Row]) -> None:

@@ -6,14 +6,23 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.conf import settings
-from django.db.models import F
-from django.db.models.functions import Coalesce, Greatest, Now
+from django.db.models.functions import Now
 
+from docflow import plain
 from docflow.bells import Topic, ring_on_commit
-from docflow.database import BATCH, transactional
+from docflow.database import from_now_in_sql, transactional
 from docflow.jobs import control, history, leases
 from docflow.jobs.history import Failure
-from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, Result, Step, StoredPage, Task
+from docflow.jobs.models import (
+    DOCUMENT_QUEUE,
+    Attempt,
+    Document,
+    Job,
+    Result,
+    Step,
+    StoredPage,
+    Task,
+)
 from docflow.jobs.signals import callback_due, job_ended
 from docflow.search import index
 from docflow.search.models import Entry
@@ -21,10 +30,14 @@ from ocr import Notice
 
 logger = logging.getLogger(__name__)
 
-CLAIM_ORDER = ("rank", "job_id", "id")  # as in the index, or every claim would sort the queue
+JOBS, TASKS = Job._meta.db_table, Task._meta.db_table
+CLAIM_ORDER = "`rank`, job_id, id"  # as in the index, or every claim would sort the queue
+WORST_RANK = 2**31 - 1
 MOST_PAGES_IN_A_TASK = 16
 # A task takes this share of the pages left, so the last are single pages and all cores end level.
 SHARE_OF_PAGES_LEFT = 1 / 16
+OPENED = ("pages", "replacement_key", "warnings")
+ENDED = ("status", "error_code", "error_message", "sealed_password", "ended_at")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
 
 
@@ -42,13 +55,13 @@ class Progress:
 
 def claim(worker: str, worst_rank: int | None = None) -> Task | None:
     """Lease the first task of the oldest job with the largest priority."""
-    queue = Task.objects.filter(queue=DOCUMENT_QUEUE).order_by(*CLAIM_ORDER)
-    if worst_rank is not None:
-        queue = queue.filter(rank__lte=worst_rank)
-    while task := leases.claim_first(queue, worker):
-        job = Job.objects.select_related("document").filter(pk=task.job_id).first()
-        if job and not job.is_flagged:
-            task.job = job
+    where = f"queue = %s AND `rank` <= %s ORDER BY {CLAIM_ORDER}"
+    rank = WORST_RANK if worst_rank is None else worst_rank
+    while task := leases.claim_first(Task, worker, where, DOCUMENT_QUEUE, rank):
+        job = plain.first(Job, "id = %s", task.job_id)
+        document = plain.first(Document, "id = %s", job.document_id) if job else None
+        if job and document and not job.is_flagged:
+            task.job, job.document = job, document
             _mark_running(job, task)
             return task
         control.obey_flag(task.job_id)
@@ -67,7 +80,7 @@ def record(claimed: Task, progress: Progress) -> bool:
     if not (task := _lock(claimed)):
         return False
     job = task.job
-    StoredPage.objects.bulk_create(progress.pages)
+    plain.insert(*progress.pages)
     index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
@@ -80,7 +93,7 @@ def record(claimed: Task, progress: Progress) -> bool:
     if progress.results is None:
         _queue_reading(task)
     else:
-        Result.objects.bulk_create(progress.results, BATCH)
+        plain.insert(*progress.results)
         _end(job, None)
     return True
 
@@ -122,19 +135,20 @@ def page_ranges(page_count: int) -> Iterator[range]:
 
 def _mark_running(job: Job, task: Task) -> None:
     if job.status == Job.Status.QUEUED or task.attempts > job.attempts:
-        Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(
-            status=Job.Status.RUNNING,
-            attempts=Greatest(F("attempts"), task.attempts),
-            started_at=Coalesce(F("started_at"), Now()),
+        plain.execute(
+            f"UPDATE {JOBS} SET status = %s, started_at = COALESCE(started_at, {from_now_in_sql()}),"
+            " attempts = CASE WHEN attempts > %s THEN attempts ELSE %s END"
+            " WHERE id = %s AND status IN (%s, %s)",
+            *(Job.Status.RUNNING, task.attempts, task.attempts, job.pk, *Job.ACTIVE),
         )
 
 
 def _lock(claimed: Task) -> Task | None:
     """The task as it stands, with its job locked; None if this claim no longer counts."""
-    job = Job.objects.select_for_update().filter(pk=claimed.job_id).first()
+    job = plain.first(Job, "id = %s", claimed.job_id, lock=plain.locking())
     if job and job.is_flagged:
         control.obey_flag(job.pk)
-    task = leases.held(claimed).first()
+    task = leases.reload(claimed)
     if not job or not task:
         return None
     task.job = job
@@ -181,18 +195,18 @@ def _retry_page_by_page(task: Task) -> None:
         _next_task(task, Step.READ, first_page=number, last_page=number, attempts=attempts)
         for number in task.page_numbers
     )
-    task.delete()
+    _delete(task)
 
 
 def _queue_reading(opening: Task) -> None:
     job = opening.job
-    job.save(update_fields=["pages", "replacement_key", "warnings"])
+    job.save(update_fields=OPENED)
     reads = [
         _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
         for pages in page_ranges(job.pages or 0)
     ]
-    Task.objects.bulk_create(reads, BATCH)
-    opening.delete()
+    plain.insert(*reads)
+    _delete(opening)
     ring_on_commit(Topic.TASKS)
 
 
@@ -210,15 +224,19 @@ def _record_reading(task: Task, last_read: int) -> None:
 def _close_reading(task: Task) -> None:
     """The job's lock ensures that exactly one read sees that it was the last."""
     job = task.job
-    task.delete()
-    if job.tasks.exists():
+    _delete(task)
+    if plain.execute(f"SELECT 1 FROM {TASKS} WHERE job_id = %s LIMIT 1", job.pk):
         return
-    if job.stored_pages.exclude(key="").exists():
-        _next_task(task, Step.ASSEMBLE).save()
+    if plain.first(StoredPage, "job_id = %s AND `key` <> ''", job.pk):
+        plain.insert(_next_task(task, Step.ASSEMBLE))
         ring_on_commit(Topic.TASKS)
     else:
         page = job.stored_pages.earliest("number")
         _end(job, Failure(page.error_code, f"No page could be read. {page.error_message}"))
+
+
+def _delete(task: Task) -> None:
+    plain.execute(f"DELETE FROM {TASKS} WHERE id = %s", task.pk)
 
 
 def _next_task(task: Task, step: Step, **fields: int) -> Task:
@@ -226,13 +244,13 @@ def _next_task(task: Task, step: Step, **fields: int) -> Task:
 
 
 def _end(job: Job, failure: Failure | None) -> None:
-    job.tasks.all().delete()
+    plain.execute(f"DELETE FROM {TASKS} WHERE job_id = %s", job.pk)
     job.status = Job.Status.FAILED if failure else Job.Status.DONE
     if failure:
         job.error_code, job.error_message = failure.code, failure.message
     job.sealed_password = ""
     job.ended_at = Now()
-    job.save()
+    job.save(update_fields=[*OPENED, *ENDED])
     job_ended.send(Job, job=job)
     if job.callback_url:
         callback_due.send(Job, job=job)

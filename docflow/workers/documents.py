@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from docflow.jobs import leases, queue
+from docflow.jobs import queue
 from docflow.jobs.history import Failure
 from docflow.jobs.models import Task
 from docflow.workers.attempt import Run
@@ -32,7 +32,7 @@ class DocumentWork:
             engine.forget_document()
             return False
         try:
-            with self.heartbeat.keeping(leases.held(task)):
+            with self.heartbeat.keeping(task):
                 self._attempt(task, engine)
         finally:
             shutil.rmtree(self.scratch / "attempt", ignore_errors=True)

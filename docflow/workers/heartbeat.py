@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 
 from docflow.database import surviving_errors
 from docflow.jobs import leases
+from docflow.jobs.models import Task
 from docflow.workers import shared
 from docflow.workers.models import Worker
 
@@ -22,7 +23,7 @@ BEATS_IN_A_LEASE = 5
 class Heartbeat:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._leases: tuple[QuerySet, ...] = ()
+        self._leases: tuple[QuerySet | Task, ...] = ()
         self.on_shift = False  # between shifts a worker may be stuck, and must not look alive
         self._is_announced = False
         threading.Thread(target=self._keep_beating, daemon=True).start()
@@ -34,8 +35,8 @@ class Heartbeat:
             self._is_announced = True
 
     @contextmanager
-    def keeping(self, held: QuerySet) -> Iterator[None]:
-        """Renew the lease of these rows meanwhile."""
+    def keeping(self, held: QuerySet | Task) -> Iterator[None]:
+        """Renew the lease of these rows, or this task, meanwhile."""
         self._leases += (held,)
         try:
             yield
@@ -52,7 +53,7 @@ class Heartbeat:
 
     def _beat(self) -> None:
         for held in self._leases:
-            leases.renew(held)
+            leases.renew(leases.held(held) if isinstance(held, Task) else held)
         if self._is_announced:
             self._write()
 

@@ -1,6 +1,9 @@
 """Python runs this at start-up. In an engine child, it makes each page's text an order."""
 
+import os
+import signal
 import sys
+from pathlib import Path
 
 if any("docflow.workers.child" in word for word in sys.orig_argv):
     from orders import obey
@@ -15,3 +18,14 @@ if any("docflow.workers.child" in word for word in sys.orig_argv):
         return data
 
     steps.read_page = read_and_obey
+
+elif mark := os.environ.get("FREEZE_ONCE"):
+    from django.db.models.signals import post_save
+
+    def freeze(instance, **_):
+        """The first worker to end a job stops in the middle of that transaction."""
+        if getattr(instance, "status", "") == "done" and Path(mark).exists():
+            Path(mark).unlink()
+            os.kill(os.getpid(), signal.SIGSTOP)
+
+    post_save.connect(freeze)

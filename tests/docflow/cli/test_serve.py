@@ -2,7 +2,9 @@
 
 import re
 import shlex
+import socket
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -36,6 +38,7 @@ def test_work_survives_kill_9_and_a_clean_shutdown(tmp_path, gate, receiver):
         gate.wait(2)
         processes = service.processes()
         assert service.stop() == [0]
+        socket.create_server(service.reservation.getsockname()).close()  # free at once
         eventually(lambda: not any(map(is_running, processes)))
         gate.open()
         service.start()
@@ -97,6 +100,35 @@ def test_a_later_start_says_how_to_reset_the_login(tmp_path):
         )
 
         assert service.log_in(password="a new password").get(f"{service.url}/admin/").ok
+
+
+def test_servers_that_start_together_migrate_once_and_print_one_login(tmp_path):
+    with closing(Service(tmp_path, DOCFLOW_WORKERS=0, DOCFLOW_BIND="127.0.0.1:0")) as service:
+        servers = [service.launch("serve") for _ in range(2)]
+
+        def have_started():
+            assert [server.poll() for server in servers] == [None, None], service.output
+            return service.output.count("curl ") == 2
+
+        eventually(have_started)
+        assert service.output.count("Password:") == 1
+        assert service.sql("SELECT COUNT(*) FROM accounts_client") == [(1,)]
+
+
+def test_a_database_with_the_old_ocr_services_table_is_refused_untouched(tmp_path):
+    with closing(Service(tmp_path)) as service:
+        service.data.mkdir()
+        service.sql("CREATE TABLE ocr_requests (id INTEGER, callback_endpoint VARCHAR(100))")
+        service.sql("INSERT INTO ocr_requests VALUES (41, 'theirs')")
+
+        done = service.command("serve")
+
+        assert done.returncode == 1
+        assert "Nothing was changed" in done.stderr
+        assert "CREATE DATABASE" in done.stderr
+        assert service.sql("SELECT * FROM ocr_requests") == [(41, "theirs")]
+        tables = "SHOW TABLES" if service.own_database else "SELECT name FROM sqlite_master"
+        assert service.sql(tables) == [("ocr_requests",)]
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,17 @@
 import pytest
 from django.core.management import call_command
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
+from docflow import plain
 from docflow.database import from_now
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control, leases, queue
 from docflow.jobs.history import Failure
-from docflow.jobs.models import DOCUMENT_QUEUE, Job, StoredPage, Task
+from docflow.jobs.models import Job, StoredPage, Task
 from docflow.jobs.queue import Progress
 
 CRASH = Failure("engine_crashed", "The engine crashed.")
@@ -128,15 +130,16 @@ def test_a_job_flagged_just_before_its_end_sends_no_result(submit):
 
 def test_a_page_costs_few_queries(submit, django_assert_max_num_queries):
     opened(submit(), 3)
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         read(queue.claim("worker"))
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
 def test_a_claim_walks_an_index_and_sorts_nothing(db):
-    waiting = Task.objects.filter(queue=DOCUMENT_QUEUE, state="waiting")
-    plan = waiting.order_by(*queue.CLAIM_ORDER).explain()
-
+    with CaptureQueriesContext(connection) as made:
+        queue.claim("worker")
+    (claim,) = made
+    plan = str(plain.execute(f"EXPLAIN QUERY PLAN {claim['sql']}"))
     assert "task_claim_order" in plan
     assert "TEMP B-TREE" not in plan
 
