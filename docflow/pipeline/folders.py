@@ -49,7 +49,7 @@ def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
 
 
 def publish(staging: Path, names: list[str], target: Path, sources: set[Path]) -> None:
-    """Move finished results into place, and clear those of an earlier run. Other files stay."""
+    """Move finished results into place. Of an earlier run's, only its surplus tables are cleared."""
     target.mkdir(parents=True, exist_ok=True)
     earlier = [path for path in target.resolve().iterdir() if RESULT_NAME.fullmatch(path.name)]
     if source := next((path for path in earlier if path in sources), None):
@@ -59,7 +59,7 @@ def publish(staging: Path, names: list[str], target: Path, sources: set[Path]) -
     for name in names:
         (staging / name).replace(target / name)
     for path in earlier:
-        if path.name not in names:
+        if "tables.json" in names and path.name.startswith("table-") and path.name not in names:
             path.unlink()
 
 

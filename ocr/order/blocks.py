@@ -14,16 +14,19 @@ POSTAL = re.compile(
 
 
 def are_separate_blocks(left: list[Piece], right: list[Piece], unit: float) -> bool:
+    if not left or not right:
+        return False
     if _out_of_step(left, right):
         return True
-    if _is_address(left, unit):
-        return _is_address(right, unit) or _are_fields(right)
-    return _are_fields(left) and _is_address(right, unit)
+    if _is_address(right, unit):
+        return _is_address(left, unit) or all(FIELD.match(piece.text) for piece in left)
+    return _is_letterhead(left, right, unit)
 
 
-def _are_fields(side: list[Piece]) -> bool:
-    """Whether it is details such as "Date: 3 May", which belong to no line of an address."""
-    return len(side) > 1 and all(FIELD.match(piece.text) for piece in side)
+def _is_letterhead(left: list[Piece], right: list[Piece], unit: float) -> bool:
+    """An address, perhaps under its sender's, beside details such as "Date: 3 May"."""
+    details = len(right) > 1 and all(p.text.endswith(":") or FIELD.match(p.text) for p in right)
+    return details and any(_is_address(left[start:], unit) for start in range(3))
 
 
 def _out_of_step(left: list[Piece], right: list[Piece]) -> bool:

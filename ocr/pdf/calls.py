@@ -29,7 +29,7 @@ def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
 _P = c_void_p
 
 char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
-char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int)
+char_box = _bind(raw.FPDFText_GetLooseCharBox, None)
 # The busiest of all takes `ctypes.byref` pointers unchecked, which saves a third of its time.
 char_box.argtypes = None  # type: ignore[attr-defined]
 char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)

@@ -178,12 +178,12 @@ def _joined_across_spaces(runs: Runs, walls: np.ndarray) -> Runs:
 
 
 def _is_text(runs: Runs, sheet: Sheet) -> np.ndarray:
-    """Small print has to come in numbers to be believed; specks and leader dots never are."""
+    """Small print has to be as long as a word to be believed; specks and leader dots never are."""
     width, height = bx.widths(runs.outlines), bx.heights(runs.outlines)
-    sized = runs.heights >= np.where(runs.counts >= 4, 0.42, 0.62) * sheet.letter
-    legible = runs.heights * sheet.factor >= 4
-    shaped = (height < 3.5 * runs.heights) & (width > 0.08 * height)
-    return (sized | (runs.counts >= 4) & (runs.heights * sheet.factor >= 10)) & legible & shaped
+    pixels = runs.heights * sheet.factor
+    is_word = (width >= 2 * height) & ((runs.heights >= 0.42 * sheet.letter) | (pixels >= 10))
+    is_sized = is_word | (runs.heights >= 0.62 * sheet.letter)
+    return is_sized & (pixels >= 4) & (height < 3.5 * runs.heights) & (width > 0.08 * height)
 
 
 def _strip(boxes: np.ndarray, letters: np.ndarray) -> Strip:

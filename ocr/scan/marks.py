@@ -53,7 +53,9 @@ def _outside_words(candidates: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarra
     beside = (gap > -0.2) & (size > 0.15)
     # A box may have its smaller label hard by, but only a letter has another before it.
     is_before = boxes[j, bx.LEFT] < own[i, bx.LEFT]
-    in_word = beside & (gap <= 0.22) & (size > np.where(is_before, 0.55, 0.8))
+    in_word = beside & np.where(
+        is_before, (gap <= 0.22) & (size > 0.55), (gap <= 0.15) & (size > 0.8)
+    )
     return np.delete(candidates, i[in_word]), np.delete(candidates, i[beside])
 
 

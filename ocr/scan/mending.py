@@ -22,6 +22,7 @@ def mended(drafts: list[Draft], cutting: Cutting, baseline: float) -> list[Draft
         _zeros_told_from_os(_without_false_edges(draft, cutting), cutting) for draft in drafts
     ]
     drafts[:1] = [_bullet(draft, cutting, baseline) for draft in drafts[:1]]
+    drafts = [_dollar(draft, cutting) if draft.text == "S" else draft for draft in drafts]
     return [part for draft in drafts for part in _thousands_apart(draft, cutting)]
 
 
@@ -120,6 +121,15 @@ def _bullet(draft: Draft, cutting: Cutting, baseline: float) -> Draft:
     is_dot = len(rows) > 3 and 0.75 < len(rows) / patch.shape[1] < 1.33 and patch[rows].mean() > 0.7
     floats = is_dot and cutting.margin + rows.mean() < baseline - 0.2 * cutting.height
     return replace(draft, text="•") if floats else draft
+
+
+def _dollar(draft: Draft, cutting: Cutting) -> Draft:
+    """A lone S whose top and bottom are the tips of a thin stroke."""
+    widths = cutting.ink[:, draft.left : draft.right].sum(axis=1)
+    widths, whole = widths[widths > 0], draft.right - draft.left
+    tip = max(1, len(widths) // 12)
+    is_struck = len(widths) > 1.5 * whole and max(widths[tip - 1], widths[-tip]) <= 0.35 * whole
+    return replace(draft, text="$") if is_struck else draft
 
 
 def _shapes(draft: Draft, cutting: Cutting) -> list[list[int]]:

@@ -87,7 +87,7 @@ class Cutting:
     @cached_property
     def columns(self) -> np.ndarray:
         """Whether each column has ink."""
-        return self.ink.any(axis=0)
+        return self.ink.max(axis=0)
 
     def on_sheet(self, box: Box) -> Box:
         """Where a box of this image lies."""

@@ -83,7 +83,7 @@ def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:
 
 def _stroke_widths(cutting: Cutting, drafts: list[Draft]) -> list[float]:
     """For each word, twice its ink's area over its outline."""
-    dark = ~cutting.image[cutting.margin - 1 : 1 - cutting.margin or None]
+    dark = cv2.bitwise_not(cutting.image[cutting.margin - 1 : 1 - cutting.margin or None])
     across, down = (
         cv2.absdiff(dark[1:, 1:], dark[1:, :-1]),
         cv2.absdiff(dark[1:, 1:], dark[:-1, 1:]),

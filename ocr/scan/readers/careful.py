@@ -42,7 +42,9 @@ class Head:
         shy &= probabilities.argmax(axis=1) == blank
         probabilities[shy, space] += probabilities[shy, blank] * 0.7
         probabilities[shy, blank] *= 0.3
-        spellings = {(code,): text for code, text in enumerate(characters)}
+        spellings: dict[tuple[int, ...], str] = {
+            (code,): text for code, text in enumerate(characters)
+        }
         return Reading(probabilities, Alphabet(spellings, blank, has_every_accent=True))
 
 

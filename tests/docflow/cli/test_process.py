@@ -96,11 +96,12 @@ def test_a_folder_of_odd_names_is_read_at_any_depth_and_never_its_own_results(tm
     assert texts == [f"Document {index}" for index in range(len(names))]
 
 
-def test_a_second_run_clears_old_results_and_keeps_other_files(tmp_path, letter):
+def test_a_second_run_clears_surplus_tables_and_keeps_all_other_files(tmp_path, letter):
     for name in ("table-7.csv", "document.md", "my notes.txt"):
         written(tmp_path / "letter" / name, b"old")
-    process(letter, "--out", tmp_path, "--outputs", "text")
-    assert names_in(tmp_path / "letter") == ["lines.json", "my notes.txt", "text.txt"]
+    process(letter, "--out", tmp_path, "--outputs", "tables")
+    kept = ["document.md", "my notes.txt", "tables.json", "tables.xlsx"]
+    assert names_in(tmp_path / "letter") == kept
 
 
 def test_an_input_is_never_replaced_by_its_results(tmp_path, letter):

@@ -229,3 +229,11 @@ def test_an_address_is_read_apart_from_the_details_beside_it():
     address = column(["Praxis am Markt", "Marktplatz 3", "72070 Dorn"], 0, 0)
     details = column(["Rechnung: 1187", "Kunde: K-452", "Datum: 21.05.31"], 40, 0)
     assert read(address + details) == texts(address + details)
+
+
+def test_an_address_under_its_sender_is_read_apart_from_a_table_of_details():
+    address = column(
+        ["Keller, Ring 9, 70173 Ulm", "Praxis am Markt", "Marktplatz 13", "72070 Dorn"], 0, 0
+    )
+    details = column(["Nummer:", "Kunde:", "Datum:"], 40, 0) + column(["17", "K-4", "3.5."], 55, 0)
+    assert read(address + details) == [*texts(address), "Nummer: 17", "Kunde: K-4", "Datum: 3.5."]

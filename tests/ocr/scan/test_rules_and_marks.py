@@ -67,3 +67,28 @@ def test_bullets_are_kept():
             canvas.drawString(62, 110 - 17 * row, line)
 
     assert lines_of(read(printed(draw))) == [f"• {line}" for line in LETTER]
+
+
+def test_small_labels_over_large_entries_are_read():
+    def draw(canvas):
+        for x, label, entry in (60, "Last name", "SAMPLE BAKER"), (200, "Insurer", "NORTH HEALTH"):
+            canvas.setFont("Helvetica", 6.5)
+            canvas.drawString(x, 116, label)
+            canvas.setFont("Helvetica", 14)
+            canvas.drawString(x, 100, entry)
+
+    page = read(worn(printed(draw, size=(595, 842)), blur=1.2))
+    assert sorted(page.text.split()) == sorted(
+        "Last name SAMPLE BAKER Insurer NORTH HEALTH".split()
+    )
+
+
+def test_a_lone_dollar_sign_is_not_an_s_nor_the_reverse():
+    def draw(canvas):
+        for row, sign in enumerate("$S"):
+            canvas.drawString(60, 110 - 20 * row, "Net income")
+            canvas.drawString(180, 110 - 20 * row, sign)
+            canvas.drawString(215, 110 - 20 * row, "34,155")
+
+    page = read(printed(draw, 130, font="Helvetica", points=10), 130)
+    assert lines_of(page) == ["Net income $ 34,155", "Net income S 34,155"]
