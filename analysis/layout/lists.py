@@ -25,6 +25,8 @@ def marker(line: SetLine) -> str:
         return ""
     if _NUMBER.fullmatch(first.text) or (len(first.text) == 1 and first.text in DASHES):
         return first.text
+    if first.scanned and first.text[0] in "–—" and first.text[1].isalpha():
+        return first.text[0]  # the space after it was not seen
     if len(first.text) == 1 and first.text in (MISREAD_BULLETS if first.scanned else "o"):
         second = line.words[1]
         set_off = gap(first, second) > SET_OFF * line.size

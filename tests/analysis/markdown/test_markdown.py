@@ -167,3 +167,10 @@ def test_a_cross_typed_into_a_box_is_a_ticked_box(tmp_path):
     page = sketched("☑ Standard")
     page.lines[0].words[:0] = words_at("X", 0, 0)
     assert markdown([AnalysedPage(page)], tmp_path) == "☑ Standard\n"
+
+
+def test_a_scanned_dash_that_touches_its_item_is_still_a_bullet(tmp_path):
+    lines = [
+        Line(words_at(t, 0, row, scanned=True)) for row, t in enumerate(["—a copy", "- a bill"])
+    ]
+    assert markdown([AnalysedPage(Page(1, 595, 842, lines))], tmp_path) == "- a copy\n- a bill\n"
