@@ -120,8 +120,10 @@ class Jobs(ClientView):
     def get_result(self, request: Request, id: str, name: str) -> FileResponse:
         """Download one result."""
         result = self._job(id).results.get(name=name)
-        retention.note_fetch(result.job)
-        return files.download_result(result)
+        response = files.download_result(result)
+        if request.method == "GET":  # HEAD comes here too
+            retention.note_fetch(result.job)
+        return response
 
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:

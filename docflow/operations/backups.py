@@ -59,13 +59,14 @@ def back_up(folder: Path) -> Manifest:
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     made_at = timezone.now()
+    (folder / SECRET_KEY).touch(0o600)
     (folder / SECRET_KEY).write_text(settings.SECRET_KEY)
     dumps.dump(folder / DATABASE)
     job_ids = list(dumps.column(folder / DATABASE, Job, "id"))
     _copy_files(job_ids, folder)
     deleted = _deleted(job_ids)
-    missing = list(_missing(folder))
-    manifest = Manifest(__version__, made_at, _migrations(), len(job_ids), deleted, missing)
+    kept, missing = len(job_ids) - len(deleted), list(_missing(folder))
+    manifest = Manifest(__version__, made_at, _migrations(), kept, deleted, missing)
     _seal(folder, manifest)
     return manifest
 

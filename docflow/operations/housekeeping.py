@@ -1,5 +1,6 @@
 """Periodic work that may be slow. Every machine does it, and any number may do so at once."""
 
+import itertools
 import threading
 import time
 from collections.abc import Callable
@@ -16,11 +17,12 @@ ROUNDS_IN_A_LEASE = 2
 
 def start() -> None:
     """In threads, so that neither a mail server nor a long erasure holds up anything else."""
+    rounds = itertools.count()
     mailing = {"mailing the digest": digest.send_if_due}
     cleaning = {
         "merging tallies": tallies.merge,
         "forgetting old failures": digest.forget_old_failures,
-        "erasing jobs": retention.erase_due,
+        "erasing jobs": lambda: retention.erase_due(next(rounds)),
         "removing leftover files": leftovers.clear_due,
         "emptying SQLite's log": _empty_sqlite_log,
     }

@@ -17,6 +17,7 @@ from docflow.jobs.texts.queues import PAUSE_SHARE
 from docflow.operations.models import Receipt
 
 DAY = 24 * 3600
+ROUNDS_BETWEEN_THOROUGH = 60
 # Their deliveries hold the results, where others only say that results can be fetched.
 DOORS_THAT_SEND_RESULTS = ("ocr-service", "watch")
 ENHANCER = "enhancer"  # which writes the results to a bucket, but whose clients then ask for them
@@ -28,9 +29,11 @@ def note_fetch(job: Job) -> None:
         _write_receipt(job.pk)
 
 
-def erase_due() -> None:
+def erase_due(round_number: int = 0) -> None:
+    """Most rounds pass over old jobs that were never delivered, of which there may be millions."""
+    is_thorough = round_number % ROUNDS_BETWEEN_THOROUGH == 0
     for client in Client.objects.filter(Q(keep_days__isnull=False) | Q(erases_delivered=True)):
-        for due in _due(client):
+        for due in _due(client, is_thorough):
             while job_ids := list(due.values_list("pk", flat=True)[:BATCH]):
                 for job_id in job_ids:
                     start = time.monotonic()
@@ -38,7 +41,7 @@ def erase_due() -> None:
                     time.sleep((time.monotonic() - start) * PAUSE_SHARE)
 
 
-def _due(client: Client) -> Iterator[QuerySet[Job]]:
+def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
     """The jobs that each of the client's rules would erase. None that is still owed to anyone."""
     deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
     settled = Job.objects.filter(
@@ -57,7 +60,8 @@ def _due(client: Client) -> Iterator[QuerySet[Job]]:
         was_fetched = Q(receipt__at__lte=grace_began)
         was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
         needs_no_fetch = Q(status=Job.Status.FAILED) | Q(door=ENHANCER)
-        yield settled.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
+        candidates = settled if is_thorough else settled.filter(ended_at__gte=from_now(-DAY))
+        yield candidates.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
 
 
 @transactional

@@ -8,6 +8,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from docflow.jobs import control
+from docflow.jobs.models import Job, Result, Text
 from docflow.operations import backups, dumps
 from tests.printing import typeset
 from tests.service import Api, Service, eventually
@@ -17,20 +18,26 @@ NOTE = "/api/modules/test_upper/note"
 
 
 @pytest.fixture(scope="session")
-def saved(service, tmp_path_factory):
+def saved(tmp_path_factory):
     """A backup of a running service, and a job that is in it."""
-    api = service.add_client("archive")
-    job = api.process(typeset([TEXT]), name="Πρόχειρο 🙂.pdf")
-    api.post("/api/modules/test_upper/", params={"id": "note"}, data=TEXT.encode())
-    eventually(lambda: api.get(NOTE).ok)
-    folder = tmp_path_factory.mktemp("backup")
-    succeed(service, "backup", folder)
-    return SimpleNamespace(folder=folder, api=api, job=job, password=service.password)
+    with Service(tmp_path_factory.mktemp("saved"), DOCFLOW_WORKERS=1) as service:
+        api, folder = service.api, service.folder / "backup"
+        job = api.process(typeset([TEXT]), name="Πρόχειρο 🙂.pdf")
+        api.post("/api/modules/test_upper/", params={"id": "note"}, data=TEXT.encode())
+        eventually(lambda: api.get(NOTE).ok)
+        succeed(service, "backup", folder)
+        yield SimpleNamespace(folder=folder, api=api, job=job, password=service.password)
 
 
 def succeed(service, command, folder):
     done = service.command(command, str(folder))
     assert done.returncode == 0, done.stderr
+
+
+def stored(backup):
+    return {
+        line for line in (backup / backups.CHECKSUMS).read_text().splitlines() if " files/" in line
+    }
 
 
 def assert_restores(saved, folder, target):
@@ -50,10 +57,13 @@ def assert_restores(saved, folder, target):
     assert api.submit(typeset(["A new job"]))["id"] > saved.job["id"]
 
 
+def test_only_its_owner_can_read_a_backup(saved):
+    assert stat.S_IMODE(saved.folder.stat().st_mode) == 0o700
+
+
 def test_a_restored_service_serves_all_that_the_first_did(saved, tmp_path):
     with closing(Service(tmp_path, DOCFLOW_WORKERS=0)) as target:
         assert_restores(saved, saved.folder, target)
-    assert stat.S_IMODE(saved.folder.stat().st_mode) == 0o700
 
 
 def test_a_backup_moves_to_mariadb_and_s3_and_is_made_from_them(saved, tmp_path, mariadb, s3):
@@ -61,8 +71,14 @@ def test_a_backup_moves_to_mariadb_and_s3_and_is_made_from_them(saved, tmp_path,
     with closing(Service(tmp_path / "moved", mariadb.url, DOCFLOW_WORKERS=0, **settings)) as moved:
         assert_restores(saved, saved.folder, moved)
         succeed(moved, "backup", tmp_path / "again")
-    with closing(Service(tmp_path / "back", DOCFLOW_WORKERS=0, DATABASE_URL="")) as back:
-        assert_restores(saved, tmp_path / "again", back)
+
+    for model, name in ((Job, "file_name"), (Text, "output"), (Result, "key")):
+        first, again = (
+            list(dumps.column(folder / backups.DATABASE, model, name))
+            for folder in (saved.folder, tmp_path / "again")
+        )
+        assert again[: len(first)] == first != []
+    assert stored(saved.folder) < stored(tmp_path / "again")
 
 
 @pytest.fixture
@@ -119,3 +135,8 @@ def test_a_job_deleted_during_a_backup_is_told_from_a_lost_file(submit, tmp_path
     manifest = backups.back_up(tmp_path / "backup")
 
     assert (manifest.deleted_meanwhile, manifest.missing) == ([deleted.pk], [harmed.document.key])
+
+    control.delete(harmed.pk)
+    harmed.client.delete()
+    backups.restore(tmp_path / "backup")
+    assert list(Job.objects.all()) == [harmed]

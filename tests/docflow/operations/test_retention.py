@@ -108,3 +108,13 @@ def test_each_fetch_leaves_time_for_the_other_results(ended, owner):
 def test_zero_days_is_refused_since_it_could_be_meant_as_for_ever(db):
     with pytest.raises(ValidationError, match="keep_days"):
         add_client("hasty", Credentials(), keep_days=0)
+
+
+def test_old_delivered_jobs_wait_for_a_thorough_round(ended):
+    old, _ = (ended(ago, RESULTS, door="ocr-service") for ago in (LONG_AGO, timedelta()))
+    Client.objects.update(erases_delivered=True)
+
+    retention.erase_due(1)
+    assert list(Job.objects.all()) == [old]
+    retention.erase_due(retention.ROUNDS_BETWEEN_THOROUGH)
+    assert not Job.objects.exists()

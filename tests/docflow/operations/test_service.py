@@ -66,6 +66,8 @@ def test_a_delivered_job_leaves_nothing_in_the_storage_the_index_or_the_log(site
     assert {"picture-1", "thumbnail-1"} <= {path.name for path in stored(site) - before}
     assert api.get("search/", params={"q": WORD}).json()["results"]
 
+    assert api.head(job["results"]["text.txt"]).ok
+    assert not site.sql("SELECT job_id FROM operations_receipt")
     assert WORD.encode() in api.result(job, "text.txt")
 
     eventually(lambda: stored(site) == before)
