@@ -49,7 +49,7 @@ def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
 
 
 def publish(staging: Path, names: list[str], target: Path, sources: set[Path]) -> None:
-    """Move finished results into place. Of an earlier run's, only its surplus tables are cleared."""
+    """Move finished results into place. Of an earlier run, only surplus tables are cleared."""
     target.mkdir(parents=True, exist_ok=True)
     earlier = [path for path in target.resolve().iterdir() if RESULT_NAME.fullmatch(path.name)]
     if source := next((path for path in earlier if path in sources), None):

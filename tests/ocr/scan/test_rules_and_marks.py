@@ -79,7 +79,7 @@ def test_small_labels_over_large_entries_are_read():
 
     page = read(worn(printed(draw, size=(595, 842)), blur=1.2))
     assert sorted(page.text.split()) == sorted(
-        "Last name SAMPLE BAKER Insurer NORTH HEALTH".split()
+        ["Last", "name", "SAMPLE", "BAKER", "Insurer", "NORTH", "HEALTH"]
     )
 
 
