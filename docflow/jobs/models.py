@@ -35,7 +35,6 @@ class TextQueue(models.Model):
     problem = models.TextField(blank=True)  # why a built-in worker could not run the module
 
     texts: "models.Manager[Text]"
-    first_rank: int | None  # where a query adds it
 
     @classmethod
     def of(cls, namespace: str, module: str) -> Self:

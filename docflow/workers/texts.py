@@ -4,6 +4,7 @@ Modules run in a child of their own, which is started for the first text and let
 """
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -14,13 +15,14 @@ from typing import NamedTuple, TypeVar
 from django.conf import settings
 
 from docflow.database import surviving_errors
-from docflow.jobs.models import TextQueue
+from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims
 from docflow.jobs.texts.claims import Claimed, Outcome
 from docflow.workers.annotating import Annotate, Annotated, Check
 from docflow.workers.clock import Clock, Interrupted
 from docflow.workers.engine import AttemptFailed, Engine, emptied
 from docflow.workers.heartbeat import Heartbeat
+from docflow.workers.models import Worker
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ Value = TypeVar("Value")
 
 BATCH_SECONDS = 1.0  # what a batch should take
 MOST_GROWTH = 8  # from one batch to the next, since a few texts say little about the pace
+LEAST_SHARE = 0.1  # of a full batch
 PATIENCE_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 15  # seconds between checks of a missing back end
 IDLE_SECONDS = 60
@@ -60,10 +63,21 @@ class Gauge:
         """Both limits follow the pace: one module's time goes by the call, another's by length."""
         scale = min(BATCH_SECONDS / max(seconds, 1e-6), MOST_GROWTH)
         count, characters = len(texts) * scale, sum(len(text.input) for text in texts) * scale
-        if scale < 1:
+        # Two limits that each allow a batch's time may together allow twice that.
+        if seconds > 2 * BATCH_SECONDS:
             self.count, self.characters = max(count, 1), characters
         else:  # a batch may be small only because the queue was short
             self.count, self.characters = max(count, self.count), max(characters, self.characters)
+
+
+def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
+    """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
+    share = 1.0
+    if gauge.count < claims.MOST_TEXTS and (workers := Worker.objects.alive().count()) > 1:
+        enough = int(gauge.count) * workers
+        waiting = queue.texts.filter(state=Text.State.WAITING)[:enough].count()
+        share = max(waiting / enough, LEAST_SHARE)
+    return math.ceil(int(gauge.count) * share), gauge.characters * share
 
 
 class TextWork:
@@ -94,7 +108,7 @@ class TextWork:
         # Before any claim: outside workers find every text waiting, and none pays for the start.
         if (is_ready or self._check(head)) and (
             texts := claims.claim(
-                queue, self.name, settings.LEASE_SECONDS, int(gauge.count), gauge.characters
+                queue, self.name, settings.LEASE_SECONDS, *fair_share(queue, gauge)
             )
         ):
             with self.heartbeat.keeping(claims.held(texts, self.name)):

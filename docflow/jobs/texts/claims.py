@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from docflow.bells import Topic, ring_on_commit
@@ -45,11 +45,18 @@ class Outcome(NamedTuple):
 
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
-    waiting = Text.objects.filter(queue=OuterRef("pk"), state=State.WAITING).order_by("rank")
-    queues = TextQueue.objects.annotate(first_rank=Subquery(waiting.values("rank")[:1]))
-    if modules:
-        queues = queues.filter(module__in=modules)
-    return [(queue, queue.first_rank) for queue in queues if queue.first_rank is not None]
+    first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s ORDER BY `rank`"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
+            f" FROM {TextQueue._meta.db_table} q",
+            [State.WAITING.value],
+        )
+        return [
+            (TextQueue(pk, namespace, module, problem=problem), rank)
+            for pk, namespace, module, problem, rank in cursor
+            if rank is not None and (not modules or module in modules)
+        ]
 
 
 @transactional

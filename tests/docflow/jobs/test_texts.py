@@ -8,7 +8,8 @@ from docflow.database import from_now
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import batches, claims, intake, lookup, packing, queues
 from docflow.jobs.texts.claims import Outcome
-from docflow.workers.texts import Gauge
+from docflow.workers.models import Worker
+from docflow.workers.texts import Gauge, fair_share
 
 
 @pytest.fixture
@@ -61,6 +62,17 @@ def test_a_late_result_counts_from_outside_but_not_from_a_built_in_worker(send, 
     expire()
     claims.store_from_outside(queue, "a", Outcome("late"))
     assert lookup.standings(queue, ["a"]) == {"a": ("done", "late")}
+
+
+def test_a_text_that_failed_for_silence_still_awaits_its_workers_result(send, queue, settings):
+    settings.ATTEMPTS = 1
+    send("A")
+    TextQueue.objects.update(asked_at=from_now(0))
+    assert not claims.may_be_late_result(queue, "A", "A")
+    claim(queue)
+    expire()
+    assert lookup.states(queue, ["A"]) == {"A": "failed"}
+    assert claims.may_be_late_result(queue, "A", "A")
 
 
 def test_a_claim_is_bounded_in_characters_but_never_empty(send, queue):
@@ -131,3 +143,19 @@ def test_batches_settle_at_a_seconds_work(seconds_each, settled):
         count = int(gauge.count)
         gauge.fit([claims.Claimed(1, 1, "id", "text")] * count, count * seconds_each)
     assert gauge.count == pytest.approx(settled)
+
+
+def test_texts_of_mixed_lengths_do_not_shrink_the_batches():
+    gauge = Gauge(count=100, characters=10_000)
+    gauge.fit([claims.Claimed(1, 1, "id", "x" * 5000)] * 2, seconds=1.2)
+    assert (gauge.count, gauge.characters) == (100, 10_000)
+
+
+def test_the_last_texts_are_shared_out_so_that_workers_end_together(send, queue):
+    send(*map(str, range(300)))
+    gauge = Gauge(count=100, characters=10_000)
+    Worker.objects.bulk_create(Worker(name=name, pid=1) for name in "ab")
+    sizes = []
+    while batch := claims.claim(queue, "worker", 60, *fair_share(queue, gauge)):
+        sizes.append(len(batch))
+    assert sizes == [100, 100, 50, 25, 13, 10, 2]
