@@ -145,7 +145,9 @@ def made_up_pages() -> Iterator[str]:
 def insert(template: models.Model, rows: Iterable[dict[str, Any]]) -> None:
     """Copies of the template with each row's values, without the cost of model instances."""
     rows, quote = iter(rows), connection.ops.quote_name
-    fields = {field.attname: field for field in template._meta.concrete_fields}
+    fields = {
+        field.attname: field for field in template._meta.concrete_fields if not field.generated
+    }
     constant = {
         name: field.get_db_prep_save(value, connection)
         for name, field in fields.items()
