@@ -125,7 +125,7 @@ def _make(name: str, path: str | None) -> Module:
         from analysis.nlp.spacy import Spacy
 
         return Spacy(name)
-    return Absent(name, f"The class of {name} is not installed on this machine.")
+    return Absent(name, f"The module {name} is not installed on this machine.")
 
 
 def _stand_in_for_nlpipe() -> None:

@@ -9,9 +9,12 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminS
 
 from docflow.buckets import named
 from docflow.buckets.models import ENHANCER, Watch
+from docflow.buckets.watches import owner_of
 from docflow.dashboard import audit
-from docflow.dashboard.orders import language_choices
+from docflow.dashboard.orders import language_field
+from docflow.dashboard.templatetags.dashboard import moment
 from docflow.dashboard.wording import OUTPUTS
+from ocr import DocumentError
 
 STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
 
@@ -30,11 +33,7 @@ class WatchForm(forms.ModelForm):
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
         help_text="With no tick, a folder gets the searchable PDF, and S3 the Enhancer's files.",
     )
-    language = forms.ChoiceField(
-        required=False,
-        choices=lambda: [("", "Detect it"), *language_choices()],
-        widget=UnfoldAdminSelectWidget,
-    )
+    language = language_field(widget=UnfoldAdminCheckboxSelectMultipleWidget)
 
     class Meta:
         labels = {"owner": "On behalf of"}
@@ -42,6 +41,10 @@ class WatchForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["write"] = self.instance.write.replace(",", " ").split()
+        self.initial["language"] = self.instance.language.split("+")
+
+    def clean_language(self) -> str:
+        return "+".join(self.cleaned_data["language"])
 
     def clean_write(self) -> str:
         ticked = self.cleaned_data["write"]
@@ -52,8 +55,7 @@ class WatchForm(forms.ModelForm):
 
 class WatchAdmin(audit.RecordedAdmin):
     form = WatchForm
-    list_display = ["place", "state", "owner", "listed_at", "trouble"]
-    list_select_related = ["owner"]
+    list_display = ["place", "state", "on_behalf_of", "last_listed", "trouble"]
     list_before_template = "dashboard/folders_note.html"
     ordering = ["bucket", "folder"]
     fieldsets = [
@@ -92,6 +94,17 @@ class WatchAdmin(audit.RecordedAdmin):
         if watch.problem:
             return "Trouble"
         return "Watching" if watch.listed_at else "Starting"
+
+    @display(description="On behalf of")
+    def on_behalf_of(self, watch: Watch) -> str | None:
+        try:
+            return owner_of(watch).name
+        except DocumentError:
+            return None
+
+    @display(description="Last listed")
+    def last_listed(self, watch: Watch) -> str:
+        return moment(watch.listed_at) if watch.listed_at else "Not yet"
 
     @display(description="Trouble")
     def trouble(self, watch: Watch) -> str | None:

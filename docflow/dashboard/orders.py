@@ -1,6 +1,5 @@
 """The forms in which staff say what they want done with a document."""
 
-from importlib.resources import files
 from typing import Any
 
 from django import forms
@@ -8,12 +7,11 @@ from msgspec.structs import replace
 
 from analysis.nlp import known_names
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, Client
-from docflow.dashboard.wording import OUTPUTS
+from docflow.dashboard.wording import OUTPUTS, language_name
 from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
 from ocr import languages
 
 DETECT = "detect"
-LANGUAGE_NAMES = files("docflow") / "cli" / "languages.tsv"
 
 
 def priority_field(**more: Any) -> forms.IntegerField:
@@ -25,11 +23,13 @@ def priority_field(**more: Any) -> forms.IntegerField:
     )
 
 
-def language_choices() -> list[tuple[str, str]]:
-    names = dict(row.split("\t")[:2] for row in LANGUAGE_NAMES.read_text().splitlines())
-    return sorted(
-        ((code, names.get(code, code)) for code in languages.installed()), key=lambda pair: pair[1]
-    )
+def language_field(*first: tuple[str, str], **more: Any) -> forms.MultipleChoiceField:
+    def choices() -> list[tuple[str, str]]:
+        installed = ((code, language_name(code)) for code in languages.installed())
+        return [*first, *sorted(installed, key=lambda pair: pair[1])]
+
+    more = {"widget": forms.CheckboxSelectMultiple, "help_text": "Tick none to detect them."} | more
+    return forms.MultipleChoiceField(label="Languages", required=False, choices=choices, **more)
 
 
 def _module_field(empty_label: str) -> forms.ChoiceField:
@@ -51,13 +51,13 @@ class OrderForm(forms.Form):
     outputs = forms.MultipleChoiceField(
         label="What to make", choices=OUTPUTS, required=False, widget=forms.CheckboxSelectMultiple
     )
-    language = forms.ChoiceField(required=False)
+    language = language_field()
     priority = priority_field(required=False)
     password = forms.CharField(
-        label="Password of a locked PDF",
+        label="PDF password",
         required=False,
         strip=False,
-        help_text="It is erased when a job ends, so each job needs it anew.",
+        help_text="For a locked file. It is erased when the job ends.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
@@ -65,21 +65,18 @@ class OrderForm(forms.Form):
         given = {name: value for name, value in self.cleaned_data.items() if value}
         # A door may rely on an output that staff are not offered.
         unoffered = [name for name in otherwise.outputs if name not in OUTPUTS]
-        language = given.get("language", otherwise.language)
+        language = "+".join(code for code in given.get("language", ()) if code != DETECT)
         return replace(
             otherwise,
             outputs=(*given["outputs"], *unoffered) if "outputs" in given else otherwise.outputs,
-            language="" if language == DETECT else language,
+            language=language if "language" in given else otherwise.language,
             password=given.get("password", otherwise.password),
             modules=(given["module"],) if "module" in given else otherwise.modules,
         )
 
 
 class ResubmissionForm(OrderForm):
-    language = forms.ChoiceField(
-        required=False,
-        choices=lambda: [("", "As before"), (DETECT, "Detect it"), *language_choices()],
-    )
+    language = language_field((DETECT, "Detect them"), help_text="Tick none to keep them.")
     module = _module_field("As before")
 
 
@@ -90,9 +87,6 @@ class UploadForm(OrderForm):
         initial=DEFAULT_OUTPUTS,
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one thing to make."},
-    )
-    language = forms.ChoiceField(
-        required=False, choices=lambda: [(DETECT, "Detect it"), *language_choices()]
     )
     priority = priority_field(required=False, initial=0)
     module = _module_field("Nothing")

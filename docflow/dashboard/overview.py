@@ -10,14 +10,13 @@ from django.conf import settings
 from django.db.models import CharField, Count, Exists, OuterRef, QuerySet
 from django.db.models.functions import Cast, Left
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
+from docflow import database
 from docflow.buckets.models import Watch
 from docflow.dashboard.jobs.filters import owed_deliveries
 from docflow.dashboard.pages import may, page
 from docflow.dashboard.texts import OUTSIDE_WORKER_GONE_SECONDS
 from docflow.dashboard.wording import counted, duration
-from docflow.database import from_now
 from docflow.jobs import leases
 from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, StoredPage, Task, Text, TextQueue
 from docflow.workers.models import Worker
@@ -56,7 +55,7 @@ class Chart(NamedTuple):
 def overview(request: HttpRequest) -> HttpResponse:
     if not may(request, "jobs.view_job"):
         return page(request, "dashboard/no_role.html", "Overview")
-    now = timezone.now()
+    now = database.now()
     this_minute = now.replace(second=0, microsecond=0)
     minutes = [this_minute - timedelta(minutes=back) for back in reversed(range(MINUTES))]
     workers = list(Worker.objects.alive().order_by("name")[:MOST_WORKERS_SHOWN])
@@ -117,7 +116,7 @@ def _unserved_modules(workers: list[Worker]) -> list[str]:
     idle = TextQueue.objects.filter(
         Exists(texts.filter(state=Text.State.WAITING)),
         ~Exists(texts.filter(state=Text.State.RUNNING)),
-    ).exclude(asked_at__gte=from_now(-OUTSIDE_WORKER_GONE_SECONDS))
+    ).exclude(asked_at__gte=database.from_now(-OUTSIDE_WORKER_GONE_SECONDS))
     return sorted(
         {
             queue.module

@@ -1,5 +1,7 @@
 """The service's terms in the words that staff use."""
 
+from importlib.resources import files
+
 from docflow.jobs.models import Job
 
 STATES: dict[str, str] = {
@@ -29,6 +31,9 @@ OUTPUTS = {
     "markdown": "Markdown",
     "blocks": "Textract blocks",
 }
+
+_LANGUAGE_ROWS = (files("docflow") / "cli" / "languages.tsv").read_text().splitlines()
+LANGUAGES = dict(row.split("\t")[:2] for row in _LANGUAGE_ROWS)
 
 RESULTS = {
     "searchable.pdf": "Searchable PDF",
@@ -63,6 +68,10 @@ ERRORS = {
     "password_required": "This PDF is locked. Choose Resubmit and enter its password.",
     "wrong_password": "The password does not open this PDF. Choose Resubmit and enter it again.",
 }
+
+
+def language_name(code: str) -> str:
+    return LANGUAGES.get(code, code)
 
 
 def duration(seconds: float) -> str:

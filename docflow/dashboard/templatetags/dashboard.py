@@ -5,6 +5,7 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 
 from docflow.dashboard import wording
+from docflow.pipeline.options import PLAIN_BLOCKS
 from ocr import Box
 
 register = template.Library()
@@ -19,7 +20,12 @@ def door(name: str) -> str:
 
 @register.filter
 def output(name: str) -> str:
-    return wording.OUTPUTS.get(name, name)
+    return wording.OUTPUTS.get("blocks" if name == PLAIN_BLOCKS else name, name)
+
+
+@register.filter
+def languages(codes: str) -> str:
+    return ", ".join(map(wording.language_name, codes.split("+")))
 
 
 @register.filter

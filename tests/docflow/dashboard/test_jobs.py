@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from docflow.buckets.models import Watch
 from docflow.dashboard.jobs import listing
 from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
@@ -47,6 +48,14 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
         ({"q": "müller", "status": "queued"}, []),
     ]:
         assert listed(administrator, **filters) == expected, filters
+
+
+def test_the_list_says_why_a_job_failed(submit, administrator):
+    changed(submit(), status="failed", error_code="password_required")
+    changed(submit(), status="failed", error_code="unsupported_type", error_message="Not a <b>")
+    shown = administrator.get("/admin/jobs/").text
+    assert "This PDF is locked" in shown
+    assert "Not a &lt;b&gt;" in shown
 
 
 def test_a_day_is_the_browsers_day(submit, administrator):
@@ -173,3 +182,25 @@ def test_a_batch_of_texts_has_a_page_but_no_document(owner, administrator):
     assert "no worker takes them:</strong> test_upper" in administrator.get("/admin/").text
     for part in ("original", "pages/1.jpg"):
         assert administrator.get(f"/admin/jobs/{job.pk}/{part}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("ticked", "language"), [(["deu", "fra"], "deu+fra"), ([], "nld"), (["detect"], "")]
+)
+def test_a_resubmission_takes_several_languages_or_keeps_them(
+    submit, administrator, monkeypatch, ticked, language
+):
+    monkeypatch.setattr("ocr.languages.installed", lambda: dict.fromkeys(["deu", "fra", "nld"]))
+    job = changed(submit(), language="nld")
+    administrator.post(ACT, {"action": "resubmit", "job": job, "confirmed": "", "language": ticked})
+    assert Job.objects.get(resubmission_of=job).language == language
+
+
+def test_a_watched_folder_takes_several_languages(administrator, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.languages.installed", lambda: dict.fromkeys(["deu", "fra"]))
+    settings.BUCKETS = [f"inbox={tmp_path}"]
+    fields = {"bucket": "inbox", "priority": 0, "language": ["deu", "fra"]}
+    administrator.post("/admin/buckets/watch/add/", fields)
+    watch = Watch.objects.get(language="deu+fra")
+    form = administrator.get(f"/admin/buckets/watch/{watch.pk}/change/").context["adminform"].form
+    assert form["language"].value() == ["deu", "fra"]
