@@ -5,7 +5,6 @@ from io import BytesIO
 
 import msgspec
 from django.conf import settings
-from django.utils import timezone
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys, named
@@ -13,7 +12,7 @@ from docflow.compat.textract import calls, completion, documents, replies, ticke
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import MOST_BLOCKS, Reply
 from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
-from docflow.database import digest
+from docflow.database import digest, now
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.operations import retention
@@ -126,7 +125,7 @@ def _find(client: Client, call: calls.Get) -> Job:
 
 def _is_expired(job: Job) -> bool:
     """Counted from its end, so that a job which waited long in the queue is not lost."""
-    return job.ended_at is not None and timezone.now() - job.ended_at > LIFETIME
+    return job.ended_at is not None and now() - job.ended_at > LIFETIME
 
 
 def _status_without_blocks(job: Job) -> Reply | None:
