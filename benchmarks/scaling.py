@@ -1,4 +1,4 @@
-"""Time the service under strain: stops, deaths, a hanging receiver, many hosts, workers and clients.
+"""Time the service under strain: stops, deaths, a hanging receiver, many workers and clients.
 
 It starts its own MariaDB and SeaweedFS, so mariadbd and weed have to be on PATH.
 """
@@ -104,9 +104,7 @@ def hosts(folder: Path, sizes: Sizes) -> None:
                     upload(service, pdf, sizes.backlog, distinct=True, outputs="pdf,text")
                 times.append(seconds(drain, service))
     one, two = times
-    print(
-        f"{4 * sizes.backlog} pages: one host {one:.1f} s, two {two:.1f} s, {one / two:.2f} times"
-    )
+    print(f"{4 * sizes.backlog} pages: one host {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
 
 
 def tasks(folder: Path, sizes: Sizes) -> None:
@@ -127,7 +125,7 @@ def tasks(folder: Path, sizes: Sizes) -> None:
             after - earlier for earlier, after in zip(before, tally(service, parts), strict=True)
         )
     print(
-        f"{sizes.workers} workers: {done / elapsed:.0f} tasks a second ({done} tasks, {count} jobs)."
+        f"{sizes.workers} workers: {done / elapsed:.0f} tasks a second ({done} in {count} jobs)."
         f" Each took {statements / done:.1f} statements, {1000 * database / done:.2f} ms of"
         f" MariaDB's CPU and {1000 * rest / done:.2f} ms of the service's"
     )

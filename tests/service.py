@@ -165,7 +165,7 @@ class Service:
     def start(self):
         """Start, or start again on the same port, and return when every worker is warm."""
         earlier = len(self.output)
-        launcher = self.launch("serve")
+        launcher = self.launch_server()
 
         def welcome():
             assert launcher.poll() is None, self.output
@@ -180,9 +180,13 @@ class Service:
         self.api.get("/healthz")
         return self
 
+    def launch_server(self):
+        """`docflow serve`, without waiting for it. Returns its process."""
+        return self._launch("serve")
+
     def start_worker(self, **settings):
         """`docflow worker` with one worker, for the same database. Returns its process."""
-        launcher = self.launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
+        launcher = self._launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
         self._wait_for_workers(launcher, int(settings.get("DOCFLOW_WORKERS", 1)))
         return launcher
 
@@ -294,7 +298,7 @@ class Service:
     def _environment(self, settings):
         return self.environment | {name: str(value) for name, value in settings.items()}
 
-    def launch(self, *words, **settings):
+    def _launch(self, *words, **settings):
         with self.log.open("ab") as log:
             launcher = subprocess.Popen(
                 [sys.executable, "-m", "docflow", *words],

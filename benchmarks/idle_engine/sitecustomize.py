@@ -1,4 +1,4 @@
-"""Python runs this at start-up. It makes an engine child do nothing: a file holds its page count."""
+"""Python runs this at start-up. An engine child then does nothing: a file is its page count."""
 
 import sys
 

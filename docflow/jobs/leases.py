@@ -26,10 +26,8 @@ LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 @transactional
 def claim_first(model: type[Row], holder: str, where: str, *values: object) -> Row | None:
     """Lease the first waiting row. `where` has the other conditions, and the order."""
-    lock = locking_clause()
-    if row := plain.first(
-        model, f"state = %s AND {where}", State.WAITING.value, *values, lock=lock
-    ):
+    waiting = f"state = %s AND {where}"
+    if row := plain.first(model, waiting, State.WAITING.value, *values, lock=locking_clause()):
         grant(model, [row.pk], holder, settings.LEASE_SECONDS)
         row.state, row.holder = State.RUNNING, holder
         row.fence += 1

@@ -136,7 +136,8 @@ def page_ranges(page_count: int) -> Iterator[range]:
 def _mark_running(job: Job, task: Task) -> None:
     if job.status == Job.Status.QUEUED or task.attempts > job.attempts:
         plain.execute(
-            f"UPDATE {JOBS} SET status = %s, started_at = COALESCE(started_at, {from_now_in_sql()}),"
+            f"UPDATE {JOBS} SET status = %s,"
+            f" started_at = COALESCE(started_at, {from_now_in_sql()}),"
             " attempts = CASE WHEN attempts > %s THEN attempts ELSE %s END"
             " WHERE id = %s AND status IN (%s, %s)",
             *(Job.Status.RUNNING, task.attempts, task.attempts, job.pk, *Job.ACTIVE),

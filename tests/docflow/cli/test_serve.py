@@ -104,7 +104,7 @@ def test_a_later_start_says_how_to_reset_the_login(tmp_path):
 
 def test_servers_that_start_together_migrate_once_and_print_one_login(tmp_path):
     with closing(Service(tmp_path, DOCFLOW_WORKERS=0, DOCFLOW_BIND="127.0.0.1:0")) as service:
-        servers = [service.launch("serve") for _ in range(2)]
+        servers = [service.launch_server() for _ in range(2)]
 
         def have_started():
             assert [server.poll() for server in servers] == [None, None], service.output
