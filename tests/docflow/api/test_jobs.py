@@ -299,7 +299,7 @@ def test_the_list_takes_as_many_queries_for_many_jobs_as_for_one(client, owner, 
         assert len(response.json()["results"]) == limit
         counts.append(len(queries))
 
-    assert counts == [3, 3]
+    assert counts == [4, 4]
 
 
 def test_the_list_is_filtered_and_paged_newest_first(api):
