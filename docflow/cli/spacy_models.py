@@ -1,25 +1,21 @@
-"""Install spaCy's models from conda-forge's packages of them, which needs no conda."""
+"""Install spaCy's models, with micromamba where there is one and else with spaCy's own command."""
 
-import io
-import os
-import tarfile
+import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZipFile
 
 from analysis.nlp import spacy_models
-from docflow.cli.downloads import NotInstalled, download, staging
+from docflow.cli.downloads import NotInstalled, staging
 
-SOURCE = "https://conda.anaconda.org/conda-forge/noarch"
-BUILD = "pyhd8ed1ab_0"
 CATALOGUE = Path(__file__).with_name("spacy_models.tsv")
 
 
 class Model(NamedTuple):
     language: str
     release: str  # such as "en_core_web_sm-3.8.0"
-    sha256: str
 
     @property
     def name(self) -> str:
@@ -51,14 +47,17 @@ def install(module: str) -> str:
     if path := spacy_models.installed().get(module):
         return f"already installed in {path.parent}"
     if (model := catalogue().get(module)) is None:
-        raise NotInstalled("docflow has no hash for this model; see `docflow models list`.")
-    if not (find_spec("spacy") and find_spec("zstandard")):
-        raise NotInstalled("First install spaCy, with `pip install 'docflow[nlp]'`.")
-    package, folder = f"spacy-model-{model.release}-{BUILD}", spacy_models.install_folder()
-    data = download(os.environ.get("DOCFLOW_SPACY_URL") or SOURCE, f"{package}.conda", model.sha256)
+        raise NotInstalled("docflow knows no model for this language; see `docflow models list`.")
+    if not find_spec("spacy"):
+        raise NotInstalled("First install spaCy, which is docflow's `nlp` extra.")
+    folder = spacy_models.install_folder()
     with staging(folder) as place:
-        _unpack(data, f"pkg-{package}.tar.zst", place)
-        (place / "site-packages" / model.name / model.release).rename(folder / model.release)
+        run = subprocess.run(_fetching(model, place / "fetched"), capture_output=True, text=True)
+        fetched = next(place.rglob(f"{model.release}/config.cfg"), None)
+        if run.returncode or fetched is None:
+            reason = (run.stderr or run.stdout).strip().rpartition("\n")[2]
+            raise NotInstalled(f"The download failed: {reason}")
+        fetched.parent.rename(folder / model.release)
     return f"installed {model.release} in {folder}"
 
 
@@ -69,15 +68,10 @@ def other_ways() -> str:
     )
 
 
-def _unpack(package: bytes, member: str, folder: Path) -> None:
-    import zstandard
-
-    with (
-        ZipFile(io.BytesIO(package)).open(member) as packed,
-        tarfile.open(
-            fileobj=zstandard.ZstdDecompressor().stream_reader(packed), mode="r|"
-        ) as archive,
-    ):
-        # Debian 12's Python has no filters, and the hash has vouched for the content.
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(folder)
+def _fetching(model: Model, target: Path) -> list[str | Path]:
+    if micromamba := shutil.which("micromamba"):
+        package = "spacy-model-" + model.release.replace("-", "=")
+        options = ["--quiet", "--yes", "--no-deps", "--channel", "conda-forge"]
+        return [micromamba, "create", *options, "--prefix", target, package]
+    options = ["--direct", "--no-deps", "--target"]
+    return [sys.executable, "-m", "spacy", "download", model.release, *options, target]

@@ -1,16 +1,12 @@
 import functools
 import hashlib
-import io
-import tarfile
 import threading
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from zipfile import ZipFile
 
 import pytest
-import zstandard
 
 from analysis import nlp
-from docflow.cli import main, models, spacy_models
+from docflow.cli import main, models
 from ocr import DocumentError, languages
 from tests import needs
 from tests.commands import written
@@ -31,7 +27,6 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("DOCFLOW_TESSDATA", str(tmp_path / "tessdata"))
     monkeypatch.setenv("DOCFLOW_TESSDATA_URL", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("DOCFLOW_SPACY_MODELS", str(tmp_path / "spacy"))
-    monkeypatch.setenv("DOCFLOW_SPACY_URL", f"http://127.0.0.1:{server.server_port}")
     yield folder
     server.shutdown()
     server.server_close()
@@ -71,31 +66,31 @@ def test_the_catalogue_has_the_hashes_of_the_real_files(code):
 
 
 @pytest.fixture
-def dutch_package(mirror, tmp_path, monkeypatch):
-    """A conda package on the mirror, laid out as conda-forge's are."""
-    release = "nl_core_news_md-3.8.0"
-    name, files = f"spacy-model-{release}-{spacy_models.BUILD}", io.BytesIO()
-    with tarfile.open(fileobj=files, mode="w") as archive:
-        archive.addfile(tarfile.TarInfo(f"site-packages/nl_core_news_md/{release}/config.cfg"))
-    package = written(mirror / f"{name}.conda", b"")
-    with ZipFile(package, "w") as archive:
-        archive.writestr(f"pkg-{name}.tar.zst", zstandard.compress(files.getvalue()))
-    entry = f"spacy_nl\tDutch\t{release}\t{hashlib.sha256(package.read_bytes()).hexdigest()}\n"
-    monkeypatch.setattr(spacy_models, "CATALOGUE", written(tmp_path / "models", entry.encode()))
-    return package
+def micromamba(mirror, tmp_path, monkeypatch):
+    """Puts a shell script in its place."""
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:/usr/bin:/bin")
+    return lambda script: written(tmp_path / "bin/micromamba", b"#!/bin/sh\n" + script).chmod(0o755)
 
 
 @pytest.mark.parametrize("word", ["spacy_nl", "nl_core_news_md"])
-def test_an_installed_spacy_model_is_a_module_of_its_own(dutch_package, capsys, tmp_path, word):
+def test_an_installed_spacy_model_is_a_module_of_its_own(micromamba, capsys, tmp_path, word):
+    micromamba(b"""
+        [ "$9" = spacy-model-nl_core_news_md=3.8.0 ] || exit 1
+        install -D /dev/null "$8/nl_core_news_md/nl_core_news_md-3.8.0/config.cfg"
+    """)
     assert main(["models", "install", word]) == 0
     assert "spacy_nl" in nlp.known_names()
     main(["models", "list"])
     folder = tmp_path / "spacy" / "nl_core_news_md-3.8.0"
-    assert capsys.readouterr().out.splitlines()[-1].split() == ["spacy_nl", "Dutch", str(folder)]
+    assert ["spacy_nl", "Dutch", str(folder)] in map(
+        str.split, capsys.readouterr().out.splitlines()
+    )
 
 
-def test_an_altered_spacy_model_is_not_installed(dutch_package, capsys):
-    dutch_package.write_bytes(dutch_package.read_bytes() + b" ")
+def test_a_failed_download_of_a_spacy_model_says_why_and_leaves_nothing(
+    micromamba, capsys, tmp_path
+):
+    micromamba(b"echo 'No route to host' >&2; exit 1")
     assert main(["models", "install", "spacy_nl"]) == 1
-    assert "SHA-256" in capsys.readouterr().err
-    assert "spacy_nl" not in nlp.known_names()
+    assert "No route to host" in capsys.readouterr().err
+    assert list((tmp_path / "spacy").iterdir()) == []
