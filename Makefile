@@ -22,7 +22,7 @@ lint: .venv/.requirements-dev
 
 # Pin the versions that .venv holds, after a change to pyproject.toml or an upgrade.
 requirements:
-	$(BIN)/pip install --quiet --editable '.[dev,mysql]'
+	$(BIN)/python -m pip install --quiet --editable '.[dev,mysql]'
 	$(BIN)/python scripts/pin.py
 
 .venv/.%: %.txt requirements.txt pyproject.toml

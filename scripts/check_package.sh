@@ -13,13 +13,13 @@ trap clean_up EXIT
 trap 'echo "The package check failed at line $LINENO." >&2' ERR
 
 pip=("$root/.venv/bin/python" -m pip --quiet --disable-pip-version-check)
-"$root/.venv/bin/python" -m venv "$scratch/venv"
+"$root/.venv/bin/python" -m venv --without-pip "$scratch/venv"
 if (($# == 0)); then
     "${pip[@]}" wheel --no-deps --wheel-dir "$scratch" "$root"
     set -- "$scratch"/docflow-*.whl
 fi
 # The pins choose versions only. What is installed is what the package itself asks for.
-"$scratch/venv/bin/python" "${pip[@]:1}" install --constraint "$root/requirements.txt" "$1"
+"${pip[@]}" --python "$scratch/venv" install --constraint "$root/requirements.txt" "$1"
 
 mkdir "$scratch/empty"
 cd "$scratch/empty"
@@ -36,7 +36,7 @@ grep --quiet --ignore-case invoice results/sample/text.txt
 DOCFLOW_BIND=127.0.0.1:0 DOCFLOW_WORKERS=1 docflow serve >welcome &
 server=$!
 for _ in {1..120}; do
-    if grep --quiet curl welcome; then break; fi
+    if grep --quiet --no-messages curl welcome; then break; fi
     sleep 0.5
 done
 url=$(sed -n 's|^docflow is at \([^ ]*\)/ .*|\1|p' welcome)
