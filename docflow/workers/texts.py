@@ -74,9 +74,10 @@ def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
     """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
     share = 1.0
     if gauge.count < claims.MOST_TEXTS and (workers := Worker.objects.alive().count()) > 1:
-        enough = int(gauge.count) * workers
-        waiting = queue.texts.filter(state=Text.State.WAITING)[:enough].count()
-        share = max(waiting / enough, LEAST_SHARE)
+        waiting = queue.texts.filter(state=Text.State.WAITING).values_list("size", flat=True)
+        sizes = waiting[: math.ceil(gauge.count * workers)]
+        batches_left = max(len(sizes) / gauge.count, sum(sizes) / max(gauge.characters, 1))
+        share = min(max(batches_left / workers, LEAST_SHARE), 1)
     return math.ceil(int(gauge.count) * share), gauge.characters * share
 
 
