@@ -21,6 +21,11 @@ from ocr.scan.words import join_initials, mark_bold, words_of
 WIDE_GAP = 1.0  # of the type size; `arrange` decides whether the words beyond it join the line
 # Boxes whose shape was too rough or too round to be sure of, but which the careful reader knew.
 READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
+NO_LANGUAGE = Notice(
+    "no_language_file",
+    "No language file is installed, so scans are read more slowly. "
+    "Run `docflow models install eng`.",
+)
 ILLEGIBLE = (
     "Most of page {} could not be made out. It may be handwritten, too blurred, or in a language "
     "that is not installed or was not chosen (see `docflow models list --all`)."
@@ -59,6 +64,8 @@ def read_scan(
         return page
 
     readers = Readers(languages)
+    if not (languages or readers.fast):
+        page.warnings.append(NO_LANGUAGE)
     page.turn, lines, verdict = _upright(glance, ground, readers, may_turn)
     if page.turn % 180:
         page.width, page.height = height, width

@@ -87,9 +87,7 @@ def test_an_installed_spacy_model_is_a_module_of_its_own(micromamba, capsys, tmp
     )
 
 
-def test_a_failed_download_of_a_spacy_model_says_why_and_leaves_nothing(
-    micromamba, capsys, tmp_path
-):
+def test_a_failed_download_of_a_spacy_model_leaves_nothing(micromamba, capsys, tmp_path):
     micromamba(b"echo 'No route to host' >&2; exit 1")
     assert main(["models", "install", "spacy_nl"]) == 1
     assert "No route to host" in capsys.readouterr().err

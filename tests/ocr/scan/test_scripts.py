@@ -84,6 +84,7 @@ def test_with_no_language_file_the_careful_reader_does_it_all(monkeypatch, tmp_p
     monkeypatch.setenv("DOCFLOW_TESSDATA", str(tmp_path))
     page = read(printed(LETTER).rotate(180))
     assert (lines_of(page), page.languages) == (LETTER, [])
+    assert "docflow models install eng" in page.warnings[0].message
 
 
 def test_a_damaged_language_file_is_named(tmp_path):
