@@ -44,13 +44,14 @@ class Bell:
 
 
 def ring(topic: Topic) -> None:
-    for path in topic.folder.glob("*"):
-        with suppress(OSError):  # nobody listens, or earlier rings are still unheard
-            pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
-            try:
-                os.write(pipe, b".")
-            finally:
-                os.close(pipe)
+    with suppress(FileNotFoundError), os.scandir(topic.folder) as bells:
+        for bell in bells:
+            with suppress(OSError):  # nobody listens, or earlier rings are still unheard
+                pipe = os.open(bell, os.O_WRONLY | os.O_NONBLOCK)
+                try:
+                    os.write(pipe, b".")
+                finally:
+                    os.close(pipe)
 
 
 def ring_on_commit(topic: Topic) -> None:
