@@ -13,7 +13,7 @@ from functools import partial
 import psutil
 
 from tests.mariadb import MariaDB
-from tests.service import Receiver, Service, send_signal
+from tests.service import Receiver, Service, is_running, send_signal
 
 Fault = Callable[[], AbstractContextManager[object]]
 ROLES = ("worker", "engine", "web server", "other part")
@@ -121,7 +121,7 @@ def _stopped(processes: list[psutil.Process]) -> Iterator[None]:
 
 def _by_role(family: list[psutil.Process]) -> dict[str, list[psutil.Process]]:
     """Forks share a command line, so all but the engines are known by their place in the tree."""
-    launcher, *others = family or [None]
+    launcher, *others = list(filter(is_running, family)) or [None]
     engines = [one for one in others if "docflow.workers.child" in " ".join(one.cmdline())]
     workers = [engine.parent() for engine in engines]
     web = [
