@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 # In characters. Memory grows with what is annotated at once, and speed stops growing about here.
 LONGEST_PIECE = 10_000
-BATCH_LENGTH = 50_000
+BATCH_LENGTH = 12_000
 # A model keeps every word that it has met, so a worker takes a fresh one now and then.
 MOST_STRINGS = 1_000_000
+LARGEST_REUSED_BLOCK = 31 * 2**20  # just under the most that glibc will keep
 
 TEXT_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "ENT_TYPE", "DEP")
 NUMBER_ATTRIBUTES = ("IDX", "HEAD", "IS_SPACE", "ENT_IOB")
@@ -36,7 +37,7 @@ class Spacy(Module):
 
     def check_status(self) -> None:
         if find_spec("spacy") is None:
-            raise Unavailable("spaCy is not installed. Get it with `pip install 'docflow[nlp]'`.")
+            raise Unavailable("spaCy is not installed. Get it with `pip install spacy`.")
         self._folder = self._folder or spacy_models.installed().get(self.name)
         if self._folder is None:
             raise Unavailable(
@@ -82,7 +83,16 @@ class Spacy(Module):
                 self._language = spacy.load(self._folder)
             except (ImportError, OSError, ValueError) as error:
                 raise Unavailable(f"spaCy cannot load {self._folder.name}: {error}") from error
+            _reuse_memory()
         return self._language
+
+
+def _reuse_memory() -> None:
+    """Spare each batch the page faults for arrays that the last one gave back to the system.
+
+    glibc keeps freed blocks up to the size of the largest that it has seen freed.
+    """
+    bytes(LARGEST_REUSED_BLOCK)
 
 
 def _batches(
