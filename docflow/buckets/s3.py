@@ -51,7 +51,7 @@ class S3Bucket(Bucket):
                 f"The address of {name} must be like s3://bucket/prefix?endpoint=URL&profile=NAME."
             )
         if not find_spec("boto3"):
-            raise ImproperlyConfigured(f"{name} is in S3, so run: pip install 'docflow[s3]'")
+            raise ImproperlyConfigured(f"{name} is in S3, so run: pip install boto3")
 
     def stat(self, key: str, version_id: str = "") -> Entry | None:
         with suppress(NoSuchObject), self._reading(key):

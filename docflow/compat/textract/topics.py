@@ -48,7 +48,7 @@ def check_destinations() -> None:
             except DocumentError as error:
                 raise ImproperlyConfigured(f"DOCFLOW_TOPICS, for {topic}: {error}") from None
         elif not find_spec("boto3"):
-            raise ImproperlyConfigured(f"{topic} is in SNS, so run: pip install 'docflow[s3]'")
+            raise ImproperlyConfigured(f"{topic} is in SNS, so run: pip install boto3")
 
 
 def _envelope(delivery: Delivery, text: str) -> SignedJson:
