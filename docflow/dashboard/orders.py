@@ -28,7 +28,8 @@ def language_field(*first: tuple[str, str], **more: Any) -> forms.MultipleChoice
         installed = ((code, language_name(code)) for code in languages.installed())
         return [*first, *sorted(installed, key=lambda pair: pair[1])]
 
-    more = {"widget": forms.CheckboxSelectMultiple, "help_text": "Tick none to detect them."} | more
+    more.setdefault("widget", forms.CheckboxSelectMultiple)
+    more.setdefault("help_text", "Tick none to detect them.")
     return forms.MultipleChoiceField(label="Languages", required=False, choices=choices, **more)
 
 
