@@ -192,7 +192,7 @@ def upload(
 
 def drain(service: Service) -> None:
     def is_empty() -> bool:
-        time.sleep(0.05)
+        time.sleep(0.1)  # asking costs CPU time too
         return not service.sql("SELECT id FROM jobs_task LIMIT 1")
 
     eventually(is_empty, LONG_WAIT)
