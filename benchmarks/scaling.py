@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=FIGURES, default=FIGURES)
     for name, default, meaning in (
         ("owed", 500, "receiver: callbacks owed to the one that hangs"),
-        ("backlog", 12, "hosts: scans of four pages"),
+        ("backlog", 48, "hosts: scans of four pages"),
         ("workers", 64, "tasks: workers"),
         ("tasks", 4000, "tasks: tasks in all"),
         ("pages", 8, "tasks: pages of each job, which takes two tasks more"),

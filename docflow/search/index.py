@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 from django.db import connection
 
+from docflow import plain
+from docflow.database import chunks
 from docflow.search.models import IDS_FOR_A_JOB, Entry
 from docflow.search.tokens import PREFIX, pairs, readings
 
@@ -35,7 +37,8 @@ def entry(job_id: int, client_id: int, page: int, text: str) -> Entry:
 
 def add(entries: Iterable[Entry]) -> None:
     # FTS5 starts a new segment whenever an id is lower than the one before.
-    Entry.objects.bulk_create(sorted(entries, key=lambda each: each.id), ROWS_IN_A_STATEMENT)
+    for some in chunks(sorted(entries, key=lambda each: each.id), ROWS_IN_A_STATEMENT):
+        plain.insert(*some)
 
 
 def remove(job_id: int) -> None:

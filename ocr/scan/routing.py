@@ -19,8 +19,8 @@ from ocr.scan.strips import Cutting, Strip
 # The share of a page's print that may be doubtful before the careful reader takes all of it.
 MOST_DOUBT, MOST_DOUBT_IF_SMALL = 0.2, 0.08
 SMALL_LETTER, LEAST_FAST_LETTER = 12, 9  # pixels; under the second, the fast reader is not tried
-DETECTED_LETTER = 8.5  # pixels that a letter is given for the detector
-DETECTED_PAGE = 650_000, 4_000_000  # the least and most pixels of a page that it is given
+DETECTED_LETTER = 7.5  # pixels that a letter is given for the detector
+DETECTED_PAGE = 600_000, 4_000_000  # the least and most pixels of a page that it is given
 DETECTED_PICTURE = 250_000
 
 
@@ -64,7 +64,8 @@ def read_lines(lines: Lines, readers: Readers, first: FastReader | None) -> list
     if first and first.script != "Latin":
         strips = lines.detected if first.script == "Arabic" else lines.printed
         return settled(sheet, _attempts(sheet, strips, readers, first), readers)
-    if lines.letter >= LEAST_FAST_LETTER and readers.fast:
+    # Small print is worth the fast reader's time only if that did well on the samples.
+    if readers.fast and lines.letter >= (LEAST_FAST_LETTER if first else SMALL_LETTER):
         attempts = _attempts(sheet, lines.printed, readers, first or readers.fast[0])
         if _doubt(attempts) <= (
             MOST_DOUBT if lines.letter >= SMALL_LETTER else MOST_DOUBT_IF_SMALL

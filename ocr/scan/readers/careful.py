@@ -24,9 +24,10 @@ class Head:
 
     def __init__(self, table: np.ndarray) -> None:
         self._table = table
+        self._weights, self._bias = np.array(table["weights"].T, order="C"), table["bias"].copy()
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return (self._table["weights"] @ features.T).T + self._table["bias"]
+        return features @ self._weights + self._bias
 
     def read(self, scores: np.ndarray) -> Reading:
         scores -= scores.max(axis=1, keepdims=True)
@@ -96,9 +97,10 @@ class CarefulReader:
     def _has_ideographs(self, features: np.ndarray) -> bool:
         """Whether they explain the steps that no western character explains well."""
         scores = self._whole.scores(features)
-        top = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
-        found = self._table["character"][scores.argmax(axis=1)[top]].tolist()
-        return sum(character.isalpha() and is_east_asian(character) for character in found) >= 2
+        found = self._table["character"][scores.argmax(axis=1)].tolist()
+        scores = scores[[character.isalpha() and is_east_asian(character) for character in found]]
+        is_sure = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
+        return int(is_sure.sum()) >= 2
 
 
 def is_east_asian(character: str) -> bool:
