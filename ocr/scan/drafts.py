@@ -1,6 +1,6 @@
 """Words as a reader first gives them, and where they lie in the cutting that it read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from ocr.scan.readers.ctc import Glyph, Reading
@@ -14,6 +14,12 @@ class Draft:
     right: int
     confidence: float  # that of its least sure character
     reading: Reading  # the steps from the space before it to the space after
+
+    def joined(self, following: "Draft") -> "Draft":
+        """One word of this and the next."""
+        confidence = min(self.confidence, following.confidence)
+        text = self.text + following.text
+        return replace(self, text=text, right=following.right, confidence=confidence)
 
 
 def drafts_of(reading: Reading, cutting: Cutting, spare: int) -> list[Draft]:

@@ -34,9 +34,7 @@ def _without_false_spaces(drafts: list[Draft]) -> list[Draft]:
         last = joined[-1]
         is_ideographic = is_east_asian(last.text[-1]) and is_east_asian(draft.text[0])
         if is_ideographic or _is_one_number(last, draft, gaps[:index] + gaps[index + 1 :]):
-            confidence = min(last.confidence, draft.confidence)
-            text = last.text + draft.text
-            joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
+            joined[-1] = last.joined(draft)
         else:
             joined.append(draft)
     return joined

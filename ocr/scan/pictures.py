@@ -15,8 +15,8 @@ def find_pictures(blobs: Blobs, ground: np.ndarray, letter: float) -> tuple[np.n
     boxes = blobs.boxes
     height, width = bx.heights(boxes), bx.widths(boxes)
     run = bx.groups(len(boxes), *neighbours(boxes, reach=0.6))
-    in_word = np.bincount(run)[run] >= 3
-    sprawling = (height > SPRAWLING * letter) & ~in_word
+    run_length = np.bincount(run)[run]
+    sprawling = (height > SPRAWLING * letter) & (run_length < 3)
     grain = np.maximum(height, width) < 0.45 * letter
 
     cell = max(4, round(1.5 * letter))
@@ -33,6 +33,6 @@ def find_pictures(blobs: Blobs, ground: np.ndarray, letter: float) -> tuple[np.n
 
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
     inside = mask.ravel()[place] > 0
-    lettered = (np.bincount(run)[run] >= 4) & (height > 0.6 * letter)
+    lettered = (run_length >= 4) & (height > 0.6 * letter)
     is_initial = (height < 2 * SPRAWLING * letter) & (width < 1.5 * height)
     return Blobs.of(mask).boxes * cell, (inside & ~lettered) | (sprawling & ~is_initial)

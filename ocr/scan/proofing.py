@@ -91,8 +91,7 @@ def _rejoined(drafts: list[Draft], cutting: Cutting, lexicon: Lexicon) -> list[D
         is_inside = last.text[-1].isalpha() and draft.text[0].isalpha() and len(text) >= 5
         is_word = is_close and is_inside and is_listed(text, lexicon)
         if is_word and not (is_listed(last.text, lexicon) and is_listed(draft.text, lexicon)):
-            confidence = min(last.confidence, draft.confidence)
-            joined[-1] = replace(last, text=text, right=draft.right, confidence=confidence)
+            joined[-1] = last.joined(draft)
         else:
             joined.append(draft)
     return joined
