@@ -1,4 +1,4 @@
-"""Encrypt the secrets that we must be able to read back."""
+"""Encrypt, under the service's secret key, what we must be able to read back."""
 
 import base64
 
@@ -7,13 +7,13 @@ from django.utils.crypto import salted_hmac
 
 
 def seal(secret: str) -> str:
-    return _cipher().encrypt(secret.encode()).decode() if secret else ""
+    return cipher().encrypt(secret.encode()).decode() if secret else ""
 
 
 def unseal(sealed: str) -> str:
-    return _cipher().decrypt(sealed).decode() if sealed else ""
+    return cipher().decrypt(sealed).decode() if sealed else ""
 
 
-def _cipher() -> Fernet:
+def cipher() -> Fernet:
     key = salted_hmac("docflow.sealing", "", algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
