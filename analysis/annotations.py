@@ -13,7 +13,7 @@ from analysis.jsonfile import json_list
 from analysis.nlp.annotation import Entity
 from analysis.nlp.columns import as_csv
 from analysis.prose import Prose
-from analysis.tables.files import could_be_formula
+from analysis.tables.numbers import defused
 from ocr import Notice
 
 PROSE_FILE, ENTITIES_FILE = "prose.txt", "entities.json"
@@ -72,8 +72,7 @@ def _without_formulas(table: str) -> str:
     """A document's results are opened in spreadsheets, which would run a token such as =A1."""
     rows = csv.reader(io.StringIO(table, newline=""))
     header = next(rows)
-    guarded = ([f"'{cell}" if could_be_formula(cell) else cell for cell in row] for row in rows)
-    return as_csv(header, guarded)
+    return as_csv(header, ([*map(defused, row)] for row in rows))
 
 
 def _gather(entities: dict[str, list[Entity]], prose: Prose) -> list[dict[str, Any]]:

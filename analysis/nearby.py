@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Generic, TypeVar
 
-from ocr.page import Box, Page
+from ocr.page import Box, Page, Point
 
 Item = TypeVar("Item")
 SQUARES_ACROSS = 32
@@ -34,6 +34,9 @@ class Nearby(Generic[Item]):
             for box, item in map(self._items.__getitem__, sorted(near))
             if box.left <= right and left <= box.right and box.top <= bottom and top <= box.bottom
         ]
+
+    def at(self, point: Point) -> list[Item]:
+        return self.touching(Box(*point, *point))
 
     def _covered(self, box: Box) -> Iterator[tuple[int, int]]:
         left, top, right, bottom = [

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from analysis import AnalysedPage
 from analysis.layout import Kind, Region, SetLine, find_layout, rejoined
-from analysis.layout.paragraphs import HYPHENS
-from analysis.markdown.prose import Spelling
+from analysis.spelling import Spelling, ends_with_hyphen
 
 PARAGRAPH_BREAK = "\n\n"
 MARGINS = (Kind.HEADER, Kind.FOOTER, Kind.PAGE_NUMBER)
@@ -102,4 +101,4 @@ class _Reading:
 
 
 def _breaks_word(line: str, following: str) -> bool:
-    return line[-2:-1].isalpha() and line[-1] in HYPHENS and following[0].islower()
+    return line[-2:-1].isalpha() and ends_with_hyphen(line) and following[0].islower()

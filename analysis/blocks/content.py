@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from analysis.blocks.sheet import Block, Sheet, relate
-from analysis.forms import Field
+from analysis.forms import Field, words_in
 from analysis.words import WordKey, identity, runs, unglued
 from ocr.page import Box, Line, Mark, Word
 
@@ -15,7 +15,7 @@ class Content:
         self.words: list[Block] = []
         self.marks: dict[Box, Block] = {}
         self._sheet = sheet
-        self._in_fields = {identity(w) for f in fields for w in (*f.key_words, *f.value_words)}
+        self._in_fields = words_in(fields)
         self._by_word: dict[WordKey, list[Block]] = {}
         self._by_first_word: dict[WordKey, list[Block]] = {}
         for line in sheet.page.lines:

@@ -4,25 +4,27 @@ Lines are cut into phrases. Interactive fields and checkboxes take their labels 
 phrases are paired by the evidence of their wording, their places and the rules around them.
 """
 
-from analysis.forms.checkboxes import all_marks, checkbox_fields, crosses
+from analysis.forms.checkboxes import checkbox_fields, crosses, typed_marks
 from analysis.forms.evidence import Evidence
-from analysis.forms.grids import note_tables
-from analysis.forms.model import Field
+from analysis.forms.model import Field, words_in
 from analysis.forms.neighbours import Neighbours
 from analysis.forms.pairs import printed_fields
 from analysis.forms.paper import Paper
 from analysis.forms.phrases import cut_phrases
+from analysis.forms.tables import note_tables
 from analysis.forms.widgets import name_buttons, text_widgets, widget_fields
+from analysis.geometry import in_rows
+from analysis.marks import page_marks
 from analysis.nearby import Nearby
 from analysis.tables import Table
-from ocr.page import Box, Page, Word
+from ocr.page import Page, Word
 
-__all__ = ["Field", "find_fields"]
+__all__ = ["Field", "find_fields", "words_in"]
 
 
 def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     """The page's fields and all its checkboxes, from the top down."""
-    marks = all_marks(page)
+    marks = page_marks(page, typed_marks(page))
     paper = Paper(page, marks)
     filled = Nearby(page, ((widget.box, widget) for widget in text_widgets(page)))
     boxes = Nearby(page, ((mark.box, mark.box) for mark in marks))
@@ -30,9 +32,9 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     def is_answer(word: Word) -> bool:
         if not marks and not page.widgets:
             return False
-        centre = Box(*word.box.centre, *word.box.centre)
-        in_mark = any(word.box.width < 2 * box.width for box in boxes.touching(centre))
-        return in_mark or any(word.text in widget.value for widget in filled.touching(centre))
+        centre = word.box.centre
+        in_mark = any(word.box.width < 2 * box.width for box in boxes.at(centre))
+        return in_mark or any(word.text in widget.value for widget in filled.at(centre))
 
     phrases = cut_phrases(paper, skip=is_answer)
     note_tables(phrases, tables)
@@ -41,14 +43,4 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     name_buttons(page, fields)
     fields += widget_fields(evidence)
     fields += printed_fields(evidence, phrases)
-    return _from_the_top(fields, paper)
-
-
-def _from_the_top(fields: list[Field], paper: Paper) -> list[Field]:
-    rows: list[list[Field]] = []
-    for field in sorted(fields, key=lambda field: field.key_box.top):
-        first = rows[-1][0].key_box if rows else None
-        if not first or field.key_box.top > first.top + min(first.height, field.key_box.height) / 2:
-            rows.append([])
-        rows[-1].append(field)
-    return [f for row in rows for f in sorted(row, key=lambda f: paper.frame(f.key_box).left)]
+    return [field for row in in_rows(fields, lambda f: paper.frame(f.key_box)) for field in row]

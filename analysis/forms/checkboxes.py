@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
-from analysis.forms import wording
+from analysis import wording
+from analysis.forms import vocabulary
 from analysis.forms.evidence import Evidence
 from analysis.forms.model import Field
 from analysis.forms.neighbours import flush
-from analysis.forms.pairs import words_of
-from analysis.forms.phrases import Phrase
+from analysis.forms.phrases import Phrase, words_of
+from analysis.geometry import in_rows
 from analysis.nearby import Nearby
 from analysis.tables import Table
 from ocr.page import Box, Line, Mark, Page
@@ -21,20 +21,11 @@ _TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_+[xX]_*")
 _CROSS = re.compile(r"[xX]{1,2}|[✓✔✗✘]")
 
 
-def all_marks(page: Page) -> list[Mark]:
-    """The buttons of an interactive form, the printed boxes, and those typed as `[X]` or `[ ]`."""
-    buttons = [Mark(w.box, w.checked) for w in page.widgets if w.kind in ("checkbox", "radio")]
-    marks: list[Mark] = []
-    for group in (buttons, page.marks, list(_typed_marks(page))):
-        known = Nearby(page, ((mark.box, mark) for mark in marks))
-        marks += [m for m in group if not known.touching(Box(*m.box.centre, *m.box.centre))]
-    return marks
-
-
-def _typed_marks(page: Page) -> Iterator[Mark]:
+def typed_marks(page: Page) -> Iterator[Mark]:
+    """The checkboxes that are typed as `[X]` or `[ ]`."""
     for line in page.lines:
         text = line.text
-        if not _TYPED.search(text) or (wording.is_sentence(text) and not _TYPED.match(text)):
+        if not _TYPED.search(text) or (vocabulary.is_sentence(text) and not _TYPED.match(text)):
             continue
         start = 0
         while start < len(line.words):
@@ -52,22 +43,18 @@ def _is_area_code(typed: Line, line: Line, start: int) -> bool:
 
 def crosses(evidence: Evidence, phrases: list[Phrase]) -> list[Mark]:
     """A lone X on a form ticks the option next to it, as in `_X_ Yes`."""
-    found = [
-        phrase
-        for phrase in phrases
-        if evidence.on_form and _CROSS.fullmatch(phrase.text) and not phrase.in_table
-    ]
-    found = [
-        phrase
-        for phrase in found
-        if any(
+
+    def has_option(cross: Phrase) -> bool:
+        return any(
             each
             and not each.has_colon
-            and not wording.is_datum(each.text)
-            and -each.box.x_overlap(phrase.box) < 2 * NEAR * each.size
-            for each in (evidence.near.before(phrase.box), evidence.near.after(phrase.box))
+            and not vocabulary.is_datum(each.text)
+            and -each.box.x_overlap(cross.box) < 2 * NEAR * each.size
+            for each in (evidence.near.before(cross.box), evidence.near.after(cross.box))
         )
-    ]
+
+    free = (phrase for phrase in phrases if evidence.on_form and not phrase.in_table)
+    found = [phrase for phrase in free if _CROSS.fullmatch(phrase.text) and has_option(phrase)]
     for phrase in found:
         phrase.taken = True
     return [Mark(Line(phrase.words).box, True, 0.7) for phrase in found]
@@ -81,8 +68,8 @@ def checkbox_fields(evidence: Evidence, marks: list[Mark], tables: list[Table]) 
     )
     headings = [_Headings(table) for table in tables if marks]
     questions: dict[Phrase, str] = {}
-    for row in _rows(marks, evidence):
-        holders = [next(iter(cells.touching(Box(*m.box.centre, *m.box.centre))), None) for m in row]
+    for row in in_rows(marks, lambda mark: frame(mark.box)):
+        holders = [next(iter(cells.at(m.box.centre)), None) for m in row]
         bare = [bool(h and headings[h[0]].is_bare(h[1].row, h[1].column)) for h in holders]
         labels = _labels(evidence, [frame(mark.box) for mark in row], bare)
         question = _question(evidence, frame(row[0].box), labels[0], questions)
@@ -104,9 +91,8 @@ class _Headings:
     """The texts that a table's checkboxes answer to."""
 
     def __init__(self, table: Table) -> None:
-        self._header_rows = table.header_rows or int(
-            not any(c.marks for c in table.cells if not c.row)
-        )
+        starts_with_marks = any(cell.marks for cell in table.cells if not cell.row)
+        self._header_rows = table.header_rows or int(not starts_with_marks)
         self._texts = {
             (cell.row + down, cell.column + across): " ".join(
                 word.text
@@ -135,22 +121,11 @@ class _Headings:
         return " ".join(filter(None, texts))
 
 
-def _rows(marks: list[Mark], evidence: Evidence) -> list[list[Mark]]:
-    rows: list[list[Mark]] = []
-    for mark in sorted(marks, key=lambda mark: mark.box.centre[1]):
-        if not rows or mark.box.centre[1] > rows[-1][0].box.bottom:
-            rows.append([])
-        rows[-1].append(mark)
-    return [sorted(row, key=lambda mark: evidence.paper.frame(mark.box).left) for row in rows]
-
-
 def _labels(evidence: Evidence, boxes: list[Box], bare: list[bool]) -> list[Phrase | None]:
     """The options in one row have their labels all on one side: whichever is the closer."""
-    ends = [-float("inf"), *(box.centre[0] for box in boxes), float("inf")]
+    centres = [-float("inf"), *(box.centre[0] for box in boxes), float("inf")]
     afters, befores = [], []
-    for box, (previous, _), (_, following) in zip(
-        boxes, pairwise(ends), pairwise(ends[1:]), strict=False
-    ):
+    for box, previous, following in zip(boxes, centres, centres[2:], strict=False):
         after, before = evidence.near.after(box), evidence.near.before(box)
         afters.append(after if after and not after.taken and after.box.left < following else None)
         befores.append(
@@ -164,9 +139,8 @@ def _labels(evidence: Evidence, boxes: list[Box], bare: list[bool]) -> list[Phra
         return min(-box.x_overlap(label.box) / label.size + walled, 2 * NEAR)
 
     # A label mostly follows its box, so the other side has to be clearly closer.
-    leading = sum(map(distance, boxes, befores)) + 0.4 * len(boxes) < sum(
-        map(distance, boxes, afters)
-    )
+    to_befores, to_afters = (sum(map(distance, boxes, side)) for side in (befores, afters))
+    leading = to_befores + 0.4 * len(boxes) < to_afters
     labels: list[Phrase | None] = []
     for box, after, before, is_bare in zip(boxes, afters, befores, bare, strict=True):
         choices = [before, after] if leading else [after, before]
@@ -183,7 +157,7 @@ def _whole_label(evidence: Evidence, first: Phrase) -> list[Phrase]:
     """With the lines into which it wraps."""
     lines = [first]
     while following := evidence.near.below(lines[-1].box, 0.5 * first.size):
-        runs_on = following.text[0].islower() or wording.ends_unfinished(lines[-1].text)
+        runs_on = following.text[0].islower() or wording.ends_midway(lines[-1].text)
         if following.taken or not runs_on or not flush(first, following):
             break
         if evidence.paper.has_mark_beside(following.box):
@@ -208,7 +182,7 @@ def _question(evidence: Evidence, box: Box, label: Phrase | None, known: dict[Ph
     if above in known:
         # A sentence after a blank line is a statement to agree to, not one more option.
         set_off = start.top - above.box.bottom > 0.8 * above.size
-        return "" if set_off and label and wording.is_sentence(label.text) else known[above]
+        return "" if set_off and label and vocabulary.is_sentence(label.text) else known[above]
     if not above or above.taken:
         return ""
     if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):

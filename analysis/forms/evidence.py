@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from analysis.forms import wording
+from analysis import wording
+from analysis.forms import vocabulary
 from analysis.forms.neighbours import Neighbours, aligned, flush, level
 from analysis.forms.paper import Paper
 from analysis.forms.phrases import Phrase
@@ -18,6 +19,7 @@ from ocr.page import Box
 
 FEWEST_KEYS_OF_A_FORM = 3
 FAR = 12
+NEVER = -9  # log-odds that no other sign outweighs
 
 
 class Link(NamedTuple):
@@ -36,17 +38,21 @@ class Evidence:
 
     def _is_plain_key(self, phrase: Phrase) -> bool:
         """Whether it is a key such as a form has, and as a play or a list of contents has not."""
-        if phrase.in_prose or wording.is_clause(phrase.text) or wording.is_caption(phrase.text):
+        if (
+            phrase.in_prose
+            or vocabulary.is_clause(phrase.text)
+            or vocabulary.is_caption(phrase.text)
+        ):
             return False
-        if (phrase.in_table and not phrase.has_colon) or wording.is_remark(phrase.text):
+        if (phrase.in_table and not phrase.has_colon) or wording.is_note(phrase.text):
             return False
-        if not (phrase.has_colon or wording.names_something(phrase.text) or self.blank(phrase)):
+        if not (phrase.has_colon or vocabulary.names_something(phrase.text) or self.blank(phrase)):
             return False
         value = self._next_to(phrase)
         is_page_number = value and phrase.leader and value.text.isdecimal() and len(value.text) < 4
-        if value and not wording.is_sentence(value.text) and not is_page_number:
+        if value and not vocabulary.is_sentence(value.text) and not is_page_number:
             return True
-        return wording.is_stock_label(phrase.text)
+        return vocabulary.is_stock_label(phrase.text)
 
     def _blank(self, key: Phrase) -> Box | None:
         """The line or the leader that is printed after the key, for its value."""
@@ -56,53 +62,45 @@ class Evidence:
     def _as_key(self, key: Phrase) -> float:
         """What the phrase's own wording says."""
         text = key.text
-        if not wording.has_letters(text) or wording.is_caption(text):
-            return -9
+        if not wording.has_letters(text) or vocabulary.is_caption(text):
+            return NEVER
         if key.answers and not key.has_colon:
-            return -9
-        if not self.on_form and (
-            text.casefold() in ("to", "from", "no") or wording.is_remark(text)
-        ):
-            return -9
+            return NEVER
+        if not self.on_form and (text.casefold() in ("to", "from", "no") or wording.is_note(text)):
+            return NEVER
         is_bare = not (key.has_colon or key.leader or key.faces or self.paper.page.rules)
-        if is_bare and not self.on_form and not wording.names_something(text):
-            return -9
-        if wording.is_stock_label(text):
+        if is_bare and not self.on_form and not vocabulary.names_something(text):
+            return NEVER
+        if vocabulary.is_stock_label(text):
             odds = 3.0 if key.has_colon else 0.3
-        elif wording.names_something(text):
+        elif vocabulary.names_something(text):
             odds = 2.6 if key.has_colon else -0.1
         elif key.has_colon:
             odds = 2.0 if self.on_form else 0.3
         else:
             odds = -0.5 if text.endswith("?") else -1.6 if self.on_form else -2.6
-            odds -= 1.5 * (wording.is_datum(text) and not key.leader)
-        odds -= 2.5 * (wording.is_clause(text) and not text.endswith("?"))
-        odds -= (0.1 if key.leader else 0.4) * max(
-            len(wording.terms(text)) - wording.MOST_LABEL_WORDS, 0
-        )
-        odds -= (
-            0.8 * wording.starts_in_lower_case(text)
-            + 4 * key.in_prose
-            + 2 * (text[0] == "(" and ")" not in text)
-        )
-        return odds - 3 * (
-            key.in_table and not (key.has_colon or key.leader or wording.is_total(text))
-        )
+            odds -= 1.5 * (vocabulary.is_datum(text) and not key.leader)
+        odds -= 2.5 * (vocabulary.is_clause(text) and not text.endswith("?"))
+        extra_words = max(len(vocabulary.terms(text)) - vocabulary.MOST_LABEL_WORDS, 0)
+        odds -= (0.1 if key.leader else 0.4) * extra_words
+        odds -= 0.8 * vocabulary.starts_in_lower_case(text)
+        odds -= 2 * (text[0] == "(" and ")" not in text)
+        odds -= 4 * key.in_prose
+        stands_out = key.has_colon or key.leader or vocabulary.is_total(text)
+        return odds - 3 * (key.in_table and not stands_out)
 
     def _as_value(self, key: Phrase, value: Phrase) -> float:
-        if wording.is_street(value.text) and self.as_key(key) < -1:
+        if vocabulary.is_street(value.text) and self.as_key(key) < -1:
             return -1  # a name over its address
-        if wording.is_datum(value.text):
+        if vocabulary.is_datum(value.text):
             return 0.8
-        if wording.is_sentence(value.text) and not wording.is_stock_label(key.text):
+        if vocabulary.is_sentence(value.text) and not vocabulary.is_stock_label(key.text):
             return -0.5 if self.on_form else -3
         if value.text.casefold() == "no":
             return 0
-        return (
-            -2.6
-            if wording.is_stock_label(value.text)
-            else -0.8 * wording.names_something(value.text)
-        )
+        if vocabulary.is_stock_label(value.text):
+            return -2.6
+        return -0.8 * vocabulary.names_something(value.text)
 
     def links(self, key: Phrase) -> Iterator[Link]:
         own = self.as_key(key)
@@ -132,15 +130,15 @@ class Evidence:
         blank = self.blank(key)
         odds = 0.0
         led_to = key.leader and (
-            wording.is_datum(value.text) or value.box.left < key.leader.right + 2 * key.size
+            vocabulary.is_datum(value.text) or value.box.left < key.leader.right + 2 * key.size
         )
         if led_to or (blank and value.box.left < blank.right - key.size):
-            odds += 2.4 if self.on_form or wording.names_something(key.text) else 1.0
+            odds += 2.4 if self.on_form or vocabulary.names_something(key.text) else 1.0
         elif blank:
             odds -= 3  # the key's own line is empty
         elif value.line and value.line != key.line and not walls:
             odds += 1.5 - 0.05 * distance
-        elif not wording.is_total(key.text):
+        elif not vocabulary.is_total(key.text):
             odds -= 0.08 * max(distance - FAR, 0)
         if key.line and key.line != value.line and not key.has_colon and not walls:
             odds -= 1.5  # itself written on a line
@@ -156,22 +154,22 @@ class Evidence:
     def _fills_box(self, key: Phrase) -> bool:
         """Whether its box has no room for a value, which must then be in the next."""
         box = self.paper.box_round(key.box)
-        return not box or box.bottom - key.box.bottom < max(
-            1.0 * key.size, 1.5 * (key.box.top - box.top)
-        )
+        if not box:
+            return True
+        return box.bottom - key.box.bottom < max(key.size, 1.5 * (key.box.top - box.top))
 
     def _leads_on(self, value: Phrase) -> bool:
         """Whether the supposed value has a blank of its own, as a key has."""
-        return not value.line and not wording.is_datum(value.text) and bool(self.blank(value))
+        return not value.line and not vocabulary.is_datum(value.text) and bool(self.blank(value))
 
     def _pairs_stacked_with(self, key: Phrase, value: Phrase) -> float:
         """How many of the rows above and below look like pairs in the same two columns."""
         reach, pairs = 2.2 * key.size, 0.0
         for other in (self.near.above(key.box, reach), self.near.below(key.box, reach)):
-            if other and aligned(key, other) and not wording.is_datum(other.text):
+            if other and aligned(key, other) and not vocabulary.is_datum(other.text):
                 its_value = self.near.after(other.box)
                 if its_value and not its_value.has_colon and aligned(value, its_value):
-                    is_label = other.has_colon or wording.names_something(other.text)
+                    is_label = other.has_colon or vocabulary.names_something(other.text)
                     pairs += 1.0 if is_label else 0.5 * self.on_form
         return pairs
 
@@ -180,9 +178,9 @@ class Evidence:
         third = self.near.after(value.box)
         if not third or third.has_colon:
             return False
-        if wording.is_datum(third.text):
+        if vocabulary.is_datum(third.text):
             return third.box.left - value.box.right > 1.5 * key.size
-        return not wording.is_datum(value.text) and not self.near.after(third.box)
+        return not vocabulary.is_datum(value.text) and not self.near.after(third.box)
 
     def _under(self, key: Phrase) -> Phrase | None:
         """What is written under the key: anywhere in its box, or else right below it."""
@@ -207,8 +205,8 @@ class Evidence:
         odds += 1.5 * (key.size < SMALLER * value.size)
         odds += 3.0 * (not box and self._is_box_for(key, value))
         odds -= 1.5 * (value.size < SMALLER * key.size)
-        odds += 0.9 * (key.bold and not value.bold and not wording.is_sentence(value.text))
-        odds += 1.8 * wording.introduces_party(key.text)
+        odds += 0.9 * (key.bold and not value.bold and not vocabulary.is_sentence(value.text))
+        odds += 1.8 * vocabulary.introduces_party(key.text)
         odds += 1.3 * self._pairs_level_with(key, value)
         odds -= 1.5 * bool(self.blank(key)) + 3 * (key.has_colon and self._has_text_after(key))
         odds -= 2.0 * (self._leads_on(value) or self._starts_pair(key, value))
@@ -229,23 +227,25 @@ class Evidence:
     def _starts_pair(self, key: Phrase, value: Phrase) -> bool:
         """Whether something follows the supposed value that no other key stands over."""
         following = self.near.after(value.box)
-        if not following or following.has_colon or wording.is_datum(value.text):
+        if not following or following.has_colon or vocabulary.is_datum(value.text):
             return False
         over = self.near.above(following.box, 2 * key.size)
         near = following.box.left - value.box.right < FAR * key.size
-        return near and not (over and level(over.box, key.box) and not wording.is_datum(over.text))
+        return near and not (
+            over and level(over.box, key.box) and not vocabulary.is_datum(over.text)
+        )
 
     def _pairs_level_with(self, key: Phrase, value: Phrase) -> int:
         """How many of the key's neighbours also have a value under them, in the same row."""
         pairs = 0
         for other in (self.near.before(key.box), self.near.after(key.box)):
             its_value = other and self.near.below(other.box, 2 * key.size)
-            if not other or not its_value or its_value is value or wording.is_datum(other.text):
+            if not other or not its_value or its_value is value or vocabulary.is_datum(other.text):
                 continue
             if level(value.box, its_value.box) and not its_value.has_colon:
-                named = wording.names_something(other.text)
-                pairs += wording.is_datum(its_value.text) or (
-                    named and not wording.names_something(its_value.text)
+                named = vocabulary.names_something(other.text)
+                pairs += vocabulary.is_datum(its_value.text) or (
+                    named and not vocabulary.names_something(its_value.text)
                 )
         return pairs
 
@@ -260,6 +260,6 @@ class Evidence:
         """A caption under the line on which its value is written."""
         rule = self.paper.rule_over(key.box)
         if not rule or rule != self.paper.rule_under(value.box) or self.paper.box_round(key.box):
-            return -9
+            return NEVER
         odds = -0.4 + 1.2 * (key.size < SMALLER * value.size) + 0.3 * flush(key, value)
         return odds - 3 * (key.has_colon or bool(self.blank(key)) or bool(key.line))

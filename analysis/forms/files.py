@@ -30,11 +30,8 @@ def _tie_to_cells(checkboxes: list[dict[str, Any]], pages: Iterable[AnalysedPage
             for cell in row.cells:
                 for box in cell.checkboxes:
                     if checkbox := by_place.get((row.page, *box.box)):
-                        checkbox["cell"] = {
-                            "table": table.number,
-                            "row": index,
-                            "column": cell.column,
-                        }
+                        place = {"table": table.number, "row": index, "column": cell.column}
+                        checkbox["cell"] = place
 
 
 def _describe_field(page: Page, field: Field) -> dict[str, Any]:

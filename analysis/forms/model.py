@@ -1,7 +1,10 @@
 """A form field: a key and its value."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
+from analysis.words import WordKey, identity
 from ocr.page import Box, Mark, Word
 
 
@@ -21,3 +24,7 @@ class Field(Struct):
     def is_pair(self) -> bool:
         """False for a checkbox that has nothing but its place, in a table or on the page."""
         return bool(self.key_words or self.name)
+
+
+def words_in(fields: Iterable[Field]) -> set[WordKey]:
+    return {identity(word) for field in fields for word in (*field.key_words, *field.value_words)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from analysis.forms.phrases import Phrase
+from analysis.geometry import misalignment
 from analysis.nearby import Nearby
 from ocr.page import Box, Page
 
@@ -67,10 +68,4 @@ def flush(first: Phrase, second: Phrase) -> bool:
 
 
 def aligned(first: Phrase, second: Phrase) -> bool:
-    """Whether they share a left edge, a right edge or a centre."""
-    slack = ALIGNED * first.size
-    return (
-        flush(first, second)
-        or abs(first.box.right - second.box.right) < slack
-        or abs(first.box.centre[0] - second.box.centre[0]) < slack
-    )
+    return misalignment(first.box, second.box) < ALIGNED * first.size

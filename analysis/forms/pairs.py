@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from analysis.forms import wording
+from analysis import wording
+from analysis.forms import vocabulary
 from analysis.forms.evidence import Evidence, Link
 from analysis.forms.model import Field
 from analysis.forms.neighbours import aligned, flush, level
-from analysis.forms.phrases import Phrase
+from analysis.forms.phrases import Phrase, words_of
 from ocr.page import Box, Line, Word
 
 Rows = list[list[Phrase]]
@@ -24,7 +25,7 @@ def printed_fields(evidence: Evidence, phrases: list[Phrase]) -> Iterator[Field]
             link.key.taken = link.value.taken = True
             settled.append(link)
             # At once, before a line such as "Accounts Payable" is taken for a key.
-            if wording.introduces_party(link.key.text):
+            if vocabulary.introduces_party(link.key.text):
                 addresses[link] = _whole_value(evidence, link)
     blanks = [
         (key, odds) for key in phrases if not key.taken and (odds := _as_blank(evidence, key)) > 0
@@ -38,10 +39,6 @@ def printed_fields(evidence: Evidence, phrases: list[Phrase]) -> Iterator[Field]
         words = words_of(whole_key(evidence, key))
         room = evidence.paper.frame(_room(evidence, key))
         yield Field(Line(words).text, "", Line(words).box, room, _confidence(odds, words), words)
-
-
-def words_of(phrases: list[Phrase]) -> list[Word]:
-    return [word for phrase in phrases for word in phrase.words]
 
 
 def _filled(link: Link, key_lines: list[Phrase], rows: Rows) -> Field:
@@ -85,7 +82,7 @@ def _empty_place(evidence: Evidence, key: Phrase) -> Box | None:
         rule = paper.rule_over(key.box)
         if not rule or key.has_colon or rule.width > paper.page.width / 2:
             return None
-        if not (evidence.on_form and wording.is_stock_label(key.text)):
+        if not (evidence.on_form and vocabulary.is_stock_label(key.text)):
             return None
         place = rule._replace(top=rule.top - 1.5 * key.size)
     return None if evidence.near.within(place) else place
@@ -122,7 +119,7 @@ def whole_key(evidence: Evidence, last: Phrase) -> list[Phrase]:
 
 
 def _leads_into(evidence: Evidence, before: Phrase, key: Phrase) -> bool:
-    if before.taken or before.has_colon or before.leader or wording.is_datum(before.text):
+    if before.taken or before.has_colon or before.leader or vocabulary.is_datum(before.text):
         return False
     close = key.box.left - before.box.right < 0.8 * key.size
     return (
@@ -134,16 +131,16 @@ def _wraps_into(evidence: Evidence, upper: Phrase, key: Phrase) -> bool:
     if upper.taken or upper.has_colon or upper.bold != key.bold or not aligned(upper, key):
         return False
     if (
-        wording.is_datum(upper.text)
+        vocabulary.is_datum(upper.text)
         or not 0.8 < upper.size / key.size < 1.2
         or upper.text[-1] == "."
     ):
         return False
     if evidence.paper.floors_between(upper.box, key.box) or evidence.blank(upper):
         return False
-    if key.text[0].islower() or key.text[0] == "(" or wording.ends_unfinished(upper.text):
+    if key.text[0].islower() or key.text[0] == "(" or wording.ends_midway(upper.text):
         return True
-    if wording.is_stock_label(key.text) and not (
+    if vocabulary.is_stock_label(key.text) and not (
         key.text.isupper() or evidence.paper.box_round(key.box)
     ):
         return False  # complete as it is
@@ -175,7 +172,7 @@ def _rest_of_row(evidence: Evidence, first: Phrase) -> list[Phrase]:
             following.has_colon
             or distance > (8 if on_one_line else 2)
             or evidence.paper.walls_between(last.box, following.box)
-            or (distance > 1 and wording.names_something(following.text))
+            or (distance > 1 and vocabulary.names_something(following.text))
         ):
             break
         following.taken = True
@@ -191,15 +188,14 @@ def _next_line(evidence: Evidence, link: Link, rows: Rows) -> Phrase | None:
         return None
     if not 0.75 < following.size / last.size < 1.3 or following.bold != last.bold:
         return None
-    if any(
-        rule.left < key.box.centre[0] for rule in evidence.paper.floors_between(span, following.box)
-    ) and not _is_running(rows):
+    floors = evidence.paper.floors_between(span, following.box)
+    if any(rule.left < key.box.centre[0] for rule in floors) and not _is_running(rows):
         return None
     before = evidence.near.before(following.box)
     if before and before.box.right > key.box.left and not level(before.box, key.box):
         return None  # the row has a key of its own
-    in_address = wording.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
-    if (wording.is_stock_label(following.text) and not in_address) or following.leader:
+    in_address = vocabulary.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
+    if (vocabulary.is_stock_label(following.text) and not in_address) or following.leader:
         return None
     if flush(last, following) or (aligned(last, following) and wording.has_letters(last.text)):
         return following

@@ -54,7 +54,7 @@ class Paper:
         if second.left - first.right < 0.3 * first.height:
             return False
         x, y = (first.right + second.left) / 2, first.centre[1]
-        return bool(self.walls_between(first, second) or self._marks.touching(Box(x, y, x, y)))
+        return bool(self.walls_between(first, second) or self._marks.at((x, y)))
 
     def floors_between(self, upper: Box, lower: Box) -> list[Box]:
         x = (max(upper.left, lower.left) + min(upper.right, lower.right)) / 2

@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from analysis.forms import wording
+from analysis import wording
+from analysis.forms import vocabulary
 from analysis.forms.paper import Paper
 from analysis.words import LEADER, WordKey, gap, runs, unglued
 from ocr.page import Box, Line, Word
@@ -33,7 +34,11 @@ class Phrase(Struct, eq=False):
 
     @property
     def has_colon(self) -> bool:
-        return wording.has_colon(self.text)
+        return vocabulary.has_colon(self.text)
+
+
+def words_of(phrases: list[Phrase]) -> list[Word]:
+    return [word for phrase in phrases for word in phrase.words]
 
 
 def cut_phrases(paper: Paper, skip: Callable[[Word], bool]) -> list[Phrase]:
@@ -57,7 +62,7 @@ def _runs_on(previous: Line, line: Line) -> bool:
     return (
         -below.height < below.top - above.bottom < 0.8 * below.height
         and above.width > 0.8 * below.width
-        and wording.is_sentence(previous.text)
+        and vocabulary.is_sentence(previous.text)
         and previous.text[-1] not in ".:?!_"
         and (line.text[0].islower() or ":" not in previous.text)
         and len(list(runs(previous))) == len(list(runs(line))) == 1
@@ -118,12 +123,12 @@ def _starts_anew(words: list[Word], start: int, index: int) -> bool:
     before, after = words[index - 1], words[index]
     if _LONG_NUMBER.fullmatch(before.text) and _LONG_NUMBER.fullmatch(after.text):
         return True  # no number is grouped so, and each may have a label of its own
-    if index - start > wording.MOST_LABEL_WORDS or wording.has_colon(after.text):
+    if index - start > vocabulary.MOST_LABEL_WORDS or vocabulary.has_colon(after.text):
         return False
     resized = max(before.size, after.size) > OTHER_SIZE * min(before.size, after.size)
     changed = before.bold != after.bold or resized
     label = Line(words[start:index]).text
-    return changed and len(words) - index < 6 and wording.names_something(label)
+    return changed and len(words) - index < 6 and vocabulary.names_something(label)
 
 
 def _by_wording(words: list[Word], previous: Phrase | None) -> Iterator[list[Word]]:
@@ -138,7 +143,7 @@ def _by_wording(words: list[Word], previous: Phrase | None) -> Iterator[list[Wor
             start, after_key = index, True
     rest = words[start:]
     # What follows a key is its value, even if it reads like a pair: "Terms   Net 30".
-    is_value = after_key or bool(previous and wording.is_stock_label(previous.text))
+    is_value = after_key or bool(previous and vocabulary.is_stock_label(previous.text))
     if split := 0 if is_value and (start or len(rest) == 2) else _label_length(rest):
         yield rest[:split]
         rest = rest[split:]
@@ -160,21 +165,21 @@ def _key_start(words: list[Word], after_key: bool) -> int:
         return widest + 1
     if not after_key:
         return 0
-    starts = range(max(len(words) - wording.MOST_LABEL_WORDS, 0), len(words))
+    starts = range(max(len(words) - vocabulary.MOST_LABEL_WORDS, 0), len(words))
     for start in starts:
         capital = not words[start].text[0].islower()
-        if capital and wording.is_stock_label(Line(words[start:]).text):
+        if capital and vocabulary.is_stock_label(Line(words[start:]).text):
             return start
-    data = [start + 1 for start in starts[:-1] if wording.is_datum(words[start].text)]
+    data = [start + 1 for start in starts[:-1] if vocabulary.is_datum(words[start].text)]
     return data[-1] if data and words[data[-1]].text != ":" else 0
 
 
 def _label_length(words: list[Word]) -> int:
     """How many words are the label in "Invoice no. 1042" or "Terminal - 7A"; otherwise 0."""
-    first = next((i for i, word in enumerate(words) if i and wording.is_datum(word.text)), 0)
+    first = next((i for i, word in enumerate(words) if i and vocabulary.is_datum(word.text)), 0)
     if not first or len(words) - first > 4:
         return 0
-    if first > 1 and words[first - 1].text in ("$", "€", "£"):
+    if first > 1 and words[first - 1].text in wording.CURRENCY_SIGNS:
         first -= 1
     while first < len(words) - 1 and "%" in words[first].text + words[first + 1].text[:1]:
         first += 1  # a rate belongs to the label: "VAT 20% 14.00"
@@ -184,5 +189,5 @@ def _label_length(words: list[Word]) -> int:
     if label[0].islower() or "%" in value or sum(word.islower() for word in value.split()) > 1:
         return 0
     signed = label.endswith(("#", *_SEPARATORS)) and first <= 4 and wording.has_letters(label)
-    numbered = wording.ends_with_number_sign(label) and wording.names_something(label)
-    return first if signed or numbered or wording.is_stock_label(label) else 0
+    numbered = vocabulary.ends_with_number_sign(label) and vocabulary.names_something(label)
+    return first if signed or numbered or vocabulary.is_stock_label(label) else 0

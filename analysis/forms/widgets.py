@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from analysis.forms import wording
+from analysis import wording
 from analysis.forms.evidence import Evidence
 from analysis.forms.model import Field
-from analysis.forms.pairs import whole_key, words_of
-from analysis.forms.phrases import Phrase
+from analysis.forms.pairs import whole_key
+from analysis.forms.phrases import Phrase, words_of
 from analysis.nearby import Nearby
 from ocr.page import Box, Line, Page, Widget
 

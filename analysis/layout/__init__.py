@@ -6,7 +6,7 @@ Every word of the page is in exactly one region.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from analysis.forms import Field
+from analysis.forms import Field, words_in
 from analysis.layout.headings import LARGER, mark_headings
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import lift_margins
@@ -104,12 +104,10 @@ def _regions(lines: list[SetLine], holders: dict[SetLine, Region]) -> Iterator[R
 
 
 def _mark_key_values(regions: list[Region], fields: Sequence[Field]) -> None:
-    in_fields = {identity(word) for each in fields for word in (*each.key_words, *each.value_words)}
+    in_fields = words_in(fields)
     for region in regions if in_fields else ():
-        words = [word for line in region.lines for word in line.words]
-        if region.kind is Kind.TEXT and 2 * sum(identity(w) in in_fields for w in words) > len(
-            words
-        ):
+        taken = [identity(word) in in_fields for line in region.lines for word in line.words]
+        if region.kind is Kind.TEXT and 2 * sum(taken) > len(taken):
             region.kind = Kind.KEY_VALUE
 
 

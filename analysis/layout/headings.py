@@ -5,6 +5,7 @@ import re
 from analysis.layout.lists import BULLETS, is_number, marker
 from analysis.layout.model import Kind, Region
 from analysis.layout.paragraphs import is_row
+from analysis.wording import caption_label
 
 # Times the size of the body text.
 LARGER = 1.13
@@ -13,9 +14,7 @@ TITLE_OF_A_LATER_PAGE = 1.9
 MOST_LINES, MOST_WORDS = 3, 20
 SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? ")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_FIELD_OR_CAPTION = re.compile(
-    r".*: .*\d|(fig(ure|\.)|table(au)?|tabelle|abb(ildung|\.)) ?\d", re.I
-)
+_FIELD = re.compile(r".*: .*\d")
 
 
 def mark_headings(regions: list[Region], body: float, page_number: int) -> None:
@@ -55,7 +54,7 @@ def _is_heading(region: Region, following: Region | None, body: float) -> bool:
     size = region.size / body
     if size >= TITLE:
         return True
-    if text[-1] in ".,;" or text[0].islower() or _FIELD_OR_CAPTION.match(text):
+    if text[-1] in ".,;" or text[0].islower() or _FIELD.match(text) or caption_label(text):
         return False
     if size >= LARGER and not _is_byline(region, following, body):
         return True

@@ -47,9 +47,8 @@ class SetLine(Struct, eq=False):
         text, box = line.text, line.box
         frame = upright(box, words[0].turn, runs_right_to_left(text))
         size = median_low([word.size for word in words]) or 1.0
-        bold = sum([len(word.text) for word in words if word.bold]) > 0.7 * len(
-            text.replace(" ", "")
-        )
+        in_bold = sum([len(word.text) for word in words if word.bold])
+        bold = in_bold > 0.7 * len(text.replace(" ", ""))
         return cls(words, text, box, frame, size, bold)
 
     @property

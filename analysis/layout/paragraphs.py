@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from analysis.layout.lists import BULLETS, marker
 from analysis.layout.model import SetLine
+from analysis.spelling import ends_with_hyphen
+from analysis.wording import has_digit
 from analysis.words import WIDEST_JUSTIFIED_GAP, gap
 
 USUAL_PITCH = 1.25  # from one line to the next, where the page does not tell
@@ -15,9 +17,7 @@ OTHER_SIZE = 1.12
 INDENT = 0.7
 NARROWEST_PROSE = 16
 NEIGHBOURS = 4  # lines to either side that show how wide the column is here
-HYPHENS = "-\u2010\u00ad¬"
 _PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
-_FIGURE = re.compile(r"\d")
 _NEW_SENTENCE = re.compile(r"\w{4}\. ")
 _TOWN = re.compile(r"[\w .]{3,25}, [A-Z]{2} \d{5}|\d{5} [A-ZÄÖÜÉ][\w-]+")
 _LABEL = re.compile(r"[^\W\d_][^:,]{0,30}: ")
@@ -77,7 +77,7 @@ def _stacks(lines: list[SetLine], pitch: float) -> Iterator[list[SetLine]]:
 def _wraps(line: SetLine, following: SetLine, around: list[SetLine]) -> bool:
     if _LABEL.match(following.text) and _LABEL.match(line.text):
         return False
-    if _TOWN.fullmatch(following.text) and _FIGURE.search(line.text):
+    if _TOWN.fullmatch(following.text) and has_digit(line.text):
         return False
     next_word, right_edge = following.words[0], max([each.frame.right for each in around])
     is_full = right_edge - line.frame.right < next_word.box.width + 1.5 * line.size
@@ -87,13 +87,13 @@ def _wraps(line: SetLine, following: SetLine, around: list[SetLine]) -> bool:
         and next_word.text.islower()
         and not line.ends_sentence
     ):
-        justified = is_full and not _FIGURE.search(line.text[3:] + following.text)
+        justified = is_full and not has_digit(line.text[3:] + following.text)
         return justified or (len(line.words) > 2 and not in_rows)
     is_long = line.frame.width > NARROWEST_PROSE * line.size or len(line.words) > 4
     return (
         is_full
         and not in_rows
-        and (is_long or line.text[-1] in HYPHENS or _stops_midway(line, around))
+        and (is_long or ends_with_hyphen(line.text) or _stops_midway(line, around))
     )
 
 

@@ -9,7 +9,8 @@ from analysis.layout import Kind, Region, SetLine, find_layout, rejoined
 from analysis.layout.headings import SECTION_NUMBER
 from analysis.layout.lists import is_number, marker
 from analysis.markdown.checkboxes import with_checkboxes
-from analysis.markdown.prose import Spelling, escape, escape_line
+from analysis.markdown.escaping import escape, escape_line
+from analysis.spelling import Spelling
 from analysis.tables import Table
 
 LINE_BREAK = "  \n"

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from analysis import AnalysedPage
+from analysis.marks import draws_mark, mark_sign, page_marks
 from analysis.nearby import Nearby
-from analysis.tables.model import draws_mark, mark_sign
 from ocr.page import Box, Line, Page, Word
 
 REACH = 12  # from a box to its line, in box widths
@@ -14,7 +14,7 @@ def with_checkboxes(analysed: AnalysedPage) -> Page:
     """The page with ☑ or ☐ as a word for each mark outside its tables."""
     page = analysed.page
     in_cells = {m.box for table in analysed.tables for cell in table.cells for m in cell.marks}
-    marks = [mark for mark in page.marks if mark.box not in in_cells]
+    marks = [mark for mark in page_marks(page) if mark.box not in in_cells]
     if not marks:
         return page
     lines = [Line(list(line.words)) for line in page.lines]

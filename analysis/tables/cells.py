@@ -1,17 +1,15 @@
 """Turn a grid into the finished table."""
 
-import re
 from statistics import fmean
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.grid import Grid
 from analysis.tables.model import Cell, Table
 from analysis.tables.phrases import MarkWord
 from analysis.tables.rulings import Drawing
 from analysis.tables.spans import Span, find_spans
+from ocr.direction import RIGHT_TO_LEFT
 from ocr.page import Box, Page
-
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:
@@ -64,7 +62,7 @@ def _restore_logical_order(cells: list[Cell], page: Page) -> None:
         cell
         for cell in cells
         if len(cell.words) > 1
-        and any(word.turn or _RIGHT_TO_LEFT.match(word.text) for word in cell.words)
+        and any(word.turn or RIGHT_TO_LEFT.match(word.text) for word in cell.words)
     ]
     if unusual:
         order = {id(word): index for index, word in enumerate(page.words)}
@@ -74,9 +72,8 @@ def _restore_logical_order(cells: list[Cell], page: Page) -> None:
 
 def _confidence(cells: list[Cell], grid: Grid) -> float:
     """Drawn dividers are certain; inferred ones are as sure as the grid is full."""
-    drawn = (len(grid.drawn_xs) - 1) / (len(grid.xs) - 1) + (len(grid.drawn_ys) - 1) / len(
-        grid.rows
-    )
+    drawn_columns = (len(grid.drawn_xs) - 1) / (len(grid.xs) - 1)
+    drawn_rows = (len(grid.drawn_ys) - 1) / len(grid.rows)
     filled = fmean(bool(cell.words or cell.marks) for cell in cells)
     inferred = 0.5 + 0.4 * filled
-    return round(inferred + (0.99 - inferred) * drawn / 2, 2)
+    return round(inferred + (0.99 - inferred) * (drawn_columns + drawn_rows) / 2, 2)

@@ -7,7 +7,8 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from analysis.tables import wording
+from analysis import wording
+from analysis.geometry import slot
 from analysis.tables.phrases import MarkWord, Phrase, Strip, phrases_of
 
 
@@ -73,11 +74,7 @@ def place(strips: list[Strip], xs: list[float]) -> None:
 
 def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
     overhang = min(phrase.size / 2, phrase.width / 2)
-    end = len(xs) - 1
-    return (
-        bisect_right(xs, phrase.left + overhang, 1, end) - 1,
-        bisect_right(xs, phrase.right - overhang, 1, end) - 1,
-    )
+    return slot(xs, phrase.left + overhang), slot(xs, phrase.right - overhang)
 
 
 def _pieces(
@@ -89,7 +86,7 @@ def _pieces(
     space = min(gaps) if len(gaps) > 1 else phrase.size / 4
     for index, gap in enumerate(gaps, 1):
         before, after = words[index - 1], words[index]
-        column = bisect_right(xs, after.box.centre[0], 1, len(xs) - 1) - 1
+        column = slot(xs, after.box.centre[0])
         if not column or before.box.centre[0] > xs[column] or after.text.islower():
             continue
         numbers = wording.is_value(before.text) and wording.is_value(after.text)
@@ -207,9 +204,8 @@ def _hides_columns(lines: list[list[Phrase]]) -> bool:
     if any(isinstance(line[-1].words[0], MarkWord) and len(line[-1].words) > 1 for line in parted):
         return False
     numeric = sum(wording.is_value(line[-1].text) for line in parted)
-    headed = any(len(line) > 1 for line in lines[:3]) and not wording.is_list_marker(
-        parted[0][0].text
-    )
+    is_list = wording.is_list_marker(parted[0][0].text)
+    headed = any(len(line) > 1 for line in lines[:3]) and not is_list
     return numeric * 2 >= len(parted) or (headed and len(parted) >= 3)
 
 

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from statistics import fmean
 from typing import NamedTuple
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.model import Table, are_bold
 from ocr.page import Line, Page
 

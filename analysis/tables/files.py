@@ -8,11 +8,10 @@ from pathlib import Path
 from analysis import AnalysedPage
 from analysis.jsonfile import json_list
 from analysis.tables.joining import JoinedCell, JoinedRow, JoinedTable, join_tables
-from analysis.tables.numbers import looks_numeric
+from analysis.tables.numbers import defused
 from analysis.tables.workbook import Workbook
 
 JSON_FILE, WORKBOOK_FILE = "tables.json", "tables.xlsx"
-FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 _HTML_PAGE = """<!DOCTYPE html>
 <html>
@@ -50,12 +49,8 @@ def _csv_row(row: JoinedRow, columns: int) -> list[str]:
     """A merged cell's text stands in its first place, and the others stay empty."""
     fields = [""] * columns
     for cell in row.cells:
-        fields[cell.column] = f"'{cell.text}" if could_be_formula(cell.text) else cell.text
+        fields[cell.column] = defused(cell.text)
     return fields
-
-
-def could_be_formula(text: str) -> bool:
-    return text.startswith(FORMULA_STARTS) and bool(text.strip("-")) and not looks_numeric(text)
 
 
 def _html(table: JoinedTable) -> str:

@@ -7,11 +7,11 @@ from analysis.tables.frames import Frame, find_frames
 from analysis.tables.grid import grid_in_frame, grid_over_text
 from analysis.tables.lookalikes import is_ruled_table, is_unruled_table
 from analysis.tables.model import Table
-from analysis.tables.neighbours import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.phrases import Phrase, page_phrases, to_strips
 from analysis.tables.regions import find_regions
 from analysis.tables.rulings import Drawing
 from analysis.tables.sideways import sideways_tables
+from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.zones import split_into_zones
 from ocr.page import Box, Page
 
@@ -26,20 +26,20 @@ def find_tables(page: Page) -> list[Table]:
 def _upright_tables(page: Page) -> list[Table]:
     drawing = Drawing.of(page)
     phrases = page_phrases(page, drawing.plumb)
-    ruled: list[Table] = []
-    slight: list[Table] = []
+    found: list[Table] = []
+    fragments: list[Table] = []  # ruled, but perhaps only part of an unruled table
     for frame in find_frames(drawing, phrases):
-        if _overlaps(frame.box, ruled + slight):
+        if _overlaps(frame.box, found + fragments):
             continue
         table = build_table(page, grid_in_frame(frame, drawing), drawing)
         if is_ruled_table(table, page.figures):
-            (slight if _may_be_a_part(frame) else ruled).append(table)
-    for table in _unruled_tables(page, _outside(ruled, phrases), drawing):
-        parts = [part for part in slight if _overlaps(part.box, [table])]
-        if not _overlaps(table.box, ruled) and _outgrows(table, parts):
-            ruled.append(table)
-            slight = [part for part in slight if part not in parts]
-    return ruled + slight
+            (fragments if _may_be_a_part(frame) else found).append(table)
+    for table in _unruled_tables(page, _outside(found, phrases), drawing):
+        parts = [part for part in fragments if _overlaps(part.box, [table])]
+        if not _overlaps(table.box, found) and _outgrows(table, parts):
+            found.append(table)
+            fragments = [part for part in fragments if part not in parts]
+    return found + fragments
 
 
 def _may_be_a_part(frame: Frame) -> bool:

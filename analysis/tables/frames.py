@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.tables import wording
-from analysis.tables.phrases import Phrase, Strip, to_strips
+from analysis import wording
+from analysis.geometry import slot
+from analysis.tables.phrases import Phrase, Strip, phrases_of, to_strips
 from analysis.tables.rulings import REACH, Drawing, Ruling, Rulings
 from ocr.page import Box
 
@@ -127,7 +128,7 @@ def _bands(
     ys = _distinct(box.top, box.bottom, {ruling.at for ruling in level})
     held: list[list[Phrase]] = [[] for _ in ys[1:]]
     for phrase in phrases:
-        held[bisect_right(ys, phrase.middle, 1, len(ys) - 1) - 1].append(phrase)
+        held[slot(ys, phrase.middle)].append(phrase)
     inner = [r for r in plumb if box.left + NARROWEST_CELL < r.at < box.right - NARROWEST_CELL]
     middles = [(top + bottom) / 2 for top, bottom in pairwise(ys)]
     dividers: list[set[float]] = [set() for _ in middles]
@@ -164,7 +165,7 @@ def _resumes(band: _Band, dividers: set[float], undivided: list[_Band]) -> bool:
     if len(undivided) > 3 or any(len(between.strips) > 2 for between in undivided):
         return False
     if not band.dividers or not dividers:
-        phrases = [phrase for strip in band.strips for phrase in strip.phrases]
+        phrases = phrases_of(band.strips)
         crossed = sum(any(p.left < x < p.right for p in phrases) for x in dividers)
         return crossed * 2 <= len(dividers) and bool(dividers or not undivided)
     shared = len(band.dividers & dividers)

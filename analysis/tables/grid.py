@@ -1,9 +1,9 @@
 """Lay a grid over a table's text, from its rules where it has them and its spacing elsewhere."""
 
-from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
+from analysis.geometry import slot
 from analysis.tables import columns, headers
 from analysis.tables.frames import Frame
 from analysis.tables.phrases import Strip, box_around, phrases_of
@@ -33,7 +33,7 @@ def grid_over_text(strips: list[Strip], drawing: Drawing) -> Grid:
     ys = [top]
     for above, below in pairwise(strips):
         rulings = drawing.level.between(above.middle, below.middle)
-        lengths = [max(0, min(end, right) - max(start, left)) for _, start, end in rulings]
+        lengths = [ruling.length_within(left, right) for ruling in rulings]
         if any(start < left + 2 * above.size < end for _, start, end in rulings):
             parts_rows = sum(lengths) > LONG_RULE * (right - left)
         else:  # it may skip a label that spans rows, but in the header it underlines a heading
@@ -48,7 +48,7 @@ def _with_rows(frame: Frame, xs: list[float], level: Rulings) -> Grid:
     columns.place(frame.strips, xs)
     bands: list[list[Strip]] = [[] for _ in frame.ys[1:]]
     for strip in frame.strips:
-        bands[bisect_right(frame.ys, strip.middle, 1, len(bands)) - 1].append(strip)
+        bands[slot(frame.ys, strip.middle)].append(strip)
     header = frame.strips[: headers.count_header_strips(bands)]
     if len(xs) > len(frame.xs):
         headers.widen_headings(header, xs, level)

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.phrases import Phrase, Strip, phrases_of
 from analysis.tables.rows import INTERLEAVED, Row
 from analysis.tables.rulings import Rulings
@@ -91,20 +91,19 @@ def widen_headings(strips: list[Strip], xs: list[float], level: Rulings) -> None
             taken = {
                 c for p in strip.phrases if p is not phrase for c in range(p.first, p.last + 1)
             }
-            span = _underlined(phrase, strips[index + 1], xs, level) or _centred(
-                phrase, below, taken
-            )
+            underlined = _underlined(phrase, strips[index + 1], xs, level)
+            span = underlined or _centred(phrase, below, taken)
             if span and taken.isdisjoint(span):
                 phrase.first, phrase.last = span[0], span[-1]
 
 
 def _underlined(phrase: Phrase, below: Strip, xs: list[float], level: Rulings) -> range | None:
-    for _, start, end in level.between(phrase.middle, below.middle):
-        if start < phrase.centre < end:
+    for ruling in level.between(phrase.middle, below.middle):
+        if ruling.start < phrase.centre < ruling.end:
             columns = [
                 column
                 for column, (left, right) in enumerate(pairwise(xs))
-                if min(right, end) - max(left, start) > 0.4 * (right - left)
+                if ruling.length_within(left, right) > 0.4 * (right - left)
             ]
             if 1 < len(columns) < len(xs) - 1:
                 return range(columns[0], columns[-1] + 1)

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from statistics import fmean, median
 
-from analysis.tables import wording
-from analysis.tables.model import CHECKED, UNCHECKED, Cell, Table, are_bold
+from analysis import wording
+from analysis.geometry import misalignment
+from analysis.marks import CHECKED, UNCHECKED
+from analysis.tables.model import Cell, Table, are_bold
 from ocr.page import Box, Word
 
 
@@ -160,15 +162,10 @@ def _is_ragged(filled: list[Cell]) -> bool:
         if cell.words and not cell.header and cell.column_span == 1:
             box = Box.around([word.box for word in cell.words])
             if earlier := above[cell.column][-3:]:
-                offset = min(_offset(box, other) for other in earlier)
+                offset = min(misalignment(box, other) for other in earlier)
                 flush.append(offset < 0.6 * cell.words[0].size)
             above[cell.column].append(box)
     return sum(flush) < 0.6 * len(flush)
-
-
-def _offset(one: Box, other: Box) -> float:
-    left, right = one.left - other.left, one.right - other.right
-    return min(abs(left), abs(right), abs(left + right) / 2)
 
 
 def _is_sign(text: str) -> bool:
@@ -203,13 +200,9 @@ def _has_labels_over_values(filled: list[Cell]) -> bool:
     return smaller >= max(2, 0.4 * len(rows)) and not any(map(wording.is_value, labels))
 
 
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
 def _are_addresses(columns: list[list[str]]) -> bool:
     """A table's column holds one kind of thing; an address has names, streets and codes."""
-    mixed = sum(0.2 < _share(column, _has_digit) < 0.8 for column in columns)
+    mixed = sum(0.2 < _share(column, wording.has_digit) < 0.8 for column in columns)
     return mixed * 2 >= len(columns) and max(map(len, columns)) <= 7
 
 
@@ -218,7 +211,7 @@ def _are_records(columns: list[list[str]]) -> bool:
     # Chance gaps line up in justified text too, but its pieces start in mid-sentence.
     if fmean(_share(column, wording.starts_midway) for column in columns) > 0.5:
         return False
-    kinds = {_share(column, _has_digit) > 0.5 for column in columns}
+    kinds = {_share(column, wording.has_digit) > 0.5 for column in columns}
     lengths = [fmean(map(len, column)) for column in columns]
     repeats = any(len(set(column)) < 0.8 * len(column) for column in columns)
     return len(kinds) > 1 or repeats or max(lengths) > 2.5 * min(lengths)

@@ -2,10 +2,9 @@
 
 from msgspec import Struct
 
+from analysis.marks import draws_mark, mark_sign
 from ocr.order.labels import SMALLER
 from ocr.page import Box, Mark, Word
-
-CHECKED, UNCHECKED = "☑", "☐"
 
 
 class Cell(Struct, array_like=True):
@@ -61,15 +60,6 @@ class Table(Struct):
 
 def are_bold(cells: list[Cell]) -> bool:
     return all(cell.words[0].bold for cell in cells if cell.words)
-
-
-def mark_sign(mark: Mark) -> str:
-    return CHECKED if mark.checked else UNCHECKED
-
-
-def draws_mark(word: Word, mark: Mark) -> bool:
-    """Whether the word is a checkbox typed as a character, or the cross typed into one."""
-    return len(word.text) == 1 and mark.box.contains(word.box.centre)
 
 
 def _precedes(word: Box, mark: Box) -> bool:

@@ -1,4 +1,4 @@
-"""Read printed numbers for a spreadsheet, without ever guessing at their value."""
+"""Printed text for a spreadsheet: numbers without a guess at their value, and never a formula."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MOST_DIGITS = 15  # a spreadsheet rounds off any more
 SHORTEST_PHONE_NUMBER = 7
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 _PRINTED = re.compile(
     r"""(?P<before> [-−–+(]? (?:[$€£¥₹]\ ?)? [-−–(]? \ ?)
@@ -28,8 +29,10 @@ class Number(NamedTuple):
     pattern: str  # the spreadsheet's number format that shows it as it was printed
 
 
-def looks_numeric(text: str) -> bool:
-    return bool(_PRINTED.fullmatch(text))
+def defused(text: str) -> str:
+    """For a CSV file: with a leading apostrophe if a spreadsheet could run it as a formula."""
+    could_run = text.startswith(FORMULA_STARTS) and text.strip("-") and not _PRINTED.fullmatch(text)
+    return f"'{text}" if could_run else text
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -70,9 +73,8 @@ def read_number(text: str, mark: str | None) -> Number | None:
     if signs == ["+"] and not fraction and len(whole) >= SHORTEST_PHONE_NUMBER:
         return None
     value = float(f"{whole}.{fraction}e{-2 if '%' in after else 0}")
-    figures = ("#,##0" if reading["group"] else "0") + (
-        "." + "0" * len(fraction) if fraction else ""
-    )
+    decimals = "." + "0" * len(fraction) if fraction else ""
+    figures = ("#,##0" if reading["group"] else "0") + decimals
     pattern = _literal(before) + figures + _literal(after)
     if signs in ([], ["+"]):
         return Number(value, pattern)

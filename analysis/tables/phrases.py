@@ -1,12 +1,13 @@
 """Words grouped into phrases, the pieces that cells are made of, and phrases into strips."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
-from analysis.tables import wording
-from analysis.tables.model import CHECKED, UNCHECKED, draws_mark, mark_sign
+from analysis import wording
+from analysis.geometry import misalignment
+from analysis.marks import CHECKED, UNCHECKED, draws_mark, mark_sign, page_marks
+from analysis.nearby import Nearby
 from analysis.tables.rulings import Rulings
 from ocr.page import Box, Mark, Page, Word
 
@@ -60,12 +61,7 @@ class Phrase:
         return self.words[0].bold
 
     def aligns_with(self, other: "Phrase", within: float = 0.5) -> bool:
-        slack = within * self.size
-        return (
-            abs(self.left - other.left) < slack
-            or abs(self.right - other.right) < slack
-            or abs(self.centre - other.centre) < slack
-        )
+        return misalignment(self, other) < within * self.size
 
 
 class Strip:
@@ -91,12 +87,15 @@ class Strip:
 
 def page_phrases(page: Page, plumb: Rulings) -> list[Phrase]:
     phrases: list[Phrase] = []
-    marks = _marks(page)
-    middles = [mark.box.centre[1] for mark in marks]
+    marks = [
+        MarkWord(mark_sign(mark), mark.box, mark.box.height, mark=mark, typed=[])
+        for mark in page_marks(page)
+    ]
+    by_place = Nearby(page, ((mark.box, mark) for mark in marks))
     for line in page.lines:
         words = [word for word in line.words if not word.turn]
         if marks:
-            words = [word for word in words if not _is_taken_by_mark(word, marks, middles)]
+            words = [word for word in words if not _is_taken_by_mark(word, by_place)]
         words.sort(key=lambda word: word.box.left)
         phrases += _cut(_without_leaders(_without_typed_borders(words)), plumb)
         phrases += [Phrase([word]) for word in line.words if word.turn]
@@ -124,25 +123,11 @@ def box_around(phrases: Iterable[Phrase]) -> Box:
     return Box.around(Box(p.left, p.top, p.right, p.bottom) for p in phrases)
 
 
-def _marks(page: Page) -> list[MarkWord]:
-    """Printed checkboxes and those of an interactive form, from the top down."""
-    buttons = [widget for widget in page.widgets if widget.kind in ("checkbox", "radio")]
-    marks = [Mark(button.box, button.checked) for button in buttons]
-    marks += [m for m in page.marks if not any(b.box.contains(m.box.centre) for b in buttons)]
-    return [
-        MarkWord(mark_sign(mark), mark.box, mark.box.height, mark=mark, typed=[])
-        for mark in sorted(marks, key=lambda mark: mark.box.centre[1])
-    ]
-
-
-def _is_taken_by_mark(word: Word, marks: list[MarkWord], middles: list[float]) -> bool:
-    if len(word.text) == 1:
-        for mark in marks[
-            bisect_left(middles, word.box.top) : bisect_right(middles, word.box.bottom)
-        ]:
-            if draws_mark(word, mark.mark):
-                mark.typed.append(word)
-                return True
+def _is_taken_by_mark(word: Word, marks: Nearby[MarkWord]) -> bool:
+    for mark in marks.at(word.box.centre) if len(word.text) == 1 else ():
+        if draws_mark(word, mark.mark):
+            mark.typed.append(word)
+            return True
     return False
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.phrases import Phrase, Strip
 from analysis.tables.rulings import Rulings
 
@@ -31,6 +31,11 @@ class _Lanes:
     def bridges(self, phrase: Phrase) -> bool:
         """Whether it runs over a gutter, other than as values that are set close together."""
         return len(self.under(phrase)) > 1 and not wording.is_value(phrase.text)
+
+    def are_ruled(self, top: float, bottom: float, level: Rulings) -> bool:
+        """Whether a rule between these heights runs from the first column to the last."""
+        rulings = level.between(top, bottom)
+        return any(each.start < self.rights[0] and each.end > self.lefts[-1] for each in rulings)
 
     def aligned(self, strip: Strip) -> int:
         return sum(
@@ -202,7 +207,7 @@ def _take_header(
         if not free[index] or wording.is_caption_or_note(strip.text):
             break
         headed = len(strips[top].phrases) > 1 and not _has_amounts(strips[top])
-        ruled = _is_ruled_off(strip, below, lanes, level)
+        ruled = lanes.are_ruled(strip.middle, below.middle, level)
         if _gap(strip, below) > (min(spacing, 2) if headed else 2.5):
             break
         opening = strip.phrases[0]
@@ -211,7 +216,7 @@ def _take_header(
             break
         if in_stub and len(strip.phrases) == 1:
             continue  # a section heading, if column headings turn up above it
-        if headed and ruled and not _is_boxed_heading(strips, index, lanes, level):
+        if headed and ruled and not _is_boxed_heading(strip, lanes, level):
             break
         if headed and (_has_amounts(strip) or top > index + 2):
             break
@@ -228,28 +233,15 @@ def _is_references(strip: Strip) -> bool:
     return (
         len(strip.phrases) > 1
         and not (strip.bold or wording.is_date(strip.phrases[0].text))
-        and all(any(map(str.isdigit, phrase.text)) for phrase in strip.phrases)
+        and all(wording.has_digit(phrase.text) for phrase in strip.phrases)
         and not _has_amounts(strip)
         and any(word.text.isdigit() and len(word.text) > 4 for word in strip.phrases[-1].words)
     )
 
 
-def _is_ruled_off(above: Strip, below: Strip, lanes: _Lanes, level: Rulings) -> bool:
-    return any(
-        ruling.start < lanes.rights[0] and ruling.end > lanes.lefts[-1]
-        for ruling in level.between(above.middle, below.middle)
-    )
-
-
-def _is_boxed_heading(strips: list[Strip], index: int, lanes: _Lanes, level: Rulings) -> bool:
+def _is_boxed_heading(strip: Strip, lanes: _Lanes, level: Rulings) -> bool:
     """Above a rule across the table stands its title, unless it has several parts or a rule too."""
-    strip = strips[index]
-    if len(strip.phrases) > 1:
-        return True
-    return any(
-        ruling.start < lanes.rights[0] and ruling.end > lanes.lefts[-1]
-        for ruling in level.between(strip.top - strip.size, strip.middle)
-    )
+    return len(strip.phrases) > 1 or lanes.are_ruled(strip.top - strip.size, strip.middle, level)
 
 
 def _take_wrapped_tail(
@@ -262,7 +254,8 @@ def _take_wrapped_tail(
         under = lanes.under(phrase)
         if len(strip.phrases) > 1 or len(under) != 1 or _gap(above, strip) > 0.5:
             break
-        if _is_ruled_off(above, strip, lanes, level) or wording.is_caption_or_note(phrase.text):
+        ruled_off = lanes.are_ruled(above.middle, strip.middle, level)
+        if ruled_off or wording.is_caption_or_note(phrase.text):
             break
         if under.start == 0 and not wording.starts_midway(phrase.text):
             break

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.phrases import Phrase, Strip, phrases_of
 
 Row = list[Strip]
@@ -17,8 +17,8 @@ TIGHTER = 0.87  # than the pitch of rows, for spacing to show that a line is wra
 
 def find_rows(bands: list[list[Strip]]) -> list[list[Row]]:
     """The rows in each band between two rules: one, unless the rules hide several."""
-    habits = _Habits(bands)
-    grouped = [habits.group(band) for band in bands]
+    style = _RowStyle(bands)
+    grouped = [style.group(band) for band in bands]
     hiding = [_hides_rows(rows, len(bands)) for rows in grouped]
     ruled_by_row = sum(hiding) <= 0.25 * sum(map(bool, bands))
     return [
@@ -50,7 +50,7 @@ def _pitch(above: Strip, strip: Strip) -> float:
     return (strip.middle - above.middle) / max(above.size, strip.size)
 
 
-class _Habits:
+class _RowStyle:
     """How one table sets its rows, which settles what a single pair of lines leaves open."""
 
     def __init__(self, bands: list[list[Strip]]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import NamedTuple
 
+from analysis.nearby import Nearby
 from ocr.page import Box, Page
 
 SNAP = 2.0  # points between strokes that the eye takes for one line
@@ -17,6 +18,9 @@ class Ruling(NamedTuple):
     at: float  # y if it is level, x if it is plumb
     start: float
     end: float
+
+    def length_within(self, low: float, high: float) -> float:
+        return max(0, min(self.end, high) - max(self.start, low))
 
 
 class Rulings:
@@ -64,18 +68,10 @@ class Drawing(NamedTuple):
 
 def _without_checkboxes(boxes: list[Box], page: Page) -> list[Box]:
     """The sides of a checkbox in a tight row would otherwise part its cell."""
-    marks = sorted((mark.box.grown(SNAP) for mark in page.marks), key=lambda mark: mark.top)
-    if not marks:
+    if not page.marks:
         return boxes
-    tops, tallest = [mark.top for mark in marks], max(mark.height for mark in marks)
-    return [
-        box
-        for box in boxes
-        if not any(
-            mark.contains((box.left, box.top)) and mark.contains((box.right, box.bottom))
-            for mark in marks[bisect_left(tops, box.top - tallest) : bisect_right(tops, box.top)]
-        )
-    ]
+    marks = Nearby(page, ((box, box) for box in (mark.box.grown(SNAP) for mark in page.marks)))
+    return [box for box in boxes if not any(mark.contains(box[2:]) for mark in marks.at(box[:2]))]
 
 
 def _collinear(strokes: list[Ruling]) -> Iterator[list[Ruling]]:

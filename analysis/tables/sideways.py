@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from analysis.tables.model import Table
-from ocr.page import Box, Line, Page, Word
+from ocr.order.pieces import upright
+from ocr.page import Line, Page, Word
 
 FEWEST_WORDS = 12
 
@@ -23,35 +24,30 @@ def sideways_tables(page: Page, find: Callable[[Page], list[Table]]) -> Iterator
 
 
 def _found_turned(page: Page, turn: int, find: Callable[[Page], list[Table]]) -> list[Table]:
+    """Boxes turn about the origin. Finding tables does not mind negative coordinates."""
+    back = 360 - turn
     originals: dict[int, Word] = {}
     lines = []
     for line in page.lines:
         chosen = [word for word in line.words if word.turn == turn]
-        words = [replace(word, box=_turned(word.box, -turn), turn=0) for word in chosen]
+        words = [replace(word, box=upright(word.box, turn), turn=0) for word in chosen]
         originals.update(zip(map(id, words), chosen, strict=True))
         if words:
             lines.append(Line(words))
-    upright = replace(
+    level_page = replace(
         page,
         lines=lines,
-        rules=[_turned(box, -turn) for box in page.rules],
-        shades=[_turned(box, -turn) for box in page.shades],
-        figures=[_turned(box, -turn) for box in page.figures],
-        marks=[replace(mark, box=_turned(mark.box, -turn)) for mark in page.marks],
+        rules=[upright(box, turn) for box in page.rules],
+        shades=[upright(box, turn) for box in page.shades],
+        figures=[upright(box, turn) for box in page.figures],
+        marks=[replace(mark, box=upright(mark.box, turn)) for mark in page.marks],
         widgets=[],
     )
-    tables = find(upright)
+    tables = find(level_page)
     for table in tables:
-        table.box = _turned(table.box, turn)
+        table.box = upright(table.box, back)
         for cell in table.cells:
-            cell.box = _turned(cell.box, turn)
+            cell.box = upright(cell.box, back)
             cell.words = [originals[id(word)] for word in cell.words]
-            cell.marks = [replace(mark, box=_turned(mark.box, turn)) for mark in cell.marks]
+            cell.marks = [replace(mark, box=upright(mark.box, back)) for mark in cell.marks]
     return tables
-
-
-def _turned(box: Box, degrees: int) -> Box:
-    """Clockwise about the origin. Finding tables does not mind negative coordinates."""
-    for _ in range(degrees // 90 % 4):
-        box = Box(-box.bottom, box.left, -box.top, box.right)
-    return box

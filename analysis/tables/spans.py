@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.frames import NARROWEST_CELL
 from analysis.tables.grid import Grid
 from analysis.tables.phrases import Phrase, phrases_of
@@ -96,7 +96,7 @@ def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
         return False  # without plumb lines, a rule may stop short just because it marks a sum
     left, right = grid.xs[span.first], grid.xs[span.last + 1]
     rulings = drawing.level.between(y - 0.1, y + NARROWEST_CELL)
-    drawn = sum(max(0, min(end, right) - max(start, left)) for _, start, end in rulings)
+    drawn = sum(ruling.length_within(left, right) for ruling in rulings)
     return drawn < (right - left) / 2
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.phrases import Phrase, box_around
 from analysis.tables.rulings import Rulings
 

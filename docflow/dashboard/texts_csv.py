@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 
 from analysis import nlp
-from analysis.tables.files import could_be_formula
+from analysis.tables.numbers import defused
 from docflow.jobs.models import TextQueue
 from docflow.jobs.texts.queues import results
 
@@ -59,7 +59,7 @@ def _pieces(rows: Iterable[list[str]]) -> Iterator[str]:
     piece = io.StringIO()
     writer = csv.writer(piece)
     for row in rows:
-        writer.writerow([f"'{cell}" if could_be_formula(cell) else cell for cell in row])
+        writer.writerow(map(defused, row))
         if piece.tell() >= PIECE_CHARACTERS:
             yield piece.getvalue()
             piece.seek(0)

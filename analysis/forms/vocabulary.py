@@ -1,8 +1,10 @@
-"""What the wording of a phrase says about its part in a form. English, French and German."""
+"""The words that tell a form's keys from its values, in English, French and German."""
 
 import re
 import unicodedata
 from functools import lru_cache
+
+from analysis import wording
 
 # Nouns that name a piece of information on invoices, applications, tax forms and letters.
 _NOUNS = """
@@ -52,9 +54,9 @@ _CLAUSE_WORDS = """
     ich wir er es ist sind dass sagte folgt folgende folgenden folgendes
 """
 CLAUSE_WORDS = frozenset(_CLAUSE_WORDS.split())
-_CAPTION = re.compile(
-    r"(fig(ure)?|table(au)?|tabelle|abb(ildung)?|chap(ter|itre)|kapitel|section|part|step|appendix"
-    r"|article|exhibit|page|seite)\.? ?([A-Z]?-?[\d.]+|[IVX]+|[A-Z])\b",
+_DIVISION = re.compile(
+    r"(chap(ter|itre)|kapitel|section|part|step|appendix|article|page|seite)"
+    r"\.? ?([A-Z]?-?[\d.]+|[IVX]+|[A-Z])\b",
     re.IGNORECASE,
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -67,12 +69,10 @@ _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
-_REMARK = re.compile(r"(sources?|notes?|quelle|hinweis) ?:", re.IGNORECASE)
 _PRICE = re.compile(r"[^\d]{0,4}\d[\d.,' ]*[.,]\d\d[^\d]{0,4}")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
-_LINKING = frozenset(["of", "for", "and", "or", "the", "de", "du", "des", "et", "der", "und"])
 MOST_LABEL_WORDS = 6
 
 
@@ -104,7 +104,7 @@ def is_datum(text: str) -> bool:
     """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
     if is_street(text):
         return True
-    return bool(_DATUM.search(_ASIDE.sub(" ", text) if _LETTERS.search(text) else text))
+    return bool(_DATUM.search(_ASIDE.sub(" ", text) if wording.has_letters(text) else text))
 
 
 @lru_cache(maxsize=4096)
@@ -137,7 +137,8 @@ def is_clause(text: str) -> bool:
 
 
 def is_caption(text: str) -> bool:
-    return bool(_CAPTION.match(text))
+    """Whether it numbers a table, a figure or a division of the document."""
+    return bool(wording.caption_label(text) or _DIVISION.match(text))
 
 
 def is_sentence(text: str) -> bool:
@@ -152,18 +153,9 @@ def starts_in_lower_case(text: str) -> bool:
     return text[0].islower() and not _ASIDE.match(text)
 
 
-def has_letters(text: str) -> bool:
-    return bool(_LETTERS.search(text))
-
-
 def introduces_party(text: str) -> bool:
     """Whether a name and an address are to follow, as after "Bill to"."""
     return bool(_PARTY.fullmatch(" ".join(terms(text))))
-
-
-def is_remark(text: str) -> bool:
-    """Whether it leads in the small print under a table or a figure."""
-    return bool(_REMARK.fullmatch(text))
 
 
 def is_total(text: str) -> bool:
@@ -172,7 +164,3 @@ def is_total(text: str) -> bool:
     if names_something(text) and words[0] in ("total", "subtotal", "summe"):
         return True
     return is_stock_label(text) and any(map(_TOTAL.search, words))
-
-
-def ends_unfinished(text: str) -> bool:
-    return text[-1] in "/&-" or text.split()[-1].casefold() in _LINKING

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from analysis.tables import wording
+from analysis import wording
 from analysis.tables.model import Cell, Table
 from analysis.tables.phrases import Phrase, Strip, phrases_of
 from analysis.tables.rulings import Ruling, Rulings
 
 Zones = list[list[Phrase]]
 
-MOST_SUMS = 8  # lines under an invoice's items
 ENOUGH_LABELS = 4  # to show a table, whatever else stands under it
 
 
@@ -38,9 +37,7 @@ def _either_side(x: float, strips: list[Strip]) -> Zones:
 
 
 def _is_ruled(left: float, right: float, rulings: list[Ruling]) -> bool:
-    return any(
-        min(end, right) - max(start, left) > 0.6 * (right - left) for _, start, end in rulings
-    )
+    return any(ruling.length_within(left, right) > 0.6 * (right - left) for ruling in rulings)
 
 
 def _has_labels(side: list[Phrase], strips: list[Strip]) -> bool:
@@ -52,7 +49,7 @@ def _has_labels(side: list[Phrase], strips: list[Strip]) -> bool:
 
 def split_off_sums(strips: list[Strip]) -> Zones:
     """An invoice's items, its sums, and the bank details or notes that share the sums' lines."""
-    start = max(0, len(strips) - MOST_SUMS)
+    start = max(0, len(strips) - wording.MOST_SUMS)
     first = next((n for n in range(start, len(strips)) if _ends_with_sum(strips[n])), None)
     if first is None:
         return []

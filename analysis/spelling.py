@@ -1,4 +1,4 @@
-"""Turn printed lines into Markdown text that says what they say, and nothing more."""
+"""Join lines that wrapped, and the words that were broken at their ends."""
 
 import re
 from collections.abc import Iterable
@@ -13,18 +13,10 @@ HYPHENATED_PREFIXES = frozenset(["self", "well", "non", "half", "e", "x"])
 _WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
 _LAST_WORD = re.compile(r"(?<![\w-])[\w-]+$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{2}")
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
-_BLOCK_MARKUP = re.compile(r"^(?=[#>=]|[-+](?![\w.,])|:-)|^\d+(?=[.)](?: |$))")
 
 
-def escape(text: str) -> str:
-    """For text inside a line: a heading or a table's cell."""
-    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
-
-
-def escape_line(text: str) -> str:
-    """For text that starts a line, where it could also pass for a heading, a list or a quote."""
-    return _BLOCK_MARKUP.sub(r"\g<0>\\", escape(text), count=1)
+def ends_with_hyphen(line: str) -> bool:
+    return line[-1] in HYPHENS + SOFT_HYPHENS
 
 
 class Spelling:

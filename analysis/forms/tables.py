@@ -2,14 +2,14 @@
 
 from itertools import dropwhile, groupby, takewhile
 
-from analysis.forms import wording
+from analysis import wording
+from analysis.forms import vocabulary
 from analysis.forms.phrases import Phrase
 from analysis.tables import Cell, Table
 from analysis.words import WordKey, identity
 from ocr.page import Line
 
 SAMPLE = 200  # cells that are enough to judge a table by
-MOST_SUMS = 8
 
 
 def note_tables(phrases: list[Phrase], tables: list[Table]) -> None:
@@ -44,7 +44,9 @@ def _holds_data(table: Table) -> bool:
     keys = sum(":" in text or cell.has_own_label for cell, text in zip(cells, texts, strict=True))
     # Among columns of figures, "Service fee" is an item and no label.
     if table.columns < 3 or figures < 0.45 * len(cells):
-        keys += sum(wording.names_something(text) and not wording.is_total(text) for text in texts)
+        keys += sum(
+            vocabulary.names_something(text) and not vocabulary.is_total(text) for text in texts
+        )
     return keys < 0.25 * len(cells)
 
 
@@ -53,10 +55,10 @@ def _lists_prices(table: Table) -> bool:
     if table.columns != 2:
         return False
     rows = [row for row in _filled_rows(table)[:SAMPLE] if len(row) == 2]
-    items = list(takewhile(lambda row: not wording.is_total(row[0].text), rows))
+    items = list(takewhile(lambda row: not vocabulary.is_total(row[0].text), rows))
     priced = sum(
-        wording.is_price(price.text)
-        and not (wording.has_colon(name.text) or wording.names_something(name.text))
+        vocabulary.is_price(price.text)
+        and not (vocabulary.has_colon(name.text) or vocabulary.names_something(name.text))
         for name, price in items
     )
     return priced >= max(2, len(items) / 2)
@@ -64,9 +66,9 @@ def _lists_prices(table: Table) -> bool:
 
 def _closing_sums(table: Table) -> list[tuple[Cell, Cell]]:
     """The labels and amounts from the first total to the end: tax, cash, change and the like."""
-    last = reversed(_filled_rows(table)[-MOST_SUMS:])
+    last = reversed(_filled_rows(table)[-wording.MOST_SUMS :])
     pairs = [(row[0], row[1]) for row in takewhile(lambda row: len(row) == 2, last)]
-    return list(dropwhile(lambda pair: not wording.is_total(pair[0].text), reversed(pairs)))
+    return list(dropwhile(lambda pair: not vocabulary.is_total(pair[0].text), reversed(pairs)))
 
 
 def _filled_rows(table: Table) -> list[list[Cell]]:

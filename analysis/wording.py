@@ -1,10 +1,11 @@
-"""What a piece of text says about its place in a table."""
+"""What kind of text a phrase is: a number, a date, a caption, the middle of a sentence."""
 
 import re
 
 from ocr.order.blocks import FIELD
 
 CURRENCY_SIGNS = frozenset("$€£¥₹")
+MOST_SUMS = 8  # lines under an invoice's items
 
 _FIGURES = re.compile(
     r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s(?!.*%) | [A-Z]{2}\s?(?=[\d,]+\.\d\d))?
@@ -24,17 +25,20 @@ _LIST_MARKER = re.compile(
     rf"{_BULLET.pattern}|\W{{1,3}}|[(\[]?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]?"
 )
 _CAPTION = re.compile(
-    r"(?:table|tableau|tabelle|tabla|tabella|tab\.|exhibit|figure|fig\.|chart|schedule)"
-    r"\s+(?:[A-Z]{0,3}[-.]?\d[-.\d]*|[IVX]+\b|[A-Z]\b)",
+    r"(?:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|\.)?|abb(?:ildung|\.)?|exhibit|chart|schedule)"
+    r"(?:\s*[-.]?\d[-.\d]*|\s+(?:[A-Z]{1,3}[-.]?\d[-.\d]*|[IVX]+\b|[A-Z]\b))",
     re.IGNORECASE,
 )
-_NOTE = re.compile(r"(?:sources?|notes?|quelle)\s?[:.]", re.IGNORECASE)
+_NOTE = re.compile(r"(?:sources?|notes?|quelle|hinweis)\s?[:.]", re.IGNORECASE)
 _SUM = re.compile(
     r"(?:sub|grand |sous-)?total|(?:zwischen|gesamt|end)?summe|(?:gesamt|netto|rechnungs)betrag"
     r"|(?:amount|balance) due|(?:gross|net) (?:pay|amount)|net à payer",
     re.IGNORECASE,
 )
-_OPEN_END = re.compile(r"(?:\w[-,/]|[&]|\b(?:and|or|of|for|to|in|on|by|the|with|from))$")
+_OPEN_END = re.compile(
+    r"(?:\w[-,/]|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
+)
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def is_value(text: str) -> bool:
@@ -75,8 +79,13 @@ def caption_label(text: str) -> str:
     return match.group().casefold().rstrip(".-") if match else ""
 
 
+def is_note(text: str) -> bool:
+    """Whether it starts the small print under a table or a figure."""
+    return bool(_NOTE.match(text))
+
+
 def is_caption_or_note(text: str) -> bool:
-    return bool(_CAPTION.match(text) or _NOTE.match(text))
+    return bool(caption_label(text)) or is_note(text)
 
 
 def starts_midway(text: str) -> bool:
@@ -85,3 +94,11 @@ def starts_midway(text: str) -> bool:
 
 def ends_midway(text: str) -> bool:
     return bool(_OPEN_END.search(text))
+
+
+def has_letters(text: str) -> bool:
+    return bool(_LETTER.search(text))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
