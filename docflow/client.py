@@ -25,8 +25,12 @@ TIMEOUT = 10, LONGEST_WAIT + 60  # to connect, and between two pieces of an answ
 LONGEST_PAUSE = 5
 CHUNK = 2**20
 ACTIVE = ("queued", "running")
-PASSING_FAULTS = (502, 503, 504)
-LOST = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
+TEMPORARY_STATUSES = (502, 503, 504)
+NO_ANSWER = (
+    requests.ConnectionError,
+    requests.Timeout,
+    requests.exceptions.ChunkedEncodingError,
+)
 
 Job = dict[str, Any]
 Source = str | os.PathLike[str] | bytes | BinaryIO
@@ -55,9 +59,8 @@ class Client:
         self.patience = patience
         token = (token or os.environ.get("DOCFLOW_TOKEN", "")).strip()
         self.session = requests.Session()
-        self.session.auth = HTTPBasicAuth(
-            b"", token.encode()
-        )  # .netrc would replace a plain header
+        # As `auth`, since an entry in .netrc would replace a plain header.
+        self.session.auth = HTTPBasicAuth(b"", token.encode())
         self._has_answered = False
 
     def __enter__(self) -> Self:
@@ -78,7 +81,7 @@ class Client:
             else:
                 upload = _Upload(_opened(file, stack), _given(fields))
                 body, headers["Content-Type"] = {"data": upload}, upload.content_type
-            return self._patiently(lambda: self._json("POST", "jobs/", headers=headers, **body))
+            return self._retrying(lambda: self._json("POST", "jobs/", headers=headers, **body))
 
     def process(self, file: Source | None = None, **fields: Any) -> Job:
         """Submit and wait. Raises Error unless the job ends as done."""
@@ -117,7 +120,7 @@ class Client:
         return self._get(f"{_path(job)}history/")
 
     def result(self, job: Job | int, name: str) -> bytes:
-        return self._patiently(lambda: self._send("GET", _result_path(job, name)).content)
+        return self._retrying(lambda: self._send("GET", _result_path(job, name)).content)
 
     def save(self, job: Job | int, folder: str | os.PathLike[str]) -> list[Path]:
         """Write every result into the folder. A file appears only when it is complete."""
@@ -152,7 +155,7 @@ class Client:
                 file.writelines(response.iter_content(CHUNK))
 
         try:
-            self._patiently(download)
+            self._retrying(download)
             return draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -166,16 +169,16 @@ class Client:
             yield from page["results"]
 
     def _get(self, path: str, **parameters: Any) -> Any:
-        return self._patiently(lambda: self._json("GET", path, params=parameters))
+        return self._retrying(lambda: self._json("GET", path, params=parameters))
 
-    def _patiently(self, attempt: Callable[[], Value]) -> Value:
+    def _retrying(self, attempt: Callable[[], Value]) -> Value:
         waited, pause = 0.0, 0.1
         while True:
             try:
                 return attempt()
-            except (*LOST, Error) as error:
-                may_pass = not isinstance(error, Error) or error.status in PASSING_FAULTS
-                if not (may_pass and self._has_answered and waited < self.patience):
+            except (*NO_ANSWER, Error) as error:
+                is_temporary = not isinstance(error, Error) or error.status in TEMPORARY_STATUSES
+                if not (is_temporary and self._has_answered and waited < self.patience):
                     raise
             time.sleep(pause)
             waited, pause = waited + pause, min(2 * pause, LONGEST_PAUSE)

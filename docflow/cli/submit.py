@@ -55,8 +55,8 @@ def _submit(arguments: Namespace, client: Client, report: Report) -> None:
         )
     arguments.out.mkdir(parents=True, exist_ok=True)
     fields = {name: getattr(arguments, name) for name in FIELDS}
-    with closing(Shipment(client, report, targets, arguments.out)) as shipment:
-        shipment.run(fields)
+    with closing(Transfer(client, report, targets, arguments.out)) as transfer:
+        transfer.run(fields)
 
 
 def _explanation(error: Exception, client: Client) -> str:
@@ -68,8 +68,8 @@ def _explanation(error: Exception, client: Client) -> str:
     return documents.reason(error)
 
 
-class Shipment:
-    """Keeps some files ahead at the server, and collects them in the order of its queue."""
+class Transfer:
+    """Uploads files while earlier ones are being read, and saves their results in order."""
 
     def __init__(self, client: Client, report: Report, targets: dict[Path, Path], out: Path):
         self.client, self.report, self.targets, self.out = client, report, targets, out
@@ -78,7 +78,7 @@ class Shipment:
 
     def run(self, fields: dict[str, Any]) -> None:
         for source in self.targets:
-            with self._sparing_the_others(source):
+            with self._reporting_faults_of(source):
                 self.sent.append((source, self.client.submit(source, **fields)))
                 self._advance(source, self.sent[-1][1])
             if len(self.sent) >= MOST_AHEAD:
@@ -92,7 +92,7 @@ class Shipment:
 
     def _collect_oldest(self) -> None:
         source, job = self.sent[0]
-        with self._sparing_the_others(source):
+        with self._reporting_faults_of(source):
             while job["status"] in ACTIVE:
                 job = self.client.job(job, wait=POLL_SECONDS)
                 self._advance(source, job)
@@ -112,7 +112,7 @@ class Shipment:
         self.report.advance(source, pages, job["pages_done"], has_ended, len(self.targets))
 
     @contextmanager
-    def _sparing_the_others(self, source: Path) -> Iterator[None]:
+    def _reporting_faults_of(self, source: Path) -> Iterator[None]:
         """Report a fault that is this file's alone, and go on."""
         try:
             yield
