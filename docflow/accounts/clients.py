@@ -7,12 +7,17 @@ from dataclasses import dataclass, field
 
 from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.core.validators import RegexValidator
 
 from docflow.accounts.models import HIGHEST_PRIORITY, Client
 from docflow.accounts.sealing import seal, unseal
 from docflow.database import digest
 
 SHORTEST_TOKEN = 16
+
+check_callback_username = RegexValidator(
+    ":", "Basic authentication allows no colon in it.", inverse_match=True
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +49,10 @@ def add_client(
     if len(token) < SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in token):
         rule = f"It needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces."
         raise ValidationError({"token": rule})
-    _check_callback_username(callback_username)
+    try:
+        check_callback_username(callback_username)
+    except ValidationError as error:
+        raise ValidationError({"callback_username": error}) from None
     client = Client(
         name=name,
         token_digest=digest(token),
@@ -93,7 +101,7 @@ def revoke_keys(client: Client) -> None:
 
 
 def set_callback_credentials(client: Client, username: str, password: str) -> None:
-    _check_callback_username(username)
+    check_callback_username(username)
     _update(client, callback_username=username, sealed_callback_password=seal(password))
 
 
@@ -107,11 +115,6 @@ def check_secret_key() -> None:
             "This database was set up with another secret key. Set DOCFLOW_SECRET_KEY to that "
             "key: it is in the file secret-key in the data folder of the first server."
         ) from None
-
-
-def _check_callback_username(username: str) -> None:
-    if ":" in username:
-        raise ValidationError({"callback_username": "Basic authentication allows no colon in it."})
 
 
 def _update(client: Client, **fields: str | None) -> None:

@@ -8,10 +8,10 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from docflow.api import answers, questions
-from docflow.api.answers import JobSerializer
+from docflow.api import parameters, responses
 from docflow.api.base import ClientView
-from docflow.api.questions import valid
+from docflow.api.parameters import valid
+from docflow.api.responses import JobSerializer
 from docflow.api.webhooks import DOOR
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control, files, submission
@@ -19,6 +19,7 @@ from docflow.jobs.models import Job
 from docflow.jobs.waiting import wait_for_end
 from docflow.operations import retention
 from docflow.pipeline.options import Options, parse_modules, parse_outputs
+from docflow.search.names import containing
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -31,29 +32,31 @@ FILE = {(200, "*/*"): bytes}
 class Jobs(ClientView):
     serializer_class = JobSerializer
 
-    @extend_schema(parameters=[questions.Filters], responses=answers.JobPageSerializer)
+    @extend_schema(parameters=[parameters.Filters], responses=responses.JobPageSerializer)
     def list_jobs(self, request: Request) -> Response:
         """List jobs, the newest first."""
-        filters = valid(questions.Filters, request.query_params)
-        limit, cursor = filters.pop("limit"), filters.pop("cursor", questions.LARGEST_ID)
+        filters = valid(parameters.Filters, request.query_params)
+        limit, cursor = filters.pop("limit"), filters.pop("cursor", parameters.LARGEST_ID)
+        jobs = Job.objects.filter(client=self.client, pk__lt=cursor)
+        if name := filters.pop("file_name", ""):
+            jobs = jobs.filter(containing(name, "file_name"))
         # The ids first, so that a filter that an index covers reads no row that it passes over.
-        found = Job.objects.filter(client=self.client, pk__lt=cursor, **filters).order_by("-id")
-        ids = list(found.values_list("pk", flat=True)[: limit + 1])
+        ids = list(jobs.filter(**filters).order_by("-id").values_list("pk", flat=True)[: limit + 1])
         rows = list(self._own().filter(pk__in=ids).order_by("-id").prefetch_related("results"))
         page = {"next": self.next_url(rows, limit, lambda job: job.pk), "results": rows[:limit]}
-        return Response(answers.JobPageSerializer(page, context={"origin": self.origin}).data)
+        return Response(responses.JobPageSerializer(page, context={"origin": self.origin}).data)
 
     @extend_schema(
-        parameters=[questions.Wait, IDEMPOTENCY_KEY],
+        parameters=[parameters.Wait, IDEMPOTENCY_KEY],
         request={
-            "multipart/form-data": questions.Submission,
-            "application/json": questions.BucketSubmission,
+            "multipart/form-data": parameters.Submission,
+            "application/json": parameters.BucketSubmission,
         },
         responses={202: JobSerializer},
     )
     def submit(self, request: Request) -> Response:
         """Submit a file, or one that is in a bucket."""
-        seconds, fields = self._wait_seconds(), self._fields(questions.Submission)
+        seconds, fields = self._wait_seconds(), self._fields(parameters.Submission)
         order = submission.Order(
             door=DOOR,
             options=_options(fields, Options()),
@@ -71,16 +74,16 @@ class Jobs(ClientView):
             )
         return self._accepted(job, seconds)
 
-    @extend_schema(parameters=[questions.Wait])
+    @extend_schema(parameters=[parameters.Wait])
     def get_job(self, request: Request, id: str) -> Response:
         """Get a job, or wait for it to end."""
         wait_for_end(self._job(id).pk, self._wait_seconds())
         return self._current(id)
 
-    @extend_schema(request=questions.PriorityChange)
+    @extend_schema(request=parameters.PriorityChange)
     def change_priority(self, request: Request, id: str) -> Response:
         """Change a job's priority."""
-        control.change_priority(self._job(id).pk, **self._fields(questions.PriorityChange))
+        control.change_priority(self._job(id).pk, **self._fields(parameters.PriorityChange))
         return self._current(id)
 
     def delete_job(self, request: Request, id: str) -> Response:
@@ -107,12 +110,14 @@ class Jobs(ClientView):
         return self._current(id)
 
     @extend_schema(
-        parameters=[questions.Wait], request=questions.Resubmission, responses={202: JobSerializer}
+        parameters=[parameters.Wait],
+        request=parameters.Resubmission,
+        responses={202: JobSerializer},
     )
     def resubmit(self, request: Request, id: str) -> Response:
         """Make a new job for the same document. It inherits all but the password."""
         first, seconds = self._job(id), self._wait_seconds()
-        fields = self._fields(questions.Resubmission)
+        fields = self._fields(parameters.Resubmission)
         job = submission.resubmit(first, _options(fields, first.options), fields.get("priority"))
         return self._accepted(job, seconds)
 
@@ -130,13 +135,13 @@ class Jobs(ClientView):
         """Download the upload, byte for byte."""
         return files.download_original(self._own().get(pk=id, document__isnull=False))
 
-    @extend_schema(responses=answers.HistorySerializer)
+    @extend_schema(responses=responses.HistorySerializer)
     def get_history(self, request: Request, id: str) -> Response:
         """Get a job's attempts and deliveries."""
         job = self._job(id)
         deliveries = Delivery.objects.filter(job_id=job.pk).order_by("id").prefetch_related("tries")
         history = {"attempts": job.history.all(), "deliveries": deliveries}
-        return Response(answers.HistorySerializer(history).data)
+        return Response(responses.HistorySerializer(history).data)
 
     def _own(self) -> QuerySet[Job]:
         """Every action starts from these, so another client's job does not exist."""
@@ -145,14 +150,14 @@ class Jobs(ClientView):
     def _job(self, job_id: str | int) -> Job:
         return self._own().get(pk=job_id)
 
-    def _fields(self, kind: type[questions.Strict]) -> dict[str, Any]:
+    def _fields(self, kind: type[parameters.Strict]) -> dict[str, Any]:
         fields = valid(kind, self.request.data)
         if "priority" in fields:
             self.client.check_priority(fields["priority"])
         return fields
 
     def _wait_seconds(self) -> float:
-        return valid(questions.Wait, self.request.query_params)["wait"]
+        return valid(parameters.Wait, self.request.query_params)["wait"]
 
     def _current(self, job_id: str | int, status: int = 200) -> Response:
         job = JobSerializer(self._job(job_id), context={"origin": self.origin})

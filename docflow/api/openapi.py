@@ -26,7 +26,7 @@ class Operation(AutoSchema):
     """Named after the view's action, and summed up by its docstring."""
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
-        from docflow.api.answers import ErrorSerializer  # DRF loads this module before any model
+        from docflow.api.responses import ErrorSerializer  # DRF loads this module before any model
 
         if operation := super().get_operation(*args, **kwargs):
             self.resolve_serializer(ErrorSerializer(), "response")

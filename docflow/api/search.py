@@ -5,17 +5,17 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from docflow.api import answers, questions
+from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.jobs.models import Job
 from docflow.search.query import Hit, search
 
 
 class Search(ClientView):
-    @extend_schema(parameters=[questions.Query], responses=answers.HitPageSerializer)
+    @extend_schema(parameters=[parameters.Query], responses=responses.HitPageSerializer)
     def search(self, request: Request) -> Response:
         """Find pages by their words: the newest job first, its pages in order."""
-        asked = questions.valid(questions.Query, request.query_params)
+        asked = parameters.valid(parameters.Query, request.query_params)
         limit = asked["limit"]
         hits = search(asked["q"], self.client, asked.get("cursor"), limit + 1)
         own = Job.objects.filter(client=self.client).only("file_name", "reference")
@@ -26,13 +26,13 @@ class Search(ClientView):
                 self._describe(hit, jobs[hit.job_id]) for hit in hits[:limit] if hit.job_id in jobs
             ],
         }
-        return Response(answers.HitPageSerializer(page).data)
+        return Response(responses.HitPageSerializer(page).data)
 
     def _describe(self, hit: Hit, job: Job) -> dict[str, Any]:
         ends = accumulate(len(part.text) for part in hit.snippet)
         return {
             "job": job.pk,
-            "url": answers.job_url(self.origin, job.pk),
+            "url": responses.job_url(self.origin, job.pk),
             "file_name": job.file_name,
             "reference": job.reference,
             "page": hit.page,

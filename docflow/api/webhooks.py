@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework.renderers import JSONRenderer
 
-from docflow.api.answers import JobSerializer
+from docflow.api.responses import JobSerializer
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import SignedJson
 from docflow.jobs.models import Job

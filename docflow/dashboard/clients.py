@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib import messages
-from django.core.validators import RegexValidator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from unfold import widgets
 from unfold.decorators import display
 
@@ -16,7 +16,7 @@ from docflow.accounts.models import HIGHEST_PRIORITY, Client
 from docflow.accounts.sealing import unseal
 from docflow.buckets import named
 from docflow.dashboard import audit
-from docflow.dashboard.pages import needs, page
+from docflow.dashboard.pages import needs, page, warning
 from docflow.dashboard.wording import counted
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
@@ -78,7 +78,7 @@ class ClientForm(forms.ModelForm):
         label="User name",
         required=False,
         max_length=255,
-        validators=[RegexValidator(":", "It cannot hold a colon.", inverse_match=True)],
+        validators=[clients.check_callback_username],
         widget=widgets.UnfoldAdminTextInputWidget({"autocomplete": "off"}),
         help_text="Leave this empty if the receiver asks for no login.",
     )
@@ -93,7 +93,7 @@ class ClientForm(forms.ModelForm):
     class Meta:
         labels = {
             "is_active": "Active",
-            "shared_namespace": "Shares texts under the name",
+            "shared_namespace": "Shared namespace",
             "keep_days": "Days to keep a job",
             "erases_delivered": "Erase once delivered",
         }
@@ -101,7 +101,7 @@ class ClientForm(forms.ModelForm):
             "name": "Letters, digits, hyphens and underscores.",
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
             "highest_priority": f"0 is normal priority, and {HIGHEST_PRIORITY} sets no limit.",
-            "shared_namespace": "NLPipe clients with the same name here see each other's texts.",
+            "shared_namespace": "NLPipe clients with the same namespace see each other's texts.",
             "keep_days": "Counted from its end. Empty keeps it for ever. Older jobs are erased "
             "as soon as you save, and cannot be brought back.",
             "erases_delivered": "Erase a job, its document and its results once the client has "
@@ -199,15 +199,15 @@ def change_credentials(request: HttpRequest, pk: int, name: str) -> HttpResponse
     if name not in CHANGES:
         raise Http404
     client, change = get_object_or_404(Client, pk=pk), CHANGES[name]
+    back = reverse("admin:accounts_client_change", args=[pk])
     if request.method != "POST":
-        title = f"{change.label}: {client}"
-        return page(request, "dashboard/confirm_change.html", title, client=client, change=change)
+        return warning(request, f"{change.label}: {client}", change.warning, change.label, back)
     secrets = change.perform(client)
     audit.record(request, change.deed, client)
     if secrets:
         return _show_once(request, client, secrets)
     messages.success(request, f"{change.deed} of {client}.")
-    return redirect("admin:accounts_client_change", pk)
+    return redirect(back)
 
 
 def _show_once(request: HttpRequest, client: Client, secrets: dict[str, str]) -> HttpResponse:

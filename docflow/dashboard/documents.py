@@ -8,37 +8,39 @@ from docflow.dashboard.jobs.listing import newest
 from docflow.dashboard.pages import needs, number, page
 from docflow.jobs.models import Job
 from docflow.search.models import Entry
-from docflow.search.query import search
+from docflow.search.ranking import rank
+from docflow.search.snippets import snippet
+from docflow.search.terms import parse, spans
 from ocr import DocumentError
-from ocr.limits import MAX_PAGES
 
 THUMBNAILS = 24
 HITS = 20
-TEMPLATE, TITLE = "dashboard/documents.html", "Documents"
 
 
 @needs("jobs.view_job")
 def documents(request: HttpRequest) -> HttpResponse:
     before = number(request, "before")
     if query := request.GET.get("q", "").strip():
-        return _found(request, query, before)
-    done = Job.objects.filter(status=Job.Status.DONE).exclude(document=None)
-    jobs, older = newest(done, before, THUMBNAILS)
-    return page(request, TEMPLATE, TITLE, jobs=jobs, older=older)
+        context = _found(query, before, number(request, "skip") or 0)
+    else:
+        done = Job.objects.filter(status=Job.Status.DONE).exclude(document=None)
+        context = newest(done, before, THUMBNAILS)._asdict()
+    return page(request, "dashboard/documents.html", "Documents", query=query, **context)
 
 
-def _found(request: HttpRequest, query: str, after: int | None) -> HttpResponse:
+def _found(query: str, before: int | None, skip: int) -> dict[str, Any]:
     try:
-        hits = search(query, after=after, limit=HITS + 1)
+        terms = parse(query)
     except DocumentError as error:
-        return page(request, TEMPLATE, TITLE, query=query, refusal=error.message)
-    jobs = Job.objects.select_related("client").in_bulk({hit.job_id for hit in hits})
-    context: dict[str, Any] = {
-        "hits": [(hit, jobs[hit.job_id]) for hit in hits[:HITS] if hit.job_id in jobs]
-    }
-    if len(hits) > HITS:
-        last, following = hits[HITS - 1 :]
-        context["older"] = last.cursor
-        if following.job_id == last.job_id:  # a book could fill screen after screen
-            context["next_document"] = Entry.id_for(last.job_id, MAX_PAGES)
-    return page(request, TEMPLATE, TITLE, query=query, **context)
+        return {"refusal": error.message}
+    ranked, older = rank(terms, before)
+    shown = {Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip : skip + HITS]}
+    texts = dict(Entry.objects.filter(pk__in=shown).values_list("pk", "text"))
+    jobs = Job.objects.select_related("client").in_bulk([hit.job_id for hit in shown.values()])
+    hits = [
+        (hit, jobs[hit.job_id], snippet(texts[pk], spans(texts[pk], terms)))
+        for pk, hit in shown.items()
+        if pk in texts and hit.job_id in jobs  # it may have been deleted just now
+    ]
+    next_skip = skip + HITS if skip + HITS < len(ranked) else None
+    return {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}

@@ -11,7 +11,7 @@ from docflow.buckets import named
 from docflow.buckets.models import ENHANCER, Watch
 from docflow.buckets.watches import owner_of
 from docflow.dashboard import audit
-from docflow.dashboard.orders import language_field
+from docflow.dashboard.forms import language_field
 from docflow.dashboard.templatetags.dashboard import moment
 from docflow.dashboard.wording import OUTPUTS
 from ocr import DocumentError

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # A page that updates itself names here the ids of the parts that it wants again.
 LIVE_HEADER = "X-Live"
+MOST_DIGITS = 15  # well within what a database takes as an integer
 
 needs: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
 
@@ -35,6 +36,14 @@ def refusal(request: HttpRequest, status: int, title: str, explanation: str) -> 
     return response
 
 
+def warning(
+    request: HttpRequest, title: str, text: str, label: str, back: str, **fields: str
+) -> TemplateResponse:
+    """Ask before something that cannot be undone. The button posts `fields` to this address."""
+    context = {"warning": text, "label": label, "back": back, "fields": fields}
+    return page(request, "dashboard/warning.html", title, **context)
+
+
 def may(request: HttpRequest, permission: str) -> bool:
     return cast("User", request.user).has_perm(permission)
 
@@ -51,4 +60,8 @@ def wants(request: HttpRequest, part: str) -> bool:
 def number(request: HttpRequest, name: str) -> int | None:
     """A whole number from the address, or None if something else is there."""
     text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 16 else None
+    return int(text) if is_number(text) else None
+
+
+def is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) <= MOST_DIGITS

@@ -15,6 +15,7 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from docflow.dashboard import audit, roles
+from docflow.dashboard.templatetags.dashboard import moment
 
 
 class RoleForm(forms.ModelForm):
@@ -34,26 +35,13 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
     add_form = AddForm
     change_password_form = themed.AdminPasswordChangeForm
     add_form_template = None
-    list_display = ["username", "full_name", "role_name", "is_active", "last_login"]
+    list_display = ["username", "full_name", "role_name", "is_active", "last_seen"]
     list_filter = []
     readonly_fields = ["new_password"]
     search_fields = ["username", "first_name", "last_name"]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
-    fieldsets = [
-        (
-            None,
-            {
-                "fields": [
-                    "username",
-                    "first_name",
-                    "last_name",
-                    "role",
-                    "is_active",
-                    "new_password",
-                ]
-            },
-        )
-    ]
+    fields = ["username", "first_name", "last_name", "role", "is_active", "new_password"]
+    fieldsets = None
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")
@@ -83,6 +71,10 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
     @display(description="Name")
     def full_name(self, user: User) -> str:
         return user.get_full_name()
+
+    @display(description="Last login", ordering="last_login")
+    def last_seen(self, user: User) -> str:
+        return moment(user.last_login) if user.last_login else "Never"
 
     @display(description="Role")
     def role_name(self, user: User) -> str | None:

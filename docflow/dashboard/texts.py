@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
@@ -15,8 +15,9 @@ from django.utils.http import content_disposition_header
 from analysis import nlp
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
-from docflow.dashboard.pages import may, needs, page
+from docflow.dashboard.pages import may, needs, page, warning
 from docflow.dashboard.texts_csv import csv_of
+from docflow.dashboard.wording import counted
 from docflow.database import from_now
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import queues as text_queues
@@ -81,6 +82,19 @@ def export(request: HttpRequest, module: str) -> StreamingHttpResponse:
     return response
 
 
+def unserved_queues(workers: list[Worker]) -> set[TextQueue]:
+    """Those with texts waiting that neither our workers nor an outside one will take."""
+    texts = Text.objects.filter(queue=OuterRef("pk"))
+    idle = TextQueue.objects.filter(
+        Exists(texts.filter(state=State.WAITING)), ~Exists(texts.filter(state=State.RUNNING))
+    ).exclude(asked_at__gte=from_now(-OUTSIDE_WORKER_GONE_SECONDS))
+    return {
+        queue
+        for queue in idle
+        if queue.problem or not any(worker.takes(queue.module) for worker in workers)
+    }
+
+
 def _act(request: HttpRequest) -> HttpResponse:
     name, module = request.POST.get("action", ""), request.POST.get("module", "")
     queues = _chosen_queues(request).filter(module=module)
@@ -92,7 +106,9 @@ def _act(request: HttpRequest) -> HttpResponse:
     if name == "delete" and "confirmed" not in request.POST:
         total = sum(counts.total() for counts in text_queues.counts(queues).values())
         title = f"Delete the texts of {module}?"
-        return page(request, "dashboard/texts_delete.html", title, module=module, total=total)
+        text = f"This deletes {counted(total, 'text')}, with every result. It cannot be undone."
+        fields = {"action": name, "module": module, "confirmed": ""}
+        return warning(request, title, text, "Delete", request.get_full_path(), **fields)
     action.change(queues)
     audit.record(request, action.deed, module)
     messages.success(request, f"{action.deed} of {module}.")
@@ -107,16 +123,14 @@ def _chosen_queues(request: HttpRequest) -> QuerySet[TextQueue]:
 
 def _lines(queues: QuerySet[TextQueue]) -> list[Line]:
     lines = {name: Line(name) for name in nlp.known_names()}
-    workers = list(Worker.objects.alive())
-    asked_for = set(queues.filter(asked_at__gte=from_now(-OUTSIDE_WORKER_GONE_SECONDS)))
+    unserved = unserved_queues(list(Worker.objects.alive()))
     for queue, counts in text_queues.counts(queues).items():
         line = lines.setdefault(queue.module, Line(queue.module))
         line.counts += counts
         line.problem = line.problem or queue.problem
         if counts[State.WAITING] or counts[State.RUNNING]:
             line.pace += text_queues.pace(queue)
-        is_built_in = not queue.problem and any(worker.takes(queue.module) for worker in workers)
-        if not (is_built_in or queue in asked_for or counts[State.RUNNING]):
+        if queue in unserved:
             line.unserved += counts[State.WAITING]
     return sorted(lines.values(), key=lambda line: (not line.counts, line.module))
 

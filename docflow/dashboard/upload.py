@@ -15,9 +15,9 @@ import docflow
 from docflow.accounts.clients import Credentials, add_client, revoke_keys, revoke_token
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
+from docflow.dashboard.forms import UploadForm
 from docflow.dashboard.jobs.listing import described
-from docflow.dashboard.orders import UploadForm
-from docflow.dashboard.pages import needs, page
+from docflow.dashboard.pages import is_number, needs, page
 from docflow.jobs import submission
 from docflow.jobs.models import Job
 from docflow.jobs.refusals import refusal_for
@@ -55,7 +55,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 @needs("jobs.add_job")
 def progress(request: HttpRequest) -> HttpResponse:
     """How far some uploaded jobs are."""
-    ids = [pk for pk in request.GET.getlist("job") if pk.isdecimal() and len(pk) < 16]
+    ids = [pk for pk in request.GET.getlist("job") if is_number(pk)]
     jobs = described().filter(pk__in=ids[:MOST_WATCHED])
     return render(request, "dashboard/upload_progress.html", {"jobs": jobs})
 

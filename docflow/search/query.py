@@ -31,29 +31,46 @@ def search(
     """Without a client, everyone's pages. Raises DocumentError for a query that is too long."""
     if not (terms := parse(text)):
         return []
-    entries = Entry.objects.order_by("-id")
-    if client:
-        entries = entries.filter(client_id=client.pk)
-    if after is not None:
-        entries = entries.filter(id__lt=after)
-    edge = entries.values_list("id", flat=True)[RECENT_PAGES : RECENT_PAGES + 1].first() or 0
-    recent = entries.filter(id__gt=edge)
-    found = _first(recent.filter(*map(_has, terms)), limit)
-    if edge and len(found) < limit:
-        wanted, rare = limit - len(found), _rarer_words(terms, recent)
-        if connection.vendor == "sqlite":
-            older = entries.filter(_in_fts5(terms, rare, client, edge, wanted))
-        else:
-            older = entries.filter(_in_fulltext(rare), *map(_has, terms), id__lte=edge)
-        found += _first(older, wanted)
+    matches = Matches(terms, client, after)
+    found = list(matches.recent().only("text")[:limit])
+    if len(found) < limit:
+        found += matches.older(limit - len(found)).only("text")
     return [
         Hit(entry.job_id, entry.page, snippet(entry.text, spans(entry.text, terms)), entry.id)
         for entry in found
     ]
 
 
-def _first(entries: QuerySet[Entry], count: int) -> list[Entry]:
-    return list(entries.only("text")[:count])
+class Matches:
+    """The pages with every term: the recent ones by a scan, and the older ones from the index."""
+
+    def __init__(self, terms: list[Term], client: Client | None, after: int | None) -> None:
+        entries = Entry.objects.order_by("-id")
+        if client:
+            entries = entries.filter(client_id=client.pk)
+        if after is not None:
+            entries = entries.filter(id__lt=after)
+        self._terms, self._client, self._entries = terms, client, entries
+        ids = entries.values_list("id", flat=True)
+        self._newest_old_id = ids[RECENT_PAGES : RECENT_PAGES + 1].first() or 0
+        self._recent_pages = entries.filter(id__gt=self._newest_old_id)
+
+    @property
+    def has_older_pages(self) -> bool:
+        return bool(self._newest_old_id)
+
+    def recent(self) -> QuerySet[Entry]:
+        return self._recent_pages.filter(*map(_has, self._terms))
+
+    def older(self, count: int) -> QuerySet[Entry]:
+        if not self.has_older_pages:
+            return self._entries.none()
+        terms, highest_id = self._terms, self._newest_old_id
+        rare = _rarer_words(terms, self._recent_pages)
+        if connection.vendor == "sqlite":
+            return self._entries.filter(_in_fts5(terms, rare, self._client, highest_id, count))
+        indexed = self._entries.filter(_in_fulltext(rare), id__lte=highest_id)
+        return indexed.filter(*map(_has, terms))[:count]
 
 
 def _has(term: Term) -> Q:

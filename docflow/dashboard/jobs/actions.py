@@ -15,10 +15,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from docflow.dashboard import audit
+from docflow.dashboard.forms import PriorityForm, ResubmissionForm
 from docflow.dashboard.jobs import archive
 from docflow.dashboard.jobs.filters import Filters
-from docflow.dashboard.orders import PriorityForm, ResubmissionForm
-from docflow.dashboard.pages import is_update, may, page
+from docflow.dashboard.pages import is_number, is_update, may, page
 from docflow.dashboard.wording import counted
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
@@ -63,7 +63,8 @@ ACTIONS = {
         "Resubmitted",
         _resubmit,
         ResubmissionForm,
-        "This makes a new job and keeps the old one. Whatever you leave empty stays as it was.",
+        "This makes a new job and keeps the old one. Whatever you leave empty stays as it was, "
+        "but a locked file needs its password again.",
     ),
     "redeliver": Action(
         "Re-communicate",
@@ -101,7 +102,7 @@ def act(request: HttpRequest) -> HttpResponseBase:
     form = None
     if action.form:
         answers = request.POST if "confirmed" in request.POST else None
-        form = action.form(answers, initial=_as_it_is(jobs))
+        form = action.form(answers, initial=_present_values(jobs))
         if not form.is_valid():
             return _ask(request, name, jobs, form)
     made = _perform(request, action, jobs, form)
@@ -120,14 +121,14 @@ def _chosen(request: HttpRequest) -> list[Job]:
         jobs = Filters(QueryDict(request.POST.get("filters", ""))).jobs()
     else:
         ids = " ".join(request.POST.getlist("job")).split()
-        if not all(pk.isdecimal() and len(pk) < 16 for pk in ids) or len(ids) > MOST_AT_ONCE:
+        if not all(map(is_number, ids)) or len(ids) > MOST_AT_ONCE:
             raise BadRequest("These are not the numbers of jobs.")
         jobs = Job.objects.filter(pk__in=ids)
     chosen = list(jobs.select_related("client").order_by("-id")[:MOST_AT_ONCE])
     return chosen[::-1]  # so that resubmitted jobs keep their order
 
 
-def _as_it_is(jobs: list[Job]) -> dict[str, Any]:
+def _present_values(jobs: list[Job]) -> dict[str, Any]:
     if len(jobs) > 1:
         return {}
     return {"priority": jobs[0].priority, "outputs": jobs[0].outputs}

@@ -1,9 +1,6 @@
 """Choose jobs by what staff know about them."""
 
-import unicodedata
 from datetime import date, datetime, time
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from django import forms
@@ -14,6 +11,7 @@ from docflow.accounts.models import Client
 from docflow.dashboard import wording
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
+from docflow.search.names import containing
 
 OWED = (Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD)
 DELIVERY_CHOICES = {"owed": "Undelivered", "delivered": "Delivered", "none": "Nothing to deliver"}
@@ -64,13 +62,10 @@ def _condition(name: str, value: Any) -> Q:
 
 
 def _named(text: str) -> Q:
-    text = unicodedata.normalize("NFC", text)
-    # SQLite ignores case in ASCII letters only.
-    spellings = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
-    ways = [Q(file_name__icontains=one) | Q(reference__icontains=one) for one in spellings]
-    if (digits := text.removeprefix("#")).isdecimal():
-        ways.append(Q(pk=int(digits)))
-    return reduce(or_, ways)
+    """Each word is part of the name or of the reference, or the text is the job's number."""
+    named = Q(*(containing(word, "file_name", "reference") for word in text.split()))
+    digits = text.removeprefix("#")
+    return named | Q(pk=int(digits)) if digits.isdecimal() else named
 
 
 def _by_delivery(choice: str) -> Q:

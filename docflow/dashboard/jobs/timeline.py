@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from http.client import responses
+from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ from docflow.deliveries.models import Delivery, Try
 from docflow.jobs.models import Attempt, Job, Step
 
 MOST_OF_A_KIND = 30
+MOST_TRIES = 200
 
 
 class Event(NamedTuple):
@@ -31,7 +33,7 @@ def timeline(job: Job) -> list[Event]:
 
 def _milestones(job: Job) -> Iterator[Event]:
     door = wording.DOORS.get(job.door, job.door)
-    yield Event(job.created_at, "Received", detail=f"From {job.client}. Came through: {door}.")
+    yield Event(job.created_at, "Received", detail=f"From the client {job.client} ({door}).")
     if job.started_at:
         waited = wording.duration((job.started_at - job.created_at).total_seconds())
         yield Event(job.started_at, "Started", detail=f"After waiting {waited}.")
@@ -71,15 +73,20 @@ def _attempts(job: Job) -> Iterator[Event]:
 
 
 def _deliveries(job: Job) -> Iterator[Event]:
+    """A receiver that is down gives the same answer again and again, which makes one line."""
     tries = Try.objects.filter(delivery__job_id=job.pk).select_related("delivery")
-    for one in tries.defer("delivery__message").order_by("-id")[:MOST_OF_A_KIND]:
-        title = f"{'Delivered' if one.taken else 'Not delivered'} to {receiver(one.delivery)}"
-        tone = "good" if one.taken else "bad"
-        if one.status:
-            answer = f"The receiver answered {one.status} {responses.get(one.status, '')}".strip()
-            yield Event(one.ended_at, title, tone, f"{answer}.", one.answer)
+    latest = tries.defer("delivery__message").order_by("-id")[:MOST_TRIES]
+    for _, alike in groupby(latest, lambda one: (one.delivery.pk, one.taken, one.status)):
+        last, *earlier = alike
+        title = f"{'Delivered' if last.taken else 'Not delivered'} to {receiver(last.delivery)}"
+        if earlier:
+            title += f" in {len(earlier) + 1} tries"
+        tone = "good" if last.taken else "bad"
+        if last.status:
+            answer = f"The receiver answered {last.status} {responses.get(last.status, '')}".strip()
+            yield Event(last.ended_at, title, tone, f"{answer}.", last.answer)
         else:
-            yield Event(one.ended_at, title, tone, one.answer)
+            yield Event(last.ended_at, title, tone, last.answer)
 
 
 def _staff(job: Job) -> Iterator[Event]:

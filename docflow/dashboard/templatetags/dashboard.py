@@ -5,6 +5,7 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 
 from docflow.dashboard import wording
+from docflow.jobs.models import Job, StoredPage
 from docflow.pipeline.options import PLAIN_BLOCKS
 from ocr import Box
 
@@ -29,13 +30,13 @@ def languages(codes: str) -> str:
 
 
 @register.filter
-def plain_error(code: str) -> str:
-    return wording.ERRORS.get(code, "")
+def plain_error(failed: Job | StoredPage) -> str:
+    return wording.ERRORS.get(failed.error_code, failed.error_message)
 
 
-@register.simple_tag
+@register.filter
 def state(status: str) -> str:
-    return format_html('<span class="badge {}">{}</span>', status, wording.STATES[status])
+    return wording.STATES[status]
 
 
 @register.simple_tag

@@ -304,14 +304,14 @@ def test_the_list_takes_as_many_queries_for_many_jobs_as_for_one(client, owner, 
 
 def test_the_list_is_filtered_and_paged_newest_first(api):
     good = [api.process(PDF, reference="batch", outputs="text")["id"] for _ in range(3)]
-    junk = api.process(b"junk", name="Junk_1.pdf", reference="batch")
+    junk = api.process(b"junk", name="Jünk_1.pdf", reference="batch")
 
     first = api.get("jobs/?reference=batch&status=done&limit=2").json()
     second = api.get(first["next"]).json()
 
     assert [job["id"] for job in first["results"] + second["results"]] == good[::-1]
     assert second["next"] is None
-    assert api.get("jobs/?file_name=junk_&status=stopped,failed").json()["results"] == [junk]
+    assert api.get("jobs/?file_name=JÜNK_&status=stopped,failed").json()["results"] == [junk]
     assert api.get("jobs/?reference=Bätch").json()["results"] == []
     assert api.get("jobs/?created_before=2020-01-01T00:00Z").json()["results"] == []
 

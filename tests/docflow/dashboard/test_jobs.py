@@ -7,11 +7,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from docflow.buckets.models import Watch
+from docflow.dashboard import documents
 from docflow.dashboard.jobs import listing
 from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.jobs.texts import intake
+from docflow.search import index
 
 ACT = "/admin/jobs/act/"
 
@@ -26,7 +28,8 @@ def changed(job, **fields):
 
 
 def deliver(job, state):
-    Delivery.objects.create(job_id=job.pk, client=job.client, url="", message={}, state=state)
+    url = "http://receiver/"
+    Delivery.objects.create(job_id=job.pk, client=job.client, url=url, message={}, state=state)
     return job.pk
 
 
@@ -44,6 +47,8 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
         ({"q": "müller"}, [failed]),
         ({"q": "%"}, [failed]),
         ({"q": "der 77X"}, [watched]),
+        ({"q": "100 müller"}, [failed]),
+        ({"q": "order müller"}, []),
         ({"q": f"#{owed}"}, [owed]),
         ({"q": "müller", "status": "queued"}, []),
     ]:
@@ -56,6 +61,31 @@ def test_the_list_says_why_a_job_failed(submit, administrator):
     shown = administrator.get("/admin/jobs/").text
     assert "This PDF is locked" in shown
     assert "Not a &lt;b&gt;" in shown
+
+
+def test_a_receiver_that_keeps_refusing_takes_one_line_of_the_timeline(submit, administrator):
+    job = deliver(submit(), "delivered")
+    for status in (500, 500, 500, 200):
+        Delivery.objects.get().tries.create(status=status, taken=status == 200)
+
+    events = administrator.get(f"/admin/jobs/{job}/").context["events"]
+
+    tries = sorted(event.title for event in events[1:])
+    assert tries == ["Delivered to receiver", "Not delivered to receiver in 3 tries"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_search_shows_each_document_once_over_several_screens(submit, administrator, monkeypatch):
+    monkeypatch.setattr(documents, "HITS", 2)
+    jobs = [submit() for _ in range(3)]
+    index.add(index.entry(job.pk, 1, page, "An okapi") for job in jobs for page in (1, 2, 3))
+
+    first = administrator.get("/admin/documents/?q=okapi")
+    second = administrator.get("/admin/documents/?q=okapi&skip=2")
+
+    assert 'href="?q=okapi&amp;skip=2">Show more' in first.text
+    assert "Show more" not in second.text
+    assert [job for _, job, _ in first.context["hits"] + second.context["hits"]] == jobs[::-1]
 
 
 def test_a_day_is_the_browsers_day(submit, administrator):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docflow.accounts.models import Client
-from docflow.search import index, query
+from docflow.search import index, query, ranking
 from docflow.search.query import search
 from docflow.search.snippets import snippet
 from docflow.search.terms import parse, spans
@@ -116,6 +116,33 @@ def test_a_client_pages_through_its_own_hits_newest_job_first(any_age):
     assert places(search("apple", Client(pk=2))) == [(3, 1), (3, 3)]
     assert places(search("apple", limit=3)) == [(4, 1), (4, 3), (3, 1)]
     assert search("2") == []
+
+
+@needs_commits
+def test_documents_are_ranked_by_phrase_then_by_mentions_then_by_age(any_age):
+    add(1, "garden", "chairs in the garden", "garden chairs")
+    add(2, "chairs for a garden wall, " * 4)
+    add(3, *["chairs in the garden"] * 9)
+    add(4, "chairs chairs chairs chairs and a garden")
+
+    ranked, older = ranking.rank(parse("garden chair*"))
+
+    assert [hit.job_id for hit in ranked] == [1, 2, 4, 3]
+    assert (ranked[0].best_page, ranked[0].pages, older) == (3, [2, 3], None)
+
+
+@needs_commits
+def test_batches_of_ranked_documents_leave_none_out_and_repeat_none(any_age, monkeypatch):
+    monkeypatch.setattr(ranking, "PAGES_IN_A_BATCH", 4)
+    monkeypatch.setattr(ranking, "ENOUGH_PAGES", 2)
+    for job_id, pages in enumerate([1, 6, 1, 1, 2, 5, 1], 1):
+        add(job_id, *["apple"] * pages, "pear")
+
+    batches = [ranking.rank(parse("apple"))]
+    while batches[-1].older:
+        batches.append(ranking.rank(parse("apple"), batches[-1].older))
+
+    assert [hit.job_id for batch in batches for hit in batch.documents] == [7, 6, 5, 4, 3, 2, 1]
 
 
 @needs_commits

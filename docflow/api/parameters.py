@@ -1,4 +1,4 @@
-"""What the API takes. The help texts go into the OpenAPI file."""
+"""What requests may hold. The help texts go into the OpenAPI file."""
 
 import math
 from typing import Any
@@ -119,12 +119,12 @@ class Paged(Strict):
 
 
 class Filters(Paged):
-    """Each filter's source is the look-up that it stands for."""
+    """A filter's source is the look-up that it stands for."""
 
     limit = _limit(50)
     status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
     reference = _text(LONGEST_REFERENCE, "The whole reference.", trim_whitespace=False)
-    file_name = _text(255, "Part of the file's name.", source="file_name__icontains")
+    file_name = _text(255, "Part of the file's name.")
     created_after = serializers.DateTimeField(required=False, source="created_at__gte")
     created_before = serializers.DateTimeField(required=False, source="created_at__lt")
 

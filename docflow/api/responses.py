@@ -1,4 +1,4 @@
-"""What the API gives."""
+"""The JSON that the API answers with."""
 
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
