@@ -9,14 +9,14 @@ RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]")
 # Numbers and Latin words keep their own direction inside right-to-left text.
 _FORWARD = f"[^\\W_{_RIGHT_TO_LEFT}]"
 _UNIT = re.compile(f"{_FORWARD}+(?:[.,:/@٫٬-]{_FORWARD}+)*%?|.")
-_LETTER = re.compile(r"[^\W\d_]")
+LETTER = re.compile(r"[^\W\d_]")
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 
 
 def runs_right_to_left(text: str) -> bool:
     """Whether most of its letters do."""
-    found = len(RIGHT_TO_LEFT.findall(text))
-    return found > 0 and 2 * found > len(_LETTER.findall(text))
+    found = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    return found > 0 and 2 * found > len(LETTER.findall(text))
 
 
 def mirrored(text: str) -> str:
@@ -37,7 +37,7 @@ def in_logical_order(words: Sequence[str]) -> list[tuple[int, str]]:
 
     def runs_against_line(index: int) -> bool:
         is_backward = bool(RIGHT_TO_LEFT.search(words[index]))
-        return is_backward != backwards and bool(_LETTER.search(words[index]))
+        return is_backward != backwards and bool(LETTER.search(words[index]))
 
     order = []
     for against, run in groupby(range(len(words))[:: -1 if backwards else 1], runs_against_line):

@@ -81,11 +81,13 @@ class Line(Struct, array_like=True):
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return " ".join([word.text for word in self.words])
 
     @property
     def box(self) -> Box:
-        return Box.around(word.box for word in self.words)
+        if len(self.words) == 1:
+            return self.words[0].box
+        return Box.around([word.box for word in self.words])
 
 
 class Mark(Struct):

@@ -11,7 +11,6 @@ from PIL.PdfParser import PdfDict, PdfName, PdfParser
 from ocr.images.frames import Frame, flattened
 
 Tag = ExifTags.Base
-FILL_ORDER = 266
 JPEG_QUALITY = 90
 COLOUR_SPACES = {"1": "DeviceGray", "L": "DeviceGray", "RGB": "DeviceRGB", "CMYK": "DeviceCMYK"}
 
@@ -104,7 +103,7 @@ def _is_one_fax_strip(image: Image.Image) -> bool:
         image.info.get("compression") == "group4"
         and len(tags.get(Tag.StripOffsets, ())) == 1
         and Tag.StripByteCounts in tags
-        and tags.get(FILL_ORDER, 1) == 1
+        and tags.get(Tag.FillOrder, 1) == 1
         and tags.get(Tag.Orientation, 1) == 1
     )
 

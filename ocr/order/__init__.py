@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from ocr.direction import runs_right_to_left
 from ocr.order.captions import lift_captions, put_back
 from ocr.order.channels import cut_at_channels
+from ocr.order.footers import footers_by_column
 from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
 from ocr.order.labels import labels_with_values
 from ocr.order.mending import mend
@@ -74,7 +75,7 @@ def _read(pieces: list[Piece], page: Surroundings) -> list[Row]:
             waiting += reversed(_split(rows, gutter, page.unit))
             splits += 1
         else:
-            ordered += labels_with_values(rows, page.unit)
+            ordered += labels_with_values(list(footers_by_column(rows, page.unit)), page.unit)
     return ordered
 
 

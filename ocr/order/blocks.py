@@ -47,7 +47,5 @@ def _is_address(side: list[Piece], unit: float) -> bool:
     if any(below.top - above.bottom > unit / 2 for above, below in pairwise(side)):
         return False
     texts = [piece.text for piece in side]
-    is_worded = all(piece.word_count() for piece in side) and not any(
-        t.endswith(":") for t in texts
-    )
+    is_worded = all(piece.word_count() and not piece.text.endswith(":") for piece in side)
     return is_worded and not DIGIT.search(texts[0]) and any(map(POSTAL.search, texts[2:]))

@@ -6,15 +6,16 @@ after the other, and anything else across. Distances are in line heights (`unit`
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
 from ocr.order.blocks import are_separate_blocks
 from ocr.order.mending import MARKER
-from ocr.order.pieces import Piece, Row
+from ocr.order.pieces import Piece, Row, left_of
 from ocr.page import Box
 
 NARROWEST_COLUMN = 6.0
@@ -30,6 +31,8 @@ MIXED_TYPE = 1.45  # line heights: type too large for a cell
 
 # German nouns start with a capital in mid-sentence, so the word before has to give them away.
 BEFORE_A_NOUN = re.compile("d(?:er|ie|as|en|em|es)|ein(?:e[nr]?)?|[ia]m|vom|zu[mr]|und|für|mit")
+
+_top, _bottom = attrgetter("top"), attrgetter("bottom")
 
 
 class Gutter(NamedTuple):
@@ -47,11 +50,11 @@ class Section:
         self.left: list[Piece] = []
         self.right: list[Piece] = []
         for row in self.rows:
-            split = bisect_left(row, x, key=lambda piece: piece.left)
+            split = bisect_left(row, x, key=left_of)
             self.left += row[max(split - 1, 0) : split]
             self.right += row[split : split + 1]
-        self.top = min(piece.top for piece in self.rows[0])
-        self.bottom = max(piece.bottom for piece in self.rows[-1])
+        self.top = min(map(_top, self.rows[0]))
+        self.bottom = max(map(_bottom, self.rows[-1]))
 
     @property
     def two_sided(self) -> bool:
@@ -64,9 +67,11 @@ class Surroundings(NamedTuple):
     figures: Sequence[Box]
 
     def rule_crosses(self, x: float, top: float, bottom: float) -> bool:
+        """Whether one runs on to both sides, as the border of a table beside prose does not."""
         first = bisect_left(self.level_rules, top, key=lambda rule: rule.top)
         last = bisect_left(self.level_rules, bottom, key=lambda rule: rule.top)
-        return any(rule.left < x < rule.right for rule in self.level_rules[first:last])
+        rules = self.level_rules[first:last]
+        return any(rule.left + self.unit < x < rule.right - self.unit for rule in rules)
 
     def figure_faces(self, section: Section, x: float) -> bool:
         """Whether a picture fills the side on which the section has no text."""
@@ -83,24 +88,39 @@ def tallest_gutter(rows: list[Row], page: Surroundings) -> Gutter | None:
         gutter
         for x in _plumb_lines(rows, page.unit)
         for start, stop in _free_falls(rows, x)
-        for gutter in _gutters(list(_sections(rows, start, stop, x, page)), x, page)
+        for gutter in _gutters_along(rows, start, stop, x, page)
     ]
     return max(gutters, key=lambda gutter: gutter.stop - gutter.start, default=None)
 
 
+def _gutters_along(
+    rows: list[Row], start: int, stop: int, x: float, page: Surroundings
+) -> list[Gutter]:
+    """Rules may end columns but make none: between two rules, a table's row can look like them."""
+    unruled = page._replace(level_rules=[])
+    by_text = list(_gutters(list(_sections(rows, start, stop, x, unruled)), x, unruled))
+    if not by_text or not page.level_rules:
+        return by_text
+    return [
+        gutter
+        for gutter in _gutters(list(_sections(rows, start, stop, x, page)), x, page)
+        if any(gutter.start < other.stop and other.start < gutter.stop for other in by_text)
+    ]
+
+
 def _plumb_lines(rows: list[Row], unit: float) -> Iterator[float]:
-    """A place just before each edge at which several pieces start, with prose to one side."""
+    """A place just before each edge at which several pieces start that are not all figures."""
     narrowest = NARROWEST_COLUMN * unit
     pieces = [piece for row in rows for piece in row]
     if sum(piece.right - piece.left >= narrowest for piece in pieces) < 3:
         return
-    margin = min(row[0].left for row in rows) + narrowest / 2
-    edges = sorted([piece.left for piece in pieces if piece.left > margin])
-    index = 0
-    while index < len(edges):
-        after = bisect_left(edges, edges[index] + EDGE_NOISE * unit, index + 1)
-        if after - index >= 2:
-            yield edges[index] - CLEARANCE * unit
+    pieces.sort(key=left_of)
+    index = bisect_right(pieces, pieces[0].left + narrowest / 2, key=left_of)
+    while index < len(pieces):
+        edge = pieces[index].left
+        after = bisect_left(pieces, edge + EDGE_NOISE * unit, index + 1, key=left_of)
+        if after - index >= 2 and any(map(Piece.word_count, pieces[index:after])):
+            yield edge - CLEARANCE * unit
         index = after
 
 
@@ -123,17 +143,19 @@ def _sections(
     rows: list[Row], start: int, stop: int, x: float, page: Surroundings
 ) -> Iterator[Section]:
     """Cut the rows wherever white or a rule runs across both sides."""
-    tops = [min([piece.top for piece in row]) for row in rows[start:stop]]
-    bottoms = [max([piece.bottom for piece in row]) for row in rows[start:stop]]
+    tops = [min(map(_top, row)) for row in rows[start:stop]]
+    bottoms = [max(map(_bottom, row)) for row in rows[start:stop]]
     gaps = [top - bottom for top, bottom in zip(tops[1:], bottoms, strict=False)]
     # Double-spaced text has deep white under every line, which ends nothing.
     deep = BREAK * page.unit + min(max(median(gaps), 0), 1.5 * page.unit) * (len(gaps) > 2)
     first = start
     for index, gap in enumerate(gaps, start + 1):
-        above, below = rows[index - 1][0], rows[index][0]
         # A running head or a footer may sit closer than that.
         nearer = BREAK / 2 * page.unit if index in (1, len(rows) - 1) else 0
-        if gap > deep - nearer or page.rule_crosses(x, above.middle, below.middle):
+        if gap > deep - nearer or (
+            page.level_rules
+            and page.rule_crosses(x, rows[index - 1][0].middle, rows[index][0].middle)
+        ):
             yield Section(rows, first, index, x)
             first = index
     yield Section(rows, first, stop, x)

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from itertools import pairwise
 from operator import attrgetter
 
-from ocr.order.pieces import Piece, Row
+from ocr.order.pieces import Piece, Row, left_of
 
 # In line heights.
 WIDEST_SPACE = 5.0
@@ -16,7 +16,6 @@ AFTER_MARKER = 3.0
 NEXT_LINE = 1.7
 CHANNEL = 0.8
 MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
-_left = attrgetter("left")
 
 
 def mend(rows: list[Row], unit: float) -> list[Piece]:
@@ -50,7 +49,7 @@ def _is_space(before: Piece, after: Piece, near: list[Row], unit: float) -> bool
         return False
     bridged = channels = 0
     for row in near:
-        split = bisect_left(row, (start + end) / 2, key=_left)
+        split = bisect_left(row, (start + end) / 2, key=left_of)
         if split and row[split - 1].right >= end:
             bridged += 1
         elif 0 < split < len(row):
@@ -60,6 +59,6 @@ def _is_space(before: Piece, after: Piece, near: list[Row], unit: float) -> bool
 
 
 def _joined(first: Piece, second: Piece) -> Piece:
-    longer = max(first, second, key=lambda piece: piece.right - piece.left)
+    longer = max(first, second, key=attrgetter("width"))
     right = max(first.right, second.right)
     return Piece(first.left, longer.top, right, longer.bottom, first.words + second.words)

@@ -6,11 +6,10 @@ from statistics import median_low
 
 from msgspec import Struct
 
-from ocr.direction import RIGHT_TO_LEFT, runs_right_to_left
+from ocr.direction import LETTER, RIGHT_TO_LEFT, runs_right_to_left
 from ocr.page import Box, Line, Word
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")  # Thai, Lao, Japanese, Chinese
-_LETTER = re.compile(r"[^\W\d_]")
 LETTERS_A_WORD = 2  # in scripts that are written without spaces
 DROP_CAP = 1.8  # times the height of the usual line
 
@@ -25,8 +24,8 @@ class Piece(Struct, eq=False, gc=False):
     words: list[Word]
 
     @property
-    def box(self) -> Box:
-        return Box(self.left, self.top, self.right, self.bottom)
+    def width(self) -> float:
+        return self.right - self.left
 
     @property
     def height(self) -> float:
@@ -44,10 +43,11 @@ class Piece(Struct, eq=False, gc=False):
         """How many words of language it holds; figures and signs do not count."""
         if _UNSPACED.search(self.words[0].text):
             return len(self.text) // LETTERS_A_WORD
-        return len([word for word in self.words if _LETTER.search(word.text)])
+        return len([word for word in self.words if LETTER.search(word.text)])
 
 
 Row = list[Piece]
+left_of = attrgetter("left")
 
 
 def upright(box: Box, turn: int, mirrored: bool = False) -> Box:
@@ -75,6 +75,9 @@ def into_rows(pieces: list[Piece]) -> list[Row]:
     rows: list[Row] = []
     top = bottom = 0.0  # the mean of the last row's pieces, which evens out a scan's noise
     for piece in sorted(pieces, key=lambda piece: piece.top + piece.bottom):
+        if rows and piece.top == top and piece.bottom == bottom:
+            rows[-1].append(piece)  # as the cells of a digital table are, exactly
+            continue
         shared = min(bottom, piece.bottom) - max(top, piece.top)
         level = rows and 2 * shared >= min(bottom - top, piece.bottom - piece.top)
         if level and not _lies_under(piece, rows[-1]):
@@ -85,26 +88,28 @@ def into_rows(pieces: list[Piece]) -> list[Row]:
             rows.append([piece])
             top, bottom = piece.top, piece.bottom
     for row in rows:
-        row.sort(key=attrgetter("left"))
+        row.sort(key=left_of)
     return rows
 
 
 def _lies_under(piece: Piece, row: Row) -> bool:
     """Whether it is the next line after one of the row's first pieces, beside something tall."""
-    return any(
-        piece.middle - other.middle > 0.3 * min(piece.height, other.height)
-        and 2 * piece.box.x_overlap(other.box) > min(piece.box.width, other.box.width)
-        for other in row[:3]
-    )
+    for other in row[:3]:
+        shared = min(piece.right, other.right) - max(piece.left, other.left)
+        stacked = shared > 0 and 2 * shared > min(piece.width, other.width)
+        if stacked and piece.middle - other.middle > 0.3 * min(piece.height, other.height):
+            return True
+    return False
 
 
 def join(row: Row, mirrored: bool) -> Line:
     """The row as one line. It runs against the page's direction if its own script does."""
     if len(row) == 1:
         return Line(row[0].words)
-    texts = [piece.text for piece in row]
+    words = [word for piece in row for word in piece.words]
     if mirrored:
-        against = not any(map(RIGHT_TO_LEFT.search, texts)) and all(map(_LETTER.search, texts))
+        texts = [piece.text for piece in row]
+        against = not any(map(RIGHT_TO_LEFT.search, texts)) and all(map(LETTER.search, texts))
     else:
-        against = runs_right_to_left("".join(texts))
-    return Line([word for piece in (row[::-1] if against else row) for word in piece.words])
+        against = runs_right_to_left("".join([word.text for word in words]))
+    return Line([word for piece in row[::-1] for word in piece.words] if against else words)

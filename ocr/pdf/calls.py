@@ -8,13 +8,14 @@ and used as keys too.
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_float, c_int, c_uint, c_ulong, c_void_p
+from itertools import repeat
 from typing import Any
 
 from pypdfium2 import raw
 
 Handle = int
 
-CURVE, MOVE = raw.FPDF_SEGMENT_BEZIERTO, raw.FPDF_SEGMENT_MOVETO
+MOVE, LINE, CURVE = raw.FPDF_SEGMENT_MOVETO, raw.FPDF_SEGMENT_LINETO, raw.FPDF_SEGMENT_BEZIERTO
 
 
 def handle_of(pointer: Any) -> Handle:
@@ -29,9 +30,9 @@ def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
 _P = c_void_p
 
 char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
-char_box = _bind(raw.FPDFText_GetLooseCharBox, None)
+_char_box = _bind(raw.FPDFText_GetLooseCharBox, None)
 # The busiest of all takes `ctypes.byref` pointers unchecked, which saves a third of its time.
-char_box.argtypes = None  # type: ignore[attr-defined]
+_char_box.argtypes = None  # type: ignore[attr-defined]
 char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
 char_object = _bind(raw.FPDFText_GetTextObject, _P, _P, c_int)
 char_font_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
@@ -84,6 +85,17 @@ class Results:
 
 _one_float, _two_floats, _four_floats, _six_floats = (Results(c_float, n) for n in (1, 2, 4, 6))
 _two_ints, _four_ints = Results(c_uint, 2), Results(c_uint, 4)
+_boxes = (c_float * 4 * 512)()
+_box_pointers = [ctypes.byref(box) for box in _boxes]
+
+
+def char_boxes(text_page: raw.FPDF_TEXTPAGE, count: int) -> "memoryview[float]":
+    """Left, top, right and bottom of each character in turn."""
+    page, data = ctypes.byref(text_page.contents), bytearray()
+    for first in range(0, count, len(_boxes)):
+        list(map(_char_box, repeat(page), range(first, count), _box_pointers))
+        data += _boxes
+    return memoryview(data).cast("f")[: 4 * count]
 
 
 def bounds(handle: Handle) -> list[float]:

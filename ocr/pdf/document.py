@@ -52,7 +52,6 @@ class PdfDocument(Document):
         try:
             self._open_or_repair()
             self.page_count = len(self._pdfium)
-            limits.check_pages(self.page_count)
         except BaseException:
             self.close()
             raise
@@ -65,9 +64,10 @@ class PdfDocument(Document):
         self._pages_loaded = 0
         self._judged: dict[Hashable, bool] = {}
         self._pdfium = self._handles.enter_context(self._open_with_pdfium())
-        self._pikepdf = self._handles.enter_context(self.as_pdf())
-        self._pages = list(self._pikepdf.pages) if len(self._pdfium) <= limits.MAX_PAGES else []
-        _check_not_xfa(self._pdfium, self._pikepdf.Root)
+        limits.check_pages(len(self._pdfium))
+        objects = self._handles.enter_context(self.as_pdf())
+        self._pages = list(objects.pages)
+        _check_not_xfa(self._pdfium, objects.Root)
         self._pdfium.init_forms()
 
     def _open_with_pdfium(self) -> pdfium.PdfDocument:
@@ -98,7 +98,6 @@ class PdfDocument(Document):
         """Pages are read by PDFium and written by pikepdf, so both must see the same ones."""
         try:
             self._open()
-            limits.check_pages(len(self._pdfium))
             if len(self._pages) == len(self._pdfium):
                 return
         except (pdfium.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError):

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ocr.page import Box
+from ocr.pdf import calls
 from ocr.pdf.geometry import clusters, common
-from ocr.pdf.shapes import Shape, is_white
+from ocr.pdf.objects import Placed
+from ocr.pdf.shapes import RECTANGLE_SEGMENTS, Shape, is_white, read_shapes
 
 # In points.
 THICKEST_RULE = 3.5
@@ -16,6 +18,7 @@ FIGURE_REACH = 12.0
 
 PAGE_SHARE = 0.9  # a fill or image that covers more is the page's background
 FIGURE_POINTS = 12  # a drawing has more than an arrow or the diagonal of a table's corner
+MOST_SKETCHED_SEGMENTS = 200
 
 
 def find_shades(shapes: list[Shape], page: Box) -> list[Box]:
@@ -66,6 +69,25 @@ def find_figures(shapes: list[Shape], images: list[Box], page: Box) -> list[Box]
     figures = [box for box in figures if box.area < PAGE_SHARE * page.area]
     visible = (common(outline, page) for outline, _ in clusters(figures, JOINT))
     return [box for box in visible if box and _thickness(box) >= SMALLEST_FIGURE]
+
+
+def sketch(paths: list[Placed], images: list[Box], page: Box) -> tuple[list[Box], list[Box]]:
+    """Rules and figures, as exact as the reading order needs them and at a tenth of the cost.
+
+    Thin paths and very long ones are known by their boxes, as images are. Fills are passed over.
+    """
+    boxes, outlines = images.copy(), []
+    for path in paths:
+        left, top, right, bottom = path.box
+        if right - left <= THICKEST_RULE:
+            continue
+        thin = bottom - top <= THICKEST_RULE
+        if thin or (count := calls.path_segment_count(path.handle)) > MOST_SKETCHED_SEGMENTS:
+            boxes.append(path.box)
+        elif count > RECTANGLE_SEGMENTS or calls.draw_mode(path.handle)[1]:
+            outlines.append(path)
+    shapes = read_shapes(outlines)
+    return find_rules(shapes, boxes, [], page), find_figures(shapes, boxes, page)
 
 
 def _frames(shapes: list[Shape]) -> Iterator[tuple[Shape, Shape]]:

@@ -72,9 +72,9 @@ def _is_spelt_like_language(text: str) -> bool | None:
     leeway = 1.0 if len(letters) >= 3 * FEWEST_LETTERS else 0.85
     if len(letters) < FEWEST_LETTERS:
         leeway = 0.6
-    return len(COMMON_LETTERS.findall(letters)) >= leeway * COMMON_SHARE * len(letters) and len(
-        VOWELS.findall(letters)
-    ) >= leeway * VOWEL_SHARE * len(letters)
+    common, vowels = (len(kind.findall(letters)) for kind in (COMMON_LETTERS, VOWELS))
+    expected = leeway * len(letters)
+    return common >= COMMON_SHARE * expected and vowels >= VOWEL_SHARE * expected
 
 
 def _is_strewn_with_signs(text: str) -> bool:

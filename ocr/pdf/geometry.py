@@ -1,9 +1,14 @@
 """From PDF's coordinates, which rise from any origin, to the page model's."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from ocr.page import Box
+
+# Twice as fast as calling `Box`, whose constructor is written in Python.
+new_box: Callable[[tuple[float, ...]], Box] = partial(tuple.__new__, Box)
 
 
 class Matrix(NamedTuple):
@@ -37,7 +42,9 @@ class Matrix(NamedTuple):
         a, b, c, d, e, f = self
         if b == 0 and c == 0:
             x0, x1, y0, y1 = a * x0 + e, a * x1 + e, d * y0 + f, d * y1 + f
-            return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+            if x0 > x1:
+                x0, x1 = x1, x0
+            return new_box((x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0))
         corners = ((x0, y0), (x1, y0), (x1, y1), (x0, y1))
         xs = [a * x + c * y + e for x, y in corners]
         ys = [b * x + d * y + f for x, y in corners]

@@ -8,7 +8,7 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import pairwise, repeat
 from operator import neg, sub
 from statistics import median_low
@@ -77,7 +77,7 @@ class Piece(Struct, gc=False):
 class Edges:
     """The sides of every character's box, as seen when reading in one direction."""
 
-    def __init__(self, boxes: Sequence[float], direction: int) -> None:
+    def __init__(self, boxes: "memoryview[float]", direction: int) -> None:
         self._boxes, self._quarters = boxes, direction // 90
         self.starts, self.ends = self._side(0), self._side(2)
         self.gaps = list(map(sub, self.starts[1:], self.ends))
@@ -86,7 +86,7 @@ class Edges:
         # PDFium gives left, top, right, bottom, with y running up.
         offset = (side + self._quarters) % 4
         values = self._boxes[4 * first + offset : stop and 4 * stop : 4]
-        return list(map(neg, values)) if (offset % 2 == 1) != self._flips(side) else list(values)
+        return list(map(neg, values)) if (offset % 2 == 1) != self._flips(side) else values.tolist()
 
     def _flips(self, side: int) -> bool:
         return self._quarters in ((2, 3) if side % 2 == 0 else (1, 2))
@@ -115,7 +115,7 @@ class Characters:
         self._handle = calls.handle_of(text_page)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
         self._text = self._read_text(text_page)
-        self._boxes = self._read_boxes(text_page)
+        self._boxes = calls.char_boxes(text_page, self._count)
         self._edges: dict[int, Edges] = {}
         self._fonts: dict[calls.Handle, fonts.Font] = {}
 
@@ -128,13 +128,6 @@ class Characters:
             return text
         codes = map(calls.char_code, repeat(self._handle), range(self._count))
         return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
-
-    def _read_boxes(self, text_page: raw.FPDF_TEXTPAGE) -> Sequence[float]:
-        boxes = (ctypes.c_float * (4 * self._count))()
-        places = map(ctypes.byref, repeat(boxes), range(0, ctypes.sizeof(boxes), 16))
-        page = ctypes.byref(text_page.contents)
-        list(map(calls.char_box, repeat(page), range(self._count), places))
-        return memoryview(boxes).cast("B").cast("f")
 
     def _edges_for(self, direction: int) -> Edges:
         if direction not in self._edges:

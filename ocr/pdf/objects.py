@@ -1,9 +1,9 @@
 """List what a page draws, inside Form XObjects too."""
 
 from itertools import repeat
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
+from msgspec import Struct
 from pypdfium2 import raw
 
 from ocr.page import Box
@@ -11,13 +11,10 @@ from ocr.pdf import calls
 from ocr.pdf.geometry import Matrix, View
 
 
-class Placed(NamedTuple):
+class Placed(Struct, gc=False):
     handle: calls.Handle
     outer: Matrix  # from the page or form that holds it to the view
-
-    @property
-    def box(self) -> Box:
-        return self.outer.box(*calls.bounds(self.handle))
+    box: Box
 
     @property
     def matrix(self) -> Matrix:
@@ -42,11 +39,11 @@ class Objects:
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 self.texts.append(handle)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self.paths.append(Placed(handle, outer))
+                self.paths.append(Placed(handle, outer, outer.box(*calls.bounds(handle))))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.images.append(Placed(handle, outer))
+                self.images.append(Placed(handle, outer, outer.box(*calls.bounds(handle))))
                 self.texts_before[handle] = len(self.texts)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 count = calls.form_object_count(handle)
                 inner = list(map(calls.form_object, repeat(handle), range(count)))
-                self._add(inner, Placed(handle, outer).matrix)
+                self._add(inner, Matrix(*calls.matrix(handle)).then(outer))

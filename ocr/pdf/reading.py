@@ -76,7 +76,7 @@ class PageReader:
 
     def read_own_text(self) -> Page:
         self._turn_upright(self._pieces)
-        return _arranged(self._digital(self._pieces))
+        return self._arranged(self._digital(self._pieces))
 
     def read(self) -> Page:
         shown, hidden = self._split_hidden()
@@ -182,9 +182,9 @@ class PageReader:
 
     def _fonts_to_read(self, unusable: list[Piece]) -> set[calls.Handle]:
         """Garbage fonts, and those that extract as nothing, as a searchable copy leaves them."""
-        heard = {piece.style.font_handle for piece in self._pieces}
-        silent = set(map(calls.text_font, self._objects.texts)) - heard
-        return silent | {piece.style.font_handle for piece in unusable}
+        extracted = {piece.style.font_handle for piece in self._pieces}
+        muted = set(map(calls.text_font, self._objects.texts)) - extracted
+        return muted | {piece.style.font_handle for piece in unusable}
 
     def _outlines(self) -> list[Box]:
         return regions.outline_regions(self._objects.paths, self._view.box)
@@ -208,12 +208,13 @@ class PageReader:
         lost = [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
         # Most of a page is better read in one go than a paragraph at a time.
         wanted += [Box.around(lost)] if len(lost) > len(trusted) else lost
+        seen_rules = []
         for outline, _ in clusters(wanted, REGION_REACH):
             if region := common(outline, self._view.box):
-                merging.add_picture(
-                    page, self._read_region(region, self._fonts_to_read(unusable)), region
-                )
-        return _arranged(page)
+                picture = self._read_region(region, self._fonts_to_read(unusable))
+                merging.add_picture(page, picture, region)
+                seen_rules += picture.rules
+        return self._arranged(page, seen_rules)
 
     # Text and drawings
 
@@ -237,6 +238,12 @@ class PageReader:
             page.marks = find_marks(shapes, page.words, page.figures)
         page.widgets, typed = read_annotations(self._page, view)
         merging.add_typed(page, typed)
+        return page
+
+    def _arranged(self, page: Page, seen_rules: Sequence[Box] = ()) -> Page:
+        """The order never rests on `page.rules`, or the text would vary with the outputs wanted."""
+        rules, figures = drawings.sketch(self._objects.paths, self._images, self._view.box)
+        page.lines = arrange(page.lines, [*rules, *seen_rules], figures)
         return page
 
     # Pixels. Their libraries take longer to load than a digital document takes to read.
@@ -292,11 +299,6 @@ def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
     if right <= left or top <= bottom:
         raise DocumentError("damaged_file", "A page's crop box lies outside the page.")
     return left, bottom, right, top
-
-
-def _arranged(page: Page) -> Page:
-    page.lines = arrange(page.lines, page.rules, page.figures)
-    return page
 
 
 def _likeness(one: str, other: str) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise, repeat
 
 from msgspec import Struct
-from pypdfium2 import raw
 
 from ocr.page import Box, Point
 from ocr.pdf import calls
@@ -13,6 +12,7 @@ from ocr.pdf.objects import Placed
 
 STRAIGHT = 0.7  # points by which a level or plumb line may stray
 WHITE = 250
+RECTANGLE_SEGMENTS = 5
 MOST_SEGMENTS = 50_000  # a longer path is a map or a plot, and is taken as a whole
 
 Colour = tuple[int, int, int]
@@ -55,9 +55,9 @@ def read_shapes(paths: list[Placed]) -> list[Shape]:
         count = calls.path_segment_count(path.handle)
         if count > MOST_SEGMENTS:
             shapes.append(Shape(path.box, fill, stroke, 0.0, [], count, True, True))
-        elif stroke is None and count <= 5 and _is_hairline(box := path.box):
+        elif stroke is None and count <= RECTANGLE_SEGMENTS and _is_hairline(path.box):
             # The commonest path by far is a table's border, drawn as a thin filled rectangle.
-            shapes.append(Shape(box, fill, None, 0.0, [], count, False, False))
+            shapes.append(Shape(path.box, fill, None, 0.0, [], count, False, False))
         else:
             width = calls.line_width(path.handle) * path.matrix.scale if stroke else 0.0
             shapes += [_shape(*outline, fill, stroke, width) for outline in _outlines(path, count)]
@@ -80,7 +80,7 @@ def _outlines(path: Placed, count: int) -> Iterator[tuple[list[Point], list[int]
     kinds: list[int] = []
     for segment in map(calls.path_segment, repeat(path.handle), range(count)):
         kind = calls.segment_type(segment)
-        if kind == raw.FPDF_SEGMENT_MOVETO:
+        if kind == calls.MOVE:
             if len(points) > 1:
                 yield points, kinds
             points, kinds = [], []
@@ -96,7 +96,7 @@ def _shape(
 ) -> Shape:
     sides, slanted = [], False
     for ((x0, y0), (x1, y1)), kind in zip(pairwise(points), kinds[1:], strict=True):
-        if kind != raw.FPDF_SEGMENT_LINETO:
+        if kind != calls.LINE:
             continue
         if abs(x1 - x0) > STRAIGHT < abs(y1 - y0):
             slanted = True
@@ -104,5 +104,5 @@ def _shape(
             sides.append(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
     xs, ys = zip(*points, strict=True)
     box = Box(min(xs), min(ys), max(xs), max(ys))
-    curved = raw.FPDF_SEGMENT_BEZIERTO in kinds
+    curved = calls.CURVE in kinds
     return Shape(box, fill, stroke, width, sides, len(points), curved, slanted)

@@ -54,7 +54,7 @@ class Structure:
             return size
         xobjects = _dictionary(resources, "/XObject")
         for name, count in Counter(PAINTED.findall(content)).items():
-            xobject = xobjects.get(_name(name))
+            xobject = xobjects.get(_unescaped(name))
             self.damaged |= xobject is None and name.isalnum()
             if isinstance(xobject, Stream):
                 size += count * (COST_OF_PAINTING + self._xobject_size(xobject, resources, depth))
@@ -89,8 +89,8 @@ class Structure:
     def spell_glyph(self, font_name: str, code: int) -> str:
         """What a glyph's name spells. PDFium does not know names such as f_f_i."""
         for font in _fonts(self._resources):
-            if _spelt(font.get("/BaseFont")).endswith(font_name):
-                letters = _differences(font).get(code, "").partition(".")[0].split("_")
+            if name_text(font.get("/BaseFont")).endswith(font_name):
+                letters = differences(font).get(code, "").partition(".")[0].split("_")
                 if all(len(letter) == 1 for letter in letters):
                     return "".join(letters)
         return UNKNOWN_GLYPH
@@ -102,12 +102,25 @@ class Structure:
             for image in _dictionary(self._resources, "/XObject").values()
             if isinstance(image, Stream) and _pixels(image) == (width, height)
         ]
-        changes = ("/SMask", "/Mask", "/ImageMask", "/SMaskInData", "/OC")
+        changes = ("/Mask", "/ImageMask", "/SMaskInData", "/OC")
         return bool(images) and not any(
             any(image.get(key) not in (None, False) for key in changes)
             or ("/DCTDecode" in _filters(image) and not _has_plain_colours(image))
+            or ("/SMask" in image and not _is_opaque(image.SMask, width, height))
             for image in images
         )
+
+
+def _is_opaque(mask: Object, width: int, height: int) -> bool:
+    """A screenshot or an exported PNG brings a mask that hides nothing."""
+    if not isinstance(mask, Stream) or _pixels(mask) != (width, height) or "/Decode" in mask:
+        return False
+    if _filters(mask) != ["/FlateDecode"] or mask.get("/BitsPerComponent") != 8:
+        return False
+    try:
+        return _unpacked_by_qpdf(mask).count(0xFF) == width * height
+    except pikepdf.PdfError:
+        return False
 
 
 def _unpacked_by_qpdf(stream: Object) -> bytes:
@@ -128,19 +141,19 @@ def _dictionary(holder: Object, key: str) -> Object:
     return value if isinstance(value, Dictionary) else Dictionary()
 
 
-def _name(token: bytes) -> str:
+def _unescaped(token: bytes) -> str:
     unescaped = re.sub(rb"#([0-9a-fA-F]{2})", lambda match: bytes([int(match[1], 16)]), token)
     return "/" + unescaped.decode(errors="replace")
 
 
-def _spelt(name: Object | None) -> str:
+def name_text(name: Object | None) -> str:
     """A name, which need not be UTF-8."""
     return bytes(name).decode("latin-1") if isinstance(name, Name) else ""
 
 
 def _filters(stream: Object) -> list[str]:
     filters = stream.get("/Filter", Array())
-    return [_spelt(name) for name in (filters if isinstance(filters, Array) else [filters])]
+    return [name_text(name) for name in (filters if isinstance(filters, Array) else [filters])]
 
 
 def _pixels(image: Object) -> tuple[int, int]:
@@ -163,13 +176,13 @@ def _fonts(resources: Object) -> Iterator[Object]:
         yield from (f for f in _dictionary(holder, "/Font").values() if isinstance(f, Dictionary))
 
 
-def _differences(font: Object) -> dict[int, str]:
+def differences(font: Object) -> dict[int, str]:
     names, code = {}, 0
     entries = _dictionary(font, "/Encoding").get("/Differences")
     for entry in entries if isinstance(entries, Array) else ():
         if isinstance(entry, int):
             code = entry
         elif isinstance(entry, Name):
-            names[code] = _spelt(entry)[1:]
+            names[code] = name_text(entry)[1:]
             code += 1
     return names

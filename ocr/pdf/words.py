@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, turned
 from ocr.page import Box, Line, Word
-from ocr.pdf.geometry import FLIP, TURNS, Matrix, View
+from ocr.pdf.geometry import FLIP, TURNS, Matrix, View, new_box
 from ocr.pdf.glyphs import BOXES, Piece
 
 # In ems.
@@ -24,10 +23,6 @@ FIRST_IDEOGRAPH = "\u3001"
 IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
 
 UPRIGHT_SHARE = 0.75  # of a page's words that must be sideways for the page to be turned
-
-
-# Twice as fast as calling `Box`, whose constructor is written in Python.
-_box: Callable[[tuple[float, ...]], Box] = partial(tuple.__new__, Box)
 
 
 def upright_turn(pieces: list[Piece], view: View) -> int:
@@ -53,9 +48,8 @@ def box_of(piece: Piece, view: View) -> Box:
 
 def on_page(pieces: list[Piece], view: View) -> list[Piece]:
     """Those whose middle lies on the visible part of the page."""
-    visible = {}
-    for direction in TURNS:
-        visible[direction] = placement(direction, view).inverse().box(*view.box).scaled(2)
+    # Doubled, to be compared with the sum of two edges.
+    visible = {way: placement(way, view).inverse().box(*view.box).scaled(2) for way in TURNS}
     return [
         piece
         for piece in pieces
@@ -159,7 +153,7 @@ def _words(run: list[Piece], matrix: Matrix, turn: int) -> list[Word]:
         unit = matrix.scale
     else:
         boxes = [
-            _box((p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y))
+            new_box((p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y))
             for p in run
         ]
     return [

@@ -81,11 +81,8 @@ class Rewriter:
         changes: dict[int, list[Instruction]] = {}
         names: dict[FontKey, tuple[Name, Name]] = {}
         for text in content.shown:
-            instruction, font, key = (
-                content.instructions[text.index],
-                text.state.font,
-                text.font_key,
-            )
+            instruction = content.instructions[text.index]
+            font, key = text.state.font, text.font_key
             invisible = text.state.mode == INVISIBLE
             if invisible and not text.holds_place:
                 changes[text.index] = _without_text(instruction)

@@ -237,3 +237,46 @@ def test_an_address_under_its_sender_is_read_apart_from_a_table_of_details():
     )
     details = column(["Nummer:", "Kunde:", "Datum:"], 40, 0) + column(["17", "K-4", "3.5."], 55, 0)
     assert read(address + details) == [*texts(address), "Nummer: 17", "Kunde: K-4", "Datum: 3.5."]
+
+
+FOOTER = [
+    ["Keller Holzbau GmbH", "Ring 9", "70173 Ulm"],
+    ["Tel. 0731 55 01 20", "post@keller.example", "www.keller.example"],
+    ["Stadtbank Ulm", "IBAN DE02 1203 0000 0000", "BIC BYLADEM1", "USt-IdNr. DE123456789"],
+]
+
+
+@pytest.mark.parametrize("anchors", [(0, 0, 0), (0, 0.5, 1)], ids=["flush left", "spread"])
+def test_a_footer_is_read_column_by_column(anchors):
+    lines = column(prose(4, 90), 0, 0)
+    for index, (anchor, details) in enumerate(zip(anchors, FOOTER, strict=True)):
+        for row, text in enumerate(details, 20):
+            lines += column([text], 32 * index + anchor * (26 - len(text)), row)
+    assert read(lines) == texts(lines)
+
+
+def test_a_footers_labels_stay_with_their_values():
+    sketch = """
+        Oak Joinery     Phone     0114 496 0000       Sort code     20-00-00
+        4 Lock Lane     Email     hi@oak.example      Account       55779911
+        Leeds LS1 4DB
+        """
+    assert read(fragments(sketch))[2:5] == [
+        "Leeds LS1 4DB",
+        "Phone 0114 496 0000",
+        "Email hi@oak.example",
+    ]
+
+
+def test_a_table_of_contacts_is_no_footer():
+    sketch = """
+        Sales       +44 114 496 0000     sales@oak.example     Leeds LS1 4DB
+        Repairs     +44 114 496 0001     fix@oak.example       York YO1 7HH
+        """
+    assert read(fragments(sketch)) == [" ".join(row.split()) for row in sketch.strip().split("\n")]
+
+
+def test_the_border_of_a_table_beside_prose_does_not_join_them():
+    body, cells = column(prose(8), 0, 0), column(["Oak", "Ash", "Elm", "Fir", "Yew"], 40, 1)
+    rules = [Box(cell.box.left - 6, cell.box.top, 500, cell.box.top + 0.5) for cell in cells]
+    assert read(body + cells, rules=rules) == texts(body + cells)

@@ -106,3 +106,21 @@ def test_a_filled_form_gives_its_values_as_widgets_and_as_text(tmp_path):
 
 def test_a_dot_drawn_before_a_line_is_its_bullet_and_one_elsewhere_is_nothing(tmp_path):
     assert page_of(tmp_path, b"191 21.5 3 3 re f 60 21.5 3 3 re f").text == "• label"
+
+
+@pytest.mark.parametrize(
+    "rule", [b"10 %d 340 0.4 re f ", b"10 %d 340 26 re S "], ids=["filled", "stroked"]
+)
+def test_wordy_cells_between_rules_are_read_across_whether_or_not_drawings_are_wanted(
+    tmp_path, rule
+):
+    cells = ["the river runs past the old", "and under seven stone bridges"]
+    content = b""
+    for row in range(4):
+        y = 140 - 26 * row
+        content += rule % (y - 5)
+        for x, text in zip((20, 190), cells[:: 1 if row % 2 else -1], strict=True):
+            content += b"BT /F1 10 Tf %d %d Td (%b) Tj ET " % (x, y, text.encode())
+    for wanted in True, False:
+        [page] = read(tmp_path, drawn(content), drawings=wanted)
+        assert [len(line.words) for line in page.lines] == [11] * 4
