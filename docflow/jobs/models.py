@@ -181,7 +181,7 @@ class Job(models.Model):
         return f"jobs/{self.pk // 1000}/{self.pk}"
 
     def picture_key(self, number: int) -> str:
-        """Where a locked document's page is kept as a picture, since its password is erased."""
+        """Where a locked document's page is kept as an encrypted picture: its password is erased."""
         return f"{self.folder}/picture-{number}"
 
 

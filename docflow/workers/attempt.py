@@ -7,6 +7,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from docflow.accounts.sealing import cipher
 from docflow.jobs import leftovers
 from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
@@ -92,15 +93,17 @@ class Run:
     def _read(self, number: int) -> StoredPage:
         data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
         key = self._store(ContentFile(data), f"page-{number}")
-        text = decode_page(data).page.text
-        self.progress.entries.append(index.entry(self.job.pk, self.job.client_id, number, text))
+        page = decode_page(data).page
+        entry = index.entry(self.job.pk, self.job.client_id, number, page.text)
+        self.progress.entries.append(entry)
         if self.options.password:
-            self._keep_picture(number)
+            self._keep_picture(number, page.turn)
         return StoredPage(job=self.job, number=number, key=key)
 
-    def _keep_picture(self, number: int) -> None:
+    def _keep_picture(self, number: int, turn: int) -> None:
         """Every attempt draws the same, so they can share a key."""
-        picture = self.engine.call(Draw(self.source, self.options, number), bytes, self.watch)
+        call = Draw(self.source, self.options, number, turn=turn)
+        picture = cipher().encrypt(self.engine.call(call, bytes, self.watch))
         key = self.job.picture_key(number)
         default_storage.delete(key)  # a killed attempt may have left half of it
         default_storage.save(key, ContentFile(picture))
