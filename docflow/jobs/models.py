@@ -181,7 +181,7 @@ class Job(models.Model):
         return f"jobs/{self.pk // 1000}/{self.pk}"
 
     def picture_key(self, number: int) -> str:
-        """Where a locked document's page is kept as an encrypted picture: its password is erased."""
+        """A locked document's page, as an encrypted picture: its password will be erased."""
         return f"{self.folder}/picture-{number}"
 
 
