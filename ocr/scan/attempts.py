@@ -127,6 +127,7 @@ class Polyglot:
         return best
 
     def _contested(self, best: Attempt) -> Attempt:
+        """The best attempt at its strip, once every promising language has had a try."""
         for rival in self._readers.fast:
             if (best.cutting, rival) not in self._tried and self._might_win(rival, best):
                 self._tried.add((best.cutting, rival))
@@ -147,6 +148,7 @@ class Polyglot:
         return attempt.sureness + 0.02 * evidence
 
     def _might_win(self, rival: FastReader, best: Attempt) -> bool:
+        """Whether reading the strip again with `rival` is worth the time."""
         if best.reader is None and rival.script == "Latin":
             return False
         wins = self._wins[rival]
@@ -156,7 +158,9 @@ class Polyglot:
                 return best.sureness < 0.97 or best.is_gibberish
             is_puzzling = best.sureness < WRONG_SCRIPT or best.is_gibberish
             return is_puzzling and is_hopeful and best.cutting.strip.length >= 5
-        if wins and is_hopeful:
+        # A reader drops the accents that it lacks and is sure of the result, so a language seen
+        # on this page gets a try at most lines. English has no accents to bring back.
+        if wins and is_hopeful and rival.language != "eng":
             return best.listed_in(rival) >= best.listed - 0.35
         if best.listed == 1 or best.listed_in(rival) < best.listed - 0.15:
             return False

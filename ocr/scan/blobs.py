@@ -10,6 +10,7 @@ from ocr.scan import boxes as bx
 
 INK = 195  # on evenly lit paper, anything darker
 SMALLEST_LETTER = 3  # pixels
+SHORTEST_RUN = 3  # blobs in a row that are taken for letters
 MAX_SKEW = 45  # degrees
 
 
@@ -38,6 +39,10 @@ class Blobs:
     def areas(self) -> np.ndarray:
         return np.bincount(self.labels[self.labels > 0], minlength=1)[1:]
 
+    @cached_property
+    def run_lengths(self) -> np.ndarray:
+        return run_lengths(self.boxes)
+
     def window(self, index: int) -> tuple[slice, slice]:
         left, top, right, bottom = self.boxes[index].astype(int).tolist()
         return slice(top, bottom), slice(left, right)
@@ -65,10 +70,10 @@ def neighbours(boxes: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]
     return letters[i[alike & level]], letters[j[alike & level]]
 
 
-def lettering(boxes: np.ndarray) -> np.ndarray:
-    """The boxes that stand in level runs of three or more, as letters do and specks do not."""
+def run_lengths(boxes: np.ndarray) -> np.ndarray:
+    """For each box, how many stand with it in a level run, as letters do and specks do not."""
     run = bx.groups(len(boxes), *neighbours(boxes, reach=0.6))
-    return boxes[np.bincount(run)[run] >= 3]
+    return np.bincount(run)[run]
 
 
 def letter_height(letters: np.ndarray) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from ocr.page import Box
+from ocr.scan.pixels import as_input, resized
 from ocr.scan.readers import runtime
-from ocr.scan.readers.fast import resized
 from ocr.scan.strips import Strip
 
 GRID = 32  # the network needs sides that are multiples of this
@@ -16,7 +16,6 @@ TILE, TILE_OVERLAP = 864, 64  # memory grows with the area of one call
 IS_TEXT, LEAST_SCORE = 0.3, 0.5
 # The network marks the core of each line. This much of area over perimeter gives back its letters.
 REGROWTH = 0.9
-STEEP = 30  # degrees
 
 
 @cache
@@ -46,8 +45,7 @@ def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[Strip]:
 def _text_chances(image: np.ndarray) -> np.ndarray:
     height, width = image.shape
     if height * width <= TILE**2:
-        signal = np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
-        return _session().run(None, {"x": signal})[0][0, 0]
+        return _session().run(None, {"x": as_input(image, channels=3)})[0][0, 0]
     if width > height:
         middle = width // 2 // GRID * GRID
         left = _text_chances(image[:, : middle + TILE_OVERLAP])[:, :middle]

@@ -5,32 +5,10 @@ import numpy as np
 
 from ocr.scan import boxes as bx
 from ocr.scan.blobs import Blobs, neighbours
+from ocr.scan.pixels import morph, shrunk
 
 OVERVIEW = 1100  # pixels along a page at which panels and lighting are judged
 FAINTEST_INK = 24  # grey levels under the paper; less is grain or the other side showing through
-
-
-def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
-    """Whole factors take a fraction of the time of others."""
-    while factor > 1:
-        step = 2 if factor % 2 == 0 else factor
-        height, width = (max(1, side // step) for side in image.shape)
-        image = image[: height * step, : width * step]
-        image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-        factor //= step
-    return image
-
-
-def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.ndarray:
-    """Apply a morphological operation with a rectangle, made odd so that nothing shifts."""
-    return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
-
-
-def level(image: np.ndarray, share: float) -> int:
-    """The grey level that this share of the pixels does not exceed."""
-    sample = image[:: 1 + image.size // 50_000]
-    counts = np.cumsum(cv2.calcHist([sample], [0], None, [256], [0, 256]))
-    return int(np.searchsorted(counts, share * counts[-1]))
 
 
 def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -50,15 +28,15 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ground = morph(cv2.blur(overview, (3, 3)), cv2.MORPH_CLOSE, span, span)
     ground = morph(ground, cv2.MORPH_ERODE, 5, 5)  # or a shadow's edge would be left as a line
     # Solid black, such as a scanner's lid, stays black: dividing would only blow up its grain.
-    paper = level(ground, 0.9)
+    paper = _quantile(ground, 0.9)
     light = np.maximum(ground, max(1, paper // 4))
     even = cv2.divide(overview, light, scale=255)
     black = _ink_level(even)
-    if level(light, 0.005) >= 0.95 * paper:
-        white = level(overview, 0.6)
+    if _quantile(light, 0.005) >= 0.95 * paper:
+        white = _quantile(overview, 0.6)
     else:
         grey = cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
-        paper, white = 255, level(even, 0.6)
+        paper, white = 255, _quantile(even, 0.6)
     black = black * paper // 255
     if white < 255 or black > 20:
         ramp = np.interp(np.arange(256), [black, max(white, black + FAINTEST_INK)], [0, 255])
@@ -66,17 +44,24 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return grey, ground
 
 
+def _quantile(image: np.ndarray, share: float) -> int:
+    """The grey level that this share of the pixels does not exceed."""
+    sample = image[:: 1 + image.size // 50_000]
+    counts = np.cumsum(cv2.calcHist([sample], [0], None, [256], [0, 256]))
+    return int(np.searchsorted(counts, share * counts[-1]))
+
+
 def _ink_level(even: np.ndarray) -> int:
     """How dark the page's print is, so that faded print can be brought up to black."""
-    paper = level(even, 0.5)
-    grain = paper - level(even, 0.3)
+    paper = _quantile(even, 0.5)
+    grain = paper - _quantile(even, 0.3)
     printed = even[even < paper - max(FAINTEST_INK, 12 * grain)]
-    return level(printed, 0.05) if printed.size > 20 else 0
+    return _quantile(printed, 0.05) if printed.size > 20 else 0
 
 
 def _is_negative(overview: np.ndarray) -> bool:
     """Whether the page as a whole is light print on a dark ground."""
-    if level(overview, 0.4) > 200:
+    if _quantile(overview, 0.4) > 200:
         return False
     overview = shrunk(overview, 1 + overview.size // 600_000)
     detail = overview.astype(np.int16) - cv2.medianBlur(overview, 21)
@@ -89,7 +74,7 @@ Panel = tuple[tuple[slice, slice], np.ndarray, int]
 
 def _dark_panels(overview: np.ndarray) -> list[Panel]:
     """Flat bands and boxes with light print in them: each one's window, shape and tone."""
-    paper = level(overview, 0.9)
+    paper = _quantile(overview, 0.9)
     dark = cv2.threshold(overview, 0.75 * paper, 255, cv2.THRESH_BINARY_INV)[1]
     if not morph(dark, cv2.MORPH_ERODE, 21, 3).any():
         return []
@@ -135,6 +120,6 @@ def _turn_positive(
     area = grey[rows, columns]
     inner = cv2.erode(shape.view(np.uint8), np.ones((3, 3)), borderValue=[0])
     inside = cv2.resize(inner, area.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
-    paper = level(area, 0.999)
+    paper = _quantile(area, 0.999)
     ramp = np.interp(np.arange(256), [tone + 8, max(paper, tone + 9)], [paper, 0])
     area[inside] = ramp.astype(np.uint8)[area[inside]]

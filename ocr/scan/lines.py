@@ -41,7 +41,7 @@ def find_lines(sheet: Sheet) -> list[Strip]:
         return strips
 
     boxes, blobs = _parted_between_lines(sheet, blobs)
-    walls = sheet.rules.plumb
+    walls = sheet.rules.vertical
     pairs = _unwalled(boxes, *neighbours(boxes, LETTER_GAP), walls)
     runs = Runs(boxes, bx.groups(len(boxes), *pairs), np.ones(len(boxes), bool))
     runs = _with_punctuation(runs, sheet.letter, walls)
@@ -63,9 +63,9 @@ def _sideways_runs(boxes: np.ndarray, letter: float) -> np.ndarray:
     """Words that run up or down the page: close stacks of blobs with nothing beside them."""
     sizeable = np.maximum(bx.widths(boxes), bx.heights(boxes)) >= 0.6 * letter
     boxes = bx.transposed(boxes[sizeable])
-    stack = bx.groups(len(boxes), *neighbours(boxes, reach=0.3))
     if not len(boxes):
         return boxes
+    stack = bx.groups(len(boxes), *neighbours(boxes, reach=0.3))
     beside = np.zeros(len(boxes))
     beside[np.concatenate(neighbours(bx.transposed(boxes), reach=0.4))] = 1
     outlines, count = bx.around(boxes, stack), np.bincount(stack)

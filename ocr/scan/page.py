@@ -28,7 +28,7 @@ NO_LANGUAGE = Notice(
 )
 ILLEGIBLE = (
     "Most of page {} could not be made out. It may be handwritten, too blurred, or in a language "
-    "that is not installed or was not chosen (see `docflow models list --all`)."
+    "that is not installed or was not chosen (see `docflow models list`)."
 )
 
 
@@ -113,7 +113,7 @@ def _fill(page: Page, lines: Lines, attempts: list[Attempt]) -> None:
     runs = [[word for word in run if word.text not in READ_AS_MARKS] for run in runs]
     fragments = [fragment for run in runs for fragment in _cut_at_gaps(run)]
 
-    page.rules = [in_points(box) for box in (*sheet.rules.level, *sheet.rules.plumb)]
+    page.rules = [in_points(box) for box in (*sheet.rules.horizontal, *sheet.rules.vertical)]
     page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in sheet.marks]
     page.marks += [
         Mark(w.box, READ_AS_MARKS[w.text], 0.7) for w in words if w.text in READ_AS_MARKS

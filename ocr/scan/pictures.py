@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from ocr.scan import boxes as bx
-from ocr.scan.blobs import Blobs, neighbours
-from ocr.scan.lighting import morph
+from ocr.scan.blobs import SHORTEST_RUN, Blobs
+from ocr.scan.pixels import morph
 
 SPRAWLING = 5.5  # letter heights; a blob this high is a headline's letter or no letter at all
 
@@ -14,9 +14,7 @@ def find_pictures(blobs: Blobs, ground: np.ndarray, letter: float) -> tuple[np.n
     """The pictures' boxes, and which blobs are theirs. `ground` maps how light the paper is."""
     boxes = blobs.boxes
     height, width = bx.heights(boxes), bx.widths(boxes)
-    run = bx.groups(len(boxes), *neighbours(boxes, reach=0.6))
-    run_length = np.bincount(run)[run]
-    sprawling = (height > SPRAWLING * letter) & (run_length < 3)
+    sprawling = (height > SPRAWLING * letter) & (blobs.run_lengths < SHORTEST_RUN)
     grain = np.maximum(height, width) < 0.45 * letter
 
     cell = max(4, round(1.5 * letter))
@@ -33,6 +31,6 @@ def find_pictures(blobs: Blobs, ground: np.ndarray, letter: float) -> tuple[np.n
 
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
     inside = mask.ravel()[place] > 0
-    lettered = (run_length >= 4) & (height > 0.6 * letter)
+    lettered = (blobs.run_lengths > SHORTEST_RUN) & (height > 0.6 * letter)
     is_initial = (height < 2 * SPRAWLING * letter) & (width < 1.5 * height)
     return Blobs.of(mask).boxes * cell, (inside & ~lettered) | (sprawling & ~is_initial)

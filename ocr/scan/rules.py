@@ -1,13 +1,14 @@
 """Ruling lines: found for the table finder, and lifted so that no reader takes them for letters."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ocr.scan import boxes as bx
 from ocr.scan.blobs import INK
-from ocr.scan.lighting import morph
+from ocr.scan.pixels import morph
 
 CONTRAST = 28  # grey levels by which a hairline differs from the paper on both sides
 # Lengths in letter heights. A short stroke is a rule only if it joins two others.
@@ -16,31 +17,37 @@ LONG, SHORT = 4.5, 1.6
 
 @dataclass
 class Rules:
-    level: np.ndarray
-    plumb: np.ndarray
-    level_mask: np.ndarray  # their pixels, except where a letter touches or crosses
-    plumb_mask: np.ndarray
+    horizontal: np.ndarray
+    vertical: np.ndarray
+    horizontal_mask: np.ndarray  # their pixels, except where a letter touches or crosses
+    vertical_mask: np.ndarray
+
+
+class Strokes(NamedTuple):
+    boxes: np.ndarray
+    pixels: np.ndarray
+    whole: np.ndarray  # which are unbroken, and mostly clear of other ink
 
 
 def find_rules(image: np.ndarray, letter: float) -> Rules:
-    level, level_pixels, level_whole = _strokes(image, letter, plumb=False)
-    plumb, plumb_pixels, plumb_whole = _strokes(image, letter, plumb=True)
-    is_level = bx.widths(level) >= LONG * letter
-    is_plumb = bx.heights(plumb) >= np.where(plumb_whole, LONG, 2 * LONG) * letter
-    is_plumb |= plumb_whole & _bridges(bx.transposed(plumb), bx.transposed(level[is_level]), letter)
-    is_level |= level_whole & _bridges(level, plumb[is_plumb], letter)
-    level, plumb = level[is_level], plumb[is_plumb]
+    across, down = _strokes(image, letter, vertical=False), _strokes(image, letter, vertical=True)
+    is_horizontal = bx.widths(across.boxes) >= LONG * letter
+    is_vertical = bx.heights(down.boxes) >= np.where(down.whole, LONG, 2 * LONG) * letter
+    walls = bx.transposed(across.boxes[is_horizontal])
+    is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), walls, letter)
+    is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
+    horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
 
-    level_mask, plumb_mask = _mask(level_pixels, level), _mask(plumb_pixels, plumb)
-    _spare_letters(level_mask, image | plumb_mask, level)
-    return Rules(level, plumb, level_mask, plumb_mask)
+    horizontal_mask, vertical_mask = _mask(across.pixels, horizontal), _mask(down.pixels, vertical)
+    _spare_letters(horizontal_mask, image | vertical_mask, horizontal)
+    return Rules(horizontal, vertical, horizontal_mask, vertical_mask)
 
 
-def _strokes(image: np.ndarray, letter: float, plumb: bool) -> tuple[np.ndarray, ...]:
-    """Thin, straight strokes in one direction: their boxes, their pixels, and which are whole."""
+def _strokes(image: np.ndarray, letter: float, vertical: bool) -> Strokes:
+    """Thin, straight strokes in one direction."""
 
     def apply(source: np.ndarray, operation: int, along: float, across: float) -> np.ndarray:
-        return morph(source, operation, *((across, along) if plumb else (along, across)))
+        return morph(source, operation, *((across, along) if vertical else (along, across)))
 
     thin = apply(image, cv2.MORPH_BLACKHAT, 1, max(5, 0.6 * letter))
     thin = cv2.threshold(thin, CONTRAST, 255, cv2.THRESH_BINARY)[1]
@@ -51,20 +58,20 @@ def _strokes(image: np.ndarray, letter: float, plumb: bool) -> tuple[np.ndarray,
     contours, _ = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     boxes, whole = [], []
     for x, y, width, height in map(cv2.boundingRect, contours):
-        length, breadth = (height, width) if plumb else (width, height)
+        length, breadth = (height, width) if vertical else (width, height)
         if length >= SHORT * letter and breadth <= 0.8 * letter + 0.03 * length:
             window = slice(max(0, y - 2), y + height + 2), slice(max(0, x - 2), x + width + 2)
-            patch, own = (a[window].T if plumb else a[window] for a in (image, strokes))
+            patch, own = (a[window].T if vertical else a[window] for a in (image, strokes))
             unbroken, clear = _quality(patch[:, 2:-2], own[:, 2:-2])
             # The serifs along a word make a thin stroke too, but a broken one among stems.
             if clear > 0.6 or (unbroken > 0.97 and clear > 0.15):
                 boxes.append((x, y, x + width, y + height))
                 whole.append(unbroken > 0.99 and clear > 0.6)
-    return np.array(boxes, float).reshape(-1, 4), strokes, np.array(whole, bool)
+    return Strokes(np.array(boxes, float).reshape(-1, 4), strokes, np.array(whole, bool))
 
 
 def _quality(patch: np.ndarray, stroke: np.ndarray) -> tuple[float, float]:
-    """The shares of a level stroke's length that are inked, and that have paper on both sides."""
+    """The shares of a horizontal stroke that are inked, and that have paper on both sides."""
     darkest = (patch | ~stroke).min(axis=0)
     halfway = (float(np.median(darkest)) + 255) / 2
     beside = (morph(stroke, cv2.MORPH_DILATE, 1, 5) & ~morph(stroke, cv2.MORPH_DILATE, 1, 3)) > 0
@@ -81,7 +88,7 @@ def _mask(strokes: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 
 def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarray:
-    """Which level strokes have an upright wall at both ends."""
+    """Which horizontal strokes have a vertical rule at both ends."""
     reach = max(2, 0.25 * letter)
     held = np.zeros((2, len(strokes)), bool)
     for end, side in enumerate([bx.LEFT, bx.RIGHT]):
@@ -90,9 +97,9 @@ def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarra
     return held[0] & held[1]
 
 
-def _spare_letters(mask: np.ndarray, image: np.ndarray, level: np.ndarray) -> None:
+def _spare_letters(mask: np.ndarray, image: np.ndarray, horizontal: np.ndarray) -> None:
     """Keep the feet that stand on an underline, and the descenders that pass through it."""
-    for left, top, right, bottom in level.astype(int).tolist():
+    for left, top, right, bottom in horizontal.astype(int).tolist():
         window = slice(max(0, top - 4), bottom + 4), slice(left, right)
         rest = ((image[window] < INK) & (mask[window] == 0)).view(np.uint8)
         mask[window][morph(rest, cv2.MORPH_DILATE, 1, 5) > 0] = 0

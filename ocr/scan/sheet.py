@@ -7,10 +7,10 @@ import numpy as np
 
 from ocr.page import Box
 from ocr.scan import boxes as bx
-from ocr.scan.blobs import Blobs, ink, letter_height, lettering, skew
-from ocr.scan.lighting import morph, shrunk
+from ocr.scan.blobs import SHORTEST_RUN, Blobs, ink, letter_height, run_lengths, skew
 from ocr.scan.marks import find_marks
 from ocr.scan.pictures import find_pictures
+from ocr.scan.pixels import morph, shrunk
 from ocr.scan.rules import find_rules
 
 # Layout is judged on a smaller copy, in which letters are about this many pixels high.
@@ -27,7 +27,7 @@ class Glance:
         self.factor = factor or 1 << max(0, int(np.log2(image.size / 600_000) / 2))
         self.small = shrunk(image, self.factor)
         self.blobs = Blobs.of(ink(self.small))
-        self.letters = lettering(self.blobs.boxes)
+        self.letters = self.blobs.boxes[self.blobs.run_lengths >= SHORTEST_RUN]
 
     @property
     def letter(self) -> float:
@@ -35,7 +35,8 @@ class Glance:
 
     @cached_property
     def runs_down(self) -> bool:
-        down = lettering(bx.transposed(self.blobs.boxes))
+        turned = bx.transposed(self.blobs.boxes)
+        down = turned[run_lengths(turned) >= SHORTEST_RUN]
         return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
 
     def closer(self) -> "Glance":
@@ -61,13 +62,13 @@ class Sheet:
         self.small = shrunk(self.image, self.factor) if self.skew else glance.small.copy()
 
         self.rules = find_rules(self.small, self.letter)
-        for box in self.rules.plumb:
-            self._lift(Box(*box).grown(1), [self.image], self.rules.plumb_mask)
+        for box in self.rules.vertical:
+            self._lift(Box(*box).grown(1), [self.image], self.rules.vertical_mask)
         # The careful reader does better with an underline than with what lifting leaves of it.
-        self.underlined = self.image.copy() if len(self.rules.level) else self.image
-        for box in self.rules.level:
-            self._lift(Box(*box).grown(1), [self.image], self.rules.level_mask)
-        untouched = not (self.skew or len(self.rules.level) or len(self.rules.plumb))
+        self.underlined = self.image.copy() if len(self.rules.horizontal) else self.image
+        for box in self.rules.horizontal:
+            self._lift(Box(*box).grown(1), [self.image], self.rules.horizontal_mask)
+        untouched = not (self.skew or len(self.rules.horizontal) or len(self.rules.vertical))
         self.blobs = glance.blobs if untouched else Blobs.of(ink(self.small))
         marks = find_marks(self.image, self.factor, self.blobs, self.letter)
         self.marks = [found.mark for found in marks]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ocr.page import Box
-from ocr.scan.lighting import morph
+from ocr.scan.pixels import morph
 from ocr.scan.sheet import Sheet
 
 

@@ -5,9 +5,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from ocr.scan.pixels import as_input, resized
 from ocr.scan.readers import runtime
 from ocr.scan.readers.ctc import Alphabet, Reading
-from ocr.scan.readers.fast import resized
 
 HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one step's width
 SQUEEZE = 0.8  # lines read as well at this share of their width, and sooner
@@ -52,14 +52,8 @@ class Head:
 class CarefulReader:
     def __init__(self) -> None:
         source = runtime.paddle_model("rec")
-
-        def convert(part: str) -> bytes:
-            from ocr.scan.readers import conversion
-
-            return (conversion.paddle_body if part == "body" else conversion.paddle_head)(source)
-
-        self._session = runtime.session(runtime.converted(source, ".onnx", lambda: convert("body")))
-        head = runtime.converted(source, ".npy", lambda: convert("head"))
+        self._session = runtime.session(runtime.converted(source, ".onnx", "paddle_body"))
+        head = runtime.converted(source, ".npy", "paddle_head")
         self._table = np.asarray(np.load(head, mmap_mode="r"))
 
     @cached_property
@@ -87,8 +81,7 @@ class CarefulReader:
 
     def _read(self, line: np.ndarray, width: float, east_asian: bool) -> Reading:
         image = resized(line, max(2, round(width / STEP)) * STEP, HEIGHT)
-        signal = np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
-        features = self._session.run(None, {"x": signal})[0][0]
+        features = self._session.run(None, {"x": as_input(image, channels=3)})[0][0]
         scores = self._western.scores(features)
         if east_asian and self._has_ideographs(features[scores.max(axis=1).argsort()[:4]]):
             return self._whole.read(self._whole.scores(features))

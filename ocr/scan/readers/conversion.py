@@ -11,7 +11,7 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from ocr.scan.readers.traineddata import Layer
+from ocr.scan.readers.traineddata import LanguageFile, Layer
 
 
 class Graph:
@@ -34,9 +34,9 @@ class Graph:
         return name
 
 
-def tesseract_graph(layers: list[Layer]) -> bytes:
+def tesseract_graph(path: Path) -> bytes:
     """From a line (1, 1, height, width) to probabilities (width / 3, 1, classes)."""
-    source, _, features, _, down_columns, *along_line, classes = layers
+    source, _, features, _, down_columns, *along_line, classes = LanguageFile(path).layers
     graph = Graph()
     weights = features.matrices[0].real()
     kernels = weights[:, :-1].reshape(-1, 1, 3, 3).swapaxes(2, 3)

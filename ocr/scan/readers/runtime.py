@@ -2,7 +2,6 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,17 +29,19 @@ def _has_vnni() -> bool:
     return processors.exists() and "_vnni" in processors.read_text()
 
 
-def converted(source: Path, suffix: str, convert: Callable[[], bytes]) -> Path:
-    """The file that `convert` makes of `source`, made now unless the cache has it."""
+def converted(source: Path, suffix: str, converter: str) -> Path:
+    """The file that a function of `conversion` makes of `source`, unless the cache has it."""
     status = source.stat()
     identity = f"{CONVERSION} {source} {status.st_size} {status.st_mtime_ns}"
     digest = hashlib.sha256(identity.encode(errors="surrogateescape")).hexdigest()[:16]
     path = cache_folder() / f"{source.stem}-{digest}{suffix}"
     if not path.exists():
+        from ocr.scan.readers import conversion  # slow to import, and seldom needed
+
         # Several engine processes may convert at once; none may see half a file.
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, path.name)
-            draft.write_bytes(convert())
+            draft.write_bytes(getattr(conversion, converter)(source))
             draft.replace(path)
     return path
 

@@ -1,0 +1,32 @@
+"""Small operations on grey images that several steps use."""
+
+import cv2
+import numpy as np
+
+
+def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
+    """Whole factors take a fraction of the time of others."""
+    while factor > 1:
+        step = 2 if factor % 2 == 0 else factor
+        height, width = (max(1, side // step) for side in image.shape)
+        image = image[: height * step, : width * step]
+        image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+        factor //= step
+    return image
+
+
+def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Averaging is five times as slow as sampling, and needed only under half the size."""
+    scale = min(height / image.shape[0], width / image.shape[1])
+    way = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(image, (width, height), interpolation=way)
+
+
+def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.ndarray:
+    """Apply a morphological operation with a rectangle, made odd so that nothing shifts."""
+    return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
+
+
+def as_input(image: np.ndarray, channels: int) -> np.ndarray:
+    """As the networks take it: a batch of one, with black at -1 and white at 1."""
+    return np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, channels, axis=1)
