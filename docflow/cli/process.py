@@ -9,7 +9,7 @@ from docflow.cli import documents
 from docflow.cli.documents import Report
 from docflow.pipeline import folders, limits
 from docflow.pipeline.batch import Batch, Job
-from docflow.pipeline.capacity import default_workers
+from docflow.pipeline.capacity import default_workers, memory_cap
 from docflow.pipeline.options import Options, parse_modules, parse_outputs
 from docflow.pipeline.pool import Pool
 from ocr import DocumentError, external, languages
@@ -40,6 +40,7 @@ def _process(arguments: Namespace, report: Report) -> None:
     # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
     timeout, attempts = limits.task_timeout(), limits.attempts()
+    memory_cap()  # a bad value is refused now, and not by every engine
     targets = folders.result_folders(documents.find_files(arguments.files, arguments.out, report))
     if not targets:
         return

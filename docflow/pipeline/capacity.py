@@ -6,6 +6,8 @@ import resource
 from collections.abc import Iterator
 from pathlib import Path
 
+from docflow.pipeline import limits
+
 MEGABYTE = 2**20
 # What to budget for one engine process on ordinary pages.
 ENGINE_MEMORY = 600 * MEGABYTE
@@ -21,9 +23,13 @@ def default_workers() -> int:
     return max(1, min(_usable_cores(), _usable_memory() // ENGINE_MEMORY))
 
 
+def memory_cap() -> int:
+    return limits.setting("DOCFLOW_MEMORY_CAP_MB", DEFAULT_MEMORY_CAP_MB) * MEGABYTE
+
+
 def cap_memory() -> None:
     """Make this process fail to allocate past DOCFLOW_MEMORY_CAP_MB, sparing the machine."""
-    cap = int(os.environ.get("DOCFLOW_MEMORY_CAP_MB") or DEFAULT_MEMORY_CAP_MB) * MEGABYTE
+    cap = memory_cap()
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if hard == resource.RLIM_INFINITY or cap < hard:
         resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
@@ -32,17 +38,17 @@ def cap_memory() -> None:
 def _usable_cores() -> int:
     has_affinity = hasattr(os, "sched_getaffinity")
     cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    quotas = [*_limits("cpu.max"), *_limits("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")]
+    quotas = [*_quotas("cpu.max"), *_quotas("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")]
     return min([cores, *(math.ceil(quota / period) for quota, period in quotas)])
 
 
 def _usable_memory() -> int:
     physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
-    return min([physical, *(limit for (limit,) in limits)])
+    quotas = [*_quotas("memory.max"), *_quotas("memory/memory.limit_in_bytes")]
+    return min([physical, *(quota for (quota,) in quotas)])
 
 
-def _limits(*names: str) -> Iterator[list[int]]:
+def _quotas(*names: str) -> Iterator[list[int]]:
     """The numbers in these files, for each control group above this process that sets them."""
     for group in _control_groups():
         try:

@@ -37,12 +37,14 @@ class Engine:
         theirs.close()
         self.deadline = 0.0
 
-    def kill(self) -> str:
-        """End the child, and say how it ended."""
+    def kill(self) -> None:
         assert self._process.pid is not None
         self._process.kill()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
+
+    def reap(self) -> str:
+        """Wait for the child to end, and say how it did."""
         self._process.join()
         self.connection.close()
         status = self._process.exitcode or 0
@@ -61,8 +63,12 @@ class Pool:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for engine in self._idle + self.busy:
+        # An engine takes a while to give back its memory, so they all do that at once.
+        engines = self._idle + self.busy
+        for engine in engines:
             engine.kill()
+        for engine in engines:
+            engine.reap()
 
     def idle_engines(self) -> Iterator[Engine]:
         """Those that have waited longest come first, then new ones while there is room."""
@@ -99,7 +105,8 @@ class Pool:
 
     def _discard(self, engine: Engine) -> str:
         self.busy.remove(engine)
-        return engine.kill()
+        engine.kill()
+        return engine.reap()
 
 
 def _serve(connection: Connection, scratch: Path) -> None:

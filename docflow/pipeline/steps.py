@@ -7,7 +7,6 @@ they are needed, so that the schedulers stay light and a job loads only what its
 
 import importlib
 import io
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -146,6 +145,8 @@ def _run_external(
     command: external.Command, document: Document, password: str, folder: Path
 ) -> Path:
     """The command always gets a PDF, and one that needs no password."""
+    import secrets
+
     import pikepdf
 
     from ocr.searchable import needed_password

@@ -143,6 +143,7 @@ def test_a_password_meant_for_other_files_does_no_harm(tmp_path, letter):
         (["--language", "xyz"], {}, "docflow models install xyz"),
         (["--workers", "0"], {}, "whole number from 1"),
         ([], {"DOCFLOW_ATTEMPTS": "many"}, "DOCFLOW_ATTEMPTS"),
+        ([], {"DOCFLOW_MEMORY_CAP_MB": "3G"}, "DOCFLOW_MEMORY_CAP_MB"),
     ],
 )
 def test_a_bad_option_is_refused_before_any_work(tmp_path, letter, options, environment, advice):
