@@ -14,12 +14,14 @@ from pikepdf import Dictionary, Name, Pdf, Stream, pdfa
 from ocr.page import Notice
 from ocr.searchable import needed_password, save
 from ocr.searchable.signatures import remove_signatures
+from ocr.searchable.standard_fonts import embed_standard_fonts
 
 PLUGIN = "ocr.searchable.plugin"
 CLAIM_NAMESPACE = "{http://www.aiim.org/pdfa/ns/id/}"
 CHECKABLE = ("1b", "2b", "3b")
 # The view on opening, slide transitions, thumbnails, and notes that programs leave for themselves.
 EXTRAS = {"/OpenAction", "/Trans", "/Thumb", "/CIDSet", "/ImageName", "/PieceInfo"}
+EXTRAS |= {"/HT", "/BG2", "/UCR2"}  # a printing press's halftones and black ink
 REASONS_SHOWN = 3
 
 # They advise on options and fonts that are not ours. What matters here comes back as warnings.
@@ -43,6 +45,8 @@ def make_pdfa(path: Path, password: str = "") -> list[Notice]:
             else:
                 warnings = remove_signatures(pdf)
                 _drop_extras(pdf)
+                _state_glyph_maps(pdf)
+                embed_standard_fonts(pdf)
                 save(pdf, candidate)
                 # Only part 3 admits attachments of any kind.
                 reason = _convert(candidate, result, part=3 if pdf.attachments else 2)
@@ -63,6 +67,17 @@ def _drop_extras(pdf: Pdf) -> None:
                 del holder[key]
     if Name.DocChecksum in pdf.trailer:
         del pdf.trailer[Name.DocChecksum]
+    # Editors leave a form behind that has no fields.
+    form = pdf.Root.get(Name.AcroForm)
+    if isinstance(form, Dictionary) and not form.get(Name.Fields) and Name.XFA not in form:
+        del pdf.Root.AcroForm
+
+
+def _state_glyph_maps(pdf: Pdf) -> None:
+    """PDF/A wants this default written out, and Word leaves it unsaid."""
+    for font in pdf.objects:
+        if isinstance(font, Dictionary) and font.get(Name.Subtype) == Name.CIDFontType2:
+            font.CIDToGIDMap = font.get(Name.CIDToGIDMap, Name.Identity)
 
 
 def _convert(candidate: Path, result: Path, part: int) -> str:
@@ -95,7 +110,9 @@ def _findings(candidate: Path, flavour: str) -> str:
     with pikepdf.open(candidate) as pdf:
         pdfa.prepare(pdf, flavour)
         messages = dict.fromkeys(finding.message for finding in pdfa.check(pdf, flavour).findings)
-    return "; ".join(list(messages)[:REASONS_SHOWN])
+    # A font that is left out also lacks its widths, which tells the sender less.
+    telling = sorted(messages, key=lambda message: "not embedded" not in message)
+    return "; ".join(telling[:REASONS_SHOWN])
 
 
 def _withdraw_claim(path: Path, password: str, result: Path) -> list[Notice]:

@@ -7,13 +7,18 @@ from pathlib import Path
 import pikepdf
 import pytest
 from PIL import Image
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from ocr import Page
 from ocr.searchable.pdfa import PLUGIN, make_pdfa
 from tests import needs
 from tests.layers import PROSE, image_streams, page_of, pdfium_text, searchable, vera
+from tests.ocr.specimens import edited, read
 from tests.printing import LETTER, bind, render, scan, typeset
+
+STANDARD_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Courier")
+OFFER = "«Größe» • 25 € each, ask@oak.example"
 
 
 def claim(path, password=""):
@@ -25,9 +30,12 @@ def digital_letter():
     buffer = io.BytesIO()
     canvas = Canvas(buffer, initialFontName=vera())
     canvas.drawString(60, 700, LETTER[0])
+    for row, font in enumerate(STANDARD_FONTS):
+        canvas.setFont(font, 12)
+        canvas.drawString(60, 680 - 20 * row, OFFER)
     canvas.linkURL("https://example.org/", (60, 690, 200, 715))
     canvas.save()
-    return buffer.getvalue()
+    return edited(buffer.getvalue(), lambda pdf, _: setattr(pdf.Root, "AcroForm", {"/Fields": []}))
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +85,13 @@ def test_verapdf_passes_them_and_a_pdfa_file_that_gains_a_layer(converted, tmp_p
     assert [line.split()[0] for line in report.splitlines()] == ["PASS"] * len(paths), report
 
 
+def test_embedded_standard_fonts_keep_the_standard_widths(converted, tmp_path):
+    [page] = read(tmp_path, converted["digital"][0].read_bytes())
+    assert [line.box.width for line in page.lines[1:]] == pytest.approx(
+        [stringWidth(OFFER, font, 12) for font in STANDARD_FONTS], abs=0.5
+    )
+
+
 def test_a_file_that_conforms_already_is_left_alone(converted, tmp_path):
     path = Path(shutil.copy(converted["bilevel"][0], tmp_path))
     assert make_pdfa(path) == []
@@ -86,6 +101,7 @@ def test_a_file_that_conforms_already_is_left_alone(converted, tmp_path):
 def test_a_file_that_cannot_conform_says_why_and_drops_a_false_claim(tmp_path):
     path, stderr = tmp_path / "letter.pdf", sys.stderr
     with pikepdf.open(io.BytesIO(typeset(LETTER))) as pdf:
+        pdf.pages[0].Resources.Font.F1.BaseFont = pikepdf.Name.Univers
         with pdf.open_metadata() as metadata:
             metadata.update({"pdfaid:part": "2", "pdfaid:conformance": "B", "dc:title": "Order"})
         pdf.save(path)
