@@ -10,7 +10,9 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import ttfonts
 
 from ocr import limits
+from ocr.pdf.pixels import Camera
 from ocr.pdf.reading import PageReader
+from ocr.searchable.font import deflated
 from tests.ocr.specimens import (
     WORDS,
     assert_letter_in_place,
@@ -113,6 +115,24 @@ def test_a_picture_of_text_is_read_in_its_place(tmp_path):
     (page,) = read(tmp_path, with_picture(picture().crop((100, 80, 933, 413))))
     assert [line.words[0].scanned for line in page.lines] == [False, True, True, True, False]
     assert all(page.text.count(word) == 1 for word in WORDS)
+
+
+@pytest.mark.parametrize(("alpha", "rendered"), [(255, False), (0, True)])
+def test_a_scan_is_rendered_only_if_its_mask_hides_something(
+    tmp_path, monkeypatch, alpha, rendered
+):
+    def mask(pdf, page):
+        [image] = page.Resources.XObject.values()
+        data = bytes([alpha]) + b"\xff" * (image.Width * image.Height - 1)
+        entries = {key: image.get(f"/{key}") for key in ("Subtype", "Width", "Height")}
+        grey = pikepdf.Name.DeviceGray
+        image.SMask = deflated(pdf, data, BitsPerComponent=8, ColorSpace=grey, **entries)
+
+    renders, render = [], Camera._render
+    monkeypatch.setattr(Camera, "_render", lambda *given: renders.append(1) or render(*given))
+    (page,) = read(tmp_path, edited(scanned(), mask))
+    assert_letter_in_place(page)
+    assert bool(renders) == rendered
 
 
 def test_a_photograph_is_not_read(tmp_path, monkeypatch):
