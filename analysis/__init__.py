@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from analysis.forms import Field, find_fields
-from analysis.tables import Table, find_tables
+from analysis.forms import Field
+from analysis.tables import Table
 from ocr.page import Page
 
 __all__ = ["AnalysedPage", "analyse"]
@@ -17,6 +17,12 @@ class AnalysedPage(Struct):
 
 def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
     """The page with its tables and its form fields, each only if asked for."""
+    if not (tables or forms):
+        return AnalysedPage(page)
+    # Imported here, so that a run for text alone does not load them.
+    from analysis.forms.finder import find_fields
+    from analysis.tables.finder import find_tables
+
     # Fields are the same whether or not tables are wanted, and a table's cells are not fields.
-    found = find_tables(page) if tables or forms else []
+    found = find_tables(page)
     return AnalysedPage(page, found if tables else [], find_fields(page, found) if forms else [])

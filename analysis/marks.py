@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from analysis.combs import find_combs
 from analysis.nearby import Nearby
 from ocr.page import Mark, Page, Word
 
@@ -11,10 +12,19 @@ CHECKED, UNCHECKED = "☑", "☐"
 def page_marks(page: Page, typed: Iterable[Mark] = ()) -> list[Mark]:
     """The buttons of an interactive form, the printed boxes, then `typed`: one for each place."""
     marks = [Mark(w.box, w.checked) for w in page.widgets if w.kind in ("checkbox", "radio")]
-    for group in page.marks, typed:
+    for group in _outside_combs(page), typed:
         known = Nearby(page, ((mark.box, mark) for mark in marks))
         marks += [mark for mark in group if not known.at(mark.box.centre)]
     return marks
+
+
+def _outside_combs(page: Page) -> list[Mark]:
+    """The squares of a comb are checkboxes only if one of them is ticked."""
+    if not page.marks:
+        return []
+    combs = find_combs(page)
+    ticked = {comb for mark in page.marks if mark.checked for comb in combs.at(mark.box.centre)}
+    return [mark for mark in page.marks if ticked.issuperset(combs.at(mark.box.centre))]
 
 
 def mark_sign(mark: Mark) -> str:

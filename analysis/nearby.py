@@ -23,6 +23,9 @@ class Nearby(Generic[Item]):
             for square in self._covered(box):
                 self._squares[square].append(index)
 
+    def __iter__(self) -> Iterator[Item]:
+        return (item for _, item in self._items)
+
     def touching(self, area: Box) -> list[Item]:
         """The items whose boxes meet `area`, in the order in which they were given."""
         if not self._items:
@@ -36,7 +39,7 @@ class Nearby(Generic[Item]):
         ]
 
     def at(self, point: Point) -> list[Item]:
-        return self.touching(Box(*point, *point))
+        return self.touching(Box(*point, *point)) if self._items else []
 
     def _covered(self, box: Box) -> Iterator[tuple[int, int]]:
         left, top, right, bottom = [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis import analyse
 from analysis.blocks import page_blocks
-from analysis.forms import find_fields
+from analysis.forms.finder import find_fields
 from analysis.markdown import write_markdown
 from analysis.words import runs
 from ocr.order import arrange

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from analysis import wording
 from analysis.forms import vocabulary
 from analysis.forms.evidence import Evidence
-from analysis.forms.model import Field
+from analysis.forms.model import Field, legibility
 from analysis.forms.neighbours import flush
 from analysis.forms.phrases import Phrase, words_of
 from analysis.geometry import in_rows
@@ -78,7 +78,7 @@ def checkbox_fields(evidence: Evidence, marks: list[Mark], tables: list[Table]) 
             if label:
                 words = words_of(_whole_label(evidence, label))
                 field.key, field.key_box, field.key_words = Line(words).text, Line(words).box, words
-                field.confidence = 0.95 * mark.confidence * min(w.confidence for w in words) ** 0.5
+                field.confidence = 0.95 * mark.confidence * legibility(words)
                 field.question = questions[label] = question
             elif holder:
                 index, cell = holder

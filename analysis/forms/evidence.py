@@ -64,8 +64,10 @@ class Evidence:
         text = key.text
         if not wording.has_letters(text) or vocabulary.is_caption(text):
             return NEVER
-        if key.answers and not key.has_colon:
+        if key.in_record or (key.answers and not key.has_colon):
             return NEVER
+        if key.is_label and not key.has_colon:
+            return 1.0
         if not self.on_form and (text.casefold() in ("to", "from", "no") or wording.is_note(text)):
             return NEVER
         is_bare = not (key.has_colon or key.leader or key.faces or self.paper.page.rules)

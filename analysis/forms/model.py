@@ -1,6 +1,8 @@
 """A form field: a key and its value."""
 
 from collections.abc import Iterable
+from math import sqrt
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -24,6 +26,12 @@ class Field(Struct):
     def is_pair(self) -> bool:
         """False for a checkbox that has nothing but its place, in a table or on the page."""
         return bool(self.key_words or self.name)
+
+
+def legibility(words: list[Word]) -> float:
+    """How likely they are read right. One doubtful word spoils a field, however sure the rest."""
+    confidences = [word.confidence for word in words]
+    return sqrt(fmean(confidences) * min(confidences))
 
 
 def words_in(fields: Iterable[Field]) -> set[WordKey]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from analysis import wording
 from analysis.forms import vocabulary
 from analysis.forms.evidence import Evidence, Link
-from analysis.forms.model import Field
+from analysis.forms.model import Field, legibility
 from analysis.forms.neighbours import aligned, flush, level
 from analysis.forms.phrases import Phrase, words_of
 from ocr.page import Box, Line, Word
@@ -44,7 +44,7 @@ def printed_fields(evidence: Evidence, phrases: list[Phrase]) -> Iterator[Field]
 def _filled(link: Link, key_lines: list[Phrase], rows: Rows) -> Field:
     key = Line(words_of(key_lines))
     value = Line([word for row in rows for word in words_of(row)])
-    text = "\n".join(Line(words_of(row)).text for row in rows)
+    text = "\n".join(" ".join(phrase.text for phrase in row) for row in rows)
     # Each further piece is one more guess about where the field ends.
     odds = link.odds - 0.7 * min(len(key_lines) + sum(map(len, rows)) - 2, 3)
     confidence = _confidence(odds, [*key.words, *value.words])
@@ -53,8 +53,7 @@ def _filled(link: Link, key_lines: list[Phrase], rows: Rows) -> Field:
 
 def _confidence(odds: float, words: list[Word]) -> float:
     """The pairing must be right, and so must the reading."""
-    read = sum(word.confidence for word in words) / len(words)
-    return read / (1 + math.exp(-0.5 * odds))
+    return legibility(words) / (1 + math.exp(-0.5 * odds))
 
 
 def _as_blank(evidence: Evidence, key: Phrase) -> float:
@@ -73,19 +72,37 @@ def _as_blank(evidence: Evidence, key: Phrase) -> float:
 
 
 def _empty_place(evidence: Evidence, key: Phrase) -> Box | None:
-    """The box under a label, or the line over a caption such as "Signature", if it is empty."""
-    paper, (left, _, right, bottom) = evidence.paper, key.box
-    if key.in_table or paper.box_round(key.box):
+    """The cell, box or line that is drawn for the key's value, if nothing is written there."""
+    if key.room:
+        return evidence.paper.frame(key.room)
+    if key.in_table or evidence.paper.box_round(key.box):
         return None
-    place = paper.box_round(Box(left, bottom + key.size / 2, right, bottom + 1.5 * key.size))
-    if not place or abs(place.left - left) > key.size:
-        rule = paper.rule_over(key.box)
-        if not rule or key.has_colon or rule.width > paper.page.width / 2:
-            return None
-        if not (evidence.on_form and vocabulary.is_stock_label(key.text)):
-            return None
-        place = rule._replace(top=rule.top - 1.5 * key.size)
-    return None if evidence.near.within(place) else place
+    place = _box_under(evidence, key) or _box_beside(evidence, key) or _line_over(evidence, key)
+    return None if place and evidence.near.within(place) else place
+
+
+def _box_under(evidence: Evidence, key: Phrase) -> Box | None:
+    left, _, right, bottom = key.box
+    box = evidence.paper.box_round(Box(left, bottom + key.size / 2, right, bottom + 1.5 * key.size))
+    return box if box and abs(box.left - left) <= key.size else None
+
+
+def _box_beside(evidence: Evidence, key: Phrase) -> Box | None:
+    box = evidence.paper.box_after(key.box) if vocabulary.names_something(key.text) else None
+    if not box or box.width < 2 * box.height:  # as a checkbox is
+        return None
+    following = evidence.near.after(key.box)
+    return None if following and following.box.left < box.right else box
+
+
+def _line_over(evidence: Evidence, key: Phrase) -> Box | None:
+    """The room above a caption such as "Signature"."""
+    rule = evidence.paper.rule_over(key.box)
+    if not rule or key.has_colon or rule.width > evidence.paper.page.width / 2:
+        return None
+    if not (evidence.on_form and vocabulary.is_stock_label(key.text)):
+        return None
+    return rule._replace(top=rule.top - 1.5 * key.size)
 
 
 def _room(evidence: Evidence, key: Phrase) -> Box:
@@ -138,7 +155,8 @@ def _wraps_into(evidence: Evidence, upper: Phrase, key: Phrase) -> bool:
         return False
     if evidence.paper.floors_between(upper.box, key.box) or evidence.blank(upper):
         return False
-    if key.text[0].islower() or key.text[0] == "(" or wording.ends_midway(upper.text):
+    is_open = wording.ends_midway(upper.text) and upper.text[-1] != ","  # as an address's line is
+    if key.text[0].islower() or key.text[0] == "(" or is_open:
         return True
     if vocabulary.is_stock_label(key.text) and not (
         key.text.isupper() or evidence.paper.box_round(key.box)

@@ -1,20 +1,26 @@
 """The printed side of a form: its rules and boxes. Distances are in type sizes."""
 
+from analysis.combs import find_combs
 from analysis.nearby import Nearby
 from ocr.direction import runs_right_to_left
 from ocr.page import Box, Mark, Page
 
 TALLEST_BOX = 8
+BLANK_REACH = 8  # from a label to the place for its value
 LARGEST_DOT = 5  # points; a drawn bullet is no line to write on
 
 
 class Paper:
-    """Every box given to it or by it is in a frame where text runs from left to right."""
+    """The boxes that its methods take and give are in a frame where text runs left to right."""
 
     def __init__(self, page: Page, marks: list[Mark]) -> None:
         self.page = page
         self._mirrored = runs_right_to_left(page.text)
-        rules = [self.frame(r) for r in page.rules if max(r.width, r.height) > LARGEST_DOT]
+        self.combs = find_combs(page)
+        # A comb is one box for one value.
+        drawn = [r for r in page.rules if not any(c.holds(r) for c in self.combs.at(r.centre))]
+        drawn += [side for comb in self.combs for side in comb.sides()]
+        rules = [self.frame(r) for r in drawn if max(r.width, r.height) > LARGEST_DOT]
         self._level = Nearby(page, ((r, r) for r in rules if r.width > r.height))
         self._plumb = Nearby(page, ((r, r) for r in rules if r.width <= r.height))
         self._marks = Nearby(page, ((self.frame(mark.box), mark) for mark in marks))
@@ -39,7 +45,9 @@ class Paper:
     def blank_after(self, box: Box) -> Box | None:
         """The line to write on that starts soon after the text."""
         size = box.height
-        area = Box(box.right, box.centre[1], box.right + 8 * size, box.bottom + 0.6 * size)
+        area = Box(
+            box.right, box.centre[1], box.right + BLANK_REACH * size, box.bottom + 0.6 * size
+        )
         rules = [rule for rule in self._level.touching(area) if rule.left > box.right - size]
         return min(rules, key=lambda rule: rule.left, default=None)
 
@@ -76,6 +84,15 @@ class Paper:
         left = max((wall for wall in walls if wall < x), default=span.left)
         right = min((wall for wall in walls if wall > x), default=span.right)
         return Box(left, top.top, right, bottom.top)
+
+    def box_after(self, box: Box) -> Box | None:
+        """The ruled box that starts soon after the text."""
+        y = box.centre[1]
+        walls = self._plumb.touching(Box(box.right, y, box.right + BLANK_REACH * box.height, y))
+        if not walls:
+            return None
+        x = min(wall.right for wall in walls) + box.height / 2
+        return self.box_round(box._replace(left=x, right=x))
 
     def has_mark_beside(self, box: Box) -> bool:
         y, reach = box.centre[1], 3 * box.height

@@ -13,6 +13,7 @@ from analysis.words import LEADER, WordKey, gap, runs, unglued
 from ocr.page import Box, Line, Word
 
 OTHER_SIZE = 1.25
+WIDEST_SPACE = 0.55  # in type sizes
 _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 _SEPARATORS = ("-", "–", "=")
@@ -28,6 +29,9 @@ class Phrase(Struct, eq=False):
     leader: Box | None = None  # the dots, dashes or underscores that follow it
     in_prose: bool = False  # it carries on a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
+    in_record: bool = False  # and there, in a row with a price: an item or a transaction
+    is_label: bool = False  # it is in a table's column of labels
+    room: Box | None = None  # the empty cell beside such a label
     answers: bool = False  # it is in the cell under a label
     faces: WordKey | None = None  # the word that starts the cell opposite its own
     taken: bool = False  # it is part of a field
@@ -48,7 +52,13 @@ def cut_phrases(paper: Paper, skip: Callable[[Word], bool]) -> list[Phrase]:
     for line in paper.page.lines:
         if line.words[0].turn:
             continue
-        cut = list(_line_phrases(paper, line, skip))
+        cut: list[Phrase] = []
+        for combs, group in groupby(line.words, lambda word: paper.combs.at(word.box.centre)):
+            if not combs:
+                cut += _line_phrases(paper, Line(list(group)), skip)
+            elif words := [word for word in group if not skip(word)]:
+                cut.append(_phrase(paper, words, None))
+                cut[-1].text = combs[0].spell(words)
         if cut and previous and _runs_on(previous, line):
             for phrase in cut:
                 phrase.in_prose = True
@@ -155,14 +165,8 @@ def _key_start(words: list[Word], after_key: bool) -> int:
     """Where the key starts in words that may begin with the previous key's value."""
     if len(words) < 2 + (words[-1].text == ":"):
         return 0
-    gaps = [gap(before, after) / (after.size or 1) for before, after in pairwise(words)]
-    widest = max(range(len(gaps)), key=gaps.__getitem__)
-    if (
-        len(gaps) > 1
-        and gaps[widest] > max(0.55, 1.8 * min(gaps))
-        and words[widest + 1].text != ":"
-    ):
-        return widest + 1
+    if split := _clear_gap(words):
+        return split
     if not after_key:
         return 0
     starts = range(max(len(words) - vocabulary.MOST_LABEL_WORDS, 0), len(words))
@@ -174,8 +178,22 @@ def _key_start(words: list[Word], after_key: bool) -> int:
     return data[-1] if data and words[data[-1]].text != ":" else 0
 
 
+def _clear_gap(words: list[Word]) -> int:
+    """How many words come before a gap that is much wider than the others; otherwise 0."""
+    gaps = [gap(before, after) / (after.size or 1) for before, after in pairwise(words)]
+    if len(gaps) < 2 or max(gaps) <= max(WIDEST_SPACE, 1.8 * min(gaps)):
+        return 0
+    split = gaps.index(max(gaps)) + 1
+    return 0 if words[split].text == ":" else split
+
+
 def _label_length(words: list[Word]) -> int:
     """How many words are the label in "Invoice no. 1042" or "Terminal - 7A"; otherwise 0."""
+    # The longest label in a column of them comes close to its value.
+    if (split := _clear_gap(words)) and vocabulary.names_something(Line(words[:split]).text):
+        rest = Line(words[split:]).text
+        if vocabulary.is_datum(rest) and not vocabulary.is_sentence(rest):
+            return split
     first = next((i for i, word in enumerate(words) if i and vocabulary.is_datum(word.text)), 0)
     if not first or len(words) - first > 4:
         return 0

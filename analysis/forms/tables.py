@@ -1,37 +1,77 @@
 """What tables say about the phrases in them: some hold data, others are forms in boxes."""
 
+from collections.abc import Iterable
 from itertools import dropwhile, groupby, takewhile
 
 from analysis import wording
 from analysis.forms import vocabulary
 from analysis.forms.phrases import Phrase
 from analysis.tables import Cell, Table
-from analysis.words import WordKey, identity
+from analysis.tables.model import are_bold
+from analysis.words import identity
 from ocr.page import Line
 
 SAMPLE = 200  # cells that are enough to judge a table by
 
 
 def note_tables(phrases: list[Phrase], tables: list[Table]) -> None:
-    """Set `in_table`, `answers` and `faces` on the phrases."""
-    data: set[WordKey] = set()
-    answers: set[WordKey] = set()
-    facing: dict[WordKey, WordKey] = {}
+    """Tell each phrase what its place in a table says about it."""
+    starting = {identity(phrase.words[0]): phrase for phrase in phrases if tables}
+    ending = {identity(phrase.words[-1]): phrase for phrase in phrases if tables}
+
+    def phrases_in(cells: Iterable[Cell]) -> list[Phrase]:
+        keys = (identity(word) for cell in cells for word in cell.words)
+        return [starting[key] for key in keys if key in starting]
+
     for table in tables:
-        if _holds_data(table) or _lists_prices(table):
-            sums = _closing_sums(table)
-            in_sums = {label.row for label, _ in sums}
-            items = (cell for cell in table.cells if cell.row not in in_sums)
-            data.update(identity(word) for cell in items for word in cell.words)
-            facing.update((identity(k.words[-1]), identity(v.words[0])) for k, v in sums)
+        if _has_label_columns(table):
+            facing = list(zip(table.cells[::2], table.cells[1::2], strict=True))
+            for label, value in facing:
+                for phrase in phrases_in([label])[-1:]:
+                    phrase.is_label = True
+                    phrase.room = None if value.words or value.marks else value.box
+        elif _holds_data(table) or _lists_prices(table):
+            facing = _closing_sums(table)
+            in_sums = {label.row for label, _ in facing}
+            for row in (row for row in _filled_rows(table) if row[0].row not in in_sums):
+                is_record = _is_record(row)
+                for phrase in phrases_in(row):
+                    phrase.in_table, phrase.in_record = True, is_record
         else:
-            facing.update(_facing_cells(table))
+            facing = _facing_cells(table)
             if table.rows == 2 and table.header_rows == 1 and table.columns > 2:
-                answers.update(identity(w) for c in table.cells if c.row for w in c.words)
-    for phrase in phrases if tables else ():
-        phrase.in_table = identity(phrase.words[0]) in data
-        phrase.answers = identity(phrase.words[0]) in answers
-        phrase.faces = facing.get(identity(phrase.words[-1]))
+                for phrase in phrases_in(cell for cell in table.cells if cell.row):
+                    phrase.answers = True
+        for label, value in facing:
+            if label.words and value.words and (key := ending.get(identity(label.words[-1]))):
+                key.faces = identity(value.words[0])
+
+
+def _has_label_columns(table: Table) -> bool:
+    """Whether its columns are labels and their values by turns, with no header over them."""
+    if table.columns not in (2, 4, 6) or len(table.cells) != table.rows * table.columns:
+        return False
+    labels, values = table.cells[:SAMPLE:2], table.cells[1:SAMPLE:2]
+    texts = [label.text for label in labels if label.words]
+    if any(map(vocabulary.is_datum, texts)) or any(cell.has_own_label for cell in table.cells):
+        return False
+    first_row = [value for value in values[: table.columns // 2] if value.words]
+    if any(each.words[0].bold or vocabulary.is_stock_label(each.text) for each in first_row):
+        return False
+    named = [label.column for label in labels if vocabulary.names_something(label.text)]
+    if sum(vocabulary.names_something(value.text) for value in values) > len(named) / 3:
+        return False
+    return are_bold(labels) or (
+        len(named) > 0.6 * len(texts) and len(set(named)) == table.columns // 2
+    )
+
+
+def _is_record(row: list[Cell]) -> bool:
+    """Whether it is an item or a transaction with its price, in which no colon makes a field."""
+    texts = [cell.text for cell in row if any(map(str.isalnum, cell.text))]
+    if len(texts) < 3 or not any(map(vocabulary.is_price, texts)):
+        return False
+    return not any(vocabulary.is_total(text) or vocabulary.has_colon(text) for text in texts)
 
 
 def _holds_data(table: Table) -> bool:
@@ -76,17 +116,17 @@ def _filled_rows(table: Table) -> list[list[Cell]]:
     return [list(row) for _, row in groupby(filled, lambda cell: cell.row)]
 
 
-def _facing_cells(table: Table) -> dict[WordKey, WordKey]:
-    """In a table of two rows or two columns, the last word of each label and its value's first."""
+def _facing_cells(table: Table) -> list[tuple[Cell, Cell]]:
+    """In a table of two rows or two columns, each label with its value."""
     if table.columns == 2:
         down, across = 0, 1
     elif table.rows == 2 and table.header_rows == 1:
         down, across = 1, 0
     else:
-        return {}
-    cells = {(c.row, c.column): c for c in table.cells if c.words and not c.has_own_label}
-    return {
-        identity(cell.words[-1]): identity(cells[row + down, column + across].words[0])
+        return []
+    cells = {(cell.row, cell.column): cell for cell in table.cells if not cell.has_own_label}
+    return [
+        (cell, cells[row + down, column + across])
         for (row, column), cell in cells.items()
         if (row + down, column + across) in cells
-    }
+    ]

@@ -22,6 +22,7 @@ _NOUNS = """
     sender sex shipping signature signed size source ssn state status street subject submitted
     subtotal supervisor supplier surname swift tax tel telephone terminal terms time tip title to
     total type unit value vat vendor version via volume wages website weight width year zip
+    credit debit interest money withdrawal
     acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
     employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
     matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
@@ -41,7 +42,7 @@ _COMPOUND = re.compile(
 _QUALIFIERS = """
     of by for and or the in at per first last middle full given family home work cell mailing
     billing bill ship sold grand sub gross sales purchase start end ending issue effective social
-    security marital serial card check po your our e mail
+    security marital serial card check po your our e mail opening closing previous
     de du des d la le l a au et n sous
     der des und fur ihr ihre unser unsere am
 """

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analysis.combs import find_combs
 from analysis.tables.cells import build_table
 from analysis.tables.frames import Frame, find_frames
 from analysis.tables.grid import grid_in_frame, grid_over_text
@@ -61,7 +62,9 @@ def _outgrows(table: Table, parts: list[Table]) -> bool:
 
 
 def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
-    upright = [phrase for phrase in phrases if not phrase.words[0].turn]  # not a chart's axis title
+    # Neither a chart's axis title nor the characters in a comb make cells.
+    combs = find_combs(page)
+    upright = [p for p in phrases if not p.words[0].turn and not combs.at((p.centre, p.middle))]
     zones = list(split_into_zones(upright, drawing.level))
     while zones:
         for strips in find_regions(to_strips(zones.pop(), drawing.plumb), drawing.level):

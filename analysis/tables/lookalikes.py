@@ -38,7 +38,9 @@ def is_unruled_table(table: Table, figures: list[Box], ruled_off: bool) -> bool:
         return False
     if _is_list(columns) or _is_prose(filled) or _is_chart(table, columns) or _is_noise(filled):
         return False
-    if _has_labels_over_values(filled) or all(c.marks and c.words for c in filled if not c.row):
+    if _has_labels_over_values(filled) or fmean(cell.has_own_label for cell in filled) > 0.5:
+        return False
+    if all(c.marks and c.words for c in filled if not c.row):
         return False
     if not ruled_off and (_is_ragged(filled) or all(map(_is_running_text, columns))):
         return False

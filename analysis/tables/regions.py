@@ -13,6 +13,7 @@ WIDEST_GAP = 3.6  # between the rows of one table
 BLANK_LINE = 0.9  # after a gap this wide, a row has to line up well to belong
 HEADER_GAP = 1.0
 FAR = 4.0
+TITLE_SIZE = 1.12
 MOST_LONE_STRIPS = 8  # section headings or wrapped lines between two full rows
 MOST_HEADER_STRIPS = 8
 
@@ -130,6 +131,8 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
         widest = max(widest, _gap(strip, strips[index - step]))
         if widest > WIDEST_GAP or wording.is_caption_or_note(strip.phrases[0].text):
             break
+        if _is_title(strip, strips[seed]):
+            break
         set_apart = strays > 0 or widest > max(BLANK_LINE, 1.3 * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
         passed = strips[min(index, edge) + 1 : max(index, edge) + 1]
@@ -151,6 +154,11 @@ def _grow(strips: list[Strip], free: list[bool], seed: int, step: int, lanes: _L
             lanes.add(strip)  # centred cells show a row's columns a few at a time
         index += step
     return edge
+
+
+def _is_title(strip: Strip, row: Strip) -> bool:
+    """The heading of a group of rows is set no larger than they are."""
+    return len(strip.phrases) == 1 and strip.bold and strip.size > TITLE_SIZE * row.size
 
 
 def _is_row(strip: Strip, lanes: _Lanes, set_apart: bool) -> bool:

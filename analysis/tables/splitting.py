@@ -7,9 +7,12 @@ from analysis import wording
 from analysis.tables.model import Cell, Table
 from analysis.tables.phrases import Phrase, Strip, phrases_of
 from analysis.tables.rulings import Ruling, Rulings
+from ocr.page import Box, Line
 
 Zones = list[list[Phrase]]
 
+FLUSH, APART = 0.3, 2.5  # ems
+WIDER = 1.5  # than any gutter in a table, for the white between two
 ENOUGH_LABELS = 4  # to show a table, whatever else stands under it
 
 
@@ -48,7 +51,7 @@ def _has_labels(side: list[Phrase], strips: list[Strip]) -> bool:
 
 
 def split_off_sums(strips: list[Strip]) -> Zones:
-    """An invoice's items, its sums, and the bank details or notes that share the sums' lines."""
+    """An invoice's items, its sums, and the notes or the small table on the sums' lines."""
     start = max(0, len(strips) - wording.MOST_SUMS)
     first = next((n for n in range(start, len(strips)) if _ends_with_sum(strips[n])), None)
     if first is None:
@@ -56,10 +59,25 @@ def split_off_sums(strips: list[Strip]) -> Zones:
     foot = strips[first:]
     x = min(strip.phrases[-2].left for strip in foot if _ends_with_sum(strip))
     beside, sums = _either_side(x, foot)
-    is_text = all(phrase.right < x and not wording.is_value(phrase.text) for phrase in beside)
-    if not is_text or not any(map(_is_note, beside)) or any(map(_has_several_values, foot)):
+    if any(phrase.right >= x for phrase in beside):
+        return []
+    if not (_are_notes(beside, foot) or _is_headed_table(beside, foot)):
         return []
     return [zone for zone in (phrases_of(strips[:first]), beside, sums) if zone]
+
+
+def _are_notes(beside: list[Phrase], foot: list[Strip]) -> bool:
+    is_text = not any(wording.is_value(phrase.text) for phrase in beside)
+    return is_text and any(map(_is_note, beside)) and not any(map(_has_several_values, foot))
+
+
+def _is_headed_table(beside: list[Phrase], foot: list[Strip]) -> bool:
+    """Such as the tax at each rate: headings beside the first sum, and values under them."""
+    headings = [phrase for phrase in foot[0].phrases if phrase in beside]
+    if len(headings) < 2 or any(wording.has_digit(phrase.text) for phrase in headings):
+        return False
+    values = sum(wording.is_value(phrase.text) for phrase in beside)
+    return values >= max(2, (len(beside) - len(headings)) / 2)
 
 
 def _is_note(phrase: Phrase) -> bool:
@@ -83,24 +101,39 @@ def split_by_rows(table: Table, strips: list[Strip]) -> Zones:
     for cell in table.cells:
         if cell.words:
             columns[cell.column].append(cell)
+    columns = [cells for cells in columns if cells]
     for start in _second_stubs(columns):
         left, right = (
             [cell for column in side for cell in column]
             for side in (columns[:start], columns[start:])
         )
-        if all(c.column + c.column_span <= start for c in left) and _are_unrelated(left, right):
+        spans_both = any(cell.column + cell.column_span > right[0].column for cell in left)
+        if not spans_both and (_are_unrelated(left, right) or _stand_apart(columns, start)):
             return _either_side(columns[start][0].box.left, strips)
     return []
 
 
 def _second_stubs(columns: list[list[Cell]]) -> Iterator[int]:
-    """Each column of labels, all different, that has amounts on both sides."""
+    """Each further column of labels, all different, that has amounts on both sides."""
     numeric = [2 * sum(wording.is_amount(c.text) for c in cells) > len(cells) for cells in columns]
     for index, (before, after) in enumerate(pairwise(numeric[:-1]), 1):
         labels = [cell.text for cell in columns[index]]
         is_stub = len(set(labels)) == len(labels) > 2 and not any(map(wording.is_value, labels))
-        if index > 1 and before and not after and numeric[index + 1] and is_stub:
+        if not numeric[0] and before and not after and numeric[index + 1] and is_stub:
             yield index
+
+
+def _stand_apart(columns: list[list[Cell]], start: int) -> bool:
+    """Within one table, amounts that are set flush right have the next column close behind."""
+    boxes = [[Line(cell.words).box for cell in cells] for cells in columns]
+    amounts, size = boxes[start - 1], columns[start][0].words[0].size
+    lefts, _, rights, _ = zip(*amounts, strict=True)
+    if not max(rights) - min(rights) < FLUSH * size < max(lefts) - min(lefts):
+        return False
+    gutters = [after.left - before.right for before, after in pairwise(map(Box.around, boxes))]
+    between = gutters.pop(start - 1)
+    headed_alike = columns[start - 1][0].text == columns[-1][0].text
+    return between > APART * size and (headed_alike or between > WIDER * max(gutters))
 
 
 def _are_unrelated(left: list[Cell], right: list[Cell]) -> bool:

@@ -9,6 +9,7 @@ from analysis.forms.files import write_forms
 from analysis.tables.files import write_tables
 from ocr.page import Box, Line
 from tests.analysis.sketching import analysed, sketched, square, words_at
+from tests.analysis.tables.setting import document, table
 from tests.printing import scan, typeset
 
 SCHEMA = json.loads((Path(__file__).parents[3] / "docs/schemas/forms.schema.json").read_text())
@@ -280,6 +281,62 @@ def test_an_invoice_gives_its_details_and_totals_but_not_its_items():
         ("Subtotal", "46.00"),
         ("Balance due", "49.68"),
     ]
+
+
+@pytest.mark.parametrize(("pitch", "width", "height"), [(12, 12, 26), (16, 14, 14)])
+def test_a_value_with_one_character_to_a_box_is_whole(pitch, width, height, tmp_path):
+    filled = [("Full name", "ILI KING"), ("Account number", "40173329"), ("Postcode", "")]
+
+    def draw(canvas):
+        for y, (label, value) in zip((700, 660, 620), filled, strict=True):
+            canvas.drawString(60, y, label)
+            for index, character in enumerate(value.ljust(10)):
+                canvas.rect(150 + index * pitch, y + 4 - height / 2, width, height)
+                canvas.drawCentredString(150 + index * pitch + width / 2, y, character)
+
+    assert values(forms_json(typeset(draw), tmp_path)) == filled
+
+
+def test_checkboxes_close_together_are_no_comb(tmp_path):
+    def draw(canvas):
+        for index in range(5):
+            canvas.rect(100 + 30 * index, 700, 10, 10)
+            canvas.drawString(114 + 30 * index, 701, "ABCDE"[index])
+
+    assert [box["label"] for box in forms_json(typeset(draw), tmp_path)["checkboxes"]] == [*"ABCDE"]
+
+
+def test_a_grid_of_labels_and_values_gives_every_pair(tmp_path):
+    rows = [["Make", "Volvo", "Trim", "Estate"], ["Seen by", "", "First registered", "2027"]]
+    rows.append(["Mileage", "48,200", "Paint", "Blue"])
+    bold = [("FONT", (column, 0), (column, -1), "Helvetica-Bold") for column in (0, 2)]
+    pdf = document(table(rows, "grid", *bold, header_rows=0, colWidths=100))
+    expected = [(row[at], row[at + 1]) for row in rows for at in (0, 2)]
+    assert values(forms_json(pdf, tmp_path)) == expected
+
+
+def test_the_longest_label_in_a_column_is_parted_from_its_value(tmp_path):
+    details = [("Invoice no.", "2041"), ("Statement period", "March 2031"), ("Terms", "Net 30")]
+
+    def draw(canvas):
+        x = 60 + canvas.stringWidth("Statement period") + 10
+        for y, (label, value) in zip((700, 684, 668), details, strict=True):
+            canvas.drawString(60, y, label)
+            canvas.drawString(x, y, value)
+
+    assert values(forms_json(typeset(draw), tmp_path)) == details
+
+
+def test_a_colon_in_a_transaction_makes_no_field():
+    assert (
+        pairs("""
+        Date      Description              Amount     Balance
+        02 Mar    Corner Shop               12.40    1,191.70
+        03 Mar    City Water Ref: 88120     34.00    1,157.70
+        05 Mar    Cafe Rio                  16.04    1,141.66
+    """)
+        == []
+    )
 
 
 def test_a_tax_form_line_skips_its_repeated_number():

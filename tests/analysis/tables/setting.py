@@ -7,7 +7,7 @@ from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
-from analysis.tables import find_tables
+from analysis.tables.finder import find_tables
 from ocr.document import open_document
 from tests.analysis.sketching import sketched
 

@@ -10,7 +10,7 @@ from reportlab.platypus import Table
 
 from analysis import analyse
 from analysis.forms.files import write_forms
-from analysis.tables import find_tables
+from analysis.tables.finder import find_tables
 from ocr.page import Box, Line, Mark, Page, Widget, Word
 from tests.analysis.tables.setting import (
     ALL,

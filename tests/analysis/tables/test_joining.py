@@ -1,7 +1,8 @@
 import pytest
 from reportlab.platypus import PageBreak
 
-from analysis.tables import find_tables, join_tables
+from analysis.tables.finder import find_tables
+from analysis.tables.joining import join_tables
 from tests.analysis.tables.setting import ORDER, document, paragraph, read, table
 
 HEADER = ["Code", "Article", "Paid out", "Paid in"]

@@ -37,6 +37,59 @@ def test_unruled_tables_side_by_side_stay_apart(left, right):
     assert sketched_tables(sketch(rows)) == [left, right]
 
 
+def test_equal_tables_side_by_side_are_parted_by_the_white_between_them():
+    found = sketched_tables("""
+        Earnings      Amount        Deductions    Amount
+        Salary        300.00        Tax            52.00
+        Bonus          40.00        Pension        15.00
+        Travel          9.50        Loan            8.00
+    """)
+    assert found == [EARNINGS, DEDUCTIONS]
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        """
+        Winner        Score   Loser         Score
+        Rovers            3   United            1
+        Athletic         12   Wanderers         0
+        Albion            2   Town              1
+        """,
+        """
+        Employee      Age            Office        Salary
+        Ann Dorn      34             Leeds         41,000
+        Tom Reed      51             Bristol       52,500
+        Kim Lee       28             Glasgow       38,200
+        """,
+        """
+        Buchung    Wert       Vorgang          Betrag
+        01.03.     01.03.     Lastschrift       84,00
+        03.03.     03.03.     Gutschrift       410,55
+        07.03.     08.03.     Kartenzahlung      7,80
+                              Neuer Stand      318,75
+        """,
+    ],
+    ids=["a heading twice", "numbers set left", "two dates"],
+)
+def test_one_table_is_not_parted_at_a_column_of_words(drawn):
+    assert [len(found[0]) for found in sketched_tables(drawn)] == [4]
+
+
+def test_a_table_of_tax_rates_beside_the_sums_is_no_part_of_the_items():
+    rates = [["Rate", "Base"], ["20%", "1,269.90"], ["5%", "25.00"]]
+    sums = [["Subtotal", "1,294.90"], ["Tax", "255.23"], ["Total", "1,550.13"]]
+    foot = [[*rate, *row] for rate, row in zip(rates, sums, strict=True)]
+    assert sketched_tables(sketch([*ORDER, *foot])) == [ORDER, rates, sums]
+
+
+def test_a_larger_title_parts_tables_with_the_same_columns(tmp_path):
+    rows = [*EARNINGS[1:], ["Deductions", ""], *DEDUCTIONS[1:]]
+    title = ("FONT", (0, 3), (0, 3), "Helvetica-Bold", 13)
+    pdf = document(table(rows, "unruled", title, header_rows=0, colWidths=120))
+    assert [texts(found) for found in tables_in(pdf, tmp_path)] == [EARNINGS[1:], DEDUCTIONS[1:]]
+
+
 def test_a_column_of_words_among_amounts_does_not_part_a_table():
     rows = [
         ["Item", "Count", "Supplier", "Price"],
