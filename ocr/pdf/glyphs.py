@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise, repeat
 from operator import neg, sub
 from statistics import median_low
+from typing import Any
 
 import pypdfium2 as pdfium
 from msgspec import Struct
@@ -85,7 +86,7 @@ class Edges:
     def _side(self, side: int, first: int = 0, stop: int | None = None) -> list[float]:
         # PDFium gives left, top, right, bottom, with y running up.
         offset = (side + self._quarters) % 4
-        values = self._boxes[4 * first + offset : stop and 4 * stop : 4]
+        values: Any = self._boxes[4 * first + offset : stop and 4 * stop : 4]
         return list(map(neg, values)) if (offset % 2 == 1) != self._flips(side) else values.tolist()
 
     def _flips(self, side: int) -> bool:

@@ -35,7 +35,12 @@ def digital_letter():
         canvas.drawString(60, 680 - 20 * row, OFFER)
     canvas.linkURL("https://example.org/", (60, 690, 200, 715))
     canvas.save()
-    return edited(buffer.getvalue(), lambda pdf, _: setattr(pdf.Root, "AcroForm", {"/Fields": []}))
+    return edited(buffer.getvalue(), add_leftovers)
+
+
+def add_leftovers(pdf, page):
+    pdf.Root.AcroForm = {"/Fields": []}
+    pdf.Root.ViewerPreferences = {"/Type": pikepdf.Name.ViewerPreferences}
 
 
 @pytest.fixture(scope="module")
