@@ -10,7 +10,7 @@ from django.db import connection
 
 from docflow.database import surviving_errors
 from docflow.jobs import leftovers
-from docflow.operations import digest, retention, tallies
+from docflow.operations import digest, retention, tallies, traces
 
 ROUNDS_IN_A_LEASE = 2
 
@@ -24,19 +24,12 @@ def start() -> None:
         "forgetting old failures": digest.forget_old_failures,
         "erasing jobs": lambda: retention.erase_due(next(rounds)),
         "removing leftover files": leftovers.clear_due,
-        "emptying SQLite's log": _empty_sqlite_log,
+        "emptying SQLite's log": traces.empty_sqlite_log,
+        "removing other hosts' scratch files": traces.remove_abandoned_run_folders,
     }
-    for chores in (mailing, cleaning):
+    purging = {"purging the search index": traces.IndexPurge().run_if_due}
+    for chores in (mailing, cleaning, purging):
         threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
-
-
-def _empty_sqlite_log() -> None:
-    """SQLite's write-ahead log keeps copies of deleted rows until it is overwritten."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA busy_timeout = 0")  # writers would wait for as long as this did
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        connection.close()
 
 
 def _keep_doing(chores: dict[str, Callable[[], None]]) -> None:
