@@ -1,5 +1,6 @@
 """Stored files. Rows hold the keys that Django's storage gave them, never paths."""
 
+import errno
 import fcntl
 import fnmatch
 import os
@@ -15,7 +16,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, default_storage
 
-from docflow.buckets.bucket import NoSuchObject, UnreadableObject
+from docflow.buckets.bucket import Bucket, NoSuchObject, UnreadableObject
+from docflow.buckets.folder import FolderBucket
 from docflow.buckets.s3 import S3Bucket
 from docflow.database import digest
 
@@ -48,7 +50,7 @@ class CachedS3(Storage):
         copy = self._copy(name)
         with self._locked(copy):  # workers that share a document wait for one download
             if not copy.exists():
-                with _failing_as_a_disk(name), self._making(copy) as draft:
+                with _as_os_errors(name), self._new_copy(copy) as draft:
                     self.bucket.download(name, draft)
             # The engine knows an open document by its modification time, so that has to stay.
             os.utime(copy, ns=(time.time_ns(), copy.stat().st_mtime_ns))
@@ -58,7 +60,7 @@ class CachedS3(Storage):
         return File(Path(self.path(name)).open(mode))
 
     def _save(self, name: str, content: File) -> str:
-        with self._making(self._copy(name)) as draft:
+        with self._new_copy(self._copy(name)) as draft:
             content.seek(0)
             shutil.copyfileobj(content, draft)
             draft.seek(0)
@@ -69,11 +71,11 @@ class CachedS3(Storage):
         return name  # keys are made unique, so asking the store would only cost a request
 
     def exists(self, name: str) -> bool:
-        with _failing_as_a_disk(name):
+        with _as_os_errors(name):
             return self.bucket.stat(name) is not None
 
     def size(self, name: str) -> int:
-        with _failing_as_a_disk(name):
+        with _as_os_errors(name):
             return self.bucket.require(name).size
 
     def listdir(self, path: str) -> tuple[list[str], list[str]]:
@@ -104,7 +106,7 @@ class CachedS3(Storage):
         return self.copies / digest(name)
 
     @contextmanager
-    def _making(self, copy: Path) -> Iterator[IO[bytes]]:
+    def _new_copy(self, copy: Path) -> Iterator[IO[bytes]]:
         with tempfile.NamedTemporaryFile(dir=self.copies) as draft:
             yield draft.file
             draft.flush()
@@ -121,13 +123,13 @@ class CachedS3(Storage):
 
 
 @contextmanager
-def _failing_as_a_disk(name: str) -> Iterator[None]:
+def _as_os_errors(name: str) -> Iterator[None]:
     try:
         yield
     except NoSuchObject:
-        raise FileNotFoundError(f"The storage has no file {name}") from None
+        raise FileNotFoundError(errno.ENOENT, "No such file in DOCFLOW_STORAGE", name) from None
     except UnreadableObject as error:  # which is no fault of the sender's
-        raise OSError(error.message) from None
+        raise OSError(errno.EACCES, error.message) from None
 
 
 def _flush(path: Path) -> None:
@@ -141,6 +143,13 @@ def _flush(path: Path) -> None:
 def local_path(key: str) -> str:
     """Where a process on this machine can read the stored file."""
     return default_storage.path(key)
+
+
+def as_bucket() -> Bucket:
+    """The storage itself, for copying many files that should not pass through the cache."""
+    if isinstance(default_storage, CachedS3):
+        return default_storage.bucket
+    return FolderBucket("DOCFLOW_STORAGE", Path(default_storage.path("")))
 
 
 def trim_cache() -> None:

@@ -12,10 +12,10 @@ from docflow.buckets import writers
 from docflow.buckets.bucket import Bucket, Entry
 from docflow.buckets.folder import FolderBucket
 
-# A file that looks unfinished is taken as it is after this many settling times without a change.
-PATIENCE = 24
-PAGE_PAUSE = 7  # settling times that a writer who stops between pages may take for the next
-PAUSE_MARGIN = 2  # a writer that has paused for so long may pause this much longer
+# These two are multiples of DOCFLOW_WATCH_SETTLE.
+PATIENCE = 24  # a file that looks unfinished is taken as it is after so long without a change
+PAGE_PAUSE = 7  # how long a scanner that stops between pages may take for the next
+PAUSE_MARGIN = 2  # a writer's next pause may be this many times its longest so far
 MOST_REMEMBERED = 100
 
 

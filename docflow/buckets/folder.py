@@ -17,6 +17,8 @@ from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, ObjectChanged, U
 logger = logging.getLogger(__name__)
 
 ABSENT = (FileNotFoundError, NotADirectoryError)
+UNREADABLE = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG)
+LOCKED_BY_ITS_WRITER = (errno.EAGAIN, errno.EBUSY, errno.ETXTBSY)
 
 
 class FolderBucket(Bucket):
@@ -28,7 +30,7 @@ class FolderBucket(Bucket):
     def stat(self, key: str, version_id: str = "") -> Entry | None:
         if version_id:
             raise UnreadableObject(self.name, key, "a folder keeps no versions")
-        with self._reading(key), suppress(*ABSENT), self._place(key) as (folder, name):
+        with self._reading(key), suppress(*ABSENT), self._locate(key) as (folder, name):
             status = os.stat(name, dir_fd=folder, follow_symlinks=False)
             return _entry(key, status) if stat.S_ISREG(status.st_mode) else None
         return None
@@ -50,7 +52,7 @@ class FolderBucket(Bucket):
     @contextmanager
     def open(self, key: str) -> Iterator[IO[bytes]]:
         self.require(key)
-        with self._reading(key), self._place(key) as (folder, name):
+        with self._reading(key), self._locate(key) as (folder, name):
             # Without O_NONBLOCK, a pipe put in the file's place would hang this for ever.
             descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
         with os.fdopen(descriptor, "rb") as file:
@@ -65,7 +67,7 @@ class FolderBucket(Bucket):
         return entry
 
     def write(self, key: str, content: IO[bytes]) -> None:
-        with self._place(key, create=True) as (folder, name):
+        with self._locate(key, create=True) as (folder, name):
             # Named after its file, so that a retry clears away what a crash left.
             draft = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
             with suppress(FileNotFoundError):
@@ -81,7 +83,10 @@ class FolderBucket(Bucket):
     def move(self, entry: Entry, key: str) -> None:
         if not self.stat(entry.key):
             return
-        with self._place(entry.key) as (source, old), self._place(key, True) as (target, new):
+        with (
+            self._locate(entry.key) as (source, old),
+            self._locate(key, create=True) as (target, new),
+        ):
 
             def is_unchanged() -> bool:
                 return _is_same(entry, os.stat(old, dir_fd=source, follow_symlinks=False))
@@ -120,7 +125,7 @@ class FolderBucket(Bucket):
         return path
 
     @contextmanager
-    def _place(self, key: str, create: bool = False) -> Iterator[tuple[int, str]]:
+    def _locate(self, key: str, create: bool = False) -> Iterator[tuple[int, str]]:
         """The file's open folder and its name there.
 
         Links are resolved first and refused from then on, so one made meanwhile leads nowhere.
@@ -152,13 +157,9 @@ class FolderBucket(Bucket):
         except ABSENT:
             raise NoSuchObject(self.name, key) from None
         except OSError as error:
-            if error.errno in (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG):
+            if error.errno in UNREADABLE:
                 raise UnreadableObject(self.name, key, str(error.strerror).lower()) from None
-            if error.errno in (
-                errno.EAGAIN,
-                errno.EBUSY,
-                errno.ETXTBSY,
-            ):  # its writer has it locked
+            if error.errno in LOCKED_BY_ITS_WRITER:
                 raise ObjectChanged(key) from None
             raise
 

@@ -15,7 +15,7 @@ class Overtaken(Exception):
 
 def unknown(bucket: Bucket, entries: Sequence[Entry]) -> list[Entry]:
     """Those that are neither known in this version nor results."""
-    digests = [(_of_place(bucket, e.key), _of_result(e.key, e.size)) for e in entries]
+    digests = [(_file_digest(bucket, e.key), _result_digest(e.key, e.size)) for e in entries]
     rows = KnownFile.objects.filter(digest__in=[each for pair in digests for each in pair])
     versions = dict(rows.values_list("digest", "version"))
     return [
@@ -27,7 +27,7 @@ def unknown(bucket: Bucket, entries: Sequence[Entry]) -> list[Entry]:
 
 def recall(bucket: Bucket, key: str) -> KnownFile:
     """Call this before looking at the file, so that `replace` can tell if that look is stale."""
-    place = _of_place(bucket, key)
+    place = _file_digest(bucket, key)
     return KnownFile.objects.filter(digest=place).first() or KnownFile(digest=place)
 
 
@@ -56,13 +56,13 @@ def forget_if_gone(bucket: Bucket, key: str) -> None:
 
 def note_result(key: str, size: int) -> None:
     """Call this before writing the file."""
-    KnownFile.objects.get_or_create(digest=_of_result(key, size))
+    KnownFile.objects.get_or_create(digest=_result_digest(key, size))
 
 
-def _of_place(bucket: Bucket, key: str) -> str:
+def _file_digest(bucket: Bucket, key: str) -> str:
     return digest(f"{bucket.name}/{key}")
 
 
-def _of_result(key: str, size: int) -> str:
+def _result_digest(key: str, size: int) -> str:
     """Without the folder: people file results away, and a bucket may have two names."""
     return digest(f"/{key.rpartition('/')[2]}/{size}")

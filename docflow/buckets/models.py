@@ -111,7 +111,7 @@ class KnownFile(models.Model):
 
 
 class Hint(models.Model):
-    """A store's word that it has a new object, on its way from the web server to a watcher."""
+    """A store's notification of a new object, on its way from the web server to a watcher."""
 
     bucket = models.CharField(max_length=255)
     key = models.TextField()

@@ -61,14 +61,14 @@ def _folder(name: str, place: str) -> FolderBucket:
     root = Path(place).expanduser().resolve()
     storage = Path(_storage_options().get("location", settings.DATA_DIR))
     if any(own.is_relative_to(root) for own in (settings.DATA_DIR, storage)):
-        raise _exposing(name)
+        raise _holds_our_data(name)
     return FolderBucket(name, root)
 
 
 def _in_s3(name: str, place: str) -> S3Bucket:
     bucket = S3Bucket(name, place)
     if (url := _storage_options().get("url")) and bucket.holds(S3Bucket("DOCFLOW_STORAGE", url)):
-        raise _exposing(name)
+        raise _holds_our_data(name)
     return bucket
 
 
@@ -76,7 +76,7 @@ def _storage_options() -> dict[str, Any]:
     return settings.STORAGES["default"]["OPTIONS"]
 
 
-def _exposing(name: str) -> ImproperlyConfigured:
+def _holds_our_data(name: str) -> ImproperlyConfigured:
     return ImproperlyConfigured(
         f"DOCFLOW_BUCKETS: {name} holds docflow's own data, which its clients could then read. "
         "Choose another place, or move DOCFLOW_DATA_DIR or DOCFLOW_STORAGE."

@@ -36,6 +36,7 @@ class S3Error(OSError):
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
         self.code = code
+        self.strerror = f"the S3 store answered {code}" if code else "the S3 store did not answer"
 
 
 class S3Bucket(Bucket):
@@ -61,7 +62,7 @@ class S3Bucket(Bucket):
     def entries(self, folder: str = "") -> Iterator[Entry]:
         prefix = keys.join(self.prefix, folder)
         skipped = len(self.prefix) + 1 if self.prefix else 0
-        with self._translated():
+        with self._as_s3_errors():
             listing = self._client.get_paginator("list_objects_v2")
             for page in listing.paginate(Bucket=self.real_name, Prefix=prefix and f"{prefix}/"):
                 for key, size, modified, tag in page["Rows"]:
@@ -76,20 +77,20 @@ class S3Bucket(Bucket):
         return _described(key, reply)
 
     def write(self, key: str, content: IO[bytes]) -> None:
-        with self._translated():
+        with self._as_s3_errors():
             self._client.put_object(**self._address(key), Body=content, ContentType=media_type(key))
 
     def move(self, entry: Entry, key: str) -> None:
         if self.stat(entry.key) != entry:
             return
-        with self._translated():
+        with self._as_s3_errors():
             self._client.copy_object(**self._address(key), CopySource=self._address(entry.key))
         if self.stat(entry.key) != entry:  # replaced during the copy
             return
         # The tag protects a later upload on those stores that check it.
         tag = entry.version.partition("@")[0]
         try:
-            with self._translated():
+            with self._as_s3_errors():
                 self._client.delete_object(**self._address(entry.key), IfMatch=f'"{tag}"')
         except S3Error as error:
             if error.code == "NotImplemented":
@@ -98,7 +99,7 @@ class S3Bucket(Bucket):
                 raise
 
     def delete(self, key: str) -> None:
-        with self._translated():
+        with self._as_s3_errors():
             self._client.delete_object(**self._address(key))
 
     def holds(self, other: "S3Bucket") -> bool:
@@ -123,7 +124,7 @@ class S3Bucket(Bucket):
     @contextmanager
     def _reading(self, key: str) -> Iterator[None]:
         try:
-            with self._translated():
+            with self._as_s3_errors():
                 yield
         except S3Error as error:
             if error.code in ABSENT:
@@ -133,7 +134,7 @@ class S3Bucket(Bucket):
             raise
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _as_s3_errors(self) -> Iterator[None]:
         from botocore.exceptions import BotoCoreError, ClientError
 
         try:

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, unquote
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.forms.models import model_to_dict
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys
@@ -51,6 +52,11 @@ class Scope:
         return keys.is_inside(key, self.folder) and not is_hidden
 
 
+def check_setting() -> None:
+    for item in settings.WATCHES:
+        _parse(item)
+
+
 def apply_setting() -> None:
     """Make the rows that show DOCFLOW_WATCH match it, or say what is wrong with it."""
     Watch.objects.exclude(setting_digest__in=_own_digests()).exclude(setting="").delete()
@@ -84,7 +90,7 @@ def _own_digests() -> list[str]:
     return [digest(item) for item in settings.WATCHES]
 
 
-def _row_for(item: str) -> Watch:
+def _parse(item: str) -> Watch:
     bucket, _, folder = item.partition("?")[0].partition("/")
     fields = _options(item) | {"bucket": bucket, "folder": unquote(folder), "setting": item}
     fields.pop("owner_name", None)  # looked up for each file, since the client may be added later
@@ -93,8 +99,12 @@ def _row_for(item: str) -> Watch:
         watch.full_clean(validate_unique=False)
     except ValidationError as error:
         raise ImproperlyConfigured(f"DOCFLOW_WATCH: {item}: {' '.join(error.messages)}") from None
-    checked = {name: getattr(watch, name) for name in fields}
-    return Watch.objects.get_or_create(checked, setting_digest=watch.setting_digest)[0]
+    return watch
+
+
+def _row_for(item: str) -> Watch:
+    fields = model_to_dict(_parse(item), exclude=["id"]) | {"setting": item}
+    return Watch.objects.get_or_create(fields, setting_digest=digest(item))[0]
 
 
 def _options(item: str) -> dict[str, str]:

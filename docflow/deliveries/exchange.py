@@ -37,8 +37,8 @@ def exchange(request: Request) -> Answer:
     try:
         target = parse_target(request.url)
         addresses = allowed_addresses(target, request.may_be_private)
-        with closing(_connect(addresses, target.port)) as plain, _cut_off(plain, seconds):
-            return _converse(plain, target, request)
+        with closing(_connect(addresses, target.port)) as plain, _time_limit(plain, seconds):
+            return _request(plain, target, request)
     except TimeoutError:
         return Answer(None, "The receiver did not answer in time.")
     except (OSError, HTTPException, DocumentError) as error:
@@ -54,7 +54,7 @@ def _connect(addresses: list[str], port: int) -> socket.socket:
 
 
 @contextmanager
-def _cut_off(plain: socket.socket, seconds: float) -> Iterator[None]:
+def _time_limit(plain: socket.socket, seconds: float) -> Iterator[None]:
     """Bound the whole conversation: a socket's own timeout starts again with every byte."""
 
     def cut() -> None:
@@ -76,7 +76,7 @@ def _cut_off(plain: socket.socket, seconds: float) -> Iterator[None]:
             timer.cancel()
 
 
-def _converse(stream: socket.socket, target: Target, request: Request) -> Answer:
+def _request(stream: socket.socket, target: Target, request: Request) -> Answer:
     if target.scheme == "https":
         stream = ssl.create_default_context().wrap_socket(stream, server_hostname=target.host)
     with closing(HTTPConnection(target.host, target.port)) as connection:

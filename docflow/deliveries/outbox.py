@@ -45,16 +45,12 @@ def hold(deliveries: QuerySet[Delivery]) -> None:
 
 
 def send_now(deliveries: QuerySet[Delivery]) -> None:
-    idle = deliveries.filter(state__in=[State.WAITING, State.HELD])
-    if idle.update(state=State.WAITING, due_at=Now()):
-        ring_on_commit(Topic.DELIVERIES)
+    _make_due(deliveries.filter(state__in=[State.WAITING, State.HELD]))
 
 
 def send_again(job_id: int) -> None:
     """Owe once more what was delivered."""
-    delivered = Delivery.objects.filter(job_id=job_id, state=State.DELIVERED)
-    if delivered.update(state=State.WAITING, due_at=Now()):
-        ring_on_commit(Topic.DELIVERIES)
+    _make_due(Delivery.objects.filter(job_id=job_id, state=State.DELIVERED))
 
 
 def claim(busy_receivers: Collection[str]) -> Delivery | None:
@@ -113,6 +109,11 @@ def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
         _leased(delivery).update(
             state=State.WAITING, due_at=from_now(delay), woken=False, may_wake=not delivery.woken
         )
+
+
+def _make_due(deliveries: QuerySet[Delivery]) -> None:
+    if deliveries.update(state=State.WAITING, due_at=Now()):
+        ring_on_commit(Topic.DELIVERIES)
 
 
 def _wake_backlog(receiver: str) -> None:

@@ -1,7 +1,8 @@
 """A gunicorn worker whose threads no slow caller can keep.
 
-gunicorn's own waits on a caller for ever. Here each request has some patience, which waiting
-spends and moving bytes earns back. When threads run out, the slowest callers go first.
+gunicorn's own worker waits on a caller for ever. Here each request has a budget of seconds, its
+patience, which waiting spends and moving bytes earns back. When threads run out, the slowest
+callers are dropped first.
 """
 
 import errno
@@ -35,7 +36,7 @@ class PacedSocket(socket.socket):
 
     def recv(self, size: int, flags: int = 0) -> bytes:
         with self._waiting():
-            self._spare_the_database()
+            self._release_database_if_slow()
             data = super().recv(size, flags)
         self._earn(len(data))
         return data
@@ -96,7 +97,7 @@ class PacedSocket(socket.socket):
     def _earn(self, size: int) -> None:
         self.patience = min(self.patience + size / SLOWEST_BYTES_A_SECOND, PATIENCE_SECONDS)
 
-    def _spare_the_database(self) -> None:
+    def _release_database_if_slow(self) -> None:
         """It allows fewer connections than we have threads, so none is kept for a slow upload."""
         if connection.connection is None or connection.in_atomic_block:
             return

@@ -33,7 +33,7 @@ CHECK_SECONDS = 1.0
 FILES_BETWEEN_LOOKS = 50  # a backlog must not keep new changes from being timed
 
 
-class Lookout(Thread):
+class WatchThread(Thread):
     """One watch: hears of files or lists them, waits until they are ready, and takes them."""
 
     def __init__(self, watch: Watch, scope: Scope, enhancer: drops.Enhancer) -> None:
@@ -142,7 +142,7 @@ class Lookout(Thread):
 class Watcher:
     def __init__(self, enhancer: drops.Enhancer) -> None:
         self.enhancer = enhancer
-        self.lookouts: dict[tuple[object, ...], Lookout] = {}
+        self.threads: dict[tuple[object, ...], WatchThread] = {}
 
     def run(self) -> None:
         while not shared.stopping.value:
@@ -152,25 +152,25 @@ class Watcher:
             time.sleep(CHECK_SECONDS)
 
     def _match_watches(self) -> None:
-        """A watch that was changed gets a new lookout."""
+        """A watch that was changed gets a new thread."""
         current = watches.current()
         wanted = {}
         for watch in current:
             if watch.is_active and watch.bucket in named.configured():
                 scope = Scope.of(watch, current)
                 wanted[(scope, *model_to_dict(watch).values())] = watch, scope
-        for state in self.lookouts.keys() - wanted.keys():
-            self.lookouts.pop(state).stopped.set()
-        for state in wanted.keys() - self.lookouts.keys():
-            self.lookouts[state] = Lookout(*wanted[state], self.enhancer)
-            self.lookouts[state].start()
+        for state in self.threads.keys() - wanted.keys():
+            self.threads.pop(state).stopped.set()
+        for state in wanted.keys() - self.threads.keys():
+            self.threads[state] = WatchThread(*wanted[state], self.enhancer)
+            self.threads[state].start()
 
     def _pass_on_hints(self) -> None:
-        lookouts = self.lookouts.values()
-        ours = Hint.objects.filter(bucket__in={lookout.bucket.name for lookout in lookouts})
+        threads = self.threads.values()
+        ours = Hint.objects.filter(bucket__in={thread.bucket.name for thread in threads})
         while hints := list(ours.order_by("id")[:BATCH]):
-            for lookout in lookouts:
+            for thread in threads:
                 for hint in hints:
-                    if hint.bucket == lookout.bucket.name:
-                        lookout.hint(hint.key)
+                    if hint.bucket == thread.bucket.name:
+                        thread.hint(hint.key)
             Hint.objects.filter(pk__in=[hint.pk for hint in hints]).delete()

@@ -42,7 +42,7 @@ class Office:
         watches.apply_setting()
         rows = watches.current()
         self.lookouts = [
-            watcher.Lookout(w, watches.Scope.of(w, rows), submit_fetched) for w in rows
+            watcher.WatchThread(w, watches.Scope.of(w, rows), submit_fetched) for w in rows
         ]
 
     def drop(self, name, data=PDF):
