@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from docflow.pipeline import limits
+
 Network = IPv4Network | IPv6Network
 MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
 TOPIC_PAIR = re.compile(r"(arn:aws[\w-]*:sns:[\w-]+:\d{12}:[\w-]+) *= *(sns|https?://\S+)")
@@ -34,10 +36,10 @@ def choice(name: str, default: str, *others: str) -> str:
 
 
 def number(name: str, default: int, least: int = 1) -> int:
-    value = text(name, str(default))
-    if not value.isdecimal() or int(value) < least:
-        raise ImproperlyConfigured(f"{name} must be a whole number from {least}, not {value!r}.")
-    return int(value)
+    try:
+        return limits.setting(name, default, least)
+    except limits.BadNumber as error:
+        raise ImproperlyConfigured(str(error)) from None
 
 
 def folder(name: str, default: Path) -> Path:
@@ -59,6 +61,19 @@ def address(name: str, default: str) -> tuple[str, int]:
         if parts.hostname and parts.port is not None:
             return parts.hostname, parts.port
     raise ImproperlyConfigured(f"{name} must be a host and port, like {default}, not {value!r}.")
+
+
+def hosts_and_networks(name: str) -> list[str]:
+    for item in items(name):
+        try:
+            if "/" in item or "*" in item:
+                ip_network(item, strict=False)
+        except ValueError as error:
+            raise ImproperlyConfigured(
+                f"{name} takes hosts and networks, like erp.local:8080,10.0.0.0/24, "
+                "and no URLs or wildcards."
+            ) from error
+    return items(name)
 
 
 def network_clients(name: str) -> list[tuple[Network, str]]:
@@ -90,11 +105,11 @@ def topics(name: str) -> dict[str, str]:
 
 def database(name: str, default_file: Path) -> dict[str, Any]:
     url = text(name)
-    if url and not url.startswith(("mysql://", "sqlite://")):
-        raise ImproperlyConfigured(f"{name} must start with mysql:// or sqlite://.")
     config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": default_file}
     if url:
-        config = environ.Env.db_url_config(url)
+        config = _parse_database_url(name, url)
+    elif not default_file.exists():
+        default_file.touch(0o600)  # SQLite would let every user of the machine read it
     if url.startswith("mysql://"):
         options = {
             "charset": "utf8mb4",
@@ -111,6 +126,20 @@ def database(name: str, default_file: Path) -> dict[str, Any]:
             "init_command": "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON",
         }
     return config | {"OPTIONS": options | config.get("OPTIONS", {})}
+
+
+def _parse_database_url(name: str, url: str) -> dict[str, Any]:
+    if url.startswith(("mysql://", "sqlite:///")):
+        with suppress(ValueError):
+            config: dict[str, Any] = environ.Env.db_url_config(url)
+            # A slash in the password moves the host into the name.
+            if config["NAME"] not in ("", ":memory:") and "@" not in config["NAME"]:
+                return config
+    # Without the value, which may hold a password.
+    raise ImproperlyConfigured(
+        f"{name} must be like mysql://user:password@host/name, with the password percent-encoded, "
+        "or sqlite:////path/of/a/file."
+    )
 
 
 def mail_server(name: str, recipients: list[str]) -> dict[str, Any]:

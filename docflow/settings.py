@@ -9,21 +9,23 @@ from platformdirs import user_data_path
 
 from docflow import environment, proxy_settings
 from docflow.dashboard import theme
-from docflow.pipeline.capacity import default_workers
+from docflow.pipeline import capacity, limits
 
 DATA_DIR = environment.folder("DOCFLOW_DATA_DIR", user_data_path("docflow"))
 STORAGE = environment.text("DOCFLOW_STORAGE")
 CACHE_BYTES = environment.number("DOCFLOW_CACHE_MB", 2048) * 2**20
 # Pipes and scratch files, which mean nothing to another machine that shares the data folder.
 RUN_DIR = DATA_DIR / "run" / socket.gethostname()
+RUN_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 BIND = environment.address("DOCFLOW_BIND", "127.0.0.1:8085")
-WORKERS = environment.number("DOCFLOW_WORKERS", default_workers(), least=0)
-TASK_TIMEOUT = environment.number("DOCFLOW_TASK_TIMEOUT", 600)
-ATTEMPTS = environment.number("DOCFLOW_ATTEMPTS", 3)
+WORKERS = environment.number("DOCFLOW_WORKERS", capacity.default_workers(), least=0)
+TASK_TIMEOUT = environment.number("DOCFLOW_TASK_TIMEOUT", limits.DEFAULT_TIMEOUT)
+ATTEMPTS = environment.number("DOCFLOW_ATTEMPTS", limits.DEFAULT_ATTEMPTS)
+environment.number("DOCFLOW_MEMORY_CAP_MB", capacity.DEFAULT_MEMORY_CAP_MB)  # engines read it
 LEASE_SECONDS = environment.number("DOCFLOW_LEASE", 20)
 TEXT_MODULES = environment.items("DOCFLOW_TEXT_MODULES")
-CALLBACK_ALLOW = environment.items("DOCFLOW_CALLBACK_ALLOW")
+CALLBACK_ALLOW = environment.hosts_and_networks("DOCFLOW_CALLBACK_ALLOW")
 CALLBACK_TIMEOUT = environment.number("DOCFLOW_CALLBACK_TIMEOUT", 30)
 OPEN_NETWORKS = environment.network_clients("DOCFLOW_OPEN_NETWORKS")
 TOPICS = environment.topics("DOCFLOW_TOPICS")
@@ -172,6 +174,7 @@ STORAGES = {
 FILE_UPLOAD_HANDLERS = ["docflow.jobs.uploads.LimitedUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = RUN_DIR / "uploads"
 FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
+FILE_UPLOAD_PERMISSIONS = 0o640  # of stored files, which machines may share through a group
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1  # a second file would be dropped without a word
 
@@ -220,8 +223,8 @@ Q_CLUSTER = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "docflow.operations.logs.Discreet"}},
-    "filters": {"faults": {"()": "docflow.operations.logs.WithoutUnavailable"}},
+    "formatters": {"plain": {"()": "docflow.operations.logs.RedactingFormatter"}},
+    "filters": {"faults": {"()": "docflow.operations.logs.SkipUnavailable"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -14,12 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with configured():
+    with configured(migrate=False):  # an older version may be serving from this database
         from docflow.operations import backups
 
         try:
             manifest = backups.back_up(arguments.folder)
-        except (backups.Unusable, DocumentError, OSError) as error:
+        except (backups.BackupError, DocumentError, OSError) as error:
             sys.exit(f"docflow: no backup was made: {error}")
     print(f"Backed up {manifest.jobs:,} job(s) to {arguments.folder}.")
     for key in manifest.missing:

@@ -1,10 +1,10 @@
 """Check this machine's settings and all that the service needs. It migrates and mails nothing."""
 
 import argparse
-import os
 
-import django
 from django.core.exceptions import ImproperlyConfigured
+
+from docflow.cli.service import start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,10 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "docflow.settings"
     try:
-        django.setup()
-    except (ImproperlyConfigured, OSError) as error:
+        start_django()
+    except ImproperlyConfigured as error:
         _show("FAIL", "settings", str(error))
         return 1
     from docflow.operations.checkup import FAIL, findings

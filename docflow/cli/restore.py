@@ -1,6 +1,7 @@
 """Fill an empty database and storage from a folder that `docflow backup` made."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -14,12 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    os.umask(os.umask(0) | 0o007)  # like any stored file, the restored ones are not for every user
     with configured():
         from docflow.operations import backups
 
         try:
             manifest = backups.restore(arguments.folder)
-        except (backups.Unusable, DocumentError, OSError) as error:
+        except (backups.BackupError, DocumentError, OSError) as error:
             sys.exit(f"docflow: not restored: {error}")
     print(f"Restored {manifest.jobs:,} job(s), as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     return 0

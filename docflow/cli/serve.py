@@ -40,27 +40,27 @@ def run(arguments: argparse.Namespace) -> int:
 
 def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
     with configured():
+        from docflow.operations import startup
         from docflow.workers.launcher import Launcher
         from docflow.workers.sender import run_sender
         from docflow.workers.web import WebServer, listen
 
+        startup.check()
         more_parts |= _watcher()
         listener = listen()
         print(_welcome(_address(listener), _first_login(shared_namespace)), flush=True)
-        _warn_of_unknown_clients()
+        for fault in startup.unknown_clients():
+            logger.warning("%s", fault)
     Launcher(web=lambda: WebServer(listener).run(), sender=run_sender, **more_parts).run()
     return 0
 
 
 def _watcher() -> dict[str, Callable[[], None]]:
-    """The part that watches, if there is a bucket. Faults in the stores' settings show here."""
-    from django.core.files.storage import storages
-
+    """The part that watches, if there is a bucket. Faults in their settings show here."""
     from docflow.buckets import named, watches
     from docflow.compat.enhancer.tracking import submit_fetched
     from docflow.workers.watcher import Watcher
 
-    storages["default"]
     buckets = named.configured()
     watches.apply_setting()
     return {"watcher": Watcher(submit_fetched).run} if buckets else {}
@@ -85,16 +85,6 @@ def _first_login(shared_namespace: str) -> FirstLogin | None:
         check_secret_key()
         return None
     return FirstLogin(password, credentials.token, credentials.webhook_secret)
-
-
-def _warn_of_unknown_clients() -> None:
-    from docflow.accounts.models import Client
-
-    for _, name in settings.OPEN_NETWORKS:
-        if not Client.objects.filter(name=name).exists():
-            logger.warning(
-                "DOCFLOW_OPEN_NETWORKS names no such client: run `docflow client add %s`", name
-            )
 
 
 def _address(listener: socket.socket) -> str:

@@ -6,36 +6,34 @@ file that a snapshot of the database names can be copied afterwards, unless its 
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from itertools import chain
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
-from django.db import connection
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from msgspec import Struct
 
-from docflow import __version__, environment
+from docflow import __version__, environment, storage
+from docflow.accounts.clients import check_secret_key
 from docflow.accounts.models import Client
 from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
-from docflow.buckets.folder import FolderBucket
-from docflow.database import chunks
+from docflow.database import BATCH, chunks
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job, Result, StoredPage
-from docflow.operations import dumps
-from docflow.storage import CachedS3
+from docflow.operations import dumps, schema
 
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"
 MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
+THREADS = 8  # copying a small file is mostly waiting, for a disk or for S3
 
 
-class Unusable(Exception):
+class BackupError(Exception):
     """The message says why, and what to do."""
 
 
@@ -43,19 +41,16 @@ class Manifest(Struct):
     version: str
     made_at: datetime
     migrations: list[str]
+    checksums: str  # the SHA-256 of the list of checksums, which a cut copy would shorten
     jobs: int
     deleted_meanwhile: list[int]  # jobs in the snapshot whose files may have gone
     missing: list[str]  # files that the storage should have had
 
 
 def back_up(folder: Path) -> Manifest:
-    if not _is_in_use():
-        raise Unusable(
-            "there is nothing to back up. Give this command the service's DOCFLOW_DATA_DIR, "
-            "DATABASE_URL and DOCFLOW_STORAGE."
-        )
+    migrations = _check_source()
     if folder.exists() and any(folder.iterdir()):
-        raise Unusable(f"{folder} is not empty. Name a new folder.")
+        raise BackupError(f"{folder} is not empty. Name a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     made_at = timezone.now()
@@ -66,47 +61,55 @@ def back_up(folder: Path) -> Manifest:
     _copy_files(job_ids, folder)
     deleted = _deleted(job_ids)
     kept, missing = len(job_ids) - len(deleted), list(_missing(folder))
-    manifest = Manifest(__version__, made_at, _migrations(), kept, deleted, missing)
-    _seal(folder, manifest)
+    checksums = _write_checksums(folder)
+    manifest = Manifest(__version__, made_at, migrations, checksums, kept, deleted, missing)
+    os.sync()
+    with (folder / MANIFEST).open("wb", buffering=0) as file:
+        file.write(msgspec.json.encode(manifest))
+        os.fsync(file.fileno())
     return manifest
 
 
 def restore(folder: Path) -> Manifest:
-    manifest, store = _read_manifest(folder), _store()
+    manifest, store = _read_manifest(folder), storage.as_bucket()
     if _is_in_use() or any(store.entries()):
-        raise Unusable("a backup is restored only into an empty database and an empty storage.")
-    _verify(folder)
+        raise BackupError("a backup is restored only into an empty database and an empty storage.")
+    _verify(folder, manifest)
     _adopt_key((folder / SECRET_KEY).read_text())
-    for _, name in _checksums(folder):
-        if name.startswith(f"{FILES}/"):
-            with (folder / name).open("rb") as file:
-                store.write(name.removeprefix(f"{FILES}/"), file)
+
+    def put(name: str) -> None:
+        with (folder / name).open("rb") as file:
+            store.write(name.removeprefix(f"{FILES}/"), file)
+
+    _for_each(put, (name for _, name in _checksums(folder) if name.startswith(f"{FILES}/")))
     with dumps.loading(folder / DATABASE):
         for job_id in manifest.deleted_meanwhile:
             control.delete(job_id)
     return manifest
 
 
+def _check_source() -> list[str]:
+    """Return the database's migrations, if they are this version's and there is work to save."""
+    applied, known = schema.migrations()
+    if applied and applied != known:
+        raise BackupError("the database has the tables of another docflow. Use that version.")
+    if not applied or not _is_in_use():
+        raise BackupError(
+            "there is nothing to back up. Give this command the service's DOCFLOW_DATA_DIR, "
+            "DATABASE_URL and DOCFLOW_STORAGE."
+        )
+    check_secret_key()
+    return sorted(applied)
+
+
 def _is_in_use() -> bool:
     return Client.objects.exists() or User.objects.exists()
 
 
-def _store() -> Bucket:
-    """The storage without its cache, which every file would otherwise pass through."""
-    if isinstance(default_storage, CachedS3):
-        return default_storage.bucket
-    return FolderBucket("DOCFLOW_STORAGE", Path(default_storage.path("")))
-
-
-def _migrations() -> list[str]:
-    applied = MigrationRecorder(connection).applied_migrations()
-    return sorted(f"{app}.{name}" for app, name in applied)
-
-
 def _copy_files(job_ids: list[int], folder: Path) -> None:
-    store = _store()
-    of_jobs = (entry.key for pk in job_ids for entry in store.entries(Job(pk=pk).folder))
-    for key in chain(dumps.column(folder / DATABASE, Document, "key"), of_jobs):
+    store = storage.as_bucket()
+
+    def get(key: str) -> None:
         copy = folder / FILES / key
         copy.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -114,6 +117,25 @@ def _copy_files(job_ids: list[int], folder: Path) -> None:
                 store.download(key, file)
         except (NoSuchObject, ObjectChanged):  # just deleted, or begun after the snapshot
             copy.unlink()
+
+    _for_each(get, dumps.column(folder / DATABASE, Document, "key"))
+    _for_each(get, _keys_of_jobs(store, job_ids))
+
+
+def _keys_of_jobs(store: Bucket, job_ids: list[int]) -> Iterator[str]:
+    """Jobs' folders come in groups. Listing a group at once saves S3 a request for each job."""
+    folders = (Job(pk=pk).folder.rpartition("/") for pk in job_ids)
+    for group, members in groupby(folders, key=lambda parts: parts[0]):
+        names = {name for _, _, name in members}
+        for entry in store.entries(group):
+            if entry.key.removeprefix(f"{group}/").partition("/")[0] in names:
+                yield entry.key
+
+
+def _for_each(copy: Callable[[str], None], names: Iterator[str]) -> None:
+    with ThreadPoolExecutor(THREADS) as pool:
+        while some := list(islice(names, BATCH)):  # `map` would queue them all at once
+            list(pool.map(copy, some))
 
 
 def _deleted(job_ids: list[int]) -> list[int]:
@@ -133,24 +155,23 @@ def _missing(folder: Path) -> Iterator[str]:
                 yield key
 
 
-def _seal(folder: Path, manifest: Manifest) -> None:
+def _write_checksums(folder: Path) -> str:
     with (folder / CHECKSUMS).open("w") as sums:
         for place, _, names in os.walk(folder):
             for path in (Path(place, name) for name in names if name != CHECKSUMS):
                 sums.write(f"{_sha256(path)}  {path.relative_to(folder)}\n")
-    os.sync()
-    with (folder / MANIFEST).open("wb", buffering=0) as file:
-        file.write(msgspec.json.encode(manifest))
-        os.fsync(file.fileno())
+    return _sha256(folder / CHECKSUMS)
 
 
 def _read_manifest(folder: Path) -> Manifest:
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
     except (FileNotFoundError, msgspec.DecodeError):
-        raise Unusable(f"{folder} is not a finished backup: it has no sound {MANIFEST}.") from None
-    if manifest.migrations != _migrations():
-        raise Unusable(
+        raise BackupError(
+            f"{folder} is not a finished backup: it lacks a valid {MANIFEST}."
+        ) from None
+    if manifest.migrations != sorted(schema.migrations().known):
+        raise BackupError(
             f"this backup has the tables of docflow {manifest.version}. Restore it with that "
             "version, and upgrade afterwards."
         )
@@ -162,10 +183,10 @@ def _checksums(folder: Path) -> Iterator[list[str]]:
         yield from (line.rstrip("\n").split("  ", 1) for line in sums)
 
 
-def _verify(folder: Path) -> None:
-    for sha256, name in _checksums(folder):
+def _verify(folder: Path, manifest: Manifest) -> None:
+    for sha256, name in chain([[manifest.checksums, CHECKSUMS]], _checksums(folder)):
         if not (folder / name).is_file() or _sha256(folder / name) != sha256:
-            raise Unusable(f"the backup is damaged: {name} is missing or has changed.")
+            raise BackupError(f"the backup is damaged: {name} is missing or has changed.")
 
 
 def _sha256(path: Path) -> str:
@@ -175,7 +196,7 @@ def _sha256(path: Path) -> str:
 
 def _adopt_key(key: str) -> None:
     if environment.text("DOCFLOW_SECRET_KEY", key) != key:
-        raise Unusable(
+        raise BackupError(
             f"DOCFLOW_SECRET_KEY is not the backup's. Unset it, or set it to what {SECRET_KEY} "
             "in the backup holds."
         )

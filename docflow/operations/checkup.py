@@ -1,5 +1,6 @@
 """What `docflow doctor` looks at. A check says what it found, or raises what is wrong."""
 
+import io
 import secrets
 import subprocess
 import sys
@@ -12,17 +13,16 @@ from django.conf import settings
 from django.core import mail
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError, connection
 from PIL import Image, ImageDraw
 
+from docflow import storage
 from docflow.accounts.clients import check_secret_key
-from docflow.buckets import named
+from docflow.buckets import named, watches
 from docflow.database import from_now
 from docflow.deliveries.models import Delivery
 from docflow.jobs import room
-from docflow.jobs.models import Document
-from docflow.operations import troubles
+from docflow.operations import schema, startup, troubles
 from docflow.workers.models import Worker
 from ocr import languages
 
@@ -49,7 +49,8 @@ class Fault(Exception):
 def findings() -> Iterator[Finding]:
     yield (database := _run(_database))
     if database.verdict == OK:
-        yield from map(_run, [_secret_key, _documents, _workers, _queue, _deliveries])
+        yield from map(_run, [_secret_key, _documents, _networks, _watches])
+        yield from map(_run, [_workers, _queue, _deliveries])
     yield from map(_run, [_storage, _disk, _languages, _engine, _buckets, _mail])
 
 
@@ -64,9 +65,12 @@ def _run(check: Callable[[], str]) -> Finding:
 
 
 def _database() -> str:
+    try:
+        is_behind = schema.needs_migrating()
+    except DatabaseError as error:
+        raise Fault(f"Cannot use the database (DATABASE_URL): {error}") from error
     place = f"{connection.display_name}, {connection.settings_dict['NAME']}"
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if is_behind:
         raise Caution(f"{place}: `docflow serve` has yet to make or update its tables.")
     return place
 
@@ -77,13 +81,20 @@ def _secret_key() -> str:
 
 
 def _documents() -> str:
-    """A machine with a storage of its own passes every other check, and fails every job."""
-    newest = Document.objects.order_by("-id")
-    if not (document := newest.first()):
-        return "There are none yet."
-    if not default_storage.exists(document.key) and newest.filter(pk=document.pk).exists():
-        raise Fault("The newest is not in DOCFLOW_STORAGE. Every machine needs the same storage.")
-    return "The newest is in this machine's storage."
+    startup.check_storage()
+    return "This machine's storage has the newest, if there are any."
+
+
+def _networks() -> str:
+    if faults := startup.unknown_clients():
+        raise Caution(" ".join(faults))
+    pairs = [f"{network} acts as {name}" for network, name in settings.OPEN_NETWORKS]
+    return ", ".join(pairs) or "Every caller needs credentials."
+
+
+def _watches() -> str:
+    watches.check_setting()
+    return ", ".join(settings.WATCHES) or "DOCFLOW_WATCH names none."
 
 
 def _workers() -> str:
@@ -106,10 +117,12 @@ def _deliveries() -> str:
 
 
 def _storage() -> str:
-    content = secrets.token_hex(8)
-    key = default_storage.save(f"doctor-{content}", ContentFile(content.encode()))
-    default_storage.delete(key)
-    return f"{settings.STORAGE or default_storage.path('')} takes and deletes files."
+    key = default_storage.save(f"doctor-{secrets.token_hex(8)}", ContentFile(b"A test."))
+    try:
+        storage.as_bucket().download(key, io.BytesIO())
+    finally:
+        default_storage.delete(key)
+    return f"{settings.STORAGE or default_storage.path('')} takes, gives and deletes files."
 
 
 def _disk() -> str:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 
-class Discreet(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     """Shows where an unforeseen error arose, but not its message, which may quote a document."""
 
     def __init__(self) -> None:
@@ -21,7 +21,7 @@ class Discreet(logging.Formatter):
         return "\nwhich led to\n".join(map(_trace, reversed(causes)))
 
 
-class WithoutUnavailable(logging.Filter):
+class SkipUnavailable(logging.Filter):
     """Django would log every probe of /healthz during an outage. Other 503s log their cause."""
 
     def filter(self, record: logging.LogRecord) -> bool:

@@ -14,7 +14,6 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from docflow.accounts.models import Client
-from docflow.buckets.models import Watch
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.room import free_bytes
@@ -79,11 +78,11 @@ def _deliveries(names: Mapping[int, str]) -> Iterator[Metric]:
 
 
 def _service() -> Iterator[Metric]:
-    troubled = Watch.objects.filter(is_active=True).exclude(problem="")
+    failing_watches = troubles.failing_watches().count()
     for name, meaning, value in (
         ("workers", "Workers that are alive.", Worker.objects.alive().count()),
         ("queue_stalled", "1 while documents wait and none moves.", bool(troubles.stall())),
-        ("watches_failing", "Watched folders that have a problem.", troubled.count()),
+        ("watches_failing", "Watched folders that have a problem.", failing_watches),
         ("disk_free_bytes", "On this server's fullest disk.", min(free_bytes().values())),
     ):
         yield GaugeMetricFamily(f"docflow_{name}", meaning, value)

@@ -1,6 +1,7 @@
 """What is wrong with the service and will stay so until someone acts."""
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from docflow.buckets.models import Watch
 from docflow.database import from_now
@@ -12,11 +13,14 @@ LEASES_WITHOUT_A_WORKER = 3  # enough for a restart
 
 def current() -> dict[str, str]:
     """A sentence for each trouble, under a name that stays the same while it lasts."""
-    watches = Watch.objects.filter(is_active=True).exclude(problem="")
-    troubles = {f"watch {watch}": f"Watching {watch}: {watch.problem}" for watch in watches}
+    troubles = {f"watch {w}": f"Watching {w}: {w.problem}" for w in failing_watches()}
     if cause := stall():
         troubles["stall"] = f"The queue has stalled: documents are waiting, and {cause}."
     return troubles
+
+
+def failing_watches() -> QuerySet[Watch]:
+    return Watch.objects.filter(is_active=True).exclude(problem="")
 
 
 def stall() -> str:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db.migrations.recorder import MigrationRecorder
 
 from docflow.jobs import control
 from docflow.jobs.models import Job, Result, Text
@@ -93,17 +94,21 @@ def copy(saved, tmp_path):
 
 
 def test_a_database_in_use_is_never_overwritten(saved, owner):
-    with pytest.raises(backups.Unusable, match="only into an empty database"):
+    with pytest.raises(backups.BackupError, match="only into an empty database"):
         backups.restore(saved.folder)
 
 
 def test_a_damaged_or_unfinished_backup_restores_nothing(copy, unused):
     next(path for path in (copy / "files").rglob("*") if path.is_file()).write_text("rotten")
-    with pytest.raises(backups.Unusable, match="damaged"):
+    with pytest.raises(backups.BackupError, match="damaged"):
+        backups.restore(copy)
+
+    (copy / backups.CHECKSUMS).write_text("")
+    with pytest.raises(backups.BackupError, match="damaged"):
         backups.restore(copy)
 
     (copy / backups.MANIFEST).unlink()
-    with pytest.raises(backups.Unusable, match="not a finished backup"):
+    with pytest.raises(backups.BackupError, match="not a finished backup"):
         backups.restore(copy)
     assert not default_storage.exists("jobs")
 
@@ -111,18 +116,25 @@ def test_a_damaged_or_unfinished_backup_restores_nothing(copy, unused):
 def test_a_backup_needs_its_own_secret_key(saved, unused, monkeypatch):
     monkeypatch.setenv("DOCFLOW_SECRET_KEY", "another")
 
-    with pytest.raises(backups.Unusable, match="DOCFLOW_SECRET_KEY"):
+    with pytest.raises(backups.BackupError, match="DOCFLOW_SECRET_KEY"):
         backups.restore(saved.folder)
 
 
 def test_an_earlier_backup_is_never_overwritten(saved, owner):
-    with pytest.raises(backups.Unusable, match="not empty"):
+    with pytest.raises(backups.BackupError, match="not empty"):
         backups.back_up(saved.folder)
 
 
 def test_wrong_settings_do_not_pass_for_an_empty_backup(db, tmp_path):
-    with pytest.raises(backups.Unusable, match="nothing to back up"):
+    with pytest.raises(backups.BackupError, match="nothing to back up"):
         backups.back_up(tmp_path)
+
+
+def test_a_backup_refuses_the_tables_of_another_version(owner, tmp_path):
+    MigrationRecorder.Migration.objects.create(app="jobs", name="0999_later")
+
+    with pytest.raises(backups.BackupError, match="another docflow"):
+        backups.back_up(tmp_path / "backup")
 
 
 @pytest.mark.django_db(transaction=True)

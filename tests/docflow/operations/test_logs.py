@@ -1,7 +1,7 @@
 import logging
 import sys
 
-from docflow.operations.logs import Discreet
+from docflow.operations.logs import RedactingFormatter
 
 
 def test_an_unforeseen_error_is_logged_without_what_it_quotes(tmp_path):
@@ -14,7 +14,7 @@ def test_an_unforeseen_error_is_logged_without_what_it_quotes(tmp_path):
     except ValueError:
         record = logging.makeLogRecord({"msg": "Job 7: it failed", "exc_info": sys.exc_info()})
 
-    line = Discreet().format(record)
+    line = RedactingFormatter().format(record)
 
     assert "Quill" not in line
     for kept in ("Job 7", "int(text)", "ValueError", "FileNotFoundError: No such file"):

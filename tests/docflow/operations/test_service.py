@@ -62,20 +62,23 @@ def test_a_delivered_job_leaves_nothing_in_the_storage_the_index_or_the_log(site
         callback_url=f"{receiver.url}?key=in-the-address",
     )
     receiver.wait()
-    site.log_in().get(f"{site.url}/admin/jobs/{job['id']}/thumbnails/1.jpg")
+    unlocked = api.process(typeset([WORD]), outputs="text")  # only such a job's thumbnail is kept
+    site.log_in().get(f"{site.url}/admin/jobs/{unlocked['id']}/thumbnails/1.jpg")
     assert {"picture-1", "thumbnail-1"} <= {path.name for path in stored(site) - before}
     assert api.get("search/", params={"q": WORD}).json()["results"]
 
     assert api.head(job["results"]["text.txt"]).ok
     assert not site.sql("SELECT job_id FROM operations_receipt")
-    assert WORD.encode() in api.result(job, "text.txt")
+    for each in (job, unlocked):
+        assert WORD.encode() in api.result(each, "text.txt")
 
     eventually(lambda: stored(site) == before)
     assert api.get(f"jobs/{job['id']}/").status_code == 404
     assert not api.get("search/", params={"q": WORD}).json()["results"]
     assert not site.sql(f"SELECT id FROM search_entry WHERE text LIKE '%{WORD}%'")
     files = list(site.data.glob("docflow.sqlite3*"))
-    eventually(lambda: not any(WORD.encode() in path.read_bytes() for path in files))
+    trace = WORD[1:].encode()  # the index folds case
+    eventually(lambda: not any(trace in path.read_bytes() for path in files))
 
     for event in ("accepted", "done", "delivery taken", "deleted"):
         assert f"Job {job['id']}: {event}" in site.output
@@ -126,10 +129,11 @@ def test_the_doctor_names_every_fault(site, tmp_path):
         DOCFLOW_STORAGE=tmp_path / "files",
         DOCFLOW_MIN_FREE_MB=2**40,
         DOCFLOW_BUCKETS=f"gone={tmp_path / 'gone'}",
+        DOCFLOW_WATCH="gone?write=nonsense",
         DOCFLOW_OCR_COMMAND=tmp_path / "no-program",
         DOCFLOW_MAIL_URL=site.environment["CORENLP_HOST"].replace("http", "smtp"),  # a deaf port
     )
 
     failed = {name for name, verdict in verdicts(done).items() if verdict == "FAIL"}
-    assert failed == {"secret", "documents", "disk", "engine", "buckets", "mail"}, done.stdout
+    assert failed == {"secret", "documents", "watches", "disk", "engine", "buckets", "mail"}
     assert done.returncode == 1

@@ -1,0 +1,74 @@
+"""Whether the database has this version's tables, and giving it them."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.loader import MigrationLoader
+
+JOB_TABLE = "ocr_requests"
+OLD_TABLE = f"""\
+This database holds another program's table {JOB_TABLE}, such as the old OCR service's, and \
+docflow needs that name. Nothing was changed.
+  1. Let the old service finish its requests, and stop it.
+  2. Make an empty database (CREATE DATABASE docflow CHARACTER SET utf8mb4), and grant it to \
+docflow's user.
+  3. Name that database in DATABASE_URL, and start docflow again."""
+
+
+class Migrations(NamedTuple):
+    applied: set[str]  # to the database
+    known: set[str]  # to this version
+
+
+def migrations() -> Migrations:
+    loader = MigrationLoader(connection)
+    return Migrations(
+        applied={".".join(key) for key in loader.applied_migrations},
+        known={".".join(key) for key in loader.graph.nodes},
+    )
+
+
+def needs_migrating() -> bool:
+    """Raises ImproperlyConfigured if migrating would meet another program's table."""
+    applied, known = migrations()
+    if known <= applied:
+        return False
+    if _has_foreign_job_table():
+        raise ImproperlyConfigured(OLD_TABLE)
+    return True
+
+
+def migrate() -> None:
+    with _migration_lock():
+        if needs_migrating():
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _has_foreign_job_table() -> bool:
+    with connection.cursor() as cursor:
+        if JOB_TABLE not in connection.introspection.table_names(cursor):
+            return False
+        columns = connection.introspection.get_table_description(cursor, JOB_TABLE)
+    return "client_id" not in {column.name for column in columns}
+
+
+@contextmanager
+def _migration_lock() -> Iterator[None]:
+    """Commands that start together must not both migrate."""
+    if connection.vendor == "mysql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT GET_LOCK(CONCAT('docflow.', MD5(DATABASE())), 600)")
+            if cursor.fetchone() != (1,):
+                raise OperationalError("another machine has been migrating it for ten minutes")
+        yield
+        connection.close()  # which releases the lock
+    else:
+        with (settings.DATA_DIR / "migrating.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
