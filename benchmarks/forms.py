@@ -8,21 +8,21 @@ import argparse
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 from statistics import fmean
 
-from rapidfuzz.distance import Levenshtein
-
 from analysis import analyse
+from analysis.marks import CHECKED, mark_sign
+from benchmarks.truth import ALIKE, Reply, likeness, plain
 from ocr.document import open_document
 
 Pair = tuple[str, str]
-ALIKE = 0.8
 BANDS = 5
-STATES = {"SELECTED": "☑", "NOT_SELECTED": "☐"}
 
 
-def funsd_pairs(entities: list[dict]) -> Iterator[Pair]:
+def funsd_pairs(path: Path) -> Iterator[Pair]:
+    entities = json.loads(path.read_bytes())["form"]
     for key in entities:
         linked = {other for link in key["linking"] for other in link}
         answers = [each for each in entities if each["id"] in linked and each["label"] == "answer"]
@@ -31,22 +31,16 @@ def funsd_pairs(entities: list[dict]) -> Iterator[Pair]:
             yield key["text"], "".join(answer["text"] for answer in answers)
 
 
-def textract_pairs(blocks: list[dict]) -> Iterator[Pair]:
-    by_id = {block["Id"]: block for block in blocks}
-
-    def text(block: dict, kind: str = "CHILD") -> str:
-        ids = [i for r in block.get("Relationships") or () if r["Type"] == kind for i in r["Ids"]]
-        own = block.get("Text") or STATES.get(block.get("SelectionStatus", ""), "")
-        return own + "".join(text(by_id[each]) for each in ids)
-
-    for block in blocks:
-        if "KEY" in (block.get("EntityTypes") or ()):
-            yield text(block), text(block, "VALUE")
+def textract_pairs(path: Path) -> Iterator[Pair]:
+    reply = Reply(path)
+    for block in reply.of_type("KEY_VALUE_SET"):
+        if "KEY" in block["EntityTypes"]:
+            yield reply.text(block), reply.text(block, "VALUE")
 
 
-def plain(text: str) -> str:
-    kept = "".join(c for c in text.casefold() if c.isalnum() or c in "☑☐")
-    return "☑" if kept == "x" else kept
+def comparable(key: str, value: str) -> Pair:
+    """A lone X is a tick."""
+    return plain(key), CHECKED if plain(value) == "x" else plain(value)
 
 
 def judge(document: Path, truth: list[Pair]) -> Iterator[tuple[float, bool]]:
@@ -55,24 +49,19 @@ def judge(document: Path, truth: list[Pair]) -> Iterator[tuple[float, bool]]:
         fields = analyse(opened.read_page(1), tables=False, forms=True).fields
     waiting = list(truth)
     for field in fields:
-        found = plain(field.key), plain("☐☑"[field.mark.checked] if field.mark else field.value)
+        found = comparable(field.key, mark_sign(field.mark) if field.mark else field.value)
         if field.is_pair and all(found):
-            match = next((pair for pair in waiting if alike(pair, found)), None)
+            match = next((pair for pair in waiting if likeness(pair, found) >= ALIKE), None)
             if match:
                 waiting.remove(match)
             yield field.confidence, bool(match)
 
 
-def alike(first: Pair, second: Pair) -> bool:
-    return min(map(Levenshtein.normalized_similarity, first, second)) >= ALIKE
-
-
 def report(folder: Path, limit: int | None) -> None:
     judged, wanted = [], 0
     for labels in sorted(folder.glob("*.json"))[:limit]:
-        data = json.loads(labels.read_text(encoding="utf-8"))
-        pairs = funsd_pairs(data["form"]) if "form" in data else textract_pairs(data["Blocks"])
-        truth = [(plain(key), plain(value)) for key, value in pairs if plain(key) and plain(value)]
+        read = textract_pairs if labels.name.endswith(".textract.json") else funsd_pairs
+        truth = [pair for pair in starmap(comparable, read(labels)) if all(pair)]
         named = folder.glob(f"{labels.name.partition('.')[0]}.*")
         judged += judge(next(path for path in named if path.suffix != ".json"), truth)
         wanted += len(truth)
