@@ -32,15 +32,16 @@ def write_annotations(
         try:
             module = nlp.load(name)
             result = _process(module, prose.text)
+            conversions = list(_conversions(module, nlp.text_id(prose.text), result))
+            if hasattr(module, "entities"):
+                entities[name] = module.entities(result)
         except Exception as error:
             reason = str(error) or type(error).__name__
             warnings.append(Notice(MODULE_FAILED, f"{name} could not annotate the text. {reason}"))
             continue
-        for suffix, content in _conversions(module, nlp.text_id(prose.text), result):
+        for suffix, content in conversions:
             written.append(f"annotations-{name}.{suffix}")
             (folder / written[-1]).write_bytes(content.encode())
-        if hasattr(module, "entities"):
-            entities[name] = module.entities(result)
     if entities:
         with json_list(folder / ENTITIES_FILE, "entities") as add:
             add(_gather(entities, prose))
@@ -71,7 +72,7 @@ def _conversions(module: nlp.Module, id: str, result: str) -> Iterator[tuple[str
 def _without_formulas(table: str) -> str:
     """A document's results are opened in spreadsheets, which would run a token such as =A1."""
     rows = csv.reader(io.StringIO(table, newline=""))
-    header = next(rows)
+    header = next(rows, [])
     return as_csv(header, ([*map(defused, row)] for row in rows))
 
 

@@ -33,7 +33,7 @@ class Evidence:
         self.paper, self.near = paper, near
         # These are asked about a phrase again for each of its neighbours.
         self.blank, self.as_key = cache(self._blank), cache(self._as_key)
-        keys = sum(map(self._is_plain_key, phrases)) + len(paper.page.widgets)
+        keys = sum(map(self._is_plain_key, phrases)) + len([*paper.page.widgets, *paper.combs])
         self.on_form = keys >= FEWEST_KEYS_OF_A_FORM
 
     def _is_plain_key(self, phrase: Phrase) -> bool:
@@ -144,7 +144,9 @@ class Evidence:
             odds -= 0.08 * max(distance - FAR, 0)
         if key.line and key.line != value.line and not key.has_colon and not walls:
             odds -= 1.5  # itself written on a line
-        if walls:
+        if self._has_box_after(key, value):
+            odds += 2.4
+        elif walls:
             odds += 0.4 if walls == 1 and self._fills_box(key) else -2.5
         odds += 1.2 * (key.bold and not value.bold)
         odds += min(self._pairs_stacked_with(key, value), 1.5)
@@ -152,6 +154,13 @@ class Evidence:
         if not key.has_colon and not blank:
             odds -= 1.5 * self._in_row_of_cells(key, value)
         return odds
+
+    def _has_box_after(self, key: Phrase, value: Phrase) -> bool:
+        """Whether the key stands free, before a box that the value has to itself."""
+        box = self.paper.box_after(key.box)
+        if not box or key.box.right > box.left or self.paper.box_round(key.box):
+            return False
+        return self.near.within(box) == [value]
 
     def _fills_box(self, key: Phrase) -> bool:
         """Whether its box has no room for a value, which must then be in the next."""

@@ -2,6 +2,7 @@ import pytest
 
 from analysis import analyse
 from analysis.annotations import write_annotations
+from analysis.nlp.upper import Upper
 from analysis.prose import Prose
 from ocr.document import open_document
 from tests.commands import written
@@ -50,6 +51,13 @@ def test_a_word_broken_across_pages_is_whole_and_the_page_number_waits(read):
 
 def test_a_blank_document_has_no_prose(read):
     assert Prose(read([])).text == ""
+
+
+def test_a_failed_conversion_costs_a_warning_and_no_other_result(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(Upper, "formats", ("json", "csv"), raising=False)
+    names, (warning,) = write_annotations(read(["Hello"]), ["test_upper"], tmp_path)
+    assert names == ["prose.txt"]
+    assert "cannot be converted to csv" in warning.message
 
 
 def test_a_module_that_cannot_run_costs_a_warning_and_no_other_result(read, tmp_path, monkeypatch):

@@ -285,7 +285,7 @@ def test_an_invoice_gives_its_details_and_totals_but_not_its_items():
 
 @pytest.mark.parametrize(("pitch", "width", "height"), [(12, 12, 26), (16, 14, 14)])
 def test_a_value_with_one_character_to_a_box_is_whole(pitch, width, height, tmp_path):
-    filled = [("Full name", "ILI KING"), ("Account number", "40173329"), ("Postcode", "")]
+    filled = [("Favourite sport", "SKI JUMP"), ("Account number", "40173329"), ("Postcode", "")]
 
     def draw(canvas):
         for y, (label, value) in zip((700, 660, 620), filled, strict=True):

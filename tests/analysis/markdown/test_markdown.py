@@ -6,9 +6,9 @@ from rapidfuzz.distance import Levenshtein
 
 from analysis import AnalysedPage, analyse
 from analysis.markdown import write_markdown
-from ocr.page import Line, Page
+from ocr.page import Line, Page, Widget
 from tests.analysis.reports import outline, report
-from tests.analysis.sketching import analysed, sketched, words_at
+from tests.analysis.sketching import analysed, sketched, square, words_at
 from tests.printing import bind, render, worn
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -174,3 +174,10 @@ def test_a_scanned_dash_that_touches_its_item_is_still_a_bullet(tmp_path):
         Line(words_at(t, 0, row, scanned=True)) for row, t in enumerate(["—a copy", "- a bill"])
     ]
     assert markdown([AnalysedPage(Page(1, 595, 842, lines))], tmp_path) == "- a copy\n- a bill\n"
+
+
+def test_the_state_of_an_interactive_checkbox_is_written(tmp_path):
+    button = Widget("checkbox", "agreed", square(0, 0), checked=True)
+    page = Page(1, 595, 842, [Line(words_at("I agree", 2, 0))], widgets=[button])
+    write_markdown([AnalysedPage(page)], tmp_path)
+    assert (tmp_path / "document.md").read_text(encoding="utf-8") == "☑ I agree\n"
