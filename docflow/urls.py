@@ -11,10 +11,7 @@ urlpatterns = [
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("api/v1/", include("docflow.api.urls")),
-    path("ocr-service/", include("docflow.compat.ocr_service.urls")),
     re_path(r"^healthz/?$", healthz),
     re_path(r"^metrics/?$", metrics),
-    path("", include("docflow.compat.textract.urls")),
-    path("", include("docflow.compat.enhancer.urls")),
-    path("", include("docflow.compat.nlpipe.urls")),
+    path("", include("docflow.compat.urls")),
 ]

@@ -4,7 +4,8 @@ import logging
 import os
 import signal
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
+from typing import Any, NamedTuple
 
 from analysis import nlp
 from docflow.nlpipe import NLPipeError, get_client
@@ -13,19 +14,31 @@ from docflow.pipeline import limits
 DEFAULT_PORT = "5001"
 LOG_FORMAT = "[%(asctime)s %(name)-12s %(levelname)-5s] %(message)s"
 
-# Each verb is a method of the client, and its arguments are that method's.
+
+class Argument(NamedTuple):
+    name: str  # that of the client's parameter
+    options: dict[str, Any]
+
+
+TEXT = {"metavar": "TEXT", "help": "- reads standard input"}
+DOC, RESULT = Argument("doc", TEXT), Argument("result", TEXT)
+ID = Argument("id", {"metavar": "ID"})
+CHOSEN_ID = Argument("id", {"metavar": "ID", "nargs": "?"})
+IDS = Argument("ids", {"metavar": "ID", "nargs": "+"})
+FORMAT = Argument("--format", {"help": "such as csv or json"})
+
+# Each verb is a method of the client.
 VERBS = {
-    "process": ("queue a text and print its id", "doc", "id?"),
-    "process_inline": ("queue a text, wait, and print its result", "doc", "id?", "--format"),
-    "status": ("print a text's state", "id"),
-    "result": ("print a text's result", "id", "--format"),
-    "bulk_status": ("print the states of several texts", "ids+"),
-    "bulk_result": ("print the results of several texts", "ids+", "--format"),
-    "store_result": ("end a claimed text with a result", "id", "result"),
-    "store_error": ("end a claimed text with an error", "id", "result"),
-    "check": ("test the module's back end from this machine",),
+    "process": ("queue a text and print its id", [DOC, CHOSEN_ID]),
+    "process_inline": ("queue a text, wait, and print its result", [DOC, CHOSEN_ID, FORMAT]),
+    "status": ("print a text's state", [ID]),
+    "result": ("print a text's result", [ID, FORMAT]),
+    "bulk_status": ("print the states of several texts", [IDS]),
+    "bulk_result": ("print the results of several texts", [IDS, FORMAT]),
+    "store_result": ("end a claimed text with a result", [ID, RESULT]),
+    "store_error": ("end a claimed text with an error", [ID, RESULT]),
+    "check": ("test the module's back end from this machine", []),
 }
-TEXT_ARGUMENTS = ("doc", "result")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,17 +73,10 @@ def _client_arguments(parser: ArgumentParser) -> None:
     _connection_arguments(parser)
     parser.add_argument("module", metavar="MODULE")
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
-    for name, (summary, *taken) in VERBS.items():
+    for name, (summary, taken) in VERBS.items():
         verb = verbs.add_parser(name, help=summary)
-        for word in taken:
-            if word == "--format":
-                verb.add_argument(word, default=SUPPRESS, help="such as csv or json")
-            elif word in TEXT_ARGUMENTS:
-                verb.add_argument(word, metavar="TEXT", help="- reads standard input")
-            else:
-                verb.add_argument(
-                    word.rstrip("?+"), nargs=word[-1] if word != "id" else None, metavar="ID"
-                )
+        added = [verb.add_argument(argument.name, **argument.options) for argument in taken]
+        verb.set_defaults(parameters=[action.dest for action in added])
 
 
 def _worker_arguments(parser: ArgumentParser) -> None:
@@ -105,9 +111,8 @@ def _server_arguments(parser: ArgumentParser) -> None:
 
 def _run_client(arguments: Namespace) -> int:
     _start_logging(arguments.verbose)
-    taken = [word.strip("-?+") for word in VERBS[arguments.verb][1:]]
-    values = {name: value for name, value in vars(arguments).items() if name in taken}
-    values |= {name: _text(values[name]) for name in TEXT_ARGUMENTS if name in values}
+    values = {name: getattr(arguments, name) for name in arguments.parameters}
+    values |= {name: _text(values[name]) for name in (DOC.name, RESULT.name) if name in values}
     client = get_client(arguments.server, arguments.token)
     try:
         answer = getattr(client, arguments.verb)(arguments.module, **values)
@@ -122,7 +127,8 @@ def _run_worker(arguments: Namespace) -> int:
     from docflow.nlpipe.crew import run_workers
 
     _start_logging(arguments.verbose)
-    limits.task_timeout(), limits.attempts()  # a bad setting is better refused before any claim
+    limits.task_timeout()  # a bad setting is better refused before any claim
+    limits.attempts()
     sys.path.append("")  # as under `python -m`, a class may be in the current folder
     modules = [nlp.load_or_import(name) for name in arguments.modules]
     client = get_client(arguments.server, arguments.token)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from analysis import nlp
 from docflow.cli.serve import serve
 from docflow.cli.service import configured
+from docflow.nlpipe.crew import work_in_turn
 from docflow.nlpipe.directory import FSClient
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def _own_client() -> "Client":
 def _directory_parts(
     directory: FSClient, owner: "Client", chosen: list[str]
 ) -> dict[str, Callable[[], None]]:
-    from docflow.compat.nlpipe.adoption import Adopter, work_for
+    from docflow.compat.nlpipe.adoption import Adopter
 
     directory.result_dir.mkdir(parents=True, exist_ok=True)
     adopter = Adopter(directory, owner)
@@ -94,5 +95,5 @@ def _directory_parts(
     adopter.adopt_new()
     for name in adopter.unknown_modules():
         print(f"Passing over {name}, which is not a known module. Add it to DOCFLOW_MODULES.")
-    worker = partial(work_for, directory, chosen or nlp.known_names())
+    worker = partial(work_in_turn, directory, chosen or nlp.known_names())
     return {"adopter": adopter.run, "directory worker": worker}

@@ -14,18 +14,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED
+from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED, Task
 from docflow.nlpipe.folders import Folders
 from docflow.pipeline import limits
 
 RECOVERY_SECONDS = 1.0
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED_DRAFT_SECONDS = 24 * 3600
 WRITING_SECONDS = 0.1
 
 
 class Claims:
     def __init__(self, folders: Folders) -> None:
-        self._folders = folders
+        self.folders = folders
         self._workers, self._losses = folders.private / "workers", folders.private / "losses"
         self._waiting: deque[str] = deque()  # listing the queue for each claim would be quadratic
         self._own_list: IO[str] | None = None
@@ -34,7 +34,7 @@ class Claims:
     @contextmanager
     def working(self) -> Iterator[None]:
         path = self._workers / secrets.token_hex(8)
-        with self._folders.locked():
+        with self.folders.locked():
             self._workers.mkdir(exist_ok=True)
             self._own_list = path.open("w")
             fcntl.flock(self._own_list, fcntl.LOCK_EX)
@@ -43,22 +43,22 @@ class Claims:
         finally:
             self._own_list.close()
             self._own_list = None
-            with self._folders.locked():
+            with self.folders.locked():
                 self._recover()
 
-    def take(self, count: int) -> list[tuple[str, str]]:
+    def take(self, count: int) -> list[Task]:
         while True:
             if not self._waiting or time.monotonic() > self._next_recovery:
-                with self._folders.locked():
+                with self.folders.locked():
                     self.announce([])  # a worker that asks for more has finished what it had
                     self._recover()
-            self._waiting = self._waiting or deque(self._folders.oldest_first(PENDING))
+            self._waiting = self._waiting or deque(self.folders.oldest_first(PENDING))
             if not self._waiting:
                 return []
-            with self._folders.locked():
+            with self.folders.locked():
                 ids = self._choose(count)
                 self.announce(ids)  # first, or a kill in between would leave them unlisted
-                ids = [id for id in ids if self._folders.move(id, PENDING, STARTED)]
+                ids = [id for id in ids if self.folders.move(id, PENDING, STARTED)]
             if tasks := [(id, text) for id in ids if (text := self._read(id)) is not None]:
                 return tasks
 
@@ -83,7 +83,7 @@ class Claims:
         ids: list[str] = []
         while self._waiting and len(ids) < count:
             id = self._waiting.popleft()
-            if not self._folders.path(PENDING, id).exists():
+            if not self.folders.path(PENDING, id).exists():
                 continue
             if self.losses(id):
                 self._waiting.extendleft(reversed(ids))
@@ -92,7 +92,7 @@ class Claims:
         return ids
 
     def _read(self, id: str) -> str | None:
-        path = self._folders.path(STARTED, id)
+        path = self.folders.path(STARTED, id)
         try:
             if not (status := path.stat()).st_size and time.time() - status.st_mtime < 1:
                 time.sleep(WRITING_SECONDS)  # NLPipe's client creates the file, then fills it
@@ -100,7 +100,7 @@ class Claims:
         except FileNotFoundError:
             return None
         except (UnicodeDecodeError, PermissionError) as error:
-            with self._folders.locked():
+            with self.folders.locked():
                 self._fail(id, f"The text cannot be read as UTF-8: {error}.")
             return None
 
@@ -110,7 +110,7 @@ class Claims:
         held = {id for is_alive, ids in lists.values() if is_alive for id in ids}
         dropped = {id for is_alive, ids in lists.values() if not is_alive for id in ids}
         expiry = time.time() - limits.task_timeout()
-        for file in list(self._folders.files(STARTED)):
+        for file in list(self.folders.files(STARTED)):
             with suppress(FileNotFoundError):
                 # Renaming a file sets its ctime, so that is when it was claimed.
                 if file.name not in held and (
@@ -120,25 +120,25 @@ class Claims:
         for path, (is_alive, _) in lists.items():
             if not is_alive:
                 path.unlink()
-        for draft in self._folders.drafts.iterdir():
+        for draft in self.folders.drafts.iterdir():
             with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
+                if time.time() - draft.stat().st_mtime > ABANDONED_DRAFT_SECONDS:
                     draft.unlink()
 
     def _take_back(self, id: str) -> None:
-        if self._folders.path(DONE, id).exists():  # its worker died while clearing up
-            self._folders.keep_only(DONE, id)
+        if self.folders.path(DONE, id).exists():  # its worker died while clearing up
+            self.folders.keep_only(DONE, id)
         elif (losses := self.losses(id) + 1) >= limits.attempts():
             self._fail(id, f"Its worker died or went silent on each of {losses} attempts.")
         else:
             self._losses.mkdir(exist_ok=True)
             (self._losses / id).write_bytes(b"x" * losses)
-            self._folders.move(id, STARTED, PENDING)
+            self.folders.move(id, STARTED, PENDING)
             self._waiting.appendleft(id)
 
     def _fail(self, id: str, reason: str) -> None:
-        draft = self._folders.draft(reason.encode(errors="replace").decode(), durable=True)
-        self._folders.end(draft, ERROR, id)
+        draft = self.folders.draft(reason.encode(errors="replace").decode(), durable=True)
+        self.folders.end(draft, ERROR, id)
         self.forget(id)
 
 

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from analysis import nlp
 
 PENDING, STARTED, DONE, ERROR, UNKNOWN = "PENDING", "STARTED", "DONE", "ERROR", "UNKNOWN"
+ERROR_TYPE = "application/prs.error+text"  # marks a PUT as an error, not a result
 POLL_SECONDS = 0.1
 
 Id = str | int  # data sets often number their texts
+Task = tuple[str, str]  # an id and its text
 
 
 class Ending(NamedTuple):
@@ -37,7 +39,6 @@ class NotDone(NLPipeError, ValueError):
 
 
 class Client(ABC):
-    @abstractmethod
     def bulk_process(
         self,
         module: str,
@@ -50,6 +51,14 @@ class Client(ABC):
 
         `reset_error` queues failed texts again, and `reset_pending` those that are STARTED.
         """
+        tasks = _with_ids(docs, ids)
+        self._submit(module, tasks, bool(reset_error), bool(reset_pending))
+        return [id for id, _ in tasks]
+
+    @abstractmethod
+    def _submit(
+        self, module: str, tasks: list[Task], reset_error: bool, reset_pending: bool
+    ) -> None: ...
 
     @abstractmethod
     def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:
@@ -60,8 +69,8 @@ class Client(ABC):
         """The raw result, or its conversion. Raises `TaskFailed` or `NotDone` if there is none."""
 
     @abstractmethod
-    def get_tasks(self, module: str, n: int) -> list[tuple[str, str]]:
-        """Claim up to `n` waiting texts, as pairs of id and text."""
+    def get_tasks(self, module: str, n: int) -> list[Task]:
+        """Claim up to `n` waiting texts."""
 
     @abstractmethod
     def store(self, module: str, endings: Sequence[Ending]) -> None:
@@ -95,7 +104,7 @@ class Client(ABC):
     ) -> dict[str, str]:
         return {str(id): self.result(module, id, format) for id in ids}
 
-    def get_task(self, module: str) -> tuple[str, str] | tuple[None, None]:
+    def get_task(self, module: str) -> Task | tuple[None, None]:
         tasks = self.get_tasks(module, 1)
         return tasks[0] if tasks else (None, None)
 
@@ -116,12 +125,12 @@ class Client(ABC):
         self.bulk_process(module, tasks.values(), tasks, reset_pending=True)
 
     def working(self, module: str) -> AbstractContextManager[None]:
-        """Inside this, claims belong to the process. A server has leases to see to that."""
+        """Inside this, the process's claims are freed if it dies. A server waits for leases."""
         return nullcontext()
 
 
-def with_ids(docs: Iterable[str], ids: Iterable[Id] | None) -> list[tuple[str, str]]:
-    """Pairs of id and text. Raises ValueError before anything is queued."""
+def _with_ids(docs: Iterable[str], ids: Iterable[Id] | None) -> list[Task]:
+    """Raises ValueError before anything is queued."""
     if isinstance(docs, str):
         raise ValueError("Give a list of texts, or use `process` for one.")
     if ids is None:

@@ -1,4 +1,4 @@
-"""Run workers as processes: replace any that crashes, and take them all along at the end."""
+"""Run several workers: each in a process that is replaced if it crashes, or all in turn."""
 
 import logging
 import os
@@ -7,14 +7,17 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from multiprocessing import get_context, parent_process
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from types import FrameType
 
 from analysis import nlp
-from docflow.nlpipe.client import Client, NLPipeError
+from docflow.nlpipe.client import PENDING, STARTED, Client, NLPipeError
+from docflow.nlpipe.directory import FSClient
 from docflow.nlpipe.worker import Worker
+from docflow.pipeline.capacity import cap_memory
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +25,7 @@ logger = logging.getLogger(__name__)
 FINISHED, GAVE_UP = 77, 78
 RESTART_SECONDS = 0.2
 SHUTDOWN_SECONDS = 5.0
+POLL_SECONDS = 0.5
 
 
 def run_workers(
@@ -52,6 +56,22 @@ def run_workers(
     finally:
         _stop(list(running))
     return succeeded
+
+
+def work_in_turn(directory: FSClient, names: Sequence[str]) -> None:
+    """This process serves all the modules, and touches a back end only when texts need it."""
+    cap_memory()
+    signal.signal(signal.SIGTERM, _interrupt_once)
+    workers = {name: Worker(directory, nlp.load(name)) for name in names}
+    with suppress(KeyboardInterrupt):
+        while True:
+            turns = [workers[name].take_turn() for name in names if _has_texts(directory, name)]
+            if not any(turns):
+                time.sleep(POLL_SECONDS)
+
+
+def _has_texts(directory: FSClient, module: str) -> bool:
+    return any(any(directory.folders(module).files(state)) for state in (PENDING, STARTED))
 
 
 def _stop(processes: list[BaseProcess]) -> None:

@@ -18,8 +18,8 @@ from docflow.nlpipe.client import (
     Ending,
     Id,
     NotDone,
+    Task,
     TaskFailed,
-    with_ids,
 )
 from docflow.nlpipe.folders import Folders
 
@@ -31,18 +31,12 @@ class FSClient(Client):
         self.result_dir = Path(result_dir).absolute()
         if self.result_dir.is_file():
             raise ValueError(f"{result_dir} is a file, not a directory.")
-        self._modules: dict[str, tuple[Folders, Claims]] = {}
+        self._modules: dict[str, Claims] = {}
 
-    def bulk_process(
-        self,
-        module: str,
-        docs: Iterable[str],
-        ids: Iterable[Id] | None = None,
-        reset_error: bool = False,
-        reset_pending: bool = False,
-    ) -> list[str]:
-        folders, _ = self._open(module)
-        tasks = with_ids(docs, ids)
+    def _submit(
+        self, module: str, tasks: list[Task], reset_error: bool, reset_pending: bool
+    ) -> None:
+        folders = self.folders(module)
         for id, text in tasks:
             with folders.locked():
                 state = folders.state(id)
@@ -51,14 +45,13 @@ class FSClient(Client):
                 elif state == UNKNOWN or (state == ERROR and reset_error):
                     folders.enqueue(folders.draft(text, durable=False), id)
                     folders.path(ERROR, id).unlink(missing_ok=True)
-        return [id for id, _ in tasks]
 
     def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:
-        folders, _ = self._open(module)
+        folders = self.folders(module)
         return {id: _state(folders, nlp.check_id(id)) for id in map(str, ids)}
 
     def result(self, module: str, id: Id, format: str | None = None) -> str:
-        folders, _ = self._open(module)
+        folders = self.folders(module)
         id = nlp.check_id(str(id))
         if (state := _state(folders, id)) not in (DONE, ERROR):
             raise NotDone(f"Status of {id} is {state}")
@@ -67,14 +60,13 @@ class FSClient(Client):
             raise TaskFailed(stored)
         return nlp.load(module).convert(id, stored, format) if format else stored
 
-    def get_tasks(self, module: str, n: int) -> list[tuple[str, str]]:
+    def get_tasks(self, module: str, n: int) -> list[Task]:
         if n < 1:
             raise ValueError("n must be 1 or more.")
-        _, claims = self._open(module)
-        return claims.take(n)
+        return self._claims(module).take(n)
 
     def store(self, module: str, endings: Sequence[Ending]) -> None:
-        folders, claims = self._open(module)
+        folders, claims = self.folders(module), self._claims(module)
         # Syncs that are made together share one wait for the disk.
         with ThreadPoolExecutor(WRITERS) as writers:
             drafts = list(writers.map(lambda each: folders.draft(each.text, durable=True), endings))
@@ -89,25 +81,23 @@ class FSClient(Client):
                 claims.forget(id)
 
     def give_back(self, module: str, tasks: dict[str, str]) -> None:
-        folders, claims = self._open(module)
+        folders, claims = self.folders(module), self._claims(module)
         with folders.locked():
             for id in tasks:
                 folders.move(id, STARTED, PENDING)
             claims.announce([])
 
     def working(self, module: str) -> AbstractContextManager[None]:
-        _, claims = self._open(module)
-        return claims.working()
+        return self._claims(module).working()
 
     def folders(self, module: str) -> Folders:
-        return self._open(module)[0]
+        return self._claims(module).folders
 
-    def _open(self, module: str) -> tuple[Folders, Claims]:
+    def _claims(self, module: str) -> Claims:
         if module not in self._modules:
             if not nlp.is_name(module):
                 raise nlp.UnknownModule(f"No module can be named {module!r}.")
-            folders = Folders(self.result_dir / module)
-            self._modules[module] = folders, Claims(folders)
+            self._modules[module] = Claims(Folders(self.result_dir / module))
         return self._modules[module]
 
 

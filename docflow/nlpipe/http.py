@@ -1,6 +1,7 @@
 """The client for a server: docflow's, or NLPipe's own."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -10,17 +11,17 @@ from requests.adapters import HTTPAdapter, Retry
 from analysis.nlp import check_id
 from docflow.nlpipe.client import (
     ERROR,
+    ERROR_TYPE,
     Client,
     Ending,
     Id,
     NLPipeError,
     NotDone,
+    Task,
     TaskFailed,
     Unreachable,
-    with_ids,
 )
 
-ERROR_TYPE = "application/prs.error+text"
 TEXT_TYPE = "text/plain; charset=utf-8"
 CONNECT_TIMEOUT, REPLY_TIMEOUT = 10, 600
 BUSY = (429, 502, 503, 504)
@@ -38,24 +39,17 @@ class HTTPClient(Client):
         if token := (token or "").strip():
             if not (token.isascii() and token.isprintable()):
                 raise NLPipeError("The token holds characters that no token has.")
-            self._session.headers["Authorization"] = f"Token {token}"
+            self._session.auth = partial(_authorize, token)  # .netrc would replace a plain header
         # A kept connection may have been closed by the time that it is used again.
         retry = Retry(total=1, allowed_methods=None, respect_retry_after_header=False)
         self._session.mount(self.server, HTTPAdapter(max_retries=retry))
 
-    def bulk_process(
-        self,
-        module: str,
-        docs: Iterable[str],
-        ids: Iterable[Id] | None = None,
-        reset_error: bool = False,
-        reset_pending: bool = False,
-    ) -> list[str]:
-        tasks = with_ids(docs, ids)
-        resets = {"reset_error": bool(reset_error), "reset_pending": bool(reset_pending)}
+    def _submit(
+        self, module: str, tasks: list[Task], reset_error: bool, reset_pending: bool
+    ) -> None:
+        resets = {"reset_error": reset_error, "reset_pending": reset_pending}
         for body in _bodies(tasks):
             self._send("POST", module, "bulk/process", params=resets, json=body)
-        return [id for id, _ in tasks]
 
     def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:
         return self._look_up(module, "bulk/status", ids, TEXTS_PER_REQUEST)
@@ -69,7 +63,7 @@ class HTTPClient(Client):
         path = quote(check_id(str(id)))
         return self._send("GET", module, path, params={"format": format}).text
 
-    def get_tasks(self, module: str, n: int) -> list[tuple[str, str]]:
+    def get_tasks(self, module: str, n: int) -> list[Task]:
         reply = self._request("GET", module, "", params={"n": n})
         if reply.status_code == 404 and reply.text.startswith("Queue "):
             return []
@@ -112,7 +106,12 @@ class HTTPClient(Client):
         return reply
 
 
-def _bodies(tasks: list[tuple[str, str]]) -> Iterator[dict[str, str]]:
+def _authorize(token: str, request: requests.PreparedRequest) -> requests.PreparedRequest:
+    request.headers["Authorization"] = f"Token {token}"
+    return request
+
+
+def _bodies(tasks: list[Task]) -> Iterator[dict[str, str]]:
     body: dict[str, str] = {}
     length = 0
     for id, text in tasks:

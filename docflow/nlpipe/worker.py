@@ -23,6 +23,7 @@ class Worker:
         self._batch_size = 1
         self._is_checked = False
         self._has_connected = False
+        self._resting_until = 0.0
         self._complaint = ""
 
     def run(self, quit: bool = False) -> None:
@@ -30,24 +31,36 @@ class Worker:
         with self._client.working(self._module.name):
             while True:
                 try:
-                    if self.work_once():
+                    if self._work_once():
                         continue
                 except nlp.Unavailable as error:
                     if quit:
                         raise
-                    self.complain(f"{self._module.name} is waiting for its back end. {error}")
+                    self._report_missing(error)
                     time.sleep(UNAVAILABLE_SECONDS)
                     continue
                 except Unreachable as error:
                     if quit and not self._has_connected:
                         raise
-                    self.complain(f"{error} Trying again.")
+                    self._complain(f"{error} Trying again.")
                 else:
                     if quit:
                         return
                 time.sleep(IDLE_SECONDS)
 
-    def work_once(self) -> bool:
+    def take_turn(self) -> bool:
+        """One batch, for a process that has other work too. False if there was nothing to do."""
+        if time.monotonic() < self._resting_until:
+            return False
+        try:
+            with self._client.working(self._module.name):
+                return self._work_once()
+        except nlp.Unavailable as error:
+            self._report_missing(error)
+            self._resting_until = time.monotonic() + UNAVAILABLE_SECONDS
+            return False
+
+    def _work_once(self) -> bool:
         """Process one batch. False if no text was waiting."""
         if not self._is_checked and (reason := nlp.why_unavailable(self._module)):
             raise nlp.Unavailable(reason)
@@ -63,7 +76,10 @@ class Worker:
         self._complaint = ""
         return True
 
-    def complain(self, message: str) -> None:
+    def _report_missing(self, error: nlp.Unavailable) -> None:
+        self._complain(f"{self._module.name} is waiting for its back end. {error}")
+
+    def _complain(self, message: str) -> None:
         if message != self._complaint:
             logger.warning("%s", message)
         self._complaint = message
@@ -106,5 +122,5 @@ class Worker:
             try:
                 return self._client.store(self._module.name, endings)
             except Unreachable as error:
-                self.complain(f"{error} Trying again.")
+                self._complain(f"{error} Trying again.")
                 time.sleep(IDLE_SECONDS)

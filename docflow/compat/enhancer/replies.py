@@ -1,10 +1,10 @@
 """The bodies of the three routes. Which numbers are strings is as in the original."""
 
-import json
 import time
 from datetime import datetime
 from typing import Any
 
+import msgspec
 from django.core.files.storage import default_storage
 
 from docflow.compat.enhancer.models import Submission
@@ -95,5 +95,6 @@ def _as_strings(numbers: Reply) -> Reply:
 
 
 def _stored(key: str) -> Reply:
+    """Its members stay unparsed, since they are only passed on."""
     with default_storage.open(key) as file:
-        return json.load(file)
+        return msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])

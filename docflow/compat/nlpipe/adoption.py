@@ -1,10 +1,8 @@
-"""Serve an NLPipe directory: work its queue, and copy what is finished there into the service."""
+"""Copy the results and errors in an NLPipe directory into the service, as they appear."""
 
 import logging
-import signal
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from analysis import nlp
 from docflow.accounts.models import Client
@@ -12,10 +10,8 @@ from docflow.database import chunks, surviving_errors
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.intake import adopt
 from docflow.jobs.texts.lookup import states
-from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED
+from docflow.nlpipe.client import DONE, ERROR
 from docflow.nlpipe.directory import FSClient
-from docflow.nlpipe.worker import UNAVAILABLE_SECONDS, Worker
-from docflow.pipeline.capacity import cap_memory
 from docflow.workers import shared
 
 logger = logging.getLogger(__name__)
@@ -90,29 +86,3 @@ class Adopter:
                 outcomes, size = [], 0
         if outcomes:
             yield outcomes
-
-
-def work_for(directory: FSClient, names: Sequence[str]) -> None:
-    """One process takes the modules in turn, and touches a back end only when texts need it."""
-    cap_memory()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    workers = {name: Worker(directory, nlp.load(name)) for name in names}
-    resting_until = dict.fromkeys(names, 0.0)
-    with suppress(KeyboardInterrupt):
-        while True:
-            worked = False
-            for name, worker in workers.items():
-                if time.monotonic() < resting_until[name] or not _has_texts(directory, name):
-                    continue
-                try:
-                    with directory.working(name):
-                        worked |= worker.work_once()
-                except nlp.Unavailable as error:
-                    worker.complain(f"The directory's texts for {name} have to wait. {error}")
-                    resting_until[name] = time.monotonic() + UNAVAILABLE_SECONDS
-            if not worked:
-                time.sleep(POLL_SECONDS)
-
-
-def _has_texts(directory: FSClient, module: str) -> bool:
-    return any(any(directory.folders(module).files(state)) for state in (PENDING, STARTED))

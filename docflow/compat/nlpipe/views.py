@@ -1,39 +1,28 @@
 """NLPipe's routes."""
 
 import logging
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html, format_html_join
-from django.views.decorators.csrf import csrf_exempt
 
 from analysis import nlp
 from docflow.accounts.callers import client_by_token, nlpipe_guest
 from docflow.accounts.models import Client
+from docflow.compat.door import Refused, View, door
 from docflow.compat.nlpipe import wire
-from docflow.database import OUTAGES
+from docflow.database import OUTAGES, chunks
 from docflow.jobs.models import Text, TextQueue
-from docflow.jobs.refusals import refusal_for
-from docflow.jobs.texts import claims, intake, lookup, queues
+from docflow.jobs.texts import claims, intake, lookup
+from docflow.nlpipe.client import DONE, ERROR, ERROR_TYPE, PENDING, STARTED, UNKNOWN
 
 logger = logging.getLogger(__name__)
 
 State = Text.State
 
-STATUSES: dict[str | None, str] = {
-    State.WAITING: "PENDING",
-    State.RUNNING: "STARTED",
-    State.DONE: "DONE",
-    State.FAILED: "ERROR",
-    State.HELD: "ERROR",
-    None: "UNKNOWN",
-}
-HEAD_CODES = {"PENDING": 202, "STARTED": 202, "DONE": 200, "ERROR": 500, "UNKNOWN": 404}
+HEAD_CODES = {PENDING: 202, STARTED: 202, DONE: 200, ERROR: 500, UNKNOWN: 404}
 RESETS = {"reset_error": [State.FAILED, State.HELD], "reset_pending": [State.RUNNING]}
 FORMAT_TYPES = {"csv": "text/csv", "json": wire.JSON}
-ERROR_TYPE = "application/prs.error+text"
 CURL_TYPE = "application/x-www-form-urlencoded"
 STOPPED = "The text was stopped. Resume its job, or send it again with reset_error."
 LARGEST_N = 10**9
@@ -72,7 +61,7 @@ def status(call: Call) -> HttpResponse:
 def result(call: Call) -> HttpResponse:
     standing = lookup.standings(call.queue, [call.id]).get(call.id)
     if not standing:
-        raise wire.exception("ValueError", f"Status of {call.id} is UNKNOWN", 404)
+        raise wire.NoResult("ValueError", f"Status of {call.id} is {UNKNOWN}", 404)
     media_type = FORMAT_TYPES.get(call.request.GET.get("format", ""), wire.PLAIN)
     return wire.reply(_result(call, call.id, standing), media_type=media_type)
 
@@ -85,7 +74,7 @@ def store(call: Call) -> HttpResponse:
     try:
         claims.store_from_outside(call.queue, call.id, claims.Outcome(text, is_error))
     except Text.DoesNotExist:
-        raise wire.refusal(f"Status of {call.id} is UNKNOWN", 404) from None
+        raise Refused(404, "not_found", f"Status of {call.id} is {UNKNOWN}") from None
     return wire.reply(status=204)
 
 
@@ -100,62 +89,45 @@ def bulk_process(call: Call) -> HttpResponse:
 def bulk_status(call: Call) -> HttpResponse:
     ids = wire.read_ids(call.request)
     states = lookup.states(call.queue, ids)
-    return wire.json_reply({id: STATUSES[states.get(id)] for id in ids})
+    return wire.json_reply({id: wire.STATUSES[states.get(id)] for id in ids})
 
 
 def bulk_result(call: Call) -> HttpResponse:
-    ids = wire.read_ids(call.request)
-    found = lookup.standings(call.queue, ids)
-    return wire.json_reply({id: _result(call, id, found.get(id), f"{id}: ") for id in ids})
+    """A few at a time, since a raw result can be many times the size of its conversion."""
+    results: dict[str, str] = {}
+    for ids in chunks(list(dict.fromkeys(wire.read_ids(call.request)))):
+        found = lookup.standings(call.queue, ids)
+        results |= {id: _result(call, id, found.get(id), f"{id}: ") for id in ids}
+    return wire.json_reply(results)
 
 
-def index(request: HttpRequest) -> HttpResponse:
-    """Counts by module and status: totals for anyone, and its own for a client that is known."""
-    visible = TextQueue.objects.all()
-    if client := client_by_token(request):
-        visible = visible.filter(namespace=client.namespace)
-    totals = defaultdict[str, Counter[str]](
-        Counter, {name: Counter() for name in nlp.known_names()}
-    )
-    for queue, counts in queues.counts(visible).items():
-        for state, count in counts.items():
-            totals[queue.module][STATUSES[state]] += count
-    shown = ["PENDING", "STARTED", "DONE", "ERROR"]
-    rows = [[name, *(counts[status] for status in shown)] for name, counts in totals.items()]
-    page = format_html(
-        "<!doctype html><title>docflow</title><table>\n<tr>{}</tr>\n{}\n</table>\n",
-        format_html_join("", "<th>{}</th>", ([name] for name in ["Module", *shown])),
-        format_html_join("\n", f"<tr>{'<td>{}</td>' * (len(shown) + 1)}</tr>", rows),
-    )
-    return wire.reply(page, media_type="text/html")
-
-
-@csrf_exempt
+@door(wire.refuse, "GET", "HEAD")
 def check_token_route(request: HttpRequest) -> HttpResponse:
     if client_by_token(request):
         return wire.reply("Authentication OK\n")
     if nlpipe_guest(request):
         return wire.reply("Authentication disabled\n")
-    return _login_failed(request).reply
+    raise _login_failed(request)
 
 
-def _route(**methods: Callable[[Call], HttpResponse]) -> Callable[..., HttpResponse]:
-    @csrf_exempt
+def _route(**handlers: Callable[[Call], HttpResponse]) -> View:
+    @door(wire.refuse, *handlers)
     def view(request: HttpRequest, module: str, id: str = "") -> HttpResponse:
-        if not (handle := methods.get(request.method or "")):
-            response = wire.reply(f"Use {' or '.join(methods)}.\n", 405)
-            response["Allow"] = ", ".join(methods)
-            return response
+        handle = handlers[str(request.method)]
         try:
             return handle(_call(request, module, id))
-        except Exception as error:
-            if handle is claim and isinstance(error, OUTAGES):  # any other answer ends a worker
-                logger.error("A claim could not be served: %s", error)
-                return _empty(module)
-            response = _reply_to(error)
-            if handle is status and response.status_code in (400, 404):
-                response["Status"] = "UNKNOWN"
+        except wire.NoResult as error:
+            return error.reply
+        except (nlp.UnknownModule, nlp.IllegalId) as error:
+            response = wire.reply(f"{error}\n", 400 if isinstance(error, nlp.IllegalId) else 404)
+            if handle is status:
+                response["Status"] = UNKNOWN
             return response
+        except OUTAGES as error:
+            if handle is not claim:
+                raise
+            logger.error("A claim could not be served: %s", error)
+            return _empty(module)  # any other answer would end NLPipe's worker
 
     return view
 
@@ -174,7 +146,7 @@ def _call(request: HttpRequest, module: str, id: str) -> Call:
     return Call(request, client, nlp.load(module), queue, id and nlp.check_id(id))
 
 
-def _login_failed(request: HttpRequest) -> wire.Refused:
+def _login_failed(request: HttpRequest) -> Refused:
     match request.headers.get("Authorization", "").lower().split():
         case []:
             reason = "No authentication supplied"
@@ -182,22 +154,7 @@ def _login_failed(request: HttpRequest) -> wire.Refused:
             reason = "Invalid token"
         case _:
             reason = "Incorrectly formatted authorization header"
-    return wire.refusal(f"Login Failed: {reason}", 403)
-
-
-def _reply_to(error: Exception) -> HttpResponse:
-    match error:
-        case wire.Refused():
-            return error.reply
-        case nlp.UnknownModule():
-            return wire.reply(f"{error}\n", 404)
-        case nlp.IllegalId():
-            return wire.reply(f"{error}\n", 400)
-    refusal = refusal_for(error)
-    response = wire.reply(f"{refusal.message}\n", refusal.status)
-    for name, value in refusal.headers.items():
-        response[name] = value
-    return response
+    return Refused(403, "not_authenticated", f"Login Failed: {reason}")
 
 
 def _empty(module: str) -> HttpResponse:
@@ -205,15 +162,18 @@ def _empty(module: str) -> HttpResponse:
 
 
 def _status(call: Call) -> str:
-    return STATUSES[lookup.states(call.queue, [call.id]).get(call.id)]
+    return wire.STATUSES[lookup.states(call.queue, [call.id]).get(call.id)]
 
 
 def _is_unchanged_result(call: Call, text: str) -> bool:
-    """A result that equals its input looks like a submission, but a 202 would fail its worker."""
-    if _status(call) == "STARTED":
+    """A result that equals its input looks like a submission, but a 202 would fail its worker.
+
+    Workers never send curl's type, so a person who adds a text again stores no result by it.
+    """
+    if _status(call) == STARTED:
         return True
-    is_typed_by_hand = call.request.content_type == CURL_TYPE
-    return not is_typed_by_hand and claims.may_be_late_result(call.queue, call.id, text)
+    is_from_curl = call.request.content_type == CURL_TYPE
+    return not is_from_curl and claims.may_be_late_result(call.queue, call.id, text)
 
 
 def _submit_one(call: Call, id: str, text: str) -> HttpResponse:
@@ -224,14 +184,14 @@ def _submit_one(call: Call, id: str, text: str) -> HttpResponse:
 def _result(call: Call, id: str, standing: lookup.Standing | None, label: str = "") -> str:
     """The result in the format asked for. `label` goes before a message that lacks the id."""
     state, output = standing or (None, "")
-    if STATUSES[state] == "ERROR":
-        raise wire.exception("Exception", label + (STOPPED if state == State.HELD else output))
+    if wire.STATUSES[state] == ERROR:
+        raise wire.NoResult("Exception", label + (STOPPED if state == State.HELD else output))
     if state != State.DONE:
-        raise wire.exception("ValueError", f"Status of {id} is {STATUSES[state]}")
+        raise wire.NoResult("ValueError", f"Status of {id} is {wire.STATUSES[state]}")
     if not (format := call.request.GET.get("format")):
         return output
     try:
         return call.module.convert(id, output, format)
     except Exception as error:  # a module of the operator's may raise anything
         message = str(error) or f"The result cannot be converted to {format}"
-        raise wire.exception(type(error).__name__, label + message) from error
+        raise wire.NoResult(type(error).__name__, label + message) from error

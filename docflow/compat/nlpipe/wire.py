@@ -9,20 +9,31 @@ from django.http import HttpRequest, HttpResponse
 
 from analysis.nlp import check_id, text_id
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
+from docflow.compat.door import Refused, read_body
+from docflow.jobs.models import Text
+from docflow.jobs.refusals import Refusal
+from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED, UNKNOWN
 
+STATUSES: dict[str | None, str] = {
+    Text.State.WAITING: PENDING,
+    Text.State.RUNNING: STARTED,
+    Text.State.DONE: DONE,
+    Text.State.FAILED: ERROR,
+    Text.State.HELD: ERROR,
+    None: UNKNOWN,
+}
 LARGEST_BODY_MB = 128
-LARGEST_BODY = LARGEST_BODY_MB * 2**20
 PLAIN, JSON = "text/plain", "application/json"
 TRUE = ("1", "y", "true")
 # Workers paste the ID header into an address, so what would not survive that is percent-encoded.
 UNSAFE_IN_ID_HEADER = re.compile(r"[%?#\u0100-\U0010ffff]|^\s|\s$")
 
 
-class Refused(Exception):
-    """Ends a request with this reply."""
+class NoResult(Exception):
+    """NLPipe reports this as JSON, with the name of the exception that its server met."""
 
-    def __init__(self, reply: HttpResponse) -> None:
-        self.reply = reply
+    def __init__(self, exception_class: str, message: str, status: int = 500) -> None:
+        self.reply = json_reply({"exception_class": exception_class, "message": message}, status)
 
 
 def reply(body: str | bytes = b"", status: int = 200, media_type: str = PLAIN) -> HttpResponse:
@@ -44,19 +55,15 @@ def reply_naming(module: str, id: str, body: str, status: int) -> HttpResponse:
     return response
 
 
-def refusal(message: str, status: int = 400) -> Refused:
-    return Refused(reply(f"{message}\n", status))
-
-
-def exception(name: str, message: str, status: int = 500) -> Refused:
-    return Refused(json_reply({"exception_class": name, "message": message}, status))
+def refuse(refusal: Refusal) -> HttpResponse:
+    return reply(f"{refusal.message}\n", refusal.status)
 
 
 def read_text(request: HttpRequest) -> str:
     try:
         return _body(request).decode()
     except UnicodeDecodeError as error:
-        raise refusal(f"The body must be UTF-8, and byte {error.start} is not.") from error
+        raise _invalid(f"The body must be UTF-8, and byte {error.start} is not.") from error
 
 
 def read_ids(request: HttpRequest) -> list[str]:
@@ -85,7 +92,7 @@ def number(request: HttpRequest, name: str, least: int, most: int) -> int | None
     if (text := request.GET.get(name)) is None:
         return None
     if not re.fullmatch(r"-?[0-9]{1,10}", text) or not least <= int(text) <= most:
-        raise refusal(f"{name} must be a whole number from {least} to {most}.")
+        raise _invalid(f"{name} must be a whole number from {least} to {most}.")
     return int(text)
 
 
@@ -93,25 +100,16 @@ def _read_json(request: HttpRequest, kind: Any, shape: str) -> Any:
     try:
         value = msgspec.json.decode(_body(request), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise refusal(f"The body must be JSON: {shape}. {error}") from error
+        raise _invalid(f"The body must be JSON: {shape}. {error}") from error
     if not value:
-        raise refusal(f"The request is empty. Send {shape}.")
+        raise _invalid(f"The request is empty. Send {shape}.")
     return value
 
 
 def _body(request: HttpRequest) -> bytes:
-    """Read from the server itself, since a corpus is larger than Django lets a form be."""
-    is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
-    promised = 0 if is_chunked else int(request.META.get("CONTENT_LENGTH") or 0)
-    too_large = f"A request may hold {LARGEST_BODY_MB} MB. Send fewer texts at a time."
-    if promised > LARGEST_BODY:
-        raise refusal(too_large, 413)
-    try:
-        body = request.META["wsgi.input"].read(LARGEST_BODY + 1 if is_chunked else promised)
-    except OSError as error:
-        raise refusal("The request's body could not be read.") from error
-    if len(body) > LARGEST_BODY:
-        raise refusal(too_large, 413)
-    if len(body) < promised:  # a worker killed while sending must not leave half a result
-        raise refusal("The request's body was cut short.")
-    return body
+    advice = f"A request may hold {LARGEST_BODY_MB} MB. Send fewer texts at a time."
+    return read_body(request, LARGEST_BODY_MB * 2**20, advice)
+
+
+def _invalid(message: str) -> Refused:
+    return Refused(400, "invalid_request", message)

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.conf import settings
 
+from docflow.compat.door import header_text
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form
 from docflow.jobs.models import Job
 from docflow.pipeline.options import SEARCHABLE_PDF, media_type
 
 DOOR = "ocr-service"
-LONGEST_HEADER = 1000
 
 
 def post_callback(job: Job, **_: Any) -> None:
@@ -50,11 +50,7 @@ def _attachment(job: Job) -> Attachment | None:
 def _explanation(job: Job) -> dict[str, str]:
     """The parts' wording is fixed and gives no cause, so headers carry it."""
     if job.error_code:
-        return {"Docflow-Error": _header_text(f"{job.error_code}: {job.error_message}")}
+        return {"Docflow-Error": header_text(f"{job.error_code}: {job.error_message}")}
     if job.warnings:
-        return {"Docflow-Warnings": _header_text(" ".join(w["message"] for w in job.warnings))}
+        return {"Docflow-Warnings": header_text(" ".join(w["message"] for w in job.warnings))}
     return {}
-
-
-def _header_text(text: str) -> str:
-    return text.encode("unicode_escape").decode()[:LONGEST_HEADER]

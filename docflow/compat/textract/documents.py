@@ -58,11 +58,10 @@ def bucket_faults() -> Iterator[None]:
         raise Fault(Kind.INVALID_OBJECT, message) from error
 
 
-def too_large(limit: int) -> Fault:
-    return Fault(
-        Kind.TOO_LARGE,
+def too_large(limit: int) -> str:
+    return (
         f"The document is over the limit of {limit // MEGABYTE} MB. The Start operations take a "
-        f"PDF or a TIFF of up to {LARGE_LIMIT // MEGABYTE} MB.",
+        f"PDF or a TIFF of up to {LARGE_LIMIT // MEGABYTE} MB."
     )
 
 
@@ -83,4 +82,4 @@ def _check(file: File, limit: int) -> None:
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise too_large(limit)
+        raise Fault(Kind.TOO_LARGE, too_large(limit))

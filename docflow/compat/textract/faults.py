@@ -2,7 +2,8 @@
 
 from enum import StrEnum
 
-from docflow.jobs.refusals import refusal_for
+from docflow.compat.door import Refused
+from docflow.jobs.refusals import Refusal
 
 
 class Kind(StrEnum):
@@ -27,40 +28,45 @@ class Kind(StrEnum):
 
 
 KINDS_BY_CODE = {
+    "bucket_not_granted": Kind.ACCESS_DENIED,
     "damaged_file": Kind.BAD_DOCUMENT,
     "damaged_page": Kind.BAD_DOCUMENT,
     "empty_file": Kind.BAD_DOCUMENT,
     "file_too_large": Kind.TOO_LARGE,
     "idempotency_key_reused": Kind.TOKEN_REUSED,
+    "invalid_key": Kind.INVALID_PARAMETER,
     "malformed_request": Kind.BAD_JSON,
+    "method_not_allowed": Kind.UNKNOWN_OPERATION,
+    "no_such_object": Kind.INVALID_OBJECT,
+    "object_changed": Kind.INVALID_OBJECT,
     "page_too_complex": Kind.TOO_LARGE,
     "password_required": Kind.BAD_DOCUMENT,
     "too_many_pages": Kind.UNSUPPORTED_DOCUMENT,
     "too_many_pixels": Kind.TOO_LARGE,
     "truncated_file": Kind.BAD_DOCUMENT,
     "unavailable": Kind.THROTTLED,
+    "unreadable_object": Kind.INVALID_OBJECT,
     "unsupported_encryption": Kind.BAD_DOCUMENT,
     "unsupported_type": Kind.UNSUPPORTED_DOCUMENT,
     "xfa_form": Kind.UNSUPPORTED_DOCUMENT,
 }
 
 
-class Fault(Exception):
+class Fault(Refused):
+    """A refusal that is in Textract's terms from the start."""
+
     def __init__(self, kind: Kind, message: str) -> None:
-        super().__init__(kind, message)
-        self.kind, self.message = kind, message
-
-    @property
-    def status(self) -> int:
-        return {Kind.THROTTLED: 503, Kind.INTERNAL: 500}.get(self.kind, 400)
+        super().__init__(400, kind, message)
 
 
-def fault_for_code(code: str, message: str) -> Fault:
-    return Fault(KINDS_BY_CODE.get(code, Kind.INTERNAL), message)
+def kind_of(refusal: Refusal) -> Kind:
+    if isinstance(refusal.code, Kind):
+        return refusal.code
+    return KINDS_BY_CODE.get(refusal.code, Kind.INTERNAL)
 
 
-def fault_for(error: Exception) -> Fault:
-    if isinstance(error, Fault):
-        return error
-    refusal = refusal_for(error)
-    return fault_for_code(refusal.code, refusal.message)
+def status_of(refusal: Refusal) -> int:
+    """An outage is 503 at every door, so that proxies and monitors can tell it from a fault."""
+    if refusal.status in (405, 503):
+        return refusal.status
+    return 500 if kind_of(refusal) in (Kind.THROTTLED, Kind.INTERNAL) else 400

@@ -11,9 +11,10 @@ from urllib.parse import quote
 
 from django.http import HttpRequest
 
-from docflow.accounts.callers import client_by_network, client_by_token
+from docflow.accounts.callers import client_by_network
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
+from docflow.compat.door import known_client
 from docflow.compat.textract.faults import Fault, Kind
 
 ALGORITHM = "AWS4-HMAC-SHA256"
@@ -45,7 +46,7 @@ def identify(request: HttpRequest) -> Caller:
     header = request.headers.get("Authorization", "")
     if header.startswith(ALGORITHM):
         return _signer(request, _parse(header))
-    if client := client_by_token(request) or client_by_network(request):
+    if client := known_client(request):
         return Caller(client)
     raise Fault(
         Kind.NO_SIGNATURE,

@@ -1,19 +1,18 @@
 """DetectDocumentText and AnalyzeDocument: a one-page job that goes first, and is waited for."""
 
-import sys
 import threading
 
-from msgspec import Raw
+import msgspec
 
 from docflow.accounts.models import HIGHEST_PRIORITY, Client
 from docflow.compat.textract import calls, documents, replies, tickets
-from docflow.compat.textract.faults import Fault, Kind, fault_for_code
-from docflow.compat.textract.parts import read_part
+from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import Reply
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import MOST_WAITERS, wait_for_end
 from docflow.operations import retention
+from ocr import DocumentError
 
 PATIENCE_SECONDS = 50  # an SDK gives up after 60, and would send the document again
 
@@ -52,10 +51,10 @@ def _outcome(job_number: int) -> Reply:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
         raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
     if job.status == Job.Status.FAILED:
-        raise fault_for_code(job.error_code, replies.cause_of_failure(job))
+        raise DocumentError(job.error_code, replies.cause_of_failure(job))
     if lost := replies.losses(job):  # this reply has no way to say that it is partial
-        raise fault_for_code(lost[0]["code"], lost[0]["message"])
+        raise DocumentError(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:
-        blocks = Raw(read_part(file, 0, sys.maxsize - 1).blocks)
+        blocks = msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])["Blocks"]
     retention.note_fetch(job)
     return {"DocumentMetadata": {"Pages": job.pages}, "Blocks": blocks} | replies.model_version(job)

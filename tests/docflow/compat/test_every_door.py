@@ -118,6 +118,25 @@ def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_door(
     assert owner.get("jobs/").json() == before
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "status", "shape"),
+    [
+        ("GET", "/ocr-service/ocr/request", 405, '{"success": false'),
+        ("POST", "/ocr-service/", 405, '{"success": false'),
+        ("POST", "/ocr-service/request", 404, '{"success": false'),
+        ("POST", "/demo/submittextanalysisjob", 405, '{"Error":'),
+        ("POST", "/demo/submit", 404, '{"Error":'),
+        ("GET", "/textract", 405, '{"__type":"UnknownOperationException"'),
+        ("GET", "/bucket-events", 405, '{"error": {"code": "method_not_allowed"'),
+        ("DELETE", "/api/modules/test_upper/7", 405, "Use HEAD or GET or PUT."),
+    ],
+)
+def test_a_wrong_method_or_route_is_refused_in_its_doors_shape(site, method, path, status, shape):
+    reply = site.owner.request(method, path)
+    assert (reply.status_code, "Allow" in reply.headers) == (status, status == 405)
+    assert reply.text.startswith(shape)
+
+
 def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_door(site):
     browser = site.service.log_in()
 

@@ -133,6 +133,12 @@ def test_the_server_adopts_a_directory_and_works_its_queue(server):
     assert "Passing over frog" in server.output
 
 
+def test_a_netrc_file_does_not_replace_the_token(server, tmp_path, monkeypatch):
+    written(tmp_path / "netrc", b"machine 127.0.0.1 login someone password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    assert get_client(server.url, server.token).status(UPPER, "done") == "DONE"
+
+
 def test_a_class_written_for_nlpipe_is_served_with_its_formats(server):
     client = get_client(server.url, server.token)
     client.process("mirror", "abc", 7)

@@ -41,7 +41,7 @@ def signed(owner, rf):
 def kind_of_refusal(request, body=BODY):
     with pytest.raises(Fault) as caught:
         authenticate(request, body)
-    return caught.value.kind
+    return caught.value.refusal.code
 
 
 @pytest.mark.parametrize(

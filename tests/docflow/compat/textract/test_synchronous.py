@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from docflow.compat.textract import calls, synchronous
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.faults import Fault, Kind, status_of
 from docflow.jobs.models import Document, Job
 from tests.printing import LETTER, render, typeset
 from tests.service import eventually
@@ -121,15 +121,15 @@ def test_both_kinds_of_call_give_the_same_blocks(textract, put):
     assert textract.detect_document_text(Document=place)["Blocks"] == later["Blocks"]
 
 
-def kind_of_refusal(client):
+def kind_and_status(client):
     with pytest.raises(Fault) as caught:
         synchronous.read(client, calls.Detect(calls.Document(b"%PDF-")))
-    return caught.value.kind
+    return caught.value.refusal.code, status_of(caught.value.refusal)
 
 
 def test_a_call_that_no_worker_takes_is_throttled_and_leaves_no_job(owner, monkeypatch):
     monkeypatch.setattr(synchronous, "PATIENCE_SECONDS", 0)
-    assert kind_of_refusal(owner) == Kind.THROTTLED
+    assert kind_and_status(owner) == (Kind.THROTTLED, 500)
     assert not Job.objects.exists() and not Document.objects.exists()
 
 
@@ -137,5 +137,5 @@ def test_calls_beyond_the_places_are_turned_away_until_one_is_free(owner, monkey
     monkeypatch.setattr(synchronous, "PATIENCE_SECONDS", 0)
     monkeypatch.setattr(synchronous, "_places", places := threading.BoundedSemaphore(1))
     with places:
-        assert kind_of_refusal(owner) == Kind.TOO_MANY_CALLS
-    assert [kind_of_refusal(owner) for _ in range(2)] == [Kind.THROTTLED] * 2
+        assert kind_and_status(owner) == (Kind.TOO_MANY_CALLS, 400)
+    assert [kind_and_status(owner) for _ in range(2)] == [(Kind.THROTTLED, 500)] * 2

@@ -10,19 +10,17 @@ from urllib.parse import unquote_plus
 
 import msgspec
 from django.http import HttpRequest, JsonResponse
-from django.views.decorators.csrf import csrf_exempt
 from msgspec import Struct
 
-from docflow.accounts.callers import client_by_network, client_by_token
 from docflow.accounts.models import Client
 from docflow.buckets import named
 from docflow.buckets.keys import LONGEST_KEY
 from docflow.buckets.models import Hint, Watch
 from docflow.buckets.s3 import S3Bucket
 from docflow.buckets.watches import Scope
+from docflow.compat.door import Refused, door, require_client
 from docflow.database import BATCH
-from docflow.jobs.refusals import refusal_for
-from ocr import DocumentError
+from docflow.jobs.refusals import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -57,18 +55,15 @@ class Event(Struct):
         return [record.s3 for record in self.Records] + ([self.detail] if self.detail else [])
 
 
-@csrf_exempt
+def refuse(refusal: Refusal) -> JsonResponse:
+    error = {"code": refusal.code, "message": refusal.message}
+    return JsonResponse({"error": error}, status=refusal.status)
+
+
+@door(refuse, "POST")
 def receive(request: HttpRequest) -> JsonResponse:
-    if request.method != "POST":
-        return _refuse(405, "method_not_allowed", "Use POST.", {"Allow": "POST"})
-    try:
-        if not (client := client_by_token(request) or client_by_network(request)):
-            challenge = {"WWW-Authenticate": 'Basic realm="docflow"'}
-            return _refuse(401, "not_authenticated", "Send a client's token.", challenge)
-        hints = Hint.objects.bulk_create(_hints(client, _event(request.body)), BATCH)
-    except Exception as error:
-        refusal = refusal_for(error)
-        return _refuse(*refusal, refusal.headers)
+    client = require_client(request)
+    hints = Hint.objects.bulk_create(_hints(client, _event(request.body)), BATCH)
     return JsonResponse({"accepted": len(hints)})
 
 
@@ -78,7 +73,7 @@ def _event(body: bytes) -> Event:
         if event.Type == "Notification":
             return msgspec.json.decode(event.Message, type=Event)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise DocumentError("invalid_event", f"This is not an S3 event: {error}.") from None
+        raise Refused(400, "invalid_event", f"This is not an S3 event: {error}.") from None
     if event.SubscribeURL:  # not opened from here, since a caller chose the address
         logger.warning("To confirm the SNS subscription, open %r", event.SubscribeURL[:2000])
     return event
@@ -100,9 +95,3 @@ def _keys(bucket_name: str, event: Event) -> Iterator[str]:
             key = bucket.key_of(change.bucket.name, unquote_plus(change.object.key))
             if key and len(key) <= LONGEST_KEY:
                 yield key
-
-
-def _refuse(status: int, code: str, message: str, headers: dict[str, str]) -> JsonResponse:
-    return JsonResponse(
-        {"error": {"code": code, "message": message}}, status=status, headers=headers
-    )

@@ -1,0 +1,86 @@
+"""What every door does with a request: check its method, know its caller, read it or refuse it."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from docflow.accounts.callers import client_by_network, client_by_token
+from docflow.accounts.models import Client
+from docflow.jobs.refusals import Refusal, refusal_for
+
+View = Callable[..., HttpResponse]
+
+LONGEST_HEADER = 1000
+UNKNOWN_CALLER = (
+    "Send a token, as Bearer or as a Basic password, "
+    "or have the operator add your network to DOCFLOW_OPEN_NETWORKS."
+)
+
+
+class Refused(Exception):
+    """Ends a request, for a reason that only a door knows."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.refusal = Refusal(status, code, message)
+
+
+def door(refuse: Callable[[Refusal], HttpResponse], *methods: str) -> Callable[[View], View]:
+    """Make a view for programs, whose every failure `refuse` puts in their protocol's shape."""
+    headers_by_status = {
+        401: {"WWW-Authenticate": 'Basic realm="docflow"'},
+        405: {"Allow": ", ".join(methods)},
+    }
+
+    def decorate(answer: View) -> View:
+        @csrf_exempt
+        @wraps(answer)
+        def view(request: HttpRequest, **parts: str) -> HttpResponse:
+            try:
+                if request.method not in methods:
+                    raise Refused(405, "method_not_allowed", f"Use {' or '.join(methods)}.")
+                return answer(request, **parts)
+            except Exception as error:
+                refusal = error.refusal if isinstance(error, Refused) else refusal_for(error)
+            response = refuse(refusal)
+            for name, value in headers_by_status.get(refusal.status, refusal.headers).items():
+                response[name] = value
+            return response
+
+        return view
+
+    return decorate
+
+
+def known_client(request: HttpRequest) -> Client | None:
+    return client_by_token(request) or client_by_network(request)
+
+
+def require_client(request: HttpRequest) -> Client:
+    if not (client := known_client(request)):
+        raise Refused(401, "not_authenticated", UNKNOWN_CALLER)
+    return client
+
+
+def read_body(request: HttpRequest, limit: int, too_large: str) -> bytes:
+    """Unlike `request.body`, this may be larger than a form, and the request keeps no copy."""
+    is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
+    promised = 0 if is_chunked else int(request.META.get("CONTENT_LENGTH") or 0)
+    if promised > limit:
+        raise Refused(413, "file_too_large", too_large)
+    try:
+        body = request.META["wsgi.input"].read(limit + 1 if is_chunked else promised)
+    except OSError as error:
+        raise Refused(400, "malformed_request", "The request's body could not be read.") from error
+    if len(body) > limit:
+        raise Refused(413, "file_too_large", too_large)
+    if len(body) < promised:  # a worker that is killed while sending must not leave half a result
+        raise Refused(400, "malformed_request", "The request's body was cut short.")
+    return body
+
+
+def header_text(text: str) -> str:
+    """For a cause that the protocol's own fields have no place for."""
+    return text.encode("unicode_escape").decode()[:LONGEST_HEADER]
