@@ -2,7 +2,8 @@
 
 A stranger's file is never opened in the web process. Each web process keeps engine children of its
 own for this, with the workers' memory cap and no place in their queue. A locked document cannot
-be opened once its password is erased, so its pages are drawn from pictures kept as it was read.
+be opened once its password is erased, so a worker keeps an encrypted picture of each page that it
+reads. Those are decrypted in memory only, and neither the storage nor a browser keeps the result.
 """
 
 import os
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -20,16 +22,18 @@ from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 from django.utils.cache import patch_cache_control
 
+from docflow.accounts.sealing import cipher
 from docflow.dashboard.pages import cacheable, needs
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs.models import Job
 from docflow.pipeline.options import Options
 from docflow.storage import local_path
 from docflow.workers.child import Draw
-from docflow.workers.engine import AttemptFailed, Engine
+from docflow.workers.engine import AttemptFailed, Engine, emptied
 
 PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
 PATIENCE_SECONDS = 20
+DOCUMENT_OPEN_SECONDS = 10
 IDLE_SECONDS = 600
 KEPT_BY_BROWSERS_SECONDS = 3600
 
@@ -38,13 +42,13 @@ class Painter:
     """One child, started when it is needed and ended when it has long been idle."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._engine: Engine | None = None
-        self._dismissal: threading.Timer | None = None
+        self._timer: threading.Timer | None = None
 
     def draw(self, call: Draw) -> bytes:
         """Raises AttemptFailed or TimeoutError."""
-        if not self._turn.acquire(timeout=PATIENCE_SECONDS):
+        if not self._lock.acquire(timeout=PATIENCE_SECONDS):
             raise TimeoutError
         deadline = time.monotonic() + PATIENCE_SECONDS
 
@@ -55,23 +59,29 @@ class Painter:
         try:
             if not (self._engine and self._engine.is_alive):
                 self._end_child()
-                self._scratch.mkdir(parents=True)
-                self._engine = Engine(self._scratch, warm=False)
+                self._engine = Engine(emptied(self._scratch), warm=False)
                 self._engine.wait_until_warm(watch)
             return self._engine.call(call, bytes, watch)
         finally:
-            self._postpone_dismissal()
-            self._turn.release()
+            self._when_idle(DOCUMENT_OPEN_SECONDS, self._close_document)
+            self._lock.release()
 
-    def _postpone_dismissal(self) -> None:
-        if self._dismissal:
-            self._dismissal.cancel()
-        self._dismissal = threading.Timer(IDLE_SECONDS, self.dismiss)
-        self._dismissal.daemon = True
-        self._dismissal.start()
+    def _when_idle(self, seconds: float, step: Callable[[], None]) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(seconds, step)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def _close_document(self) -> None:
+        """An open file would outlast the deletion of its job."""
+        with self._lock:
+            if self._engine:
+                self._engine.forget_document()
+            self._when_idle(IDLE_SECONDS, self.dismiss)
 
     def dismiss(self) -> None:
-        with self._turn:
+        with self._lock:
             self._end_child()
 
     def _end_child(self) -> None:
@@ -91,33 +101,43 @@ PAINTERS = {PAGE_SIDE: Painter(), THUMBNAIL_SIDE: Painter()}
 @cacheable
 @needs("jobs.view_job")
 def picture(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    return _served(_drawn, pk, number)
+    return _served(pk, number, PAGE_SIDE)
 
 
 @cacheable
 @needs("jobs.view_job")
 def thumbnail(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    return _served(_thumbnail, pk, number)
+    return _served(pk, number, THUMBNAIL_SIDE)
 
 
-def _served(draw: Callable[[Job, int], bytes], pk: int, number: int) -> HttpResponse:
+def _served(pk: int, number: int, side: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.select_related("document"), pk=pk)
     if not job.document or not 1 <= number <= (job.pages or 0):
         raise Http404
     try:
-        data = draw(job, number)
-    except (AttemptFailed, OSError):
+        if default_storage.exists(key := job.picture_key(number)):  # it is the thumbnail too
+            return _jpeg(cipher().decrypt(_read(key)), no_store=True)
+        data = _thumbnail(job, number) if side == THUMBNAIL_SIDE else _drawn(job, number, side)
+    except (AttemptFailed, InvalidToken, OSError):
         return redirect(static("dashboard/no-picture.svg"))
+    return _jpeg(data, private=True, max_age=KEPT_BY_BROWSERS_SECONDS)
+
+
+def _jpeg(data: bytes, **caching: int) -> HttpResponse:
     response = HttpResponse(data, content_type="image/jpeg")
-    patch_cache_control(response, private=True, max_age=KEPT_BY_BROWSERS_SECONDS)
+    patch_cache_control(response, **caching)
     return response
+
+
+def _read(key: str) -> bytes:
+    with default_storage.open(key) as file:
+        return file.read()
 
 
 def _thumbnail(job: Job, number: int) -> bytes:
     key = f"{job.folder}/thumbnail-{number}"
     if default_storage.exists(key):
-        with default_storage.open(key) as file:
-            return file.read()
+        return _read(key)
     data = _drawn(job, number, THUMBNAIL_SIDE)
     default_storage.save(key, ContentFile(data))
     if not Job.objects.filter(pk=job.pk).exists():  # it was deleted while this was drawn
@@ -125,11 +145,9 @@ def _thumbnail(job: Job, number: int) -> bytes:
     return data
 
 
-def _drawn(job: Job, number: int, side: int = PAGE_SIDE) -> bytes:
+def _drawn(job: Job, number: int, side: int) -> bytes:
     assert job.document
     analysed = stored_page(job, number)
     turn = analysed.page.turn if analysed else 0
-    key = job.replacement_key or job.document.key
-    if default_storage.exists(job.picture_key(number)):
-        key, number = job.picture_key(number), 1
-    return PAINTERS[side].draw(Draw(local_path(key), Options(), number, side, turn))
+    path = local_path(job.replacement_key or job.document.key)
+    return PAINTERS[side].draw(Draw(path, Options(), number, side, turn))

@@ -1,6 +1,7 @@
 import io
 import json
 
+import psutil
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -11,7 +12,9 @@ from analysis import AnalysedPage
 from docflow.dashboard import pictures, viewer
 from docflow.jobs.models import Job, StoredPage
 from ocr import Box, Line, Page, Word
+from tests.docflow.dashboard.papers import locked
 from tests.printing import LETTER, typeset
+from tests.service import eventually
 
 
 def store(job, *lines):
@@ -46,7 +49,10 @@ def test_unsure_words_and_hits_are_marked(submit):
     assert marks == [["unsure", "hit"], ["hit", "hit"]]
 
 
-def test_a_page_is_drawn_although_no_worker_is_free(opened, administrator):
+def test_a_page_is_drawn_without_a_worker_and_its_file_is_soon_closed(
+    opened, administrator, monkeypatch
+):
+    monkeypatch.setattr(pictures, "DOCUMENT_OPEN_SECONDS", 0)
     job = opened(typeset(LETTER, LETTER))
 
     response = administrator.get(f"/admin/jobs/{job.pk}/pages/2.jpg")
@@ -56,6 +62,8 @@ def test_a_page_is_drawn_although_no_worker_is_free(opened, administrator):
     assert picture.convert("L").getextrema()[0] < 80
     assert response["Cache-Control"] == "private, max-age=3600"
     assert administrator.get(f"/admin/jobs/{job.pk}/pages/3.jpg").status_code == 404
+    child = psutil.Process(pictures.PAINTERS[pictures.PAGE_SIDE]._engine._process.pid)
+    eventually(lambda: not any(job.document.key in file.path for file in child.open_files()))
 
 
 def test_a_page_that_cannot_be_drawn_in_time_costs_only_its_picture(
@@ -99,3 +107,17 @@ def test_entities_are_listed_with_links_to_their_pages(opened, administrator):
     text = administrator.get(f"/admin/jobs/{job.pk}/").text
 
     assert all(part in text for part in ("&lt;b&gt;Acme", "Organisation", "?page=2&amp;q=%22%3Cb"))
+
+
+def test_a_locked_files_pages_are_shown_but_no_picture_of_them_is_left_readable(service):
+    job = service.api.process(locked(typeset(LETTER), "key"), password="key")
+    staff = service.log_in()
+
+    for kind in ("pages", "thumbnails"):
+        response = staff.get(f"{service.url}/admin/jobs/{job['id']}/{kind}/1.jpg")
+        assert Image.open(io.BytesIO(response.content)).height == pictures.PAGE_SIDE
+        assert response.headers["Cache-Control"] == "no-store"
+
+    stored = [path.read_bytes() for path in service.data.glob(f"files/jobs/*/{job['id']}/*")]
+    assert stored
+    assert not any(b"JFIF\0" in data for data in stored)
