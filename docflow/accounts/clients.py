@@ -9,7 +9,7 @@ from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.validators import RegexValidator
 
-from docflow.accounts.models import HIGHEST_PRIORITY, Client
+from docflow.accounts.models import HIGHEST_PRIORITY, STAFF_CLIENT, Client
 from docflow.accounts.sealing import seal, unseal
 from docflow.database import digest
 
@@ -70,6 +70,12 @@ def add_client(
     client.full_clean()
     client.save()
     return client
+
+
+def staff_client() -> Client:
+    """The owner of uploads that are meant for no client. It has no token or keys."""
+    secret = seal(Credentials().webhook_secret)
+    return Client.objects.get_or_create({"sealed_webhook_secret": secret}, name=STAFF_CLIENT)[0]
 
 
 def rotate_token(client: Client) -> str:

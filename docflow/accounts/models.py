@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
@@ -6,6 +7,7 @@ from ocr import DocumentError
 
 LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**15), 2**15 - 1
 MOST_DAYS = 30_000
+STAFF_CLIENT = "dashboard"  # owns the uploads that only staff may see
 
 
 class NotAllowed(DocumentError):
@@ -37,6 +39,10 @@ class Client(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if not self.pk and self.name.lower() == STAFF_CLIENT:  # MySQL ignores a name's case
+            raise ValidationError({"name": "This name is kept for the uploads of staff."})
 
     @property
     def namespace(self) -> str:

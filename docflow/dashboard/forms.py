@@ -6,7 +6,7 @@ from django import forms
 from msgspec.structs import replace
 
 from analysis.nlp import known_names
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, Client
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, STAFF_CLIENT, Client
 from docflow.dashboard.wording import OUTPUTS, language_name
 from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
 from ocr import languages
@@ -92,7 +92,7 @@ class UploadForm(OrderForm):
     priority = priority_field(required=False, initial=0)
     module = _module_field("Nothing")
     client = forms.ModelChoiceField(
-        Client.objects.filter(is_active=True).order_by("name"),
+        Client.objects.filter(is_active=True).exclude(name=STAFF_CLIENT).order_by("name"),
         label="On behalf of",
         required=False,
         empty_label="Staff only",

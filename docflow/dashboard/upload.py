@@ -1,18 +1,15 @@
 """Send files from a browser, one in each request, so that each has its own progress and fate."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from django.core.exceptions import ValidationError
 from django.core.files import File
-from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 import docflow
-from docflow.accounts.clients import Credentials, add_client, revoke_keys, revoke_token
+from docflow.accounts.clients import staff_client
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
 from docflow.dashboard.forms import UploadForm
@@ -25,7 +22,7 @@ from docflow.pipeline.options import Options
 from ocr import DocumentError
 from ocr.limits import MAX_BYTES
 
-DOOR = STAFF_CLIENT = "dashboard"
+DOOR = "dashboard"
 SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
 MOST_WATCHED = 200
 
@@ -67,17 +64,6 @@ def sample(request: HttpRequest) -> HttpResponse:
         order = submission.Order(DOOR, Options())
         job = _submit(request, staff_client(), File(file, SAMPLE.name), order)
     return redirect("admin:job", job.pk)
-
-
-def staff_client() -> Client:
-    """The owner of uploads that are meant for no client. Nobody is told its credentials."""
-    named = Client.objects.filter(name=STAFF_CLIENT)
-    if not named.exists():
-        with suppress(IntegrityError, ValidationError):  # another upload has just made it
-            client = add_client(STAFF_CLIENT, Credentials())
-            revoke_token(client)
-            revoke_keys(client)
-    return named.get()
 
 
 def _submit(request: HttpRequest, client: Client, file: File, order: submission.Order) -> Job:

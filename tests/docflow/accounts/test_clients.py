@@ -65,3 +65,8 @@ def test_no_door_queues_a_job_above_the_clients_highest_priority(owner, submit):
     owner.highest_priority = 3
 
     assert [submit(priority=priority).priority for priority in (2, 9)] == [2, 3]
+
+
+def test_no_program_can_take_the_name_that_owns_the_uploads_of_staff(db):
+    with pytest.raises(ValidationError, match="kept for the uploads of staff"):
+        add_client("Dashboard", Credentials())
