@@ -1,6 +1,7 @@
 """Time the API and the dashboard on a data folder with many jobs and indexed pages.
 
-With DATABASE_URL=mysql://... it fills that database, which should be empty.
+It uses SQLite, or with --mariadb a server of its own (mariadbd has to be on PATH), or the empty
+database in DATABASE_URL. For MySQL and MariaDB it also prints the rows that each request read.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from django.db import connection, models, transaction
 from django.db.models.expressions import DatabaseDefault
 
 from docflow.cli.service import configured
+from tests.mariadb import MariaDB
 
 TARGET_MS = 300
 LOGIN, PASSWORD = "admin", "scale-benchmark"
@@ -26,7 +29,8 @@ LOGIN, PASSWORD = "admin", "scale-benchmark"
 BUSY, QUIET, FORMER = "busy", "quiet", "former"
 COMMON = "the of and to in a is that for on with as by this from at invoice total date"
 VOCABULARY, DISTINCT_PAGES, LINES, WORDS_IN_A_LINE = 30_000, 1000, 25, 10
-OLD_WORD = "quagga"  # on the oldest hundredth of the pages only
+# On the oldest hundredth and the oldest tenth of the pages, so that no recent page has them.
+OLD_WORD, COMMON_OLD_WORD = "quagga", "aurochs"
 SPAN = timedelta(days=365)
 ROWS_AT_ONCE = 2000
 
@@ -34,22 +38,27 @@ ROWS_AT_ONCE = 2000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=200_000, help="each has one indexed page")
-    parser.add_argument("--data", type=Path, help="keep the data here, or reuse what is here")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--mariadb", action="store_true", help="filling it takes some minutes")
+    place.add_argument("--data", type=Path, help="keep the data here, or reuse what is here")
     parser.add_argument("--fill-only", action="store_true", help=f"log in as {LOGIN}, {PASSWORD}")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", default="", help="requests whose address holds this text")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["DOCFLOW_DATA_DIR"] = str(arguments.data or scratch)
-        with configured():
-            from docflow.jobs.models import Job
+        if arguments.mariadb:
+            os.environ["DATABASE_URL"] = stack.enter_context(MariaDB(scratch / "mariadb")).url
+        stack.enter_context(configured())
+        from docflow.jobs.models import Job
 
-            if not Job.objects.exists():
-                started = time.perf_counter()
-                fill(arguments.jobs)
-                print(f"Filled in {time.perf_counter() - started:.0f} s")
-            if not arguments.fill_only:
-                report(Job.objects.count(), arguments.only, arguments.repeats)
+        if not Job.objects.exists():
+            started = time.perf_counter()
+            fill(arguments.jobs)
+            print(f"Filled in {time.perf_counter() - started:.0f} s")
+        if not arguments.fill_only:
+            report(Job.objects.count(), arguments.only, arguments.repeats)
 
 
 def fill(count: int) -> None:
@@ -117,7 +126,8 @@ def entry_rows(owners: dict[int, int]) -> Iterator[dict[str, Any]]:
     bodies = [index.entry(0, 0, 1, text) for text in made_up_pages()]
     for number, client_id in owners.items():
         rare = OLD_WORD if number <= len(owners) // 100 else ""
-        heading = index.entry(number, client_id, 1, f"INV-{number}-07 {rare}\n")
+        common = COMMON_OLD_WORD if number <= len(owners) // 10 else ""
+        heading = index.entry(number, client_id, 1, f"INV-{number}-07 {rare} {common}\n")
         body = bodies[number % len(bodies)]
         yield {
             "id": heading.id,
@@ -154,7 +164,7 @@ def insert(template: models.Model, rows: Iterable[dict[str, Any]]) -> None:
         if not isinstance(value := getattr(template, name), DatabaseDefault | None)
     }
     while batch := [constant | row for row in itertools.islice(rows, ROWS_AT_ONCE)]:
-        columns = [quote(fields[name].column) for name in batch[0]]
+        columns = [quote(str(fields[name].column)) for name in batch[0]]
         statement = (
             f"INSERT INTO {quote(template._meta.db_table)} ({', '.join(columns)}) "
             f"VALUES ({', '.join(['%s'] * len(columns))})"
@@ -171,6 +181,7 @@ def requests_to_time(count: int) -> Iterator[tuple[str, str]]:
     searches = [
         f"INV-{count // 3}-07",
         OLD_WORD,
+        COMMON_OLD_WORD,
         "nowhere",
         "the",
         "t*",
@@ -185,6 +196,7 @@ def requests_to_time(count: int) -> Iterator[tuple[str, str]]:
         "limit=200",
         "status=failed",
         "status=queued",
+        f"cursor={count // 2}",
         f"reference=order-{count // 3}",
         f"file_name=scan-{count // 3}.pdf",
         f"created_before={old}",
@@ -223,22 +235,33 @@ def report(count: int, only: str, repeats: int) -> None:
     browser = Browser(SERVER_NAME="localhost")
     browser.force_login(User.objects.get(username=LOGIN))
     print(f"{count:,} jobs and pages on {connection.display_name}; the median of {repeats}")
-    print(f"{'ms':>6} {'queries':>7}  {'who':6}  request")
+    print(f"{'ms':>6} {'queries':>7} {'rows':>7}  {'who':6}  request")
     for who, address in requests_to_time(count):
         if only not in address:
             continue
         headers = {} if who == LOGIN else {"Authorization": f"Bearer {token_of(who)}"}
         times = []
         for _ in range(repeats):
+            read_before = rows_read()
             with CaptureQueriesContext(connection) as queries:
                 started = time.perf_counter()
                 response = browser.get(address, headers=headers)
                 times.append(1000 * (time.perf_counter() - started))
+        rows = rows_read() - read_before or ""
         median = statistics.median(times)
         fault = f"  OVER {TARGET_MS} ms" if median > TARGET_MS else ""
         if response.status_code != 200:
             fault = f"  FAILED with {response.status_code}"
-        print(f"{median:6.0f} {len(queries):7}  {who:6}  {address}{fault}", flush=True)
+        print(f"{median:6.0f} {len(queries):7} {rows:>7}  {who:6}  {address}{fault}", flush=True)
+
+
+def rows_read() -> int:
+    """By this connection so far. MySQL leaves out full-text matches, and SQLite counts none."""
+    if connection.vendor != "mysql":
+        return 0
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW SESSION STATUS LIKE 'Handler_read%'")
+        return sum(int(count) for _, count in cursor.fetchall())
 
 
 if __name__ == "__main__":

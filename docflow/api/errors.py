@@ -5,7 +5,12 @@ from typing import Any
 from django.core.exceptions import DisallowedHost
 from django.http import Http404, HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
-from rest_framework.exceptions import APIException, NotAuthenticated, ValidationError
+from rest_framework.exceptions import (
+    APIException,
+    NotAuthenticated,
+    UnsupportedMediaType,
+    ValidationError,
+)
 
 from docflow.jobs.refusals import Refusal, refusal_for
 
@@ -42,6 +47,9 @@ def _refusal(error: Exception) -> Refusal:
             return Refusal(400, "parse_error", "The JSON is nested too deeply.")
         case NotAuthenticated():
             return Refusal(401, error.default_code, "Send the header Authorization: Bearer TOKEN.")
+        case UnsupportedMediaType():
+            hint = "Send JSON, or a form such as curl's -F file=@scan.pdf."
+            return Refusal(error.status_code, error.default_code, f"{error.detail} {hint}")
         case APIException():
             return Refusal(error.status_code, error.default_code, str(error.detail))
     return refusal_for(error)

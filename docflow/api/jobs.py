@@ -42,8 +42,10 @@ class Jobs(ClientView):
             jobs = jobs.filter(containing(name, "file_name"))
         # The ids first, so that a filter that an index covers reads no row that it passes over.
         ids = list(jobs.filter(**filters).order_by("-id").values_list("pk", flat=True)[: limit + 1])
-        rows = list(self._own().filter(pk__in=ids).order_by("-id").prefetch_related("results"))
-        page = {"next": self.next_url(rows, limit, lambda job: job.pk), "results": rows[:limit]}
+        # By id alone: given the client and an order too, MariaDB reads all that client's jobs.
+        found = Job.objects.with_progress().prefetch_related("results").in_bulk(ids)
+        rows = [found[pk] for pk in ids[:limit] if pk in found]
+        page = {"next": self.next_url(ids, limit), "results": rows}
         return Response(responses.JobPageSerializer(page, context={"origin": self.origin}).data)
 
     @extend_schema(

@@ -1,6 +1,7 @@
 """What requests may hold. The help texts go into the OpenAPI file."""
 
 import math
+import re
 from typing import Any
 
 from rest_framework import serializers
@@ -63,6 +64,13 @@ class NamesField(serializers.CharField):
         return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
+class MomentField(serializers.DateTimeField):
+    """In an address, the plus of a zone such as +01:00 arrives as a space unless it is encoded."""
+
+    def to_internal_value(self, value: Any) -> Any:
+        return super().to_internal_value(re.sub(r"(?<=T)(\S+) ", r"\1+", value))
+
+
 class Resubmission(Strict):
     outputs = NamesField(f"Any of `{','.join(OUTPUTS)}`. Default: `{','.join(DEFAULT_OUTPUTS)}`.")
     modules = NamesField("Modules that annotate the text, comma-separated, such as `spacy`.")
@@ -81,7 +89,10 @@ class BucketSubmission(Resubmission):
 class Submission(BucketSubmission):
     # An empty file passes here, because `submit` has the better message.
     file = serializers.FileField(
-        allow_empty_file=True, required=False, help_text="A PDF or an image."
+        allow_empty_file=True,
+        required=False,
+        help_text="A PDF or an image.",
+        error_messages={"invalid": "This is text, not a file. With curl, write -F file=@scan.pdf."},
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -125,8 +136,8 @@ class Filters(Paged):
     status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
     reference = _text(LONGEST_REFERENCE, "The whole reference.", trim_whitespace=False)
     file_name = _text(255, "Part of the file's name.")
-    created_after = serializers.DateTimeField(required=False, source="created_at__gte")
-    created_before = serializers.DateTimeField(required=False, source="created_at__lt")
+    created_after = MomentField(required=False, source="created_at__gte")
+    created_before = MomentField(required=False, source="created_at__lt")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "reference" in attrs:  # MySQL's equality ignores case and accents, but this does not

@@ -18,10 +18,10 @@ class Search(ClientView):
         asked = parameters.valid(parameters.Query, request.query_params)
         limit = asked["limit"]
         hits = search(asked["q"], self.client, asked.get("cursor"), limit + 1)
-        own = Job.objects.filter(client=self.client).only("file_name", "reference")
-        jobs = own.in_bulk({hit.job_id for hit in hits})  # one may have been deleted just now
+        named = Job.objects.only("file_name", "reference")
+        jobs = named.in_bulk({hit.job_id for hit in hits})  # one may have been deleted just now
         page = {
-            "next": self.next_url(hits, limit, lambda hit: hit.cursor),
+            "next": self.next_url([hit.cursor for hit in hits], limit),
             "results": [
                 self._describe(hit, jobs[hit.job_id]) for hit in hits[:limit] if hit.job_id in jobs
             ],

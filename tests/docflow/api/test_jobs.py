@@ -169,7 +169,10 @@ def test_only_the_engine_child_loads_what_opens_files(api):
         libraries = " ".join(mapping.path for mapping in process.memory_maps())
         return any(name in libraries for name in ("pdfium", "pikepdf", "_imaging"))
 
-    assert set(filter(parses_files, api.service.processes())) == set(api.service.engines())
+    parsers = set(filter(parses_files, api.service.processes()))
+    assert parsers >= set(api.service.engines())
+    # The web server has such children too, once the dashboard has shown a page.
+    assert all("docflow.workers.child" in " ".join(each.cmdline()) for each in parsers)
 
 
 def test_a_token_is_needed_and_works_in_three_forms(api):
@@ -313,7 +316,7 @@ def test_the_list_is_filtered_and_paged_newest_first(api):
     assert second["next"] is None
     assert api.get("jobs/?file_name=JÜNK_&status=stopped,failed").json()["results"] == [junk]
     assert api.get("jobs/?reference=Bätch").json()["results"] == []
-    assert api.get("jobs/?created_before=2020-01-01T00:00Z").json()["results"] == []
+    assert api.get("jobs/?created_before=2020-01-01T00:00+01:00").json()["results"] == []
 
 
 def test_requests_that_race_with_one_idempotency_key_make_one_job(api, other):
