@@ -55,7 +55,8 @@ class Client:
     """
 
     def __init__(self, url: str = "", token: str = "", patience: float = 60) -> None:
-        self.url = (url or os.environ.get("DOCFLOW_URL") or DEFAULT_URL).rstrip("/")
+        url = (url or os.environ.get("DOCFLOW_URL") or DEFAULT_URL).rstrip("/")
+        self.url = url.removesuffix("/api/v1").removesuffix("/admin")  # as people copy it
         self.patience = patience
         token = (token or os.environ.get("DOCFLOW_TOKEN", "")).strip()
         self.session = requests.Session()

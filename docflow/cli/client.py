@@ -45,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     with configured():
         from docflow.accounts.clients import Credentials, add_client
         from docflow.accounts.models import HIGHEST_PRIORITY
+        from docflow.buckets import named
 
         credentials, highest = Credentials(**adopted), arguments.highest_priority
         try:
@@ -60,7 +61,14 @@ def run(arguments: argparse.Namespace) -> int:
                 erases_delivered=arguments.erase_once_delivered,
             )
         except ValidationError as error:
-            faults = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
+            faults = (_fault(field, each[0]) for field, each in error.error_dict.items())
             sys.exit(f"docflow: {' '.join(faults)}")
+        for name in sorted(set(arguments.bucket) - set(named.names())):
+            print(f"docflow: warning: DOCFLOW_BUCKETS has no bucket {name} here.", file=sys.stderr)
     print(json.dumps({"name": arguments.name} | asdict(credentials), indent=2))
     return 0
+
+
+def _fault(field: str, error: ValidationError) -> str:
+    reason = "Another client has it." if error.code == "unique" else error.messages[0]
+    return f"{field.removesuffix('_digest').replace('_', ' ')}: {reason}"

@@ -63,6 +63,8 @@ def _explanation(error: Exception, client: Client) -> str:
     match error:
         case Error(status=401):
             return "The server needs a valid token. Set DOCFLOW_TOKEN, or give --token."
+        case requests.exceptions.InvalidSchema() | requests.exceptions.MissingSchema():
+            return f"The server's address must start with http:// or https://, unlike {client.url}."
         case requests.ConnectionError() if not isinstance(error, requests.exceptions.SSLError):
             return f"No answer from {client.url}. Start the server, or name another with --url."
     return documents.reason(error)

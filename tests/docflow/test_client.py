@@ -16,7 +16,7 @@ PDF = typeset(LETTER)
 
 @pytest.fixture
 def client(api):
-    with Client(api.service.url, api.credentials["token"]) as client:
+    with Client(f"{api.service.url}/api/v1/", api.credentials["token"]) as client:
         yield client
 
 

@@ -17,4 +17,4 @@ def test_a_name_that_is_taken_is_refused(service):
     done = service.command("client", "add", "default")
 
     assert (done.returncode, done.stdout) == (1, "")
-    assert "already exists" in done.stderr
+    assert "Another client has it" in done.stderr

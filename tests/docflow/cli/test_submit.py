@@ -66,6 +66,7 @@ def test_a_fault_that_every_file_would_meet_is_reported_once(
         faults = {
             "--outputs=docx": "Unknown output: docx",
             "--token=wrong": "DOCFLOW_TOKEN",
+            "--url=docflow": "must start with http://",
             f"--url=http://127.0.0.1:{deaf.getsockname()[1]}": "No answer from",
         }
         for option, hint in faults.items():
