@@ -4,17 +4,19 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
+from docflow.dashboard.jobs.filters import Filters
 from docflow.dashboard.jobs.listing import newest
 from docflow.dashboard.pages import needs, number, page
 from docflow.jobs.models import Job
 from docflow.search.models import Entry
 from docflow.search.ranking import rank
 from docflow.search.snippets import snippet
-from docflow.search.terms import parse, spans
+from docflow.search.terms import QUOTES, parse, spans
 from ocr import DocumentError
 
 THUMBNAILS = 24
 HITS = 20
+NAMES = 5
 
 
 @needs("jobs.view_job")
@@ -42,5 +44,14 @@ def _found(query: str, before: int | None, skip: int) -> dict[str, Any]:
         for pk, hit in shown.items()
         if pk in texts and hit.job_id in jobs  # it may have been deleted just now
     ]
+    is_first_screen = not (before or skip)
     next_skip = skip + HITS if skip + HITS < len(ranked) else None
-    return {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
+    found = {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
+    return found | _named(query) if is_first_screen else found
+
+
+def _named(query: str) -> dict[str, Any]:
+    """People look for a document by its name too, and that need not be in its text."""
+    name = query.translate(str.maketrans("", "", f"{QUOTES}*")).strip()
+    jobs = newest(Filters({"q": name}).jobs(), None, NAMES).jobs if name else []
+    return {"name": name, "named": jobs}

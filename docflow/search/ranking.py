@@ -4,6 +4,7 @@ Scoring every match of a common word would take seconds, so matches are ranked a
 from the newest. The first batch is all there is, unless a word is on very many pages.
 """
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from docflow.search.terms import Term
 
 PAGES_IN_A_BATCH = 1000
 # When the recent pages give this much, the word is too common to be worth looking up.
-ENOUGH_DOCUMENTS, ENOUGH_PAGES = 20, 500
+ENOUGH_DOCUMENTS, ENOUGH_PAGES = 20, 100
 
 
 class Score(NamedTuple):
@@ -54,12 +55,15 @@ def rank(terms: list[Term], after: int | None = None) -> Batch:
 def _ranked(entries: list[Entry], terms: list[Term]) -> Ranked:
     """A document is as good as its best page, so a book does not win by its length."""
     phrase = Term(tuple(code for term in terms for code in term.codes), terms[-1].is_prefix).needle
-    needles = [term.needle for term in terms]
     scores = {
-        entry.page: Score(
-            phrase in entry.tokens, min(map(entry.tokens.count, needles)).bit_length()
-        )
+        entry.page: Score(phrase in entry.tokens, _fewest(terms, entry.tokens).bit_length())
         for entry in entries
     }
     best = max(scores, key=scores.__getitem__)
     return Ranked(scores[best], entries[0].job_id, best, list(scores))
+
+
+def _fewest(terms: list[Term], tokens: str) -> int:
+    # Not `str.count`, since two mentions in a row share the space between them.
+    patterns = (term.needle if term.is_prefix else f"{term.needle[:-1]}(?= )" for term in terms)
+    return min(len(re.findall(pattern, tokens)) for pattern in patterns)

@@ -88,6 +88,14 @@ def test_search_shows_each_document_once_over_several_screens(submit, administra
     assert [job for _, job, _ in first.context["hits"] + second.context["hits"]] == jobs[::-1]
 
 
+def test_search_finds_a_document_by_its_name_too(submit, administrator):
+    job, _ = changed(submit(), file_name="Bank statement April.pdf"), submit()
+
+    named = administrator.get("/admin/documents/", {"q": '"april" stat*'}).context["named"]
+
+    assert [one.pk for one in named] == [job]
+
+
 def test_a_day_is_the_browsers_day(submit, administrator):
     job = changed(submit(), created_at=datetime(2026, 3, 1, 23, 30, tzinfo=UTC))
     assert listed(administrator, since="2026-03-02") == []

@@ -129,6 +129,7 @@ def test_documents_are_ranked_by_phrase_then_by_mentions_then_by_age(any_age):
 
     assert [hit.job_id for hit in ranked] == [1, 2, 4, 3]
     assert (ranked[0].best_page, ranked[0].pages, older) == (3, [2, 3], None)
+    assert [hit.score.mentions for hit in ranking.rank(parse("chairs")).documents] == [3, 3, 1, 1]
 
 
 @needs_commits
