@@ -32,7 +32,8 @@ class DurableFolder(FileSystemStorage):
         key: str = super()._save(name, content)  # type: ignore[misc]
         path = Path(self.path(key))
         _flush(path)
-        _flush(path.parent)
+        with suppress(OSError):  # some network file systems cannot flush a folder
+            _flush(path.parent)
         return key
 
 

@@ -73,6 +73,9 @@ class Bucket(ABC):
     def move(self, entry: Entry, key: str) -> None:
         """Give the file another key, unless it is gone or no longer what `entry` describes."""
 
+    def has_folder(self, folder: str) -> bool:
+        return True  # in S3, a folder with no files cannot be told from none
+
     @contextmanager
     def fetch(self, key: str, version_id: str = "") -> Iterator[Fetched]:
         """Get a document, unless it is empty or too large."""

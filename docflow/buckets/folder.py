@@ -49,6 +49,9 @@ class FolderBucket(Bucket):
                     elif child.is_dir(follow_symlinks=False) and not child.name.startswith("."):
                         waiting.append(key)
 
+    def has_folder(self, folder: str) -> bool:
+        return (self.root / keys.to_path(folder)).is_dir()
+
     @contextmanager
     def open(self, key: str) -> Iterator[IO[bytes]]:
         self.require(key)

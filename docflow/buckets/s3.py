@@ -47,9 +47,12 @@ class S3Bucket(Bucket):
         parts = urlsplit(url)
         self.real_name, self.prefix = parts.netloc, parts.path.strip("/")
         self._options = dict(parse_qsl(parts.query))
-        if not self.real_name or "@" in self.real_name or self._options.keys() - OPTIONS:
+        is_bucket = self.real_name and "@" not in self.real_name
+        is_url = self._options.get("endpoint", "https://").startswith(("http://", "https://"))
+        if not is_bucket or not is_url or self._options.keys() - OPTIONS:
             raise ImproperlyConfigured(
-                f"The address of {name} must be like s3://bucket/prefix?endpoint=URL&profile=NAME."
+                f"The address of {name} must be like "
+                "s3://bucket/prefix?endpoint=https://host&profile=name."
             )
         if not find_spec("boto3"):
             raise ImproperlyConfigured(f"{name} is in S3, so run: pip install boto3")

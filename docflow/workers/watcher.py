@@ -98,6 +98,8 @@ class WatchThread(Thread):
         for entry in sorted(self.listing.step(), key=lambda entry: entry.modified):
             self.arrivals.add(entry)
         if self.listing.rounds > rounds:
+            if not self.bucket.has_folder(self.scope.folder):  # mistyped, renamed or unmounted
+                raise OSError("The watched folder is missing")
             self._show(listed_at=Now())
 
     def _take_if_ready(self, key: str) -> float:

@@ -176,6 +176,7 @@ def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
         (["a=ftp://host"], "takes name="),
         (["a=/one", "a=/two"], "twice"),
         (["a=s3://bucket?colour=red"], "must be like"),
+        (["a=s3://bucket?endpoint=minio:9000"], "must be like"),
         (["all=/"], "docflow's own data"),
         (["all=s3://own"], "docflow's own data"),
     ],

@@ -30,7 +30,7 @@ PDF, OTHER_PDF = typeset(LETTER), typeset(["Another letter"])
 
 
 class Office:
-    """A watched folder with its lookouts, and time that passes only when told to."""
+    """A watched folder with its threads, and time that passes only when told to."""
 
     def __init__(self, root, settings):
         self.root, self.settings, self.now = root, settings, 0.0
@@ -41,7 +41,7 @@ class Office:
         self.settings.WATCHES = list(items)
         watches.apply_setting()
         rows = watches.current()
-        self.lookouts = [
+        self.threads = [
             watcher.WatchThread(w, watches.Scope.of(w, rows), submit_fetched) for w in rows
         ]
 
@@ -54,8 +54,8 @@ class Office:
     def wait(self, seconds=30):
         for _ in range(seconds):
             self.now += 1
-            for lookout in self.lookouts:
-                lookout.look()
+            for thread in self.threads:
+                thread.look()
 
     def finish_jobs(self):
         """As a worker would, with each document as its own searchable PDF."""
@@ -195,11 +195,11 @@ def test_a_replacement_with_the_same_size_and_date_is_noticed(office):
 @pytest.mark.django_db(transaction=True)
 def test_the_slower_of_two_machines_makes_no_job_and_leaves_no_file(office, monkeypatch, tmp_path):
     office.drop("scan.pdf")
-    (lookout,) = office.lookouts
-    entry, stale = lookout.bucket.stat("scan.pdf"), known.recall(lookout.bucket, "scan.pdf")
+    (thread,) = office.threads
+    entry, stale = thread.bucket.stat("scan.pdf"), known.recall(thread.bucket, "scan.pdf")
     office.wait()
     monkeypatch.setattr(known, "recall", lambda *_: stale)
-    drops.take(lookout.watch, lookout.bucket, entry, submit_fetched)
+    drops.take(thread.watch, thread.bucket, entry, submit_fetched)
     assert (Job.objects.count(), Document.objects.count()) == (1, 1)
     assert len(list((tmp_path / "files").glob("documents/*/*"))) == 1
 
@@ -280,6 +280,15 @@ def test_results_wait_for_a_bucket_that_is_down_and_are_written_once(office, tmp
     assert (Try.objects.count(), Watch.objects.get().problem) == (3, "")
 
 
+def test_a_watched_folder_that_is_missing_from_its_bucket_is_reported_until_it_appears(office):
+    office.watch("inbox/post")
+    office.wait()
+    assert "is missing" in Watch.objects.get().problem
+    office.drop("post/scan.pdf")
+    office.wait()
+    assert (submitted(), Watch.objects.get().problem) == ([PDF], "")
+
+
 def test_a_delivery_keeps_its_name_against_others_while_it_is_retried(office, monkeypatch):
     def full(*_):
         raise OSError("No space left")
@@ -303,8 +312,8 @@ def test_a_large_folder_is_listed_in_steps_with_rests_that_bound_the_cost(office
         office.drop(f"{number}.txt", b"")
     office.wait(3)
     monkeypatch.setattr(listing.time, "thread_time", count(step=0.02).__next__)
-    office.lookouts[0].listing.step()
-    assert office.lookouts[0].listing.next_step - office.now == pytest.approx(4)
+    office.threads[0].listing.step()
+    assert office.threads[0].listing.next_step - office.now == pytest.approx(4)
 
 
 def test_the_longest_name_still_gets_its_result(office):
@@ -332,7 +341,7 @@ def test_listing_an_unchanged_folder_asks_nothing_about_its_files(
         office.drop(f"{number}.pdf")
     office.wait()
     with django_assert_num_queries(0):
-        assert office.lookouts[0].listing.step() == []
+        assert office.threads[0].listing.step() == []
 
 
 @pytest.mark.parametrize(
