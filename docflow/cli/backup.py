@@ -22,6 +22,10 @@ def run(arguments: argparse.Namespace) -> int:
         except (backups.BackupError, DocumentError, OSError) as error:
             sys.exit(f"docflow: no backup was made: {error}")
     print(f"Backed up {manifest.jobs:,} job(s) to {arguments.folder}.")
-    for key in manifest.missing:
-        print(f"docflow: the storage has lost {key}, so the backup lacks it.", file=sys.stderr)
-    return 1 if manifest.missing else 0
+    if manifest.missing:
+        sys.exit(
+            f"docflow: the backup lacks {len(manifest.missing):,} file(s) that are not in the "
+            f"storage, such as {manifest.missing[0]}. Is DOCFLOW_STORAGE the service's? "
+            f"{backups.MANIFEST} lists them all."
+        )
+    return 0

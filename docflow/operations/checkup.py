@@ -144,7 +144,7 @@ def _engine() -> str:
         command = [sys.executable, "-m", "docflow", "process", str(scan), "--out", folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=ENGINE_SECONDS)
         if done.returncode:
-            raise Fault(" ".join(done.stderr.splitlines()[-2:]))
+            raise Fault(" ".join(done.stderr.replace(f"{scan}: ", "").splitlines()[-2:]))
         if SAMPLE not in Path(folder, scan.stem, "text.txt").read_text():
             raise Fault("It misread a sample scan.")
     return "It read a sample scan."
