@@ -85,9 +85,13 @@ class Line(Struct, array_like=True):
 
     @property
     def box(self) -> Box:
-        if len(self.words) == 1:
-            return self.words[0].box
-        return Box.around([word.box for word in self.words])
+        # Three times as fast as `Box.around`, and asked of every line several times.
+        left, top, right, bottom = self.words[0].box
+        for word in self.words:
+            x0, y0, x1, y1 = word.box
+            left, right = x0 if x0 < left else left, x1 if x1 > right else right
+            top, bottom = y0 if y0 < top else top, y1 if y1 > bottom else bottom
+        return Box(left, top, right, bottom)
 
 
 class Mark(Struct):

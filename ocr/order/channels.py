@@ -27,6 +27,7 @@ def cut_at_channels(fragments: list[Line]) -> list[Line]:
     gaps = [
         Gap(word.box[0], word.box[1], word.size, number, index)
         for number, line in enumerate(fragments)
+        if len(line.words) > 1
         for index, (last, word) in enumerate(pairwise(line.words), 1)
         if word.box[0] - last.box[2] > NARROWEST * word.size
     ]
@@ -39,6 +40,8 @@ def cut_at_channels(fragments: list[Line]) -> list[Line]:
         if any(_runs(channel, lambda gap: gap.top, FURTHEST_ROW)):
             for gap in (gap for gap in channel if gap.word):
                 cuts[gap.fragment].append(gap.word)
+    if not cuts:
+        return fragments
     return [
         Line(line.words[start:stop])
         for number, line in enumerate(fragments)

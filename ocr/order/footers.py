@@ -11,6 +11,7 @@ from itertools import pairwise
 from ocr.order.pieces import Piece, Row, into_rows, left_of
 
 MOST_ROWS = 8
+MOST_PIECES = 8  # in a row: four columns, each of labels and values
 LEADING = 0.7  # the most white between their lines, in line heights
 DETAIL = re.compile(
     r"(?P<email>\w@\w)"
@@ -36,7 +37,7 @@ def footers_by_column(rows: list[Row], unit: float) -> Iterator[Row]:
     ]
     for start, stop in pairwise([0, *breaks, len(rows)]):
         block = rows[start:stop]
-        if 2 <= len(block) <= MOST_ROWS and max(map(len, block)) > 1:
+        if 2 <= len(block) <= MOST_ROWS and 2 <= max(map(len, block)) <= MOST_PIECES:
             columns = [into_rows(column) for column in _columns(block)]
             if len(columns) > 1 and _are_details(columns):
                 block = [row for column in columns for row in column]

@@ -14,6 +14,7 @@ from typing import Any
 from pypdfium2 import raw
 
 Handle = int
+TextPage = Any  # from `ctypes.byref`, whose type has no public name
 
 MOVE, LINE, CURVE = raw.FPDF_SEGMENT_MOVETO, raw.FPDF_SEGMENT_LINETO, raw.FPDF_SEGMENT_BEZIERTO
 
@@ -27,18 +28,23 @@ def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
     return ctypes.PYFUNCTYPE(result, *arguments)(address)
 
 
+def _unchecked(function: Any, result: Any) -> Callable[..., Any]:
+    bound: Any = _bind(function, result)
+    bound.argtypes = None
+    return bound
+
+
 _P = c_void_p
 
-char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
-_char_box = _bind(raw.FPDFText_GetLooseCharBox, None)
-# The busiest of all takes `ctypes.byref` pointers unchecked, which saves a third of its time.
-_char_box.argtypes = None  # type: ignore[attr-defined]
-char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
-char_object = _bind(raw.FPDFText_GetTextObject, _P, _P, c_int)
-char_font_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
-char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
-char_is_unmapped = _bind(raw.FPDFText_HasUnicodeMapError, c_int, _P, c_int)
-char_is_hyphen = _bind(raw.FPDFText_IsHyphen, c_int, _P, c_int)
+# The busiest take their text page as a `ctypes.byref`, unchecked, which saves a third of the time.
+char_code = _unchecked(raw.FPDFText_GetUnicode, c_uint)
+char_box = _unchecked(raw.FPDFText_GetLooseCharBox, None)
+char_matrix = _unchecked(raw.FPDFText_GetMatrix, c_int)
+char_object = _unchecked(raw.FPDFText_GetTextObject, _P)
+char_font_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
+char_is_generated = _unchecked(raw.FPDFText_IsGenerated, c_int)
+char_is_unmapped = _unchecked(raw.FPDFText_HasUnicodeMapError, c_int)
+char_is_hyphen = _unchecked(raw.FPDFText_IsHyphen, c_int)
 
 text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)
 text_render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
@@ -75,6 +81,7 @@ class Results:
     def __init__(self, number_type: Any, count: int) -> None:
         self.values = (number_type * count)()
         self.address = ctypes.addressof(self.values)
+        self.reference = ctypes.byref(self.values)
         step = ctypes.sizeof(number_type)
         self._pointers = tuple(range(self.address, self.address + count * step, step))
 
@@ -89,11 +96,11 @@ _boxes = (c_float * 4 * 512)()
 _box_pointers = [ctypes.byref(box) for box in _boxes]
 
 
-def char_boxes(text_page: raw.FPDF_TEXTPAGE, count: int) -> "memoryview[float]":
+def char_boxes(text_page: TextPage, count: int) -> "memoryview[float]":
     """Left, top, right and bottom of each character in turn."""
-    page, data = ctypes.byref(text_page.contents), bytearray()
+    data = bytearray()
     for first in range(0, count, len(_boxes)):
-        list(map(_char_box, repeat(page), range(first, count), _box_pointers))
+        list(map(char_box, repeat(text_page), range(first, count), _box_pointers))
         data += _boxes
     return memoryview(data).cast("f")[: 4 * count]
 
@@ -108,8 +115,8 @@ def matrix(handle: Handle) -> list[float]:
     return _six_floats.values[:]
 
 
-def text_matrix(text_page: Handle, index: int) -> list[float]:
-    char_matrix(text_page, index, _six_floats.address)
+def text_matrix(text_page: TextPage, index: int) -> list[float]:
+    char_matrix(text_page, index, _six_floats.reference)
     return _six_floats.values[:]
 
 

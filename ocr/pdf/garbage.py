@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from enum import Enum
-from itertools import groupby
-from operator import attrgetter
 
 from ocr.pdf import calls
 from ocr.pdf.glyphs import Piece
@@ -38,8 +36,8 @@ class Verdict(Enum):
 
 def by_font(pieces: list[Piece]) -> dict[calls.Handle, list[Piece]]:
     fonts: dict[calls.Handle, list[Piece]] = defaultdict(list)
-    for font, run in groupby(pieces, attrgetter("style.font_handle")):
-        fonts[font] += run
+    for piece in pieces:
+        fonts[piece.style.font_handle].append(piece)
     return fonts
 
 

@@ -113,10 +113,10 @@ def read_pieces(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[Piece]:
 class Characters:
     def __init__(self, text_page: raw.FPDF_TEXTPAGE, spell_glyph: GlyphSpeller) -> None:
         self._spell_glyph = spell_glyph
-        self._handle = calls.handle_of(text_page)
+        self._page = ctypes.byref(text_page.contents)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
         self._text = self._read_text(text_page)
-        self._boxes = calls.char_boxes(text_page, self._count)
+        self._boxes = calls.char_boxes(self._page, self._count)
         self._edges: dict[int, Edges] = {}
         self._fonts: dict[calls.Handle, fonts.Font] = {}
 
@@ -127,7 +127,7 @@ class Characters:
         text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
         if len(text) == self._count:
             return text
-        codes = map(calls.char_code, repeat(self._handle), range(self._count))
+        codes = map(calls.char_code, repeat(self._page), range(self._count))
         return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
 
     def _edges_for(self, direction: int) -> Edges:
@@ -137,7 +137,7 @@ class Characters:
 
     def pieces(self) -> list[Piece]:
         pieces: list[Piece] = []
-        page, char_object, current = self._handle, calls.char_object, None
+        page, char_object, current = self._page, calls.char_object, None
         is_plain = PLAIN.fullmatch
         for match in PIECES.finditer(self._text):
             first, stop = match.span()
@@ -166,10 +166,10 @@ class Characters:
         font_handle = calls.text_font(handle)
         font = self._fonts.get(font_handle)
         if font is None:
-            unmapped = calls.char_is_unmapped(self._handle, index) == 1
+            unmapped = calls.char_is_unmapped(self._page, index) == 1
             font = self._fonts[font_handle] = fonts.describe(font_handle, unmapped)
-        a, b, c, d, e, f = calls.text_matrix(self._handle, index)
-        size = calls.char_font_size(self._handle, index)
+        a, b, c, d, e, f = calls.text_matrix(self._page, index)
+        size = calls.char_font_size(self._page, index)
         if size < 0:
             a, b = -a, -b
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
@@ -185,7 +185,7 @@ class Characters:
 
     def _runs_down(self, handle: calls.Handle, index: int) -> bool:
         """Whether the next character stands below this one, as in vertical Chinese or Japanese."""
-        if index + 1 >= self._count or calls.char_object(self._handle, index + 1) != handle:
+        if index + 1 >= self._count or calls.char_object(self._page, index + 1) != handle:
             return False
         left, top, _, _, next_left, next_top = self._boxes[4 * index : 4 * index + 6]
         return top - next_top > abs(next_left - left)
@@ -206,7 +206,7 @@ class Characters:
         for run in self._runs(indexes, edges, style):
             # An unmapped sign that starts a word, as in µg, says nothing about the word's font.
             at = next((index for index in run if self._text[index].isprintable()), run[0])
-            own = calls.char_object(self._handle, at)
+            own = calls.char_object(self._page, at)
             run_style = style if own in (style.handle, None) else self._style(own, at)
             if text := self._spell(run, edges, style if at > run[0] else run_style):
                 yield self._piece(text, run, run_style)
@@ -217,7 +217,7 @@ class Characters:
         run = indexes[:1]
         for index, gap in zip(indexes[1:], gaps, strict=True):
             spaced = index - run[-1] == 2 and self._text[index - 1] == " "
-            if spaced and not (tracking and calls.char_is_generated(self._handle, index - 1)):
+            if spaced and not (tracking and calls.char_is_generated(self._page, index - 1)):
                 apart = True
             elif style.baseline is None or unicodedata.combining(self._text[index]):
                 apart = False
@@ -240,7 +240,7 @@ class Characters:
 
     def _spell(self, run: list[int], edges: Edges, style: Style) -> str:
         letters = [self._text[index] for index in run]
-        if letters[-1] == HYPHEN_MARK and calls.char_is_hyphen(self._handle, run[-1]):
+        if letters[-1] == HYPHEN_MARK and calls.char_is_hyphen(self._page, run[-1]):
             letters[-1] = "-"
         if not ACCENTS.keys().isdisjoint(letters):
             letters = _with_accents_placed(letters, [(edges.starts[i], edges.ends[i]) for i in run])

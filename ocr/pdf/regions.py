@@ -9,7 +9,7 @@ from ocr.pdf.objects import Placed
 SHORTEST_PICTURE, THINNEST_PICTURE = 90.0, 7.0
 SMALLEST_AREA = 1500.0
 OUTLINE_REACH = 10.0
-TALLEST_LETTER = 100.0
+SHORTEST_LETTER, TALLEST_LETTER = 2.0, 100.0
 
 FEWEST_LETTER_SEGMENTS = 9  # rectangles have five
 MOST_LETTER_SEGMENTS = 150
@@ -27,17 +27,13 @@ def outline_regions(paths: list[Placed], page: Box) -> list[Box]:
     """Where there are filled shapes as small, intricate and varied as letters."""
     counts, boxes = [], []
     for path in paths:
-        count = calls.path_segment_count(path.handle)
+        height = path.box[3] - path.box[1]
+        count = calls.path_segment_count(path.handle) if height > SHORTEST_LETTER else 0
         if count >= FEWEST_LETTER_SEGMENTS and calls.draw_mode(path.handle)[0]:
-            box = path.box
             many = count > 10 * FEWEST_WORD_SEGMENTS
-            if (
-                box.height > 2
-                and (box.height < TALLEST_LETTER or many)
-                and _is_like_letters(path, count)
-            ):
+            if (height < TALLEST_LETTER or many) and _is_like_letters(path, count):
                 counts.append(count)
-                boxes.append(box)
+                boxes.append(path.box)
     regions = []
     for outline, members in clusters(boxes, OUTLINE_REACH):
         sizes = [counts[member] for member in members]

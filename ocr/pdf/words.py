@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 from operator import attrgetter
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, turned
@@ -27,7 +26,7 @@ UPRIGHT_SHARE = 0.75  # of a page's words that must be sideways for the page to 
 
 def upright_turn(pieces: list[Piece], view: View) -> int:
     """The turn that makes a page read level, if nearly all its text is sideways."""
-    directions = Counter(map(attrgetter("style.direction"), pieces))
+    directions = Counter([piece.style.direction for piece in pieces])
     for direction, count in directions.most_common(1):
         level = (p.style.baseline is not None for p in pieces if p.style.direction == direction)
         turn = -(direction + view.rotation) % 360
@@ -61,11 +60,13 @@ def on_page(pieces: list[Piece], view: View) -> list[Piece]:
 def fragments(pieces: list[Piece], view: View) -> list[Line]:
     """Runs of words, each in logical order and cut at wide gaps, as `ocr.order` takes them."""
     lines = []
-    direction_of = attrgetter("style.direction")
-    for direction, group in groupby(sorted(pieces, key=direction_of), direction_of):
+    for direction in sorted({piece.style.direction for piece in pieces}):
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
-        for row in _rows(list(group)):
-            lines += [Line(_logical(_words(run, matrix, turn))) for run in _runs(row)]
+        for row in _rows([piece for piece in pieces if piece.style.direction == direction]):
+            runs = [_words(run, matrix, turn) for run in _runs(row)]
+            if RIGHT_TO_LEFT.search("".join([piece.text for piece in row])):
+                runs = [_logical(run) for run in runs]
+            lines += map(Line, runs)
     return lines
 
 
@@ -149,26 +150,22 @@ def _continues(piece: Piece, last: Piece) -> bool:
 def _words(run: list[Piece], matrix: Matrix, turn: int) -> list[Word]:
     unit, _, _, _, x, y = matrix
     if turn:
-        boxes = [matrix.box(piece.start, piece.top, piece.end, piece.bottom) for piece in run]
         unit = matrix.scale
-    else:
-        boxes = [
-            new_box((p.start * unit + x, p.top * unit + y, p.end * unit + x, p.bottom * unit + y))
-            for p in run
-        ]
-    return [
-        Word(piece.text, box, piece.style.size * unit, 1.0, piece.style.bold, False, turn)
-        for piece, box in zip(run, boxes, strict=True)
-    ]
+    words = []
+    for p in run:
+        if turn:
+            box = matrix.box(p.start, p.top, p.end, p.bottom)
+        else:
+            left, right = p.start * unit + x, p.end * unit + x
+            box = new_box((left, p.top * unit + y, right, p.bottom * unit + y))
+        words.append(Word(p.text, box, p.style.size * unit, 1.0, p.style.bold, False, turn))
+    return words
 
 
 def _logical(words: list[Word]) -> list[Word]:
     """Words as they were typed, given them from left to right."""
-    texts = [word.text for word in words]
-    if "".join(texts).isascii():
-        return words
     ordered = []
-    for index, text in in_logical_order(texts):
+    for index, text in in_logical_order([word.text for word in words]):
         # Right-to-left words were turned as they were spelt, before their ligatures came apart.
         if not RIGHT_TO_LEFT.search(text):
             words[index].text = text

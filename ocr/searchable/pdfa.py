@@ -68,8 +68,8 @@ def _drop_extras(pdf: Pdf) -> None:
     if Name.DocChecksum in pdf.trailer:
         del pdf.trailer[Name.DocChecksum]
     # Chrome gives these a type, which they need not have.
-    for key in (Name.MarkInfo, Name.ViewerPreferences):
-        if isinstance(settings := pdf.Root.get(key), Dictionary) and Name.Type in settings:
+    for entry in (Name.MarkInfo, Name.ViewerPreferences):
+        if isinstance(settings := pdf.Root.get(entry), Dictionary) and Name.Type in settings:
             del settings.Type
     # Editors leave a form behind that has no fields.
     form = pdf.Root.get(Name.AcroForm)
