@@ -175,6 +175,7 @@ def _question(evidence: Evidence, box: Box, label: Phrase | None, known: dict[Ph
         before
         and not before.taken
         and start.left - before.box.right < FARTHEST_QUESTION * before.size
+        and not evidence.paper.has_input_after(before.box, start.left)
     ):
         before.taken = True
         return before.text
@@ -184,6 +185,8 @@ def _question(evidence: Evidence, box: Box, label: Phrase | None, known: dict[Ph
         set_off = start.top - above.box.bottom > 0.8 * above.size
         return "" if set_off and label and vocabulary.is_sentence(label.text) else known[above]
     if not above or above.taken:
+        return ""
+    if evidence.paper.has_input_after(above.box, above.box.right + FARTHEST_QUESTION * above.size):
         return ""
     if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):
         above.taken = not evidence.near.after(above.box)

@@ -12,7 +12,7 @@ from analysis.forms.pairs import printed_fields
 from analysis.forms.paper import Paper
 from analysis.forms.phrases import cut_phrases
 from analysis.forms.tables import note_tables
-from analysis.forms.widgets import name_buttons, text_widgets, widget_fields
+from analysis.forms.widgets import name_buttons, widget_fields
 from analysis.geometry import in_rows
 from analysis.marks import page_marks
 from analysis.nearby import Nearby
@@ -24,15 +24,14 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     """The page's fields and all its checkboxes, from the top down."""
     marks = page_marks(page, typed_marks(page))
     paper = Paper(page, marks)
-    filled = Nearby(page, ((widget.box, widget) for widget in text_widgets(page)))
     boxes = Nearby(page, ((mark.box, mark.box) for mark in marks))
 
     def is_answer(word: Word) -> bool:
         if not marks and not page.widgets:
             return False
-        centre = word.box.centre
-        in_mark = any(word.box.width < 2 * box.width for box in boxes.at(centre))
-        return in_mark or any(word.text in widget.value for widget in filled.at(centre))
+        inputs = paper.inputs.at(paper.frame(word.box).centre)
+        in_mark = any(word.box.width < 2 * box.width for box in boxes.at(word.box.centre))
+        return in_mark or any(word.text in widget.value for widget in inputs)
 
     phrases = cut_phrases(paper, skip=is_answer)
     note_tables(phrases, tables)

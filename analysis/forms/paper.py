@@ -3,11 +3,15 @@
 from analysis.combs import find_combs
 from analysis.nearby import Nearby
 from ocr.direction import runs_right_to_left
-from ocr.page import Box, Mark, Page
+from ocr.page import Box, Mark, Page, Widget
 
 TALLEST_BOX = 8
 BLANK_REACH = 8  # from a label to the place for its value
 LARGEST_DOT = 5  # points; a drawn bullet is no line to write on
+
+
+def text_widgets(page: Page) -> list[Widget]:
+    return [widget for widget in page.widgets if widget.kind in ("text", "choice")]
 
 
 class Paper:
@@ -24,6 +28,7 @@ class Paper:
         self._level = Nearby(page, ((r, r) for r in rules if r.width > r.height))
         self._plumb = Nearby(page, ((r, r) for r in rules if r.width <= r.height))
         self._marks = Nearby(page, ((self.frame(mark.box), mark) for mark in marks))
+        self.inputs = Nearby(page, ((self.frame(w.box), w) for w in text_widgets(page)))
 
     def frame(self, box: Box) -> Box:
         """From the page to the frame, or back."""
@@ -93,6 +98,10 @@ class Paper:
             return None
         x = min(wall.right for wall in walls) + box.height / 2
         return self.box_round(box._replace(left=x, right=x))
+
+    def has_input_after(self, box: Box, limit: float) -> bool:
+        """Whether an interactive text field follows the text, starting before `limit`."""
+        return bool(self.inputs.touching(Box(box.right, box.centre[1], limit, box.centre[1])))
 
     def has_mark_beside(self, box: Box) -> bool:
         y, reach = box.centre[1], 3 * box.height

@@ -6,6 +6,7 @@ from analysis import wording
 from analysis.forms.evidence import Evidence
 from analysis.forms.model import Field
 from analysis.forms.pairs import whole_key
+from analysis.forms.paper import text_widgets
 from analysis.forms.phrases import Phrase, words_of
 from analysis.nearby import Nearby
 from ocr.page import Box, Line, Page, Widget
@@ -16,15 +17,10 @@ FARTHEST_ABOVE = 1.2
 LINE_HEIGHT = 14  # points: a tall field's label is level with its first line
 
 
-def text_widgets(page: Page) -> list[Widget]:
-    return [widget for widget in page.widgets if widget.kind in ("text", "choice")]
-
-
 def widget_fields(evidence: Evidence) -> Iterator[Field]:
     page = evidence.paper.page
     widgets = text_widgets(page)
     words = Nearby(page, ((word.box, word) for word in page.words if widgets))
-    others = Nearby(page, ((evidence.paper.frame(w.box), w) for w in widgets))
     for widget in widgets:
         value = "\n".join(widget.value.splitlines())
         field = Field(
@@ -35,7 +31,7 @@ def widget_fields(evidence: Evidence) -> Iterator[Field]:
         ]
         if Line(inside).text.split() == value.split():
             field.value_words = inside
-        if label := _label(evidence, widget, others):
+        if label := _label(evidence, widget):
             label.taken = True
             key = Line(words_of(whole_key(evidence, label)))
             field.key, field.key_box, field.key_words = key.text, key.box, key.words
@@ -43,14 +39,16 @@ def widget_fields(evidence: Evidence) -> Iterator[Field]:
         yield field
 
 
-def _label(evidence: Evidence, widget: Widget, others: Nearby[Widget]) -> Phrase | None:
+def _label(evidence: Evidence, widget: Widget) -> Phrase | None:
     """The nearest free text before or above the field, with no other field between."""
     box = evidence.paper.frame(widget.box)
     choices = []
     before = evidence.near.before(box._replace(bottom=min(box.bottom, box.top + LINE_HEIGHT)))
     if before := before or evidence.near.before(box):
         y = before.box.centre[1]
-        between = others.touching(Box(before.box.right + before.size, y, box.left, y))
+        between = evidence.paper.inputs.touching(
+            Box(before.box.right + before.size, y, box.left, y)
+        )
         distance = (box.left - before.box.right) / before.size / FARTHEST_BEFORE
         if all(other is widget for other in between):
             choices.append((distance, before))

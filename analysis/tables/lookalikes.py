@@ -23,6 +23,8 @@ def is_ruled_table(table: Table, figures: list[Box]) -> bool:
         return False
     if _lies_in(figures, table) and (_fill(table) < 0.6 or len(filled) < 6):
         return False
+    if _fill(table) < 0.5 and _are_strokes(filled):
+        return False
     return not (
         _is_graph_paper(table, filled) or _is_boxed_form(table, filled) or _is_page_layout(table)
     )
@@ -111,6 +113,15 @@ def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
     """A chart's grid lines and bars make many rows or columns in which no text starts."""
     rows, columns = {cell.row for cell in filled}, {cell.column for cell in filled}
     return len(rows) <= (max(rows) + 1) / 2 or len(columns) < 0.6 * table.columns
+
+
+def _are_strokes(filled: list[Cell]) -> bool:
+    """On a scan, the pieces of grid line between a chart's bars are read as dashes."""
+    dashes = sum(
+        bool(cell.words) and cell.words[0].scanned and not cell.text.strip("-–—_ ")
+        for cell in filled
+    )
+    return 2 * dashes > len(filled)
 
 
 def _is_boxed_form(table: Table, filled: list[Cell]) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from analysis import analyse
 from analysis.forms.files import write_forms
 from analysis.tables.files import write_tables
-from ocr.page import Box, Line
+from ocr.page import Box, Line, Widget
 from tests.analysis.sketching import analysed, sketched, square, words_at
 from tests.analysis.tables.setting import document, table
 from tests.printing import scan, typeset
@@ -295,6 +295,13 @@ def test_a_value_with_one_character_to_a_box_is_whole(pitch, width, height, tmp_
                 canvas.drawCentredString(150 + index * pitch + width / 2, y, character)
 
     assert values(forms_json(typeset(draw), tmp_path)) == filled
+
+
+@pytest.mark.parametrize("sketch", ["Surname:\n☑ Member", f"Surname:{' ' * 20}☑ Member"])
+def test_a_checkbox_does_not_take_the_label_of_an_interactive_field_for_its_question(sketch):
+    page = sketched(sketch, widgets=[Widget("text", "f1", square(10, 0, 12), value="Dorn")])
+    fields = analyse(page, tables=False, forms=True).fields
+    assert [(field.key, field.question) for field in fields] == [("Surname:", ""), ("Member", "")]
 
 
 def test_checkboxes_close_together_are_no_comb(tmp_path):

@@ -4,6 +4,9 @@ from reportlab.graphics.shapes import Drawing
 from reportlab.lib.enums import TA_JUSTIFY
 from reportlab.platypus import Table
 
+from analysis.tables.finder import find_tables
+from ocr.page import Box
+from tests.analysis.sketching import sketched
 from tests.analysis.tables.setting import (
     ALL,
     BLACK,
@@ -107,3 +110,19 @@ def test_a_chart_whose_axis_lost_some_labels_is_no_table():
         50       Spread         150
         -50                     -50
     """)
+
+
+def test_the_scanned_grid_lines_between_the_bars_of_a_chart_are_no_table():
+    page = sketched("""
+        1960s                   -        -
+                        -                -
+        -       1970s
+                -               1980s
+        -
+    """)
+    page.rules = [Box(45, y, 250, y) for y in range(149, 210, 12)]
+    page.rules += [Box(x, 149, x, 209) for x in (45, 85, 125, 165, 205, 250)]
+    assert find_tables(page)
+    for word in page.words:
+        word.scanned = True
+    assert not find_tables(page)
