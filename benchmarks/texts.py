@@ -16,6 +16,7 @@ from typing import Any
 
 import requests
 
+from benchmarks.service import seconds
 from docflow.pipeline.capacity import default_workers
 from tests.printing import LETTER, typeset
 from tests.service import Service
@@ -73,14 +74,8 @@ def process(service: Service, texts: Sequence[str]) -> list[str]:
     return [results[id] for id in ids]
 
 
-def seconds(action: Callable[[], object], repeats: int = 1) -> float:
-    """The median."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+def median(action: Callable[[], object], repeats: int) -> float:
+    return statistics.median(seconds(action) for _ in range(repeats))
 
 
 def bulk(count: int) -> None:
@@ -98,7 +93,7 @@ def outside(count: int) -> None:
         ids = post(service, "process", texts)
         access = f"{service.url}/api/modules/{UPPER}/", service.api.credentials["token"]
         with multiprocessing.Pool(OUTSIDE_WORKERS) as pool:
-            rate = count / seconds(lambda: pool.starmap(work, [access] * OUTSIDE_WORKERS))
+            rate = count / seconds(pool.starmap, work, [access] * OUTSIDE_WORKERS)
         assert list(post(service, "result", ids).values()) == [text.upper() for text in texts]
     print(f"{OUTSIDE_WORKERS} outside workers, one text a claim: {rate:,.0f} a second")
 
@@ -120,14 +115,14 @@ def backlog(count: int) -> None:
             service.api.get(f"/api/modules/{UPPER}/").raise_for_status()
 
         ids = post(service, "process", numbered(1000 + CLAIMS_TIMED, first=count))
-        short = seconds(claim, CLAIMS_TIMED)
+        short = median(claim, CLAIMS_TIMED)
         for first in range(0, count, IN_ONE_REQUEST):
             ids += post(service, "process", numbered(min(IN_ONE_REQUEST, count), first=first))
-        long = seconds(claim, CLAIMS_TIMED)
+        long = median(claim, CLAIMS_TIMED)
         print(f"A claim with 1,000 waiting: {short * 1000:.2f} ms")
         print(f"A claim with {count:,} waiting: {long * 1000:.2f} ms, {long / short:.2f} times")
         sample = random.Random(0).sample(ids, min(IN_ONE_REQUEST, len(ids)))
-        status = seconds(lambda: post(service, "status", sample), 5)
+        status = median(lambda: post(service, "status", sample), 5)
         print(f"Bulk status of {len(sample):,} scattered ids: {status:.3f} s")
 
         service.stop()
@@ -138,10 +133,10 @@ def backlog(count: int) -> None:
 def crowding(service: Service) -> None:
     """While the built-in workers are going through the backlog."""
     pdf, browser = typeset(LETTER), service.log_in()
-    print(f"Meanwhile, a one-page PDF: {seconds(lambda: service.api.process(pdf), 5):.3f} s")
+    print(f"Meanwhile, a one-page PDF: {median(lambda: service.api.process(pdf), 5):.3f} s")
     for path in ("/admin/", "/admin/jobs/", "/admin/texts/"):
         browser.get(service.url + path).raise_for_status()
-        took = seconds(partial(browser.get, service.url + path), 3)
+        took = median(partial(browser.get, service.url + path), 3)
         print(f"Meanwhile, {path}: {took:.3f} s")
 
 

@@ -8,6 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.callers import client_by_network, client_by_token
 from docflow.accounts.models import Client
+from docflow.jobs.models import Job
 from docflow.jobs.refusals import Refusal, refusal_for
 
 View = Callable[..., HttpResponse]
@@ -79,6 +80,13 @@ def read_body(request: HttpRequest, limit: int, too_large: str) -> bytes:
     if len(body) < promised:  # a worker that is killed while sending must not leave half a result
         raise Refused(400, "malformed_request", "The request's body was cut short.")
     return body
+
+
+def cause_of_failure(job: Job) -> str:
+    """The job's error, without advice that these protocols give no way to follow."""
+    if job.error_code == "password_required":
+        return "The PDF needs a password, which only docflow's REST API takes."
+    return job.error_message
 
 
 def header_text(text: str) -> str:

@@ -129,7 +129,9 @@ def _successful(reply: requests.Response) -> requests.Response:
         return reply
     if reply.is_redirect:
         raise NLPipeError(f"The server redirects to {reply.headers['Location']}. Use its address.")
-    message = f"The server answered {reply.status_code}: {reply.text.strip()[:LONGEST_MESSAGE]}"
+    text = reply.text.strip()[:LONGEST_MESSAGE]
+    is_page = text.startswith("<")  # NLPipe labels its plain messages as HTML too
+    message = f"The server answered {reply.status_code}: {reply.reason if is_page else text}"
     if reply.status_code in BUSY:
         raise Unreachable(message)
     try:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from django.core.files.storage import default_storage
 
+from docflow.compat.door import cause_of_failure
 from docflow.compat.enhancer.models import Submission
 from docflow.jobs.models import Job
 
@@ -50,7 +51,7 @@ def _metadata(submission: Submission, job_id: str, counts: tuple[str, ...]) -> R
     job = submission.job
     status: Reply = {"JobStatus": "COMPLETED" if submission.completed_at else "IN PROGRESS"}
     if job.status == Job.Status.FAILED:
-        status = {"JobStatus": "FAILED", "Error": job.error_message}
+        status = {"JobStatus": "FAILED", "Error": cause_of_failure(job)}
     elif submission.completed_at and job.warnings:
         status["Warnings"] = [warning["message"] for warning in job.warnings]
     return {

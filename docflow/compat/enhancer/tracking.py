@@ -26,14 +26,14 @@ class Submitted(NamedTuple):
 
 
 def newest(client: Client, bucket: str, key: str) -> Submission | None:
-    submissions = Submission.objects.filter(document=_document(client.pk, bucket, key))
+    submissions = Submission.objects.filter(document=_document_digest(client.pk, bucket, key))
     return submissions.select_related("job__document").order_by("-number").first()
 
 
 def submit(client: Client, bucket_name: str, key: str) -> Submitted:
     bucket = named.granted(client, bucket_name)
     last = newest(client, bucket_name, key)
-    if last and _stands(last) and last.version == bucket.require(key).version:
+    if last and not _has_failed(last) and last.version == bucket.require(key).version:
         return Submitted(last, False)
     with bucket.fetch(key) as fetched:
         order = Order(DOOR, Options(), reference=keys.readable(f"{bucket_name}/{key}"))
@@ -45,11 +45,11 @@ def submit_fetched(
 ) -> Submitted:
     bucket, key, version = fetched.bucket, fetched.entry.key, fetched.entry.version
     last = newest(client, bucket, key)
-    if last and _stands(last) and _has_content(last, fetched):
+    if last and not _has_failed(last) and _has_content(last, fetched):
         Submission.objects.filter(pk=last.pk).update(version=version)
         return Submitted(last, False)
     source = {"bucket": bucket, "key": key, "version": version}
-    submission = _following(last, client.pk, source)
+    submission = _next_submission(last, client.pk, source)
     keys.check_length(submission.file_key(submission.analysis_id, LONGEST_ENDING))
 
     def track(job: Job) -> None:
@@ -77,23 +77,23 @@ def track_resubmission(job: Job) -> bool:
     last = newest(job.client, source["bucket"], source["key"])
     if last and last.job.document_id != job.document_id:
         return False
-    submission = _following(last, job.client_id, source)
+    submission = _next_submission(last, job.client_id, source)
     submission.job = job
     submission.save(force_insert=True)
     return True
 
 
-def _following(last: Submission | None, client_id: int, source: dict[str, str]) -> Submission:
-    document = _document(client_id, source["bucket"], source["key"])
+def _next_submission(last: Submission | None, client_id: int, source: dict[str, str]) -> Submission:
+    document = _document_digest(client_id, source["bucket"], source["key"])
     return Submission(document=document, number=last.number + 1 if last else 1, **source)
 
 
-def _document(client_id: int, bucket: str, key: str) -> str:
+def _document_digest(client_id: int, bucket: str, key: str) -> str:
     return digest(f"{client_id}:{len(bucket)}:{bucket}{key}")
 
 
-def _stands(submission: Submission) -> bool:
-    return submission.job.status != Job.Status.FAILED
+def _has_failed(submission: Submission) -> bool:
+    return submission.job.status == Job.Status.FAILED
 
 
 def _has_content(submission: Submission, fetched: Fetched) -> bool:

@@ -23,14 +23,14 @@ MOST_IDLE_CONNECTIONS = 4
 _idle: LifoQueue[BaseDatabaseWrapper] = LifoQueue(MOST_IDLE_CONNECTIONS)
 
 
-def middleware(long_way: Handler) -> Handler:
+def middleware(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith(PREFIX):
-            return long_way(request)
+            return get_response(request)
         try:
             match = resolve(request.path_info, ROUTES)
         except Resolver404:
-            return long_way(request)
+            return get_response(request)
         request.get_host()  # raises for a name that the service does not answer to
         with _borrowed_connection():
             return match.func(request, **match.kwargs)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from docflow.compat.door import header_text
+from docflow.compat.door import cause_of_failure, header_text
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form
 from docflow.jobs.models import Job
@@ -50,7 +50,7 @@ def _attachment(job: Job) -> Attachment | None:
 def _explanation(job: Job) -> dict[str, str]:
     """The parts' wording is fixed and gives no cause, so headers carry it."""
     if job.error_code:
-        return {"Docflow-Error": header_text(f"{job.error_code}: {job.error_message}")}
+        return {"Docflow-Error": header_text(f"{job.error_code}: {cause_of_failure(job)}")}
     if job.warnings:
         return {"Docflow-Warnings": header_text(" ".join(w["message"] for w in job.warnings))}
     return {}

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys, named
+from docflow.compat.door import cause_of_failure
 from docflow.compat.textract import calls, completion, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import MOST_BLOCKS, Reply
@@ -24,7 +25,7 @@ LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
 def start(client: Client, call: calls.StartDetection) -> Reply:
     token = call.client_request_token
     key = f"{call.operation}\n{token}" if token else ""  # no Idempotency-Key has a line break
-    job = _earlier(client, key) or _submit(client, call, key)
+    job = _job_of_token(client, key) or _submit(client, call, key)
     if tickets.ticket_of(job).parameters_digest != _parameters_digest(call):
         raise Fault(Kind.TOKEN_REUSED, "This ClientRequestToken was used with other parameters.")
     return {"JobId": tickets.job_id_of(job)}
@@ -41,8 +42,8 @@ def get(client: Client, call: calls.Get) -> Reply:
         return replies.summary(job) | next(replies.parts(call.job_id, file, offset, count))
 
 
-def _earlier(client: Client, key: str) -> Job | None:
-    """The token's job, even if its object has since been changed or deleted."""
+def _job_of_token(client: Client, key: str) -> Job | None:
+    """Even if its object has since been changed or deleted."""
     job = submission.job_with_key(client, key) if key else None
     if job and _is_expired(job):
         Job.objects.filter(pk=job.pk).update(idempotency_digest=None)
@@ -55,9 +56,9 @@ def _submit(client: Client, call: calls.StartDetection, key: str) -> Job:
     place = call.document_location.s3_object
     with documents.from_bucket(client, place, documents.LARGE_LIMIT) as file:
         job = submission.submit(client, file, order, key)
-    is_new = job.details == order.details  # or a twin with the same token got in first
+    is_new = job.details == order.details  # not if a call with the same token came first
     if call.output_config and is_new:
-        _prove_output(job)
+        _check_output(job)
     return job
 
 
@@ -90,7 +91,7 @@ def _mapped(topic: str) -> str:
     return topic
 
 
-def _prove_output(job: Job) -> None:
+def _check_output(job: Job) -> None:
     """Only a write shows that the bucket is usable, and its key has the job's id in it."""
     try:
         with documents.bucket_faults():
@@ -130,7 +131,7 @@ def _is_expired(job: Job) -> bool:
 
 def _status_without_blocks(job: Job) -> Reply | None:
     if job.status == Job.Status.FAILED:
-        return {"JobStatus": "FAILED", "StatusMessage": replies.cause_of_failure(job)}
+        return {"JobStatus": "FAILED", "StatusMessage": cause_of_failure(job)}
     if job.status == Job.Status.STOPPED:
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}
     if job.status in Job.ACTIVE:

@@ -50,8 +50,9 @@ def bucket_faults() -> Iterator[None]:
     try:
         yield
     except DocumentError as error:
-        kind = Kind.TOO_LARGE if error.code == "file_too_large" else Kind.INVALID_OBJECT
-        raise Fault(kind, error.message) from error
+        if error.code in ("empty_file", "file_too_large"):  # faults of the document itself
+            raise
+        raise Fault(Kind.INVALID_OBJECT, error.message) from error
     except OSError as error:
         logger.error("A bucket could not be used: %s", error)
         message = "The bucket cannot be reached, or refuses docflow. The server's log says why."

@@ -29,15 +29,6 @@ def open_blocks(job: Job) -> IO[bytes]:
     return default_storage.open(job.results.get(name=BLOCKS_FILE).key)
 
 
-def cause_of_failure(job: Job) -> str:
-    """With advice that fits this protocol."""
-    if job.error_code == "password_required":
-        return "The PDF needs a password, which only docflow's REST API takes."
-    if job.error_code == "too_many_pages" and job.page_limit == 1:
-        return f"{job.error_message} Use a Start operation."
-    return job.error_message
-
-
 def losses(job: Job) -> list[dict[str, Any]]:
     return [warning for warning in job.warnings if warning["code"] in LOSSES]
 

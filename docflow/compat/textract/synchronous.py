@@ -5,6 +5,7 @@ import threading
 import msgspec
 
 from docflow.accounts.models import HIGHEST_PRIORITY, Client
+from docflow.compat.door import cause_of_failure
 from docflow.compat.textract import calls, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import Reply
@@ -51,7 +52,8 @@ def _outcome(job_number: int) -> Reply:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
         raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
     if job.status == Job.Status.FAILED:
-        raise DocumentError(job.error_code, replies.cause_of_failure(job))
+        advice = " Use a Start operation." if job.error_code == "too_many_pages" else ""
+        raise DocumentError(job.error_code, cause_of_failure(job) + advice)
     if lost := replies.losses(job):  # this reply has no way to say that it is partial
         raise DocumentError(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:

@@ -159,6 +159,8 @@ def test_the_python_client_takes_any_legal_id_and_names_each_refusal(server):
     assert client.bulk_process("spacy", []) == []
     with pytest.raises(NLPipeError, match="Unknown module: nope"):
         client.get_task("nope")
+    with pytest.raises(NLPipeError, match=r"answered 404: Not Found$"):
+        get_client(f"{server.url}/elsewhere").status("spacy", 7)
 
 
 def test_an_open_server_without_workers_leaves_texts_to_outside_ones(tmp_path):

@@ -71,7 +71,7 @@ def test_a_dense_page_comes_whole_in_one_reply(textract):
         (lambda: b"Dear Sir", "UnsupportedDocument", "not a PDF or an image"),
         (lambda: saved(Image.new("L", (9, 9)), "GIF"), "UnsupportedDocument", "is GIF"),
         (lambda: typeset(LETTER)[:600], "BadDocument", "again"),
-        (locked, "BadDocument", "needs a password"),
+        (locked, "BadDocument", "a password, which only docflow's REST API takes"),
         (lambda: b"%PDF-".ljust(10 * 2**20 + 1), "DocumentTooLarge", "10 MB"),
         (lambda: b"%PDF-".ljust(30 * 2**20), "DocumentTooLarge", "10 MB"),
     ],
@@ -80,6 +80,10 @@ def test_an_unfit_document_is_refused_with_its_cause(textract, refusal, make, ki
     code, message = refusal(textract.detect_document_text, Document={"Bytes": make()})
     assert code == f"{kind}Exception"
     assert cause in message
+
+
+def test_an_empty_object_is_a_bad_document_not_a_missing_one(textract, put, refusal):
+    assert refusal(textract.detect_document_text, Document=put(b""))[0] == "BadDocumentException"
 
 
 def test_a_call_overtakes_the_queue_and_the_server_answers_meanwhile(site, textract, put, gate):
