@@ -59,7 +59,7 @@ def on_page(pieces: list[Piece], view: View) -> list[Piece]:
 
 def fragments(pieces: list[Piece], view: View) -> list[Line]:
     """Runs of words, each in logical order and cut at wide gaps, as `ocr.order` takes them."""
-    lines = []
+    lines: list[Line] = []
     for direction in sorted({piece.style.direction for piece in pieces}):
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
         for row in _rows([piece for piece in pieces if piece.style.direction == direction]):
