@@ -6,6 +6,8 @@ from itertools import groupby, pairwise
 from ocr.scan.readers.ctc import Glyph, Reading
 from ocr.scan.strips import Cutting
 
+NARROW_GAP = 0.22  # of the line's height; less than most spaces
+
 
 @dataclass
 class Draft:

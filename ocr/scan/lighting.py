@@ -91,19 +91,25 @@ def _dark_panels(overview: np.ndarray) -> list[Panel]:
         lighter = np.mean(inside > (tone + paper) / 2)
         darker = np.mean(inside < tone - 2 * FAINTEST_INK)
         is_plain = tone < 0.75 * paper and flat > 0.55 and lighter > max(0.002, darker)
-        if is_plain and _holds_words(shape, overview[window] > (tone + paper) / 2):
+        # The rim is half paper, and in a mostly empty band it would outweigh the words.
+        body = _without_rim(shape).view(bool) if flat > 0.7 else shape
+        if is_plain and _holds_words(body & (overview[window] > (tone + paper) / 2)):
             panels.append((window, shape, tone))
     return panels
 
 
-def _holds_words(shape: np.ndarray, light: np.ndarray) -> bool:
+def _holds_words(light: np.ndarray) -> bool:
     """Whether a dark patch's holes are letters, not a picture's highlights or a letter's bowls."""
-    holes = Blobs.of((shape & light).view(np.uint8))
+    holes = Blobs.of(light.view(np.uint8))
     sizeable = bx.heights(holes.boxes) >= 4
     if sizeable.sum() < 3 or holes.areas[sizeable].sum() < 0.7 * holes.areas.sum():
         return False
     in_words = np.unique(neighbours(holes.boxes, reach=1))
     return bool(holes.areas[in_words].sum() > 0.6 * holes.areas.sum())
+
+
+def _without_rim(shape: np.ndarray) -> np.ndarray:
+    return cv2.erode(shape.view(np.uint8), np.ones((3, 3)), borderValue=[0])
 
 
 def _is_small(contour: np.ndarray) -> bool:
@@ -118,7 +124,7 @@ def _turn_positive(
     """Swap a panel's ground and print in place. Its rim stays dark, and is later a ruling."""
     rows, columns = (slice(part.start * factor, part.stop * factor) for part in window)
     area = grey[rows, columns]
-    inner = cv2.erode(shape.view(np.uint8), np.ones((3, 3)), borderValue=[0])
+    inner = _without_rim(shape)
     inside = cv2.resize(inner, area.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
     paper = _quantile(area, 0.999)
     ramp = np.interp(np.arange(256), [tone + 8, max(paper, tone + 9)], [paper, 0])

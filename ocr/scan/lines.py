@@ -33,7 +33,7 @@ class Runs:
 
 
 def find_lines(sheet: Sheet) -> list[Strip]:
-    blobs = np.flatnonzero(~sheet.pictorial)
+    blobs = np.flatnonzero(~sheet.pictorial & ~_box_ends(sheet))
     sideways = _sideways_runs(sheet.blobs.boxes[blobs], sheet.letter)
     strips = [Strip(Box(*box), turn=270, suspect=True) for box in sideways.tolist()]
     blobs = np.delete(blobs, bx.meeting(sheet.blobs.boxes[blobs], bx.grown(sideways, -1, -1))[0])
@@ -57,6 +57,15 @@ def find_lines(sheet: Sheet) -> list[Strip]:
             strip.foreign[blobs[own] + 1] = False
             strips.append(strip)
     return strips
+
+
+def _box_ends(sheet: Sheet) -> np.ndarray:
+    """Which blobs join the ends of two rules: a flat box's sides, too short to be rules."""
+    boxes, rules, reach = sheet.blobs.boxes, sheet.rules.horizontal, 0.3 * sheet.letter
+    ends = np.vstack([rules[:, [side, bx.TOP, side, bx.BOTTOM]] for side in (bx.LEFT, bx.RIGHT)])
+    touching = bx.meeting(bx.grown(ends, reach, reach), boxes)[1]
+    is_thin = (bx.widths(boxes) < 0.4 * sheet.letter) & (bx.heights(boxes) > sheet.letter)
+    return is_thin & (np.bincount(touching, minlength=len(boxes)) >= 2)
 
 
 def _sideways_runs(boxes: np.ndarray, letter: float) -> np.ndarray:

@@ -10,16 +10,16 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ocr.direction import RIGHT_TO_LEFT, turned
-from ocr.scan.drafts import Draft, inked, widest_gap
+from ocr.scan.drafts import NARROW_GAP, Draft, inked, widest_gap
 from ocr.scan.readers.ctc import PLAIN_PUNCTUATION, Reading
 from ocr.scan.readers.lexicon import Lexicon
 from ocr.scan.strips import Cutting
 
 LETTERS = re.compile(r"[^\W\d_]+")
 DIGIT = re.compile(r"\d")
+FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with one
 # A word is read again when its weakest character is less sure than this.
 SURE_IF_LISTED, SURE_IF_UNLISTED, SURE_IF_NUMBER = 0.5, 0.93, 0.99
-NARROW_GAP = 0.22  # of the line's height; less than most spaces
 # In log-likelihood.
 LISTED_BONUS = 3.5
 FAST_FLOOR, CAREFUL_FLOOR = -9.0, -12.0  # neither reader can veto what the other is sure of
@@ -49,7 +49,7 @@ def is_listed(text: str, lexicon: Lexicon) -> bool:
 def is_doubtful(draft: Draft, lexicon: Lexicon) -> bool:
     if draft.confidence >= SURE_IF_NUMBER:
         return False
-    if DIGIT.search(draft.text):
+    if FIGURE.search(draft.text):
         return True
     needed = SURE_IF_LISTED if is_listed(draft.text, lexicon) else SURE_IF_UNLISTED
     return draft.confidence < needed
@@ -133,7 +133,7 @@ def _better(draft: Draft, again: Reading, second: SecondReader, lexicon: Lexicon
     fast, careful = (draft.reading, again) if second.is_careful else (again, draft.reading)
     # The lexicon has no say in a number or a code. Only "1s" for "is" and the like are neither.
     by_careful, by_fast = (others[0], draft.text) if second.is_careful else (draft.text, others[0])
-    is_code = bool(DIGIT.search(by_careful) or (DIGIT.search(by_fast) and not by_fast.islower()))
+    is_code = bool(FIGURE.search(by_careful) or (FIGURE.search(by_fast) and not by_fast.islower()))
     scores: dict[str, tuple[float, str]] = {}
     for text in [
         draft.text,

@@ -12,7 +12,7 @@ from ocr.scan.detector import detect_lines
 from ocr.scan.lines import find_lines
 from ocr.scan.proofing import is_doubtful
 from ocr.scan.readers.fast import FastReader
-from ocr.scan.settling import POOR_LINE, settled
+from ocr.scan.settling import CONFIRMED, POOR_LINE, settled
 from ocr.scan.sheet import Sheet
 from ocr.scan.strips import Cutting, Strip
 
@@ -74,7 +74,26 @@ def read_lines(lines: Lines, readers: Readers, first: FastReader | None) -> list
             extra = _apart_from(attempts, lines.in_pictures())
             labels = settled(sheet, _attempts(sheet, extra, readers, None), readers)
             return attempts + [label for label in labels if label.length > 1]
-    return settled(sheet, _attempts(sheet, lines.detected, readers, None), readers)
+    attempts = settled(sheet, _attempts(sheet, lines.detected, readers, None), readers)
+    return attempts + _missed_digits(lines, attempts, readers)
+
+
+def _missed_digits(lines: Lines, attempts: list[Attempt], readers: Readers) -> list[Attempt]:
+    """The detector passes over many a digit that stands alone in a table's row."""
+    sheet = lines.sheet
+    rows = [attempt.cutting.strip.box for attempt in attempts if not attempt.cutting.strip.turn]
+    strips = [
+        strip
+        for strip in _apart_from(attempts, lines.printed)
+        if 0.25 < strip.length < 1
+        and 0.8 * sheet.letter < strip.box.height < 1.7 * sheet.letter
+        and any(row.y_overlap(strip.box) > 0.8 * strip.box.height for row in rows)
+    ]
+    return [
+        attempt
+        for attempt in settled(sheet, _attempts(sheet, strips, readers, None), readers)
+        if all(draft.text.isdigit() and draft.confidence >= CONFIRMED for draft in attempt.drafts)
+    ]
 
 
 def _attempts(

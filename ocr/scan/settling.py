@@ -15,6 +15,7 @@ from ocr.scan.strips import Cutting
 
 POOR_LINE = 0.8  # the fast reader's sureness under which the careful one reads a line afresh
 LEAST_CONFIDENCE = 0.4  # for a word of one or two characters
+CONFIRMED = 0.95
 SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # believed without a letter or digit beside them
 
 
@@ -69,5 +70,7 @@ def _is_credible(attempt: Attempt) -> bool:
     if not any(character.isalnum() or character in SIGNS for character in text):
         return False
     if attempt.cutting.strip.suspect or len(text) <= 2:
-        return attempt.sureness >= 0.8
+        # One reader splits its belief between 0 and O, where two that agree leave no doubt.
+        is_confirmed = text.isdigit() and min(d.confidence for d in attempt.drafts) >= CONFIRMED
+        return attempt.sureness >= 0.8 or is_confirmed
     return attempt.sureness >= 0.6

@@ -89,6 +89,11 @@ class Cutting:
         """Whether each column has ink."""
         return self.ink.max(axis=0)
 
+    def stretches(self, left: int, right: int) -> list[list[int]]:
+        """Where each run of inked columns starts and stops: one a character, on clean print."""
+        edges = np.flatnonzero(np.diff(self.columns[left:right], prepend=False, append=False))
+        return (left + edges).reshape(-1, 2).tolist()
+
     def on_sheet(self, box: Box) -> Box:
         """Where a box of this image lies."""
         left, top, right, bottom = box.scaled(1 / self._factor)

@@ -69,14 +69,14 @@ def _is_dropped_beside(initial: Word, word: Word) -> bool:
     return initial.box.height > 2 * height and -0.3 * height < gap < 1.5 * height and is_level
 
 
-def _metrics(cutting: Cutting, text: str) -> tuple[float, float]:
+def _metrics(cutting: Cutting, text: str) -> tuple[int, float]:
     """The baseline's row and the type size, from how the ink is spread over the rows."""
     rows = cv2.reduce(cutting.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
     dense = np.flatnonzero(rows >= 0.4 * np.sort(rows)[len(rows) * 4 // 5])
     top = int(np.argmax(rows > 0.01 * rows.max()))
     baseline = int(dense[-1]) + 1
     if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
-        return cutting.margin + ASCENT * cutting.height, cutting.height
+        return cutting.margin + round(ASCENT * cutting.height), cutting.height
     share = X_HEIGHT if SHORT_LETTERS.fullmatch(text) else CAPITAL
     return cutting.margin + baseline, max(baseline - top, 0.4 * cutting.height) / share
 

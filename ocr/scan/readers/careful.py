@@ -16,6 +16,8 @@ REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 FIRST_EAST_ASIAN = "\u2e80"
 # The network is shy of spaces: between two letters, this much of a chance already means one.
 LIKELY_SPACE = 0.05
+# It takes a small $ with no number beside it for an S, but gives a true S less than this.
+LIKELY_DOLLAR = 0.01
 NEGLIGIBLE = 1e-5
 
 
@@ -46,7 +48,20 @@ class Head:
         spellings: dict[tuple[int, ...], str] = {
             (code,): text for code, text in enumerate(characters)
         }
+        if "$" in characters:
+            _favour_lone_dollar(probabilities, characters)
         return Reading(probabilities, Alphabet(spellings, blank, has_every_accent=True))
+
+
+def _favour_lone_dollar(probabilities: np.ndarray, characters: list[str]) -> None:
+    """Give a lone S's chances to $, if that has any to speak of."""
+    best = probabilities.argmax(axis=1)
+    read = {characters[code] for code in best.tolist()} - {"", " "}
+    dollar = characters.index("$")
+    if read and read <= {"S", "s", "$"} and probabilities[:, dollar].max() > LIKELY_DOLLAR:
+        letters = [code for code, text in enumerate(characters) if text in ("S", "s")]
+        probabilities[:, dollar] += probabilities[:, letters].sum(axis=1)
+        probabilities[:, letters] = 0
 
 
 class CarefulReader:

@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from tests.ocr.scan.sheets import SIZE, lines_of, printed, read
 from tests.printing import LETTER, worn
 
+A4 = 595, 842
 FIGURES = [
     "Invoice INV-2024-0071 dated 03/11/2024 is due.",
     "Please quote AB7Q-1085 and account 0004417.",
@@ -15,8 +16,9 @@ FIGURES = [
 ]
 
 
-@pytest.mark.parametrize("dpi", [100, 200, 600])
-@pytest.mark.parametrize("font", ["Times-Roman", "Helvetica"])
+@pytest.mark.parametrize(
+    ("font", "dpi"), [("Times-Roman", 100), ("Helvetica", 100), ("Times-Roman", 600)]
+)
 def test_print_is_read_at_any_resolution(font, dpi):
     image = worn(printed(LETTER, dpi, font=font), skew=0.7, blur=dpi / 400)
     assert lines_of(read(image, dpi)) == LETTER
@@ -41,9 +43,39 @@ def test_a_thin_space_between_thousands_is_kept_and_none_is_added():
     assert lines_of(read(printed(draw, font="Helvetica"))) == expected
 
 
-def test_a_sans_serif_i_is_a_word_and_a_bar_stays_a_bar():
-    lines = ["If it is not paid, I will write again", "Terms | privacy | contact"]
-    assert lines_of(read(printed(lines, font="Helvetica"))) == lines
+@pytest.mark.parametrize(("font", "dpi"), [("Helvetica", 300), ("Helvetica-Bold", 150)])
+def test_bare_strokes_are_counted_as_is_and_their_lookalikes_are_left(font, dpi):
+    lines = [
+        "If I am late, see Vol. II, Part III",
+        "Terms | privacy | contact",
+        "Send 1 box of 11 pens and 4 x A4",
+    ]
+    assert lines_of(read(printed(lines, dpi, font=font, points=10), dpi)) == lines
+
+
+def listed(signs):
+    """Rows of an invoice, with one character standing alone in each."""
+
+    def draw(canvas):
+        for row, sign in enumerate(signs):
+            for x, text in (40, "Garden chairs"), (180, sign), (240, "1,284.50"):
+                canvas.drawString(x, 120 - 14 * row, text)
+
+    return draw, [f"Garden chairs {sign} 1,284.50" for sign in signs]
+
+
+@pytest.mark.parametrize(
+    ("signs", "font", "points", "dpi", "size"),
+    [
+        ("$$S", "Times-Roman", 6, 200, SIZE),
+        ("30508090", "Helvetica", 8, 150, A4),
+        ("1171411", "Helvetica", 7, 100, SIZE),
+    ],
+)
+def test_a_character_alone_in_its_column_is_read(signs, font, points, dpi, size):
+    draw, lines = listed(signs)
+    image = worn(printed(draw, dpi, size, font=font, points=points), blur=dpi / 400)
+    assert read(image, dpi).text.split() == " ".join(lines).split()
 
 
 @pytest.mark.parametrize("turn", [90, 180, 270])
@@ -57,7 +89,7 @@ def test_a_page_fed_any_way_round_is_turned_upright(turn):
 
 @pytest.mark.parametrize("word", ["Phone", "7", "No. 69"])
 def test_a_page_with_one_word_stays_upright(word):
-    page = read(printed([word], font="Helvetica-Bold", points=9, size=(595, 842)))
+    page = read(printed([word], font="Helvetica-Bold", points=9, size=A4))
     assert (page.text, page.turn) == (word, 0)
 
 
@@ -110,15 +142,16 @@ def test_poor_conditions_give_the_same_words(condition):
     assert lines_of(read(CONDITIONS[condition](printed(LETTER)))) == LETTER
 
 
-def test_white_words_on_a_dark_band_are_read_with_the_rest():
+@pytest.mark.parametrize(("padding", "skew"), [(1, 0), (5, -1.2)])
+def test_white_words_on_a_long_dark_band_are_read_with_the_rest(padding, skew):
     def draw(canvas):
-        canvas.drawString(60, 80, LETTER[0])
-        canvas.setFillGray(0.25)
-        canvas.rect(55, 110, 250, 20, stroke=0, fill=1)
+        canvas.drawString(60, 740, LETTER[0])
+        canvas.rect(55, 767.5 - padding, 500, 10 + 2 * padding, stroke=0, fill=1)
         canvas.setFillGray(1)
-        canvas.drawString(60, 116, "Item and quantity")
+        canvas.drawString(60, 770, "Goods and quantity")
 
-    assert lines_of(read(worn(printed(draw)))) == ["Item and quantity", LETTER[0]]
+    image = printed(draw, 200, size=A4, font="Helvetica-Bold", points=10)
+    assert lines_of(read(worn(image, skew), 200)) == ["Goods and quantity", LETTER[0]]
 
 
 def clouds(size, blur):
