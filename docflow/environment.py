@@ -111,6 +111,7 @@ def database(name: str, default_file: Path) -> dict[str, Any]:
     elif not default_file.exists():
         default_file.touch(0o600)  # SQLite would let every user of the machine read it
     if url.startswith("mysql://"):
+        config["ENGINE"] = "docflow.mysql"
         options = {
             "charset": "utf8mb4",
             "isolation_level": "read committed",

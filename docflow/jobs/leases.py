@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
@@ -42,13 +41,12 @@ def locking_clause() -> str:
 
 def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) -> None:
     """Lease waiting rows that this transaction has locked, and count an attempt for each."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {model._meta.db_table} SET state = %s, holder = %s, fence = fence + 1,"
-            f" attempts = attempts + 1, claimed_at = {from_now_in_sql()},"
-            f" lease_ends_at = {from_now_in_sql(seconds)} WHERE id IN ({marks(ids)})",
-            [State.RUNNING.value, holder, *ids],
-        )
+    plain.execute(
+        f"UPDATE {model._meta.db_table} SET state = %s, holder = %s, fence = fence + 1,"
+        f" attempts = attempts + 1, claimed_at = {from_now_in_sql()},"
+        f" lease_ends_at = {from_now_in_sql(seconds)} WHERE id IN ({marks(ids)})",
+        *(State.RUNNING.value, holder, *ids),
+    )
 
 
 def held(row: Row) -> QuerySet[Row]:

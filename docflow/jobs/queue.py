@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.conf import settings
-from django.db.models.functions import Now
 
 from docflow import plain
 from docflow.bells import Topic, ring_on_commit
@@ -16,7 +15,6 @@ from docflow.jobs.history import Failure
 from docflow.jobs.models import (
     DOCUMENT_QUEUE,
     Attempt,
-    Document,
     Job,
     Result,
     Step,
@@ -37,7 +35,7 @@ MOST_PAGES_IN_A_TASK = 16
 # A task takes this share of the pages left, so the last are single pages and all cores end level.
 SHARE_OF_PAGES_LEFT = 1 / 16
 OPENED = ("pages", "replacement_key", "warnings")
-ENDED = ("status", "error_code", "error_message", "sealed_password", "ended_at")
+ENDED = ("status", "error_code", "error_message", "sealed_password")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
 
 
@@ -58,10 +56,9 @@ def claim(worker: str, worst_rank: int | None = None) -> Task | None:
     where = f"queue = %s AND `rank` <= %s ORDER BY {CLAIM_ORDER}"
     rank = WORST_RANK if worst_rank is None else worst_rank
     while task := leases.claim_first(Task, worker, where, DOCUMENT_QUEUE, rank):
-        job = plain.first(Job, "id = %s", task.job_id)
-        document = plain.first(Document, "id = %s", job.document_id) if job else None
-        if job and document and not job.is_flagged:
-            task.job, job.document = job, document
+        job = plain.first(Job, f"{JOBS}.id = %s", task.job_id, along_with="document")
+        if job and not job.is_flagged:
+            task.job = job
             _mark_running(job, task)
             return task
         control.obey_flag(task.job_id)
@@ -201,7 +198,7 @@ def _retry_page_by_page(task: Task) -> None:
 
 def _queue_reading(opening: Task) -> None:
     job = opening.job
-    job.save(update_fields=OPENED)
+    plain.update(job, *OPENED)
     reads = [
         _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
         for pages in page_ranges(job.pages or 0)
@@ -212,6 +209,7 @@ def _queue_reading(opening: Task) -> None:
 
 
 def _record_reading(task: Task, last_read: int) -> None:
+    """This leaves one task at most, and its worker is free for that, so nobody is woken."""
     is_complete = last_read == task.last_page
     task.last_page = last_read
     history.note(task, Attempt.Outcome.DONE)
@@ -219,7 +217,6 @@ def _record_reading(task: Task, last_read: int) -> None:
         _close_reading(task)
     else:
         leases.release(leases.held(task), first_page=last_read + 1, attempts=0)
-        ring_on_commit(Topic.TASKS)
 
 
 def _close_reading(task: Task) -> None:
@@ -230,7 +227,6 @@ def _close_reading(task: Task) -> None:
         return
     if plain.first(StoredPage, "job_id = %s AND `key` <> ''", job.pk):
         plain.insert(_next_task(task, Step.ASSEMBLE))
-        ring_on_commit(Topic.TASKS)
     else:
         page = job.stored_pages.earliest("number")
         _end(job, Failure(page.error_code, f"No page could be read. {page.error_message}"))
@@ -250,8 +246,7 @@ def _end(job: Job, failure: Failure | None) -> None:
     if failure:
         job.error_code, job.error_message = failure.code, failure.message
     job.sealed_password = ""
-    job.ended_at = Now()
-    job.save(update_fields=[*OPENED, *ENDED])
+    plain.update(job, *OPENED, *ENDED, ended_at=from_now_in_sql())
     job_ended.send(Job, job=job)
     if job.callback_url:
         callback_due.send(Job, job=job)

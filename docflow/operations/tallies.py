@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Count
 
+from docflow import plain
 from docflow.database import BATCH, transactional
 from docflow.jobs.models import Job
 from docflow.operations.models import Tally
@@ -15,9 +16,8 @@ from docflow.operations.models import Tally
 
 def count(job: Job, **_: Any) -> None:
     if not job.is_batch:  # a batch ends again whenever more texts join it
-        Tally.objects.create(
-            client_id=job.client_id, status=job.status, jobs=1, pages=job.pages or 0
-        )
+        pages = job.pages or 0
+        plain.insert(Tally(client_id=job.client_id, status=job.status, jobs=1, pages=pages))
 
 
 def merge() -> None:

@@ -63,7 +63,7 @@ class Run:
             leftovers.note(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
-        call = Open(self.source, self.options, self._subfolder("opened"))
+        call = Open(self.source, self.options, str(self.folder / "opened"))
         opened = self.engine.call(call, Opened, self.watch)
         if (limit := self.job.page_limit) and opened.pages > limit:
             message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
@@ -113,7 +113,7 @@ class Run:
             PageSource(page.number, page.key and local_path(page.key), page.error_message)
             for page in pages
         ]
-        folder = self._subfolder("results")
+        folder = str(self.folder / "results")
         call = Assemble(self.source, self.options, sources, folder)
         assembled = self.engine.call(call, Assembled, self.watch)
         self.progress.warnings += assembled.warnings
@@ -130,8 +130,3 @@ class Run:
     def _store(self, content: File, name: str) -> str:
         self.stored_keys.append(default_storage.save(self.task.key_prefix + name, content))
         return self.stored_keys[-1]
-
-    def _subfolder(self, name: str) -> str:
-        path = self.folder / name
-        path.mkdir(parents=True)
-        return str(path)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -59,6 +60,8 @@ class Engine:
         far_end.close()
         os.close(lifeline)
         self._has_document = False
+        self._replies = select.poll()  # the pipe's own `poll` builds a selector at every call
+        self._replies.register(self._pipe, select.POLLIN)
 
     @property
     def is_alive(self) -> bool:
@@ -66,7 +69,7 @@ class Engine:
 
     @property
     def has_answered(self) -> bool:
-        return self._pipe.poll()
+        return bool(self._replies.poll(0))
 
     def wait_until_warm(self, watch: Callable[[], None]) -> None:
         self._receive(watch)
@@ -110,7 +113,7 @@ class Engine:
 
     def _receive(self, watch: Callable[[], None]) -> Reply:
         try:
-            while not self._pipe.poll(TICK_SECONDS):
+            while not self._replies.poll(1000 * TICK_SECONDS):
                 watch()
             return msgpack.decode(self._pipe.recv_bytes(), type=Reply)
         except (EOFError, OSError):
