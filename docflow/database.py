@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import wraps
+from functools import cache, wraps
 from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -37,6 +37,7 @@ def now() -> datetime:
         return datetime.fromisoformat(str(cursor.fetchone()[0])).replace(tzinfo=UTC)
 
 
+@cache
 def from_now_in_sql(seconds: int = 0) -> str:
     """`from_now`, for the few statements that run too often to go through the ORM."""
     if connection.vendor == "mysql":
@@ -61,18 +62,22 @@ def digest(text: str) -> str:
 def transactional(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """Run the function in one transaction, and again if MySQL undoes it to end a deadlock."""
 
+    def once(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+        with transaction.atomic():
+            return function(*args, **kwargs)
+
     @wraps(function)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
         if connection.in_atomic_block:  # a deadlock undoes the caller too, so it has to retry
             return function(*args, **kwargs)
         for retry in range(DEADLOCK_RETRIES):
             try:
-                return transaction.atomic(function)(*args, **kwargs)
+                return once(*args, **kwargs)
             except OperationalError as error:
                 if error.args[:1] != (MYSQL_DEADLOCK,):
                     raise
             time.sleep(random.uniform(0, 0.002 * 2**retry))
-        return transaction.atomic(function)(*args, **kwargs)
+        return once(*args, **kwargs)
 
     return run
 

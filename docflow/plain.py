@@ -8,9 +8,10 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Field, Model
+from django.db.models import Field, JSONField, Model
+from django.db.models.base import ModelState
 
-from docflow.database import marks
+from docflow.database import chunks, marks
 
 Row = TypeVar("Row", bound=Model)
 
@@ -19,14 +20,6 @@ def execute(sql: str, *values: object) -> Sequence[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)  # type: ignore[arg-type]
         return cursor.fetchall()
-
-
-def execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
-    if len(rows) == 1:  # for which mysqlclient's way of joining rows would be wasted
-        execute(sql, *rows[0])
-    elif rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(sql, rows)
 
 
 def first(
@@ -38,11 +31,22 @@ def first(
     return build(found) if found else None
 
 
+def write(sql: str, *values: object) -> None:
+    """In a transaction on MySQL this waits to go with the next statement, or with the commit."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "mysql" and database.in_atomic_block:
+        database.validate_no_broken_transaction()
+        database.connection.put_off(sql, values)
+    else:
+        execute(sql, *values)
+
+
 def insert(*rows: Model) -> None:
     """Rows of one model. The database fills in their ids and its own defaults."""
-    if rows:
-        statement, fields = _inserter(type(rows[0]))
-        execute_many(statement, [_values(row, fields) for row in rows])
+    for some in chunks(rows):
+        start, fields = _inserter(type(some[0]))
+        places = ", ".join([f"({marks(fields)})"] * len(some))
+        write(start + places, *(value for row in some for value in _values(row, fields)))
 
 
 def update(row: Model, *names: str, **expressions: str) -> None:
@@ -51,7 +55,7 @@ def update(row: Model, *names: str, **expressions: str) -> None:
     changes = {field.column: "%s" for field in fields} | expressions
     assignments = ", ".join(f"`{column}` = {value}" for column, value in changes.items())
     statement = f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s"
-    execute(statement, *_values(row, fields), row.pk)
+    write(statement, *_values(row, fields), row.pk)
 
 
 @cache
@@ -64,8 +68,12 @@ def locking(skip_locked: bool = False) -> str:
 
 
 def _values(row: Model, fields: Sequence[Field]) -> list[Any]:
-    database = connections[DEFAULT_DB_ALIAS]  # `connection` would look it up at every use
-    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    def stored(field: Field) -> Any:
+        value = getattr(row, field.attname)
+        is_plain = type(value) in (int, str) and not isinstance(field, JSONField)
+        return value if is_plain else field.get_db_prep_save(value, connection)
+
+    return [stored(field) for field in fields]
 
 
 @cache
@@ -73,7 +81,7 @@ def _inserter(model: type[Model]) -> tuple[str, list[Field]]:
     meta = model._meta
     fields = [f for f in meta.concrete_fields if f != meta.auto_field and not f.has_db_default()]
     columns = ", ".join(f"`{field.column}`" for field in fields)
-    return f"INSERT INTO {meta.db_table} ({columns}) VALUES ({marks(fields)})", fields
+    return f"INSERT INTO {meta.db_table} ({columns}) VALUES ", fields
 
 
 @cache
@@ -85,13 +93,26 @@ def _reader(model: type[Row], along_with: str) -> tuple[str, Callable[[Sequence[
     select, _ = compiler.as_sql()
     converters = compiler.get_converters([column for column, *_ in compiler.select])
     width = len(model._meta.concrete_fields)
+    related: Any = along_with and model._meta.get_field(along_with).related_model
 
     def build(found: Sequence[Any]) -> Row:
         (values,) = compiler.apply_converters(found, converters)
-        row = model.from_db(DEFAULT_DB_ALIAS, [], values[:width])
-        if along_with:
-            related: Any = model._meta.get_field(along_with).related_model
-            setattr(row, along_with, related.from_db(DEFAULT_DB_ALIAS, [], values[width:]))
+        row = _instance(model, values[:width])
+        if related:
+            row._state.fields_cache[along_with] = _instance(related, values[width:])
         return row
 
     return select, build
+
+
+def _instance(model: type[Row], values: Sequence[Any]) -> Row:
+    """Made as unpickling makes one, since a model's constructor takes longer than the query."""
+    row, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(row).update(zip(_attribute_names(model), values, strict=True), _state=state)
+    return row
+
+
+@cache
+def _attribute_names(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]

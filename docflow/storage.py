@@ -7,19 +7,21 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, Storage, default_storage
 
 from docflow.buckets.bucket import Bucket, NoSuchObject, UnreadableObject
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.s3 import S3Bucket
 from docflow.database import digest
+from docflow.threads import for_each, in_parallel
 
 # Another machine may have deleted the job, so no copy is kept for long.
 UNUSED_COPY_SECONDS = 3600
@@ -28,13 +30,21 @@ UNUSED_COPY_SECONDS = 3600
 class DurableFolder(FileSystemStorage):
     """A folder whose files are on the disk before any row can refer to them."""
 
-    def _save(self, name: str, content: File) -> str:
-        key: str = super()._save(name, content)  # type: ignore[misc]
-        path = Path(self.path(key))
+    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        """Without Django's search for a free and valid name, since docflow makes the keys."""
+        key: str = self._save(name, content)  # type: ignore[attr-defined]
+        path = f"{self.location}/{key}"
         _flush(path)
         with suppress(OSError):  # some network file systems cannot flush a folder
-            _flush(path.parent)
+            _flush(path.rpartition("/")[0])
         return key
+
+
+class ScratchFile(File):
+    """A folder on the same disk takes such a file by renaming it."""
+
+    def temporary_file_path(self) -> str:
+        return str(self.name)
 
 
 class CachedS3(Storage):
@@ -133,7 +143,7 @@ def _as_os_errors(name: str) -> Iterator[None]:
         raise OSError(errno.EACCES, error.message) from None
 
 
-def _flush(path: Path) -> None:
+def _flush(path: str) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -141,9 +151,21 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def store(key: str, content: bytes | Path) -> str:
+    """Give the key under which it was stored. A file may be moved."""
+    if isinstance(content, bytes):
+        return default_storage.save(key, ContentFile(content))
+    with content.open("rb") as file:
+        return default_storage.save(key, ScratchFile(file))
+
+
 def local_path(key: str) -> str:
     """Where a process on this machine can read the stored file."""
     return default_storage.path(key)
+
+
+def local_paths(keys: Iterable[str]) -> Iterator[str]:
+    return (in_parallel if isinstance(default_storage, CachedS3) else map)(local_path, keys)
 
 
 def as_bucket() -> Bucket:
@@ -165,8 +187,7 @@ def delete_matching(pattern: str) -> None:
         delete_folder(folder)
     elif name.endswith("*"):
         with suppress(FileNotFoundError):
-            for found in fnmatch.filter(default_storage.listdir(folder)[1], name):
-                default_storage.delete(f"{folder}/{found}")
+            _delete_files(folder, fnmatch.filter(default_storage.listdir(folder)[1], name))
     else:
         default_storage.delete(pattern)
 
@@ -178,6 +199,9 @@ def delete_folder(prefix: str) -> None:
         return
     for folder in folders:
         delete_folder(f"{prefix}/{folder}")
-    for name in names:
-        default_storage.delete(f"{prefix}/{name}")
+    _delete_files(prefix, names)
     default_storage.delete(prefix)
+
+
+def _delete_files(folder: str, names: list[str]) -> None:
+    for_each(default_storage.delete, (f"{folder}/{name}" for name in names))

@@ -274,6 +274,13 @@ class Service:
                 connection.execute("BEGIN IMMEDIATE")
             yield
 
+    @contextmanager
+    def jobs_locked(self):
+        """Meanwhile MariaDB leaves every statement about jobs unanswered."""
+        with closing(self._connect()) as connection:
+            connection.cursor().execute("LOCK TABLES ocr_requests WRITE")
+            yield
+
     def _connect(self):
         url = urlsplit(self.environment.get("DATABASE_URL", ""))
         if url.scheme != "mysql":

@@ -14,11 +14,15 @@ class Failure(NamedTuple):
 
 
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
+    """An attempt that came to nothing, whose files are to go."""
+    leftovers.note(f"{task.key_prefix}*")
+    plain.insert(attempt(task, outcome, failure))
+
+
+def attempt(task: Task, outcome: str, failure: Failure | None = None) -> Attempt:
     """`task` must have been loaded after its claim, which is when the database dated it."""
     assert task.claimed_at
-    if outcome != Attempt.Outcome.DONE:
-        leftovers.note(f"{task.key_prefix}*")
-    attempt = Attempt(
+    return Attempt(
         job_id=task.job_id,
         step=task.step,
         first_page=task.first_page,
@@ -30,4 +34,3 @@ def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
         error_message=failure.message if failure else "",
         started_at=task.claimed_at,
     )
-    plain.insert(attempt)

@@ -41,7 +41,7 @@ def locking_clause() -> str:
 
 def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) -> None:
     """Lease waiting rows that this transaction has locked, and count an attempt for each."""
-    plain.execute(
+    plain.write(
         f"UPDATE {model._meta.db_table} SET state = %s, holder = %s, fence = fence + 1,"
         f" attempts = attempts + 1, claimed_at = {from_now_in_sql()},"
         f" lease_ends_at = {from_now_in_sql(seconds)} WHERE id IN ({marks(ids)})",

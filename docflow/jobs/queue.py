@@ -76,22 +76,26 @@ def record(claimed: Task, progress: Progress) -> bool:
     """Count an attempt's work and queue what follows. False if its lease was lost."""
     if not (task := _lock(claimed)):
         return False
-    job = task.job
+    job, attempt = task.job, history.attempt(task, Attempt.Outcome.DONE)
+    if task.step == Step.READ:
+        attempt.last_page = progress.pages[-1].number
+    plain.insert(attempt)
     plain.insert(*progress.pages)
     index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
     if progress.warnings:
         job.warnings = [*job.warnings, *msgspec.to_builtins(progress.warnings)]
-    if task.step == Step.READ:
-        _record_reading(task, progress.pages[-1].number)
-        return True
-    history.note(task, Attempt.Outcome.DONE)
-    if progress.results is None:
-        _queue_reading(task)
-    else:
+    if progress.results is not None:
         plain.insert(*progress.results)
         _end(job, None)
+    elif task.step == Step.OPEN:
+        _queue_reading(task)
+    # The last two leave one task at most, which this worker is free to take, so they wake nobody.
+    elif attempt.last_page < task.last_page:
+        leases.release(leases.held(task), first_page=attempt.last_page + 1, attempts=0)
+    else:
+        _close_reading(task)
     return True
 
 
@@ -208,17 +212,6 @@ def _queue_reading(opening: Task) -> None:
     ring_on_commit(Topic.TASKS)
 
 
-def _record_reading(task: Task, last_read: int) -> None:
-    """This leaves one task at most, and its worker is free for that, so nobody is woken."""
-    is_complete = last_read == task.last_page
-    task.last_page = last_read
-    history.note(task, Attempt.Outcome.DONE)
-    if is_complete:
-        _close_reading(task)
-    else:
-        leases.release(leases.held(task), first_page=last_read + 1, attempts=0)
-
-
 def _close_reading(task: Task) -> None:
     """The job's lock ensures that exactly one read sees that it was the last."""
     job = task.job
@@ -233,15 +226,15 @@ def _close_reading(task: Task) -> None:
 
 
 def _delete(task: Task) -> None:
-    plain.execute(f"DELETE FROM {TASKS} WHERE id = %s", task.pk)
+    plain.write(f"DELETE FROM {TASKS} WHERE id = %s", task.pk)
 
 
 def _next_task(task: Task, step: Step, **fields: int) -> Task:
-    return Task(job=task.job, queue=task.queue, rank=task.rank, step=step, **fields)
+    return Task(job_id=task.job_id, queue=task.queue, rank=task.rank, step=step, **fields)
 
 
 def _end(job: Job, failure: Failure | None) -> None:
-    plain.execute(f"DELETE FROM {TASKS} WHERE job_id = %s", job.pk)
+    plain.write(f"DELETE FROM {TASKS} WHERE job_id = %s", job.pk)
     job.status = Job.Status.FAILED if failure else Job.Status.DONE
     if failure:
         job.error_code, job.error_message = failure.code, failure.message

@@ -1,1 +1,1 @@
-"""Django's backend for MySQL and MariaDB, with one round trip fewer in each transaction."""
+"""Django's backend for MySQL and MariaDB, with fewer round trips in a transaction."""

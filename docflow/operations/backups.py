@@ -6,10 +6,9 @@ file that a snapshot of the database names can be copied afterwards, unless its 
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 
 import msgspec
@@ -22,15 +21,15 @@ from docflow import __version__, environment, storage
 from docflow.accounts.clients import check_secret_key
 from docflow.accounts.models import Client
 from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
-from docflow.database import BATCH, chunks
+from docflow.database import chunks
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job, Result, StoredPage
 from docflow.operations import dumps, schema
+from docflow.threads import for_each
 
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"
 MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
-THREADS = 8  # copying a small file is mostly waiting, for a disk or for S3
 
 
 class BackupError(Exception):
@@ -81,7 +80,7 @@ def restore(folder: Path) -> Manifest:
         with (folder / name).open("rb") as file:
             store.write(name.removeprefix(f"{FILES}/"), file)
 
-    _for_each(put, (name for _, name in _checksums(folder) if name.startswith(f"{FILES}/")))
+    for_each(put, (name for _, name in _checksums(folder) if name.startswith(f"{FILES}/")))
     with dumps.loading(folder / DATABASE):
         for job_id in manifest.deleted_meanwhile:
             control.delete(job_id)
@@ -118,8 +117,8 @@ def _copy_files(job_ids: list[int], folder: Path) -> None:
         except (NoSuchObject, ObjectChanged):  # just deleted, or begun after the snapshot
             copy.unlink()
 
-    _for_each(get, dumps.column(folder / DATABASE, Document, "key"))
-    _for_each(get, _keys_of_jobs(store, job_ids))
+    for_each(get, dumps.column(folder / DATABASE, Document, "key"))
+    for_each(get, _keys_of_jobs(store, job_ids))
 
 
 def _keys_of_jobs(store: Bucket, job_ids: list[int]) -> Iterator[str]:
@@ -130,12 +129,6 @@ def _keys_of_jobs(store: Bucket, job_ids: list[int]) -> Iterator[str]:
         for entry in store.entries(group):
             if entry.key.removeprefix(f"{group}/").partition("/")[0] in names:
                 yield entry.key
-
-
-def _for_each(copy: Callable[[str], None], names: Iterator[str]) -> None:
-    with ThreadPoolExecutor(THREADS) as pool:
-        while some := list(islice(names, BATCH)):  # `map` would queue them all at once
-            list(pool.map(copy, some))
 
 
 def _deleted(job_ids: list[int]) -> list[int]:

@@ -9,12 +9,10 @@ from collections.abc import Iterable
 from django.db import connection
 
 from docflow import plain
-from docflow.database import chunks
 from docflow.search.models import IDS_FOR_A_JOB, Entry
 from docflow.search.tokens import PREFIX, pairs, readings
 
 BETWEEN_READINGS = f" {PREFIX}_ "  # no word's token, so no phrase runs on into the next reading
-ROWS_IN_A_STATEMENT = 8  # a dense page is large, and MySQL limits a statement's size
 
 
 def has_pairs() -> bool:
@@ -37,8 +35,7 @@ def entry(job_id: int, client_id: int, page: int, text: str) -> Entry:
 
 def add(entries: Iterable[Entry]) -> None:
     # FTS5 starts a new segment whenever an id is lower than the one before.
-    for some in chunks(sorted(entries, key=lambda each: each.id), ROWS_IN_A_STATEMENT):
-        plain.insert(*some)
+    plain.insert(*sorted(entries, key=lambda each: each.id))
 
 
 def remove(job_id: int) -> None:

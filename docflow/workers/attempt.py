@@ -1,9 +1,9 @@
 """One attempt at one task: call the engine, and store what it gives."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
-from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
@@ -14,7 +14,8 @@ from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
-from docflow.storage import local_path
+from docflow.storage import local_path, local_paths, store
+from docflow.threads import in_parallel
 from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
 from docflow.workers.clock import Clock
 from docflow.workers.engine import AttemptFailed, Engine
@@ -30,6 +31,7 @@ class Run:
         self.options = self.job.options
         self.source = ""
         self.progress = Progress()
+        self.read_pages: dict[int, bytes] = {}
         self.stored_keys: list[str] = []
 
     def perform(self) -> Progress:
@@ -37,14 +39,17 @@ class Run:
         self.source = local_path(self.job.replacement_key or self.job.document.key)
         if self.task.step == Step.READ:
             self._read_slice()
+            self._store_pages()
         elif self.task.step == Step.ASSEMBLE:
-            pages = self.job.stored_pages.order_by("number")
+            rows = self.job.stored_pages.order_by("number")
+            pages = rows.values_list("number", "key", "error_message")
             self._assemble(self.clock.persist(lambda: list(pages.all())))
         else:
             self._open()
             if self.progress.page_count == 1:  # nothing to share out, so it is done in one task
-                self.progress.pages.append(self._read(1))
-                self._assemble(self.progress.pages)
+                self._read(1)
+                self._store_pages()
+                self._assemble([(1, self.progress.pages[0].key, "")])
         return self.progress
 
     def discard(self) -> None:
@@ -63,7 +68,7 @@ class Run:
             leftovers.note(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
-        call = Open(self.source, self.options, str(self.folder / "opened"))
+        call = Open(self.source, self.options, f"{self.folder}/opened")
         opened = self.engine.call(call, Opened, self.watch)
         if (limit := self.job.page_limit) and opened.pages > limit:
             message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
@@ -71,34 +76,34 @@ class Run:
         self.progress.page_count = opened.pages
         self.progress.warnings += opened.warnings
         if opened.replacement:
-            self.progress.replacement_key = self._store_file(opened.replacement, "replacement")
+            (self.progress.replacement_key,) = self._store({"replacement": opened.replacement})
             self.source = local_path(self.progress.replacement_key)
 
     def _read_slice(self) -> None:
         deadline = time.monotonic() + SLICE_SECONDS
         for number in self.task.page_numbers:
-            self.progress.pages.append(self._read_or_explain(number))
+            try:
+                self._read(number)
+            except AttemptFailed as error:
+                code, message, permanent = error.failure
+                if not permanent:
+                    raise
+                self._add_page(number, error_code=code, error_message=message)
             if time.monotonic() > deadline:
                 break
 
-    def _read_or_explain(self, number: int) -> StoredPage:
-        try:
-            return self._read(number)
-        except AttemptFailed as error:
-            code, message, permanent = error.failure
-            if not permanent:
-                raise
-            return StoredPage(job=self.job, number=number, error_code=code, error_message=message)
-
-    def _read(self, number: int) -> StoredPage:
+    def _read(self, number: int) -> None:
         data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
-        key = self._store(ContentFile(data), f"page-{number}")
         page = decode_page(data).page
-        entry = index.entry(self.job.pk, self.job.client_id, number, page.text)
-        self.progress.entries.append(entry)
         if self.options.password:
             self._keep_picture(number, page.turn)
-        return StoredPage(job=self.job, number=number, key=key)
+        self.read_pages[number] = data
+        entry = index.entry(self.job.pk, self.job.client_id, number, page.text)
+        self.progress.entries.append(entry)
+        self._add_page(number)
+
+    def _add_page(self, number: int, **error: str) -> None:
+        self.progress.pages.append(StoredPage(job_id=self.job.pk, number=number, **error))
 
     def _keep_picture(self, number: int, turn: int) -> None:
         """Every attempt draws the same, so they can share a key."""
@@ -106,27 +111,35 @@ class Run:
         picture = cipher().encrypt(self.engine.call(call, bytes, self.watch))
         key = self.job.picture_key(number)
         default_storage.delete(key)  # a killed attempt may have left half of it
-        default_storage.save(key, ContentFile(picture))
+        self.stored_keys.append(default_storage.save(key, ContentFile(picture)))
 
-    def _assemble(self, pages: list[StoredPage]) -> None:
-        sources = [
-            PageSource(page.number, page.key and local_path(page.key), page.error_message)
-            for page in pages
-        ]
-        folder = str(self.folder / "results")
-        call = Assemble(self.source, self.options, sources, folder)
+    def _store_pages(self) -> None:
+        pages = [page for page in self.progress.pages if page.number in self.read_pages]
+        keys = self._store({f"page-{page.number}": self.read_pages[page.number] for page in pages})
+        for page, key in zip(pages, keys, strict=True):
+            page.key = key
+
+    def _assemble(self, pages: list[tuple[int, str, str]]) -> None:
+        """Each page is its number, and its key or else why it could not be read."""
+        paths = local_paths(key for _, key, _ in pages if key)
+        sources = [PageSource(number, key and next(paths), why) for number, key, why in pages]
+        folder = self.folder / "results"
+        call = Assemble(self.source, self.options, sources, str(folder))
         assembled = self.engine.call(call, Assembled, self.watch)
         self.progress.warnings += assembled.warnings
-        self.progress.results = [self._result(Path(folder, name)) for name in assembled.results]
+        files = {name: folder / name for name in assembled.results}
+        sizes = [path.stat().st_size for path in files.values()]
+        self.progress.results = [
+            Result(job_id=self.job.pk, name=name, key=key, size=size)
+            for name, size, key in zip(files, sizes, self._store(files), strict=True)
+        ]
 
-    def _result(self, path: Path) -> Result:
-        key = self._store_file(path, path.name)
-        return Result(job=self.job, name=path.name, key=key, size=path.stat().st_size)
+    def _store(self, files: Mapping[str, bytes | Path]) -> list[str]:
+        """Give the keys of these files, by name."""
+        prefix = self.task.key_prefix
 
-    def _store_file(self, path: Path, name: str) -> str:
-        with path.open("rb") as file:
-            return self._store(File(file), name)
+        def store_one(name: str) -> str:
+            self.stored_keys.append(key := store(prefix + name, files[name]))
+            return key
 
-    def _store(self, content: File, name: str) -> str:
-        self.stored_keys.append(default_storage.save(self.task.key_prefix + name, content))
-        return self.stored_keys[-1]
+        return list(in_parallel(store_one, files))

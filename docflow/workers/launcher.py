@@ -12,7 +12,6 @@ from types import FrameType
 
 from django.conf import settings
 from django.db import connection
-from django.db.backends.signals import connection_created
 
 from docflow import bells
 from docflow.database import surviving_errors
@@ -46,7 +45,7 @@ class Launcher:
         for number in STOP_SIGNALS:
             signal.signal(number, _request_stop)
         connection.close()  # a fork must not share it
-        connection_created.connect(locks.limit_idle_transactions)
+        locks.limit_waiting()
         gc.freeze()  # or the collector would copy every shared page by touching it
         while not shared.stopping.value:
             for name in [name for name in self.parts if name not in self.pids]:

@@ -1,4 +1,4 @@
-"""Keep a process that freezes inside a transaction from holding up all the others."""
+"""Keep a frozen database, or a process frozen in a transaction, from holding up the others."""
 
 import fcntl
 import os
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import connection
+from django.db.backends.signals import connection_created
 
 FLOCK = struct.Struct("hhqqi")  # Linux's: type, whence, start, length, pid
 WRITE_LOCK_BYTE = 120  # of the -shm file: https://www.sqlite.org/walformat.html#locks
@@ -20,11 +21,18 @@ def patience() -> float:
     return max(2, settings.LEASE_SECONDS / 2)
 
 
-def limit_idle_transactions(connection: Any, **_: Any) -> None:
-    """MariaDB then undoes a silent client's transaction by itself, on whichever machine it is."""
+def limit_waiting() -> None:
+    """A server that freezes, or whose machine loses power, closes no connection."""
     if connection.vendor == "mysql":
-        with connection.cursor() as cursor:  # MySQL lacks the setting, and takes this for a comment
-            cursor.execute(f"/*M! SET idle_transaction_timeout = {patience():.0f} */")
+        for option in ("read_timeout", "write_timeout"):
+            connection.settings_dict["OPTIONS"].setdefault(option, 2 * settings.LEASE_SECONDS)
+        connection_created.connect(_limit_idle_transactions)
+
+
+def _limit_idle_transactions(connection: Any, **_: Any) -> None:
+    """MariaDB then undoes a silent client's transaction by itself, on whichever machine it is."""
+    with connection.cursor() as cursor:  # MySQL lacks the setting, and takes this for a comment
+        cursor.execute(f"/*M! SET idle_transaction_timeout = {patience():.0f} */")
 
 
 class Writer(NamedTuple):

@@ -56,7 +56,7 @@ def test_a_nearly_full_disk_takes_no_new_work_and_still_answers_questions(tmp_pa
 def test_doors_refuse_while_the_database_is_away_and_open_when_it_is_back(
     tmp_path, receiver, mariadb
 ):
-    with prepared(tmp_path, server=mariadb.url) as site:
+    with prepared(tmp_path, server=mariadb.url, DOCFLOW_LEASE=1) as site:
         api, staff = site.add_client("shop", "--bucket", "scans"), site.log_in()
         assert api.get("/healthz").json() == {"status": "no_workers", "workers": 0}
         mariadb.kill()
@@ -71,3 +71,7 @@ def test_doors_refuse_while_the_database_is_away_and_open_when_it_is_back(
         assert (health.status_code, health.json()["status"]) == (503, "database_unavailable")
         assert api.upload(PDF).status_code == 202
         assert "/healthz" not in site.output
+
+        with site.jobs_locked():
+            assert api.get("jobs/").status_code == 503
+        assert len(api.get("jobs/").json()["results"]) == 1
