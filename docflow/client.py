@@ -9,12 +9,14 @@ import io
 import math
 import os
 import secrets
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 from urllib.parse import quote
+from zipfile import ZipFile
 
 import requests
 from requests.auth import HTTPBasicAuth
@@ -121,13 +123,21 @@ class Client:
         return self._get(f"{_path(job)}history/")
 
     def result(self, job: Job | int, name: str) -> bytes:
-        return self._retrying(lambda: self._send("GET", _result_path(job, name)).content)
+        path = f"{_path(job)}results/{quote(name, safe='')}"
+        return self._retrying(lambda: self._send("GET", path).content)
 
     def save(self, job: Job | int, folder: str | os.PathLike[str]) -> list[Path]:
         """Write every result into the folder. A file appears only when it is complete."""
         names = succeeded(self.job(job))["results"]
         Path(folder).mkdir(parents=True, exist_ok=True)
-        return [self._save(job, Path(folder, Path(name).name)) for name in names]
+        if not names:
+            return []
+        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=folder) as drafts:
+            packed = Path(drafts, "results.zip")
+            self._retrying(lambda: self._download(f"{_path(job)}results.zip", packed))
+            with ZipFile(packed) as archive:
+                files = (Path(archive.extract(name, drafts)) for name in names)
+                return [file.replace(Path(folder, file.name)) for file in files]
 
     def stop(self, job: Job | int) -> Job:
         return self._json("POST", f"{_path(job)}stop/")
@@ -147,19 +157,9 @@ class Client:
     def delete(self, job: Job | int) -> None:
         self._send("DELETE", _path(job))
 
-    def _save(self, job: Job | int, path: Path) -> Path:
-        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-
-        def download() -> None:
-            response = self._send("GET", _result_path(job, path.name), stream=True)
-            with response, draft.open("wb") as file:
-                file.writelines(response.iter_content(CHUNK))
-
-        try:
-            self._retrying(download)
-            return draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    def _download(self, path: str, target: Path) -> None:
+        with self._send("GET", path, stream=True) as response, target.open("wb") as file:
+            file.writelines(response.iter_content(CHUNK))
 
     def _pages(self, path: str, parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
         page = self._get(path, **parameters)
@@ -256,10 +256,6 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _path(job: Job | int) -> str:
     return f"jobs/{job['id'] if isinstance(job, dict) else int(job)}/"
-
-
-def _result_path(job: Job | int, name: str) -> str:
-    return f"{_path(job)}results/{quote(name, safe='')}"
 
 
 def _refusal(response: requests.Response) -> Error:

@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 THREADS = 8
-ITEMS_IN_MEMORY = 256
+ITEMS_IN_MEMORY = 64
 
 
 def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import FileResponse, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -14,7 +14,7 @@ from docflow.api.parameters import valid
 from docflow.api.responses import JobSerializer
 from docflow.api.webhooks import DOOR
 from docflow.deliveries.models import Delivery
-from docflow.jobs import control, files, submission
+from docflow.jobs import archive, control, files, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import wait_for_end
 from docflow.operations import retention
@@ -124,13 +124,16 @@ class Jobs(ClientView):
         return self._accepted(job, seconds)
 
     @extend_schema(responses=FILE)
-    def get_result(self, request: Request, id: str, name: str) -> FileResponse:
+    def get_result(self, request: Request, id: str, name: str) -> StreamingHttpResponse:
         """Download one result."""
         result = self._job(id).results.get(name=name)
-        response = files.download_result(result)
-        if request.method == "GET":  # HEAD comes here too
-            retention.note_fetch(result.job)
-        return response
+        return self._fetched(result.job, files.download_result(result))
+
+    @extend_schema(responses={(200, "application/zip"): bytes})
+    def get_results(self, request: Request, id: str) -> StreamingHttpResponse:
+        """Download every result, as one ZIP."""
+        job = self._job(id)
+        return self._fetched(job, archive.download_results(job))
 
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:
@@ -151,6 +154,11 @@ class Jobs(ClientView):
 
     def _job(self, job_id: str | int) -> Job:
         return self._own().get(pk=job_id)
+
+    def _fetched(self, job: Job, response: StreamingHttpResponse) -> StreamingHttpResponse:
+        if self.request.method == "GET":  # HEAD comes here too
+            retention.note_fetch(job)
+        return response
 
     def _fields(self, kind: type[parameters.Strict]) -> dict[str, Any]:
         fields = valid(kind, self.request.data)

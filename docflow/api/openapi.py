@@ -52,7 +52,7 @@ class TokenScheme(OpenApiAuthenticationExtension):
 def files_without_slash(endpoints: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     """The last slash is optional, so show a file's address as a job gives it."""
     return [
-        (path.rstrip("/") if path.endswith(("{name}/", "original/")) else path, *rest)
+        (path.rstrip("/") if path.endswith(("{name}/", "original/", ".zip/")) else path, *rest)
         for path, *rest in endpoints
     ]
 

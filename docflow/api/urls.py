@@ -21,6 +21,7 @@ urlpatterns = [
         for action in ("stop", "resume", "resubmit", "redeliver")
     ),
     re_path(rf"{JOB}/results/(?P<name>[\w.-]+)/?$", Jobs.as_view({"get": "get_result"})),
+    re_path(rf"{JOB}/results\.zip/?$", Jobs.as_view({"get": "get_results"})),
     re_path(rf"{JOB}/original/?$", Jobs.as_view({"get": "get_original"})),
     re_path(rf"{JOB}/history/?$", Jobs.as_view({"get": "get_history"})),
     re_path(r"^search/?$", Search.as_view({"get": "search"})),

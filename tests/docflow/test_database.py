@@ -1,8 +1,10 @@
 import pytest
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 
+from docflow import plain
 from docflow.accounts.models import Client
 from docflow.database import transactional
+from docflow.search.models import Entry
 
 
 def failing_once(error):
@@ -26,3 +28,41 @@ def test_other_database_errors_are_not_retried(transactional_db):
     with pytest.raises(OperationalError):
         failing_once(OperationalError(2006, "Server has gone away"))()
     assert Client.objects.count() == 0
+
+
+def entry(id, text=""):
+    return Entry(id=id, client_id=1, tokens="", text=text)
+
+
+def test_plain_writes_are_seen_by_the_next_query_and_stay_text(transactional_db):
+    text = "100% 'sure'; DROP TABLE search_entry; -- %s \\ 🦓"
+
+    @transactional
+    def add():
+        plain.insert(entry(1, text))
+        return Entry.objects.get().text
+
+    assert add() == text == plain.first(Entry, "id = %s", 1).text
+
+
+def test_a_plain_write_that_fails_undoes_its_transaction_and_no_other(transactional_db):
+    @transactional
+    def add(*ids):
+        for id in ids:
+            plain.insert(entry(id))
+
+    with pytest.raises(IntegrityError):
+        add(1, 2, 1, 3)
+    add(4)
+    assert [one.pk for one in Entry.objects.all()] == [4]
+
+
+def test_plain_writes_go_with_a_transaction_that_raises(transactional_db):
+    @transactional
+    def add():
+        plain.insert(entry(1))
+        raise ValueError
+
+    with pytest.raises(ValueError):
+        add()
+    assert not Entry.objects.exists()

@@ -16,11 +16,10 @@ from django.views.decorators.http import require_POST
 
 from docflow.dashboard import audit
 from docflow.dashboard.forms import PriorityForm, ResubmissionForm
-from docflow.dashboard.jobs import archive
 from docflow.dashboard.jobs.filters import Filters
 from docflow.dashboard.pages import is_number, is_update, may, page
 from docflow.dashboard.wording import counted
-from docflow.jobs import control, submission
+from docflow.jobs import archive, control, submission
 from docflow.jobs.models import Job
 from ocr import DocumentError
 
@@ -108,7 +107,7 @@ def act(request: HttpRequest) -> HttpResponseBase:
     made = _perform(request, action, jobs, form)
     if name == "zip":
         prefetch_related_objects(jobs, "results", "document")
-        return archive.download(jobs)
+        return archive.download_jobs(jobs)
     if is_update(request):
         return HttpResponse(status=204)
     if "filters" in request.POST or name == "delete":

@@ -2,6 +2,7 @@
 
 import io
 import socket
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -51,6 +52,17 @@ def test_submit_can_wait_for_the_result(api):
     assert (response.status_code, job["status"]) == (202, "done")
     assert response.headers["Location"] == job["url"]
     assert set(job["results"]) == {"searchable.pdf", "text.txt", "lines.json"}
+
+
+def test_every_result_comes_in_one_zip(api):
+    job = api.process(PDF)
+    with zipfile.ZipFile(io.BytesIO(api.get(f"{job['url']}results.zip").content)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert files == {name: api.result(job, name) for name in job["results"]}
+    assert len(files) == 6
+
+    failed = api.process(b"Not a document")
+    assert api.get(f"{failed['url']}results.zip").json()["error"]["code"] == "not_found"
 
 
 def test_the_original_downloads_byte_for_byte_under_its_name(api):
@@ -187,7 +199,7 @@ def test_a_token_is_needed_and_works_in_three_forms(api):
 
 def test_a_client_reaches_only_its_own_jobs(api, other):
     url = api.process(PDF, reference="private")["url"]
-    reads = ["", "results/text.txt", "original", "history/"]
+    reads = ["", "results/text.txt", "results.zip", "original", "history/"]
     actions = ["stop/", "resume/", "resubmit/", "redeliver/"]
 
     assert {other.get(url + route).status_code for route in reads} == {404}
