@@ -13,6 +13,7 @@ class AnalysedPage(Struct):
     page: Page
     tables: list[Table] = []
     fields: list[Field] = []
+    annotated: dict[str, bytes] = {}  # by module: see `annotations.annotate_ahead`
 
 
 def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:

@@ -12,12 +12,21 @@ from analysis import AnalysedPage, nlp
 from analysis.jsonfile import json_list
 from analysis.nlp.annotation import Entity
 from analysis.nlp.columns import as_csv
+from analysis.nlp.spacy import Spacy
 from analysis.prose import Prose
 from analysis.tables.numbers import defused
 from ocr import Notice
 
 PROSE_FILE, ENTITIES_FILE = "prose.txt", "entities.json"
 MODULE_FAILED = "module_failed"
+
+
+def annotate_ahead(analysed: AnalysedPage, names: Sequence[str]) -> None:
+    """Do one page's share now, while every core reads, and spare the one that assembles."""
+    for name in names:
+        with suppress(Exception):  # it will be met again, and reported, in `write_annotations`
+            if isinstance(module := nlp.load(name), Spacy):
+                analysed.annotated[name] = module.annotate_ahead(Prose([analysed]).text)
 
 
 def write_annotations(
@@ -31,7 +40,8 @@ def write_annotations(
     for name in names:
         try:
             module = nlp.load(name)
-            result = _process(module, prose.text)
+            ahead = (each.annotated[name] for each in pages if name in each.annotated)
+            result = _process(module, prose.text, ahead)
             conversions = list(_conversions(module, nlp.text_id(prose.text), result))
             if hasattr(module, "entities"):
                 entities[name] = module.entities(result)
@@ -49,7 +59,9 @@ def write_annotations(
     return written, warnings
 
 
-def _process(module: nlp.Module, text: str) -> str:
+def _process(module: nlp.Module, text: str, ahead: Iterable[bytes]) -> str:
+    if isinstance(module, Spacy):
+        return module.process_rest(text, ahead)
     (outcome,) = nlp.process_all(module, [text])
     if isinstance(outcome, Exception):
         raise outcome

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
+from math import inf
 from typing import Generic, TypeVar
 
 from ocr.page import Box, Page, Point
 
 Item = TypeVar("Item")
 SQUARES_ACROSS = 32
+NOWHERE = Box(inf, inf, -inf, -inf)
 
 
 class Nearby(Generic[Item]):
@@ -18,6 +20,7 @@ class Nearby(Generic[Item]):
         self._extent = max(page.width, page.height, 1)
         self._side = self._extent / SQUARES_ACROSS
         self._items = list(items)
+        self._bounds = Box.around(box for box, _ in self._items) if self._items else NOWHERE
         self._squares: dict[tuple[int, int], list[int]] = defaultdict(list)
         for index, (box, _) in enumerate(self._items):
             for square in self._covered(box):
@@ -28,9 +31,10 @@ class Nearby(Generic[Item]):
 
     def touching(self, area: Box) -> list[Item]:
         """The items whose boxes meet `area`, in the order in which they were given."""
-        if not self._items:
-            return []
         left, top, right, bottom = area
+        x0, y0, x1, y1 = self._bounds
+        if x1 < left or right < x0 or y1 < top or bottom < y0:  # as for most words of prose
+            return []
         near = {index for square in self._covered(area) for index in self._squares.get(square, ())}
         return [
             item

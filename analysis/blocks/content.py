@@ -53,13 +53,16 @@ class Content:
     def _add_word(self, word: Word) -> list[Block]:
         """One block; or, where a key and its value are printed as one word, one for each part."""
         parts = unglued(word) if self._in_fields else [word]
-        if not any(identity(part) in self._in_fields for part in parts):
-            parts = [word]
-        blocks = [
-            self._sheet.block("WORD", part.box, part.confidence, Text=part.text, TextType="PRINTED")
-            for part in parts
-        ]
-        self.words += blocks
-        self._by_word.update({identity(p): [b] for p, b in zip(parts, blocks, strict=True)})
-        self._by_word[identity(word)] = blocks
+        if len(parts) > 1 and any(identity(part) in self._in_fields for part in parts):
+            blocks = [self._add_whole(part)[0] for part in parts]
+            self._by_word[identity(word)] = blocks
+            return blocks
+        return self._add_whole(word)
+
+    def _add_whole(self, word: Word) -> list[Block]:
+        block = self._sheet.block(
+            "WORD", word.box, word.confidence, Text=word.text, TextType="PRINTED"
+        )
+        self.words.append(block)
+        blocks = self._by_word[identity(word)] = [block]
         return blocks

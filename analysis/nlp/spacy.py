@@ -1,10 +1,11 @@
 """Modules that annotate with a spaCy model in the worker's own process."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from msgspec import json
+from msgspec import Raw, Struct, json, msgpack
 
 from analysis.nlp import spacy_models
 from analysis.nlp.annotation import CONVERTERS, Annotation, Entity, Token, decode
@@ -25,6 +26,15 @@ LARGEST_REUSED_BLOCK = 31 * 2**20  # just under the most that glibc will keep
 TEXT_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "ENT_TYPE", "DEP")
 NUMBER_ATTRIBUTES = ("IDX", "HEAD", "IS_SPACE", "ENT_IOB")
 BEGINS_ENTITY = 3  # in ENT_IOB
+LONGEST_HEADING = 200
+PARAGRAPH_ENDS = ".!?:\"'”’»)]。！？"
+
+Model = tuple[str, str, str]  # its name, version and language
+
+
+class Ahead(Struct):
+    model: Model
+    sentences: dict[str, Raw]  # by paragraph, with offsets from its start
 
 
 class Spacy(Module):
@@ -48,22 +58,24 @@ class Spacy(Module):
         return self.process_batch([text])[0]
 
     def process_batch(self, texts: Sequence[str]) -> list[str]:
-        language = self._load()
-        meta = language.meta
-        model = f"{meta['lang']}_{meta['name']}", meta["version"], meta["lang"]
-        annotations = [Annotation(*model) for _ in texts]
-        parts = (
-            (annotation, piece)
-            for annotation, text in zip(annotations, texts, strict=True)
-            for piece in paragraphs(text, LONGEST_PIECE)
-        )
-        for batch in _batches(parts):
-            docs = language.pipe((piece.text for _, piece in batch), batch_size=len(batch))
-            for (annotation, piece), doc in zip(batch, docs, strict=True):
-                sentences = list(_sentences(doc, piece.offset))
-                annotation.sentences += sentences
-                annotation.entities += _entities(sentences, piece)
-        return [json.encode(annotation).decode() for annotation in annotations]
+        return self._annotate(texts, {})
+
+    def annotate_ahead(self, part: str) -> bytes:
+        """Annotate the whole paragraphs in a part of a text, for `process_rest`."""
+        pieces = paragraphs(part, LONGEST_PIECE)
+        texts = list(dict.fromkeys(piece.text for piece in pieces if not _is_cut(piece.text)))
+        sentences = [Raw(msgpack.encode(list(_sentences(doc, 0)))) for doc in self._pipe(texts)]
+        ahead = Ahead(self._model(), dict(zip(texts, sentences, strict=True)))
+        return zlib.compress(msgpack.encode(ahead), level=1)
+
+    def process_rest(self, text: str, parts: Iterable[bytes]) -> str:
+        """What `process` gives, with less left to do."""
+        known: dict[str, Raw] = {}
+        for part in parts:
+            ahead = msgpack.decode(zlib.decompress(part), type=Ahead)
+            if ahead.model == self._model():  # another machine may have another version
+                known |= ahead.sentences
+        return self._annotate([text], known)[0]
 
     def convert(self, id: str, result: str, format: str) -> str:
         if format in CONVERTERS:
@@ -72,6 +84,33 @@ class Spacy(Module):
 
     def entities(self, result: str) -> list[Entity]:
         return decode(result).entities
+
+    def _annotate(self, texts: Sequence[str], known: Mapping[str, Raw]) -> list[str]:
+        model = self._model()
+        annotations = [Annotation(*model) for _ in texts]
+        parts = [
+            (annotation, piece)
+            for annotation, text in zip(annotations, texts, strict=True)
+            for piece in paragraphs(text, LONGEST_PIECE)
+        ]
+        docs = self._pipe(piece.text for _, piece in parts if piece.text not in known)
+        for annotation, piece in parts:
+            if piece.text in known:
+                sentences = _placed(known[piece.text], piece.offset)
+            else:
+                sentences = list(_sentences(next(docs), piece.offset))
+            annotation.sentences += sentences
+            annotation.entities += _entities(sentences, piece)
+        return [json.encode(annotation).decode() for annotation in annotations]
+
+    def _pipe(self, texts: Iterable[str]) -> Iterator["Doc"]:
+        language = self._load()
+        for batch in _batches(texts):
+            yield from language.pipe(batch, batch_size=len(batch))
+
+    def _model(self) -> Model:
+        meta = self._load().meta
+        return f"{meta['lang']}_{meta['name']}", meta["version"], meta["lang"]
 
     def _load(self) -> "Language":
         if self._language is None or len(self._language.vocab.strings) > MOST_STRINGS:
@@ -95,18 +134,31 @@ def _reuse_memory() -> None:
     bytes(LARGEST_REUSED_BLOCK)
 
 
-def _batches(
-    parts: Iterable[tuple[Annotation, Piece]],
-) -> Iterator[list[tuple[Annotation, Piece]]]:
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     batch, length = [], 0
-    for annotation, piece in parts:
-        batch.append((annotation, piece))
-        length += len(piece.text)
+    for text in texts:
+        batch.append(text)
+        length += len(text)
         if length >= BATCH_LENGTH:
             yield batch
             batch, length = [], 0
     if batch:
         yield batch
+
+
+def _is_cut(paragraph: str) -> bool:
+    """Whether it seems to go on from the page before, or onto the next."""
+    return len(paragraph) > LONGEST_HEADING and (
+        paragraph[0].islower() or paragraph[-1] not in PARAGRAPH_ENDS
+    )
+
+
+def _placed(encoded: Raw, offset: int) -> list[list[Token]]:
+    sentences = msgpack.decode(encoded, type=list[list[Token]])
+    for tokens in sentences:
+        for token in tokens:
+            token.offset += offset
+    return sentences
 
 
 def _sentences(doc: "Doc", offset: int) -> Iterator[list[Token]]:

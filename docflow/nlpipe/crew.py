@@ -17,7 +17,7 @@ from analysis import nlp
 from docflow.nlpipe.client import PENDING, STARTED, Client, NLPipeError
 from docflow.nlpipe.directory import FSClient
 from docflow.nlpipe.worker import Worker
-from docflow.pipeline.capacity import cap_memory
+from docflow.pipeline.capacity import manage_memory
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +60,7 @@ def run_workers(
 
 def work_in_turn(directory: FSClient, names: Sequence[str]) -> None:
     """This process serves all the modules, and touches a back end only when texts need it."""
-    cap_memory()
+    manage_memory()
     signal.signal(signal.SIGTERM, _interrupt_once)
     workers = {name: Worker(directory, nlp.load(name)) for name in names}
     with suppress(KeyboardInterrupt):

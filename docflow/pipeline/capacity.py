@@ -1,5 +1,6 @@
 """How many engine processes this machine can run, and how much memory each may take."""
 
+import gc
 import math
 import os
 import resource
@@ -13,6 +14,8 @@ MEGABYTE = 2**20
 ENGINE_MEMORY = 600 * MEGABYTE
 # What stops one that meets a decompression bomb. It counts memory reserved, not only touched.
 DEFAULT_MEMORY_CAP_MB = 3072
+# Libraries and pages are many objects and little garbage, so an engine looks for it seldom.
+OBJECTS_PER_COLLECTION = 50_000
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -27,8 +30,9 @@ def memory_cap() -> int:
     return limits.setting("DOCFLOW_MEMORY_CAP_MB", DEFAULT_MEMORY_CAP_MB) * MEGABYTE
 
 
-def cap_memory() -> None:
-    """Make this process fail to allocate past DOCFLOW_MEMORY_CAP_MB, sparing the machine."""
+def manage_memory() -> None:
+    """For an engine: it fails to allocate past DOCFLOW_MEMORY_CAP_MB, sparing the machine."""
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     cap = memory_cap()
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if hard == resource.RLIM_INFINITY or cap < hard:

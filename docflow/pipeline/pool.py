@@ -1,7 +1,6 @@
 """Forked engine processes that take one call at a time, and may crash or hang harmlessly."""
 
 import contextlib
-import gc
 import os
 import signal
 import tempfile
@@ -14,11 +13,8 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from docflow.pipeline.capacity import cap_memory
+from docflow.pipeline.capacity import manage_memory
 from ocr import DocumentError
-
-# Loading the libraries makes many objects and no garbage: look for it less often.
-OBJECTS_PER_COLLECTION = 50_000
 
 
 class Failure(NamedTuple):
@@ -112,9 +108,8 @@ class Pool:
 def _serve(connection: Connection, scratch: Path) -> None:
     os.setpgid(0, 0)  # this also keeps Ctrl-C to the parent
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    cap_memory()
+    manage_memory()
     warnings.simplefilter("ignore")  # libraries write theirs for programmers
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
     tempfile.tempdir = str(scratch)  # the parent clears it, even after a kill
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from analysis import AnalysedPage
 
 A4 = 595, 842
+FEWEST_PAGES_TO_SHARE_ANNOTATING = 8  # for fewer, a second engine would only load its model
 
 # The pages of a document come one call at a time, and opening a long one is not cheap.
 _last_opened: dict[tuple[object, ...], Document] = {}
@@ -74,13 +75,19 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
     from analysis import analyse
 
     tables = options.wants("tables", "blocks", "markdown") or bool(options.modules)
-    page = _document(path, options).read_page(
+    document = _document(path, options)
+    page = document.read_page(
         number,
         languages.parse(options.language),
         drawings=tables or options.wants("forms"),
         trust_text=external.configured() is not None,
     )
-    return msgpack.encode(analyse(page, tables=tables, forms=options.wants("forms")))
+    analysed = analyse(page, tables=tables, forms=options.wants("forms"))
+    if options.modules and document.page_count >= FEWEST_PAGES_TO_SHARE_ANNOTATING:
+        from analysis.annotations import annotate_ahead
+
+        annotate_ahead(analysed, options.modules)
+    return msgpack.encode(analysed)
 
 
 def unread_page(number: int, reason: str) -> bytes:

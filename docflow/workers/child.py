@@ -92,7 +92,7 @@ def main() -> None:
     for descriptor in (pipe.fileno(), lifeline):
         os.set_inheritable(descriptor, False)
     follow(lifeline)
-    capacity.cap_memory()
+    capacity.manage_memory()
     if sys.argv[3] == "warm":
         _warm_up()
     try:

@@ -128,3 +128,21 @@ def test_a_documents_entities_have_their_pages_and_its_csv_no_formulas(english, 
     assert {prose[each["start"] : each["end"]] for each in first["mentions"]} == {"Amsterdam"}
     rows = csv.reader(io.StringIO((tmp_path / "annotations-spacy.csv").read_text()))
     assert not [cell for row in rows for cell in row if cell.startswith("=")]
+
+
+def test_what_pages_annotated_ahead_is_not_annotated_again(english, monkeypatch):
+    cut = "The old mill stood beside the river for many long years and " * 4
+    pages = [f"Report\n\nAngela Merkel visited Paris.\n\n{cut}", f"{cut}it fell.\n\nReport"]
+    text = "".join(pages)
+    expected, ahead = english.process(text), [english.annotate_ahead(page) for page in pages]
+    annotated, batches = [], spacy._batches
+    monkeypatch.setattr(
+        spacy, "_batches", lambda texts: (annotated.extend(b) or b for b in batches(texts))
+    )
+
+    assert english.process_rest(text, ahead) == expected
+    assert annotated == [f"{cut}{cut}it fell."]
+
+    monkeypatch.setitem(english._load().meta, "version", "another")
+    english.process_rest(text, ahead)
+    assert "Angela Merkel visited Paris." in annotated
