@@ -8,24 +8,29 @@ import io
 import itertools
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from benchmarks.service import seconds
 from docflow.client import Client
 from docflow.pipeline.capacity import default_workers
 from tests.analysis.reports import TEXT
 from tests.printing import bind, render, typeset, worn
-from tests.service import Receiver, Service, eventually
+from tests.s3 import S3Server
+from tests.service import Receiver, Service
 from tests.textract import ISOLATION, connect, invoice
 
-PATIENCE = 1800  # seconds
+PATIENCE = 600  # seconds
 FEATURES = (
     "text",
     "pdf",
@@ -38,6 +43,20 @@ FEATURES = (
 )
 ALL = "pdf,text,tables,forms"
 UNLIKE_SCANS = 10
+
+
+class TextractReply(msgspec.Struct, rename="pascal"):
+    job_status: str
+    next_token: str = ""
+
+
+def poll(is_done: Callable[[], bool]) -> None:
+    """Ever less often, since asking takes CPU time from the service."""
+    start = time.monotonic()
+    while not is_done():
+        waited = time.monotonic() - start
+        assert waited < PATIENCE
+        time.sleep(max(0.01, waited / 30))
 
 
 class Doors:
@@ -68,37 +87,39 @@ class Doors:
             fields = {"outputs": ALL.split(",")}
             job = self.staff.post(f"{admin}/upload/", fields, files={"file": content}).json()
         status = f"SELECT status FROM ocr_requests WHERE id = {job['id']}"
-        eventually(lambda: self.service.sql(status) == [("done",)], PATIENCE)
+        poll(lambda: self.service.sql(status) == [("done",)])
         self.staff.get(self.service.url + job["url"]).raise_for_status()
         archive = self.staff.post(f"{admin}/jobs/act/", {"action": "zip", "job": job["id"]})
         zipfile.ZipFile(io.BytesIO(archive.content))
 
     def watch(self, file: Path) -> None:
         dropped = file.rename(self.bucket / "watched" / file.name)
-        eventually(dropped.with_stem(f"{file.stem}_ocr").with_suffix(".pdf").exists, PATIENCE)
+        poll(dropped.with_stem(f"{file.stem}_ocr").with_suffix(".pdf").exists)
 
     def ocr_service(self, file: Path) -> None:
         calls = len(self.receiver.calls)
         fields = {"priority": 0, "callbackEndpoint": self.receiver.url, "callbackMethod": "POST"}
         files = {"file": (file.name, file.read_bytes(), "application/pdf")}
         self.http.post("/ocr-service/ocr/request", fields, files=files).raise_for_status()
-        eventually(lambda: len(self.receiver.calls) > calls, PATIENCE)
+        poll(lambda: len(self.receiver.calls) > calls)
 
     def textract(self, file: Path) -> None:
-        """Replies are fetched without boto3, whose parser would take most of the time."""
+        """Replies are fetched but not parsed, which would take boto3 most of the time."""
         place = {"S3Object": {"Bucket": "scans", "Name": file.name}}
         call = self.aws.start_document_analysis(
             DocumentLocation=place, FeatureTypes=["TABLES", "FORMS"]
         )
         target, token = {"X-Amz-Target": "Textract.GetDocumentAnalysis"}, {}
 
-        def fetch() -> dict[str, Any]:
-            return self.http.post("/", json={"JobId": call["JobId"]} | token, headers=target).json()
+        def has_all() -> bool:
+            while True:
+                body = self.http.post("/", json={"JobId": call["JobId"]} | token, headers=target)
+                reply = msgspec.json.decode(body.content, type=TextractReply)
+                if not reply.next_token:
+                    return reply.job_status == "SUCCEEDED"
+                token["NextToken"] = reply.next_token
 
-        reply = eventually(lambda: (got := fetch())["JobStatus"] == "SUCCEEDED" and got, PATIENCE)
-        while "NextToken" in reply:
-            token = {"NextToken": reply["NextToken"]}
-            reply = fetch()
+        poll(has_all)
 
     def enhancer(self, file: Path) -> None:
         def ask(route: str) -> dict[str, Any]:
@@ -106,7 +127,7 @@ class Doors:
             return self.http.get(f"/demo/{route}", params=place).json()
 
         ask("submittextanalysisjob")
-        eventually(lambda: "Page-01" in ask("retrievetextdetectionresult"), PATIENCE)
+        poll(lambda: "Page-01" in ask("retrievetextdetectionresult"))
         ask("retrievedocumentanalysisresult")
 
     def _command(self, name: str, file: Path, feature: str, *options: str) -> None:
@@ -127,13 +148,15 @@ def main() -> None:
     parser.add_argument("--digital", nargs="*", type=int, default=[1, 50, 500], help="pages")
     parser.add_argument("--scanned", nargs="*", type=int, default=[1, 5, 50], help="pages")
     parser.add_argument("--repeats", type=int, default=1, help="the shortest time counts")
+    parser.add_argument("--files", type=int, default=200, help="one-page files, sent as a folder")
+    parser.add_argument("--s3", action="store_true", help="as the storage; weed has to be on PATH")
     arguments = parser.parse_args()
     documents = {path.stem[:12]: path.read_bytes() for path in arguments.pdfs} or {
         **{f"digital {count}": digital(count) for count in arguments.digital},
         **{f"scan {count}": scanned(count) for count in arguments.scanned},
     }
     os.environ.update(ISOLATION)
-    with tempfile.TemporaryDirectory() as folder, Receiver() as receiver:
+    with tempfile.TemporaryDirectory() as folder, Receiver() as receiver, ExitStack() as stack:
         bucket = Path(folder, "scans")
         (bucket / "watched").mkdir(parents=True)
         settings = {
@@ -141,8 +164,15 @@ def main() -> None:
             "DOCFLOW_BUCKETS": f"scans={bucket}",
             "DOCFLOW_WATCH": "scans/watched",
         }
+        if arguments.s3:
+            s3 = stack.enter_context(S3Server(Path(folder, "s3")))
+            settings |= {"DOCFLOW_STORAGE": f"s3://{s3.new_bucket()}", **s3.environment}
         with Service(Path(folder, "service"), **settings) as service:
-            report(Doors(service, bucket, receiver), documents, arguments)
+            doors = Doors(service, bucket, receiver)
+            report(doors, documents, arguments)
+            if arguments.files:
+                many_files(doors, arguments.files)
+                upkeep(doors)
 
 
 def report(doors: Doors, documents: dict[str, bytes], arguments: argparse.Namespace) -> None:
@@ -169,6 +199,37 @@ def report(doors: Doors, documents: dict[str, bytes], arguments: argparse.Namesp
         row(name)
     for feature, name in itertools.product(arguments.features, ("process", "api")):
         row(name, feature)
+
+
+def many_files(doors: Doors, count: int) -> None:
+    folder, pdf = doors.bucket / "many.in", digital(1)
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.pdf").write_bytes(pdf + b"%%%d\n" % number)
+    for door in (doors.process, doors.submit):
+        print(f"{door.__name__}: {count} files of one digital page: {seconds(door, folder):.2f} s")
+        shutil.rmtree(folder.with_suffix(""))
+
+
+def upkeep(doors: Doors) -> None:
+    """What an operator does with all that the run has stored."""
+    service, backup = doors.service, doors.service.folder / "backup"
+
+    def command(*words: object, **settings: object) -> None:
+        service.command(*map(str, words), **settings).check_returncode()
+
+    saving = seconds(command, "backup", backup)
+    sizes = [path.stat().st_size for path in backup.rglob("*") if path.is_file()]
+    elsewhere = {"DOCFLOW_DATA_DIR": service.folder / "restored", "DOCFLOW_STORAGE": ""}
+    restoring = seconds(command, "restore", backup, DATABASE_URL="", **elsewhere)
+    print(
+        f"{len(sizes):,} files, {sum(sizes) / 2**20:.0f} MB:"
+        f" backup {saving:.1f} s, restore {restoring:.1f} s"
+    )
+    ((job, files),) = service.sql(
+        "SELECT job_id, COUNT(*) AS n FROM jobs_result GROUP BY job_id ORDER BY n DESC, 1 LIMIT 1"
+    )
+    print(f"Deleting a job with {files:,} results: {seconds(doors.client.delete, job):.2f} s")
 
 
 def digital(pages: int) -> bytes:
