@@ -128,7 +128,9 @@ class Client:
 
     def save(self, job: Job | int, folder: str | os.PathLike[str]) -> list[Path]:
         """Write every result into the folder. A file appears only when it is complete."""
-        names = succeeded(self.job(job))["results"]
+        if not isinstance(job, dict) or job.get("status") != "done":
+            job = succeeded(self.job(job))
+        names = job["results"]
         Path(folder).mkdir(parents=True, exist_ok=True)
         if not names:
             return []

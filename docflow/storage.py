@@ -7,10 +7,10 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -31,17 +31,24 @@ class DurableFolder(FileSystemStorage):
     """A folder whose files are on the disk before any row can refer to them."""
 
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        return self.save_all({str(name): content})[0]
+
+    def save_all(self, files: Mapping[str, Any]) -> list[str]:
         """Without Django's search for a free and valid name, since docflow makes the keys."""
-        key: str = self._save(name, content)  # type: ignore[attr-defined]
-        path = f"{self.location}/{key}"
-        _flush(path)
-        with suppress(OSError):  # some network file systems cannot flush a folder
-            _flush(path.rpartition("/")[0])
-        return key
+        keys = [self._save(*file) for file in files.items()]  # type: ignore[attr-defined]
+        paths = [f"{self.location}/{key}" for key in keys]
+        for_each(_flush, paths)  # together, so that they share the journal's commits
+        for folder in {path.rpartition("/")[0] for path in paths}:
+            with suppress(OSError):  # some network file systems cannot flush a folder
+                _flush(folder)
+        return keys
 
 
 class ScratchFile(File):
-    """A folder on the same disk takes such a file by renaming it."""
+    """A file that is opened only if need be: a folder on the same disk takes it by renaming."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(None, str(path))
 
     def temporary_file_path(self) -> str:
         return str(self.name)
@@ -69,6 +76,13 @@ class CachedS3(Storage):
 
     def _open(self, name: str, mode: str = "rb") -> File:
         return File(Path(self.path(name)).open(mode))
+
+    def save_all(self, files: Mapping[str, File]) -> list[str]:
+        def save(name: str) -> str:
+            with files[name].open("rb") as content:
+                return self._save(name, content)
+
+        return list(in_parallel(save, files))
 
     def _save(self, name: str, content: File) -> str:
         with self._new_copy(self._copy(name)) as draft:
@@ -151,12 +165,13 @@ def _flush(path: str) -> None:
         os.close(descriptor)
 
 
-def store(key: str, content: bytes | Path) -> str:
-    """Give the key under which it was stored. A file may be moved."""
-    if isinstance(content, bytes):
-        return default_storage.save(key, ContentFile(content))
-    with content.open("rb") as file:
-        return default_storage.save(key, ScratchFile(file))
+def store(files: Mapping[str, bytes | Path]) -> list[str]:
+    """Give the keys under which they were stored. A file on the disk may be moved."""
+    contents = {
+        key: ContentFile(content) if isinstance(content, bytes) else ScratchFile(content)
+        for key, content in files.items()
+    }
+    return cast("DurableFolder | CachedS3", default_storage).save_all(contents)
 
 
 def local_path(key: str) -> str:

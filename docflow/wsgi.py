@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import django
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIRequest
-from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.http import HttpRequest, HttpResponseBase
 
 from docflow.accounts.proxies import see_through
+from docflow.connection_pool import borrowed_connection
 from docflow.jobs.uploads import LARGEST_REQUEST
 
 
@@ -21,9 +22,17 @@ class Request(WSGIRequest):
             handler.upload_interrupted()
 
 
+class Handler(WSGIHandler):
+    request_class = Request
+
+    def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        with borrowed_connection():
+            return super().get_response(request)
+
+
 os.environ["DJANGO_SETTINGS_MODULE"] = "docflow.settings"
-django_application = get_wsgi_application()
-django_application.request_class = Request
+django.setup(set_prefix=False)
+django_application = Handler()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -34,6 +43,4 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
         is_upload = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
         length = LARGEST_REQUEST if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         environ["CONTENT_LENGTH"] = str(length)
-    response = django_application(environ, start_response)
-    close_old_connections()  # Django would keep one until a slow download ends
-    return response
+    return django_application(environ, start_response)

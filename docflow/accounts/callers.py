@@ -5,6 +5,7 @@ import base64
 from django.conf import settings
 from django.http import HttpRequest
 
+from docflow import plain
 from docflow.accounts import proxies
 from docflow.accounts.models import Client
 from docflow.database import digest
@@ -43,8 +44,7 @@ def _is_from_a_page(request: HttpRequest) -> bool:
 
 def _active(column: str, value: str) -> Client | None:
     """In plain SQL, since building the query would take most of a small request's time."""
-    query = f"SELECT * FROM {Client._meta.db_table} WHERE is_active AND {column} = %s"
-    return next(iter(Client.objects.raw(query, [value])), None)
+    return plain.first(Client, f"is_active AND {column} = %s", value)
 
 
 def _token(authorization: str) -> str:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from docflow import plain
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.api.parameters import valid
@@ -79,7 +79,9 @@ class Jobs(ClientView):
     @extend_schema(parameters=[parameters.Wait])
     def get_job(self, request: Request, id: str) -> Response:
         """Get a job, or wait for it to end."""
-        wait_for_end(self._job(id).pk, self._wait_seconds())
+        job, seconds = self._job(id), self._wait_seconds()
+        if job.status in Job.ACTIVE:
+            wait_for_end(job.pk, seconds)
         return self._current(id)
 
     @extend_schema(request=parameters.PriorityChange)
@@ -138,7 +140,7 @@ class Jobs(ClientView):
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:
         """Download the upload, byte for byte."""
-        return files.download_original(self._own().get(pk=id, document__isnull=False))
+        return files.download_original(self._job(id))
 
     @extend_schema(responses=responses.HistorySerializer)
     def get_history(self, request: Request, id: str) -> Response:
@@ -148,12 +150,12 @@ class Jobs(ClientView):
         history = {"attempts": job.history.all(), "deliveries": deliveries}
         return Response(responses.HistorySerializer(history).data)
 
-    def _own(self) -> QuerySet[Job]:
-        """Every action starts from these, so another client's job does not exist."""
-        return Job.objects.filter(client=self.client).with_progress()
-
-    def _job(self, job_id: str | int) -> Job:
-        return self._own().get(pk=job_id)
+    def _job(self, job_id: str) -> Job:
+        """Every action starts here, so another client's job does not exist."""
+        if not (job := plain.first(Job, "id = %s AND client_id = %s", int(job_id), self.client.pk)):
+            raise Http404
+        job.client = self.client
+        return job
 
     def _fetched(self, job: Job, response: StreamingHttpResponse) -> StreamingHttpResponse:
         if self.request.method == "GET":  # HEAD comes here too
@@ -170,8 +172,8 @@ class Jobs(ClientView):
         return valid(parameters.Wait, self.request.query_params)["wait"]
 
     def _current(self, job_id: str | int, status: int = 200) -> Response:
-        job = JobSerializer(self._job(job_id), context={"origin": self.origin})
-        return Response(job.data, status)
+        job = Job.objects.with_progress().get(pk=job_id, client=self.client)
+        return Response(responses.describe(job, self.origin), status)
 
     def _accepted(self, job: Job, seconds: float) -> Response:
         wait_for_end(job.pk, seconds)

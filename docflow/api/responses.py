@@ -1,5 +1,8 @@
 """The JSON that the API answers with."""
 
+from functools import lru_cache
+from typing import Any
+
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -78,6 +81,16 @@ class JobSerializer(serializers.ModelSerializer):
 
     def get_original(self, job: Job) -> str | None:
         return None if job.is_batch else f"{self.get_url(job)}original"
+
+
+def describe(job: Job, origin: str) -> dict[str, Any]:
+    return _job_serializer(origin).to_representation(job)
+
+
+@lru_cache(maxsize=16)
+def _job_serializer(origin: str) -> JobSerializer:
+    """Kept, since making its fields takes several times longer than using them."""
+    return JobSerializer(context={"origin": origin})
 
 
 class AttemptSerializer(serializers.ModelSerializer):

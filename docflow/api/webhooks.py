@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework.renderers import JSONRenderer
 
-from docflow.api.responses import JobSerializer
+from docflow.api.responses import describe
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import SignedJson
 from docflow.jobs.models import Job
@@ -16,7 +16,7 @@ def post_webhook(job: Job, **_: Any) -> None:
     if job.door != DOOR:
         return
     ended = Job.objects.with_progress().get(pk=job.pk)
-    data = JobSerializer(ended, context={"origin": job.details["origin"]}).data
+    data = describe(ended, job.details["origin"])
     event = {"type": f"job.{job.status}", "timestamp": data["ended_at"], "data": data}
     message = SignedJson(JSONRenderer().render(event).decode())
     outbox.post(job.pk, job.client_id, job.callback_url, message, job.priority)

@@ -1,8 +1,9 @@
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from django.db import models
-from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When
-from django.db.models.functions import Coalesce, Left, Now
+from django.db.models import Q
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Left, Now
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
@@ -11,6 +12,15 @@ from docflow.pipeline.options import Options
 
 DOCUMENT_QUEUE = "documents"
 INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
+# In SQL, which the ORM would take a millisecond to write for every request. The texts are counted
+# apart, since for a list of states MariaDB would read all that the job has.
+PAGES_DONE = """CASE
+    WHEN ocr_requests.status = 'done' THEN ocr_requests.pages
+    WHEN ocr_requests.text_queue_id IS NULL
+    THEN (SELECT COUNT(*) FROM jobs_storedpage WHERE job_id = ocr_requests.id)
+    ELSE (SELECT COUNT(*) FROM jobs_text WHERE job_id = ocr_requests.id AND state = 'done')
+       + (SELECT COUNT(*) FROM jobs_text WHERE job_id = ocr_requests.id AND state = 'failed')
+END"""
 
 
 class Document(models.Model):
@@ -48,22 +58,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def with_progress(self) -> Self:
         """Count pages when asked: workers that all updated the job's row would queue for it."""
-        pages = StoredPage.objects.filter(job=OuterRef("pk")).values("job")
-        texts = Text.objects.filter(job=OuterRef("pk")).values("job")
-        # Apart, since for a list of states MariaDB would read all the job's texts.
-        done, failed = (_count(texts.filter(state=state)) for state in Text.ENDED)
-        return self.annotate(
-            pages_done=Case(
-                When(status=Job.Status.DONE, then=F("pages")),
-                When(text_queue__isnull=False, then=done + failed),
-                default=_count(pages),
-                output_field=models.IntegerField(),
-            )
-        )
-
-
-def _count(group: models.QuerySet[Any, Any]) -> Coalesce:
-    return Coalesce(Subquery(group.annotate(count=Count("*")).values("count")), 0)
+        return self.annotate(pages_done=RawSQL(PAGES_DONE, [], models.IntegerField()))
 
 
 class Job(models.Model):

@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from msgspec import Struct
 
+from docflow import plain
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import seal
 from docflow.bells import Topic, ring_on_commit
@@ -170,7 +171,7 @@ def _accept_again(first_id: int, job: Job) -> Job:
 def _enqueue(job: Job) -> Job:
     job.pk = None  # a transaction that a deadlock undid may have left one
     job.save()
-    Task.objects.create(job=job, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority)
+    plain.insert(Task(job_id=job.pk, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority))
     ring_on_commit(Topic.TASKS)
     transaction.on_commit(lambda: logger.info("Job %s: accepted from %s", job.pk, job.client))
     return job

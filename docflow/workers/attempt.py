@@ -15,7 +15,6 @@ from docflow.jobs.queue import Progress
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
 from docflow.storage import local_path, local_paths, store
-from docflow.threads import in_parallel
 from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
 from docflow.workers.clock import Clock
 from docflow.workers.engine import AttemptFailed, Engine
@@ -135,11 +134,9 @@ class Run:
         ]
 
     def _store(self, files: Mapping[str, bytes | Path]) -> list[str]:
-        """Give the keys of these files, by name."""
-        prefix = self.task.key_prefix
-
-        def store_one(name: str) -> str:
-            self.stored_keys.append(key := store(prefix + name, files[name]))
-            return key
-
-        return list(in_parallel(store_one, files))
+        """Give the keys of these files, which are given by name."""
+        by_key = {self.task.key_prefix + name: content for name, content in files.items()}
+        self.stored_keys += by_key  # beforehand, in case only some can be stored
+        keys = store(by_key)
+        self.stored_keys += keys
+        return keys

@@ -20,12 +20,12 @@ if any("docflow.workers.child" in word for word in sys.orig_argv):
     steps.read_page = read_and_obey
 
 elif mark := os.environ.get("FREEZE_ONCE"):
-    from django.db.models.signals import post_save
+    from docflow.jobs.signals import job_ended
 
-    def freeze(instance, **_):
+    def freeze(**_):
         """The first worker to end a job stops in the middle of that transaction."""
-        if getattr(instance, "status", "") == "done" and Path(mark).exists():
+        if Path(mark).exists():
             Path(mark).unlink()
             os.kill(os.getpid(), signal.SIGSTOP)
 
-    post_save.connect(freeze)
+    job_ended.connect(freeze)
