@@ -14,7 +14,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from benchmarks.havoc import Havoc
 from tests import faults
 from tests.mariadb import MariaDB
 from tests.printing import LETTER, render, scan, typeset
+from tests.s3 import S3Server
 from tests.service import PATIENCE, Api, Receiver, Service, eventually, is_running
 
 DATABASES = ("sqlite", "mariadb")
@@ -36,6 +37,7 @@ CRASHING = "crashing"
 MIX = {"page": 45, "book": 15, "text": 15, "scan": 8, "photo": 4, "locked": 5, "broken": 7.5}
 MIX[CRASHING] = 0.5
 VARIANTS = 3  # of each kind, so that a result under the wrong job shows
+BOOK_PAGES = 3, 11, 48  # the last is long enough for reads of several pages
 SLIP = 400, 200  # points
 TEXTS = "/api/modules/test_upper/"
 
@@ -43,6 +45,11 @@ TEXTS = "/api/modules/test_upper/"
 class Sample(NamedTuple):
     kind: str
     variant: int
+
+
+class Storage(NamedTuple):
+    settings: dict[str, str]
+    keys: Callable[[], list[str]]
 
 
 @dataclass
@@ -59,13 +66,16 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=DATABASES, default=DATABASES)
     parser.add_argument("--gap", type=float, default=2.0, help="mean seconds between faults")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave data and logs")
+    parser.add_argument("--s3", action="store_true", help="as the storage; weed has to be on PATH")
     arguments = parser.parse_args()
     problems = []
     for database in arguments.only:
         start = time.monotonic()
         with nullcontext(arguments.keep) if arguments.keep else tempfile.TemporaryDirectory() as at:
             place = Path(at, database)
-            report = run(place, database, arguments.jobs, arguments.seed, arguments.gap)
+            report = run(
+                place, database, arguments.jobs, arguments.seed, arguments.gap, s3=arguments.s3
+            )
         print(f"{database}: {arguments.jobs} jobs, seed {arguments.seed}", end=", ")
         print(f"{time.monotonic() - start:.0f} s, {report.retried} attempts lost to faults")
         print(", ".join(f"{name}: {count}" for name, count in sorted(report.faults.items())))
@@ -74,7 +84,9 @@ def main() -> None:
     sys.exit(bool(problems))
 
 
-def run(folder: Path, database: str, count: int, seed: int, gap: float, lease: int = 3) -> Report:
+def run(
+    folder: Path, database: str, count: int, seed: int, gap: float, lease: int = 3, s3: bool = False
+) -> Report:
     samples = choose(count, random.Random(seed))
     files = {sample: make(sample) for sample in sorted(set(samples))}
     (folder / "tmp").mkdir(parents=True)
@@ -88,7 +100,10 @@ def run(folder: Path, database: str, count: int, seed: int, gap: float, lease: i
     }
     with (
         MariaDB(folder / "mariadb") if database == "mariadb" else nullcontext() as mariadb,
-        Service(folder, DATABASE_URL=mariadb.url if mariadb else "", **settings) as service,
+        (s3_storage if s3 else folder_storage)(folder) as storage,
+        Service(
+            folder, DATABASE_URL=mariadb.url if mariadb else "", **settings, **storage.settings
+        ) as service,
         Receiver() as receiver,
     ):
         client, report = Client(service.api, receiver.url, files), Report()
@@ -108,8 +123,22 @@ def run(folder: Path, database: str, count: int, seed: int, gap: float, lease: i
         report.faults, report.retried = havoc.done, lost_attempts(service)
         report.problems += client.server_errors
         report.problems += endings(service, receiver, documents)
-        report.problems += remains(service, havoc)
+        report.problems += remains(service, storage, havoc)
     return report
+
+
+@contextmanager
+def folder_storage(folder: Path) -> Iterator[Storage]:
+    root = folder / "data" / "files"
+    yield Storage({}, lambda: [str(p.relative_to(root)) for p in root.rglob("*") if p.is_file()])
+
+
+@contextmanager
+def s3_storage(folder: Path) -> Iterator[Storage]:
+    with S3Server(folder / "s3") as server:
+        bucket = server.new_bucket()
+        settings = {"DOCFLOW_STORAGE": f"s3://{bucket}", **server.environment}
+        yield Storage(settings, lambda: server.keys(bucket))
 
 
 def choose(count: int, chance: random.Random) -> list[Sample]:
@@ -129,7 +158,7 @@ def make(sample: Sample) -> bytes:
         case "page":
             return typeset(lines)
         case "book":
-            return typeset(*([f"Chapter {n}", *lines] for n in range(3 + 8 * sample.variant)))
+            return typeset(*([f"Chapter {n}", *lines] for n in range(BOOK_PAGES[sample.variant])))
         case "text":
             return " ".join(lines).encode()
         case "scan":
@@ -251,9 +280,11 @@ def endings(service: Service, receiver: Receiver, jobs: list[dict[str, Any]]) ->
         yield f"Recorded twice: {row}"
 
 
-def remains(service: Service, havoc: Havoc) -> Iterator[str]:
+def remains(service: Service, storage: Storage, havoc: Havoc) -> Iterator[str]:
     yield from settled("Task left", lambda: service.sql("SELECT id FROM jobs_task"))
-    yield from settled("Stored file without a row, or the reverse", lambda: unmatched(service))
+    yield from settled(
+        "Stored file without a row, or the reverse", lambda: unmatched(service, set(storage.keys()))
+    )
     yield from settled("Upload left", lambda: list(service.data.glob("run/*/uploads/*")))
     processes = havoc.seen | set(service.processes())
     if service.stop() != [0]:
@@ -263,9 +294,7 @@ def remains(service: Service, havoc: Havoc) -> Iterator[str]:
         yield f"Temporary file left: {path}"
 
 
-def unmatched(service: Service) -> set[str]:
-    root = service.data / "files"
-    stored = {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
+def unmatched(service: Service, stored: set[str]) -> set[str]:
     tables = ("jobs_document", "jobs_storedpage", "jobs_result")
     keys = {key for table in tables for (key,) in service.sql(f"SELECT `key` FROM {table}") if key}
     return {key for key in stored ^ keys if "/picture-" not in key}  # pictures have no rows

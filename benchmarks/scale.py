@@ -208,6 +208,7 @@ def requests_to_time(count: int) -> Iterator[tuple[str, str]]:
     yield from ((BUSY, f"/api/v1/search/?q={query}") for query in searches)
     for client in (QUIET, FORMER):
         yield from ((client, f"/api/v1/search/?q={query}") for query in ("the", OLD_WORD))
+    yield BUSY, "/metrics"
     yield LOGIN, "/admin/"
     for query in (
         "",
