@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 MOST_IDLE = 4
-# A server that has frozen meanwhile shows much sooner to a new connection than to an old one.
+# Older ones are replaced: on a frozen server, connecting times out much sooner than a query does.
 LONGEST_IDLE_SECONDS = 2
 
 _idle: LifoQueue[tuple[BaseDatabaseWrapper, float]] = LifoQueue(MOST_IDLE)
@@ -21,7 +21,7 @@ _idle: LifoQueue[tuple[BaseDatabaseWrapper, float]] = LifoQueue(MOST_IDLE)
 
 @contextmanager
 def borrowed_connection() -> Iterator[None]:
-    """Meanwhile it stands in for this thread's own."""
+    """Inside the block, Django's `connection` is one from the pool."""
     own, borrowed = connections[DEFAULT_DB_ALIAS], _take()
     connections[DEFAULT_DB_ALIAS] = borrowed
     try:

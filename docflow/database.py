@@ -4,7 +4,7 @@ import hashlib
 import logging
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache, wraps
@@ -22,7 +22,8 @@ Value = TypeVar("Value")
 OUTAGES = (OperationalError, InterfaceError)
 MYSQL_DEADLOCK = 1213
 DEADLOCK_RETRIES = 8
-BATCH = 500  # rows in one statement, well inside MySQL's packet size
+BATCH = 500  # rows in one statement
+BATCH_LENGTH = 2**20  # their characters or bytes, well inside MySQL's max_allowed_packet
 
 
 def from_now(seconds: float) -> Expression:
@@ -52,6 +53,23 @@ def marks(values: Sized) -> str:
 
 def chunks(values: Sequence[Value], size: int = BATCH) -> Iterator[Sequence[Value]]:
     return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def chunks_by_length(
+    values: Iterable[Value], length: Callable[[Value], int]
+) -> Iterator[list[Value]]:
+    """Like `chunks`, for values that may be long. One that is too long goes alone."""
+    some: list[Value] = []
+    total = 0
+    for value in values:
+        size = length(value)
+        if some and (len(some) == BATCH or total + size > BATCH_LENGTH):
+            yield some
+            some, total = [], 0
+        some.append(value)
+        total += size
+    if some:
+        yield some
 
 
 def digest(text: str) -> str:

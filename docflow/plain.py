@@ -1,6 +1,6 @@
-"""Read and write rows in plain SQL, for the statements that every task makes.
+"""Plain SQL: for what the ORM cannot say, and for the statements that every task makes.
 
-The ORM takes several times longer to compile one of these than the database takes to run it.
+The ORM takes several times longer to compile one of those than the database takes to run it.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, JSONField, Model
 from django.db.models.base import ModelState
 
-from docflow.database import chunks, marks
+from docflow.database import chunks_by_length, marks
 
 Row = TypeVar("Row", bound=Model)
 
@@ -20,6 +20,12 @@ def execute(sql: str, *values: object) -> Sequence[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)  # type: ignore[arg-type]
         return cursor.fetchall()
+
+
+def scalar(sql: str, *values: object) -> Any:
+    """The first column of the first row, or None if there is no row."""
+    found = execute(sql, *values)
+    return found[0][0] if found else None
 
 
 def first(
@@ -43,10 +49,12 @@ def write(sql: str, *values: object) -> None:
 
 def insert(*rows: Model) -> None:
     """Rows of one model. The database fills in their ids and its own defaults."""
-    for some in chunks(rows):
-        start, fields = _inserter(type(some[0]))
+    if not rows:
+        return
+    start, fields = _inserter(type(rows[0]))
+    for some in chunks_by_length((_values(row, fields) for row in rows), _text_length):
         places = ", ".join([f"({marks(fields)})"] * len(some))
-        write(start + places, *(value for row in some for value in _values(row, fields)))
+        write(start + places, *(value for row in some for value in row))
 
 
 def update(row: Model, *names: str, **expressions: str) -> None:
@@ -74,6 +82,10 @@ def _values(row: Model, fields: Sequence[Field]) -> list[Any]:
         return value if is_plain else field.get_db_prep_save(value, connection)
 
     return [stored(field) for field in fields]
+
+
+def _text_length(values: Sequence[object]) -> int:
+    return sum(len(value) for value in values if isinstance(value, str))
 
 
 @cache

@@ -14,7 +14,7 @@ class Failure(NamedTuple):
 
 
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
-    """An attempt that came to nothing, whose files are to go."""
+    """Record an attempt that failed or was interrupted, and have its files deleted."""
     leftovers.note(f"{task.key_prefix}*")
     plain.insert(attempt(task, outcome, failure))
 

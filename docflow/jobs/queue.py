@@ -91,7 +91,7 @@ def record(claimed: Task, progress: Progress) -> bool:
         _end(job, None)
     elif task.step == Step.OPEN:
         _queue_reading(task)
-    # The last two leave one task at most, which this worker is free to take, so they wake nobody.
+    # A read leaves at most one new task, which this worker can take, so no bell is rung.
     elif attempt.last_page < task.last_page:
         leases.release(leases.held(task), first_page=attempt.last_page + 1, attempts=0)
     else:
@@ -216,7 +216,7 @@ def _close_reading(task: Task) -> None:
     """The job's lock ensures that exactly one read sees that it was the last."""
     job = task.job
     _delete(task)
-    if plain.execute(f"SELECT 1 FROM {TASKS} WHERE job_id = %s LIMIT 1", job.pk):
+    if plain.scalar(f"SELECT 1 FROM {TASKS} WHERE job_id = %s LIMIT 1", job.pk):
         return
     if plain.first(StoredPage, "job_id = %s AND `key` <> ''", job.pk):
         plain.insert(_next_task(task, Step.ASSEMBLE))

@@ -1,8 +1,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import DatabaseError, IntegrityError
 from django.db.backends.mysql import base
 from MySQLdb import connections
+
+from docflow.database import chunks_by_length
 
 
 class Connection(connections.Connection):
@@ -17,9 +20,11 @@ class Connection(connections.Connection):
 
     def query(self, query: str | bytes) -> None:
         earlier, self._put_off = self._put_off, []
-        super().query(b";".join([*earlier, query.encode() if isinstance(query, str) else query]))
-        for _ in earlier:
-            self.next_result()
+        statements = [*earlier, query.encode() if isinstance(query, str) else query]
+        for some in chunks_by_length(statements, len):
+            super().query(b";".join(some))
+            for _ in some[1:]:
+                self.next_result()
 
     def commit(self) -> None:
         self.query(b"COMMIT")
@@ -36,3 +41,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _start_transaction_under_autocommit(self) -> None:
         """Without this, Django asks the server to turn autocommit off, and later on again."""
         self.connection.put_off("BEGIN")
+
+    def _savepoint(self, sid: str) -> None:
+        """Callers catch IntegrityError around a savepoint, and must not catch an earlier one."""
+        try:
+            super()._savepoint(sid)  # type: ignore[misc]
+        except IntegrityError as error:
+            raise DatabaseError(*error.args) from error

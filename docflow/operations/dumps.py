@@ -3,7 +3,7 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,12 @@ from django.apps import apps
 from django.db import connection, transaction
 from django.db.models import Model
 
-from docflow.database import BATCH
+from docflow import plain
+from docflow.database import chunks_by_length
 
 # What describes running processes, or files that a backup does not hold.
 LEFT_OUT = ("axes", "django_q", "sessions", "workers.Worker", "jobs.Leftover")
 ROWS_IN_MEMORY = 200  # a text's row may be large
-LARGEST_STATEMENT = 2**20  # in characters, well inside MySQL's packet size
 
 
 def dump(folder: Path) -> None:
@@ -34,9 +34,9 @@ def loading(folder: Path) -> Iterator[None]:
     """Replace every table's rows, in a transaction that lasts until the block ends."""
     with connection.constraint_checks_disabled(), transaction.atomic():
         for model in _models():
-            with connection.cursor() as cursor:  # migrating has made roles and permissions
-                cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
-            for lines in _statements(_lines(folder, model)):
+            # Migrating has made roles and permissions.
+            plain.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+            for lines in chunks_by_length(_lines(folder, model), len):
                 model._base_manager.bulk_create(_instance(model, line) for line in lines)
         yield
 
@@ -85,18 +85,6 @@ def _as_text(value: object) -> str:
 def _lines(folder: Path, model: type[Model]) -> Iterator[str]:
     with gzip.open(_file(folder, model), "rt") as file:
         yield from file
-
-
-def _statements(lines: Iterable[str]) -> Iterator[list[str]]:
-    some: list[str] = []
-    size = 0
-    for line in lines:
-        if some and (len(some) == BATCH or size + len(line) > LARGEST_STATEMENT):
-            yield some
-            some, size = [], 0
-        some.append(line)
-        size += len(line)
-    yield some
 
 
 def _instance(model: type[Model], line: str) -> Model:

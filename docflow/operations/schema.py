@@ -11,6 +11,8 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
+from docflow import plain
+
 JOB_TABLE = "ocr_requests"
 OLD_TABLE = f"""\
 This database holds another program's table {JOB_TABLE}, such as the old OCR service's, and \
@@ -62,10 +64,8 @@ def _has_foreign_job_table() -> bool:
 def _migration_lock() -> Iterator[None]:
     """Commands that start together must not both migrate."""
     if connection.vendor == "mysql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT GET_LOCK(CONCAT('docflow.', MD5(DATABASE())), 600)")
-            if cursor.fetchone() != (1,):
-                raise OperationalError("another machine has been migrating it for ten minutes")
+        if plain.scalar("SELECT GET_LOCK(CONCAT('docflow.', MD5(DATABASE())), 600)") != 1:
+            raise OperationalError("another machine has been migrating it for ten minutes")
         yield
         connection.close()  # which releases the lock
     else:

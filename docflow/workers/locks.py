@@ -22,7 +22,7 @@ def patience() -> float:
 
 
 def limit_waiting() -> None:
-    """A server that freezes, or whose machine loses power, closes no connection."""
+    """Set timeouts on both ends: a peer that freezes or loses power closes no connection."""
     if connection.vendor == "mysql":
         for option in ("read_timeout", "write_timeout"):
             connection.settings_dict["OPTIONS"].setdefault(option, 2 * settings.LEASE_SECONDS)

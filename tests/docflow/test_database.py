@@ -1,5 +1,7 @@
+from contextlib import suppress
+
 import pytest
-from django.db import IntegrityError, OperationalError
+from django.db import DatabaseError, IntegrityError, OperationalError, transaction
 
 from docflow import plain
 from docflow.accounts.models import Client
@@ -66,3 +68,34 @@ def test_plain_writes_go_with_a_transaction_that_raises(transactional_db):
     with pytest.raises(ValueError):
         add()
     assert not Entry.objects.exists()
+
+
+def test_a_failed_plain_write_is_not_taken_for_the_failure_of_a_later_savepoint(transactional_db):
+    @transactional
+    def add():
+        plain.insert(entry(1))
+        plain.insert(entry(1))
+        with suppress(IntegrityError), transaction.atomic():
+            entry(2).save(force_insert=True)
+
+    with pytest.raises(DatabaseError):
+        add()
+    assert not Entry.objects.exists()
+
+
+def test_plain_writes_may_together_exceed_mysqls_packet(transactional_db):
+    @transactional
+    def add():
+        plain.insert(*(entry(id, " " * 2**20) for id in range(1, 18)))
+
+    add()
+    assert Entry.objects.count() == 17
+
+
+def test_a_statement_after_plain_writes_gives_its_own_count_and_id(transactional_db):
+    with transaction.atomic():
+        plain.insert(entry(1), entry(2))
+        assert Entry.objects.filter(pk=2).update(text="changed") == 1
+        plain.insert(entry(3))
+        client = Client.objects.create(name="later")
+    assert client.pk == Client.objects.get().pk

@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
+from docflow import plain
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import chunks, from_now_in_sql, marks, transactional
 from docflow.jobs import leases
@@ -46,17 +47,16 @@ class Outcome(NamedTuple):
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
     first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s ORDER BY `rank`"
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
-            f" FROM {TextQueue._meta.db_table} q",
-            [State.WAITING.value],
-        )
-        return [
-            (TextQueue(pk, namespace, module, problem=problem), rank)
-            for pk, namespace, module, problem, rank in cursor
-            if rank is not None and (not modules or module in modules)
-        ]
+    queues = plain.execute(
+        f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
+        f" FROM {TextQueue._meta.db_table} q",
+        State.WAITING.value,
+    )
+    return [
+        (TextQueue(pk, namespace, module, problem=problem), rank)
+        for pk, namespace, module, problem, rank in queues
+        if rank is not None and (not modules or module in modules)
+    ]
 
 
 @transactional
@@ -64,19 +64,17 @@ def claim(
     queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MOST_CHARACTERS
 ) -> list[Claimed]:
     """Lease the queue's first texts, as many as fit both limits but at least one."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
-            f" ORDER BY `rank`, id LIMIT %s {leases.locking_clause()}",
-            [queue.pk, State.WAITING.value, min(count, MOST_TEXTS)],
-        )
-        if not (ids := _first_that_fit(cursor.fetchall(), min(characters, MOST_CHARACTERS))):
-            return []
-        leases.grant(Text, ids, holder, seconds)
-        cursor.execute(
-            f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})", ids
-        )
-        rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in cursor}
+    candidates = plain.execute(
+        f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
+        f" ORDER BY `rank`, id LIMIT %s {leases.locking_clause()}",
+        *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
+    )
+    if not (ids := _first_that_fit(candidates, min(characters, MOST_CHARACTERS))):
+        return []
+    leases.grant(Text, ids, holder, seconds)
+    select = f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})"
+    found = plain.execute(select, *ids)
+    rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in found}
     return [rows[pk] for pk in ids]
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from django.db import connection
-
+from docflow import plain
 from docflow.database import chunks, marks
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import name_digest, unpack
@@ -30,10 +29,7 @@ def standings(queue: TextQueue, names: Iterable[str]) -> dict[str, Standing]:
 def _select(columns: str, queue: TextQueue, names: Iterable[str]) -> Iterator[Any]:
     # In the index's order, so that neighbours share the pages read.
     digests = sorted(name_digest(queue, name) for name in names)
-    with connection.cursor() as cursor:
-        for chunk in chunks(digests):
-            cursor.execute(
-                f"SELECT {columns} FROM {Text._meta.db_table} WHERE digest IN ({marks(chunk)})",
-                chunk,
-            )
-            yield from cursor.fetchall()
+    for chunk in chunks(digests):
+        yield from plain.execute(
+            f"SELECT {columns} FROM {Text._meta.db_table} WHERE digest IN ({marks(chunk)})", *chunk
+        )

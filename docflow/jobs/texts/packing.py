@@ -4,6 +4,7 @@ import zlib
 
 from django.db import connection
 
+from docflow import plain
 from docflow.database import digest
 from docflow.jobs.models import TextQueue
 from ocr import DocumentError
@@ -40,6 +41,4 @@ def unpack(packed: bytes | memoryview) -> str:
 def _largest_value() -> float:
     if connection.vendor != "mysql":
         return SQLITE_LARGEST_ROW * USABLE_SHARE
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT @@max_allowed_packet")
-        return cursor.fetchone()[0] * USABLE_SHARE
+    return plain.scalar("SELECT @@max_allowed_packet") * USABLE_SHARE
