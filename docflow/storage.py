@@ -35,7 +35,7 @@ class DurableFolder(FileSystemStorage):
 
     def save_all(self, files: Mapping[str, Any]) -> list[str]:
         """Without Django's search for a free and valid name, since docflow makes the keys."""
-        keys = [self._save(*file) for file in files.items()]  # type: ignore[attr-defined]
+        keys = [self._save_whole(*file) for file in files.items()]
         paths = [f"{self.location}/{key}" for key in keys]
         for_each(_flush, paths)  # together, so that they share the journal's commits
         for folder in {path.rpartition("/")[0] for path in paths}:
@@ -43,12 +43,21 @@ class DurableFolder(FileSystemStorage):
                 _flush(folder)
         return keys
 
+    def _save_whole(self, name: str, content: File) -> str:
+        """Django's move to another disk overlooks a last write that only partly fits."""
+        size = content.size
+        key: str = self._save(name, content)  # type: ignore[attr-defined]
+        if Path(self.location, key).stat().st_size < size:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), key)
+        return key
+
 
 class ScratchFile(File):
     """A file that is opened only if need be: a folder on the same disk takes it by renaming."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(None, str(path))
+        self.size = path.stat().st_size
 
     def temporary_file_path(self) -> str:
         return str(self.name)

@@ -1,13 +1,14 @@
 """One attempt at one task: call the engine, and store what it gives."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from docflow.accounts.sealing import cipher
+from docflow.database import chunks
 from docflow.jobs import leftovers
 from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
@@ -21,6 +22,7 @@ from docflow.workers.engine import AttemptFailed, Engine
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
 SLICE_SECONDS = 0.4
+FILES_AT_ONCE = 128  # between two looks at the stop flag, the timeout and a shutdown
 
 
 class Run:
@@ -120,7 +122,8 @@ class Run:
 
     def _assemble(self, pages: list[tuple[int, str, str]]) -> None:
         """Each page is its number, and its key or else why it could not be read."""
-        paths = local_paths(key for _, key, _ in pages if key)
+        keys = [key for _, key, _ in pages if key]
+        paths = (path for some in self._watched(keys) for path in local_paths(some))
         sources = [PageSource(number, key and next(paths), why) for number, key, why in pages]
         folder = self.folder / "results"
         call = Assemble(self.source, self.options, sources, str(folder))
@@ -137,6 +140,15 @@ class Run:
         """Give the keys of these files, which are given by name."""
         by_key = {self.task.key_prefix + name: content for name, content in files.items()}
         self.stored_keys += by_key  # beforehand, in case only some can be stored
-        keys = store(by_key)
-        self.stored_keys += keys
+        keys = []
+        for some in self._watched(list(by_key)):
+            keys += store({key: by_key[key] for key in some})
+        self.stored_keys += keys  # the storage gives another key for one that is taken
         return keys
+
+    def _watched(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
+        """A few at a time, since thousands of files can take minutes to fetch or store."""
+        for number, some in enumerate(chunks(keys, FILES_AT_ONCE)):
+            if number:
+                self.watch()
+            yield some
