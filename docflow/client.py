@@ -11,12 +11,12 @@ import os
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 from urllib.parse import quote
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import requests
 from requests.auth import HTTPBasicAuth
@@ -135,11 +135,8 @@ class Client:
         if not names:
             return []
         with tempfile.TemporaryDirectory(prefix=".docflow-", dir=folder) as drafts:
-            packed = Path(drafts, "results.zip")
-            self._retrying(lambda: self._download(f"{_path(job)}results.zip", packed))
-            with ZipFile(packed) as archive:
-                files = (Path(archive.extract(name, drafts)) for name in names)
-                return [file.replace(Path(folder, file.name)) for file in files]
+            files = self._retrying(lambda: self._unpack(f"{_path(job)}results.zip", names, drafts))
+            return [file.replace(Path(folder, file.name)) for file in files]
 
     def stop(self, job: Job | int) -> Job:
         return self._json("POST", f"{_path(job)}stop/")
@@ -159,9 +156,15 @@ class Client:
     def delete(self, job: Job | int) -> None:
         self._send("DELETE", _path(job))
 
-    def _download(self, path: str, target: Path) -> None:
-        with self._send("GET", path, stream=True) as response, target.open("wb") as file:
-            file.writelines(response.iter_content(CHUNK))
+    def _unpack(self, path: str, names: Iterable[str], folder: str) -> list[Path]:
+        with tempfile.TemporaryFile(dir=folder) as packed:
+            with self._send("GET", path, stream=True) as response:
+                packed.writelines(response.iter_content(CHUNK))
+            try:
+                with ZipFile(packed) as archive:
+                    return [Path(archive.extract(name, folder)) for name in names]
+            except (BadZipFile, KeyError):  # a proxy may pass on half an answer as a whole one
+                raise Error("incomplete_download", "The results broke off.", 502) from None
 
     def _pages(self, path: str, parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
         page = self._get(path, **parameters)

@@ -126,16 +126,23 @@ class Jobs(ClientView):
         return self._accepted(job, seconds)
 
     @extend_schema(responses=FILE)
-    def get_result(self, request: Request, id: str, name: str) -> StreamingHttpResponse:
+    def get_result(self, request: Request, id: str, name: str) -> FileResponse:
         """Download one result."""
         result = self._job(id).results.get(name=name)
-        return self._fetched(result.job, files.download_result(result))
+        response = files.download_result(result)
+        if request.method == "GET":  # HEAD comes here too
+            retention.note_fetch(result.job)
+        return response
 
     @extend_schema(responses={(200, "application/zip"): bytes})
     def get_results(self, request: Request, id: str) -> StreamingHttpResponse:
         """Download every result, as one ZIP."""
         job = self._job(id)
-        return self._fetched(job, archive.download_results(job))
+        response = archive.download_results(job)
+        pieces = retention.noting_fetch(job, iter(response))
+        # For HEAD, gunicorn would have the whole ZIP made and throw it away.
+        response.streaming_content = pieces if request.method == "GET" else ()
+        return response
 
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:
@@ -156,11 +163,6 @@ class Jobs(ClientView):
             raise Http404
         job.client = self.client
         return job
-
-    def _fetched(self, job: Job, response: StreamingHttpResponse) -> StreamingHttpResponse:
-        if self.request.method == "GET":  # HEAD comes here too
-            retention.note_fetch(job)
-        return response
 
     def _fields(self, kind: type[parameters.Strict]) -> dict[str, Any]:
         fields = valid(kind, self.request.data)

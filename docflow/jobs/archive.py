@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -48,7 +48,9 @@ def download_jobs(jobs: list[Job]) -> StreamingHttpResponse:
 
 
 def _download(name: str, keys: dict[str, str], packed: tuple[str, ...]) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(_zipped(keys, packed), content_type="application/zip")
+    pieces = _zipped(keys, packed)
+    first = next(pieces)  # while a failure of the storage can still be answered as one
+    response = StreamingHttpResponse(chain([first], pieces), content_type="application/zip")
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     response["Cache-Control"] = "private"
     return response
@@ -68,7 +70,9 @@ def _zipped(keys: dict[str, str], packed: tuple[str, ...]) -> Iterator[bytes]:
     with ZipFile(outlet, "w") as archive:
         for name, path in zip(keys, local_paths(keys.values()), strict=True):
             entry = ZipInfo.from_file(path, name, strict_timestamps=False)
-            entry.compress_type = ZIP_DEFLATED if name.endswith(packed) else ZIP_STORED
+            # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
+            entry.compress_type = ZIP_DEFLATED
+            entry._compresslevel = 6 if name.endswith(packed) else 0  # type: ignore[attr-defined]
             with Path(path).open("rb") as source, archive.open(entry, "w") as target:
                 while chunk := source.read(CHUNK_BYTES):
                     target.write(chunk)

@@ -1,9 +1,11 @@
 """Erase the jobs of clients that do not have them kept for ever."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
@@ -27,6 +29,16 @@ def note_fetch(job: Job) -> None:
     """The client itself is fetching a result of this job."""
     if job.client.erases_delivered:
         _write_receipt(job.pk)
+
+
+def noting_fetch(job: Job, pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """For a download that reads the job's files as it goes: it counts only once it is whole."""
+    if job.client.erases_delivered:  # an earlier fetch's grace must not run out meanwhile
+        Receipt.objects.filter(job_id=job.pk).update(at=Now())
+        connection.close()  # none is kept for a slow download
+    yield from pieces
+    with suppress(Job.DoesNotExist):
+        note_fetch(job)
 
 
 def erase_due(round_number: int = 0) -> None:

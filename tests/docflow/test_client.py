@@ -95,6 +95,17 @@ def test_another_kind_of_server_is_named_as_such(receiver, status):
         Client(receiver.url, "token").submit(PDF)
 
 
+def test_results_that_broke_off_unnoticed_are_named_as_such(receiver, tmp_path):
+    job, client = {"id": 1, "status": "done", "results": ["text.txt"]}, Client(receiver.url, "t", 0)
+    half = mock.MagicMock()
+    half.__enter__().iter_content.return_value = [b"PK\3\4"]
+
+    with mock.patch.object(client, "_send", return_value=half), pytest.raises(Error, match="broke"):
+        client.save(job, tmp_path)
+
+    assert not list(tmp_path.iterdir())
+
+
 def test_waiting_does_not_hammer_a_server_that_answers_at_once(receiver):
     client = Client(receiver.url, "token")
     queued = {"id": 1, "status": "queued"}

@@ -1,4 +1,6 @@
+import io
 from datetime import timedelta
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -9,9 +11,11 @@ from docflow.accounts.models import Client
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Form, SignedJson
 from docflow.deliveries.models import Delivery
+from docflow.jobs.archive import CHUNK_BYTES
 from docflow.jobs.models import Document, Job
 from docflow.operations import retention
 from docflow.operations.models import Receipt
+from docflow.storage import store
 
 LONG_AGO = timedelta(days=31)
 NOTICE, RESULTS = SignedJson("{}"), Form("POST", [])
@@ -103,6 +107,31 @@ def test_each_fetch_leaves_time_for_the_other_results(ended, owner):
 
     Receipt.objects.update(at=timezone.now() - timedelta(minutes=11))
     assert survivors() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_zip_counts_as_fetched_only_once_it_is_whole(ended, client):
+    job, credentials = ended(), Credentials()
+    Job.objects.update(client=add_client("eraser", credentials, erases_delivered=True))
+    url, headers = (
+        f"/api/v1/jobs/{job.pk}/results.zip",
+        {"Authorization": f"Bearer {credentials.token}"},
+    )
+    for name in ("first", "second"):
+        job.results.create(name=name, key=name, size=CHUNK_BYTES)
+
+    assert client.get(url, headers=headers).status_code == 503
+    store({"first": bytes(2 * CHUNK_BYTES)})
+    with pytest.raises(FileNotFoundError):
+        client.get(url, headers=headers).getvalue()
+    store({"second": b""})
+    assert client.head(url, headers=headers).getvalue() == b""
+    assert not Receipt.objects.exists()
+
+    with ZipFile(io.BytesIO(client.get(url, headers=headers).getvalue())) as archive:
+        # The only kind that Java's ZipInputStream takes from a stream.
+        assert [entry.compress_type for entry in archive.infolist()] == [ZIP_DEFLATED] * 2
+    assert Receipt.objects.exists()
 
 
 def test_zero_days_is_refused_since_it_could_be_meant_as_for_ever(db):
