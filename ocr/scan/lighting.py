@@ -1,5 +1,7 @@
 """Make every part of a page dark ink on white paper, whatever its light and colours were."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,9 @@ from ocr.scan.pixels import morph, shrunk
 
 OVERVIEW = 1100  # pixels along a page at which panels and lighting are judged
 FAINTEST_INK = 24  # grey levels under the paper; less is grain or the other side showing through
+# In pixels of the overview.
+WIDEST_NOTCH = 45  # a few letters of a heading
+SMALLEST_NOTCH = 20  # the area of one small letter
 
 
 def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +25,7 @@ def even_out(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     elif panels := _dark_panels(overview):
         grey = grey.copy()
         for panel in panels:
-            _turn_positive(grey, factor, *panel)
+            _turn_positive(grey, factor, panel)
         overview = shrunk(grey, factor)
 
     # Closing wipes out whatever is thinner than a heading's strokes, and leaves the paper.
@@ -69,11 +74,15 @@ def _is_negative(overview: np.ndarray) -> bool:
     return bool(lighter > 2 * darker)
 
 
-Panel = tuple[tuple[slice, slice], np.ndarray, int]
+class Panel(NamedTuple):
+    window: tuple[slice, slice]
+    shape: np.ndarray
+    tone: int
+    is_tight: bool  # letters touch its edge
 
 
 def _dark_panels(overview: np.ndarray) -> list[Panel]:
-    """Flat bands and boxes with light print in them: each one's window, shape and tone."""
+    """Flat bands and boxes with light print in them."""
     paper = _quantile(overview, 0.9)
     dark = cv2.threshold(overview, 0.75 * paper, 255, cv2.THRESH_BINARY_INV)[1]
     if not morph(dark, cv2.MORPH_ERODE, 21, 3).any():
@@ -81,7 +90,7 @@ def _dark_panels(overview: np.ndarray) -> list[Panel]:
     contours, _ = cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     letters = [c for c in contours if cv2.contourArea(c, oriented=True) > 0 and _is_small(c)]
     filled = cv2.drawContours(dark.copy(), letters, -1, [255], cv2.FILLED)
-    solids = Blobs.of(morph(filled, cv2.MORPH_OPEN, 15, 9))
+    solids = Blobs.of(_without_notches(morph(filled, cv2.MORPH_OPEN, 15, 9), filled))
     panels = []
     for index in range(len(solids.boxes)):
         window, shape = solids.window(index), solids.shape(index)
@@ -91,11 +100,30 @@ def _dark_panels(overview: np.ndarray) -> list[Panel]:
         lighter = np.mean(inside > (tone + paper) / 2)
         darker = np.mean(inside < tone - 2 * FAINTEST_INK)
         is_plain = tone < 0.75 * paper and flat > 0.55 and lighter > max(0.002, darker)
-        # The rim is half paper, and in a mostly empty band it would outweigh the words.
-        body = _without_rim(shape).view(bool) if flat > 0.7 else shape
-        if is_plain and _holds_words(body & (overview[window] > (tone + paper) / 2)):
-            panels.append((window, shape, tone))
+        if flat > 0.7:
+            # The rim is half paper, and in a mostly empty band it would outweigh the words.
+            # Thin white strokes are dimmed by shrinking, and would fall apart at half tone.
+            light = _without_rim(shape).view(bool) & (overview[window] > tone + (paper - tone) / 3)
+        else:
+            light = shape & (overview[window] > (tone + paper) / 2)
+        if is_plain and _holds_words(light):
+            is_tight = bool(np.count_nonzero(filled[window][shape] == 0) > SMALLEST_NOTCH)
+            panels.append(Panel(window, shape, tone, is_tight))
     return panels
+
+
+def _without_notches(solid: np.ndarray, dark: np.ndarray) -> np.ndarray:
+    """Fill the notches that letters cut into a band where they touch its edge.
+
+    Each patch of dark is taken alone, so that the paper between two boxes stays paper.
+    """
+    patches = Blobs.of(dark)
+    for label in np.unique(patches.labels[solid > 0]):
+        window, shape = patches.window(label - 1), patches.shape(label - 1)
+        padded = np.pad(solid[window] * shape, ((0, 0), (WIDEST_NOTCH, WIDEST_NOTCH)))
+        closed = morph(padded, cv2.MORPH_CLOSE, WIDEST_NOTCH, 1)
+        solid[window] |= closed[:, WIDEST_NOTCH:-WIDEST_NOTCH]
+    return solid
 
 
 def _holds_words(light: np.ndarray) -> bool:
@@ -118,10 +146,9 @@ def _is_small(contour: np.ndarray) -> bool:
     return height < 60 and (width * height < 150 or cv2.contourArea(contour) < 0.8 * width * height)
 
 
-def _turn_positive(
-    grey: np.ndarray, factor: int, window: tuple[slice, slice], shape: np.ndarray, tone: int
-) -> None:
+def _turn_positive(grey: np.ndarray, factor: int, panel: Panel) -> None:
     """Swap a panel's ground and print in place. Its rim stays dark, and is later a ruling."""
+    window, shape, tone, is_tight = panel
     rows, columns = (slice(part.start * factor, part.stop * factor) for part in window)
     area = grey[rows, columns]
     inner = _without_rim(shape)
@@ -129,3 +156,8 @@ def _turn_positive(
     paper = _quantile(area, 0.999)
     ramp = np.interp(np.arange(256), [tone + 8, max(paper, tone + 9)], [paper, 0])
     area[inside] = ramp.astype(np.uint8)[area[inside]]
+    if is_tight:
+        # The ends of its rim are too short for rulings, and would be read as bars or brackets.
+        between_rims = cv2.erode(shape.view(np.uint8), np.ones((3, 1)), borderValue=[0])
+        ends = cv2.resize(between_rims - inner, area.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        area[ends.view(bool)] = paper

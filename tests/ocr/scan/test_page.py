@@ -154,6 +154,27 @@ def test_white_words_on_a_long_dark_band_are_read_with_the_rest(padding, skew):
     assert lines_of(read(worn(image, skew), 200)) == ["Goods and quantity", LETTER[0]]
 
 
+@pytest.mark.parametrize(
+    ("text", "font", "points", "below", "dpi"),
+    [
+        ("Shipping and packing", "Helvetica-Bold", 16, 2.8, 200),
+        ("Total 16 45.70 134.00", "Times-Roman", 10, 6, 150),
+    ],
+    ids=["touching the edge", "thin"],
+)
+def test_white_letters_that_touch_the_edge_or_are_thin_are_read(text, font, points, below, dpi):
+    def draw(canvas):
+        canvas.drawString(60, 730, LETTER[0])
+        canvas.setFillGray(0.2)
+        canvas.rect(55, 770 - below, 500, 20, stroke=0, fill=1)
+        canvas.setFillGray(1)
+        for column, word in enumerate(text.split()):
+            canvas.drawString(60 + 120 * column, 770, word)
+
+    image = printed(draw, dpi, size=A4, font=font, points=points)
+    assert " ".join(lines_of(read(worn(image), dpi))) == f"{text} {LETTER[0]}"
+
+
 def clouds(size, blur):
     noise = cv2.GaussianBlur(np.random.default_rng(1).random(size), (0, 0), blur)
     return Image.fromarray(cv2.normalize(noise, None, 0, 255, cv2.NORM_MINMAX).astype(np.uint8))
