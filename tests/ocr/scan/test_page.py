@@ -157,8 +157,8 @@ def test_white_words_on_a_long_dark_band_are_read_with_the_rest(padding, skew):
 @pytest.mark.parametrize(
     ("text", "font", "points", "below", "dpi"),
     [
-        ("Shipping and packing", "Helvetica", 16, 3.2, 300),
-        ("Total 16 45.70 134.00", "Times-Roman", 10, 6, 150),
+        ("Shipping and packing", "Helvetica", 16, 2.4, 300),
+        ("Total 16 45.70 134.00", "Times-Roman", 8, 6, 150),
     ],
     ids=["touching the edge", "thin"],
 )
@@ -172,7 +172,7 @@ def test_white_letters_that_touch_the_edge_or_are_thin_are_read(text, font, poin
             canvas.drawString(60 + 120 * column, 770, word)
 
     image = printed(draw, dpi, size=A4, font=font, points=points)
-    assert " ".join(lines_of(read(worn(image, 1), dpi))) == f"{text} {LETTER[0]}"
+    assert " ".join(lines_of(read(worn(image), dpi))) == f"{text} {LETTER[0]}"
 
 
 def clouds(size, blur):
