@@ -165,15 +165,17 @@ def idle(folder: Path, sizes: Sizes) -> None:
 
 
 def memory(folder: Path, sizes: Sizes) -> None:
+    """PSS also rises as forks write to pages that they shared. RSS counts those from the start."""
     document, settings = (typeset(LETTER), {}) if sizes.real_engine else (b"1", IDLE_ENGINE)
     readings = []
     with Service(folder, **settings) as service:
         for _ in range(5):
             upload(service, document, sizes.jobs // 5, outputs="pdf,text")
             drain(service)
-            readings.append(f"{pss(service):.0f}")
+            resident = sum(process.memory_info().rss for process in service.processes())
+            readings.append(f"{pss(service):.0f} ({resident / 2**20:.0f})")
     engine = "the real engine" if sizes.real_engine else "an engine that does nothing"
-    print(f"MB PSS after each fifth of {sizes.jobs} jobs, with {engine}: {', '.join(readings)}")
+    print(f"MB PSS (RSS) after each fifth of {sizes.jobs} jobs, with {engine}:", *readings)
 
 
 def scanned(pages: int) -> bytes:
