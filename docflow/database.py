@@ -79,10 +79,7 @@ def digest(text: str) -> str:
 
 def transactional(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """Run the function in one transaction, and again if MySQL undoes it to end a deadlock."""
-
-    def once(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-        with transaction.atomic():
-            return function(*args, **kwargs)
+    once = transaction.atomic(function)
 
     @wraps(function)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
