@@ -4,6 +4,7 @@
 OCR command that obeys a comment at the end of the file.
 """
 
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ from tests.service import eventually
 
 FOLDER = Path(__file__).parent
 SETTINGS = {
-    "PYTHONPATH": FOLDER,
+    "PYTHONPATH": os.pathsep.join([str(FOLDER), str(FOLDER.parents[1])]),
     "DOCFLOW_OCR_COMMAND": shlex.join([sys.executable, "-I", "-S", str(FOLDER / "command.py")]),
 }
 
