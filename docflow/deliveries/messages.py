@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -29,6 +30,10 @@ class Message(Struct):
 
     def is_taken(self, answer: Answer) -> bool:
         return answer.status in range(200, 300)
+
+    def is_gone(self, answer: Answer) -> bool:
+        """Whether the receiver has asked for no further tries."""
+        return False
 
     def on_taken(self, delivery: Delivery) -> None:
         """Runs once, in the transaction that marks the delivery as made."""
@@ -59,6 +64,9 @@ class SignedJson(Message, tag="signed_json"):
         body = self.body.encode()
         headers |= self.headers
         return exchange(Request("POST", delivery.url, headers, [body], len(body), self.by_operator))
+
+    def is_gone(self, answer: Answer) -> bool:
+        return answer.status == HTTPStatus.GONE
 
 
 class Attachment(Struct):

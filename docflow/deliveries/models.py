@@ -13,6 +13,7 @@ class Delivery(models.Model):
         WAITING = "waiting"
         SENDING = "sending"  # `due_at` is the end of the sender's lease
         HELD = "held"  # its job's stop flag is set
+        GONE = "gone"  # the receiver answered 410, so it is sent again only on request
         DELIVERED = "delivered"
 
     job_id = models.BigIntegerField(db_index=True)

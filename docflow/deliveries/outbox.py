@@ -41,11 +41,11 @@ def owed(job_id: int) -> QuerySet[Delivery]:
 
 
 def hold(deliveries: QuerySet[Delivery]) -> None:
-    deliveries.exclude(state=State.DELIVERED).update(state=State.HELD)
+    deliveries.filter(state__in=[State.WAITING, State.SENDING]).update(state=State.HELD)
 
 
 def send_now(deliveries: QuerySet[Delivery]) -> None:
-    _make_due(deliveries.filter(state__in=[State.WAITING, State.HELD]))
+    _make_due(deliveries.filter(state__in=[State.WAITING, State.HELD, State.GONE]))
 
 
 def send_again(job_id: int) -> None:
@@ -103,6 +103,8 @@ def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
             message.on_taken(delivery)
         row.update(state=State.DELIVERED, delivered_at=Now())
         _wake_backlog(delivery.receiver)
+    elif message.is_gone(answer):
+        _leased(delivery).update(state=State.GONE)
     else:
         delay = retry_seconds(delivery.try_count)
         # A message that is refused while others are taken must not be resent at every success.

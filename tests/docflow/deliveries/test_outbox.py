@@ -3,8 +3,10 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from docflow.deliveries import outbox
-from docflow.deliveries.messages import SignedJson
+from docflow.deliveries.messages import Form, SignedJson
 from docflow.deliveries.models import Delivery, Try
+from docflow.jobs import control
+from docflow.jobs.models import Job
 from tests.service import Receiver
 
 
@@ -83,3 +85,29 @@ def test_a_receiver_that_never_answers_is_cut_off(post, receiver, settings):
 
     assert delivery.state == "waiting"
     assert "did not answer in time" in delivery.tries.get().answer
+
+
+def test_a_webhook_stops_at_410_until_it_is_sent_again_on_request(submit, post, receiver):
+    job = submit()
+    Job.objects.update(status=Job.Status.DONE)
+    receiver.status = 410
+    outbox.post(job.pk, job.client_id, receiver.url, SignedJson("{}"))
+    gone = send_next()
+    assert (gone.state, gone.tries.get().status) == ("gone", 410)
+
+    receiver.status = 200
+    Delivery.objects.update(due_at=Now())
+    control.stop(job.pk)
+    control.resume(job.pk)
+    other = post()
+    assert (send_next(), outbox.claim([])) == (other, None)
+
+    control.redeliver(job.pk)
+    assert send_next() == gone
+    assert Delivery.objects.get(pk=gone.pk).state == "delivered"
+
+
+def test_a_form_carries_the_result_so_it_is_tried_again_after_410(owner, receiver):
+    receiver.status = 410
+    outbox.post(1, owner.pk, receiver.url, Form("POST", [("statusCode", "1")]))
+    assert send_next().state == "waiting"
