@@ -11,7 +11,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
-from docflow import plain
+from docflow.database import digest
 
 JOB_TABLE = "ocr_requests"
 OLD_TABLE = f"""\
@@ -64,8 +64,12 @@ def _has_foreign_job_table() -> bool:
 def _migration_lock() -> Iterator[None]:
     """Commands that start together must not both migrate."""
     if connection.vendor == "mysql":
-        if plain.scalar("SELECT GET_LOCK(CONCAT('docflow.', MD5(DATABASE())), 600)") != 1:
-            raise OperationalError("another machine has been migrating it for ten minutes")
+        # Lock names are shared by all of a server's databases, and hold 64 characters at most.
+        name = f"docflow.{digest(connection.settings_dict['NAME'])[:32]}"
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT GET_LOCK(%s, 600)", [name])
+            if cursor.fetchone() != (1,):
+                raise OperationalError("another machine has been migrating it for ten minutes")
         yield
         connection.close()  # which releases the lock
     else:
