@@ -14,6 +14,7 @@ def unseal(sealed: str) -> str:
     return cipher().decrypt(sealed).decode() if sealed else ""
 
 
-def cipher() -> Fernet:
-    key = salted_hmac("docflow.sealing", "", algorithm="sha256").digest()
+def cipher(second_key: str = "") -> Fernet:
+    """What is encrypted with a `second_key` cannot be read with the service's key alone."""
+    key = salted_hmac("docflow.sealing", second_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))

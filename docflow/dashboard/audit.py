@@ -6,10 +6,11 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import Truncator
-from unfold.admin import ModelAdmin
 
 from docflow.dashboard.models import Activity
+from docflow.dashboard.once import once
 from docflow.dashboard.pages import needs, number, page
+from docflow.dashboard.stale_forms import MergingAdmin
 from docflow.jobs.models import Job
 
 PAGE_SIZE = 50
@@ -47,11 +48,21 @@ def activity(request: HttpRequest) -> HttpResponse:
     )
 
 
-class RecordedAdmin(ModelAdmin):
+class RecordedAdmin(MergingAdmin):
     """Forms whose changes go into the same record. It names fields, never their values."""
 
     actions: Any = None
     empty_value_display = "None"
+    show_again: Any = None  # see `once`
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return once(super().add_view, self.show_again)(request, *args, **kwargs)
+
+    def change_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return once(super().change_view)(request, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return once(super().delete_view)(request, *args, **kwargs)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
