@@ -3,7 +3,8 @@
 A stranger's file is never opened in the web process. Each web process keeps engine children of its
 own for this, with the workers' memory cap and no place in their queue. A locked document cannot
 be opened once its password is erased, so a worker keeps an encrypted picture of each page that it
-reads. Those are decrypted in memory only, and neither the storage nor a browser keeps the result.
+reads. Those are decrypted in memory only. The admin site forbids browsers to keep any picture,
+so none outlasts its job or a login.
 """
 
 import os
@@ -20,10 +21,9 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
-from django.utils.cache import patch_cache_control
 
 from docflow.accounts.sealing import cipher
-from docflow.dashboard.pages import cacheable, needs
+from docflow.dashboard.pages import needs
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs.models import Job
 from docflow.pipeline.options import Options
@@ -35,7 +35,6 @@ PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
 PATIENCE_SECONDS = 20
 DOCUMENT_OPEN_SECONDS = 10
 IDLE_SECONDS = 600
-KEPT_BY_BROWSERS_SECONDS = 3600
 
 
 class Painter:
@@ -98,13 +97,11 @@ class Painter:
 PAINTERS = {PAGE_SIDE: Painter(), THUMBNAIL_SIDE: Painter()}
 
 
-@cacheable
 @needs("jobs.view_job")
 def picture(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return _served(pk, number, PAGE_SIDE)
 
 
-@cacheable
 @needs("jobs.view_job")
 def thumbnail(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return _served(pk, number, THUMBNAIL_SIDE)
@@ -116,17 +113,14 @@ def _served(pk: int, number: int, side: int) -> HttpResponse:
         raise Http404
     try:
         if default_storage.exists(key := job.picture_key(number)):  # it is the thumbnail too
-            return _jpeg(cipher().decrypt(_read(key)), no_store=True)
-        data = _thumbnail(job, number) if side == THUMBNAIL_SIDE else _drawn(job, number, side)
+            data = cipher().decrypt(_read(key))
+        elif side == THUMBNAIL_SIDE:
+            data = _thumbnail(job, number)
+        else:
+            data = _drawn(job, number, side)
     except (AttemptFailed, InvalidToken, OSError):
         return redirect(static("dashboard/no-picture.svg"))
-    return _jpeg(data, private=True, max_age=KEPT_BY_BROWSERS_SECONDS)
-
-
-def _jpeg(data: bytes, **caching: int) -> HttpResponse:
-    response = HttpResponse(data, content_type="image/jpeg")
-    patch_cache_control(response, **caching)
-    return response
+    return HttpResponse(data, content_type="image/jpeg")
 
 
 def _read(key: str) -> bytes:
