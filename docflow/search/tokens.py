@@ -17,6 +17,7 @@ PREFIX, PAIR_PREFIX = "zz", "yy"
 PAIR_CODES = 2**16  # pairs share codes, so that the index has a bounded number of them
 LONGEST_STEM = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
 CONTEXT = 12  # tokens kept on each side of a hyphen at a line's end
+PASSAGE_BREAK = "\f"  # no phrase runs across it
 
 # In these scripts spaces do not mark off words, so each character is a token and a word a phrase.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}ーｰ]"
