@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -19,13 +20,15 @@ from docflow.dashboard.pages import may, needs, page, warning
 from docflow.dashboard.texts_csv import csv_of
 from docflow.dashboard.wording import counted
 from docflow.database import from_now
-from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import queues as text_queues
+from docflow.jobs.texts.packing import unpack
 from docflow.workers.models import Worker
 
 State = Text.State
 
 OUTSIDE_WORKER_GONE_SECONDS = 60
+FAILURES_ON_A_PAGE = 50
 
 
 class Action(NamedTuple):
@@ -80,6 +83,13 @@ def export(request: HttpRequest, module: str) -> StreamingHttpResponse:
     )
     response["Content-Disposition"] = content_disposition_header(True, f"{module}.csv") or ""
     return response
+
+
+def batch_context(request: HttpRequest, job: Job) -> dict[str, Any]:
+    """What parts/batch.html shows: one page of a batch's failed texts, with their errors."""
+    failed = job.texts.filter(state=State.FAILED).order_by("id").values_list("name", "output")
+    shown = Paginator(failed, FAILURES_ON_A_PAGE).get_page(request.GET.get("page"))
+    return {"failures": [(name, unpack(error)) for name, error in shown], "failures_page": shown}
 
 
 def unserved_queues(workers: list[Worker]) -> set[TextQueue]:

@@ -1,12 +1,14 @@
 """One page of a job as the viewer shows it: its picture, and what was found where."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
+from django.http import HttpRequest
 
 from analysis import AnalysedPage
 from analysis.tables.model import Cell, Table
+from docflow.dashboard import pages
 from docflow.jobs.models import Job
 from docflow.pipeline.steps import decode_page
 from docflow.search import terms
@@ -26,6 +28,18 @@ class Sheet(NamedTuple):
     lines: list[list[ShownWord]]
     tables: list[tuple[Table, list[list[Cell]]]]
     unsure_count: int
+
+
+def context(request: HttpRequest, job: Job) -> dict[str, Any]:
+    """What parts/viewer.html shows."""
+    shown = min(pages.number(request, "page") or 1, job.pages or 1)
+    query = request.GET.get("q", "")
+    found: dict[str, Any] = {"number": shown, "query": query}
+    try:
+        found["sheet"] = sheet(job, shown, query)
+    except OSError:  # the rest of the page is needed most when the storage is down
+        found["is_unreachable"] = True
+    return found | {"unread": job.stored_pages.filter(number=shown, key="").first()}
 
 
 def stored_page(job: Job, number: int) -> AnalysedPage | None:
