@@ -1,18 +1,22 @@
 """Whether the database has this version's tables, and giving it them."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from django.apps.registry import Apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
+from django.core.management.sql import emit_pre_migrate_signal
 from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from docflow.database import digest
 
+LOCK_FILE = "migrating.lock"
 JOB_TABLE = "ocr_requests"
 OLD_TABLE = f"""\
 This database holds another program's table {JOB_TABLE}, such as the old OCR service's, and \
@@ -52,6 +56,19 @@ def migrate() -> None:
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def migrate_to(names: Collection[str]) -> Apps:
+    """Apply only these migrations, and return the models of the version that had just those."""
+    with _migration_lock():
+        executor = MigrationExecutor(connection)
+        targets = [key for key in executor.loader.graph.nodes if ".".join(key) in names]
+        if needs_migrating():
+            emit_pre_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
+            executor.migrate(
+                [key for key in targets if key not in executor.loader.applied_migrations]
+            )
+        return executor.loader.project_state(targets).apps
+
+
 def _has_foreign_job_table() -> bool:
     with connection.cursor() as cursor:
         if JOB_TABLE not in connection.introspection.table_names(cursor):
@@ -73,6 +90,6 @@ def _migration_lock() -> Iterator[None]:
         yield
         connection.close()  # which releases the lock
     else:
-        with (settings.DATA_DIR / "migrating.lock").open("w") as file:
+        with (settings.DATA_DIR / LOCK_FILE).open("w") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
