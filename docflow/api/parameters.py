@@ -155,3 +155,5 @@ class Filters(Paged):
 class Query(Paged):
     q = serializers.CharField(help_text='Words, `"a phrase"` and `prefix*`. A page must have all.')
     limit = _limit(20)
+    created_after = MomentField(required=False, source="created_at__gte")
+    created_before = MomentField(required=False, source="created_at__lt")
