@@ -4,8 +4,6 @@ from django.apps import AppConfig
 from django.db import connection
 from django.db.models.signals import pre_migrate
 
-from docflow import plain
-
 
 class AccountsConfig(AppConfig):
     name = "docflow.accounts"
@@ -16,8 +14,9 @@ class AccountsConfig(AppConfig):
 
 def _make_tables_hold_any_text(**_: Any) -> None:
     """MariaDB's own default is Latin-1, in which a Greek page or file name cannot be stored."""
-    if (
-        connection.vendor == "mysql"
-        and plain.scalar("SELECT @@character_set_database") != "utf8mb4"
-    ):
-        plain.execute("ALTER DATABASE CHARACTER SET utf8mb4")
+    if connection.vendor != "mysql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT @@character_set_database")
+        if cursor.fetchone()[0] != "utf8mb4":
+            cursor.execute("ALTER DATABASE CHARACTER SET utf8mb4")

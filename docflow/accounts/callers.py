@@ -1,39 +1,68 @@
 """Which client is calling."""
 
 import base64
+import re
 
 from django.conf import settings
 from django.http import HttpRequest
 
-from docflow import plain
 from docflow.accounts import proxies
-from docflow.accounts.models import Client
+from docflow.accounts.models import STAFF_CLIENT, Client, RevokedCredential
 from docflow.database import digest
+
+ACCESS_KEY = re.compile(r"\bCredential=([^/]+)/")  # in an AWS signature
 
 
 def client_by_token(request: HttpRequest) -> Client | None:
     """The client whose token came as `Bearer`, as `Token` or as a Basic password."""
     token = _token(request.headers.get("Authorization", ""))
-    return _active("token_digest", digest(token)) if token else None
+    return _active(token_digest=digest(token)) if token else None
+
+
+def client_by_access_key(access_key: str) -> Client | None:
+    """The client that a signature claims to be from. The signature has yet to be checked."""
+    return _active(access_key=access_key)
 
 
 def client_by_network(request: HttpRequest) -> Client | None:
     """The client that DOCFLOW_OPEN_NETWORKS names for the caller's address."""
-    if not settings.OPEN_NETWORKS or _is_from_a_page(request) or proxies.is_relayed(request.META):
+    if not settings.OPEN_NETWORKS or proxies.is_relayed(request.META):
         return None
     address = proxies.caller(request.META)
     for network, name in settings.OPEN_NETWORKS:
         if address in network:
-            return _active("name", name)
+            return _guest(request, name)
     return None
 
 
 def nlpipe_guest(request: HttpRequest) -> Client | None:
     """The client that a caller without a token acts as on NLPipe's routes."""
     client = client_by_network(request)
-    if client or not settings.NLPIPE_GUEST or _is_from_a_page(request):
+    if client or not settings.NLPIPE_GUEST:
         return client
-    return _active("name", settings.NLPIPE_GUEST)
+    return _guest(request, settings.NLPIPE_GUEST)
+
+
+def _guest(request: HttpRequest, name: str) -> Client | None:
+    if _is_from_a_page(request) or _has_issued_credentials(request):
+        return None
+    return _active(name=name)
+
+
+def _has_issued_credentials(request: HttpRequest) -> bool:
+    """Whether it carries a token or an access key that is, or once was, some client's.
+
+    A program whose client was turned off, or whose token was revoked, must be refused. As a guest
+    it would hand its documents to another client. Made-up credentials count as none.
+    """
+    authorization = request.headers.get("Authorization", "")
+    if signed := ACCESS_KEY.search(authorization):
+        credential, holders = signed[1], Client.objects.filter(access_key=signed[1])
+    elif credential := _token(authorization):
+        holders = Client.objects.filter(token_digest=digest(credential))
+    else:
+        return False
+    return holders.exists() or RevokedCredential.objects.filter(pk=digest(credential)).exists()
 
 
 def _is_from_a_page(request: HttpRequest) -> bool:
@@ -42,9 +71,9 @@ def _is_from_a_page(request: HttpRequest) -> bool:
     return "HTTP_ORIGIN" in request.META or site not in ("none", "same-origin")
 
 
-def _active(column: str, value: str) -> Client | None:
-    """In plain SQL, since building the query would take most of a small request's time."""
-    return plain.first(Client, f"is_active AND {column} = %s", value)
+def _active(**condition: str) -> Client | None:
+    """Every caller is found here, so that none can be the owner of the uploads of staff."""
+    return Client.objects.filter(is_active=True, **condition).exclude(name=STAFF_CLIENT).first()
 
 
 def _token(authorization: str) -> str:

@@ -9,11 +9,21 @@ from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.validators import RegexValidator
 
-from docflow.accounts.models import HIGHEST_PRIORITY, STAFF_CLIENT, Client
+from docflow.accounts.models import (
+    HIGHEST_PRIORITY,
+    STAFF_CLIENT,
+    Client,
+    NotAllowed,
+    RevokedCredential,
+)
 from docflow.accounts.sealing import seal, unseal
-from docflow.database import digest
+from docflow.database import digest, transactional
 
 SHORTEST_TOKEN = 16
+NO_CREDENTIALS = (
+    f"The client {STAFF_CLIENT} owns the uploads that only staff may see, so it cannot have "
+    "credentials. To let a program fetch an upload, send it on behalf of that program's client."
+)
 
 check_callback_username = RegexValidator(
     ":", "Basic authentication allows no colon in it.", inverse_match=True
@@ -32,6 +42,7 @@ class Credentials:
     )
 
 
+@transactional
 def add_client(
     name: str,
     credentials: Credentials,
@@ -123,7 +134,15 @@ def check_secret_key() -> None:
         ) from None
 
 
+@transactional
 def _update(client: Client, **fields: str | None) -> None:
+    if client.is_staff:
+        raise NotAllowed("staff_client", NO_CREDENTIALS)
+    stored = Client.objects.select_for_update().get(pk=client.pk)
+    if "token_digest" in fields and stored.token_digest:
+        RevokedCredential.objects.get_or_create(digest=stored.token_digest)
+    if "access_key" in fields and stored.access_key:
+        RevokedCredential.objects.get_or_create(digest=digest(stored.access_key))
     for name, value in fields.items():
         setattr(client, name, value)
     client.save(update_fields=list(fields))

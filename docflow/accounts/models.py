@@ -41,8 +41,22 @@ class Client(models.Model):
         return self.name
 
     def clean(self) -> None:
-        if not self.pk and self.name.lower() == STAFF_CLIENT:  # MySQL ignores a name's case
+        """MySQL ignores a name's case, so names must differ by more than that everywhere."""
+        if Client.objects.filter(pk=self.pk).values_list("name").first() == (self.name,):
+            return  # an older SQLite database may hold names that differ only in case
+        if self.name.lower() == STAFF_CLIENT:
             raise ValidationError({"name": "This name is kept for the uploads of staff."})
+        if namesake := self.namesake():
+            raise ValidationError({"name": f"Another client has it: {namesake}."})
+
+    def namesake(self) -> "Client | None":
+        """Another client with the same name in any case."""
+        return Client.objects.filter(name__iexact=self.name).exclude(pk=self.pk).first()
+
+    @property
+    def is_staff(self) -> bool:
+        """Whether it owns the uploads of staff. No caller may ever act as this client."""
+        return self.name == STAFF_CLIENT
 
     @property
     def namespace(self) -> str:
@@ -60,3 +74,15 @@ class Client(models.Model):
     def capped(self, priority: int) -> int:
         """For a priority that docflow chooses on the client's behalf."""
         return min(priority, self.highest_priority)
+
+
+class RevokedCredential(models.Model):
+    """A token or access key that was revoked or replaced. Its holder is not taken for a guest."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.digest

@@ -2,17 +2,18 @@
 
 from typing import Any
 
-from django.http import FileResponse, Http404, StreamingHttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from django.http import FileResponse, StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from docflow import plain
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.api.parameters import valid
 from docflow.api.responses import JobSerializer
 from docflow.api.webhooks import DOOR
+from docflow.dashboard import audit
+from docflow.database import transactional
 from docflow.deliveries.models import Delivery
 from docflow.jobs import archive, control, files, submission
 from docflow.jobs.models import Job
@@ -26,6 +27,16 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     location="header",
     description="A request that repeats the key gets the first one's job.",
 )
+RETRY_AFTER = OpenApiParameter(
+    "Retry-After", int, location="header", description="Seconds to wait.", response=[429]
+)
+NEW_JOB = {
+    202: JobSerializer,
+    429: OpenApiResponse(
+        responses.ErrorSerializer,
+        "`too_many_jobs`: the client has as many unfinished jobs as it may. Try again later.",
+    ),
+}
 FILE = {(200, "*/*"): bytes}
 
 
@@ -49,12 +60,12 @@ class Jobs(ClientView):
         return Response(responses.JobPageSerializer(page, context={"origin": self.origin}).data)
 
     @extend_schema(
-        parameters=[parameters.Wait, IDEMPOTENCY_KEY],
+        parameters=[parameters.Wait, IDEMPOTENCY_KEY, RETRY_AFTER],
         request={
             "multipart/form-data": parameters.Submission,
             "application/json": parameters.BucketSubmission,
         },
-        responses={202: JobSerializer},
+        responses=NEW_JOB,
     )
     def submit(self, request: Request) -> Response:
         """Submit a file, or one that is in a bucket."""
@@ -92,7 +103,7 @@ class Jobs(ClientView):
 
     def delete_job(self, request: Request, id: str) -> Response:
         """Remove a job with its results, and its document if no other job has it."""
-        control.delete(self._job(id).pk)
+        _delete(self._job(id))
         return Response(status=204)
 
     @extend_schema(request=None)
@@ -114,9 +125,9 @@ class Jobs(ClientView):
         return self._current(id)
 
     @extend_schema(
-        parameters=[parameters.Wait],
+        parameters=[parameters.Wait, RETRY_AFTER],
         request=parameters.Resubmission,
-        responses={202: JobSerializer},
+        responses=NEW_JOB,
     )
     def resubmit(self, request: Request, id: str) -> Response:
         """Make a new job for the same document. It inherits all but the password."""
@@ -159,8 +170,7 @@ class Jobs(ClientView):
 
     def _job(self, job_id: str) -> Job:
         """Every action starts here, so another client's job does not exist."""
-        if not (job := plain.first(Job, "id = %s AND client_id = %s", int(job_id), self.client.pk)):
-            raise Http404
+        job = Job.objects.get(pk=int(job_id), client=self.client)
         job.client = self.client
         return job
 
@@ -184,10 +194,16 @@ class Jobs(ClientView):
         return response
 
 
+@transactional
+def _delete(job: Job) -> None:
+    control.delete(job.pk)
+    audit.record_deletion_by_client(job)
+
+
 def _options(fields: dict[str, Any], otherwise: Options) -> Options:
     return Options(
         outputs=parse_outputs(fields["outputs"]) if fields.get("outputs") else otherwise.outputs,
         modules=parse_modules(fields["modules"]) if "modules" in fields else otherwise.modules,
         language=fields.get("language", otherwise.language),
-        password=fields.get("password", otherwise.password),
+        password=fields.get("password", ""),
     )

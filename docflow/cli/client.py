@@ -46,6 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
         from docflow.accounts.clients import Credentials, add_client
         from docflow.accounts.models import HIGHEST_PRIORITY
         from docflow.buckets import named
+        from docflow.dashboard import audit
 
         credentials, highest = Credentials(**adopted), arguments.highest_priority
         try:
@@ -63,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         except ValidationError as error:
             faults = (_fault(field, each[0]) for field, each in error.error_dict.items())
             sys.exit(f"docflow: {' '.join(faults)}")
+        audit.record_command("Added a client", arguments.name)
         for name in sorted(set(arguments.bucket) - set(named.names())):
             print(f"docflow: warning: DOCFLOW_BUCKETS has no bucket {name} here.", file=sys.stderr)
     print(json.dumps({"name": arguments.name} | asdict(credentials), indent=2))

@@ -1,23 +1,45 @@
-"""The record of who did what."""
+"""The record of who did what, and the page that shows it."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
 
+from django import forms
 from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
+from django.utils.timezone import make_aware
 
 from docflow.dashboard.models import Activity
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import needs, number, page
 from docflow.dashboard.stale_forms import MergingAdmin
 from docflow.jobs.models import Job
+from docflow.search.names import containing
 
 PAGE_SIZE = 50
 LONGEST = 255
+COMMAND_LINE = "(command line)"  # no user's name can hold a bracket
+JOB_NUMBER = re.compile(r"(job *#?|#)?(\d{1,15})", re.IGNORECASE)
+ACTION = re.compile(r"Changed|\D*")  # a deed without the fields or the number that it quotes
+# A day outside these could not be moved to another time zone.
+DAY_LIMITS = [MinValueValidator(date(1970, 1, 2)), MaxValueValidator(date(9999, 1, 1))]
 
 
-def record(request: HttpRequest, deed: str, subject: object = "") -> None:
+class Edit(NamedTuple):
+    """One field of a form. A password has no values, and a new row has no old ones."""
+
+    label: str
+    old: str | None = None
+    new: str | None = None
+
+
+def record(
+    request: HttpRequest, deed: str, subject: object = "", edits: list[Edit] | None = None
+) -> None:
     job_id = None
     if isinstance(subject, Job):
         job_id, subject = subject.pk, f"{subject}: {subject.file_name}"
@@ -26,14 +48,78 @@ def record(request: HttpRequest, deed: str, subject: object = "") -> None:
         deed=Truncator(deed).chars(LONGEST),
         subject=Truncator(str(subject)).chars(LONGEST),
         job_id=job_id,
+        changes=edits or None,
     )
+
+
+def record_deletion_by_client(job: Job) -> None:
+    """The file's name is left out, since the client has asked for the job to be erased."""
+    who = f"{job.client} (client)"
+    Activity.objects.create(username=who, deed="Deleted", subject=str(job), job_id=job.pk)
+
+
+def record_command(deed: str, subject: str) -> None:
+    Activity.objects.create(username=COMMAND_LINE, deed=deed, subject=subject)
+
+
+def _people() -> list[tuple[str, str]]:
+    names = {*_distinct("username"), *User.objects.values_list("username", flat=True)}
+    return [("", "Everyone"), *((name, name) for name in sorted(names, key=str.casefold))]
+
+
+def _actions() -> list[tuple[str, str]]:
+    starts = {ACTION.findall(deed)[0].strip() for deed in _distinct("deed")}
+    return [("", "Any"), *((start, start) for start in sorted(starts))]
+
+
+def _distinct(column: str) -> Iterable[str]:
+    return Activity.objects.values_list(column, flat=True).distinct()
+
+
+def _day_field(label: str) -> forms.DateField:
+    widget = forms.DateInput({"type": "date"})
+    return forms.DateField(label=label, required=False, widget=widget, validators=DAY_LIMITS)
+
+
+class Filters(forms.Form):
+    q = forms.CharField(
+        label="Job number, file name or other words",
+        required=False,
+        max_length=LONGEST,
+        widget=forms.SearchInput,
+    )
+    who = forms.ChoiceField(required=False, choices=_people)
+    action = forms.ChoiceField(required=False, choices=_actions)
+    since = _day_field("From")
+    until = _day_field("To")
+
+    def entries(self) -> QuerySet[Activity]:
+        if not self.is_valid():
+            return Activity.objects.none()
+        conditions = [_condition(name, value) for name, value in self.cleaned_data.items() if value]
+        return Activity.objects.filter(*conditions).order_by("-id")
+
+
+def _condition(name: str, value: Any) -> Q:
+    match name:
+        case "who":
+            return Q(username=value)
+        case "action":
+            return Q(deed__startswith=value)
+        case "since":
+            return Q(at__gte=make_aware(datetime.combine(value, time.min)))
+        case "until":
+            return Q(at__lte=make_aware(datetime.combine(value, time.max)))
+    words = Q(*(containing(word, "deed", "subject") for word in value.split()))
+    if job := JOB_NUMBER.fullmatch(value):  # a bare number may also be part of a file's name
+        return Q(job_id=int(job[2])) | (Q() if job[1] else words)
+    return words
 
 
 @needs("dashboard.view_activity")
 def activity(request: HttpRequest) -> HttpResponse:
-    entries = Activity.objects.order_by("-id")
-    if who := request.GET.get("who"):
-        entries = entries.filter(username=who)
+    filters = Filters(request.GET)
+    entries = filters.entries().annotate(has_job=Exists(Job.objects.filter(pk=OuterRef("job_id"))))
     if before := number(request, "before"):
         entries = entries.filter(id__lt=before)
     found = list(entries[: PAGE_SIZE + 1])
@@ -43,13 +129,12 @@ def activity(request: HttpRequest) -> HttpResponse:
         "Activity",
         entries=found[:PAGE_SIZE],
         older=found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
-        staff=User.objects.order_by("username").values_list("username", flat=True),
-        who=who,
+        filters=filters,
     )
 
 
 class RecordedAdmin(MergingAdmin):
-    """Forms whose changes go into the same record. It names fields, never their values."""
+    """Forms whose changes go into the same record. Each is safe to send twice or late."""
 
     actions: Any = None
     empty_value_display = "None"
@@ -70,13 +155,48 @@ class RecordedAdmin(MergingAdmin):
         one_button = {"show_save_and_continue": False, "show_save_and_add_another": False}
         return super().render_change_form(request, context | one_button, *args, **kwargs)
 
+    def construct_change_message(
+        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
+    ) -> Any:
+        return _edits(form, add)
+
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
-        record(request, f"Added a {self.opts.verbose_name}", obj)
+        record(request, f"Added a {self.opts.verbose_name}", obj, message)
 
     def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
-        if fields := [name for change in message for name in change["changed"]["fields"]]:
-            record(request, f"Changed {', '.join(fields).lower()}", obj)
+        if labels := ", ".join(edit.label.lower() for edit in message):
+            record(request, f"Changed {labels}", obj, message)
 
     def log_deletions(self, request: HttpRequest, queryset: Iterable[Any]) -> Any:
         for deleted in queryset:
             record(request, f"Deleted a {self.opts.verbose_name}", deleted)
+
+
+def _edits(form: Any, is_new: bool) -> list[Edit]:
+    if not isinstance(form, forms.ModelForm):  # the form that sets a user's password
+        return [Edit("Password")]
+    edits = []
+    for bound in form:
+        field, label = bound.field, capfirst(str(bound.label))
+        if isinstance(field.widget, forms.PasswordInput):
+            edits += [Edit(label)] if bound.data else []
+            continue
+        new = bound.value()
+        if isinstance(field, forms.CharField):  # the model may have tidied it
+            new = getattr(form.instance, bound.name, new)
+        old, new = _as_text(field, bound.initial), _as_text(field, new)
+        if new != old or (is_new and new not in ("", "No")):
+            edits.append(Edit(label, None if is_new else old, new))
+    return edits
+
+
+def _as_text(field: Any, value: Any) -> str:
+    if isinstance(field, forms.BooleanField):
+        return "Yes" if value else "No"
+    if value in field.empty_values:
+        return ""
+    if isinstance(field, forms.ModelChoiceField):
+        return str(field.queryset.model.objects.get(pk=field.prepare_value(value)))
+    if isinstance(field, forms.MultipleChoiceField):
+        return ", ".join(sorted(filter(None, value)))
+    return str(field.to_python(value))

@@ -1,6 +1,8 @@
 """The programs that send jobs: their limits, and their credentials, which are shown only once."""
 
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from django import forms
@@ -16,13 +18,16 @@ from docflow.accounts.models import HIGHEST_PRIORITY, Client
 from docflow.accounts.sealing import unseal
 from docflow.buckets import named
 from docflow.dashboard import audit
-from docflow.dashboard.pages import needs, page, warning
+from docflow.dashboard.once import once
+from docflow.dashboard.pages import needs, page, refusal, warning
 from docflow.dashboard.wording import counted
+from docflow.database import digest, transactional
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
 WEBHOOK_SECRET = "Callback signing secret"
 LIMITS = ["highest_priority", "buckets", "shared_namespace"]
 RETENTION = ["keep_days", "erases_delivered"]
+SHOWN_AGAIN_SECONDS = 300  # to the browser that sends the same form again
 
 
 class Change(NamedTuple):
@@ -75,7 +80,7 @@ class ClientForm(forms.ModelForm):
         help_text="The buckets that it may read and write. DOCFLOW_BUCKETS names them.",
     )
     callback_username = forms.CharField(
-        label="User name",
+        label="Callback user name",
         required=False,
         max_length=255,
         validators=[clients.check_callback_username],
@@ -83,7 +88,7 @@ class ClientForm(forms.ModelForm):
         help_text="Leave this empty if the receiver asks for no login.",
     )
     callback_password = forms.CharField(
-        label="Password",
+        label="Callback password",
         required=False,
         strip=False,
         widget=widgets.UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
@@ -98,7 +103,7 @@ class ClientForm(forms.ModelForm):
             "erases_delivered": "Erase once delivered",
         }
         help_texts = {
-            "name": "Letters, digits, hyphens and underscores.",
+            "name": "Letters, digits, hyphens and underscores. Settings refer to it by this name.",
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
             "highest_priority": f"0 is normal priority, and {HIGHEST_PRIORITY} sets no limit.",
             "shared_namespace": "NLPipe clients with the same namespace see each other's texts.",
@@ -131,15 +136,20 @@ class ClientAdmin(audit.RecordedAdmin):
     change_form_before_template = "dashboard/credentials.html"
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return [
+        is_staff = obj and obj.is_staff
+        sections = [
             (None, {"fields": ["name", "is_active"] if obj else ["name"]}),
-            ("What it may do", {"fields": LIMITS}),
+            ("What it may do", {"fields": LIMITS[:2] if is_staff else LIMITS}),
             ("When its jobs are erased", {"fields": RETENTION}),
-            ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]}),
         ]
+        login = ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]})
+        return sections if is_staff else [*sections, login]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["name"] if obj else []  # settings refer to a client by its name
+        """Settings refer to a client by its name, so only an ambiguous one can be changed."""
+        if not obj or Client.objects.get(pk=obj.pk).namesake():
+            return []
+        return ["name"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # it owns jobs and texts, so it is turned off instead
@@ -147,15 +157,19 @@ class ClientAdmin(audit.RecordedAdmin):
     def save_model(self, request: HttpRequest, client: Any, form: Any, change: bool) -> None:
         answers = form.cleaned_data
         if change:
-            # Never the whole row, which would bring back a token that was revoked meanwhile.
-            client.save(update_fields=["is_active", *LIMITS, *RETENTION])
+            client.save(update_fields=["name", "is_active", *LIMITS, *RETENTION])
         else:
             client.issued = clients.Credentials()
             limits = {name: answers[name] for name in LIMITS + RETENTION}
             client.pk = clients.add_client(client.name, client.issued, **limits).pk
+        if client.is_staff:
+            return
         username = answers["callback_username"]
         password = answers["callback_password"] or unseal(client.sealed_callback_password)
         clients.set_callback_credentials(client, username, password if username else "")
+
+    def show_again(self, request: HttpRequest, receipt: Any) -> HttpResponse:
+        return _show_again(request, receipt)
 
     def response_add(self, request: HttpRequest, client: Any, post_url_continue: Any = None) -> Any:
         issued = client.issued
@@ -165,7 +179,7 @@ class ClientAdmin(audit.RecordedAdmin):
             SECRET_KEY: issued.secret_key,
             WEBHOOK_SECRET: issued.webhook_secret,
         }
-        return _show_once(request, client, secrets)
+        return _show_secrets(request, client, secrets)
 
     @display(label={"Active": "success", "Off": "warning"}, description="State")
     def active(self, client: Client) -> str:
@@ -194,22 +208,52 @@ class ClientAdmin(audit.RecordedAdmin):
         return ", or ".join(rules).capitalize() or "Never"
 
 
+def _show_secrets(request: HttpRequest, client: Client, secrets: dict[str, str]) -> HttpResponse:
+    title = f"Credentials of {client}"
+    response: Any = page(request, "dashboard/secrets.html", title, client=client, secrets=secrets)
+    response.receipt = {"client": client.pk, "secrets": secrets, "issued_at": time.time()}
+    return response
+
+
+def _show_again(request: HttpRequest, receipt: dict[str, Any]) -> HttpResponse:
+    """Answer a double click or a reload with the same secrets, if they are recent and valid."""
+    client, secrets = Client.objects.get(pk=receipt["client"]), receipt["secrets"]
+    if not all(_is_valid(client, label, secret) for label, secret in secrets.items()):
+        fate = "have since been replaced or revoked"
+    elif time.time() - receipt["issued_at"] > SHOWN_AGAIN_SECONDS:
+        fate = "still work, but can no longer be shown"
+    else:
+        return _show_secrets(request, client, secrets)
+    notice = f"This form was sent before, so nothing new was issued. Its credentials {fate}."
+    messages.warning(request, notice)
+    return redirect("admin:accounts_client_change", client.pk)
+
+
+def _is_valid(client: Client, label: str, secret: str) -> bool:
+    if label == TOKEN:
+        return digest(secret) == client.token_digest
+    sealed = (client.sealed_secret_key, client.sealed_webhook_secret)
+    return secret in (client.access_key, *map(unseal, sealed))
+
+
 @needs("accounts.change_client")
+@partial(once, show_again=_show_again)
 def change_credentials(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if name not in CHANGES:
         raise Http404
     client, change = get_object_or_404(Client, pk=pk), CHANGES[name]
+    if client.is_staff:
+        return refusal(request, 403, "No credentials", clients.NO_CREDENTIALS)
     back = reverse("admin:accounts_client_change", args=[pk])
     if request.method != "POST":
         return warning(request, f"{change.label}: {client}", change.warning, change.label, back)
-    secrets = change.perform(client)
-    audit.record(request, change.deed, client)
-    if secrets:
-        return _show_once(request, client, secrets)
+    if secrets := _perform(request, change, client):
+        return _show_secrets(request, client, secrets)
     messages.success(request, f"{change.deed} of {client}.")
     return redirect(back)
 
 
-def _show_once(request: HttpRequest, client: Client, secrets: dict[str, str]) -> HttpResponse:
-    title = f"Credentials of {client}"
-    return page(request, "dashboard/secrets.html", title, client=client, secrets=secrets)
+@transactional
+def _perform(request: HttpRequest, change: Change, client: Client) -> dict[str, str] | None:
+    audit.record(request, change.deed, client)
+    return change.perform(client)

@@ -3,13 +3,14 @@ from django.db.models.functions import Now
 
 
 class Activity(models.Model):
-    """Something that one of the staff did. It holds names, so it outlives what they name."""
+    """Something that a user or a client did. It holds names, so it outlives what they name."""
 
     at = models.DateTimeField(db_default=Now())
     username = models.CharField(max_length=150, db_index=True)
-    deed = models.CharField(max_length=255)
+    deed = models.CharField(max_length=255, db_index=True)
     subject = models.CharField(max_length=255, blank=True)
     job_id = models.BigIntegerField(null=True, db_index=True)
+    changes = models.JSONField(null=True)  # a form's edits, each as [label, old, new]
 
     class Meta:
         default_permissions = ["view"]

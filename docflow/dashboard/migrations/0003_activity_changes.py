@@ -1,0 +1,20 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("dashboard", "0002_submission"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="activity",
+            name="changes",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AlterField(
+            model_name="activity",
+            name="deed",
+            field=models.CharField(db_index=True, max_length=255),
+        ),
+    ]
