@@ -26,25 +26,23 @@ def client_by_access_key(access_key: str) -> Client | None:
 
 def client_by_network(request: HttpRequest) -> Client | None:
     """The client that DOCFLOW_OPEN_NETWORKS names for the caller's address."""
-    if not settings.OPEN_NETWORKS or proxies.is_relayed(request.META):
-        return None
-    address = proxies.caller(request.META)
-    for network, name in settings.OPEN_NETWORKS:
-        if address in network:
-            return _guest(request, name)
-    return None
+    return _guest(request, _name_for_network(request))
 
 
 def nlpipe_guest(request: HttpRequest) -> Client | None:
     """The client that a caller without a token acts as on NLPipe's routes."""
-    client = client_by_network(request)
-    if client or not settings.NLPIPE_GUEST:
-        return client
-    return _guest(request, settings.NLPIPE_GUEST)
+    return _guest(request, _name_for_network(request) or settings.NLPIPE_GUEST)
+
+
+def _name_for_network(request: HttpRequest) -> str:
+    if not settings.OPEN_NETWORKS or proxies.is_relayed(request.META):
+        return ""
+    address = proxies.caller(request.META)
+    return next((name for network, name in settings.OPEN_NETWORKS if address in network), "")
 
 
 def _guest(request: HttpRequest, name: str) -> Client | None:
-    if _is_from_a_page(request) or _has_issued_credentials(request):
+    if not name or _is_from_a_page(request) or _has_issued_credentials(request):
         return None
     return _active(name=name)
 
