@@ -21,6 +21,12 @@ class Target(NamedTuple):
     port: int
     path: str  # with the query
 
+    @property
+    def authority(self) -> str:
+        """The host and the port, as a URL or a Host header has them."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == PORTS[self.scheme] else f"{host}:{self.port}"
+
 
 def parse_target(url: str) -> Target:
     try:
@@ -55,10 +61,9 @@ def allowed_addresses(target: Target, may_be_private: bool = False) -> list[str]
             f"The callback host {target.host} is link-local. Such addresses are never called, "
             "whatever DOCFLOW_CALLBACK_ALLOW says.",
         )
+    is_trusted = may_be_private or is_listed_by_name(target)
     allowed = [
-        str(one)
-        for one in addresses
-        if may_be_private or _is_public(one) or _is_listed(target, one)
+        str(one) for one in addresses if is_trusted or _is_public(one) or _is_in_listed_network(one)
     ]
     if not allowed:
         raise DocumentError(
@@ -67,6 +72,11 @@ def allowed_addresses(target: Target, may_be_private: bool = False) -> list[str]
             "it to DOCFLOW_CALLBACK_ALLOW.",
         )
     return allowed
+
+
+def is_listed_by_name(target: Target) -> bool:
+    names = (target.host, f"{target.host}:{target.port}")
+    return any(entry.lower() in names for entry in settings.CALLBACK_ALLOW)
 
 
 def _invalid(fault: str) -> DocumentError:
@@ -83,10 +93,8 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not is_special and not is_translated
 
 
-def _is_listed(target: Target, address: IPv4Address | IPv6Address) -> bool:
+def _is_in_listed_network(address: IPv4Address | IPv6Address) -> bool:
     for entry in settings.CALLBACK_ALLOW:
-        if entry.lower() in (target.host, f"{target.host}:{target.port}"):
-            return True
         with suppress(ValueError):  # a host's name, not a network
             if address in ip_network(entry, strict=False):
                 return True

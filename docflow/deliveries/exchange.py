@@ -1,21 +1,30 @@
 """One HTTP request to a receiver: to a checked address, in bounded time, with no redirect."""
 
 import socket
-import ssl
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException, HTTPResponse
-from threading import Timer
+from contextlib import closing, suppress
 from typing import NamedTuple
 
+import requests
 from django.conf import settings
+from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
+from urllib3.exceptions import HTTPError
+from urllib3.util import Retry, parse_url
 
-from docflow.deliveries.addresses import PORTS, Target, allowed_addresses, parse_target
+from docflow.deliveries.addresses import (
+    PORTS,
+    Target,
+    allowed_addresses,
+    is_listed_by_name,
+    parse_target,
+)
+from docflow.deliveries.transport import Adapter, Deadline
 from ocr.errors import DocumentError
 
-CONNECT_SECONDS = 10
 ANSWER_BYTES = 1000  # of the body, for staff to read
 SLOWEST_BYTES_A_SECOND = 100_000  # a large file gets longer
+MAX_RETRY_AFTER_SECONDS = 3600
+BY_NAME_ADVICE = "To give the proxy the host's name, add the name to DOCFLOW_CALLBACK_ALLOW."
 
 
 class Request(NamedTuple):
@@ -30,66 +39,110 @@ class Request(NamedTuple):
 class Answer(NamedTuple):
     status: int | None  # None when nothing answered
     text: str
+    retry_after: float = 0  # the seconds that the receiver asked us to wait
+
+
+class _Body:
+    """The chunks of a request, which can be sent once, and how far their sending got."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks = chunks
+        self.is_started = self.is_sent = False
+
+    def __iter__(self) -> Iterator[bytes]:
+        self.is_started = True
+        yield from self._chunks
+        self.is_sent = True
 
 
 def exchange(request: Request) -> Answer:
     seconds = settings.CALLBACK_TIMEOUT + request.length // SLOWEST_BYTES_A_SECOND
-    try:
-        target = parse_target(request.url)
-        addresses = allowed_addresses(target, request.may_be_private)
-        with closing(_connect(addresses, target.port)) as plain, _time_limit(plain, seconds):
-            return _request(plain, target, request)
-    except TimeoutError:
-        return Answer(None, "The receiver did not answer in time.")
-    except (OSError, HTTPException, DocumentError) as error:
-        return Answer(None, (str(error) or type(error).__name__)[:ANSWER_BYTES])
-
-
-def _connect(addresses: list[str], port: int) -> socket.socket:
-    *others, last = addresses
-    for address in others:
-        with suppress(OSError):
-            return socket.create_connection((address, port), CONNECT_SECONDS)
-    return socket.create_connection((last, port), CONNECT_SECONDS)
-
-
-@contextmanager
-def _time_limit(plain: socket.socket, seconds: float) -> Iterator[None]:
-    """Bound the whole conversation: a socket's own timeout starts again with every byte."""
-
-    def cut() -> None:
-        timer.finished.set()
-        with suppress(OSError):
-            handle.shutdown(socket.SHUT_RDWR)
-
-    plain.settimeout(None)
-    with plain.dup() as handle:  # TLS takes the original over
-        timer = Timer(seconds, cut)
-        timer.start()
+    with Deadline(seconds) as deadline:
         try:
-            yield
-        except (OSError, HTTPException) as error:
-            if timer.finished.is_set():
-                raise TimeoutError from error
-            raise
-        finally:
-            timer.cancel()
+            return _send_to_any_address(request, deadline)
+        except (OSError, HTTPError, DocumentError) as error:
+            if deadline.has_passed:
+                return Answer(None, "The receiver did not answer in time.")
+            return Answer(None, _explanation(error)[:ANSWER_BYTES])
 
 
-def _request(stream: socket.socket, target: Target, request: Request) -> Answer:
-    if target.scheme == "https":
-        stream = ssl.create_default_context().wrap_socket(stream, server_hostname=target.host)
-    with closing(HTTPConnection(target.host, target.port)) as connection:
-        connection.sock = stream
-        connection.default_port = PORTS[target.scheme]
-        headers = {"User-Agent": "docflow", "Content-Length": str(request.length)}
-        connection.request(request.method, target.path, request.body, headers | request.headers)
-        with connection.getresponse() as response:
-            return Answer(response.status, _start_of_body(response))
+def _send_to_any_address(request: Request, deadline: Deadline) -> Answer:
+    target = parse_target(request.url)
+    proxy = _proxy_for(target)
+    *others, last = _hosts(target, request.may_be_private, is_proxied=bool(proxy))
+    body = _Body(request.body)
+    for host in others:
+        try:
+            return _send(request, body, host, proxy, deadline)
+        except (requests.ConnectionError, DocumentError):
+            if body.is_started or deadline.has_passed:
+                raise
+    return _send(request, body, last, proxy, deadline)
 
 
-def _start_of_body(response: HTTPResponse) -> str:
-    try:
-        return response.read(ANSWER_BYTES).decode(errors="replace")
-    except (OSError, HTTPException):  # the status has already said whether it was taken
-        return ""
+def _proxy_for(target: Target) -> str | None:
+    """The proxy that HTTP_PROXY, HTTPS_PROXY or ALL_PROXY names, unless NO_PROXY has the host."""
+    url = f"{target.scheme}://{target.authority}"
+    if not (proxy := select_proxy(url, get_environ_proxies(url))):
+        return None
+    with suppress(ValueError):  # whose message could show the proxy's password
+        parts = parse_url(proxy := prepend_scheme_if_needed(proxy, "http"))
+        if parts.scheme in PORTS and parts.host:
+            return proxy
+    raise DocumentError(
+        "invalid_proxy", "The proxy in the server's environment is not an http:// or https:// URL."
+    )
+
+
+def _hosts(target: Target, may_be_private: bool, is_proxied: bool) -> list[str]:
+    """The addresses to ask for, since a proxy's own look-up of a name could give a private one.
+
+    A name that the operator chose is trusted, and goes to the proxy as it is: a proxy may admit
+    hosts only by name, and may be alone in being able to look them up.
+    """
+    if is_proxied and (may_be_private or is_listed_by_name(target)):
+        with suppress(socket.gaierror):
+            allowed_addresses(target, may_be_private)  # raises for a link-local address
+        return [target.host]
+    return allowed_addresses(target, may_be_private)
+
+
+def _send(
+    request: Request, body: _Body, host: str, proxy: str | None, deadline: Deadline
+) -> Answer:
+    """Uses no Session, which would read .netrc, and would load a redirect's whole body."""
+    target = parse_target(request.url)
+    headers = {"Host": target.authority, "User-Agent": "docflow", **request.headers}
+    url = f"{target.scheme}://{target._replace(host=host).authority}{target.path}"
+    prepared = requests.Request(request.method, url, headers, data=body).prepare()
+    prepared.url = url  # with its escapes unchanged, since they may be signed
+    del prepared.headers["Transfer-Encoding"]
+    prepared.headers["Content-Length"] = str(request.length)
+    with closing(Adapter(target.host, deadline)) as adapter:
+        try:
+            response = adapter.send(prepared, stream=True, proxies={"all": proxy} if proxy else {})
+        except requests.exceptions.ProxyError as error:
+            advice = "" if host == target.host else f" {BY_NAME_ADVICE}"
+            message = f"The proxy did not reach {host}: {_explanation(error)}.{advice}"
+            raise DocumentError("proxy_failed", message) from error
+        with response:
+            return _answer(response, body)
+
+
+def _answer(response: requests.Response, body: _Body) -> Answer:
+    status = response.status_code
+    if status < 300 and not body.is_sent:
+        return Answer(None, f"The receiver answered {status} without reading the whole message.")
+    text, retry_after = "", 0.0
+    with suppress(OSError, HTTPError):  # the status has already said whether it was taken
+        text = response.raw.read(ANSWER_BYTES).decode(errors="replace")
+    with suppress(HTTPError, ValueError):  # neither a number of seconds nor a date
+        retry_after = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    return Answer(status, text, min(retry_after, MAX_RETRY_AFTER_SECONDS))
+
+
+def _explanation(error: BaseException) -> str:
+    """The first cause. What requests and urllib3 wrap around it includes the URL's path."""
+    while not isinstance(error, DocumentError) and (cause := error.__cause__ or error.__context__):
+        error = cause
+    return str(error) or type(error).__name__

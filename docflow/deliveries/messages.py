@@ -4,10 +4,12 @@ import base64
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from http import HTTPStatus
+from itertools import chain
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from msgspec import Struct
 from standardwebhooks import Webhook
@@ -86,11 +88,12 @@ class Form(Message, tag="form"):
     def send(self, delivery: Delivery) -> Answer:
         boundary = delivery.uuid.hex
         head, tail = self._framing(boundary)
-        length = len(head) + len(tail) + (default_storage.size(self.file.key) if self.file else 0)
         headers = self.headers | _basic_credentials(delivery.client)
         headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
-        body = self._body(head, tail)
-        return exchange(Request(self.method, self._url(delivery.url), headers, body, length))
+        # Opened first, so that while the storage is away the receiver gets no half of a request.
+        with default_storage.open(self.file.key) if self.file else ContentFile(b"") as file:
+            body, length = chain([head], file.chunks(), [tail]), len(head) + file.size + len(tail)
+            return exchange(Request(self.method, self._url(delivery.url), headers, body, length))
 
     def is_taken(self, answer: Answer) -> bool:
         return answer.status == 200  # receivers of forms mean "not yet" by any other status
@@ -116,13 +119,6 @@ class Form(Message, tag="form"):
                 f"Content-Type: {self.file.media_type}\r\n\r\n"
             )
         return "\r\n".join(parts).encode(), f"\r\n--{boundary}--\r\n".encode()
-
-    def _body(self, head: bytes, tail: bytes) -> Iterator[bytes]:
-        yield head
-        if self.file:
-            with default_storage.open(self.file.key) as file:
-                yield from file.chunks()
-        yield tail
 
 
 def decode(stored: dict[str, Any]) -> Message:

@@ -26,7 +26,7 @@ class Delivery(models.Model):
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     due_at = models.DateTimeField(db_default=Now())
     woken = models.BooleanField(default=False)  # made due early, by another delivery's success
-    may_wake = models.BooleanField(default=True)  # false after a woken try has failed
+    may_wake = models.BooleanField(default=True)  # not after a failed woken try, or Retry-After
     try_count = models.PositiveIntegerField(default=0)  # doubles as the fencing number
     created_at = models.DateTimeField(db_default=Now())
     delivered_at = models.DateTimeField(null=True)

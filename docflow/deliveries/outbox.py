@@ -106,10 +106,12 @@ def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
     elif message.is_gone(answer):
         _leased(delivery).update(state=State.GONE)
     else:
-        delay = retry_seconds(delivery.try_count)
-        # A message that is refused while others are taken must not be resent at every success.
+        delay = max(retry_seconds(delivery.try_count), answer.retry_after)
+        # A message that is refused while others are taken must not be resent at every success,
+        # nor may any be sent before the time that its receiver named.
+        may_wake = not delivery.woken and not answer.retry_after
         _leased(delivery).update(
-            state=State.WAITING, due_at=from_now(delay), woken=False, may_wake=not delivery.woken
+            state=State.WAITING, due_at=from_now(delay), woken=False, may_wake=may_wake
         )
 
 

@@ -11,9 +11,10 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from docflow.deliveries.addresses import parse_target
-from docflow.deliveries.exchange import CONNECT_SECONDS, Answer
+from docflow.deliveries.exchange import Answer
 from docflow.deliveries.messages import Message, SignedJson
 from docflow.deliveries.models import Delivery
+from docflow.deliveries.transport import CONNECT_SECONDS
 from ocr import DocumentError
 
 REAL_TOPIC = "sns"

@@ -1,9 +1,15 @@
+import time
+from pathlib import Path
+
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.http import http_date
 
 from docflow.deliveries import outbox
-from docflow.deliveries.messages import Form, SignedJson
+from docflow.deliveries.messages import Attachment, Form, SignedJson
 from docflow.deliveries.models import Delivery, Try
 from docflow.jobs import control
 from docflow.jobs.models import Job
@@ -111,3 +117,45 @@ def test_a_form_carries_the_result_so_it_is_tried_again_after_410(owner, receive
     receiver.status = 410
     outbox.post(1, owner.pk, receiver.url, Form("POST", [("statusCode", "1")]))
     assert send_next().state == "waiting"
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        (lambda: "600", 600),
+        (lambda: http_date(time.time() + 600), 600),
+        (lambda: "9" * 400, 3600),
+        (lambda: "1", 30),
+        (lambda: "soon", 30),
+    ],
+)
+def test_retry_after_lengthens_the_pause_up_to_an_hour(post, receiver, header, seconds):
+    receiver.status, receiver.headers = 429, {"Retry-After": header()}
+    post()
+    delivery = send_next()
+    pause = delivery.due_at - delivery.tries.get().ended_at
+    assert pause.total_seconds() == pytest.approx(seconds, abs=10)
+
+
+def test_another_messages_success_does_not_cut_retry_after_short(post, receiver):
+    receiver.status, receiver.headers = 503, {"Retry-After": "600"}
+    post()
+    send_next()
+    receiver.status = 200
+    post()
+    assert (send_next().state, outbox.claim([])) == ("delivered", None)
+
+
+def test_a_result_that_cannot_be_read_is_sent_whole_once_it_can(owner, receiver):
+    key = default_storage.save("result.pdf", ContentFile(b"%PDF- result"))
+    stored = Path(default_storage.path(key))
+    form = Form("POST", [], Attachment(key, "a.pdf", "application/pdf"))
+    outbox.post(1, owner.pk, receiver.url, form)
+    away = stored.rename(stored.with_name("away"))
+    for _ in range(10):
+        assert send_next().state == "waiting"
+        Delivery.objects.update(due_at=Now())
+    away.rename(stored)
+
+    assert send_next().state == "delivered"
+    assert [call.form for call in receiver.calls] == [{"file": b"%PDF- result"}]
