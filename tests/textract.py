@@ -1,6 +1,7 @@
 """Call docflow as a Textract user does: with boto3, changed only by its endpoint."""
 
 import os
+from unittest import mock
 
 import boto3
 from botocore.config import Config
@@ -38,6 +39,15 @@ def connect(url, credentials, service="textract", **options):
         config=NO_RETRIES,
         **options,
     )
+
+
+def connect_in_cbor(url, credentials):
+    """As the SDKs do that prefer Smithy RPC v2 CBOR to JSON."""
+    preference = ("smithy-rpc-v2-cbor", "json")
+    with mock.patch("botocore.model.PRIORITY_ORDERED_SUPPORTED_PROTOCOLS", preference):
+        client = connect(url, credentials)
+    assert client.meta.service_model.resolved_protocol == preference[0]
+    return client
 
 
 def finished(get, job_id, **parameters):

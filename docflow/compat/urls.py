@@ -25,6 +25,10 @@ def root(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("", root),
     re_path(r"^textract/?$", textract.operate),
+    re_path(
+        r"^(?:textract/)?service/(?P<service>[^/]+)/operation/(?P<operation>[^/]+)$",
+        textract.operate_in_cbor,
+    ),
     re_path(r"^ocr-service/?$", ocr_service.index),
     re_path(r"^ocr-service/ocr/request/?$", ocr_service.request_ocr),
     re_path(r"^ocr-service/", ocr_service.no_such_route),

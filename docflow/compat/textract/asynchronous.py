@@ -1,5 +1,6 @@
 """The Start operations, which queue a document in a bucket, and the Get operations."""
 
+import logging
 from datetime import timedelta
 from io import BytesIO
 
@@ -17,6 +18,8 @@ from docflow.database import digest, now
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.operations import retention
+
+logger = logging.getLogger(__name__)
 
 MOST_PAGES = 3000
 LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
@@ -97,9 +100,13 @@ def _check_output(job: Job) -> None:
         with documents.bucket_faults():
             bucket = named.bucket(tickets.ticket_of(job).output_bucket)
             bucket.write(keys.join(tickets.output_folder(job), ACCESS_CHECK), BytesIO())
-    except Fault:
+    except (Fault, OSError) as error:
         control.delete(job.pk)
-        raise
+        if isinstance(error, Fault):
+            raise
+        logger.error("An output bucket could not be written: %s", error)
+        message = "The output bucket cannot be written. The server's log says why."
+        raise Fault(Kind.INVALID_OBJECT, message) from error
 
 
 def _parameters_digest(call: calls.StartDetection) -> str:

@@ -107,11 +107,7 @@ class GetAnalysis(Get):
     started_by = StartAnalysis.operation
 
 
-def parse(body: bytes, shape: type[Call]) -> Call:
-    try:
-        members = msgspec.json.decode(body, type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Fault(Kind.BAD_JSON, f"The body is not a JSON object: {error}.") from None
+def parse(members: dict[str, Any], shape: type[Call]) -> Call:
     for name, ability in ABSENT_OPTIONS.items():
         if name in members:
             raise Fault(Kind.INVALID_PARAMETER, f"docflow does not support {ability} ({name}).")

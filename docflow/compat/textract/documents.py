@@ -1,6 +1,5 @@
 """Get hold of a call's document, and hold it to Textract's formats and sizes."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -14,8 +13,6 @@ from docflow.compat.textract.calls import S3Object
 from docflow.compat.textract.faults import Fault, Kind
 from ocr import DocumentError
 from ocr.formats import identify
-
-logger = logging.getLogger(__name__)
 
 MEGABYTE = 2**20
 SMALL_LIMIT = 10 * MEGABYTE  # for any synchronous call, and for any JPEG or PNG
@@ -46,17 +43,16 @@ def from_bucket(client: Client, place: S3Object, limit: int) -> Iterator[File]:
 
 @contextmanager
 def bucket_faults() -> Iterator[None]:
-    """Textract has one error for a bucket or an object that is missing, forbidden or broken."""
+    """Textract has one error for an object that is missing, forbidden or broken.
+
+    An OSError passes, since it is an outage, after which SDKs should try again.
+    """
     try:
         yield
     except DocumentError as error:
         if error.code in ("empty_file", "file_too_large"):  # faults of the document itself
             raise
         raise Fault(Kind.INVALID_OBJECT, error.message) from error
-    except OSError as error:
-        logger.error("A bucket could not be used: %s", error)
-        message = "The bucket cannot be reached, or refuses docflow. The server's log says why."
-        raise Fault(Kind.INVALID_OBJECT, message) from error
 
 
 def too_large(limit: int) -> str:

@@ -10,8 +10,8 @@ class Kind(StrEnum):
     """An SDK picks its exception class by this name."""
 
     ACCESS_DENIED = "AccessDeniedException"
+    BAD_BODY = "SerializationException"
     BAD_DOCUMENT = "BadDocumentException"
-    BAD_JSON = "SerializationException"
     INTERNAL = "InternalServerError"
     INVALID_JOB_ID = "InvalidJobIdException"
     INVALID_OBJECT = "InvalidS3ObjectException"
@@ -22,6 +22,7 @@ class Kind(StrEnum):
     TOKEN_REUSED = "IdempotentParameterMismatchException"
     TOO_LARGE = "DocumentTooLargeException"
     TOO_MANY_CALLS = "ProvisionedThroughputExceededException"
+    TOO_MANY_JOBS = "LimitExceededException"
     UNKNOWN_KEY = "UnrecognizedClientException"
     UNKNOWN_OPERATION = "UnknownOperationException"
     UNSUPPORTED_DOCUMENT = "UnsupportedDocumentException"
@@ -35,12 +36,13 @@ KINDS_BY_CODE = {
     "file_too_large": Kind.TOO_LARGE,
     "idempotency_key_reused": Kind.TOKEN_REUSED,
     "invalid_key": Kind.INVALID_PARAMETER,
-    "malformed_request": Kind.BAD_JSON,
+    "malformed_request": Kind.BAD_BODY,
     "method_not_allowed": Kind.UNKNOWN_OPERATION,
     "no_such_object": Kind.INVALID_OBJECT,
     "object_changed": Kind.INVALID_OBJECT,
     "page_too_complex": Kind.TOO_LARGE,
     "password_required": Kind.BAD_DOCUMENT,
+    "too_many_jobs": Kind.TOO_MANY_JOBS,
     "too_many_pages": Kind.UNSUPPORTED_DOCUMENT,
     "too_many_pixels": Kind.TOO_LARGE,
     "truncated_file": Kind.BAD_DOCUMENT,

@@ -25,7 +25,8 @@ AUTHORIZATION = re.compile(
 )
 TIME_FORMAT = "%Y%m%dT%H%M%SZ"
 CLOCK_SKEW = timedelta(minutes=15)
-# Unsigned, these would let a captured request be sent to another server or operation.
+# Unsigned, these would let a captured request be sent to another server or operation. A call
+# in CBOR has no target: its operation is in the path, which is always signed.
 MUST_BE_SIGNED = {"host", "x-amz-target"}
 
 
@@ -77,7 +78,8 @@ def _signer(request: HttpRequest, claim: Authorization) -> Caller:
 def _verify(request: HttpRequest, claim: Authorization, secret_key: str, body: bytes) -> None:
     signed_at = request.headers.get("X-Amz-Date", "")
     _check_time(signed_at, claim.scope)
-    if unsigned := MUST_BE_SIGNED.difference(claim.signed_headers.split(";")):
+    required = {name for name in MUST_BE_SIGNED if name == "host" or name in request.headers}
+    if unsigned := required.difference(claim.signed_headers.split(";")):
         raise _invalid(f"The signature must cover {' and '.join(sorted(unsigned))}.")
     request_digest = sha256(_canonical_request(request, body, claim.signed_headers)).hexdigest()
     text = "\n".join([ALGORITHM, signed_at, claim.scope, request_digest])

@@ -1,21 +1,18 @@
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from django.http import HttpRequest, HttpResponse
 
 from docflow.accounts.models import Client
 from docflow.compat.door import door, read_body
 from docflow.compat.textract import asynchronous, calls, synchronous
 from docflow.compat.textract.documents import MEGABYTE, SMALL_LIMIT, too_large
-from docflow.compat.textract.faults import Fault, Kind, kind_of, status_of
+from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.protocols import CBOR, JSON, NAMESPACE, Protocol
 from docflow.compat.textract.replies import Reply
 from docflow.compat.textract.signature import identify
-from docflow.jobs.refusals import Refusal
 
-CONTENT_TYPE = "application/x-amz-json-1.1"
 LARGEST_BODY = 16 * MEGABYTE  # the largest document in Base64, with room to spare
 MOST_DRAINED_MB = 256
 
@@ -30,17 +27,24 @@ HANDLERS: dict[type[calls.Call], Callable[[Client, Any], Reply]] = {
 SHAPES = {shape.operation: shape for shape in HANDLERS}
 
 
-def refuse(refusal: Refusal) -> HttpResponse:
-    return _respond(status_of(refusal), {"__type": kind_of(refusal), "Message": refusal.message})
-
-
-@door(refuse, "POST")
+@door(JSON.refuse, "POST")
 def operate(request: HttpRequest) -> HttpResponse:
-    client, call = _receive(request)
-    return _respond(200, HANDLERS[type(call)](client, call))
+    """AWS JSON 1.1, which names the operation in a header."""
+    service, _, operation = request.headers.get("X-Amz-Target", "").rpartition(".")
+    client, call = _receive(request, JSON, service, operation)
+    return JSON.respond(HANDLERS[type(call)](client, call))
 
 
-def _receive(request: HttpRequest) -> tuple[Client, calls.Call]:
+@door(CBOR.refuse, "POST")
+def operate_in_cbor(request: HttpRequest, service: str, operation: str) -> HttpResponse:
+    """Smithy RPC v2 CBOR, which names the operation in the path."""
+    client, call = _receive(request, CBOR, service.removeprefix(f"{NAMESPACE}."), operation)
+    return CBOR.respond(HANDLERS[type(call)](client, call))
+
+
+def _receive(
+    request: HttpRequest, protocol: Protocol, service: str, operation: str
+) -> tuple[Client, calls.Call]:
     try:
         client, verify = identify(request)
         body = read_body(request, LARGEST_BODY, too_large(SMALL_LIMIT))
@@ -48,14 +52,26 @@ def _receive(request: HttpRequest) -> tuple[Client, calls.Call]:
         _drain(request)
         raise
     verify(body)
-    service, _, name = request.headers.get("X-Amz-Target", "").rpartition(".")
-    if service != "Textract" or name not in SHAPES:
+    if protocol is CBOR:
+        _check_cbor_headers(request)
+    if service != "Textract" or operation not in SHAPES:
         raise Fault(
             Kind.UNKNOWN_OPERATION,
-            f"docflow does not support the operation {name or 'without an X-Amz-Target'}. "
+            f"docflow does not support the operation {operation or 'without an X-Amz-Target'}. "
             f"It has Textract's {', '.join(SHAPES)}.",
         )
-    return client, calls.parse(body, SHAPES[name])
+    return client, calls.parse(protocol.members(body), SHAPES[operation])
+
+
+def _check_cbor_headers(request: HttpRequest) -> None:
+    """Smithy forbids a target here, since a gateway could check it in place of the path."""
+    has_target = "X-Amz-Target" in request.headers or "X-Amzn-Target" in request.headers
+    if has_target or request.headers.get("Smithy-Protocol") != CBOR.headers["Smithy-Protocol"]:
+        raise Fault(
+            Kind.UNKNOWN_OPERATION,
+            "A call to this path needs the header Smithy-Protocol: rpc-v2-cbor, and must have "
+            "no X-Amz-Target.",
+        )
 
 
 def _drain(request: HttpRequest) -> None:
@@ -63,8 +79,3 @@ def _drain(request: HttpRequest) -> None:
     with suppress(OSError):
         for _ in range(MOST_DRAINED_MB):
             request.META["wsgi.input"].read(MEGABYTE)
-
-
-def _respond(status: int, reply: Reply) -> HttpResponse:
-    headers = {"Content-Type": CONTENT_TYPE, "x-amzn-RequestId": str(uuid.uuid4())}
-    return HttpResponse(msgspec.json.encode(reply), status=status, headers=headers)

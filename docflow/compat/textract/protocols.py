@@ -1,0 +1,82 @@
+"""The two wire protocols in which SDKs call Textract: AWS JSON 1.1 and Smithy RPC v2 CBOR."""
+
+import codecs
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, NoReturn
+
+import cbor2
+import msgspec
+from django.http import HttpResponse
+
+from docflow.compat.textract.faults import Fault, Kind, kind_of, status_of
+from docflow.compat.textract.replies import Reply
+from docflow.jobs.refusals import Refusal
+
+NAMESPACE = "com.amazonaws.textract"
+MAX_DEPTH = 16  # far deeper than any operation's input
+
+
+class Protocol(NamedTuple):
+    name: str
+    headers: dict[str, str]
+    decode: Callable[[bytes], Any]
+    encode: Callable[[Reply], bytes]
+    error_prefix: str = ""
+
+    def members(self, body: bytes) -> dict[str, Any]:
+        try:
+            return msgspec.convert(self.decode(body), dict[str, Any])
+        except (msgspec.DecodeError, cbor2.CBORError, UnicodeError, RecursionError) as error:
+            raise Fault(Kind.BAD_BODY, f"The body is not a {self.name} object: {error}.") from None
+
+    def respond(self, reply: Reply, status: int = 200) -> HttpResponse:
+        headers = self.headers | {"x-amzn-RequestId": str(uuid.uuid4())}
+        return HttpResponse(self.encode(reply), status=status, headers=headers)
+
+    def refuse(self, refusal: Refusal) -> HttpResponse:
+        error = {"__type": self.error_prefix + kind_of(refusal), "Message": refusal.message}
+        return self.respond(error, status_of(refusal))
+
+
+def _decode_json(body: bytes) -> Any:
+    return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8))
+
+
+class _NoTags(dict[int, Any]):
+    """Left to itself, cbor2 would compile patterns and reduce fractions of any size for callers."""
+
+    def __missing__(self, tag: int) -> NoReturn:
+        raise cbor2.CBORDecodeError(f"no operation takes a value with the tag {tag}")
+
+
+def _decode_cbor(body: bytes) -> Any:
+    return cbor2.loads(
+        body,
+        object_hook=_without_undefined,
+        semantic_decoders=_NoTags(),
+        max_depth=MAX_DEPTH,
+        strict_hashable_types=True,
+    )
+
+
+def _without_undefined(members: Mapping[Any, Any], _: bool) -> dict[Any, Any]:
+    """Smithy reads `undefined` as a member that is absent."""
+    return {name: value for name, value in members.items() if value is not cbor2.undefined}
+
+
+def _encode_cbor(reply: Reply) -> bytes:
+    """By way of JSON, since a reply holds its blocks as the JSON in which they are stored."""
+    return cbor2.dumps(msgspec.json.decode(msgspec.json.encode(reply)))
+
+
+JSON = Protocol(
+    "JSON", {"Content-Type": "application/x-amz-json-1.1"}, _decode_json, msgspec.json.encode
+)
+CBOR = Protocol(
+    "CBOR",
+    {"Content-Type": "application/cbor", "Smithy-Protocol": "rpc-v2-cbor"},
+    _decode_cbor,
+    _encode_cbor,
+    error_prefix=f"{NAMESPACE}#",
+)
