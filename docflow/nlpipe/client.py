@@ -52,7 +52,12 @@ class Client(ABC):
         `reset_error` queues failed texts again, and `reset_pending` those that are STARTED.
         """
         tasks = _with_ids(docs, ids)
-        self._submit(module, tasks, bool(reset_error), bool(reset_pending))
+        self._submit(
+            module,
+            [(id, without_bom(text)) for id, text in tasks],
+            bool(reset_error),
+            bool(reset_pending),
+        )
         return [id for id, _ in tasks]
 
     @abstractmethod
@@ -127,6 +132,11 @@ class Client(ABC):
     def working(self, module: str) -> AbstractContextManager[None]:
         """Inside this, the process's claims are freed if it dies. A server waits for leases."""
         return nullcontext()
+
+
+def without_bom(text: str) -> str:
+    """A byte-order mark would join the first word. Take ids before this: NLPipe hashes the mark."""
+    return text.lstrip("\N{BYTE ORDER MARK}")
 
 
 def _with_ids(docs: Iterable[str], ids: Iterable[Id] | None) -> list[Task]:

@@ -20,6 +20,7 @@ from docflow.nlpipe.client import (
     NotDone,
     Task,
     TaskFailed,
+    without_bom,
 )
 from docflow.nlpipe.folders import Folders
 
@@ -58,7 +59,7 @@ class FSClient(Client):
         stored = folders.path(state, id).read_bytes().decode()
         if state == ERROR:
             raise TaskFailed(stored)
-        return nlp.load(module).convert(id, stored, format) if format else stored
+        return nlp.load(module).convert(id, without_bom(stored), format) if format else stored
 
     def get_tasks(self, module: str, n: int) -> list[Task]:
         if n < 1:

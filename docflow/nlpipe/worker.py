@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from analysis import nlp
-from docflow.nlpipe.client import DONE, ERROR, Client, Ending, NLPipeError, Unreachable
+from docflow.nlpipe.client import DONE, ERROR, Client, Ending, NLPipeError, Unreachable, without_bom
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ class Worker:
         self._complaint = message
 
     def _process(self, tasks: dict[str, str]) -> None:
-        outcomes = nlp.process_all(self._module, list(tasks.values()))
+        outcomes = nlp.process_all(self._module, [without_bom(text) for text in tasks.values()])
         try:
             self._store([self._ending(*pair) for pair in zip(tasks, outcomes, strict=True)])
         except (nlp.Unavailable, KeyboardInterrupt, OSError):

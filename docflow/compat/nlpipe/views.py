@@ -1,7 +1,7 @@
 """NLPipe's routes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
@@ -14,7 +14,7 @@ from docflow.compat.nlpipe import wire
 from docflow.database import OUTAGES, chunks
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims, intake, lookup
-from docflow.nlpipe.client import DONE, ERROR, ERROR_TYPE, PENDING, STARTED, UNKNOWN
+from docflow.nlpipe.client import DONE, ERROR, ERROR_TYPE, PENDING, STARTED, UNKNOWN, without_bom
 
 logger = logging.getLogger(__name__)
 
@@ -81,8 +81,7 @@ def store(call: Call) -> HttpResponse:
 def bulk_process(call: Call) -> HttpResponse:
     texts = wire.read_texts(call.request)
     requeue = [state for name in RESETS if wire.flag(call.request, name) for state in RESETS[name]]
-    priority = wire.priority(call.request)
-    intake.submit(call.client, call.queue.module, dict(texts), priority, requeue)
+    _queue(call, dict(texts), requeue)
     return wire.json_reply([id for id, _ in texts])
 
 
@@ -176,8 +175,13 @@ def _is_unchanged_result(call: Call, text: str) -> bool:
     return not is_from_curl and claims.may_be_late_result(call.queue, call.id, text)
 
 
+def _queue(call: Call, texts: dict[str, str], requeue: Collection[str] = ()) -> None:
+    clean = {id: without_bom(text) for id, text in texts.items()}
+    intake.submit(call.client, call.queue.module, clean, wire.priority(call.request), requeue)
+
+
 def _submit_one(call: Call, id: str, text: str) -> HttpResponse:
-    intake.submit(call.client, call.queue.module, {id: text}, wire.priority(call.request))
+    _queue(call, {id: text})
     return wire.reply_naming(call.queue.module, id, f"{id}\n", 202)
 
 
@@ -191,7 +195,7 @@ def _result(call: Call, id: str, standing: lookup.Standing | None, label: str = 
     if not (format := call.request.GET.get("format")):
         return output
     try:
-        return call.module.convert(id, output, format)
+        return call.module.convert(id, without_bom(output), format)
     except Exception as error:  # a module of the operator's may raise anything
         message = str(error) or f"The result cannot be converted to {format}"
         raise wire.NoResult(type(error).__name__, label + message) from error

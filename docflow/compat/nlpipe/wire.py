@@ -1,5 +1,6 @@
 """NLPipe's requests and replies, as its clients write and read them."""
 
+import codecs
 import re
 from typing import Any
 from urllib.parse import quote
@@ -98,7 +99,7 @@ def number(request: HttpRequest, name: str, least: int, most: int) -> int | None
 
 def _read_json(request: HttpRequest, kind: Any, shape: str) -> Any:
     try:
-        value = msgspec.json.decode(_body(request), type=kind)
+        value = msgspec.json.decode(_body(request).removeprefix(codecs.BOM_UTF8), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise _invalid(f"The body must be JSON: {shape}. {error}") from error
     if not value:
@@ -108,7 +109,10 @@ def _read_json(request: HttpRequest, kind: Any, shape: str) -> Any:
 
 def _body(request: HttpRequest) -> bytes:
     advice = f"A request may hold {LARGEST_BODY_MB} MB. Send fewer texts at a time."
-    return read_body(request, LARGEST_BODY_MB * 2**20, advice)
+    body = read_body(request, LARGEST_BODY_MB * 2**20, advice)
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise _invalid("The body must be UTF-8, and it starts with the byte-order mark of UTF-16.")
+    return body
 
 
 def _invalid(message: str) -> Refused:
