@@ -46,10 +46,15 @@ class Arrivals:
         self._schedule: list[tuple[float, str]] = []  # each waiting key once
         self._just_taken: dict[str, Arrival] = {}  # the oldest first
         self._gets_pages = False  # whether a file here has grown by a page after it was taken
+        self._paused_until = 0.0
 
     @property
     def next_look(self) -> float:
-        return self._schedule[0][0] if self._schedule else float("inf")
+        return max(self._schedule[0][0], self._paused_until) if self._schedule else float("inf")
+
+    def pause(self, seconds: float) -> None:
+        """No file is due for so long. This replaces an earlier pause."""
+        self._paused_until = time.monotonic() + seconds
 
     def add(self, entry: Entry) -> None:
         if entry.key in self.waiting:

@@ -1,6 +1,7 @@
 """Remember which files have had their job. The database settles races between machines."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.db import IntegrityError, transaction
 
@@ -52,6 +53,17 @@ def forget_if_gone(bucket: Bucket, key: str) -> None:
     if recalled.version and not bucket.stat(key):
         row = KnownFile.objects.filter(digest=recalled.digest, revision=recalled.revision)
         row.update(version="", content="", revision=recalled.revision + 1)
+
+
+def mark_processed(bucket: Bucket, entry: Entry) -> None:
+    """Say that the file needs no job, without reading it."""
+    with suppress(Overtaken):
+        replace(recall(bucket, entry.key), entry.version, stamp(entry))
+
+
+def stamp(entry: Entry) -> str:
+    """Stands for the content of a file that was not read. New permissions do not change it."""
+    return f"{entry.size}@{entry.modified}"
 
 
 def note_result(key: str, size: int) -> None:

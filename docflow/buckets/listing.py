@@ -8,7 +8,7 @@ from django.conf import settings
 
 from docflow.buckets import known
 from docflow.buckets.bucket import Bucket, Entry
-from docflow.buckets.watches import Scope
+from docflow.buckets.scope import Scope
 from docflow.database import BATCH
 
 SHARE_OF_A_CORE = 0.005

@@ -1,14 +1,18 @@
+from urllib.parse import parse_qsl
+
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from docflow.accounts.models import Client
+from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, Client
 from docflow.buckets import keys, named
-from docflow.buckets.folder import FolderBucket
+from docflow.buckets.s3 import S3Bucket
+from docflow.buckets.scope import check_no_loop
 from docflow.pipeline.options import parse_outputs
 from ocr import DocumentError, languages
 
 ENHANCER = "enhancer"
+PRIORITIES = range(LOWEST_PRIORITY, HIGHEST_PRIORITY + 1)
 
 
 class Watch(models.Model):
@@ -55,10 +59,14 @@ class Watch(models.Model):
         return keys.join(self.bucket, self.folder)
 
     @property
+    def owner_in_setting(self) -> str:
+        return dict(parse_qsl(self.setting.partition("?")[2])).get("owner", "")
+
+    @property
     def is_enhancer(self) -> bool:
         if self.write:
             return self.write.lower() == ENHANCER
-        return not isinstance(named.configured().get(self.bucket), FolderBucket)
+        return isinstance(named.configured().get(self.bucket), S3Bucket)
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -73,21 +81,31 @@ class Watch(models.Model):
                 self._check(field, getattr(self, field))
             except DocumentError as error:
                 faults[field] = error.message
-        if self._has_twin():
-            faults["folder"] = f"{self} has a watch already."
+        # SQLite would store any number. What is no number has failed the field's own check.
+        if isinstance(self.priority, int) and self.priority not in PRIORITIES:
+            faults["priority"] = f"The priority must be {LOWEST_PRIORITY} to {HIGHEST_PRIORITY}."
+        if not faults and self.is_active:
+            faults = self._conflicts()
         if faults:
             raise ValidationError(faults)
 
-    def _has_twin(self) -> bool:
-        others = Watch.objects.filter(bucket=self.bucket, is_active=True).exclude(pk=self.pk)
+    def _conflicts(self) -> dict[str, str]:
+        others = Watch.objects.exclude(pk=self.pk)
         if self.setting:  # it yields to no row that the dashboard, or another machine, made
             others = others.filter(setting__in=settings.WATCHES).exclude(setting=self.setting)
-        return self.is_active and any(other.folder == self.folder for other in others)
+        if any(other.is_active and str(other) == str(self) for other in others):
+            return {"folder": f"{self} has a watch already."}
+        try:
+            check_no_loop(self, others)
+        except DocumentError as error:
+            return {"done_folder": error.message}
+        return {}
 
     def _check(self, field: str, value: str) -> None:
         if not value:
             return
-        if field == "bucket" and value not in named.names():
+        # A stored watch may keep a bucket that is gone, so that it can still be turned off.
+        if field == "bucket" and value not in named.names() and not self.pk:
             raise DocumentError("invalid_watch", f"DOCFLOW_BUCKETS names no bucket {value}.")
         if field in self.FOLDERS:
             keys.check_key(value)
@@ -99,6 +117,25 @@ class Watch(models.Model):
             parse_outputs(value)
         if field == "language":
             languages.parse(value)
+
+
+class DefaultOwner(models.Model):
+    """The client that was chosen for a watch that names none.
+
+    It is kept apart from the watch, whose row is replaced whenever DOCFLOW_WATCH changes.
+    """
+
+    digest = models.CharField(max_length=64, primary_key=True)  # of the watch's bucket and folder
+    client = models.ForeignKey(Client, models.PROTECT)
+    needs_grant = models.BooleanField()  # true if it was chosen for its grant of the bucket
+
+
+class Destination(models.Model):
+    """A done or output folder that docflow has put files in. This outlives the watch."""
+
+    digest = models.CharField(max_length=64, primary_key=True)  # of the other two fields
+    bucket = models.CharField(max_length=255)
+    folder = models.CharField(max_length=255)
 
 
 class KnownFile(models.Model):

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -29,6 +29,14 @@ def bucket(name: str) -> Bucket:
     if name not in configured():
         raise OSError(f"DOCFLOW_BUCKETS names no bucket {name}")
     return configured()[name]
+
+
+def location(name: str) -> str:
+    """Where a bucket's files are, as a path or an s3:// address."""
+    found = bucket(name)
+    if isinstance(found, S3Bucket):
+        return f"s3://{found.real_name}/{found.prefix}".removesuffix("/")
+    return str(cast(FolderBucket, found).root)
 
 
 def granted(client: Client, name: str) -> Bucket:

@@ -1,19 +1,14 @@
-"""Which watches there are, and which files are each one's to take."""
+"""Which watches there are: those made in the dashboard, and those of DOCFLOW_WATCH."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.forms.models import model_to_dict
 
-from docflow.accounts.models import Client
-from docflow.buckets import keys
+from docflow.buckets import named, owners
 from docflow.buckets.models import Watch
 from docflow.database import digest
-from docflow.pipeline.folders import DOCUMENT_SUFFIX
-from ocr.errors import DocumentError
 
 OPTIONS = {
     "owner": "owner_name",
@@ -23,33 +18,9 @@ OPTIONS = {
     "language": "language",
     "priority": "priority",
 }
-# Thumbnails and deleted files, as file servers keep them.
-SERVER_FOLDERS = {"@eaDir", "@Recycle", "#recycle", "#snapshot", "$RECYCLE.BIN"}
-
-
-@dataclass(frozen=True)
-class Scope:
-    folder: str
-    excluded: tuple[str, ...]
-
-    @classmethod
-    def of(cls, watch: Watch, watches: Iterable[Watch]) -> "Scope":
-        """Without the folders inside it that take results or have a watch of their own."""
-        inner = {
-            folder
-            for other in watches
-            if other.bucket == watch.bucket
-            for folder in (other.folder, other.output_folder, other.done_folder)
-            if folder and keys.is_inside(folder, watch.folder)
-        }
-        return cls(watch.folder, tuple(sorted(f"{folder}/" for folder in inner)))
-
-    def covers(self, key: str) -> bool:
-        if not DOCUMENT_SUFFIX.fullmatch(key, key.rfind(".")) or key.startswith(self.excluded):
-            return False
-        parts = key[len(self.folder) :].split("/")
-        is_hidden = any(part.startswith(".") or part in SERVER_FOLDERS for part in parts)
-        return keys.is_inside(key, self.folder) and not is_hidden
+BUCKET_GONE = (
+    "DOCFLOW_BUCKETS no longer names its bucket. Name it there again, or choose another bucket."
+)
 
 
 def check_setting() -> None:
@@ -62,6 +33,8 @@ def apply_setting() -> None:
     Watch.objects.exclude(setting_digest__in=_own_digests()).exclude(setting="").delete()
     for item in settings.WATCHES:
         _row_for(item)
+    Watch.objects.filter(setting="").exclude(bucket__in=named.names()).update(problem=BUCKET_GONE)
+    owners.assign_granted(current())
 
 
 def current() -> list[Watch]:
@@ -71,19 +44,6 @@ def current() -> list[Watch]:
     # A machine with another setting removes these rows when it starts.
     shown = {watch.setting_digest for watch in watches}
     return watches + [_row_for(item) for item in settings.WATCHES if digest(item) not in shown]
-
-
-def owner_of(watch: Watch) -> Client:
-    clients = Client.objects.filter(is_active=True).order_by("id")
-    if watch.owner_id:
-        owner = clients.filter(pk=watch.owner_id).first()
-    elif name := _options(watch.setting).get("owner_name"):
-        owner = clients.filter(name=name).first()
-    else:
-        owner = next((c for c in clients if watch.bucket in c.buckets), None) or clients.first()
-    if not owner:
-        raise DocumentError("no_owner", "Its owner is not an active client, so files are waiting.")
-    return owner
 
 
 def _own_digests() -> list[str]:

@@ -4,6 +4,7 @@ A notification is only a hint. The watcher looks at the object itself, so one th
 late or made up does no harm, and one that is lost costs only time.
 """
 
+import codecs
 import logging
 from collections.abc import Iterator
 from urllib.parse import unquote_plus
@@ -17,7 +18,7 @@ from docflow.buckets import named
 from docflow.buckets.keys import LONGEST_KEY
 from docflow.buckets.models import Hint, Watch
 from docflow.buckets.s3 import S3Bucket
-from docflow.buckets.watches import Scope
+from docflow.buckets.scope import Scope
 from docflow.compat.door import Refused, door, require_client
 from docflow.database import BATCH
 from docflow.jobs.refusals import Refusal
@@ -69,7 +70,7 @@ def receive(request: HttpRequest) -> JsonResponse:
 
 def _event(body: bytes) -> Event:
     try:
-        event = msgspec.json.decode(body, type=Event)
+        event = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=Event)
         if event.Type == "Notification":
             return msgspec.json.decode(event.Message, type=Event)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:

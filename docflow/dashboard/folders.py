@@ -9,7 +9,7 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminS
 
 from docflow.buckets import named
 from docflow.buckets.models import ENHANCER, Watch
-from docflow.buckets.watches import owner_of
+from docflow.buckets.owners import owner_of
 from docflow.dashboard import audit
 from docflow.dashboard.forms import language_field
 from docflow.dashboard.templatetags.dashboard import moment

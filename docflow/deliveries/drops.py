@@ -3,19 +3,23 @@
 import io
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from msgspec import Struct
 
-from docflow.buckets import keys, known
+from docflow.buckets import destinations, keys, known
 from docflow.buckets.bucket import Bucket, Entry
 from docflow.database import digest
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, Reservation
-from docflow.pipeline.folders import DOCUMENT_SUFFIX
+from docflow.pipeline.folders import DOCUMENT_SUFFIX, FIXED_RESULT_NAMES
+from docflow.pipeline.options import SEARCHABLE_PDF
+
+SHORT_ENDINGS = {SEARCHABLE_PDF: "_ocr.pdf", "text.txt": "_ocr.txt", "document.md": "_ocr.md"}
+ERROR_ENDING, WARNINGS_ENDING = ".error.txt", ".warnings.txt"
 
 _moving = threading.Lock()  # two watches may share a done folder
 
@@ -28,7 +32,7 @@ class DropFile(Struct):
 
 
 class DropResults(BucketFiles, tag="drop_results"):
-    """Scanners reuse names, so this takes a stem under which nothing would be overwritten."""
+    """Scanners reuse names, so this takes a stem that no other document's results have."""
 
     original: Entry
     folder: str
@@ -45,6 +49,8 @@ class DropResults(BucketFiles, tag="drop_results"):
             with source as content:
                 if not bucket.stat(key):
                     bucket.write(key, content)
+        if self.results:
+            destinations.record(bucket, self._key(stem, self.results[-1]))
         if self.done_folder:
             self._move_original(bucket, self.done_folder, stem, delivery)
 
@@ -80,7 +86,8 @@ class DropResults(BucketFiles, tag="drop_results"):
         return True
 
     def _is_free(self, bucket: Bucket, stem: str) -> bool:
-        return not any(bucket.stat(self._key(stem, file)) for file in self.results)
+        endings = [file.ending for file in self.results]
+        return not endings or is_unused(bucket, keys.join(self.folder, stem), endings)
 
     def _key(self, stem: str, file: DropFile) -> str:
         return keys.join(self.folder, stem + file.ending)
@@ -89,8 +96,21 @@ class DropResults(BucketFiles, tag="drop_results"):
         suffix = keys.split(self.original.key)[2]
         places = (keys.join(folder, each + suffix) for each in _stems(stem, delivery.job_id))
         with _moving:
-            bucket.move(self.original, next(key for key in places if not bucket.stat(key)))
+            place = next(key for key in places if not bucket.stat(key))
+            bucket.move(self.original, place)
+        destinations.record_original(bucket, place)
         known.forget_if_gone(bucket, self.original.key)
+
+
+def ending_of(result_name: str) -> str:
+    return SHORT_ENDINGS.get(result_name, f"_ocr.{result_name}")
+
+
+def is_unused(bucket: Bucket, stem: str, endings: Iterable[str] = ()) -> bool:
+    """Whether the stem has no file with one of these endings, and no result of another kind."""
+    names = (*FIXED_RESULT_NAMES, "table-1.csv", "table-1.html")
+    every = dict.fromkeys([*endings, ERROR_ENDING, WARNINGS_ENDING, *map(ending_of, names)])
+    return not any(bucket.stat(stem + ending) for ending in every)
 
 
 def _stems(stem: str, job_id: int) -> Iterator[str]:

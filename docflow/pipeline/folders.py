@@ -10,10 +10,13 @@ from pathlib import Path
 from ocr import DocumentError
 from ocr.formats import identify
 
+FIXED_RESULT_NAMES = (
+    *("searchable.pdf", "text.txt", "lines.json", "tables.json", "tables.xlsx", "forms.json"),
+    *("blocks.json", "document.md", "prose.txt", "entities.json"),
+)
 RESULT_NAME = re.compile(
-    r"searchable\.pdf|text\.txt|(lines|tables|forms|blocks)\.json|tables\.xlsx"
-    r"|table-\d+\.(html|csv)|document\.md"
-    r"|prose\.txt|entities\.json|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
+    "|".join(map(re.escape, FIXED_RESULT_NAMES))
+    + r"|table-\d+\.(html|csv)|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
 )
 # In a folder, a file with one of these is meant as a document, so it is an error if it is not.
 DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|tiff?|webp|gif|bmp|hei[cf])", re.IGNORECASE)

@@ -7,14 +7,26 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
+from django.db.models import Exists, OuterRef, Subquery
 from msgspec import Struct
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys, known
 from docflow.buckets.bucket import Bucket, Entry, Fetched, ObjectChanged
 from docflow.buckets.models import KnownFile, Watch
-from docflow.buckets.watches import owner_of
-from docflow.deliveries.drops import DropFile, DropResults
+from docflow.buckets.owners import NoOwner, owner_of
+from docflow.buckets.scope import Scope
+from docflow.database import digest
+from docflow.deliveries.drops import (
+    ERROR_ENDING,
+    WARNINGS_ENDING,
+    DropFile,
+    DropResults,
+    ending_of,
+    is_unused,
+)
+from docflow.deliveries.files import BucketFiles
+from docflow.deliveries.models import Delivery, Try
 from docflow.jobs import submission
 from docflow.jobs.models import Job
 from docflow.jobs.submission import Alongside, Order
@@ -24,12 +36,14 @@ from ocr import DocumentError
 logger = logging.getLogger(__name__)
 
 DOOR = "watch"
-ENDINGS = {SEARCHABLE_PDF: "_ocr.pdf", "text.txt": "_ocr.txt", "document.md": "_ocr.md"}
-ERROR_ENDING, WARNINGS_ENDING = ".error.txt", ".warnings.txt"
 REFUSALS = ("empty_file", "file_too_large", "invalid_key")  # which waiting cannot cure
 
 # The Enhancer's door is a layer above, so whoever starts the watcher hands it in.
 Enhancer = Callable[[Client, Fetched, Order, Alongside], object]
+
+
+class NotAccepting(Exception):
+    """No file of the watch can get a job for now, through no fault of its own."""
 
 
 class Drop(Struct):
@@ -57,8 +71,8 @@ def take(watch: Watch, bucket: Bucket, entry: Entry, enhancer: Enhancer) -> None
                 raise
             if bucket.stat(entry.key) != entry:
                 raise ObjectChanged(entry.key) from error
-            known.replace(recalled, entry.version, "")
             _leave_refusal(bucket, _drop(watch, entry), error)
+            known.replace(recalled, entry.version, "")
 
 
 def post_results(job: Job, **_: Any) -> None:
@@ -75,6 +89,24 @@ def post_results(job: Job, **_: Any) -> None:
         message.post(job.pk, job.client_id, job.priority)
 
 
+def write_failure(watch: Watch, scope: Scope) -> str:
+    """Why results of this watch's jobs are still not in its bucket, if a try has failed."""
+    jobs = Job.objects.filter(
+        pk=OuterRef("job_id"),
+        details__has_key="drop",
+        reference__startswith=keys.readable(f"{watch}/"),
+    )
+    for folder in scope.excluded:
+        jobs = jobs.exclude(reference__startswith=keys.readable(f"{watch.bucket}/{folder}"))
+    last_try = Try.objects.filter(delivery=OuterRef("pk")).order_by("-id")[:1]
+    owed = Delivery.objects.filter(
+        Exists(jobs),
+        receiver=digest(BucketFiles(watch.bucket).receiver("")),
+        state__in=[Delivery.State.WAITING, Delivery.State.SENDING],
+    ).annotate(taken=Subquery(last_try.values("taken")), answer=Subquery(last_try.values("answer")))
+    return "".join(owed.filter(taken=False).values_list("answer", flat=True)[:1])
+
+
 def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhancer) -> None:
     entry = fetched.entry
     content = f"{submission.content_digest(fetched.file)}@{entry.modified}"
@@ -82,7 +114,7 @@ def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhan
     def remember(job: Job | None = None) -> None:
         known.replace(recalled, entry.version, content)
 
-    if content == recalled.content:  # only its permissions or its owner have changed
+    if recalled.content in (content, known.stamp(entry)):  # only its permissions have changed
         remember()
         return
     order = Order(
@@ -92,11 +124,14 @@ def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhan
         reference=keys.readable(f"{fetched.bucket}/{entry.key}"),
         details={"drop": msgspec.to_builtins(_drop(watch, entry))},
     )
-    if watch.is_enhancer:
-        enhancer(owner_of(watch), fetched, order, remember)
-        remember()  # if it made no job because a client had submitted the file already
-    else:
-        submission.submit(owner_of(watch), fetched.file, order, alongside=remember)
+    try:
+        if watch.is_enhancer:
+            enhancer(owner_of(watch), fetched, order, remember)
+            remember()  # if it made no job because a client had submitted the file already
+        else:
+            submission.submit(owner_of(watch), fetched.file, order, alongside=remember)
+    except (NoOwner, OSError) as error:
+        raise NotAccepting(error) from error
 
 
 def _drop(watch: Watch, entry: Entry) -> Drop:
@@ -113,7 +148,7 @@ def _drop(watch: Watch, entry: Entry) -> Drop:
 def _result_files(job: Job) -> list[DropFile]:
     """The PDF comes last, so a program that waits for it finds the others too."""
     results = sorted(job.results.all(), key=lambda result: result.name == SEARCHABLE_PDF)
-    files = [DropFile(ENDINGS.get(r.name, f"_ocr.{r.name}"), r.size, r.key) for r in results]
+    files = [DropFile(ending_of(r.name), r.size, r.key) for r in results]
     warnings = "".join(f"{warning['message']}\n" for warning in job.warnings)
     return [_note(WARNINGS_ENDING, warnings), *files] if warnings else files
 
@@ -131,7 +166,10 @@ def _leave_refusal(bucket: Bucket, drop: Drop, error: DocumentError) -> None:
     """With no job there is no delivery, so this is written here."""
     logger.warning("Bucket %s: refused %r: %s", bucket.name, drop.original.key, error)
     stem = keys.join(drop.output_folder, keys.shortened(keys.split(drop.original.key)[1]))
-    if bucket.stat(stem + ERROR_ENDING):
+    text = _error_text(drop, error.code, error.message).encode()
+    earlier = bucket.stat(stem + ERROR_ENDING)
+    if earlier and earlier.size == len(text) and earlier.modified >= drop.original.modified:
+        return  # another machine has just written it
+    if not is_unused(bucket, stem):
         stem += f"-{drop.original.modified}"
-    text = _error_text(drop, error.code, error.message)
-    bucket.write(stem + ERROR_ENDING, io.BytesIO(text.encode()))
+    bucket.write(stem + ERROR_ENDING, io.BytesIO(text))

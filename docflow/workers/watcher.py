@@ -4,6 +4,7 @@ Any number of machines may do so at once: see buckets/known.py.
 """
 
 import logging
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,14 +16,14 @@ from django.db import connection
 from django.db.models.functions import Now
 from django.forms.models import model_to_dict
 
-from docflow.buckets import keys, known, named, watches
+from docflow.buckets import destinations, keys, known, named, owners, watches
 from docflow.buckets.arrivals import Arrivals
 from docflow.buckets.bucket import NoSuchObject, ObjectChanged
 from docflow.buckets.changes import report_changes
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.listing import Listing
 from docflow.buckets.models import Hint, Watch
-from docflow.buckets.watches import Scope
+from docflow.buckets.scope import Scope, check_no_loop
 from docflow.database import BATCH, surviving_errors
 from docflow.workers import drops, shared
 from ocr import DocumentError
@@ -31,6 +32,10 @@ logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
 FILES_BETWEEN_LOOKS = 50  # a backlog must not keep new changes from being timed
+RESULTS_CHECK_SECONDS = 5
+STUCK_SECONDS = 300
+# What a problem is about, other than a file. No document has such a key.
+LISTING, INTAKE, RESULTS = "listing", "intake", "results"
 
 
 class WatchThread(Thread):
@@ -44,7 +49,12 @@ class WatchThread(Thread):
         self.arrivals = Arrivals(self.bucket)
         self.hints: SimpleQueue[str] = SimpleQueue()
         self.stopped = Event()
-        self.problems: dict[str, str] = {}  # by key; the listing's has the empty one
+        self.problems: dict[str, str] = {}  # by subject: a file's key, or one of those above
+        self._is_prepared = False
+        self._next_results_check = 0.0
+        self._last_active = time.monotonic()
+        self._is_shown_stuck = False
+        self.arrivals.pause(math.inf)  # until it is prepared
 
     def hint(self, key: str) -> None:
         if self.scope.covers(key):
@@ -64,8 +74,15 @@ class WatchThread(Thread):
         """Do whatever is due."""
         if time.monotonic() >= self.listing.next_step:
             self.listing.next_step = time.monotonic() + settings.RETRY_INTERVAL  # if this fails
-            with self._reporting(""):
+            with self._reporting(LISTING):
+                if not self._is_prepared:
+                    self._prepare()
                 self._list()
+        if time.monotonic() >= self._next_results_check:
+            self._next_results_check = time.monotonic() + RESULTS_CHECK_SECONDS
+            with self._reporting(RESULTS):
+                if failure := drops.write_failure(self.watch, self.scope):
+                    raise OSError(f"Its results cannot be written, and are kept: {failure}")
         for key in self.arrivals.due(FILES_BETWEEN_LOOKS):
             seconds: float = settings.RETRY_INTERVAL
             with self._reporting(key):
@@ -76,6 +93,13 @@ class WatchThread(Thread):
                 self.arrivals.drop(key)
             if self.stopped.is_set():
                 break
+
+    def report_if_stuck(self) -> None:
+        """Another thread calls this, since one that hangs on a dead share can report nothing."""
+        if time.monotonic() - self._last_active > STUCK_SECONDS and not self._is_shown_stuck:
+            problem = f"The bucket has not answered for {STUCK_SECONDS // 60} minutes or more."
+            Watch.objects.filter(pk=self.watch.pk).update(problem=problem)
+            self._is_shown_stuck = True
 
     def follow(self, key: str) -> None:
         # What fails here is left to the listing, which reports it.
@@ -92,6 +116,14 @@ class WatchThread(Thread):
             more = [self.hints.get() for _ in range(self.hints.qsize())]
             for key in dict.fromkeys([first, *more]):
                 self.follow(key)
+
+    def _prepare(self) -> None:
+        """A loop can only arise by a change to one of its watches, which starts a new thread."""
+        others = (other for other in watches.current() if other.pk != self.watch.pk)
+        check_no_loop(self.watch, others)
+        destinations.mark_former(self.bucket, self.scope)
+        self._is_prepared = True
+        self.arrivals.pause(0)
 
     def _list(self) -> None:
         rounds = self.listing.rounds
@@ -111,27 +143,39 @@ class WatchThread(Thread):
             drops.take(self.watch, self.bucket, entry, self.enhancer)
         except NoSuchObject:
             self.listing.forget(self.arrivals.waiting[key].entry)
-            return 0
         except ObjectChanged:
             return settings.WATCH_SETTLE
+        except drops.NotAccepting as error:
+            # The other files would each be fetched, only to meet the same refusal.
+            self.arrivals.pause(settings.RETRY_INTERVAL)
+            self._set_problem(INTAKE, f"Files are waiting. {error}")
+            return settings.RETRY_INTERVAL
+        self._set_problem(INTAKE, "")
         return 0
 
     @contextmanager
-    def _reporting(self, key: str) -> Iterator[None]:
-        """Log a problem once, and show it in the dashboard while it lasts."""
+    def _reporting(self, subject: str) -> Iterator[None]:
         with surviving_errors(f"watching {self.watch}"):
             try:
                 yield
             except (OSError, DocumentError) as error:
-                problem = keys.readable(keys.from_path(str(error)))
-                is_new = problem not in (self.problems.get(key), self._last_problem)
-                self.problems[key] = problem
-                if is_new:
-                    logger.warning("Watching %s: %s", self.watch, problem)
-                    self._show()
+                self._set_problem(subject, keys.readable(keys.from_path(str(error))))
             else:
-                if self.problems.pop(key, None):
-                    self._show()
+                self._set_problem(subject, "")
+        self._last_active = time.monotonic()
+
+    def _set_problem(self, subject: str, problem: str) -> None:
+        """Log a problem once, and show it in the dashboard while it lasts."""
+        shown = self._last_problem
+        if not problem:
+            self.problems.pop(subject, None)
+        else:
+            if problem not in (self.problems.get(subject), shown):
+                logger.warning("Watching %s: %s", self.watch, problem)
+            self.problems[subject] = problem
+        if self._last_problem != shown or self._is_shown_stuck:
+            self._is_shown_stuck = False
+            self._show()
 
     @property
     def _last_problem(self) -> str:
@@ -151,11 +195,14 @@ class Watcher:
             with surviving_errors("reading the watches"):
                 self._match_watches()
                 self._pass_on_hints()
+                for thread in self.threads.values():
+                    thread.report_if_stuck()
             time.sleep(CHECK_SECONDS)
 
     def _match_watches(self) -> None:
         """A watch that was changed gets a new thread."""
         current = watches.current()
+        owners.assign_granted(current)
         wanted = {}
         for watch in current:
             if watch.is_active and watch.bucket in named.configured():

@@ -6,97 +6,22 @@ import sys
 import time
 from itertools import count
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 
 from docflow.accounts.clients import Credentials, add_client
-from docflow.buckets import arrivals, known, listing, watches
+from docflow.buckets import known, listing
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.models import Watch
 from docflow.compat.enhancer.tracking import submit_fetched
 from docflow.database import BATCH
 from docflow.deliveries import outbox
-from docflow.deliveries.models import Delivery, Try
-from docflow.jobs import control, queue
-from docflow.jobs.models import Document, Job, Result
-from docflow.workers import drops, watcher
-from tests.printing import LETTER, typeset
-
-PDF, OTHER_PDF = typeset(LETTER), typeset(["Another letter"])
-
-
-class Office:
-    """A watched folder with its threads, and time that passes only when told to."""
-
-    def __init__(self, root, settings):
-        self.root, self.settings, self.now = root, settings, 0.0
-        settings.BUCKETS = [f"inbox={root}"]
-        root.mkdir()
-
-    def watch(self, *items):
-        self.settings.WATCHES = list(items)
-        watches.apply_setting()
-        rows = watches.current()
-        self.threads = [
-            watcher.WatchThread(w, watches.Scope.of(w, rows), submit_fetched) for w in rows
-        ]
-
-    def drop(self, name, data=PDF):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-        return path
-
-    def wait(self, seconds=30):
-        for _ in range(seconds):
-            self.now += 1
-            for thread in self.threads:
-                thread.look()
-
-    def finish_jobs(self):
-        """As a worker would, with each document as its own searchable PDF."""
-        while task := queue.claim("worker"):
-            data = stored(task.job)
-            key = default_storage.save(f"{task.job.folder}/result", ContentFile(data))
-            result = Result(job=task.job, name="searchable.pdf", key=key, size=len(data))
-            queue.record(task, queue.Progress(page_count=1, results=[result]))
-
-    def deliver(self):
-        outbox.send_now(Delivery.objects.all())
-        while delivery := outbox.claim([]):
-            outbox.send(delivery)
-
-    def process(self):
-        self.wait()
-        self.finish_jobs()
-        self.deliver()
-
-    def files(self):
-        paths = (path for path in self.root.rglob("*") if path.is_file())
-        return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
-
-
-@pytest.fixture
-def office(owner, settings, tmp_path, monkeypatch):
-    office = Office(tmp_path / "inbox", settings)
-    clock = SimpleNamespace(monotonic=lambda: office.now, thread_time=lambda: 0.0)
-    for module in (arrivals, listing, watcher):
-        monkeypatch.setattr(module, "time", clock)
-    office.watch("inbox")
-    return office
-
-
-def stored(job):
-    with default_storage.open(job.document.key) as file:
-        return file.read()
-
-
-def submitted():
-    return [stored(job) for job in Job.objects.order_by("id")]
+from docflow.deliveries.models import Try
+from docflow.jobs import control
+from docflow.jobs.models import Document, Job
+from docflow.workers import drops
+from tests.docflow.office import OTHER_PDF, PDF, office_fixture, submitted  # noqa: F401
 
 
 def test_a_file_written_in_pieces_with_long_pauses_gets_one_job_when_it_is_whole(office):
@@ -328,7 +253,7 @@ def test_the_owner_is_the_one_named_or_else_the_first_with_the_grant(office):
     office.drop("a/scan.pdf")
     office.drop("b/scan.pdf")
     office.wait()
-    assert "not an active client" in Watch.objects.get(folder="b").problem
+    assert "no client late" in Watch.objects.get(folder="b").problem
     add_client("late", Credentials())
     office.wait(40)
     assert [job.client.name for job in Job.objects.order_by("id")] == ["granted", "late"]
@@ -352,6 +277,7 @@ def test_listing_an_unchanged_folder_asks_nothing_about_its_files(
         ("inbox?colour=red", "no option colour"),
         ("inbox?write=pdf+word", "Unknown output: word"),
         ("inbox?priority=high", "must be an integer"),
+        ("inbox?priority=99999", "must be -32768 to 32767"),
         ("inbox/in/a?done=in", "the watched folder"),
         ("inbox?write=enhancer&output=out", "beside their document"),
     ],

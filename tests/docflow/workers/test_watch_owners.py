@@ -1,0 +1,123 @@
+"""A watch's owner never changes by itself."""
+
+import io
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from docflow.accounts.clients import Credentials, add_client
+from docflow.accounts.models import Client
+from docflow.buckets import named
+from docflow.buckets.models import Hint, Watch
+from docflow.jobs.models import Job
+from tests.docflow.office import OTHER_PDF, PDF, office_fixture  # noqa: F401
+
+
+def grant(name, bucket="inbox"):
+    return add_client(name, Credentials(), buckets=[bucket])
+
+
+def change(name, **fields):
+    Client.objects.filter(name=name).update(**fields)
+
+
+def owners():
+    return [job.client.name for job in Job.objects.order_by("id")]
+
+
+@pytest.mark.parametrize("in_dashboard", [False, True])
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [({"is_active": False}, "billing is turned off"), ({"buckets": []}, "billing has lost")],
+)
+def test_files_wait_for_an_owner_that_is_off_or_has_lost_its_grant(
+    office, in_dashboard, fields, reason
+):
+    grant("billing")
+    grant("sales")
+    if in_dashboard:
+        Watch.objects.create(bucket="inbox")
+    office.watch(*[] if in_dashboard else ["inbox"])
+    change("billing", **fields)
+    office.drop("scan.pdf")
+    office.wait()
+    assert owners() == []
+    assert reason in Watch.objects.get().problem
+    change("billing", is_active=True, buckets=["inbox"])
+    office.wait(40)
+    assert (owners(), Watch.objects.get().problem) == (["billing"], "")
+
+
+def test_a_grant_after_the_first_file_does_not_move_the_watch(office):
+    office.drop("first.pdf")
+    office.wait()
+    grant("billing")
+    office.drop("second.pdf")
+    office.wait()
+    assert owners() == ["owner", "owner"]
+
+
+def test_a_client_with_no_grant_never_stands_in_for_the_first_client(office):
+    add_client("stranger", Credentials())
+    change("owner", is_active=False)
+    office.drop("scan.pdf")
+    office.wait()
+    assert owners() == []
+
+
+def test_the_owner_outlasts_changes_to_the_setting_until_another_is_named(office):
+    grant("billing")
+    grant("sales")
+    office.watch("inbox")
+    change("billing", is_active=False)
+    office.watch()
+    office.watch("inbox?language=eng")
+    office.drop("scan.pdf")
+    office.wait()
+    assert owners() == []
+    office.watch("inbox?owner=sales")
+    office.wait()
+    assert owners() == ["sales"]
+
+
+@pytest.mark.parametrize(
+    ("granted", "off", "expected"),
+    [
+        (["billing"], ["billing"], []),
+        (["billing", "sales"], ["billing"], ["sales"]),
+        ([], [], ["owner"]),
+    ],
+)
+def test_the_upgrade_fixes_the_owner_of_a_stored_watch(office, granted, off, expected):
+    for name in granted:
+        grant(name)
+    Client.objects.filter(name__in=off).update(is_active=False)
+    import_module("docflow.buckets.migrations.0003_remember_stored_watches").remember(apps, None)
+    grant("newcomer")
+    office.watch("inbox")
+    office.drop("scan.pdf")
+    office.wait()
+    assert owners() == expected
+
+
+def test_an_s3_event_from_another_client_waits_for_the_owner(office, s3, client, monkeypatch):
+    for name, value in s3.environment.items():
+        monkeypatch.setenv(name, value)
+    real_name, sales = s3.new_bucket(), Credentials()
+    office.settings.BUCKETS, office.settings.WATCH_POLL = [f"scans=s3://{real_name}"], 3600
+    grant("billing", "scans")
+    add_client("sales", sales, buckets=["scans"])
+    office.watch("scans")
+    office.wait(1)
+    change("billing", is_active=False)
+    named.bucket("scans").write("scan.pdf", io.BytesIO(OTHER_PDF))
+    event = {"detail": {"bucket": {"name": real_name}, "object": {"key": "scan.pdf"}}}
+    headers = {"Authorization": f"Bearer {sales.token}"}
+    client.post("/bucket-events", event, "application/json", headers=headers)
+    office.threads[0].follow(Hint.objects.get().key)
+    office.wait(5)
+    assert owners() == []
+    change("billing", is_active=True)
+    office.wait(40)
+    assert owners() == ["billing"]
