@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import requests
 from django.conf import settings
+from requests.exceptions import SSLError
 from requests.utils import get_environ_proxies, prepend_scheme_if_needed, select_proxy
 from urllib3.exceptions import HTTPError
 from urllib3.util import Retry, parse_url
@@ -18,7 +19,7 @@ from docflow.deliveries.addresses import (
     is_listed_by_name,
     parse_target,
 )
-from docflow.deliveries.transport import Adapter, Deadline
+from docflow.deliveries.transport import Adapter, Deadline, TunnelAdapter
 from ocr.errors import DocumentError
 
 ANSWER_BYTES = 1000  # of the body, for staff to read
@@ -118,12 +119,17 @@ def _send(
     prepared.url = url  # with its escapes unchanged, since they may be signed
     del prepared.headers["Transfer-Encoding"]
     prepared.headers["Content-Length"] = str(request.length)
-    with closing(Adapter(target.host, deadline)) as adapter:
+    adapter, proxies = Adapter(target.host, deadline), {"all": proxy} if proxy else {}
+    if proxy and target.scheme == "http" and host != target.host:
+        adapter, proxies = TunnelAdapter(target.host, deadline, proxy), {}
+    with closing(adapter):
         try:
-            response = adapter.send(prepared, stream=True, proxies={"all": proxy} if proxy else {})
-        except requests.exceptions.ProxyError as error:
+            response = adapter.send(prepared, stream=True, proxies=proxies)
+        except requests.ConnectionError as error:
+            if not proxy or body.is_started or isinstance(error, SSLError):
+                raise
             advice = "" if host == target.host else f" {BY_NAME_ADVICE}"
-            message = f"The proxy did not reach {host}: {_explanation(error)}.{advice}"
+            message = f"{host} was not reached through the proxy: {_explanation(error)}.{advice}"
             raise DocumentError("proxy_failed", message) from error
         with response:
             return _answer(response, body)

@@ -7,6 +7,8 @@ from threading import Timer
 from typing import Any, Self
 
 from requests.adapters import HTTPAdapter
+from requests.exceptions import ProxyError
+from urllib3.util import parse_url
 
 CONNECT_SECONDS = 10
 
@@ -79,6 +81,32 @@ class Adapter(HTTPAdapter):
                 connected.settimeout(None)
                 deadline.watch(connected)
                 return connected
+
+        pool.ConnectionCls = Connection
+        return pool
+
+
+class TunnelAdapter(Adapter):
+    """Sends plain HTTP through a proxy's CONNECT, where requests would let the proxy forward it.
+
+    A proxy that forwards replaces the Host header with the address in the URL. A server with
+    several sites would then give the message to the wrong one.
+    """
+
+    def __init__(self, hostname: str, deadline: Deadline, proxy: str) -> None:
+        super().__init__(hostname, deadline)
+        self._proxy = proxy
+
+    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
+        pool = super().get_connection_with_tls_context(*arguments, **options)
+        proxy, credentials = parse_url(self._proxy), self.proxy_headers(self._proxy)
+        if proxy.scheme != "http":
+            raise ProxyError("plain HTTP has no tunnel through an https:// proxy")
+
+        class Connection(pool.ConnectionCls):
+            def __init__(self, host: str, port: int, **options: Any) -> None:
+                super().__init__(proxy.host, proxy.port, **options)
+                self.set_tunnel(host, port, credentials)
 
         pool.ConnectionCls = Connection
         return pool

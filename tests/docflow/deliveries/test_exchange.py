@@ -116,9 +116,16 @@ def test_the_proxy_is_asked_for_the_address_that_was_checked(proxy, receiver, na
 
     assert post_to("http://receiver.test/done?a=1").status == 200
 
-    assert proxy.targets == [f"POST http://{PUBLIC}/done?a=1"]
+    assert proxy.targets == [f"CONNECT {PUBLIC}:80"]
     assert "Proxy-Authorization: Basic dXNlcjpzZWNyZXQ=" in proxy.heads[0]
-    assert (receiver.wait().headers["Host"], receiver.wait().body) == ("receiver.test", b"result")
+    (call,) = receiver.calls
+    assert (call.headers["Host"], call.path, call.body) == ("receiver.test", "/done?a=1", b"result")
+    assert "Proxy-Authorization" not in call.headers
+
+
+def test_plain_http_to_an_address_is_forwarded_without_a_tunnel(proxy):
+    assert post_to(proxy.receiver.url).status == 200
+    assert proxy.targets == [f"POST {proxy.receiver.url}"]
 
 
 @pytest.mark.parametrize(("name", "status"), [("DNS:receiver.test", 200), (f"IP:{PUBLIC}", None)])
@@ -174,10 +181,11 @@ def test_a_proxy_that_answers_byte_by_byte_is_cut_off(proxy, names, settings, sc
     assert post_to(f"{scheme}://receiver.test/done") == LATE
 
 
-def test_a_refused_tunnel_is_explained_without_the_secret_path(proxy, names):
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_refused_tunnel_is_explained_without_the_secret_path(proxy, names, scheme):
     names["receiver.test"], proxy.refusal = [PUBLIC], 403
 
-    answer = post_to("https://receiver.test/secret")
+    answer = post_to(f"{scheme}://receiver.test/secret")
 
     assert answer.status is None
     assert "403" in answer.text
