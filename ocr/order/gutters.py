@@ -7,6 +7,7 @@ after the other, and anything else across. Distances are in line heights (`unit`
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -28,6 +29,8 @@ FLOWING = 0.4  # of the lines of prose, at least, run on in lower case
 LONG_LINE = 4  # words
 HEADING_SIZE = 1.12
 MIXED_TYPE = 1.45  # line heights: type too large for a cell
+# The left edges tried in one region. A page of text has far fewer, but a map has thousands.
+MAX_EDGES = 100
 
 # German nouns start with a capital in mid-sentence, so the word before has to give them away.
 BEFORE_A_NOUN = re.compile("d(?:er|ie|as|en|em|es)|ein(?:e[nr]?)?|[ia]m|vom|zu[mr]|und|für|mit")
@@ -108,20 +111,25 @@ def _gutters_along(
     ]
 
 
-def _plumb_lines(rows: list[Row], unit: float) -> Iterator[float]:
-    """A place just before each edge at which several pieces start that are not all figures."""
+def _plumb_lines(rows: list[Row], unit: float) -> list[float]:
+    """A place just before each edge at which several pieces start that are not all figures.
+
+    Each costs a pass over the rows, so only the edges that start the most pieces are kept.
+    """
     narrowest = NARROWEST_COLUMN * unit
     pieces = [piece for row in rows for piece in row]
     if sum(piece.right - piece.left >= narrowest for piece in pieces) < 3:
-        return
+        return []
     pieces.sort(key=left_of)
+    starts: Counter[float] = Counter()
     index = bisect_right(pieces, pieces[0].left + narrowest / 2, key=left_of)
     while index < len(pieces):
         edge = pieces[index].left
         after = bisect_left(pieces, edge + EDGE_NOISE * unit, index + 1, key=left_of)
         if after - index >= 2 and any(map(Piece.word_count, pieces[index:after])):
-            yield edge - CLEARANCE * unit
+            starts[edge - CLEARANCE * unit] = after - index
         index = after
+    return sorted(x for x, _ in starts.most_common(MAX_EDGES))
 
 
 def _free_falls(rows: list[Row], x: float) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Checkboxes and radio buttons on a digital page, drawn or typed."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -14,6 +14,7 @@ TICKS = set("xX×✓✔✕✖✗✘√●•■")
 # In points.
 SMALLEST, LARGEST = 5.5, 22.0
 BORDER = 1.6
+BAND = 20.0  # the height of the horizontal bands in which shapes and words are looked up
 THINNEST_BORDERS = 0.6  # both sides together
 PALE = 215  # a fill this light is an empty box's background, not a legend's colour
 
@@ -25,11 +26,18 @@ class _Index(Generic[T]):
 
     def __init__(self, things: Sequence[T]) -> None:
         self._things: list[T] = sorted(things, key=lambda thing: thing.box.top + thing.box.bottom)
-        self._middles = [(thing.box.top + thing.box.bottom) / 2 for thing in self._things]
+        centres = (thing.box.centre for thing in self._things)
+        self._keys = sorted((y // BAND, x, index) for index, (x, y) in enumerate(centres))
+        self._bands = sorted({band for band, _, _ in self._keys})
 
     def within(self, box: Box) -> Iterator[T]:
-        first, stop = bisect_left(self._middles, box.top), bisect_right(self._middles, box.bottom)
-        return (thing for thing in self._things[first:stop] if box.contains(thing.box.centre))
+        """Those whose centre lies in the box, from the top down."""
+        bands, keys, found = self._bands, self._keys, list[int]()
+        for band in bands[bisect(bands, box.top // BAND - 1) : bisect(bands, box.bottom // BAND)]:
+            first, stop = bisect(keys, (band, box.left)), bisect(keys, (band, box.right, len(keys)))
+            found += [index for _, _, index in keys[first:stop]]
+        things = (self._things[index] for index in sorted(found))
+        return (thing for thing in things if box.contains(thing.box.centre))
 
 
 def find_marks(shapes: list[Shape], words: list[Word], figures: list[Box]) -> list[Mark]:
