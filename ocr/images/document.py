@@ -1,4 +1,4 @@
-"""An image file: a page for each frame of a TIFF, or else one page."""
+"""An image file: a page for each frame of a TIFF or photo of a HEIC, or else one page."""
 
 from __future__ import annotations
 
@@ -57,9 +57,7 @@ class ImageDocument(Document):
         try:
             with self._decoding():
                 self._image = Image.open(self._file, formats=[file_format])
-                self._frames = (
-                    self._tiff_frames() if file_format == "TIFF" else [self._only_frame()]
-                )
+                self._frames = self._tiff_frames() if file_format == "TIFF" else self._photos()
         except BaseException:
             self._file.close()
             raise
@@ -81,15 +79,19 @@ class ImageDocument(Document):
                 "Save or send it again.",
             ) from None
 
-    def _only_frame(self) -> Frame:
-        frame = frames.describe(self._image)
+    def _photos(self) -> list[Frame]:
+        found, total = [], getattr(self._image, "n_frames", 1) if self._format == "HEIF" else 1
+        limits.check_pages(total)
+        for position in range(total):
+            self._image.seek(position)
+            found.append(frames.describe(self._image))
         # A phone's JPEG holds previews and depth maps as further frames, which are not pages.
-        if self._format != "JPEG" and getattr(self._image, "is_animated", False):
+        if self._format not in ("JPEG", "HEIF") and getattr(self._image, "is_animated", False):
             self.warnings.append(ANIMATED)
         # Only decoding shows whether all of it arrived.
-        with self._pixels(frame, "L", (1, 1)) as image:
+        with self._pixels(found[-1], "L", (1, 1)) as image:
             image.load()
-        return frame
+        return found
 
     def _tiff_frames(self) -> list[Frame]:
         found: list[Frame] = []

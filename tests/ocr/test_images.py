@@ -93,3 +93,12 @@ def test_a_heic_photo_is_read(request):
         with document.as_pdf() as pdf:
             pdf.save(buffer := io.BytesIO())
     assert difference(render(buffer.getvalue(), 100)[0], PAGE) < 3
+
+
+def test_each_photo_of_a_heic_series_is_a_page(request):
+    with open_document(request.path.parent / "series.heic") as document:
+        pages = [document.read_page(n + 1) for n in range(document.page_count)]
+        assert [page.words[3].text for page in pages] == list(WORDS)
+        assert not document.warnings
+        with document.as_pdf() as pdf:
+            assert len({page.Resources.XObject.Scan.read_raw_bytes() for page in pdf.pages}) == 3
