@@ -14,7 +14,7 @@ class NoOwner(Exception):
 def owner_of(watch: Watch) -> Client:
     """The client for a new job. If none was chosen yet, this chooses one."""
     if not _names_owner(watch) and not _default(watch):
-        _assign(watch, _grantee(watch) or Client.objects.order_by("id").first())
+        _assign(watch, candidate(watch))
     client = current_owner(watch)
     if reason := why_waiting(watch, client):
         raise NoOwner(reason)
@@ -30,6 +30,11 @@ def current_owner(watch: Watch) -> Client | None:
         return Client.objects.filter(name=watch.owner_in_setting).first()
     default = _default(watch)
     return default.client if default else None
+
+
+def candidate(watch: Watch) -> Client | None:
+    """The client that would be chosen now."""
+    return _grantee(watch) or Client.objects.order_by("id").first()
 
 
 def why_waiting(watch: Watch, owner: Client | None) -> str:
@@ -58,7 +63,8 @@ def assign_granted(watches: Iterable[Watch]) -> None:
 
 def forget_default(watch: Watch) -> None:
     """For a new watch, which must not inherit the owner of an earlier one of its folder."""
-    DefaultOwner.objects.filter(digest=digest(str(watch))).delete()
+    if not any(str(other) == str(watch) for other in Watch.objects.exclude(pk=watch.pk)):
+        DefaultOwner.objects.filter(digest=digest(str(watch))).delete()
 
 
 def _names_owner(watch: Watch) -> bool:

@@ -1,27 +1,33 @@
 """Watched folders, which staff turn on and set up here."""
 
+import re
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
+from unfold.widgets import (
+    UnfoldAdminCheckboxSelectMultipleWidget,
+    UnfoldAdminIntegerFieldWidget,
+    UnfoldAdminSelectWidget,
+)
 
-from docflow.buckets import named
+from docflow.buckets import named, owners
 from docflow.buckets.models import ENHANCER, Watch
-from docflow.buckets.owners import owner_of
+from docflow.buckets.watches import BUCKET_GONE
 from docflow.dashboard import audit
-from docflow.dashboard.forms import language_field
+from docflow.dashboard.forms import language_field, priority_field
+from docflow.dashboard.pages import is_update
 from docflow.dashboard.templatetags.dashboard import moment
 from docflow.dashboard.wording import OUTPUTS
-from ocr import DocumentError
 
+FULL_PATH = re.compile(r"/[^/]|//|\\|~/|[A-Za-z]:[\\/]|\w+://")
 STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
 
 
 class WatchForm(forms.ModelForm):
     bucket = forms.ChoiceField(
-        choices=lambda: [(name, name) for name in named.names()],
+        choices=lambda: [(name, f"{name} ({named.location(name)})") for name in named.names()],
         widget=UnfoldAdminSelectWidget,
         help_text="Whoever looks after the server names these in DOCFLOW_BUCKETS.",
     )
@@ -34,14 +40,74 @@ class WatchForm(forms.ModelForm):
         help_text="With no tick, a folder gets the searchable PDF, and S3 the Enhancer's files.",
     )
     language = language_field(widget=UnfoldAdminCheckboxSelectMultipleWidget)
+    priority = priority_field(initial=0, widget=UnfoldAdminIntegerFieldWidget)
 
     class Meta:
         labels = {"owner": "On behalf of"}
+        help_texts = {
+            "folder": "Inside the bucket, such as post/invoices. Empty for the whole bucket.",
+            "owner": "This client can fetch the jobs. If none is named, the client that was "
+            "granted the bucket is chosen, or else the first client. The choice is then kept.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["write"] = self.instance.write.replace(",", " ").split()
         self.initial["language"] = self.instance.language.split("+")
+        self._owner = owners.current_owner(self.instance) if self.instance.pk else None
+        if self.instance.pk and "bucket" in self.fields:  # it has no fields if it is only shown
+            self._offer_stored_values(self.fields)
+
+    def _offer_stored_values(self, fields: dict[str, Any]) -> None:
+        """A browser would otherwise send another value in place of one that is not offered."""
+        watch = self.instance
+        if watch.bucket not in named.names():
+            gone = watch.bucket, f"{watch.bucket} (no longer in DOCFLOW_BUCKETS)"
+            fields["bucket"].choices = [gone, *fields["bucket"].choices]
+        installed = dict(fields["language"].choices)
+        missing = [code for code in self.initial["language"] if code and code not in installed]
+        fields["language"].choices = [
+            *installed.items(),
+            *((code, f"{code} (not installed)") for code in missing),
+        ]
+        if watch.owner_id:
+            fields["owner"].required, fields["owner"].empty_label = True, None
+        elif self._owner:
+            fields["owner"].empty_label = f"{self._owner} (chosen automatically)"
+
+    def clean(self) -> None:
+        super().clean()
+        if "bucket" in self.cleaned_data:
+            for field in Watch.FOLDERS:
+                self._refuse_full_path(field)
+            self._check_owner()
+
+    def _refuse_full_path(self, field: str) -> None:
+        bucket, path = self.cleaned_data["bucket"], self.cleaned_data.get(field, "")
+        if not FULL_PATH.match(path):
+            return
+        advice = "Give a folder inside the bucket, not a full path."
+        if bucket in named.names():
+            top = named.location(bucket)
+            advice += f" The bucket is {top}"
+            if f"{path}/".startswith(f"{top}/"):
+                inside = path.removeprefix(top).strip("/")
+                advice += f", so enter “{inside}”" if inside else ", so leave this empty"
+            advice += "."
+        self.add_error(field, advice)
+
+    def _check_owner(self) -> None:
+        data, changed = self.cleaned_data, set(self.changed_data)
+        if "owner" not in data:
+            return
+        if self._owner and not data["owner"] and changed & {"bucket", "folder"}:
+            self.add_error("owner", f"Name the owner of the new folder. It was {self._owner}.")
+            return
+        owner = data["owner"] or self._owner or owners.candidate(Watch(bucket=data["bucket"]))
+        is_asked = "priority" in data and (not self.instance.pk or changed & {"priority", "owner"})
+        if owner and is_asked and data["priority"] > owner.highest_priority:
+            limit = f"The highest priority that {owner} may use is {owner.highest_priority}."
+            self.add_error("priority", limit)
 
     def clean_language(self) -> str:
         return "+".join(self.cleaned_data["language"])
@@ -55,8 +121,8 @@ class WatchForm(forms.ModelForm):
 
 class WatchAdmin(audit.RecordedAdmin):
     form = WatchForm
-    list_display = ["place", "state", "on_behalf_of", "last_listed", "trouble"]
-    list_before_template = "dashboard/folders_note.html"
+    list_display = ["place", "state", "on_behalf_of", "job_priority", "last_listed", "trouble"]
+    change_list_template = "dashboard/folders.html"
     ordering = ["bucket", "folder"]
     fieldsets = [
         ("Where documents arrive", {"fields": ["bucket", "folder", "is_active"]}),
@@ -65,7 +131,16 @@ class WatchAdmin(audit.RecordedAdmin):
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"has_buckets": bool(named.names())})
+        context = {"has_buckets": bool(named.names()), "is_update": is_update(request)}
+        return super().changelist_view(request, context)
+
+    def save_model(self, request: HttpRequest, obj: Watch, form: Any, change: bool) -> None:
+        if {"bucket", "folder", "is_active"} & set(form.changed_data):
+            obj.listed_at, obj.problem = None, ""  # they describe the watch as it was
+        super().save_model(request, obj, form, change)
+        if not change:
+            owners.forget_default(obj)
+        owners.assign_granted([obj])
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
@@ -91,16 +166,20 @@ class WatchAdmin(audit.RecordedAdmin):
     def state(self, watch: Watch) -> str:
         if not watch.is_active:
             return "Off"
-        if watch.problem:
+        if self.trouble(watch):
             return "Trouble"
         return "Watching" if watch.listed_at else "Starting"
 
     @display(description="On behalf of")
-    def on_behalf_of(self, watch: Watch) -> str | None:
-        try:
-            return owner_of(watch).name
-        except DocumentError:
-            return None
+    def on_behalf_of(self, watch: Watch) -> str:
+        return str(owners.current_owner(watch) or watch.owner_in_setting or "Not chosen yet")
+
+    @display(description="Priority")
+    def job_priority(self, watch: Watch) -> str:
+        owner = owners.current_owner(watch)
+        if owner and watch.priority > owner.highest_priority:
+            return f"{owner.highest_priority} (lowered from {watch.priority} by the owner's limit)"
+        return str(watch.priority)
 
     @display(description="Last listed")
     def last_listed(self, watch: Watch) -> str:
@@ -108,4 +187,10 @@ class WatchAdmin(audit.RecordedAdmin):
 
     @display(description="Trouble")
     def trouble(self, watch: Watch) -> str | None:
+        if watch.bucket not in named.names():
+            return BUCKET_GONE
+        if not watch.is_active:
+            return None
+        if reason := owners.why_waiting(watch, owners.current_owner(watch)):
+            return f"Files are waiting. {reason}"
         return watch.problem or None
