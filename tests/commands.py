@@ -6,6 +6,8 @@ import sys
 
 import psutil
 
+from docflow.pipeline.publishing import MANIFEST
+
 PROCESS = [sys.executable, "-m", "docflow", "process"]
 
 
@@ -33,4 +35,4 @@ def written(path, data):
 
 
 def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if path.name != MANIFEST)

@@ -70,6 +70,7 @@ class Report:
         self.failed = False
         self._bar: Any = None
         self._counted: dict[Path, tuple[int, int]] = {}
+        self._warned: set[str] = set()
         self._print: Callable[..., None] = print
 
     def say(self, text: str, stream: TextIO) -> None:
@@ -78,6 +79,11 @@ class Report:
         encoding = stream.encoding or "utf-8"
         self._print(readable.encode(encoding, "replace").decode(encoding), file=stream)
         stream.flush()
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self.say(f"docflow: warning: {text}", sys.stderr)
 
     def fail(self, subject: object, reason: str) -> None:
         self.failed = True

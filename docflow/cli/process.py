@@ -7,11 +7,12 @@ from pathlib import Path
 
 from docflow.cli import documents
 from docflow.cli.documents import Report
-from docflow.pipeline import folders, limits
+from docflow.pipeline import limits
 from docflow.pipeline.batch import Batch, Job
 from docflow.pipeline.capacity import default_workers, memory_cap
 from docflow.pipeline.options import Options, parse_modules, parse_outputs
 from docflow.pipeline.pool import Pool
+from docflow.pipeline.publishing import OutputFolder
 from ocr import DocumentError, external, languages
 
 
@@ -41,10 +42,9 @@ def _process(arguments: Namespace, report: Report) -> None:
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
     timeout, attempts = limits.task_timeout(), limits.attempts()
     memory_cap()  # a bad value is refused now, and not by every engine
-    targets = folders.result_folders(documents.find_files(arguments.files, arguments.out, report))
-    if not targets:
+    out = OutputFolder(arguments.out, documents.find_files(arguments.files, arguments.out, report))
+    if not out.sources:
         return
-    sources = {source.resolve() for source in targets}
     arguments.out.mkdir(parents=True, exist_ok=True)
     with (
         # Results are written beside their final place, so that moving them there is one step.
@@ -54,12 +54,12 @@ def _process(arguments: Namespace, report: Report) -> None:
     ):
         jobs = [
             Job(source, Path(staging, str(index)), Path(scratch, str(index)))
-            for index, source in enumerate(targets)
+            for index, source in enumerate(out.sources)
         ]
         for job in Batch(jobs, options, pool, attempts).run():
             report.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
             if job.ended:
-                _conclude(job, arguments.out / targets[job.source], sources, report)
+                _conclude(job, out, report)
 
 
 def _usable_modules(text: str) -> tuple[str, ...]:
@@ -78,12 +78,12 @@ def _usable_modules(text: str) -> tuple[str, ...]:
     return names
 
 
-def _conclude(job: Job, target: Path, sources: set[Path], report: Report) -> None:
+def _conclude(job: Job, out: OutputFolder, report: Report) -> None:
     if job.results is None:
         report.fail(job.source, job.error)
         return
     try:
-        folders.publish(job.staging, job.results, target, sources)
+        target = out.publish(job.source, job.staging, job.results)
     except OSError as error:
         report.fail(job.source, documents.reason(error))
     else:

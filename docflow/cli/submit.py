@@ -1,13 +1,16 @@
 """Send PDFs and images to a docflow server, and write each one's results to a folder."""
 
+import secrets
 import sys
 import tempfile
+import time
 from argparse import ArgumentParser, Namespace
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import requests
@@ -15,14 +18,18 @@ import requests
 from docflow.cli import documents
 from docflow.cli.documents import Report
 from docflow.client import ACTIVE, DEFAULT_URL, Client, Error, Job
-from docflow.pipeline import folders
+from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
 MOST_AHEAD = 64  # jobs at the server: enough to keep its workers busy while results are saved
 POLL_SECONDS = 1
+RETRY_SECONDS = 5
+BUSY_STATUSES = (429, 503)  # too many unfinished jobs; an outage of the storage or the database
 FIELDS = ("outputs", "modules", "language", "password", "priority", "reference")
 # A refusal for any other reason would be the same for every file.
 FILE_STATUSES, FILE_CODES = (None, 404, 413, 500), ("empty_file",)
+
+Value = TypeVar("Value")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,18 +52,30 @@ def run(arguments: Namespace) -> int:
 
 
 def _submit(arguments: Namespace, client: Client, report: Report) -> None:
-    next(client.jobs(limit=1), None)  # a wrong address or token shows before any upload
-    targets = folders.result_folders(documents.find_files(arguments.files, arguments.out, report))
-    if not targets:
+    # A wrong address or token shows before any upload.
+    _patiently(lambda: next(client.jobs(limit=1), None), report)
+    out = OutputFolder(arguments.out, documents.find_files(arguments.files, arguments.out, report))
+    if not out.sources:
         return
     if not client.is_healthy():
-        report.say(
-            "docflow: warning: The server has no worker. Jobs will wait for one.", sys.stderr
-        )
+        warning = "The server has no worker, or cannot use its storage. Jobs will wait."
+        report.say(f"docflow: warning: {warning}", sys.stderr)
     arguments.out.mkdir(parents=True, exist_ok=True)
     fields = {name: getattr(arguments, name) for name in FIELDS}
-    with closing(Transfer(client, report, targets, arguments.out)) as transfer:
+    with closing(Transfer(client, report, out)) as transfer:
         transfer.run(fields)
+
+
+def _patiently(request: Callable[[], Value], report: Report) -> Value:
+    """Repeat a request for as long as the server asks to be tried later."""
+    while True:
+        try:
+            return request()
+        except Error as error:
+            if error.status not in BUSY_STATUSES:
+                raise
+            report.warn_once(f"Waiting for the server, which says: {error}")
+        time.sleep(RETRY_SECONDS)
 
 
 def _explanation(error: Exception, client: Client) -> str:
@@ -73,15 +92,17 @@ def _explanation(error: Exception, client: Client) -> str:
 class Transfer:
     """Uploads files while earlier ones are being read, and saves their results in order."""
 
-    def __init__(self, client: Client, report: Report, targets: dict[Path, Path], out: Path):
-        self.client, self.report, self.targets, self.out = client, report, targets, out
-        self.sources = {source.resolve() for source in targets}
+    def __init__(self, client: Client, report: Report, out: OutputFolder):
+        self.client, self.report, self.out = client, report, out
         self.sent: deque[tuple[Path, Job]] = deque()
 
     def run(self, fields: dict[str, Any]) -> None:
-        for source in self.targets:
+        for source in self.out.sources:
             with self._reporting_faults_of(source):
-                self.sent.append((source, self.client.submit(source, **fields)))
+                # With one key for every try, a job whose answer was lost is not made again.
+                key = secrets.token_hex(16)
+                send = partial(self.client.submit, source, idempotency_key=key, **fields)
+                self.sent.append((source, _patiently(send, self.report)))
                 self._advance(source, self.sent[-1][1])
             if len(self.sent) >= MOST_AHEAD:
                 self._collect_oldest()
@@ -96,22 +117,21 @@ class Transfer:
         source, job = self.sent[0]
         with self._reporting_faults_of(source):
             while job["status"] in ACTIVE:
-                job = self.client.job(job, wait=POLL_SECONDS)
+                job = _patiently(partial(self.client.job, job, wait=POLL_SECONDS), self.report)
                 self._advance(source, job)
             self._save(source, job)
         self.sent.popleft()
 
     def _save(self, source: Path, job: Job) -> None:
-        target = self.out / self.targets[source]
-        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=self.out) as staging:
-            names = [path.name for path in self.client.save(job, staging)]
-            folders.publish(Path(staging), names, target, self.sources)
+        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=self.out.path) as staging:
+            saved = _patiently(partial(self.client.save, job, staging), self.report)
+            target = self.out.publish(source, Path(staging), [path.name for path in saved])
         warnings = msgspec.convert(job["warnings"], list[Notice])
         self.report.saved(source, target, job["pages"], warnings)
 
     def _advance(self, source: Path, job: Job) -> None:
         pages, has_ended = job["pages"] or 0, job["status"] not in ACTIVE
-        self.report.advance(source, pages, job["pages_done"], has_ended, len(self.targets))
+        self.report.advance(source, pages, job["pages_done"], has_ended, len(self.out.sources))
 
     @contextmanager
     def _reporting_faults_of(self, source: Path) -> Iterator[None]:
@@ -124,7 +144,7 @@ class Transfer:
             if isinstance(error, Error) and not _concerns_one_file(error):
                 raise
             self.report.fail(source, documents.reason(error))
-            self.report.advance(source, 0, 0, True, len(self.targets))
+            self.report.advance(source, 0, 0, True, len(self.out.sources))
 
 
 def _concerns_one_file(error: Error) -> bool:

@@ -36,7 +36,7 @@ def documents_in(folder: Path, out: Path, on_error: Callable[[OSError], None]) -
 
 
 def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
-    """Each file's folder, relative to the output folder.
+    """The folder that each file asks for, relative to the output folder.
 
     It is the file's stem; its name where stems collide; and its path where names do as well.
     """
@@ -49,21 +49,6 @@ def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
         while changes := {p: longer(p) for p in _colliding(chosen) if longer(p) != chosen[p]}:
             chosen |= changes
     return {absolute[path]: folder for path, folder in chosen.items()}
-
-
-def publish(staging: Path, names: list[str], target: Path, sources: set[Path]) -> None:
-    """Move finished results into place. Of an earlier run, only surplus tables are cleared."""
-    target.mkdir(parents=True, exist_ok=True)
-    earlier = [path for path in target.resolve().iterdir() if RESULT_NAME.fullmatch(path.name)]
-    if source := next((path for path in earlier if path in sources), None):
-        raise FileExistsError(
-            f"Its results would replace the input {source}. Choose another --out."
-        )
-    for name in names:
-        (staging / name).replace(target / name)
-    for path in earlier:
-        if "tables.json" in names and path.name.startswith("table-") and path.name not in names:
-            path.unlink()
 
 
 def _is_document(path: Path) -> bool:

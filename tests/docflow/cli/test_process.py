@@ -96,21 +96,6 @@ def test_a_folder_of_odd_names_is_read_at_any_depth_and_never_its_own_results(tm
     assert texts == [f"Document {index}" for index in range(len(names))]
 
 
-def test_a_second_run_clears_surplus_tables_and_keeps_all_other_files(tmp_path, letter):
-    for name in ("table-7.csv", "document.md", "my notes.txt"):
-        written(tmp_path / "letter" / name, b"old")
-    process(letter, "--out", tmp_path, "--outputs", "tables")
-    kept = ["document.md", "my notes.txt", "tables.json", "tables.xlsx"]
-    assert names_in(tmp_path / "letter") == kept
-
-
-def test_an_input_is_never_replaced_by_its_results(tmp_path, letter):
-    source = written(tmp_path / "searchable" / "searchable.pdf", letter.read_bytes())
-    run = process(source, "--out", tmp_path, "--outputs", "text")
-    assert (run.returncode, "would replace the input" in run.stderr) == (1, True)
-    assert source.read_bytes() == letter.read_bytes()
-
-
 def test_a_locked_file_needs_its_password_which_is_never_printed(tmp_path):
     source = tmp_path / "locked.pdf"
     pikepdf.open(io.BytesIO(typeset(LETTER))).save(

@@ -8,6 +8,7 @@ import sys
 import termios
 
 from docflow.cli import main, submit
+from docflow.client import Client, Error
 from tests.commands import names_in, written
 from tests.printing import LETTER, typeset
 
@@ -41,6 +42,31 @@ def test_a_folder_is_sent_and_bad_files_do_not_stop_the_rest(
     assert names_in(out / "letter") == ["lines.json", "text.txt"]
     assert LETTER[0] in (out / "letter" / "text.txt").read_text()
     assert printed.out.endswith("(2 pages)\n")
+
+
+def test_a_busy_server_is_waited_for(service, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(submit, "RETRY_SECONDS", 0)
+    too_many, outage = Error("too_many_jobs", "Too many.", 429), Error("unavailable", "Down.", 503)
+
+    def refusing(method, *refusals):
+        left = list(refusals)
+
+        def call(*args, **kwargs):
+            if left:
+                raise left.pop()
+            return method(*args, **kwargs)
+
+        return call
+
+    monkeypatch.setattr(Client, "submit", refusing(Client.submit, outage, too_many, too_many))
+    monkeypatch.setattr(Client, "save", refusing(Client.save, outage))
+    source = written(tmp_path / "a.pdf", PDF)
+
+    assert main(arguments(service, source, "--out", tmp_path, "--outputs=text")) == 0
+    assert LETTER[0] in (tmp_path / "a/text.txt").read_text()
+    said = [line.rpartition(": ")[2] for line in capsys.readouterr().err.splitlines()]
+    assert said == ["Too many.", "Down."]
 
 
 def test_a_terminal_gets_a_progress_bar_and_django_is_not_loaded(service, tmp_path):
