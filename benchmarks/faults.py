@@ -23,11 +23,12 @@ import pikepdf
 import pypdfium2 as pdfium
 import requests
 
-from benchmarks.havoc import Havoc
+from benchmarks.havoc import Fault, Havoc
 from tests import faults
+from tests.disks import SmallDisk
 from tests.mariadb import MariaDB
 from tests.printing import LETTER, render, scan, typeset
-from tests.s3 import S3Server
+from tests.s3 import S3Proxy, S3Server
 from tests.service import PATIENCE, Api, Receiver, Service, eventually, is_running
 
 DATABASES = ("sqlite", "mariadb")
@@ -50,6 +51,7 @@ class Sample(NamedTuple):
 class Storage(NamedTuple):
     settings: dict[str, str]
     keys: Callable[[], list[str]]
+    outages: dict[str, Fault]
 
 
 @dataclass
@@ -91,7 +93,7 @@ def run(
     files = {sample: make(sample) for sample in sorted(set(samples))}
     (folder / "tmp").mkdir(parents=True)
     settings = {
-        "PYTHONPATH": faults.FOLDER,
+        "PYTHONPATH": faults.SETTINGS["PYTHONPATH"],
         "TMPDIR": folder / "tmp",
         "DOCFLOW_LEASE": lease,
         "DOCFLOW_TASK_TIMEOUT": 5 * lease,
@@ -110,7 +112,7 @@ def run(
         undisturbed = dict(zip(files, client.send_all(list(files), "calm"), strict=True))
         expected = {sample: outcome(service.api, job) for sample, job in undisturbed.items()}
 
-        havoc = Havoc(service, receiver, mariadb, seed)
+        havoc = Havoc(service, receiver, mariadb, storage.outages, seed)
         jobs = under(havoc, gap, lambda: client.send_all(samples, "storm"))
 
         for sample, job in zip(samples, jobs, strict=True):
@@ -129,16 +131,25 @@ def run(
 
 @contextmanager
 def folder_storage(folder: Path) -> Iterator[Storage]:
-    root = folder / "data" / "files"
-    yield Storage({}, lambda: [str(p.relative_to(root)) for p in root.rglob("*") if p.is_file()])
+    with SmallDisk(folder / "disk", megabytes=2048) as disk:
+        root = disk.folder / "files"
+        yield Storage(
+            # With no reserve, uploads too run into the full disk.
+            {"DOCFLOW_STORAGE": str(root), "DOCFLOW_MIN_FREE_MB": "0"},
+            lambda: [str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()],
+            {"full": disk.full, "read-only": disk.read_only},
+        )
 
 
 @contextmanager
 def s3_storage(folder: Path) -> Iterator[Storage]:
-    with S3Server(folder / "s3") as server:
+    with S3Server(folder / "s3") as server, S3Proxy(server) as proxy:
         bucket = server.new_bucket()
-        settings = {"DOCFLOW_STORAGE": f"s3://{bucket}", **server.environment}
-        yield Storage(settings, lambda: server.keys(bucket))
+        yield Storage(
+            {"DOCFLOW_STORAGE": f"s3://{bucket}", **proxy.environment},
+            lambda: server.keys(bucket),
+            {"answering 503": proxy.unavailable, "full": proxy.full, "read-only": proxy.read_only},
+        )
 
 
 def choose(count: int, chance: random.Random) -> list[Sample]:

@@ -22,7 +22,14 @@ ROLES = ("worker", "engine", "web server", "other part")
 class Havoc:
     """Faults overlap, but each target has one at a time. The seed fixes their order and lengths."""
 
-    def __init__(self, service: Service, receiver: Receiver, mariadb: MariaDB | None, seed: int):
+    def __init__(
+        self,
+        service: Service,
+        receiver: Receiver,
+        mariadb: MariaDB | None,
+        storage_outages: dict[str, Fault],
+        seed: int,
+    ):
         self.service, self.receiver, self.mariadb = service, receiver, mariadb
         self.schedule, self.victims = random.Random(seed), random.Random(seed)
         self.done: Counter[str] = Counter()
@@ -36,6 +43,7 @@ class Havoc:
             ("receiver", "answering 500", self._receiver_failing),
             ("database", "killed", self._database_killed),
             ("database", "frozen", self._database_frozen),
+            *(("storage", what, fault) for what, fault in storage_outages.items()),
         ]
 
     def wreak(self, is_over: threading.Event, gap: float) -> None:

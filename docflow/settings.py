@@ -23,6 +23,7 @@ WORKERS = environment.number("DOCFLOW_WORKERS", capacity.default_workers(), leas
 TASK_TIMEOUT = environment.number("DOCFLOW_TASK_TIMEOUT", limits.DEFAULT_TIMEOUT)
 ATTEMPTS = environment.number("DOCFLOW_ATTEMPTS", limits.DEFAULT_ATTEMPTS)
 environment.number("DOCFLOW_MEMORY_CAP_MB", capacity.DEFAULT_MEMORY_CAP_MB)  # engines read it
+MAX_WAITING_JOBS = environment.number("DOCFLOW_MAX_WAITING_JOBS", 100_000)
 LEASE_SECONDS = environment.number("DOCFLOW_LEASE", 20)
 TEXT_MODULES = environment.items("DOCFLOW_TEXT_MODULES")
 CALLBACK_ALLOW = environment.hosts_and_networks("DOCFLOW_CALLBACK_ALLOW")

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import fnmatch
+import io
 import os
 import shutil
 import tempfile
@@ -19,7 +20,7 @@ from django.core.files.storage import FileSystemStorage, Storage, default_storag
 
 from docflow.buckets.bucket import Bucket, NoSuchObject, UnreadableObject
 from docflow.buckets.folder import FolderBucket
-from docflow.buckets.s3 import S3Bucket
+from docflow.buckets.s3 import S3Bucket, VersionsKept
 from docflow.database import digest
 from docflow.threads import for_each, in_parallel
 
@@ -119,6 +120,19 @@ class CachedS3(Storage):
 
     def delete(self, name: str) -> None:
         self.bucket.delete(name)
+        self.drop_copy(name)
+
+    def erase(self, pattern: str) -> None:
+        """Like `delete_matching`, with every old version that the bucket keeps."""
+        start = pattern.removesuffix("*")
+        names = [pattern] if start == pattern else [e.key for e in self.bucket.starting_with(start)]
+        for name in names:
+            self.drop_copy(name)
+        # With no file left, deleting the pattern itself tells whether the bucket has versions.
+        if any(list(in_parallel(self.bucket.delete, names or [pattern]))):
+            self.bucket.delete_versions(start, is_prefix=start != pattern)
+
+    def drop_copy(self, name: str) -> None:
         self._copy(name).unlink(missing_ok=True)
 
     def trim(self) -> None:
@@ -185,7 +199,9 @@ def store(files: Mapping[str, bytes | Path]) -> list[str]:
 
 def local_path(key: str) -> str:
     """Where a process on this machine can read the stored file."""
-    return default_storage.path(key)
+    path = default_storage.path(key)
+    Path(path).stat()  # so that a missing file is noticed here, whichever the storage
+    return path
 
 
 def local_paths(keys: Iterable[str]) -> Iterator[str]:
@@ -199,6 +215,24 @@ def as_bucket() -> Bucket:
     return FolderBucket("DOCFLOW_STORAGE", Path(default_storage.path("")))
 
 
+def check_round_trip(key: str) -> None:
+    """Write a small file, read it back and delete it. Raise OSError if the storage cannot."""
+    bucket = as_bucket()
+    try:
+        default_storage.delete(key)  # an interrupted check may have left it
+        default_storage.save(key, ContentFile(b"A test."))
+        with _as_os_errors(key):
+            bucket.download(key, io.BytesIO())
+    finally:
+        with suppress(VersionsKept):
+            delete_matching(key)
+
+
+def drop_cached(key: str) -> None:
+    if isinstance(default_storage, CachedS3):
+        default_storage.drop_copy(key)
+
+
 def trim_cache() -> None:
     if isinstance(default_storage, CachedS3):
         default_storage.trim()
@@ -207,7 +241,9 @@ def trim_cache() -> None:
 def delete_matching(pattern: str) -> None:
     """Delete one key, or `folder/*`, or the files in a folder that are named `folder/start*`."""
     folder, _, name = pattern.rpartition("/")
-    if name == "*":
+    if isinstance(default_storage, CachedS3):
+        default_storage.erase(pattern)
+    elif name == "*":
         delete_folder(folder)
     elif name.endswith("*"):
         with suppress(FileNotFoundError):

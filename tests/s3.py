@@ -10,7 +10,10 @@ import json
 import secrets
 import socket
 import subprocess
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import boto3
@@ -88,9 +91,9 @@ class S3Server:
             port = self.ports[f"{part}.port.grpc"]
             Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
-    def new_bucket(self):
+    def new_bucket(self, **options):
         name = f"bucket-{secrets.token_hex(4)}"
-        self.client.create_bucket(Bucket=name)
+        self.client.create_bucket(Bucket=name, **options)
         return name
 
     def keys(self, bucket):
@@ -107,6 +110,79 @@ class S3Server:
             return self.client.put_object(Bucket=self.new_bucket(), Key="probe", Body=bytes(9999))
         except (OSError, BotoCoreError, ClientError):
             return False
+
+
+class S3Proxy:
+    """Passes requests to the server, but for those that `refuse` gives a status and a code for."""
+
+    def __init__(self, server):
+        self.refuse = lambda request: None
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _ProxyHandler)
+        self._http.socket.listen(128)
+        self._http.proxy, self.port = self, server.ports["s3.port"]
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self.environment = server.environment | {"AWS_ENDPOINT_URL_S3": self.url}
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._http.shutdown()
+        self._http.server_close()
+
+    def unavailable(self):
+        return self.refusing(lambda request: (503, "ServiceUnavailable"))
+
+    def full(self):
+        return self.refusing(lambda request: request.command == "PUT" and (507, "StorageFull"))
+
+    def read_only(self):
+        writes = ("PUT", "DELETE")
+        return self.refusing(lambda request: request.command in writes and (403, "AccessDenied"))
+
+    @contextmanager
+    def refusing(self, refuse):
+        usual, self.refuse = self.refuse, refuse
+        try:
+            yield True
+        finally:
+            self.refuse = usual
+
+
+class _ProxyHandler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def answer(self):
+        proxy = self.server.proxy
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if refusal := proxy.refuse(self):
+            status, content = refusal[0], f"<Error><Code>{refusal[1]}</Code></Error>".encode()
+            headers = {"Content-Length": len(content)}
+        elif len(body) < int(self.headers["Content-Length"] or 0):  # its sender was killed
+            return
+        else:
+            with closing(HTTPConnection("127.0.0.1", proxy.port)) as server:
+                server.request(self.command, self.path, body, dict(self.headers))
+                reply = server.getresponse()
+                status, content, headers = reply.status, reply.read(), dict(reply.headers)
+            if headers.pop("Transfer-Encoding", None):
+                headers["Content-Length"] = len(content)
+        self.send_response_only(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(b"" if self.command == "HEAD" else content)
+
+    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = answer
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def log_message(self, *_):
+        pass
 
 
 def _free_ports(count):

@@ -1,17 +1,32 @@
+import socket
+
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from docflow.database import OUTAGES
+from docflow.jobs import leftovers, outages, room
 from docflow.workers.models import Worker
 
 
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Whether a job sent now would be done. It needs no token."""
+    """Whether a job sent to this machine now would be done. It needs no token."""
     try:
-        workers = Worker.objects.alive().count()
+        hosts = list(Worker.objects.alive().values_list("host", flat=True))
+        body = {"status": _status(hosts), "workers": len(hosts)}
+        if leftovers.kept_versions():
+            body["warning"] = "deleted_versions_kept"
     except OUTAGES:
-        return JsonResponse({"status": "database_unavailable", "workers": 0}, status=503)
-    if not workers:
-        return JsonResponse({"status": "no_workers", "workers": 0}, status=503)
-    return JsonResponse({"status": "ok", "workers": workers})
+        body = {"status": "database_unavailable", "workers": 0}
+    return JsonResponse(body, status=200 if body["status"] == "ok" else 503)
+
+
+def _status(worker_hosts: list[str]) -> str:
+    paused = outages.current().keys()
+    try:
+        room.check_room()
+    except room.DiskFull:
+        return "disk_full"
+    if socket.gethostname() in paused or (worker_hosts and paused >= set(worker_hosts)):
+        return "storage_unavailable"
+    return "ok" if worker_hosts else "no_workers"

@@ -1,5 +1,8 @@
 """A bucket in Amazon S3, or in any store that speaks its protocol."""
 
+import base64
+import hashlib
+import io
 import os
 import shutil
 from collections.abc import Iterator
@@ -17,17 +20,22 @@ from django.core.exceptions import ImproperlyConfigured
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
 from docflow.pipeline.options import media_type
+from docflow.threads import for_each
 
 ABSENT = ("404", "NoSuchKey", "NoSuchVersion")
 UNREADABLE = {
-    "400": "the store rejects its key or version",
+    **dict.fromkeys(
+        ("InvalidArgument", "InvalidURI", "KeyTooLongError"), "the store rejects its key or version"
+    ),
     "403": "the store denies docflow access",
     "AccessDenied": "the store denies docflow access",
     "InvalidObjectState": "it is archived",
 }
 CONNECT_SECONDS, READ_SECONDS = 5, 30
 CONNECTIONS = 32
-OPTIONS = {"endpoint", "profile"}
+PROBE_KEY = ".docflow-write-test"
+CONNECTION_OPTIONS = {"endpoint", "profile"}
+ENCRYPTION_OPTIONS = {"sse": "ServerSideEncryption", "kms_key": "SSEKMSKeyId"}
 
 
 class S3Error(OSError):
@@ -39,6 +47,17 @@ class S3Error(OSError):
         self.strerror = f"the S3 store answered {code}" if code else "the S3 store did not answer"
 
 
+class VersionsKept(OSError):
+    """The files are deleted, but the store refuses to delete their old versions."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__()
+        self.strerror = (
+            f"The S3 store keeps old versions of deleted files: it answered {code}. Allow "
+            "s3:ListBucketVersions and s3:DeleteObjectVersion, or wait for Object Lock to end."
+        )
+
+
 class S3Bucket(Bucket):
     """`url` is s3://bucket/prefix?endpoint=...&profile=..., of which only the bucket is needed."""
 
@@ -47,30 +66,46 @@ class S3Bucket(Bucket):
         parts = urlsplit(url)
         self.real_name, self.prefix = parts.netloc, parts.path.strip("/")
         self._options = dict(parse_qsl(parts.query))
+        if "kms_key" in self._options:
+            self._options.setdefault("sse", "aws:kms")
+        self._encryption = {
+            parameter: self._options.pop(option)
+            for option, parameter in ENCRYPTION_OPTIONS.items()
+            if option in self._options
+        }
         is_bucket = self.real_name and "@" not in self.real_name
         is_url = self._options.get("endpoint", "https://").startswith(("http://", "https://"))
-        if not is_bucket or not is_url or self._options.keys() - OPTIONS:
+        if not is_bucket or not is_url or self._options.keys() - CONNECTION_OPTIONS:
             raise ImproperlyConfigured(
                 f"The address of {name} must be like "
-                "s3://bucket/prefix?endpoint=https://host&profile=name."
+                "s3://bucket/prefix?endpoint=https://host&profile=name&sse=aws:kms&kms_key=id."
             )
         if not find_spec("boto3"):
             raise ImproperlyConfigured(f"{name} is in S3, so run: pip install boto3")
 
     def stat(self, key: str, version_id: str = "") -> Entry | None:
         with suppress(NoSuchObject), self._reading(key):
-            return _described(key, self._client.head_object(**self._address(key, version_id)))
+            address = self._address(key, version_id)
+            try:
+                return _described(key, self._client.head_object(**address))
+            except self._client.exceptions.ClientError as error:
+                # An answer to HEAD has no body to tell a bad key from, say, expired credentials.
+                if error.response["Error"]["Code"] == "400":
+                    self._client.get_object(**address)["Body"].close()
+                raise
         return None
 
     def entries(self, folder: str = "") -> Iterator[Entry]:
-        prefix = keys.join(self.prefix, folder)
-        skipped = len(self.prefix) + 1 if self.prefix else 0
+        return self.starting_with(folder and f"{folder}/")
+
+    def starting_with(self, start: str) -> Iterator[Entry]:
+        root = self.prefix and f"{self.prefix}/"
         with self._as_s3_errors():
             listing = self._client.get_paginator("list_objects_v2")
-            for page in listing.paginate(Bucket=self.real_name, Prefix=prefix and f"{prefix}/"):
+            for page in listing.paginate(Bucket=self.real_name, Prefix=root + start):
                 for key, size, modified, tag in page["Rows"]:
                     if not key.endswith("/"):  # which only marks a folder
-                        yield _entry(key[skipped:], size, modified, tag)
+                        yield _entry(key[len(root) :], size, modified, tag)
 
     def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
         with self._reading(key):
@@ -81,13 +116,21 @@ class S3Bucket(Bucket):
 
     def write(self, key: str, content: IO[bytes]) -> None:
         with self._as_s3_errors():
-            self._client.put_object(**self._address(key), Body=content, ContentType=media_type(key))
+            self._client.put_object(
+                **self._address(key),
+                **self._encryption,
+                Body=content,
+                ContentType=media_type(key),
+                ContentMD5=_md5(content),  # Object Lock demands a checksum; all stores know this
+            )
 
     def move(self, entry: Entry, key: str) -> None:
         if self.stat(entry.key) != entry:
             return
         with self._as_s3_errors():
-            self._client.copy_object(**self._address(key), CopySource=self._address(entry.key))
+            self._client.copy_object(
+                **self._address(key), **self._encryption, CopySource=self._address(entry.key)
+            )
         if self.stat(entry.key) != entry:  # replaced during the copy
             return
         # The tag protects a later upload on those stores that check it.
@@ -101,9 +144,38 @@ class S3Bucket(Bucket):
             elif error.code not in ("PreconditionFailed", *ABSENT):
                 raise
 
-    def delete(self, key: str) -> None:
+    def delete(self, key: str) -> bool:
+        """Return whether the bucket has versions, and so may still hold the file."""
         with self._as_s3_errors():
-            self._client.delete_object(**self._address(key))
+            reply = self._client.delete_object(**self._address(key))
+        return bool(reply.get("DeleteMarker") or reply.get("VersionId"))
+
+    def delete_versions(self, key: str, is_prefix: bool) -> None:
+        """Delete every version and delete marker of the key, or of the keys that start so."""
+        start = (self.prefix and f"{self.prefix}/") + key
+
+        def delete(version: dict[str, Any]) -> None:
+            self._client.delete_object(
+                Bucket=self.real_name, Key=version["Key"], VersionId=version["VersionId"]
+            )
+
+        try:
+            with self._as_s3_errors():
+                listing = self._client.get_paginator("list_object_versions")
+                pages = list(listing.paginate(Bucket=self.real_name, Prefix=start))
+                # Markers last: without its marker, a version that cannot go would be current again.
+                for kind in ("Versions", "DeleteMarkers"):
+                    found = (version for page in pages for version in page.get(kind, []))
+                    for_each(delete, (one for one in found if is_prefix or one["Key"] == start))
+        except S3Error as error:
+            if error.code in ("AccessDenied", "InvalidRequest", "NotImplemented"):
+                raise VersionsKept(error.code) from error
+            raise
+
+    def check_writable(self) -> None:
+        self.write(PROBE_KEY, io.BytesIO(b"A test."))
+        with suppress(S3Error):  # results need no permission to delete
+            self.delete(PROBE_KEY)
 
     def holds(self, other: "S3Bucket") -> bool:
         """One store can have many addresses, so the endpoint is not compared."""
@@ -187,6 +259,14 @@ def _take_rows(response_dict: dict, customized_response_dict: dict, **_: Any) ->
     ]
     root[:] = [child for child in root if child.tag != contents]
     response_dict["body"] = ElementTree.tostring(root)
+
+
+def _md5(content: IO[bytes]) -> str:
+    start, digest = content.tell(), hashlib.md5(usedforsecurity=False)
+    while chunk := content.read(2**20):
+        digest.update(chunk)
+    content.seek(start)
+    return base64.b64encode(digest.digest()).decode()
 
 
 def _described(key: str, reply: dict[str, Any]) -> Entry:

@@ -11,6 +11,7 @@ class Failure(NamedTuple):
     code: str
     message: str
     permanent: bool = False  # another attempt would end the same way
+    ends_job: bool = False  # so would the job's other tasks
 
 
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:

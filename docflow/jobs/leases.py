@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from docflow import plain
-from docflow.database import from_now, from_now_in_sql, marks, transactional
+from docflow.database import from_now, from_now_in_sql, marks
 from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)
@@ -22,12 +23,11 @@ State = Leased.State
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
-@transactional
-def claim_first(model: type[Row], holder: str, where: str, *values: object) -> Row | None:
-    """Lease the first waiting row. `where` has the other conditions, and the order."""
-    waiting = f"state = %s AND {where}"
-    if row := plain.first(model, waiting, State.WAITING.value, *values, lock=locking_clause()):
-        grant(model, [row.pk], holder, settings.LEASE_SECONDS)
+def claim_first(rows: QuerySet[Row], holder: str) -> Row | None:
+    """Lease the first of these waiting rows. Call this in a transaction."""
+    can_skip = connection.features.has_select_for_update_skip_locked
+    if row := rows.select_for_update(skip_locked=can_skip).first():
+        grant(type(row), [row.pk], holder, settings.LEASE_SECONDS)
         row.state, row.holder = State.RUNNING, holder
         row.fence += 1
         row.attempts += 1

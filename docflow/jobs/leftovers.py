@@ -10,11 +10,14 @@ from django.conf import settings
 from django.db import OperationalError, transaction
 from django.db.models.functions import Now
 
+from docflow.buckets.s3 import VersionsKept
 from docflow.database import BATCH, OUTAGES, from_now
 from docflow.jobs.models import Leftover
 from docflow.storage import delete_matching
 
 logger = logging.getLogger(__name__)
+
+KEPT_VERSIONS_RETRY_SECONDS = 3600  # a permission or a retention lock does not change soon
 
 
 def expect(key: str) -> None:
@@ -47,6 +50,8 @@ def clear(pattern: str) -> None:
         if row.exists() and row.update(is_condemned=True, due_at=from_now(settings.RETRY_INTERVAL)):
             delete_matching(pattern)
             row.delete()
+    except VersionsKept as error:
+        row.update(problem=error.strerror, due_at=from_now(KEPT_VERSIONS_RETRY_SECONDS))
     except (OSError, *OUTAGES) as error:
         logger.warning("%s will be deleted later: %s", pattern, error)
 
@@ -55,3 +60,8 @@ def clear_due() -> None:
     due = Leftover.objects.filter(due_at__lte=Now())
     for pattern in due.values_list("pattern", flat=True)[:BATCH]:
         clear(pattern)
+
+
+def kept_versions() -> str:
+    """Why the S3 store still holds old versions of deleted files, if it does."""
+    return Leftover.objects.exclude(problem="").values_list("problem", flat=True).first() or ""

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left, Now
+from msgspec.structs import replace
 
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
@@ -162,8 +163,12 @@ class Job(models.Model):
 
     @property
     def options(self) -> Options:
-        password = unseal(self.sealed_password)
-        return Options(tuple(self.outputs), self.language, password, tuple(self.modules))
+        """Without the password, so that no other job can inherit it."""
+        return Options(tuple(self.outputs), self.language, "", tuple(self.modules))
+
+    @property
+    def options_with_password(self) -> Options:
+        return replace(self.options, password=unseal(self.sealed_password))
 
     @property
     def page_limit(self) -> int | None:
@@ -236,11 +241,15 @@ class Task(Leased, Work):
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks")
     queue = models.CharField(max_length=64)
+    client_id = models.BigIntegerField(default=0)  # the job's, so that a claim needs no join
+    not_before = models.DateTimeField(null=True)  # the end of the pause before another attempt
+    outages = models.PositiveIntegerField(default=0)  # how often the storage or a disk failed it
     job_id: int
 
     class Meta:
         indexes = [
-            models.Index(fields=["queue", "state", "rank", "job", "id"], name="task_claim_order"),
+            models.Index(fields=["state", "rank", "client_id", "job", "id"], name="task_turns"),
+            models.Index(fields=["outages"], name="task_outages"),
             models.Index(fields=["lease_ends_at"], name="task_lease"),
         ]
 
@@ -289,6 +298,15 @@ class Leftover(models.Model):
     pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
     is_condemned = models.BooleanField(default=False)
+    problem = models.TextField(blank=True, default="")  # why the store keeps their old versions
+
+
+class Outage(models.Model):
+    """A machine that cannot use the storage or its disk at present: see outages.py."""
+
+    host = models.CharField(max_length=255, unique=True)
+    cause = models.TextField()
+    seen_at = models.DateTimeField()
 
 
 class Attempt(Work):
@@ -297,7 +315,7 @@ class Attempt(Work):
     class Outcome(models.TextChoices):
         DONE = "done"
         FAILED = "failed"
-        INTERRUPTED = "interrupted"  # by a stop or a shutdown, so it does not count
+        INTERRUPTED = "interrupted"  # by a stop, a shutdown or an outage; it does not count
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="history")
     number = models.PositiveIntegerField()

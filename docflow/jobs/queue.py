@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 
 from docflow import plain
 from docflow.bells import Topic, ring_on_commit
-from docflow.database import from_now_in_sql, transactional
+from docflow.database import from_now, from_now_in_sql, transactional
 from docflow.jobs import control, history, leases
 from docflow.jobs.history import Failure
 from docflow.jobs.models import (
-    DOCUMENT_QUEUE,
     Attempt,
     Job,
     Result,
@@ -29,11 +30,12 @@ from ocr import Notice
 logger = logging.getLogger(__name__)
 
 JOBS, TASKS = Job._meta.db_table, Task._meta.db_table
-CLAIM_ORDER = "`rank`, job_id, id"  # as in the index, or every claim would sort the queue
-WORST_RANK = 2**31 - 1
+# As in the index, or every claim would sort the queue.
+CLAIM_ORDER = ("state", "rank", "client_id", "job_id", "id")
 MOST_PAGES_IN_A_TASK = 16
 # A task takes this share of the pages left, so the last are single pages and all cores end level.
 SHARE_OF_PAGES_LEFT = 1 / 16
+RETRY_PAUSE = 0.1  # in leases, for each failed attempt so far
 OPENED = ("pages", "replacement_key", "warnings")
 ENDED = ("status", "error_code", "error_message", "sealed_password")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
@@ -51,11 +53,55 @@ class Progress:
     warnings: list[Notice] = field(default_factory=list)
 
 
-def claim(worker: str, worst_rank: int | None = None) -> Task | None:
-    """Lease the first task of the oldest job with the largest priority."""
-    where = f"queue = %s AND `rank` <= %s ORDER BY {CLAIM_ORDER}"
-    rank = WORST_RANK if worst_rank is None else worst_rank
-    while task := leases.claim_first(Task, worker, where, DOCUMENT_QUEUE, rank):
+def claim(worker: str, worst_rank: int | None = None, last_client: int = 0) -> Task | None:
+    """Lease a task with the largest priority.
+
+    Clients take turns in the order of their ids, so it is that of the first client after the one
+    that this worker served last. Among one client's tasks, those of the oldest job go first.
+    """
+    waiting = _claimable()
+    if worst_rank is not None:
+        waiting = waiting.filter(rank__lte=worst_rank)
+    return _claim(waiting, worker, last_client)
+
+
+def claim_overtaking(worker: str, busy_with: Task, last_client: int) -> Task | None:
+    """Lease a task that should not wait for a long one: an urgent one, or another client's."""
+    rank, client = busy_with.rank, busy_with.client_id
+    # Three index ranges, where one condition would read every task that the same client has.
+    for condition in (
+        Q(rank__lt=rank),
+        Q(rank=rank, client_id__gt=client),
+        Q(rank=rank, client_id__lt=client),
+    ):
+        if task := _claim(_claimable().filter(condition), worker, last_client):
+            return task
+    return None
+
+
+def _claimable() -> QuerySet[Task]:
+    due = Q(not_before=None) | Q(not_before__lte=Now())
+    return Task.objects.filter(due, state=Task.State.WAITING).order_by(*CLAIM_ORDER)
+
+
+def _lease_next(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:
+    # Read outside the transaction, so that an idle worker takes no lock.
+    if not (first := waiting.values_list("rank", "client_id").first()):
+        return None
+    rank, client = first
+    with_later_clients = waiting.filter(rank=rank, client_id__gt=last_client)
+    return _lease_first(
+        [with_later_clients, waiting] if client <= last_client else [waiting], worker
+    )
+
+
+@transactional
+def _lease_first(choices: list[QuerySet[Task]], worker: str) -> Task | None:
+    return next(filter(None, (leases.claim_first(tasks, worker) for tasks in choices)), None)
+
+
+def _claim(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:
+    while task := _lease_next(waiting, worker, last_client):
         job = plain.first(Job, f"{JOBS}.id = %s", task.job_id, along_with="document")
         if job and not job.is_flagged:
             task.job = job
@@ -93,7 +139,7 @@ def record(claimed: Task, progress: Progress) -> bool:
         _queue_reading(task)
     # A read leaves at most one new task, which this worker can take, so no bell is rung.
     elif attempt.last_page < task.last_page:
-        leases.release(leases.held(task), first_page=attempt.last_page + 1, attempts=0)
+        leases.release(leases.held(task), first_page=attempt.last_page + 1, attempts=0, outages=0)
     else:
         _close_reading(task)
     return True
@@ -113,6 +159,19 @@ def hand_back(claimed: Task) -> None:
         history.note(task, Attempt.Outcome.INTERRUPTED)
         leases.hand_back(leases.held(task))
         ring_on_commit(Topic.TASKS)
+
+
+@transactional
+def postpone(claimed: Task, cause: str) -> None:
+    """Give the task up at no cost in attempts, because the storage or a disk failed.
+
+    Its pause doubles each time, so a task that alone cannot be stored holds up no other.
+    """
+    if task := _lock(claimed):
+        message = f"The storage or a disk failed: {cause}. This costs no attempt."
+        history.note(task, Attempt.Outcome.INTERRUPTED, Failure("storage_unavailable", message))
+        pause = min(2**task.outages - 1, settings.RETRY_INTERVAL)
+        leases.hand_back(leases.held(task), outages=task.outages + 1, not_before=from_now(pause))
 
 
 def reclaim_expired() -> None:
@@ -173,10 +232,14 @@ def _fail(task: Task, failure: Failure) -> None:
         task.activity,
         failure.code,
     )
-    if len(task.page_numbers) > 1:
+    if failure.ends_job:
+        _end(task.job, failure)
+    elif len(task.page_numbers) > 1:
         _retry_page_by_page(task)
     elif task.attempts < settings.ATTEMPTS and not failure.permanent:
-        leases.release(leases.held(task))
+        # Another worker is as good as the lost one, but a failure's cause may need time to pass.
+        pause = 0 if failure == WORKER_LOST else task.attempts * RETRY_PAUSE
+        leases.release(leases.held(task), not_before=from_now(pause * settings.LEASE_SECONDS))
     elif task.step == Step.READ:
         StoredPage.objects.create(
             job=task.job,
@@ -230,7 +293,14 @@ def _delete(task: Task) -> None:
 
 
 def _next_task(task: Task, step: Step, **fields: int) -> Task:
-    return Task(job_id=task.job_id, queue=task.queue, rank=task.rank, step=step, **fields)
+    return Task(
+        job_id=task.job_id,
+        client_id=task.client_id,
+        queue=task.queue,
+        rank=task.rank,
+        step=step,
+        **fields,
+    )
 
 
 def _end(job: Job, failure: Failure | None) -> None:

@@ -10,7 +10,9 @@ from django.http.multipartparser import MultiPartParserError
 from docflow.accounts.models import NotAllowed
 from docflow.database import OUTAGES
 from docflow.jobs.control import Conflict
+from docflow.jobs.originals import LostFile
 from docflow.jobs.room import DiskFull
+from docflow.jobs.submission import TooManyJobs
 from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
@@ -25,13 +27,17 @@ class Refusal(NamedTuple):
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"Retry-After": str(RETRY_AFTER_SECONDS)} if self.status == 503 else {}
+        return {"Retry-After": str(RETRY_AFTER_SECONDS)} if self.status in (429, 503) else {}
 
 
 def refusal_for(error: Exception) -> Refusal:
     match error:
         case Conflict():
             return Refusal(409, error.code, error.message)
+        case TooManyJobs():
+            return Refusal(429, error.code, error.message)
+        case LostFile():
+            return Refusal(410, error.code, str(error.strerror))
         case NotAllowed():
             return Refusal(403, error.code, error.message)
         case DocumentError():

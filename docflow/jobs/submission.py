@@ -8,24 +8,25 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from msgspec import Struct
 
-from docflow import plain
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import seal
 from docflow.bells import Topic, ring_on_commit
 from docflow.buckets import named
 from docflow.database import digest, transactional
 from docflow.deliveries.addresses import check_callback
-from docflow.jobs import leftovers
+from docflow.jobs import leftovers, originals, outages
 from docflow.jobs.control import Conflict, lock
-from docflow.jobs.models import DOCUMENT_QUEUE, Document, Job, Step, Task
+from docflow.jobs.models import DOCUMENT_QUEUE, Document, Job, Step
 from docflow.jobs.room import check_room
 from docflow.pipeline.options import Options
-from ocr import languages
+from ocr import DocumentError, languages
 from ocr.limits import check_bytes
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,10 @@ logger = logging.getLogger(__name__)
 LONGEST_REFERENCE = 10_000
 
 Alongside = Callable[[Job], object]
+
+
+class TooManyJobs(DocumentError):
+    """The client may send the same request again when some of its jobs have ended."""
 
 
 class Order(Struct, frozen=True):
@@ -68,14 +73,15 @@ def submit(
         if earlier := _earlier(job):
             return earlier
 
+    check_backlog(client)
     check_room(file.size)
     # The key is this upload's alone, so deleting a twin's last job cannot take the file with it.
     key = f"documents/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
     size = file.size
     leftovers.expect(key)
     try:
-        default_storage.save(key, file)
-        return _accept(job, sha256, key, size, alongside)
+        damaged_key = _store(key, file, Document.objects.filter(client=client, sha256=sha256))
+        return _accept(job, Document(sha256=sha256, key=key, size=size), damaged_key, alongside)
     except IntegrityError:  # a request with the same idempotency key overtook this one
         if not (earlier := _earlier(job)):
             raise
@@ -122,8 +128,29 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
         details=job.details,
     )
     _check(order)
+    check_backlog(job.client)
     check_room()
     return _accept_again(job.pk, _job(job.client, order, job.file_name))
+
+
+def check_backlog(client: Client) -> None:
+    limit = settings.MAX_WAITING_JOBS
+    if Job.objects.filter(client=client, status__in=Job.ACTIVE)[limit - 1 :].exists():
+        raise TooManyJobs(
+            "too_many_jobs",
+            f"This client already has {limit:,} unfinished jobs (DOCFLOW_MAX_WAITING_JOBS). "
+            "Send more when some have ended.",
+        )
+
+
+def _store(key: str, file: File, twins: QuerySet[Document]) -> str:
+    """Store the upload. If the client's earlier copy of it is lost, return that copy's key."""
+    try:
+        default_storage.save(key, file)
+        return next((twin.key for twin in twins if not originals.is_intact(twin)), "")
+    except OSError as error:
+        outages.report(error)
+        raise
 
 
 def _check(order: Order) -> None:
@@ -149,12 +176,17 @@ def _job(client: Client, order: Order, file_name: str) -> Job:
 
 
 @transactional
-def _accept(job: Job, sha256: str, key: str, size: int, alongside: Alongside | None) -> Job:
-    job.document, is_new = Document.objects.select_for_update().get_or_create(
-        client=job.client, sha256=sha256, defaults={"key": key, "size": size}
+def _accept(job: Job, upload: Document, damaged_key: str, alongside: Alongside | None) -> Job:
+    document, _ = Document.objects.select_for_update().get_or_create(
+        client=job.client, sha256=upload.sha256, defaults={"key": upload.key, "size": upload.size}
     )
-    if is_new:
-        leftovers.keep(key)
+    if document.key == damaged_key:
+        document.key = upload.key
+        document.save(update_fields=["key"])
+        leftovers.delete_on_commit(damaged_key)
+    if document.key == upload.key:
+        leftovers.keep(upload.key)
+    job.document = document
     _enqueue(job)
     if alongside:
         alongside(job)
@@ -171,7 +203,9 @@ def _accept_again(first_id: int, job: Job) -> Job:
 def _enqueue(job: Job) -> Job:
     job.pk = None  # a transaction that a deadlock undid may have left one
     job.save()
-    plain.insert(Task(job_id=job.pk, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority))
+    job.tasks.create(
+        client_id=job.client_id, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority
+    )
     ring_on_commit(Topic.TASKS)
     transaction.on_commit(lambda: logger.info("Job %s: accepted from %s", job.pk, job.client))
     return job

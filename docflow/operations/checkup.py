@@ -1,17 +1,16 @@
 """What `docflow doctor` looks at. A check says what it found, or raises what is wrong."""
 
-import io
 import secrets
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
 from django.core import mail
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 from PIL import Image, ImageDraw
@@ -19,9 +18,13 @@ from PIL import Image, ImageDraw
 from docflow import storage
 from docflow.accounts.clients import check_secret_key
 from docflow.buckets import named, watches
+from docflow.buckets.bucket import Bucket
+from docflow.buckets.folder import FolderBucket
+from docflow.buckets.s3 import S3Bucket
 from docflow.database import from_now
 from docflow.deliveries.models import Delivery
-from docflow.jobs import room
+from docflow.jobs import originals, room
+from docflow.jobs.models import Document, Job
 from docflow.operations import schema, startup, troubles
 from docflow.workers.models import Worker
 from ocr import languages
@@ -30,6 +33,7 @@ OK, WARN, FAIL = "ok", "warn", "FAIL"
 ENGINE_SECONDS = 300  # the first start converts the language files
 SAMPLE = "Please read this line"
 LATE_SECONDS = 3600
+DOCUMENTS_SECONDS, MAX_DOCUMENTS = 30, 100_000
 
 
 class Finding(NamedTuple):
@@ -81,8 +85,21 @@ def _secret_key() -> str:
 
 
 def _documents() -> str:
+    """The newest first, for as long as a person would wait. `docflow backup` checks them all."""
     startup.check_storage()
-    return "This machine's storage has the newest, if there are any."
+    deadline, checked, damaged = time.monotonic() + DOCUMENTS_SECONDS, 0, []
+    for document in Document.objects.order_by("-id")[:MAX_DOCUMENTS]:
+        checked += 1
+        if not originals.is_intact(document):
+            damaged += Job.objects.filter(document=document).values_list("pk", flat=True)[:1]
+        if time.monotonic() > deadline:
+            break
+    if damaged:
+        raise Fault(
+            f"{len(damaged):,} stored original(s) are missing or damaged, as of job(s) "
+            f"{', '.join(map(str, damaged[:10]))}. {originals.REMEDY}"
+        )
+    return f"The newest {checked:,} of {Document.objects.count():,} match their SHA-256."
 
 
 def _networks() -> str:
@@ -106,7 +123,7 @@ def _workers() -> str:
 def _queue() -> str:
     if lasting := troubles.current():
         raise Fault(" ".join(lasting.values()))
-    return "No stall, and no watched folder has a problem."
+    return "No stall or outage, and no watched folder has a problem."
 
 
 def _deliveries() -> str:
@@ -117,11 +134,7 @@ def _deliveries() -> str:
 
 
 def _storage() -> str:
-    key = default_storage.save(f"doctor-{secrets.token_hex(8)}", ContentFile(b"A test."))
-    try:
-        storage.as_bucket().download(key, io.BytesIO())
-    finally:
-        default_storage.delete(key)
+    storage.check_round_trip(f"doctor-{secrets.token_hex(8)}")
     return f"{settings.STORAGE or default_storage.path('')} takes, gives and deletes files."
 
 
@@ -157,12 +170,26 @@ def _draw_sample(path: Path) -> None:
 
 
 def _buckets() -> str:
+    unwritable = []
     for name, bucket in named.configured().items():
         try:
             next(bucket.entries(), None)
         except OSError as error:
             raise Fault(f"{name}: {error}") from error
+        try:
+            _try_writing(bucket)
+        except OSError as error:
+            unwritable.append(f"{name} can be read, but takes no results: {error}")
+    if unwritable:
+        raise Caution(" ".join(unwritable))
     return ", ".join(named.names()) or "None is set."
+
+
+def _try_writing(bucket: Bucket) -> None:
+    if isinstance(bucket, S3Bucket):
+        bucket.check_writable()
+    elif isinstance(bucket, FolderBucket):
+        tempfile.TemporaryFile(dir=bucket.root, prefix=".").close()
 
 
 def _mail() -> str:

@@ -15,6 +15,7 @@ from prometheus_client.registry import Collector
 
 from docflow.accounts.models import Client
 from docflow.deliveries.models import Delivery
+from docflow.jobs import outages
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.room import free_bytes
 from docflow.operations import troubles
@@ -82,6 +83,7 @@ def _service() -> Iterator[Metric]:
     for name, meaning, value in (
         ("workers", "Workers that are alive.", Worker.objects.alive().count()),
         ("queue_stalled", "1 while documents wait and none moves.", bool(troubles.stall())),
+        ("machines_paused", "Machines whose storage or disk fails.", len(outages.current())),
         ("watches_failing", "Watched folders that have a problem.", failing_watches),
         ("disk_free_bytes", "On this server's fullest disk.", min(free_bytes().values())),
     ):

@@ -5,15 +5,33 @@ from django.db.models import QuerySet
 
 from docflow.buckets.models import Watch
 from docflow.database import from_now
-from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Task
+from docflow.jobs import leftovers, outages, room
+from docflow.jobs.models import Attempt, Task
 from docflow.workers.models import Worker
 
 LEASES_WITHOUT_A_WORKER = 3  # enough for a restart
+OUTAGES_OF_A_STUCK_TASK = 5
 
 
 def current() -> dict[str, str]:
     """A sentence for each trouble, under a name that stays the same while it lasts."""
     troubles = {f"watch {w}": f"Watching {w}: {w.problem}" for w in failing_watches()}
+    for host, cause in outages.current().items():
+        troubles[f"outage {host}"] = (
+            f"Work is paused on {host}, which cannot use the storage or its disk: {cause}. "
+            "Jobs wait, and go on by themselves when it works again."
+        )
+    if stuck := Task.objects.filter(outages__gte=OUTAGES_OF_A_STUCK_TASK).first():
+        troubles["stuck"] = (
+            f"Job {stuck.job_id} waits because its files cannot be read or stored. "
+            "Its history has the cause."
+        )
+    try:
+        room.check_room()
+    except room.DiskFull as error:
+        troubles["disk"] = f"New work is refused. {error}"
+    if problem := leftovers.kept_versions():
+        troubles["versions"] = problem
     if cause := stall():
         troubles["stall"] = f"The queue has stalled: documents are waiting, and {cause}."
     return troubles
@@ -34,5 +52,5 @@ def stall() -> str:
     latest = list(Attempt.objects.order_by("-id").values_list("pk", flat=True)[:1])
     if Attempt.objects.filter(pk__in=latest, ended_at__gt=since).exists():
         return ""
-    waiting = Task.objects.filter(queue=DOCUMENT_QUEUE, state=Task.State.WAITING)
+    waiting = Task.objects.filter(state=Task.State.WAITING)
     return cause if waiting.filter(job__created_at__lte=since).exists() else ""

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 
 from docflow.accounts.sealing import cipher
 from docflow.database import chunks
-from docflow.jobs import leftovers
+from docflow.jobs import leftovers, originals, room
 from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
@@ -25,19 +25,27 @@ SLICE_SECONDS = 0.4
 FILES_AT_ONCE = 128  # between two looks at the stop flag, the timeout and a shutdown
 
 
+def check_surroundings(job: Job) -> None:
+    """Raise OSError if the engine may have failed through no fault of the file.
+
+    Libraries report a full disk or an unreadable file in many ways, often as a damaged document.
+    """
+    room.check_writable()
+    originals.source_path(job)
+
+
 class Run:
     def __init__(self, task: Task, engine: Engine, folder: Path, clock: Clock) -> None:
         self.task, self.job = task, task.job
         self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.watch
-        self.options = self.job.options
+        self.options = self.job.options_with_password
         self.source = ""
         self.progress = Progress()
         self.read_pages: dict[int, bytes] = {}
         self.stored_keys: list[str] = []
 
     def perform(self) -> Progress:
-        assert self.job.document
-        self.source = local_path(self.job.replacement_key or self.job.document.key)
+        self.source = originals.source_path(self.job)
         if self.task.step == Step.READ:
             self._read_slice()
             self._store_pages()
@@ -86,10 +94,11 @@ class Run:
             try:
                 self._read(number)
             except AttemptFailed as error:
-                code, message, permanent = error.failure
-                if not permanent:
+                failure = error.failure
+                if not failure.permanent:
                     raise
-                self._add_page(number, error_code=code, error_message=message)
+                check_surroundings(self.job)
+                self._add_page(number, error_code=failure.code, error_message=failure.message)
             if time.monotonic() > deadline:
                 break
 
@@ -124,7 +133,8 @@ class Run:
         """Each page is its number, and its key or else why it could not be read."""
         keys = [key for _, key, _ in pages if key]
         paths = (path for some in self._watched(keys) for path in local_paths(some))
-        sources = [PageSource(number, key and next(paths), why) for number, key, why in pages]
+        with originals.reporting_loss(document=self.job.document):
+            sources = [PageSource(number, key and next(paths), why) for number, key, why in pages]
         folder = self.folder / "results"
         call = Assemble(self.source, self.options, sources, str(folder))
         assembled = self.engine.call(call, Assembled, self.watch)

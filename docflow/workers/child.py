@@ -4,6 +4,7 @@ It runs the pipeline's steps, or modules, for one worker: without Django or the 
 memory cap and in a process group of its own, so a crash or a hang costs one attempt and no more.
 """
 
+import errno
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ from docflow.workers.annotating import Annotate, Check
 from ocr import DocumentError
 
 LONGEST_MESSAGE = 2000
+DISK_FAILED = "disk_failed"
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.ESTALE)
 
 
 class Call(Struct, tag=True):
@@ -132,20 +135,33 @@ def _serve(pipe: Connection) -> None:
 def _answer(call: Question) -> Reply:
     try:
         return Reply(Raw(msgpack.encode(call.run(), enc_hook=_encode_path)))
-    except DocumentError as error:
-        return Reply(error_code=error.code, error_message=error.message, permanent=True)
     except MemoryError:
         message = "The engine reached its memory cap (DOCFLOW_MEMORY_CAP_MB)."
         return Reply(error_code="out_of_memory", error_message=message)
     except Exception as error:
+        if cause := _disk_error(error):
+            return Reply(error_code=DISK_FAILED, error_message=cause)
+        if isinstance(error, DocumentError):
+            return Reply(error_code=error.code, error_message=error.message, permanent=True)
         password = call.options.password if isinstance(call, Call) else ""
-        message = _without(password, f"{type(error).__name__}: {error}")
+        # An OSError's own text has a path on the server.
+        reason = error.strerror if isinstance(error, OSError) and error.strerror else error
+        message = _without(password, f"{type(error).__name__}: {reason}")
         return Reply(
             error_code="engine_error",
             error_message=message[:LONGEST_MESSAGE],
             # Frames only: the message may quote the document, which has no place in a log.
             trace="".join(traceback.format_tb(error.__traceback__)) + type(error).__name__,
         )
+
+
+def _disk_error(error: BaseException | None) -> str:
+    """The disk's fault that led to the error, if one did. Libraries wrap these in their own."""
+    while error:
+        if isinstance(error, OSError) and error.errno in DISK_ERRORS:
+            return os.strerror(error.errno)
+        error = error.__cause__ or error.__context__
+    return ""
 
 
 def _without(password: str, text: str) -> str:

@@ -1,15 +1,21 @@
 """A worker's side for documents: claim a task, have the engine do it, and record how it went."""
 
+import errno
 import logging
 import shutil
+import time
 from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 
-from docflow.jobs import queue
+from docflow.database import OUTAGES
+from docflow.jobs import outages, queue
 from docflow.jobs.history import Failure
-from docflow.jobs.models import Task
-from docflow.workers.attempt import Run
+from docflow.jobs.models import Step, Task
+from docflow.jobs.originals import LostFile
+from docflow.workers.attempt import Run, check_surroundings
+from docflow.workers.child import DISK_FAILED
 from docflow.workers.clock import Clock, Interrupted
 from docflow.workers.engine import AttemptFailed, Engine, emptied
 from docflow.workers.heartbeat import Heartbeat
@@ -17,25 +23,31 @@ from docflow.workers.heartbeat import Heartbeat
 logger = logging.getLogger(__name__)
 
 WARM_UP_SECONDS = 240  # the first start converts the language files
+OVERTAKING_SECONDS = 0.5  # at a stretch, before the assembly's stop flag is looked at again
 
 
 class DocumentWork:
     def __init__(self, name: str, scratch: Path, heartbeat: Heartbeat) -> None:
         self.name, self.scratch, self.heartbeat = name, scratch, heartbeat
         self.engine: Engine | None = None
+        self.spare: Engine | None = None  # for tasks that overtake a long assembly
+        self.last_client = 0
+        self.is_paused = False
 
     def take(self, worst_rank: int | None) -> bool:
         """Do the first task, if there is one that ranks this well."""
-        if not (engine := self._warm_engine()):
+        self.is_paused = self.is_paused and outages.is_ongoing()
+        if self.is_paused or not (engine := self._warm_engine()):
             return False
-        if not (task := queue.claim(self.name, worst_rank)):
+        if not (task := queue.claim(self.name, worst_rank, self.last_client)):
             engine.forget_document()
             return False
         try:
-            with self.heartbeat.keeping(task):
-                self._attempt(task, engine)
+            self._attempt(task, engine, self.scratch / "attempt", may_be_overtaken=True)
         finally:
-            shutil.rmtree(self.scratch / "attempt", ignore_errors=True)
+            if self.spare:
+                self.spare.kill()
+                self.spare = None
         return True
 
     def close(self) -> None:
@@ -47,36 +59,99 @@ class DocumentWork:
         if self.engine and self.engine.is_alive:
             return self.engine
         self.close()
-        self.engine = Engine(emptied(self.scratch / "engine"))
         try:
+            self.engine = Engine(emptied(self.scratch / "engine"))
             self.engine.wait_until_warm(Clock(WARM_UP_SECONDS).watch)
         except AttemptFailed as error:
             logger.error("The engine did not start: %s", error.failure.code)
             return None
         except Interrupted:
             return None
+        except OSError as error:
+            self._pause(error)
+            return None
         self.heartbeat.announce()
         return self.engine
 
-    def _attempt(self, task: Task, engine: Engine) -> None:
-        clock = Clock(settings.TASK_TIMEOUT, lambda: queue.is_wanted(task))
-        run = Run(task, engine, self.scratch / "attempt", clock)
+    def _attempt(self, task: Task, engine: Engine, folder: Path, may_be_overtaken: bool) -> None:
+        self.last_client = task.client_id
+
+        def keep_going() -> bool:
+            if may_be_overtaken and task.step == Step.ASSEMBLE:
+                self._let_others_overtake(task, engine)
+            return queue.is_wanted(task)
+
+        clock = Clock(settings.TASK_TIMEOUT, keep_going)
+        run = Run(task, engine, folder, clock)
         try:
-            progress = run.perform()
-        except Interrupted:
-            clock.persist(lambda: queue.hand_back(task))
+            with self.heartbeat.keeping(task):
+                if not self._perform(run):
+                    clock.persist(run.discard)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _perform(self, run: Run) -> bool:
+        """Do the task and record how it ended. Return whether its files were put to use."""
+        task, persist = run.task, run.clock.persist
+        try:
+            progress = _checking_surroundings(run)
+            return persist(lambda: queue.record(task, progress))
+        except (Interrupted, *OUTAGES):
+            connection.close()
+            persist(lambda: queue.hand_back(task))
+        except LostFile as error:
+            lost = Failure(error.code, str(error.strerror), permanent=True, ends_job=True)
+            persist(lambda: queue.fail(task, lost))
+        except OSError as error:
+            shutil.rmtree(run.folder, ignore_errors=True)  # it may be what filled the disk
+            self._pause(error)
+            cause = outages.cause_of(error)
+            persist(lambda: queue.postpone(task, cause))
         except Exception as error:
             failure = _failure(task, error)
-            clock.persist(lambda: queue.fail(task, failure))
-        else:
-            if clock.persist(lambda: queue.record(task, progress)):
+            persist(lambda: queue.fail(task, failure))
+        return False
+
+    def _let_others_overtake(self, assembly: Task, busy: Engine) -> None:
+        """An assembly cannot be cut into slices, so a second engine does what should not wait."""
+        until = time.monotonic() + OVERTAKING_SECONDS
+        while time.monotonic() < until and not (busy.has_answered or self.is_paused):
+            if not self._overtake(assembly):
                 return
-        clock.persist(run.discard)
+
+    def _overtake(self, assembly: Task) -> bool:
+        if not (task := queue.claim_overtaking(self.name, assembly, self.last_client)):
+            return False
+        try:
+            if not (self.spare and self.spare.is_alive):
+                self.spare = Engine(emptied(self.scratch / "spare"), warm=False)
+                self.spare.wait_until_warm(Clock(WARM_UP_SECONDS).watch)
+        except (AttemptFailed, Interrupted, OSError) as error:
+            if isinstance(error, OSError):
+                self._pause(error)
+            queue.hand_back(task)
+            return False
+        self._attempt(task, self.spare, self.scratch / "overtaking", may_be_overtaken=False)
+        return True
+
+    def _pause(self, error: OSError) -> None:
+        self.is_paused = True
+        outages.report(error)
+
+
+def _checking_surroundings(run: Run) -> queue.Progress:
+    """Perform the run. A failure that the disk or the storage may have caused is an OSError."""
+    try:
+        return run.perform()
+    except AttemptFailed as error:
+        if error.failure.code == DISK_FAILED:
+            raise OSError(errno.EIO, error.failure.message) from None
+        check_surroundings(run.job)
+        raise
 
 
 def _failure(task: Task, error: Exception) -> Failure:
     if isinstance(error, AttemptFailed):
         return error.failure
     logger.error("Job %s: the worker failed while %s", task.job_id, task.activity, exc_info=error)
-    cause = error.strerror if isinstance(error, OSError) else type(error).__name__
-    return Failure("worker_error", f"The worker could not fetch or store the job's files: {cause}.")
+    return Failure("worker_error", f"The worker failed with {type(error).__name__}.")

@@ -5,6 +5,7 @@ Every machine runs this, and any number may do so at once.
 
 import fcntl
 import shutil
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +14,8 @@ from django.conf import settings
 
 from docflow import bells
 from docflow.bells import Topic
-from docflow.database import from_now, surviving_errors
-from docflow.jobs import control, queue
+from docflow.database import OUTAGES, from_now, surviving_errors
+from docflow.jobs import control, outages, queue, room
 from docflow.jobs.texts import batches, claims
 from docflow.operations import housekeeping
 from docflow.storage import trim_cache
@@ -39,6 +40,10 @@ class Contact:
             self._unbroken_since = time.monotonic()
         self._last = time.monotonic()
 
+    def note_failure(self) -> None:
+        """A database that answers but cannot write renews no lease either."""
+        self._unbroken_since = time.monotonic()
+
     @property
     def is_steady(self) -> bool:
         grace = BEATS_OF_GRACE * settings.LEASE_SECONDS / BEATS_IN_A_LEASE
@@ -47,6 +52,7 @@ class Contact:
 
 def run_sweeper() -> None:
     housekeeping.start()
+    threading.Thread(target=_watch_storage, daemon=True).start()
     contact, next_tidying = Contact(), 0.0
     while not shared.stopping.value:
         with surviving_errors("sweeping"):
@@ -54,12 +60,30 @@ def run_sweeper() -> None:
             bury_dead_workers()
             contact.note()
             if contact.is_steady:
-                queue.reclaim_expired()
-                claims.reclaim_expired()
+                _reclaim_expired(contact)
             batches.settle()
             if time.monotonic() >= next_tidying:
                 next_tidying = time.monotonic() + settings.LEASE_SECONDS
                 _tidy()
+        time.sleep(SWEEP_SECONDS)
+
+
+def _reclaim_expired(contact: Contact) -> None:
+    try:
+        queue.reclaim_expired()
+        claims.reclaim_expired()
+    except OUTAGES:
+        contact.note_failure()
+        raise
+
+
+def _watch_storage() -> None:
+    """In a thread of its own, since a storage that is away may take minutes to say so."""
+    while True:
+        with suppress(OSError):
+            room.adjust_ballast()
+        with surviving_errors("probing the storage"):
+            outages.probe()
         time.sleep(SWEEP_SECONDS)
 
 

@@ -30,6 +30,7 @@ class WorkLoop:
         self.documents = DocumentWork(name, scratch_folder(name), self.heartbeat)
         self.texts = TextWork(name, scratch_folder(name), self.heartbeat, self._overtake)
         self.next_poll = 0.0
+        self.is_texts_turn = False
 
     def work_for(self, seconds: float) -> None:
         end = time.monotonic() + seconds
@@ -47,8 +48,11 @@ class WorkLoop:
             self.texts.close()
 
     def _take_work(self) -> bool:
+        """At equal priority, tasks and batches of texts alternate."""
         head = self.texts.first()
-        if self.documents.take(head.rank if head else None):
+        worst_rank = head and (head.rank - 1 if self.is_texts_turn else head.rank)
+        self.is_texts_turn = self.documents.take(worst_rank)
+        if self.is_texts_turn:
             return True
         if head:
             self.texts.take(head)

@@ -38,6 +38,11 @@ class Gate:
         canvas.setFontSize(6)
         canvas.drawString(20, 700, f"WAIT {self.folder}")
 
+    def first_page(self, canvas):
+        """Holds whoever assembles a document that starts with it."""
+        canvas.setFontSize(6)
+        canvas.drawString(20, 700, f"ASSEMBLING WAIT {self.folder}")
+
     @property
     def document(self):
         return for_command(f"WAIT {self.folder}")

@@ -18,6 +18,14 @@ if any("docflow.workers.child" in word for word in sys.orig_argv):
         return data
 
     steps.read_page = read_and_obey
+    assemble = steps.assemble
+
+    def obey_and_assemble(path, options, pages, folder):
+        pages = list(pages)
+        obey(steps.decode_page(pages[0]).page.text.partition("ASSEMBLING ")[2])
+        return assemble(path, options, pages, folder)
+
+    steps.assemble = obey_and_assemble
 
 elif mark := os.environ.get("FREEZE_ONCE"):
     from docflow.jobs.signals import job_ended

@@ -23,6 +23,8 @@ from docflow.jobs.texts.packing import TooLarge, name_digest, pack, unpack
 State = Text.State
 
 TABLE = Text._meta.db_table
+# Every column of the index, or MySQL reads all the waiting texts to find the first.
+CLAIM_ORDER = "ORDER BY queue_id, state, `rank`, id"
 MOST_TEXTS = 1000  # in one claim
 MOST_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
 OUTSIDE = "outside"  # the holder of every lease taken over HTTP, where workers have no names
@@ -46,7 +48,7 @@ class Outcome(NamedTuple):
 
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
-    first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s ORDER BY `rank`"
+    first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s {CLAIM_ORDER}"
     queues = plain.execute(
         f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
         f" FROM {TextQueue._meta.db_table} q",
@@ -66,7 +68,7 @@ def claim(
     """Lease the queue's first texts, as many as fit both limits but at least one."""
     candidates = plain.execute(
         f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
-        f" ORDER BY `rank`, id LIMIT %s {leases.locking_clause()}",
+        f" {CLAIM_ORDER} LIMIT %s {leases.locking_clause()}",
         *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
     )
     if not (ids := _first_that_fit(candidates, min(characters, MOST_CHARACTERS))):

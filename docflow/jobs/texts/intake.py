@@ -11,6 +11,7 @@ from docflow.bells import Topic, ring_on_commit
 from docflow.database import chunks, marks, transactional
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.room import check_room
+from docflow.jobs.submission import check_backlog
 from docflow.jobs.texts import batches, lookup
 from docflow.jobs.texts.packing import name_digest, pack
 
@@ -42,6 +43,7 @@ def submit(
     if priority is None:
         priority = client.capped(DEFAULT_PRIORITY)
     client.check_priority(priority)
+    check_backlog(client)
     check_room()
     queue = TextQueue.of(client.namespace, module)
     for chunk in chunks(list(texts.items()), batches.MOST_TEXTS):

@@ -19,6 +19,11 @@ from docflow.jobs.queue import Progress
 CRASH = Failure("engine_crashed", "The engine crashed.")
 
 
+@pytest.fixture
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(queue, "RETRY_PAUSE", -1)
+
+
 def opened(job, pages):
     queue.record(queue.claim("worker"), Progress(page_count=pages))
     return job
@@ -100,7 +105,7 @@ def test_one_bad_page_does_not_use_up_its_neighbours_only_attempt(submit, settin
     assert job.stored_pages.count() == 48
 
 
-def test_a_job_with_no_readable_page_fails(submit):
+def test_a_job_with_no_readable_page_fails(submit, no_pauses):
     job = opened(submit(), 2)
     while task := queue.claim("worker"):
         queue.fail(task, CRASH)
@@ -123,14 +128,14 @@ def test_a_job_flagged_just_before_its_end_sends_no_result(submit):
 
     assert not queue.record(task, Progress(page_count=1, results=[]))
     assert (fresh(job).status, Delivery.objects.count()) == ("stopped", 0)
-    assert fresh(job).options.password == "secret", "it is needed to resume"
+    assert fresh(job).options_with_password.password == "secret", "it is needed to resume"
     with pytest.raises(control.Conflict):
         control.redeliver(job.pk)
 
 
 def test_a_page_costs_few_queries(submit, django_assert_max_num_queries):
     opened(submit(), 3)
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         read(queue.claim("worker"))
 
 
@@ -140,7 +145,7 @@ def test_a_claim_walks_an_index_and_sorts_nothing(db):
         queue.claim("worker")
     (claim,) = made
     plan = str(plain.execute(f"EXPLAIN QUERY PLAN {claim['sql']}"))
-    assert "task_claim_order" in plan
+    assert "task_turns" in plan
     assert "TEMP B-TREE" not in plan
 
 

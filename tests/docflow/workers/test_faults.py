@@ -154,7 +154,7 @@ class TestWithOneWorker:
         ended = [api.wait(job) for job in (hanging, raised, old, new, low)]
 
         assert [job["status"] for job in ended] == ["failed", "done", "done", "done", "done"]
-        assert sorted(ended, key=lambda job: job["ended_at"]) == ended
+        assert sorted(ended[1:], key=lambda job: job["ended_at"]) == ended[1:]
         assert "DOCFLOW_TASK_TIMEOUT" in ended[0]["error"]["message"]
         assert outcomes(api, hanging) == ["timeout", "timeout"]
         assert not is_running(command)
@@ -172,3 +172,20 @@ class TestWithOneWorker:
         before = [one["activity"] for one in attempts if one["ended_at"] <= urgent["ended_at"]]
         assert before == ["opening", "reading page 1"]
         assert (book["status"], book["warnings"]) == ("done", [])
+
+
+def test_urgent_and_other_clients_pages_do_not_wait_for_an_assembly(tmp_path, gate):
+    with Service(tmp_path, DOCFLOW_WORKERS=1, PYTHONPATH=faults.SETTINGS["PYTHONPATH"]) as lone:
+        other = lone.add_client("neighbour")
+        book = lone.api.submit(typeset(gate.first_page, LETTER), outputs="text")
+        gate.wait()
+        own = lone.api.submit(PDF, outputs="text")
+
+        overtaking = [(lone.api, {"priority": 1}), (other, {})]
+        ended = [api.process(PDF, outputs="text", **fields) for api, fields in overtaking]
+
+        assert [job["status"] for job in ended] == ["done", "done"]
+        assert lone.api.job(own)["status"] == "queued"
+        assert lone.api.job(book)["status"] == "running"
+        gate.open()
+        assert [lone.api.wait(job)["status"] for job in (book, own)] == ["done", "done"]

@@ -40,7 +40,11 @@ def test_an_outage_longer_than_the_lease_costs_no_attempt(tmp_path, gate):
 def test_a_worker_frozen_inside_a_transaction_loses_its_task_and_blocks_nobody(tmp_path):
     mark = tmp_path / "freeze"
     mark.touch()
-    settings = {"PYTHONPATH": faults.FOLDER, "FREEZE_ONCE": mark, "DOCFLOW_LEASE": 3}
+    settings = {
+        "PYTHONPATH": faults.SETTINGS["PYTHONPATH"],
+        "FREEZE_ONCE": mark,
+        "DOCFLOW_LEASE": 3,
+    }
     with Service(tmp_path, **settings) as service:
         job = service.api.process(typeset(LETTER), outputs="text")
 

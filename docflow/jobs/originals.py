@@ -1,0 +1,98 @@
+"""Check a stored original against its SHA-256, and tell a lost file from an absent storage."""
+
+import errno
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+from django.core.files.storage import default_storage
+
+from docflow import storage
+from docflow.buckets.bucket import NoSuchObject
+from docflow.jobs.models import Document, Job
+
+DOCUMENTS_TRIED = 3  # when asking whether the storage holds any document at all
+REMEDY = "Upload the file again, which also repairs the original for its earlier jobs."
+
+
+class LostFile(FileNotFoundError):
+    """The storage works, but one file in it is missing or damaged. `strerror` is for users."""
+
+    code = "stored_file_lost"
+
+    def __init__(self, message: str) -> None:
+        super().__init__(errno.ENOENT, message)
+
+
+def source_path(job: Job) -> str:
+    """The local path of the file that the job's pages are read from."""
+    assert job.document
+    if not job.replacement_key:
+        return verified_path(job.document)
+    with reporting_loss():
+        return storage.local_path(job.replacement_key)
+
+
+def verified_path(document: Document) -> str:
+    """The local path of the original, whose content is exactly what was uploaded."""
+    with reporting_loss(f"The stored original is missing. {REMEDY}", document):
+        path = storage.local_path(document.key)
+        if _local_digest(path) != document.sha256:
+            storage.drop_cached(document.key)  # perhaps only this machine's copy is damaged
+            if _local_digest(storage.local_path(document.key)) != document.sha256:
+                raise LostFile(f"The stored original is damaged. {REMEDY}")
+    return path
+
+
+def is_intact(document: Document) -> bool:
+    """Read the original from the storage itself, not from this machine's cache."""
+    with tempfile.TemporaryFile() as copy:
+        try:
+            storage.as_bucket().download(document.key, copy)
+        except NoSuchObject:
+            return False
+        copy.seek(0)
+        return _digest(copy) == document.sha256
+
+
+@contextmanager
+def reporting_loss(
+    message: str = "One of this job's stored files is missing. Resubmit the job.",
+    document: Document | None = None,
+) -> Iterator[None]:
+    """Turn a missing file into LostFile, unless the others are missing too, as on a lost mount."""
+    try:
+        yield
+    except LostFile:
+        raise
+    except FileNotFoundError:
+        check_mounted(apart_from=document)
+        raise LostFile(message) from None
+
+
+def check_mounted(apart_from: Document | None = None) -> None:
+    """Raise OSError if the storage has none of the newest documents."""
+    newest = Document.objects.exclude(pk=apart_from and apart_from.pk).order_by("-id")
+    keys = list(newest.values_list("key", flat=True)[:DOCUMENTS_TRIED])
+    if keys and not any(map(default_storage.exists, keys)):
+        raise OSError(errno.ENODEV, "the newest documents are not in the storage")
+
+
+def _local_digest(path: str) -> str:
+    status = Path(path).stat()
+    return _digest_of_version(path, status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _digest_of_version(path: str, *version: int) -> str:
+    """Cached, since a long document is asked for by each of its many tasks."""
+    with Path(path).open("rb") as file:
+        return _digest(file)
+
+
+def _digest(file: IO[bytes]) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
