@@ -27,11 +27,13 @@ from benchmarks.havoc import Fault, Havoc
 from tests import faults
 from tests.disks import SmallDisk
 from tests.mariadb import MariaDB
+from tests.mysql import MySQL
 from tests.printing import LETTER, render, scan, typeset
 from tests.s3 import S3Proxy, S3Server
 from tests.service import PATIENCE, Api, Receiver, Service, eventually, is_running
 
-DATABASES = ("sqlite", "mariadb")
+DATABASES = ("sqlite", "mariadb", "mysql")
+SERVERS = {"mariadb": MariaDB, "mysql": MySQL}
 CLIENTS = 8
 PASSWORD = "sesame"
 CRASHING = "crashing"
@@ -101,10 +103,10 @@ def run(
         "DOCFLOW_RETRY_INTERVAL": 1,
     }
     with (
-        MariaDB(folder / "mariadb") if database == "mariadb" else nullcontext() as mariadb,
+        SERVERS[database](folder / database) if database in SERVERS else nullcontext() as server,
         (s3_storage if s3 else folder_storage)(folder) as storage,
         Service(
-            folder, DATABASE_URL=mariadb.url if mariadb else "", **settings, **storage.settings
+            folder, DATABASE_URL=server.url if server else "", **settings, **storage.settings
         ) as service,
         Receiver() as receiver,
     ):
@@ -112,7 +114,7 @@ def run(
         undisturbed = dict(zip(files, client.send_all(list(files), "calm"), strict=True))
         expected = {sample: outcome(service.api, job) for sample, job in undisturbed.items()}
 
-        havoc = Havoc(service, receiver, mariadb, storage.outages, seed)
+        havoc = Havoc(service, receiver, server, storage.outages, seed)
         jobs = under(havoc, gap, lambda: client.send_all(samples, "storm"))
 
         for sample, job in zip(samples, jobs, strict=True):

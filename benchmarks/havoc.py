@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from typing import Any
 
 import psutil
 
-from tests.mariadb import MariaDB
 from tests.service import Receiver, Service, is_running, send_signal
 
 Fault = Callable[[], AbstractContextManager[object]]
@@ -26,11 +26,11 @@ class Havoc:
         self,
         service: Service,
         receiver: Receiver,
-        mariadb: MariaDB | None,
+        database: Any,
         storage_outages: dict[str, Fault],
         seed: int,
     ):
-        self.service, self.receiver, self.mariadb = service, receiver, mariadb
+        self.service, self.receiver, self.database = service, receiver, database
         self.schedule, self.victims = random.Random(seed), random.Random(seed)
         self.done: Counter[str] = Counter()
         self.seen: set[psutil.Process] = set()
@@ -88,14 +88,14 @@ class Havoc:
     @contextmanager
     def _database_killed(self) -> Iterator[bool]:
         """SQLite lives in the service's processes, so there it takes killing them all."""
-        server = self.mariadb or self.service
+        server = self.database or self.service
         server.kill()
-        yield bool(self.mariadb)
+        yield bool(self.database)
         server.start()
 
     @contextmanager
     def _database_frozen(self) -> Iterator[bool]:
-        server = [psutil.Process(self.mariadb.process.pid)] if self.mariadb else []
+        server = [psutil.Process(self.database.process.pid)] if self.database else []
         with _stopped(server) if server else self.service.writes_blocked():
             yield True
 

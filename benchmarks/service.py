@@ -15,10 +15,10 @@ import pikepdf
 import psutil
 
 from docflow.pipeline.capacity import default_workers
-from tests.printing import LETTER, scan
+from tests.printing import LETTER, scan, typeset
 from tests.service import Service, eventually, is_running
 
-FIGURES = ("throughput", "latency", "urgent", "stop", "memory")
+FIGURES = ("throughput", "latency", "urgent", "sharing", "stop", "memory")
 OUTPUTS = "pdf,text"
 QUIET_SECONDS = 0.2
 
@@ -46,6 +46,8 @@ def main() -> None:
                 urgent(service, pages, arguments.long, arguments.repeats)
             if "stop" in arguments.only:
                 stop(service, bind(pages, arguments.long))
+        if "sharing" in arguments.only:
+            sharing(Path(folder, "sharing"), pages[: arguments.repeats])
         if "memory" in arguments.only:
             for count in arguments.memory_pages:
                 memory(Path(folder, str(count)), bind(pages, count), count)
@@ -111,6 +113,43 @@ def urgent(service: Service, pages: list[pikepdf.Page], count: int, repeats: int
         sys.exit("The long scan ended too soon to be overtaken: raise --long.")
     service.api.act(book, "stop")
     print(f"One urgent page during a {count}-page scan: {spread(times)}")
+
+
+def sharing(folder: Path, pages: list[pikepdf.Page]) -> None:
+    """One scanned page at the same priority as another client's backlog."""
+
+    def report(behind: str, is_busy: Callable[[], object]) -> None:
+        times = [seconds(other.process, bind([page], 1), outputs=OUTPUTS) for page in pages]
+        if not is_busy():
+            sys.exit(f"The service was no longer busy with {behind}.")
+        print(f"One page behind {behind}: {spread(times)}")
+
+    def steps(state: str) -> list[str]:
+        return [
+            step for (step,) in service.sql(f"SELECT step FROM jobs_task WHERE state = '{state}'")
+        ]
+
+    with Service(folder, DOCFLOW_WORKERS=0) as service:
+        other = service.add_client("other")
+        for number in range(5000):
+            service.api.submit(typeset([f"File {number}", *LETTER]))
+        service.start_worker(DOCFLOW_WORKERS=default_workers())
+        report("5,000 files", lambda: len(steps("waiting")) > 2500)
+        service.sql("UPDATE ocr_requests SET request_stopped = 'Y'")
+        eventually(lambda: not steps("waiting") or time.sleep(1))
+
+        book = start_reading(service, bind(pages, 3000))
+        report("a 3,000-page scan", lambda: "read" in steps("waiting"))
+        service.api.act(book, "stop")
+
+        rows = [f"{row} {' '.join(LETTER)[:80]}" for row in range(40)]
+        report_pdf = typeset(*[rows] * 3000)
+        for _ in range(default_workers()):
+            service.api.submit(report_pdf, outputs="text,blocks,markdown")
+        eventually(
+            lambda: steps("running").count("assemble") == default_workers() or time.sleep(0.2), 600
+        )
+        report("an assembly on every worker", lambda: "assemble" in steps("running"))
 
 
 def stop(service: Service, pdf: bytes) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Expression, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow import plain
@@ -171,7 +171,7 @@ def postpone(claimed: Task, cause: str) -> None:
         message = f"The storage or a disk failed: {cause}. This costs no attempt."
         history.note(task, Attempt.Outcome.INTERRUPTED, Failure("storage_unavailable", message))
         pause = min(2**task.outages - 1, settings.RETRY_INTERVAL)
-        leases.hand_back(leases.held(task), outages=task.outages + 1, not_before=from_now(pause))
+        leases.hand_back(leases.held(task), outages=task.outages + 1, not_before=_after(pause))
 
 
 def reclaim_expired() -> None:
@@ -239,7 +239,7 @@ def _fail(task: Task, failure: Failure) -> None:
     elif task.attempts < settings.ATTEMPTS and not failure.permanent:
         # Another worker is as good as the lost one, but a failure's cause may need time to pass.
         pause = 0 if failure == WORKER_LOST else task.attempts * RETRY_PAUSE
-        leases.release(leases.held(task), not_before=from_now(pause * settings.LEASE_SECONDS))
+        leases.release(leases.held(task), not_before=_after(pause * settings.LEASE_SECONDS))
     elif task.step == Step.READ:
         StoredPage.objects.create(
             job=task.job,
@@ -251,6 +251,10 @@ def _fail(task: Task, failure: Failure) -> None:
     else:
         _end(task.job, failure)
     ring_on_commit(Topic.TASKS)
+
+
+def _after(pause: float) -> Expression | None:
+    return from_now(pause) if pause else None
 
 
 def _retry_page_by_page(task: Task) -> None:

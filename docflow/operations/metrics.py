@@ -23,7 +23,7 @@ from docflow.operations.models import Tally
 from docflow.workers.models import Worker
 
 OPEN_STATUSES = (*Job.ACTIVE, Job.Status.STOPPED)
-OWED_STATES = [state for state in Delivery.State if state != Delivery.State.DELIVERED]
+OWED_STATES = [Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD]
 
 
 @dataclass

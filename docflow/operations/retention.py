@@ -57,7 +57,7 @@ def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
     """The jobs that each of the client's rules would erase. None that is still owed to anyone."""
     deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
     settled = Job.objects.filter(
-        ~Exists(deliveries.exclude(state=Delivery.State.DELIVERED)),
+        ~Exists(deliveries.exclude(state__in=[Delivery.State.DELIVERED, Delivery.State.GONE])),
         ~Q(request_stopped=Job.StopFlag.SET),
         client=client,
         ended_at__isnull=False,

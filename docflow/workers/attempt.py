@@ -15,6 +15,7 @@ from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
+from docflow.search.passages import page_text
 from docflow.storage import local_path, local_paths, store
 from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
 from docflow.workers.clock import Clock
@@ -104,11 +105,11 @@ class Run:
 
     def _read(self, number: int) -> None:
         data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
-        page = decode_page(data).page
+        analysed = decode_page(data)
         if self.options.password:
-            self._keep_picture(number, page.turn)
+            self._keep_picture(number, analysed.page.turn)
         self.read_pages[number] = data
-        entry = index.entry(self.job.pk, self.job.client_id, number, page.text)
+        entry = index.entry(self.job.pk, self.job.client_id, number, page_text(analysed).text)
         self.progress.entries.append(entry)
         self._add_page(number)
 

@@ -135,5 +135,14 @@ def test_the_doctor_names_every_fault(site, tmp_path):
     )
 
     failed = {name for name, verdict in verdicts(done).items() if verdict == "FAIL"}
-    assert failed == {"secret", "documents", "watches", "disk", "engine", "buckets", "mail"}
+    assert failed == {
+        "secret",
+        "documents",
+        "watches",
+        "queue",
+        "disk",
+        "engine",
+        "buckets",
+        "mail",
+    }
     assert done.returncode == 1

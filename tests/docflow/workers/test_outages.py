@@ -9,11 +9,9 @@ from tests.mariadb import MariaDB
 from tests.printing import LETTER, typeset
 from tests.service import Service
 
-ON_MARIADB = os.environ.get("DATABASE_URL", "").startswith("mysql:")
-
 
 def test_the_short_fault_run_loses_nothing(tmp_path):
-    database = "mariadb" if ON_MARIADB else "sqlite"
+    database = os.environ.get("TEST_DATABASE", "sqlite")
     report = fault_run.run(tmp_path, database, count=24, seed=3, gap=0.6, lease=2)
 
     assert report.problems == []
