@@ -3,3 +3,8 @@ import os
 # An external engine set in the developer's shell would replace the one under test.
 for name in [name for name in os.environ if name.startswith("DOCFLOW_OCR_")]:
     del os.environ[name]
+
+# Tests talk only to their own servers, so neither they nor the services that they start may use
+# this machine's proxy.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]

@@ -43,7 +43,6 @@ def submit(
     if priority is None:
         priority = client.capped(DEFAULT_PRIORITY)
     client.check_priority(priority)
-    check_backlog(client)
     check_room()
     queue = TextQueue.of(client.namespace, module)
     for chunk in chunks(list(texts.items()), batches.MOST_TEXTS):
@@ -77,6 +76,9 @@ def _accept(
 ) -> None:
     _lock(queue)
     known = lookup.states(queue, (row.name for row in rows))
+    # Texts that are known, or that were processed elsewhere, add nothing to the backlog.
+    if any(row.state == State.WAITING and row.name not in known for row in rows):
+        check_backlog(client)
     fences = _remove([row.digest for row in rows if known.get(row.name) in replaced], replaced)
     # With its old fence a text counts as once claimed, so a late result is still welcome.
     new = [
