@@ -7,9 +7,12 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
 from docflow.accounts.models import Client
+from docflow.api.parsers import PARSERS
 
 
 class ClientView(ViewSet):
+    parser_classes = PARSERS
+
     @property
     def client(self) -> Client:
         return cast(Client, self.request.auth)
