@@ -4,10 +4,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
 from docflow.operations import schema
 
@@ -20,6 +22,21 @@ def start_django() -> None:
         raise ImproperlyConfigured(f"DOCFLOW_DATA_DIR cannot be used: {error}") from error
 
 
+def check_data_folder() -> None:
+    """Raise ImproperlyConfigured if it is read-only. A full one passes, so that jobs can go."""
+    paths = [settings.DATA_DIR, settings.DATA_DIR / schema.LOCK_FILE, settings.RUN_DIR]
+    paths += settings.RUN_DIR.iterdir()
+    if connection.vendor == "sqlite":
+        database = Path(connection.settings_dict["NAME"])
+        paths += [database.parent, database]
+    for path in paths:
+        if not os.access(path, os.W_OK) and path.exists():
+            raise ImproperlyConfigured(
+                f"cannot write to {path}. Mount it read-write and let this user write to it, or "
+                "name another folder in DOCFLOW_DATA_DIR."
+            )
+
+
 @contextmanager
 def configured(migrate: bool = True) -> Iterator[None]:
     """Start Django and bring the database up to date. A fault in the settings ends in one line."""
@@ -28,6 +45,7 @@ def configured(migrate: bool = True) -> Iterator[None]:
         if migrate:
             from docflow.accounts.clients import check_secret_key
 
+            check_data_folder()
             schema.migrate()
             check_secret_key()
         yield
