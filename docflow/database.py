@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.models import Expression
 from django.db.models.functions import Now
+from django.dispatch import receiver
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +27,18 @@ MYSQL_DEADLOCK = 1213
 DEADLOCK_RETRIES = 8
 BATCH = 500  # rows in one statement
 BATCH_LENGTH = 2**20  # their characters or bytes, well inside MySQL's max_allowed_packet
+
+
+@receiver(connection_created)
+def _refuse_plain_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """MariaDB's client library goes on without TLS if the server has none, even when required."""
+    if connection.settings_dict.get("REQUIRE_TLS"):
+        with connection.cursor() as cursor:
+            cursor.execute("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
+            _name, cipher = cursor.fetchone()
+        if not cipher:
+            connection.close()
+            raise OperationalError("ssl-mode or ssl-ca requires TLS, and the server offers none")
 
 
 def from_now(seconds: float) -> Expression:

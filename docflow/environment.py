@@ -17,6 +17,14 @@ from docflow.pipeline import limits
 
 Network = IPv4Network | IPv6Network
 MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+SSL_MODES = ("DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY")
+SSL_FILES = ("ca", "capath", "cert", "key")
+MYSQL_OPTIONS = (
+    *(f"ssl_{option}" for option in ("mode", *SSL_FILES, "cipher")),
+    *("connect_timeout", "read_timeout", "write_timeout", "unix_socket", "compress", "charset"),
+    *("collation", "init_command", "sql_mode", "isolation_level", "auth_plugin"),
+    *("read_default_file", "read_default_group", "server_public_key_path"),
+)
 TOPIC_PAIR = re.compile(r"(arn:aws[\w-]*:sns:[\w-]+:\d{12}:[\w-]+) *= *(sns|https?://\S+)")
 
 
@@ -111,7 +119,7 @@ def database(name: str, default_file: Path) -> dict[str, Any]:
     elif not default_file.exists():
         default_file.touch(0o600)  # SQLite would let every user of the machine read it
     if url.startswith("mysql://"):
-        config["ENGINE"] = "docflow.mysql"
+        config |= {"ENGINE": "docflow.mysql"} | _mysql_options(name, config)
         options = {
             "charset": "utf8mb4",
             "isolation_level": "read committed",
@@ -141,6 +149,33 @@ def _parse_database_url(name: str, url: str) -> dict[str, Any]:
         f"{name} must be like mysql://user:password@host/name, with the password percent-encoded, "
         "or sqlite:////path/of/a/file."
     )
+
+
+def _mysql_options(name: str, config: dict[str, Any]) -> dict[str, Any]:
+    """Translate the URL's options, spelt as MySQL's own programs spell them, for the driver."""
+    options = {key.replace("-", "_"): value for key, value in config.get("OPTIONS", {}).items()}
+    if options.keys() - MYSQL_OPTIONS:
+        # Without the option, which may be the end of a password that holds a question mark.
+        known = ", ".join(MYSQL_OPTIONS).replace("_", "-")
+        raise ImproperlyConfigured(f"{name} has an unknown option. It takes {known}.")
+    ssl = {key: str(options.pop(f"ssl_{key}")) for key in SSL_FILES if f"ssl_{key}" in options}
+    for key, path in ssl.items():
+        if not os.access(path, os.R_OK):
+            raise ImproperlyConfigured(f"{name}: cannot read {path}, which ssl-{key} names.")
+    has_authority = "ca" in ssl or "capath" in ssl
+    mode = str(options.pop("ssl_mode", "VERIFY_CA" if has_authority else "PREFERRED")).upper()
+    if mode not in SSL_MODES:
+        raise ImproperlyConfigured(
+            f"{name}: ssl-mode must be one of {', '.join(SSL_MODES)}, not {mode!r}."
+        )
+    cipher = options.pop("ssl_cipher", "DEFAULT")
+    if mode != "DISABLED":
+        # MariaDB's client library takes PREFERRED as DISABLED, unless it is given a TLS option.
+        options["ssl"] = ssl | {"cipher": cipher}
+    # It also takes VERIFY_CA as VERIFY_IDENTITY. Given only an authority, it checks just that.
+    if not (mode == "VERIFY_CA" and has_authority):
+        options["ssl_mode"] = mode
+    return {"OPTIONS": options, "REQUIRE_TLS": mode not in ("DISABLED", "PREFERRED")}
 
 
 def mail_server(name: str, recipients: list[str]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from tests.service import eventually, reserved_port
 class DatabaseServer:
     """A server on the loopback address, which lasts as long as its block.
 
-    Subclasses set `program` and make the data folder in `install`.
+    Subclasses set `program` and the option WITHOUT_TLS, and make the data folder in `install`.
     """
 
     def __init__(self, folder, *options):

@@ -11,6 +11,8 @@ from tests.database_server import DatabaseServer
 
 
 class MariaDB(DatabaseServer):
+    WITHOUT_TLS = "--skip-ssl"
+
     def __init__(self, folder, *options):
         self.program = needs.program("mariadbd")
         super().__init__(folder, "--innodb-log-file-size=32M", *options)

@@ -13,6 +13,8 @@ from tests.database_server import DatabaseServer
 
 
 class MySQL(DatabaseServer):
+    WITHOUT_TLS = "--tls-version="
+
     def __init__(self, folder, *options):
         self.program = _program()
         super().__init__(folder, "--innodb-redo-log-capacity=32M", "--mysqlx=OFF", *options)

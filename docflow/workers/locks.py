@@ -5,6 +5,7 @@ import os
 import struct
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,9 +31,39 @@ def limit_waiting() -> None:
 
 
 def _limit_idle_transactions(connection: Any, **_: Any) -> None:
-    """MariaDB then undoes a silent client's transaction by itself, on whichever machine it is."""
-    with connection.cursor() as cursor:  # MySQL lacks the setting, and takes this for a comment
-        cursor.execute(f"/*M! SET idle_transaction_timeout = {patience():.0f} */")
+    """The server then undoes a silent client's transaction, on whichever machine that client is."""
+    if "MariaDB" in connection.connection.get_server_info():  # known without a query
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET idle_transaction_timeout = {patience():.0f}")
+    else:
+        others = [one for one in connection.execute_wrappers if type(one) is not TransactionTimeout]
+        connection.execute_wrappers = [TransactionTimeout(connection), *others]
+
+
+class TransactionTimeout:
+    """Shortens MySQL's `wait_timeout` for the length of each transaction.
+
+    MySQL has no timeout for idle transactions alone, and a connection must be free to rest between
+    them. Finding and killing the idle ones from outside would need the global PROCESS privilege.
+    """
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+        self._is_short = False
+
+    def __call__(self, execute: Callable[..., Any], *statement: Any) -> Any:
+        self._adjust()  # Django has no hook for a rollback, so the next statement notices that
+        return execute(*statement)
+
+    def _adjust(self) -> None:
+        if self._is_short == self._connection.in_atomic_block:
+            return
+        self._is_short = self._connection.in_atomic_block
+        seconds = f"{patience():.0f}" if self._is_short else "DEFAULT"
+        with self._connection.cursor() as cursor:
+            cursor.execute(f"SET wait_timeout = {seconds}")
+        if self._is_short:
+            self._connection.on_commit(self._adjust, robust=True)
 
 
 class Writer(NamedTuple):

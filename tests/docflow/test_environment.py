@@ -25,6 +25,21 @@ def test_an_unusable_database_address_is_refused_without_its_password(monkeypatc
     assert "sesame" not in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("sslmode=require", "unknown option. It takes ssl-mode, ssl-ca"),
+        ("ssl-mode=on", "ssl-mode must be one of DISABLED, PREFERRED"),
+        ("ssl-ca=/no/such/ca.pem", "cannot read /no/such/ca.pem"),
+    ],
+)
+def test_an_unusable_database_option_is_named(monkeypatch, tmp_path, options, cause):
+    monkeypatch.setenv("DATABASE_URL", f"mysql://user:sesame@host/name?{options}")
+
+    with pytest.raises(ImproperlyConfigured, match=cause):
+        environment.database("DATABASE_URL", tmp_path / "database")
+
+
 def test_the_database_is_private_even_in_a_folder_that_is_not(monkeypatch, tmp_path):
     monkeypatch.delenv("DATABASE_URL", raising=False)
 
