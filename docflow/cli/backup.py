@@ -23,9 +23,17 @@ def run(arguments: argparse.Namespace) -> int:
             sys.exit(f"docflow: no backup was made: {error}")
     print(f"Backed up {manifest.jobs:,} job(s) to {arguments.folder}.")
     if manifest.missing:
-        sys.exit(
+        print(
             f"docflow: the backup lacks {len(manifest.missing):,} file(s) that are not in the "
             f"storage, such as {manifest.missing[0]}. Is DOCFLOW_STORAGE the service's? "
-            f"{backups.MANIFEST} lists them all."
+            f"{backups.MANIFEST} lists them all.",
+            file=sys.stderr,
         )
-    return 0
+    if manifest.damaged:
+        print(
+            f"docflow: {len(manifest.damaged):,} original(s) in the storage, and so in the backup, "
+            f"differ from what was uploaded, such as {manifest.damaged[0]}. Upload them again, "
+            f"and keep your earlier backups. {backups.MANIFEST} lists them all.",
+            file=sys.stderr,
+        )
+    return 1 if manifest.missing or manifest.damaged else 0

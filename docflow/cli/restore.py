@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from docflow.cli.service import configured
+from docflow.cli.service import check_data_folder, configured
 from ocr import DocumentError
 
 
@@ -16,9 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     os.umask(os.umask(0) | 0o007)  # like any stored file, the restored ones are not for every user
-    with configured():
+    with configured(migrate=False):  # the backup decides which tables are made first
         from docflow.operations import backups
 
+        check_data_folder()
         try:
             manifest = backups.restore(arguments.folder)
         except (backups.BackupError, DocumentError, OSError) as error:

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db import connection
 from django.utils import timezone
 from msgspec import Struct
 
@@ -44,6 +45,7 @@ class Manifest(Struct):
     jobs: int
     deleted_meanwhile: list[int]  # jobs in the snapshot whose files may have gone
     missing: list[str]  # files that the storage should have had
+    damaged: list[str] = []  # originals whose bytes are no longer the ones uploaded
 
 
 def back_up(folder: Path) -> Manifest:
@@ -61,7 +63,10 @@ def back_up(folder: Path) -> Manifest:
     deleted = _deleted(job_ids)
     kept, missing = len(job_ids) - len(deleted), list(_missing(folder))
     checksums = _write_checksums(folder)
-    manifest = Manifest(__version__, made_at, migrations, checksums, kept, deleted, missing)
+    damaged = _damaged(folder)
+    manifest = Manifest(
+        __version__, made_at, migrations, checksums, kept, deleted, missing, damaged
+    )
     os.sync()
     with (folder / MANIFEST).open("wb", buffering=0) as file:
         file.write(msgspec.json.encode(manifest))
@@ -70,20 +75,28 @@ def back_up(folder: Path) -> Manifest:
 
 
 def restore(folder: Path) -> Manifest:
+    """An earlier version's rows go into that version's tables, which are then migrated."""
     manifest, store = _read_manifest(folder), storage.as_bucket()
     if _is_in_use() or any(store.entries()):
         raise BackupError("a backup is restored only into an empty database and an empty storage.")
+    if not schema.migrations().applied <= set(manifest.migrations):
+        raise BackupError(
+            "this backup is from an earlier version, and the database already has later tables. "
+            "Restore it into a new database, before any other docflow command uses that."
+        )
     _verify(folder, manifest)
     _adopt_key((folder / SECRET_KEY).read_text())
+    registry = schema.migrate_to(manifest.migrations)
 
     def put(name: str) -> None:
         with (folder / name).open("rb") as file:
             store.write(name.removeprefix(f"{FILES}/"), file)
 
     for_each(put, (name for _, name in _checksums(folder) if name.startswith(f"{FILES}/")))
-    with dumps.loading(folder / DATABASE):
-        for job_id in manifest.deleted_meanwhile:
-            control.delete(job_id)
+    dumps.load(folder / DATABASE, registry)
+    schema.migrate()
+    for job_id in manifest.deleted_meanwhile:
+        control.delete(job_id)
     return manifest
 
 
@@ -102,7 +115,10 @@ def _check_source() -> list[str]:
 
 
 def _is_in_use() -> bool:
-    return Client.objects.exists() or User.objects.exists()
+    tables = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model.objects.exists() for model in (Client, User)
+    )
 
 
 def _copy_files(job_ids: list[int], folder: Path) -> None:
@@ -148,6 +164,16 @@ def _missing(folder: Path) -> Iterator[str]:
                 yield key
 
 
+def _damaged(folder: Path) -> list[str]:
+    keys, digests = (dumps.column(folder / DATABASE, Document, name) for name in ("key", "sha256"))
+    uploaded = {f"{FILES}/{key}": sha256 for key, sha256 in zip(keys, digests, strict=True)}
+    return [
+        name.removeprefix(f"{FILES}/")
+        for sha256, name in _checksums(folder)
+        if uploaded.get(name, sha256) != sha256
+    ]
+
+
 def _write_checksums(folder: Path) -> str:
     with (folder / CHECKSUMS).open("w") as sums:
         for place, _, names in os.walk(folder):
@@ -163,10 +189,10 @@ def _read_manifest(folder: Path) -> Manifest:
         raise BackupError(
             f"{folder} is not a finished backup: it lacks a valid {MANIFEST}."
         ) from None
-    if manifest.migrations != sorted(schema.migrations().known):
+    if not set(manifest.migrations) <= schema.migrations().known:
         raise BackupError(
-            f"this backup has the tables of docflow {manifest.version}. Restore it with that "
-            "version, and upgrade afterwards."
+            f"this backup is from a later docflow ({manifest.version}), whose tables this one "
+            "does not know. Restore it with that version or a later one."
         )
     return manifest
 
@@ -196,3 +222,4 @@ def _adopt_key(key: str) -> None:
     if key != settings.SECRET_KEY:
         (settings.DATA_DIR / SECRET_KEY).write_text(key)
         os.sync()
+        settings.SECRET_KEY = key  # for migrations that read encrypted columns

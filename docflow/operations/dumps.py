@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.apps.registry import Apps
 from django.db import connection, transaction
 from django.db.models import Model
 
-from docflow import plain
 from docflow.database import chunks_by_length
 
 # What describes running processes, or files that a backup does not hold.
-LEFT_OUT = ("axes", "django_q", "sessions", "workers.Worker", "jobs.Leftover")
+LEFT_OUT = ("axes", "django_q", "sessions", "workers.Worker", "jobs.Leftover", "jobs.Outage")
 ROWS_IN_MEMORY = 200  # a text's row may be large
 
 
@@ -24,31 +24,33 @@ def dump(folder: Path) -> None:
     """Every table as it was at one moment. Nobody who writes meanwhile has to wait."""
     folder.mkdir()
     with _snapshot():
-        for model in _models():
+        for model in _models(apps):
             with gzip.open(_file(folder, model), "wt", compresslevel=1) as file:
                 file.writelines(f"{json.dumps(row, default=_as_text)}\n" for row in _select(model))
 
 
-@contextmanager
-def loading(folder: Path) -> Iterator[None]:
-    """Replace every table's rows, in a transaction that lasts until the block ends."""
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        for model in _models():
+def load(folder: Path, registry: Apps) -> None:
+    """Replace every table's rows. `registry` has the models of the version that made the dump."""
+    with (
+        connection.constraint_checks_disabled(),
+        transaction.atomic(),
+        connection.cursor() as cursor,
+    ):
+        for model in _models(registry):
             # Migrating has made roles and permissions.
-            plain.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
             for lines in chunks_by_length(_lines(folder, model), len):
                 model._base_manager.bulk_create(_instance(model, line) for line in lines)
-        yield
 
 
 def column(folder: Path, model: type[Model], name: str) -> Iterator[Any]:
     return (json.loads(line)[name] for line in _lines(folder, model))
 
 
-def _models() -> list[type[Model]]:
+def _models(registry: Apps) -> list[type[Model]]:
     return [
         model
-        for model in apps.get_models(include_auto_created=True)
+        for model in registry.get_models(include_auto_created=True)
         if not {model._meta.app_label, model._meta.label} & set(LEFT_OUT) and not model._meta.proxy
     ]
 

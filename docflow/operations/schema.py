@@ -57,15 +57,14 @@ def migrate() -> None:
 
 
 def migrate_to(names: Collection[str]) -> Apps:
-    """Apply only these migrations, and return the models of the version that had just those."""
+    """Give a database with no later migration these, and return the models as they then were."""
     with _migration_lock():
         executor = MigrationExecutor(connection)
-        targets = [key for key in executor.loader.graph.nodes if ".".join(key) in names]
+        wanted = [key for key in executor.loader.graph.nodes if ".".join(key) in names]
+        targets = list(dict(sorted(wanted)).items())  # each app's last, since names are numbered
         if needs_migrating():
             emit_pre_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
-            executor.migrate(
-                [key for key in targets if key not in executor.loader.applied_migrations]
-            )
+            executor.migrate(targets)
         return executor.loader.project_state(targets).apps
 
 

@@ -1,6 +1,8 @@
+import argparse
+import json
 import shutil
 import stat
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +10,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.db.migrations.recorder import MigrationRecorder
 
+from docflow.cli import backup
 from docflow.jobs import control
 from docflow.jobs.models import Job, Result, Text
 from docflow.operations import backups, dumps
@@ -35,9 +38,9 @@ def succeed(service, command, folder):
     assert done.returncode == 0, done.stderr
 
 
-def stored(backup):
+def stored(folder):
     return {
-        line for line in (backup / backups.CHECKSUMS).read_text().splitlines() if " files/" in line
+        line for line in (folder / backups.CHECKSUMS).read_text().splitlines() if " files/" in line
     }
 
 
@@ -111,6 +114,36 @@ def test_a_damaged_or_unfinished_backup_restores_nothing(copy, unused):
     with pytest.raises(backups.BackupError, match="not a finished backup"):
         backups.restore(copy)
     assert not default_storage.exists("jobs")
+
+
+@pytest.mark.parametrize(
+    ("change", "refusal"),
+    [
+        (lambda names: [*names, "jobs.0999_later"], "from a later docflow"),
+        (lambda names: names[:-1], "already has later tables"),
+    ],
+)
+def test_a_backup_that_does_not_fit_the_tables_restores_nothing(copy, unused, change, refusal):
+    manifest = json.loads((copy / backups.MANIFEST).read_text())
+    manifest["migrations"] = change(manifest["migrations"])
+    (copy / backups.MANIFEST).write_text(json.dumps(manifest))
+
+    with pytest.raises(backups.BackupError, match=refusal):
+        backups.restore(copy)
+    assert not default_storage.exists("jobs")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_reports_an_original_that_has_changed(submit, tmp_path, monkeypatch, capsys):
+    _, harmed = submit(b"%PDF- one"), submit(b"%PDF- two")
+    Path(default_storage.path(harmed.document.key)).write_bytes(b"%PDF- tw0")
+    monkeypatch.setattr(backup, "configured", lambda migrate: nullcontext())
+
+    assert backup.run(argparse.Namespace(folder=tmp_path / "backup")) == 1
+
+    manifest = json.loads((tmp_path / "backup" / backups.MANIFEST).read_text())
+    assert (manifest["damaged"], manifest["missing"]) == ([harmed.document.key], [])
+    assert harmed.document.key in capsys.readouterr().err
 
 
 def test_a_backup_needs_its_own_secret_key(saved, unused, monkeypatch):
