@@ -4,6 +4,7 @@ Whatever changes a job or its tasks locks the job's row first, so changes cannot
 """
 
 import logging
+from enum import Enum, auto
 
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import transactional
@@ -22,20 +23,61 @@ class Conflict(DocumentError):
     """The request is well formed, but does not fit the job as it stands."""
 
 
+class Outcome(Enum):
+    """What a call really did."""
+
+    STOPPED = auto()
+    DELIVERY_HELD = auto()
+    FLAG_SET = auto()  # on a job that has neither work nor a delivery left
+    ALREADY_STOPPED = auto()
+    RESUMED = auto()
+    DELIVERY_RELEASED = auto()
+    FLAG_CLEARED = auto()
+    NOT_STOPPED = auto()
+    PRIORITY_CHANGED = auto()
+    SAME_PRIORITY = auto()
+    ALREADY_ENDED = auto()
+    DELIVERY_QUEUED = auto()
+    ALREADY_SENDING = auto()
+
+
 def lock(job_id: int) -> Job:
     return Job.objects.select_for_update().get(pk=job_id)
 
 
 @transactional
-def stop(job_id: int) -> None:
-    """Set the stop flag: running work ends at no cost in attempts, and deliveries are held."""
-    _stop(lock(job_id))
+def stop(job_id: int, *, unless_finished: bool = False) -> Outcome:
+    """Set the stop flag: running work ends at no cost in attempts, and deliveries are held.
+
+    `unless_finished` leaves alone a job that has ended and has no delivery pending.
+    """
+    job = lock(job_id)
+    if job.status in Job.ACTIVE:
+        outcome = Outcome.STOPPED
+    elif job.is_flagged or job.status == Job.Status.STOPPED:
+        outcome = Outcome.ALREADY_STOPPED
+    elif _has_pending_delivery(job):
+        outcome = Outcome.DELIVERY_HELD
+    elif unless_finished:
+        return Outcome.ALREADY_ENDED
+    else:
+        outcome = Outcome.FLAG_SET
+    _stop(job)
+    return outcome
 
 
 @transactional
-def resume(job_id: int) -> None:
+def resume(job_id: int) -> Outcome:
     """Clear the stop flag. Pages already read are kept."""
-    _resume(lock(job_id))
+    job = lock(job_id)
+    if job.status == Job.Status.STOPPED:
+        outcome = Outcome.RESUMED
+    elif outbox.owed(job_id).filter(state=Delivery.State.HELD).exists():
+        outcome = Outcome.DELIVERY_RELEASED
+    else:
+        outcome = Outcome.FLAG_CLEARED if job.is_flagged else Outcome.NOT_STOPPED
+    _resume(job)
+    return outcome
 
 
 @transactional
@@ -60,17 +102,22 @@ def obey_changed_flags() -> None:
 
 
 @transactional
-def change_priority(job_id: int, priority: int) -> None:
+def change_priority(job_id: int, priority: int, *, unless_finished: bool = False) -> Outcome:
     job = lock(job_id)
+    if unless_finished and job.status in Job.ENDED and not _has_pending_delivery(job):
+        return Outcome.ALREADY_ENDED
+    if job.priority == priority:
+        return Outcome.SAME_PRIORITY
     job.priority = priority
     job.save(update_fields=["priority"])
     (job.texts if job.is_batch else job.tasks).update(rank=-priority)
     outbox.owed(job_id).update(rank=-priority)
+    return Outcome.PRIORITY_CHANGED
 
 
 @transactional
-def redeliver(job_id: int) -> None:
-    """Send the stored results again, or at once if they are still owed."""
+def redeliver(job_id: int) -> Outcome:
+    """Queue the stored results to be sent again, or at once if they are still owed."""
     job = lock(job_id)
     if not job.callback_url and not Delivery.objects.filter(job_id=job_id).exists():
         raise Conflict("no_callback", "This job has no callback address.")
@@ -78,12 +125,19 @@ def redeliver(job_id: int) -> None:
         raise Conflict("job_stopped", "This job is stopped. Resume it first.")
     if job.status not in Job.ENDED:
         raise Conflict("job_not_ended", "This job has not ended, so there is nothing to deliver.")
-    if outbox.owed(job_id).exists():
+    states = set(outbox.owed(job_id).values_list("state", flat=True))
+    if states == {Delivery.State.SENDING}:
+        return Outcome.ALREADY_SENDING
+    if states:
         outbox.send_now(outbox.owed(job_id))
     elif job.callback_url:
         callback_due.send(Job, job=job)
     else:
         outbox.send_again(job_id)
+    # Some protocols post nothing for a job that lacks the output which they deliver.
+    if not outbox.owed(job_id).exists():
+        raise Conflict("no_callback", "This job has nothing that its receiver takes.")
+    return Outcome.DELIVERY_QUEUED
 
 
 @transactional
@@ -107,6 +161,10 @@ def _delete_with_files(job: Job, document: Document) -> None:
     if not Job.objects.filter(document=document).exists():
         document.delete()
         leftovers.delete_on_commit(key)
+
+
+def _has_pending_delivery(job: Job) -> bool:
+    return outbox.owed(job.pk).exclude(state=Delivery.State.GONE).exists()
 
 
 def _stop(job: Job) -> None:
