@@ -12,6 +12,7 @@ from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
 from ocr import languages
 
 DETECT = "detect"
+TEST_MODULE = "test_upper"  # for programs that check their connection
 
 
 def priority_field(**more: Any) -> forms.IntegerField:
@@ -34,10 +35,14 @@ def language_field(*first: tuple[str, str], **more: Any) -> forms.MultipleChoice
 
 
 def _module_field(empty_label: str) -> forms.ChoiceField:
+    def choices() -> list[tuple[str, str]]:
+        offered = (name for name in known_names() if name != TEST_MODULE)
+        return [("", empty_label), *((name, name) for name in offered)]
+
     return forms.ChoiceField(
         label="Annotate the text with",
         required=False,
-        choices=lambda: [("", empty_label), *((name, name) for name in known_names())],
+        choices=choices,
         help_text="“spacy” finds names and places.",
     )
 
@@ -71,7 +76,7 @@ class OrderForm(forms.Form):
             otherwise,
             outputs=(*given["outputs"], *unoffered) if "outputs" in given else otherwise.outputs,
             language=language if "language" in given else otherwise.language,
-            password=given.get("password", otherwise.password),
+            password=given.get("password", ""),
             modules=(given["module"],) if "module" in given else otherwise.modules,
         )
 

@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from docflow import database
-from docflow.buckets.models import Watch
 from docflow.dashboard import charts
-from docflow.dashboard.jobs.filters import owed_deliveries
+from docflow.dashboard.jobs.filters import in_state, owed_deliveries
 from docflow.dashboard.pages import may, page
 from docflow.dashboard.texts import unserved_queues
 from docflow.dashboard.wording import duration
 from docflow.jobs import leases
-from docflow.jobs.models import DOCUMENT_QUEUE, Attempt, Job, Task, Text
+from docflow.jobs.models import Attempt, Job, Task, Text
+from docflow.operations import troubles
 from docflow.workers.models import Worker
 
 CEILING = 10_000
@@ -42,6 +42,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     running = leases.running(Task.objects.select_related("job"))
     tasks = {task.holder: task for task in running}
     work = _batches_in_hand() | tasks
+    sentences = troubles.current()
+    lasting_stall = sentences.pop("stall", "")  # it heads this page's own advice on a stall
     return page(
         request,
         "dashboard/overview.html",
@@ -50,7 +52,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         tiles=_tiles(),
         stall=_stall(workers, tasks, now),
         unserved=sorted({queue.module for queue in unserved_queues(workers)}),
-        troubled=Watch.objects.filter(is_active=True).exclude(problem=""),
+        lasting_stall=lasting_stall,
+        troubles=list(sentences.values()),
         charts=charts.last_hour(now),
         workers=[(worker, work.get(worker.name)) for worker in workers],
     )
@@ -58,7 +61,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
     """Why nothing is moving, if that is so."""
-    waiting = Task.objects.filter(queue=DOCUMENT_QUEUE, state=Task.State.WAITING)
+    waiting = Task.objects.filter(state=Task.State.WAITING)
     first = waiting.order_by("rank", "job_id", "id").select_related("job").first()
     if not first and not tasks:
         return ""
@@ -99,12 +102,13 @@ def _batches_in_hand() -> dict[str, Any]:
 
 def _tiles() -> list[Tile]:
     def jobs(label: str, status: str) -> Tile:
-        return Tile(label, f"status={status}", _count(Job.objects.filter(status=status)))
+        return Tile(label, f"status={status}", _count(Job.objects.filter(in_state(status))))
 
     undelivered = owed_deliveries().values("job_id").distinct()
     return [
         jobs("Waiting", Job.Status.QUEUED),
         jobs("Running", Job.Status.RUNNING),
+        jobs("Stopped", Job.Status.STOPPED),
         jobs("Failed", Job.Status.FAILED),
         Tile("Undelivered", "delivery=owed", _count(undelivered)),
     ]

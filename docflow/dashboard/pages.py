@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
@@ -19,21 +20,24 @@ MOST_DIGITS = 15  # well within what a database takes as an integer
 needs: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
 
 
-def cacheable(view: Any) -> Callable:
-    """Let the view say how long browsers may keep its reply, which the admin would forbid."""
-    view.cacheable = True
-    return view
-
-
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
     shell = {**admin.site.each_context(request), "title": title, "is_update": is_update(request)}
     return TemplateResponse(request, template, shell | context)
 
 
 def refusal(request: HttpRequest, status: int, title: str, explanation: str) -> TemplateResponse:
-    response = page(request, "dashboard/refused.html", title, explanation=explanation)
+    back = previous_page(request)
+    response = page(request, "dashboard/refused.html", title, explanation=explanation, back=back)
     response.status_code = status
     return response
+
+
+def previous_page(request: HttpRequest) -> str:
+    """The address from which the request came, if that is another page of this site."""
+    address = request.headers.get("Referer", "")
+    if request.method == "GET" and address == request.build_absolute_uri():
+        return ""
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
 
 
 def warning(

@@ -5,7 +5,7 @@ from functools import cache, wraps
 from typing import Any, NamedTuple
 from zoneinfo import available_timezones
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse
@@ -14,7 +14,9 @@ from django.utils import timezone
 from unfold.sites import UnfoldAdminSite
 
 from docflow.dashboard.pages import may, refusal
+from docflow.dashboard.strangers import ask_to_log_in
 from docflow.dashboard.throttling import remember_browser
+from ocr import DocumentError
 
 ZONE_COOKIE = "timezone"  # set by the page's script
 NOT_ALLOWED = "Your role does not allow this. An administrator can give you another."
@@ -55,8 +57,16 @@ class Dashboard(UnfoldAdminSite):
         ]
 
     def admin_view(self, view: Callable, cacheable: bool = False) -> Callable:
-        cacheable = cacheable or getattr(view, "cacheable", False)
-        return super().admin_view(_in_local_time(_explaining_refusals(view)), cacheable)
+        protected_view = super().admin_view(_in_local_time(_explaining_refusals(view)), cacheable)
+
+        @wraps(protected_view)
+        def dashboard_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            is_refused = request.method == "POST" and not self.has_permission(request)
+            if is_refused and request.path != reverse("admin:logout"):
+                return ask_to_log_in(request)
+            return protected_view(request, *args, **kwargs)
+
+        return dashboard_view
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")  # staff have the menu, and need not know of Django's apps
@@ -69,6 +79,11 @@ class Dashboard(UnfoldAdminSite):
             remember_browser(request, response)
             audit.record(request, "Logged in")
         return response
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        from docflow.dashboard.staff import change_own_password
+
+        return change_own_password(request)
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         return [
@@ -96,6 +111,16 @@ def _explaining_refusals(view: Callable) -> Callable:
             return refusal(request, 403, "Not allowed", NOT_ALLOWED)
         except Http404:
             return refusal(request, 404, "Not found", NOT_FOUND)
+        except BadRequest as error:
+            return refusal(request, 400, "Not understood", str(error))
+        except (DocumentError, OSError) as error:
+            from docflow.jobs.refusals import refusal_for
+
+            why = refusal_for(error)
+            response = refusal(request, why.status, "That did not work", why.message)
+            for name, value in why.headers.items():
+                response[name] = value
+            return response
 
     return explaining_view
 

@@ -1,4 +1,4 @@
-"""Take no large body from someone who has not logged in.
+"""Send someone who has not logged in to the login, and take no large body from them.
 
 Django's CSRF check reads a whole form, files included, before any view asks who sent it.
 """
@@ -6,11 +6,24 @@ Django's CSRF check reads a whole form, files included, before any view asks who
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib.auth.views import redirect_to_login
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
+from docflow.dashboard.pages import is_update, previous_page
+
 LARGEST_LOGIN_FORM = 2**16
+SESSION_ENDED = "Your session had ended, so nothing was done. Log in, and then do it again."
+
+
+def ask_to_log_in(request: HttpRequest) -> HttpResponse:
+    """Answer a POST. The login leads back to the form's page, since it cannot repeat the POST."""
+    from django.contrib.auth.views import redirect_to_login  # it loads models
+
+    if request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate" and not is_update(request):
+        messages.warning(request, SESSION_ENDED)
+    return redirect_to_login(previous_page(request) or reverse("admin:index"), "admin:login")
 
 
 class SmallFormsMiddleware(MiddlewareMixin):
@@ -21,5 +34,5 @@ class SmallFormsMiddleware(MiddlewareMixin):
             return None
         length = int(request.META.get("CONTENT_LENGTH") or 0)
         if length > LARGEST_LOGIN_FORM and not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path(), "admin:login")
+            return ask_to_log_in(request)
         return None

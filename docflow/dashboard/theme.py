@@ -25,5 +25,8 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": BLUE},
     "STYLES": [lambda request: static("dashboard/dashboard.css")],
-    "SCRIPTS": [lambda request: static("dashboard/theme.js")],
+    "SCRIPTS": [
+        lambda request: static("dashboard/theme.js"),
+        lambda request: static("dashboard/csrf.js"),
+    ],
 }

@@ -6,7 +6,6 @@ from django.core.files import File
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 import docflow
 from docflow.accounts.clients import staff_client
@@ -14,8 +13,9 @@ from docflow.accounts.models import Client
 from docflow.dashboard import audit
 from docflow.dashboard.forms import UploadForm
 from docflow.dashboard.jobs.listing import described
+from docflow.dashboard.once import once
 from docflow.dashboard.pages import is_number, needs, page
-from docflow.jobs import submission
+from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.jobs.refusals import refusal_for
 from docflow.pipeline.options import Options
@@ -57,9 +57,11 @@ def progress(request: HttpRequest) -> HttpResponse:
     return render(request, "dashboard/upload_progress.html", {"jobs": jobs})
 
 
-@require_POST
 @needs("jobs.add_job")
+@once
 def sample(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("admin:index")
     with SAMPLE.open("rb") as file:
         order = submission.Order(DOOR, Options())
         job = _submit(request, staff_client(), File(file, SAMPLE.name), order)
@@ -67,6 +69,11 @@ def sample(request: HttpRequest) -> HttpResponse:
 
 
 def _submit(request: HttpRequest, client: Client, file: File, order: submission.Order) -> Job:
-    job = submission.submit(client, file, order)
-    audit.record(request, "Uploaded", job)
-    return job
+    def on_accepted(job: Job) -> None:
+        control.change_priority(job.pk, order.priority)  # a client's limit does not bind staff
+        audit.record(request, "Uploaded", job)
+
+    # The page sends a file's key again with each try. A try with other choices is another job.
+    key = request.POST.get("key", "")
+    idempotency_key = key and f"{DOOR} {key} {order!r}"
+    return submission.submit(client, file, order, idempotency_key, alongside=on_accepted)

@@ -11,6 +11,7 @@ urlpatterns = [
     path("upload/progress/", upload.progress, name="upload_progress"),
     path("upload/sample/", upload.sample, name="sample"),
     path("jobs/", listing.job_list, name="jobs"),
+    path("jobs/matching/", listing.matching_ids, name="matching_jobs"),
     path("jobs/act/", actions.act, name="act"),
     path("jobs/<int:pk>/", detail.job_page, name="job"),
     path("jobs/<int:pk>/original", detail.original, name="original"),

@@ -1,22 +1,35 @@
 """Stored files as one ZIP, written as it is sent."""
 
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from docflow.jobs.files import portable_name
 from docflow.jobs.models import Job
 from docflow.storage import local_paths
+from docflow.threads import in_parallel
 
-UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
-LONGEST_NAME = 60  # characters, of up to four bytes each
+OMISSIONS_FILE = "Not included.txt"
 TEXT_SUFFIXES = (".txt", ".json", ".csv", ".html", ".md")
 CHUNK_BYTES = 2**18
+NO_RESULTS: dict[str, str] = {
+    Job.Status.QUEUED: "It is still waiting, so it has no results yet.",
+    Job.Status.RUNNING: "It is still running, so it has no results yet.",
+    Job.Status.STOPPED: "It is stopped, so it has no results yet.",
+    Job.Status.FAILED: "It failed, so it has no results.",
+}
+
+
+class Contents(NamedTuple):
+    keys: dict[str, str]  # the storage key for each name in the ZIP
+    omissions: list[tuple[Job, str]]  # what a job lacks, as a sentence
 
 
 class Outlet(io.RawIOBase):
@@ -38,17 +51,36 @@ def download_results(job: Job) -> StreamingHttpResponse:
     """For programs: the results alone, under their own names, and no time spent on packing."""
     if not (keys := dict(job.results.values_list("name", "key"))):
         raise Http404
-    return _download(f"job-{job.pk}-results.zip", keys, packed=())
+    paths = list(local_paths(keys.values()))
+    for path in paths:
+        Path(path).stat()  # a missing file must be an error, not a download that breaks off
+    return _download(f"job-{job.pk}-results.zip", _zipped(zip(keys, paths, strict=True)))
 
 
-def download_jobs(jobs: list[Job]) -> StreamingHttpResponse:
+def contents_of(jobs: list[Job]) -> Contents:
     """For people: a folder for each job, with its results and its original."""
-    name = f"job-{jobs[0].pk}.zip" if len(jobs) == 1 else "jobs.zip"
-    return _download(name, dict(chain(*map(_members, jobs))), packed=TEXT_SUFFIXES)
+    members = [dict(_members(job)) for job in jobs]
+    keys = {name: key for some in members for name, key in some.items()}
+    is_stored = dict(zip(keys, in_parallel(default_storage.exists, keys.values()), strict=True))
+    omissions = []
+    for job, names in zip(jobs, members, strict=True):
+        if job.is_batch:
+            omissions.append((job, "It is a batch of texts, whose results the Texts page exports."))
+        elif job.status in NO_RESULTS:
+            omissions.append((job, NO_RESULTS[job.status]))
+        if missing := [name.partition("/")[2] for name in names if not is_stored[name]]:
+            omissions.append((job, f"Missing from the storage: {', '.join(missing)}."))
+    return Contents({name: key for name, key in keys.items() if is_stored[name]}, omissions)
 
 
-def _download(name: str, keys: dict[str, str], packed: tuple[str, ...]) -> StreamingHttpResponse:
-    pieces = _zipped(keys, packed)
+def download_jobs(jobs: list[Job], contents: Contents) -> StreamingHttpResponse:
+    name = f"{_folder(jobs[0])}.zip" if len(jobs) == 1 else "jobs.zip"
+    paths = zip(contents.keys, local_paths(contents.keys.values()), strict=True)
+    note = "".join(f"{job}, {job.file_name}: {why}\r\n" for job, why in contents.omissions)
+    return _download(name, _zipped(paths, TEXT_SUFFIXES, note))
+
+
+def _download(name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
     first = next(pieces)  # while a failure of the storage can still be answered as one
     response = StreamingHttpResponse(chain([first], pieces), content_type="application/zip")
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
@@ -56,19 +88,26 @@ def _download(name: str, keys: dict[str, str], packed: tuple[str, ...]) -> Strea
     return response
 
 
+def _folder(job: Job) -> str:
+    return f"{job.pk} {portable_name(job)[0]}"
+
+
 def _members(job: Job) -> Iterator[tuple[str, str]]:
-    name = UNSAFE_IN_NAMES.sub("_", job.file_name)[-LONGEST_NAME:].strip(". ") or "document"
-    folder = f"{job.pk} {name.rpartition('.')[0].strip('. ') or name}"
+    folder = _folder(job)
     for result in job.results.all():
         yield f"{folder}/{result.name}", result.key
     if job.document:
-        yield f"{folder}/original/{name}", job.document.key
+        yield f"{folder}/original/{''.join(portable_name(job))}", job.document.key
 
 
-def _zipped(keys: dict[str, str], packed: tuple[str, ...]) -> Iterator[bytes]:
+def _zipped(
+    paths: Iterable[tuple[str, str]], packed: tuple[str, ...] = (), note: str = ""
+) -> Iterator[bytes]:
     outlet = Outlet()
-    with ZipFile(outlet, "w") as archive:
-        for name, path in zip(keys, local_paths(keys.values()), strict=True):
+    with ZipFile(outlet, "w", ZIP_DEFLATED) as archive:
+        if note:
+            archive.writestr(OMISSIONS_FILE, note)
+        for name, path in paths:
             entry = ZipInfo.from_file(path, name, strict_timestamps=False)
             # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
             entry.compress_type = ZIP_DEFLATED

@@ -1,14 +1,31 @@
 """Hand out a job's stored files."""
 
+import re
+from pathlib import PurePosixPath
+
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.options import media_type
 
+UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+MAX_STEM_BYTES = 100  # a ZIP repeats it in one path, and Windows takes 260 characters
+MAX_SUFFIX_LENGTH = 10
 
-def download_result(result: Result) -> FileResponse:
-    return _download(result.key, result.name, media_type(result.name))
+
+def portable_name(job: Job) -> tuple[str, str]:
+    """The stem and the extension of the job's file name, as any file system takes them."""
+    name = UNSAFE_IN_NAMES.sub("_", job.file_name).strip(". ")
+    suffix = PurePosixPath(name).suffix
+    if len(suffix) > MAX_SUFFIX_LENGTH:
+        suffix = ""
+    stem = name.removesuffix(suffix).encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+    return stem.strip(". ") or "document", suffix
+
+
+def download_result(result: Result, name: str = "") -> FileResponse:
+    return _download(result.key, name or result.name, media_type(result.name))
 
 
 def download_original(job: Job) -> FileResponse:

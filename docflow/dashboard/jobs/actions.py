@@ -1,8 +1,11 @@
-"""What staff do to one job or many. Each calls the function that the API calls."""
+"""What staff do to one job or many. Each calls the function that the API calls.
+
+A request names every job that it acts on, never a filter, whose matches could change between
+the page and the click.
+"""
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from django import forms
@@ -12,15 +15,18 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from docflow.dashboard import audit
 from docflow.dashboard.forms import PriorityForm, ResubmissionForm
-from docflow.dashboard.jobs.filters import Filters
-from docflow.dashboard.pages import is_number, is_update, may, page
+from docflow.dashboard.jobs import reports
+from docflow.dashboard.jobs.reports import Report
+from docflow.dashboard.once import once
+from docflow.dashboard.pages import is_number, is_update, may, needs, page
 from docflow.dashboard.wording import counted
+from docflow.database import transactional
 from docflow.jobs import archive, control, submission
 from docflow.jobs.models import Job
+from docflow.jobs.refusals import refusal_for
 from ocr import DocumentError
 
 MOST_AT_ONCE = 1000
@@ -30,57 +36,64 @@ class Action(NamedTuple):
     label: str
     icon: str
     permission: str
-    deed: str  # in the past tense; it may quote the form's fields
-    perform: Callable[[Job, Any], Job | None] = lambda job, form: None
+    perform: Callable[[Job, Any], Report] | None = None
     form: type[forms.Form] | None = None  # what to ask first
     advice: str = ""
 
 
-def _resubmit(job: Job, form: ResubmissionForm) -> Job:
-    return submission.resubmit(job, form.options(job.options), form.cleaned_data["priority"])
+def _stop(job: Job, form: None) -> Report:
+    return reports.OUTCOMES[control.stop(job.pk, unless_finished=True)]
+
+
+def _resume(job: Job, form: None) -> Report:
+    return reports.OUTCOMES[control.resume(job.pk)]
+
+
+def _change_priority(job: Job, form: PriorityForm) -> Report:
+    priority = form.cleaned_data["priority"]
+    return reports.OUTCOMES[control.change_priority(job.pk, priority, unless_finished=True)]
+
+
+@transactional
+def _resubmit(job: Job, form: ResubmissionForm) -> Report:
+    job = control.lock(job.pk)  # two people may be resubmitting the same failures
+    if job.status == Job.Status.FAILED and Job.objects.filter(resubmission_of=job).exists():
+        return reports.ALREADY_RESUBMITTED
+    given = form.cleaned_data["priority"]
+    priority = job.priority if given is None else given
+    again = submission.resubmit(job, form.options(job.options), priority)
+    control.change_priority(again.pk, priority)  # a client's highest priority does not bind staff
+    return reports.RESUBMITTED
+
+
+def _redeliver(job: Job, form: None) -> Report:
+    return reports.OUTCOMES[control.redeliver(job.pk)]
+
+
+def _delete(job: Job, form: forms.Form) -> Report:
+    control.delete(job.pk)
+    return reports.DELETED
 
 
 ACTIONS = {
-    "stop": Action(
-        "Stop", "pause", "jobs.change_job", "Stopped", lambda job, _: control.stop(job.pk)
-    ),
-    "resume": Action(
-        "Resume", "play_arrow", "jobs.change_job", "Resumed", lambda job, _: control.resume(job.pk)
-    ),
+    "stop": Action("Stop", "pause", "jobs.change_job", _stop),
+    "resume": Action("Resume", "play_arrow", "jobs.change_job", _resume),
     "priority": Action(
-        "Change priority",
-        "low_priority",
-        "jobs.change_job",
-        "Gave priority {priority} to",
-        lambda job, form: control.change_priority(job.pk, form.cleaned_data["priority"]),
-        PriorityForm,
+        "Change priority", "low_priority", "jobs.change_job", _change_priority, PriorityForm
     ),
     "resubmit": Action(
         "Resubmit",
         "replay",
         "jobs.add_job",
-        "Resubmitted",
         _resubmit,
         ResubmissionForm,
         "This makes a new job and keeps the old one. Whatever you leave empty stays as it was, "
         "but a locked file needs its password again.",
     ),
-    "redeliver": Action(
-        "Re-communicate",
-        "send",
-        "jobs.change_job",
-        "Re-communicated",
-        lambda job, _: control.redeliver(job.pk),
-    ),
-    "zip": Action("Download as ZIP", "folder_zip", "jobs.view_job", "Downloaded a ZIP of"),
+    "redeliver": Action("Re-communicate", "send", "jobs.change_job", _redeliver),
+    "zip": Action("Download as ZIP", "folder_zip", "jobs.view_job"),
     "delete": Action(
-        "Delete",
-        "delete",
-        "jobs.delete_job",
-        "Deleted",
-        lambda job, _: control.delete(job.pk),
-        forms.Form,
-        "The results and the original file go too. This cannot be undone.",
+        "Delete", "delete", "jobs.delete_job", _delete, forms.Form, "This cannot be undone."
     ),
 }
 
@@ -89,42 +102,56 @@ def allowed(request: HttpRequest) -> dict[str, Action]:
     return {name: one for name, one in ACTIONS.items() if may(request, one.permission)}
 
 
-@require_POST
+@needs("jobs.view_job")
+@once
 def act(request: HttpRequest) -> HttpResponseBase:
-    name = request.POST.get("action", "")
+    """A GET only opens an action's form, so that other pages can link to it."""
+    fields = request.POST if request.method == "POST" else request.GET
+    name = fields.get("action", "")
+    action = ACTIONS.get(name)
+    if not action or (request.method != "POST" and not action.form):
+        return _back_to_list(request, "Nothing was done. Select the jobs and choose an action.")
     if name not in allowed(request):
         raise PermissionDenied
-    action, jobs = ACTIONS[name], _chosen(request)
+    if not (ids := _chosen_ids(fields)):
+        return _back_to_list(request, "Nothing was done, because no job was selected.")
+    # The oldest first, so that resubmitted jobs keep their order.
+    jobs = list(Job.objects.filter(pk__in=ids).select_related("client").order_by("id"))
+    gone = Counter({reports.ALREADY_DELETED: len(ids) - len(jobs)})
     if not jobs:
-        messages.warning(request, "Nothing was done, because no job was selected.")
+        reports.tell(request, gone)
         return redirect(_list_address(request))
+    if name == "zip":
+        return _download(request, jobs, gone.total())
     form = None
     if action.form:
         answers = request.POST if "confirmed" in request.POST else None
         form = action.form(answers, initial=_present_values(jobs))
         if not form.is_valid():
-            return _ask(request, name, jobs, form)
-    made = _perform(request, action, jobs, form)
-    if name == "zip":
-        prefetch_related_objects(jobs, "results", "document")
-        return archive.download_jobs(jobs)
-    if is_update(request):
+            more = _other_copies(jobs) if name == "delete" else {}
+            return _ask(request, name, jobs, form=form, gone=gone.total(), **more)
+    tally = _perform(request, action, jobs, form) + gone
+    if is_update(request):  # the switch in the list, whose row shows what happened
         return HttpResponse(status=204)
+    reports.tell(request, tally, **(form.cleaned_data if form else {}))
+    if name == "delete" and (others := _other_copies(jobs)["others"]):
+        messages.info(request, f"An original was kept for {counted(len(others), 'other job')}.")
     if "filters" in request.POST or name == "delete":
         return redirect(_list_address(request))
-    return redirect("admin:job", (made or jobs)[0].pk)
+    if name == "resubmit":
+        newest = Job.objects.filter(resubmission_of=jobs[0]).order_by("-id").first()
+        if newest and (tally[reports.RESUBMITTED] or tally[reports.ALREADY_RESUBMITTED]):
+            return redirect("admin:job", newest.pk)
+    return redirect("admin:job", jobs[0].pk)
 
 
-def _chosen(request: HttpRequest) -> list[Job]:
-    if "everything" in request.POST:
-        jobs = Filters(QueryDict(request.POST.get("filters", ""))).jobs()
-    else:
-        ids = " ".join(request.POST.getlist("job")).split()
-        if not all(map(is_number, ids)) or len(ids) > MOST_AT_ONCE:
-            raise BadRequest("These are not the numbers of jobs.")
-        jobs = Job.objects.filter(pk__in=ids)
-    chosen = list(jobs.select_related("client").order_by("-id")[:MOST_AT_ONCE])
-    return chosen[::-1]  # so that resubmitted jobs keep their order
+def _chosen_ids(fields: QueryDict) -> set[int]:
+    words = set(" ".join(fields.getlist("job")).split())
+    if not all(map(is_number, words)):
+        raise BadRequest("These are not the numbers of jobs.")
+    if len(words) > MOST_AT_ONCE:
+        raise BadRequest(f"Nothing was done. One action takes {MOST_AT_ONCE:,} jobs at most.")
+    return set(map(int, words))
 
 
 def _present_values(jobs: list[Job]) -> dict[str, Any]:
@@ -133,7 +160,27 @@ def _present_values(jobs: list[Job]) -> dict[str, Any]:
     return {"priority": jobs[0].priority, "outputs": jobs[0].outputs}
 
 
-def _ask(request: HttpRequest, name: str, jobs: list[Job], form: forms.Form) -> HttpResponse:
+def _other_copies(jobs: list[Job]) -> dict[str, Any]:
+    """The other jobs that have one of these jobs' originals, which deleting therefore leaves."""
+    documents = {job.document_id for job in jobs if job.document_id}
+    sharing = Job.objects.filter(document__in=documents).exclude(pk__in=[job.pk for job in jobs])
+    others = list(sharing.order_by("id").only("file_name"))
+    return {"others": others, "others_fit": len(jobs) + len(others) <= MOST_AT_ONCE}
+
+
+def _download(request: HttpRequest, jobs: list[Job], gone: int) -> HttpResponseBase:
+    """Ask first if the ZIP will lack something."""
+    prefetch_related_objects(jobs, "results", "document")
+    contents = archive.contents_of(jobs)
+    if (contents.omissions or gone) and "confirmed" not in request.POST:
+        return _ask(request, "zip", jobs, omissions=contents.omissions, gone=gone)
+    response = archive.download_jobs(jobs, contents)
+    for job in jobs:
+        audit.record(request, "Downloaded a ZIP of", job)
+    return response
+
+
+def _ask(request: HttpRequest, name: str, jobs: list[Job], **context: Any) -> HttpResponse:
     from_list = "filters" in request.POST
     return page(
         request,
@@ -142,31 +189,34 @@ def _ask(request: HttpRequest, name: str, jobs: list[Job], form: forms.Form) -> 
         name=name,
         action=ACTIONS[name],
         jobs=jobs,
-        form=form,
         filters=request.POST.get("filters"),
         back=_list_address(request) if from_list else reverse("admin:job", args=[jobs[0].pk]),
+        **context,
     )
 
 
 def _perform(
     request: HttpRequest, action: Action, jobs: list[Job], form: forms.Form | None
-) -> list[Job]:
-    """Go on past a job that refuses, and say how it went. Returns the jobs that were made."""
-    deed = action.deed.format_map(form.cleaned_data if form else {})
-    outcomes, refusals = [], Counter[str]()
+) -> Counter[Report]:
+    """Go on past a job that refuses, and count how each went."""
+    assert action.perform
+    tally = Counter[Report]()
     for job in jobs:
-        with suppress(Job.DoesNotExist):  # someone else has just deleted it
-            try:
-                outcomes.append(action.perform(job, form))
-            except DocumentError as error:
-                refusals[error.message] += 1
-            else:
-                audit.record(request, deed, job)
-    if outcomes and not is_update(request) and action is not ACTIONS["zip"]:
-        messages.success(request, f"{deed} {counted(len(outcomes), 'job')}.")
-    for reason, count in refusals.items():
-        messages.warning(request, f"Skipped {counted(count, 'job')}. {reason}")
-    return [job for job in outcomes if job]
+        try:
+            report = action.perform(job, form)
+        except Job.DoesNotExist:
+            report = reports.ALREADY_DELETED
+        except (DocumentError, OSError) as error:
+            report = reports.skipped(refusal_for(error).message)
+        if report.deed:
+            audit.record(request, report.deed.format_map(form.cleaned_data if form else {}), job)
+        tally[report] += 1
+    return tally
+
+
+def _back_to_list(request: HttpRequest, warning: str) -> HttpResponse:
+    messages.warning(request, warning)
+    return redirect(_list_address(request))
 
 
 def _list_address(request: HttpRequest) -> str:

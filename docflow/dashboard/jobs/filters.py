@@ -1,5 +1,6 @@
 """Choose jobs by what staff know about them."""
 
+import re
 from datetime import date, datetime, time
 from typing import Any
 
@@ -13,7 +14,10 @@ from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.search.names import containing
 
-OWED = (Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD)
+OWED = [state for state in Delivery.State if state != Delivery.State.DELIVERED]
+RESUBMITTED = "resubmitted"
+STATE_CHOICES = wording.STATES | {RESUBMITTED: "Failed, resubmitted"}
+JOB_NUMBER = re.compile(r"(?:job)?\s*#?\s*(\d+)", re.IGNORECASE)
 DELIVERY_CHOICES = {"owed": "Undelivered", "delivered": "Delivered", "none": "Nothing to deliver"}
 ANY = {"": "Any"}
 # A day outside these could not be moved to another time zone.
@@ -27,7 +31,7 @@ class Filters(forms.Form):
         max_length=255,
         widget=forms.SearchInput,
     )
-    status = forms.ChoiceField(label="State", required=False, choices=ANY | wording.STATES)
+    status = forms.ChoiceField(label="State", required=False, choices=ANY | STATE_CHOICES)
     client = forms.ModelChoiceField(
         Client.objects.order_by("name"), required=False, empty_label="Any"
     )
@@ -48,10 +52,20 @@ def owed_deliveries() -> QuerySet[Delivery]:
     return Delivery.objects.filter(state__in=OWED)
 
 
+def in_state(state: str) -> Q:
+    """A failed job that was resubmitted no longer counts as failed: its successor stands for it."""
+    was_resubmitted = Q(Exists(Job.objects.filter(resubmission_of=OuterRef("pk"))))
+    if state == RESUBMITTED:
+        return Q(status=Job.Status.FAILED) & was_resubmitted
+    return Q(status=state) & ~was_resubmitted if state == Job.Status.FAILED else Q(status=state)
+
+
 def _condition(name: str, value: Any) -> Q:
     match name:
         case "q":
             return _named(value)
+        case "status":
+            return in_state(value)
         case "since":
             return Q(created_at__gte=_moment(value, time.min))
         case "until":
@@ -64,8 +78,8 @@ def _condition(name: str, value: Any) -> Q:
 def _named(text: str) -> Q:
     """Each word is part of the name or of the reference, or the text is the job's number."""
     named = Q(*(containing(word, "file_name", "reference") for word in text.split()))
-    digits = text.removeprefix("#")
-    return named | Q(pk=int(digits)) if digits.isdecimal() else named
+    number = JOB_NUMBER.fullmatch(text)
+    return named | Q(pk=int(number[1])) if number else named
 
 
 def _by_delivery(choice: str) -> Q:

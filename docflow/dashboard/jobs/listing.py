@@ -1,19 +1,23 @@
-"""The list of jobs. It pages by id and counts nothing, so its cost does not grow with the table."""
+"""The list of jobs. It pages by id and bounds its count, so a long table costs no more."""
 
 from typing import NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from docflow.dashboard.jobs import actions
 from docflow.dashboard.jobs.filters import Filters
-from docflow.dashboard.pages import needs, number, page
+from docflow.dashboard.pages import is_number, needs, number, page
+from docflow.dashboard.wording import counted
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 
 PAGE_SIZE = 50
 # No index finds part of a name, so one request looks through this many jobs at most.
 JOBS_SEARCHED = 250_000
+MAX_COUNTED = 10_000
+# While jobs are selected, the page's updates name here the rows that it shows.
+ROWS_HEADER = "X-Rows"
 
 
 class Slice(NamedTuple):
@@ -24,7 +28,13 @@ class Slice(NamedTuple):
 @needs("jobs.view_job")
 def job_list(request: HttpRequest) -> HttpResponse:
     filters = Filters(request.GET)
-    jobs, older = newest(filters.jobs(), number(request, "before"), PAGE_SIZE)
+    matching, before = filters.jobs(), number(request, "before")
+    held = [int(pk) for pk in request.headers.get(ROWS_HEADER, "").split() if is_number(pk)]
+    if held:
+        jobs, older = _same_rows(matching, held[:PAGE_SIZE])
+    else:
+        jobs, older = newest(matching, before, PAGE_SIZE)
+    is_whole = not (held or before or older)
     return page(
         request,
         "dashboard/jobs.html",
@@ -32,13 +42,23 @@ def job_list(request: HttpRequest) -> HttpResponse:
         filters=filters,
         jobs=jobs,
         older=older,
+        is_held=bool(held),
+        matches=f"{counted(len(jobs), 'job')}." if is_whole else _count(matching),
         actions=actions.allowed(request),
         most_at_once=actions.MOST_AT_ONCE,
     )
 
 
+@needs("jobs.view_job")
+def matching_ids(request: HttpRequest) -> JsonResponse:
+    """The jobs that "Select all that match" selects."""
+    most = actions.MOST_AT_ONCE
+    ids = list(Filters(request.GET).jobs().values_list("id", flat=True)[: most + 1])
+    return JsonResponse({"ids": ids[:most], "is_cut": len(ids) > most})
+
+
 def newest(jobs: QuerySet[Job], before: int | None, count: int) -> Slice:
-    before = before or (Job.objects.aggregate(last=Max("id"))["last"] or 0) + 1
+    before = before or _next_id()
     floor = max(before - JOBS_SEARCHED, 0)
     within = jobs.filter(id__gte=floor, id__lt=before).order_by("-id")
     ids = list(within.values_list("id", flat=True)[: count + 1])
@@ -51,8 +71,32 @@ def described() -> QuerySet[Job]:
     deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
     # An exclusion, or the database might start from every delivery that is owed.
     owed = deliveries.exclude(state=Delivery.State.DELIVERED)
+    resubmissions = Job.objects.filter(resubmission_of=OuterRef("pk")).order_by("-id")
     return (
         Job.objects.with_progress()
         .select_related("client")
         .annotate(has_delivery=Exists(deliveries), is_undelivered=Exists(owed))
+        .annotate(has_pending_delivery=Exists(owed.exclude(state=Delivery.State.GONE)))
+        .annotate(resubmitted_as=Subquery(resubmissions.values("id")[:1]))
     )
+
+
+def _same_rows(matching: QuerySet[Job], ids: list[int]) -> Slice:
+    """These jobs as they are now, whether or not they still match."""
+    rest = newest(matching, min(ids), 1)
+    jobs = list(described().filter(pk__in=ids).order_by("-id"))
+    return Slice(jobs, min(ids) if rest.jobs or rest.older else None)
+
+
+def _count(matching: QuerySet[Job]) -> str:
+    floor = _next_id() - JOBS_SEARCHED
+    count = matching.filter(id__gte=floor).order_by().values("id")[: MAX_COUNTED + 1].count()
+    if count > MAX_COUNTED:
+        return f"More than {counted(MAX_COUNTED, 'job')}."
+    if Job.objects.filter(id__lt=floor).exists():
+        return f"{counted(count, 'job')} among the newest {JOBS_SEARCHED:,}."
+    return f"{counted(count, 'job')}."
+
+
+def _next_id() -> int:
+    return (Job.objects.aggregate(last=Max("id"))["last"] or 0) + 1

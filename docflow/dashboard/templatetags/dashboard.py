@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
@@ -37,6 +38,12 @@ def plain_error(failed: Job | StoredPage) -> str:
 @register.filter
 def state(status: str) -> str:
     return wording.STATES[status]
+
+
+@register.filter
+def has_stop_switch(job: Any) -> bool:
+    """Whether the switch would do anything, for a job from `listing.described`."""
+    return job.is_flagged or job.status not in Job.ENDED or job.has_pending_delivery
 
 
 @register.simple_tag

@@ -37,12 +37,13 @@ def new_profile(browser, service):
 def watched(profile, url):
     faults = []
     with profile.new_page() as page:
+        page.expected_errors = []  # parts of the console errors that a test provokes
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
         page.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
         yield page
-    assert faults == []
+    assert [one for one in faults if not any(e in str(one) for e in page.expected_errors)] == []
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +108,10 @@ def test_dropped_files_are_each_followed_to_their_end(service, visit):
 
     expect(page.locator("#tally")).to_have_text("3 of 4 done. 1 did not work.")
     expect(page.get_by_role("row", name="notes.doc")).to_contain_text("not a PDF or an image")
+    with page.context.expect_page() as opened:
+        page.get_by_role("row", name="notes.doc").get_by_role("link", name="Resubmit").click()
+    with opened.value as form:
+        expect(form.locator("main li")).to_contain_text("notes.doc")
     page.get_by_role("link", name="second.pdf").click()
     expect(page.locator(".facts")).to_contain_text("Priority7")
     expect(page.locator(".facts")).to_contain_text("Searchable PDF, Text, Form fields")
@@ -158,7 +163,7 @@ def test_a_refused_callback_is_explained_and_communicated_again(service, receive
     expect(page.locator(".timeline pre")).to_have_text(MARKUP)
 
     receiver.status = 200
-    button(page, "Re-communicate").click()
+    button(page, "Re-communicate").dblclick()
 
     expect(page.locator("#summary").get_by_text("Delivered", exact=True)).to_be_visible()
     expect(page.locator(".timeline")).to_contain_text("By admin.")
@@ -249,6 +254,9 @@ def test_each_role_is_offered_only_what_it_may_do(service, visit, role, menu, ac
     offered = page.locator("#summary button").evaluate_all("all => all.map(one => one.value)")
     assert offered == actions
     page.goto("jobs/")
+    expect(page.locator(f"#stop-{job['id']}")).to_be_disabled()  # it has ended
+    service.api.act(job, "stop")
+    page.reload()
     expect(page.locator(f"#stop-{job['id']}")).to_be_enabled(enabled=role == "Operator")
     assert page.request.get("accounts/client/").status == 403
 
@@ -266,3 +274,122 @@ def test_every_page_fits_a_phone_and_the_menu_opens_by_keyboard(service, visit):
         assert page.goto(address).ok
         expect(page.locator("#content")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+
+
+def jobs_named(service, reference):
+    return service.api.get("jobs/", params={"reference": reference, "limit": 100}).json()["results"]
+
+
+def test_an_action_takes_exactly_the_jobs_that_the_bar_counts(service, visit):
+    jobs = [service.api.submit(b"?%d" % number, reference="heap") for number in range(52)]
+    page = visit(service, "jobs/?q=heap")
+    every, spared = page.get_by_label("Select every job on this page"), jobs[-1]["id"]
+    expect(page.locator("#matches")).to_have_text("52 jobs.")
+
+    def select_all_that_match():
+        every.check()
+        button(page, "Select all that match").click()
+        expect(page.locator("#selected")).to_have_text("52 selected, 2 of them on other pages")
+
+    select_all_that_match()
+    every.uncheck()
+    page.locator(f"#pick-{spared}").check()
+    expect(page.locator("#selected")).to_have_text("1 selected")
+    button(page, "Delete").click()
+    expect(page.locator("main li")).to_have_text([f"document.pdf Job {spared}"])
+
+    page.go_back()
+    select_all_that_match()
+    page.locator(f"#pick-{spared}").uncheck()
+    latecomer = service.api.process(b"?", reference="heap")["id"]
+    expect(page.locator("#selected")).to_have_text("51 selected, 2 of them on other pages")
+    button(page, "Delete").click()
+    button(page, "Delete").click()
+
+    expect(page.get_by_text("Deleted 51 jobs.")).to_be_visible()
+    assert [job["id"] for job in jobs_named(service, "heap")] == [latecomer, spared]
+
+
+def test_a_double_click_resubmits_once(service, visit):
+    job = service.api.process(typeset(["Twice"]), reference="twice")
+    page = visit(service, f"jobs/{job['id']}/")
+    button(page, "Resubmit").click()
+
+    # The first click is sent apart, since a browser may drop it when the second comes at once.
+    page.locator("main form.card").evaluate(
+        """form => fetch(form.getAttribute("action"), {
+            method: "POST",
+            body: new URLSearchParams(new FormData(form, form.querySelector("button"))),
+            redirect: "manual",
+        }).then(() => null)"""
+    )
+    button(page, "Resubmit").click()
+
+    expect(page.get_by_text("Resubmitted 1 job.").first).to_be_visible()
+    assert len([service.api.wait(one) for one in jobs_named(service, "twice")]) == 2
+
+
+def test_after_back_the_filter_shows_what_the_list_shows(service, visit):
+    page = visit(service, "jobs/")
+    page.get_by_label("Client").select_option(index=1)
+    button(page, "Find").click()
+    page.wait_for_url("**client=*")
+
+    page.go_back()
+
+    assert page.url.endswith("/jobs/")
+    expect(page.get_by_label("Client")).to_have_value("")
+
+
+def test_a_ticked_row_stays_true_and_a_pause_in_updates_is_shown(faulty, gate, visit):
+    job = faulty.api.submit(gate.document, name="ticked.pdf")
+    gate.wait()
+    page = visit(faulty, "jobs/?status=running")
+    row = page.locator(f"#job-{job['id']}")
+    page.locator(f"#pick-{job['id']}").check()
+    row.locator("bdi").select_text()
+
+    faulty.api.act(job, "stop")
+
+    expect(page.locator("#paused")).to_be_visible()
+    page.evaluate("getSelection().removeAllRanges()")
+    expect(row).to_contain_text("Stopped")
+    expect(page.locator("#paused")).to_be_hidden()
+    expect(page.locator("#selected")).to_have_text("1 selected")
+
+
+def test_deleting_says_who_keeps_the_original_and_an_open_tab_learns_of_it(service, visit):
+    first = service.api.process(typeset(["Shared"]), reference="shared")
+    again = service.api.wait(service.api.act(first, "resubmit"))
+    tab, page = visit(service, f"jobs/{again['id']}/"), visit(service, f"jobs/{first['id']}/")
+    tab.expected_errors.append("404")
+
+    button(page, "Delete").click()
+    expect(page.locator("main li").last).to_contain_text(f"Job {again['id']}")
+    page.get_by_label("Also delete 1 other job").check()
+    button(page, "Delete").click()
+
+    expect(page.get_by_text("Deleted 2 jobs.")).to_be_visible()
+    expect(tab.get_by_text(f"Job {again['id']} has been deleted")).to_be_visible()
+    assert jobs_named(service, "shared") == []
+
+
+def test_an_ended_session_and_a_login_in_another_tab_lose_no_page(service, visit):
+    job = service.api.process(typeset(["Session"]))
+    page = visit(service, f"jobs/{job['id']}/", login=("admin", service.password))
+
+    def log_in(tab):
+        tab.get_by_label("Username").fill("admin")
+        tab.get_by_label("Password").fill(service.password)
+        tab.keyboard.press("Enter")
+        expect(tab.locator("#summary")).to_be_visible()
+
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        page.context.clear_cookies(name="sessionid")
+        button(other, "Resubmit").click()
+        expect(other.get_by_text("Your session had ended, so nothing was done")).to_have_count(1)
+        log_in(other)
+
+    button(page, "Resubmit").click()
+    expect(page.get_by_text("This makes a new job")).to_be_visible()

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from docflow.buckets.models import Watch
 from docflow.dashboard import documents
-from docflow.dashboard.jobs import listing
+from docflow.dashboard.jobs import actions, listing
 from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
@@ -50,6 +50,7 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
         ({"q": "100 müller"}, [failed]),
         ({"q": "order müller"}, []),
         ({"q": f"#{owed}"}, [owed]),
+        ({"q": f"Job {owed}"}, [owed]),
         ({"q": "müller", "status": "queued"}, []),
     ]:
         assert listed(administrator, **filters) == expected, filters
@@ -58,7 +59,9 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
 def test_the_list_says_why_a_job_failed(submit, administrator):
     changed(submit(), status="failed", error_code="password_required")
     changed(submit(), status="failed", error_code="unsupported_type", error_message="Not a <b>")
+    changed(submit(), status="failed", error_message=f"{'It is long. ' * 20}Do this.")
     shown = administrator.get("/admin/jobs/").text
+    assert "It is long. Do this." in shown
     assert "This PDF is locked" in shown
     assert "Not a &lt;b&gt;" in shown
 
@@ -154,21 +157,38 @@ def test_an_action_goes_on_past_jobs_that_refuse_and_says_why(submit, administra
     chosen = {"action": "redeliver", "job": [ended.pk, waiting.pk], "filters": ""}
     text = administrator.post(ACT, chosen, follow=True).text
 
-    assert "Re-communicated 1 job." in text
+    assert "Queued 1 job to be sent again." in text
     assert "Skipped 1 job. This job has no callback address." in text
     assert list(Activity.objects.values_list("username", "job_id")) == [("administrator", ended.pk)]
 
 
-def test_everything_means_all_that_match_and_nothing_if_the_filter_is_wrong(submit, administrator):
-    wanted, other = submit(reference="wanted"), submit()
+def test_all_that_match_are_the_newest_and_none_if_the_filter_is_wrong(
+    submit, administrator, monkeypatch
+):
+    monkeypatch.setattr(actions, "MOST_AT_ONCE", 2)
+    _, second, _, third = (submit(reference=word).pk for word in ("a1", "a2", "b", "a3"))
 
-    for filters in ("q=wanted", "status=nonsense"):
-        administrator.post(ACT, {"action": "stop", "everything": "on", "filters": filters})
+    def matching(query):
+        return administrator.get(f"/admin/jobs/matching/?{query}").json()
 
-    assert dict(Job.objects.values_list("pk", "status")) == {
-        wanted.pk: "stopped",
-        other.pk: "queued",
-    }
+    assert matching("q=a") == {"ids": [third, second], "is_cut": True}
+    assert matching("q=a2") == {"ids": [second], "is_cut": False}
+    assert matching("status=nonsense")["ids"] == []
+
+
+def test_the_list_counts_its_matches_and_says_where_it_stopped(submit, administrator, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 2)
+    for letter in "xxzxx":
+        submit(reference=letter)
+
+    def count(text):
+        return administrator.get("/admin/jobs/", {"q": text}).context["matches"]
+
+    assert (count("x"), count("z")) == ("4 jobs.", "1 job.")
+    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    assert count("x") == "3 jobs among the newest 4."
+    monkeypatch.setattr(listing, "MAX_COUNTED", 2)
+    assert count("x") == "More than 2 jobs."
 
 
 def test_priority_is_asked_for_and_checked(submit, administrator):
@@ -188,11 +208,11 @@ def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
     administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
 
     again = Job.objects.get(resubmission_of=job)
-    assert (again.options, again.priority) == (job.options, 3)
+    assert (again.outputs, again.priority, again.sealed_password) == (job.outputs, 3, "")
 
 
 def test_names_in_a_zip_stay_inside_their_folder(submit, administrator):
-    job = changed(submit(), file_name="../..\\evil:é.pdf")
+    job = changed(submit(), file_name="../..\\evil:é.pdf", status="done")
 
     response = administrator.post(ACT, {"action": "zip", "job": job})
 

@@ -39,7 +39,23 @@ def test_counts_stop_at_a_ceiling(submit, shown, monkeypatch):
         submit()
     queue.claim("one")
 
-    assert [tile.figure for tile in shown("tiles")] == ["2+", "1", "0", "0"]
+    assert [tile.figure for tile in shown("tiles")] == ["2+", "1", "0", "0", "0"]
+
+
+def test_stopped_jobs_are_counted(submit, shown):
+    control.stop(submit().pk)
+
+    assert {tile.label: tile.jobs for tile in shown("tiles") if tile.jobs} == {"Stopped": 1}
+
+
+def test_every_trouble_of_the_service_is_shown(administrator, monkeypatch):
+    sentences = {"storage": "The storage is <away>.", "stall": "The queue has stalled: why."}
+    monkeypatch.setattr("docflow.operations.troubles.current", sentences.copy)
+
+    text = administrator.get("/admin/").text
+
+    assert "The storage is &lt;away&gt;." in text
+    assert "The queue has stalled: why." in text
 
 
 def test_charts_give_each_minute_its_pages_and_waiting_time(submit, shown):

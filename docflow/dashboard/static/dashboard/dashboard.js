@@ -1,4 +1,4 @@
-// Parts of a page that update themselves, and the controls of the lists.
+// Parts of a page that update themselves, and the controls that many pages have.
 
 const UPDATE_MILLISECONDS = 2000;
 const lastSeen = new WeakMap(); // the server's HTML for each part, so that only changes are shown
@@ -6,26 +6,31 @@ let updatesBegun = 0;
 
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
-/** Fetch `url`, and put its elements with these ids in the place of this page's. */
-export async function update(ids, url = location.href) {
-  const turn = ++updatesBegun;
-  const response = await fetch(url, { headers: { "X-Live": ids.join(" ") } });
-  if (!response.ok || response.redirected) throw new Error(`The server answered ${response.status}`);
-  const fresh = parse(await response.text());
-  if (turn !== updatesBegun) return; // a later update knows better
-  for (const id of ids) replace(document.getElementById(id), fresh.getElementById(id));
-  showSelection();
+/** Like `fetch`, but an error status or a redirect to the login is thrown. */
+export async function fetched(url, options) {
+  const response = await fetch(url, options);
+  const isLoggedOut = response.redirected && new URL(response.url).pathname.endsWith("/login/");
+  if (response.ok && !isLoggedOut) return response;
+  throw Object.assign(new Error(`The server answered ${response.status}`), { status: response.status, isLoggedOut });
 }
 
-function replace(old, fresh) {
-  if (!old || !fresh || lastSeen.get(old) === fresh.outerHTML) return;
-  if (old.querySelector("[name=job]:checked")) {
-    // New jobs would push the selected ones off the page, so the rows stay and only change.
-    for (const row of old.querySelectorAll("tr[id]")) replace(row, fresh.querySelector(`#${row.id}`));
-    lastSeen.delete(old);
-  } else {
-    swap(old, fresh);
+const heldRows = () => document.querySelector("[data-held-rows]")?.dataset.heldRows ?? "";
+
+/** Fetch `url`, and put its elements with these ids in the place of this page's, but for those to `keep`. */
+export async function update(ids, url = location.href, keep = () => false) {
+  const [turn, rows] = [++updatesBegun, heldRows()];
+  const response = await fetched(url, { headers: { "X-Live": ids.join(" "), "X-Rows": rows } });
+  const page = parse(await response.text());
+  if (turn !== updatesBegun || rows !== heldRows()) return; // a later update knows better
+  let isBehind = false;
+  for (const id of ids) {
+    const [old, fresh] = [document.getElementById(id), page.getElementById(id)];
+    if (!old || !fresh || lastSeen.get(old) === fresh.outerHTML) continue;
+    if (keep(old)) isBehind = true;
+    else swap(old, fresh);
   }
+  document.getElementById("paused").hidden = !isBehind;
+  document.dispatchEvent(new Event("updated"));
 }
 
 /** Keep what the user did: ticks, opened details and the focus. */
@@ -45,45 +50,29 @@ function swap(old, fresh) {
   if (place >= 0) ((focused.id && twin(focused)) || focusable(fresh)[place])?.focus({ preventScroll: true });
 }
 
+const holdsSelectedText = (part) => !getSelection().isCollapsed && getSelection().containsNode(part, true);
+
 async function updateLiveParts() {
   const ids = [...document.querySelectorAll("[data-live]")].map((part) => part.id);
-  if (ids.length) await reportingOutage(update(ids));
+  if (!ids.length) return;
+  const updating = update(ids, location.href, holdsSelectedText).catch((error) => {
+    // The job was deleted, or the role taken away. The server's page says which.
+    if (![403, 404].includes(error.status)) throw error;
+    location.reload();
+  });
+  await reportingOutage(updating);
 }
 
 export async function reportingOutage(request) {
-  const failed = await request.then(() => false, () => true);
-  document.getElementById("offline").hidden = !failed;
+  const error = await request.then(() => null, (error) => error);
+  document.getElementById("logged-out").hidden = !error?.isLoggedOut;
+  document.getElementById("offline").hidden = !error || Boolean(error.isLoggedOut);
 }
 
 async function keepUpdating() {
-  const isBusy = document.querySelector("[data-live] :active, [aria-busy]") || !getSelection().isCollapsed;
+  const isBusy = document.querySelector("[data-live] :active, [aria-busy]");
   if (!document.hidden && !isBusy) await updateLiveParts();
   setTimeout(keepUpdating, UPDATE_MILLISECONDS);
-}
-
-function showSelection() {
-  const bulk = document.getElementById("bulk");
-  if (!bulk) return;
-  const count = document.querySelectorAll("[name=job]:checked").length;
-  bulk.hidden = !count;
-  document.getElementById("selected").textContent = `${count} selected`;
-}
-
-/** Sends the state that the user chose, so a stale page undoes nobody else's change. */
-async function toggleStop(control) {
-  const form = document.getElementById("selection");
-  const stops = control.ariaChecked === "false";
-  const body = new URLSearchParams({
-    csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value,
-    action: stops ? "stop" : "resume",
-    job: control.dataset.job,
-  });
-  const send = async () => {
-    const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { "X-Live": "" } });
-    if (!response.ok) throw new Error(`The server answered ${response.status}`);
-    await update(["jobs"]);
-  };
-  await reportingOutage(send());
 }
 
 function copy(button) {
@@ -93,7 +82,6 @@ function copy(button) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".switch")) toggleStop(target);
   if (target.matches("[data-copies]")) copy(target);
 });
 
@@ -103,13 +91,15 @@ document.addEventListener("pointerdown", () => (usesPointer = true));
 document.addEventListener("keydown", () => (usesPointer = false));
 
 document.addEventListener("change", ({ target }) => {
-  if (target.id === "select-all") {
-    for (const box of document.querySelectorAll("[type=checkbox][name=job]")) box.checked = target.checked;
-  }
   if (usesPointer && target.matches("[data-sends-itself] select")) target.form.requestSubmit();
-  showSelection();
+});
+
+// After Back, a browser would show the filters as they were last edited, over the earlier list.
+const filterForms = document.querySelectorAll("form.filters");
+for (const form of filterForms) form.setAttribute("autocomplete", "off");
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of filterForms) form.reset();
 });
 
 for (const part of document.querySelectorAll("[data-live]")) lastSeen.set(part, part.outerHTML);
-addEventListener("pageshow", showSelection);
 setTimeout(keepUpdating, UPDATE_MILLISECONDS / 4);

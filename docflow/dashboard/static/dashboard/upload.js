@@ -1,9 +1,10 @@
 // Send each file in a request of its own, a few at a time, and follow its job to the end.
 
-import { parse, reportingOutage } from "./dashboard.js";
+import { fetched, parse, reportingOutage } from "./dashboard.js";
 
 const AT_ONCE = 3;
 const UPDATE_MILLISECONDS = 1000;
+const LOGGED_OUT = "Your session has ended. Log in in another tab, and try again here.";
 
 const order = document.getElementById("order");
 const chooser = document.getElementById("files");
@@ -15,12 +16,17 @@ const waiting = [];
 const followed = new Map(); // the row of each job that has not ended
 let sending = 0;
 
-function add(file) {
+// `crypto.randomUUID` is absent on plain HTTP.
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** A second try keeps its key, so a file that arrived although the reply was lost makes one job. */
+function add(file, key = newKey()) {
   const row = copyOf("file-row").firstElementChild;
   row.querySelector("bdi").textContent = file.name;
   rows.append(row);
   document.getElementById("sent").hidden = false;
   const fields = new FormData(order); // the choices as they are now, whatever changes later
+  fields.append("key", key);
   fields.append("file", file);
   waiting.push({ file, row, fields });
   sendWaiting();
@@ -51,6 +57,7 @@ function send({ file, row, fields }) {
     };
     request.onload = () => {
       if (request.status === 202) resolve(request.response);
+      else if (new URL(request.responseURL).pathname.endsWith("/login/")) reject(new Error(LOGGED_OUT));
       else reject(new Error(request.response?.message ?? "It was not accepted. Reload this page and try again."));
     };
     request.onerror = () => reject(new Error("The file could not be read, or the connection broke."));
@@ -65,20 +72,19 @@ function follow({ row }, job) {
   followed.set(String(job.id), row);
 }
 
-function refuse({ file, row }, reason) {
+function refuse({ file, row, fields }, reason) {
   row.dataset.status = "failed";
   row.querySelector(".fate").replaceChildren(copyOf("refusal"));
   row.querySelector(".reason").textContent = reason;
   row.querySelector("button").onclick = () => {
     row.remove();
-    add(file);
+    add(file, fields.get("key"));
   };
 }
 
 async function showProgress() {
   const ids = [...followed.keys()].slice(0, Number(order.dataset.mostWatched));
-  const response = await fetch(`${order.dataset.progress}?${new URLSearchParams(ids.map((id) => ["job", id]))}`);
-  if (!response.ok || response.redirected) throw new Error(`The server answered ${response.status}`);
+  const response = await fetched(`${order.dataset.progress}?${new URLSearchParams(ids.map((id) => ["job", id]))}`);
   const fresh = parse(await response.text());
   for (const id of ids) {
     const row = followed.get(id);
@@ -106,7 +112,7 @@ async function keepFollowing() {
 
 /** A dropped file, or every file in a dropped folder but the hidden ones. */
 async function addEntry(entry) {
-  if (entry.isFile) return entry.file(add);
+  if (entry.isFile) return entry.file((file) => add(file));
   const reader = entry.createReader();
   for (let batch; (batch = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
     batch.filter((inner) => !inner.name.startsWith(".")).forEach(addEntry);
@@ -115,7 +121,7 @@ async function addEntry(entry) {
 
 chooser.addEventListener("change", (event) => {
   event.stopImmediatePropagation(); // the theme would look for its own file widget around it
-  [...chooser.files].forEach(add);
+  for (const file of chooser.files) add(file);
   chooser.value = "";
 });
 order.addEventListener("submit", (event) => event.preventDefault());

@@ -1,0 +1,70 @@
+"""What staff are told after an action. Only what has really happened is shown as a success."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from django.contrib import messages
+from django.http import HttpRequest
+
+from docflow.dashboard.wording import counted
+from docflow.jobs.control import Outcome
+
+
+class Report(NamedTuple):
+    """How an action went for one job. `sentence` and `deed` may quote the form's fields."""
+
+    level: int
+    sentence: str  # {jobs} stands for "3 jobs"
+    deed: str = ""  # for the activity record; empty if nothing changed
+    reason: str = ""  # shown as it is
+
+
+def done(deed: str) -> Report:
+    return Report(messages.SUCCESS, f"{deed} {{jobs}}.", deed)
+
+
+def skipped(reason: str) -> Report:
+    return Report(messages.WARNING, "Skipped {jobs}.", reason=reason)
+
+
+RESUBMITTED = done("Resubmitted")
+DELETED = done("Deleted")
+ALREADY_DELETED = Report(messages.WARNING, "Skipped {jobs} that had already been deleted.")
+ALREADY_RESUBMITTED = Report(
+    messages.WARNING, "Skipped {jobs} that had already been resubmitted. See the newer job."
+)
+OUTCOMES = {
+    Outcome.STOPPED: done("Stopped"),
+    Outcome.DELIVERY_HELD: done("Held the delivery of"),
+    Outcome.ALREADY_STOPPED: Report(messages.WARNING, "Skipped {jobs} that had been stopped."),
+    Outcome.ALREADY_ENDED: Report(messages.WARNING, "Skipped {jobs} that had already ended."),
+    Outcome.RESUMED: done("Resumed"),
+    Outcome.DELIVERY_RELEASED: done("Released the delivery of"),
+    Outcome.FLAG_CLEARED: Report(
+        messages.INFO,
+        "Cleared the stop flag of {jobs} that had ended. To run a job again, resubmit it.",
+        "Cleared the stop flag of",
+    ),
+    Outcome.NOT_STOPPED: Report(
+        messages.WARNING,
+        "Skipped {jobs} that had not been stopped. To run a failed job again, resubmit it.",
+    ),
+    Outcome.PRIORITY_CHANGED: done("Gave priority {priority} to"),
+    Outcome.SAME_PRIORITY: Report(messages.INFO, "{jobs} already had priority {priority}."),
+    Outcome.DELIVERY_QUEUED: Report(
+        messages.INFO,
+        "Queued {jobs} to be sent again. Each shows “Delivered” once its receiver accepts it.",
+        "Re-communicated",
+    ),
+    Outcome.ALREADY_SENDING: Report(
+        messages.WARNING,
+        "Skipped {jobs} whose receiver has not answered the present try. If that try fails, "
+        "another follows by itself.",
+    ),
+}
+
+
+def tell(request: HttpRequest, tally: Counter[Report], **fields: Any) -> None:
+    for report, count in tally.items():
+        sentence = report.sentence.format(jobs=counted(count, "job"), **fields)
+        messages.add_message(request, report.level, f"{sentence} {report.reason}".strip())
