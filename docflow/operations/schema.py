@@ -72,8 +72,9 @@ def _has_foreign_job_table() -> bool:
     with connection.cursor() as cursor:
         if JOB_TABLE not in connection.introspection.table_names(cursor):
             return False
-        columns = connection.introspection.get_table_description(cursor, JOB_TABLE)
-    return "client_id" not in {column.name for column in columns}
+        # Django's description of a SQLite table fails on one with a generated column like ours.
+        cursor.execute(f"SELECT * FROM {JOB_TABLE} LIMIT 0")
+        return "client_id" not in {column[0] for column in cursor.description}
 
 
 @contextmanager
