@@ -185,8 +185,10 @@ def _edits(form: Any, is_new: bool) -> list[Edit]:
         if isinstance(field, forms.CharField):  # the model may have tidied it
             new = getattr(form.instance, bound.name, new)
         old, new = _as_text(field, bound.initial), _as_text(field, new)
-        if new != old or (is_new and new not in ("", "No")):
-            edits.append(Edit(label, None if is_new else old, new))
+        if is_new and new:
+            edits.append(Edit(label, new=new))
+        elif not is_new and new != old:
+            edits.append(Edit(label, old, new))
     return edits
 
 

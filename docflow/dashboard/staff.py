@@ -109,7 +109,7 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """List the user alone. The rows that give them their role would mean nothing to staff."""
         *_, permissions_needed, protected = super().get_deleted_objects(objs, request)
-        return [f"User: {user}" for user in objs], {}, permissions_needed, protected
+        return list(map(str, objs)), {"users": len(objs)}, permissions_needed, protected
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
         if self.get_object(request, id) == request.user:  # that form asks for the old password

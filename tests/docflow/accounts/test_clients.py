@@ -2,7 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from docflow.accounts import clients
-from docflow.accounts.callers import client_by_token
+from docflow.accounts.callers import client_by_token, nlpipe_guest
 from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
@@ -70,3 +70,30 @@ def test_no_door_queues_a_job_above_the_clients_highest_priority(owner, submit):
 def test_no_program_can_take_the_name_that_owns_the_uploads_of_staff(db):
     with pytest.raises(ValidationError, match="kept for the uploads of staff"):
         add_client("Dashboard", Credentials())
+
+
+def test_names_must_differ_by_more_than_case():
+    add_client("billing", Credentials())
+
+    with pytest.raises(ValidationError, match="Another client has it: billing"):
+        add_client("Billing", Credentials())
+
+
+@pytest.mark.parametrize(
+    ("withdraw", "header"),
+    [
+        (clients.rotate_token, "Bearer {0.token}"),
+        (clients.revoke_token, "Token {0.token}"),
+        (clients.rotate_keys, "AWS4-HMAC-SHA256 Credential={0.access_key}/20260101/"),
+        (clients.revoke_keys, "AWS4-HMAC-SHA256 Credential={0.access_key}/20260101/"),
+    ],
+)
+def test_the_holder_of_withdrawn_credentials_is_no_guest(owner, rf, settings, withdraw, header):
+    settings.NLPIPE_GUEST = owner.name
+    adopted = Credentials(token="a-token-from-another-service", access_key="ADOPTED")
+    request = rf.get("/", headers={"Authorization": header.format(adopted)})
+    assert nlpipe_guest(request) == owner, "they count as none until a client has them"
+
+    withdraw(add_client("billing", adopted))
+
+    assert nlpipe_guest(request) is None

@@ -1,9 +1,14 @@
 import pytest
+from cryptography.fernet import InvalidToken
+from django.db import connection
 
+from docflow.accounts.clients import revoke_token, staff_client
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
+from docflow.accounts.sealing import cipher, unseal
 from docflow.buckets.models import Watch
-from docflow.dashboard.models import Activity
+from docflow.dashboard import clients
+from docflow.dashboard.models import Activity, Submission
+from tests.docflow.dashboard.pages import opened
 
 FORM = {"name": "shop", "highest_priority": 5, "callback_username": "hook"}
 
@@ -100,3 +105,71 @@ def test_retention_is_set_for_each_client(administrator, owner):
 
     assert Client.objects.values_list("keep_days", "erases_delivered").get() == (7, True)
     assert "Once delivered, or after 7 days" in administrator.get("/admin/accounts/client/").text
+
+
+@pytest.mark.parametrize("change", ["new-token", "new-keys"])
+def test_the_client_of_staff_uploads_is_offered_no_credentials(administrator, change):
+    address = f"/admin/accounts/client/{staff_client().pk}"
+
+    assert administrator.post(f"{address}/credentials/{change}/").status_code == 403
+    assert Client.objects.values_list("token_digest", "access_key").get() == (None, None)
+    assert "/credentials/" not in administrator.get(f"{address}/change/").text
+
+
+def test_staff_uploads_can_be_given_a_retention(administrator):
+    address = f"/admin/accounts/client/{staff_client().pk}/change/"
+
+    administrator.post(address, opened(administrator, address) | {"keep_days": 30})
+
+    assert Client.objects.get().keep_days == 30
+
+
+@pytest.fixture
+def send_new_token_form(administrator, owner):
+    address = f"/admin/accounts/client/{owner.pk}/credentials/new-token/"
+    form = opened(administrator, address)
+    return lambda: administrator.post(address, form, follow=True)
+
+
+def test_the_services_key_cannot_read_a_token_that_is_kept_for_a_repeat(send_new_token_form):
+    token = send_new_token_form().context["secrets"]["Token"]
+
+    kept = Submission.objects.get().sealed_answer
+    assert token not in kept
+    with pytest.raises(InvalidToken):
+        cipher().decrypt(kept)
+
+
+def test_a_late_repeat_neither_shows_nor_replaces_the_token(
+    send_new_token_form, client, monkeypatch
+):
+    token = send_new_token_form().context["secrets"]["Token"]
+    monkeypatch.setattr(clients, "SHOWN_AGAIN_SECONDS", 0)
+
+    page = send_new_token_form().text
+
+    assert "can no longer be shown" in page
+    assert token not in page
+    assert works(client, token)
+
+
+def test_a_repeat_says_that_its_token_has_been_revoked(send_new_token_form, owner):
+    send_new_token_form()
+    revoke_token(owner)
+
+    assert "since been replaced or revoked" in send_new_token_form().text
+    assert Client.objects.get().token_digest is None
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="MySQL never held such a pair")
+def test_older_clients_whose_names_differ_in_case_can_be_edited_and_renamed(administrator, owner):
+    namesake = Client.objects.create(name="Owner")
+    address = f"/admin/accounts/client/{namesake.pk}/change/"
+    kept = Client.objects.order_by("id").values_list("name", "keep_days")
+
+    administrator.post(address, opened(administrator, address) | {"keep_days": 3})
+    assert list(kept.all()) == [("owner", None), ("Owner", 3)]
+
+    administrator.post(address, opened(administrator, address) | {"name": "shop"})
+    assert list(kept.all()) == [("owner", None), ("shop", 3)]
+    assert "name" not in opened(administrator, address)

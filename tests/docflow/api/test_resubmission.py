@@ -1,0 +1,23 @@
+from drf_spectacular.generators import SchemaGenerator
+
+from docflow.accounts.clients import rotate_token
+from docflow.jobs import control
+from docflow.jobs.models import Job
+
+
+def test_a_stopped_jobs_password_is_not_inherited(submit, owner, client):
+    job, headers = submit(password="sesame"), {"Authorization": f"Bearer {rotate_token(owner)}"}
+    control.stop(job.pk)
+
+    made = client.post(f"/api/v1/jobs/{job.pk}/resubmit/", headers=headers).json()
+
+    assert Job.objects.get(pk=made["id"]).options.password == ""
+
+
+def test_every_way_to_make_a_job_declares_the_limit_on_unfinished_jobs():
+    paths = SchemaGenerator().get_schema(public=True)["paths"]
+
+    for path in ("/api/v1/jobs/", "/api/v1/jobs/{id}/resubmit/"):
+        refusal = paths[path]["post"]["responses"]["429"]
+        assert "too_many_jobs" in refusal["description"]
+        assert list(refusal["headers"]) == ["Retry-After"]
