@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from analysis.failures import warn_on_error
 from analysis.forms import Field
 from analysis.tables import Table
 from ocr.page import Page
@@ -25,5 +26,10 @@ def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
     from analysis.tables.finder import find_tables
 
     # Fields are the same whether or not tables are wanted, and a table's cells are not fields.
-    found = find_tables(page)
-    return AnalysedPage(page, found if tables else [], find_fields(page, found) if forms else [])
+    found: list[Table] = []
+    fields: list[Field] = []
+    with warn_on_error(page, "find the tables"):
+        found = find_tables(page)
+    with warn_on_error(page, "find the form fields"):
+        fields = find_fields(page, found) if forms else []
+    return AnalysedPage(page, found if tables else [], fields)

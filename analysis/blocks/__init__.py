@@ -8,6 +8,7 @@ from analysis import AnalysedPage
 from analysis.blocks.content import Content
 from analysis.blocks.sheet import Block, Sheet, relate
 from analysis.blocks.tables import table_blocks
+from analysis.failures import warn_on_error
 from analysis.forms import Field
 from analysis.jsonfile import json_list
 from analysis.layout import Kind, Region, find_layout
@@ -34,6 +35,12 @@ def page_blocks(analysed: AnalysedPage, features: Collection[str] = FEATURES) ->
 
     With no features that is text detection. Tables and fields are those that `analysed` holds.
     """
+    with warn_on_error(analysed.page, "write the blocks of the tables, fields and layout"):
+        return _blocks(analysed, features)
+    return _blocks(analysed, ())
+
+
+def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
     sheet = Sheet(analysed.page)
     fields = [field for field in analysed.fields if "FORMS" in features and field.is_pair]
     content = Content(sheet, fields)

@@ -6,6 +6,7 @@ Every word of the page is in exactly one region.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from analysis.failures import warn_on_error
 from analysis.forms import Field, words_in
 from analysis.layout.headings import LARGER, mark_headings
 from analysis.layout.lists import gather_lists
@@ -25,6 +26,13 @@ MOST_WORDS_IN_A_FIGURE_LINE = 6
 
 
 def find_layout(page: Page, tables: Sequence[Table], fields: Sequence[Field] = ()) -> list[Region]:
+    """The page's regions. If finding them fails, each line becomes a paragraph."""
+    with warn_on_error(page, "find the headings, paragraphs and lists"):
+        return _find_regions(page, tables, fields)
+    return [Region.of(Kind.TEXT, [SetLine.of(line.words)]) for line in page.lines]
+
+
+def _find_regions(page: Page, tables: Sequence[Table], fields: Sequence[Field]) -> list[Region]:
     lines, holders = _lines_and_tables(page, tables)
     free = [line for line in lines if line not in holders]
     # Beside a table there may be little but small print, and in it the type may be small too.

@@ -1,5 +1,6 @@
 """Which code writes each output. A writer is imported only when its output is wanted."""
 
+import logging
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
@@ -8,8 +9,11 @@ from pkgutil import resolve_name
 
 from analysis import AnalysedPage
 from docflow.pipeline.options import PLAIN_BLOCKS, SEARCHABLE_PDF, Options
-from ocr import Notice
+from ocr import DocumentError, Notice
 from ocr.document import Document
+
+logger = logging.getLogger(__name__)
+Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
 
 WRITERS = {
     "text": "analysis.text:write_text",
@@ -29,20 +33,52 @@ def load(options: Options) -> None:
         import_module("ocr.searchable.pdfa" if options.wants("pdfa") else "ocr.searchable")
 
 
-def write_analysis(options: Options, pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
-    """Write every output but the PDF, and return the files' names."""
-    writers = _writers(options)
-    if "blocks" in writers:
-        writers.pop(PLAIN_BLOCKS, None)  # both write one file
-    features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
-    for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
-        writers[output] = partial(writers[output], features=features)
-    return [name for write in writers.values() for name in write(pages, folder)]
+def write_all(
+    document: Callable[[], Document], options: Options, pages: Iterable[AnalysedPage], folder: Path
+) -> Written:
+    """Write each output. One that fails gives a warning instead, unless it leaves no result."""
+    writers: dict[str, Callable[[], Written]] = {}
+    if options.wants("pdf", "pdfa"):
+        writers["pdf"] = partial(_write_pdf, document(), options, pages, folder)
+    for output, writer in _writers(options).items():
+        writers[output] = partial(_without_warnings, writer, pages, folder)
+    if options.modules:
+        from analysis.annotations import write_annotations
+
+        writers["modules"] = partial(write_annotations, pages, options.modules, folder)
+    results: list[str] = []
+    warnings: list[Notice] = []
+    errors: list[Exception] = []
+    for output, write in writers.items():
+        before = set(folder.iterdir())
+        try:
+            names, notices = write()
+        except (OSError, DocumentError):
+            raise  # a fault of the machine or of the file, not of this writer
+        except Exception as error:
+            logger.exception("Could not write the output %s", output)
+            for unfinished in set(folder.iterdir()) - before:
+                unfinished.unlink()
+            errors.append(error.with_traceback(None))  # which frees the writer's memory
+            message = (
+                f"The output {output} is missing because of an internal error "
+                f"({type(error).__name__}). The other outputs are complete."
+            )
+            names, notices = [], [Notice("output_failed", message)]
+        results += names
+        warnings += notices
+    if errors and not results:
+        raise errors[0]
+    return results, warnings
 
 
-def write_pdf(
+def _without_warnings(write: Callable[..., list[str]], *arguments: object) -> Written:
+    return write(*arguments), []
+
+
+def _write_pdf(
     document: Document, options: Options, pages: Iterable[AnalysedPage], folder: Path
-) -> list[Notice]:
+) -> Written:
     from ocr.searchable import write_searchable
 
     target = folder / SEARCHABLE_PDF
@@ -51,8 +87,16 @@ def write_pdf(
         from ocr.searchable.pdfa import make_pdfa
 
         warnings += make_pdfa(target, options.password)
-    return warnings
+    return [SEARCHABLE_PDF], warnings
 
 
 def _writers(options: Options) -> dict[str, Callable[..., list[str]]]:
-    return {output: resolve_name(name) for output, name in WRITERS.items() if options.wants(output)}
+    writers = {
+        output: resolve_name(name) for output, name in WRITERS.items() if options.wants(output)
+    }
+    if "blocks" in writers:
+        writers.pop(PLAIN_BLOCKS, None)  # both write one file
+    features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
+    for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
+        writers[output] = partial(writers[output], features=features)
+    return writers

@@ -28,6 +28,7 @@ class PageSpool:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._sizes = [self._file.write(page) for page in pages]
         self._file.flush()
+        self._warnings: dict[Notice, None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -36,11 +37,16 @@ class PageSpool:
         self._file.close()
 
     def __iter__(self) -> Iterator[AnalysedPage]:
-        return (msgpack.decode(data, type=AnalysedPage) for data in self._encoded())
+        for data in self._encoded():
+            analysed = msgpack.decode(data, type=AnalysedPage)
+            yield analysed
+            self._warnings.update(dict.fromkeys(analysed.page.warnings))  # a writer may add some
 
     def warnings(self) -> list[Notice]:
+        """Those that the pages came with, then those that writers have added to them."""
         pages = (msgpack.decode(data, type=OnlyWarnings).page for data in self._encoded())
-        return list(dict.fromkeys(warning for page in pages for warning in page.warnings))
+        stored = [warning for page in pages for warning in page.warnings]
+        return list(dict.fromkeys([*stored, *self._warnings]))
 
     def _encoded(self) -> Iterator[bytes]:
         offset = 0

@@ -10,12 +10,13 @@ import io
 import shutil
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
-from docflow.pipeline.options import SEARCHABLE_PDF, Options
+from docflow.pipeline.options import Options
 from ocr import DocumentError, Notice, Page, external, languages
 from ocr.document import Document, open_document
 
@@ -110,17 +111,9 @@ def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with PageSpool(pages) as spool:
-            results, warnings = [], spool.warnings()
-            if options.wants("pdf", "pdfa"):
-                warnings += outputs.write_pdf(_document(path, options), options, spool, folder)
-                results.append(SEARCHABLE_PDF)
-            results += outputs.write_analysis(options, spool, folder)
-            if options.modules:
-                from analysis.annotations import write_annotations
-
-                annotations, failures = write_annotations(spool, options.modules, folder)
-                results, warnings = results + annotations, warnings + failures
-            return Assembled(results, warnings)
+            document = partial(_document, path, options)
+            results, warnings = outputs.write_all(document, options, spool, folder)
+            return Assembled(results, spool.warnings() + warnings)
     finally:
         close_document()
 
