@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from io import StringIO
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from analysis import AnalysedPage
@@ -28,20 +29,19 @@ class Prose:
     def __init__(self, pages: Iterable[AnalysedPage]) -> None:
         """`pages` is gone through twice."""
         spelling = Spelling(analysed.page for analysed in pages)
-        parts, length = [], 0
+        text, length = StringIO(newline=""), 0
         self._starts: list[int] = []
         self._pages: list[int] = []
-        for stretch, following in pairwise([*_Reading(pages).stretches(), None]):
+        for stretch, following in pairwise(chain(_Reading(pages).stretches(), [None])):
             assert stretch is not None
             if self._pages[-1:] != [stretch.page]:
                 self._starts.append(length)
                 self._pages.append(stretch.page)
             if following and (stretch.runs_on or _breaks_word(stretch.text, following.text)):
-                parts.append(spelling.ending(stretch.text, following.text))
+                length += text.write(spelling.ending(stretch.text, following.text))
             else:
-                parts.append(stretch.text + (PARAGRAPH_BREAK if following else "\n"))
-            length += len(parts[-1])
-        self.text = "".join(parts)
+                length += text.write(stretch.text + (PARAGRAPH_BREAK if following else "\n"))
+        self.text = text.getvalue()
 
     def page_at(self, offset: int) -> int:
         return self._pages[bisect_right(self._starts, offset) - 1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from analysis.wording import has_letters
 from ocr.page import Page
 
 HYPHENS = "-\u2010"
@@ -25,7 +26,8 @@ class Spelling:
     def __init__(self, pages: Iterable[Page]) -> None:
         self._words: set[str] = set()
         for page in pages:
-            self._words.update(_WORD.findall(page.text.lower()))
+            # Numbers are never looked up, and a long table has millions of different ones.
+            self._words.update(filter(has_letters, _WORD.findall(page.text.lower())))
 
     def unwrap(self, lines: list[str]) -> str:
         """One line from several that wrapped."""

@@ -1,37 +1,51 @@
 """The `forms` output: forms.json."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from analysis import AnalysedPage
 from analysis.forms import Field
 from analysis.jsonfile import json_list, shown
+from analysis.spool import Spool
 from analysis.tables.joining import join_tables
 from ocr.page import Page
 
+Cells = dict[tuple[float, ...], dict[str, int]]  # by the box of a checkbox
+
 
 def write_forms(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
-    checkboxes: list[dict[str, Any]] = []
+    checkboxes = Spool(list[dict[str, Any]])
+    in_cells = _checkboxes_in_cells(pages)
+    cell_page = 0
+    cells: Cells = {}
     with json_list(folder / "forms.json", "fields", lambda: {"checkboxes": checkboxes}) as add:
         for analysed in pages:
             page, fields = analysed.page, analysed.fields
             add([_describe_field(page, field) for field in fields if field.is_pair])
-            checkboxes += [_describe_checkbox(page, field) for field in fields if field.mark]
-        _tie_to_cells(checkboxes, pages)
+            found = [_describe_checkbox(page, field) for field in fields if field.mark]
+            while found and cell_page < page.number:
+                cell_page, cells = next(in_cells, (page.number, {}))
+            if cell_page == page.number:
+                for box, checkbox in {tuple(each["box"]): each for each in found}.items():
+                    checkbox["cell"] = cells.get(box)
+            checkboxes.extend(found)
     return ["forms.json"]
 
 
-def _tie_to_cells(checkboxes: list[dict[str, Any]], pages: Iterable[AnalysedPage]) -> None:
-    """Say where each checkbox in a table is, by the numbers that tables.json uses."""
-    by_place = {(each["page"], *each["box"]): each for each in checkboxes}
-    for table in join_tables((each.page, each.tables) for each in pages) if checkboxes else ():
-        for index, row in enumerate(table.rows):
-            for cell in row.cells:
-                for box in cell.checkboxes:
-                    if checkbox := by_place.get((row.page, *box.box)):
-                        place = {"table": table.number, "row": index, "column": cell.column}
-                        checkbox["cell"] = place
+def _checkboxes_in_cells(pages: Iterable[AnalysedPage]) -> Iterator[tuple[int, Cells]]:
+    """Each page that has a table, with its checkboxes' cells as tables.json numbers them."""
+    tables = join_tables((each.page, each.tables) for each in pages)
+    rows = ((table.number, index, row) for table in tables for index, row in enumerate(table.rows))
+    for page, on_page in groupby(rows, lambda each: each[2].page):
+        cells = {
+            tuple(checkbox.box): {"table": number, "row": index, "column": cell.column}
+            for number, index, row in on_page
+            for cell in row.cells
+            for checkbox in cell.checkboxes
+        }
+        yield page, cells
 
 
 def _describe_field(page: Page, field: Field) -> dict[str, Any]:

@@ -1,19 +1,22 @@
 """The `tables` output: one JSON file, one workbook, and each table as HTML and CSV."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import chain, groupby
 from pathlib import Path
+
+from msgspec.structs import asdict
 
 from analysis import AnalysedPage
 from analysis.jsonfile import json_list
 from analysis.tables.joining import JoinedCell, JoinedRow, JoinedTable, join_tables
 from analysis.tables.numbers import defused
-from analysis.tables.workbook import Workbook
+from analysis.tables.workbook import MAX_CELLS_IN_MEMORY, Workbook
 
 JSON_FILE, WORKBOOK_FILE = "tables.json", "tables.xlsx"
 
-_HTML_PAGE = """<!DOCTYPE html>
+_HTML_START = """<!DOCTYPE html>
 <html>
 <head>
 <meta charset="utf-8">
@@ -25,20 +28,28 @@ th, td {{ border: 1px solid #999; padding: 0.2em 0.5em; vertical-align: top }}
 </head>
 <body>
 <table>
-{sections}</table>
-</body>
-</html>
 """
+_HTML_END = "</table>\n</body>\n</html>\n"
 
 
 def write_tables(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     names = [JSON_FILE, WORKBOOK_FILE]
-    with json_list(folder / JSON_FILE, "tables") as add, Workbook(folder / WORKBOOK_FILE) as book:
-        for table in join_tables((each.page, each.tables) for each in pages):
-            add([table])
+    tables = join_tables((each.page, each.tables) for each in pages)
+    # The workbook has to know from the start whether it will fit into memory.
+    first, cells = [], 0
+    while cells <= MAX_CELLS_IN_MEMORY and (table := next(tables, None)):
+        first.append(table)
+        cells += len(table.rows) * table.columns
+    with (
+        json_list(folder / JSON_FILE, "tables") as add,
+        Workbook(folder / WORKBOOK_FILE, streamed=cells > MAX_CELLS_IN_MEMORY) as book,
+    ):
+        for table in chain(first, tables):
+            add(asdict(table))
             book.add(table)
             html_name, csv_name = f"table-{table.number}.html", f"table-{table.number}.csv"
-            (folder / html_name).write_text(_html(table), encoding="utf-8")
+            with (folder / html_name).open("w", encoding="utf-8") as file:
+                file.writelines(_html(table))
             with (folder / csv_name).open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows(_csv_row(row, table.columns) for row in table.rows)
             names += html_name, csv_name
@@ -53,12 +64,12 @@ def _csv_row(row: JoinedRow, columns: int) -> list[str]:
     return fields
 
 
-def _html(table: JoinedTable) -> str:
-    sections = ""
-    for tag, header in ("thead", True), ("tbody", False):
-        if rows := "".join(_html_row(row) for row in table.rows if row.header == header):
-            sections += f"<{tag}>\n{rows}</{tag}>\n"
-    return _HTML_PAGE.format(number=table.number, sections=sections)
+def _html(table: JoinedTable) -> Iterator[str]:
+    yield _HTML_START.format(number=table.number)
+    for header, rows in groupby(table.rows, lambda row: row.header):
+        tag = "thead" if header else "tbody"
+        yield from chain([f"<{tag}>\n"], map(_html_row, rows), [f"</{tag}>\n"])
+    yield _HTML_END
 
 
 def _html_row(row: JoinedRow) -> str:

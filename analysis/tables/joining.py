@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from analysis.failures import warn_on_error
 from analysis.jsonfile import shown
+from analysis.spool import Spool
 from analysis.tables.continuation import Continuation, Part, continuation
 from analysis.tables.model import Cell, Table
 from ocr.page import Box, Page
@@ -44,7 +46,7 @@ class JoinedTable(Struct):
     columns: int
     confidence: float
     parts: list[Place]
-    rows: list[JoinedRow]
+    rows: Spool[JoinedRow]
 
 
 def join_tables(pages: Iterable[tuple[Page, list[Table]]]) -> Iterator[JoinedTable]:
@@ -54,13 +56,17 @@ def join_tables(pages: Iterable[tuple[Page, list[Table]]]) -> Iterator[JoinedTab
     for page, tables in pages:
         for table in tables:
             part = Part(page, table)
-            if whole and ends and (fit := continuation(*ends, part)):
+            fit = None
+            with warn_on_error(page, "check whether a table continues"):
+                fit = continuation(*ends, part) if ends else None
+            if whole and ends and fit:
                 ends = ends[0], part
             else:
                 if whole:
                     yield whole
                 number = whole.number + 1 if whole else 1
-                whole = JoinedTable(number, table.columns, table.confidence, [], [])
+                rows = Spool(list[JoinedRow])
+                whole = JoinedTable(number, table.columns, table.confidence, [], rows)
                 ends, fit = (part, part), Continuation(0, list(range(table.columns)))
             _append(whole, part, fit)
     if whole:
@@ -81,7 +87,7 @@ def _append(whole: JoinedTable, part: Part, fit: Continuation) -> None:
         cells.append(_joined_cell(page, cell, first, last - first + 1))
         missing = range(last + 1, starts[cell.column + cell.column_span])
         cells += _blanks(page, cell, cell.box.right, missing)
-    whole.rows += rows[fit.repeated_rows :]
+    whole.rows.extend(rows[fit.repeated_rows :])
     whole.parts.append(Place(page.number, shown(page, table.box)))
     whole.confidence = min(whole.confidence, table.confidence)
 

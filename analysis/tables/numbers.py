@@ -37,16 +37,17 @@ def defused(text: str) -> str:
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that a table's numbers agree on. 1,250 alone could be read either way."""
-    numbers = list(filter(None, map(_PRINTED.fullmatch, texts)))
-    readings = [_readings(number["digits"]) for number in numbers]
-    marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
+    marks: set[str] = set()
+    has_point = plain = False
+    for number in filter(None, map(_PRINTED.fullmatch, texts)):
+        if len(readings := _readings(number["digits"])) == 1:
+            marks.update(readings)
+        has_point = has_point or "." in number["digits"]
+        plain = plain or len(number["digits"]) <= 3 or "$" in number["before"]
     if marks:
         return marks.pop() if len(marks) == 1 else None
     # Beside 950, or in dollars, 1,250 is over a thousand. 1.250 may still be a mean or a rate.
-    if any("." in number["digits"] for number in numbers):
-        return None
-    plain = any(len(number["digits"]) <= 3 or "$" in number["before"] for number in numbers)
-    return "." if plain else None
+    return "." if plain and not has_point else None
 
 
 def read_number(text: str, mark: str | None) -> Number | None:
