@@ -80,7 +80,7 @@ def _own_client() -> "Client":
     from docflow.accounts.clients import Credentials, add_client
     from docflow.accounts.models import Client
 
-    existing = Client.objects.filter(name=OWN_CLIENT).first()
+    existing = Client.objects.filter(name__iexact=OWN_CLIENT).first()
     return existing or add_client(OWN_CLIENT, Credentials(), shared_namespace=NAMESPACE)
 
 

@@ -98,7 +98,7 @@ class TunnelAdapter(Adapter):
         self._proxy = proxy
 
     def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
-        pool = super().get_connection_with_tls_context(*arguments, **options)
+        pool: Any = super().get_connection_with_tls_context(*arguments, **options)
         proxy, credentials = parse_url(self._proxy), self.proxy_headers(self._proxy)
         if proxy.scheme != "http":
             raise ProxyError("plain HTTP has no tunnel through an https:// proxy")

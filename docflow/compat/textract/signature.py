@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from django.http import HttpRequest
 
-from docflow.accounts.callers import client_by_network
+from docflow.accounts.callers import client_by_access_key, client_by_network
 from docflow.accounts.models import Client
 from docflow.accounts.sealing import unseal
 from docflow.compat.door import known_client
@@ -62,8 +62,7 @@ def _parse(header: str) -> Authorization:
 
 
 def _signer(request: HttpRequest, claim: Authorization) -> Caller:
-    client = Client.objects.filter(is_active=True, access_key=claim.access_key).first()
-    if client:
+    if client := client_by_access_key(claim.access_key):
         return Caller(client, partial(_verify, request, claim, unseal(client.sealed_secret_key)))
     # An SDK always signs, so on an open network any made-up key stands for no credentials.
     if client := client_by_network(request):
