@@ -13,7 +13,7 @@ from docflow.dashboard.jobs.filters import in_state, owed_deliveries
 from docflow.dashboard.pages import may, page
 from docflow.dashboard.texts import unserved_queues
 from docflow.dashboard.wording import duration
-from docflow.jobs import leases
+from docflow.jobs import leases, outages
 from docflow.jobs.models import Attempt, Job, Task, Text
 from docflow.operations import troubles
 from docflow.workers.models import Worker
@@ -62,7 +62,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
     """Why nothing is moving, if that is so."""
     waiting = Task.objects.filter(state=Task.State.WAITING)
-    first = waiting.order_by("rank", "job_id", "id").select_related("job").first()
+    first = waiting.order_by("rank", "client_id", "job_id", "id").select_related("job").first()
     if not first and not tasks:
         return ""
     if not workers:
@@ -70,7 +70,7 @@ def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
             "No worker is running. Jobs are kept, and go on as soon as one starts. "
             "Ask whoever looks after the server to run “docflow worker”, or to read its log."
         )
-    if not first:
+    if not first or outages.current():  # an outage has a notice of its own
         return ""
     if not tasks:
         last_end = Attempt.objects.order_by("-id").values_list("ended_at", flat=True).first()

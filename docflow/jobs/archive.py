@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from docflow.jobs import originals
 from docflow.jobs.files import portable_name
 from docflow.jobs.models import Job
 from docflow.storage import local_paths
@@ -27,9 +28,12 @@ NO_RESULTS: dict[str, str] = {
 }
 
 
+Omission = tuple[Job, str]  # with what the job lacks, as a sentence
+
+
 class Contents(NamedTuple):
     keys: dict[str, str]  # the storage key for each name in the ZIP
-    omissions: list[tuple[Job, str]]  # what a job lacks, as a sentence
+    omissions: list[Omission]
 
 
 class Outlet(io.RawIOBase):
@@ -51,9 +55,10 @@ def download_results(job: Job) -> StreamingHttpResponse:
     """For programs: the results alone, under their own names, and no time spent on packing."""
     if not (keys := dict(job.results.values_list("name", "key"))):
         raise Http404
-    paths = list(local_paths(keys.values()))
-    for path in paths:
-        Path(path).stat()  # a missing file must be an error, not a download that breaks off
+    with originals.reporting_loss():
+        paths = list(local_paths(keys.values()))
+        for path in paths:
+            Path(path).stat()  # a missing file must be an error, not a download that breaks off
     return _download(f"job-{job.pk}-results.zip", _zipped(zip(keys, paths, strict=True)))
 
 
@@ -75,9 +80,24 @@ def contents_of(jobs: list[Job]) -> Contents:
 
 def download_jobs(jobs: list[Job], contents: Contents) -> StreamingHttpResponse:
     name = f"{_folder(jobs[0])}.zip" if len(jobs) == 1 else "jobs.zip"
-    paths = zip(contents.keys, local_paths(contents.keys.values()), strict=True)
-    note = "".join(f"{job}, {job.file_name}: {why}\r\n" for job, why in contents.omissions)
-    return _download(name, _zipped(paths, TEXT_SUFFIXES, note))
+    omissions = list(contents.omissions)
+    paths = _intact_files(jobs, contents.keys, omissions)
+    return _download(name, _zipped(paths, TEXT_SUFFIXES, omissions))
+
+
+def _intact_files(
+    jobs: list[Job], keys: dict[str, str], omissions: list[Omission]
+) -> Iterator[tuple[str, str]]:
+    """Each name with its local path. A damaged original shows only now, and joins `omissions`."""
+    owners = {_original_name(job): job for job in jobs}
+    for name, path in zip(keys, local_paths(keys.values()), strict=True):
+        try:
+            if (job := owners.get(name)) and job.document:
+                originals.verified_path(job.document)
+        except originals.LostFile as error:
+            omissions.append((owners[name], str(error.strerror)))
+        else:
+            yield name, path
 
 
 def _download(name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
@@ -92,21 +112,25 @@ def _folder(job: Job) -> str:
     return f"{job.pk} {portable_name(job)[0]}"
 
 
+def _original_name(job: Job) -> str:
+    return f"{_folder(job)}/original/{''.join(portable_name(job))}"
+
+
 def _members(job: Job) -> Iterator[tuple[str, str]]:
     folder = _folder(job)
     for result in job.results.all():
         yield f"{folder}/{result.name}", result.key
     if job.document:
-        yield f"{folder}/original/{''.join(portable_name(job))}", job.document.key
+        yield _original_name(job), job.document.key
 
 
 def _zipped(
-    paths: Iterable[tuple[str, str]], packed: tuple[str, ...] = (), note: str = ""
+    paths: Iterable[tuple[str, str]],
+    packed: tuple[str, ...] = (),
+    omissions: Iterable[Omission] = (),
 ) -> Iterator[bytes]:
     outlet = Outlet()
     with ZipFile(outlet, "w", ZIP_DEFLATED) as archive:
-        if note:
-            archive.writestr(OMISSIONS_FILE, note)
         for name, path in paths:
             entry = ZipInfo.from_file(path, name, strict_timestamps=False)
             # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
@@ -117,4 +141,6 @@ def _zipped(
                     target.write(chunk)
                     if len(outlet.held) >= CHUNK_BYTES:
                         yield outlet.drain()
+        if note := "".join(f"{job}, {job.file_name}: {why}\r\n" for job, why in omissions):
+            archive.writestr(OMISSIONS_FILE, note)
     yield outlet.drain()

@@ -1,11 +1,13 @@
 """Hand out a job's stored files."""
 
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import IO
 
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 
+from docflow.jobs import originals
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.options import media_type
 
@@ -25,17 +27,19 @@ def portable_name(job: Job) -> tuple[str, str]:
 
 
 def download_result(result: Result, name: str = "") -> FileResponse:
-    return _download(result.key, name or result.name, media_type(result.name))
+    with originals.reporting_loss():
+        file = default_storage.open(result.key)
+    return _download(file, name or result.name, media_type(result.name))
 
 
 def download_original(job: Job) -> FileResponse:
     if not job.document:
         raise Http404
-    return _download(job.document.key, job.file_name, "application/octet-stream")
+    file = Path(originals.verified_path(job.document)).open("rb")  # noqa: SIM115
+    return _download(file, job.file_name, "application/octet-stream")
 
 
-def _download(key: str, name: str, content_type: str) -> FileResponse:
-    file = default_storage.open(key)
+def _download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
     response = FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
     # The bytes are a stranger's: a browser must not run them as part of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"

@@ -63,7 +63,8 @@ def _attempts(job: Job) -> Iterator[Event]:
         # The job's end is dated a moment after the attempt that caused it, or with it.
         at = min(attempt.ended_at, job.ended_at or attempt.ended_at) - datetime.resolution
         if attempt.outcome == Attempt.Outcome.INTERRUPTED:
-            detail = "By a stop or a shutdown. Pages already read are kept."
+            cause = attempt.error_message or "By a stop or a shutdown."  # an outage has a message
+            detail = f"{cause} Pages already read are kept."
             yield Event(at, f"Interrupted while {attempt.activity}", detail=detail)
         else:
             plain = wording.ERRORS.get(attempt.error_code)

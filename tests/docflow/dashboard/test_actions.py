@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.core.files.base import ContentFile
@@ -203,6 +204,32 @@ def test_a_zip_says_what_it_lacks_before_the_download_and_inside(submit, adminis
     assert [line for line in lacking if line in asked] == lacking
     assert packed.pop("Not included.txt").decode().splitlines() == lacking
     assert list(packed.values()) == [b"%PDF-1", b"%PDF-2"]
+
+
+def test_a_missing_or_damaged_file_is_named_and_not_handed_out(submit, administrator):
+    job = submit()
+    done(job)
+    Path(default_storage.path(job.document.key)).write_bytes(b"other")
+    packed = unzipped(administrator.post(ACT, {"action": "zip", "job": job.pk}))
+    default_storage.delete(job.results.get().key)
+
+    original = administrator.get(f"/admin/jobs/{job.pk}/original")
+    result = administrator.get(f"/admin/jobs/{job.pk}/results/tables.xlsx")
+
+    assert b"The stored original is damaged" in packed.pop("Not included.txt")
+    assert list(packed.values()) == [b"cells"]
+    assert (original.status_code, result.status_code) == (410, 410)
+    assert "original is damaged" in original.context["explanation"]
+    assert "stored files is missing" in result.context["explanation"]
+
+
+def test_the_page_of_a_job_whose_files_are_missing_opens(submit, administrator):
+    job = submit()
+    job.results.create(name="entities.json", key=f"{job.folder}/lost", size=1)
+    job.stored_pages.create(number=1, key=f"{job.folder}/lost-page")
+    changed(job, status="done", pages=1, modules=["spacy"])
+
+    assert administrator.get(f"/admin/jobs/{job.pk}/").status_code == 200
 
 
 def test_a_programs_zip_fails_before_it_starts_if_a_later_file_is_missing(submit):

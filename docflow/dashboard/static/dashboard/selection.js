@@ -13,7 +13,6 @@ let isCut = false; // more jobs match than one action takes
 function show() {
   const rows = boxes();
   const ticked = rows.filter((box) => box.checked).length;
-  if (!ticked) clearElsewhere(); // with no tick in sight, nothing is selected
   const count = ticked + elsewhere.length;
   const parts = [`${count.toLocaleString("en")} selected`];
   if (elsewhere.length) parts.push(`${elsewhere.length.toLocaleString("en")} of them on other pages`);
@@ -27,10 +26,11 @@ function show() {
   }
   byId("select-matching").hidden = elsewhere.length > 0 || !form.querySelector(".paging");
   // New jobs would push the ticked ones off the page, so updates ask for these same rows.
-  form.dataset.heldRows = ticked ? rows.map((box) => box.value).join(" ") : "";
+  form.dataset.heldRows = count ? rows.map((box) => box.value).join(" ") : "";
 }
 
-function clearElsewhere() {
+function clearSelection() {
+  tickAll(false);
   [elsewhere, isCut] = [[], false];
 }
 
@@ -56,13 +56,14 @@ async function toggleStop(control) {
 
 form.addEventListener("change", ({ target }) => {
   if (target.id === "select-all") tickAll(target.checked);
+  if (!boxes().some((box) => box.checked)) clearSelection(); // removing the last tick ends it
   show();
 });
 
 form.addEventListener("click", async ({ target }) => {
   if (target.matches(".switch")) await reportingOutage(toggleStop(target));
   else if (target.id === "select-matching") await reportingOutage(selectMatching(target));
-  else if (target.id === "select-none") tickAll(false);
+  else if (target.id === "select-none") clearSelection();
   else return;
   show();
 });
