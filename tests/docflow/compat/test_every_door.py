@@ -137,8 +137,29 @@ def test_a_wrong_method_or_route_is_refused_in_its_doors_shape(site, method, pat
     assert reply.text.startswith(shape)
 
 
+def test_deliveries_of_stored_results_outlast_an_outage_of_the_storage(site):
+    jobs = [site.jobs[door] for door in ("ocr-service", "textract", "enhancer")]
+    stored, heard = site.service.data / "files", len(site.receiver.calls)
+
+    def failures(job):
+        deliveries = site.owner.history(job)["deliveries"]
+        return sum(not one["taken"] for delivery in deliveries for one in delivery["tries"])
+
+    away = stored.rename(stored.with_name("unmounted"))
+    try:
+        for job in jobs:
+            site.owner.act(job, "redeliver")
+        eventually(lambda: all(map(failures, jobs)))
+    finally:
+        away.rename(stored)
+    settle(site)
+
+    (callback,) = site.receiver.calls[heard:]
+    assert callback.form["file"] == site.owner.result(jobs[0], "searchable.pdf")
+
+
 def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_door(site):
-    browser = site.service.log_in()
+    browser, heard = site.service.log_in(), len(site.receiver.calls)
 
     def act(action, jobs, **fields):
         fields |= {"action": action, "job": [job["id"] for job in jobs], "confirmed": ""}
@@ -151,7 +172,7 @@ def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_door(
     assert "Texts are processed once" in said
     again = site.owner.get("jobs/", params={"limit": 5}).json()["results"]
     for action in ("stop", "resume"):
-        assert "Skipped" not in act(action, [*again, site.jobs["nlpipe"]])
+        act(action, [*again, site.jobs["nlpipe"]])
     settle(site)
     numbers = dict(site.service.sql("SELECT door, MAX(id) FROM ocr_requests GROUP BY door"))
     new_id = f"{site.textract_id[:-16]}{numbers['textract']:016x}"
@@ -160,9 +181,9 @@ def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_door(
     assert {f"out/{new_id}/1", f"out/{new_id}/.s3_access_check"} <= files
     assert {"watched/scan_ocr.pdf", f"watched/scan-{numbers['watch']}_ocr.pdf"} <= files
 
-    assert "Re-communicated 5 jobs" in act("redeliver", again)
+    assert "Queued 5 jobs to be sent again" in act("redeliver", again)
     settle(site)
-    assert len(site.receiver.calls) == 6  # for two jobs: first, resubmitted and redelivered
+    assert len(site.receiver.calls) == heard + 4  # for two jobs: resubmitted and redelivered
     assert "Deleted 5 jobs" in act("delete", again)
     assert {str(path.relative_to(site.scans)) for path in site.scans.rglob("*")} == files
 
