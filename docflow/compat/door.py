@@ -10,6 +10,7 @@ from docflow.accounts.callers import client_by_network, client_by_token
 from docflow.accounts.models import Client
 from docflow.jobs.models import Job
 from docflow.jobs.refusals import Refusal, refusal_for
+from ocr import DocumentError
 
 View = Callable[..., HttpResponse]
 
@@ -89,6 +90,27 @@ def cause_of_failure(job: Job) -> str:
     return job.error_message
 
 
-def header_text(text: str) -> str:
+def failure_of(job: Job, result: str) -> DocumentError | None:
+    """Why the job failed, for a protocol that gives only this result.
+
+    A job is done although one of its outputs could not be written, but not for such a protocol.
+    """
+    if job.status == Job.Status.FAILED:
+        return DocumentError(job.error_code, cause_of_failure(job))
+    if job.status == Job.Status.DONE and not job.results.filter(name=result).exists():
+        return DocumentError("output_failed", f"An internal error left the job without {result}.")
+    return None
+
+
+def error_header(code: str, message: str) -> dict[str, str]:
     """For a cause that the protocol's own fields have no place for."""
+    return {"Docflow-Error": _header_text(f"{code}: {message}")}
+
+
+def warnings_header(job: Job) -> dict[str, str]:
+    messages = " ".join(warning["message"] for warning in job.warnings)
+    return {"Docflow-Warnings": _header_text(messages)} if messages else {}
+
+
+def _header_text(text: str) -> str:
     return text.encode("unicode_escape").decode()[:LONGEST_HEADER]

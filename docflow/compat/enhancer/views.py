@@ -6,14 +6,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.models import Client
-from docflow.compat.door import View, door, header_text, require_client
+from docflow.compat.door import View, door, error_header, require_client, warnings_header
 from docflow.compat.enhancer import replies, tracking
 from docflow.compat.enhancer.models import Submission
 from docflow.compat.enhancer.replies import Reply
 from docflow.compat.textract.faults import kind_of
 from docflow.jobs.refusals import Refusal
 
-Answering = Callable[[Client, QueryDict], Reply]
+Answering = Callable[[Client, QueryDict], HttpResponse]
 
 METHODS = ("GET", "OPTIONS")
 PREFLIGHT = {
@@ -30,7 +30,7 @@ def route(operation: str) -> Callable[[Answering], View]:
         def view(request: HttpRequest) -> HttpResponse:
             if request.method == "OPTIONS":
                 return _respond({}, headers=PREFLIGHT)
-            return _respond(answer(require_client(request), request.GET))
+            return answer(require_client(request), request.GET)
 
         return view
 
@@ -38,25 +38,30 @@ def route(operation: str) -> Callable[[Answering], View]:
 
 
 @route("DocumentAnalysis")
-def submit(client: Client, query: QueryDict) -> Reply:
+def submit(client: Client, query: QueryDict) -> HttpResponse:
     bucket, key = query.get("Bucket"), query.get("Document")
-    return replies.submitted(*tracking.submit(client, bucket, key)) if bucket and key else {}
+    if not bucket or not key:
+        return _respond({})
+    return _respond(replies.submitted(*tracking.submit(client, bucket, key)))
 
 
 @route("DocumentAnalysis")
-def retrieve_analysis(client: Client, query: QueryDict) -> Reply:
+def retrieve_analysis(client: Client, query: QueryDict) -> HttpResponse:
     result_type = (query.get("ResultType") or "ALL").upper()
     if result_type not in replies.RESULT_TYPES:
-        return {"Error": f"Invalid Result Type {result_type}"}
+        return _respond({"Error": f"Invalid Result Type {result_type}"})
     submission = _newest(client, query)
-    return replies.analysis(submission, result_type) if submission else {}
+    return _respond(replies.analysis(submission, result_type) if submission else {})
 
 
 @route("TextDetection")
-def retrieve_text(client: Client, query: QueryDict) -> Reply:
-    submission = _newest(client, query)
+def retrieve_text(client: Client, query: QueryDict) -> HttpResponse:
+    if not (submission := _newest(client, query)):
+        return _respond({})
     with_metadata = query.get("Metadata", "").lower() == "true"
-    return replies.text(submission, with_metadata) if submission else {}
+    # Without metadata, the body has no place to say that an empty page was not read.
+    headers = warnings_header(submission.job)
+    return _respond(replies.text(submission, with_metadata), headers=headers)
 
 
 @csrf_exempt
@@ -71,12 +76,12 @@ def _newest(client: Client, query: QueryDict) -> Submission | None:
 def _refuse(operation: str, refusal: Refusal) -> HttpResponse:
     if refusal.status in (401, 405):
         return _respond({"Error": refusal.message}, refusal.status)
-    # Clients expect 200 and just these two keys, so a header gives the cause. An outage keeps its
-    # status, or it would pass for the document's fault and never be tried again.
+    # Clients expect 200 and just these two keys, so a header gives the cause. An outage or a
+    # full queue keeps its status, or it would pass for the document's fault and not be tried again.
     return _respond(
         {"Operation": operation, "Error": kind_of(refusal)},
-        503 if refusal.status == 503 else 200,
-        {"Docflow-Error": header_text(f"{refusal.code}: {refusal.message}")},
+        refusal.status if refusal.status in (429, 503) else 200,
+        error_header(refusal.code, refusal.message),
     )
 
 

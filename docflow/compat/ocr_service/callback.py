@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from docflow.compat.door import cause_of_failure, header_text
+from docflow.compat.door import error_header, failure_of, warnings_header
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form
 from docflow.jobs.models import Job
@@ -17,12 +17,15 @@ def post_callback(job: Job, **_: Any) -> None:
     # Resubmitted without a PDF, it has nothing for a receiver that expects one with a success.
     if job.door != DOOR or not job.options.wants("pdf", "pdfa"):
         return
+    failure = failure_of(job, SEARCHABLE_PDF)
     status = {
-        "statusCode": "1" if job.status == Job.Status.DONE else "-1",
-        "statusMessage": _status_message(job),
+        "statusCode": "-1" if failure else "1",
+        "statusMessage": _failure_message(job) if failure else "Successfully OCRed",
     }
     fields = [(name, str(value)) for name, value in (identify(job) | status).items()]
-    form = Form(job.details["method"], fields, _attachment(job), _explanation(job))
+    # The parts' wording is fixed and gives no cause, so headers carry it.
+    headers = error_header(failure.code, failure.message) if failure else warnings_header(job)
+    form = Form(job.details["method"], fields, _attachment(job), headers)
     outbox.post(job.pk, job.client_id, job.callback_url, form, job.priority)
 
 
@@ -32,9 +35,7 @@ def identify(job: Job) -> dict[str, Any]:
     return {"requestId": job.pk} | reference | {"requestToken": job.details["token"]}
 
 
-def _status_message(job: Job) -> str:
-    if job.status == Job.Status.DONE:
-        return "Successfully OCRed"
+def _failure_message(job: Job) -> str:
     if job.error_code == "timeout":
         return f"Request {job.pk} exceeded the {settings.TASK_TIMEOUT / 60:.4g} minute time-out."
     # Clients match this text, with its misspelling.
@@ -45,12 +46,3 @@ def _attachment(job: Job) -> Attachment | None:
     result = job.results.filter(name=SEARCHABLE_PDF).first()
     name = f"{job.details['token']}.pdf"
     return Attachment(result.key, name, media_type(name)) if result else None
-
-
-def _explanation(job: Job) -> dict[str, str]:
-    """The parts' wording is fixed and gives no cause, so headers carry it."""
-    if job.error_code:
-        return {"Docflow-Error": header_text(f"{job.error_code}: {cause_of_failure(job)}")}
-    if job.warnings:
-        return {"Docflow-Warnings": header_text(" ".join(w["message"] for w in job.warnings))}
-    return {}

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
-from docflow.compat.door import Refused, door, require_client
+from docflow.compat.door import Refused, door, error_header, require_client
 from docflow.compat.ocr_service.callback import DOOR, identify
 from docflow.jobs import submission
 from docflow.jobs.refusals import Refusal
@@ -35,8 +35,10 @@ class RequestForm(forms.Form):
 
 
 def refuse(refusal: Refusal) -> JsonResponse:
-    message = UNAVAILABLE if refusal.status == 503 else refusal.message
-    return JsonResponse({"success": False, "message": message}, status=refusal.status)
+    if refusal.status in (429, 503):  # the protocol has one answer, in fixed words, for "later"
+        headers = error_header(refusal.code, refusal.message)
+        return JsonResponse({"success": False, "message": UNAVAILABLE}, status=503, headers=headers)
+    return JsonResponse({"success": False, "message": refusal.message}, status=refusal.status)
 
 
 @door(refuse, "GET", "HEAD")

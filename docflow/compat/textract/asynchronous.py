@@ -9,10 +9,10 @@ from django.conf import settings
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys, named
-from docflow.compat.door import cause_of_failure
+from docflow.compat.door import failure_of
 from docflow.compat.textract import calls, completion, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
-from docflow.compat.textract.replies import MOST_BLOCKS, Reply
+from docflow.compat.textract.replies import BLOCKS_FILE, MOST_BLOCKS, Reply
 from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
 from docflow.database import digest, now
 from docflow.jobs import control, submission
@@ -137,8 +137,8 @@ def _is_expired(job: Job) -> bool:
 
 
 def _status_without_blocks(job: Job) -> Reply | None:
-    if job.status == Job.Status.FAILED:
-        return {"JobStatus": "FAILED", "StatusMessage": cause_of_failure(job)}
+    if failure := failure_of(job, BLOCKS_FILE):
+        return {"JobStatus": "FAILED", "StatusMessage": failure.message}
     if job.status == Job.Status.STOPPED:
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}
     if job.status in Job.ACTIVE:

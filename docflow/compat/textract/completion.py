@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from docflow.buckets import keys
+from docflow.compat.door import failure_of
 from docflow.compat.textract import replies, tickets
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.compat.textract.topics import Publication
@@ -63,7 +64,7 @@ def _announce(job: Job) -> None:
         return
     message = {
         "JobId": tickets.job_id_of(job),
-        "Status": "SUCCEEDED" if job.status == Job.Status.DONE else "FAILED",
+        "Status": "FAILED" if failure_of(job, BLOCKS_FILE) else "SUCCEEDED",
         "API": ticket.operation,
         **({"JobTag": ticket.tag} if ticket.tag else {}),
         "Timestamp": int(timezone.now().timestamp() * 1000),

@@ -16,12 +16,13 @@ BLOCKS_FILE = "blocks.json"
 MOST_BLOCKS = 1000
 MODEL_VERSION = "1.0"
 DETECTIONS = (calls.Detect.operation, calls.StartDetection.operation)
-LOSSES = ("page_unread", "damaged_page")  # the warnings which mean that content is missing
+# The warnings which mean that content is missing: text, or else tables, fields and layout.
+TEXT_LOSSES = ("page_unread", "damaged_page")
+LOSSES = (*TEXT_LOSSES, "analysis_failed")
 
 
 def model_version(job: Job) -> Reply:
-    is_detection = tickets.ticket_of(job).operation in DETECTIONS
-    model = calls.Detect if is_detection else calls.Analyze
+    model = calls.Detect if _is_detection(job) else calls.Analyze
     return {f"{model.operation}ModelVersion": MODEL_VERSION}
 
 
@@ -30,7 +31,8 @@ def open_blocks(job: Job) -> IO[bytes]:
 
 
 def losses(job: Job) -> list[dict[str, Any]]:
-    return [warning for warning in job.warnings if warning["code"] in LOSSES]
+    codes = TEXT_LOSSES if _is_detection(job) else LOSSES
+    return [warning for warning in job.warnings if warning["code"] in codes]
 
 
 def summary(job: Job) -> Reply:
@@ -59,3 +61,7 @@ def parts(
         blocks, offset = read_part(file, offset, count)
         more = {} if offset is None else {"NextToken": tickets.next_token(job_id, offset)}
         yield more | {"Blocks": Raw(blocks)}
+
+
+def _is_detection(job: Job) -> bool:
+    return tickets.ticket_of(job).operation in DETECTIONS

@@ -5,10 +5,10 @@ import threading
 import msgspec
 
 from docflow.accounts.models import HIGHEST_PRIORITY, Client
-from docflow.compat.door import cause_of_failure
+from docflow.compat.door import failure_of
 from docflow.compat.textract import calls, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
-from docflow.compat.textract.replies import Reply
+from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import MOST_WAITERS, wait_for_end
@@ -40,8 +40,11 @@ def _submit(client: Client, call: calls.Detect) -> Job:
         source = documents.from_bucket(client, place, documents.SMALL_LIMIT)
     else:
         source = documents.from_bytes(call.document.content or b"")
-    with source as file:
-        return submission.submit(client, file, order)
+    try:
+        with source as file:
+            return submission.submit(client, file, order)
+    except submission.TooManyJobs as error:  # only the Start operations have LimitExceededException
+        raise Fault(Kind.TOO_MANY_CALLS, error.message) from error
 
 
 def _outcome(job_number: int) -> Reply:
@@ -51,9 +54,9 @@ def _outcome(job_number: int) -> Reply:
     if job.status in Job.ACTIVE:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
         raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
-    if job.status == Job.Status.FAILED:
-        advice = " Use a Start operation." if job.error_code == "too_many_pages" else ""
-        raise DocumentError(job.error_code, cause_of_failure(job) + advice)
+    if failure := failure_of(job, BLOCKS_FILE):
+        advice = " Use a Start operation." if failure.code == "too_many_pages" else ""
+        raise DocumentError(failure.code, failure.message + advice)
     if lost := replies.losses(job):  # this reply has no way to say that it is partial
         raise DocumentError(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:
