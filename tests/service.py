@@ -30,6 +30,7 @@ import psutil
 import requests
 
 PATIENCE = 90  # seconds: generous, since only a failing test waits this long
+OWN_SETTING = re.compile(r"DOCFLOW_.*|DJANGO_.*|DATABASE_URL|.*_PROXY", re.IGNORECASE)
 INHERITED_SETTINGS = ("DOCFLOW_TESSDATA", "DOCFLOW_SPACY_MODELS")
 # A port that is ours and refuses every connection, in place of the machine's CoreNLP server.
 DEAF = socket.socket()
@@ -125,8 +126,7 @@ class Service:
         self.environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("DOCFLOW_", "DJANGO_", "DATABASE_URL"))
-            or name in INHERITED_SETTINGS
+            if name in INHERITED_SETTINGS or not OWN_SETTING.fullmatch(name)
         }
         self.configure(
             DOCFLOW_DATA_DIR=self.data,
@@ -276,7 +276,7 @@ class Service:
 
     @contextmanager
     def jobs_locked(self):
-        """Meanwhile MariaDB leaves every statement about jobs unanswered."""
+        """Meanwhile the database server leaves every statement about jobs unanswered."""
         with closing(self._connect()) as connection:
             connection.cursor().execute("LOCK TABLES ocr_requests WRITE")
             yield

@@ -75,7 +75,7 @@ def _first_login(shared_namespace: str) -> FirstLogin | None:
     if User.objects.exists():
         return None
     credentials, password = Credentials(), secrets.token_hex(10)
-    is_taken = Client.objects.filter(name=FIRST_CLIENT).exists()
+    is_taken = Client.objects.filter(name__iexact=FIRST_CLIENT).exists()
     try:
         with transaction.atomic():
             User.objects.create_superuser(ADMIN, password=password)

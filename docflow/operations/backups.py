@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db import connection
+from django.db import IntegrityError, connection
 from django.utils import timezone
 from msgspec import Struct
 
@@ -31,6 +31,7 @@ from docflow.threads import for_each
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"
 MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
+SKIPPED_JOB_IDS = 1_000_000  # for jobs accepted after the backup, whose ids clients still hold
 
 
 class BackupError(Exception):
@@ -93,7 +94,16 @@ def restore(folder: Path) -> Manifest:
             store.write(name.removeprefix(f"{FILES}/"), file)
 
     for_each(put, (name for _, name in _checksums(folder) if name.startswith(f"{FILES}/")))
-    dumps.load(folder / DATABASE, registry)
+    try:
+        dumps.load(folder / DATABASE, registry)
+    except IntegrityError as error:
+        raise BackupError(
+            f"this database takes two of the backup's names for the same: {error}. MySQL ignores "
+            "case and accents. Rename one of those clients or users, back up again, and empty "
+            "the storage before the next restore."
+        ) from error
+    last_id = max(dumps.column(folder / DATABASE, Job, "id"), default=0)
+    schema.skip_ids(Job._meta.db_table, last_id + SKIPPED_JOB_IDS)
     schema.migrate()
     for job_id in manifest.deleted_meanwhile:
         control.delete(job_id)

@@ -15,8 +15,16 @@ from django.db.models import Model
 
 from docflow.database import chunks_by_length
 
-# What describes running processes, or files that a backup does not hold.
-LEFT_OUT = ("axes", "django_q", "sessions", "workers.Worker", "jobs.Leftover", "jobs.Outage")
+# What describes running processes or sessions, or files that a backup does not hold.
+LEFT_OUT = (
+    "axes",
+    "django_q",
+    "sessions",
+    "workers.Worker",
+    "jobs.Leftover",
+    "jobs.Outage",
+    "dashboard.Submission",
+)
 ROWS_IN_MEMORY = 200  # a text's row may be large
 
 

@@ -68,6 +68,19 @@ def migrate_to(names: Collection[str]) -> Apps:
         return executor.loader.project_state(targets).apps
 
 
+def skip_ids(table: str, last: int) -> None:
+    """Make the table's new rows get ids above `last`."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "mysql":
+            cursor.execute(f"ALTER TABLE {table} AUTO_INCREMENT = {last + 1:d}")
+            return
+        cursor.execute(
+            "UPDATE sqlite_sequence SET seq = MAX(seq, %s) WHERE name = %s", [last, table]
+        )
+        if not cursor.rowcount:
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+
+
 def _has_foreign_job_table() -> bool:
     with connection.cursor() as cursor:
         if JOB_TABLE not in connection.introspection.table_names(cursor):

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import default_storage, storages
 
-from docflow.accounts.models import Client
+from docflow.accounts.models import STAFF_CLIENT, Client
 from docflow.jobs.models import Document
 
 logger = logging.getLogger(__name__)
@@ -45,8 +45,17 @@ def check_storage() -> None:
 
 
 def unknown_clients() -> list[str]:
-    return [
-        f"DOCFLOW_OPEN_NETWORKS names no such client: run `docflow client add {name}`."
-        for _, name in settings.OPEN_NETWORKS
-        if not Client.objects.filter(name=name).exists()
-    ]
+    """What is wrong with the clients that settings name for callers without credentials."""
+    named = [("DOCFLOW_OPEN_NETWORKS", name) for _, name in settings.OPEN_NETWORKS]
+    if settings.NLPIPE_GUEST:
+        named.append(("DOCFLOW_NLPIPE_GUEST", settings.NLPIPE_GUEST))
+    faults = []
+    for setting, name in named:
+        if name.lower() == STAFF_CLIENT:
+            faults.append(
+                f"{setting} names {name}, which is kept for staff, so its callers are refused. "
+                "Name another client."
+            )
+        elif not Client.objects.filter(name=name).exists():
+            faults.append(f"{setting} names no such client: run `docflow client add {name}`.")
+    return faults

@@ -1,4 +1,5 @@
 import argparse
+import gzip
 import json
 import shutil
 import stat
@@ -58,7 +59,7 @@ def assert_restores(saved, folder, target):
     assert api.get(NOTE).text == TEXT.upper()
     assert len(api.get("search/", params={"q": "Übermut"}).json()["results"]) == 1
     assert target.log_in(password=saved.password).get(f"{target.url}/admin/jobs/").ok
-    assert api.submit(typeset(["A new job"]))["id"] > saved.job["id"]
+    assert api.submit(typeset(["A new job"]))["id"] > saved.job["id"] + 1_000_000
 
 
 def test_only_its_owner_can_read_a_backup(saved):
@@ -83,6 +84,23 @@ def test_a_backup_moves_to_mariadb_and_s3_and_is_made_from_them(saved, tmp_path,
         )
         assert again[: len(first)] == first != []
     assert stored(saved.folder) < stored(tmp_path / "again")
+
+
+def test_names_that_mariadb_takes_for_one_are_explained(saved, copy, tmp_path, mariadb):
+    users = copy / backups.DATABASE / "auth_user.jsonl.gz"
+    admin = json.loads(gzip.decompress(users.read_bytes()))
+    twins = [admin, admin | {"id": 2, "username": "Admin"}]
+    users.write_bytes(gzip.compress("".join(f"{json.dumps(row)}\n" for row in twins).encode()))
+    manifest = json.loads((copy / backups.MANIFEST).read_text())
+    (copy / backups.MANIFEST).unlink()
+    manifest["checksums"] = backups._write_checksums(copy)
+    (copy / backups.MANIFEST).write_text(json.dumps(manifest))
+
+    with closing(Service(tmp_path, mariadb.url)) as target:
+        (line,) = target.command("restore", str(copy)).stderr.splitlines()
+
+        assert "'Admin'" in line and "Rename one" in line
+        assert target.sql("SELECT * FROM accounts_client") == []
 
 
 @pytest.fixture
