@@ -88,7 +88,7 @@ def _ids(jobs: QuerySet[Job]) -> list[int]:
     return sorted(jobs.values_list("pk", flat=True))
 
 
-def _for_each(jobs: QuerySet[Job], change: Callable[[int], None]) -> None:
+def _for_each(jobs: QuerySet[Job], change: Callable[[int], object]) -> None:
     for job_id in _ids(jobs):
         start = time.monotonic()
         with suppress(Job.DoesNotExist):  # deleted meanwhile

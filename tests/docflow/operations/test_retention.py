@@ -120,7 +120,7 @@ def test_a_zip_counts_as_fetched_only_once_it_is_whole(ended, client):
     for name in ("first", "second"):
         job.results.create(name=name, key=name, size=CHUNK_BYTES)
 
-    assert client.get(url, headers=headers).status_code == 503
+    assert client.get(url, headers=headers).status_code == 410
     store({"first": bytes(2 * CHUNK_BYTES)})
     with pytest.raises(FileNotFoundError):
         client.get(url, headers=headers).getvalue()
