@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from datetime import date
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeVar
 from urllib.parse import quote
@@ -116,8 +117,9 @@ class Client:
     def jobs(self, **filters: Any) -> Iterator[Job]:
         return self._pages("jobs/", filters)
 
-    def search(self, query: str) -> Iterator[dict[str, Any]]:
-        return self._pages("search/", {"q": query})
+    def search(self, query: str, **filters: Any) -> Iterator[dict[str, Any]]:
+        """The filters `created_after` and `created_before` take a date, a datetime or ISO text."""
+        return self._pages("search/", {"q": query, **filters})
 
     def history(self, job: Job | int) -> dict[str, Any]:
         return self._get(f"{_path(job)}history/")
@@ -167,6 +169,9 @@ class Client:
                 raise Error("incomplete_download", "The results broke off.", 502) from None
 
     def _pages(self, path: str, parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        for name, value in parameters.items():
+            if isinstance(value, date):
+                parameters[name] = value.isoformat()
         page = self._get(path, **parameters)
         yield from page["results"]
         while page["next"]:

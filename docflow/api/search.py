@@ -17,7 +17,9 @@ class Search(ClientView):
         """Find pages by their words: the newest job first, its pages in order."""
         asked = parameters.valid(parameters.Query, request.query_params)
         limit = asked["limit"]
-        hits = search(asked["q"], self.client, asked.get("cursor"), limit + 1)
+        dates = {name: value for name, value in asked.items() if name.startswith("created_at")}
+        dated = Job.objects.filter(**dates) if dates else None
+        hits = search(asked["q"], self.client, asked.get("cursor"), limit + 1, dated)
         named = Job.objects.only("file_name", "reference")
         jobs = named.in_bulk({hit.job_id for hit in hits})  # one may have been deleted just now
         page = {

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.http import urlencode
 
 from docflow.dashboard.jobs.filters import Filters
 from docflow.dashboard.jobs.listing import newest
@@ -11,47 +12,61 @@ from docflow.jobs.models import Job
 from docflow.search.models import Entry
 from docflow.search.ranking import rank
 from docflow.search.snippets import snippet
-from docflow.search.terms import QUOTES, parse, spans
+from docflow.search.terms import QUOTES, parse
 from ocr import DocumentError
 
 THUMBNAILS = 24
 HITS = 20
-NAMES = 5
+NAMES = 10
+FILTERS = ("client", "since", "until")  # of those that the job list has
 
 
 @needs("jobs.view_job")
 def documents(request: HttpRequest) -> HttpResponse:
-    before = number(request, "before")
-    if query := request.GET.get("q", "").strip():
-        context = _found(query, before, number(request, "skip") or 0)
+    before, query = number(request, "before"), request.GET.get("q", "").strip()
+    chosen = {name: request.GET[name] for name in FILTERS if request.GET.get(name)}
+    filters = Filters(chosen)
+    context: dict[str, Any] = {"query": query, "is_filtered": bool(chosen)}
+    if not filters.is_valid():
+        context["refusal"] = "Correct the filters above."
+    elif query:
+        skip = number(request, "skip") or 0
+        context |= _found(query, filters, before, skip)
+        if not (before or skip):
+            context |= _named(query, chosen)
     else:
-        done = Job.objects.filter(status=Job.Status.DONE).exclude(document=None)
-        context = newest(done, before, THUMBNAILS)._asdict()
-    return page(request, "dashboard/documents.html", "Documents", query=query, **context)
+        done = filters.jobs().filter(status=Job.Status.DONE).exclude(document=None)
+        context |= newest(done, before, THUMBNAILS)._asdict()
+    form = [filters[name] for name in FILTERS]
+    return page(request, "dashboard/documents.html", "Documents", form=form, **context)
 
 
-def _found(query: str, before: int | None, skip: int) -> dict[str, Any]:
+def _found(query: str, filters: Filters, before: int | None, skip: int) -> dict[str, Any]:
     try:
         terms = parse(query)
     except DocumentError as error:
         return {"refusal": error.message}
-    ranked, older = rank(terms, before)
+    chosen = filters.cleaned_data
+    dated = filters.jobs() if chosen["since"] or chosen["until"] else None
+    ranked, older = rank(terms, before, chosen["client"], dated)
     shown = {Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip : skip + HITS]}
     texts = dict(Entry.objects.filter(pk__in=shown).values_list("pk", "text"))
     jobs = Job.objects.select_related("client").in_bulk([hit.job_id for hit in shown.values()])
     hits = [
-        (hit, jobs[hit.job_id], snippet(texts[pk], spans(texts[pk], terms)))
+        (hit, jobs[hit.job_id], snippet(texts[pk], terms))
         for pk, hit in shown.items()
         if pk in texts and hit.job_id in jobs  # it may have been deleted just now
     ]
-    is_first_screen = not (before or skip)
     next_skip = skip + HITS if skip + HITS < len(ranked) else None
-    found = {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
-    return found | _named(query) if is_first_screen else found
+    return {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
 
 
-def _named(query: str) -> dict[str, Any]:
+def _named(query: str, chosen: dict[str, str]) -> dict[str, Any]:
     """People look for a document by its name too, and that need not be in its text."""
-    name = query.translate(str.maketrans("", "", f"{QUOTES}*")).strip()
-    jobs = newest(Filters({"q": name}).jobs(), None, NAMES).jobs if name else []
-    return {"name": name, "named": jobs}
+    if not (name := query.translate(str.maketrans("", "", f"{QUOTES}*")).strip()):
+        return {}
+    asked = chosen | {"q": name}
+    jobs = Filters(asked).jobs()
+    named = newest(jobs, None, NAMES)
+    count = jobs.count() if named.older else len(named.jobs)
+    return {"named": named.jobs, "named_count": count, "named_filters": urlencode(asked)}

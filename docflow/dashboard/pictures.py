@@ -25,9 +25,9 @@ from django.templatetags.static import static
 from docflow.accounts.sealing import cipher
 from docflow.dashboard.pages import needs
 from docflow.dashboard.viewer import stored_page
+from docflow.jobs import originals
 from docflow.jobs.models import Job
 from docflow.pipeline.options import Options
-from docflow.storage import local_path
 from docflow.workers.child import Draw
 from docflow.workers.engine import AttemptFailed, Engine, emptied
 
@@ -140,8 +140,7 @@ def _thumbnail(job: Job, number: int) -> bytes:
 
 
 def _drawn(job: Job, number: int, side: int) -> bytes:
-    assert job.document
     analysed = stored_page(job, number)
     turn = analysed.page.turn if analysed else 0
-    path = local_path(job.replacement_key or job.document.key)
+    path = originals.source_path(job)
     return PAINTERS[side].draw(Draw(path, Options(), number, side, turn))

@@ -1,7 +1,7 @@
 """One line for each module: its texts counted, who serves them, and what staff can do with all."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from django.utils.http import content_disposition_header
 from analysis import nlp
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
+from docflow.dashboard.once import once
 from docflow.dashboard.pages import may, needs, page, warning
 from docflow.dashboard.texts_csv import csv_of
 from docflow.dashboard.wording import counted
@@ -34,14 +35,20 @@ FAILURES_ON_A_PAGE = 50
 class Action(NamedTuple):
     change: Callable[[QuerySet[TextQueue]], None]
     deed: str
+    states: Sequence[str]  # of the texts that it changes
+    condition: str  # those states in words, to follow "No text"
     permission: str = "jobs.change_job"
 
 
 ACTIONS = {
-    "stop": Action(text_queues.stop, "Stopped the texts"),
-    "resume": Action(text_queues.resume, "Resumed the texts"),
-    "retry": Action(text_queues.retry_errors, "Retried the failed texts"),
-    "delete": Action(text_queues.delete, "Deleted the texts", "jobs.delete_job"),
+    "stop": Action(text_queues.stop, "Stopped the texts", Text.OPEN, "is waiting or running"),
+    "resume": Action(text_queues.resume, "Resumed the texts", [State.HELD], "is stopped"),
+    "retry": Action(
+        text_queues.retry_errors, "Retried the failed texts", [State.FAILED], "can be retried"
+    ),
+    "delete": Action(
+        text_queues.delete, "Deleted the texts", State.values, "is left", "jobs.delete_job"
+    ),
 }
 
 
@@ -60,6 +67,7 @@ class Line:
 
 
 @needs("jobs.view_job")
+@once
 def modules(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _act(request)
@@ -113,8 +121,13 @@ def _act(request: HttpRequest) -> HttpResponse:
     action = ACTIONS[name]
     if not may(request, action.permission):
         raise PermissionDenied
+    affected = Text.objects.filter(queue__in=list(queues), state__in=action.states)
+    if name == "retry":  # a text that was processed elsewhere has no input to run again
+        affected = affected.filter(input__isnull=False)
+    if not (total := affected.count()):
+        messages.warning(request, f"Nothing was done: no text of {module} {action.condition}.")
+        return redirect(request.get_full_path())
     if name == "delete" and "confirmed" not in request.POST:
-        total = sum(counts.total() for counts in text_queues.counts(queues).values())
         title = f"Delete the texts of {module}?"
         text = f"This deletes {counted(total, 'text')}, with every result. It cannot be undone."
         fields = {"action": name, "module": module, "confirmed": ""}

@@ -11,6 +11,7 @@ from analysis import nlp
 from analysis.tables.numbers import defused
 from docflow.jobs.models import TextQueue
 from docflow.jobs.texts.queues import results
+from docflow.nlpipe.client import without_bom
 
 Rows = list[list[str]]
 
@@ -45,7 +46,7 @@ def _layout(queues: Sequence[TextQueue]) -> tuple[list[str], Callable[[str, str]
 
 
 def _converted(module: nlp.Module, id: str, result: str) -> Rows:
-    return list(csv.reader(io.StringIO(module.convert(id, result, "csv"), newline="")))
+    return list(csv.reader(io.StringIO(module.convert(id, without_bom(result), "csv"), newline="")))
 
 
 def _body(module: nlp.Module, width: int, id: str, result: str) -> Rows:

@@ -1,18 +1,20 @@
 """One page of a job as the viewer shows it: its picture, and what was found where."""
 
-from collections.abc import Iterator
+import string
 from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
 from django.http import HttpRequest
 
 from analysis import AnalysedPage
+from analysis.forms import Field
 from analysis.tables.model import Cell, Table
+from analysis.words import WordKey, identity
 from docflow.dashboard import pages
+from docflow.dashboard.find import Find
 from docflow.jobs.models import Job
 from docflow.pipeline.steps import decode_page
-from docflow.search import terms
-from ocr import DocumentError, Page, Word
+from ocr import Word
 
 SURE = 0.8  # a word below this confidence is marked as unsure
 
@@ -21,25 +23,43 @@ class ShownWord(NamedTuple):
     key: int  # ties its box to its text
     word: Word
     marks: str  # CSS classes
+    match: int | None  # the number of the match that it is part of, from 0
+
+
+class Fragment(NamedTuple):
+    """Part of the text of a cell or a field."""
+
+    text: str
+    marks: str
 
 
 class Sheet(NamedTuple):
     analysed: AnalysedPage
     lines: list[list[ShownWord]]
-    tables: list[tuple[Table, list[list[Cell]]]]
+    tables: list[tuple[Table, list[list[tuple[Cell, list[Fragment]]]]]]
+    fields: list[tuple[Field, list[Fragment], list[Fragment]]]  # with its key and its value
     unsure_count: int
+    match_count: int
+    best_match: int
 
 
 def context(request: HttpRequest, job: Job) -> dict[str, Any]:
-    """What parts/viewer.html shows."""
-    shown = min(pages.number(request, "page") or 1, job.pages or 1)
-    query = request.GET.get("q", "")
-    found: dict[str, Any] = {"number": shown, "query": query}
+    """What parts/viewer.html shows: the page asked for, or else the one that matches best."""
+    find = Find(job.pk, request.GET.get("q", ""), is_exact="exact" in request.GET)
+    shown = min(pages.number(request, "page") or find.best_page or 1, job.pages or 1)
+    found: dict[str, Any] = {
+        "number": shown,
+        "find": find,
+        "sure": SURE,
+        "previous_match_page": find.page_before(shown),
+        "next_match_page": find.page_after(shown),
+        "unread": job.stored_pages.filter(number=shown, key="").first(),
+    }
     try:
-        found["sheet"] = sheet(job, shown, query)
+        found["sheet"] = sheet(job, shown, find)
     except OSError:  # the rest of the page is needed most when the storage is down
         found["is_unreachable"] = True
-    return found | {"unread": job.stored_pages.filter(number=shown, key="").first()}
+    return found
 
 
 def stored_page(job: Job, number: int) -> AnalysedPage | None:
@@ -50,41 +70,56 @@ def stored_page(job: Job, number: int) -> AnalysedPage | None:
         return decode_page(file.read())
 
 
-def sheet(job: Job, number: int, query: str) -> Sheet | None:
+def sheet(job: Job, number: int, find: Find) -> Sheet | None:
     if not (analysed := stored_page(job, number)):
         return None
     page = analysed.page
+    matches, best = find.on_page(analysed)
+    match_of = {key: index for index, keys in enumerate(matches) for key in keys}
+    words = page.words
+    hits = {identity(words[key]) for key in match_of}
     shown = (
-        ShownWord(key, word, _marks(word, is_hit))
-        for key, (word, is_hit) in enumerate(zip(page.words, _hits(page, query), strict=True))
+        ShownWord(key, word, _marks(word, hits), match_of.get(key))
+        for key, word in enumerate(words)
     )
     return Sheet(
         analysed,
         [[next(shown) for _ in line.words] for line in page.lines],
-        [(table, _rows(table)) for table in analysed.tables],
-        sum(word.confidence < SURE for word in page.words),
+        [(table, _rows(table, hits)) for table in analysed.tables],
+        [
+            (
+                field,
+                _fragments(field.key, field.key_words, hits),
+                _fragments(field.value, field.value_words, hits),
+            )
+            for field in analysed.fields
+        ],
+        sum(word.confidence < SURE for word in words),
+        len(matches),
+        best,
     )
 
 
-def _marks(word: Word, is_hit: bool) -> str:
-    return " ".join(["unsure"] * (word.confidence < SURE) + ["hit"] * is_hit)
+def _marks(word: Word, hits: set[WordKey]) -> str:
+    return " ".join(["unsure"] * (word.confidence < SURE) + ["hit"] * (identity(word) in hits))
 
 
-def _hits(page: Page, query: str) -> Iterator[bool]:
-    """For each word, whether the query matches some of it."""
-    try:
-        spans = terms.spans(page.text, terms.parse(query)) if query else []
-    except DocumentError:  # too long to have come from a search
-        spans = []
-    matched = {position for start, end in spans for position in range(start, end)}
-    start = 0
-    for word in page.words:
-        yield not matched.isdisjoint(range(start, start + len(word.text)))
-        start += len(word.text) + 1  # a space or a line break follows each
+def _fragments(text: str, words: list[Word], hits: set[WordKey]) -> list[Fragment]:
+    """The text, cut at the words that it was made from."""
+    fragments, rest = [], text
+    for word in words:
+        # A key loses its colon, for example.
+        spelling = word.text if word.text in rest else word.text.strip(string.punctuation)
+        if spelling and spelling in rest:
+            before, _, rest = rest.partition(spelling)
+            fragments += [Fragment(before, ""), Fragment(spelling, _marks(word, hits))]
+        elif spelling and word.confidence < SURE:  # it was rewritten, so the doubt is on the whole
+            return [Fragment(text, "unsure")]
+    return [fragment for fragment in [*fragments, Fragment(rest, "")] if fragment.text]
 
 
-def _rows(table: Table) -> list[list[Cell]]:
-    rows: list[list[Cell]] = [[] for _ in range(table.rows)]
+def _rows(table: Table, hits: set[WordKey]) -> list[list[tuple[Cell, list[Fragment]]]]:
+    rows: list[list[tuple[Cell, list[Fragment]]]] = [[] for _ in range(table.rows)]
     for cell in table.cells:
-        rows[cell.row].append(cell)
+        rows[cell.row].append((cell, _fragments(cell.text, cell.words, hits)))
     return rows

@@ -10,7 +10,7 @@ from django.db import connection
 
 from docflow.database import surviving_errors
 from docflow.jobs import leftovers
-from docflow.operations import digest, retention, tallies, traces
+from docflow.operations import digest, reindexing, retention, tallies, traces
 
 ROUNDS_IN_A_LEASE = 2
 
@@ -30,12 +30,16 @@ def start() -> None:
     purging = {"purging the search index": traces.IndexPurge().run_if_due}
     for chores in (mailing, cleaning, purging):
         threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
+    indexing = {"rebuilding the search index": reindexing.rebuild_stale_entries}
+    threading.Thread(target=_keep_doing, args=[indexing, True], daemon=True).start()
 
 
-def _keep_doing(chores: dict[str, Callable[[], None]]) -> None:
+def _keep_doing(chores: dict[str, Callable[[], None]], at_once: bool = False) -> None:
+    pause = settings.LEASE_SECONDS / ROUNDS_IN_A_LEASE
+    time.sleep(0 if at_once else pause)
     while True:
-        time.sleep(settings.LEASE_SECONDS / ROUNDS_IN_A_LEASE)
         for activity, chore in chores.items():
             with surviving_errors(activity):
                 chore()
         connection.close()
+        time.sleep(pause)

@@ -11,7 +11,7 @@ class Entry(models.Model):
     id = models.BigIntegerField(primary_key=True)
     client_id = models.BigIntegerField()
     tokens = models.TextField()
-    text = models.TextField()
+    text = models.TextField()  # see passages.py
 
     class Meta:
         indexes = [models.Index(fields=["client_id", "id"], name="entry_of_client")]
@@ -27,3 +27,11 @@ class Entry(models.Model):
     @property
     def page(self) -> int:
         return IDS_FOR_A_JOB - self.id % IDS_FOR_A_JOB
+
+
+class IndexState(models.Model):
+    """One row, which says how far the entries have been rebuilt in a format."""
+
+    id = models.SmallIntegerField(primary_key=True, default=1)
+    format = models.CharField(max_length=32)
+    stale_below = models.BigIntegerField()  # an entry's id, or 0 when all are rebuilt

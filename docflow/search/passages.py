@@ -7,7 +7,7 @@ a cell. Blocks are found from the words' boxes, because a job need not have aske
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from analysis import AnalysedPage
@@ -16,7 +16,7 @@ from docflow.search.tokens import PASSAGE_BREAK
 from ocr import Box, Page, Word
 
 # In type sizes: the narrowest gap between columns, and the widest between the lines of a block.
-COLUMN_GAP, LINE_GAP = 0.8, 1.0
+COLUMN_GAP, LINE_GAP = 0.8, 1.6
 BAND_HEIGHT = 20  # points; runs and rules are looked up by horizontal band
 
 Passage = list[int]  # words, as positions in `Page.words`
@@ -55,7 +55,7 @@ def page_text(analysed: AnalysedPage) -> PageText:
 
     parts, starts, length = [], [], 0
     for passage in passages:
-        for word, following in pairwise([*passage, None]):
+        for word, following in zip_longest(passage, passage[1:]):
             if following is None:
                 separator = PASSAGE_BREAK
             elif line_of[word] != line_of[following]:

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import Count, FloatField, Q, QuerySet
+from django.db.models import Count, F, FloatField, Max, Min, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import GreaterThan
 
 from docflow.accounts.models import Client
-from docflow.search.index import has_pairs
-from docflow.search.models import Entry
+from docflow.search import index
+from docflow.search.models import IDS_FOR_A_JOB, Entry
 from docflow.search.snippets import Part, snippet
-from docflow.search.terms import Term, parse, spans
+from docflow.search.terms import Term, Variant, parse
 
 # A full-text index is slowest for what is on most pages, which a look at the newest finds at once.
 RECENT_PAGES = 1000
@@ -26,31 +26,45 @@ class Hit(NamedTuple):
 
 
 def search(
-    text: str, client: Client | None = None, after: int | None = None, limit: int = 20
+    text: str,
+    client: Client | None = None,
+    after: int | None = None,
+    limit: int = 20,
+    jobs: QuerySet | None = None,
 ) -> list[Hit]:
-    """Without a client, everyone's pages. Raises DocumentError for a query that is too long."""
+    """Everyone's pages, unless a client or some jobs are given.
+
+    Raises DocumentError for a query that is too long.
+    """
     if not (terms := parse(text)):
         return []
-    matches = Matches(terms, client, after)
+    matches = Matches(terms, client, after, jobs)
     found = list(matches.recent().only("text")[:limit])
     if len(found) < limit:
         found += matches.older(limit - len(found)).only("text")
-    return [
-        Hit(entry.job_id, entry.page, snippet(entry.text, spans(entry.text, terms)), entry.id)
-        for entry in found
-    ]
+    return [Hit(entry.job_id, entry.page, snippet(entry.text, terms), entry.id) for entry in found]
+
+
+def within_job(job_id: int, terms: list[Term]) -> QuerySet[Entry]:
+    """One job's pages that have every term, in order."""
+    return index.of_job(job_id).filter(*map(_has, terms)).order_by("-id")
 
 
 class Matches:
     """The pages with every term: the recent ones by a scan, and the older ones from the index."""
 
-    def __init__(self, terms: list[Term], client: Client | None, after: int | None) -> None:
+    def __init__(
+        self, terms: list[Term], client: Client | None, after: int | None, jobs: QuerySet | None
+    ) -> None:
         entries = Entry.objects.order_by("-id")
         if client:
             entries = entries.filter(client_id=client.pk)
         if after is not None:
             entries = entries.filter(id__lt=after)
-        self._terms, self._client, self._entries = terms, client, entries
+        if jobs is not None:
+            jobs = jobs.order_by().values("pk")
+            entries = _of_jobs(entries, jobs)
+        self._terms, self._client, self._jobs, self._entries = terms, client, jobs, entries
         ids = entries.values_list("id", flat=True)
         self._newest_old_id = ids[RECENT_PAGES : RECENT_PAGES + 1].first() or 0
         self._recent_pages = entries.filter(id__gt=self._newest_old_id)
@@ -68,24 +82,56 @@ class Matches:
         terms, highest_id = self._terms, self._newest_old_id
         rare = _rarer_words(terms, self._recent_pages)
         if connection.vendor == "sqlite":
-            return self._entries.filter(_in_fts5(terms, rare, self._client, highest_id, count))
+            return self._entries.filter(self._in_fts5(rare, count))
         indexed = self._entries.filter(_in_fulltext(rare), id__lte=highest_id)
         return indexed.filter(*map(_has, terms))[:count]
 
+    def _in_fts5(self, rare: list[Term], count: int) -> Q:
+        """FTS5 skips through the pages of a common word, but lists all those of a common prefix."""
+        scanned = [term for term in self._terms if term.is_prefix and term.words[-1] not in rare]
+        looked_up = [term for term in self._terms if term not in scanned] + rare
+        phrases = {f"({' OR '.join(map(_fts5_phrase, term.variants))})" for term in looked_up}
+        if self._client:
+            phrases.add(f"client_id:{self._client.pk}")
+        where = "search_tokens MATCH %s AND rowid <= %s"
+        values = [" AND ".join(phrases), self._newest_old_id]
+        for term in scanned:
+            where += f" AND ({' OR '.join(['instr(tokens, %s)'] * len(term.variants))})"
+            values += [variant.needle for variant in term.variants]
+        if self._jobs is not None:
+            job_ids, job_values = self._jobs.query.sql_with_params()
+            where += f" AND rowid / {IDS_FOR_A_JOB} IN ({job_ids})"
+            values += job_values
+        ids = f"SELECT rowid FROM search_tokens WHERE {where} ORDER BY rowid DESC LIMIT %s"
+        return Q(id__in=RawSQL(ids, [*values, count]))
+
+
+def _of_jobs(entries: QuerySet[Entry], job_ids: QuerySet) -> QuerySet[Entry]:
+    """The range lets the database skip the pages of all earlier and later jobs."""
+    ends = job_ids.aggregate(first=Min("pk"), last=Max("pk"))
+    if ends["first"] is None:
+        return entries.none()
+    within = entries.filter(
+        id__gte=ends["first"] * IDS_FOR_A_JOB, id__lt=(ends["last"] + 1) * IDS_FOR_A_JOB
+    )
+    job_id = (F("id") - F("id") % IDS_FOR_A_JOB) / IDS_FOR_A_JOB  # MySQL would keep a fraction
+    return within.alias(job=job_id).filter(job__in=job_ids)
+
 
 def _has(term: Term) -> Q:
-    return Q(tokens__contains=term.needle)
+    return Q(*(Q(tokens__contains=variant.needle) for variant in term.variants), _connector=Q.OR)
 
 
 def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
     """The words that are worth looking up. The rest are checked on the pages that those give."""
-    words = list({word for term in terms for word in term.words})
-    if has_pairs():
-        words += {pair for term in terms for pair in term.pairs}
+    distinct = {word for term in terms for word in term.words}
+    if index.all_have_pairs():
+        distinct |= {pair for term in terms for pair in term.pairs}
+    words = list(distinct)
     if len(words) == 1:
         return words
     counts = sample.aggregate(
-        **{f"word{index}": Count("id", filter=_has(word)) for index, word in enumerate(words)}
+        **{f"word{place}": Count("id", filter=_has(word)) for place, word in enumerate(words)}
     ).values()
     most = RECENT_PAGES * RARE_SHARE
     if min(counts) > most:  # none is rare, so it takes several to narrow the search
@@ -93,24 +139,13 @@ def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
     return [word for word, count in zip(words, counts, strict=True) if count <= most]
 
 
-def _in_fts5(
-    terms: list[Term], rare: list[Term], client: Client | None, highest_id: int, count: int
-) -> Q:
-    """FTS5 skips through the pages of a common word, but lists all those of a common prefix."""
-    looked_up = [term for term in terms if not term.is_prefix or term.words[-1] in rare] + rare
-    phrases = {f'"{" ".join(term.codes)}"{"*" * term.is_prefix}' for term in looked_up}
-    if client:
-        phrases.add(f"client_id:{client.pk}")
-    needles = [term.needle for term in terms if term not in looked_up]
-    ids = (
-        "SELECT rowid FROM search_tokens WHERE search_tokens MATCH %s AND rowid <= %s"
-        f"{' AND instr(tokens, %s)' * len(needles)} ORDER BY rowid DESC LIMIT %s"
-    )
-    return Q(id__in=RawSQL(ids, [" AND ".join(phrases), highest_id, *needles, count]))
+def _fts5_phrase(variant: Variant) -> str:
+    return f'"{" ".join(variant.codes)}"{"*" * variant.is_prefix}'
 
 
 def _in_fulltext(rare: list[Term]) -> GreaterThan:
     """InnoDB lists all the pages of every word that it is given."""
-    required = " ".join(f"+{word.codes[0]}{'*' * word.is_prefix}" for word in rare)
+    choices = ([one.codes[0] + "*" * one.is_prefix for one in word.variants] for word in rare)
+    required = " ".join(f"+({' '.join(codes)})" for codes in choices)
     relevance = RawSQL("MATCH (tokens) AGAINST (%s IN BOOLEAN MODE)", [required], FloatField())
     return GreaterThan(relevance, 0)

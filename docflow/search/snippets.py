@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
-from docflow.search.terms import Span
+from docflow.search import matching
+from docflow.search.terms import Term
+from docflow.search.tokens import PASSAGE_BREAK
 
-BEFORE, AFTER = 60, 140  # characters around the first match
+BEFORE, AFTER = 60, 140  # characters around the best match
 LONGEST_CUT_WORD = 20  # beyond this there are no spaces to cut at, as in Chinese
 ELLIPSIS = "…"
 
@@ -17,14 +19,25 @@ class Part(NamedTuple):
     is_match: bool
 
 
-def snippet(text: str, matches: list[Span]) -> list[Part]:
-    first_start, first_end = matches[0] if matches else (0, 0)
+def snippet(text: str, terms: list[Term]) -> list[Part]:
+    """From the passage that has the best match."""
+    matches = matching.find(text, terms)
+    best = matching.best(matches).spans if matches else [(0, 0)]
+    start = text.rfind(PASSAGE_BREAK, 0, best[0][0]) + 1
+    passage = text[start:].partition(PASSAGE_BREAK)[0]
+    spans = [(first - start, last - start) for match in matches for first, last in match.spans]
+    return _cut(passage, best[0][0] - start, best[0][1] - start, spans)
+
+
+def _cut(text: str, first_start: int, first_end: int, spans: list[matching.Span]) -> list[Part]:
     position = _word_start(text, first_start - BEFORE)
     stop = _word_start(text, first_end + AFTER)
     parts = [Part(ELLIPSIS if position else "", False)]
-    for start, end in matches:
-        if start >= stop:
+    for start, end in spans:
+        if start >= min(stop, len(text)):
             break
+        if start < position:
+            continue
         parts[-1] = Part(parts[-1].text + text[position:start], False)
         parts += [Part(text[start:end], True), Part("", False)]
         position = end

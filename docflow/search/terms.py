@@ -1,11 +1,11 @@
-"""What a query asks for, and where a text has it."""
+"""What a query asks for."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
 
-from docflow.search.tokens import LONGEST_STEM, Token, pairs, readings, tokens
+from docflow.search import plurals
+from docflow.search.tokens import LONGEST_STEM, PREFIX, Token, encode, pairs, tokens, ungrouped
 from ocr import DocumentError
 
 LONGEST_QUERY = 500
@@ -13,10 +13,18 @@ MOST_TOKENS = 64
 QUOTES = '"“”„«»「」'
 TERM = regex.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?(\*?)|([^\s{QUOTES}]+)")
 
-Span = tuple[int, int]
+# They have to be on the page like any other word, but alone they are not worth showing.
+STOP_WORDS = frozenset(
+    token.code
+    for token in tokens(
+        "an and are as at be by for from in is it of on or that the this to was with "
+        "das dem den der des die ein eine im mit und von zu au de du en et la le les un une "
+        "con del el las los por que di il het een van"
+    )
+)
 
 
-class Term(NamedTuple):
+class Variant(NamedTuple):
     """Tokens that must follow one another. The last may be only the start of a word."""
 
     codes: tuple[str, ...]
@@ -24,54 +32,83 @@ class Term(NamedTuple):
 
     @property
     def needle(self) -> str:
-        """What the `tokens` of an entry contain if its page has this term."""
+        """What the `tokens` of an entry contain if its page has this variant."""
         return f" {' '.join(self.codes)}{'' if self.is_prefix else ' '}"
 
     @property
-    def words(self) -> list["Term"]:
+    def words(self) -> list["Variant"]:
         *whole, last = self.codes
-        return [*(Term((code,)) for code in whole), Term((last,), self.is_prefix)]
+        return [*(Variant((code,)) for code in whole), Variant((last,), self.is_prefix)]
+
+    @property
+    def pairs(self) -> list["Variant"]:
+        whole = self.codes[:-1] if self.is_prefix else self.codes
+        return [Variant((code,)) for code in pairs(whole)]
+
+
+class Term(NamedTuple):
+    """A word or a phrase. A page must have one of its variants, of which the first is as typed."""
+
+    variants: tuple[Variant, ...]
+
+    @property
+    def is_prefix(self) -> bool:
+        return self.variants[0].is_prefix
+
+    @property
+    def is_stop_word(self) -> bool:
+        """A single letter or digit counts as one."""
+        code, *more = self.variants[0].codes
+        return not (more or self.is_prefix) and (code in STOP_WORDS or len(code) == len(PREFIX) + 1)
+
+    @property
+    def words(self) -> list["Term"]:
+        """Terms of one token each, all of which a page has if it has this term."""
+        return _by_position([variant.words for variant in self.variants])
 
     @property
     def pairs(self) -> list["Term"]:
-        whole = self.codes[:-1] if self.is_prefix else self.codes
-        return [Term((code,)) for code in pairs(whole)]
+        """Like `words`, with the tokens that stand for two neighbours."""
+        return _by_position([variant.pairs or variant.words for variant in self.variants])
 
 
 def parse(query: str) -> list[Term]:
     """Words, "phrases" and prefixes*. Punctuation inside a word makes it a phrase."""
-    if len(query) > LONGEST_QUERY or len(tokens(query)) > MOST_TOKENS:
+    typed = tokens(query) if len(query) <= LONGEST_QUERY else None
+    if typed is None or len(typed) > MOST_TOKENS:
         raise DocumentError(
             "query_too_long",
             f"Search for at most {MOST_TOKENS} words and {LONGEST_QUERY} characters.",
         )
-    terms = []
-    for parts in TERM.findall(query):
-        text = "".join(parts)
-        if codes := [token.code for token in tokens(text)]:
-            if is_prefix := text.endswith("*"):
-                codes[-1] = codes[-1][:LONGEST_STEM]
-            terms.append(Term(tuple(codes), is_prefix))
+    # Of the whole query, because spaces cut a number such as 1 240,00 into several terms.
+    readings = [typed, *ungrouped(query, typed)]
+    terms = [_term(part, readings) for part in TERM.finditer(query) if tokens(part[0])]
     return list(dict.fromkeys(terms))
 
 
-def spans(text: str, terms: list[Term]) -> list[Span]:
-    """Where the terms are in the text, in order, with those that overlap made one."""
-    found = (span for each in readings(text) for term in terms for span in _occurrences(term, each))
-    merged: list[Span] = []
-    for start, end in sorted(found):
-        if merged and start <= merged[-1][1]:
-            start, earlier_end = merged.pop()
-            end = max(end, earlier_end)
-        merged.append((start, end))
-    return merged
+def significant(terms: list[Term]) -> list[Term]:
+    return [term for term in terms if not term.is_stop_word] or terms
 
 
-def _occurrences(term: Term, reading: list[Token]) -> Iterator[Span]:
-    *whole, last = term.codes
-    for index in range(len(whole), len(reading)):
-        code = reading[index].code
-        if code == last or (term.is_prefix and code.startswith(last)):
-            run = reading[index - len(whole) : index + 1]
-            if [token.code for token in run[:-1]] == whole:
-                yield run[0].start, run[-1].end
+def _term(part: regex.Match[str], readings: list[list[Token]]) -> Term:
+    is_prefix = "".join(part.groups("")).endswith("*")
+    variants = []
+    for reading in readings:
+        codes = [one.code for one in reading if one.start < part.end() and one.end > part.start()]
+        if is_prefix:
+            codes[-1] = codes[-1][:LONGEST_STEM]
+        variants.append(Variant(tuple(codes), is_prefix))
+    *before, last = variants[0].codes
+    is_quoted = part[3] is None
+    if not (is_quoted or is_prefix or last in STOP_WORDS) and last.isalpha():
+        forms = plurals.other_forms(last.removeprefix(PREFIX))
+        variants += [Variant((*before, encode(form))) for form in forms]
+    return Term(tuple(dict.fromkeys(variants)))
+
+
+def _by_position(rows: list[list[Variant]]) -> list[Term]:
+    """The first of every row as one term, then the second, and so on. Short rows repeat."""
+    return [
+        Term(tuple(dict.fromkeys(row[index % len(row)] for row in rows)))
+        for index in range(max(map(len, rows)))
+    ]

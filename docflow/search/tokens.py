@@ -6,7 +6,7 @@ plain ASCII behind a prefix that makes it long enough for MySQL, and no stop wor
 
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +16,7 @@ import regex
 PREFIX, PAIR_PREFIX = "zz", "yy"
 PAIR_CODES = 2**16  # pairs share codes, so that the index has a bounded number of them
 LONGEST_STEM = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
-CONTEXT = 12  # tokens kept on each side of a hyphen at a line's end
+CONTEXT = 12  # tokens kept on each side of a place that can be read in two ways
 PASSAGE_BREAK = "\f"  # no phrase runs across it
 
 # In these scripts spaces do not mark off words, so each character is a token and a word a phrase.
@@ -32,6 +32,16 @@ WORD = regex.compile(
 LINE_END_HYPHEN = regex.compile(
     rf"(?<=[{LETTER}\p{{M}}])[-\u00ad\u2010\u2011¬⸗] *\n *(?={LETTER})", regex.V1
 )
+# The ways in which one number is printed in groups. None of them takes in a decimal mark.
+START, END = r"(?<!\d[.,]?)", r"(?![.,]?\d)"
+THOUSANDS = regex.compile(
+    rf"{START}(?!0)\d{{1,3}}(?:(?P<mark>[,.'’٬\p{{Zs}}])\d{{3}}(?:(?P=mark)\d{{3}})*"
+    rf"|(?:,\d\d)+,\d{{3}})(?!\d)"  # also in the Indian way: 1,23,456
+)
+PUNCTUATED = regex.compile(rf"{START}\d+(?:(?:[\p{{Pd}}/_]\d+)+|(?:\.\d+){{2,}}){END}")
+SPACED = regex.compile(rf"{START}\d+(?:(?:\)?\p{{Zs}}|[\p{{Pd}}/])\d+)+{END}")
+# With the fewest digits that count as one number: "10-12" is not 1012, nor "100 2025" 1002025.
+GROUPINGS = {THOUSANDS: 4, PUNCTUATED: 6, SPACED: 8}
 # Accents, Hebrew and Arabic vowel points, and what is invisible. Other marks make another letter.
 IGNORED = regex.compile(
     r"[[\u0300-\u06ff&&\p{Mn}]\u0640\p{Default_Ignorable_Code_Point}]", regex.V1
@@ -47,28 +57,79 @@ class Token(NamedTuple):
     end: int
 
 
-def tokens(text: str) -> list[Token]:
-    return [Token(encode(word[0]), *word.span()) for word in WORD.finditer(text)]
+def tokens(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    return [Token(encode(word[0]), *word.span()) for word in WORD.finditer(text, start, end)]
 
 
 def readings(text: str) -> list[list[Token]]:
-    """The text with its hyphenated line ends joined, and then each such place left apart.
+    """Runs of tokens in which a phrase may be found. The first is the whole first passage."""
+    found: list[list[Token]] = []
+    start = 0
+    for passage in text.split(PASSAGE_BREAK):
+        found += _readings(text, start, start + len(passage))
+        start += len(passage) + 1
+    return found
+
+
+def ungrouped(text: str, plain: list[Token]) -> Iterator[list[Token]]:
+    """The tokens with the groups of each number joined, once for each way of grouping."""
+    if not plain:
+        return
+    seen: set[tuple[int, int]] = set()
+    for grouping, min_digits in GROUPINGS.items():
+        numbers = {
+            number.span()
+            for number in grouping.finditer(text, plain[0].start, plain[-1].end)
+            if sum(map(str.isdecimal, number[0])) >= min_digits
+        }
+        if not numbers <= seen:
+            seen |= numbers
+            yield list(_with_numbers(text, plain, dict(numbers)))
+
+
+def _with_numbers(text: str, plain: list[Token], ends: dict[int, int]) -> Iterator[Token]:
+    end = 0
+    for token in plain:
+        if token.start in ends:
+            end = ends[token.start]
+            digits = "".join(filter(str.isdecimal, text[token.start : end]))
+            yield Token(encode(digits), token.start, end)
+        elif token.start >= end:
+            yield token
+
+
+def _readings(text: str, start: int, end: int) -> Iterator[list[Token]]:
+    """A passage with its hyphenated line ends joined, then the places that have another reading.
 
     Only a dictionary could tell "ware-house" from "well-known", so both ways are searched.
     """
-    apart = tokens(text)
-    second_halves = {hyphen.end() for hyphen in LINE_END_HYPHEN.finditer(text)}
+    apart = tokens(text, start, end)
+    second_halves = {hyphen.end() for hyphen in LINE_END_HYPHEN.finditer(text, start, end)}
     joined: list[Token] = []
-    places = []
-    for index, token in enumerate(apart):
+    for token in apart:
         if joined and token.start in second_halves:
-            start = joined.pop().start
-            token = Token(
-                encode(LINE_END_HYPHEN.sub("", text[start : token.end])), start, token.end
-            )
-            places.append(apart[max(index - CONTEXT, 0) : index + CONTEXT])
+            first = joined.pop().start
+            word = LINE_END_HYPHEN.sub("", text[first : token.end])
+            token = Token(encode(word), first, token.end)
         joined.append(token)
-    return [joined, *places]
+    yield joined
+    if second_halves:
+        yield from _differences(apart, joined)
+    for other in ungrouped(text, joined):
+        yield from _differences(other, joined)
+
+
+def _differences(other: list[Token], main: list[Token]) -> list[list[Token]]:
+    """The stretches of another reading that differ from the main one, each with its context."""
+    known = set(main)
+    stretches: list[tuple[int, int]] = []
+    for index, token in enumerate(other):
+        if token not in known:
+            start = max(index - CONTEXT, 0)
+            if stretches and start <= stretches[-1][1]:
+                start = stretches.pop()[0]
+            stretches.append((start, index + CONTEXT + 1))
+    return [other[start:stop] for start, stop in stretches]
 
 
 def pairs(codes: Iterable[str]) -> list[str]:
@@ -79,13 +140,14 @@ def pairs(codes: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=2**15)
 def encode(word: str) -> str:
-    code = PREFIX + "".join(map(_spelled, _folded(word)))
+    code = PREFIX + "".join(map(_spelled, folded(word)))
     if len(code) <= LONGEST_STEM:
         return code
     return f"{code[:LONGEST_STEM]}{zlib.crc32(code.encode()):08x}"
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
+    """Without case, accents and ligatures."""
     plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
     return unicodedata.normalize("NFC", IGNORED.sub("", plain).translate(UNDECOMPOSED))
 

@@ -1,5 +1,9 @@
 """Search, from the upload to the hit."""
 
+from datetime import UTC, date, datetime
+
+from docflow.client import Client
+from tests.docflow.search.pages import addresses
 from tests.printing import scan, typeset
 from tests.service import eventually
 
@@ -69,6 +73,35 @@ def test_every_page_is_indexed_once_although_the_workers_are_killed(faulty):
 
     assert api.wait(job)["status"] == "done"
     assert [hit["page"] for hit in hits(api, "wombat", limit=200)] == list(numbers)
+
+
+def test_a_phrase_is_found_in_a_block_beside_another(api):
+    api.process(typeset(addresses), outputs="text")
+
+    [hit] = hits(api, '"quayside trading company"')
+
+    assert hit["snippet"] == "Quayside Trading Company Limited 12 Harbour Road"
+
+
+def test_the_api_and_its_client_filter_by_date(api):
+    old, new = (api.process(typeset([f"A quokka, {age}."]))["id"] for age in ("old", "new"))
+    api.service.sql(f"UPDATE ocr_requests SET created_at = '2021-03-04 12:00:00' WHERE id = {old}")
+
+    with Client(api.service.url, api.credentials["token"]) as client:
+        before = client.search("quokka", created_before=datetime(2021, 3, 4, 13, tzinfo=UTC))
+        after = client.search("quokka", created_after=date(2021, 3, 5))
+
+        assert [[hit["job"] for hit in found] for found in (before, after)] == [[old], [new]]
+
+
+def test_the_service_rebuilds_an_older_index_by_itself(faulty):
+    job = faulty.api.process(typeset(["A numbat costs 3,259.68."]), outputs="text")
+    faulty.sql("UPDATE search_entry SET tokens = ' zznumbat ' WHERE text LIKE '%numbat%'")
+    assert hits(faulty.api, "3259.68") == []
+
+    faulty.sql("UPDATE search_indexstate SET format = 'older'")
+
+    assert [hit["job"] for hit in eventually(lambda: hits(faulty.api, "3259.68"))] == [job["id"]]
 
 
 def test_a_query_that_is_missing_or_too_long_is_refused(api):

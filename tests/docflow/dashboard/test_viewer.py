@@ -10,6 +10,7 @@ from PIL import Image
 
 from analysis import AnalysedPage
 from docflow.dashboard import pictures, viewer
+from docflow.dashboard.find import Find
 from docflow.jobs.models import Job, StoredPage
 from ocr import Box, Line, Page, Word
 from tests.docflow.dashboard.papers import locked
@@ -43,7 +44,7 @@ def test_unsure_words_and_hits_are_marked(submit):
     job = submit()
     store(job, [word("Our", 0.5), word("ware-")], [word("house"), word("Größe")])
 
-    sheet = viewer.sheet(job, 1, "warehouse grosse")
+    sheet = viewer.sheet(job, 1, Find(job.pk, "warehouse grosse"))
 
     marks = [[shown.marks for shown in line] for line in sheet.lines]
     assert marks == [["unsure", "hit"], ["hit", "hit"]]

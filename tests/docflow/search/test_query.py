@@ -2,14 +2,17 @@
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docflow.accounts.models import Client
-from docflow.search import index, query, ranking
+from docflow.jobs.models import Job
+from docflow.search import index, matching, query, ranking
+from docflow.search.models import IndexState
 from docflow.search.query import search
 from docflow.search.snippets import snippet
-from docflow.search.terms import parse, spans
+from docflow.search.terms import parse
 from ocr import DocumentError
 
 # InnoDB indexes a row only when it is committed.
@@ -31,7 +34,15 @@ PAGES = {
     "hebrew": "שָׁלוֹם עולם",
     "arabic": "مُحَمَّد ٢٠٢٥",
     "hindi": "काम किताब",
+    "grouped": "Due 3,259.68 now, or 1 240,00 or 7'500 or 1,23,456. See INV-2025-1023 12.03.2031",
+    "ungrouped": "Due 3259.68 now, or 1240,00. See INV20251023 and DE89370400440532013000",
+    "account": "IBAN DE89 3704 0044 0532 0130 00, call (555) 123-4567",
+    "apart": "Rows 10-12: 500\t200\n300 at 32,596.8 and 12.50 100",
+    "singular": "One pancake, box, company, knife and child for a new organ. Rechnung",
+    "plural": "Two pancakes, boxes, companies, knives and children. The news. Rechnungen",
 }
+AMOUNTS = "3259.68", "3,259.68", "3.259,68", '"due 3259.68 now"', "3259.6*", "1240,00", "1 240,00"
+REFERENCES = "inv20251023", "INV-2025-1023", "INV-2025-10*"
 FINDS = {
     "chairs garden": ["letter", "other number"],
     '"garden chairs"': ["letter"],
@@ -39,7 +50,8 @@ FINDS = {
     '"garden chairs': ["letter"],
     '"chairs garden"': [],
     '"seven gard"*': ["letter"],
-    "chair": [],
+    "chair": ["letter", "other number"],
+    '"chair"': [],
     "chair*": ["letter", "other number"],
     "ag from a": ["letter"],
     "muller": ["letter"],
@@ -68,6 +80,21 @@ FINDS = {
     "محمد 2025": ["arabic"],
     "काम": ["hindi"],
     "कम": [],
+    **{asked: ["grouped", "ungrouped"] for asked in (*AMOUNTS, *REFERENCES)},
+    "7500 123456 12032031": ["grouped"],
+    "DE89370400440532013000": ["ungrouped", "account"],
+    "DE89 3704 0044 0532 0130 00": ["ungrouped", "account"],
+    "5551234567": ["account"],
+    "200 500": ["apart"],
+    "500 200": ["apart"],
+    **{
+        other_number: [] for other_number in ("325968", "1012", "500200", "200300", "50100", "1250")
+    },
+    "pancakes boxes companies knives children rechnungen": ["singular", "plural"],
+    "pancake box company knife child rechnung": ["singular", "plural"],
+    '"pancakes"': ["plural"],
+    "news": ["plural"],
+    "organisation": [],
     "garden OR nothing": [],
     "-garden +(seven) ~chairs: ^letter": ["letter"],
     "% _ * \" '": [],
@@ -75,8 +102,9 @@ FINDS = {
 
 
 @pytest.fixture(params=[0, 3, 1000], ids=["indexed", "partly recent", "recent"])
-def any_age(request, monkeypatch):
+def any_age(request, monkeypatch, transactional_db):
     """Recent pages are scanned and older ones are looked up, to the same effect."""
+    IndexState.objects.get_or_create(format=index.current_format(), stale_below=0)
     monkeypatch.setattr(query, "RECENT_PAGES", request.param)
 
 
@@ -89,7 +117,7 @@ def places(hits):
 
 
 def shown(text, asked):
-    parts = snippet(text, spans(text, parse(asked)))
+    parts = snippet(text, parse(asked))
     return "".join(f"[{part.text}]" if part.is_match else part.text for part in parts)
 
 
@@ -170,13 +198,48 @@ def test_a_removed_or_undone_job_leaves_nothing_and_its_neighbours_stay(any_age)
     assert places(search("apple", limit=2)) == [(3, 1), (1, 1)]
 
 
+@needs_commits
+def test_neighbouring_words_rank_above_scattered_ones_whatever_their_stop_words(any_age):
+    add(1, "a break notice for the tenant")
+    add(2, "the notice, the break, the notice, the break")
+
+    assert [hit.job_id for hit in ranking.rank(parse("the break notice")).documents] == [1, 2]
+
+
+@needs_commits
+def test_only_the_pages_of_the_given_jobs_are_found(any_age, submit):
+    jobs = [submit().pk for _ in range(5)]
+    for job_id in jobs:
+        add(job_id, "apple", "apple")
+    some = Job.objects.filter(pk__in=[jobs[1], jobs[3]], created_at__lte=timezone.now())
+
+    hits = search("apples", limit=3, jobs=some)
+
+    assert places(hits) == [(jobs[3], 1), (jobs[3], 2), (jobs[1], 1)]
+    assert search("apple", jobs=Job.objects.filter(pk=0)) == []
+
+
+def test_a_snippet_shows_the_best_match_and_no_stray_stop_word():
+    text = "The notice is the first. " + "Of the rest, " * 20 + "the tenant gave the break notice."
+
+    assert shown(text, "the break notice").endswith(" the tenant gave [the] [break] [notice].")
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.integers(1000, 10**12), st.permutations(["", ",", ".", " ", "'", "\u202f"]))
+def test_a_number_finds_itself_however_either_is_grouped(number, marks):
+    printed, asked = (f"{number:,}".replace(",", mark) for mark in marks[:2])
+
+    assert shown(f"Total {printed} due", asked) == f"Total [{' '.join(printed.split())}] due"
+
+
 @pytest.mark.parametrize("asked", ["a " * 65, "a" * 501])
 def test_a_query_past_the_limits_is_refused(asked):
     with pytest.raises(DocumentError, match="at most 64 words"):
         search(asked)
 
 
-def test_a_snippet_is_the_pages_own_text_around_the_first_match():
+def test_a_snippet_is_the_pages_own_text_around_the_match():
     text = "before " * 30 + "the Größe of our ware-\nhouse" + " after" * 60
 
     cut = shown(text, "warehouse grosse")
@@ -196,5 +259,5 @@ def test_any_text_finds_itself_and_what_is_found_can_be_marked(first, second):
 
     assert tokens.isascii()
     for term in parse(text):
-        assert term.needle in tokens
-        assert spans(text, [term])
+        assert term.variants[0].needle in tokens
+        assert matching.find(text, [term])

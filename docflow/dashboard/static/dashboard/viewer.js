@@ -1,16 +1,17 @@
 // The page viewer: a box on the page and its text highlight each other, and pages turn in place.
 
-import { reportingOutage, update } from "./dashboard.js";
+import { update } from "./dashboard.js";
 
 const TABS = { w: "words", c: "tables", f: "fields" };
-const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+const SIDEWAYS = { ArrowRight: 1, ArrowLeft: -1 };
+const VERTICAL = { ArrowDown: 1, ArrowUp: -1 };
 
 const viewer = () => document.getElementById("viewer");
 const twins = (key) => [...viewer().querySelectorAll(`[data-key="${key}"]`)];
 
-function mark(name, key) {
+function mark(name, ...keys) {
   for (const element of viewer().querySelectorAll(`.${name}`)) element.classList.remove(name);
-  if (key) for (const element of twins(key)) element.classList.add(name);
+  for (const element of keys.filter(Boolean).flatMap(twins)) element.classList.add(name);
 }
 
 /** Scroll the element's own pane, and never the window. */
@@ -22,22 +23,58 @@ function reveal(element) {
   if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.left - outer.left - outer.width / 3;
 }
 
-function choose(key) {
-  document.getElementById(`tab-${TABS[key[0]]}`).checked = true;
-  mark("chosen", key);
-  twins(key).forEach(reveal);
+function choose(...keys) {
+  document.getElementById(`tab-${TABS[keys[0][0]]}`).checked = true;
+  mark("chosen", ...keys);
+  twins(keys[0]).forEach(reveal);
 }
 
-function showFirstHit() {
-  const hit = viewer()?.querySelector(".found .hit");
-  if (hit) choose(hit.dataset.key);
+/** Show one of this page's matches: the best, unless a number is given. -1 is the last. */
+function showMatch(number) {
+  const find = document.getElementById("find");
+  const count = Number(find?.dataset.count);
+  if (!count) return;
+  const shown = ((number ?? Number(find.dataset.best)) + count) % count;
+  document.getElementById("match-number").textContent = shown + 1;
+  choose(...[...viewer().querySelectorAll(`[data-match="${shown}"]`)].map((word) => word.dataset.key));
 }
 
-async function turnTo(url) {
+/** Go to the next or the previous match. The link leads to the page that has it, if this one does not. */
+function stepToMatch(link) {
+  const step = Number(link.dataset.step);
+  const wanted = Number(document.getElementById("match-number")?.textContent) - 1 + step;
+  if (wanted >= 0 && wanted < Number(link.closest("form").dataset.count)) showMatch(wanted);
+  else turnTo(link.href, step > 0 ? 0 : -1);
+}
+
+async function turnTo(url, match) {
   viewer().ariaBusy = "true";
-  await reportingOutage(update(["viewer"], url).then(() => history.replaceState(null, "", url)));
+  const hasTurned = await update(["viewer"], url).then(() => true, () => false);
   viewer().ariaBusy = null;
-  showFirstHit();
+  const notice = document.getElementById("turn-failed");
+  notice.hidden = hasTurned;
+  if (hasTurned) {
+    history.replaceState(null, "", url);
+    showMatch(match);
+  } else {
+    document.getElementById("page-number").form.reset();
+    notice.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** The item in the next row down (1) or up (-1) that is most nearly in line with this one. */
+function inNextRow(items, current, direction) {
+  const from = current.getBoundingClientRect();
+  const others = items.map((item) => {
+    const box = item.getBoundingClientRect();
+    const distance = direction > 0 ? box.top - from.bottom : from.top - box.bottom;
+    const middle = (from.left + from.right) / 2;
+    return { item, distance, offset: Math.max(box.left - middle, middle - box.right, 0) };
+  });
+  const beyond = others.filter(({ distance }) => distance > -2); // the borders of cells overlap
+  const nearest = Math.min(...beyond.map(({ distance }) => distance));
+  const row = beyond.filter(({ distance }) => distance < nearest + 4);
+  return row.sort((first, second) => first.offset - second.offset)[0]?.item;
 }
 
 document.addEventListener("pointerover", ({ target }) => {
@@ -45,12 +82,13 @@ document.addEventListener("pointerover", ({ target }) => {
 });
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-turns]");
+  const link = event.target.closest("a[data-turns], #find a");
   const item = event.target.closest("#viewer [data-key]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     if (!viewer().contains(link)) viewer().scrollIntoView();
-    turnTo(link.href);
+    if (link.dataset.step) stepToMatch(link);
+    else turnTo(link.href);
   } else if (item) {
     choose(item.dataset.key);
   }
@@ -59,13 +97,20 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   if (!event.target.matches("[data-turns]")) return;
   event.preventDefault();
-  turnTo(`?${new URLSearchParams(new FormData(event.target))}`);
+  const next = event.target.querySelector("#next-match");
+  const text = event.target.elements.q;
+  if (next && text.value === text.defaultValue) stepToMatch(next); // Enter again, as in a browser
+  else turnTo(`?${new URLSearchParams(new FormData(event.target))}`);
 });
 
 document.addEventListener("keydown", (event) => {
-  if (!event.target.matches(".found") || !(event.key in STEPS) || event.altKey) return;
-  const items = [...event.target.querySelectorAll("[data-key]")];
-  const next = items[items.findIndex((item) => item.matches(".chosen")) + STEPS[event.key]];
+  const { key, target } = event;
+  if (!target.matches(".found") || !(key in SIDEWAYS || key in VERTICAL) || event.altKey) return;
+  const items = [...target.querySelectorAll("[data-key]")];
+  const current = items.find((item) => item.matches(".chosen"));
+  let next = items[0];
+  if (current && key in VERTICAL) next = inNextRow(items, current, VERTICAL[key]);
+  else if (current) next = items[items.indexOf(current) + SIDEWAYS[key]];
   if (!next) return;
   event.preventDefault();
   choose(next.dataset.key);
@@ -74,5 +119,5 @@ document.addEventListener("keydown", (event) => {
 // The theme shows the page only after its scripts have run, and nothing can be scrolled before.
 addEventListener("load", () => {
   if (location.hash === "#viewer") viewer()?.scrollIntoView();
-  showFirstHit();
+  showMatch();
 });
