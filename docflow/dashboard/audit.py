@@ -198,7 +198,8 @@ def _as_text(field: Any, value: Any) -> str:
     if value in field.empty_values:
         return ""
     if isinstance(field, forms.ModelChoiceField):
-        return str(field.queryset.model.objects.get(pk=field.prepare_value(value)))
+        rows: Any = field.queryset  # which may no longer offer the old value
+        return str(rows.model.objects.get(pk=field.prepare_value(value)))
     if isinstance(field, forms.MultipleChoiceField):
         return ", ".join(sorted(filter(None, value)))
     return str(field.to_python(value))

@@ -139,7 +139,7 @@ class ClientAdmin(audit.RecordedAdmin):
         is_staff = obj and obj.is_staff
         sections = [
             (None, {"fields": ["name", "is_active"] if obj else ["name"]}),
-            ("What it may do", {"fields": LIMITS[:2] if is_staff else LIMITS}),
+            ("What it may do", {"fields": ["highest_priority", "buckets"] if is_staff else LIMITS}),
             ("When its jobs are erased", {"fields": RETENTION}),
         ]
         login = ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]})

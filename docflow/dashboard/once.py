@@ -14,6 +14,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import IntegrityError, transaction
@@ -103,7 +104,7 @@ def _answer(request: HttpRequest, response: HttpResponse) -> dict[str, Any] | No
 
 
 def _redirect_again(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:
-    _merge_messages(request, [*answer["messages"], messages.Message(messages.INFO, REPEATED)])
+    _merge_messages(request, [*answer["messages"], Message(messages.INFO, REPEATED)])
     return HttpResponseRedirect(answer["location"])
 
 

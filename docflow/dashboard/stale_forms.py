@@ -58,7 +58,7 @@ def _merged_choices(*selections: Any) -> list[str]:
 
 
 class MergingAdmin(ModelAdmin):
-    change_form_template = "dashboard/change_form.html"
+    change_form_template: Any = "dashboard/change_form.html"
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
