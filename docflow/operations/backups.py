@@ -24,14 +24,16 @@ from docflow.accounts.models import Client
 from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
 from docflow.database import chunks
 from docflow.jobs import control
-from docflow.jobs.models import Document, Job, Result, StoredPage
+from docflow.jobs.models import Document, Job, Result, StoredPage, Task
 from docflow.operations import dumps, schema
 from docflow.threads import for_each
 
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"
 MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
-SKIPPED_JOB_IDS = 1_000_000  # for jobs accepted after the backup, whose ids clients still hold
+# Clients still hold the ids of jobs accepted after the backup, and stored pages are named after
+# tasks whose rows are gone. Neither id may be given again.
+SKIPPED_IDS = 1_000_000
 
 
 class BackupError(Exception):
@@ -102,8 +104,9 @@ def restore(folder: Path) -> Manifest:
             "case and accents. Rename one of those clients or users, back up again, and empty "
             "the storage before the next restore."
         ) from error
-    last_id = max(dumps.column(folder / DATABASE, Job, "id"), default=0)
-    schema.skip_ids(Job._meta.db_table, last_id + SKIPPED_JOB_IDS)
+    for model in (Job, Task):
+        last_id = max(dumps.column(folder / DATABASE, model, "id"), default=0)
+        schema.skip_ids(model._meta.db_table, last_id + SKIPPED_IDS)
     schema.migrate()
     for job_id in manifest.deleted_meanwhile:
         control.delete(job_id)

@@ -53,7 +53,8 @@ def needs_migrating() -> bool:
 def migrate() -> None:
     with _migration_lock():
         if needs_migrating():
-            call_command("migrate", verbosity=0, skip_checks=True)
+            with _keeping_sequences():
+                call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def migrate_to(names: Collection[str]) -> Apps:
@@ -88,6 +89,23 @@ def _has_foreign_job_table() -> bool:
         # Django's description of a SQLite table fails on one with a generated column like ours.
         cursor.execute(f"SELECT * FROM {JOB_TABLE} LIMIT 0")
         return "client_id" not in {column[0] for column in cursor.description}
+
+
+@contextmanager
+def _keeping_sequences() -> Iterator[None]:
+    """Django alters a SQLite table by copying it, which frees the ids of its last deleted rows."""
+    sequences = []
+    if (
+        connection.vendor == "sqlite"
+        and "django_migrations" in connection.introspection.table_names()
+    ):
+        with connection.cursor() as cursor:
+            sequences = cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+    try:
+        yield
+    finally:
+        for table, last in sequences:
+            skip_ids(table, last)
 
 
 @contextmanager

@@ -60,6 +60,7 @@ def assert_restores(saved, folder, target):
     assert len(api.get("search/", params={"q": "Übermut"}).json()["results"]) == 1
     assert target.log_in(password=saved.password).get(f"{target.url}/admin/jobs/").ok
     assert api.submit(typeset(["A new job"]))["id"] > saved.job["id"] + 1_000_000
+    assert target.sql("SELECT id > 1000000 FROM jobs_task") == [(1,)]
 
 
 def test_only_its_owner_can_read_a_backup(saved):

@@ -24,11 +24,15 @@ ENDED = ("digital", "scanned", "locked", "failed", "owed", "watched")
 TEXTS = "/api/modules/test_upper/"
 
 
-@pytest.fixture(scope="module", params=["data folder", "backup"])
-def site(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("upgrade")
+def unpack(folder):
     with tarfile.open(ARCHIVE) as archive:
         archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture(scope="module", params=["data folder", "backup"])
+def site(request, tmp_path_factory):
+    folder = unpack(tmp_path_factory.mktemp("upgrade"))
     settings = {
         "DOCFLOW_WORKERS": 1,
         "DOCFLOW_BUCKETS": f"inbox={folder / 'inbox'}",
@@ -167,3 +171,15 @@ def test_the_watch_keeps_its_owner_and_takes_only_new_files(site):
     references = [job["reference"] for job in site.api.get("jobs/").json()["results"]]
     watched = [reference for reference in references if reference.startswith("inbox/")]
     assert watched == ["inbox/new.pdf", "inbox/letter.pdf"]
+
+
+def test_rebuilding_a_sqlite_table_does_not_free_the_ids_of_deleted_rows(tmp_path):
+    """Stored files are named after their task's id, and outlive its row."""
+    last_task = "SELECT seq FROM sqlite_sequence WHERE name = 'jobs_task'"
+    with closing(Service(unpack(tmp_path), DATABASE_URL="")) as service:
+        before = service.sql(last_task)
+        assert before > service.sql("SELECT MAX(id) FROM jobs_task")
+
+        service.add_client("newcomer")  # which migrates
+
+        assert service.sql(last_task) == before
