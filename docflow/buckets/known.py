@@ -15,7 +15,10 @@ class Overtaken(Exception):
 
 
 def unknown(bucket: Bucket, entries: Sequence[Entry]) -> list[Entry]:
-    """Those that are neither known in this version nor results."""
+    """Those that are not known in this version.
+
+    Results that an earlier release wrote were noted by name and size, and are left out too.
+    """
     digests = [(_file_digest(bucket, e.key), _result_digest(e.key, e.size)) for e in entries]
     rows = KnownFile.objects.filter(digest__in=[each for pair in digests for each in pair])
     versions = dict(rows.values_list("digest", "version"))
@@ -66,15 +69,19 @@ def stamp(entry: Entry) -> str:
     return f"{entry.size}@{entry.modified}"
 
 
-def note_result(key: str, size: int) -> None:
+def note_result(key: str, sha256: str) -> None:
     """Call this before writing the file."""
-    KnownFile.objects.get_or_create(digest=_result_digest(key, size))
+    KnownFile.objects.get_or_create(digest=_result_digest(key, sha256))
+
+
+def is_result(key: str, sha256: str) -> bool:
+    return KnownFile.objects.filter(digest=_result_digest(key, sha256)).exists()
 
 
 def _file_digest(bucket: Bucket, key: str) -> str:
     return digest(f"{bucket.name}/{key}")
 
 
-def _result_digest(key: str, size: int) -> str:
+def _result_digest(key: str, content: str | int) -> str:
     """Without the folder: people file results away, and a bucket may have two names."""
-    return digest(f"/{key.rpartition('/')[2]}/{size}")
+    return digest(f"/{key.rpartition('/')[2]}/{content}")

@@ -1,5 +1,6 @@
 """What a file that was dropped into a watched folder is owed: its results, and a move."""
 
+import hashlib
 import io
 import threading
 import unicodedata
@@ -42,13 +43,7 @@ class DropResults(BucketFiles, tag="drop_results"):
     def write(self, bucket: Bucket, delivery: Delivery) -> None:
         stem = self._reserved_stem(bucket, delivery) or self._reserve_stem(bucket, delivery)
         for file in self.results:
-            key = self._key(stem, file)
-            if DOCUMENT_SUFFIX.fullmatch(keys.split(key)[2]):
-                known.note_result(key, file.size)
-            source = default_storage.open(file.key) if file.key else io.BytesIO(file.text.encode())
-            with source as content:
-                if not bucket.stat(key):
-                    bucket.write(key, content)
+            _write(bucket, self._key(stem, file), file)
         if self.results:
             destinations.record(bucket, self._key(stem, self.results[-1]))
         if self.done_folder:
@@ -111,6 +106,21 @@ def is_unused(bucket: Bucket, stem: str, endings: Iterable[str] = ()) -> bool:
     names = (*FIXED_RESULT_NAMES, "table-1.csv", "table-1.html")
     every = dict.fromkeys([*endings, ERROR_ENDING, WARNINGS_ENDING, *map(ending_of, names)])
     return not any(bucket.stat(stem + ending) for ending in every)
+
+
+def _write(bucket: Bucket, key: str, file: DropFile) -> None:
+    """A result that is itself a document must not get a job, here or wherever it is filed."""
+    if bucket.stat(key):
+        return
+    is_document = DOCUMENT_SUFFIX.fullmatch(keys.split(key)[2])
+    source = default_storage.open(file.key) if file.key else io.BytesIO(file.text.encode())
+    with source as content:
+        if is_document:
+            known.note_result(key, hashlib.file_digest(content, "sha256").hexdigest())
+            content.seek(0)
+        bucket.write(key, content)
+    if is_document and (entry := bucket.stat(key)) and entry.size == file.size:
+        known.mark_processed(bucket, entry)  # which spares the watch from reading it back
 
 
 def _stems(stem: str, job_id: int) -> Iterator[str]:

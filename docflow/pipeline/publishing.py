@@ -69,8 +69,8 @@ class OutputFolder:
     def _own_folder(self, source: Path) -> tuple[Path, Manifest] | None:
         """That of an earlier run, whose name depended on the other files in that run."""
         parts = Path(os.path.abspath(source)).parts  # noqa: PTH100 (keeps links)
-        endings = [Path(*parts[start:]) for start in range(1, len(parts))]
-        for name in (self._preferred[source], source.stem, *endings, self._unique_name(source)):
+        usual = [Path(source.stem), *(Path(*parts[start:]) for start in range(1, len(parts)))]
+        for name in (self._preferred[source], *usual, self._unique_name(source)):
             manifest = Manifest.read(self.path / name)
             if manifest and manifest.source == str(self._real_paths[source]):
                 return self.path / name, manifest

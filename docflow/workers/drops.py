@@ -109,12 +109,14 @@ def write_failure(watch: Watch, scope: Scope) -> str:
 
 def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhancer) -> None:
     entry = fetched.entry
-    content = f"{submission.content_digest(fetched.file)}@{entry.modified}"
+    sha256 = submission.content_digest(fetched.file)
+    content = f"{sha256}@{entry.modified}"
 
     def remember(job: Job | None = None) -> None:
         known.replace(recalled, entry.version, content)
 
-    if recalled.content in (content, known.stamp(entry)):  # only its permissions have changed
+    is_unchanged = recalled.content in (content, known.stamp(entry))  # but for its permissions
+    if is_unchanged or known.is_result(entry.key, sha256):
         remember()
         return
     order = Order(
@@ -130,7 +132,7 @@ def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhan
             remember()  # if it made no job because a client had submitted the file already
         else:
             submission.submit(owner_of(watch), fetched.file, order, alongside=remember)
-    except (NoOwner, OSError) as error:
+    except (NoOwner, submission.TooManyJobs, OSError) as error:
         raise NotAccepting(error) from error
 
 

@@ -7,7 +7,8 @@ from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 
 from docflow.buckets.folder import FolderBucket
-from docflow.buckets.models import Watch
+from docflow.buckets.models import KnownFile, Watch
+from docflow.database import digest
 from docflow.jobs.models import Job
 from tests.docflow.office import OTHER_PDF, PDF, office_fixture, submitted  # noqa: F401
 
@@ -165,3 +166,18 @@ def test_a_watch_that_hangs_has_a_problem_until_it_goes_on(office):
     assert "has not answered" in problems()[""]
     office.wait(1)
     assert problems()[""] == ""
+
+
+def test_a_scan_with_the_name_and_size_of_a_result_gets_its_job(office):
+    office.drop("scan.pdf", PDF + b"1")
+    office.process()
+    office.drop("post/scan_ocr.pdf", PDF + b"2")
+    office.wait()
+    assert submitted() == [PDF + b"1", PDF + b"2"]
+
+
+def test_a_result_written_before_the_upgrade_gets_no_job(office):
+    KnownFile.objects.create(digest=digest(f"/scan_ocr.pdf/{len(PDF)}"))
+    office.drop("scan_ocr.pdf")
+    office.wait()
+    assert submitted() == []

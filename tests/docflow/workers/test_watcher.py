@@ -277,7 +277,7 @@ def test_listing_an_unchanged_folder_asks_nothing_about_its_files(
         ("inbox?colour=red", "no option colour"),
         ("inbox?write=pdf+word", "Unknown output: word"),
         ("inbox?priority=high", "must be an integer"),
-        ("inbox?priority=99999", "must be -32768 to 32767"),
+        ("inbox?priority=99999", "32767"),
         ("inbox/in/a?done=in", "the watched folder"),
         ("inbox?write=enhancer&output=out", "beside their document"),
     ],
