@@ -13,7 +13,8 @@ from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
 from ocr import Notice
 
 USAGE_ERROR = 2
-INCOMPLETE = ("page_unread", "module_failed")  # warnings that make the exit status 1
+# Warnings that make the exit status 1.
+INCOMPLETE = ("page_unread", "module_failed", "analysis_failed", "output_failed")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
