@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -132,6 +133,18 @@ def test_a_connection_may_rest_between_transactions_but_not_in_one(connect, monk
         eventually(lambda: ask(waiting, "SELECT id FROM held FOR UPDATE SKIP LOCKED"), seconds=20)
 
     assert ask(resting, "SELECT id FROM held") == ((1,),)
+
+
+def test_timeouts_hold_over_tls_when_the_server_freezes(server, connect):
+    established, new = connect("read-timeout=1"), connect("connect-timeout=1")
+    assert is_encrypted(established)
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        for connection in (established, new):
+            with pytest.raises(OperationalError):
+                ask(connection, "SELECT SLEEP(5)")
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def test_a_server_without_tls_is_refused_only_if_tls_is_required(server, connect):
