@@ -1,8 +1,8 @@
-"""Structure from words: tables, form fields and layout, with their file formats."""
+"""Find tables, form fields and layout among a page's words, and write them to files."""
 
 from msgspec import Struct
 
-from analysis.failures import warn_on_error
+from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
 from analysis.tables import Table
 from ocr.page import Page
@@ -18,14 +18,14 @@ class AnalysedPage(Struct):
 
 
 def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
-    """The page with its tables and its form fields, each only if asked for."""
+    """Find the page's tables and form fields, each only if it is asked for."""
     if not (tables or forms):
         return AnalysedPage(page)
     # Imported here, so that a run for text alone does not load them.
     from analysis.forms.finder import find_fields
     from analysis.tables.finder import find_tables
 
-    # Fields are the same whether or not tables are wanted, and a table's cells are not fields.
+    # Tables are found even if unwanted, because their cells must not be taken for fields.
     found: list[Table] = []
     fields: list[Field] = []
     with warn_on_error(page, "find the tables"):

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from analysis import analyse
-from analysis.marks import CHECKED, mark_sign
+from analysis.text.marks import CHECKED, mark_sign
 from benchmarks.truth import ALIKE, Reply, likeness, plain
 from ocr.document import open_document
 

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from analysis import analyse
-from analysis.blocks import page_blocks
 from analysis.forms.finder import find_fields
-from analysis.markdown import write_markdown
-from analysis.words import runs
+from analysis.text.words import runs
+from analysis.writers.blocks import page_blocks
+from analysis.writers.markdown import write_markdown
 from ocr.order import arrange
 from ocr.page import Line, Page
 from tests.analysis.reports import outline, report

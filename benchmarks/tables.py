@@ -18,9 +18,9 @@ from reportlab.pdfgen.canvas import Canvas
 
 from analysis import AnalysedPage, analyse
 from analysis.tables import Table
-from analysis.tables.files import write_tables
 from analysis.tables.finder import find_tables
 from analysis.tables.joining import join_tables
+from analysis.writers.tables import write_tables
 from ocr.document import open_document
 from ocr.page import Page
 from ocr.scan import warm_up

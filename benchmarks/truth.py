@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from analysis.marks import CHECKED, UNCHECKED
+from analysis.text.marks import CHECKED, UNCHECKED
 
 ALIKE = 0.8
 TICKS = str.maketrans("☒✓✔✗✘", CHECKED * 5)

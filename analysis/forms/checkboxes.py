@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from analysis import wording
-from analysis.forms import vocabulary
-from analysis.forms.evidence import Evidence
-from analysis.forms.model import Field, legibility
+from analysis.forms import Field, ocr_confidence, vocabulary
+from analysis.forms import thresholds as th
 from analysis.forms.neighbours import flush
-from analysis.forms.phrases import Phrase, words_of
-from analysis.geometry import in_rows
-from analysis.nearby import Nearby
+from analysis.forms.scoring import Scorer
+from analysis.forms.segments import Segment, words_of
 from analysis.tables import Table
+from analysis.text import patterns
+from analysis.text.geometry import SpatialIndex, in_rows
 from ocr.page import Box, Line, Mark, Page
 
-# In heights of the label.
-NEAR = 3.0
-FARTHEST_QUESTION = 30
 _TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_+[xX]_*")
 _CROSS = re.compile(r"[xX]{1,2}|[✓✔✗✘]")
 
@@ -32,7 +28,7 @@ def typed_marks(page: Page) -> Iterator[Mark]:
             spans = (Line(line.words[start : start + count]) for count in (1, 2, 3))
             typed = next((span for span in spans if _TYPED.fullmatch(span.text)), None)
             if typed and not _is_area_code(typed, line, start):
-                yield Mark(typed.box, bool(_CROSS.search(typed.text)), 0.9)
+                yield Mark(typed.box, bool(_CROSS.search(typed.text)), th.TYPED_CONFIDENCE)
             start += len(typed.words) if typed else 1
 
 
@@ -41,44 +37,43 @@ def _is_area_code(typed: Line, line: Line, start: int) -> bool:
     return typed.text == "( )" and not (rest and rest[0].text.isalpha())
 
 
-def crosses(evidence: Evidence, phrases: list[Phrase]) -> list[Mark]:
-    """A lone X on a form ticks the option next to it, as in `_X_ Yes`."""
+def crosses(scorer: Scorer, segments: list[Segment]) -> list[Mark]:
+    """Find each lone X on a form that ticks the option next to it, as in `_X_ Yes`."""
 
-    def has_option(cross: Phrase) -> bool:
+    def has_option(cross: Segment) -> bool:
         return any(
             each
             and not each.has_colon
-            and not vocabulary.is_datum(each.text)
-            and -each.box.x_overlap(cross.box) < 2 * NEAR * each.size
-            for each in (evidence.near.before(cross.box), evidence.near.after(cross.box))
+            and not vocabulary.is_data(each.text)
+            and -each.box.x_overlap(cross.box) < 2 * th.LABEL_DISTANCE * each.size
+            for each in (scorer.near.before(cross.box), scorer.near.after(cross.box))
         )
 
-    free = (phrase for phrase in phrases if evidence.on_form and not phrase.in_table)
-    found = [phrase for phrase in free if _CROSS.fullmatch(phrase.text) and has_option(phrase)]
-    for phrase in found:
-        phrase.taken = True
-    return [Mark(Line(phrase.words).box, True, 0.7) for phrase in found]
+    free = (segment for segment in segments if scorer.on_form and not segment.in_table)
+    found = [segment for segment in free if _CROSS.fullmatch(segment.text) and has_option(segment)]
+    for segment in found:
+        segment.taken = True
+    return [Mark(Line(segment.words).box, True, th.CROSS_CONFIDENCE) for segment in found]
 
 
-def checkbox_fields(evidence: Evidence, marks: list[Mark], tables: list[Table]) -> Iterator[Field]:
-    page, frame = evidence.paper.page, evidence.paper.frame
-    cells = Nearby(
-        page,
-        ((c.box, (index, c)) for index, t in enumerate(tables) for c in t.cells if marks),
-    )
+def checkbox_fields(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterator[Field]:
+    page, mirror = scorer.graphics.page, scorer.graphics.mirror
+    boxed = ((c.box, (index, c)) for index, t in enumerate(tables) for c in t.cells)
+    cells = SpatialIndex(page, boxed if marks else ())
     headings = [_Headings(table) for table in tables if marks]
-    questions: dict[Phrase, str] = {}
-    for row in in_rows(marks, lambda mark: frame(mark.box)):
+    questions: dict[Segment, str] = {}
+    for row in in_rows(marks, lambda mark: mirror(mark.box)):
         holders = [next(iter(cells.at(m.box.centre)), None) for m in row]
         bare = [bool(h and headings[h[0]].is_bare(h[1].row, h[1].column)) for h in holders]
-        labels = _labels(evidence, [frame(mark.box) for mark in row], bare)
-        question = _question(evidence, frame(row[0].box), labels[0], questions)
+        labels = _labels(scorer, [mirror(mark.box) for mark in row], bare)
+        question = _question(scorer, mirror(row[0].box), labels[0], questions)
         for mark, holder, label in zip(row, holders, labels, strict=True):
-            field = Field("", "", mark.box, mark.box, 0.5 * mark.confidence, mark=mark)
+            confidence = th.UNLABELLED_CONFIDENCE * mark.confidence
+            field = Field("", "", mark.box, mark.box, confidence, mark=mark)
             if label:
-                words = words_of(_whole_label(evidence, label))
+                words = words_of(_whole_label(scorer, label))
                 field.key, field.key_box, field.key_words = Line(words).text, Line(words).box, words
-                field.confidence = 0.95 * mark.confidence * legibility(words)
+                field.confidence = th.LABELLED_CONFIDENCE * mark.confidence * ocr_confidence(words)
                 field.question = questions[label] = question
             elif holder:
                 index, cell = holder
@@ -88,7 +83,7 @@ def checkbox_fields(evidence: Evidence, marks: list[Mark], tables: list[Table]) 
 
 
 class _Headings:
-    """The texts that a table's checkboxes answer to."""
+    """The row and column headings that label a table's checkboxes."""
 
     def __init__(self, table: Table) -> None:
         starts_with_marks = any(cell.marks for cell in table.cells if not cell.row)
@@ -107,45 +102,43 @@ class _Headings:
 
     def is_bare(self, row: int, column: int) -> bool:
         """Whether the cell has no text and stands under a heading, which then is its label."""
-        return (
-            not self._texts[row, column] and row >= self._header_rows and bool(self._over(column))
-        )
+        in_body = row >= self._header_rows
+        return in_body and not self._texts[row, column] and bool(self._over(column))
 
     def of(self, row: int, column: int) -> tuple[str, str]:
         """The column's heading and the row's."""
         texts = (self._texts[row, each] for each in range(self._columns))
-        return self._over(column), next(filter(wording.has_letters, texts), "")
+        return self._over(column), next(filter(patterns.has_letters, texts), "")
 
     def _over(self, column: int) -> str:
         texts = dict.fromkeys(self._texts[row, column] for row in range(self._header_rows))
         return " ".join(filter(None, texts))
 
 
-def _labels(evidence: Evidence, boxes: list[Box], bare: list[bool]) -> list[Phrase | None]:
-    """The options in one row have their labels all on one side: whichever is the closer."""
+def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment | None]:
+    """Find the labels of a row of checkboxes. They are all on one side, the closer one."""
     centres = [-float("inf"), *(box.centre[0] for box in boxes), float("inf")]
     afters, befores = [], []
     for box, previous, following in zip(boxes, centres, centres[2:], strict=False):
-        after, before = evidence.near.after(box), evidence.near.before(box)
+        after, before = scorer.near.after(box), scorer.near.before(box)
         afters.append(after if after and not after.taken and after.box.left < following else None)
-        befores.append(
-            before if before and not before.taken and before.box.right > previous else None
-        )
+        is_free = before and not before.taken and before.box.right > previous
+        befores.append(before if is_free else None)
 
-    def distance(box: Box, label: Phrase | None) -> float:
+    def distance(box: Box, label: Segment | None) -> float:
         if not label:
-            return 2 * NEAR
-        walled = evidence.paper.walls_between(*sorted([box, label.box]))
-        return min(-box.x_overlap(label.box) / label.size + walled, 2 * NEAR)
+            return 2 * th.LABEL_DISTANCE
+        divided = scorer.graphics.dividers_between(*sorted([box, label.box]))
+        return min(-box.x_overlap(label.box) / label.size + divided, 2 * th.LABEL_DISTANCE)
 
     # A label mostly follows its box, so the other side has to be clearly closer.
     to_befores, to_afters = (sum(map(distance, boxes, side)) for side in (befores, afters))
-    leading = to_befores + 0.4 * len(boxes) < to_afters
-    labels: list[Phrase | None] = []
+    leading = to_befores + th.LABEL_AFTER_BIAS * len(boxes) < to_afters
+    labels: list[Segment | None] = []
     for box, after, before, is_bare in zip(boxes, afters, befores, bare, strict=True):
         choices = [before, after] if leading else [after, before]
         free = [each for each in choices if each and not each.taken and not is_bare]
-        near = [each for each in free if distance(box, each) < NEAR]
+        near = [each for each in free if distance(box, each) < th.LABEL_DISTANCE]
         label = next(iter(near or free), None)
         if label:
             label.taken = True
@@ -153,42 +146,40 @@ def _labels(evidence: Evidence, boxes: list[Box], bare: list[bool]) -> list[Phra
     return labels
 
 
-def _whole_label(evidence: Evidence, first: Phrase) -> list[Phrase]:
-    """With the lines into which it wraps."""
+def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
+    """Return the label with the lines onto which it wraps."""
     lines = [first]
-    while following := evidence.near.below(lines[-1].box, 0.5 * first.size):
-        runs_on = following.text[0].islower() or wording.ends_midway(lines[-1].text)
+    while following := scorer.near.below(lines[-1].box, th.LABEL_WRAP_GAP * first.size):
+        runs_on = following.text[0].islower() or patterns.ends_open(lines[-1].text)
         if following.taken or not runs_on or not flush(first, following):
             break
-        if evidence.paper.has_mark_beside(following.box):
+        if scorer.graphics.has_mark_beside(following.box):
             break
         following.taken = True
         lines.append(following)
     return lines
 
 
-def _question(evidence: Evidence, box: Box, label: Phrase | None, known: dict[Phrase, str]) -> str:
-    """What a row of options answers: the text before it, or else above it."""
+def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segment, str]) -> str:
+    """Find the question that a row of options answers: the text before it, or else above it."""
     start = Box.around([box, label.box]) if label else box
-    before = evidence.near.before(start)
-    if (
-        before
-        and not before.taken
-        and start.left - before.box.right < FARTHEST_QUESTION * before.size
-        and not evidence.paper.has_input_after(before.box, start.left)
-    ):
+    before = scorer.near.before(start)
+    is_near = before and start.left - before.box.right < th.QUESTION_DISTANCE * before.size
+    is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
+    if before and not before.taken and is_near and is_free:
         before.taken = True
         return before.text
-    above = evidence.near.above(start, 1.8 * start.height)
+    above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)
     if above in known:
         # A sentence after a blank line is a statement to agree to, not one more option.
-        set_off = start.top - above.box.bottom > 0.8 * above.size
+        set_off = start.top - above.box.bottom > th.STATEMENT_GAP * above.size
         return "" if set_off and label and vocabulary.is_sentence(label.text) else known[above]
     if not above or above.taken:
         return ""
-    if evidence.paper.has_input_after(above.box, above.box.right + FARTHEST_QUESTION * above.size):
+    reach = above.box.right + th.QUESTION_DISTANCE * above.size
+    if scorer.graphics.has_input_after(above.box, reach):
         return ""
     if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):
-        above.taken = not evidence.near.after(above.box)
+        above.taken = not scorer.near.after(above.box)
         return above.text if above.taken else ""
     return ""

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from analysis import wording
+from analysis.forms import thresholds as th
+from analysis.text import patterns
 
 # Nouns that name a piece of information on invoices, applications, tax forms and letters.
 _NOUNS = """
@@ -74,7 +75,6 @@ _PRICE = re.compile(r"[^\d]{0,4}\d[\d.,' ]*[.,]\d\d[^\d]{0,4}")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
-MOST_LABEL_WORDS = 6
 
 
 @lru_cache(maxsize=4096)
@@ -101,26 +101,26 @@ def is_price(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def is_datum(text: str) -> bool:
+def is_data(text: str) -> bool:
     """Whether it holds a number, a date or a mail address, other than a label's own numbering."""
     if is_street(text):
         return True
-    return bool(_DATUM.search(_ASIDE.sub(" ", text) if wording.has_letters(text) else text))
+    return bool(_DATUM.search(_ASIDE.sub(" ", text) if patterns.has_letters(text) else text))
 
 
 @lru_cache(maxsize=4096)
-def is_stock_label(text: str) -> bool:
+def is_known_label(text: str) -> bool:
     """Whether it is made of nothing but the words of labels: "Date of birth"."""
     words = terms(text)
     known = all(_is_noun(word) or word in QUALIFIERS for word in words)
-    return known and any(map(_is_noun, words)) and not is_datum(text)
+    return known and any(map(_is_noun, words)) and not is_data(text)
 
 
 @lru_cache(maxsize=4096)
-def names_something(text: str) -> bool:
-    """Whether it is short and turns on a label's noun: "Coupon issue date", "Batch #"."""
+def is_label_like(text: str) -> bool:
+    """Whether it is short, and starts or ends with a label's noun: "Coupon issue date"."""
     words = terms(text)
-    if not 0 < len(words) <= MOST_LABEL_WORDS or is_datum(text) or is_clause(text):
+    if not 0 < len(words) <= th.MAX_LABEL_WORDS or is_data(text) or is_clause(text):
         return False
     ends_so = _is_noun(words[-1]) or words[-1] in ("by", "to") or ends_with_number_sign(text)
     return ends_so or (_is_noun(words[0]) and words[0] not in ("no", "to", "from"))
@@ -132,21 +132,20 @@ def ends_with_number_sign(text: str) -> bool:
 
 def is_clause(text: str) -> bool:
     words = terms(text)
-    return len(words) > 2 * MOST_LABEL_WORDS or sum(w in CLAUSE_WORDS for w in words) > (
-        len(words) < 3 and any(map(_is_noun, words))
-    )
+    allowed = len(words) < 3 and any(map(_is_noun, words))  # as in "IT department"
+    return len(words) > 2 * th.MAX_LABEL_WORDS or sum(w in CLAUSE_WORDS for w in words) > allowed
 
 
 def is_caption(text: str) -> bool:
     """Whether it numbers a table, a figure or a division of the document."""
-    return bool(wording.caption_label(text) or _DIVISION.match(text))
+    return bool(patterns.caption_label(text) or _DIVISION.match(text))
 
 
 def is_sentence(text: str) -> bool:
     """Whether it reads as running text."""
     words = text.split()
     uncapitalised = sum(word[0].isalpha() and not word[0].isupper() for word in words)
-    return len(words) >= 6 and 2 * uncapitalised >= len(words)
+    return len(words) >= th.SENTENCE_WORDS and 2 * uncapitalised >= len(words)
 
 
 def starts_in_lower_case(text: str) -> bool:
@@ -162,6 +161,6 @@ def introduces_party(text: str) -> bool:
 def is_total(text: str) -> bool:
     """Whether it labels one of the sums under an invoice's items."""
     words = terms(text)
-    if names_something(text) and words[0] in ("total", "subtotal", "summe"):
+    if is_label_like(text) and words[0] in ("total", "subtotal", "summe"):
         return True
-    return is_stock_label(text) and any(map(_TOTAL.search, words))
+    return is_known_label(text) and any(map(_TOTAL.search, words))

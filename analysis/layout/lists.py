@@ -3,8 +3,10 @@
 import re
 from itertools import groupby
 
-from analysis.layout.model import Kind, Region, SetLine
-from analysis.words import gap
+from analysis.layout import thresholds as th
+from analysis.layout.model import Kind, Region, StyledLine
+from analysis.text.geometry import split_runs
+from analysis.text.words import gap
 from ocr.page import Box
 
 # Word processors take their bullets from symbol fonts, which map to the private use area.
@@ -12,11 +14,9 @@ BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0
 DASHES = "-–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.")
-SET_OFF = 0.6  # in type sizes: more than a space
-SAME_INDENT = 0.7  # in type sizes
 
 
-def marker(line: SetLine) -> str:
+def marker(line: StyledLine) -> str:
     """The bullet or number with which the line starts, if it does."""
     first = line.words[0]
     if first.text[0] in BULLETS and len(line.text) > 1:
@@ -29,7 +29,7 @@ def marker(line: SetLine) -> str:
         return first.text[0]  # the space after it was not seen
     if len(first.text) == 1 and first.text in (MISREAD_BULLETS if first.scanned else "o"):
         second = line.words[1]
-        set_off = gap(first, second) > SET_OFF * line.size
+        set_off = gap(first, second) > th.MARKER_GAP * line.size
         return first.text if set_off or (first.scanned and second.text[0].isupper()) else ""
     return ""
 
@@ -39,24 +39,22 @@ def is_number(marker: str) -> bool:
 
 
 def gather_lists(regions: list[Region]) -> list[Region]:
-    """Put each run of items into a list. One alone must look the part."""
+    """Put each run of items into a list. A single item needs a bullet or a wide gap."""
     gathered = []
     for are_items, group in groupby(regions, _is_item):
         run = list(group)
         if are_items and (len(run) > 1 or _is_set_off(run[0].lines[0])):
             _set_depths(run)
-            gathered += [
-                Region(Kind.LIST, Box.around(item.box for item in items), items=items)
-                for items in _by_column(run)
-            ]
+            for items in _by_column(run):
+                gathered.append(Region(Kind.LIST, Box.around(i.box for i in items), items=items))
         else:
             gathered += run
     return gathered
 
 
-def _is_set_off(line: SetLine) -> bool:
-    """Whether its marker is more than a number or a dash that starts a sentence."""
-    return marker(line) in BULLETS or gap(*line.words[:2]) > SET_OFF * line.size
+def _is_set_off(line: StyledLine) -> bool:
+    """Whether its marker is a bullet or stands apart, unlike a number that starts a sentence."""
+    return marker(line) in BULLETS or gap(*line.words[:2]) > th.MARKER_GAP * line.size
 
 
 def _is_item(region: Region) -> bool:
@@ -64,16 +62,7 @@ def _is_item(region: Region) -> bool:
 
 
 def _by_column(items: list[Region]) -> list[list[Region]]:
-    columns = [[items[0]]]
-    for item in items[1:]:
-        if _starts_column(columns[-1][-1], item):
-            columns.append([])
-        columns[-1].append(item)
-    return columns
-
-
-def _starts_column(previous: Region, item: Region) -> bool:
-    return item.lines[0].frame.top < previous.lines[0].frame.top
+    return split_runs(items, lambda run, i: i.lines[0].ltr_box.top < run[-1].lines[0].ltr_box.top)
 
 
 def _set_depths(items: list[Region]) -> None:
@@ -81,9 +70,9 @@ def _set_depths(items: list[Region]) -> None:
         indents: list[float] = []
         for item in column:
             line = item.lines[0]
-            slack = SAME_INDENT * line.size
-            while indents and line.frame.left < indents[-1] - slack:
+            slack = th.SAME_INDENT * line.size
+            while indents and line.ltr_box.left < indents[-1] - slack:
                 indents.pop()
-            if not indents or line.frame.left > indents[-1] + slack:
-                indents.append(line.frame.left)
+            if not indents or line.ltr_box.left > indents[-1] + slack:
+                indents.append(line.ltr_box.left)
             item.depth = len(indents) - 1

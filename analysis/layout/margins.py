@@ -2,15 +2,14 @@
 
 import re
 
-from analysis.layout.model import Kind, Region, SetLine
-from analysis.words import runs
+from analysis.layout import thresholds as th
+from analysis.layout.model import Kind, Region, StyledLine
+from analysis.text.words import runs
 from ocr.page import Line, Page
 
-# Shares of the page's height. Further in than the margin, small type or a page number must tell.
-MARGIN = 0.065
-OUTSKIRTS = 0.14
-MOST_ROWS = 3
-LARGER, SMALLER = 1.15, 0.92  # than the body text
+Lines = list[StyledLine]
+Regions = list[Region]
+Depth = tuple[float, float, StyledLine]  # how far a line starts and ends from the page's edge
 _PAGE_NUMBER = re.compile(
     r"[-–—\[(]? ?((page|seite|p\.|s\.) ?)?(\d{1,3}|(?<=[e.] )\d{4}|[ivx]{1,6})"
     r"( ?(/|of|sur|de|von) ?\d{1,4})? ?[-–—\])]?",
@@ -18,17 +17,13 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-def lift_margins(
-    page: Page, lines: list[SetLine], body: float
-) -> tuple[list[Region], list[SetLine], list[Region]]:
-    """What stands in the top margin, the other lines, and what stands in the bottom margin."""
-    level = [line for line in lines if not line.words[0].turn]
-    from_top = [(line.box.top, line.box.bottom, line) for line in level]
-    from_bottom = [
-        (page.height - line.box.bottom, page.height - line.box.top, line) for line in level
-    ]
-    head = _outermost(from_top, page.height, body)
-    foot = _outermost(from_bottom, page.height, body)
+def split_margins(page: Page, lines: Lines, body: float) -> tuple[Regions, Lines, Regions]:
+    """Return the top margin's regions, the other lines, and the bottom margin's regions."""
+    height = page.height
+    horizontal = [line for line in lines if not line.words[0].turn]
+    head = _outermost([(e.box.top, e.box.bottom, e) for e in horizontal], height, body)
+    upwards = [(height - e.box.bottom, height - e.box.top, e) for e in horizontal]
+    foot = _outermost(upwards, height, body)
     return (
         [region for line in lines if line in head for region in _regions(line, Kind.HEADER)],
         [line for line in lines if line not in head and line not in foot],
@@ -36,37 +31,33 @@ def lift_margins(
     )
 
 
-def _outermost(
-    depths: list[tuple[float, float, SetLine]], height: float, body: float
-) -> set[SetLine]:
-    """The few lines nearest to an edge, if they are set apart and look the part."""
-    group: set[SetLine] = set()
+def _outermost(depths: list[Depth], height: float, body: float) -> set[StyledLine]:
+    """The lines nearest an edge, if they stand apart and are small, numbered or very near it."""
+    group: set[StyledLine] = set()
     start = reach = 0.0
     for near, far, line in sorted(depths, key=lambda depth: depth[0]):
-        if group and near - reach > 0.8 * body:
+        if group and near - reach > th.MARGIN_GAP * body:
             break
         start = start if group else near
         group.add(line)
         reach = max(reach, far)
-        if reach > OUTSKIRTS * height or reach - start > MOST_ROWS * 1.4 * body:
+        too_tall = reach - start > th.MAX_MARGIN_ROWS * th.MARGIN_ROW_HEIGHT * body
+        if too_tall or reach > th.MAX_MARGIN * height:
             return set()
-    if len(group) == len(depths) or any(line.size > LARGER * body for line in group):
+    if len(group) == len(depths) or any(line.size > th.MAX_MARGIN_SIZE * body for line in group):
         return set()
-    small = all(line.size < SMALLER * body for line in group)
+    small = all(line.size < th.SMALL_MARGIN_SIZE * body for line in group)
     numbered = any(map(_is_numbered, group)) and reach - start < 2 * body
-    in_margin = reach < MARGIN * height and not all(line.bold for line in group)
+    in_margin = reach < th.MARGIN * height and not all(line.bold for line in group)
     return group if small or numbered or in_margin else set()
 
 
-def _is_numbered(line: SetLine) -> bool:
-    parts = list(runs(Line(line.words)))
+def _is_numbered(line: StyledLine) -> bool:
+    parts = runs(Line(line.words))
     return any(_PAGE_NUMBER.fullmatch(part.text) for part in (parts[0], parts[-1]))
 
 
-def _regions(line: SetLine, kind: Kind) -> list[Region]:
-    return [
-        Region.of(
-            Kind.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(run.text) else kind, [SetLine.of(run.words)]
-        )
-        for run in runs(Line(line.words))
-    ]
+def _regions(line: StyledLine, kind: Kind) -> list[Region]:
+    parts = [StyledLine.of(run.words) for run in runs(Line(line.words))]
+    kinds = [Kind.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(part.text) else kind for part in parts]
+    return [Region.of(each, [part]) for each, part in zip(kinds, parts, strict=True)]

@@ -1,4 +1,4 @@
-"""The parts of a page, and the lines as layout measures them."""
+"""The regions of a page, and the lines that they hold."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -6,6 +6,7 @@ from statistics import median_low
 
 from msgspec import Struct
 
+from analysis.layout import thresholds as th
 from analysis.tables import Table
 from ocr.direction import runs_right_to_left
 from ocr.order.pieces import upright
@@ -13,8 +14,6 @@ from ocr.page import Box, Line, Word
 
 SENTENCE_ENDS = ".!?:;…。！？"
 CLOSERS = "\"'”’»)] "
-LONG_ENOUGH = 20  # characters, for their mean width to say something
-SAME_WIDTH = 0.1
 
 
 class Kind(StrEnum):
@@ -30,26 +29,26 @@ class Kind(StrEnum):
     KEY_VALUE = "KEY_VALUE"
 
 
-class SetLine(Struct, eq=False):
-    """A line with the measures of its type."""
+class StyledLine(Struct, eq=False):
+    """A line with its type size and weight."""
 
     words: list[Word]
     text: str
     box: Box  # on the page
-    frame: Box  # the same, turned and mirrored so that the text runs from left to right
+    ltr_box: Box  # the same, turned and mirrored so that the text runs from left to right
     size: float
     bold: bool
     wraps: bool = False  # it ends only because the next word did not fit
 
     @classmethod
-    def of(cls, words: list[Word]) -> "SetLine":
+    def of(cls, words: list[Word]) -> "StyledLine":
         line = Line(words)
         text, box = line.text, line.box
-        frame = upright(box, words[0].turn, runs_right_to_left(text))
+        ltr_box = upright(box, words[0].turn, runs_right_to_left(text))
         size = median_low([word.size for word in words]) or 1.0
         in_bold = sum([len(word.text) for word in words if word.bold])
-        bold = in_bold > 0.7 * len(text.replace(" ", ""))
-        return cls(words, text, box, frame, size, bold)
+        bold = in_bold > th.BOLD_SHARE * len(text.replace(" ", ""))
+        return cls(words, text, box, ltr_box, size, bold)
 
     @property
     def ends_sentence(self) -> bool:
@@ -59,13 +58,13 @@ class SetLine(Struct, eq=False):
 class Region(Struct, eq=False):
     kind: Kind
     box: Box
-    lines: list[SetLine] = []  # none in a list, whose items hold them
+    lines: list[StyledLine] = []  # none in a list, whose items hold them
     items: list["Region"] = []  # of a list
     depth: int = 0  # of an item, from 0
     table: Table | None = None
 
     @classmethod
-    def of(cls, kind: Kind, lines: list[SetLine]) -> "Region":
+    def of(cls, kind: Kind, lines: list[StyledLine]) -> "Region":
         return cls(kind, Box.around(line.box for line in lines), lines)
 
     @property
@@ -77,18 +76,19 @@ class Region(Struct, eq=False):
         return body_size(self.lines)
 
 
-def body_size(lines: Iterable[SetLine]) -> float:
-    """The size in which the middle word is set."""
+def body_size(lines: Iterable[StyledLine]) -> float:
+    """The median type size of the words."""
     return median_low([line.size for line in lines for _ in line.words] or [1.0])
 
 
-def steady_sizes(lines: list[SetLine], body: float) -> None:
+def normalise_sizes(lines: list[StyledLine], body: float) -> None:
     """Give the body's size to scanned lines whose letters are as wide as the body's.
 
     A speck or a touching line makes a scanned line look taller, but hardly wider.
     """
-    scanned = [line for line in lines if line.words[0].scanned and len(line.text) >= LONG_ENOUGH]
-    usual = median_low([line.frame.width / len(line.text) for line in scanned] or [0])
+    long = [line for line in lines if len(line.text) >= th.MIN_MEASURED_LENGTH]
+    scanned = [line for line in long if line.words[0].scanned]
+    usual = median_low([line.ltr_box.width / len(line.text) for line in scanned] or [0])
     for line in scanned:
-        if abs(line.frame.width / len(line.text) - usual) < SAME_WIDTH * usual:
+        if abs(line.ltr_box.width / len(line.text) - usual) < th.SAME_WIDTH * usual:
             line.size = body

@@ -9,14 +9,13 @@ from xml.etree.ElementTree import Element
 
 import requests
 
+from analysis.nlp import thresholds as th
 from analysis.nlp.columns import OTHER, PARSE_COLUMNS, PENN_LETTERS, as_csv
 from analysis.nlp.module import Module, Unavailable
-from analysis.nlp.pieces import Piece, pieces
+from analysis.nlp.passages import Passage, passages
 
 DEFAULT_HOST = "http://localhost:9000"
 CONNECT_TIMEOUT, REPLY_TIMEOUT = 3, 600
-# Half of what the server takes by default, since it counts some characters twice.
-LONGEST_REQUEST = 50_000
 SENTENCES = "document/sentences/sentence"
 COREFERENCE = "document/coreference"
 LINKS = "dependencies[@type='collapsed-ccprocessed-dependencies']/dep"
@@ -40,7 +39,7 @@ class CoreNLP(Module):
             raise Unavailable("The server at CORENLP_HOST does not answer as CoreNLP does.")
 
     def process(self, text: str) -> str:
-        parts = list(pieces(text, LONGEST_REQUEST)) or [Piece(0, "")]
+        parts = list(passages(text, th.MAX_REQUEST)) or [Passage(0, "")]
         replies = [self._annotate(part.text) for part in parts]
         roots = [_parse(reply) for reply in replies]
         if len(parts) == 1 and parts[0].offset == 0:
@@ -128,7 +127,7 @@ def _parsed(sentence: Element) -> Iterator[list[Any]]:
         yield [sentence.get("id"), number, *_token_cells(token), *links.get(number, ("", ""))]
 
 
-def _joined(text: str, parts: list[Piece], roots: list[Element]) -> Element:
+def _joined(text: str, parts: list[Passage], roots: list[Element]) -> Element:
     """One document, with sentences and offsets counted through the whole text."""
     whole = Element("root")
     document = ElementTree.SubElement(whole, "document")

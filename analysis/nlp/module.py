@@ -1,5 +1,6 @@
 """What a module is, and how a worker runs one."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 
@@ -51,7 +52,7 @@ def process_all(module: Module, texts: Sequence[str]) -> Iterator[str | Exceptio
 
 
 def _process_together(module: Module, texts: Sequence[str]) -> list[str] | None:
-    """None if the texts have to go one by one, which also tells which of them is at fault."""
+    """Process a batch. None means that the texts must go one by one, to find the faulty one."""
     if not hasattr(module, "process_batch"):
         return None
     try:
@@ -66,7 +67,7 @@ def _process_one(module: Module, text: str) -> str | Exception:
         return _checked(module.process(text))
     except Unavailable:
         raise
-    except OSError as error:  # how a module written for NLPipe meets a server that is down
+    except OSError as error:  # NLPipe's modules raise this when their server is down
         if reason := why_unavailable(module):
             raise Unavailable(reason) from error
         return error
@@ -79,3 +80,15 @@ def _checked(result: object) -> str:
         raise TypeError(f"The module returned {type(result).__name__}, and a result must be a str")
     result.encode()  # half of a surrogate pair could not be stored
     return result
+
+
+class Upper(Module):
+    name = "test_upper"
+
+    def process(self, text: str) -> str:
+        return text.upper()
+
+    def convert(self, id: str, result: str, format: str) -> str:
+        if format == "json":
+            return json.dumps({"id": id, "status": "OK", "result": result})
+        return super().convert(id, result, format)

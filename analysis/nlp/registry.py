@@ -20,7 +20,7 @@ from analysis.nlp.module import Module, Unavailable
 
 ENTRY_POINT_GROUP = "docflow.modules"
 BUILT_IN = {
-    "test_upper": "analysis.nlp.upper:Upper",
+    "test_upper": "analysis.nlp.module:Upper",
     "corenlp_lemmatize": "analysis.nlp.corenlp:Lemmatizer",
     "corenlp_parse": "analysis.nlp.corenlp:Parser",
 }
@@ -36,7 +36,7 @@ class BrokenModule(ValueError):
     """A module that the operator named cannot be loaded."""
 
 
-class Absent(Module):
+class MissingModule(Module):
     """A known name with no working code on this machine. Outside workers may still serve it."""
 
     def __init__(self, name: str, reason: str) -> None:
@@ -97,7 +97,7 @@ def _makers() -> dict[str, Callable[[], Module]]:
 
 @functools.lru_cache(maxsize=1)
 def _discover(named: str, models_folder: str | None) -> dict[str, Callable[[], Module]]:
-    """Looks once for each value of the two settings, since every request asks."""
+    """Find the modules. The result is cached for each value of the two settings."""
     plugged_in = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINT_GROUP)}
     paths = BUILT_IN | {name: path for name, path in plugged_in.items() if is_name(name)}
     names = {*paths, spacy_models.ENGLISH, *spacy_models.installed()}
@@ -120,12 +120,12 @@ def _make(name: str, path: str | None) -> Module:
         try:
             return _import(path)
         except BrokenModule as error:
-            return Absent(name, str(error))
+            return MissingModule(name, str(error))
     if spacy_models.MODULE_NAME.fullmatch(name):
         from analysis.nlp.spacy import Spacy
 
         return Spacy(name)
-    return Absent(name, f"The module {name} is not installed on this machine.")
+    return MissingModule(name, f"The module {name} is not installed on this machine.")
 
 
 def _stand_in_for_nlpipe() -> None:

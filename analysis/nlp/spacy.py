@@ -8,31 +8,25 @@ from typing import TYPE_CHECKING
 from msgspec import Raw, Struct, json, msgpack
 
 from analysis.nlp import spacy_models
+from analysis.nlp import thresholds as th
 from analysis.nlp.annotation import CONVERTERS, Annotation, Entity, Token, decode
 from analysis.nlp.module import Module, Unavailable
-from analysis.nlp.pieces import Piece, paragraphs
+from analysis.nlp.passages import Passage, paragraphs
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-# In characters. Memory grows with what is annotated at once, and speed stops growing about here.
-LONGEST_PIECE = 10_000
-BATCH_LENGTH = 12_000
-# A model keeps every word that it has met, so a worker takes a fresh one now and then.
-MOST_STRINGS = 1_000_000
-LARGEST_REUSED_BLOCK = 31 * 2**20  # just under the most that glibc will keep
 
 TEXT_ATTRIBUTES = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "ENT_TYPE", "DEP")
 NUMBER_ATTRIBUTES = ("IDX", "HEAD", "IS_SPACE", "ENT_IOB")
 BEGINS_ENTITY = 3  # in ENT_IOB
-LONGEST_HEADING = 200
 PARAGRAPH_ENDS = ".!?:\"'”’»)]。！？"
 
 Model = tuple[str, str, str]  # its name, version and language
 
 
-class Ahead(Struct):
+class PageAnnotations(Struct):
     model: Model
     sentences: dict[str, Raw]  # by paragraph, with offsets from its start
 
@@ -62,17 +56,17 @@ class Spacy(Module):
 
     def annotate_ahead(self, part: str) -> bytes:
         """Annotate the whole paragraphs in a part of a text, for `process_rest`."""
-        pieces = paragraphs(part, LONGEST_PIECE)
-        texts = list(dict.fromkeys(piece.text for piece in pieces if not _is_cut(piece.text)))
+        found = paragraphs(part, th.MAX_PASSAGE)
+        texts = list(dict.fromkeys(passage.text for passage in found if not _is_cut(passage.text)))
         sentences = [Raw(msgpack.encode(list(_sentences(doc, 0)))) for doc in self._pipe(texts)]
-        ahead = Ahead(self._model(), dict(zip(texts, sentences, strict=True)))
+        ahead = PageAnnotations(self._model(), dict(zip(texts, sentences, strict=True)))
         return zlib.compress(msgpack.encode(ahead), level=1)
 
     def process_rest(self, text: str, parts: Iterable[bytes]) -> str:
-        """What `process` gives, with less left to do."""
+        """Return what `process` would, reusing the paragraphs from `annotate_ahead`."""
         known: dict[str, Raw] = {}
         for part in parts:
-            ahead = msgpack.decode(zlib.decompress(part), type=Ahead)
+            ahead = msgpack.decode(zlib.decompress(part), type=PageAnnotations)
             if ahead.model == self._model():  # another machine may have another version
                 known |= ahead.sentences
         return self._annotate([text], known)[0]
@@ -89,18 +83,18 @@ class Spacy(Module):
         model = self._model()
         annotations = [Annotation(*model) for _ in texts]
         parts = [
-            (annotation, piece)
+            (annotation, passage)
             for annotation, text in zip(annotations, texts, strict=True)
-            for piece in paragraphs(text, LONGEST_PIECE)
+            for passage in paragraphs(text, th.MAX_PASSAGE)
         ]
-        docs = self._pipe(piece.text for _, piece in parts if piece.text not in known)
-        for annotation, piece in parts:
-            if piece.text in known:
-                sentences = _placed(known[piece.text], piece.offset)
+        docs = self._pipe(passage.text for _, passage in parts if passage.text not in known)
+        for annotation, passage in parts:
+            if passage.text in known:
+                sentences = _placed(known[passage.text], passage.offset)
             else:
-                sentences = list(_sentences(next(docs), piece.offset))
+                sentences = list(_sentences(next(docs), passage.offset))
             annotation.sentences += sentences
-            annotation.entities += _entities(sentences, piece)
+            annotation.entities += _entities(sentences, passage)
         return [json.encode(annotation).decode() for annotation in annotations]
 
     def _pipe(self, texts: Iterable[str]) -> Iterator["Doc"]:
@@ -113,7 +107,7 @@ class Spacy(Module):
         return f"{meta['lang']}_{meta['name']}", meta["version"], meta["lang"]
 
     def _load(self) -> "Language":
-        if self._language is None or len(self._language.vocab.strings) > MOST_STRINGS:
+        if self._language is None or len(self._language.vocab.strings) > th.MAX_VOCABULARY:
             self.check_status()
             assert self._folder is not None
             try:
@@ -122,16 +116,7 @@ class Spacy(Module):
                 self._language = spacy.load(self._folder)
             except (ImportError, OSError, ValueError) as error:
                 raise Unavailable(f"spaCy cannot load {self._folder.name}: {error}") from error
-            _reuse_memory()
         return self._language
-
-
-def _reuse_memory() -> None:
-    """Spare each batch the page faults for arrays that the last one gave back to the system.
-
-    glibc keeps freed blocks up to the size of the largest that it has seen freed.
-    """
-    bytes(LARGEST_REUSED_BLOCK)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -139,7 +124,7 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     for text in texts:
         batch.append(text)
         length += len(text)
-        if length >= BATCH_LENGTH:
+        if length >= th.BATCH_LENGTH:
             yield batch
             batch, length = [], 0
     if batch:
@@ -148,7 +133,7 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 def _is_cut(paragraph: str) -> bool:
     """Whether it seems to go on from the page before, or onto the next."""
-    return len(paragraph) > LONGEST_HEADING and (
+    return len(paragraph) > th.MAX_HEADING and (
         paragraph[0].islower() or paragraph[-1] not in PARAGRAPH_ENDS
     )
 
@@ -162,7 +147,7 @@ def _placed(encoded: Raw, offset: int) -> list[list[Token]]:
 
 
 def _sentences(doc: "Doc", offset: int) -> Iterator[list[Token]]:
-    """Read as arrays, which is several times faster than asking each token."""
+    """Yield the tokens of each sentence. Arrays are several times faster than spaCy's tokens."""
     strings = doc.vocab.strings
     texts = doc.to_array(list(TEXT_ATTRIBUTES)).tolist()
     starts, steps, spaces, positions = (
@@ -207,7 +192,7 @@ def _parents(words: list[int], steps: list[int]) -> list[int]:
     return parents
 
 
-def _entities(sentences: list[list[Token]], piece: Piece) -> Iterator[Entity]:
+def _entities(sentences: list[list[Token]], passage: Passage) -> Iterator[Entity]:
     spans: list[list[Token]] = []
     before = ""
     for token in (token for tokens in sentences for token in tokens):
@@ -218,5 +203,5 @@ def _entities(sentences: list[list[Token]], piece: Piece) -> Iterator[Entity]:
         before = token.entity
     for span in spans:
         start, end = span[0].offset, span[-1].end
-        text = piece.text[start - piece.offset : end - piece.offset]
+        text = passage.text[start - passage.offset : end - passage.offset]
         yield Entity(text, span[0].entity[2:], start, end)

@@ -1,15 +1,163 @@
-"""Turn a grid into the finished table."""
+"""Merge the slots of a grid into cells, where a rule is missing or text runs across."""
 
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
-from analysis import wording
+from analysis.tables import Cell, Table
+from analysis.tables import thresholds as th
 from analysis.tables.grid import Grid
-from analysis.tables.model import Cell, Table
-from analysis.tables.phrases import MarkWord
+from analysis.tables.phrases import MarkWord, Phrase, phrases_of
 from analysis.tables.rulings import Drawing
-from analysis.tables.spans import Span, find_spans
+from analysis.text import patterns
+from analysis.text.geometry import split_runs
 from ocr.direction import RIGHT_TO_LEFT
 from ocr.page import Box, Page
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """A cell before it is built. Its ranges of rows and columns include both ends."""
+
+    top: int
+    bottom: int
+    first: int
+    last: int
+    phrases: list[Phrase]
+
+
+def find_spans(grid: Grid, drawing: Drawing) -> list[Span]:
+    """Spans that cover the grid once, row by row."""
+    ruled = [_ruled_dividers(grid, row, drawing) for row in range(len(grid.rows))]
+    # A missing divider merges cells only in columns where most rows have one.
+    separated = sum(map(bool, ruled))
+    counts = Counter(column for dividers in ruled for column in dividers)
+    usual = {column for column, count in counts.items() if 2 * count >= separated}
+    stacks: list[list[Span]] = []
+    above: dict[tuple[int, int], list[Span]] = {}
+    for row, dividers in enumerate(ruled):
+        optional = usual.union(*ruled[: grid.header_rows + 1]) if row < grid.header_rows else usual
+        reached = {}
+        for span in _spans_in_row(grid, row, dividers, optional):
+            stack = above.get((span.first, span.last))
+            if stack is None or not _is_open_above(span, grid, drawing):
+                stacks.append(stack := [])
+            stack.append(span)
+            reached[span.first, span.last] = stack
+        above = reached
+    spans = [span for stack in stacks for span in _merged(stack, grid)]
+    return sorted(spans, key=lambda span: (span.top, span.first))
+
+
+def _ruled_dividers(grid: Grid, row: int, drawing: Drawing) -> set[int]:
+    """The columns that have a line at their left in this row."""
+    middle = (grid.ys[row] + grid.ys[row + 1]) / 2
+    drawn = ((column, x) for column, x in enumerate(grid.xs[1:-1], 1) if x in grid.drawn_xs)
+    return {
+        column for column, x in drawn if drawing.vertical.cross(x - 0.1, x + th.MIN_CELL, middle)
+    }
+
+
+def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> Iterator[Span]:
+    count = len(grid.xs) - 1
+    phrases = phrases_of(grid.rows[row])
+    crossed = {c for phrase in phrases for c in range(phrase.first + 1, phrase.last + 1)} - ruled
+    edges = [column for column in range(count + 1) if column not in crossed]
+    spans = [Span(row, row, first, end - 1, []) for first, end in pairwise(edges)]
+    span_at = [span for span in spans for _ in range(span.first, span.last + 1)]
+    for phrase in phrases:
+        span_at[_home_column(phrase, grid.xs)].phrases.append(phrase)
+    for run in split_runs(spans, lambda _, span: span.first in ruled or span.first not in optional):
+        yield from _side_by_side(run)
+
+
+def _home_column(phrase: Phrase, xs: list[float]) -> int:
+    columns = range(phrase.first, phrase.last)
+    return next((column for column in columns if phrase.centre < xs[column + 1]), phrase.last)
+
+
+def _side_by_side(run: list[Span]) -> list[Span]:
+    """Slots with no rule between them are one cell, unless several have text of their own."""
+    filled = [span for span in run if span.phrases]
+    if len(run) == 1 or len(filled) > 1:
+        return run
+    phrases = filled[0].phrases if filled else []
+    return [Span(run[0].top, run[0].bottom, run[0].first, run[-1].last, phrases)]
+
+
+def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
+    y = grid.ys[span.top]
+    if y not in grid.drawn_ys:
+        return span.top < grid.header_rows or _carries_on_label(span, grid)
+    if len(grid.drawn_xs) == 2 and not (span.first == 0 and _has_sublabels(span.top, grid)):
+        return False  # without vertical rules, a short rule may only mark a sum
+    left, right = grid.xs[span.first], grid.xs[span.last + 1]
+    rulings = drawing.horizontal.between(y - 0.1, y + th.MIN_CELL)
+    drawn = sum(ruling.length_within(left, right) for ruling in rulings)
+    return drawn < (right - left) / 2
+
+
+def _has_sublabels(row: int, grid: Grid) -> bool:
+    """Whether this row and the one above are named in the second column."""
+    return row < grid.header_rows or all(
+        any(phrase.first == 1 and not patterns.is_value(phrase.text) for phrase in phrases_of(each))
+        for each in grid.rows[row - 1 : row + 1]
+    )
+
+
+def _carries_on_label(span: Span, grid: Grid) -> bool:
+    """Whether a label that stands for several unruled rows reaches down into this one."""
+    above = grid.rows[span.top - 1]
+    if span.last > 0 or span.top <= grid.header_rows or not above:
+        return False
+    label = above[-1].phrases[0]
+    if label.last > 0:
+        return False
+    if not span.phrases:  # it is centred on the two rows
+        return len(above) > 1 and len(above[-1].phrases) == 1 and above[0].phrases[0].first > 0
+    # Lower case does not continue a label if all rows have it, or in a word like "iPhone".
+    beside = above[-1].phrases[1:]
+    continues = label.text[0].isupper() and span.phrases[0].text.islower()
+    return continues and len(beside) > 1 and not patterns.is_value(beside[0].text)
+
+
+def _merged(stack: list[Span], grid: Grid) -> list[Span]:
+    if len(stack) == 1 or _are_separate_entries(stack, grid):
+        return stack
+    phrases = [phrase for span in stack for phrase in span.phrases]
+    return [Span(stack[0].top, stack[-1].bottom, stack[0].first, stack[0].last, phrases)]
+
+
+def _are_separate_entries(stack: list[Span], grid: Grid) -> bool:
+    """Whether slots with no rule between them still hold an entry for each row."""
+    filled = [span for span in stack if span.phrases]
+    if len(filled) < 2 or _is_one_heading(stack, grid):
+        return False
+    openings = [span.phrases[0] for span in filled]
+    if all(patterns.is_value(phrase.text) for phrase in openings):
+        return True
+    if any(patterns.starts_lower(phrase.text) for phrase in openings[1:]):
+        return False
+    joints = ((above.phrases[-1], below.phrases[0]) for above, below in pairwise(filled))
+    if all(below.top - above.bottom > th.ENTRY_GAP * below.size for above, below in joints):
+        return True
+    return len(filled) == len(stack) and all(_is_aligned_with_row(span, grid) for span in filled)
+
+
+def _is_one_heading(stack: list[Span], grid: Grid) -> bool:
+    if stack[-1].top < grid.header_rows:
+        return True
+    beside_last = phrases_of(grid.rows[stack[-1].top])
+    has_amounts = any(patterns.is_amount(phrase.text) for phrase in beside_last)
+    return stack[-1].top == grid.header_rows and not has_amounts
+
+
+def _is_aligned_with_row(span: Span, grid: Grid) -> bool:
+    own = span.phrases[0]
+    others = (phrase for phrase in phrases_of(grid.rows[span.top]) if phrase.first != own.first)
+    return any(abs(phrase.middle - own.middle) < own.size * th.SAME_HEIGHT for phrase in others)
 
 
 def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:
@@ -24,31 +172,23 @@ def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:
 
 def _cell(span: Span, grid: Grid, header: bool) -> Cell:
     words = [word for phrase in span.phrases for word in phrase.words]
-    return Cell(
-        row=span.top,
-        column=span.first,
-        row_span=span.bottom - span.top + 1,
-        column_span=span.last - span.first + 1,
-        box=Box(
-            grid.xs[span.first], grid.ys[span.top], grid.xs[span.last + 1], grid.ys[span.bottom + 1]
-        ),
-        words=[w for word in words for w in (word.typed if isinstance(word, MarkWord) else [word])],
-        marks=[word.mark for word in words if isinstance(word, MarkWord)],
-        header=header,
-    )
+    printed = [w for word in words for w in (word.typed if isinstance(word, MarkWord) else [word])]
+    marks = [word.mark for word in words if isinstance(word, MarkWord)]
+    xs, ys = grid.xs, grid.ys
+    box = Box(xs[span.first], ys[span.top], xs[span.last + 1], ys[span.bottom + 1])
+    rows, columns = span.bottom - span.top + 1, span.last - span.first + 1
+    return Cell(span.top, span.first, rows, columns, box, printed, marks, header)
 
 
 def _header_depth(spans: list[Span], grid: Grid) -> int:
-    """The header goes on below a heading that spans columns, and as far as one spans rows."""
+    """Count the header's rows, including subheadings and rows that a heading spans."""
     depth = grid.header_rows
     while 0 < depth < len(grid.rows) - 1:
         lowest = [span for span in spans if span.top < depth <= span.bottom + 1]
         below = [span for span in spans if span.top == depth and span.phrases]
         reaches_down = any(span.bottom >= depth for span in lowest)
-        has_subheadings = any(
-            sum(over.first <= span.first <= over.last for span in below) > 1 for over in lowest
-        )
-        is_data = any(wording.is_amount(span.phrases[0].text) for span in below)
+        has_subheadings = any(sum(o.first <= s.first <= o.last for s in below) > 1 for o in lowest)
+        is_data = any(patterns.is_amount(span.phrases[0].text) for span in below)
         if not (reaches_down or (has_subheadings and not is_data)):
             break
         depth += 1
@@ -58,12 +198,8 @@ def _header_depth(spans: list[Span], grid: Grid) -> int:
 
 def _restore_logical_order(cells: list[Cell], page: Page) -> None:
     """Text that does not run from left to right keeps the order in which the page has it."""
-    unusual = [
-        cell
-        for cell in cells
-        if len(cell.words) > 1
-        and any(word.turn or RIGHT_TO_LEFT.match(word.text) for word in cell.words)
-    ]
+    unusual = [c for c in cells if any(w.turn or RIGHT_TO_LEFT.match(w.text) for w in c.words)]
+    unusual = [cell for cell in unusual if len(cell.words) > 1]
     if unusual:
         order = {id(word): index for index, word in enumerate(page.words)}
         for cell in unusual:
@@ -71,9 +207,9 @@ def _restore_logical_order(cells: list[Cell], page: Page) -> None:
 
 
 def _confidence(cells: list[Cell], grid: Grid) -> float:
-    """Drawn dividers are certain; inferred ones are as sure as the grid is full."""
+    """Ruled dividers count as certain. Inferred ones count for more in a fuller grid."""
     drawn_columns = (len(grid.drawn_xs) - 1) / (len(grid.xs) - 1)
     drawn_rows = (len(grid.drawn_ys) - 1) / len(grid.rows)
     filled = fmean(bool(cell.words or cell.marks) for cell in cells)
-    inferred = 0.5 + 0.4 * filled
-    return round(inferred + (0.99 - inferred) * (drawn_columns + drawn_rows) / 2, 2)
+    inferred = th.MIN_CONFIDENCE + th.FILL_CONFIDENCE * filled
+    return round(inferred + (th.RULED_CONFIDENCE - inferred) * (drawn_columns + drawn_rows) / 2, 2)

@@ -1,43 +1,53 @@
-"""The search for tables: first where lines draw them, then where text lines up."""
+"""Find a page's tables: first those that rules enclose, then those of aligned text."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from analysis.combs import find_combs
+from msgspec.structs import replace
+
+from analysis.diagnostics import decisions, record
+from analysis.tables import Table
+from analysis.tables import thresholds as th
+from analysis.tables.candidates import find_candidates
 from analysis.tables.cells import build_table
+from analysis.tables.filters import Filters, ruled_filters, unruled_filters
 from analysis.tables.frames import Frame, find_frames
 from analysis.tables.grid import grid_in_frame, grid_over_text
-from analysis.tables.lookalikes import is_ruled_table, is_unruled_table
-from analysis.tables.model import Table
-from analysis.tables.phrases import Phrase, page_phrases, to_strips
-from analysis.tables.regions import find_regions
+from analysis.tables.phrases import Phrase, box_around, page_phrases, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
-from analysis.tables.sideways import sideways_tables
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.zones import split_into_zones
-from ocr.page import Box, Page
+from analysis.text.marks import find_combs
+from ocr.order.pieces import upright
+from ocr.page import Box, Line, Page, Word
 
 
 def find_tables(page: Page) -> list[Table]:
     """The page's tables, from the top down. No two overlap."""
-    sideways = list(sideways_tables(page, _upright_tables))
-    upright = [table for table in _upright_tables(page) if not _overlaps(table.box, sideways)]
-    return sorted(sideways + upright, key=lambda table: (round(table.box.top), table.box.left))
+    sideways = list(sideways_tables(page))
+    others = [table for table in _upright_tables(page) if _is_free(table.box, sideways)]
+    return sorted(sideways + others, key=lambda table: (round(table.box.top), table.box.left))
 
 
 def _upright_tables(page: Page) -> list[Table]:
     drawing = Drawing.of(page)
-    phrases = page_phrases(page, drawing.plumb)
+    phrases = page_phrases(page, drawing.vertical)
     found: list[Table] = []
     fragments: list[Table] = []  # ruled, but perhaps only part of an unruled table
     for frame in find_frames(drawing, phrases):
-        if _overlaps(frame.box, found + fragments):
+        if not _is_free(frame.box, found + fragments):
             continue
         table = build_table(page, grid_in_frame(frame, drawing), drawing)
-        if is_ruled_table(table, page.figures):
+        if _passes(table, ruled_filters(table, page.figures)):
             (fragments if _may_be_a_part(frame) else found).append(table)
     for table in _unruled_tables(page, _outside(found, phrases), drawing):
         parts = [part for part in fragments if _overlaps(part.box, [table])]
-        if not _overlaps(table.box, found) and _outgrows(table, parts):
+        if not _is_free(table.box, found):
+            continue
+        grown = _outgrows(table, parts)
+        for loser in parts if grown else [table]:
+            record("table", loser.box, False, "outgrows: an overlapping candidate is more complete")
+        if grown:
             found.append(table)
             fragments = [part for part in fragments if part not in parts]
     return found + fragments
@@ -45,7 +55,7 @@ def _upright_tables(page: Page) -> list[Table]:
 
 def _may_be_a_part(frame: Frame) -> bool:
     """A boxed header or a few shaded rows may belong to a table that is otherwise unruled."""
-    return len(frame.ys) <= 4 and len(frame.strips) <= 5
+    return len(frame.ys) <= th.FRAGMENT_RULES and len(frame.lines) <= th.FRAGMENT_LINES
 
 
 def _outgrows(table: Table, parts: list[Table]) -> bool:
@@ -56,28 +66,43 @@ def _outgrows(table: Table, parts: list[Table]) -> bool:
     above = [bool(cell.words) for cell in table.cells if cell.box.centre[1] < top]
     if table.box.bottom <= max(part.box.bottom for part in parts) and 2 * sum(above) <= len(above):
         return False
-    return table.rows >= sum(part.rows for part in parts) + 2 and all(
-        table.columns >= part.columns for part in parts
-    )
+    as_wide = all(table.columns >= part.columns for part in parts)
+    return as_wide and table.rows >= sum(part.rows for part in parts) + 2
 
 
 def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
     # Neither a chart's axis title nor the characters in a comb make cells.
     combs = find_combs(page)
-    upright = [p for p in phrases if not p.words[0].turn and not combs.at((p.centre, p.middle))]
-    zones = list(split_into_zones(upright, drawing.level))
+    free = [p for p in phrases if not p.words[0].turn and not combs.at((p.centre, p.middle))]
+    zones = list(split_into_zones(free, drawing.horizontal))
     while zones:
-        for strips in find_regions(to_strips(zones.pop(), drawing.plumb), drawing.level):
-            if neighbours := split_by_rules(strips, drawing.level) or split_off_sums(strips):
-                zones += neighbours
-                continue
-            grid = grid_over_text(strips, drawing)
-            table = build_table(page, grid, drawing)
-            ruled_off = len(grid.drawn_ys) > 2
-            if not ruled_off and (neighbours := split_by_rows(table, strips)):
-                zones += neighbours
-            elif is_unruled_table(table, page.figures, ruled_off):
+        for lines in find_candidates(to_lines(zones.pop(), drawing.vertical), drawing.horizontal):
+            reason = "split_by_rules: it is two ruled tables side by side"
+            if not (split := split_by_rules(lines, drawing.horizontal)):
+                reason, split = "split_off_sums: text is beside its sums", split_off_sums(lines)
+            if not split:
+                grid = grid_over_text(lines, drawing)
+                table, ruled_off = build_table(page, grid, drawing), len(grid.drawn_ys) > 2
+                reason = "split_by_rows: it is two unruled tables side by side"
+                split = [] if ruled_off else split_by_rows(table, lines)
+            if split:
+                record("table", box_around(phrases_of(lines)), False, reason)
+                zones += split
+            elif _passes(table, unruled_filters(table, page.figures, ruled_off)):
                 yield table
+
+
+def _passes(table: Table, filters: Filters) -> bool:
+    reason = next((reason for reason, applies in filters if applies), "")
+    shape = {"rows": table.rows, "columns": table.columns}
+    record("table", table.box, not reason, reason or "passes: no filter applies", **shape)
+    return not reason
+
+
+def _is_free(box: Box, tables: list[Table]) -> bool:
+    if overlaps := _overlaps(box, tables):
+        record("table", box, False, "is_free: it overlaps a table that was found before it")
+    return not overlaps
 
 
 def _outside(tables: list[Table], phrases: list[Phrase]) -> list[Phrase]:
@@ -87,5 +112,51 @@ def _outside(tables: list[Table], phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _overlaps(box: Box, tables: list[Table]) -> bool:
-    inner = box.grown(-3)
+    inner = box.grown(-th.OVERLAP_TOLERANCE)
     return any(inner.x_overlap(t.box) > 0 and inner.y_overlap(t.box) > 0 for t in tables)
+
+
+def sideways_tables(page: Page) -> Iterator[Table]:
+    words = page.words
+    for turn, count in Counter(word.turn for word in words if word.turn).items():
+        if count < th.MIN_SIDEWAYS_WORDS:
+            continue
+        for table in _found_turned(page, turn):
+            inside = [word.turn == turn for word in words if table.box.contains(word.box.centre)]
+            if sum(inside) > th.SIDEWAYS_SHARE * len(inside):
+                yield table
+            else:
+                record("table", table.box, False, "sideways_tables: only its headings are turned")
+
+
+def _found_turned(page: Page, turn: int) -> list[Table]:
+    """Rotate the page about the origin, find its tables, and rotate them back."""
+    back = 360 - turn
+    originals: dict[int, Word] = {}
+    lines = []
+    for line in page.lines:
+        chosen = [word for word in line.words if word.turn == turn]
+        words = [replace(word, box=upright(word.box, turn), turn=0) for word in chosen]
+        originals.update(zip(map(id, words), chosen, strict=True))
+        if words:
+            lines.append(Line(words))
+    turned_page = replace(
+        page,
+        lines=lines,
+        rules=[upright(box, turn) for box in page.rules],
+        shades=[upright(box, turn) for box in page.shades],
+        figures=[upright(box, turn) for box in page.figures],
+        marks=[replace(mark, box=upright(mark.box, turn)) for mark in page.marks],
+        widgets=[],
+    )
+    earlier = len(decisions.get() or [])
+    tables = _upright_tables(turned_page)
+    for decision in (decisions.get() or [])[earlier:]:
+        decision.box = upright(decision.box, back)
+    for table in tables:
+        table.box = upright(table.box, back)
+        for cell in table.cells:
+            cell.box = upright(cell.box, back)
+            cell.words = [originals[id(word)] for word in cell.words]
+            cell.marks = [replace(mark, box=upright(mark.box, back)) for mark in cell.marks]
+    return tables

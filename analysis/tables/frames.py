@@ -1,4 +1,4 @@
-"""Find where lines that meet draw a table."""
+"""Find frames: the grids that intersecting rules draw (the "lattice" method)."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis import wording
-from analysis.geometry import slot
-from analysis.tables.phrases import Phrase, Strip, phrases_of, to_strips
-from analysis.tables.rulings import REACH, Drawing, Ruling, Rulings
+from analysis.tables import thresholds as th
+from analysis.tables.phrases import Phrase, TextLine, phrases_of, to_lines
+from analysis.tables.rulings import Drawing, Ruling, Rulings
+from analysis.text import patterns
+from analysis.text.geometry import slot
 from ocr.page import Box
 
-HEADER_REACH = 1.4  # ems from a frame up to the middle of headings outside it
-NARROWEST_CELL = 5.5  # points; lines any closer are a double rule
+Component = tuple[list[Ruling], list[Ruling]]  # horizontal and vertical rules that are connected
 
 
 class Frame(NamedTuple):
-    """Where a table's lines lie, the outer edges included whether or not they are drawn."""
+    """The positions of a table's rules, including outer edges that are not drawn."""
 
     xs: list[float]
     ys: list[float]
-    strips: list[Strip]
+    lines: list[TextLine]
 
     @property
     def box(self) -> Box:
@@ -31,22 +31,22 @@ class Frame(NamedTuple):
 class _Band(NamedTuple):
     top: float
     bottom: float
-    dividers: set[float]  # the plumb lines that part it
-    strips: list[Strip]
+    dividers: set[float]  # the vertical rules inside this band between two horizontal ones
+    lines: list[TextLine]
 
     @property
     def has_columns(self) -> bool:
         if self.dividers:
             return True
-        parted = [strip for strip in self.strips if len(strip.phrases) > 1]
-        if not parted or wording.is_caption_or_note(self.strips[0].text):
+        separated = [line for line in self.lines if len(line.phrases) > 1]
+        if not separated or patterns.is_caption_or_note(self.lines[0].text):
             return False
-        has_values = any(wording.is_value(strip.phrases[-1].text) for strip in parted)
-        return has_values or len(parted) * 2 > len(self.strips)
+        has_values = any(patterns.is_value(line.phrases[-1].text) for line in separated)
+        return has_values or len(separated) * 2 > len(self.lines)
 
 
 def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:
-    """Smallest first, so that a table comes before the border that surrounds it."""
+    """Yield the smallest frame first, so that a table comes before a border around it."""
     by_height = sorted(phrases, key=lambda phrase: phrase.middle)
     middles = [phrase.middle for phrase in by_height]
 
@@ -54,97 +54,89 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:
         nearby = by_height[bisect_left(middles, box.top) : bisect_left(middles, box.bottom)]
         return [phrase for phrase in nearby if box.left <= phrase.centre <= box.right]
 
-    for level, plumb in sorted(_meshes(drawing), key=lambda mesh: _extent(*mesh).area):
-        box = _extent(level, plumb)
-        for bands in _sections(_bands(box, level, plumb, within(box), drawing.plumb)):
+    for rules in sorted(_connected_rules(drawing), key=lambda rules: _extent(*rules).area):
+        box = _extent(*rules)
+        for bands in _sections(_bands(box, rules, within(box), drawing.vertical)):
             dividers = {x for band in bands for x in band.dividers}
-            strips = [strip for band in bands for strip in band.strips]
-            if dividers and strips and len(bands) > 1:
+            lines = [line for band in bands for line in band.lines]
+            if dividers and lines and len(bands) > 1:
                 ys = [bands[0].top, *(band.bottom for band in bands)]
-                frame = Frame(_distinct(box.left, box.right, dividers), ys, strips)
-                above = Box(box.left, ys[0] - HEADER_REACH * strips[0].size, box.right, ys[0])
-                yield _with_open_header(frame, within(above), drawing.plumb)
+                frame = Frame(_distinct(box.left, box.right, dividers), ys, lines)
+                above = Box(box.left, ys[0] - th.HEADER_REACH * lines[0].size, box.right, ys[0])
+                yield _with_open_header(frame, within(above), drawing.vertical)
 
 
-def _with_open_header(frame: Frame, above: list[Phrase], plumb: Rulings) -> Frame:
-    """Add headings that stand just over the lines, as they do on a dark band."""
+def _with_open_header(frame: Frame, above: list[Phrase], vertical: Rulings) -> Frame:
+    """Add a line of headings that stands just above the frame, as on a dark band."""
     if not above:
         return frame
-    header = to_strips(above, plumb)[-1]
+    header = to_lines(above, vertical)[-1]
     columns = {bisect_right(frame.xs, phrase.left + 1) for phrase in header.phrases}
     fits = len(columns) == len(header.phrases) >= max(2, len(frame.xs) - 2) and not any(
         phrase.left + 1 < x < phrase.right - 1 for phrase in header.phrases for x in frame.xs
     )
-    in_other_frame = plumb.cross(frame.xs[0] + REACH, frame.xs[-1] - REACH, header.middle)
-    if not fits or in_other_frame or ":" in header.text or _is_own_header(frame.strips[0], header):
+    inner = frame.box.grown(-th.JOIN_TOLERANCE)
+    in_other_frame = vertical.cross(inner.left, inner.right, header.middle)
+    has_own_header = frame.lines[0].bold and not header.bold
+    if not fits or in_other_frame or ":" in header.text or has_own_header:
         return frame
-    return Frame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.strips])
+    return Frame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.lines])
 
 
-def _is_own_header(first: Strip, above: Strip) -> bool:
-    return first.bold and not above.bold
-
-
-def _meshes(drawing: Drawing) -> Iterator[tuple[list[Ruling], list[Ruling]]]:
-    """Each set of level and plumb lines that touch, directly or through others."""
-    meeting: dict[Ruling, list[Ruling]] = {}  # the level lines on each plumb one
+def _connected_rules(drawing: Drawing) -> Iterator[Component]:
+    """Yield each connected component of horizontal and vertical rules."""
+    meeting: dict[Ruling, list[Ruling]] = {}  # the horizontal rules that meet each vertical one
     met_by: dict[Ruling, list[Ruling]] = defaultdict(list)
-    for plumb in drawing.plumb.all:
-        nearby = drawing.level.between(plumb.start - REACH, plumb.end + REACH)
-        meeting[plumb] = [
-            each for each in nearby if each.start - REACH <= plumb.at <= each.end + REACH
-        ]
-        for level in meeting[plumb]:
-            met_by[level].append(plumb)
+    for vertical in drawing.vertical.all:
+        slack = th.JOIN_TOLERANCE
+        nearby = drawing.horizontal.between(vertical.start - slack, vertical.end + slack)
+        meeting[vertical] = [r for r in nearby if r.start - slack <= vertical.at <= r.end + slack]
+        for horizontal in meeting[vertical]:
+            met_by[horizontal].append(vertical)
     while meeting:
-        plumbs, levels = [next(iter(meeting))], []
-        for plumb in plumbs:  # grows as the search goes
-            for level in meeting.pop(plumb, ()):
-                if level in met_by:
-                    levels.append(level)
-                    plumbs += met_by.pop(level)
-        if levels:
-            yield levels, list(set(plumbs))
+        verticals, horizontals = [next(iter(meeting))], []
+        for vertical in verticals:  # grows as the search goes
+            for horizontal in meeting.pop(vertical, ()):
+                if horizontal in met_by:
+                    horizontals.append(horizontal)
+                    verticals += met_by.pop(horizontal)
+        if horizontals:
+            yield horizontals, list(set(verticals))
 
 
-def _extent(level: list[Ruling], plumb: list[Ruling]) -> Box:
-    return Box.around(
-        [Box(start, at, end, at) for at, start, end in level]
-        + [Box(at, start, at, end) for at, start, end in plumb]
-    )
+def _extent(horizontal: list[Ruling], vertical: list[Ruling]) -> Box:
+    across = [Box(start, at, end, at) for at, start, end in horizontal]
+    return Box.around(across + [Box(at, start, at, end) for at, start, end in vertical])
 
 
 def _distinct(low: float, high: float, positions: set[float]) -> list[float]:
     kept = [low]
     for position in sorted(positions):
-        if position - kept[-1] >= NARROWEST_CELL and high - position >= NARROWEST_CELL:
+        if position - kept[-1] >= th.MIN_CELL and high - position >= th.MIN_CELL:
             kept.append(position)
     return [*kept, high]
 
 
-def _bands(
-    box: Box, level: list[Ruling], plumb: list[Ruling], phrases: list[Phrase], all_plumb: Rulings
-) -> list[_Band]:
-    ys = _distinct(box.top, box.bottom, {ruling.at for ruling in level})
+def _bands(box: Box, rules: Component, phrases: list[Phrase], all_vertical: Rulings) -> list[_Band]:
+    horizontal, vertical = rules
+    ys = _distinct(box.top, box.bottom, {ruling.at for ruling in horizontal})
     held: list[list[Phrase]] = [[] for _ in ys[1:]]
     for phrase in phrases:
         held[slot(ys, phrase.middle)].append(phrase)
-    inner = [r for r in plumb if box.left + NARROWEST_CELL < r.at < box.right - NARROWEST_CELL]
+    inner = [r for r in vertical if box.left + th.MIN_CELL < r.at < box.right - th.MIN_CELL]
     middles = [(top + bottom) / 2 for top, bottom in pairwise(ys)]
     dividers: list[set[float]] = [set() for _ in middles]
     for at, start, end in inner:
         for index in range(bisect_left(middles, start), bisect_right(middles, end)):
             dividers[index].add(at)
-    return [
-        _Band(top, bottom, parting, to_strips(inside, all_plumb))
-        for (top, bottom), parting, inside in zip(pairwise(ys), dividers, held, strict=True)
-    ]
+    bands = zip(pairwise(ys), dividers, held, strict=True)
+    return [_Band(*edges, xs, to_lines(inside, all_vertical)) for edges, xs, inside in bands]
 
 
 def _sections(bands: list[_Band]) -> Iterator[list[_Band]]:
-    """Runs of bands with the same columns. One border may also hold titles, notes and forms."""
+    """Yield runs of bands with the same columns. One border may also hold titles and forms."""
     section: list[_Band] = []
-    undivided: list[_Band] = []  # since the section's last band; headings, if the section resumes
+    undivided: list[_Band] = []  # section headings, if the same columns resume after them
     dividers: set[float] = set()
     for band in bands:
         if not band.has_columns:
@@ -162,10 +154,10 @@ def _sections(bands: list[_Band]) -> Iterator[list[_Band]]:
 
 
 def _resumes(band: _Band, dividers: set[float], undivided: list[_Band]) -> bool:
-    if len(undivided) > 3 or any(len(between.strips) > 2 for between in undivided):
+    if len(undivided) > th.MAX_UNDIVIDED_ROWS or any(len(each.lines) > 2 for each in undivided):
         return False
     if not band.dividers or not dividers:
-        phrases = phrases_of(band.strips)
+        phrases = phrases_of(band.lines)
         crossed = sum(any(p.left < x < p.right for p in phrases) for x in dividers)
         return crossed * 2 <= len(dividers) and bool(dividers or not undivided)
     shared = len(band.dividers & dividers)

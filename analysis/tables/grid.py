@@ -3,15 +3,13 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from analysis.geometry import slot
 from analysis.tables import columns, headers
+from analysis.tables import thresholds as th
 from analysis.tables.frames import Frame
-from analysis.tables.phrases import Strip, box_around, phrases_of
+from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
 from analysis.tables.rulings import Drawing, Rulings
-
-MARGIN = 2.0  # points around the text of a table without a border
-LONG_RULE = 0.5  # of the table's width; shorter ones underline a heading or a sum
+from analysis.text.geometry import slot
 
 
 class Grid(NamedTuple):
@@ -24,37 +22,37 @@ class Grid(NamedTuple):
 
 
 def grid_in_frame(frame: Frame, drawing: Drawing) -> Grid:
-    xs = sorted(frame.xs + columns.find_hidden_dividers(frame.strips, frame.xs))
-    return _with_rows(frame, xs, drawing.level)
+    xs = sorted(frame.xs + columns.find_unruled_dividers(frame.lines, frame.xs))
+    return _with_rows(frame, xs, drawing.horizontal)
 
 
-def grid_over_text(strips: list[Strip], drawing: Drawing) -> Grid:
-    left, top, right, bottom = box_around(phrases_of(strips)).grown(MARGIN)
+def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
+    left, top, right, bottom = box_around(phrases_of(lines)).grown(th.TEXT_MARGIN)
     ys = [top]
-    for above, below in pairwise(strips):
-        rulings = drawing.level.between(above.middle, below.middle)
+    for above, below in pairwise(lines):
+        rulings = drawing.horizontal.between(above.middle, below.middle)
         lengths = [ruling.length_within(left, right) for ruling in rulings]
         if any(start < left + 2 * above.size < end for _, start, end in rulings):
-            parts_rows = sum(lengths) > LONG_RULE * (right - left)
-        else:  # it may skip a label that spans rows, but in the header it underlines a heading
-            parts_rows = len(ys) > 1 and max(lengths, default=0) > LONG_RULE * (right - left)
-        if parts_rows:
+            divides_rows = sum(lengths) > th.LONG_RULE * (right - left)
+        else:  # a rule may skip a label that spans rows, but in the header it is only an underline
+            divides_rows = len(ys) > 1 and max(lengths, default=0) > th.LONG_RULE * (right - left)
+        if divides_rows:
             ys.append(rulings[0].at)
-    frame = Frame([left, right], [*ys, bottom], strips)
-    return _with_rows(frame, [left, *columns.find_dividers(strips), right], drawing.level)
+    frame = Frame([left, right], [*ys, bottom], lines)
+    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing.horizontal)
 
 
-def _with_rows(frame: Frame, xs: list[float], level: Rulings) -> Grid:
-    columns.place(frame.strips, xs)
-    bands: list[list[Strip]] = [[] for _ in frame.ys[1:]]
-    for strip in frame.strips:
-        bands[slot(frame.ys, strip.middle)].append(strip)
-    header = frame.strips[: headers.count_header_strips(bands)]
+def _with_rows(frame: Frame, xs: list[float], horizontal: Rulings) -> Grid:
+    columns.place(frame.lines, xs)
+    bands: list[list[TextLine]] = [[] for _ in frame.ys[1:]]
+    for line in frame.lines:
+        bands[slot(frame.ys, line.middle)].append(line)
+    header = frame.lines[: headers.count_header_lines(bands)]
     if len(xs) > len(frame.xs):
-        headers.widen_headings(header, xs, level)
+        headers.widen_headings(header, xs, horizontal)
     in_header = set(header)
-    heads = [[strip for strip in band if strip in in_header] for band in bands]
-    bodies = [[strip for strip in band if strip not in in_header] for band in bands]
+    heads = [[line for line in band if line in in_header] for band in bands]
+    bodies = [[line for line in band if line not in in_header] for band in bands]
     body_rows = iter(find_rows([body for body in bodies if body]))
     ys = frame.ys[:1]
     rows: list[Row] = []

@@ -2,125 +2,121 @@
 
 from itertools import pairwise
 
-from analysis import wording
-from analysis.tables.phrases import Phrase, Strip, phrases_of
-from analysis.tables.rows import INTERLEAVED, Row
+from analysis.tables import thresholds as th
+from analysis.tables.phrases import Phrase, TextLine, phrases_of
+from analysis.tables.rows import Row
 from analysis.tables.rulings import Rulings
+from analysis.text import patterns
 
-MOST_STRIPS = 12
 
-
-def count_header_strips(bands: list[list[Strip]]) -> int:
-    """How many strips at the top are headings. `bands` holds the strips between rules."""
+def count_header_lines(bands: list[list[TextLine]]) -> int:
+    """Count the text lines of the header. `bands` holds the text lines between rules."""
     bands = [band for band in bands if band]
-    strips = [strip for band in bands for strip in band]
-    first_record = _first_record(strips)
+    lines = [line for band in bands for line in band]
+    first_record = _first_record(lines)
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
-    if 1 < ruled_off <= MOST_STRIPS and _ends_with_first_row(bands):
+    if 1 < ruled_off <= th.MAX_HEADER_LINES and _ends_with_first_row(bands):
         return ruled_off - 1
-    if 0 < ruled_off <= MOST_STRIPS:
+    if 0 < ruled_off <= th.MAX_HEADER_LINES:
         if first_record is None or first_record >= ruled_off:
             return ruled_off
-        if _stands_out(bands[0], strips[ruled_off:]) or _is_only_rule_near(bands):
+        if _stands_out(bands[0], lines[ruled_off:]) or _is_only_rule_near(bands):
             return ruled_off
-    if first_record is not None and first_record <= MOST_STRIPS:
-        return _before_body(strips, first_record)
-    bold = next((n for n, strip in enumerate(strips) if not strip.bold), 0)
-    return bold if 0 < bold <= MOST_STRIPS else 1
+    if first_record is not None and first_record <= th.MAX_HEADER_LINES:
+        return _before_body(lines, first_record)
+    bold = next((n for n, line in enumerate(lines) if not line.bold), 0)
+    return bold if 0 < bold <= th.MAX_HEADER_LINES else 1
 
 
-def _ends_with_first_row(bands: list[list[Strip]]) -> bool:
+def _ends_with_first_row(bands: list[list[TextLine]]) -> bool:
     """Where rules run under the rows but not under the header, the first band holds both."""
     *_, heading, row = bands[0]
     following = bands[1][0]
-    as_far_as_rows = row.middle - heading.middle > max(
-        0.85 * (following.middle - row.middle), 1.4 * row.size
-    )
+    least = max(th.ROW_PITCH_RATIO * (following.middle - row.middle), th.MIN_ROW_PITCH * row.size)
+    as_far_as_rows = row.middle - heading.middle > least
     is_whole = len(heading.phrases) == len(row.phrases) == len(following.phrases) > 1
     return len(bands) > 2 and as_far_as_rows and is_whole and not row.bold
 
 
-def _first_record(strips: list[Strip]) -> int | None:
-    for index, strip in enumerate(strips):
-        # Records may leave the first column empty; three amounts in a stack are still no heading.
-        stack = strips[index : index + 3]
-        stacked = len(stack) == 3 and all(wording.is_amount(s.phrases[-1].text) for s in stack)
-        if _is_record(strip) or (stacked and not wording.is_value(strip.phrases[0].text)):
+def _first_record(lines: list[TextLine]) -> int | None:
+    for index, line in enumerate(lines):
+        # Data rows may leave the first column empty, so three amounts in a column also count.
+        stack = lines[index : index + 3]
+        stacked = len(stack) == 3 and all(patterns.is_amount(s.phrases[-1].text) for s in stack)
+        if _is_record(line) or (stacked and not patterns.is_value(line.phrases[0].text)):
             return index
     return None
 
 
-def _is_record(strip: Strip) -> bool:
-    first = strip.phrases[0]
-    if len(strip.phrases) > 1 and first.first == 0 and wording.is_date(first.text):
+def _is_record(line: TextLine) -> bool:
+    first = line.phrases[0]
+    if len(line.phrases) > 1 and first.first == 0 and patterns.is_date(first.text):
         return True
-    return first.first == 0 and any(wording.is_amount(p.text) for p in strip.phrases[1:])
+    return first.first == 0 and any(patterns.is_amount(p.text) for p in line.phrases[1:])
 
 
-def _stands_out(header: list[Strip], body: list[Strip]) -> bool:
-    return all(strip.bold for strip in header) and not body[0].bold
+def _stands_out(header: list[TextLine], body: list[TextLine]) -> bool:
+    return all(line.bold for line in header) and not body[0].bold
 
 
-def _is_only_rule_near(bands: list[list[Strip]]) -> bool:
-    """Numbers head the columns if a rule sets them off from a longer run of rows."""
+def _is_only_rule_near(bands: list[list[TextLine]]) -> bool:
+    """Whether a rule sets one row of numbers above several, which makes it a header."""
     return sum(map(_is_record, bands[0])) == 1 and sum(map(_is_record, bands[1])) > 2
 
 
-def _before_body(strips: list[Strip], first_record: int) -> int:
-    """Leave to the body the section headings and wrapped labels that precede its first numbers."""
+def _before_body(lines: list[TextLine], first_record: int) -> int:
+    """Count the header's lines, without section headings and labels above the first numbers."""
     if first_record == 0:
-        return int(_stands_out(strips[:1], strips[1:]))
+        return int(_stands_out(lines[:1], lines[1:]))
     count = 1
-    for above, strip in pairwise(strips[:first_record]):
-        headed = any(each.phrases[0].first == 0 for each in strips[:count])
-        if strip.phrases[0].first == 0 and strip.middle - above.middle > INTERLEAVED * strip.size:
-            wraps = wording.starts_midway(strip.text) or (strip.bold and len(strip.phrases) > 1)
-            if not wraps and (len(strip.phrases) == 1 or (headed and above.bold)):
+    for above, line in pairwise(lines[:first_record]):
+        headed = any(each.phrases[0].first == 0 for each in lines[:count])
+        if line.phrases[0].first == 0 and line.middle - above.middle > th.INTERLEAVED * line.size:
+            wraps = patterns.starts_lower(line.text) or (line.bold and len(line.phrases) > 1)
+            if not wraps and (len(line.phrases) == 1 or (headed and above.bold)):
                 break
-        elif headed and above.bold and not strip.bold:
+        elif headed and above.bold and not line.bold:
             break
         count += 1
     return count
 
 
-def widen_headings(strips: list[Strip], xs: list[float], level: Rulings) -> None:
-    """Let each heading over other headings cover all the columns that it speaks for."""
-    for index, strip in enumerate(strips[:-1]):
-        below = phrases_of(strips[index + 1 :])
-        for phrase in strip.phrases:
-            taken = {
-                c for p in strip.phrases if p is not phrase for c in range(p.first, p.last + 1)
-            }
-            underlined = _underlined(phrase, strips[index + 1], xs, level)
+def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) -> None:
+    """Extend each heading that stands over subheadings across all of their columns."""
+    for index, line in enumerate(lines[:-1]):
+        below = phrases_of(lines[index + 1 :])
+        for phrase in line.phrases:
+            others = (other for other in line.phrases if other is not phrase)
+            taken = {column for other in others for column in range(other.first, other.last + 1)}
+            underlined = _underlined(phrase, lines[index + 1], xs, horizontal)
             span = underlined or _centred(phrase, below, taken)
             if span and taken.isdisjoint(span):
                 phrase.first, phrase.last = span[0], span[-1]
 
 
-def _underlined(phrase: Phrase, below: Strip, xs: list[float], level: Rulings) -> range | None:
-    for ruling in level.between(phrase.middle, below.middle):
-        if ruling.start < phrase.centre < ruling.end:
+def _underlined(phrase: Phrase, below: TextLine, xs: list[float], horizontal: Rulings) -> range:
+    for rule in horizontal.between(phrase.middle, below.middle):
+        if rule.start < phrase.centre < rule.end:
+            cells = enumerate(pairwise(xs))
             columns = [
-                column
-                for column, (left, right) in enumerate(pairwise(xs))
-                if ruling.length_within(left, right) > 0.4 * (right - left)
+                n for n, (a, b) in cells if rule.length_within(a, b) > th.UNDERLINED * (b - a)
             ]
             if 1 < len(columns) < len(xs) - 1:
                 return range(columns[0], columns[-1] + 1)
-    return None
+    return range(0)
 
 
 def _centred(phrase: Phrase, below: list[Phrase], taken: set[int]) -> range | None:
-    """The widest run of columns that a heading stands in the middle of, if it is over no one."""
+    """The widest run of columns over which a heading is centred, unless it heads just one."""
     lefts: dict[int, float] = {}
     rights: dict[int, float] = {}
     for under in below:
         if under.first == under.last:
             lefts[under.first] = min(under.left, lefts.get(under.first, under.left))
             rights[under.first] = max(under.right, rights.get(under.first, under.right))
-    # In line with a word, a heading merely wraps. In line with one of several years, it does not.
-    in_line = [under for under in below if phrase.aligns_with(under, 0.25)]
-    if phrase.first == phrase.last and not all(wording.is_value(under.text) for under in in_line):
+    # A heading that is aligned with a word below only wraps. One aligned with a year may span.
+    in_line = [under for under in below if phrase.aligns_with(under, th.HEADING_ALIGNED)]
+    if phrase.first == phrase.last and not all(patterns.is_value(under.text) for under in in_line):
         return None
     best = None
     first, last = phrase.first, phrase.last
@@ -131,11 +127,11 @@ def _centred(phrase: Phrase, below: list[Phrase], taken: set[int]) -> range | No
             if high in taken or high not in rights:
                 break
             off_centre = abs((lefts[low] + rights[high]) / 2 - phrase.centre)
-            if off_centre < 1.2 * phrase.size and high - low >= len(best or ()):
+            if off_centre < th.HEADING_CENTRED * phrase.size and high - low >= len(best or ()):
                 best = range(low, high + 1)
     if best or first < last or first not in lefts:
         return best
-    # Over columns of unequal width it is off their middle, but still in the white between them.
+    # Over columns of unequal width it is off centre, but still in the gutter between them.
     if phrase.centre > rights[first] and first + 1 in lefts:
         return range(first, first + 2)
     if phrase.centre < lefts[first] and first > 1:
@@ -143,21 +139,21 @@ def _centred(phrase: Phrase, below: list[Phrase], taken: set[int]) -> range | No
     return None
 
 
-def header_rows(strips: list[Strip]) -> list[Row]:
-    """One row for each tier of headings. A tier ends where a heading has several beneath it."""
+def header_rows(lines: list[TextLine]) -> list[Row]:
+    """Group the header's lines into rows. A row ends where a heading has subheadings."""
     rows: list[Row] = []
     spanning: list[Phrase] = []
-    for strip in strips:
-        parted = any(
+    for line in lines:
+        separated = any(
             over.first <= under.first
             and under.last <= over.last
             and under.last - under.first < over.last - over.first
             for over in spanning
-            for under in strip.phrases
+            for under in line.phrases
         )
-        if parted or not rows:
+        if separated or not rows:
             rows.append([])
             spanning = []
-        rows[-1].append(strip)
-        spanning += [phrase for phrase in strip.phrases if phrase.last > phrase.first]
+        rows[-1].append(line)
+        spanning += [phrase for phrase in line.phrases if phrase.last > phrase.first]
     return rows

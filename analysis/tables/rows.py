@@ -1,155 +1,144 @@
-"""Group the strips of a table's body into rows, keeping wrapped text together."""
+"""Group the text lines of a table's body into rows, keeping wrapped text together."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median
 
-from analysis import wording
-from analysis.tables.phrases import Phrase, Strip, phrases_of
+from analysis.tables import thresholds as th
+from analysis.tables.phrases import Phrase, TextLine, phrases_of
+from analysis.text import patterns
 
-Row = list[Strip]
-
-# The pitch of two strips, in ems from middle to middle.
-INTERLEAVED = 0.8  # a cell centred beside a taller one
-WIDEST_WRAP = 1.9
-TIGHTER = 0.87  # than the pitch of rows, for spacing to show that a line is wrapped
+Row = list[TextLine]
 
 
-def find_rows(bands: list[list[Strip]]) -> list[list[Row]]:
-    """The rows in each band between two rules: one, unless the rules hide several."""
+def find_rows(bands: list[list[TextLine]]) -> list[list[Row]]:
+    """Return the rows in each band between two rules. A band is one row unless it holds several."""
     style = _RowStyle(bands)
     grouped = [style.group(band) for band in bands]
-    hiding = [_hides_rows(rows, len(bands)) for rows in grouped]
-    ruled_by_row = sum(hiding) <= 0.25 * sum(map(bool, bands))
-    return [
-        rows if rows and (hides or not ruled_by_row) else [band]
-        for band, rows, hides in zip(bands, grouped, hiding, strict=True)
-    ]
+    multirow = [_has_several_rows(rows, len(bands)) for rows in grouped]
+    ruled_by_row = sum(multirow) <= th.MAX_MULTIROW_BANDS * sum(map(bool, bands))
+    each = zip(bands, grouped, multirow, strict=True)
+    return [rows if rows and (several or not ruled_by_row) else [b] for b, rows, several in each]
 
 
-def _hides_rows(rows: list[Row], bands: int) -> bool:
+def _has_several_rows(rows: list[Row], bands: int) -> bool:
     if len(rows) < 2:
         return False
     full = [row for row in rows if len({phrase.first for phrase in phrases_of(row)}) > 1]
-    keyed = [row for row in full if any(strip.phrases[0].first == 0 for strip in row)]
-    amounts = Counter(
-        column
-        for row in full
-        for column in {p.first for p in phrases_of(row) if p.first and wording.is_value(p.text)}
-    )
+    keyed = [row for row in full if any(line.phrases[0].first == 0 for line in row)]
+    values = ({p.first for p in phrases_of(row) if patterns.is_value(p.text)} for row in full)
+    amounts = Counter(column for columns in values for column in columns if column)
     records = max(amounts.values(), default=0)
     if records >= 3 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
     if bands <= 2 and len(keyed) >= 4 - (2 if bands == 1 else 0):
         return True
-    spaced = sum(_pitch(above[-1], row[0]) > WIDEST_WRAP for above, row in pairwise(keyed))
+    spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))
     return spaced > 0 and spaced == len(keyed) - 1
 
 
-def _pitch(above: Strip, strip: Strip) -> float:
-    return (strip.middle - above.middle) / max(above.size, strip.size)
+def _pitch(above: TextLine, line: TextLine) -> float:
+    return (line.middle - above.middle) / max(above.size, line.size)
 
 
 class _RowStyle:
-    """How one table sets its rows, which settles what a single pair of lines leaves open."""
+    """Measures of a whole table, which decide cases that one pair of lines leaves open."""
 
-    def __init__(self, bands: list[list[Strip]]) -> None:
-        strips = [strip for band in bands for strip in band]
-        self.values = _value_columns(strips)
+    def __init__(self, bands: list[list[TextLine]]) -> None:
+        lines = [line for band in bands for line in band]
+        self.values = _value_columns(lines)
         self.margins: dict[int, float] = defaultdict(float)  # how far right each column's text goes
-        for phrase in phrases_of(strips):
+        for phrase in phrases_of(lines):
             if phrase.first == phrase.last:
                 self.margins[phrase.first] = max(self.margins[phrase.first], phrase.right)
-        full = [strip for strip in strips if len(strip.phrases) > 1]
-        keyed = [strip for strip in full if strip.phrases[0].first == 0]
-        lower = sum(wording.starts_midway(strip.phrases[0].text) for strip in keyed)
-        self.capitalises = lower <= 0.6 * len(keyed)
+        full = [line for line in lines if len(line.phrases) > 1]
+        keyed = [line for line in full if line.phrases[0].first == 0]
+        lower = sum(patterns.starts_lower(line.phrases[0].text) for line in keyed)
+        self.capitalises = lower <= th.STYLE_SHARE * len(keyed)
         # Some bank statements put the amount on an entry's last line.
-        late = sum(not self._amounts(strip) for strip in keyed)
-        self.values_come_last = any(self._amounts(s) for s in full) and late > 0.6 * len(keyed)
+        late = sum(not self._amounts(line) for line in keyed)
+        mostly_late = late > th.STYLE_SHARE * len(keyed)
+        self.values_come_last = mostly_late and any(map(self._amounts, full))
         pitches = [
-            strip.middle - above.middle
+            line.middle - above.middle
             for band in bands
-            for above, strip in pairwise(band)
-            if _pitch(above, strip) > INTERLEAVED and self._surely_starts_row(strip)
+            for above, line in pairwise(band)
+            if _pitch(above, line) > th.INTERLEAVED and self._surely_starts_row(line)
         ]
         self.row_pitch = median(pitches) if pitches else 0.0
-        interleaved = sum(
-            _pitch(above, strip) < INTERLEAVED and min(len(above.text), len(strip.text)) > 3
-            for above, strip in pairwise(strips)
-        )
+        close = (pair for pair in pairwise(lines) if _pitch(*pair) < th.INTERLEAVED)
+        interleaved = sum(min(len(above.text), len(line.text)) > 3 for above, line in close)
         self.centres_cells = interleaved >= 2
-        self.indents = {  # at which a label is known to start, so that it does not merely hang
-            round(strip.phrases[0].left)
-            for above, strip in pairwise(strips)
-            if self._surely_starts_row(strip) and self._amounts(above) and self._amounts(strip)
+        self.indents = {  # where labels start, as opposed to hanging indents
+            round(line.phrases[0].left)
+            for above, line in pairwise(lines)
+            if self._surely_starts_row(line) and self._amounts(above) and self._amounts(line)
         }
 
-    def group(self, strips: list[Strip]) -> list[Row]:
+    def group(self, lines: list[TextLine]) -> list[Row]:
         rows: list[Row] = []
         latest: dict[int, Phrase] = {}  # the row's lowest phrase in each column
-        for strip in strips:
-            if not (rows and self._continues(rows[-1], latest, strip)):
+        for line in lines:
+            if not (rows and self._continues(rows[-1], latest, line)):
                 rows.append([])
                 latest = {}
-            rows[-1].append(strip)
-            latest.update((phrase.first, phrase) for phrase in strip.phrases)
+            rows[-1].append(line)
+            latest.update((phrase.first, phrase) for phrase in line.phrases)
         return rows
 
-    def _surely_starts_row(self, strip: Strip) -> bool:
-        key = strip.phrases[0]
-        return len(strip.phrases) > 1 and key.first == 0 and not self._starts_midway(key)
+    def _surely_starts_row(self, line: TextLine) -> bool:
+        key = line.phrases[0]
+        return len(line.phrases) > 1 and key.first == 0 and not self._starts_lower(key)
 
-    def _starts_midway(self, phrase: Phrase) -> bool:
-        return self.capitalises and wording.starts_midway(phrase.text)
+    def _starts_lower(self, phrase: Phrase) -> bool:
+        return self.capitalises and patterns.starts_lower(phrase.text)
 
     def _is_value(self, phrase: Phrase) -> bool:
         return phrase.first in self.values and _is_atomic(phrase.text)
 
-    def _amounts(self, strip: Strip) -> bool:
-        return any(phrase.first and self._is_value(phrase) for phrase in strip.phrases)
+    def _amounts(self, line: TextLine) -> bool:
+        return any(phrase.first and self._is_value(phrase) for phrase in line.phrases)
 
-    def _continues(self, row: Row, latest: dict[int, Phrase], strip: Strip) -> bool:
-        """Values settle it if they can, then spacing, and last the wording."""
+    def _continues(self, row: Row, latest: dict[int, Phrase], line: TextLine) -> bool:
+        """Whether the line continues the row, judged by values, then spacing, then wording."""
         taken = {column for column, phrase in latest.items() if self._is_value(phrase)}
-        if any(phrase.first in taken and self._is_value(phrase) for phrase in strip.phrases):
+        if any(phrase.first in taken and self._is_value(phrase) for phrase in line.phrases):
             return False
         above = row[-1]
-        pitch = _pitch(above, strip)
-        if not INTERLEAVED <= pitch <= WIDEST_WRAP:
-            return pitch < INTERLEAVED
+        pitch = _pitch(above, line)
+        if not th.INTERLEAVED <= pitch <= th.MAX_WRAP_PITCH:
+            return pitch < th.INTERLEAVED
         if self.centres_cells and list(latest) != [0]:
-            return (
-                len(latest) == 1 or not _is_balanced(row) or self._starts_midway(strip.phrases[0])
-            )
-        if strip.middle - above.middle < TIGHTER * self.row_pitch and strip.bold == above.bold:
+            return len(latest) == 1 or not _is_balanced(row) or self._starts_lower(line.phrases[0])
+        is_tight = line.middle - above.middle < th.WRAP_PITCH_RATIO * self.row_pitch
+        if is_tight and line.bold == above.bold:
             return True
-        return self._reads_on(latest, bool(taken - {0}), strip)
+        return self._reads_on(latest, bool(taken - {0}), line)
 
-    def _reads_on(self, latest: dict[int, Phrase], has_amounts: bool, strip: Strip) -> bool:
-        opening = strip.phrases[0]
-        if has_amounts and self._amounts(strip):
+    def _reads_on(self, latest: dict[int, Phrase], has_amounts: bool, line: TextLine) -> bool:
+        opening = line.phrases[0]
+        if has_amounts and self._amounts(line):
             return False
         if opening.first == 0:
             return self._runs_on(latest.get(0), opening)
-        if self._amounts(strip):
+        if self._amounts(line):
             return list(latest) != [0] or not latest[0].text.endswith(":")
         if has_amounts:
             return not self.values_come_last and opening.first in latest
-        return len(strip.phrases) < len(latest) - 1 or any(
-            self._starts_midway(phrase) or self._is_full(latest.get(phrase.first), phrase)
-            for phrase in strip.phrases
+        return len(line.phrases) < len(latest) - 1 or any(
+            self._starts_lower(phrase) or self._is_full(latest.get(phrase.first), phrase)
+            for phrase in line.phrases
         )
 
     def _runs_on(self, above: Phrase | None, label: Phrase) -> bool:
-        """Whether a line of the first column carries on the one above, or starts a new label."""
+        """Whether a line of the first column continues the one above, or starts a new label."""
         if above is None or above.text.endswith(":"):
             return False
-        if above.bold != label.bold:  # which a scan does not show for sure
-            return label.words[0].scanned and self._starts_midway(label)
-        if self._starts_midway(label) or wording.ends_midway(above.text):
+        if above.bold != label.bold:  # bold is unreliable on a scan
+            return label.words[0].scanned and self._starts_lower(label)
+        if self._starts_lower(label) or patterns.ends_open(above.text):
             return True
-        if label.text.startswith("(") and not wording.is_list_marker(label.words[0].text):
+        if label.text.startswith("(") and not patterns.is_list_marker(label.words[0].text):
             return True
         hangs = label.left > above.left + label.size / 3 and round(label.left) not in self.indents
         return hangs and len(above.words) > 2 and self._is_full(above, label)
@@ -171,13 +160,13 @@ def _is_balanced(row: Row) -> bool:
 
 
 def _is_atomic(text: str) -> bool:
-    return wording.is_value(text) or wording.is_date(text)
+    return patterns.is_value(text) or patterns.is_date(text)
 
 
-def _value_columns(strips: list[Strip]) -> set[int]:
+def _value_columns(lines: list[TextLine]) -> set[int]:
     balance: Counter[int] = Counter()
-    for strip in strips:
-        if len(strip.phrases) > 1:
-            for phrase in strip.phrases:
+    for line in lines:
+        if len(line.phrases) > 1:
+            for phrase in line.phrases:
                 balance[phrase.first] += 1 if _is_atomic(phrase.text) else -1
     return {column for column, lead in balance.items() if lead >= 0}

@@ -1,21 +1,17 @@
-"""The lines drawn on a page, mended and indexed."""
+"""The lines drawn on a page, merged from their strokes and indexed by position."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from analysis.nearby import Nearby
+from analysis.tables import thresholds as th
+from analysis.text.geometry import SpatialIndex, split_runs
 from ocr.page import Box, Page
-
-SNAP = 2.0  # points between strokes that the eye takes for one line
-REACH = 3.0  # points by which a stroke may stop short of the one that it meets
-SHORTEST = 5.0
-PADDING = 9.0  # points between a cell's edge and its text, at most
 
 
 class Ruling(NamedTuple):
-    at: float  # y if it is level, x if it is plumb
+    at: float  # y if it is horizontal, and x if it is vertical
     start: float
     end: float
 
@@ -27,12 +23,8 @@ class Rulings:
     """Parallel lines in order of position, each joined up from the strokes that drew it."""
 
     def __init__(self, strokes: Iterable[Ruling]) -> None:
-        self.all = sorted(
-            ruling
-            for group in _collinear(sorted(strokes))
-            for ruling in _joined(group)
-            if ruling.end - ruling.start >= SHORTEST
-        )
+        lines = (r for group in split_runs(sorted(strokes), _is_other_line) for r in _joined(group))
+        self.all = sorted(line for line in lines if line.end - line.start >= th.MIN_RULING)
         self._positions = [ruling.at for ruling in self.all]
 
     def between(self, low: float, high: float) -> list[Ruling]:
@@ -44,45 +36,39 @@ class Rulings:
 
 
 class Drawing(NamedTuple):
-    level: Rulings
-    plumb: Rulings
+    horizontal: Rulings
+    vertical: Rulings
 
     @classmethod
     def of(cls, page: Page) -> "Drawing":
-        """The page's rules, and the edges of its shades, which part cells just as well."""
-        level, plumb = [], []
+        """Collect the page's rules and the edges of its shades, which also separate cells."""
+        horizontal, vertical = [], []
         for rule in _without_checkboxes(page.rules, page):
             x, y = rule.centre
             if rule.width >= rule.height:
-                level.append(Ruling(y, rule.left, rule.right))
+                horizontal.append(Ruling(y, rule.left, rule.right))
             else:
-                plumb.append(Ruling(x, rule.top, rule.bottom))
-        drawn = Rulings(plumb)
+                vertical.append(Ruling(x, rule.top, rule.bottom))
+        drawn = Rulings(vertical)
         for shade in _cell_shades(_without_checkboxes(page.shades, page)):
             if not _is_inset(shade, drawn):
                 left, top, right, bottom = shade
-                level += Ruling(top, left, right), Ruling(bottom, left, right)
-                plumb += Ruling(left, top, bottom), Ruling(right, top, bottom)
-        return cls(Rulings(level), Rulings(plumb) if page.shades else drawn)
+                horizontal += Ruling(top, left, right), Ruling(bottom, left, right)
+                vertical += Ruling(left, top, bottom), Ruling(right, top, bottom)
+        return cls(Rulings(horizontal), Rulings(vertical) if page.shades else drawn)
 
 
 def _without_checkboxes(boxes: list[Box], page: Page) -> list[Box]:
-    """The sides of a checkbox in a tight row would otherwise part its cell."""
+    """Leave out the sides of checkboxes, which would divide a cell in a tight row."""
     if not page.marks:
         return boxes
-    marks = Nearby(page, ((box, box) for box in (mark.box.grown(SNAP) for mark in page.marks)))
+    areas = [mark.box.grown(th.SNAP) for mark in page.marks]
+    marks = SpatialIndex(page, ((area, area) for area in areas))
     return [box for box in boxes if not any(mark.contains(box[2:]) for mark in marks.at(box[:2]))]
 
 
-def _collinear(strokes: list[Ruling]) -> Iterator[list[Ruling]]:
-    group: list[Ruling] = []
-    for stroke in strokes:
-        if group and (stroke.at - group[-1].at > SNAP or stroke.at - group[0].at > 2 * SNAP):
-            yield group
-            group = []
-        group.append(stroke)
-    if group:
-        yield group
+def _is_other_line(collinear: list[Ruling], stroke: Ruling) -> bool:
+    return stroke.at - collinear[-1].at > th.SNAP or stroke.at - collinear[0].at > 2 * th.SNAP
 
 
 def _joined(strokes: list[Ruling]) -> Iterator[Ruling]:
@@ -90,7 +76,7 @@ def _joined(strokes: list[Ruling]) -> Iterator[Ruling]:
     stretches = sorted((stroke.start, stroke.end) for stroke in strokes)
     start, end = stretches[0]
     for next_start, next_end in stretches:
-        if next_start > end + REACH:
+        if next_start > end + th.JOIN_TOLERANCE:
             yield Ruling(at, start, end)
             start = next_start
         end = max(end, next_end)
@@ -102,23 +88,22 @@ def _cell_shades(shades: list[Box]) -> Iterator[Box]:
     open_shades: list[Box] = []
     for shade in sorted(shades, key=lambda shade: (round(shade.top), -shade.area)):
         open_shades = [outer for outer in open_shades if outer.bottom > shade.top]
-        if not any(_lines_the_inside(shade, outer) for outer in open_shades):
+        if not any(_is_line_background(shade, outer) for outer in open_shades):
             open_shades.append(shade)
             yield shade
 
 
-def _lines_the_inside(inner: Box, outer: Box) -> bool:
+def _is_line_background(inner: Box, outer: Box) -> bool:
     return (
-        -1 <= inner.left - outer.left <= PADDING
-        and -1 <= outer.right - inner.right <= PADDING
+        -1 <= inner.left - outer.left <= th.MAX_PADDING
+        and -1 <= outer.right - inner.right <= th.MAX_PADDING
         and inner.bottom <= outer.bottom + 1
         and (inner.width < outer.width - 1 or inner.height > outer.height - 1)
     )
 
 
-def _is_inset(shade: Box, plumb: Rulings) -> bool:
+def _is_inset(shade: Box, vertical: Rulings) -> bool:
     """Whether it lies behind a line of text in a ruled cell, short of the rules on both sides."""
     y = shade.centre[1]
-    return plumb.cross(shade.left - PADDING, shade.left - SNAP, y) and plumb.cross(
-        shade.right + SNAP, shade.right + PADDING, y
-    )
+    on_left = vertical.cross(shade.left - th.MAX_PADDING, shade.left - th.SNAP, y)
+    return on_left and vertical.cross(shade.right + th.SNAP, shade.right + th.MAX_PADDING, y)

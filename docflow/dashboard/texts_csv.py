@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 
 from analysis import nlp
-from analysis.tables.numbers import defused
+from analysis.writers.numbers import escape_formula
 from docflow.jobs.models import TextQueue
 from docflow.jobs.texts.queues import results
 from docflow.nlpipe.client import without_bom
@@ -60,7 +60,7 @@ def _pieces(rows: Iterable[list[str]]) -> Iterator[str]:
     piece = io.StringIO()
     writer = csv.writer(piece)
     for row in rows:
-        writer.writerow(map(defused, row))
+        writer.writerow(map(escape_formula, row))
         if piece.tell() >= PIECE_CHARACTERS:
             yield piece.getvalue()
             piece.seek(0)

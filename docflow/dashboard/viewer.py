@@ -8,8 +8,8 @@ from django.http import HttpRequest
 
 from analysis import AnalysedPage
 from analysis.forms import Field
-from analysis.tables.model import Cell, Table
-from analysis.words import WordKey, identity
+from analysis.tables import Cell, Table
+from analysis.text.words import WordKey, word_key
 from docflow.dashboard import pages
 from docflow.dashboard.find import Find
 from docflow.jobs.models import Job
@@ -77,7 +77,7 @@ def sheet(job: Job, number: int, find: Find) -> Sheet | None:
     matches, best = find.on_page(analysed)
     match_of = {key: index for index, keys in enumerate(matches) for key in keys}
     words = page.words
-    hits = {identity(words[key]) for key in match_of}
+    hits = {word_key(words[key]) for key in match_of}
     shown = (
         ShownWord(key, word, _marks(word, hits), match_of.get(key))
         for key, word in enumerate(words)
@@ -101,7 +101,7 @@ def sheet(job: Job, number: int, find: Find) -> Sheet | None:
 
 
 def _marks(word: Word, hits: set[WordKey]) -> str:
-    return " ".join(["unsure"] * (word.confidence < SURE) + ["hit"] * (identity(word) in hits))
+    return " ".join(["unsure"] * (word.confidence < SURE) + ["hit"] * (word_key(word) in hits))
 
 
 def _fragments(text: str, words: list[Word], hits: set[WordKey]) -> list[Fragment]:

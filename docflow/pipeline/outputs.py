@@ -16,12 +16,12 @@ logger = logging.getLogger(__name__)
 Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
 
 WRITERS = {
-    "text": "analysis.text:write_text",
-    "tables": "analysis.tables.files:write_tables",
-    "forms": "analysis.forms.files:write_forms",
-    "blocks": "analysis.blocks:write_blocks",
-    PLAIN_BLOCKS: "analysis.blocks:write_blocks",
-    "markdown": "analysis.markdown:write_markdown",
+    "text": "analysis.writers.text:write_text",
+    "tables": "analysis.writers.tables:write_tables",
+    "forms": "analysis.writers.forms:write_forms",
+    "blocks": "analysis.writers.blocks:write_blocks",
+    PLAIN_BLOCKS: "analysis.writers.blocks:write_blocks",
+    "markdown": "analysis.writers.markdown:write_markdown",
 }
 BLOCK_FEATURES = {"tables": "TABLES", "forms": "FORMS", "blocks": "LAYOUT"}
 
@@ -43,7 +43,7 @@ def write_all(
     for output, writer in _writers(options).items():
         writers[output] = partial(_without_warnings, writer, pages, folder)
     if options.modules:
-        from analysis.annotations import write_annotations
+        from analysis.writers.annotations import write_annotations
 
         writers["modules"] = partial(write_annotations, pages, options.modules, folder)
     results: list[str] = []

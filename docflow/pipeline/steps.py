@@ -85,7 +85,7 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
     )
     analysed = analyse(page, tables=tables, forms=options.wants("forms"))
     if options.modules and document.page_count >= FEWEST_PAGES_TO_SHARE_ANNOTATING:
-        from analysis.annotations import annotate_ahead
+        from analysis.writers.annotations import annotate_ahead
 
         annotate_ahead(analysed, options.modules)
     return msgpack.encode(analysed)

@@ -11,7 +11,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from analysis import AnalysedPage
-from analysis.words import gap, identity
+from analysis.text.words import gap, word_key
 from docflow.search.tokens import PASSAGE_BREAK
 from ocr import Box, Page, Word
 
@@ -133,8 +133,8 @@ def _continues(upper: Run, lower: Run, rules: list[Box]) -> bool:
 
 
 def _cells_and_fields(analysed: AnalysedPage) -> Iterator[Passage]:
-    positions = {identity(word): number for number, word in enumerate(analysed.page.words)}
+    positions = {word_key(word): number for number, word in enumerate(analysed.page.words)}
     groups: list[list[Word]] = [cell.words for table in analysed.tables for cell in table.cells]
     groups += [field.key_words + field.value_words for field in analysed.fields]
     for group in groups:
-        yield [positions[key] for key in map(identity, group) if key in positions]
+        yield [positions[key] for key in map(word_key, group) if key in positions]

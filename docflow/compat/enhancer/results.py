@@ -94,7 +94,7 @@ class Results:
 
 def _pages(job: Job) -> Iterator[tuple[int, formats.Page]]:
     """A page that could not be read is empty here, and named in the job's warnings."""
-    from analysis.blocks import page_blocks
+    from analysis.writers.blocks import page_blocks
     from docflow.pipeline.steps import decode_page
 
     for number, key in job.stored_pages.order_by("number").values_list("number", "key"):

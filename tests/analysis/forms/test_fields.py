@@ -5,8 +5,8 @@ import jsonschema
 import pytest
 
 from analysis import analyse
-from analysis.forms.files import write_forms
-from analysis.tables.files import write_tables
+from analysis.writers.forms import write_forms
+from analysis.writers.tables import write_tables
 from ocr.page import Box, Line, Widget
 from tests.analysis.sketching import analysed, sketched, square, words_at
 from tests.analysis.tables.setting import document, table

@@ -13,7 +13,6 @@ from xml.sax.saxutils import escape
 import pytest
 
 from analysis import nlp
-from analysis.nlp import corenlp
 
 TAGS = {"Dogs": "NNS", "bark": "VBP", ".": "."}
 LINK = '<dep type="{}"><governor idx="{}">g</governor><dependent idx="{}">d</dependent></dep>'
@@ -116,7 +115,7 @@ def test_the_raw_result_is_the_servers_own():
 
 
 def test_a_long_text_is_numbered_as_if_it_had_been_sent_whole(monkeypatch):
-    monkeypatch.setattr(corenlp, "LONGEST_REQUEST", 20)
+    monkeypatch.setattr("analysis.nlp.thresholds.MAX_REQUEST", 20)
     text, module = "  " + "😀 Dogs bark. " * 3 + "End.", nlp.load("corenlp_parse")
     result = module.process(text)
     rows = list(csv.reader(io.StringIO(module.convert("7", result, "csv"))))

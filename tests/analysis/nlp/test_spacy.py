@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis import AnalysedPage, nlp
-from analysis.annotations import write_annotations
 from analysis.nlp import spacy
 from analysis.nlp.annotation import Annotation, Token, decode, to_csv
+from analysis.writers.annotations import write_annotations
 from ocr.document import open_document
 from tests import needs
 from tests.commands import written

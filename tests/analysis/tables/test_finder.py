@@ -9,8 +9,8 @@ from reportlab.graphics import shapes
 from reportlab.platypus import Table
 
 from analysis import analyse
-from analysis.forms.files import write_forms
 from analysis.tables.finder import find_tables
+from analysis.writers.forms import write_forms
 from ocr.page import Box, Line, Mark, Page, Widget, Word
 from tests.analysis.tables.setting import (
     ALL,
@@ -321,16 +321,16 @@ places = st.integers(0, 14)
         st.sampled_from(["Total", "and more", "12.50", "2023", "$", "-", "•", "Name:", "(3)"]),
         min_size=12,
     ),
-    level=st.lists(st.tuples(places, places, places)),
-    plumb=st.lists(st.tuples(places, places, places)),
+    horizontal=st.lists(st.tuples(places, places, places)),
+    vertical=st.lists(st.tuples(places, places, places)),
 )
-def test_any_page_gives_grids_that_are_covered_once_and_share_no_word(words, level, plumb):
+def test_any_page_gives_grids_that_are_covered_once_and_share_no_word(words, horizontal, vertical):
     lines = [
         Line([Word(text, Box(40 * x + 2, 12 * y + 1, 40 * x + 2 + 6 * len(text), 12 * y + 11), 9)])
         for (y, x), text in words.items()
     ]
-    rules = [Box(20 * min(ends), 12 * y, 20 * max(ends), 12 * y + 0.4) for y, *ends in level]
-    rules += [Box(20 * x, 12 * min(ends), 20 * x + 0.4, 12 * max(ends)) for x, *ends in plumb]
+    rules = [Box(20 * min(ends), 12 * y, 20 * max(ends), 12 * y + 0.4) for y, *ends in horizontal]
+    rules += [Box(20 * x, 12 * min(ends), 20 * x + 0.4, 12 * max(ends)) for x, *ends in vertical]
     tables = find_tables(Page(1, 300, 200, lines, rules))
     for found in tables:
         slots = [

@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from analysis.forms import Field
-from analysis.tables.model import Cell, Table
+from analysis.tables import Cell, Table
 from docflow.accounts.clients import Credentials, add_client
 from docflow.jobs.models import Job, Text
 from docflow.jobs.texts import intake

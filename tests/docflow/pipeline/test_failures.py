@@ -30,7 +30,7 @@ def process(folder, broken, error=ZeroDivisionError, outputs=OUTPUTS):
         ("analysis.forms.finder.printed_fields", 1, False),
         ("analysis.layout.mark_headings", 1, True),
         ("analysis.tables.joining.continuation", 2, True),
-        ("analysis.blocks.table_blocks", 1, True),
+        ("analysis.writers.blocks.table_blocks", 1, True),
     ],
 )
 def test_an_error_on_a_page_keeps_its_text_in_every_output(tmp_path, broken, tables, has_fields):
@@ -49,10 +49,10 @@ def test_an_error_on_a_page_keeps_its_text_in_every_output(tmp_path, broken, tab
     ("broken", "missing"),
     [
         ("ocr.searchable.write_searchable", "searchable.pdf"),
-        ("analysis.tables.workbook.read_number", "tables.json"),
-        ("analysis.forms.files.shown", "forms.json"),
-        ("analysis.markdown.escape", "document.md"),
-        ("analysis.annotations.Prose", "prose.txt"),
+        ("analysis.writers.tables.read_number", "tables.json"),
+        ("analysis.writers.forms.output_box", "forms.json"),
+        ("analysis.writers.markdown.escape", "document.md"),
+        ("analysis.writers.annotations.Prose", "prose.txt"),
     ],
 )
 def test_an_error_in_a_writer_keeps_the_other_outputs(tmp_path, broken, missing):
@@ -65,7 +65,7 @@ def test_an_error_in_a_writer_keeps_the_other_outputs(tmp_path, broken, missing)
 
 def test_an_error_in_the_only_writer_fails_the_job(tmp_path):
     with pytest.raises(ZeroDivisionError):
-        process(tmp_path, "analysis.markdown.escape", outputs=("markdown",))
+        process(tmp_path, "analysis.writers.markdown.escape", outputs=("markdown",))
 
 
 def test_a_full_disk_is_not_taken_for_a_writers_error(tmp_path):

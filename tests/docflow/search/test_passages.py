@@ -1,4 +1,4 @@
-from analysis.tables.model import Cell, Table
+from analysis.tables import Cell, Table
 from docflow.search import matching
 from docflow.search.passages import page_text
 from docflow.search.terms import parse

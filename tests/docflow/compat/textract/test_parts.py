@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis import AnalysedPage
-from analysis.blocks import write_blocks
+from analysis.writers.blocks import write_blocks
 from docflow.compat.textract import parts
 from docflow.compat.textract.parts import read_part
 from ocr import Box, Line, Page, Word

@@ -1,0 +1,280 @@
+"""Score whether one segment is the value of another, as a sum of log-odds over features."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from analysis.diagnostics import record
+from analysis.forms import thresholds as th
+from analysis.forms import vocabulary
+from analysis.forms.graphics import Graphics
+from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
+from analysis.forms.segments import Segment
+from analysis.text import patterns
+from analysis.text.words import word_key
+from ocr.order.labels import SMALLER
+from ocr.page import Box
+
+
+class Link(NamedTuple):
+    odds: float
+    key: Segment
+    value: Segment
+
+    def record(self, kept: bool, reason: str) -> None:
+        odds, key, value = self
+        words = key.words + value.words
+        record("field", words, kept, reason, key=key.text, value=value.text, score=odds)
+
+
+class Scorer:
+    def __init__(self, graphics: Graphics, near: Neighbours, segments: list[Segment]) -> None:
+        self.graphics, self.near = graphics, near
+        # These are asked about a segment again for each of its neighbours.
+        self.blank, self.as_key = cache(self._blank), cache(self._as_key)
+        inputs = [*graphics.page.widgets, *graphics.combs]
+        keys = sum(map(self._is_plain_key, segments)) + len(inputs)
+        self.on_form = keys >= th.MIN_FORM_KEYS
+
+    def _is_plain_key(self, segment: Segment) -> bool:
+        """Whether it clearly is a form's key, and not a speaker in a play or a line of contents."""
+        text = segment.text
+        if segment.in_prose or vocabulary.is_clause(text) or vocabulary.is_caption(text):
+            return False
+        if (segment.in_table and not segment.has_colon) or patterns.is_note(segment.text):
+            return False
+        if not (segment.has_colon or vocabulary.is_label_like(segment.text) or self.blank(segment)):
+            return False
+        value = self._next_to(segment)
+        is_page_number = value and segment.leader and value.text.isdecimal() and len(value.text) < 4
+        if value and not vocabulary.is_sentence(value.text) and not is_page_number:
+            return True
+        return vocabulary.is_known_label(segment.text)
+
+    def _blank(self, key: Segment) -> Box | None:
+        """The line or the leader that is printed after the key, for its value."""
+        blank = key.leader or self.graphics.blank_after(key.box)
+        return None if blank and self.graphics.dividers_between(key.box, blank) else blank
+
+    def _as_key(self, key: Segment) -> float:
+        """Score the segment as a key, from its own wording and context."""
+        text = key.text
+        if not patterns.has_letters(text) or vocabulary.is_caption(text):
+            return th.NEVER
+        if key.in_record or (key.under_label and not key.has_colon):
+            return th.NEVER
+        if key.is_label and not key.has_colon:
+            return th.LABEL_CELL
+        if not self.on_form and (text.casefold() in ("to", "from", "no") or patterns.is_note(text)):
+            return th.NEVER
+        is_bare = not (key.has_colon or key.leader or key.opposite or self.graphics.page.rules)
+        if is_bare and not self.on_form and not vocabulary.is_label_like(text):
+            return th.NEVER
+        if vocabulary.is_known_label(text):
+            odds = th.KNOWN_COLON if key.has_colon else th.KNOWN
+        elif vocabulary.is_label_like(text):
+            odds = th.LABEL_COLON if key.has_colon else th.LABEL
+        elif key.has_colon:
+            odds = th.FORM_COLON if self.on_form else th.COLON
+        else:
+            odds = th.QUESTION if text.endswith("?") else th.FORM_TEXT if self.on_form else th.TEXT
+            odds -= th.DATA_KEY * (vocabulary.is_data(text) and not key.leader)
+        odds -= th.CLAUSE_KEY * (vocabulary.is_clause(text) and not text.endswith("?"))
+        extra_words = max(len(vocabulary.terms(text)) - th.MAX_LABEL_WORDS, 0)
+        odds -= (th.LEADER_WORD if key.leader else th.EXTRA_WORD) * extra_words
+        odds -= th.LOWER_CASE * vocabulary.starts_in_lower_case(text)
+        odds -= th.OPEN_BRACKET * (text[0] == "(" and ")" not in text)
+        odds -= th.IN_PROSE * key.in_prose
+        stands_out = key.has_colon or key.leader or vocabulary.is_total(text)
+        return odds - th.IN_TABLE * (key.in_table and not stands_out)
+
+    def _as_value(self, key: Segment, value: Segment) -> float:
+        if vocabulary.is_street(value.text) and self.as_key(key) < -1:
+            return th.STREET_VALUE  # a name over its address
+        if vocabulary.is_data(value.text):
+            return th.DATA_VALUE
+        if vocabulary.is_sentence(value.text) and not vocabulary.is_known_label(key.text):
+            return th.FORM_SENTENCE if self.on_form else th.SENTENCE
+        if value.text.casefold() == "no":
+            return 0
+        if vocabulary.is_known_label(value.text):
+            return th.KNOWN_VALUE
+        return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
+
+    def links(self, key: Segment) -> Iterator[Link]:
+        own = self.as_key(key)
+        if own < th.MIN_KEY_SCORE:
+            reason = "as_key: its wording or its place in a table or in prose rules it out as a key"
+            record("key", key.words, False, reason, key=key.text, score=own)
+            return
+        for value, weigh in (
+            (self._next_to(key), self._beside),
+            (self._under(key), self._below),
+            (self.near.above(key.box, th.CAPTION_GAP * key.size), self._above),
+        ):
+            if value and not value.taken and not value.has_colon:
+                odds = own + self._as_value(key, value) + weigh(key, value)
+                odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
+                if (link := Link(odds, key, value)).odds > 0:
+                    yield link
+                else:
+                    link.record(False, "links: the score is not above zero")
+
+    def _next_to(self, key: Segment) -> Segment | None:
+        value = self.near.after(key.box)
+        # A tax form repeats the number of each line just before the place for its amount.
+        if value and key.leader and value.text == key.words[0].text.rstrip("."):
+            return self.near.after(value.box)
+        return value
+
+    def _beside(self, key: Segment, value: Segment) -> float:
+        distance = (value.box.left - key.box.right) / key.size
+        dividers = self.graphics.dividers_between(key.box, value.box)
+        blank = self.blank(key)
+        odds = 0.0
+        at_leader_end = key.leader and value.box.left < key.leader.right + 2 * key.size
+        led_to = at_leader_end or (key.leader and vocabulary.is_data(value.text))
+        if led_to or (blank and value.box.left < blank.right - key.size):
+            expected = self.on_form or vocabulary.is_label_like(key.text)
+            odds += th.FORM_BLANK if expected else th.BLANK
+        elif blank:
+            odds -= th.EMPTY_BLANK  # the key's own line is empty
+        elif value.rule and value.rule != key.rule and not dividers:
+            odds += th.OWN_RULE - th.OWN_RULE_DISTANCE * distance
+        elif not vocabulary.is_total(key.text):
+            odds -= th.FAR_DISTANCE * max(distance - th.FAR, 0)
+        if key.rule and key.rule != value.rule and not key.has_colon and not dividers:
+            odds -= th.KEY_ON_RULE  # the key is on a rule, as a value would be
+        if self._has_box_after(key, value):
+            odds += th.BOX_AFTER
+        elif dividers:
+            odds += th.NEXT_CELL if dividers == 1 and self._fills_box(key) else th.DIVIDED
+        odds += th.BOLD_BESIDE * (key.bold and not value.bold)
+        odds += min(self._pairs_stacked_with(key, value), th.MAX_STACKED)
+        odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
+        if not key.has_colon and not blank:
+            odds -= th.ROW_OF_CELLS * self._in_row_of_cells(key, value)
+        return odds
+
+    def _has_box_after(self, key: Segment, value: Segment) -> bool:
+        """Whether the key stands free, before a box that the value has to itself."""
+        box = self.graphics.box_after(key.box)
+        if not box or key.box.right > box.left or self.graphics.box_around(key.box):
+            return False
+        return self.near.within(box) == [value]
+
+    def _fills_box(self, key: Segment) -> bool:
+        """Whether the key's box has no space for a value, which must then be in the next box."""
+        box = self.graphics.box_around(key.box)
+        if not box:
+            return True
+        return box.bottom - key.box.bottom < max(key.size, 1.5 * (key.box.top - box.top))
+
+    def _has_own_blank(self, value: Segment) -> bool:
+        """Whether the supposed value has a blank of its own, as a key has."""
+        return not value.rule and not vocabulary.is_data(value.text) and bool(self.blank(value))
+
+    def _pairs_stacked_with(self, key: Segment, value: Segment) -> float:
+        """How many of the rows above and below look like pairs in the same two columns."""
+        reach, pairs = th.STACK_GAP * key.size, 0.0
+        for other in (self.near.above(key.box, reach), self.near.below(key.box, reach)):
+            if other and aligned(key, other) and not vocabulary.is_data(other.text):
+                its_value = self.near.after(other.box)
+                if its_value and not its_value.has_colon and aligned(value, its_value):
+                    is_label = other.has_colon or vocabulary.is_label_like(other.text)
+                    pairs += 1.0 if is_label else 0.5 * self.on_form
+        return pairs
+
+    def _in_row_of_cells(self, key: Segment, value: Segment) -> bool:
+        """Whether the row goes on with something that cannot start another pair."""
+        third = self.near.after(value.box)
+        if not third or third.has_colon:
+            return False
+        if vocabulary.is_data(third.text):
+            return third.box.left - value.box.right > th.CELL_GAP * key.size
+        return not vocabulary.is_data(value.text) and not self.near.after(third.box)
+
+    def _under(self, key: Segment) -> Segment | None:
+        """What is written under the key: anywhere in its box, or else right below it."""
+        if box := self.graphics.box_around(key.box):
+            following = self.near.after(key.box)
+            right = min(box.right, following.box.left - key.size) if following else box.right
+            area = key.box._replace(right=max(right, key.box.right))
+            if inside := self.near.below(area, box.bottom - key.box.bottom - key.size / 2):
+                return inside
+        indent = key.size * (3 if key.has_colon else 0.5)
+        return self.near.below(key.box._replace(right=key.box.right + indent), 2 * key.size)
+
+    def _below(self, key: Segment, value: Segment) -> float:
+        box = self.graphics.box_around(key.box)
+        odds = th.BELOW - th.IN_TABLE * key.in_table
+        if box and box.contains(value.box.centre):
+            odds += th.SAME_BOX if key.box.top - box.top < key.size else 0
+        else:
+            odds -= th.BELOW_DISTANCE * max((value.box.top - key.box.bottom) / key.size - 1, 0)
+            odds -= 0 if aligned(key, value) or key.has_colon else 1
+            outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
+            odds -= th.OUTDENTED * outdented
+        odds += th.SMALL_KEY * (key.size < SMALLER * value.size)
+        odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
+        odds -= th.SMALL_KEY * (value.size < SMALLER * key.size)
+        bolder = key.bold and not value.bold
+        odds += th.BOLD_ABOVE * (bolder and not vocabulary.is_sentence(value.text))
+        odds += th.ADDRESS * vocabulary.introduces_party(key.text)
+        odds += th.PAIR_IN_ROW * self._pairs_in_row_with(key, value)
+        has_text = key.has_colon and self._has_text_after(key)
+        odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
+        odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
+        return odds - th.HEADS_COLUMN * self._heads_column(value)
+
+    def _is_box_for(self, key: Segment, value: Segment) -> bool:
+        """Whether the value has a box to itself, which starts right under the key."""
+        box = self.graphics.box_around(value.box)
+        if not box or len(self.near.within(box)) > 1:
+            return False
+        return abs(box.left - key.box.left) < key.size and box.top - key.box.bottom < key.size
+
+    def _has_text_after(self, key: Segment) -> bool:
+        following = self.near.after(key.box)
+        close = following and following.box.left - key.box.right < key.size
+        return bool(following and close and not following.has_colon)
+
+    def _starts_pair(self, key: Segment, value: Segment) -> bool:
+        """Whether something follows the supposed value that no other key stands over."""
+        following = self.near.after(value.box)
+        if not following or following.has_colon or vocabulary.is_data(value.text):
+            return False
+        over = self.near.above(following.box, 2 * key.size)
+        near = following.box.left - value.box.right < th.FAR * key.size
+        has_key = over and same_row(over.box, key.box) and not vocabulary.is_data(over.text)
+        return near and not has_key
+
+    def _pairs_in_row_with(self, key: Segment, value: Segment) -> int:
+        """How many of the key's neighbours also have a value under them, in the same row."""
+        pairs = 0
+        for other in (self.near.before(key.box), self.near.after(key.box)):
+            its_value = other and self.near.below(other.box, 2 * key.size)
+            if not other or not its_value or its_value is value or vocabulary.is_data(other.text):
+                continue
+            if same_row(value.box, its_value.box) and not its_value.has_colon:
+                named = vocabulary.is_label_like(other.text)
+                answered = named and not vocabulary.is_label_like(its_value.text)
+                pairs += answered or vocabulary.is_data(its_value.text)
+        return pairs
+
+    def _heads_column(self, value: Segment) -> bool:
+        """Whether figures of the same sort go on below, as in a table."""
+        following = self.near.below(value.box, th.CELL_GAP * value.size)
+        if not following or patterns.has_letters(value.text):
+            return False
+        return not patterns.has_letters(following.text) and aligned(value, following)
+
+    def _above(self, key: Segment, value: Segment) -> float:
+        """Score a key that is a caption under the rule on which its value is written."""
+        rule = self.graphics.rule_over(key.box)
+        on_rule = rule and rule == self.graphics.rule_under(value.box)
+        if not on_rule or self.graphics.box_around(key.box):
+            return th.NEVER
+        odds = th.ABOVE + th.SMALL_CAPTION * (key.size < SMALLER * value.size)
+        odds += th.FLUSH_CAPTION * flush(key, value)
+        return odds - th.NO_CAPTION * (key.has_colon or bool(self.blank(key)) or bool(key.rule))

@@ -1,0 +1,121 @@
+"""The tuned numbers of the form field finder. An em is the type size of the text concerned."""
+
+# Segments and labels.
+OTHER_SIZE = 1.25  # ratio of type sizes that separates a label from its value
+MAX_SPACE = 0.55  # ems; a wider gap may separate a label from its value
+CLEAR_GAP_RATIO = 1.8  # times the narrowest gap, which that gap must also exceed
+PROSE_GAP = 0.8  # line heights of space, at most, between two lines of one sentence
+PROSE_WIDTH = 0.8  # share of the second line's width that the first must reach
+UNDERLINE_SLACK = 1.5  # ems by which a line to write on is longer than an underline
+MAX_VALUE_WORDS = 4  # words in a value that follows its label without a colon
+MAX_LABEL_WORDS = 6  # words in a label
+SENTENCE_WORDS = 6  # words from which a line may be a sentence
+SEARCH_STEP = 8  # line heights searched at a time for a neighbour in the row
+ALIGNED = 0.8  # ems within which two edges or centres are aligned
+SAME_ROW = 0.3  # share of the lower height that boxes in one row have in common
+
+# Rules and boxes.
+MAX_BOX_HEIGHT = 8  # line heights from a text to the top or bottom of its box
+BLANK_REACH = 8  # line heights from a label to the place for its value
+MAX_DOT = 5  # points; a smaller drawing is a bullet, not a rule
+RULE_CLEARANCE = 0.1  # line heights below a text's middle, above which a rule strikes it out
+DOUBLE_RULE = 4  # points; closer vertical rules count as one
+RULE_BELOW, RULE_ABOVE = 1.1, 1.3  # line heights from a text's middle to its rule
+BLANK_DROP = 0.6  # line heights by which a blank may lie below its label
+MIN_DIVIDER = 1.2  # line heights; a shorter vertical rule does not separate two texts
+DIVIDER_GAP = 0.3  # line heights; no rule or checkbox is looked for in a narrower gap
+
+# Tables.
+SAMPLE = 200  # cells that are enough to judge a table by
+LABEL_COLUMN = 0.6  # share of a column's cells that read as labels in a form
+NUMERIC_CELLS = 0.45  # share of numeric cells from which a table's words are items, not labels
+MAX_KEY_CELLS = 0.25  # share of cells that may look like keys in a table of data
+
+# Checkboxes and interactive fields.
+LABEL_DISTANCE, QUESTION_DISTANCE = 3.0, 30  # ems from a checkbox, at most
+LABEL_AFTER_BIAS = 0.4  # ems by which a label before its box must be closer than one after
+QUESTION_ABOVE = 1.8  # line heights from options up to their question
+STATEMENT_GAP = 0.8  # ems above a sentence that is not one more option
+LABEL_WRAP_GAP = 0.5  # ems between the lines of a checkbox's label
+TYPED_CONFIDENCE, CROSS_CONFIDENCE = 0.9, 0.7  # of a typed [X], and of a lone X
+UNLABELLED_CONFIDENCE, LABELLED_CONFIDENCE = 0.5, 0.95  # of a checkbox's field
+WIDGET_BEFORE, WIDGET_ABOVE = 25, 1.2  # ems and lines from a label to its field, at most
+LINE_HEIGHT = 14  # points; a tall field's label is beside its first line
+ABOVE_COST = 0.4  # cost of a label above its field, and of each line between; 1 is too far
+COLON_BONUS = 0.3  # taken off that cost for a label with a colon
+CLEAR_CONFIDENCE = 0.98  # of an interactive field's label, if it has a colon or no tooltip competes
+WIDGET_CONFIDENCE = 0.95  # of any other printed label of an interactive field
+
+# The extent of keys and values.
+MAX_KEY_LINES = 3  # lines in a key
+BLANK_WIDTH = 8  # ems given to an empty value where nothing printed shows its extent
+KEY_LINE_GAP, KEY_WORD_GAP = 0.6, 0.8  # ems between the lines, and the segments, of a key
+MIN_KEY_SIZE, MAX_KEY_SIZE = 0.8, 1.2  # ratio of type sizes between a key's lines
+MIN_VALUE_SIZE, MAX_VALUE_SIZE = 0.75, 1.3  # the same for a value
+RULED_WORD_GAP, VALUE_WORD_GAP = 8, 2  # ems between a value's segments
+RULED_LINE_GAP, VALUE_LINE_GAP = 1.4, 0.9  # ems between a value's lines
+EXTRA_SEGMENT = 0.7  # log-odds lost for each further segment in a field
+CONFIDENCE_SLOPE = 0.5  # scales log-odds before they become a confidence
+MIN_FORM_KEYS = 3  # keys that make a page a form
+FAR = 12  # ems between a key and its value, beyond which the score falls
+CAPTION_GAP = 1.2  # ems from a key up to a value that is written over it
+STACK_GAP = 2.2  # ems to the keys above and below in a stack of pairs
+CELL_GAP = 1.5  # ems between neighbouring cells of a table
+
+# Weights, in log-odds. A pair is kept if their sum is above zero. First, the key's wording.
+NEVER = -9  # no other evidence outweighs this
+MIN_KEY_SCORE = -4  # below this, no value is looked for
+LABEL_CELL = 1.0  # it is in a table's column of labels
+KNOWN_COLON, KNOWN = 3.0, 0.3  # a known label, with and without a colon
+LABEL_COLON, LABEL = 2.6, -0.1  # it contains the noun of a known label
+FORM_COLON, COLON = 2.0, 0.3  # other text with a colon, on a form and elsewhere
+QUESTION = -0.5  # a question without a colon
+FORM_TEXT = -1.6  # other text without a colon, on a form
+TEXT = -2.6  # the same on any other page
+DATA_KEY, CLAUSE_KEY = 1.5, 2.5  # lost if it is a number or a clause
+LEADER_WORD = 0.1  # lost for each word beyond MAX_LABEL_WORDS, if a leader follows
+EXTRA_WORD = 0.4  # the same without a leader
+LOWER_CASE = 0.8  # lost if it starts in lower case
+OPEN_BRACKET = 2  # lost if it starts with a bracket that it does not close
+IN_PROSE = 4  # lost if it continues a sentence
+IN_TABLE = 3  # lost if it is in a table of data
+
+# The value's wording.
+DATA_VALUE, STREET_VALUE = 0.8, -1  # a number or a date; a street under a name
+FORM_SENTENCE, SENTENCE = -0.5, -3  # a sentence, on a form and elsewhere
+KNOWN_VALUE, LABEL_VALUE = -2.6, -0.8  # the value itself reads as a label
+OPPOSITE_CELL = 1.6  # it is in the table cell opposite the key's
+VALUE_IS_KEY = 2.0  # lost if it has a blank or a value of its own
+
+# A value beside its key.
+FORM_BLANK, BLANK = 2.4, 1.0  # it is on the key's blank or after its leader
+EMPTY_BLANK, KEY_ON_RULE = 3, 1.5  # lost if the key's blank is empty, or the key is on one
+OWN_RULE, OWN_RULE_DISTANCE = 1.5, 0.05  # it is on another rule; lost for each em
+FAR_DISTANCE = 0.08  # lost for each em beyond FAR
+BOX_AFTER = 2.4  # it is alone in a box that follows the key
+NEXT_CELL = 0.4  # it is in the next box, and the key's box is full
+DIVIDED = -2.5  # any other vertical rule stands between them
+BOLD_BESIDE = 1.2  # the key is bold and the value is not
+MAX_STACKED = 1.5  # the most that similar pairs above and below can add
+ROW_OF_CELLS = 1.5  # lost if the row continues like a table's
+
+# A value below or above its key.
+BELOW, ABOVE = -1.2, -0.4  # the score to start from
+SAME_BOX, BOX_BELOW = 2.0, 3.0  # it is in the key's box, or in its own under the key
+BELOW_DISTANCE, OUTDENTED = 0.5, 2.5  # lost for each em down, and if it starts further left
+SMALL_KEY = 1.5  # gained if the key is in smaller type than the value, and lost if in larger
+BOLD_ABOVE = 0.9  # the key is bold and the value below it is not
+ADDRESS = 1.8  # the key introduces an address, as "Bill to" does
+PAIR_IN_ROW = 1.3  # for each neighbour of the key that also has a value below it
+HAS_BLANK = 1.5  # lost if the key has a blank beside it
+HAS_TEXT = 3  # lost if text follows the key's colon closely
+HEADS_COLUMN = 2.0  # lost if more numbers follow below
+SMALL_CAPTION = 1.2  # a key under the value's rule is in smaller type
+FLUSH_CAPTION = 0.3  # it is aligned with the value at the left
+NO_CAPTION = 3  # lost if it has a colon, a blank or a rule of its own
+
+# A key without a value.
+MIN_BLANK_SCORE = -2  # the key's own score, below which it is not considered
+EMPTY_PLACE = 2.0  # an empty line, box or cell is drawn for it
+ALONE_IN_BOX, SHARES_BOX = 0.5, -2  # it is at the top of a box
+FORM_NO_PLACE, NO_PLACE = 1.2, 2.8  # lost if nothing is drawn for it

@@ -1,0 +1,255 @@
+"""Find candidates for unruled tables by growing from a well aligned line (the "stream" method)."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from analysis.tables import thresholds as th
+from analysis.tables.phrases import Phrase, TextLine
+from analysis.tables.rulings import Rulings
+from analysis.text import patterns
+
+
+class _Columns:
+    """The ranges of x that a growing table's columns take up."""
+
+    def __init__(self, seed: TextLine) -> None:
+        self.lefts = [phrase.left for phrase in seed.phrases]
+        self.rights = [phrase.right for phrase in seed.phrases]
+        self.latest = list(seed.phrases)
+
+    def under(self, phrase: Phrase) -> range:
+        return range(bisect_right(self.rights, phrase.left), bisect_left(self.lefts, phrase.right))
+
+    def bridges(self, phrase: Phrase) -> bool:
+        """Whether it runs over a gutter, other than as values that are set close together."""
+        return len(self.under(phrase)) > 1 and not patterns.is_value(phrase.text)
+
+    def are_ruled(self, top: float, bottom: float, horizontal: Rulings) -> bool:
+        """Whether a rule between these heights runs from the first column to the last."""
+        rulings = horizontal.between(top, bottom)
+        return any(each.start < self.rights[0] and each.end > self.lefts[-1] for each in rulings)
+
+    def aligned(self, line: TextLine) -> int:
+        return sum(any(self._aligns(p, column) for column in self.under(p)) for p in line.phrases)
+
+    def _aligns(self, phrase: Phrase, column: int) -> bool:
+        slack = phrase.size / 2
+        offset = min(abs(phrase.left - self.lefts[column]), abs(phrase.right - self.rights[column]))
+        return phrase.aligns_with(self.latest[column]) or offset < slack
+
+    def add(self, line: TextLine) -> None:
+        for phrase in line.phrases:
+            under = self.under(phrase)
+            column = under.start
+            if len(under) == 1:
+                self.lefts[column] = min(self.lefts[column], phrase.left)
+                self.rights[column] = max(self.rights[column], phrase.right)
+                self.latest[column] = phrase
+            elif not under:
+                self.lefts.insert(column, phrase.left)
+                self.rights.insert(column, phrase.right)
+                self.latest.insert(column, phrase)
+
+
+def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list[TextLine]]:
+    """Yield runs of text lines that may be tables. No line is in two runs."""
+    support = [_support(lines, index) for index in range(len(lines))]
+    free = [True] * len(lines)
+    for seed in sorted(range(len(lines)), key=lambda index: -support[index]):
+        if support[seed] < 2:
+            return
+        if not free[seed]:
+            continue
+        columns = _Columns(lines[seed])
+        last = _grow(lines, free, seed, 1, columns)
+        first = _grow(lines, free, seed, -1, columns)
+        first = _take_header(lines, free, first, columns, horizontal)
+        last = _take_wrapped_tail(lines, free, last, columns, horizontal)
+        free[first : last + 1] = [False] * (last + 1 - first)
+        if last > first:
+            yield _without_stray(lines[first : last + 1])
+
+
+def _without_stray(lines: list[TextLine]) -> list[TextLine]:
+    """Leave out a title or a note that stands alone, far to the right of a row."""
+    *_, next_widest, widest = sorted(lines, key=lambda line: line.phrases[-1].right)
+    *rest, outermost = widest.phrases
+    if widest is lines[0] or not rest or patterns.is_value(outermost.text):
+        return lines
+    edge = max(rest[-1].right, next_widest.phrases[-1].right)
+    if outermost.left - edge < th.STRAY_DISTANCE * widest.size:
+        return lines
+    return [TextLine(rest) if line is widest else line for line in lines]
+
+
+def _support(lines: list[TextLine], index: int) -> float:
+    """How many of a text line's phrases line up with those of a text line nearby."""
+    line = lines[index]
+    if len(line.phrases) < 2:
+        return 0
+    columns = _Columns(line)
+    nearby = lines[max(0, index - 3) : index] + lines[index + 1 : index + 4]
+    aligned = [columns.aligned(other) for other in nearby if len(other.phrases) > 1]
+    if 2 * max(aligned, default=0) < len(line.phrases):
+        return 0  # of many phrases, a few line up by chance
+    # Among equals, prefer a row of numbers with many like it around.
+    bonus = patterns.is_amount(line.phrases[-1].text) / 2 + sum(count > 1 for count in aligned) / 20
+    return min(max(aligned), len(line.phrases)) + bonus
+
+
+def _gap(one: TextLine, other: TextLine) -> float:
+    return (max(one.top, other.top) - min(one.bottom, other.bottom)) / max(one.size, other.size)
+
+
+def _has_amounts(line: TextLine) -> bool:
+    return any(patterns.is_amount(phrase.text) for phrase in line.phrases[1:])
+
+
+def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns: _Columns) -> int:
+    """Find the furthest row in one direction. Other lines count only if a row follows them."""
+    edge, index = seed, seed + step
+    widest = 0.0  # the widest gap since the last row; `usual` is the widest between rows so far
+    usual = min(_gap(*pair) for pair in pairwise(lines[max(0, seed - 1) : seed + 2]))
+    strays = 0
+    numeric = _has_amounts(lines[seed])
+    while 0 <= index < len(lines) and free[index] and abs(index - edge) <= th.MAX_LONE_LINES:
+        line = lines[index]
+        widest = max(widest, _gap(line, lines[index - step]))
+        if widest > th.MAX_ROW_GAP or patterns.is_caption_or_note(line.phrases[0].text):
+            break
+        if _is_title(line, lines[seed]):
+            break
+        set_apart = strays > 0 or widest > max(th.BLANK_LINE, th.WIDER_ROW_GAP * usual)
+        # Among rows of numbers, a row of words after a break heads a table of its own.
+        passed = lines[min(index, edge) + 1 : max(index, edge) + 1]
+        new_header = (set_apart and _is_row_of_words(passed[-1])) or _has_title_and_header(passed)
+        if new_header and (numeric or _has_amounts(line)):
+            break
+        if numeric and step < 0 and _is_references(line):
+            break
+        if _is_row(line, columns, set_apart):
+            columns.add(line)
+            numeric = numeric or _has_amounts(line)
+            edge, usual, widest, strays = index, max(usual, widest), 0.0, 0
+        elif _is_stray(line, columns):
+            strays += 1
+            if strays > 2 or _is_prose(line, columns):
+                break
+        elif len(line.phrases) > 1:
+            columns.add(line)  # vertically centred cells spread one row over several lines
+        index += step
+    return edge
+
+
+def _is_title(line: TextLine, row: TextLine) -> bool:
+    """Whether it is a title, which unlike the heading of a group of rows is in larger type."""
+    return len(line.phrases) == 1 and line.bold and line.size > th.TITLE_SIZE * row.size
+
+
+def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
+    phrases = line.phrases
+    if len(phrases) < 2:
+        return False
+    aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))
+    if bridging:  # only the label of a total may cross a gutter
+        return bridging == 1 and _has_amounts(line) and aligned >= max(1, len(phrases) - 1)
+    if set_apart:
+        last = TextLine(phrases[-1:])
+        is_sum = len(phrases) == 2 and patterns.is_value(last.text) and columns.aligned(last) > 0
+        return is_sum or aligned >= max(2, th.WELL_ALIGNED * len(phrases))
+    return aligned * 2 >= len(phrases) or all(columns.under(phrase) for phrase in phrases)
+
+
+def _is_stray(line: TextLine, columns: _Columns) -> bool:
+    """Whether it conflicts with the columns so far. Text outside all columns does not."""
+    if any(map(columns.bridges, line.phrases)):
+        return True
+    in_columns = sum(bool(columns.under(phrase)) for phrase in line.phrases)
+    return len(line.phrases) > 1 and columns.aligned(line) < max(1, in_columns)
+
+
+def _is_row_of_words(line: TextLine) -> bool:
+    if len(line.phrases) < 2 or patterns.is_date(line.phrases[0].text):
+        return False
+    texts = (phrase.text for phrase in line.phrases[1:])
+    return all(any(map(str.isalnum, text)) and not patterns.is_amount(text) for text in texts)
+
+
+def _has_title_and_header(lines: list[TextLine]) -> bool:
+    under_title = (header for title, header in pairwise(lines) if len(title.phrases) == 1)
+    return any(h.bold and len(h.phrases) > 2 and _is_row_of_words(h) for h in under_title)
+
+
+def _is_prose(line: TextLine, columns: _Columns) -> bool:
+    width = columns.rights[-1] - columns.lefts[0]
+    wide = (phrase for phrase in line.phrases if phrase.width > th.PROSE_SPAN * width)
+    return any(len(phrase.words) > th.PROSE_SPAN_WORDS for phrase in wide)
+
+
+def _take_header(
+    lines: list[TextLine], free: list[bool], first: int, columns: _Columns, horizontal: Rulings
+) -> int:
+    """Add the headings above the rows, which need not line up and may span columns."""
+    top = first
+    rows = lines[first : first + 2]
+    spacing = max(th.HEADER_GAP, th.HEADER_SPACING * _gap(*rows)) if len(rows) == 2 else 0
+    for index in range(first - 1, max(-1, first - 1 - th.HEADER_SEARCH_LINES), -1):
+        line, below = lines[index], lines[index + 1]
+        if not free[index] or patterns.is_caption_or_note(line.text):
+            break
+        headed = len(lines[top].phrases) > 1 and not _has_amounts(lines[top])
+        ruled = columns.are_ruled(line.middle, below.middle, horizontal)
+        if _gap(line, below) > (min(spacing, 2) if headed else th.MAX_HEADER_GAP):
+            break
+        opening = line.phrases[0]
+        in_stub = opening.left < columns.rights[0]
+        if in_stub and columns.bridges(opening) and (headed or len(line.phrases) == 1):
+            break
+        if in_stub and len(line.phrases) == 1:
+            continue  # a section heading, if column headings turn up above it
+        if headed and ruled and not _is_boxed_heading(line, columns, horizontal):
+            break
+        if headed and (_has_amounts(line) or top > index + 2):
+            break
+        if line.phrases[-1].left > columns.rights[-1] + line.size or _is_references(line):
+            break
+        top = index
+    return top
+
+
+def _is_references(line: TextLine) -> bool:
+    """Whether it is a line like "Till 20  Sale 21772", which is neither a header nor a row."""
+    if all(patterns.is_field(phrase.text) for phrase in line.phrases):
+        return len(line.phrases) > 1
+    return (
+        len(line.phrases) > 1
+        and not (line.bold or patterns.is_date(line.phrases[0].text))
+        and all(patterns.has_digit(phrase.text) for phrase in line.phrases)
+        and not _has_amounts(line)
+        and any(word.text.isdigit() and len(word.text) > 4 for word in line.phrases[-1].words)
+    )
+
+
+def _is_boxed_heading(line: TextLine, columns: _Columns, horizontal: Rulings) -> bool:
+    """Whether a line above a rule is a heading (in parts, or ruled above) and not a title."""
+    return len(line.phrases) > 1 or columns.are_ruled(line.top - line.size, line.middle, horizontal)
+
+
+def _take_wrapped_tail(
+    lines: list[TextLine], free: list[bool], last: int, columns: _Columns, horizontal: Rulings
+) -> int:
+    """Add the lines onto which the last row's text wraps."""
+    while last + 1 < len(lines) and free[last + 1]:
+        above, line = lines[last], lines[last + 1]
+        phrase = line.phrases[0]
+        under = columns.under(phrase)
+        if len(line.phrases) > 1 or len(under) != 1 or _gap(above, line) > th.MAX_WRAP_GAP:
+            break
+        ruled_off = columns.are_ruled(above.middle, line.middle, horizontal)
+        if ruled_off or patterns.is_caption_or_note(phrase.text):
+            break
+        if under.start == 0 and not patterns.starts_lower(phrase.text):
+            break
+        last += 1
+    return last

@@ -1,0 +1,273 @@
+"""Filters that drop candidates which only look like tables: lists, prose, forms and charts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from statistics import fmean, median
+
+from analysis.tables import Cell, Table, are_bold
+from analysis.tables import thresholds as th
+from analysis.text import patterns
+from analysis.text.geometry import misalignment
+from analysis.text.marks import CHECKED, UNCHECKED
+from ocr.page import Box, Word
+
+Texts = list[list[str]]  # the texts in each column
+Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
+
+
+def ruled_filters(table: Table, figures: list[Box]) -> Filters:
+    """Yield the reasons to drop a ruled table. The caller stops at the first that applies."""
+    filled, fill = _filled(table), _fill(table)
+    yield "too_few_rows: it needs two, one with two cells", table.rows < 2 or not _full_rows(filled)
+    # A blank table to fill in has all its headings, while a chart has only scattered labels.
+    headed = len({cell.column for cell in filled if cell.header}) >= max(2, table.columns - 1)
+    sparse = fill < th.MIN_FILL or _full_rows(filled) < 2
+    yield "too_empty: it has few filled cells and no complete header", sparse and not headed
+    doubtful = fill < th.RULED_FIGURE_FILL or len(filled) < th.RULED_FIGURE_CELLS
+    yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
+    yield "are_strokes: most cells hold only dashes", fill < 0.5 and _are_strokes(filled)
+    yield "is_graph_paper: many rows or columns are empty", _is_graph_paper(table, filled)
+    yield "is_boxed_form: its boxes have own labels or uneven widths", _is_boxed_form(table, filled)
+    yield "is_page_layout: the rules separate columns of prose", _is_page_layout(table)
+
+
+def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
+    """The same for aligned text. `ruled_off` means that a horizontal rule runs across it."""
+    filled, columns, fill = _filled(table), _body_columns(table), _fill(table)
+    yield "too_small: it needs two columns and two rows", min(len(columns), _full_rows(filled)) < 2
+    yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
+    # A figure may be a picture of a table or the page's background, so a clear table is kept.
+    doubtful = fill < th.FIGURE_FILL or len(filled) < th.FIGURE_CELLS
+    yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
+    yield "is_list: it is bullets, numbers or checkboxes beside text", _is_list(columns)
+    yield "is_prose: its cells read as parts of sentences", _is_prose(filled)
+    yield "is_chart: a column counts down like an axis", _is_chart(table, columns)
+    yield "is_noise: it has many doubtful, short words", _is_noise(filled)
+    yield "has_labels_over_values: its rows alternate as on a form", _has_labels_over_values(filled)
+    yield "has_own_label: most cells have a label", fmean(c.has_own_label for c in filled) > 0.5
+    options = all(cell.marks and cell.words for cell in filled if not cell.row)
+    yield "starts_with_options: its first row is labelled checkboxes", options
+    yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
+    running = not ruled_off and all(map(_is_running_text, columns))
+    yield "is_running_text: every column reads down as sentences", running
+    header = [cell for cell in filled if cell.header]
+    headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
+    fields = _are_fields(filled) and (not headed or _are_fields(header))
+    yield "are_fields: many cells hold a label with a colon", fields
+    if any(_share(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns[1:]):
+        yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
+        yield "is_contents: it lists page numbers", not headed and _is_contents(columns, header)
+    else:
+        enough = _has_enough_words(table, columns, headed, ruled_off)
+        yield "has_enough_words: it has too few rows, or neither a header nor records", not enough
+
+
+def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
+    """A numeric table needs more rows if it has no header, and more still if it is sparse."""
+    if table.columns >= 3 and len(header) >= table.columns - 1:
+        return True
+    least = th.MIN_DENSE_ROWS if _fill(table) >= th.DENSE_FILL else th.MIN_SPARSE_ROWS
+    return _full_rows(_filled(table)) >= least
+
+
+def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: bool) -> bool:
+    """Words align in many layouts, so a table of words needs a header or record-like rows."""
+    full_rows = _full_rows(_filled(table))
+    if headed and ruled_off:
+        return full_rows >= 3 or table.columns >= 3
+    if _are_addresses(columns):
+        return False
+    if headed:
+        return full_rows >= 3
+    is_large = table.columns >= 3 and full_rows >= th.MIN_RECORD_ROWS
+    return is_large and _fill(table) > th.RECORD_FILL and _are_records(columns)
+
+
+def _body_columns(table: Table) -> Texts:
+    """The texts under the header, for each column that has any."""
+    columns: Texts = [[] for _ in range(table.columns)]
+    for cell in _filled(table):
+        if not cell.header:
+            columns[cell.column].append(cell.text)
+    return [column for column in columns if column]
+
+
+def _full_rows(filled: list[Cell]) -> int:
+    return sum(count > 1 for count in Counter(cell.row for cell in filled).values())
+
+
+def _filled(table: Table) -> list[Cell]:
+    return [cell for cell in table.cells if cell.words or cell.marks]
+
+
+def _fill(table: Table) -> float:
+    return len(_filled(table)) / len(table.cells)
+
+
+def _share(texts: list[str], test: Callable[[str], bool]) -> float:
+    return fmean(map(test, texts)) if texts else 0.0
+
+
+def _lies_in(figures: list[Box], table: Table) -> bool:
+    shared = (max(0, f.x_overlap(table.box)) * max(0, f.y_overlap(table.box)) for f in figures)
+    return any(area > table.box.area / 2 for area in shared)
+
+
+def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
+    """A chart's grid lines and bars make many rows or columns in which no text starts."""
+    rows, columns = {cell.row for cell in filled}, {cell.column for cell in filled}
+    return len(rows) <= (max(rows) + 1) / 2 or len(columns) < th.MIN_USED_COLUMNS * table.columns
+
+
+def _are_strokes(filled: list[Cell]) -> bool:
+    """On a scan, the pieces of grid line between a chart's bars are read as dashes."""
+    scanned = [cell for cell in filled if cell.words and cell.words[0].scanned]
+    return 2 * sum(not cell.text.strip("-–—_ ") for cell in scanned) > len(filled)
+
+
+def _is_boxed_form(table: Table, filled: list[Cell]) -> bool:
+    """Boxes that each hold their own label, or that are of other widths in every row."""
+    labelled = sum(cell.has_own_label or _has_label(cell.words[:-1][:4]) for cell in filled)
+    in_row = Counter(cell.row + down for cell in table.cells for down in range(cell.row_span))
+    return labelled > len(filled) / 2 or max(in_row.values()) < th.MIN_WIDEST_ROW * table.columns
+
+
+def _has_label(words: list[Word]) -> bool:
+    return any(word.text.endswith(":") and not word.text[0].isdigit() for word in words)
+
+
+def _is_page_layout(table: Table) -> bool:
+    """Whether its cells are so long that they are a page's columns of prose."""
+    long = sum(len(cell.words) > th.PAGE_COLUMN_WORDS for cell in table.cells)
+    return long > 0 and len(_filled(table)) <= 4 * long
+
+
+def _is_list(columns: Texts) -> bool:
+    """Markers beside text, in one column or several, or options to tick."""
+    if _share(columns[0], lambda text: text[0] in (CHECKED, UNCHECKED) and len(text) > 1) > 0.5:
+        return True
+    if all(_share(column, lambda text: patterns.is_bullet(text[0])) > 0.5 for column in columns):
+        return True
+    has_signs = _share(columns[0], _is_sign) > th.LIST_MARKERS
+    if has_signs and _share(columns[1], lambda text: " " in text) > 0.5:
+        return True
+    markers, items = columns[::2], columns[1::2]
+    return (
+        len(markers) == len(items)
+        and all(_share(column, patterns.is_list_marker) > th.LIST_MARKERS for column in markers)
+        and all(_share(column, patterns.is_value) < 0.5 for column in items)
+    )
+
+
+def _is_noise(filled: list[Cell]) -> bool:
+    """The strokes and ticks of a drawing, read as stray letters and dots."""
+    words = [word for cell in filled for word in cell.words]
+    short = [word for word in words if word.scanned and len(word.text) < 3]
+    stray = sum(word.confidence < th.NOISE_CONFIDENCE or word.text == "." for word in short)
+    return stray > th.MAX_NOISE * len(words)
+
+
+def _is_ragged(filled: list[Cell]) -> bool:
+    """Whether most cells are not aligned with those above at the left, right or centre."""
+    above: dict[int, list[Box]] = defaultdict(list)
+    flush = []
+    for cell in filled:
+        if cell.words and not cell.header and cell.column_span == 1:
+            box = Box.around([word.box for word in cell.words])
+            if earlier := above[cell.column][-3:]:
+                offset = min(misalignment(box, other) for other in earlier)
+                flush.append(offset < th.ALIGNED_CELL * cell.words[0].size)
+            above[cell.column].append(box)
+    return sum(flush) < th.MIN_ALIGNED * len(flush)
+
+
+def _is_sign(text: str) -> bool:
+    """Whether it may be a bullet from a symbol font, which can map to any character."""
+    is_plain = text.isascii() and text.isalnum()
+    return len(text) == 1 and not is_plain and not patterns.is_value(text)
+
+
+def _is_prose(filled: list[Cell]) -> bool:
+    texts = [cell.text for cell in filled]
+    if _share(texts, patterns.is_value) > th.MAX_PROSE_VALUES:
+        return False
+    wordy = fmean(len(cell.words) >= th.WORDY_CELL for cell in filled)
+    lower_case = _share(texts, patterns.starts_lower) > 0.5
+    return wordy > (th.PARTLY_WORDY if lower_case else th.MOSTLY_WORDY)
+
+
+def _is_running_text(column: list[str]) -> bool:
+    """Whether it reads down as sentences, as a narrow column does under its heading."""
+    words = " ".join(column).split()
+    stops = sum(word[-1] == "." and word[-4:-1].isalpha() and len(word) > 4 for word in words)
+    lower = sum(word.islower() for word in words)
+    return stops > 0 and len(words) >= 3 * len(column) and lower > len(words) / 3 > 3
+
+
+def _has_labels_over_values(filled: list[Cell]) -> bool:
+    """Whether rows of small labels alternate with rows of values, as on a form."""
+    sizes: dict[int, list[float]] = defaultdict(list)
+    for cell in filled:
+        sizes[cell.row] += [word.size for word in cell.words]
+    rows = [median(row) for row in sizes.values() if row]
+    pairs = zip(rows[::2], rows[1::2], strict=False)
+    smaller = sum(label < th.LABEL_SIZE * value for label, value in pairs)
+    labels = [cell.text for cell in filled if cell.row % 2 == 0]
+    return smaller >= max(2, th.LABEL_ROWS * len(rows)) and not any(map(patterns.is_value, labels))
+
+
+def _are_addresses(columns: Texts) -> bool:
+    """Whether the columns mix names, streets and codes. A table's column holds one kind."""
+    shares = (_share(column, patterns.has_digit) for column in columns)
+    mixed = sum(th.MIN_ADDRESS_DIGITS < share < th.MAX_ADDRESS_DIGITS for share in shares)
+    return mixed * 2 >= len(columns) and max(map(len, columns)) <= th.MAX_ADDRESS_LINES
+
+
+def _are_records(columns: Texts) -> bool:
+    """Unlike a list set in columns, records have fields that differ in kind or repeat a value."""
+    # Chance gaps line up in justified text too, but its pieces start in mid-sentence.
+    if fmean(_share(column, patterns.starts_lower) for column in columns) > 0.5:
+        return False
+    kinds = {_share(column, patterns.has_digit) > 0.5 for column in columns}
+    lengths = [fmean(map(len, column)) for column in columns]
+    repeats = any(len(set(column)) < th.DISTINCT_VALUES * len(column) for column in columns)
+    return len(kinds) > 1 or repeats or max(lengths) > th.LENGTH_CONTRAST * min(lengths)
+
+
+def _is_chart(table: Table, columns: Texts) -> bool:
+    """Whether a column counts down like an axis, beside scattered labels or another axis."""
+    others = [column for column in columns if not _counts_down(column)]
+    if len(others) == len(columns):
+        return False
+    scattered = all(len(column) < th.CHART_LABELS * table.rows for column in others)
+    return scattered or _fill(table) < th.DENSE_FILL
+
+
+def _counts_down(texts: list[str]) -> bool:
+    """Whether the numbers fall in even steps. OCR may miss some where grid lines cross them."""
+    ticks = [_whole_number(text) for text in texts if patterns.is_amount(text)]
+    steps = [above - below for above, below in pairwise(ticks)]
+    return any(
+        count >= th.EVEN_TICKS * len(ticks)
+        or (step % 5 == 0 and all(s > 0 and s % step == 0 for s in steps))
+        for step, count in Counter(steps).items()
+        if step > 0 and count >= 2
+    )
+
+
+def _whole_number(text: str) -> int:
+    digits = int("".join(filter(str.isdecimal, text))[:15])
+    return -digits if text[0] in "-–−" else digits
+
+
+def _are_fields(cells: list[Cell]) -> bool:
+    return sum(_has_label(cell.words) for cell in cells) >= th.FIELD_CELLS * len(cells)
+
+
+def _is_contents(columns: Texts, header: list[Cell]) -> bool:
+    """Whether it is a list of contents: titles beside page numbers that never decrease."""
+    pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
+    titles = all(_share(column, patterns.is_amount) < 0.5 for column in columns[-2:-1])
+    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and pages == sorted(pages)
+    return len(columns) <= 3 and titles and len(header) < 2 and numbered

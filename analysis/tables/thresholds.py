@@ -1,0 +1,121 @@
+"""The tuned numbers of the table finder. An em is the type size of the text concerned."""
+
+# Rulings and frames.
+SNAP = 2.0  # points between parallel strokes that count as one line
+JOIN_TOLERANCE = 3.0  # points by which a stroke may stop short of the one that it meets
+MIN_RULING = 5.0  # points; shorter lines are ignored
+MAX_PADDING = 9.0  # points between a cell's edge and its text
+HEADER_REACH = 1.4  # ems from a frame up to the middle of headings that stand outside it
+MIN_CELL = 5.5  # points; lines that are closer are a double rule
+MAX_UNDIVIDED_ROWS = 3  # rows without columns inside one ruled table
+FRAGMENT_RULES = 4  # horizontal rules, at most, in a frame that may be part of an unruled table
+FRAGMENT_LINES = 5  # text lines, at most, in such a frame
+OVERLAP_TOLERANCE = 3  # points by which two tables may overlap
+MIN_SIDEWAYS_WORDS = 12  # turned words on a page, before it is searched sideways
+SIDEWAYS_SHARE = 0.8  # share of a sideways table's words that must be turned
+
+# Phrases and text lines.
+MIN_GUTTER = 0.45  # ems; a narrower gap never separates two words
+MAX_SPACE = 0.75  # ems; a wider gap separates cells, unless it is a typewriter's space
+MAX_TYPEWRITER_SPACE = 1.2  # ems; a wider gap separates cells in any type
+SCAN_LETTER_GAP, LETTER_GAP = 1.7, 1.25  # letter widths in a typewriter's space
+MIN_SPACE = 0.2  # ems; a narrower space is no measure for the line's other gaps
+MIN_JUSTIFIED_WORDS = 4  # words in a justified line
+MAX_STRETCHED_SPACE = 3  # ems, in a justified line
+SCAN_EVEN_GAPS, EVEN_GAPS = 0.4, 0.1  # ems by which justified spaces differ
+CHECKBOX_GAP, BULLET_GAP = 1.2, 3  # ems from the sign to its text
+TOUCHING = 0.15  # ems; closer phrases are merged
+SAME_LINE = 0.42  # ems between the middles of phrases on one text line
+MIN_LEADER = 4  # dots; up to three stand for a missing value
+
+# Prose beside a table.
+MIN_PROSE_WORDS, MIN_PROSE_WIDTH = 4, 11  # words and ems in a line of prose
+MIN_PARAGRAPH_LINES = 4  # lines of prose that make a paragraph
+PARAGRAPH_GAP, PARAGRAPH_INDENT = 1.2, 2.5  # ems at most, from one line to the next
+EXTRA_LEADING = 1.08  # times the paragraph's line pitch, which may start a new cell
+RAGGED_EDGE = 0.25  # share of a line's width by which the next line's right edge may differ
+RUN_ON_SHARE = 0.4  # share of a paragraph's lines that start in lower case
+MAX_ROW_HEIGHT = 16  # ems; a taller gutter between two rules is the page's, not a table's
+
+# Unruled candidates.
+MAX_ROW_GAP = 3.6  # ems between the rows of one table
+BLANK_LINE = 0.9  # ems; after a wider gap, a row has to align well to belong
+WIDER_ROW_GAP = 1.3  # times the usual gap between rows, which has the same effect
+WELL_ALIGNED = 0.6  # share of such a row's phrases that must align
+HEADER_GAP = 1.0  # ems that are always allowed between lines of headings
+HEADER_SPACING = 1.2  # times the gap between the first rows, which is allowed too
+MAX_HEADER_GAP = 2.5  # ems from the first row up to the headings
+MAX_WRAP_GAP = 0.5  # ems above a wrapped line of the last row
+STRAY_DISTANCE = 4.0  # ems to the right of a table, beyond which lone text is not a cell
+TITLE_SIZE = 1.12  # times the rows' type size; a larger bold line ends the table
+PROSE_SPAN = 0.75  # share of the table's width that a line of prose covers, which ends the table
+PROSE_SPAN_WORDS = 5  # words that such a line must exceed
+MAX_LONE_LINES = 8  # section headings or wrapped lines between two full rows
+HEADER_SEARCH_LINES = 8  # lines above the first row that may be headings
+FLUSH = 0.3  # ems within which the right edges of amounts are aligned
+TABLE_GAP = 2.5  # ems between two tables that stand side by side
+TABLE_GAP_RATIO = 1.5  # times their widest gutter, for the same gap
+ENOUGH_LABELS = 4  # labelled rows that show a table, whatever stands under it
+RULED_SHARE = 0.6  # share of such a table's width that its own rule covers
+
+# Rows, headers and cells.
+TEXT_MARGIN = 2.0  # points around the text of a table without a border
+LONG_RULE = 0.5  # share of the table's width; a shorter rule only underlines a heading or a sum
+INTERLEAVED = 0.8  # ems between the middles of lines; a closer one is a cell centred beside another
+MAX_WRAP_PITCH = 1.9  # ems between the middles of wrapped lines
+WRAP_PITCH_RATIO = 0.87  # share of the row pitch below which a line is wrapped
+MAX_MULTIROW_BANDS = 0.25  # share of bands with several rows, if every row is ruled
+STYLE_SHARE = 0.6  # share of rows that sets the table's style
+MAX_HEADER_LINES = 12  # text lines in a header
+ROW_PITCH_RATIO = 0.85  # share of the row pitch from a header's last line to an unruled first row
+MIN_ROW_PITCH = 1.4  # ems for the same distance
+UNDERLINED = 0.4  # share of a column's width that a heading's underline covers
+HEADING_ALIGNED = 0.25  # ems within which a heading is aligned with the text under it
+HEADING_CENTRED = 1.2  # ems from the middle of the columns that a heading spans
+SAME_HEIGHT = 0.125  # ems within which two phrases are exactly side by side
+FLUSH_WORD = 0.125  # ems within which a word is aligned with its column's edge
+EXTRA_GAP = 0.2  # ems more than a space, at which a phrase across two columns is cut
+ENTRY_GAP = 1.5  # ems between separate entries in one ruled cell
+MIN_CONFIDENCE, FILL_CONFIDENCE = 0.5, 0.4  # of an unruled table, and what a full grid adds
+RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
+
+# Filters. A table's fill is the share of its cells that are not empty.
+MIN_FILL = 0.35  # fill of any table without a complete header
+RULED_FIGURE_FILL = 0.6  # fill that a ruled table needs inside a figure
+RULED_FIGURE_CELLS = 6  # filled cells that it needs there
+FIGURE_FILL, FIGURE_CELLS = 0.75, 12  # the same for an unruled table
+DENSE_FILL = 0.7  # fill from which a table is dense, unlike a chart
+MIN_DENSE_ROWS, MIN_SPARSE_ROWS = 3, 5  # rows of numbers without a header
+MIN_RECORD_ROWS = 4  # rows that a table of words needs if it has no header
+RECORD_FILL = 0.8  # fill that such a table needs
+NUMERIC_COLUMN = 0.6  # share of values that makes a column numeric
+MIN_USED_COLUMNS = 0.6  # share of a ruled table's columns with any text
+MIN_WIDEST_ROW = 0.7  # share of the columns that are separate cells in some row
+PAGE_COLUMN_WORDS = 120  # words; a cell with more is a column of the page
+LIST_MARKERS = 0.7  # share of a column's cells that are markers in a list
+NOISE_CONFIDENCE = 0.7  # OCR confidence below which a short word may be noise
+MAX_NOISE = 0.15  # share of a table's words that may be noise
+ALIGNED_CELL = 0.6  # ems within which a cell is aligned with one above it
+MIN_ALIGNED = 0.6  # share of a table's cells that must be aligned
+MAX_PROSE_VALUES = 0.2  # share of values above which cells are not prose
+WORDY_CELL = 5  # words in a cell that may be prose
+MOSTLY_WORDY = 0.75  # share of such cells that makes a candidate prose
+PARTLY_WORDY = 0.25  # the same, if most cells start in lower case
+LABEL_SIZE = 0.92  # times the size of the row below; a smaller row is a form's labels
+LABEL_ROWS = 0.4  # share of the rows that are labels in a form
+MIN_ADDRESS_DIGITS, MAX_ADDRESS_DIGITS = 0.2, 0.8  # share of lines with a digit
+MAX_ADDRESS_LINES = 7  # lines in an address
+DISTINCT_VALUES = 0.8  # share of distinct cells below which a column repeats values
+LENGTH_CONTRAST = 2.5  # ratio of mean text lengths in columns of different kinds
+CHART_LABELS = 0.7  # share of the rows; a column with fewer cells may be a chart's labels
+EVEN_TICKS = 0.6  # share of an axis's numbers that are one equal step apart
+FIELD_CELLS = 0.3  # share of cells with a colon that makes a form
+PAGE_NUMBERS = 0.8  # share of the last column, in a list of contents
+
+# Tables over several pages.
+PAGE_MARGIN = 0.1  # share of the page's height that holds running heads and footers
+FULL_PAGE = 0.7  # share of the page's height; a table that ends lower may have run out of space
+MAX_NOTES = 4  # lines under a table that continues
+SENTENCE_WORDS = 8  # lower-case words in a line, which a running head seldom has
+SAME_HEADING = 0.85  # similarity from 0 to 1, which allows for misread letters
+HEADING_SIZE = 1.25  # times the table's type size, from which a line is a heading

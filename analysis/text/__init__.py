@@ -1,0 +1,1 @@
+"""Geometry, words and text patterns that tables, forms and layout all use."""

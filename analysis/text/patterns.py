@@ -1,0 +1,105 @@
+"""Classify text by pattern: a number, a date, a caption, or the middle of a sentence."""
+
+import re
+
+from ocr.order.blocks import FIELD
+
+CURRENCY_SIGNS = frozenset("$€£¥₹")
+
+_FIGURES = re.compile(
+    r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s(?!.*%) | [A-Z]{2}\s?(?=[\d,]+\.\d\d))?
+        [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹*†‡§]*
+        (?:[A-Z]{3}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z])?""",
+    re.VERBOSE,
+)
+_NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d]?")
+_DATE = re.compile(
+    r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
+        | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\.
+    """,
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·➢►▶✓❖\ue000-\uf8ff]")
+_LIST_MARKER = re.compile(
+    rf"{_BULLET.pattern}|\W{{1,3}}|[(\[]?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]?"
+)
+_CAPTION = re.compile(
+    r"(?:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|\.)?|abb(?:ildung|\.)?|exhibit|chart|schedule)"
+    r"(?:\s*[-.]?\d[-.\d]*|\s+(?:[A-Z]{1,3}[-.]?\d[-.\d]*|[IVX]+\b|[A-Z]\b))",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"(?:sources?|notes?|quelle|hinweis)\s?[:.]", re.IGNORECASE)
+_SUM = re.compile(
+    r"(?:sub|grand |sous-)?total|(?:zwischen|gesamt|end)?summe|(?:gesamt|netto|rechnungs)betrag"
+    r"|(?:amount|balance) due|(?:gross|net) (?:pay|amount)|net à payer",
+    re.IGNORECASE,
+)
+_OPEN_END = re.compile(
+    r"(?:\w[-,/]|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
+)
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def is_value(text: str) -> bool:
+    """Whether it is a number as tables print it, or a placeholder such as a dash or "n/a"."""
+    return bool(_FIGURES.fullmatch(text) or _NIL.fullmatch(text))
+
+
+def is_amount(text: str) -> bool:
+    """Whether it is a number other than a year or a date, which could be a column heading."""
+    return bool(_FIGURES.fullmatch(text)) and not (_YEAR.fullmatch(text) or _DATE.fullmatch(text))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
+def is_sum(text: str) -> bool:
+    """Whether it labels a sum of the rows above."""
+    return bool(_SUM.match(text))
+
+
+def is_field(text: str) -> bool:
+    """Whether it is a label together with its value: "Till: 3"."""
+    return bool(FIELD.match(text))
+
+
+def is_bullet(text: str) -> bool:
+    return bool(_BULLET.fullmatch(text))
+
+
+def is_list_marker(text: str) -> bool:
+    return bool(_LIST_MARKER.fullmatch(text))
+
+
+def caption_label(text: str) -> str:
+    """The "table 3" that a caption starts with, or nothing."""
+    match = _CAPTION.match(text)
+    return match.group().casefold().rstrip(".-") if match else ""
+
+
+def is_note(text: str) -> bool:
+    """Whether it starts a note under a table or a figure, such as "Source:"."""
+    return bool(_NOTE.match(text))
+
+
+def is_caption_or_note(text: str) -> bool:
+    return bool(caption_label(text)) or is_note(text)
+
+
+def starts_lower(text: str) -> bool:
+    return text.lstrip("(")[:1].islower()
+
+
+def ends_open(text: str) -> bool:
+    """Whether it ends in a hyphen, a comma or a word such as "and", and so must continue."""
+    return bool(_OPEN_END.search(text))
+
+
+def has_letters(text: str) -> bool:
+    return bool(_LETTER.search(text))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))

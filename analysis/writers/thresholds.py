@@ -1,0 +1,11 @@
+"""The tuned numbers of the writers."""
+
+# Markdown and prose.
+SAME_SIZE, SAME_SCANNED_SIZE = 1.09, 1.15  # ratio of sizes within one level of headings
+CHECKBOX_REACH = 12  # box widths from a checkbox to the line that it belongs to
+SHORT_LINE_WORDS = 4  # words; a line with no more stands alone, as in an address
+
+# Spreadsheets.
+MIN_PHONE_DIGITS = 7  # digits after a plus sign that make a telephone number
+MIN_COLUMN_WIDTH, MAX_COLUMN_WIDTH = 8, 60  # characters
+MAX_CELLS_IN_MEMORY = 100_000  # cells; a larger workbook is streamed through temporary files
