@@ -12,6 +12,7 @@ COMMANDS = {
     "serve": "run the service: web, workers and deliveries",
     "worker": "run workers only",
     "process": "read files or folders, with no server",
+    "inspect": "draw what is found on a page, and say why tables and fields are kept or dropped",
     "submit": "send files or folders to a server and save the results",
     "nlpipe": "NLPipe's client, worker and server",
     "client": "manage API clients",
