@@ -7,7 +7,7 @@ from analysis.diagnostics import record
 from analysis.forms import Field, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
 from analysis.forms.neighbours import aligned, flush, same_row
-from analysis.forms.scoring import Link, Scorer
+from analysis.forms.scoring import Pair, Scorer
 from analysis.forms.segments import Segment, words_of
 from analysis.text import patterns
 from ocr.page import Box, Line, Word
@@ -18,7 +18,7 @@ Rows = list[list[Segment]]
 def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
     links = [link for key in segments if not key.taken for link in scorer.links(key)]
     accepted = []
-    addresses: dict[Link, Rows] = {}
+    addresses: dict[Pair, Rows] = {}
     for link in sorted(links, key=lambda link: -link.odds):
         if link.key.taken or link.value.taken:
             link.record(False, "printed_fields: its key or value is in a pair that scores higher")
@@ -46,7 +46,7 @@ def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
         yield Field(line.text, "", line.box, value_area, _confidence(odds, words), words)
 
 
-def _filled(link: Link, key_lines: list[Segment], rows: Rows) -> Field:
+def _filled(link: Pair, key_lines: list[Segment], rows: Rows) -> Field:
     key = Line(words_of(key_lines))
     value = Line([word for row in rows for word in words_of(row)])
     text = "\n".join(" ".join(segment.text for segment in row) for row in rows)
@@ -173,7 +173,7 @@ def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
     return not stacked and len(upper.words) <= 4 and upper.text.isupper() == key.text.isupper()
 
 
-def _whole_value(scorer: Scorer, link: Link) -> Rows:
+def _whole_value(scorer: Scorer, link: Pair) -> Rows:
     rows = [_rest_of_row(scorer, link.value)]
     if link.value.box.bottom < link.key.box.centre[1]:
         return rows  # the value stands over its caption
@@ -201,7 +201,7 @@ def _rest_of_row(scorer: Scorer, first: Segment) -> list[Segment]:
     return row
 
 
-def _next_line(scorer: Scorer, link: Link, rows: Rows) -> Segment | None:
+def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     key, last = link.key, rows[-1][0]
     span = Box.around(segment.box for segment in rows[-1])
     reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP

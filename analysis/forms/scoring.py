@@ -16,7 +16,7 @@ from ocr.order.labels import SMALLER
 from ocr.page import Box
 
 
-class Link(NamedTuple):
+class Pair(NamedTuple):
     odds: float
     key: Segment
     value: Segment
@@ -101,7 +101,7 @@ class Scorer:
             return th.KNOWN_VALUE
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
 
-    def links(self, key: Segment) -> Iterator[Link]:
+    def links(self, key: Segment) -> Iterator[Pair]:
         own = self.as_key(key)
         if own < th.MIN_KEY_SCORE:
             reason = "as_key: its wording or its place in a table or in prose rules it out as a key"
@@ -115,7 +115,7 @@ class Scorer:
             if value and not value.taken and not value.has_colon:
                 odds = own + self._as_value(key, value) + weigh(key, value)
                 odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
-                if (link := Link(odds, key, value)).odds > 0:
+                if (link := Pair(odds, key, value)).odds > 0:
                     yield link
                 else:
                     link.record(False, "links: the score is not above zero")

@@ -11,8 +11,8 @@ import requests
 
 from analysis.nlp import thresholds as th
 from analysis.nlp.columns import OTHER, PARSE_COLUMNS, PENN_LETTERS, as_csv
+from analysis.nlp.excerpts import Excerpt, excerpts
 from analysis.nlp.module import Module, Unavailable
-from analysis.nlp.passages import Passage, passages
 
 DEFAULT_HOST = "http://localhost:9000"
 CONNECT_TIMEOUT, REPLY_TIMEOUT = 3, 600
@@ -39,7 +39,7 @@ class CoreNLP(Module):
             raise Unavailable("The server at CORENLP_HOST does not answer as CoreNLP does.")
 
     def process(self, text: str) -> str:
-        parts = list(passages(text, th.MAX_REQUEST)) or [Passage(0, "")]
+        parts = list(excerpts(text, th.MAX_REQUEST)) or [Excerpt(0, "")]
         replies = [self._annotate(part.text) for part in parts]
         roots = [_parse(reply) for reply in replies]
         if len(parts) == 1 and parts[0].offset == 0:
@@ -127,7 +127,7 @@ def _parsed(sentence: Element) -> Iterator[list[Any]]:
         yield [sentence.get("id"), number, *_token_cells(token), *links.get(number, ("", ""))]
 
 
-def _joined(text: str, parts: list[Passage], roots: list[Element]) -> Element:
+def _joined(text: str, parts: list[Excerpt], roots: list[Element]) -> Element:
     """One document, with sentences and offsets counted through the whole text."""
     whole = Element("root")
     document = ElementTree.SubElement(whole, "document")

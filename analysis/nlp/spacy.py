@@ -10,8 +10,8 @@ from msgspec import Raw, Struct, json, msgpack
 from analysis.nlp import spacy_models
 from analysis.nlp import thresholds as th
 from analysis.nlp.annotation import CONVERTERS, Annotation, Entity, Token, decode
+from analysis.nlp.excerpts import Excerpt, paragraphs
 from analysis.nlp.module import Module, Unavailable
-from analysis.nlp.passages import Passage, paragraphs
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -56,8 +56,8 @@ class Spacy(Module):
 
     def annotate_ahead(self, part: str) -> bytes:
         """Annotate the whole paragraphs in a part of a text, for `process_rest`."""
-        found = paragraphs(part, th.MAX_PASSAGE)
-        texts = list(dict.fromkeys(passage.text for passage in found if not _is_cut(passage.text)))
+        found = paragraphs(part, th.MAX_EXCERPT)
+        texts = list(dict.fromkeys(excerpt.text for excerpt in found if not _is_cut(excerpt.text)))
         sentences = [Raw(msgpack.encode(list(_sentences(doc, 0)))) for doc in self._pipe(texts)]
         ahead = PageAnnotations(self._model(), dict(zip(texts, sentences, strict=True)))
         return zlib.compress(msgpack.encode(ahead), level=1)
@@ -83,18 +83,18 @@ class Spacy(Module):
         model = self._model()
         annotations = [Annotation(*model) for _ in texts]
         parts = [
-            (annotation, passage)
+            (annotation, excerpt)
             for annotation, text in zip(annotations, texts, strict=True)
-            for passage in paragraphs(text, th.MAX_PASSAGE)
+            for excerpt in paragraphs(text, th.MAX_EXCERPT)
         ]
-        docs = self._pipe(passage.text for _, passage in parts if passage.text not in known)
-        for annotation, passage in parts:
-            if passage.text in known:
-                sentences = _placed(known[passage.text], passage.offset)
+        docs = self._pipe(excerpt.text for _, excerpt in parts if excerpt.text not in known)
+        for annotation, excerpt in parts:
+            if excerpt.text in known:
+                sentences = _placed(known[excerpt.text], excerpt.offset)
             else:
-                sentences = list(_sentences(next(docs), passage.offset))
+                sentences = list(_sentences(next(docs), excerpt.offset))
             annotation.sentences += sentences
-            annotation.entities += _entities(sentences, passage)
+            annotation.entities += _entities(sentences, excerpt)
         return [json.encode(annotation).decode() for annotation in annotations]
 
     def _pipe(self, texts: Iterable[str]) -> Iterator["Doc"]:
@@ -192,7 +192,7 @@ def _parents(words: list[int], steps: list[int]) -> list[int]:
     return parents
 
 
-def _entities(sentences: list[list[Token]], passage: Passage) -> Iterator[Entity]:
+def _entities(sentences: list[list[Token]], excerpt: Excerpt) -> Iterator[Entity]:
     spans: list[list[Token]] = []
     before = ""
     for token in (token for tokens in sentences for token in tokens):
@@ -203,5 +203,5 @@ def _entities(sentences: list[list[Token]], passage: Passage) -> Iterator[Entity
         before = token.entity
     for span in spans:
         start, end = span[0].offset, span[-1].end
-        text = passage.text[start - passage.offset : end - passage.offset]
+        text = excerpt.text[start - excerpt.offset : end - excerpt.offset]
         yield Entity(text, span[0].entity[2:], start, end)

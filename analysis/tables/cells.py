@@ -18,7 +18,7 @@ from ocr.page import Box, Page
 
 
 @dataclass(slots=True, eq=False)
-class Span:
+class CellSpan:
     """A cell before it is built. Its ranges of rows and columns include both ends."""
 
     top: int
@@ -28,15 +28,15 @@ class Span:
     phrases: list[Phrase]
 
 
-def find_spans(grid: Grid, drawing: Drawing) -> list[Span]:
+def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
     """Spans that cover the grid once, row by row."""
     ruled = [_ruled_dividers(grid, row, drawing) for row in range(len(grid.rows))]
     # A missing divider merges cells only in columns where most rows have one.
     separated = sum(map(bool, ruled))
     counts = Counter(column for dividers in ruled for column in dividers)
     usual = {column for column, count in counts.items() if 2 * count >= separated}
-    stacks: list[list[Span]] = []
-    above: dict[tuple[int, int], list[Span]] = {}
+    stacks: list[list[CellSpan]] = []
+    above: dict[tuple[int, int], list[CellSpan]] = {}
     for row, dividers in enumerate(ruled):
         optional = usual.union(*ruled[: grid.header_rows + 1]) if row < grid.header_rows else usual
         reached = {}
@@ -60,12 +60,12 @@ def _ruled_dividers(grid: Grid, row: int, drawing: Drawing) -> set[int]:
     }
 
 
-def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> Iterator[Span]:
+def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> Iterator[CellSpan]:
     count = len(grid.xs) - 1
     phrases = phrases_of(grid.rows[row])
     crossed = {c for phrase in phrases for c in range(phrase.first + 1, phrase.last + 1)} - ruled
     edges = [column for column in range(count + 1) if column not in crossed]
-    spans = [Span(row, row, first, end - 1, []) for first, end in pairwise(edges)]
+    spans = [CellSpan(row, row, first, end - 1, []) for first, end in pairwise(edges)]
     span_at = [span for span in spans for _ in range(span.first, span.last + 1)]
     for phrase in phrases:
         span_at[_home_column(phrase, grid.xs)].phrases.append(phrase)
@@ -78,16 +78,16 @@ def _home_column(phrase: Phrase, xs: list[float]) -> int:
     return next((column for column in columns if phrase.centre < xs[column + 1]), phrase.last)
 
 
-def _side_by_side(run: list[Span]) -> list[Span]:
+def _side_by_side(run: list[CellSpan]) -> list[CellSpan]:
     """Slots with no rule between them are one cell, unless several have text of their own."""
     filled = [span for span in run if span.phrases]
     if len(run) == 1 or len(filled) > 1:
         return run
     phrases = filled[0].phrases if filled else []
-    return [Span(run[0].top, run[0].bottom, run[0].first, run[-1].last, phrases)]
+    return [CellSpan(run[0].top, run[0].bottom, run[0].first, run[-1].last, phrases)]
 
 
-def _is_open_above(span: Span, grid: Grid, drawing: Drawing) -> bool:
+def _is_open_above(span: CellSpan, grid: Grid, drawing: Drawing) -> bool:
     y = grid.ys[span.top]
     if y not in grid.drawn_ys:
         return span.top < grid.header_rows or _carries_on_label(span, grid)
@@ -107,7 +107,7 @@ def _has_sublabels(row: int, grid: Grid) -> bool:
     )
 
 
-def _carries_on_label(span: Span, grid: Grid) -> bool:
+def _carries_on_label(span: CellSpan, grid: Grid) -> bool:
     """Whether a label that stands for several unruled rows reaches down into this one."""
     above = grid.rows[span.top - 1]
     if span.last > 0 or span.top <= grid.header_rows or not above:
@@ -123,14 +123,14 @@ def _carries_on_label(span: Span, grid: Grid) -> bool:
     return continues and len(beside) > 1 and not patterns.is_value(beside[0].text)
 
 
-def _merged(stack: list[Span], grid: Grid) -> list[Span]:
+def _merged(stack: list[CellSpan], grid: Grid) -> list[CellSpan]:
     if len(stack) == 1 or _are_separate_entries(stack, grid):
         return stack
     phrases = [phrase for span in stack for phrase in span.phrases]
-    return [Span(stack[0].top, stack[-1].bottom, stack[0].first, stack[0].last, phrases)]
+    return [CellSpan(stack[0].top, stack[-1].bottom, stack[0].first, stack[0].last, phrases)]
 
 
-def _are_separate_entries(stack: list[Span], grid: Grid) -> bool:
+def _are_separate_entries(stack: list[CellSpan], grid: Grid) -> bool:
     """Whether slots with no rule between them still hold an entry for each row."""
     filled = [span for span in stack if span.phrases]
     if len(filled) < 2 or _is_one_heading(stack, grid):
@@ -146,7 +146,7 @@ def _are_separate_entries(stack: list[Span], grid: Grid) -> bool:
     return len(filled) == len(stack) and all(_is_aligned_with_row(span, grid) for span in filled)
 
 
-def _is_one_heading(stack: list[Span], grid: Grid) -> bool:
+def _is_one_heading(stack: list[CellSpan], grid: Grid) -> bool:
     if stack[-1].top < grid.header_rows:
         return True
     beside_last = phrases_of(grid.rows[stack[-1].top])
@@ -154,7 +154,7 @@ def _is_one_heading(stack: list[Span], grid: Grid) -> bool:
     return stack[-1].top == grid.header_rows and not has_amounts
 
 
-def _is_aligned_with_row(span: Span, grid: Grid) -> bool:
+def _is_aligned_with_row(span: CellSpan, grid: Grid) -> bool:
     own = span.phrases[0]
     others = (phrase for phrase in phrases_of(grid.rows[span.top]) if phrase.first != own.first)
     return any(abs(phrase.middle - own.middle) < own.size * th.SAME_HEIGHT for phrase in others)
@@ -170,7 +170,7 @@ def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:
     return Table(page.number, box, rows, columns, cells, _confidence(cells, grid))
 
 
-def _cell(span: Span, grid: Grid, header: bool) -> Cell:
+def _cell(span: CellSpan, grid: Grid, header: bool) -> Cell:
     words = [word for phrase in span.phrases for word in phrase.words]
     printed = [w for word in words for w in (word.typed if isinstance(word, MarkWord) else [word])]
     marks = [word.mark for word in words if isinstance(word, MarkWord)]
@@ -180,7 +180,7 @@ def _cell(span: Span, grid: Grid, header: bool) -> Cell:
     return Cell(span.top, span.first, rows, columns, box, printed, marks, header)
 
 
-def _header_depth(spans: list[Span], grid: Grid) -> int:
+def _header_depth(spans: list[CellSpan], grid: Grid) -> int:
     """Count the header's rows, including subheadings and rows that a heading spans."""
     depth = grid.header_rows
     while 0 < depth < len(grid.rows) - 1:

@@ -11,7 +11,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.candidates import find_candidates
 from analysis.tables.cells import build_table
 from analysis.tables.filters import Filters, ruled_filters, unruled_filters
-from analysis.tables.frames import Frame, find_frames
+from analysis.tables.frames import TableFrame, find_frames
 from analysis.tables.grid import grid_in_frame, grid_over_text
 from analysis.tables.phrases import Phrase, box_around, page_phrases, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
@@ -53,7 +53,7 @@ def _upright_tables(page: Page) -> list[Table]:
     return found + fragments
 
 
-def _may_be_a_part(frame: Frame) -> bool:
+def _may_be_a_part(frame: TableFrame) -> bool:
     """A boxed header or a few shaded rows may belong to a table that is otherwise unruled."""
     return len(frame.ys) <= th.FRAGMENT_RULES and len(frame.lines) <= th.FRAGMENT_LINES
 

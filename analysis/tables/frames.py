@@ -16,7 +16,7 @@ from ocr.page import Box
 Component = tuple[list[Ruling], list[Ruling]]  # horizontal and vertical rules that are connected
 
 
-class Frame(NamedTuple):
+class TableFrame(NamedTuple):
     """The positions of a table's rules, including outer edges that are not drawn."""
 
     xs: list[float]
@@ -45,7 +45,7 @@ class _Band(NamedTuple):
         return has_values or len(separated) * 2 > len(self.lines)
 
 
-def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:
+def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[TableFrame]:
     """Yield the smallest frame first, so that a table comes before a border around it."""
     by_height = sorted(phrases, key=lambda phrase: phrase.middle)
     middles = [phrase.middle for phrase in by_height]
@@ -61,12 +61,12 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Frame]:
             lines = [line for band in bands for line in band.lines]
             if dividers and lines and len(bands) > 1:
                 ys = [bands[0].top, *(band.bottom for band in bands)]
-                frame = Frame(_distinct(box.left, box.right, dividers), ys, lines)
+                frame = TableFrame(_distinct(box.left, box.right, dividers), ys, lines)
                 above = Box(box.left, ys[0] - th.HEADER_REACH * lines[0].size, box.right, ys[0])
                 yield _with_open_header(frame, within(above), drawing.vertical)
 
 
-def _with_open_header(frame: Frame, above: list[Phrase], vertical: Rulings) -> Frame:
+def _with_open_header(frame: TableFrame, above: list[Phrase], vertical: Rulings) -> TableFrame:
     """Add a line of headings that stands just above the frame, as on a dark band."""
     if not above:
         return frame
@@ -80,7 +80,7 @@ def _with_open_header(frame: Frame, above: list[Phrase], vertical: Rulings) -> F
     has_own_header = frame.lines[0].bold and not header.bold
     if not fits or in_other_frame or ":" in header.text or has_own_header:
         return frame
-    return Frame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.lines])
+    return TableFrame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.lines])
 
 
 def _connected_rules(drawing: Drawing) -> Iterator[Component]:

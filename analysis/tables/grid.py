@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from analysis.tables import columns, headers
 from analysis.tables import thresholds as th
-from analysis.tables.frames import Frame
+from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
 from analysis.tables.rulings import Drawing, Rulings
@@ -21,7 +21,7 @@ class Grid(NamedTuple):
     drawn_ys: set[float]
 
 
-def grid_in_frame(frame: Frame, drawing: Drawing) -> Grid:
+def grid_in_frame(frame: TableFrame, drawing: Drawing) -> Grid:
     xs = sorted(frame.xs + columns.find_unruled_dividers(frame.lines, frame.xs))
     return _with_rows(frame, xs, drawing.horizontal)
 
@@ -38,11 +38,11 @@ def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
             divides_rows = len(ys) > 1 and max(lengths, default=0) > th.LONG_RULE * (right - left)
         if divides_rows:
             ys.append(rulings[0].at)
-    frame = Frame([left, right], [*ys, bottom], lines)
+    frame = TableFrame([left, right], [*ys, bottom], lines)
     return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing.horizontal)
 
 
-def _with_rows(frame: Frame, xs: list[float], horizontal: Rulings) -> Grid:
+def _with_rows(frame: TableFrame, xs: list[float], horizontal: Rulings) -> Grid:
     columns.place(frame.lines, xs)
     bands: list[list[TextLine]] = [[] for _ in frame.ys[1:]]
     for line in frame.lines:

@@ -74,7 +74,7 @@ def relate(block: Block, kind: str, others: Iterable[Block]) -> Block:
     return block
 
 
-class Content:
+class ContentBlocks:
     def __init__(self, factory: BlockFactory, fields: Sequence[Field]) -> None:
         self.lines: list[Block] = []
         self.words: list[Block] = []

@@ -9,7 +9,7 @@ from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
 from analysis.layout import Kind, Region, find_layout
 from analysis.tables import Cell, Table
-from analysis.writers.block_factory import Block, BlockFactory, Content, relate
+from analysis.writers.block_factory import Block, BlockFactory, ContentBlocks, relate
 from analysis.writers.jsonfile import json_list
 from ocr.page import Box, Mark, Word
 
@@ -40,7 +40,7 @@ def page_blocks(analysed: AnalysedPage, features: Collection[str] = FEATURES) ->
 def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
     factory = BlockFactory(analysed.page)
     fields = [field for field in analysed.fields if "FORMS" in features and field.is_pair]
-    content = Content(factory, fields)
+    content = ContentBlocks(factory, fields)
     tables = [table_blocks(factory, content, t) for t in analysed.tables if "TABLES" in features]
     pairs = [block for field in fields for block in _field_blocks(factory, content, field)]
     with_layout = "LAYOUT" in features
@@ -61,7 +61,7 @@ def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
     ]
 
 
-def _field_blocks(factory: BlockFactory, content: Content, field: Field) -> list[Block]:
+def _field_blocks(factory: BlockFactory, content: ContentBlocks, field: Field) -> list[Block]:
     key = factory.block("KEY_VALUE_SET", field.key_box, field.confidence, EntityTypes=["KEY"])
     value = factory.block("KEY_VALUE_SET", field.value_box, field.confidence, EntityTypes=["VALUE"])
     relate(key, "VALUE", [value])
@@ -81,7 +81,7 @@ def _unprinted_words(text: str, box: Box) -> Iterator[Word]:
         yield Word(each, Box(left, box.top, right, box.bottom), box.height)
 
 
-def _layout_blocks(factory: BlockFactory, content: Content, region: Region) -> list[Block]:
+def _layout_blocks(factory: BlockFactory, content: ContentBlocks, region: Region) -> list[Block]:
     """The region's block, followed by those of its items if it is a list."""
     items = [block for item in region.items for block in _layout_blocks(factory, content, item)]
     children = items or content.take_lines(word for line in region.lines for word in line.words)
@@ -92,7 +92,7 @@ def _layout_blocks(factory: BlockFactory, content: Content, region: Region) -> l
     return [relate(block, "CHILD", children), *items]
 
 
-def table_blocks(factory: BlockFactory, content: Content, table: Table) -> list[Block]:
+def table_blocks(factory: BlockFactory, content: ContentBlocks, table: Table) -> list[Block]:
     """The table, every cell of its grid row by row, then its merged cells."""
     xs = {cell.column: cell.box.left for cell in table.cells}
     ys = {cell.row: cell.box.top for cell in table.cells}
@@ -124,7 +124,7 @@ def table_blocks(factory: BlockFactory, content: Content, table: Table) -> list[
     return [relate(relate(block, "CHILD", cells), "MERGED_CELL", merged), *cells, *merged]
 
 
-def _children(content: Content, cell: Cell) -> Iterator[Block]:
+def _children(content: ContentBlocks, cell: Cell) -> Iterator[Block]:
     for part in cell.content:
         yield from [content.of_mark(part)] if isinstance(part, Mark) else content.of_words([part])
 

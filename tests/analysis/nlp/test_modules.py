@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from analysis import nlp
 from analysis.nlp import spacy_models
-from analysis.nlp.passages import paragraphs, passages
+from analysis.nlp.excerpts import excerpts, paragraphs
 from tests.commands import written
 
 WRITTEN_FOR_NLPIPE = b"""
@@ -128,8 +128,8 @@ def test_a_server_that_is_down_is_no_fault_of_the_text():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text("abA. \n\r😀"), st.integers(1, 12), st.sampled_from([passages, paragraphs]))
-def test_passages_hold_the_whole_text_at_its_own_offsets(text, longest, cut):
+@given(st.text("abA. \n\r😀"), st.integers(1, 12), st.sampled_from([excerpts, paragraphs]))
+def test_excerpts_hold_the_whole_text_at_its_own_offsets(text, longest, cut):
     parts = list(cut(text, longest))
     assert all(text.startswith(part, at) and 0 < len(part) <= longest for at, part in parts)
     assert "".join("".join(part for _, part in parts).split()) == "".join(text.split())
@@ -137,4 +137,4 @@ def test_passages_hold_the_whole_text_at_its_own_offsets(text, longest, cut):
 
 def test_a_cut_prefers_the_end_of_a_sentence_to_an_abbreviation():
     text = "It was raining hard outside. Then Dr. Jones came in and sat down."
-    assert next(passages(text, 45)).text == "It was raining hard outside."
+    assert next(excerpts(text, 45)).text == "It was raining hard outside."

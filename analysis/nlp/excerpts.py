@@ -1,4 +1,4 @@
-"""Cut a text into passages that a back end can take, at the best boundary within reach."""
+"""Cut a text into excerpts that a back end can take, at the best boundary within reach."""
 
 import re
 from collections.abc import Iterator
@@ -16,28 +16,28 @@ _CUTS = [
 ]
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     """A part of a text, with no space at either end."""
 
     offset: int
     text: str
 
 
-def passages(text: str, longest: int) -> Iterator[Passage]:
-    """Yield passages of at most `longest` characters, which hold all the text except spaces."""
+def excerpts(text: str, longest: int) -> Iterator[Excerpt]:
+    """Yield excerpts of at most `longest` characters, which hold all the text except spaces."""
     start = 0
     while visible := _VISIBLE.search(text, start):
         start = visible.start()
         end = len(text) if len(text) - start <= longest else _cut(text, start, start + longest)
-        yield Passage(start, text[start:end].rstrip())
+        yield Excerpt(start, text[start:end].rstrip())
         start = end
 
 
-def paragraphs(text: str, longest: int) -> Iterator[Passage]:
+def paragraphs(text: str, longest: int) -> Iterator[Excerpt]:
     """The same, with a cut at every blank line too."""
     start = 0
     for end in [*(blank.end() for blank in _BLANK_LINE.finditer(text)), len(text)]:
-        yield from (Passage(start + at, part) for at, part in passages(text[start:end], longest))
+        yield from (Excerpt(start + at, part) for at, part in excerpts(text[start:end], longest))
         start = end
 
 
