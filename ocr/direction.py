@@ -1,4 +1,4 @@
-"""Right-to-left text: from the order in which it is printed to the order in which it is read."""
+"""Convert right-to-left text between visual (printed) order and logical (typed) order."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]")
 # Numbers and Latin words keep their own direction inside right-to-left text.
 _FORWARD = f"[^\\W_{_RIGHT_TO_LEFT}]"
 _UNIT = re.compile(f"{_FORWARD}+(?:[.,:/@٫٬-]{_FORWARD}+)*%?|.")
-LETTER = re.compile(r"[^\W\d_]")
+LETTER, DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 _MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 
 
 def runs_right_to_left(text: str) -> bool:
-    """Whether most of its letters do."""
+    """Whether most of the text's letters belong to a right-to-left script."""
     found = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
     return found > 0 and 2 * found > len(LETTER.findall(text))
 
@@ -23,13 +23,13 @@ def mirrored(text: str) -> str:
     return text.translate(_MIRRORED)
 
 
-def turned(word: str) -> str:
-    """A right-to-left word in the other order: printed to logical, or logical to printed."""
+def reverse_word(word: str) -> str:
+    """Convert a right-to-left word from visual to logical order, or back."""
     return mirrored("".join(reversed(_UNIT.findall(word))))
 
 
 def in_logical_order(words: Sequence[str]) -> list[tuple[int, str]]:
-    """A line's words, given as printed from left to right, as they are read: index and text."""
+    """Given a line's words from left to right, return their indexes and texts in logical order."""
     line = "".join(words)
     if not RIGHT_TO_LEFT.search(line):
         return list(enumerate(words))
@@ -42,5 +42,7 @@ def in_logical_order(words: Sequence[str]) -> list[tuple[int, str]]:
     order = []
     for against, run in groupby(range(len(words))[:: -1 if backwards else 1], runs_against_line):
         for index in list(run)[:: -1 if against else 1]:
-            order.append((index, turned(words[index]) if against != backwards else words[index]))
+            order.append(
+                (index, reverse_word(words[index]) if against != backwards else words[index])
+            )
     return order

@@ -1,4 +1,4 @@
-"""Open a user's file, whatever its name says it is, as a document of pages."""
+"""Open a PDF or an image as a document of pages."""
 
 from __future__ import annotations
 
@@ -17,14 +17,13 @@ if TYPE_CHECKING:
 
 
 class Document(ABC):
-    """An open file. Pages count from 1. Not for use by two threads at once."""
+    """An open file. Pages count from 1. It is not thread-safe."""
 
     kind: Literal["pdf", "image"]
     path: Path
     page_count: int
     warnings: list[Notice]
 
-    @abstractmethod
     def read_page(
         self,
         number: int,
@@ -33,11 +32,21 @@ class Document(ABC):
         drawings: bool = True,
         trust_text: bool = False,
     ) -> Page:
-        """Read one page: its own text where that is good, and its pixels where not.
+        """Read one page, from its own text where that is usable and by OCR where it is not.
 
-        Without `drawings` a digital page skips its rules, shades and marks. With `trust_text`
-        a PDF's text is taken as it is, an invisible layer included, and no pixels are read.
+        Without `drawings` a digital page skips its rules, shades and marks. With `trust_text` a
+        PDF's text is taken as it is, an invisible layer included, and no OCR is run.
         """
+
+        return self._read(self._index(number), languages, drawings, trust_text)
+
+    @abstractmethod
+    def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page: ...
+
+    def _index(self, number: int) -> int:
+        if not 1 <= number <= self.page_count:
+            raise IndexError(f"no page {number} among {self.page_count}")
+        return number - 1
 
     @abstractmethod
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:
@@ -45,7 +54,7 @@ class Document(ABC):
 
     @abstractmethod
     def as_pdf(self) -> pikepdf.Pdf:
-        """A fresh copy for the caller to change and close: the PDF, or the images bound as one."""
+        """A new copy for the caller to change and close. Images are converted to a PDF."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -61,7 +70,7 @@ def open_document(path: Path, password: str = "") -> Document:
     """Open a PDF or an image, or raise a `DocumentError` that says why it cannot be read."""
     limits.check_bytes(path.stat().st_size)
     file_format = identify(path)
-    # Each kind has heavy libraries of its own, which the other should not wait for.
+    # Imported late, because each kind of file needs libraries that are slow to load.
     if file_format == "PDF":
         from ocr.pdf.document import PdfDocument
 

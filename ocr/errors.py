@@ -1,4 +1,4 @@
-"""The one error that is the sender's to fix."""
+"""The error for input that only its sender can correct."""
 
 
 class DocumentError(Exception):

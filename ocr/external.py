@@ -1,4 +1,4 @@
-"""An outside OCR program as the operator's alternative to the built-in engine."""
+"""Run an external OCR program that the operator has chosen instead of the built-in one."""
 
 import os
 import resource
@@ -10,9 +10,9 @@ from typing import IO
 
 from msgspec import Struct
 
-FOLDER_MARK = "!!folder!!"
+FOLDER_PLACEHOLDER = "!!folder!!"
 INPUT_NAME, OUTPUT_NAME = "document.pdf", "document_ocr.pdf"
-LOG_BYTES_SHOWN = 600
+MAX_LOG_BYTES = 600
 
 
 class CommandFailed(Exception):
@@ -26,11 +26,13 @@ class Command(Struct, frozen=True):
     output_flag: list[str]
 
     def line(self, folder: Path) -> list[str]:
-        """The words of the command that reads INPUT_NAME in `folder` and writes OUTPUT_NAME."""
+        """The arguments of the command that reads INPUT_NAME in `folder` and writes OUTPUT_NAME."""
         # A container has the folder mounted as its working directory, under some other path.
-        in_container = any("docker" in word or FOLDER_MARK in word for word in self.program)
+        in_container = any("docker" in word or FOLDER_PLACEHOLDER in word for word in self.program)
         base = Path() if in_container else folder
-        words = [word.replace(FOLDER_MARK, str(folder)) for word in self.program + self.arguments]
+        words = [
+            word.replace(FOLDER_PLACEHOLDER, str(folder)) for word in self.program + self.arguments
+        ]
         output = [*self.output_flag, str(base / OUTPUT_NAME)] if self.passes_output else []
         return [*words, str(base / INPUT_NAME), *output]
 
@@ -49,7 +51,7 @@ class Command(Struct, frozen=True):
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    preexec_fn=_lift_memory_cap,
+                    preexec_fn=_remove_memory_cap,
                 )
             except OSError as error:
                 raise CommandFailed(
@@ -89,17 +91,17 @@ def _words(setting: str) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    """Ours without docflow's settings, which hold the secret key and the database's password."""
+    """This process's environment without docflow's settings, which include secrets."""
     ours = ("DOCFLOW_", "DATABASE_URL")
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
 
 
-def _lift_memory_cap() -> None:
-    """The cap suits our engine; runtimes such as Go's and Java's reserve far more than they use."""
+def _remove_memory_cap() -> None:
+    """Runtimes such as Go's and Java's reserve far more memory than docflow's cap allows."""
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     resource.setrlimit(resource.RLIMIT_DATA, (hard, hard))
 
 
 def _tail(log: IO[bytes]) -> str:
-    log.seek(max(log.seek(0, os.SEEK_END) - LOG_BYTES_SHOWN, 0))
+    log.seek(max(log.seek(0, os.SEEK_END) - MAX_LOG_BYTES, 0))
     return " ".join(log.read().decode(errors="replace").split())

@@ -7,7 +7,7 @@ from ocr.errors import DocumentError
 
 HEAD_BYTES = 1024  # viewers accept a PDF header anywhere within this
 
-# Under Pillow's names for them.
+# File signatures, by Pillow's name for each format.
 IMAGES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG\r\n\x1a\n",
@@ -21,7 +21,7 @@ IMAGES = {
 }
 
 # What people send by mistake, and what to do about it.
-OTHERS = {
+UNSUPPORTED = {
     rb"PK\x03\x04": "a ZIP archive or an office document. Unpack it, or export it as a PDF",
     rb"\xd0\xcf\x11\xe0|\{\\rtf": "an office document. Export it as a PDF",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": (
@@ -39,7 +39,7 @@ def identify(path: Path) -> str:
     for name, signature in IMAGES.items():
         if re.match(signature, head, re.DOTALL):
             return name
-    for signature, advice in OTHERS.items():
+    for signature, advice in UNSUPPORTED.items():
         if re.match(signature, head):
             raise DocumentError("unsupported_type", f"The file is {advice}.")
     if b"%PDF-" in head:

@@ -1,4 +1,4 @@
-"""Which language files the fast reader has, and where they are kept."""
+"""Find the installed Tesseract language files, and the cache of converted models."""
 
 import os
 import re

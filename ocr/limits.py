@@ -1,4 +1,4 @@
-"""How large a document may be. Web processes check uploads with this, so it imports little."""
+"""Size limits for documents. Web processes check uploads with these, so this imports little."""
 
 import math
 
@@ -9,12 +9,12 @@ MAX_BYTES = 1024**3
 MAX_PAGES = 10_000
 # One image, as stored: above a 200-megapixel phone photo, and an A0 drawing at 600 dpi.
 MAX_PIXELS = 640_000_000
-# A colour image that can only be unpacked whole, at four bytes a pixel.
+# A colour image that can only be decoded at full size, at four bytes a pixel.
 MAX_COLOUR_PIXELS = 160_000_000
-# One page, as read. A larger one is read at a lower resolution.
-READ_PIXELS = 40_000_000
-READ_SIDE = 32_000
-# The drawing instructions of one PDF page, unpacked.
+# One page, as given to OCR. A larger one is read at a lower resolution.
+MAX_READ_PIXELS = 40_000_000
+MAX_READ_SIDE = 32_000
+# The content streams of one PDF page, decompressed.
 MAX_CONTENT_BYTES = 64 * 1024**2
 
 
@@ -57,8 +57,10 @@ def check_content(size: int) -> None:
 
 
 def reading_scale(width: float, height: float) -> float:
-    """The factor, at most 1, that brings a page of so many pixels within what is read."""
-    return min(1.0, math.sqrt(READ_PIXELS / (width * height)), READ_SIDE / max(width, height))
+    """The factor, at most 1, that scales a page of this size in pixels to within the limits."""
+    return min(
+        1.0, math.sqrt(MAX_READ_PIXELS / (width * height)), MAX_READ_SIDE / max(width, height)
+    )
 
 
 def reduced(number: int) -> Notice:

@@ -1,12 +1,12 @@
-"""The page model, the same for a digital page and a scan.
+"""The page model, which is the same for a digital page and a scan.
 
-Boxes are in points from the top left of the upright, visible page. On a scan that was fed askew
-they are those of the straightened page, so that rows are level and columns plumb;
-`Page.corners` and `Page.bounds` say where such a box lies on the page as a viewer shows it.
+Boxes are in points from the top left of the upright, visible page. On a skewed scan they are those
+of the deskewed page; `Page.corners` and `Page.bounds` say where a viewer shows them.
 """
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -45,11 +45,11 @@ class Box(NamedTuple):
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
     def x_overlap(self, other: "Box") -> float:
-        """The width that both boxes cover; negative, the gap between them."""
+        """The width that both boxes cover. A negative result is the gap between them."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def y_overlap(self, other: "Box") -> float:
-        """The height that both boxes cover; negative, the gap between them."""
+        """The height that both boxes cover. A negative result is the gap between them."""
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
     def grown(self, margin: float) -> "Box":
@@ -64,7 +64,7 @@ class Word(Struct, array_like=True, gc=False):
 
     text: str
     box: Box
-    size: float  # of the type, in points
+    size: float  # the font size, in points
     confidence: float = 1.0  # 0 to 1
     bold: bool = False
     scanned: bool = False  # read from pixels, so the searchable PDF has to add it
@@ -85,13 +85,22 @@ class Line(Struct, array_like=True):
 
     @property
     def box(self) -> Box:
-        # Three times as fast as `Box.around`, and asked of every line several times.
+        # Three times as fast as `Box.around`, and called several times for every line.
         left, top, right, bottom = self.words[0].box
         for word in self.words:
             x0, y0, x1, y1 = word.box
             left, right = x0 if x0 < left else left, x1 if x1 > right else right
             top, bottom = y0 if y0 < top else top, y1 if y1 > bottom else bottom
         return Box(left, top, right, bottom)
+
+    def split_at_gaps(self) -> list["Line"]:
+        """Cut the line at every gap wider than an em, which is how `ocr.order` takes text."""
+        lines = [Line(self.words[:1])]
+        for last, word in pairwise(self.words):
+            if -min(last.box.x_overlap(word.box), last.box.y_overlap(word.box)) > word.size:
+                lines.append(Line([]))
+            lines[-1].words.append(word)
+        return lines
 
 
 class Mark(Struct):
@@ -126,16 +135,16 @@ class Page(Struct):
     width: float
     height: float
     lines: list[Line] = []  # in reading order
-    rules: list[Box] = []  # level and plumb ruling lines, each a thin box
+    rules: list[Box] = []  # horizontal and vertical ruling lines, each a thin box
     shades: list[Box] = []  # filled rectangles behind text, such as a table's header band
     marks: list[Mark] = []
     figures: list[Box] = []
     widgets: list[Widget] = []
     warnings: list[Notice] = []
-    languages: list[str] = []  # those found in scanned text
+    languages: list[str] = []  # the languages detected in scanned text
     turn: int = 0  # degrees clockwise that made the file's page upright: 0, 90, 180 or 270
     skew: float = 0.0  # degrees by which the upright page's lines still slope clockwise
-    replaces_text: bool = False  # the file's own text was unusable or old OCR, and was read anew
+    replaces_text: bool = False  # the file's own text was unusable or old OCR, so it was read again
 
     @property
     def words(self) -> list[Word]:
@@ -159,7 +168,7 @@ class Page(Struct):
         ]
 
     def bounds(self, box: Box) -> Box:
-        """The smallest level box that holds `box` as a viewer shows it."""
+        """The smallest axis-aligned box that holds `box` as a viewer shows it."""
         if not self.skew:
             return box
         xs, ys = zip(*self.corners(box), strict=True)

@@ -12,7 +12,7 @@ from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
 from analysis.forms.segments import Segment
 from analysis.text import patterns
 from analysis.text.words import word_key
-from ocr.order.labels import SMALLER
+from ocr.order.thresholds import MAX_LABEL_SIZE
 from ocr.page import Box
 
 
@@ -215,9 +215,9 @@ class Scorer:
             odds -= 0 if aligned(key, value) or key.has_colon else 1
             outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
             odds -= th.OUTDENTED * outdented
-        odds += th.SMALL_KEY * (key.size < SMALLER * value.size)
+        odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
-        odds -= th.SMALL_KEY * (value.size < SMALLER * key.size)
+        odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size)
         bolder = key.bold and not value.bold
         odds += th.BOLD_ABOVE * (bolder and not vocabulary.is_sentence(value.text))
         odds += th.ADDRESS * vocabulary.introduces_party(key.text)
@@ -275,6 +275,6 @@ class Scorer:
         on_rule = rule and rule == self.graphics.rule_under(value.box)
         if not on_rule or self.graphics.box_around(key.box):
             return th.NEVER
-        odds = th.ABOVE + th.SMALL_CAPTION * (key.size < SMALLER * value.size)
+        odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.FLUSH_CAPTION * flush(key, value)
         return odds - th.NO_CAPTION * (key.has_colon or bool(self.blank(key)) or bool(key.rule))

@@ -9,7 +9,7 @@ from msgspec import Struct
 from analysis.layout import thresholds as th
 from analysis.tables import Table
 from ocr.direction import runs_right_to_left
-from ocr.order.pieces import upright
+from ocr.order.fragments import upright
 from ocr.page import Box, Line, Word
 
 SENTENCE_ENDS = ".!?:;…。！？"

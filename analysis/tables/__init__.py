@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from analysis.text.marks import draws_mark, mark_sign
-from ocr.order.labels import SMALLER
+from ocr.order.thresholds import MAX_LABEL_SIZE
 from ocr.page import Box, Mark, Word
 
 
@@ -42,7 +42,7 @@ class Cell(Struct, array_like=True):
         if not self.words:
             return False
         first, last = self.words[0], self.words[-1]
-        return first.size < SMALLER * last.size and first.box.centre[1] < last.box.top
+        return first.size < MAX_LABEL_SIZE * last.size and first.box.centre[1] < last.box.top
 
 
 class Table(Struct):

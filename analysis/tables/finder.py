@@ -18,7 +18,7 @@ from analysis.tables.rulings import Drawing
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.zones import split_into_zones
 from analysis.text.marks import find_combs
-from ocr.order.pieces import upright
+from ocr.order.fragments import upright
 from ocr.page import Box, Line, Page, Word
 
 

@@ -1,4 +1,4 @@
-"""An image file: a page for each frame of a TIFF or photo of a HEIC, or else one page."""
+"""An image file as a document. Each frame of a TIFF and each photo of a HEIC is a page."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from PIL import ExifTags, Image
 from ocr import limits
 from ocr.document import Document
 from ocr.errors import DocumentError
-from ocr.images import binding, frames
+from ocr.images import frames, to_pdf
 from ocr.images.frames import Frame
 from ocr.page import Notice, Page
 
@@ -28,16 +28,7 @@ Image.MAX_IMAGE_PIXELS = None
 
 Tag = ExifTags.Base
 THUMBNAIL_FLAG = 1
-DECODING_ERRORS = (
-    OSError,
-    SyntaxError,
-    ValueError,
-    EOFError,
-    TypeError,
-    KeyError,
-    RuntimeError,
-    struct.error,
-)
+PYTHON_ERRORS = SyntaxError, ValueError, TypeError, KeyError, RuntimeError, struct.error
 
 ANIMATED = Notice("first_frame_only", "The image has several frames, and only the first was read.")
 
@@ -52,7 +43,7 @@ class ImageDocument(Document):
             from pi_heif import register_heif_opener
 
             register_heif_opener(thumbnails=False, decode_threads=1)
-        # Given a path, Pillow maps a plain TIFF into memory, and then turns it wrongly.
+        # Given a path, Pillow memory-maps an uncompressed TIFF and then rotates it wrongly.
         self._file = path.open("rb")
         try:
             with self._decoding():
@@ -65,12 +56,12 @@ class ImageDocument(Document):
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
-        """Turn Pillow's many complaints about a bad file into the two that a sender can act on."""
+        """Translate Pillow's many exceptions into `truncated_file` or `damaged_file`."""
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about metadata, which is no use to anyone here
+                warnings.simplefilter("ignore")  # they concern metadata that is not used
                 yield
-        except DECODING_ERRORS as error:
+        except (OSError, EOFError, *PYTHON_ERRORS) as error:
             if any(sign in str(error).lower() for sign in ("truncated", "end of file", "enough")):
                 raise _truncated() from None
             raise DocumentError(
@@ -88,7 +79,7 @@ class ImageDocument(Document):
         # A phone's JPEG holds previews and depth maps as further frames, which are not pages.
         if self._format not in ("JPEG", "HEIF") and getattr(self._image, "is_animated", False):
             self.warnings.append(ANIMATED)
-        # Only decoding shows whether all of it arrived.
+        # Only decoding shows whether the file is complete.
         with self._pixels(found[-1], "L", (1, 1)) as image:
             image.load()
         return found
@@ -101,9 +92,8 @@ class ImageDocument(Document):
             tags = self._image.tag_v2  # type: ignore[attr-defined]
             starts = tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets, ())
             lengths = tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts, ())
-            if tags.next >= size or any(
-                a + b > size for a, b in zip(starts, lengths, strict=False)
-            ):
+            ends = (start + length for start, length in zip(starts, lengths, strict=False))
+            if tags.next >= size or max(ends, default=0) > size:
                 raise _truncated()
             if not (found and tags.get(Tag.NewSubfileType, 0) & THUMBNAIL_FLAG):
                 found.append(frames.describe(self._image))
@@ -116,7 +106,7 @@ class ImageDocument(Document):
 
     @contextmanager
     def _pixels(self, frame: Frame, mode: str, size: tuple[int, int]) -> Iterator[Image.Image]:
-        """The frame, to be used at `size` in `mode`, which a JPEG can be decoded straight to."""
+        """Open the frame. A JPEG is decoded directly to about `size` in `mode`, which is faster."""
         with self._decoding():
             if self._format == "JPEG":
                 with Image.open(self.path, formats=["JPEG"]) as jpeg:
@@ -126,63 +116,47 @@ class ImageDocument(Document):
                 self._image.seek(frame.position)
                 yield self._image
 
-    def _frame(self, number: int) -> Frame:
-        if not 1 <= number <= self.page_count:
-            raise IndexError(f"no page {number} among {self.page_count}")
-        return self._frames[number - 1]
-
     def _picture(self, frame: Frame, mode: str, scale: float) -> Image.Image:
-        """The upright page at `scale` pixels a point."""
+        """The upright page at `scale` pixels per point."""
         size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
         with self._pixels(frame, mode, size) as image:
             flat = frames.flattened(image)
             flat = flat.convert("L") if flat.mode == "1" or mode == "L" else flat
             return frames.upright(flat, frame, size).convert(mode)
 
-    def read_page(
-        self,
-        number: int,
-        languages: Sequence[str] = (),
-        *,
-        drawings: bool = True,
-        trust_text: bool = False,
-    ) -> Page:
-        frame = self._frame(number)
-        if trust_text:
+    def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page:
+        frame, number = self._frames[index], index + 1
+        if trust:
             return Page(number, frame.width, frame.height)
-        import numpy as np
-
         from ocr.scan import read_scan
 
         reduction = limits.reading_scale(frame.width * frame.scale, frame.height * frame.scale)
-        grey = np.asarray(self._picture(frame, "L", frame.scale * reduction))
-        page = read_scan(
-            grey, number=number, width=frame.width, height=frame.height, languages=languages
-        )
+        grey = self._picture(frame, "L", frame.scale * reduction)
+        page = read_scan(grey, number, frame.width, frame.height, languages)
         if reduction < 1:
             page.warnings.append(limits.reduced(number))
         return page
 
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image.Image:
-        frame = self._frame(number)
+        frame = self._frames[self._index(number)]
         picture = self._picture(frame, "RGB", longest_side / max(frame.width, frame.height))
         return picture.rotate(-turn, expand=True)
 
     def as_pdf(self) -> pikepdf.Pdf:
         import pikepdf
 
-        # On disk, so that a TIFF of many pages is never in memory at once. The name goes at the
-        # end of the block, and the data when the PDF is closed.
+        # A file keeps a long TIFF out of memory. It is unlinked at the end of the block, and its
+        # data stays readable until the PDF is closed.
         with NamedTemporaryFile() as file:
-            binding.bind(self._encoded(), file)
+            to_pdf.write_pdf(self._encoded(), file)
             return pikepdf.open(file.name)
 
-    def _encoded(self) -> Iterator[tuple[Frame, binding.Encoded]]:
+    def _encoded(self) -> Iterator[tuple[Frame, to_pdf.EncodedImage]]:
         with self.path.open("rb") as file:
             for frame in self._frames:
                 with self._decoding():
                     self._image.seek(frame.position)
-                    encoded = binding.encode(self._image, file)
+                    encoded = to_pdf.encode(self._image, file)
                 yield frame, encoded
 
     def close(self) -> None:

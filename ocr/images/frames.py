@@ -1,4 +1,4 @@
-"""What an image's header says about each page, and its pixels as a viewer shows them."""
+"""The size and orientation of each frame of an image, and its pixels as a viewer shows them."""
 
 import math
 from typing import NamedTuple, cast
@@ -6,16 +6,14 @@ from typing import NamedTuple, cast
 from PIL import ExifTags, Image
 
 from ocr import limits
+from ocr.images import thresholds as th
 
 A4_SQUARE_INCHES = 210 * 297 / 25.4**2
-SCREEN_DPI = 96.0
-LOWEST_SCANNER_DPI, HIGHEST_SCANNER_DPI = 100.0, 4800.0
-LONGEST_PAPER = 17.5  # inches; cameras label every photo 72 dpi, which would make it a poster
-LONGEST_PAGE = 200.0  # inches; the most that PDF viewers accept
+MAX_PAGE_INCHES = 200.0  # the most that PDF viewers accept
 
 Flip = Image.Transpose
-# What each EXIF orientation asks for.
-UPRIGHTING = {
+# The transposition that each EXIF orientation calls for.
+TRANSPOSITIONS = {
     2: Flip.FLIP_LEFT_RIGHT,
     3: Flip.ROTATE_180,
     4: Flip.FLIP_TOP_BOTTOM,
@@ -32,17 +30,17 @@ class Frame(NamedTuple):
     position: int  # among the file's frames
     width: float  # upright, in points
     height: float
-    scale: float  # pixels a point, along the side that has more of them
+    scale: float  # pixels per point, along the axis with the higher resolution
     orientation: int  # still to be applied to the pixels that Pillow returns
 
 
 def describe(image: Image.Image) -> Frame:
-    """The image's current frame, refused if it is too large to unpack."""
+    """Describe the image's current frame, or refuse it if it is too large to decode."""
     scalable = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
     cheap = scalable or image.mode in ("1", "L")
     limits.check_pixels(*image.size, limits.MAX_PIXELS if cheap else limits.MAX_COLOUR_PIXELS)
     orientation = image.getexif().get(ExifTags.Base.Orientation)
-    orientation = orientation if orientation in UPRIGHTING else 1
+    orientation = orientation if orientation in TRANSPOSITIONS else 1
     across, down = _stated_dpi(image)
     if image.format == "TIFF":
         # Pillow turns a TIFF as it loads it, and gives its size as turned, but not its resolution.
@@ -56,29 +54,30 @@ def describe(image: Image.Image) -> Frame:
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float]:
-    """Pixels an inch, or just their proportions, or 1 by 1."""
+    """The horizontal and vertical resolution. Some files give only a ratio; the default is 1:1."""
     try:
         across, down = map(float, image.info.get("dpi") or image.info.get("resolution") or (1, 1))
     except (TypeError, ValueError, ZeroDivisionError):
         return 1.0, 1.0
-    return (across, down) if down > 0 and 0.25 <= across / down <= 4 else (1.0, 1.0)
+    is_plausible = down > 0 and 1 / th.MAX_PIXEL_ASPECT <= across / down <= th.MAX_PIXEL_ASPECT
+    return (across, down) if is_plausible else (1.0, 1.0)
 
 
 def _paper(width: float, height: float, dpi: float) -> tuple[float, float]:
     """A page's size in inches: as stated if that is plausible, or else with the area of A4."""
-    longest = LONGEST_PAGE if dpi >= LOWEST_SCANNER_DPI else LONGEST_PAPER
-    if 50 <= dpi <= HIGHEST_SCANNER_DPI and 1 <= max(width, height) <= longest:
+    longest = MAX_PAGE_INCHES if dpi >= th.MIN_SCANNER_DPI else th.MAX_PAPER_SIDE
+    if th.MIN_DPI <= dpi <= th.MAX_SCANNER_DPI and 1 <= max(width, height) <= longest:
         return width, height
     scale = min(
         math.sqrt(A4_SQUARE_INCHES / (width * height)),
-        dpi / SCREEN_DPI,  # a small clipping is not blown up to fill a sheet
-        LONGEST_PAGE / max(width, height),
+        dpi / th.SCREEN_DPI,  # a small clipping is not enlarged to fill a page
+        MAX_PAGE_INCHES / max(width, height),
     )
     return width * scale, height * scale
 
 
 def flattened(image: Image.Image) -> Image.Image:
-    """The pixels on white paper, in one of the modes 1, L and RGB."""
+    """The image composited on white, in mode 1, L or RGB."""
     if image.mode.startswith(("I", "F")):
         return _eight_bit(image)
     if image.has_transparency_data:
@@ -93,7 +92,7 @@ def flattened(image: Image.Image) -> Image.Image:
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
-    """Pillow would clip deep grey to white. Scanners fill 10, 12 or 16 of the bits."""
+    """Scale 10-, 12- or 16-bit grey to 8 bits. Pillow's own conversion would clip it to white."""
     deep = image if image.mode in ("I", "F") else image.convert("I")
     brightest = max(cast(float, deep.getextrema()[1]), 1)
     white = 2 ** math.ceil(math.log2(brightest + 1)) - 1 if deep.mode == "I" else brightest
@@ -108,4 +107,4 @@ def upright(image: Image.Image, frame: Frame, size: tuple[int, int]) -> Image.Im
     stored = (size[1], size[0]) if frame.orientation >= 5 else size
     if image.size != stored:
         image = image.resize(stored, Image.Resampling.BICUBIC, reducing_gap=2.0)
-    return image.transpose(UPRIGHTING[frame.orientation]) if frame.orientation > 1 else image
+    return image.transpose(TRANSPOSITIONS[frame.orientation]) if frame.orientation > 1 else image

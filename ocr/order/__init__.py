@@ -1,31 +1,21 @@
-"""Put a page's fragments of text into reading order.
+"""Put a page's fragments of text into reading order, by a recursive XY-cut.
 
-The page is split at its tallest gutter into what lies above, before, after and below it, and
-each part again, until no columns are left. What remains is read row by row.
+The page is split at its tallest gutter into what lies above, before, after and below it, and so is
+each of those regions, until no columns are left. What remains is read row by row.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import median_low
 
 from ocr.direction import runs_right_to_left
-from ocr.order.captions import lift_captions, put_back
-from ocr.order.channels import cut_at_channels
-from ocr.order.footers import footers_by_column
-from ocr.order.gutters import Gutter, Surroundings, tallest_gutter
-from ocr.order.labels import labels_with_values
-from ocr.order.mending import mend
-from ocr.order.pieces import (
-    Piece,
-    Row,
-    into_rows,
-    join,
-    shrink_drop_caps,
-    upright,
-    usual_height,
-)
+from ocr.order import thresholds as th
+from ocr.order.blocks import footers_by_column, labels_with_values
+from ocr.order.captions import extract_captions, insert_caption
+from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, upright
+from ocr.order.gaps import cut_at_channels, join_false_gaps
+from ocr.order.gutters import Gutter, PageContext, tallest_gutter
 from ocr.page import Box, Line
-
-MOST_SPLITS = 40  # far more than any layout needs; it bounds the work on a page of confetti
 
 
 def arrange(
@@ -35,43 +25,43 @@ def arrange(
 
     `fragments` are runs of words on one baseline, cut at every gap wider than about an em, in any
     order. Columns of prose come one after the other; a row of a table, a form or a receipt becomes
-    one line. Text printed sideways follows or precedes the rest, whichever there is more of first.
+    one line. Text in each orientation is ordered separately, the commonest orientation first.
     """
     by_turn = defaultdict(list)
     for fragment in cut_at_channels(fragments):
         if fragment.words:
             by_turn[fragment.words[0].turn].append(fragment)
     turns = sorted(by_turn, key=lambda turn: (-sum(len(f.words) for f in by_turn[turn]), turn))
-    return [line for turn in turns for line in _arrange_turned(by_turn[turn], turn, rules, figures)]
+    return [line for turn in turns for line in _arrange(by_turn[turn], turn, rules, figures)]
 
 
-def _arrange_turned(
-    fragments: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box]
+def _arrange(
+    lines: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box]
 ) -> list[Line]:
-    mirrored = runs_right_to_left("".join([word.text for line in fragments for word in line.words]))
-    boxes = [fragment.box for fragment in fragments]
+    mirrored = runs_right_to_left("".join([word.text for line in lines for word in line.words]))
+    boxes = [line.box for line in lines]
     if turn or mirrored:
         boxes, rules, figures = (
             [upright(box, turn, mirrored) for box in group] for group in (boxes, rules, figures)
         )
-    pieces = [Piece(*box, line.words) for box, line in zip(boxes, fragments, strict=True)]
-    unit = usual_height(pieces)
-    shrink_drop_caps(pieces, unit)
-    pieces, captions = lift_captions(pieces, figures, unit)
-    pieces = mend(into_rows(pieces), unit)
-    level_rules = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
-    rows = _read(pieces, Surroundings(unit, level_rules, figures))
+    fragments = [Fragment(*box, line.words) for box, line in zip(boxes, lines, strict=True)]
+    unit = median_low([box.bottom - box.top for box in boxes]) or 1.0  # the height of a line
+    shrink_drop_caps(fragments, unit)
+    fragments, captions = extract_captions(fragments, figures, unit)
+    fragments = join_false_gaps(into_rows(fragments), unit)
+    horizontal = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
+    rows = _read(fragments, PageContext(unit, horizontal, figures))
     for caption in captions:
-        put_back(rows, caption, unit)
+        insert_caption(rows, caption, unit)
     return [join(row, mirrored) for row in rows]
 
 
-def _read(pieces: list[Piece], page: Surroundings) -> list[Row]:
+def _read(fragments: list[Fragment], page: PageContext) -> list[Row]:
     ordered: list[Row] = []
-    waiting, splits = [pieces], 0
+    waiting, splits = [fragments], 0
     while waiting:
         rows = into_rows(waiting.pop())
-        if splits < MOST_SPLITS and (gutter := tallest_gutter(rows, page)):
+        if splits < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
             waiting += reversed(_split(rows, gutter, page.unit))
             splits += 1
         else:
@@ -79,33 +69,29 @@ def _read(pieces: list[Piece], page: Surroundings) -> list[Row]:
     return ordered
 
 
-def _split(rows: list[Row], gutter: Gutter, unit: float) -> list[list[Piece]]:
+def _split(rows: list[Row], gutter: Gutter, unit: float) -> list[list[Fragment]]:
     above, beside, below = (
-        [piece for row in part for piece in row]
+        [fragment for row in part for fragment in row]
         for part in (rows[: gutter.start], rows[gutter.start : gutter.stop], rows[gutter.stop :])
     )
-    before = [piece for piece in beside if piece.left < gutter.x]
-    after = [piece for piece in beside if piece.left >= gutter.x]
-    # What ends this gutter may leave an outer column untouched, and that column stays whole.
-    tail = _running_on(before, below, gutter.x, unit)
-    below = [piece for piece in below if piece not in tail]
+    before = [fragment for fragment in beside if fragment.left < gutter.x]
+    after = [fragment for fragment in beside if fragment.left >= gutter.x]
+    # The text that ends this gutter may leave an outer column untouched, which then stays whole.
+    tail = _continuation(before, below, gutter.x, unit)
+    below = [fragment for fragment in below if fragment not in tail]
     return [above, [*before, *tail], after, below]
 
 
-def _running_on(
-    column: list[Piece], below: list[Piece], x: float, unit: float
-) -> dict[Piece, None]:
-    """The pieces that carry a column on downwards, clear of whatever crosses `x` there."""
-    blocker = next((piece for piece in below if piece.left < x < piece.right), None)
-    outer = [piece for piece in column if blocker and piece.right < blocker.left]
-    if not blocker or 4 * len(outer) < len(column):
+def _continuation(column: Row, below: Row, x: float, unit: float) -> dict[Fragment, None]:
+    """The fragments that continue a column downwards, beside the text that crosses `x`."""
+    blocker = next((fragment for fragment in below if fragment.left < x < fragment.right), None)
+    outer = [fragment for fragment in column if blocker and fragment.right < blocker.left]
+    if not blocker or len(outer) < th.MIN_OUTER_SHARE * len(column):
         return {}
-    tail: dict[Piece, None] = {}
-    bottom = max(piece.bottom for piece in outer)
-    for piece in below:
-        if piece.left < blocker.left - unit:
-            if piece.right > blocker.left or piece.top - bottom > 1.5 * unit:
-                break
-            tail[piece] = None
-            bottom = piece.bottom
+    tail: dict[Fragment, None] = {}
+    bottom = max(fragment.bottom for fragment in outer)
+    for each in (each for each in below if each.left < blocker.left - unit):
+        if each.right > blocker.left or each.top - bottom > th.MAX_CONTINUATION_GAP * unit:
+            break
+        tail[each], bottom = None, each.bottom
     return tail if len(tail) > 1 else {}

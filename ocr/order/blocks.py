@@ -1,51 +1,144 @@
-"""Short blocks that stand side by side, as on an invoice, and are neither prose nor a table."""
+"""Recognise short blocks that are neither prose nor a table, and are read one at a time.
+
+These are addresses that stand side by side, a company's details set in columns at the foot of a
+letter, and the boxes of a form that each have a small label over a value.
+"""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from ocr.order.pieces import Piece
+from ocr.direction import DIGIT
+from ocr.order import thresholds as th
+from ocr.order.fragments import Fragment, Row, into_rows, left_of, split_where
 
-DIGIT = re.compile(r"\d")
 FIELD = re.compile(r"[^\W\d][^:]*: \S")
 POSTAL = re.compile(
     r"(?<![\d.,])\d{4,5}(?![\d.,])|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d"
 )
+DETAIL = re.compile(
+    r"(?P<email>\w@\w)"
+    r"|(?P<web>www\.|https?://)"
+    r"|(?P<fax>(?:Telef|F)ax\b.{0,6}\d)"
+    r"|(?P<phone>(?:\b(?:T[eé]l\w*|Phone|Fon|Mobile?|T)\b.{0,5}|\+)[\d(][\d ()./-]{6}"
+    r"|\b\d{3}\)? ?[ .-]\d{3}[.-]\d{4}\b)"
+    r"|(?P<account>\b[A-Z]{2}\d\d ?\w{4} ?\d{4}|(?:Account|Konto).{0,10}\d{6})"
+    r"|(?P<bank>\b(?:BIC|SWIFT|BLZ|Routing|Sort code)\b.+\w)"
+    r"|(?P<tax>\b(?:VAT|USt|UID|TVA|BTW|Steuer|Tax ID).{0,24}\d{3}[ /.]?\d{3})"
+    r"|(?P<register>\b(?:HR[AB]|RCS|SIRE[NT]|KvK|Company|Registered)\b.{0,30}\d{3})"
+    r"|(?P<town>(?:^|, |-)\d{4,5} [A-Z][a-zà-ÿ]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2} \d{5}\b)"
+)
+VALUE = re.compile(r"\d|@|www\.")
 
 
-def are_separate_blocks(left: list[Piece], right: list[Piece], unit: float) -> bool:
+def are_separate_blocks(left: list[Fragment], right: list[Fragment], unit: float) -> bool:
     if not left or not right:
         return False
-    if _out_of_step(left, right):
+    if _differ_in_pitch(left, right):
         return True
     if _is_address(right, unit):
-        return _is_address(left, unit) or all(FIELD.match(piece.text) for piece in left)
+        return _is_address(left, unit) or all(FIELD.match(fragment.text) for fragment in left)
     return _is_letterhead(left, right, unit)
 
 
-def _is_letterhead(left: list[Piece], right: list[Piece], unit: float) -> bool:
-    """An address, perhaps under its sender's, beside details such as "Date: 3 May"."""
-    details = len(right) > 1 and all(p.text.endswith(":") or FIELD.match(p.text) for p in right)
+def _is_letterhead(left: list[Fragment], right: list[Fragment], unit: float) -> bool:
+    """Whether an address, perhaps under its sender's, is beside details such as "Date: 3 May"."""
+    details = len(right) > 1 and all(f.text.endswith(":") or FIELD.match(f.text) for f in right)
     return details and any(_is_address(left[start:], unit) for start in range(3))
 
 
-def _out_of_step(left: list[Piece], right: list[Piece]) -> bool:
-    """Whether each side keeps a line spacing of its own, as the cells of a table never do."""
+def _differ_in_pitch(left: list[Fragment], right: list[Fragment]) -> bool:
+    """Whether each side has its own line pitch, which the columns of a table never do."""
     pitches = []
     for side in left, right:
         steps = [below.middle - above.middle for above, below in pairwise(side)]
-        if len(steps) < 2 or max(steps) > 1.1 * min(steps):
+        if len(steps) < 2 or max(steps) > th.MAX_PITCH_SPREAD * min(steps):
             return False
         pitches.append(median(steps))
-    return 1.15 < max(pitches) / min(pitches) < 1.8
+    return th.MIN_PITCH_RATIO < max(pitches) / min(pitches) < th.MAX_PITCH_RATIO
 
 
-def _is_address(side: list[Piece], unit: float) -> bool:
-    """A few close lines, flush left: a name, and under it words with house or postal numbers."""
-    if not 3 <= len(side) <= 8 or any(abs(p.left - side[0].left) > unit / 4 for p in side):
+def _is_address(side: list[Fragment], unit: float) -> bool:
+    """Whether these are a few close, left-aligned lines: a name first, and later a postcode."""
+    if not th.MIN_ADDRESS_ROWS <= len(side) <= th.MAX_ADDRESS_ROWS:
+        return False
+    if any(abs(line.left - side[0].left) > th.ALIGNED * unit for line in side):
         return False
     if any(below.top - above.bottom > unit / 2 for above, below in pairwise(side)):
         return False
-    texts = [piece.text for piece in side]
-    is_worded = all(piece.word_count() and not piece.text.endswith(":") for piece in side)
+    texts = [fragment.text for fragment in side]
+    is_worded = all(fragment.word_count() and not fragment.text.endswith(":") for fragment in side)
     return is_worded and not DIGIT.search(texts[0]) and any(map(POSTAL.search, texts[2:]))
+
+
+def footers_by_column(rows: list[Row], unit: float) -> Iterator[Row]:
+    """Return the rows, with those of a footer of company details reordered column by column."""
+    leading = th.MAX_FOOTER_LEADING * unit
+    for block in split_where(rows, lambda above, below: below[0].top - above[0].bottom > leading):
+        cells = max(map(len, block), default=0)
+        if 2 <= len(block) <= th.MAX_FOOTER_ROWS and 2 <= cells <= th.MAX_FOOTER_CELLS:
+            columns = [into_rows(column) for column in _columns(block)]
+            if len(columns) > 1 and _are_details(columns):
+                block = [row for column in columns for row in column]
+        yield from block
+
+
+def _columns(rows: list[Row]) -> list[list[Fragment]]:
+    """Group the fragments into columns. A column of labels stays with the values after it."""
+    columns: list[list[Fragment]] = []
+    right, has_values = float("-inf"), True
+    for fragment in sorted((fragment for row in rows for fragment in row), key=left_of):
+        if fragment.left > right and has_values:
+            columns.append([])
+            has_values = False
+        columns[-1].append(fragment)
+        right = max(right, fragment.right)
+        has_values = has_values or bool(VALUE.search(fragment.text))
+    return columns
+
+
+def _are_details(columns: list[list[Row]]) -> bool:
+    """A footer differs from a table in that one column holds details of several kinds."""
+    counts = sorted(len(_kinds(column)) for column in columns)
+    return counts[-1] >= 2 and counts[-2] >= 1
+
+
+def _kinds(column: list[Row]) -> set[str | None]:
+    found = (DETAIL.search(" ".join([fragment.text for fragment in row])) for row in column)
+    return {match.lastgroup for match in found if match}
+
+
+def labels_with_values(rows: list[Row], unit: float) -> Iterator[Row]:
+    """Return the rows, with each label of a row of labels followed by the value under it."""
+    index = 0
+    while index < len(rows):
+        labels, *following = rows[index : index + 3]
+        values = _values(labels, following, unit) if len(labels) > 1 and following else {}
+        if values:
+            for label in labels:
+                yield from ([label], [values[label]]) if label in values else ([label],)
+        else:
+            yield labels
+        index += 2 if values else 1
+
+
+def _values(labels: Row, following: list[Row], unit: float) -> dict[Fragment, Fragment]:
+    row, *rest = following
+    size = min(fragment.words[0].size for fragment in row)
+    if not all(_is_label(label, size) for label in labels):
+        return {}
+    if rest and len(rest[0]) > 1 and not all(_is_label(fragment, size) for fragment in rest[0]):
+        return {}  # these are a table's column headers, since several rows follow
+    values = {
+        label: value
+        for label in labels
+        for value in row
+        if abs(value.left - label.left) < unit and value.top - label.bottom < unit
+    }
+    return values if len(values) == len(row) > 1 else {}
+
+
+def _is_label(fragment: Fragment, value_size: float) -> bool:
+    is_small = fragment.words[0].size < th.MAX_LABEL_SIZE * value_size
+    return is_small and 0 < fragment.word_count() <= th.MAX_LABEL_WORDS

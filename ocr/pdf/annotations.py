@@ -1,4 +1,4 @@
-"""What people add to a PDF page: the fields of its form, and text typed onto it."""
+"""Read a page's form fields and free-text annotations."""
 
 import ctypes
 import textwrap
@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ocr.page import Box, Line, Widget, Word
+from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import View
 
 KINDS: dict[int, Literal["text", "choice", "checkbox", "radio"]] = {
@@ -18,27 +19,23 @@ KINDS: dict[int, Literal["text", "choice", "checkbox", "radio"]] = {
     raw.FPDF_FORMFIELD_CHECKBOX: "checkbox",
     raw.FPDF_FORMFIELD_RADIOBUTTON: "radio",
 }
-UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
-
-# PDFium does not say where it sets a value's words, so they are laid out as is usual.
-TYPE_SIZE = 10.0
-LETTER_WIDTH = 0.5  # in ems
-LEADING = 1.15
+INVISIBLE = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
 
 def read_annotations(page: pdfium.PdfPage, view: View) -> tuple[list[Widget], list[Line]]:
-    """The page's widgets, and the text that they and typed notes show."""
+    """The page's widgets, and the text shown by them and by free-text annotations."""
     widgets, lines = [], []
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
             subtype = raw.FPDFAnnot_GetSubtype(annotation)
             if subtype == raw.FPDF_ANNOT_FREETEXT and (box := _box(annotation, view)):
-                lines += _set(_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"), box)
+                contents = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+                lines += _lay_out(contents, box)
             elif subtype == raw.FPDF_ANNOT_WIDGET and (widget := _widget(page, annotation, view)):
                 widgets.append(widget)
                 if widget.kind in ("text", "choice"):
-                    lines += _set(widget.value, widget.box)
+                    lines += _lay_out(widget.value, widget.box)
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
     return widgets, lines
@@ -49,7 +46,7 @@ def _box(annotation: Any, view: View) -> Box | None:
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)
     box = view.matrix.box(rect.left, rect.bottom, rect.right, rect.top)
-    hidden = raw.FPDFAnnot_GetFlags(annotation) & UNSEEN
+    hidden = raw.FPDFAnnot_GetFlags(annotation) & INVISIBLE
     return box if box.area > 0 and view.box.contains(box.centre) and not hidden else None
 
 
@@ -62,9 +59,8 @@ def _widget(page: pdfium.PdfPage, annotation: Any, view: View) -> Widget | None:
     label = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
     if kind in ("checkbox", "radio"):
         value = _string(raw.FPDFAnnot_GetFormFieldExportValue, form, annotation)
-        return Widget(
-            kind, name, box, label, value, bool(raw.FPDFAnnot_IsChecked(form, annotation))
-        )
+        checked = bool(raw.FPDFAnnot_IsChecked(form, annotation))
+        return Widget(kind, name, box, label, value, checked)
     value = _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
     if kind == "choice":
         value = "\n".join(_chosen(form, annotation)) or value
@@ -89,25 +85,25 @@ def _string(getter: Callable[..., int], *arguments: Any) -> str:
     return bytes(buffer).decode("utf-16-le", "replace").replace("\0", "")
 
 
-def _set(text: str, box: Box) -> list[Line]:
-    """Lay text out inside a box."""
-    size = min(TYPE_SIZE, box.height / LEADING)
+def _lay_out(text: str, box: Box) -> list[Line]:
+    """Estimate where the words lie in a field's box, since PDFium does not report that."""
+    size = min(th.FIELD_FONT_SIZE, box.height / th.FIELD_LEADING)
     rows = [row for row in text.splitlines() if row.strip()]
-    if box.height >= 2 * LEADING * size:
-        columns = max(int(box.width / (LETTER_WIDTH * size)), 1)
+    if box.height >= 2 * th.FIELD_LEADING * size:
+        columns = max(int(box.width / (th.FIELD_LETTER_WIDTH * size)), 1)
         wrapper = textwrap.TextWrapper(columns, break_long_words=False, break_on_hyphens=False)
         rows = [part for row in rows for part in wrapper.wrap(row)]
     if not rows:
         return []
-    size = min(size, box.height / (LEADING * len(rows)))
-    spare = box.height - LEADING * size * len(rows)
-    top = box.top + min(spare / 2, size / 2) + (LEADING - 1) * size / 2
-    return [_set_row(row, box, top + n * LEADING * size, size) for n, row in enumerate(rows)]
+    size = min(size, box.height / (th.FIELD_LEADING * len(rows)))
+    spare = box.height - th.FIELD_LEADING * size * len(rows)
+    top = box.top + min(spare / 2, size / 2) + (th.FIELD_LEADING - 1) * size / 2
+    return [_row(row, box, top + n * th.FIELD_LEADING * size, size) for n, row in enumerate(rows)]
 
 
-def _set_row(row: str, box: Box, top: float, size: float) -> Line:
+def _row(row: str, box: Box, top: float, size: float) -> Line:
     margin = min(2.0, box.width / 10)
-    step = min(LETTER_WIDTH * size, (box.width - 2 * margin) / len(row))
+    step = min(th.FIELD_LETTER_WIDTH * size, (box.width - 2 * margin) / len(row))
     words, left = [], box.left + margin
     for text in row.split():
         right = left + step * len(text)

@@ -1,13 +1,13 @@
-"""The PDFium functions that are called for every character or object of a page.
+"""Fast bindings for the PDFium functions that are called for every character or object.
 
 pypdfium2's bindings wrap each handle in a pointer object and release the GIL around each call,
-which costs more than these getters do. Here handles are plain integers, so they can be compared
-and used as keys too.
+which costs more than the calls do. Here handles are integers, which can also be used as keys.
 """
 
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_float, c_int, c_uint, c_ulong, c_void_p
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -36,7 +36,7 @@ def _unchecked(function: Any, result: Any) -> Callable[..., Any]:
 
 _P = c_void_p
 
-# The busiest take their text page as a `ctypes.byref`, unchecked, which saves a third of the time.
+# The most frequent calls skip ctypes' argument checks, which saves a third of their time.
 char_code = _unchecked(raw.FPDFText_GetUnicode, c_uint)
 char_box = _unchecked(raw.FPDFText_GetLooseCharBox, None)
 char_matrix = _unchecked(raw.FPDFText_GetMatrix, c_int)
@@ -75,8 +75,8 @@ segment_type = _bind(raw.FPDFPathSegment_GetType, c_int, _P)
 segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
 
 
-class Results:
-    """Room for the numbers that a getter returns through pointers."""
+class OutBuffer:
+    """A reusable buffer for the numbers that a getter returns through pointers."""
 
     def __init__(self, number_type: Any, count: int) -> None:
         self.values = (number_type * count)()
@@ -86,14 +86,22 @@ class Results:
         self._pointers = tuple(range(self.address, self.address + count * step, step))
 
     def of(self, getter: Callable[..., int], handle: Handle) -> list[Any]:
-        """Call a getter that takes one pointer for each number; zeros if it fails."""
+        """Call a getter that takes one pointer for each number. Return zeros if it fails."""
         return self.values[:] if getter(handle, *self._pointers) else [0] * len(self._pointers)
 
 
-_one_float, _two_floats, _four_floats, _six_floats = (Results(c_float, n) for n in (1, 2, 4, 6))
-_two_ints, _four_ints = Results(c_uint, 2), Results(c_uint, 4)
+_one_float, _two_floats, _four_floats, _six_floats = (OutBuffer(c_float, n) for n in (1, 2, 4, 6))
+_two_ints, _four_ints = OutBuffer(c_uint, 2), OutBuffer(c_uint, 4)
 _boxes = (c_float * 4 * 512)()
 _box_pointers = [ctypes.byref(box) for box in _boxes]
+
+# Left, bottom, right and top, in the space of the page or form that holds the object.
+bounds = partial(_four_floats.of, object_bounds)
+fill = partial(_four_ints.of, fill_colour)  # red, green, blue and alpha
+stroke = partial(_four_ints.of, stroke_colour)
+draw_mode = partial(_two_ints.of, path_draw_mode)  # whether filled, and whether stroked
+point = partial(_two_floats.of, segment_point)
+pixels = partial(_two_ints.of, image_size)  # width and height
 
 
 def char_boxes(text_page: TextPage, count: int) -> "memoryview[float]":
@@ -103,11 +111,6 @@ def char_boxes(text_page: TextPage, count: int) -> "memoryview[float]":
         list(map(char_box, repeat(text_page), range(first, count), _box_pointers))
         data += _boxes
     return memoryview(data).cast("f")[: 4 * count]
-
-
-def bounds(handle: Handle) -> list[float]:
-    """Left, bottom, right and top, in the space of the page or form that holds the object."""
-    return _four_floats.of(object_bounds, handle)
 
 
 def matrix(handle: Handle) -> list[float]:
@@ -131,27 +134,5 @@ def name(font: Handle) -> str:
     return buffer.value.decode("latin-1")
 
 
-def fill(handle: Handle) -> list[int]:
-    """Red, green, blue and alpha."""
-    return _four_ints.of(fill_colour, handle)
-
-
-def stroke(handle: Handle) -> list[int]:
-    return _four_ints.of(stroke_colour, handle)
-
-
 def line_width(handle: Handle) -> float:
     return _one_float.of(stroke_width, handle)[0]
-
-
-def draw_mode(path: Handle) -> list[int]:
-    """Whether the path is filled, and whether it is stroked."""
-    return _two_ints.of(path_draw_mode, path)
-
-
-def point(segment: Handle) -> list[float]:
-    return _two_floats.of(segment_point, segment)
-
-
-def pixels(image: Handle) -> list[int]:
-    return _two_ints.of(image_size, image)

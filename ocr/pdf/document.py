@@ -1,4 +1,4 @@
-"""A PDF file: opening it, refusing it with a reason, and handing out its pages."""
+"""Open a PDF file, repair or refuse it if need be, and read its pages."""
 
 from __future__ import annotations
 
@@ -19,19 +19,15 @@ from ocr import limits
 from ocr.document import Document
 from ocr.errors import DocumentError
 from ocr.page import Notice, Page
+from ocr.pdf import thresholds as th
+from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.reading import PageReader
-from ocr.pdf.structure import Structure
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Both libraries keep all that they have parsed until the file is closed, image data included.
-BYTES_BEFORE_REOPENING = 16 * 1024**2
-PAGES_BEFORE_REOPENING = 100
 
-LONGEST_PLACEHOLDER = 1500  # characters
-
-# It warns that it has no XFA engine, which the static forms that are accepted do not need.
+# pypdfium2 warns that it has no XFA support, which the static forms accepted here do not need.
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
 SIGNED = Notice(
@@ -56,13 +52,15 @@ class PdfDocument(Document):
             self.close()
             raise
         self.warnings = [SIGNED] if _is_signed(self._pdfium) else []
-        bytes_a_page = path.stat().st_size / self.page_count
-        self._pages_an_opening = min(PAGES_BEFORE_REOPENING, BYTES_BEFORE_REOPENING / bytes_a_page)
+        bytes_per_page = path.stat().st_size / self.page_count
+        self._pages_per_opening = min(
+            th.PAGES_BEFORE_REOPENING, th.BYTES_BEFORE_REOPENING / bytes_per_page
+        )
 
     def _open(self) -> None:
         self._handles.close()
         self._pages_loaded = 0
-        self._judged: dict[Hashable, bool] = {}
+        self._is_text: dict[Hashable, bool] = {}  # for each picture that has been examined
         self._pdfium = self._handles.enter_context(self._open_with_pdfium())
         limits.check_pages(len(self._pdfium))
         objects = self._handles.enter_context(self.as_pdf())
@@ -111,7 +109,7 @@ class PdfDocument(Document):
             raise _damaged()
 
     def _repair(self) -> None:
-        """Go on with a copy, rewritten by whichever library can make sense of the file."""
+        """Continue with a copy that is rewritten by whichever library can parse the file."""
         copy = Path(self._repairs.enter_context(TemporaryDirectory()), "repaired.pdf")
         try:
             with self.as_pdf() as pdf:
@@ -123,36 +121,27 @@ class PdfDocument(Document):
         self._source = copy
 
     @contextmanager
-    def _page(self, number: int) -> Iterator[tuple[pdfium.PdfPage, Structure]]:
-        if not 1 <= number <= self.page_count:
-            raise IndexError(f"no page {number} among {self.page_count}")
-        if self._pages_loaded >= self._pages_an_opening:
+    def _page(self, index: int) -> Iterator[tuple[pdfium.PdfPage, PageDictionary]]:
+        if self._pages_loaded >= self._pages_per_opening:
             self._open()
         self._pages_loaded += 1
-        structure = Structure(self._pages[number - 1])
-        structure.check_limits()
+        dictionary = PageDictionary(self._pages[index])
+        dictionary.check_limits()
         try:
-            page = self._pdfium[number - 1]
+            page = self._pdfium[index]
         except pdfium.PdfiumError:
-            raise _damaged(f"Page {number}") from None
+            raise _damaged(f"Page {index + 1}") from None
         with closing(page):
-            yield page, structure
+            yield page, dictionary
 
-    def read_page(
-        self,
-        number: int,
-        languages: Sequence[str] = (),
-        *,
-        drawings: bool = True,
-        trust_text: bool = False,
-    ) -> Page:
-        with self._page(number) as (page, structure):
-            reader = PageReader(page, structure, number, languages, drawings, self._judged)
-            return reader.read_own_text() if trust_text else reader.read()
+    def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page:
+        with self._page(index) as (page, dictionary):
+            reader = PageReader(page, dictionary, index + 1, languages, drawings, self._is_text)
+            return reader.read_own_text() if trust else reader.read()
 
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:
-        with self._page(number) as (page, _):
-            # A little under, because the size in pixels is rounded up.
+        with self._page(self._index(number)) as (page, _):
+            # Slightly smaller, because pypdfium2 rounds the size in pixels up.
             scale = (longest_side - 0.01) / max(page.get_size())
             return page.render(scale, rotation=turn).to_pil().convert("RGB")
 
@@ -171,7 +160,7 @@ def _damaged(what: str = "The PDF") -> DocumentError:
 
 
 def _check_complete(path: Path) -> None:
-    """Refuse a file that stops short. Repair would open it, with pages silently empty or gone."""
+    """Refuse a truncated file. Repair would open it with pages silently empty or missing."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         end = data.rfind(b"startxref")
         if end < 0:
@@ -194,13 +183,13 @@ def _check_not_xfa(pdf: pdfium.PdfDocument, catalogue: pikepdf.Object) -> None:
 
 
 def _is_placeholder(pdf: pdfium.PdfDocument) -> bool:
-    """Whether an XFA form's one page has no fields, and just sends the reader to Adobe."""
+    """Whether an XFA form's only page has no fields and just refers the user to Adobe Reader."""
     if pdf.get_formtype() != raw.FORMTYPE_XFA_FOREGROUND or len(pdf) > 1:
         return False
     with closing(pdf[0]) as page:
         text = page.get_textpage().get_text_range()
         fields = raw.FPDFPage_GetAnnotCount(page)
-    return not fields and "Adobe" in text and len(text) < LONGEST_PLACEHOLDER
+    return not fields and "Adobe" in text and len(text) < th.MAX_PLACEHOLDER_LENGTH
 
 
 def _is_signed(pdf: pdfium.PdfDocument) -> bool:

@@ -1,24 +1,13 @@
-"""What a page's shapes are to a reader: rules, shades and figures."""
+"""Classify a page's shapes and images as rules, shades, figures, or regions that may be text."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ocr.page import Box
 from ocr.pdf import calls
-from ocr.pdf.geometry import clusters, common
-from ocr.pdf.objects import Placed
-from ocr.pdf.shapes import RECTANGLE_SEGMENTS, Shape, is_white, read_shapes
-
-# In points.
-THICKEST_RULE = 3.5
-SHORTEST_RULE = 3.0
-JOINT = 1.0  # borders drawn cell by cell leave gaps up to this, as corners of their own
-SMALLEST_FIGURE = 24.0
-FIGURE_REACH = 12.0
-
-PAGE_SHARE = 0.9  # a fill or image that covers more is the page's background
-FIGURE_POINTS = 12  # a drawing has more than an arrow or the diagonal of a table's corner
-MOST_SKETCHED_SEGMENTS = 200
+from ocr.pdf import thresholds as th
+from ocr.pdf.geometry import clusters, intersection, thickness
+from ocr.pdf.objects import RECTANGLE_SEGMENTS, PageObject, Shape, is_white, read_shapes
 
 
 def find_shades(shapes: list[Shape], page: Box) -> list[Box]:
@@ -26,33 +15,33 @@ def find_shades(shapes: list[Shape], page: Box) -> list[Box]:
     filled = dict.fromkeys(
         shape.box
         for shape in shapes
-        if not is_white(shape.fill) and _thickness(shape.box) > THICKEST_RULE and shape.boxlike
+        if not is_white(shape.fill) and thickness(shape.box) > th.MAX_RULE_WIDTH and shape.boxlike
     )
-    shades = (common(box, page) for box in filled if box not in hollow)
-    return [box for box in shades if box and box.area < PAGE_SHARE * page.area]
+    shades = (intersection(box, page) for box in filled if box not in hollow)
+    return [box for box in shades if box and box.area < th.BACKGROUND_SHARE * page.area]
 
 
 def find_rules(shapes: list[Shape], images: list[Box], shades: list[Box], page: Box) -> list[Box]:
-    """Level and plumb lines, however they were drawn, with the parts of each joined."""
+    """Horizontal and vertical lines, however they were drawn, with collinear segments joined."""
     # Some writers draw a rule by stretching an image of one pixel.
-    parts = [box for box in images if _thickness(box) <= THICKEST_RULE]
+    parts = [box for box in images if thickness(box) <= th.MAX_RULE_WIDTH]
     white: list[Box] = []
     for shape in shapes:
         if shape.stroke is not None and (shape.boxlike or not shape.curved):
-            half = min(max(shape.line_width, 0.2), THICKEST_RULE) / 2
+            half = min(max(shape.line_width, 0.2), th.MAX_RULE_WIDTH) / 2
             sides = [_thickened(side, half) for side in shape.sides]
             (white if is_white(shape.stroke) else parts).extend(sides)
-        if shape.fill is not None and _thickness(shape.box) <= THICKEST_RULE:
+        if shape.fill is not None and thickness(shape.box) <= th.MAX_RULE_WIDTH:
             (white if is_white(shape.fill) else parts).append(shape.box)
     for outer, _ in _frames(shapes):
         parts += [_thickened(side, 0.25) for side in outer.sides]
     if white and shades:
-        # A white line shows only where it parts shaded cells.
-        shaded = [outline for outline, _ in clusters(shades, THICKEST_RULE)]
+        # A white line is visible only between shaded cells.
+        shaded = [outline for outline, _ in clusters(shades, th.MAX_RULE_WIDTH)]
         parts += [box for box in white if any(area.contains(box.centre) for area in shaded)]
-    level = _joined([box for box in parts if box[2] - box[0] >= box[3] - box[1]])
-    plumb = _joined([_transposed(box) for box in parts if box[2] - box[0] < box[3] - box[1]])
-    rules = (common(rule, page) for rule in [*level, *map(_transposed, plumb)])
+    horizontal = _joined([box for box in parts if box[2] - box[0] >= box[3] - box[1]])
+    vertical = _joined([_transposed(box) for box in parts if box[2] - box[0] < box[3] - box[1]])
+    rules = (intersection(rule, page) for rule in [*horizontal, *map(_transposed, vertical)])
     return [rule for rule in rules if rule]
 
 
@@ -61,28 +50,30 @@ def find_figures(shapes: list[Shape], images: list[Box], page: Box) -> list[Box]
     art = [shape for shape in shapes if not shape.squared and not shape.boxlike]
     figures = [
         outline
-        for outline, members in clusters([shape.box for shape in art], FIGURE_REACH)
-        if sum(art[member].points for member in members) > FIGURE_POINTS
-        and max(_thickness(art[member].box) for member in members) > SMALLEST_FIGURE
+        for outline, members in clusters([shape.box for shape in art], th.MAX_FIGURE_GAP)
+        if sum(art[member].points for member in members) > th.MIN_FIGURE_POINTS
+        and max(thickness(art[member].box) for member in members) > th.MIN_FIGURE_SIDE
     ]
-    figures += [box for box in images if _thickness(box) > THICKEST_RULE]
-    figures = [box for box in figures if box.area < PAGE_SHARE * page.area]
-    visible = (common(outline, page) for outline, _ in clusters(figures, JOINT))
-    return [box for box in visible if box and _thickness(box) >= SMALLEST_FIGURE]
+    figures += [box for box in images if thickness(box) > th.MAX_RULE_WIDTH]
+    figures = [box for box in figures if box.area < th.BACKGROUND_SHARE * page.area]
+    visible = (intersection(outline, page) for outline, _ in clusters(figures, th.MAX_JOINT))
+    return [box for box in visible if box and thickness(box) >= th.MIN_FIGURE_SIDE]
 
 
-def sketch(paths: list[Placed], images: list[Box], page: Box) -> tuple[list[Box], list[Box]]:
-    """Rules and figures, as exact as the reading order needs them and at a tenth of the cost.
+def approximate(
+    paths: list[PageObject], images: list[Box], page: Box
+) -> tuple[list[Box], list[Box]]:
+    """Approximate rules and figures, which are enough for reading order at a tenth of the cost.
 
-    Thin paths and very long ones are known by their boxes, as images are. Fills are passed over.
+    Thin paths and very long ones are represented by their boxes. Filled rectangles are skipped.
     """
     boxes, outlines = images.copy(), []
     for path in paths:
         left, top, right, bottom = path.box
-        if right - left <= THICKEST_RULE:
+        if right - left <= th.MAX_RULE_WIDTH:
             continue
-        thin = bottom - top <= THICKEST_RULE
-        if thin or (count := calls.path_segment_count(path.handle)) > MOST_SKETCHED_SEGMENTS:
+        thin = bottom - top <= th.MAX_RULE_WIDTH
+        if thin or (count := calls.path_segment_count(path.handle)) > th.MAX_ROUGH_SEGMENTS:
             boxes.append(path.box)
         elif count > RECTANGLE_SEGMENTS or calls.draw_mode(path.handle)[1]:
             outlines.append(path)
@@ -96,12 +87,8 @@ def _frames(shapes: list[Shape]) -> Iterator[tuple[Shape, Shape]]:
         if one.sides and other.sides and one.fill is other.fill and not is_white(one.fill):
             outer, inner = (one, other) if one.box.area > other.box.area else (other, one)
             margins = [abs(a - b) for a, b in zip(outer.box, inner.box, strict=True)]
-            if 0 < max(margins) <= THICKEST_RULE < _thickness(inner.box) and outer.boxlike:
+            if 0 < max(margins) <= th.MAX_RULE_WIDTH < thickness(inner.box) and outer.boxlike:
                 yield outer, inner
-
-
-def _thickness(box: Box) -> float:
-    return min(box[2] - box[0], box[3] - box[1])
 
 
 def _thickened(side: Box, half: float) -> Box:
@@ -116,11 +103,11 @@ def _transposed(box: Box) -> Box:
 
 
 def _joined(parts: list[Box]) -> list[Box]:
-    """Level lines that continue each other, as one."""
+    """Join the horizontal segments that continue each other."""
     rows: list[list[Box]] = []
     middle = -1e9
     for part in sorted(parts, key=lambda box: box[1] + box[3]):
-        if (part[1] + part[3]) / 2 - middle > JOINT / 2:
+        if (part[1] + part[3]) / 2 - middle > th.MAX_JOINT / 2:
             middle = (part[1] + part[3]) / 2
             rows.append([])
         rows[-1].append(part)
@@ -129,10 +116,49 @@ def _joined(parts: list[Box]) -> list[Box]:
         row.sort()
         left, top, right, bottom = row[0]
         for part in row:
-            if part[0] > right + JOINT:
+            if part[0] > right + th.MAX_JOINT:
                 rules.append(Box(left, top, right, bottom))
                 left, top, right, bottom = part
             elif part[2] > right:
                 right = part[2]
         rules.append(Box(left, top, right, max(bottom, top + 0.1)))
-    return [rule for rule in rules if rule[2] - rule[0] >= SHORTEST_RULE]
+    return [rule for rule in rules if rule[2] - rule[0] >= th.MIN_RULE_LENGTH]
+
+
+def picture_regions(images: list[Box], page: Box) -> list[Box]:
+    """The regions of images that are large enough for text. Strips and tiles count as one image."""
+    regions = (intersection(outline, page) for outline, _ in clusters(images, th.MAX_JOINT))
+    return [region for region in regions if region and _could_hold_words(region)]
+
+
+def outline_regions(paths: list[PageObject], page: Box) -> list[Box]:
+    """The regions of filled paths that are as small, intricate and varied as letters."""
+    counts, boxes = [], []
+    for path in paths:
+        height = path.box[3] - path.box[1]
+        count = calls.path_segment_count(path.handle) if height > th.MIN_LETTER_HEIGHT else 0
+        if count >= th.MIN_LETTER_SEGMENTS and calls.draw_mode(path.handle)[0]:
+            many = count > 10 * th.MIN_WORD_SEGMENTS
+            if (height < th.MAX_LETTER_HEIGHT or many) and _is_like_letters(path, count):
+                counts.append(count)
+                boxes.append(path.box)
+    regions = []
+    for outline, members in clusters(boxes, th.MAX_OUTLINE_GAP):
+        sizes = [counts[member] for member in members]
+        varied = len(set(sizes)) >= th.MIN_LETTER_SHAPES or max(sizes) >= th.MIN_WORD_SEGMENTS
+        if varied and sum(sizes) >= th.MIN_WORD_SEGMENTS and outline.width > th.MIN_OUTLINES_WIDTH:
+            regions.append(intersection(outline.grown(th.MAX_OUTLINE_GAP / 2), page))
+    return [region for region in regions if region]
+
+
+def _is_like_letters(path: PageObject, count: int) -> bool:
+    """Whether a path is made of short, curved subpaths. The line of a graph is one long subpath."""
+    segments = (calls.path_segment(path.handle, index) for index in range(min(count, 600)))
+    kinds = list(map(calls.segment_type, segments))
+    return calls.CURVE in kinds and len(kinds) <= th.MAX_LETTER_SEGMENTS * kinds.count(calls.MOVE)
+
+
+def _could_hold_words(box: Box) -> bool:
+    thin, long = sorted((box.width, box.height))
+    is_large = long >= th.MIN_PICTURE_LENGTH and box.area >= th.MIN_PICTURE_AREA
+    return is_large and thin >= th.MIN_PICTURE_BREADTH

@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from ocr.pdf import calls
+from ocr.pdf import thresholds as th
 
 BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi(?!light))|[-,.]B[dI]?(Cn|It)?$|-Medi(Ital)?$|BX")
 PLAIN_NAME = re.compile(r"(?i)regular|roman|light|book|medium|arial|helvetica|times|CM[A-Z]+\d")
 FORCE_BOLD_FLAG = 1 << 18
-BOLD_WEIGHT = 600
 SYMBOL_AREA = 0xF000  # where Windows puts the 256 codes of a symbol font
 
 
@@ -50,8 +50,8 @@ PICTORIAL_NAME = re.compile(
 class Font(NamedTuple):
     name: str
     bold: bool
-    unmapped: bool  # the file does not say what its glyphs mean
-    pictorial: bool  # of signs, so not expected to spell words
+    unmapped: bool  # the file gives no Unicode mapping for its glyphs
+    pictorial: bool  # a font of symbols, which is not expected to spell words
     symbols: dict[int, str] | None  # a translation table for its text
     has_metrics: bool  # Type 3 fonts have none, and their nominal size can be anything
 
@@ -66,5 +66,5 @@ def describe(font: calls.Handle, unmapped: bool) -> Font:
 def _is_bold(font: calls.Handle, name: str) -> bool:
     if BOLD_NAME.search(name) or max(calls.font_flags(font), 0) & FORCE_BOLD_FLAG:
         return True
-    # The weight derives from a stem width that many writers make up, so a known name overrules it.
-    return not PLAIN_NAME.search(name) and calls.font_weight(font) >= BOLD_WEIGHT
+    # PDFium derives the weight from /StemV, which is often wrong, so a known name overrules it.
+    return not PLAIN_NAME.search(name) and calls.font_weight(font) >= th.MIN_BOLD_WEIGHT

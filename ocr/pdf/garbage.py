@@ -1,4 +1,4 @@
-"""Spot fonts whose text does not extract as what the page shows."""
+"""Detect fonts whose extracted text differs from what the page shows."""
 
 import re
 import unicodedata
@@ -6,83 +6,75 @@ from collections import defaultdict
 from enum import Enum
 
 from ocr.pdf import calls
-from ocr.pdf.glyphs import Piece
-
-SAMPLE_WORDS = 120
+from ocr.pdf import thresholds as th
+from ocr.pdf.glyphs import Token
 
 MEANINGLESS = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
-MEANINGLESS_SHARE = 0.25
-
-# In every language written in Latin letters these make up more than half of a text. Where the
-# letters are shifted or shuffled, they make up about a third.
 COMMON_LETTERS = re.compile("[aeinorst]")
-COMMON_SHARE = 0.42
 VOWELS = re.compile("[aeiouy]")
-VOWEL_SHARE = 0.24
-FEWEST_LETTERS = 24
 LATIN_WORD = re.compile("[a-z]{4,}")
-
 ACCENTED = re.compile("[\xc0-\u024f]")
 SIGNS = re.compile(r"[!-&*+;-@\[-`{-~]")
 IDEOGRAPHS = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2,}")
-NARROWEST_IDEOGRAPH = 0.75  # in ems
 
 
-class Verdict(Enum):
+class TextQuality(Enum):
     GOOD = "good"
-    DOUBTFUL = "doubtful"  # odd, but so are part numbers: only the pixels can tell
+    DOUBTFUL = "doubtful"  # unusual, but so are part numbers, and only OCR can tell
     GARBAGE = "garbage"
 
 
-def by_font(pieces: list[Piece]) -> dict[calls.Handle, list[Piece]]:
-    fonts: dict[calls.Handle, list[Piece]] = defaultdict(list)
-    for piece in pieces:
-        fonts[piece.style.font_handle].append(piece)
+def by_font(tokens: list[Token]) -> dict[calls.Handle, list[Token]]:
+    fonts: dict[calls.Handle, list[Token]] = defaultdict(list)
+    for token in tokens:
+        fonts[token.style.font_handle].append(token)
     return fonts
 
 
-def judge(pieces: list[Piece]) -> Verdict:
+def assess(tokens: list[Token]) -> TextQuality:
     """Judge the text that a page has in one font."""
-    font, sample = pieces[0].style.font, pieces[:SAMPLE_WORDS]
-    # Bullets and icons stand alone, and OCR would make nothing better of them.
-    words = list({piece.text for piece in sample if len(piece.text) > 2})
+    font, sample = tokens[0].style.font, tokens[: th.SAMPLE_WORDS]
+    # Bullets and icons are single characters, and OCR would not read them better.
+    words = list({token.text for token in sample if len(token.text) > 2})
     text = " ".join(words)
     if font.pictorial or len(set(text)) < 3:
-        return Verdict.GOOD
+        return TextQuality.GOOD
     if not text.isascii():
-        if len(MEANINGLESS.findall(text)) > MEANINGLESS_SHARE * len(text):
-            return Verdict.GARBAGE
-        if _has_narrow_ideographs(sample) or len(ACCENTED.findall(text)) > 0.6 * len(text):
-            return Verdict.DOUBTFUL
-    spelt = _is_spelt_like_language(text)
-    if spelt is False or _is_strewn_with_signs(text) or (font.unmapped and spelt is None):
-        return Verdict.DOUBTFUL
-    return Verdict.GOOD
+        if len(MEANINGLESS.findall(text)) > th.MAX_UNMAPPED_SHARE * len(text):
+            return TextQuality.GARBAGE
+        accented = len(ACCENTED.findall(text))
+        if _has_narrow_ideographs(sample) or accented > th.MAX_ACCENTED_SHARE * len(text):
+            return TextQuality.DOUBTFUL
+    spelt = _has_usual_letters(text)
+    if spelt is False or _is_mostly_symbols(text) or (font.unmapped and spelt is None):
+        return TextQuality.DOUBTFUL
+    return TextQuality.GOOD
 
 
-def _is_spelt_like_language(text: str) -> bool | None:
-    """None if there are too few Latin letters to tell."""
+def _has_usual_letters(text: str) -> bool | None:
+    """Whether letter frequencies fit a Latin-script language. None if the sample is too small."""
     unaccented = unicodedata.normalize("NFD", text.lower()).encode("ascii", "ignore").decode()
     letters = "".join(LATIN_WORD.findall(unaccented))
-    if len(letters) < FEWEST_LETTERS // 2:
+    if len(letters) < th.SHORT_SAMPLE // 2:
         return None
-    # A few words stray further from their language's average than a page does.
-    leeway = 1.0 if len(letters) >= 3 * FEWEST_LETTERS else 0.85
-    if len(letters) < FEWEST_LETTERS:
-        leeway = 0.6
+    # A small sample deviates further from its language's average than a page does.
+    leeway = 1.0 if len(letters) >= 3 * th.SHORT_SAMPLE else th.MEDIUM_LEEWAY
+    if len(letters) < th.SHORT_SAMPLE:
+        leeway = th.SHORT_LEEWAY
     common, vowels = (len(kind.findall(letters)) for kind in (COMMON_LETTERS, VOWELS))
     expected = leeway * len(letters)
-    return common >= COMMON_SHARE * expected and vowels >= VOWEL_SHARE * expected
+    return common >= th.MIN_COMMON_SHARE * expected and vowels >= th.MIN_VOWEL_SHARE * expected
 
 
-def _is_strewn_with_signs(text: str) -> bool:
-    """A subset font numbers its glyphs in order of use, which reads as !"#$%&."""
+def _is_mostly_symbols(text: str) -> bool:
+    """Whether the text looks like !"#$%&, as from a subset font numbered in order of use."""
     signs = SIGNS.findall(text)
-    return len(set(signs)) >= (5 if " " in text else 3) and len(signs) > 0.25 * len(text)
+    is_varied = len(set(signs)) >= (th.MIN_SYMBOLS if " " in text else th.MIN_WORD_SYMBOLS)
+    return is_varied and len(signs) > th.MAX_SYMBOL_SHARE * len(text)
 
 
-def _has_narrow_ideographs(pieces: list[Piece]) -> bool:
-    """Pairs of Latin bytes taken for UTF-16 read as Chinese, but keep their Latin widths."""
-    runs = [piece for piece in pieces if IDEOGRAPHS.fullmatch(piece.text)]
-    width = sum((piece.end - piece.start) / piece.style.size for piece in runs)
-    return width < NARROWEST_IDEOGRAPH * sum(len(piece.text) for piece in runs)
+def _has_narrow_ideographs(tokens: list[Token]) -> bool:
+    """Pairs of Latin bytes decoded as UTF-16 look like Chinese, but keep their Latin widths."""
+    runs = [token for token in tokens if IDEOGRAPHS.fullmatch(token.text)]
+    width = sum((token.end - token.start) / token.style.size for token in runs)
+    return width < th.MIN_IDEOGRAPH_WIDTH * sum(len(token.text) for token in runs)

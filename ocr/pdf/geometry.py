@@ -1,11 +1,13 @@
-"""From PDF's coordinates, which rise from any origin, to the page model's."""
+"""Transform PDF user space to the page model's coordinates, and group and look up boxes."""
 
 import math
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ocr.page import Box
+from ocr.pdf import thresholds as th
 
 # Twice as fast as calling `Box`, whose constructor is written in Python.
 new_box: Callable[[tuple[float, ...]], Box] = partial(tuple.__new__, Box)
@@ -38,7 +40,7 @@ class Matrix(NamedTuple):
         return Matrix(e=-e, f=-f).then(linear)
 
     def box(self, x0: float, y0: float, x1: float, y1: float) -> Box:
-        """The level box around the image of a rectangle."""
+        """The axis-aligned bounding box of a transformed rectangle."""
         a, b, c, d, e, f = self
         if b == 0 and c == 0:
             x0, x1, y0, y1 = a * x0 + e, a * x1 + e, d * y0 + f, d * y1 + f
@@ -55,7 +57,7 @@ class Matrix(NamedTuple):
         return math.sqrt(abs(self.a * self.d - self.b * self.c))
 
 
-# Clockwise, about the origin, where y runs down.
+# Clockwise rotations about the origin, with y running down.
 TURNS = {
     0: Matrix(),
     90: Matrix(0, 1, -1, 0),
@@ -95,14 +97,18 @@ class View(NamedTuple):
         return Box(0.0, 0.0, self.width, self.height)
 
 
-def common(one: Box, other: Box) -> Box | None:
-    """The part that two boxes share."""
+def thickness(box: Box) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def intersection(one: Box, other: Box) -> Box | None:
+    """The intersection of two boxes, if they overlap."""
     box = Box(max(one[0], other[0]), max(one[1], other[1]), *map(min, one[2:], other[2:]))
     return box if box.right > box.left and box.bottom > box.top else None
 
 
 def clusters(boxes: list[Box], reach: float) -> list[tuple[Box, list[int]]]:
-    """Group boxes that lie within `reach` of a group: its outline, and its members' indexes."""
+    """Cluster boxes that lie within `reach` of each other. Returns each outline and its indexes."""
     finished: list[tuple[Box, list[int]]] = []
     growing: list[tuple[Box, list[int]]] = []
     for index in sorted(range(len(boxes)), key=lambda index: boxes[index].top):
@@ -119,3 +125,30 @@ def clusters(boxes: list[Box], reach: float) -> list[tuple[Box, list[int]]]:
                 apart.append((outline, others))
         growing = [*apart, (box, members)]
     return finished + growing
+
+
+class Boxed(Protocol):
+    box: Box
+
+
+T = TypeVar("T", bound=Boxed)
+
+
+class CentreIndex(Generic[T]):
+    """A spatial index that finds words or shapes by the position of their centre."""
+
+    def __init__(self, items: Sequence[T]) -> None:
+        self._items = sorted(items, key=lambda item: item.box.top + item.box.bottom)
+        centres = (item.box.centre for item in self._items)
+        self._keys = sorted((y // th.BAND, x, index) for index, (x, y) in enumerate(centres))
+        self._bands = sorted({band for band, _, _ in self._keys})
+
+    def within(self, box: Box) -> Iterator[T]:
+        """The items whose centre lies in the box, from the top down."""
+        bands, keys, found = self._bands, self._keys, list[int]()
+        top, bottom = box.top // th.BAND, box.bottom // th.BAND
+        for band in bands[bisect(bands, top - 1) : bisect(bands, bottom)]:
+            first, stop = bisect(keys, (band, box.left)), bisect(keys, (band, box.right, len(keys)))
+            found += [index for _, _, index in keys[first:stop]]
+        items = (self._items[index] for index in sorted(found))
+        return (item for item in items if box.contains(item.box.centre))

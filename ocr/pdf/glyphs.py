@@ -1,7 +1,7 @@
-"""A page's own characters, cut into pieces of text at spaces and gaps.
+"""Extract a page's characters as tokens, which are cut at spaces and gaps.
 
-PDFium is asked one question for each character, where it is, one for each piece, and a few for
-each change of text object. All else is done on lists.
+Calls into PDFium take most of the time, so there is only one for each character (its box), one for
+each token, and a few for each text object.
 """
 
 import ctypes
@@ -18,16 +18,11 @@ import pypdfium2 as pdfium
 from msgspec import Struct
 from pypdfium2 import raw
 
-from ocr.direction import RIGHT_TO_LEFT, turned
+from ocr.direction import RIGHT_TO_LEFT, reverse_word
 from ocr.pdf import calls, fonts
+from ocr.pdf import thresholds as th
 
-# In ems.
-WORD_GAP = 0.14  # the tightest word spaces are 0.2, and kerning stays under 0.1
-WIDEST_TRACKING = 0.55  # letters set further apart than this are separate, as in a comb field
-BACKWARD_JUMP = 1.5  # a ligature's letters share one box, so they step back by up to an em
-SLANT = 0.05  # the tangent past which a baseline is neither level nor plumb
-
-HYPHEN_MARK = "\ufffe"  # PDFium writes a hyphen that ends a line so, and omits the line break
+HYPHEN_MARK = "\ufffe"  # PDFium writes this for a hyphen at a line's end, and omits the break
 BOXES = "☐☑☒❏❐❑❒□◻◯○❍◉⦿"
 # Each spacing accent, and the combining form that follows a space in its decomposition.
 ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[1] for accent in "´˜¯˘˙¨˚˝¸˛"}
@@ -35,14 +30,14 @@ ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 
 # Unmapped glyphs come as control codes, which `\s` would take for spaces.
 _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
-_PIECE = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
+_TOKEN = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
-PIECES = re.compile(f"{_SPACED_LETTERS}|{_PIECE}")
+TOKENS = re.compile(f"{_SPACED_LETTERS}|{_TOKEN}")
 # Latin, Greek and Cyrillic letters and common signs: no accent on its own, ligature or space.
 PLAIN = re.compile("[!-_a-~£§©°±À-ɏΑ-ѿ‐-‧€]+")
 NO_GAPS = [0.0]
 LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
-UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -55,15 +50,12 @@ class Style(Struct, gc=False):
     size: float
     bold: bool
     direction: int  # degrees clockwise, to the nearest quarter turn
-    baseline: float | None  # None where there is no level one: slanted text, or vertical writing
+    baseline: float | None  # None for slanted text and vertical writing
     invisible: bool
 
 
-class Piece(Struct, gc=False):
-    """A word or part of one, in PDF's units, on the page turned so that it reads level.
-
-    As in the page model, y runs down.
-    """
+class Token(Struct, gc=False):
+    """A word or part of one, in PDF units, rotated to read from left to right with y down."""
 
     text: str
     start: float
@@ -76,7 +68,7 @@ class Piece(Struct, gc=False):
 
 
 class Edges:
-    """The sides of every character's box, as seen when reading in one direction."""
+    """The edges of every character's box, in the coordinates of one writing direction."""
 
     def __init__(self, boxes: "memoryview[float]", direction: int) -> None:
         self._boxes, self._quarters = boxes, direction // 90
@@ -97,15 +89,15 @@ class Edges:
         return min(self._side(1, first, stop)), max(self._side(3, first, stop))
 
 
-# Given a font's name and a character code, what the glyph's name says that it is.
+# Maps a font's name and a character code to the text that the glyph's name stands for.
 GlyphSpeller = Callable[[str, int], str]
 
 
-def read_pieces(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[Piece]:
+def read_tokens(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[Token]:
     """The page's text, hidden or not, in the order in which it is drawn."""
     text_page = raw.FPDFText_LoadPage(page)
     try:
-        return Characters(text_page, spell_glyph).pieces()
+        return Characters(text_page, spell_glyph).tokens()
     finally:
         raw.FPDFText_ClosePage(text_page)
 
@@ -121,7 +113,7 @@ class Characters:
         self._fonts: dict[calls.Handle, fonts.Font] = {}
 
     def _read_text(self, text_page: raw.FPDF_TEXTPAGE) -> str:
-        """One item for each of PDFium's characters, so that their indexes agree."""
+        """The page's text, with exactly one character for each of PDFium's character indexes."""
         buffer = (ctypes.c_ushort * (2 * self._count + 1))()
         written = raw.FPDFText_GetText(text_page, 0, self._count, buffer)
         text = bytes(buffer)[: 2 * max(written - 1, 0)].decode("utf-16-le", "replace")
@@ -135,11 +127,11 @@ class Characters:
             self._edges[direction] = Edges(self._boxes, direction)
         return self._edges[direction]
 
-    def pieces(self) -> list[Piece]:
-        pieces: list[Piece] = []
+    def tokens(self) -> list[Token]:
+        tokens: list[Token] = []
         page, char_object, current = self._page, calls.char_object, None
         is_plain = PLAIN.fullmatch
-        for match in PIECES.finditer(self._text):
+        for match in TOKENS.finditer(self._text):
             first, stop = match.span()
             handle = char_object(page, first)
             if handle is None:
@@ -148,19 +140,19 @@ class Characters:
                 current, style = handle, self._style(handle, first)
                 edges = self._edges_for(style.direction)
                 starts, ends, gaps = edges.starts, edges.ends, edges.gaps
-                widest, narrowest = WORD_GAP * style.size, -BACKWARD_JUMP * style.size
+                widest, narrowest = th.WORD_GAP * style.size, -th.MAX_BACKWARD_STEP * style.size
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
             text = match[0]
-            # Most pieces are one plain word, and need nothing looked up.
+            # Most tokens are one plain word, which needs no further calls.
             inner = sorted(gaps[first : stop - 1]) or NO_GAPS
             if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
                 start = starts[first]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                pieces.append(Piece(text, start, ends[stop - 1], top, bottom, style, spaced))
+                tokens.append(Token(text, start, ends[stop - 1], top, bottom, style, spaced))
             else:
-                pieces.extend(self._cut(first, stop, style))
-        return pieces
+                tokens.extend(self._cut(first, stop, style))
+        return tokens
 
     def _style(self, handle: calls.Handle, index: int) -> Style:
         font_handle = calls.text_font(handle)
@@ -173,7 +165,7 @@ class Characters:
         if size < 0:
             a, b = -a, -b
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
-        direction, baseline = _bearing(a, b, e, f)
+        direction, baseline = _direction_and_baseline(a, b, e, f)
         if direction == 0 and self._text[index] >= "\u2e80" and self._runs_down(handle, index):
             direction, baseline = 90, None
         elif not font.has_metrics:
@@ -194,22 +186,26 @@ class Characters:
         edges = self._edges_for(direction)
         nearby = range(max(index - 8, 0), min(index + 16, self._count))
         tallest = max(-sub(*edges.extent(at, at + 1)) for at in nearby)
-        return nominal if 0.4 * nominal < tallest < 2.5 * nominal else tallest / 0.8
+        return (
+            nominal
+            if th.MIN_TYPE3_GLYPH * nominal < tallest < th.MAX_TYPE3_GLYPH * nominal
+            else tallest / th.TALLEST_GLYPH
+        )
 
-    def _cut(self, first: int, stop: int, style: Style) -> Iterator[Piece]:
-        """The pieces of a run of characters that may hide gaps, or be spaced out."""
+    def _cut(self, first: int, stop: int, style: Style) -> Iterator[Token]:
+        """The tokens in a run of characters that may contain gaps or be letter-spaced."""
         edges = self._edges_for(style.direction)
         indexes = [index for index in range(first, stop) if self._text[index] != " "]
         if RIGHT_TO_LEFT.search(self._text, first, stop):
-            # PDFium reorders such text by rules that vary, so go by where it stands.
+            # PDFium reorders right-to-left text inconsistently, so sort it by position.
             indexes.sort(key=lambda index: (edges.starts[index], -index))
         for run in self._runs(indexes, edges, style):
             # An unmapped sign that starts a word, as in µg, says nothing about the word's font.
             at = next((index for index in run if self._text[index].isprintable()), run[0])
             own = calls.char_object(self._page, at)
             run_style = style if own in (style.handle, None) else self._style(own, at)
-            if text := self._spell(run, edges, style if at > run[0] else run_style):
-                yield self._piece(text, run, run_style)
+            if text := self._decode(run, edges, style if at > run[0] else run_style):
+                yield self._token(text, run, run_style)
 
     def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
         gaps = [(edges.starts[b] - edges.ends[a]) / style.size for a, b in pairwise(indexes)]
@@ -222,7 +218,7 @@ class Characters:
             elif style.baseline is None or unicodedata.combining(self._text[index]):
                 apart = False
             else:
-                apart = not -BACKWARD_JUMP < gap < tracking + WORD_GAP
+                apart = not -th.MAX_BACKWARD_STEP < gap < tracking + th.WORD_GAP
             if apart:
                 yield run
                 run = []
@@ -230,15 +226,15 @@ class Characters:
         yield run
 
     def _tracking(self, indexes: list[int], gaps: list[float]) -> float:
-        """The even space that a designer put between the letters of a heading, if any."""
+        """The uniform letter spacing of a run in ems, as in a spaced-out heading, or zero."""
         if not gaps or (len(gaps) == 1 and not self._text[indexes[0]].isalpha()):
             return 0.0
         usual = median_low(gaps)
         if len(gaps) == 1 and self._text[indexes[0]].islower():
             return 0.0
-        return usual if 0 < usual < WIDEST_TRACKING else 0.0
+        return usual if 0 < usual < th.MAX_TRACKING else 0.0
 
-    def _spell(self, run: list[int], edges: Edges, style: Style) -> str:
+    def _decode(self, run: list[int], edges: Edges, style: Style) -> str:
         letters = [self._text[index] for index in run]
         if letters[-1] == HYPHEN_MARK and calls.char_is_hyphen(self._page, run[-1]):
             letters[-1] = "-"
@@ -248,37 +244,37 @@ class Characters:
         if style.font.symbols:
             text = text.translate(style.font.symbols)
         if RIGHT_TO_LEFT.search(text):
-            text = turned(text)
+            text = reverse_word(text)
         text = LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         # Characters outside the basic plane come as two surrogates.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = UNSEEN.sub("", text).replace("\xad", "-")
+        text = INVISIBLE.sub("", text).replace("\xad", "-")
         text = UNPRINTABLE.sub(lambda m: self._spell_glyph(style.font.name, ord(m[0])), text)
         return unicodedata.normalize("NFC", text).strip()
 
-    def _piece(self, text: str, run: list[int], style: Style) -> Piece:
+    def _token(self, text: str, run: list[int], style: Style) -> Token:
         edges, first = self._edges_for(style.direction), min(run)
         start, end = min(edges.starts[i] for i in run), max(edges.ends[i] for i in run)
-        level = style.baseline is not None
-        top, bottom = _line_extent(style) if level else edges.extent(first, max(run) + 1)
+        horizontal = style.baseline is not None
+        top, bottom = _line_extent(style) if horizontal else edges.extent(first, max(run) + 1)
         spaced = first > 0 and self._text[first - 1].isspace()
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
-        return Piece(text, start, end, top, bottom, style, spaced)
+        return Token(text, start, end, top, bottom, style, spaced)
 
 
-def _bearing(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:
+def _direction_and_baseline(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:
     """The direction and baseline of text that starts at (x, y) and advances by (dx, dy)."""
     if abs(dx) >= abs(dy):
         direction, baseline = (0, -y) if dx > 0 else (180, y)
-        return direction, baseline if abs(dy) <= SLANT * abs(dx) else None
+        return direction, baseline if abs(dy) <= th.MAX_SLANT * abs(dx) else None
     direction, baseline = (90, -x) if dy < 0 else (270, x)
-    return direction, baseline if abs(dx) <= SLANT * abs(dy) else None
+    return direction, baseline if abs(dx) <= th.MAX_SLANT * abs(dy) else None
 
 
 def _line_extent(style: Style) -> tuple[float, float]:
-    # Fonts state ascents of anything up to several ems, so the usual proportions serve better.
+    # The ascents that fonts state are unreliable, so typical proportions are used instead.
     baseline = style.baseline or 0.0
-    return baseline - 0.78 * style.size, baseline + 0.22 * style.size
+    return baseline - th.ASCENT * style.size, baseline + th.DESCENT * style.size
 
 
 def _with_accents_placed(letters: list[str], spans: list[tuple[float, float]]) -> list[str]:

@@ -1,26 +1,23 @@
-"""Put together what a page says as text and what was read from its pixels."""
+"""Merge a page's digital text with the words that OCR read on it."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from ocr.order import arrange
 from ocr.page import Box, Line, Page, Word
-from ocr.pdf.geometry import Matrix, common, turning
-from ocr.pdf.words import FRAGMENT_GAP
-
-SAME_PLACE = 3.0  # points
-BAND = 20.0  # points; words are looked up by the bands of the page that they cross
+from ocr.pdf import thresholds as th
+from ocr.pdf.geometry import CentreIndex, Matrix, intersection, turning
 
 
 def add_picture(page: Page, picture: Page, region: Box) -> None:
-    """Add what was read in one region to a digital page whose lines are still fragments."""
+    """Add the OCR of one region to a digital page whose lines are still fragments."""
     shift = Matrix(e=region.left, f=region.top)
     _move(picture, lambda box: shift.box(*box))
-    page.lines += _fragments(_without_doubles(picture.lines, page.words))
-    # The pixels also show the rules and marks that the page draws over the region.
-    drawn = [box.grown(SAME_PLACE) for box in (*page.rules, *(mark.box for mark in page.marks))]
-    drawn = [box for box in drawn if common(box, region)]
+    page.lines += _fragments(_without_duplicates(picture.lines, page.words))
+    # OCR also finds the rules and marks that the page draws over the region.
+    drawn = [box.grown(th.SAME_PLACE) for box in (*page.rules, *(mark.box for mark in page.marks))]
+    drawn = [box for box in drawn if intersection(box, region)]
 
     def is_new(box: Box) -> bool:
         return not any(other.contains(box[:2]) and other.contains(box[2:]) for other in drawn)
@@ -31,14 +28,14 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
     page.languages += [code for code in picture.languages if code not in page.languages]
 
 
-def add_stamps(scan: Page, digital: Page) -> None:
-    """Add a page's own text and fields to its scan, which may have been turned and straightened."""
+def add_digital_text(scan: Page, digital: Page) -> None:
+    """Add a page's digital text and fields to its OCR, which may be rotated and deskewed."""
     turn = turning(digital.width, digital.height, scan.turn)
-    _move(digital, lambda box: _straightened(turn.box(*box), scan))
+    _move(digital, lambda box: _deskewed(turn.box(*box), scan))
     for word in digital.words:
         word.turn = (word.turn + scan.turn) % 360
     scan.widgets = digital.widgets
-    scan.lines = _without_doubles(scan.lines, digital.words)
+    scan.lines = _without_duplicates(scan.lines, digital.words)
     if not digital.lines:
         return
     body = Box.around(line.box for line in scan.lines) if scan.lines else None
@@ -51,14 +48,12 @@ def add_stamps(scan: Page, digital: Page) -> None:
 
 
 def add_typed(page: Page, typed: list[Line]) -> None:
-    """Add the values of fields, but for those that the page itself prints in the same place."""
+    """Add the values of form fields, except those that the page also prints in the same place."""
     if not typed:
         return
-    printed = _by_band(page.words)
+    printed = CentreIndex(page.words)
     for line in typed:
-        near = line.box.grown(line.words[0].size)
-        bands = (printed[band] for band in _bands(near))
-        there = {w.text for band in bands for w in band if near.contains(w.box.centre)}
+        there = {word.text for word in printed.within(line.box.grown(line.words[0].size))}
         if not there.issuperset(word.text for word in line.words):
             page.lines.append(line)
 
@@ -73,50 +68,32 @@ def _move(page: Page, moved: Callable[[Box], Box]) -> None:
     page.rules = [moved(rule) for rule in page.rules]
 
 
-def _straightened(box: Box, scan: Page) -> Box:
-    """The box of the same size whose centre `Page.corners` takes to this one's."""
+def _deskewed(box: Box, scan: Page) -> Box:
+    """Move a box so that its centre is in deskewed coordinates, the inverse of `Page.corners`."""
     cos, sin = math.cos(math.radians(scan.skew)), math.sin(math.radians(scan.skew))
     x, y = box.centre[0] - scan.width / 2, box.centre[1] - scan.height / 2
     return Matrix(e=x * cos + y * sin - x, f=y * cos - x * sin - y).box(*box)
 
 
-def _bands(box: Box) -> range:
-    return range(int(box.top // BAND), int(box.bottom // BAND) + 1)
-
-
-def _by_band(words: Iterable[Word]) -> dict[int, list[Word]]:
+def _without_duplicates(lines: list[Line], known: list[Word]) -> list[Line]:
+    """Drop the OCR words that repeat a digital word in the same place."""
     bands = defaultdict(list)
-    for word in words:
-        for band in _bands(word.box):
+    for word in known:
+        for band in range(int(word.box.top // th.BAND), int(word.box.bottom // th.BAND) + 1):
             bands[band].append(word)
-    return bands
 
-
-def _without_doubles(lines: list[Line], known: list[Word]) -> list[Line]:
-    """Leave out words that were read from under the same words set as text."""
-    bands = _by_band(known)
-
-    def is_double(word: Word) -> bool:
+    def is_duplicate(word: Word) -> bool:
         centre = word.box.centre
         return any(
             other.box.contains(centre)
-            and other.box.area < 4 * word.box.area
+            and other.box.area < th.MAX_DUPLICATE_AREA * word.box.area
             and 2 * len(set(word.text) & set(other.text)) >= len(set(word.text))
-            for other in bands[int(centre[1] // BAND)]
+            for other in bands[int(centre[1] // th.BAND)]
         )
 
-    kept = ([word for word in line.words if not is_double(word)] for line in lines)
+    kept = ([word for word in line.words if not is_duplicate(word)] for line in lines)
     return [Line(words) for words in kept if words]
 
 
 def _fragments(lines: list[Line]) -> list[Line]:
-    """Lines cut at their wide gaps again, to be ordered anew."""
-    fragments = []
-    for line in lines:
-        fragments.append(Line(line.words[:1]))
-        for previous, word in zip(line.words, line.words[1:], strict=False):
-            gap = -min(word.box.x_overlap(previous.box), word.box.y_overlap(previous.box))
-            if gap > FRAGMENT_GAP * word.size:
-                fragments.append(Line([]))
-            fragments[-1].words.append(word)
-    return fragments
+    return [fragment for line in lines for fragment in line.split_at_gaps()]

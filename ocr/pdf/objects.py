@@ -1,17 +1,24 @@
-"""List what a page draws, inside Form XObjects too."""
+"""List the objects that a page draws, inside Form XObjects too, and parse its paths."""
 
-from itertools import repeat
+import math
+from collections.abc import Iterator
+from itertools import pairwise, repeat
 
 import pypdfium2 as pdfium
 from msgspec import Struct
 from pypdfium2 import raw
 
-from ocr.page import Box
+from ocr.page import Box, Point
 from ocr.pdf import calls
-from ocr.pdf.geometry import Matrix, View
+from ocr.pdf import thresholds as th
+from ocr.pdf.geometry import Matrix, View, thickness
+
+RECTANGLE_SEGMENTS = 5
+
+Colour = tuple[int, int, int]
 
 
-class Placed(Struct, gc=False):
+class PageObject(Struct, gc=False):
     handle: calls.Handle
     outer: Matrix  # from the page or form that holds it to the view
     box: Box
@@ -22,14 +29,14 @@ class Placed(Struct, gc=False):
         return Matrix(*calls.matrix(self.handle)).then(self.outer)
 
 
-class Objects:
+class PageObjects:
     """A page's objects by kind, each list in the order of drawing."""
 
     def __init__(self, page: pdfium.PdfPage, view: View) -> None:
         self.texts: list[calls.Handle] = []
-        self.paths: list[Placed] = []
-        self.images: list[Placed] = []
-        self.texts_before: dict[calls.Handle, int] = {}  # for each image
+        self.paths: list[PageObject] = []
+        self.images: list[PageObject] = []
+        self.texts_before: dict[calls.Handle, int] = {}  # how many precede each image
         handle = calls.handle_of(page.raw)
         count = calls.page_object_count(handle)
         self._add(list(map(calls.page_object, repeat(handle), range(count))), view.matrix)
@@ -39,11 +46,99 @@ class Objects:
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 self.texts.append(handle)
             elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self.paths.append(Placed(handle, outer, outer.box(*calls.bounds(handle))))
+                self.paths.append(PageObject(handle, outer, outer.box(*calls.bounds(handle))))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.images.append(Placed(handle, outer, outer.box(*calls.bounds(handle))))
+                self.images.append(PageObject(handle, outer, outer.box(*calls.bounds(handle))))
                 self.texts_before[handle] = len(self.texts)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 count = calls.form_object_count(handle)
                 inner = list(map(calls.form_object, repeat(handle), range(count)))
                 self._add(inner, Matrix(*calls.matrix(handle)).then(outer))
+
+
+class Shape(Struct, gc=False):
+    box: Box
+    fill: Colour | None
+    stroke: Colour | None
+    line_width: float
+    sides: list[Box]  # its horizontal and vertical straight segments
+    points: int
+    curved: bool
+    slanted: bool  # has a straight segment that is neither horizontal nor vertical
+
+    @property
+    def squared(self) -> bool:
+        return not (self.curved or self.slanted)
+
+    @property
+    def boxlike(self) -> bool:
+        """Whether it is made of horizontal and vertical lines, apart from its corners."""
+        outline = 2 * (self.box.width + self.box.height)
+        least = th.MIN_STRAIGHT_SHARE * outline
+        return self.squared or sum(side.width + side.height for side in self.sides) > least
+
+
+def is_white(colour: Colour | None) -> bool:
+    """Whether painting in this colour leaves white paper unchanged."""
+    return colour is None or min(colour) >= th.MIN_WHITE
+
+
+def read_shapes(paths: list[PageObject]) -> list[Shape]:
+    """One shape for each subpath that is painted."""
+    shapes = []
+    for path in paths:
+        filled, stroked = calls.draw_mode(path.handle)
+        fill = _colour(calls.fill(path.handle)) if filled else None
+        stroke = _colour(calls.stroke(path.handle)) if stroked else None
+        if fill is None and stroke is None:
+            continue
+        count = calls.path_segment_count(path.handle)
+        if count > th.MAX_SEGMENTS:
+            shapes.append(Shape(path.box, fill, stroke, 0.0, [], count, True, True))
+        elif not stroke and count <= RECTANGLE_SEGMENTS and thickness(path.box) < th.MAX_HAIRLINE:
+            # The commonest path by far is a table's border, drawn as a thin filled rectangle.
+            shapes.append(Shape(path.box, fill, None, 0.0, [], count, False, False))
+        else:
+            width = calls.line_width(path.handle) * path.matrix.scale if stroke else 0.0
+            shapes += [_shape(*outline, fill, stroke, width) for outline in _outlines(path, count)]
+    return shapes
+
+
+def _colour(rgba: list[int]) -> Colour | None:
+    red, green, blue, alpha = rgba
+    return (red, green, blue) if alpha else None
+
+
+def _outlines(path: PageObject, count: int) -> Iterator[tuple[list[Point], list[int]]]:
+    """The points of each subpath, and the kind of segment that leads to each."""
+    a, b, c, d, e, f = path.matrix
+    points: list[Point] = []
+    kinds: list[int] = []
+    for segment in map(calls.path_segment, repeat(path.handle), range(count)):
+        kind = calls.segment_type(segment)
+        if kind == calls.MOVE:
+            if len(points) > 1:
+                yield points, kinds
+            points, kinds = [], []
+        x, y = calls.point(segment)
+        points.append((a * x + c * y + e, b * x + d * y + f))
+        kinds.append(kind)
+    if len(points) > 1:
+        yield points, kinds
+
+
+def _shape(
+    points: list[Point], kinds: list[int], fill: Colour | None, stroke: Colour | None, width: float
+) -> Shape:
+    sides, slanted = [], False
+    for ((x0, y0), (x1, y1)), kind in zip(pairwise(points), kinds[1:], strict=True):
+        if kind != calls.LINE:
+            continue
+        if abs(x1 - x0) > th.MAX_LINE_DRIFT < abs(y1 - y0):
+            slanted = True
+        elif math.hypot(x1 - x0, y1 - y0) > 0:
+            sides.append(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+    xs, ys = zip(*points, strict=True)
+    box = Box(min(xs), min(ys), max(xs), max(ys))
+    curved = calls.CURVE in kinds
+    return Shape(box, fill, stroke, width, sides, len(points), curved, slanted)

@@ -1,9 +1,10 @@
-"""Decide how one PDF page is read: trust good text, read pixels, and replace what is neither."""
+"""Read one PDF page: keep its usable text, and run OCR on images and on unusable text."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -13,29 +14,21 @@ from ocr import limits
 from ocr.errors import DocumentError
 from ocr.order import arrange
 from ocr.page import Box, Notice, Page
-from ocr.pdf import calls, drawings, garbage, merging, regions, words
+from ocr.pdf import calls, drawings, garbage, merging, words
+from ocr.pdf import thresholds as th
 from ocr.pdf.annotations import read_annotations
-from ocr.pdf.bullets import drawn_bullets
-from ocr.pdf.garbage import Verdict
-from ocr.pdf.geometry import Matrix, View, clusters, common
-from ocr.pdf.glyphs import Piece, read_pieces
+from ocr.pdf.dictionary import PageDictionary
+from ocr.pdf.garbage import TextQuality
+from ocr.pdf.geometry import Matrix, View, clusters, intersection
+from ocr.pdf.glyphs import Token, read_tokens
 from ocr.pdf.marks import find_marks
-from ocr.pdf.objects import Objects
-from ocr.pdf.shapes import read_shapes
-from ocr.pdf.structure import Structure
+from ocr.pdf.objects import PageObjects, read_shapes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from ocr.pdf.pixels import Camera
+    from ocr.pdf.rendering import Renderer
 
-SCAN_SHARE = 0.7  # of the page, covered by images
-MOST_STAMP_WORDS = 60  # with more text than this, a page over an image is a digital page
-SAMPLE_WORDS = 16  # of a doubtful font, compared with their pixels
-SAME_TEXT = 0.5
-SURE = 0.75  # the mean confidence of a reading that may overrule the file's text
-UNREADABLE = 0.5  # the mean confidence of a reading that is no better than none
-REGION_REACH = 12.0  # points
 
 MESSAGES = {
     "garbage_text_replaced": "Text on page {} does not extract as it is shown, because its font "
@@ -51,32 +44,32 @@ class PageReader:
     def __init__(
         self,
         page: pdfium.PdfPage,
-        structure: Structure,
+        dictionary: PageDictionary,
         number: int,
         languages: Sequence[str],
         with_drawings: bool,
-        judged: dict[Hashable, bool],
+        text_pictures: dict[Hashable, bool],
     ) -> None:
-        self._page, self._structure, self._number = page, structure, number
+        self._page, self._dictionary, self._number = page, dictionary, number
         self._languages, self._with_drawings = languages, with_drawings
-        self._judged = judged  # whether the pictures met so far in the document are writing
-        self._look()
+        self._text_pictures = text_pictures  # whether each picture seen so far in the file is text
+        self._load()
 
-    def _look(self) -> None:
-        page, structure = self._page, self._structure
+    def _load(self) -> None:
+        page, dictionary = self._page, self._dictionary
         self._turn = 0
-        self._view = View.of(_visible_box(page), page.get_rotation(), structure.unit)
+        self._view = View.of(_visible_box(page), page.get_rotation(), dictionary.unit)
         self._list_objects()
-        self._pieces = words.on_page(read_pieces(page, structure.spell_glyph), self._view)
+        self._tokens = words.on_page(read_tokens(page, dictionary.spell_glyph), self._view)
 
     def _list_objects(self) -> None:
-        self._objects = Objects(self._page, self._view)
+        self._objects = PageObjects(self._page, self._view)
         self._images = [image.box for image in self._objects.images]
-        self._loaded_camera: Camera | None = None
+        vars(self).pop("_renderer", None)  # a renderer is tied to the old view
 
     def read_own_text(self) -> Page:
-        self._turn_upright(self._pieces)
-        return self._arranged(self._digital(self._pieces))
+        self._turn_upright(self._tokens)
+        return self._arranged(self._digital(self._tokens))
 
     def read(self) -> Page:
         shown, hidden = self._split_hidden()
@@ -86,8 +79,8 @@ class PageReader:
         else:
             page = self._read_as_digital(trusted, unusable, hidden)
         if hidden and not unusable and _is_worse(page, hidden):
-            # The first reading turned the view and joined pieces in place.
-            self._look()
+            # The first pass rotated the view and joined tokens in place, so load them again.
+            self._load()
             page = self.read_own_text()
             page.warnings.append(self._notice("old_ocr_kept"))
             return page
@@ -96,7 +89,7 @@ class PageReader:
         return page
 
     def _notices(self, page: Page, had_hidden: bool, had_garbage: bool) -> list[Notice]:
-        if self._structure.damaged and not (page.lines or self._objects.images):
+        if self._dictionary.damaged and not (page.lines or self._objects.images):
             raise DocumentError(
                 "damaged_file",
                 f"The content of page {self._number} is damaged. Export or scan it again.",
@@ -104,113 +97,114 @@ class PageReader:
         events = {
             "old_ocr_replaced": had_hidden,
             "garbage_text_replaced": had_garbage,
-            "damaged_page": self._structure.damaged,
+            "damaged_page": self._dictionary.damaged,
         }
         notices = [self._notice(code) for code, happened in events.items() if happened]
-        if self._loaded_camera and self._loaded_camera.reduced:
+        if "_renderer" in vars(self) and self._renderer.reduced:
             notices.append(limits.reduced(self._number))
         return notices
 
     def _notice(self, code: str) -> Notice:
         return Notice(code, MESSAGES[code].format(self._number), self._number)
 
-    # Which text to believe
+    # Which text to trust
 
-    def _split_hidden(self) -> tuple[list[Piece], list[Piece]]:
+    def _split_hidden(self) -> tuple[list[Token], list[Token]]:
         """The text that can be seen, and the text that cannot."""
-        unseen = self._unseen_under_scan() if self._pieces and self._is_covered else set()
-        hidden = [p for p in self._pieces if p.style.invisible or p.style.handle in unseen]
+        unseen = self._unseen_under_scan() if self._tokens and self._is_covered else set()
+        hidden = [t for t in self._tokens if t.style.invisible or t.style.handle in unseen]
         if not hidden:
-            return self._pieces, []
-        shown = [p for p in self._pieces if not (p.style.invisible or p.style.handle in unseen)]
+            return self._tokens, []
+        shown = [t for t in self._tokens if not (t.style.invisible or t.style.handle in unseen)]
         return shown, hidden
 
     def _unseen_under_scan(self) -> set[calls.Handle]:
-        """Some OCR programs hide their text by making it transparent, or drawing the scan on it."""
-        styles = {piece.style.handle for piece in self._pieces if not piece.style.invisible}
+        """Some OCR programs make their text transparent, or draw the scan over it."""
+        styles = {token.style.handle for token in self._tokens if not token.style.invisible}
         unseen = {handle for handle in styles if calls.fill(handle)[3] == 0}
         largest = max(self._objects.images, key=lambda image: image.box.area)
         under = self._objects.texts[: self._objects.texts_before[largest.handle]]
-        if not styles.isdisjoint(under) and not self._camera.shows(under):
+        if not styles.isdisjoint(under) and not self._renderer.shows(under):
             unseen.update(under)
         return unseen
 
-    def _split_garbage(self, pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
-        """The text that says what it shows, and the text that does not."""
-        bad = {font for font, own in garbage.by_font(pieces).items() if self._is_garbage(own)}
+    def _split_garbage(self, tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+        """Separate the text that extracts correctly from the text that does not."""
+        bad = {font for font, own in garbage.by_font(tokens).items() if self._is_garbage(own)}
         if not bad:
-            return pieces, []
-        good = [piece for piece in pieces if piece.style.font_handle not in bad]
-        return good, [piece for piece in pieces if piece.style.font_handle in bad]
+            return tokens, []
+        good = [token for token in tokens if token.style.font_handle not in bad]
+        return good, [token for token in tokens if token.style.font_handle in bad]
 
-    def _is_garbage(self, pieces: list[Piece]) -> bool:
-        verdict = garbage.judge(pieces)
-        if verdict is not Verdict.DOUBTFUL:
-            return verdict is Verdict.GARBAGE
-        boxes = [words.box_of(piece, self._view) for piece in pieces[:SAMPLE_WORDS]]
-        region = common(Box.around(boxes).grown(REGION_REACH), self._view.box) or self._view.box
-        seen = self._read_region(region, {pieces[0].style.font_handle})
+    def _is_garbage(self, tokens: list[Token]) -> bool:
+        quality = garbage.assess(tokens)
+        if quality is not TextQuality.DOUBTFUL:
+            return quality is TextQuality.GARBAGE
+        boxes = [words.box_of(token, self._view) for token in tokens[: th.CHECKED_WORDS]]
+        around = Box.around(boxes).grown(th.REGION_MARGIN)
+        region = intersection(around, self._view.box) or self._view.box
+        seen = self._read_region(region, {tokens[0].style.font_handle})
         shift = Matrix(e=-region.left, f=-region.top)
-        likenesses = []
-        for piece, box in zip(pieces, boxes, strict=False):
+        similarities = []
+        for token, box in zip(tokens, boxes, strict=False):
             place = shift.box(*box).grown(1.0)
             read = [word for word in seen.words if place.contains(word.box.centre)]
-            if read and fmean(word.confidence for word in read) >= SURE:
-                likenesses.append(_likeness(piece.text, "".join(word.text for word in read)))
-        return 3 * len(likenesses) >= len(boxes) and fmean(likenesses) < SAME_TEXT
+            if read and fmean(word.confidence for word in read) >= th.MIN_OVERRULING_CONFIDENCE:
+                text = "".join(word.text for word in read)
+                similarities.append(SequenceMatcher(None, token.text.lower(), text.lower()).ratio())
+        return 3 * len(similarities) >= len(boxes) and fmean(similarities) < th.MIN_SIMILARITY
 
-    # Which way to read
+    # Whether to read the page as a scan
 
     @property
     def _is_covered(self) -> bool:
-        visible = (common(image, self._view.box) for image in self._images)
-        return sum(box.area for box in visible if box) >= SCAN_SHARE * self._view.box.area
+        visible = (intersection(image, self._view.box) for image in self._images)
+        return sum(box.area for box in visible if box) >= th.MIN_SCAN_COVER * self._view.box.area
 
-    def _is_scan(self, trusted: list[Piece], unusable: list[Piece]) -> bool:
-        if (unusable and not self._is_covered) or (self._pieces and not self._images):
-            return False  # even useless text says where the words are, and which way up
+    def _is_scan(self, trusted: list[Token], unusable: list[Token]) -> bool:
+        if (unusable and not self._is_covered) or (self._tokens and not self._images):
+            return False  # even unusable text gives the position and orientation of the words
         if not trusted:
             if self._objects.texts or self._images or self._outlines():
                 return True
             # Plotters and CAD programs draw their letters in straight strokes.
-            return bool(self._objects.paths) and self._has_writing(outlines=True)
+            return bool(self._objects.paths) and self._renderer.shows_text(outlines=True)
         return (
             self._is_covered
-            and len(trusted) <= MOST_STAMP_WORDS
-            and (len(trusted) < len(self._pieces) or self._has_writing(outlines=False))
+            and len(trusted) <= th.MAX_STAMP_WORDS
+            and (len(trusted) < len(self._tokens) or self._renderer.shows_text(outlines=False))
         )
 
-    def _fonts_to_read(self, unusable: list[Piece]) -> set[calls.Handle]:
-        """Garbage fonts, and those that extract as nothing, as a searchable copy leaves them."""
-        extracted = {piece.style.font_handle for piece in self._pieces}
-        muted = set(map(calls.text_font, self._objects.texts)) - extracted
-        return muted | {piece.style.font_handle for piece in unusable}
+    def _fonts_to_read(self, unusable: list[Token]) -> set[calls.Handle]:
+        """Fonts that extract as garbage, or as nothing, as they do in docflow's searchable PDFs."""
+        extracted = {token.style.font_handle for token in self._tokens}
+        blanked = set(map(calls.text_font, self._objects.texts)) - extracted
+        return blanked | {token.style.font_handle for token in unusable}
 
     def _outlines(self) -> list[Box]:
-        return regions.outline_regions(self._objects.paths, self._view.box)
+        return drawings.outline_regions(self._objects.paths, self._view.box)
 
-    def _read_as_scan(self, trusted: list[Piece], unusable: list[Piece]) -> Page:
-        grey = self._camera.take(
-            self._view.box, self._fonts_to_read(unusable), outlines=bool(self._outlines())
-        )
+    def _read_as_scan(self, trusted: list[Token], unusable: list[Token]) -> Page:
+        fonts = self._fonts_to_read(unusable)
+        grey = self._renderer.for_ocr(self._view.box, fonts, outlines=bool(self._outlines()))
         scan = self._recognise(grey, self._view.box, whole=True)
-        merging.add_stamps(scan, self._digital(trusted))
+        merging.add_digital_text(scan, self._digital(trusted))
         return scan
 
     def _read_as_digital(
-        self, trusted: list[Piece], unusable: list[Piece], hidden: list[Piece]
+        self, trusted: list[Token], unusable: list[Token], hidden: list[Token]
     ) -> Page:
         self._turn_upright(trusted + unusable or hidden)
         page = self._digital(trusted)
-        pictures = regions.picture_regions(self._images, self._view.box)
-        wanted = [region for region in pictures if self._is_picture_of_writing(region)]
-        wanted += [region for region in self._outlines() if self._is_writing(region, outlines=True)]
-        lost = [words.box_of(p, self._view).grown(REGION_REACH / 2) for p in unusable + hidden]
-        # Most of a page is better read in one go than a paragraph at a time.
+        pictures = drawings.picture_regions(self._images, self._view.box)
+        wanted = [region for region in pictures if self._is_picture_of_text(region)]
+        wanted += [b for b in self._outlines() if self._renderer.is_mostly_text(b, outlines=True)]
+        lost = [words.box_of(t, self._view).grown(th.REGION_MARGIN / 2) for t in unusable + hidden]
+        # If most of the page needs OCR, one large region reads better than many small ones.
         wanted += [Box.around(lost)] if len(lost) > len(trusted) else lost
         seen_rules = []
-        for outline, _ in clusters(wanted, REGION_REACH):
-            if region := common(outline, self._view.box):
+        for outline, _ in clusters(wanted, th.REGION_MARGIN):
+            if region := intersection(outline, self._view.box):
                 picture = self._read_region(region, self._fonts_to_read(unusable))
                 merging.add_picture(page, picture, region)
                 seen_rules += picture.rules
@@ -218,18 +212,18 @@ class PageReader:
 
     # Text and drawings
 
-    def _turn_upright(self, pieces: list[Piece]) -> None:
-        self._turn = words.upright_turn(pieces, self._view)
+    def _turn_upright(self, tokens: list[Token]) -> None:
+        self._turn = words.upright_turn(tokens, self._view)
         if self._turn:
             self._view = self._view.turned(self._turn)
             self._list_objects()
 
-    def _digital(self, pieces: list[Piece]) -> Page:
+    def _digital(self, tokens: list[Token]) -> Page:
         """The page as its own objects describe it, with its lines still in fragments."""
         view = self._view
         page = Page(self._number, view.width, view.height, turn=self._turn)
-        page.lines = words.fragments(pieces, view)
-        page.lines += drawn_bullets((path.box for path in self._objects.paths), page.lines)
+        page.lines = words.fragments(tokens, view)
+        page.lines += words.drawn_bullets((path.box for path in self._objects.paths), page.lines)
         if self._with_drawings:
             shapes = read_shapes(self._objects.paths)
             page.shades = drawings.find_shades(shapes, view.box)
@@ -241,57 +235,36 @@ class PageReader:
         return page
 
     def _arranged(self, page: Page, seen_rules: Sequence[Box] = ()) -> Page:
-        """The order never rests on `page.rules`, or the text would vary with the outputs wanted."""
-        rules, figures = drawings.sketch(self._objects.paths, self._images, self._view.box)
+        """Put the lines in order. `page.rules` is not used, as it depends on the outputs wanted."""
+        rules, figures = drawings.approximate(self._objects.paths, self._images, self._view.box)
         page.lines = arrange(page.lines, [*rules, *seen_rules], figures)
         return page
 
-    # Pixels. Their libraries take longer to load than a digital document takes to read.
+    # Rendering and OCR. Their libraries take longer to import than a digital file takes to read.
 
-    @property
-    def _camera(self) -> Camera:
-        from ocr.pdf.pixels import Camera
+    @cached_property
+    def _renderer(self) -> Renderer:
+        from ocr.pdf.rendering import Renderer
 
-        if self._loaded_camera is None:
-            self._loaded_camera = Camera(self._page, self._structure, self._objects, self._view)
-        return self._loaded_camera
+        return Renderer(self._page, self._dictionary, self._objects, self._view)
 
-    def _has_writing(self, *, outlines: bool) -> bool:
-        from ocr.pdf.lettering import has_writing
-
-        return has_writing(self._camera.glance(self._view.box, outlines=outlines))
-
-    def _is_writing(self, region: Box, *, outlines: bool) -> bool:
-        from ocr.pdf.lettering import is_writing
-
-        return is_writing(self._camera.glance(region, outlines=outlines))
-
-    def _is_picture_of_writing(self, region: Box) -> bool:
-        """A letterhead or background is on every page, and is judged once."""
-        key = (region, self._camera.fingerprint(region))
-        if key not in self._judged:
-            self._judged[key] = self._is_writing(region, outlines=False)
-        return self._judged[key]
+    def _is_picture_of_text(self, region: Box) -> bool:
+        """A letterhead or a background repeats on every page, so each result is cached."""
+        key = (region, self._renderer.fingerprint(region))
+        if key not in self._text_pictures:
+            self._text_pictures[key] = self._renderer.is_mostly_text(region, outlines=False)
+        return self._text_pictures[key]
 
     def _read_region(self, region: Box, fonts: set[calls.Handle]) -> Page:
-        outlines = any(common(region, outline) for outline in self._outlines())
-        grey = self._camera.take(region, fonts, outlines=outlines)
+        outlines = any(intersection(region, outline) for outline in self._outlines())
+        grey = self._renderer.for_ocr(region, fonts, outlines=outlines)
         return self._recognise(grey, region, whole=False)
 
     def _recognise(self, grey: Image, region: Box, *, whole: bool) -> Page:
-        import numpy as np
-
         from ocr.scan import read_scan
 
-        return read_scan(
-            np.asarray(grey),
-            number=self._number,
-            width=region.width,
-            height=region.height,
-            languages=self._languages,
-            may_turn=whole,
-            sparse=not whole,
-        )
+        size = region.width, region.height
+        return read_scan(grey, self._number, *size, self._languages, whole, sparse=not whole)
 
 
 def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
@@ -301,15 +274,11 @@ def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
     return left, bottom, right, top
 
 
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one.lower(), other.lower()).ratio()
-
-
-def _is_worse(page: Page, old_layer: list[Piece]) -> bool:
-    """Whether a new reading would lose what an old layer has, as in a script not installed."""
-    if len(old_layer) < SAMPLE_WORDS or garbage.judge(old_layer) is not Verdict.GOOD:
+def _is_worse(page: Page, old_layer: list[Token]) -> bool:
+    """Whether the OCR is worse than the old text layer, as when a language is not installed."""
+    if len(old_layer) < th.CHECKED_WORDS or garbage.assess(old_layer) is not TextQuality.GOOD:
         return False
     read = [word for word in page.words if word.scanned]
     if not read:
         return not page.lines
-    return fmean(word.confidence for word in read) < UNREADABLE
+    return fmean(word.confidence for word in read) < th.MIN_REPLACING_CONFIDENCE

@@ -1,5 +1,146 @@
-"""From the pixels of a page to its words, rulings and marks."""
+"""Read one scanned page: from its pixels to its words, rules and marks."""
 
-from ocr.scan.page import read_scan, warm_up
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 
-__all__ = ["read_scan", "warm_up"]
+import numpy as np
+from PIL.Image import Image
+
+from ocr.order import arrange
+from ocr.page import Box, Line, Mark, Notice, Page, Word
+from ocr.scan import thresholds as th
+from ocr.scan.components import ink
+from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.orientation import Orientation, detect_orientation
+from ocr.scan.prepared import Overview, PreparedScan
+from ocr.scan.preprocess import normalise
+from ocr.scan.recognisers.ppocr import load_ppocr
+from ocr.scan.routing import LineFinder, read_lines
+from ocr.scan.selection import Recognisers
+from ocr.scan.words import find_signs, join_drop_caps, mark_bold, words_of
+
+# Checkboxes that were too rough or too round to be found by shape, but that PP-OCR read.
+READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
+NO_LANGUAGE = Notice(
+    "no_language_file",
+    "No language file is installed, so scans are read more slowly. "
+    "Run `docflow models install eng`.",
+)
+ILLEGIBLE = (
+    "Most of page {} could not be made out. It may be handwritten, too blurred, or in a language "
+    "that is not installed or was not chosen (see `docflow models list`)."
+)
+
+
+def warm_up() -> None:
+    """Load the models that most pages need."""
+    blank = np.full((48, 96), 255, np.uint8)
+    load_ppocr().read(blank)
+    for recogniser in Recognisers(()).tesseract[:1]:
+        recogniser.read(blank)
+
+
+def read_scan(
+    grey: np.ndarray | Image,
+    number: int,
+    width: float,
+    height: float,
+    languages: Sequence[str] = (),
+    may_turn: bool = True,
+    sparse: bool = False,
+) -> Page:
+    """Read a page of `width` by `height` points from its grey pixels, at any resolution.
+
+    With no `languages`, any installed one may be detected. Without `may_turn`, the page is neither
+    rotated nor deskewed. `sparse` marks a picture that seldom holds text.
+    """
+    page, grey = Page(number, width, height), np.asarray(grey)
+    if min(grey.shape) < 8:
+        return page
+    image, background = normalise(grey)
+    overview = Overview(image)
+    if not ink(overview.small).any() or (sparse and not len(overview.rescaled().letters)):
+        return page
+
+    recognisers = Recognisers(languages)
+    if not (languages or recognisers.tesseract):
+        page.warnings.append(NO_LANGUAGE)
+    page.turn, finder, orientation = _upright(overview, background, recognisers, may_turn)
+    if page.turn % 180:
+        page.width, page.height = height, width
+    page.skew = finder.scan.skew
+    hypotheses = read_lines(finder, recognisers, orientation.recogniser)
+    _fill(page, finder, hypotheses)
+    if not sparse and _is_illegible(finder, hypotheses):
+        page.warnings.append(Notice("illegible", ILLEGIBLE.format(number), number))
+    return page
+
+
+def _upright(
+    overview: Overview, background: np.ndarray, recognisers: Recognisers, may_turn: bool
+) -> tuple[int, LineFinder, Orientation]:
+    """The clockwise rotation that makes the page upright, its lines then, and its script."""
+
+    def turned(turn: int) -> LineFinder:
+        image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
+        rotated = Overview(image) if turn else overview
+        return LineFinder(PreparedScan(rotated, np.rot90(background, -turn // 90), may_turn))
+
+    guess = 90 if may_turn and overview.runs_down else 0
+    finder = turned(guess)
+    orientation = detect_orientation(finder.scan, finder.printed, recognisers, may_turn)
+    if not orientation.is_convincing:
+        orientation = detect_orientation(finder.scan, finder.detected, recognisers, may_turn)
+    turn = (guess - orientation.turn) % 360 if orientation.characters else 0
+    return turn, finder if turn == guess else turned(turn), orientation
+
+
+def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> None:
+    scan = finder.scan
+
+    def in_points(box: Sequence[float]) -> Box:
+        return scan.in_points(Box(*box), page.width)
+
+    read = [words_of(hypothesis.words, hypothesis.line) for hypothesis in hypotheses]
+    mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
+    runs = join_drop_caps([words for words, _ in read])
+    runs += [[sign] for sign in find_signs(scan.components, scan.letter, list(chain(*runs)))]
+    words = list(chain(*runs))
+    for word in words:
+        word.box = in_points(word.box)
+        word.size = round(word.size * page.width / scan.page_shape[1], 1)
+    runs = [[word for word in run if word.text not in READ_AS_MARKS] for run in runs]
+    fragments = [fragment for run in runs for fragment in Line(run).split_at_gaps()]
+
+    page.rules = [in_points(box) for box in (*scan.rules.horizontal, *scan.rules.vertical)]
+    page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in scan.marks]
+    read_marks = (word for word in words if word.text in READ_AS_MARKS)
+    page.marks += [Mark(w.box, READ_AS_MARKS[w.text], th.READ_MARK_CONFIDENCE) for w in read_marks]
+    page.figures = [box for box in map(in_points, scan.pictures) if _is_figure(box, words)]
+    page.lines = arrange(fragments, page.rules, page.figures)
+    page.languages = _languages(hypotheses)
+
+
+def _is_illegible(finder: LineFinder, hypotheses: list[LineHypothesis]) -> bool:
+    """Whether the page has lines of print, and most of them were read with low confidence."""
+    printed = sum(each.length for each in finder.printed if each.length > th.MIN_PRINT_LINE)
+    legible = (each for each in hypotheses if each.confidence > th.LEGIBLE_CONFIDENCE)
+    read = sum(each.line.region.length for each in legible)
+    return printed > th.MIN_PRINT_TOTAL and read < th.MIN_LEGIBLE_SHARE * printed
+
+
+def _is_figure(box: Box, words: list[Word]) -> bool:
+    """Whether a picture is a figure, rather than a stain or a shadow with text all over it."""
+    covered = sum(word.box.area for word in words if box.contains(word.box.centre))
+    return covered < th.MAX_FIGURE_TEXT * box.area
+
+
+def _languages(hypotheses: list[LineHypothesis]) -> list[str]:
+    """The languages that read a fair share of the page, the main one first."""
+    amounts: Counter[str] = Counter()
+    for hypothesis in hypotheses:
+        if hypothesis.recogniser:
+            amounts[hypothesis.recogniser.language] += hypothesis.length
+    least = th.MIN_LANGUAGE_SHARE * amounts.total()
+    return [code for code, amount in amounts.most_common() if amount >= least]

@@ -1,9 +1,10 @@
-"""Geometry for thousands of boxes at once. Each is a row of left, top, right, bottom."""
+"""Vectorised geometry on arrays of boxes. Each row is left, top, right, bottom."""
 
 import numpy as np
 
+Pair = tuple[np.ndarray, np.ndarray]
 LEFT, TOP, RIGHT, BOTTOM = range(4)
-GRID = 128  # cells a side, at most
+GRID = 128  # the most cells along a side of the grid that `meeting` uses
 
 
 def widths(boxes: np.ndarray) -> np.ndarray:
@@ -36,8 +37,8 @@ def y_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.maximum(a[:, TOP], b[:, TOP]) - np.minimum(a[:, BOTTOM], b[:, BOTTOM])
 
 
-def meeting(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indexes of every pair, one from each, that overlap or touch. Works through a grid."""
+def meeting(a: np.ndarray, b: np.ndarray) -> Pair:
+    """The indexes of every pair, one from each array, that overlap or touch."""
     if not len(a) or not len(b):
         return np.empty(0, int), np.empty(0, int)
     origin = np.minimum(a.min(), b.min())
@@ -55,7 +56,7 @@ def meeting(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(b))
 
 
-def _cells(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _cells(boxes: np.ndarray) -> Pair:
     """Each box's index once for every grid cell that it covers, and that cell."""
     left, top, right, bottom = boxes.astype(int).T
     across = right - left + 1
@@ -64,14 +65,14 @@ def _cells(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return index, (top[index] + row) * GRID + left[index] + column
 
 
-def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _counted(counts: np.ndarray) -> Pair:
     """[2, 3] gives [0, 0, 1, 1, 1] and [0, 1, 0, 1, 2]."""
     index = np.repeat(np.arange(len(counts)), counts)
     return index, np.arange(len(index)) - (np.cumsum(counts) - counts)[index]
 
 
 def groups(count: int, i: np.ndarray, j: np.ndarray) -> np.ndarray:
-    """A group number, from 0, for each of `count` items, such that `i` and `j` share theirs."""
+    """Label the connected components, from 0, of a graph of `count` nodes with edges `i`, `j`."""
     root = np.arange(count)
     while (root[i] != root[j]).any():
         np.minimum.at(root, np.maximum(root[i], root[j]), np.minimum(root[i], root[j]))

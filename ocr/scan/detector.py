@@ -1,4 +1,4 @@
-"""Find lines where blobs cannot: PP-OCRv6's detector, for faxes, receipts, photos and pictures."""
+"""Find lines with PP-OCRv6's text detector, in faxes, receipts, photos and pictures."""
 
 from functools import cache
 
@@ -7,15 +7,12 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from ocr.page import Box
+from ocr.scan import thresholds as th
 from ocr.scan.pixels import as_input, resized
-from ocr.scan.readers import runtime
-from ocr.scan.strips import Strip
+from ocr.scan.recognisers import runtime
+from ocr.scan.regions import LineRegion
 
 GRID = 32  # the network needs sides that are multiples of this
-TILE, TILE_OVERLAP = 864, 64  # memory grows with the area of one call
-IS_TEXT, LEAST_SCORE = 0.3, 0.5
-# The network marks the core of each line. This much of area over perimeter gives back its letters.
-REGROWTH = 0.9
 
 
 @cache
@@ -23,50 +20,52 @@ def _session() -> InferenceSession:
     return runtime.session(runtime.paddle_model("det"))
 
 
-def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[Strip]:
-    """The strips within `area`, looked at with each pixel enlarged by `scale`."""
+def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:
+    """The line regions within `area`, which is resized by `scale` for the network."""
     left, top, right, bottom = (max(0, round(side)) for side in area)
     part = image[top:bottom, left:right]
     height, width = (max(1, round(side * scale / GRID)) * GRID for side in part.shape)
-    chances = _text_chances(resized(part, width, height))
+    scores = _text_map(resized(part, width, height))
     stretch = np.array([part.shape[1] / width, part.shape[0] / height])
-    cores = (chances > IS_TEXT).view(np.uint8)
-    strips = []
+    cores = (scores > th.MIN_PIXEL_SCORE).view(np.uint8)
+    regions = []
     for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, w, h = cv2.boundingRect(contour)
         own = cv2.drawContours(np.zeros((h, w), np.uint8), [contour], 0, [1], -1, offset=(-x, -y))
         rows, columns = np.nonzero(own)
-        if min(w, h) >= 3 and chances[rows + y, columns + x].mean() >= LEAST_SCORE:
+        if min(w, h) >= 3 and scores[rows + y, columns + x].mean() >= th.MIN_LINE_SCORE:
             points = (np.column_stack([columns + x, rows + y]) + 0.5) * stretch + [left, top]
-            strips.append(_strip(points, stretch))
-    return strips
+            regions.append(_region(points, stretch))
+    return regions
 
 
-def _text_chances(image: np.ndarray) -> np.ndarray:
+def _text_map(image: np.ndarray) -> np.ndarray:
+    """Each pixel's probability of being text. A large image is processed in overlapping halves."""
     height, width = image.shape
-    if height * width <= TILE**2:
+    if height * width <= th.TILE**2:
         return _session().run(None, {"x": as_input(image, channels=3)})[0][0, 0]
-    if width > height:
-        middle = width // 2 // GRID * GRID
-        left = _text_chances(image[:, : middle + TILE_OVERLAP])[:, :middle]
-        return np.hstack([left, _text_chances(image[:, middle - TILE_OVERLAP :])[:, TILE_OVERLAP:]])
-    middle = height // 2 // GRID * GRID
-    upper = _text_chances(image[: middle + TILE_OVERLAP])[:middle]
-    return np.vstack([upper, _text_chances(image[middle - TILE_OVERLAP :])[TILE_OVERLAP:]])
+    axis, overlap = int(width > height), th.TILE_OVERLAP
+    middle = image.shape[axis] // 2 // GRID * GRID
+    first = _text_map(np.split(image, [middle + overlap], axis)[0])
+    second = _text_map(np.split(image, [middle - overlap], axis)[1])
+    halves = np.split(first, [middle], axis)[0], np.split(second, [overlap], axis)[1]
+    return np.concatenate(halves, axis)
 
 
-def _strip(points: np.ndarray, pixel: np.ndarray) -> Strip:
-    """The strip whose core is made of these points, each `pixel` wide and high."""
+def _region(points: np.ndarray, pixel: np.ndarray) -> LineRegion:
+    """The line region around a detected core of these points, each `pixel` wide and high."""
     x, y = points.T
     left, right = x.min() - pixel[0] / 2, x.max() + pixel[0] / 2
     thickness = len(x) * pixel.prod() / (right - left)
     x = x - (left + right) / 2
-    slope = float(np.polyfit(x, y, 1)[0]) if right - left > 4 * thickness else 0.0
-    if abs(slope) * (right - left) < 0.3 * thickness:
+    is_long = right - left > th.MIN_SLOPED_LENGTH * thickness
+    slope = float(np.polyfit(x, y, 1)[0]) if is_long else 0.0
+    if abs(slope) * (right - left) < th.MIN_SLOPED_RISE * thickness:
         slope = 0.0
     y = y - slope * x
     top, bottom = np.percentile(y, [1, 99]) + np.array([-0.5, 0.5]) * pixel[1]
     width, height = right - left, bottom - top
-    growth = REGROWTH * width * height / (2 * (width + height))
+    growth = th.UNCLIP_RATIO * width * height / (2 * (width + height))
     box = Box(*map(float, (left, top, right, bottom))).grown(float(growth))
-    return Strip(box, slope, turn=270 if height > 2.5 * width else 0, suspect=width < 2 * height)
+    turn = 270 if height > th.MIN_VERTICAL_ASPECT * width else 0
+    return LineRegion(box, slope, turn=turn, suspect=width < 2 * height)

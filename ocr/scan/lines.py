@@ -1,4 +1,4 @@
-"""Find the lines of clean print from its blobs: letters chain into runs, runs into strips."""
+"""Find the lines of clean print by chaining components into runs, and runs into lines."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,17 @@ import numpy as np
 
 from ocr.page import Box
 from ocr.scan import boxes as bx
-from ocr.scan.blobs import neighbours
-from ocr.scan.sheet import Sheet
-from ocr.scan.strips import Strip
+from ocr.scan import thresholds as th
+from ocr.scan.components import neighbours
+from ocr.scan.prepared import PreparedScan
+from ocr.scan.regions import LineRegion
 
-# The widest gaps, in letter heights: within a run, and between the runs of a strip.
-LETTER_GAP, WORD_GAP = 0.8, 1.5
-SHARED = -1  # in place of a blob's index, for a piece of one that two lines share
+SHARED = -1  # stands for the component's index in each half of one that two lines share
 
 
 @dataclass
 class Runs:
-    """Boxes in groups. Only those that are `letters` say where a group's line is."""
+    """Boxes grouped into runs. Only those flagged as `letters` determine a run's height."""
 
     boxes: np.ndarray
     group: np.ndarray
@@ -32,196 +31,199 @@ class Runs:
         return Runs(self.boxes, bx.groups(len(self.counts), i, j)[self.group], letters)
 
 
-def find_lines(sheet: Sheet) -> list[Strip]:
-    blobs = np.flatnonzero(~sheet.pictorial & ~_box_ends(sheet))
-    sideways = _sideways_runs(sheet.blobs.boxes[blobs], sheet.letter)
-    strips = [Strip(Box(*box), turn=270, suspect=True) for box in sideways.tolist()]
-    blobs = np.delete(blobs, bx.meeting(sheet.blobs.boxes[blobs], bx.grown(sideways, -1, -1))[0])
-    if not len(blobs):
-        return strips
+def find_lines(scan: PreparedScan) -> list[LineRegion]:
+    ids = np.flatnonzero(~scan.pictorial & ~_box_ends(scan))  # the components that may be text
+    sideways = _sideways_runs(scan.components.boxes[ids], scan.letter)
+    regions = [LineRegion(Box(*box), turn=270, suspect=True) for box in sideways.tolist()]
+    ids = np.delete(ids, bx.meeting(scan.components.boxes[ids], bx.grown(sideways, -1, -1))[0])
+    if not len(ids):
+        return regions
 
-    boxes, blobs = _parted_between_lines(sheet, blobs)
-    walls = sheet.rules.vertical
-    pairs = _unwalled(boxes, *neighbours(boxes, LETTER_GAP), walls)
+    boxes, ids = _split_between_lines(scan, ids)
+    dividers = scan.rules.vertical
+    pairs = _undivided(boxes, *neighbours(boxes, th.MAX_LETTER_GAP), dividers)
     runs = Runs(boxes, bx.groups(len(boxes), *pairs), np.ones(len(boxes), bool))
-    runs = _with_punctuation(runs, sheet.letter, walls)
-    runs = _with_strays(_joined_across_spaces(runs, walls), walls)
+    runs = _with_punctuation(runs, scan.letter, dividers)
+    runs = _with_strays(_joined_across_spaces(runs, dividers), dividers)
 
-    is_text = _is_text(runs, sheet)
-    owned = np.zeros(len(sheet.blobs.boxes) + 1, bool)
-    owned[blobs[is_text[runs.group] & (blobs != SHARED)] + 1] = True
+    is_text = _is_text(runs, scan)
+    owned = np.zeros(len(scan.components.boxes) + 1, bool)
+    owned[ids[is_text[runs.group] & (ids != SHARED)] + 1] = True
     for number, own in enumerate(bx.members(runs.group)):
         if is_text[number]:
-            strip = _strip(boxes[own], runs.letters[own])
-            strip.foreign = owned.copy()
-            strip.foreign[blobs[own] + 1] = False
-            strips.append(strip)
-    return strips
+            region = _region(boxes[own], runs.letters[own])
+            region.foreign = owned.copy()
+            region.foreign[ids[own] + 1] = False
+            regions.append(region)
+    return regions
 
 
-def _box_ends(sheet: Sheet) -> np.ndarray:
-    """Which blobs join the ends of two rules: a flat box's sides, too short to be rules."""
-    boxes, rules, reach = sheet.blobs.boxes, sheet.rules.horizontal, 0.3 * sheet.letter
+def _box_ends(scan: PreparedScan) -> np.ndarray:
+    """Flag the components that join the ends of two rules: the short sides of a flat box."""
+    boxes, rules = scan.components.boxes, scan.rules.horizontal
+    reach = th.BOX_END_REACH * scan.letter
     ends = np.vstack([rules[:, [side, bx.TOP, side, bx.BOTTOM]] for side in (bx.LEFT, bx.RIGHT)])
     touching = bx.meeting(bx.grown(ends, reach, reach), boxes)[1]
-    is_thin = (bx.widths(boxes) < 0.4 * sheet.letter) & (bx.heights(boxes) > sheet.letter)
+    is_thin = (bx.widths(boxes) < th.MAX_BOX_END * scan.letter) & (bx.heights(boxes) > scan.letter)
     return is_thin & (np.bincount(touching, minlength=len(boxes)) >= 2)
 
 
 def _sideways_runs(boxes: np.ndarray, letter: float) -> np.ndarray:
-    """Words that run up or down the page: close stacks of blobs with nothing beside them."""
-    sizeable = np.maximum(bx.widths(boxes), bx.heights(boxes)) >= 0.6 * letter
+    """The boxes of vertical words: close stacks of components with nothing beside them."""
+    sizeable = np.maximum(bx.widths(boxes), bx.heights(boxes)) >= th.SIZEABLE * letter
     boxes = bx.transposed(boxes[sizeable])
     if not len(boxes):
         return boxes
-    stack = bx.groups(len(boxes), *neighbours(boxes, reach=0.3))
+    stack = bx.groups(len(boxes), *neighbours(boxes, reach=th.STACK_GAP))
     beside = np.zeros(len(boxes))
-    beside[np.concatenate(neighbours(bx.transposed(boxes), reach=0.4))] = 1
+    beside[np.concatenate(neighbours(bx.transposed(boxes), reach=th.BESIDE_GAP))] = 1
     outlines, count = bx.around(boxes, stack), np.bincount(stack)
     thickness = bx.heights(outlines)
-    free = np.bincount(stack, beside) <= 0.2 * count
+    free = np.bincount(stack, beside) <= th.MAX_BESIDE * count
     words = free & (bx.widths(outlines) > 2 * thickness) & (thickness > 0.7 * letter)
     sure = words & (count >= 3)
     if not sure.any():
         return np.empty((0, 4))
-    # A sure word takes in the shorter ones in line with it.
+    # A certain word also takes in the shorter stacks that are in line with it.
     parts, sure = outlines[free], sure[free]
-    line = bx.groups(len(parts), *neighbours(parts, reach=0.7))
+    line = bx.groups(len(parts), *neighbours(parts, reach=th.STACK_WORD_GAP))
     return bx.transposed(bx.around(parts, line)[np.bincount(line, sure) > 0])
 
 
-def _parted_between_lines(sheet: Sheet, blobs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The blobs' boxes, cut in two where a descender has run into the line below."""
-    boxes, letter = sheet.blobs.boxes[blobs], sheet.letter
+def _split_between_lines(scan: PreparedScan, ids: np.ndarray) -> bx.Pair:
+    """The components' boxes, each cut in two where a descender touches the line below."""
+    boxes, letter = scan.components.boxes[ids], scan.letter
     height, middle = bx.heights(boxes), bx.middles(boxes)
-    tall = np.flatnonzero((height > 2.2 * letter) & (height < 6 * letter))
+    tall = np.flatnonzero((height > th.MIN_JOINED * letter) & (height < th.MAX_JOINED * letter))
     i, j = bx.meeting(bx.grown(boxes[tall], 1.5 * letter, -0.4 * letter), boxes)
     i, j = tall[i], j
-    fits = (height[j] > 0.7 * letter) & (height[j] < 0.62 * height[i])
+    fits = (height[j] > th.MIN_NEIGHBOUR * letter) & (height[j] < th.MAX_NEIGHBOUR * height[i])
     offset = (middle[j] - middle[i]) / height[i]
-    parted, pieces = [], []
+    parted, halves = [], []
     for index in np.intersect1d(i[fits & (offset < -0.15)], i[fits & (offset > 0.15)]).tolist():
-        shape = sheet.blobs.shape(blobs[index])
+        shape = scan.components.shape(ids[index])
         third = len(shape) // 3
         neck = third + int(shape[third:-third].sum(axis=1).argmin())
-        if shape[neck].sum() <= 0.4 * letter:
+        if shape[neck].sum() <= th.MAX_NECK * letter:
             parted.append(index)
             for start, stop in (0, neck), (neck + 1, len(shape)):
                 inked = np.flatnonzero(shape[start:stop].any(axis=0))
                 corner = boxes[index, [bx.LEFT, bx.TOP] * 2]
-                pieces.append(corner + np.array([inked[0], start, inked[-1] + 1, stop]))
-    boxes = np.vstack([np.delete(boxes, parted, axis=0), *pieces])
-    return boxes, np.append(np.delete(blobs, parted), np.full(len(pieces), SHARED))
+                halves.append(corner + np.array([inked[0], start, inked[-1] + 1, stop]))
+    boxes = np.vstack([np.delete(boxes, parted, axis=0), *halves])
+    return boxes, np.append(np.delete(ids, parted), np.full(len(halves), SHARED))
 
 
-def _unwalled(
-    boxes: np.ndarray, i: np.ndarray, j: np.ndarray, walls: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs that no ruling divides."""
-    if not len(walls):
+def _undivided(boxes: np.ndarray, i: np.ndarray, j: np.ndarray, dividers: np.ndarray) -> bx.Pair:
+    """The pairs that no vertical rule separates."""
+    if not len(dividers):
         return i, j
     a, b = boxes[i], boxes[j]
     ends = np.minimum(a[:, bx.RIGHT], b[:, bx.RIGHT]), np.maximum(a[:, bx.LEFT], b[:, bx.LEFT])
-    level = (bx.middles(a) + bx.middles(b)) / 2
-    gaps = np.column_stack([np.minimum(*ends), level, np.maximum(*ends), level])
-    divided = bx.meeting(gaps, walls)[0]
+    y = (bx.middles(a) + bx.middles(b)) / 2
+    gaps = np.column_stack([np.minimum(*ends), y, np.maximum(*ends), y])
+    divided = bx.meeting(gaps, dividers)[0]
     return np.delete(i, divided), np.delete(j, divided)
 
 
-def _with_punctuation(runs: Runs, letter: float, walls: np.ndarray) -> Runs:
-    """Give dots, accents, quotes and dashes to the nearest letter that can own them."""
+def _with_punctuation(runs: Runs, letter: float, dividers: np.ndarray) -> Runs:
+    """Attach dots, accents, quotes and dashes to the nearest suitable letter."""
     typical = runs.heights[runs.group]
-    can_own = (typical > 0.55 * letter) & ((typical < 2.2 * letter) | (runs.counts[runs.group] > 1))
-    hosts = np.flatnonzero(can_own)
-    reach = bx.grown(runs.boxes[hosts], typical[hosts], 0.6 * typical[hosts])
-    guest, host = bx.meeting(runs.outlines, reach)
+    is_plausible = (typical < th.MAX_HOST * letter) | (runs.counts[runs.group] > 1)
+    hosts = np.flatnonzero((typical > th.MIN_HOST * letter) & is_plausible)
+    reach = bx.grown(runs.boxes[hosts], typical[hosts], th.SIGN_REACH * typical[hosts])
+    part, host = bx.meeting(runs.outlines, reach)
     host = hosts[host]
-    small, own, size = runs.outlines[guest], runs.boxes[host], typical[host]
+    small, own, size = runs.outlines[part], runs.boxes[host], typical[host]
     outside = np.maximum(own[:, bx.TOP] - bx.middles(small), bx.middles(small) - own[:, bx.BOTTOM])
-    is_dash = (bx.heights(small) < 0.35 * size) & (bx.widths(small) < 5 * size) & (outside < 0)
-    is_sign = (runs.counts[guest] <= 4) & (bx.widths(small) < 1.7 * size) & (outside < 0.6 * size)
-    is_sign &= runs.heights[guest] < 0.7 * size
-    # Beside a headline, what is as large as the page's letters may be a word of its own.
-    is_sign &= (runs.heights[guest] < 0.8 * letter) | (runs.counts[guest] <= 2)
+    width, height = bx.widths(small), bx.heights(small)
+    is_dash = (height < th.MAX_DASH_HEIGHT * size) & (width < th.MAX_DASH_WIDTH * size)
+    is_dash &= outside < 0
+    is_sign = (runs.heights[part] < th.MAX_SIGN_HEIGHT * size) & (width < th.MAX_SIGN_WIDTH * size)
+    is_sign &= (runs.counts[part] <= 4) & (outside < th.SIGN_REACH * size)
+    # Beside a headline, something as large as the page's letters may be a word of its own.
+    is_sign &= (runs.heights[part] < 0.8 * letter) | (runs.counts[part] <= 2)
     distance = 2 * bx.y_gaps(small, own).clip(0) + bx.x_gaps(small, own).clip(0)
     # A dot between two lines belongs to the letter under it.
-    distance += (
-        0.4 * size * ((small[:, bx.TOP] > own[:, bx.BOTTOM]) & (bx.widths(small) < 0.4 * size))
-    )
-    return _adopted(
-        runs, guest, runs.group[host], np.where(is_dash | is_sign, distance, np.inf), walls
-    )
+    is_under = (small[:, bx.TOP] > own[:, bx.BOTTOM]) & (width < 0.4 * size)
+    distance = np.where(is_dash | is_sign, distance + 0.4 * size * is_under, np.inf)
+    return _attached(runs, part, runs.group[host], distance, dividers)
 
 
-def _with_strays(runs: Runs, walls: np.ndarray) -> Runs:
-    """Give a line the large commas and pieces of broken letters that lie within it."""
-    guest, host = bx.meeting(runs.outlines, bx.grown(runs.outlines, runs.heights / 2, 0))
-    stray, line, size = runs.outlines[guest], runs.outlines[host], runs.heights[host]
-    fits = (runs.counts[guest] <= 2) & (runs.counts[host] > runs.counts[guest])
-    fits &= (bx.widths(stray) < 2 * size) & (bx.heights(stray) < 1.5 * size)
+def _with_strays(runs: Runs, dividers: np.ndarray) -> Runs:
+    """Attach to each line the large commas and parts of broken letters that lie within it."""
+    part, host = bx.meeting(runs.outlines, bx.grown(runs.outlines, runs.heights / 2, 0))
+    stray, line, size = runs.outlines[part], runs.outlines[host], runs.heights[host]
+    fits = (runs.counts[part] <= 2) & (runs.counts[host] > runs.counts[part])
+    fits &= bx.widths(stray) < th.MAX_STRAY_WIDTH * size
+    fits &= bx.heights(stray) < th.MAX_STRAY_HEIGHT * size
     distance = np.abs(bx.middles(stray) - bx.middles(line))
-    fits &= distance < bx.heights(line) / 2 + 0.35 * size
-    return _adopted(runs, guest, host, np.where(fits, distance, np.inf), walls)
+    fits &= distance < bx.heights(line) / 2 + th.STRAY_REACH * size
+    return _attached(runs, part, host, np.where(fits, distance, np.inf), dividers)
 
 
-def _adopted(
-    runs: Runs, guest: np.ndarray, host: np.ndarray, distance: np.ndarray, walls: np.ndarray
+def _attached(
+    runs: Runs, part: np.ndarray, host: np.ndarray, distance: np.ndarray, dividers: np.ndarray
 ) -> Runs:
-    """Each guest joins its nearest host, and is no longer taken for a letter."""
+    """Attach each small run to its nearest host run, where it no longer counts as a letter."""
     order = np.argsort(distance, kind="stable")
-    order = order[np.isfinite(distance[order]) & (guest != host)[order]]
-    guest, host = _unwalled(runs.outlines, guest[order], host[order], walls)
-    guest, nearest = np.unique(guest, return_index=True)
-    return runs.joined(guest, host[nearest], runs.letters & ~np.isin(runs.group, guest))
+    order = order[np.isfinite(distance[order]) & (part != host)[order]]
+    part, host = _undivided(runs.outlines, part[order], host[order], dividers)
+    part, nearest = np.unique(part, return_index=True)
+    return runs.joined(part, host[nearest], runs.letters & ~np.isin(runs.group, part))
 
 
-def _joined_across_spaces(runs: Runs, walls: np.ndarray) -> Runs:
+def _joined_across_spaces(runs: Runs, dividers: np.ndarray) -> Runs:
     cores = bx.around(runs.boxes[runs.letters], runs.group[runs.letters])
     cores[:, [bx.LEFT, bx.RIGHT]] = runs.outlines[:, [bx.LEFT, bx.RIGHT]]
     size, height = runs.heights, bx.heights(cores)
-    i, j = bx.meeting(bx.grown(cores, WORD_GAP * size, 0), cores)
+    i, j = bx.meeting(bx.grown(cores, th.MAX_WORD_GAP * size, 0), cores)
     shorter, taller = np.minimum(height[i], height[j]), np.maximum(height[i], height[j])
-    level = -bx.y_gaps(cores[i], cores[j]) > np.maximum(0.65 * shorter, 0.3 * taller)
-    alike = (size[i] < 2 * size[j]) & (size[j] < 2 * size[i])
-    return runs.joined(*_unwalled(cores, i[level & alike], j[level & alike], walls), runs.letters)
+    needed = np.maximum(th.MIN_SHORT_OVERLAP * shorter, th.MIN_TALL_OVERLAP * taller)
+    fits = -bx.y_gaps(cores[i], cores[j]) > needed
+    fits &= (size[i] < 2 * size[j]) & (size[j] < 2 * size[i])
+    return runs.joined(*_undivided(cores, i[fits], j[fits], dividers), runs.letters)
 
 
-def _is_text(runs: Runs, sheet: Sheet) -> np.ndarray:
-    """Small print has to be as long as a word to be believed; specks and leader dots never are."""
+def _is_text(runs: Runs, scan: PreparedScan) -> np.ndarray:
+    """Flag the runs that are text. Small ones must be as long as a word, unlike specks and dots."""
     width, height = bx.widths(runs.outlines), bx.heights(runs.outlines)
-    pixels = runs.heights * sheet.factor
-    is_word = (width >= 2 * height) & ((runs.heights >= 0.42 * sheet.letter) | (pixels >= 10))
-    is_sized = is_word | (runs.heights >= 0.62 * sheet.letter)
-    return is_sized & (pixels >= 4) & (height < 3.5 * runs.heights) & (width > 0.08 * height)
+    pixels = runs.heights * scan.factor
+    is_readable = (runs.heights >= th.MIN_WORD_SIZE * scan.letter) | (pixels >= th.READABLE_SIZE)
+    is_word = is_readable & (width >= 2 * height)
+    is_sized = is_word | (runs.heights >= th.MIN_LONE_SIZE * scan.letter)
+    is_line = (height < th.MAX_LINE_HEIGHT * runs.heights) & (width > 0.08 * height)
+    return is_sized & is_line & (pixels >= th.MIN_TEXT_SIZE)
 
 
-def _strip(boxes: np.ndarray, letters: np.ndarray) -> Strip:
+def _region(boxes: np.ndarray, letters: np.ndarray) -> LineRegion:
     left, right = boxes[:, bx.LEFT].min(), boxes[:, bx.RIGHT].max()
     x = (boxes[:, bx.LEFT] + boxes[:, bx.RIGHT] - left - right) / 2
     size = float(bx.heights(boxes[letters]).mean())
     slope, bend = _baseline(x[letters], boxes[letters, bx.BOTTOM], size)
     drop = (slope + bend * x) * x
     tops, bottoms = boxes[:, bx.TOP] - drop, boxes[:, bx.BOTTOM] - drop
-    # Accents and commas count, but a speck may not pull the box far.
-    top = max(tops.min(), tops[letters].min() - 0.4 * size)
-    bottom = min(bottoms.max(), bottoms[letters].max() + 0.45 * size)
+    # Accents and commas extend the box, but only so far, in case they are specks.
+    top = max(tops.min(), tops[letters].min() - th.MAX_ACCENT * size)
+    bottom = min(bottoms.max(), bottoms[letters].max() + th.MAX_COMMA * size)
     box = Box(*map(float, (left, top, right, bottom)))
-    return Strip(box, slope, bend, suspect=int(letters.sum()) < 3 and box.width < 2 * box.height)
+    suspect = int(letters.sum()) < th.MIN_RUN and box.width < 2 * box.height
+    return LineRegion(box, slope, bend, suspect=suspect)
 
 
-def _baseline(x: np.ndarray, feet: np.ndarray, size: float) -> tuple[float, float]:
-    """The slope and bend of the curve through the letters' feet, descenders aside."""
+def _baseline(x: np.ndarray, bottoms: np.ndarray, size: float) -> tuple[float, float]:
+    """The slope and curvature of the baseline, by a robust fit that discounts descenders."""
     reach = float(np.abs(x).max())
-    if len(x) < 8 or reach < 5 * size:
+    if len(x) < th.MIN_SLOPE_LETTERS or reach < th.MIN_SLOPE_REACH * size:
         return 0.0, 0.0
-    terms = np.vander(x / reach, 3 if len(x) >= 20 else 2, increasing=True)
+    terms = np.vander(x / reach, 3 if len(x) >= th.MIN_BEND_LETTERS else 2, increasing=True)
     weight = np.ones(len(x))
     for _ in range(4):
         weighted = terms.T * weight
-        fit = np.linalg.solve(weighted @ terms + 1e-6 * np.eye(terms.shape[1]), weighted @ feet)
-        below = feet - terms @ fit
-        weight = 1 / (1 + (below / np.where(below > 0, 0.06, 0.15) / size) ** 2)
+        fit = np.linalg.solve(weighted @ terms + 1e-6 * np.eye(terms.shape[1]), weighted @ bottoms)
+        below = bottoms - terms @ fit
+        weight = 1 / (1 + (below / np.where(below > 0, th.BELOW_SCALE, th.ABOVE_SCALE) / size) ** 2)
     _, slope, bend = np.append(fit, 0)[:3].tolist()
-    if abs(slope) + abs(bend) < 0.1 * size:
+    if abs(slope) + abs(bend) < th.MIN_DRIFT * size:
         return 0.0, 0.0
     return slope / reach, bend / reach**2

@@ -5,7 +5,7 @@ import numpy as np
 
 
 def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
-    """Whole factors take a fraction of the time of others."""
+    """Downscale by a whole factor, which is several times as fast as by any other."""
     while factor > 1:
         step = 2 if factor % 2 == 0 else factor
         height, width = (max(1, side // step) for side in image.shape)
@@ -16,7 +16,7 @@ def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
 
 
 def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Averaging is five times as slow as sampling, and needed only under half the size."""
+    """Resize. Area averaging is five times as slow, so it is used only below half size."""
     scale = min(height / image.shape[0], width / image.shape[1])
     way = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC
     return cv2.resize(image, (width, height), interpolation=way)
@@ -28,5 +28,5 @@ def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.
 
 
 def as_input(image: np.ndarray, channels: int) -> np.ndarray:
-    """As the networks take it: a batch of one, with black at -1 and white at 1."""
+    """Convert to a network's input: a batch of one, with black at -1 and white at 1."""
     return np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, channels, axis=1)

@@ -1,124 +1,108 @@
-"""Choose, for a page, the cheapest way of reading that can be trusted."""
+"""Choose the cheapest line finder and recogniser that read a page reliably."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ocr.page import Box
 from ocr.scan import boxes as bx
-from ocr.scan.attempts import Attempt, Polyglot, Readers
+from ocr.scan import thresholds as th
 from ocr.scan.detector import detect_lines
+from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.lines import find_lines
-from ocr.scan.proofing import is_doubtful
-from ocr.scan.readers.fast import FastReader
-from ocr.scan.settling import CONFIRMED, POOR_LINE, settled
-from ocr.scan.sheet import Sheet
-from ocr.scan.strips import Cutting, Strip
-
-# The share of a page's print that may be doubtful before the careful reader takes all of it.
-MOST_DOUBT, MOST_DOUBT_IF_SMALL = 0.2, 0.08
-SMALL_LETTER, LEAST_FAST_LETTER = 12, 9  # pixels; under the second, the fast reader is not tried
-DETECTED_LETTER = 7.5  # pixels that a letter is given for the detector
-DETECTED_PAGE = 600_000, 4_000_000  # the least and most pixels of a page that it is given
-DETECTED_PICTURE = 250_000
+from ocr.scan.postprocess import is_sure_number, postprocess
+from ocr.scan.prepared import PreparedScan
+from ocr.scan.recognisers.tesseract import Tesseract
+from ocr.scan.regions import LineImage, LineRegion
+from ocr.scan.second_pass import is_doubtful
+from ocr.scan.selection import LanguageSelector, Recognisers
 
 
-@dataclass
-class Lines:
-    """A sheet's strips by either way of finding them, each found only when asked for."""
+class LineFinder:
+    """A page's line regions, from its components or, only when needed, from the text detector."""
 
-    sheet: Sheet
-
-    def __post_init__(self) -> None:
-        self.printed = find_lines(self.sheet)
-        self.letter = self.sheet.letter * self.sheet.factor  # in the scan's own pixels
+    def __init__(self, scan: PreparedScan) -> None:
+        self.scan, self.printed = scan, find_lines(scan)
+        self.letter = scan.letter * scan.factor  # the letter height in pixels of the original image
 
     @cached_property
-    def detected(self) -> list[Strip]:
-        least, most = (np.sqrt(pixels / self.sheet.image.size) for pixels in DETECTED_PAGE)
-        wanted = DETECTED_LETTER / self.letter
+    def detected(self) -> list[LineRegion]:
+        least, most = (np.sqrt(pixels / self.scan.image.size) for pixels in th.DETECTOR_PAGE)
+        wanted = th.DETECTOR_LETTER / self.letter
         scale = min(max(wanted, min(least, 1.5 * wanted)), most)
-        return self._detect(Box(0, 0, *self.sheet.small.shape[::-1]), scale)
+        return self._detect(Box(0, 0, *self.scan.small.shape[::-1]), scale)
 
-    def in_pictures(self) -> list[Strip]:
-        """Captions, labels and headlines that stand on pictures."""
-        strips = []
-        for box in self.sheet.pictures.tolist():
-            area = Box(*box).grown(self.sheet.letter)
-            most = np.sqrt(DETECTED_PICTURE / area.area) / self.sheet.factor
-            strips += self._detect(area, min(DETECTED_LETTER / self.letter, most))
-        return [replace(strip, suspect=True) for strip in strips]
+    def in_pictures(self) -> list[LineRegion]:
+        """The captions, labels and headlines that lie on pictures."""
+        regions = []
+        for box in self.scan.pictures.tolist():
+            area = Box(*box).grown(self.scan.letter)
+            most = np.sqrt(th.MAX_DETECTOR_PICTURE / area.area) / self.scan.factor
+            regions += self._detect(area, min(th.DETECTOR_LETTER / self.letter, most))
+        return [replace(region, suspect=True) for region in regions]
 
-    def _detect(self, area: Box, scale: float) -> list[Strip]:
-        factor = self.sheet.factor
-        return [
-            replace(strip, box=strip.box.scaled(1 / factor))
-            for strip in detect_lines(self.sheet.underlined, area.scaled(factor), scale)
-        ]
+    def _detect(self, area: Box, scale: float) -> list[LineRegion]:
+        factor = self.scan.factor
+        regions = detect_lines(self.scan.underlined, area.scaled(factor), scale)
+        return [replace(region, box=region.box.scaled(1 / factor)) for region in regions]
 
 
-def read_lines(lines: Lines, readers: Readers, first: FastReader | None) -> list[Attempt]:
-    """Every strip that holds words, read and proofread. `first` suits the page's script."""
-    sheet = lines.sheet
+def read_lines(
+    finder: LineFinder, recognisers: Recognisers, first: Tesseract | None
+) -> list[LineHypothesis]:
+    """Recognise and postprocess every line. `first` is the recogniser for the page's script."""
+
+    def read(regions: list[LineRegion], start: Tesseract | None = None) -> list[LineHypothesis]:
+        lines = [LineImage(finder.scan, each) for each in sorted(regions, key=lambda r: r.box.top)]
+        return LanguageSelector(recognisers, start).read(lines)
+
     if first and first.script != "Latin":
-        strips = lines.detected if first.script == "Arabic" else lines.printed
-        return settled(sheet, _attempts(sheet, strips, readers, first), readers)
-    # Small print is worth the fast reader's time only if that did well on the samples.
-    if readers.fast and lines.letter >= (LEAST_FAST_LETTER if first else SMALL_LETTER):
-        attempts = _attempts(sheet, lines.printed, readers, first or readers.fast[0])
-        if _doubt(attempts) <= (
-            MOST_DOUBT if lines.letter >= SMALL_LETTER else MOST_DOUBT_IF_SMALL
-        ):
-            attempts = settled(sheet, attempts, readers)
-            extra = _apart_from(attempts, lines.in_pictures())
-            labels = settled(sheet, _attempts(sheet, extra, readers, None), readers)
-            return attempts + [label for label in labels if label.length > 1]
-    attempts = settled(sheet, _attempts(sheet, lines.detected, readers, None), readers)
-    return attempts + _missed_digits(lines, attempts, readers)
+        regions = finder.detected if first.script == "Arabic" else finder.printed
+        return postprocess(read(regions, first), recognisers)
+    # Tesseract is tried on small print only if it did well on the sample lines.
+    smallest = th.MIN_TESSERACT_LETTER if first else th.SMALL_LETTER
+    if recognisers.tesseract and finder.letter >= smallest:
+        hypotheses = read(finder.printed, first or recognisers.tesseract[0])
+        allowed = th.MAX_DOUBT if finder.letter >= th.SMALL_LETTER else th.MAX_DOUBT_IF_SMALL
+        if _doubt(hypotheses) <= allowed:
+            hypotheses = postprocess(hypotheses, recognisers)
+            labels = postprocess(read(_apart_from(hypotheses, finder.in_pictures())), recognisers)
+            return hypotheses + [label for label in labels if label.length > 1]
+    hypotheses = postprocess(read(finder.detected), recognisers)
+    digits = postprocess(read(_missed_digits(finder, hypotheses)), recognisers)
+    return hypotheses + [each for each in digits if is_sure_number(each)]
 
 
-def _missed_digits(lines: Lines, attempts: list[Attempt], readers: Readers) -> list[Attempt]:
-    """The detector passes over many a digit that stands alone in a table's row."""
-    sheet = lines.sheet
-    rows = [attempt.cutting.strip.box for attempt in attempts if not attempt.cutting.strip.turn]
-    strips = [
-        strip
-        for strip in _apart_from(attempts, lines.printed)
-        if 0.25 < strip.length < 1
-        and 0.8 * sheet.letter < strip.box.height < 1.7 * sheet.letter
-        and any(row.y_overlap(strip.box) > 0.8 * strip.box.height for row in rows)
-    ]
+def _missed_digits(finder: LineFinder, hypotheses: list[LineHypothesis]) -> list[LineRegion]:
+    """Regions that may be a digit alone in a table's row, which the detector often misses."""
+    letter = finder.scan.letter
+    rows = [each.line.region.box for each in hypotheses if not each.line.region.turn]
     return [
-        attempt
-        for attempt in settled(sheet, _attempts(sheet, strips, readers, None), readers)
-        if all(draft.text.isdigit() and draft.confidence >= CONFIRMED for draft in attempt.drafts)
+        region
+        for region in _apart_from(hypotheses, finder.printed)
+        if th.MIN_DIGIT_ASPECT < region.length < 1
+        and th.MIN_DIGIT_HEIGHT * letter < region.box.height < th.MAX_DIGIT_HEIGHT * letter
+        and any(r.y_overlap(region.box) > th.MIN_DIGIT_OVERLAP * region.box.height for r in rows)
     ]
 
 
-def _attempts(
-    sheet: Sheet, strips: list[Strip], readers: Readers, first: FastReader | None
-) -> list[Attempt]:
-    strips = sorted(strips, key=lambda strip: strip.box.top)
-    return Polyglot(readers, first).read([Cutting(sheet, strip) for strip in strips])
-
-
-def _doubt(attempts: list[Attempt]) -> float:
+def _doubt(hypotheses: list[LineHypothesis]) -> float:
+    """The share of the lines' total width that Tesseract read with low confidence."""
     doubtful = total = 0.0
-    for attempt in attempts:
-        total += attempt.cutting.width
-        if attempt.reader is None or attempt.sureness < POOR_LINE:
-            doubtful += attempt.cutting.width
+    for each in hypotheses:
+        total += each.line.width
+        if each.recogniser is None or each.confidence < th.POOR_LINE:
+            doubtful += each.line.width
         else:
-            doubtful += sum(
-                d.right - d.left for d in attempt.drafts if is_doubtful(d, attempt.reader.lexicon)
-            )
+            unsure = (word for word in each.words if is_doubtful(word, each.recogniser.lexicon))
+            doubtful += sum(word.right - word.left for word in unsure)
     return doubtful / total if total else 1.0
 
 
-def _apart_from(attempts: list[Attempt], strips: list[Strip]) -> list[Strip]:
-    """The strips that cover nothing that has been read."""
-    read = np.array([attempt.cutting.strip.box for attempt in attempts]).reshape(-1, 4)
-    cores = [strip.box.grown(-0.3 * min(strip.box.height, strip.box.width)) for strip in strips]
+def _apart_from(hypotheses: list[LineHypothesis], regions: list[LineRegion]) -> list[LineRegion]:
+    """The regions that overlap no line that has been read."""
+    read = np.array([hypothesis.line.region.box for hypothesis in hypotheses]).reshape(-1, 4)
+    cores = [each.box.grown(-0.3 * min(each.box.height, each.box.width)) for each in regions]
     taken = set(bx.meeting(np.array(cores).reshape(-1, 4), read)[0].tolist())
-    return [strip for index, strip in enumerate(strips) if index not in taken]
+    return [region for index, region in enumerate(regions) if index not in taken]

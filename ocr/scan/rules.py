@@ -1,22 +1,16 @@
-"""Ruling lines: found for the table finder, and lifted so that no reader takes them for letters."""
+"""Find ruling lines, both for the table finder and to erase them before recognition."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ocr.scan import boxes as bx
-from ocr.scan.blobs import INK
+from ocr.scan import thresholds as th
 from ocr.scan.pixels import morph
 
-CONTRAST = 28  # grey levels by which a hairline differs from the paper on both sides
-# Lengths in letter heights. A short stroke is a rule only if it joins two others.
-LONG, SHORT = 4.5, 1.6
 
-
-@dataclass
-class Rules:
+class Rules(NamedTuple):
     horizontal: np.ndarray
     vertical: np.ndarray
     horizontal_mask: np.ndarray  # their pixels, except where a letter touches or crosses
@@ -26,15 +20,16 @@ class Rules:
 class Strokes(NamedTuple):
     boxes: np.ndarray
     pixels: np.ndarray
-    whole: np.ndarray  # which are unbroken, and mostly clear of other ink
+    whole: np.ndarray  # flags the strokes that are unbroken and mostly clear of other ink
 
 
 def find_rules(image: np.ndarray, letter: float) -> Rules:
     across, down = _strokes(image, letter, vertical=False), _strokes(image, letter, vertical=True)
-    is_horizontal = bx.widths(across.boxes) >= LONG * letter
-    is_vertical = bx.heights(down.boxes) >= np.where(down.whole, LONG, 2 * LONG) * letter
-    walls = bx.transposed(across.boxes[is_horizontal])
-    is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), walls, letter)
+    is_horizontal = bx.widths(across.boxes) >= th.LONG_RULE * letter
+    needed = np.where(down.whole, th.LONG_RULE, 2 * th.LONG_RULE) * letter
+    is_vertical = bx.heights(down.boxes) >= needed
+    dividers = bx.transposed(across.boxes[is_horizontal])
+    is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), dividers, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
     horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
 
@@ -44,38 +39,40 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
 
 
 def _strokes(image: np.ndarray, letter: float, vertical: bool) -> Strokes:
-    """Thin, straight strokes in one direction."""
+    """Find thin, straight strokes in one direction."""
 
     def apply(source: np.ndarray, operation: int, along: float, across: float) -> np.ndarray:
         return morph(source, operation, *((across, along) if vertical else (along, across)))
 
     thin = apply(image, cv2.MORPH_BLACKHAT, 1, max(5, 0.6 * letter))
-    thin = cv2.threshold(thin, CONTRAST, 255, cv2.THRESH_BINARY)[1]
-    seeds = apply(thin, cv2.MORPH_OPEN, max(9, 1.3 * letter), 1)
-    # Crossings and letters that touch a rule interrupt it, but there the paper is dark as well.
-    dark = cv2.threshold(image, 255 - CONTRAST, 255, cv2.THRESH_BINARY_INV)[1]
-    strokes = apply(seeds, cv2.MORPH_CLOSE, 1.5 * letter, 1) & apply(dark, cv2.MORPH_CLOSE, 3, 1)
+    thin = cv2.threshold(thin, th.MIN_RULE_CONTRAST, 255, cv2.THRESH_BINARY)[1]
+    seeds = apply(thin, cv2.MORPH_OPEN, max(9, th.MIN_RULE_SEED * letter), 1)
+    # Crossings and touching letters interrupt a rule, so gaps are closed where the image is dark.
+    dark = cv2.threshold(image, 255 - th.MIN_RULE_CONTRAST, 255, cv2.THRESH_BINARY_INV)[1]
+    strokes = apply(seeds, cv2.MORPH_CLOSE, th.MAX_RULE_GAP * letter, 1)
+    strokes &= apply(dark, cv2.MORPH_CLOSE, 3, 1)
     contours, _ = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     boxes, whole = [], []
     for x, y, width, height in map(cv2.boundingRect, contours):
         length, breadth = (height, width) if vertical else (width, height)
-        if length >= SHORT * letter and breadth <= 0.8 * letter + 0.03 * length:
+        widest = th.MAX_RULE_WIDTH * letter + th.MAX_RULE_SLOPE * length
+        if length >= th.SHORT_RULE * letter and breadth <= widest:
             window = slice(max(0, y - 2), y + height + 2), slice(max(0, x - 2), x + width + 2)
             patch, own = (a[window].T if vertical else a[window] for a in (image, strokes))
             unbroken, clear = _quality(patch[:, 2:-2], own[:, 2:-2])
-            # The serifs along a word make a thin stroke too, but a broken one among stems.
-            if clear > 0.6 or (unbroken > 0.97 and clear > 0.15):
+            # The serifs along a word also form a thin stroke, but a broken one that touches stems.
+            if clear > (th.MIN_INKED_CLEARANCE if unbroken > th.INKED_RULE else th.MIN_CLEARANCE):
                 boxes.append((x, y, x + width, y + height))
-                whole.append(unbroken > 0.99 and clear > 0.6)
+                whole.append(unbroken > th.UNBROKEN_RULE and clear > th.MIN_CLEARANCE)
     return Strokes(np.array(boxes, float).reshape(-1, 4), strokes, np.array(whole, bool))
 
 
 def _quality(patch: np.ndarray, stroke: np.ndarray) -> tuple[float, float]:
-    """The shares of a horizontal stroke that are inked, and that have paper on both sides."""
+    """The shares of a horizontal stroke's length that are inked, and also clear on both sides."""
     darkest = (patch | ~stroke).min(axis=0)
     halfway = (float(np.median(darkest)) + 255) / 2
     beside = (morph(stroke, cv2.MORPH_DILATE, 1, 5) & ~morph(stroke, cv2.MORPH_DILATE, 1, 3)) > 0
-    touched = (beside & (patch < min(halfway + 20, INK + 30))).any(axis=0)
+    touched = (beside & (patch < min(halfway + 20, th.INK + 30))).any(axis=0)
     return float(np.mean(darkest < halfway)), float(np.mean(~touched & (darkest < halfway)))
 
 
@@ -87,19 +84,19 @@ def _mask(strokes: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     return mask
 
 
-def _bridges(strokes: np.ndarray, walls: np.ndarray, letter: float) -> np.ndarray:
-    """Which horizontal strokes have a vertical rule at both ends."""
-    reach = max(2, 0.25 * letter)
+def _bridges(strokes: np.ndarray, dividers: np.ndarray, letter: float) -> np.ndarray:
+    """Flag the horizontal strokes that have a vertical rule at both ends."""
+    reach = max(2, th.JOINT_REACH * letter)
     held = np.zeros((2, len(strokes)), bool)
     for end, side in enumerate([bx.LEFT, bx.RIGHT]):
         tips = strokes[:, [side, bx.TOP, side, bx.BOTTOM]]
-        held[end, bx.meeting(bx.grown(tips, reach, reach), walls)[0]] = True
+        held[end, bx.meeting(bx.grown(tips, reach, reach), dividers)[0]] = True
     return held[0] & held[1]
 
 
 def _spare_letters(mask: np.ndarray, image: np.ndarray, horizontal: np.ndarray) -> None:
-    """Keep the feet that stand on an underline, and the descenders that pass through it."""
+    """Remove from the mask the parts of letters that touch or cross an underline."""
     for left, top, right, bottom in horizontal.astype(int).tolist():
         window = slice(max(0, top - 4), bottom + 4), slice(left, right)
-        rest = ((image[window] < INK) & (mask[window] == 0)).view(np.uint8)
+        rest = ((image[window] < th.INK) & (mask[window] == 0)).view(np.uint8)
         mask[window][morph(rest, cv2.MORPH_DILATE, 1, 5) > 0] = 0

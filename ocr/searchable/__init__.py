@@ -1,4 +1,4 @@
-"""The searchable PDF: the original, its streams untouched, with scanned words laid over it."""
+"""Write the searchable PDF: the original's streams unchanged, plus an invisible text layer."""
 
 import shutil
 from collections.abc import Iterable
@@ -13,8 +13,9 @@ from ocr.document import Document
 from ocr.page import Notice, Page
 from ocr.searchable import layer
 from ocr.searchable.font import InvisibleFont, deflated
-from ocr.searchable.placement import add_resource, inherited, own_resources, rotation, to_sheet
-from ocr.searchable.signatures import remove_signatures
+from ocr.searchable.placement import add_resource, inherited, own_resources, rotation, to_user_space
+
+READ_ONLY = 1
 
 
 def write_searchable(document: Document, pages: Iterable[Page], target: Path) -> list[Notice]:
@@ -31,10 +32,10 @@ def write_searchable(document: Document, pages: Iterable[Page], target: Path) ->
 
 
 def add_text(pdf: Pdf, pages: Iterable[Page]) -> list[Notice]:
-    """Show each page upright, take out the text that it replaces and add its scanned words."""
-    font, sheets, warnings = InvisibleFont(pdf), list(pdf.pages), []
+    """Rotate each page upright, remove the text that OCR replaced, and add the OCR words."""
+    font, pdf_pages, warnings = InvisibleFont(pdf), list(pdf.pages), []
     for page in pages:
-        warnings += _change_page(pdf, sheets[page.number - 1], page, font)
+        warnings += _change_page(pdf, pdf_pages[page.number - 1], page, font)
     font.embed()
     return warnings
 
@@ -44,7 +45,7 @@ def _needs_change(page: Page) -> bool:
 
 
 def save(pdf: Pdf, target: Path) -> None:
-    """Write every stream as it is, under the encryption and restrictions that the file had."""
+    """Save without recompressing streams, and with the file's own encryption and restrictions."""
     pdf.save(
         target,
         compress_streams=False,
@@ -55,7 +56,7 @@ def save(pdf: Pdf, target: Path) -> None:
 
 
 def needed_password(path: Path, offered: str) -> str:
-    """The offered password, unless the PDF opens without. One may be offered for a whole batch."""
+    """The password, or "" if the PDF opens without one. A batch may share one password."""
     try:
         pikepdf.open(path).close()
     except pikepdf.PasswordError:
@@ -63,25 +64,25 @@ def needed_password(path: Path, offered: str) -> str:
     return ""
 
 
-def _change_page(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> list[Notice]:
+def _change_page(pdf: Pdf, pdf_page: PdfPage, page: Page, font: InvisibleFont) -> list[Notice]:
     warnings = []
     if page.turn:
-        sheet.Rotate = (rotation(sheet) + page.turn) % 360
+        pdf_page.Rotate = (rotation(pdf_page) + page.turn) % 360
     if page.replaces_text:
         from ocr.searchable.old_text import remove_old_text
 
         try:
-            remove_old_text(pdf, sheet, page)
+            remove_old_text(pdf, pdf_page, page)
         except pikepdf.PdfError:
             message = f"Page {page.number} is damaged, so its old text stays in the searchable PDF."
             warnings.append(Notice("old_text_kept", message, page.number))
     if any(word.scanned for word in page.words):
-        _add_layer(pdf, sheet, page, font)
+        _add_layer(pdf, pdf_page, page, font)
     return warnings
 
 
-def _add_layer(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> None:
-    margin = round(max(page.width, page.height))  # straightening moves corners off the page
+def _add_layer(pdf: Pdf, pdf_page: PdfPage, page: Page, font: InvisibleFont) -> None:
+    margin = round(max(page.width, page.height))  # deskewing moves the corners off the page
     form = deflated(
         pdf,
         layer.draw(page, font),
@@ -90,25 +91,25 @@ def _add_layer(pdf: Pdf, sheet: PdfPage, page: Page, font: InvisibleFont) -> Non
         BBox=[layer.OFFSET - margin, -margin, layer.OFFSET + 2 * margin, 2 * margin],
         Resources=Dictionary(Font=Dictionary({layer.FONT: font.dictionary})),
     )
-    sheet.Resources = own_resources(inherited(sheet, "/Resources"))
-    name = add_resource(sheet.Resources.XObject, "Text", form)
+    pdf_page.Resources = own_resources(inherited(pdf_page, "/Resources"))
+    name = add_resource(pdf_page.Resources.XObject, "Text", form)
     # PDFium finds line breaks in a form's own space, so the matrix stays outside the form.
-    matrix = Matrix().translated(-layer.OFFSET, 0) @ to_sheet(page, sheet)
+    matrix = Matrix().translated(-layer.OFFSET, 0) @ to_user_space(page, pdf_page)
     drawing = b"q %b cm %b Do Q\n" % (matrix.encode(), name.unparse())
 
-    # Drawn first, the layer is out of reach of any state that the page leaves behind. It goes
-    # last only where the page's own text comes first in reading order.
-    unclosed = None if page.words[0].scanned else _unclosed_states(sheet)
+    # Drawn first, the layer is unaffected by any graphics state that the page leaves behind. It
+    # is drawn last only if the page's own text comes first in reading order.
+    unclosed = None if page.words[0].scanned else _unclosed_states(pdf_page)
     if unclosed is None:
-        _surround(pdf, sheet, before=drawing)
+        _surround(pdf, pdf_page, before=drawing)
     else:
-        _surround(pdf, sheet, before=b"q\n", after=b"\nQ" * (unclosed + 1) + b"\n" + drawing)
+        _surround(pdf, pdf_page, before=b"q\n", after=b"\nQ" * (unclosed + 1) + b"\n" + drawing)
 
 
-def _unclosed_states(sheet: PdfPage) -> int | None:
-    """How many more states the page saves than it restores; None if it cannot be enclosed."""
+def _unclosed_states(pdf_page: PdfPage) -> int | None:
+    """The number of `q` operators left without a `Q`, or None if the content cannot be wrapped."""
     try:
-        instructions = pikepdf.parse_content_stream(sheet)
+        instructions = pikepdf.parse_content_stream(pdf_page)
     except pikepdf.PdfError:
         return None
     changes = ({"q": 1, "Q": -1}.get(str(each.operator), 0) for each in instructions)
@@ -116,8 +117,35 @@ def _unclosed_states(sheet: PdfPage) -> int | None:
     return depths[-1] if min(depths) == 0 else None
 
 
-def _surround(pdf: Pdf, sheet: PdfPage, before: bytes, after: bytes = b"") -> None:
-    contents = sheet.obj.get(Name.Contents)
+def _surround(pdf: Pdf, pdf_page: PdfPage, before: bytes, after: bytes = b"") -> None:
+    contents = pdf_page.obj.get(Name.Contents)
     streams = list(contents) if isinstance(contents, pikepdf.Array) else [contents]
     streams = [pdf.make_stream(before), *streams, pdf.make_stream(after) if after else None]
-    sheet.Contents = pikepdf.Array(each for each in streams if isinstance(each, pikepdf.Stream))
+    pdf_page.Contents = pikepdf.Array(each for each in streams if isinstance(each, pikepdf.Stream))
+
+
+def remove_signatures(pdf: Pdf) -> list[Notice]:
+    """Clear the signatures, which a rewritten file would not match, but keep their appearance."""
+    signed = [
+        field
+        for field in pdf.objects
+        if isinstance(field, Dictionary)
+        and isinstance(value := field.get(Name.V), Dictionary)
+        and Name.ByteRange in value
+    ]
+    for field in signed:
+        del field.V
+        field.Ff = int(field.get(Name.Ff, 0)) | READ_ONLY
+    # Certification, usage rights and validation data all rest on the original's bytes.
+    for key in (Name.Perms, Name.DSS):
+        if key in pdf.Root:
+            del pdf.Root[key]
+    if not signed:
+        return []
+    if Name.SigFlags in pdf.Root.get(Name.AcroForm, Dictionary()):
+        del pdf.Root.AcroForm.SigFlags
+    message = (
+        "The original is digitally signed. The searchable PDF is a changed copy with no valid "
+        "signature, so keep the original as proof."
+    )
+    return [Notice("signature_removed", message)]

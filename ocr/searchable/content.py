@@ -1,4 +1,4 @@
-"""Follow a page's instructions, into its forms, to find where and how it shows text."""
+"""Interpret a content stream and its Form XObjects to find where and how text is shown."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ FontKey = bytes
 
 
 @dataclass(frozen=True)
-class State:
+class TextState:
     """The part of the graphics state that says where and how text is shown."""
 
     matrix: Matrix
@@ -29,15 +29,15 @@ class State:
 
 
 @dataclass
-class Shown:
+class ShownText:
     """One instruction that shows text."""
 
     index: int
-    state: State
+    state: TextState
     text: bytes
-    origin: tuple[float, float]  # of its line, on the straightened page
+    origin: tuple[float, float]  # of its line, on the deskewed page
     marks: list[int]  # the instructions that open the marked content around it
-    # Painted text follows on its line, and would move if this were deleted.
+    # Visible text follows on the same line, and would move if this instruction were deleted.
     holds_place: bool = False
 
     @property
@@ -48,23 +48,25 @@ class Shown:
 class Content:
     """The instructions of a page or a form, with the text and the forms that they show."""
 
-    def __init__(self, source: Object, resources: Object | None, state: State, within: set) -> None:
+    def __init__(
+        self, source: Object, resources: Object | None, state: TextState, within: set
+    ) -> None:
         self.source = source
         self.resources = own_resources(resources)
         self.instructions: list[Any] = pikepdf.parse_content_stream(source)
-        self.shown: list[Shown] = []
+        self.shown: list[ShownText] = []
         self.forms: dict[int, Content] = {}
         self._within = within | {source.objgen}
-        self._state, self._saved = state, list[State]()
-        self._line, self._on_line = Matrix(), list[Shown]()
+        self._state, self._saved = state, list[TextState]()
+        self._line, self._on_line = Matrix(), list[ShownText]()
         self._marks: list[int] = []
         for index, instruction in enumerate(self.instructions):
             try:
                 self._follow(index, str(instruction.operator), instruction.operands)
             except (IndexError, TypeError, ValueError):
-                continue  # viewers, too, pass over an instruction with bad or missing operands
+                continue  # viewers also skip an instruction with bad or missing operands
 
-    def all_shown(self) -> Iterator[Shown]:
+    def all_shown(self) -> Iterator[ShownText]:
         yield from self.shown
         for form in self.forms.values():
             yield from form.all_shown()
@@ -109,7 +111,7 @@ class Content:
         parts: Iterable[Object] = operand if isinstance(operand, Array) else [operand]
         text = b"".join(bytes(part) for part in parts if isinstance(part, String))
         origin = (self._line @ self._state.matrix).transform((0, 0))
-        shown = Shown(index, self._state, text, origin, self._marks.copy())
+        shown = ShownText(index, self._state, text, origin, self._marks.copy())
         self.shown.append(shown)
         if self._state.mode == INVISIBLE:
             self._on_line.append(shown)

@@ -1,8 +1,8 @@
-"""The text layer's font: any Unicode character at any width, and no ink.
+"""The text layer's glyphless font, which has any Unicode character at any width.
 
-A character gets one code for each width at which the document uses it. That lets a whole line be
-a single string whose words still lie on the printed ones. PDFium keeps one string together and
-in order, whereas it re-sorts separate words by position and so mixes up skewed lines.
+A character gets one code for each width at which the document uses it. That lets a whole line be a
+single string whose words still lie on the printed ones. PDFium keeps one string together and in
+order, whereas it re-sorts separate words by position and so mixes up skewed lines.
 """
 
 import struct
@@ -18,13 +18,13 @@ ASCENT, DESCENT = 0.78125, 0.21875  # in ems; whole numbers of font units
 UNITS_PER_EM = 128
 UNITS_PER_STEP = UNITS_PER_EM // STEPS_PER_EM
 # Past this many codes, a known character reuses one of another width, to leave room for new ones.
-PLENTY_OF_CODES = 40_000
+MAX_WIDTH_VARIANTS = 40_000
 ENTRIES_PER_CMAP_BLOCK = 100
-MADE = 3_800_000_000  # seconds since 1904; fixed, so that the same input gives the same bytes
+CREATED = 3_800_000_000  # seconds since 1904; fixed, so that the same input gives the same bytes
 
 
 class InvisibleFont:
-    """Hands out codes while pages are written; `embed` then completes `self.dictionary`."""
+    """Assigns character codes while pages are written. `embed` then completes the dictionary."""
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf = pdf
@@ -44,7 +44,7 @@ class InvisibleFont:
         key = character, min(steps, MAX_STEPS)
         if code := self._codes.get(key):
             return code
-        if len(self._codes) >= PLENTY_OF_CODES and character in self._first_codes:
+        if len(self._codes) >= MAX_WIDTH_VARIANTS and character in self._first_codes:
             return self._first_codes[character]
         code = self._codes[key] = f"{len(self._codes) + 1:04x}"
         self._first_codes.setdefault(character, code)
@@ -83,7 +83,7 @@ class InvisibleFont:
 
 
 def deflated(pdf: Pdf, data: bytes, **entries: object) -> Stream:
-    """A compressed stream. Saving compresses nothing, so as to leave the original's alone."""
+    """A Flate-compressed stream. Saving compresses nothing, so that original streams are kept."""
     return pdf.make_stream(zlib.compress(data), Filter=Name.FlateDecode, **entries)
 
 
@@ -119,7 +119,7 @@ def _true_type(widths: list[int]) -> bytes:
     top, bottom = round(ASCENT * UNITS_PER_EM), -round(DESCENT * UNITS_PER_EM)
     outlines = [_diagonal(advance, bottom, top) for advance in advances]
     version, magic = 0x00010000, 0x5F0F3CF5
-    head = struct.pack(">4I2H2Q", version, version, 0, magic, 3, UNITS_PER_EM, MADE, MADE)
+    head = struct.pack(">4I2H2Q", version, version, 0, magic, 3, UNITS_PER_EM, CREATED, CREATED)
     return _font_file(
         {
             b"glyf": b"".join(outlines),

@@ -1,7 +1,7 @@
-"""A page's scanned words as PDF operators that draw nothing.
+"""Write a page's OCR words as a content stream of invisible text.
 
-Coordinates are those of the page model with y running up: the straightened, upright page. The
-caller's matrix takes them to the file's own space.
+Coordinates are those of the page model (the upright, deskewed page), but with y running up. The
+caller's matrix transforms them to the page's user space.
 """
 
 import math
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from ocr.direction import RIGHT_TO_LEFT, runs_right_to_left, turned
+from ocr.direction import RIGHT_TO_LEFT, reverse_word, runs_right_to_left
 from ocr.page import Line, Page, Word
 from ocr.searchable.font import ASCENT, DESCENT, STEPS_PER_EM, InvisibleFont
 
@@ -19,7 +19,7 @@ FONT = "/Invisible"
 OFFSET = 1100
 # Poppler sees no space in a gap under 0.15 em.
 SPACE_STEPS = 2
-# No character is narrower than a step, so the type may be only so tall for its pitch.
+# No character is narrower than one width step, which limits the font size for a given pitch.
 MAX_SIZE_PER_PITCH = 4
 # Poppler ends a line that rises or falls half an em from where it began.
 MAX_DRIFT = 0.45
@@ -27,8 +27,8 @@ MAX_DRIFT = 0.45
 MAX_SHIFT = 0.2
 
 
-class Span(NamedTuple):
-    """A word, measured along its direction of writing and at right angles, upwards, to it."""
+class WordSpan(NamedTuple):
+    """A word's extent along its writing direction, and its position perpendicular to that."""
 
     start: float
     end: float
@@ -55,14 +55,14 @@ def draw(page: Page, font: InvisibleFont) -> bytes:
 
 
 def _line_feed(line: Line, page: Page, font: InvisibleFont) -> str:
-    """pdfminer finds no lines in a form. Readers that do, pass over a character of no width."""
+    """End a line with a zero-width newline for pdfminer, which finds no lines inside a form."""
     box, code = line.words[-1].box, font.code("\n", 0)
     return f"1 0 0 1 {box.right:.0f} {page.height - box.bottom:.0f} Tm<{code}>Tj"
 
 
-def _runs(line: Line, page: Page) -> Iterator[list[Span]]:
+def _runs(line: Line, page: Page) -> Iterator[list[WordSpan]]:
     """The line's scanned words in groups that can share a baseline; nearly always one group."""
-    run: list[Span] = []
+    run: list[WordSpan] = []
     for span in (_span(word, page) for word in line.words if word.scanned and word.text):
         if run and not _in_line(run[0], span):
             yield run
@@ -72,21 +72,21 @@ def _runs(line: Line, page: Page) -> Iterator[list[Span]]:
         yield run
 
 
-def _in_line(first: Span, span: Span) -> bool:
+def _in_line(first: WordSpan, span: WordSpan) -> bool:
     reach = max(first.height, span.height) / 2
     return span.turn == first.turn and abs(span.middle - first.middle) <= reach
 
 
-def _span(word: Word, page: Page) -> Span:
+def _span(word: Word, page: Page) -> WordSpan:
     left, right = word.box.left, word.box.right
     bottom, top = page.height - word.box.bottom, page.height - word.box.top
     for _ in range(word.turn // 90):
         left, right, bottom, top = -top, -bottom, left, right
-    return Span(left, right, (top + bottom) / 2, top - bottom, word.text, word.turn)
+    return WordSpan(left, right, (top + bottom) / 2, top - bottom, word.text, word.turn)
 
 
-def _show(run: list[Span], page: Page, font: InvisibleFont, spaced: bool) -> str:
-    run = _as_printed(run)
+def _show(run: list[WordSpan], page: Page, font: InvisibleFont, spaced: bool) -> str:
+    run = _in_visual_order(run)
     start, end = run[0].start, max(span.end for span in run)
     pitch = sum(span.end - span.start for span in run) / sum(len(span.text) for span in run)
     size = max(min(median(span.height for span in run), MAX_SIZE_PER_PITCH * pitch), 0.5)
@@ -104,21 +104,21 @@ def _show(run: list[Span], page: Page, font: InvisibleFont, spaced: bool) -> str
     matrix = f"{cos:g} {sin:g} {-sin:g} {cos:g} {origin.real:.1f} {origin.imag:.1f}"
     ending = font.code(" ", SPACE_STEPS) if spaced else ""
     shown = f"{FONT} {size:g} Tf {matrix} Tm<{_codes(run, size / STEPS_PER_EM, font)}{ending}>Tj"
-    return _spelt_out(shown, " ".join(span.text for span in run)) if too_steep else shown
+    return _with_actual_text(shown, " ".join(span.text for span in run)) if too_steep else shown
 
 
-def _spelt_out(shown: str, text: str) -> str:
-    """Give a steep line's text whole, as poppler would shuffle its pieces with its neighbours'.
+def _with_actual_text(shown: str, text: str) -> str:
+    """Add ActualText to a steep line, which Poppler would otherwise mix with its neighbours.
 
-    PDFium would then lose the words' places. It heeds the innermost replacement text under any
-    tag and ignores an empty one, while poppler heeds only a Span's.
+    ActualText would make PDFium lose the word positions. PDFium uses the innermost ActualText under
+    any tag and ignores an empty one, while Poppler uses only a Span's, so there are two.
     """
     actual = f"feff{text.encode('utf-16-be').hex()}"
     return f"/Span<</ActualText<{actual}>>>BDC/NonStruct<</ActualText()>>BDC {shown} EMC EMC"
 
 
-def _codes(run: list[Span], step: float, font: InvisibleFont) -> str:
-    """The run's characters and spaces, each as wide as keeps its word on the printed one."""
+def _codes(run: list[WordSpan], step: float, font: InvisibleFont) -> str:
+    """The codes of the run's characters and spaces, with widths that fit the printed words."""
     edges = [
         (round((span.start - run[0].start) / step), round((span.end - run[0].start) / step))
         for span in run
@@ -137,14 +137,14 @@ def _codes(run: list[Span], step: float, font: InvisibleFont) -> str:
     return "".join(codes)
 
 
-def _as_printed(run: list[Span]) -> list[Span]:
-    """PDF holds text as it is printed, left to right. Readers put it back in logical order."""
+def _in_visual_order(run: list[WordSpan]) -> list[WordSpan]:
+    """Put a run into visual order, as PDF stores text. Viewers restore the logical order."""
     line_is_turned = runs_right_to_left("".join(span.text for span in run))
 
     def printed(text: str) -> str:
         is_turned = RIGHT_TO_LEFT.search(text) or (
             line_is_turned and not any(map(str.isalpha, text))
         )
-        return turned(text) if is_turned else text
+        return reverse_word(text) if is_turned else text
 
     return sorted(span._replace(text=printed(span.text)) for span in run)

@@ -1,7 +1,7 @@
-"""Take the text that was read anew out of a page, without changing how the page looks.
+"""Remove the text that OCR replaced from a page, without changing how the page looks.
 
-Invisible text is deleted. Text that is painted, such as that of a font with a wrong Unicode map
-or old OCR lying under its scan, is muted: it keeps its glyphs, but they extract as spaces.
+Invisible text is deleted. Painted text, such as that of a font with a wrong ToUnicode map or old
+OCR under its scan, is blanked: it keeps its glyphs, but they extract as spaces.
 """
 
 from collections import Counter, defaultdict
@@ -14,28 +14,28 @@ from pikepdf import Array, Dictionary, Matrix, Name, Object, Operator, Pdf
 from pikepdf import Page as PdfPage
 
 from ocr.page import Page, Word
-from ocr.searchable.content import INVISIBLE, SHOWS_TEXT, Content, FontKey, Shown, State
+from ocr.searchable.content import INVISIBLE, SHOWS_TEXT, Content, FontKey, ShownText, TextState
 from ocr.searchable.font import deflated, unicode_map
-from ocr.searchable.placement import add_resource, inherited, to_sheet
+from ocr.searchable.placement import add_resource, inherited, to_user_space
 
 PAINTS = SHOWS_TEXT | {"Do", "sh", "INLINE IMAGE", "S", "s", "f", "F", "f*", "B", "B*", "b", "b*"}
-CELL = 4  # points; the grain at which text is matched to the words that were read
+CELL = 4  # points; the grid size for matching old text to the page's words
 
 Instruction = tuple[Any, Operator]  # operands, operator
 
 
-def remove_old_text(pdf: Pdf, sheet: PdfPage, page: Page) -> None:
-    to_page = to_sheet(page, sheet).inverse() @ Matrix(1, 0, 0, -1, 0, page.height)
-    content = Content(sheet.obj, inherited(sheet, "/Resources"), State(to_page), set())
+def remove_old_text(pdf: Pdf, pdf_page: PdfPage, page: Page) -> None:
+    to_page = to_user_space(page, pdf_page).inverse() @ Matrix(1, 0, 0, -1, 0, page.height)
+    content = Content(pdf_page.obj, inherited(pdf_page, "/Resources"), TextState(to_page), set())
     shown = list(content.all_shown())
-    rewriter = Rewriter(pdf, shown, _fonts_read_anew(shown, page))
+    rewriter = Rewriter(pdf, shown, _replaced_fonts(shown, page))
     if (instructions := rewriter.rewrite(content)) is not None:
-        sheet.Contents = deflated(pdf, pikepdf.unparse_content_stream(instructions))
-        sheet.Resources = content.resources
+        pdf_page.Contents = deflated(pdf, pikepdf.unparse_content_stream(instructions))
+        pdf_page.Resources = content.resources
 
 
-def _fonts_read_anew(shown: list[Shown], page: Page) -> set[FontKey]:
-    """The fonts whose painted text lies more on words read from pixels than on words kept."""
+def _replaced_fonts(shown: list[ShownText], page: Page) -> set[FontKey]:
+    """The fonts whose painted text lies more on OCR words than on digital words that were kept."""
     kept = _cells(word for word in page.words if not word.scanned)
     if not kept:
         return {text.font_key for text in shown}
@@ -59,7 +59,7 @@ def _cells(words: Iterable[Word]) -> set[tuple[int, int]]:
 class Rewriter:
     """Rewrites one page. Forms and fonts are copied, since other pages may share them."""
 
-    def __init__(self, pdf: Pdf, shown: list[Shown], unwanted: set[FontKey]) -> None:
+    def __init__(self, pdf: Pdf, shown: list[ShownText], unwanted: set[FontKey]) -> None:
         self._pdf = pdf
         self._unwanted = unwanted
         self._texts: dict[FontKey, list[bytes]] = defaultdict(list)
@@ -86,12 +86,12 @@ class Rewriter:
             invisible = text.state.mode == INVISIBLE
             if invisible and not text.holds_place:
                 changes[text.index] = _without_text(instruction)
-            elif (invisible or key in self._unwanted) and font is not None and _can_mute(font):
+            elif (invisible or key in self._unwanted) and font is not None and _can_blank(font):
                 if key not in names:
-                    fonts, muted = content.resources.Font, self._muted(font, self._texts[key])
-                    names[key] = add_resource(fonts, "M", muted), add_resource(fonts, "F", font)
-                mute, restore = (([name, text.state.size], Operator("Tf")) for name in names[key])
-                changes[text.index] = [mute, instruction, restore]
+                    fonts, blanked = content.resources.Font, self._blanked(font, self._texts[key])
+                    names[key] = add_resource(fonts, "M", blanked), add_resource(fonts, "F", font)
+                blank, restore = (([name, text.state.size], Operator("Tf")) for name in names[key])
+                changes[text.index] = [blank, instruction, restore]
             else:
                 continue
             for mark in text.marks:
@@ -111,23 +111,23 @@ class Rewriter:
                 copy.Resources = form.resources
                 name = add_resource(content.resources.XObject, "X", copy)
                 changes[index] = [([name], Operator("Do"))]
-        # Unnamed, an old form and its fonts are left out of the file.
+        # Removing an old form's name leaves it and its fonts out of the saved file.
         drawn = {index: str(content.instructions[index].operands[0]) for index in content.forms}
         still_drawn = {name for index, name in drawn.items() if index not in changes}
         for unused in set(drawn.values()) - still_drawn:
             del content.resources.XObject[unused]
         return changes
 
-    def _muted(self, font: Object, texts: list[bytes]) -> Object:
+    def _blanked(self, font: Object, texts: list[bytes]) -> Object:
         size = 2 if font.get(Name.Subtype) == Name.Type0 else 1
         codes = {text[n : n + size].hex() for text in texts for n in range(0, len(text), size)}
-        muted = Dictionary(dict(font.items()))
-        muted.ToUnicode = unicode_map(self._pdf, dict.fromkeys(sorted(codes), " "), size)
-        return self._pdf.make_indirect(muted)
+        blanked = Dictionary(dict(font.items()))
+        blanked.ToUnicode = unicode_map(self._pdf, dict.fromkeys(sorted(codes), " "), size)
+        return self._pdf.make_indirect(blanked)
 
 
-def _can_mute(font: Object) -> bool:
-    """Viewers pick the glyphs of a composite font that is not embedded by its Unicode map."""
+def _can_blank(font: Object) -> bool:
+    """Whether ToUnicode may be replaced. Viewers use it to draw a composite font not embedded."""
     return isinstance(font, Dictionary) and all(
         any(key.startswith("/FontFile") for key in descendant.get(Name.FontDescriptor, {}).keys())  # noqa: SIM118
         for descendant in font.get(Name.DescendantFonts, Array())
@@ -135,7 +135,7 @@ def _can_mute(font: Object) -> bool:
 
 
 def _without_text(instruction: Any) -> list[Instruction]:
-    """What else an instruction that shows text does."""
+    """The instructions that have this one's side effects, without showing its text."""
     operands, operator = instruction.operands, str(instruction.operator)
     if operator == '"' and len(operands) == 3:
         return [

@@ -12,8 +12,7 @@ from ocrmypdf.exceptions import ExitCodeException
 from pikepdf import Dictionary, Name, Pdf, Stream, pdfa
 
 from ocr.page import Notice
-from ocr.searchable import needed_password, save
-from ocr.searchable.signatures import remove_signatures
+from ocr.searchable import needed_password, remove_signatures, save
 from ocr.searchable.standard_fonts import embed_standard_fonts
 
 PLUGIN = "ocr.searchable.plugin"
@@ -22,9 +21,9 @@ CHECKABLE = ("1b", "2b", "3b")
 # The view on opening, slide transitions, thumbnails, and notes that programs leave for themselves.
 EXTRAS = {"/OpenAction", "/Trans", "/Thumb", "/CIDSet", "/ImageName", "/PieceInfo"}
 EXTRAS |= {"/HT", "/BG2", "/UCR2"}  # a printing press's halftones and black ink
-REASONS_SHOWN = 3
+MAX_REASONS = 3
 
-# They advise on options and fonts that are not ours. What matters here comes back as warnings.
+# Their messages concern options and fonts that docflow does not use. Failures become warnings.
 logging.getLogger("ocrmypdf").setLevel(logging.CRITICAL)
 logging.getLogger("fontTools").setLevel(logging.CRITICAL)
 
@@ -60,14 +59,14 @@ def make_pdfa(path: Path, password: str = "") -> list[Notice]:
 
 
 def _drop_extras(pdf: Pdf) -> None:
-    """The validator refuses whatever it does not know, even these, which no reader will miss."""
+    """Drop inessential entries, because the validator refuses any that it does not know."""
     for holder in pdf.objects:
         if isinstance(holder, Dictionary | Stream):
             for key in EXTRAS.intersection(holder.keys()):
                 del holder[key]
     if Name.DocChecksum in pdf.trailer:
         del pdf.trailer[Name.DocChecksum]
-    # Chrome gives these a type, which they need not have.
+    # Chrome adds a /Type to these, which the validator does not expect.
     for entry in (Name.MarkInfo, Name.ViewerPreferences):
         if isinstance(settings := pdf.Root.get(entry), Dictionary) and Name.Type in settings:
             del settings.Type
@@ -78,7 +77,7 @@ def _drop_extras(pdf: Pdf) -> None:
 
 
 def _state_glyph_maps(pdf: Pdf) -> None:
-    """PDF/A wants this default written out, and Word leaves it unsaid."""
+    """PDF/A requires an explicit CIDToGIDMap, and Word leaves it to the default."""
     for font in pdf.objects:
         if isinstance(font, Dictionary) and font.get(Name.Subtype) == Name.CIDFontType2:
             font.CIDToGIDMap = font.get(Name.CIDToGIDMap, Name.Identity)
@@ -94,7 +93,7 @@ def _convert(candidate: Path, result: Path, part: int) -> str:
             plugins=[PLUGIN],
             output_type=f"pdfa-{part}",
             pdfa_backend="internal",
-            # Every page has been read: skip those with text, and however small, those without.
+            # OCR is already done, so skip pages with text and (by a tiny size limit) all others.
             mode="skip",
             skip_big=1e-9,
             optimize=0,
@@ -114,9 +113,9 @@ def _findings(candidate: Path, flavour: str) -> str:
     with pikepdf.open(candidate) as pdf:
         pdfa.prepare(pdf, flavour)
         messages = dict.fromkeys(finding.message for finding in pdfa.check(pdf, flavour).findings)
-    # A font that is left out also lacks its widths, which tells the sender less.
-    telling = sorted(messages, key=lambda message: "not embedded" not in message)
-    return "; ".join(telling[:REASONS_SHOWN])
+    # A font that is not embedded also lacks its widths, but the first message is more useful.
+    ranked = sorted(messages, key=lambda message: "not embedded" not in message)
+    return "; ".join(ranked[:MAX_REASONS])
 
 
 def _withdraw_claim(path: Path, password: str, result: Path) -> list[Notice]:

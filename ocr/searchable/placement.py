@@ -1,4 +1,4 @@
-"""Where the page model's coordinates lie in a PDF page, and adding to that page."""
+"""Map the page model's coordinates to a PDF page's user space, and add resources to the page."""
 
 from pikepdf import Dictionary, Matrix, Name, Object, Rectangle
 from pikepdf import Page as PdfPage
@@ -10,9 +10,9 @@ US_LETTER = Rectangle(0, 0, 612, 792)
 MAX_TREE_DEPTH = 64
 
 
-def inherited(sheet: PdfPage, key: str) -> Object | None:
+def inherited(pdf_page: PdfPage, key: str) -> Object | None:
     """An attribute of the page, or of the nearest node above it in the page tree."""
-    node: Object | None = sheet.obj
+    node: Object | None = pdf_page.obj
     for _ in range(MAX_TREE_DEPTH):
         if not isinstance(node, Dictionary):
             break
@@ -22,29 +22,29 @@ def inherited(sheet: PdfPage, key: str) -> Object | None:
     return None
 
 
-def rotation(sheet: PdfPage) -> int:
+def rotation(pdf_page: PdfPage) -> int:
     """Degrees clockwise by which viewers turn the page."""
-    return int(float(inherited(sheet, "/Rotate") or 0) / 90) % 4 * 90
+    return int(float(inherited(pdf_page, "/Rotate") or 0) / 90) % 4 * 90
 
 
-def to_sheet(page: Page, sheet: PdfPage) -> Matrix:
-    """From the straightened, upright page, with y running up, to the sheet's own space.
+def to_user_space(page: Page, pdf_page: PdfPage) -> Matrix:
+    """The matrix from the upright, deskewed page, with y running up, to user space.
 
-    The sheet's /Rotate must already include `page.turn`. Scaling to the box covers UserUnit.
+    The page's /Rotate must already include `page.turn`. Scaling to the box covers UserUnit.
     """
-    visible = _visible_box(sheet)
+    visible = _visible_box(pdf_page)
     return (
         Matrix().translated(-page.width / 2, -page.height / 2)
         @ Matrix().rotated(-page.skew)
         @ Matrix().scaled(1 / page.width, 1 / page.height)
-        @ Matrix().rotated(rotation(sheet))
+        @ Matrix().rotated(rotation(pdf_page))
         @ Matrix().scaled(visible.width, visible.height)
         @ Matrix().translated((visible.llx + visible.urx) / 2, (visible.lly + visible.ury) / 2)
     )
 
 
 def own_resources(resources: Object | None) -> Dictionary:
-    """A copy that can be changed without reaching the other pages that share the original."""
+    """A copy of the resources that can be changed without affecting pages that share them."""
     copy = (
         Dictionary(dict(resources.items())) if isinstance(resources, Dictionary) else Dictionary()
     )
@@ -62,16 +62,16 @@ def add_resource(named: Object, prefix: str, resource: Object) -> Name:
     return name
 
 
-def _visible_box(sheet: PdfPage) -> Rectangle:
-    media = _box(sheet, "/MediaBox") or US_LETTER
-    crop = _box(sheet, "/CropBox") or media
+def _visible_box(pdf_page: PdfPage) -> Rectangle:
+    media = _box(pdf_page, "/MediaBox") or US_LETTER
+    crop = _box(pdf_page, "/CropBox") or media
     visible = media & crop
     return visible if visible.width > 0 and visible.height > 0 else media
 
 
-def _box(sheet: PdfPage, key: str) -> Rectangle | None:
+def _box(pdf_page: PdfPage, key: str) -> Rectangle | None:
     try:
-        x0, y0, x1, y1 = map(float, inherited(sheet, key) or ())
+        x0, y0, x1, y1 = map(float, inherited(pdf_page, key) or ())
     except (TypeError, ValueError):
         return None
     box = Rectangle(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))

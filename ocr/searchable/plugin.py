@@ -1,4 +1,4 @@
-"""docflow's engine as an OCRmyPDF plugin, so that OCRmyPDF needs no Tesseract.
+"""docflow's OCR as an OCRmyPDF plugin, so that OCRmyPDF needs no Tesseract.
 
 It also works by itself: `ocrmypdf --plugin ocr.searchable.plugin scan.pdf out.pdf`.
 """
@@ -18,21 +18,21 @@ from ocr import languages
 from ocr.page import Line, Page
 
 
-class Engine(OcrEngine):
+class DocflowOcrEngine(OcrEngine):
     @staticmethod
     def version() -> str:
         return version("docflow")
 
     @staticmethod
     def creator_tag(options: Any) -> str:
-        return f"docflow {Engine.version()}"
+        return f"docflow {DocflowOcrEngine.version()}"
 
     def __str__(self) -> str:
         return self.creator_tag(None)
 
     @staticmethod
     def languages(options: Any) -> set[str]:
-        # OCRmyPDF asks for English by default, which the careful reader has without a file.
+        # OCRmyPDF asks for English by default, which PP-OCR reads without a language file.
         return {"eng", *languages.installed()}
 
     @staticmethod
@@ -47,22 +47,14 @@ class Engine(OcrEngine):
     def generate_ocr(
         input_file: Path, options: Any, page_number: int = 0
     ) -> tuple[OcrElement, str]:
-        import numpy as np
-
         from ocr.scan import read_scan
 
         with Image.open(input_file) as image:
-            grey, dpi = np.asarray(image.convert("L")), float(image.info["dpi"][0])
-        height, width = grey.shape
+            grey, dpi = image.convert("L"), float(image.info["dpi"][0])
         scale = dpi / 72
-        page = read_scan(
-            grey,
-            number=page_number + 1,
-            width=width / scale,
-            height=height / scale,
-            languages=[code for code in options.languages if code in languages.installed()],
-            may_turn=False,
-        )
+        width, height = grey.width / scale, grey.height / scale
+        codes = [code for code in options.languages if code in languages.installed()]
+        page = read_scan(grey, page_number + 1, width, height, codes, may_turn=False)
         return _page_element(page, scale, dpi), page.text
 
     @staticmethod
@@ -108,5 +100,5 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 @hookimpl
-def get_ocr_engine() -> Engine:
-    return Engine()
+def get_ocr_engine() -> DocflowOcrEngine:
+    return DocflowOcrEngine()

@@ -1,7 +1,7 @@
-"""Embed the fonts that PDF lets a file leave out, and PDF/A does not.
+"""Embed the standard fonts, which PDF may leave out but PDF/A may not.
 
-Helvetica, Times and Courier get the stand-ins that PDFium carries, at the same widths, so no
-letter moves. Arial, Times New Roman and Courier New have those widths too.
+Helvetica, Times and Courier get PDFium's substitute fonts, at the same widths, so no letter moves.
+Arial, Times New Roman and Courier New have those widths too.
 """
 
 import ctypes
@@ -21,7 +21,7 @@ from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name, Object, Pdf
 from pypdfium2 import raw
 
-from ocr.pdf.structure import differences, name_text
+from ocr.pdf.dictionary import differences, name_text
 from ocr.searchable.font import deflated
 
 FAMILIES = {
@@ -35,7 +35,7 @@ FAMILIES = {
 STYLED_NAME = re.compile(
     rf"({'|'.join(FAMILIES)})(?:PS)?[-,]?(?:Roman)?(Bold)?(Italic|Oblique)?(?:MT)?"
 )
-# The glyphs that have another width in some stand-in, and are redrawn at the standard one.
+# The glyphs that have another width in some substitute, and are rescaled to the standard one.
 _HELVETICA = dict.fromkeys(("Euro", "five", "guillemotleft", "guillemotright"), 556)
 _HELVETICA |= {"guilsinglleft": 333, "guilsinglright": 333, "oslash": 611}
 STANDARD_WIDTHS = {
@@ -57,15 +57,15 @@ ENCODINGS = {
 
 
 def embed_standard_fonts(pdf: Pdf) -> None:
-    stand_ins: dict[str, StandIn] = {}
+    substitutes: dict[str, Substitute] = {}
     for font in list(pdf.objects):
-        if _is_left_out(font) and (name := _standard_name(font)):
-            if name not in stand_ins:
-                stand_ins[name] = StandIn(pdf, name)
-            stand_ins[name].embed_as(font)
+        if _is_not_embedded(font) and (name := _standard_name(font)):
+            if name not in substitutes:
+                substitutes[name] = Substitute(pdf, name)
+            substitutes[name].embed_as(font)
 
 
-def _is_left_out(font: Object) -> bool:
+def _is_not_embedded(font: Object) -> bool:
     if not isinstance(font, Dictionary) or font.get("/Subtype") not in (Name.Type1, Name.TrueType):
         return False
     descriptor = font.get("/FontDescriptor")
@@ -83,8 +83,8 @@ def _standard_name(font: Object) -> str | None:
     return f"{family}-{bold}{'Oblique' if slanted else ''}".rstrip("-")
 
 
-class StandIn:
-    """One font program, which all the fonts that it stands in for share."""
+class Substitute:
+    """One font program, shared by all the fonts that it substitutes for."""
 
     def __init__(self, pdf: Pdf, name: str) -> None:
         fonts = CFFFontSet()
@@ -114,7 +114,7 @@ class StandIn:
     def embed_as(self, font: Object) -> None:
         font.Subtype, font.BaseFont = Name.Type1, self._descriptor.FontName
         font.FontDescriptor = self._descriptor
-        # Stated widths place the text, so they stay. The validator refuses any that do not fit.
+        # Existing widths position the text, so they stay. The validator refuses wrong ones.
         if Name.Widths not in font:
             font.FirstChar, font.LastChar = 0, 255
             font.Widths = [self._width(glyph) for glyph in self._glyphs(font)]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from ocr.document import open_document
-from ocr.images.frames import UPRIGHTING
+from ocr.images.frames import TRANSPOSITIONS
 from tests.ocr.specimens import WORDS, assert_letter_in_place, difference, picture, read, saved
 from tests.printing import render
 
@@ -18,7 +18,7 @@ DPI = {"dpi": (200, 200)}
 def oriented(orientation, file_format, image=PAGE, **options):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    undo = UPRIGHTING.get({6: 8, 8: 6}.get(orientation, orientation))
+    undo = TRANSPOSITIONS.get({6: 8, 8: 6}.get(orientation, orientation))
     stored = image if undo is None else image.transpose(undo)
     return saved(stored, file_format, exif=exif, **DPI, **options)
 
@@ -65,7 +65,7 @@ def test_words_are_found_in_place(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["exif 6", "cmyk", "fax"])
-def test_jpeg_and_fax_streams_are_bound_untouched(tmp_path, name):
+def test_jpeg_and_fax_streams_are_embedded_untouched(tmp_path, name):
     data = FILES[name]()
     (tmp_path / "file").write_bytes(data)
     with open_document(tmp_path / "file") as document, document.as_pdf() as pdf:
@@ -81,7 +81,7 @@ def test_each_frame_of_a_tiff_is_a_page(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"dpi": (1, 1)}, {"dpi": (72, 72)}, {"dpi": (9999, 9999)}])
-def test_a_photo_with_no_believable_resolution_gets_a_sheet_of_paper(tmp_path, options):
+def test_a_photo_with_no_believable_resolution_gets_the_size_of_a4(tmp_path, options):
     photo = saved(Image.new("L", (2100, 2970), 200), "JPEG", **options)
     (page,) = read(tmp_path, photo, trust_text=True)
     assert (round(page.width), round(page.height)) == (595, 842)

@@ -10,8 +10,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import ttfonts
 
 from ocr import limits
-from ocr.pdf.pixels import Camera
 from ocr.pdf.reading import PageReader
+from ocr.pdf.rendering import Renderer
 from ocr.searchable.font import deflated
 from tests.ocr.specimens import (
     WORDS,
@@ -52,7 +52,7 @@ def test_a_scan_stored_sideways_is_read_as_it_is_shown(tmp_path, rotation):
     assert_letter_in_place(page)
 
 
-def test_a_sheet_fed_upside_down_is_turned_with_its_stamp(tmp_path):
+def test_a_page_fed_upside_down_is_turned_with_its_stamp(tmp_path):
     (page,) = read(tmp_path, overlaid(bind([picture().rotate(180)], dpi=200), drawn(STAMP)))
     assert_letter_in_place(page)
     (stamp,) = (word for word in page.words if word.text == "RECEIVED")
@@ -67,7 +67,7 @@ def test_sizes_allow_for_the_user_unit(tmp_path):
 
 
 def test_a_page_of_too_many_pixels_is_read_coarser_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "READ_PIXELS", 600_000)
+    monkeypatch.setattr(limits, "MAX_READ_PIXELS", 600_000)
     (page,) = read(tmp_path, scanned())
     assert_letter_in_place(page)
     assert codes(page) == ["reduced_resolution"]
@@ -128,8 +128,8 @@ def test_a_scan_is_rendered_only_if_its_mask_hides_something(
         grey = pikepdf.Name.DeviceGray
         image.SMask = deflated(pdf, data, BitsPerComponent=8, ColorSpace=grey, **entries)
 
-    renders, render = [], Camera._render
-    monkeypatch.setattr(Camera, "_render", lambda *given: renders.append(1) or render(*given))
+    renders, render = [], Renderer._render
+    monkeypatch.setattr(Renderer, "_render", lambda *given: renders.append(1) or render(*given))
     (page,) = read(tmp_path, edited(scanned(), mask))
     assert_letter_in_place(page)
     assert bool(renders) == rendered

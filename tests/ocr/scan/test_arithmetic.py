@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocr.scan import boxes
-from ocr.scan.readers.ctc import Alphabet, Reading
+from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
 corner, side = st.integers(-20, 200), st.integers(0, 60)
@@ -44,11 +44,12 @@ def test_groups_are_the_connected_items(links):
 @given(st.integers(0, 10**6), st.text("ab", min_size=1, max_size=3))
 def test_likelihood_sums_every_path_that_spells_the_text(seed, text):
     letters = ["", "a", "b", " "]
-    chances = np.random.default_rng(seed).dirichlet(np.ones(4), size=5)
+    probabilities = np.random.default_rng(seed).dirichlet(np.ones(4), size=5)
     expected = sum(
-        math.prod(chances[step, code] for step, code in enumerate(path))
+        math.prod(probabilities[step, code] for step, code in enumerate(path))
         for path in itertools.product(range(4), repeat=5)
         if "".join(letters[code] for code, _ in itertools.groupby(path)).strip() == text
     )
     alphabet = Alphabet({(code,): letter for code, letter in enumerate(letters)}, blank=0)
-    assert math.exp(Reading(chances, alphabet).log_likelihood(text)) == pytest.approx(expected)
+    likelihood = Posteriors(probabilities, alphabet).log_likelihood(text)
+    assert math.exp(likelihood) == pytest.approx(expected)

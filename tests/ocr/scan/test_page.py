@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from tests.ocr.scan.sheets import SIZE, lines_of, printed, read
+from tests.ocr.scan.samples import SIZE, lines_of, printed, read
 from tests.printing import LETTER, worn
 
 A4 = 595, 842
@@ -44,7 +44,7 @@ def test_a_thin_space_between_thousands_is_kept_and_none_is_added():
 
 
 @pytest.mark.parametrize(("font", "dpi"), [("Helvetica", 300), ("Helvetica-Bold", 150)])
-def test_bare_strokes_are_counted_as_is_and_their_lookalikes_are_left(font, dpi):
+def test_bare_strokes_are_counted_as_is_and_similar_characters_are_left(font, dpi):
     lines = [
         "If I am late, see Vol. II, Part III",
         "Terms | privacy | contact",

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ocr.scan.sheets import lines_of, printed, read
+from tests.ocr.scan.samples import lines_of, printed, read
 from tests.printing import LETTER, worn
 
 ROWS = [
@@ -11,7 +11,7 @@ ROWS = [
 ]
 
 
-def test_a_tight_grid_is_found_and_lifted_and_short_cells_are_read():
+def test_a_tight_grid_is_found_and_erased_and_short_cells_are_read():
     def draw(canvas):
         canvas.setLineWidth(0.5)
         canvas.grid([60, 140, 200, 280], [140 - 14 * row for row in range(5)])

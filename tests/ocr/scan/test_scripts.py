@@ -1,9 +1,9 @@
 import pytest
 
 from ocr import DocumentError
-from ocr.scan.readers.fast import fast_reader
+from ocr.scan.recognisers.tesseract import load_tesseract
 from tests import needs
-from tests.ocr.scan.sheets import lettered, lines_of, printed, read
+from tests.ocr.scan.samples import lettered, lines_of, printed, read
 from tests.printing import LETTER
 
 FRENCH = [
@@ -80,7 +80,7 @@ def test_a_page_in_a_script_that_was_ruled_out_is_reported():
     assert [warning.code for warning in page.warnings] == ["illegible"]
 
 
-def test_with_no_language_file_the_careful_reader_does_it_all(monkeypatch, tmp_path):
+def test_with_no_language_file_ppocr_reads_everything(monkeypatch, tmp_path):
     monkeypatch.setenv("DOCFLOW_TESSDATA", str(tmp_path))
     page = read(printed(LETTER).rotate(180))
     assert (lines_of(page), page.languages) == (LETTER, [])
@@ -91,10 +91,10 @@ def test_a_damaged_language_file_is_named(tmp_path):
     path = tmp_path / "eng.traineddata"
     path.write_bytes(needs.language("eng").read_bytes()[:5000])
     with pytest.raises(DocumentError, match="docflow models install eng"):
-        fast_reader(path)
+        load_tesseract(path)
 
 
 def test_the_lexicon_knows_words_in_any_case_but_not_their_beginnings():
-    lexicon = fast_reader(needs.language("eng")).lexicon
+    lexicon = load_tesseract(needs.language("eng")).lexicon
     assert all(word in lexicon for word in ["warehouse", "Warehouse", "WAREHOUSE", "It"])
     assert not any(word in lexicon for word in ["warehou", "wareHouse", "Tt", ""])

@@ -58,7 +58,7 @@ def test_two_columns_copy_out_one_after_the_other(tmp_path, read):
         ({"MediaBox": [0, 0, 300, 400], "UserUnit": 2}, (600, 800)),
     ],
 )
-def test_words_lie_in_place_on_any_sheet(tmp_path, boxes, size, rotate, turn):
+def test_words_lie_in_place_on_any_page(tmp_path, boxes, size, rotate, turn):
     page = page_of(PROSE, *(size[::-1] if (rotate + turn) % 180 else size), turn=turn, skew=3)
     path = searchable(blank_pdf(Rotate=rotate, **boxes), [page], tmp_path)
     assert pdfium_text(path) == page.text
@@ -70,7 +70,7 @@ def test_words_lie_in_place_on_any_sheet(tmp_path, boxes, size, rotate, turn):
 
 
 @pytest.mark.parametrize("skew", [0.7, -1.2])
-def test_levelling_a_slightly_skewed_line_leaves_its_words_on_the_print(tmp_path, skew):
+def test_deskewing_a_slightly_skewed_line_leaves_its_words_on_the_print(tmp_path, skew):
     page = page_of(PROSE, skew=skew)
     path = searchable(blank_pdf(), [page], tmp_path)
     for text in ("islands.", "machine"):
@@ -200,5 +200,5 @@ def test_lines_set_so_tight_that_they_overlap_keep_their_breaks(tmp_path):
 
 
 def test_text_stays_right_when_the_font_runs_short_of_codes(tmp_path, monkeypatch):
-    monkeypatch.setattr("ocr.searchable.font.PLENTY_OF_CODES", 5)
+    monkeypatch.setattr("ocr.searchable.font.MAX_WIDTH_VARIANTS", 5)
     assert pdfium_text(searchable(blank_pdf(), [page_of(PROSE)], tmp_path)).splitlines() == PROSE

@@ -1,0 +1,105 @@
+"""Correct where fragments are cut, by comparing each gap with the rows above and below it.
+
+Newspapers have gutters narrower than an em ("channels"), which one row alone cannot tell from word
+spaces. Wide gaps after list markers and in justified lines, however, separate nothing.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from ocr.order import thresholds as th
+from ocr.order.fragments import Fragment, Row, left_of, split_where
+from ocr.page import Line
+
+MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
+
+
+class Gap(NamedTuple):
+    right: float
+    top: float
+    size: float
+    fragment: int
+    word: int  # the index of the word after the gap
+
+
+def cut_at_channels(fragments: list[Line]) -> list[Line]:
+    """Cut the fragments where wide spaces end at the same position in many consecutive rows."""
+    gaps = [
+        Gap(word.box[0], word.box[1], word.size, number, index)
+        for number, line in enumerate(fragments)
+        if len(line.words) > 1
+        for index, (last, word) in enumerate(pairwise(line.words), 1)
+        if word.box[0] - last.box[2] > th.MIN_CHANNEL_WIDTH * word.size
+    ]
+    if not gaps:
+        return fragments
+    starts = ((number, line.words[0]) for number, line in enumerate(fragments) if line.words)
+    gaps += [Gap(word.box[0], word.box[1], word.size, number, 0) for number, word in starts]
+    cuts = defaultdict(list)
+    for channel in _runs(gaps, lambda gap: gap.right, th.MAX_CHANNEL_OFFSET):
+        if any(_runs(channel, lambda gap: gap.top, th.MAX_CHANNEL_STEP)):
+            for gap in (gap for gap in channel if gap.word):
+                cuts[gap.fragment].append(gap.word)
+    if not cuts:
+        return fragments
+    return [
+        Line(line.words[start:stop])
+        for number, line in enumerate(fragments)
+        for start, stop in pairwise([0, *cuts[number], len(line.words)])
+    ]
+
+
+def _runs(gaps: list[Gap], place: Callable[[Gap], float], step: float) -> Iterator[list[Gap]]:
+    """The long runs of gaps in which each is within `step` ems of the next."""
+    runs = split_where(sorted(gaps, key=place), lambda a, b: place(b) - place(a) > step * b.size)
+    return (run for run in runs if len(run) >= th.MIN_CHANNEL_ROWS)
+
+
+def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
+    """Join the fragments that were cut at a mere space, so that columns show their true width."""
+    fragments = []
+    for index, row in enumerate(rows):
+        fragments.append(row[0])
+        if len(row) == 1:
+            continue
+        around = rows[max(index - 2, 0) : index] + rows[index + 1 : index + 3]
+        reach = th.MAX_NEIGHBOUR_STEP * unit
+        near = [other for other in around if abs(other[0].middle - row[0].middle) < reach]
+        for before, after in pairwise(row):
+            if _follows_marker(before, after, unit) or _is_space(before, after, near, unit):
+                fragments[-1] = _joined(fragments[-1], after)
+            else:
+                fragments.append(after)
+    return fragments
+
+
+def _follows_marker(before: Fragment, after: Fragment, unit: float) -> bool:
+    close = after.left - before.right < th.MAX_MARKER_GAP * unit
+    return close and len(before.words) == 1 and bool(MARKER.fullmatch(before.words[0].text))
+
+
+def _is_space(before: Fragment, after: Fragment, near: list[Row], unit: float) -> bool:
+    """Whether a neighbouring line spans the gap, and none has a gap in the same place."""
+    start, end = before.right, after.left
+    if end - start > th.MAX_SPACE * unit:
+        return False
+    bridged = channels = 0
+    for row in near:
+        split = bisect_left(row, (start + end) / 2, key=left_of)
+        if split and row[split - 1].right >= end:
+            bridged += 1
+        elif 0 < split < len(row):
+            space = min(row[split].left, end) - max(row[split - 1].right, start)
+            channels += space > th.MAX_SHARED_GAP * unit
+    return bridged > 0 and not channels
+
+
+def _joined(first: Fragment, second: Fragment) -> Fragment:
+    longer = max(first, second, key=attrgetter("width"))
+    right = max(first.right, second.right)
+    return Fragment(first.left, longer.top, right, longer.bottom, first.words + second.words)

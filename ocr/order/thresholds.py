@@ -1,0 +1,60 @@
+"""The tuned numbers of reading order. A "line" as a unit is the page's median line height."""
+
+# Splitting the page into regions
+MAX_SPLITS = 40  # of one page; no layout needs more, and it bounds the work on a map
+MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
+MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
+
+# Rows
+LETTERS_PER_WORD = 2  # characters that count as a word in scripts without spaces
+MIN_DROP_CAP = 1.8  # lines; a single letter taller than this is a drop cap
+DROP_CAP_KEPT = 0.75  # the share of that height to which its box is cut
+MIN_STACK_OFFSET = 0.3  # of a fragment's height, between the middles of two stacked ones
+
+# Gaps inside a row
+MIN_CHANNEL_WIDTH = 0.7  # ems; a word space this wide may be part of a narrow gutter
+MAX_CHANNEL_OFFSET = 0.15  # ems between the left edges of the words that follow it
+MAX_CHANNEL_STEP = 1.7  # ems from one of its rows to the next
+MIN_CHANNEL_ROWS = 6  # rows that it must run through
+MAX_SPACE = 5.0  # lines; the widest space in justified text
+MAX_MARKER_GAP = 3.0  # lines from a list marker to its item
+MAX_NEIGHBOUR_STEP = 1.7  # lines to a row that is consulted about a gap
+MAX_SHARED_GAP = 0.8  # lines of space that a word space may share with that row
+
+# Gutters
+MAX_EDGES = 100  # left edges tried in one region; text has under thirty, but a map has thousands
+MIN_COLUMN_WIDTH = 6.0  # lines
+MIN_WIDE_FRAGMENTS = 3  # fragments of that width that a region needs to have columns
+EDGE_TOLERANCE = 0.5  # lines by which the left edges within one column may differ
+CLEARANCE = 0.3  # lines between a candidate gutter and the column that follows it
+SECTION_GAP = 0.9  # lines of space across both columns that end a section
+MAX_LEADING = 1.5  # lines of ordinary spacing that are allowed for on top of that
+NEAR = 2.5  # lines within which a section may belong to the columns beside it
+MAX_LONE_ROW_GAP = 2  # lines; the same for a section of one row on one side
+MIN_OVERHANG = 1.5  # lines by which a column must outrun the other to take in such a section
+FULL_LINE = 0.7  # the share of a column's width that a line of prose fills
+LONG_LINE = 4  # words that make a line prose even if its sentence ends there
+MIN_FLOW_SHARE, MIN_FLOW_LINES = 0.4, 3  # lines whose sentence continues on the next
+HEADING_SIZE = 1.12  # times the body's font size
+MIN_PAIRED_ROWS = 1.5  # fragments next to the gutter for each row of a table
+MIN_CELL_ROWS = 0.7  # the share of a table's rows that have a short cell
+MAX_CELL_HEIGHT = 1.45  # lines; taller text is a heading
+ALIGNED = 0.25  # lines within which two edges or middles count as aligned
+MIN_SIDEBAR_ROWS = 4  # consecutive rows that make a sidebar even if aligned with the prose
+
+# Captions
+MAX_FIGURES = 20  # on a page; more make a catalogue or a table of icons, read across
+MAX_CAPTION_ROWS = 8  # rows in one caption
+MAX_CAPTION_GAP, MAX_CAPTION_LEADING = 2.0, 0.8  # lines of space above it, and within it
+MAX_CAPTION_OVERHANG = 1.0  # lines by which it may be wider than its figure on each side
+BESIDE_CAPTION = 1.5  # lines up or down within which body text is beside a caption
+MIN_WRAP_OVERLAP, WRAP_REACH = 2, 3  # lines that wrapping text reaches across and above a figure
+
+# Addresses, footers and labelled boxes
+MAX_PITCH_SPREAD = 1.1  # the ratio of the largest to the smallest line pitch in one block
+MIN_PITCH_RATIO, MAX_PITCH_RATIO = 1.15, 1.8  # between the line pitches of two separate blocks
+MIN_ADDRESS_ROWS, MAX_ADDRESS_ROWS = 3, 8  # rows in a postal address
+MAX_FOOTER_ROWS, MAX_FOOTER_CELLS = 8, 8  # rows in a footer, and fragments in each row
+MAX_FOOTER_LEADING = 0.7  # lines of space between its rows
+MAX_LABEL_SIZE = 0.88  # times the font size of the value under the label
+MAX_LABEL_WORDS = 6  # words in one label

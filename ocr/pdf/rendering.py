@@ -1,0 +1,224 @@
+"""Render a PDF page or region in grey, and estimate without OCR whether it shows text."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import cast
+
+import pypdfium2 as pdfium
+from PIL import Image, ImageChops
+from pypdfium2 import raw
+
+from ocr import limits
+from ocr.page import Box
+from ocr.pdf import calls
+from ocr.pdf import thresholds as th
+from ocr.pdf.dictionary import PageDictionary
+from ocr.pdf.geometry import Matrix, View, intersection
+from ocr.pdf.objects import PageObject, PageObjects
+
+Flip = Image.Transpose
+# Keyed by the signs of the matrix that places an image, whose rows are stored from the top.
+TRANSPOSITIONS = {
+    (1, 0, 0, -1): None,
+    (1, 0, 0, 1): Flip.FLIP_TOP_BOTTOM,
+    (-1, 0, 0, -1): Flip.FLIP_LEFT_RIGHT,
+    (-1, 0, 0, 1): Flip.ROTATE_180,
+    (0, 1, 1, 0): Flip.ROTATE_270,
+    (0, -1, -1, 0): Flip.ROTATE_90,
+    (0, 1, -1, 0): Flip.TRANSPOSE,
+    (0, -1, 1, 0): Flip.TRANSVERSE,
+}
+EDGES = [255 * (step >= th.MIN_EDGE_CONTRAST) for step in range(256)]
+# Each row of a strip is blank (.), crossed by a stroke or two (-), or by many (#).
+ROWS = b"." * th.SPARSE_ROW + b"-" * (th.DENSE_ROW - th.SPARSE_ROW) + b"#" * (256 - th.DENSE_ROW)
+INKED = re.compile(rb"[-#]+")
+
+
+class Renderer:
+    """Renders one page without its annotations, and without the text that is already known."""
+
+    def __init__(
+        self, page: pdfium.PdfPage, dictionary: PageDictionary, objects: PageObjects, view: View
+    ) -> None:
+        self._page, self._dictionary, self._objects, self._view = page, dictionary, objects, view
+        self.reduced = False  # whether a rendering had to be coarser than the page's own images
+
+    def for_ocr(self, region: Box, fonts: set[calls.Handle], *, outlines: bool) -> Image.Image:
+        """Render a region at the best resolution for OCR, with only the text that is in `fonts`."""
+        own = self._own_scale(region)
+        scale = max(own or th.VECTOR_SCALE, th.VECTOR_SCALE if fonts or outlines else th.MIN_SCALE)
+        reduction = limits.reading_scale(region.width * scale, region.height * scale)
+        self.reduced |= reduction < 1
+        if not (fonts or self._objects.paths) and reduction == 1 and region == self._view.box:
+            image = self._decode_only_image(scale)
+            if image is not None:
+                return image
+        with hiding([t for t in self._objects.texts if calls.text_font(t) not in fonts]):
+            return self._render(region, scale * reduction)
+
+    def preview(self, region: Box, *, outlines: bool) -> Image.Image:
+        """Render a region without its text objects, just sharply enough to see if it shows text."""
+        paths = [] if outlines else [path.handle for path in self._objects.paths]
+        own = th.PREVIEW_SCALE if outlines else self._own_scale(region) or th.PREVIEW_SCALE
+        # A low-resolution image has large letters, and enlarging it would only blur them.
+        scale = min(th.PREVIEW_SCALE, own, th.MAX_PREVIEW_SIDE / max(region.width, region.height))
+        with hiding(self._objects.texts + paths):
+            return self._render(region, scale)
+
+    def shows_text(self, *, outlines: bool) -> bool:
+        """Whether the page shows any text that is not a text object, upright or sideways."""
+        inked = _without_margins(self.preview(self._view.box, outlines=outlines))
+        return _text_share(inked) > 0 or _text_share(_sideways(inked)) > 0
+
+    def is_mostly_text(self, region: Box, *, outlines: bool) -> bool:
+        """Whether a region is mostly text, rather than a chart or a photograph with labels."""
+        grey = self.preview(region, outlines=outlines)
+        inked = _without_margins(grey)
+        if _text_share(inked) >= th.MIN_TEXT_SHARE:
+            return True
+        is_large = max(grey.size) >= th.MIN_SIDEWAYS_SIDE
+        return is_large and _text_share(_sideways(inked)) >= th.MIN_SIDEWAYS_SHARE
+
+    def fingerprint(self, region: Box) -> tuple[tuple[Box, int], ...]:
+        """A key that is equal for regions that show the same images in the same places."""
+        images = (image for image in self._objects.images if intersection(image.box, region))
+        return tuple((image.box, hash(bytes(self._wrapped(image).get_data()))) for image in images)
+
+    def _wrapped(self, image: PageObject) -> pdfium.PdfImage:
+        return pdfium.PdfObject(cast(image.handle, raw.FPDF_PAGEOBJECT), self._page)
+
+    def shows(self, texts: list[calls.Handle]) -> bool:
+        """Whether the page looks any different without these text objects."""
+        region = self._view.box
+        scale = th.COMPARISON_SIDE / max(region.width, region.height)
+        with hiding(texts):
+            without = self._render(region, scale)
+        return ImageChops.difference(without, self._render(region, scale)).getbbox() is not None
+
+    def _own_scale(self, region: Box) -> float | None:
+        """The resolution of the sharpest image that covers much of the region."""
+        areas = [(intersection(image.box, region), image) for image in self._objects.images]
+        shown = [(box.area, image) for box, image in areas if box]
+        covered = sum(area for area, _ in shown)
+        if covered < th.MAIN_IMAGE_SHARE * region.area / 10:
+            return None
+        least = min(th.MAIN_IMAGE_SHARE * covered, max(area for area, _ in shown))
+        return max(_scale_of(image) for area, image in shown if area >= least)
+
+    def _render(self, region: Box, scale: float) -> Image.Image:
+        left, top = round(region.left * scale), round(region.top * scale)
+        size = max(round(region.width * scale), 1), max(round(region.height * scale), 1)
+        bitmap = pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_Gray)
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
+        width, height = round(self._view.width * scale), round(self._view.height * scale)
+        quarters = (self._view.rotation - self._page.get_rotation()) % 360 // 90
+        flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE
+        raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, width, height, quarters, flags)
+        return bitmap.to_pil()
+
+    def _decode_only_image(self, scale: float) -> Image.Image | None:
+        """A scanner's page is one image, which is several times faster to decode than to render."""
+        if len(self._objects.images) != 1:
+            return None
+        placed = self._objects.images[0]
+        signs, (width, height) = _signs(placed.matrix), calls.pixels(placed.handle)
+        if (
+            signs not in TRANSPOSITIONS
+            or width * height > limits.MAX_READ_PIXELS
+            or calls.clip_path_count(calls.object_clip(placed.handle)) > 0
+            or not self._dictionary.is_plain_image(width, height)
+        ):
+            return None
+        try:
+            image = _decode(self._wrapped(placed))
+        except (OSError, SyntaxError, pdfium.PdfiumError):
+            self._dictionary.damaged = True
+            return None  # PDFium's renderer makes what it can of it
+        if image is None:
+            return None
+        if (transposition := TRANSPOSITIONS[signs]) is not None:
+            image = image.transpose(transposition)
+        return _fitted_to_page(image, placed.box.scaled(scale), self._view.box.scaled(scale))
+
+
+@contextmanager
+def hiding(handles: list[calls.Handle]) -> Iterator[None]:
+    for handle in handles:
+        calls.object_set_active(handle, False)
+    try:
+        yield
+    finally:
+        for handle in handles:
+            calls.object_set_active(handle, True)
+
+
+def _scale_of(image: PageObject) -> float:
+    """An image's pixels per point, along the axis with the higher resolution."""
+    width, height = calls.pixels(image.handle)
+    a, b, c, d, _, _ = image.matrix
+    across, down = abs(complex(a, b)), abs(complex(c, d))
+    if not across or not down:
+        return 0.0
+    coarse, fine = sorted((width / across, height / down))
+    return min(fine, th.MAX_PIXEL_ASPECT * coarse)
+
+
+def _signs(matrix: Matrix) -> tuple[int, int, int, int]:
+    noise = 1e-4 * matrix.scale
+    a, b, c, d = ((value > noise) - (value < -noise) for value in matrix[:4])
+    return a, b, c, d
+
+
+def _decode(image: pdfium.PdfImage) -> Image.Image | None:
+    # Not through `Image.open`, whose own limit on pixels is not the one that applies here.
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    if image.get_filters()[-1:] != ["DCTDecode"]:
+        decoded = image.get_bitmap().to_pil()
+        return decoded.copy() if decoded.mode == "L" else decoded.convert("L")
+    jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
+    if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
+        return None
+    jpeg.draft("L", None)  # skips the colour planes
+    jpeg.load()
+    return jpeg if jpeg.mode == "L" else jpeg.convert("L")
+
+
+def _fitted_to_page(image: Image.Image, place: Box, page: Box) -> Image.Image:
+    """Give the image square pixels, and crop or pad it to the page's edges."""
+    if abs(image.width - place.width) > 2 or abs(image.height - place.height) > 2:
+        size = max(round(place.width), 1), max(round(place.height), 1)
+        image = image.resize(size, Image.Resampling.BILINEAR)
+    if all(abs(edge - side) <= 2 for edge, side in zip(place, page, strict=True)):
+        return image
+    paper = Image.new("L", (max(round(page.width), 1), max(round(page.height), 1)), 255)
+    paper.paste(image, (round(place.left), round(place.top)))
+    return paper
+
+
+def _without_margins(grey: Image.Image) -> Image.Image:
+    """Crop the white margins, which saves time on a page's mostly empty background."""
+    left, top, right, bottom = ImageChops.invert(grey).getbbox() or (0, 0, 1, 1)
+    top, bottom = max(top - th.RULE_REACH, 0), min(bottom + th.RULE_REACH, grey.height)
+    return grey.crop((left, top, right, bottom))
+
+
+def _sideways(image: Image.Image) -> Image.Image:
+    return image.transpose(Image.Transpose.TRANSPOSE)
+
+
+def _text_share(grey: Image.Image) -> float:
+    """The share of the ink that lies in low bands of many strokes, as lines of text do."""
+    shifted = grey.copy()
+    shifted.paste(grey, (1, 0))
+    edges = ImageChops.difference(grey, shifted).point(EDGES)
+    shifts = -th.RULE_REACH, th.RULE_REACH
+    above, below = (edges.crop((0, y, edges.width, edges.height + y)) for y in shifts)
+    strokes = ImageChops.subtract(edges, ImageChops.darker(above, below))
+    strips = _sideways(strokes.reduce((th.STRIP_WIDTH, 1))).tobytes()
+    bands = INKED.findall(strips.translate(ROWS))
+    lines = (b for b in bands if len(b) in th.LINE_HEIGHTS and 3 * b.count(b"#") >= len(b))
+    text_rows = sum(map(len, lines))
+    return text_rows / sum(map(len, bands)) if text_rows >= th.MIN_TEXT_ROWS else 0.0

@@ -1,0 +1,99 @@
+"""The tuned numbers for reading PDF pages. An em is the font size of the text in question."""
+
+# Memory. PDFium and pikepdf keep all that they have parsed until the file is closed.
+BYTES_BEFORE_REOPENING = 16 * 1024**2  # of the file, read before it is reopened
+PAGES_BEFORE_REOPENING = 100  # pages read before it is reopened
+XOBJECT_COST = 200  # bytes charged against the content limit for each `Do` operator
+
+# Choosing between a page's own text and OCR
+MAX_PLACEHOLDER_LENGTH = 1500  # characters on the placeholder page of an XFA form
+MIN_SCAN_COVER = 0.7  # the share of a scanned page that images cover
+MAX_STAMP_WORDS = 60  # words; with more, text over an image makes a digital page
+CHECKED_WORDS = 16  # words of a doubtful font that are compared with their OCR
+MIN_SIMILARITY = 0.5  # difflib's ratio between those words and their OCR, for a good font
+MIN_OVERRULING_CONFIDENCE = 0.75  # mean confidence of OCR that may overrule the file's text
+MIN_REPLACING_CONFIDENCE = 0.5  # mean confidence of OCR that may replace an old text layer
+REGION_MARGIN = 12.0  # points; regions this close together are read as one
+
+# Fonts whose text extracts wrongly
+SAMPLE_WORDS = 120  # words examined in each font
+MAX_UNMAPPED_SHARE = 0.25  # of the characters may be private-use or replacement characters
+MAX_ACCENTED_SHARE = 0.6  # of the characters may be accented Latin letters
+MIN_COMMON_SHARE = 0.42  # of the letters are "aeinorst": over half in prose, a third if shuffled
+MIN_VOWEL_SHARE = 0.24  # of the letters are vowels
+SHORT_SAMPLE = 24  # letters; half as many are the least that is judged
+SHORT_LEEWAY, MEDIUM_LEEWAY = 0.6, 0.85  # factors on both shares, under one and three short samples
+MAX_SYMBOL_SHARE = 0.25  # of the characters may be ASCII symbols
+MIN_SYMBOLS, MIN_WORD_SYMBOLS = 5, 3  # distinct symbols in suspect text, or in a suspect word
+MIN_IDEOGRAPH_WIDTH = 0.75  # ems
+
+# Characters and words
+MIN_BOLD_WEIGHT = 600  # on the usual scale of font weights, where 400 is regular
+WORD_GAP = 0.14  # ems; the tightest word spaces are 0.2, and kerning stays under 0.1
+MAX_TRACKING = 0.55  # ems; letters further apart are separate, as in a comb field
+MAX_BACKWARD_STEP = 1.5  # ems; a ligature's letters share a box, and so step back
+MAX_SLANT = 0.05  # the slope of a baseline that still counts as horizontal or vertical
+ASCENT, DESCENT = 0.78, 0.22  # ems that a word's box extends above and below its baseline
+MIN_TYPE3_GLYPH, MAX_TYPE3_GLYPH = 0.4, 2.5  # ems of height that confirm a Type 3 font's size
+TALLEST_GLYPH = 0.8  # ems assumed for the tallest nearby glyph if the size is not confirmed
+FRAGMENT_GAP = 1.0  # ems; a wider gap ends a fragment
+TOUCHING = 0.04  # ems; tokens this close are one word that was drawn in two operations
+MAX_OVERPRINT_SHIFT = 0.15  # ems between the two copies of text that is printed twice for bold
+SAME_ROW = 0.12  # ems between baselines that count as one
+MAX_SCRIPT_SHIFT, MAX_SCRIPT_OVERLAP = 0.55, 0.3  # ems that a superscript moves up, and back
+MAX_IDEOGRAPH_GAP = 0.35  # ems between Chinese or Japanese characters of one word
+MIN_SIDEWAYS_WORDS = 0.75  # the share of a page's words that makes it a sideways page
+MIN_BULLET, MAX_BULLET = 2.0, 5.4  # points; above a joint of two rules, and below a checkbox
+MAX_BULLET_SKEW = 0.2  # the difference between a bullet's height and width, in widths
+MAX_BULLET_GAP, MAX_BULLET_OFFSET = 1.5, 0.7  # ems before its line, and own heights off its middle
+FIELD_FONT_SIZE = 10.0  # points, assumed for the value of a form field
+FIELD_LETTER_WIDTH, FIELD_LEADING = 0.5, 1.15  # ems, assumed likewise
+SAME_PLACE = 3.0  # points within which a rule or mark found by OCR is one that is drawn
+MAX_DUPLICATE_AREA = 4  # times the area of an OCR word, for a digital word that it repeats
+BAND = 20.0  # points; the height of the bands by which words and shapes are indexed
+
+# Rules, shades and figures
+MAX_LINE_DRIFT = 0.7  # points by which a horizontal or vertical line may deviate
+MIN_WHITE = 250  # out of 255, in every colour channel
+MAX_HAIRLINE = 2  # points; a thinner filled rectangle is known by its box alone
+MIN_STRAIGHT_SHARE = 0.6  # of the perimeter of a box with rounded corners
+MAX_SEGMENTS = 50_000  # in a path; a longer one is a map or a plot, and is not taken apart
+MAX_ROUGH_SEGMENTS = 200  # the same, when only the reading order needs the path
+MIN_RULE_LENGTH, MAX_RULE_WIDTH = 3.0, 3.5  # points
+MAX_JOINT = 1.0  # points of gap in a border that is drawn cell by cell
+MIN_FIGURE_SIDE, MAX_FIGURE_GAP = 24.0, 12.0  # points; the gap is between its shapes
+MIN_FIGURE_POINTS = 12  # path points; an arrow or the diagonal of a table cell has fewer
+BACKGROUND_SHARE = 0.9  # of the page; a fill or an image that covers more is its background
+
+# Checkboxes
+MIN_CHECKBOX, MAX_CHECKBOX = 5.5, 22.0  # points of width
+MIN_CHECKBOX_ASPECT, MAX_CHECKBOX_ASPECT = 0.8, 1.25  # height over width
+MAX_TICK = 1.5  # times the largest checkbox
+MAX_BORDER, MIN_BORDERS = 1.6, 0.6  # points, of one border and of two opposite ones together
+MIN_PALE = 215  # out of 255; so light a fill is an empty box's background, not a legend's colour
+OUTLINED_CONFIDENCE, SOLID_CONFIDENCE, BULLET_CONFIDENCE = 0.95, 0.9, 0.7  # by kind of checkbox
+
+# Images and outlines that may hold text
+MIN_PICTURE_LENGTH, MIN_PICTURE_BREADTH = 90.0, 7.0  # points; smaller ones are icons and logos
+MIN_PICTURE_AREA = 1500.0  # square points
+MIN_LETTER_HEIGHT, MAX_LETTER_HEIGHT = 2.0, 100.0  # points, for a letter drawn as a path
+MIN_LETTER_SEGMENTS, MAX_LETTER_SEGMENTS = 9, 150  # path segments; a rectangle has five
+MIN_WORD_SEGMENTS = 80  # path segments in a word; ten times as many may be a paragraph
+MIN_LETTER_SHAPES = 4  # distinct shapes in a word; the dots of a chart are all alike
+MIN_OUTLINES_WIDTH, MAX_OUTLINE_GAP = 30, 10.0  # points; the gap is between letters
+STRIP_WIDTH = 40  # preview pixels, about one word
+MIN_EDGE_CONTRAST = 28  # grey levels between ink and paper, after blurring by a scanner
+RULE_REACH = 9  # preview pixels; an edge that extends so far up and down is a rule
+SPARSE_ROW, DENSE_ROW = 6, 38  # the share of edges, out of 255, in a row with a few or many strokes
+LINE_HEIGHTS = range(4, 40)  # preview pixels
+MIN_TEXT_ROWS = 15  # pixel rows of text summed over all strips, about one short word
+MIN_TEXT_SHARE = 0.64  # of a picture's strokes; documents have 0.65 to 1, charts and maps less
+MIN_SIDEWAYS_SHARE = 0.8  # the same, for a picture that is pasted in sideways
+MIN_SIDEWAYS_SIDE = 450  # preview pixels; only scans and wide tables are pasted in sideways
+
+# Rendering
+VECTOR_SCALE, MIN_SCALE = 300 / 72, 1.0  # pixels per point for OCR, of vector text and of images
+PREVIEW_SCALE, MAX_PREVIEW_SIDE = 100 / 72, 2000  # pixels per point, and pixels
+COMPARISON_SIDE = 600  # pixels along a page that is rendered to see whether text is hidden
+MAIN_IMAGE_SHARE = 0.1  # of the area under images; a sharp little logo sets no resolution
+MAX_PIXEL_ASPECT = 4  # the ratio between an image's two resolutions; a gradient has far more

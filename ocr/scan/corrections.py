@@ -1,0 +1,200 @@
+"""Correct errors that both recognisers make, by measuring the printed shapes."""
+
+import re
+import statistics
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ocr.scan import thresholds as th
+from ocr.scan.hypotheses import WordHypothesis, Words, inked, join_words
+from ocr.scan.recognisers.ppocr import is_east_asian
+from ocr.scan.regions import LineImage
+
+CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
+LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
+# Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
+LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
+BROKEN_NUMBER = re.compile(r"\d[.,:] \d|\d [.,:]\d")
+LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
+WORDS_OF_STEMS = {"Il", "Ill", "ll"}
+
+
+def corrected(words: Words, line: LineImage, baseline: int) -> Words:
+    words = _with_lost_spaces(_without_false_spaces(words), line)
+    words = _with_capital_is(words, line, baseline)
+    words = [_without_false_edges(word, line) for word in words]
+    words = [_zero_or_o(word, line) for word in words]
+    return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
+
+
+def _without_false_spaces(words: Words) -> Words:
+    """Remove spaces between ideographs, and beside a typewriter's wide decimal mark."""
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+
+    def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
+        is_ideographic = is_east_asian(first.text[-1]) and is_east_asian(second.text[0])
+        return is_ideographic or _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
+
+    return join_words(words, is_one)
+
+
+def _is_one_number(first: WordHypothesis, second: WordHypothesis, other_gaps: list[int]) -> bool:
+    if not BROKEN_NUMBER.search(f"{first.text[-2:]} {second.text[:2]}"):
+        return False
+    gap = second.left - first.right
+    pitch = (second.right - first.left) / len(first.text + second.text)
+    is_narrowest = not other_gaps or gap < th.MAX_NUMBER_SPACE * statistics.median(other_gaps)
+    return gap < th.MAX_NUMBER_GAP * pitch and is_narrowest
+
+
+def _with_lost_spaces(words: Words, line: LineImage) -> Words:
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+    usual = statistics.median(gaps or [line.height])
+    space = max(th.MIN_LOST_SPACE * usual, th.NARROW_GAP * line.height)
+    return [part for word in words for part in _split_at_spaces(word, line, space)]
+
+
+def _split_at_spaces(word: WordHypothesis, line: LineImage, space: float) -> Words:
+    """Split a word where the print has a space that the recogniser missed."""
+    text = word.text
+    number, joint = LONG_NUMBER.search(text), LOOSE_JOINT.search(text)
+    if not (number or joint):
+        return [word]
+    shapes = line.stretches(word.left, word.right)
+    if len(shapes) != len(text):  # letters touch or are broken
+        return [word]
+    cuts = _thousands(number, shapes) if number else []
+    if joint and shapes[joint.end()][0] - shapes[joint.end() - 1][1] >= space:
+        cuts.append(joint.end())
+    return [
+        replace(word, text=text[start:stop], left=shapes[start][0], right=shapes[stop - 1][1])
+        for start, stop in pairwise(sorted({0, *cuts, len(text)}))
+    ]
+
+
+def _thousands(number: re.Match[str], shapes: list[list[int]]) -> list[int]:
+    """Find thin thousands separators, as in 1 807,50, by the break in the digits' even pitch."""
+    steps = np.diff(np.mean(shapes, axis=1))
+    pitch = steps[number.end() - 3 : number.end() - 1].max()
+    places = range(number.end() - 3, number.start(), -3)
+    return [at for at in places if steps[at - 1] > th.THOUSANDS_PITCH * pitch + 1]
+
+
+def _zero_or_o(word: WordHypothesis, line: LineImage) -> WordHypothesis:
+    """Tell 0 from O in a code by width: a zero is as wide as the other digits."""
+    if not (CODE.search(word.text) and set(word.text) & set("O0")):
+        return word
+    widths = [right - left for left, right in line.stretches(word.left, word.right)]
+    if len(widths) != len(word.text):  # letters touch or are broken
+        return word
+    glyphs = list(zip(word.text, widths, strict=True))
+    digit = max((width for character, width in glyphs if character in "23456789"), default=0)
+    capital = max((width for character, width in glyphs if character.isupper()), default=0)
+    if digit < th.MIN_DIGIT_WIDTH:
+        return word
+
+    def chosen(character: str, width: int) -> str:
+        if character == "0" and width > th.MIN_O_WIDTH * digit:
+            return "O"
+        # On a typewriter every character is as wide as a digit.
+        is_narrow = width < th.MAX_ZERO_WIDTH * digit and capital > th.MIN_CAPITAL_WIDTH * digit
+        return "0" if character == "O" and is_narrow else character
+
+    return replace(word, text="".join(chosen(*glyph) for glyph in glyphs))
+
+
+def _without_false_edges(word: WordHypothesis, line: LineImage) -> WordHypothesis:
+    """Remove underscores that are remains of an underline, and a quote that is the arm of a T."""
+    text = word.text.strip("_") or word.text
+    has_quote = text[0] == "‘" and text[1:2].isalpha()
+    if has_quote and (shapes := line.stretches(word.left, word.right)):
+        is_letter = line.ink[:, slice(*shapes[0])].any(axis=1).mean() > th.MIN_LETTER_ROWS
+        text = text[1:] if is_letter else text
+    return word if text == word.text else replace(word, text=text)
+
+
+def _bullet(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothesis:
+    """Replace a line's first character with a bullet if it is a solid dot above the baseline."""
+    if len(word.text) > 1:
+        return word
+    patch = line.ink[:, word.left : word.right]
+    rows = np.flatnonzero(patch.any(axis=1))
+    is_dot = len(rows) > 3 and 0.75 < len(rows) / patch.shape[1] < 1.33 and patch[rows].mean() > 0.7
+    floats = is_dot and line.margin + rows.mean() < baseline - 0.2 * line.height
+    return replace(word, text="•") if floats else word
+
+
+def _with_capital_is(words: Words, line: LineImage, baseline: int) -> Words:
+    """Correct I, II and III, which recognisers miscount, miss, or take for l, 1, i and |."""
+    words = _with_unread(words, line)
+    following = [word.text for word in words[1:]] + [""]
+    fixed = (_as_numeral(*pair, line, baseline) for pair in zip(words, following, strict=True))
+    kept = [word for word in fixed if word.text]
+    return [_capitalised(word, line, baseline) for word in kept[:1]] + kept[1:]
+
+
+def _with_unread(words: Words, line: LineImage) -> Words:
+    """Add an empty hypothesis for any ink that follows a word and belongs to none."""
+    result = []
+    ends = [word.left for word in words[1:]] + [line.width - line.margin + 1]
+    for word, end in zip(words, ends, strict=True):
+        result.append(word)
+        if line.columns[word.right : end].any():
+            left, right = inked(line, word.right, end)
+            result.append(WordHypothesis("", left, right, th.UNREAD_CONFIDENCE, word.posteriors))
+    return result
+
+
+def _as_numeral(word: WordHypothesis, after: str, line: LineImage, baseline: int) -> WordHypothesis:
+    if not (match := LIKE_STEMS.fullmatch(word.text)):
+        return word
+    letters, stop = match.groups()
+    starts_a_phrase = after[:1].islower()
+    # In some typefaces a 1 is a bare stroke too, and a wrong digit is the worse mistake.
+    is_clear = baseline - line.margin >= th.MIN_STEM_FOR_DIGIT
+    if "1" in letters and not (word.text == "1" and starts_a_phrase and is_clear):
+        return word
+    ink = line.ink[:, word.left : word.right]
+    count, end = _stems(ink, baseline - line.margin)
+    is_word = letters in WORDS_OF_STEMS and len(letters) == count and (starts_a_phrase or count < 3)
+    if not count or is_word or (letters in ("|", "l") and count == 1 and not starts_a_phrase):
+        return word
+    if not word.text and len(rows := np.flatnonzero(ink[:, end + 1 :].any(axis=1))):
+        stop = "," if line.margin + rows[-1] > baseline else "."
+    return replace(word, text="I" * count + stop)
+
+
+def _stems(ink: np.ndarray, baseline: int) -> tuple[int, int]:
+    """The number of capital I's in the ink, ignoring a comma, and the column where they end."""
+    top = int(ink.any(axis=1).argmax())
+    height = baseline - top
+    if height < max(th.MIN_STEM, th.MIN_STEM_ROWS * len(ink)):
+        return 0, 0
+    quarter, slack = height // 4, max(1, height // 10)
+    middle = ink[top + quarter : baseline - quarter - slack]
+    is_stem = ink[top + 1 : baseline - slack].all(axis=0)
+    edges = np.flatnonzero(np.diff(is_stem, prepend=False, append=False)).reshape(-1, 2)
+    if not 1 <= len(edges) <= 3 or ink[baseline + slack :, is_stem].any():
+        return 0, 0
+    widths = np.diff(edges)
+    is_bare = middle.sum(axis=1).max() <= is_stem.sum() + len(edges) * slack
+    if not is_bare or widths.max() > th.MAX_STEM_WIDTH * height or np.ptp(widths) > slack:
+        return 0, 0
+    # Serifs must stand out equally at all four corners, as those of a 1, an l or a T do not.
+    head = np.flatnonzero(ink[top : top + quarter].any(axis=0))
+    foot = np.flatnonzero(ink[baseline - quarter : baseline, : head[-1] + slack + 2].any(axis=0))
+    first, last = edges[0, 0], edges[-1, 1] - 1
+    serifs = [first - head[0], head[-1] - last, first - foot[0], foot[-1] - last]
+    return (len(edges), int(foot[-1]) + 1) if np.ptp(serifs) <= 1 + height // 30 else (0, 0)
+
+
+def _capitalised(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothesis:
+    """Capitalise a line's first "i" if the recogniser found that plausible and it has no dot."""
+    capital = "I" + word.text[1:]
+    if not word.text.startswith("i") or word.posteriors.log_likelihood(capital) < th.LIKELY_CAPITAL:
+        return word
+    shapes = line.stretches(word.left, word.right)
+    is_stem = shapes and _stems(line.ink[:, slice(*shapes[0])], baseline - line.margin)[0]
+    return replace(word, text=capital) if is_stem else word

@@ -1,0 +1,141 @@
+"""What a recogniser read in a line image: hypotheses for its words and for the whole line."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from ocr.direction import RIGHT_TO_LEFT, reverse_word
+from ocr.scan import thresholds as th
+from ocr.scan.recognisers.ctc import Glyph, Posteriors
+from ocr.scan.recognisers.ppocr import is_east_asian
+from ocr.scan.recognisers.tesseract import Tesseract
+from ocr.scan.regions import LineImage
+
+LETTERS = re.compile(r"[^\W\d_]+")
+
+
+@dataclass
+class WordHypothesis:
+    text: str
+    left: int  # in pixels of the line image
+    right: int
+    confidence: float  # the probability of its least likely character
+    posteriors: Posteriors  # the time steps from the space before it to the space after
+
+
+Words = list[WordHypothesis]
+
+
+def join_words(
+    words: Words, is_one: Callable[[WordHypothesis, WordHypothesis, int], bool]
+) -> Words:
+    """Join each word to the one before where `is_one(before, word, index of the gap)` holds."""
+    joined = words[:1]
+    for index, word in enumerate(words[1:]):
+        if is_one(last := joined[-1], word, index):
+            text, confidence = last.text + word.text, min(last.confidence, word.confidence)
+            joined[-1] = replace(last, text=text, right=word.right, confidence=confidence)
+        else:
+            joined.append(word)
+    return joined
+
+
+def split_words(posteriors: Posteriors, line: LineImage, spare: int) -> Words:
+    """Split a line's output into words. The input lacked `spare` columns at each end."""
+    left, right = spare, line.width - spare
+    steps = len(posteriors.probabilities)
+    step = (right - left) / steps
+    runs = groupby(posteriors.glyphs, key=lambda glyph: glyph.text.isspace())
+    groups = [list(glyphs) for is_space, glyphs in runs if not is_space]
+    if not groups:
+        return []
+
+    def place(glyph: Glyph) -> int:
+        return left + int((glyph.first + glyph.last + 1) / 2 * step)
+
+    cuts = [widest_gap(line, place(a[-1]), place(b[0])) for a, b in pairwise(groups)]
+    limits = [0, *((a[-1].last + b[0].first + 1) // 2 for a, b in pairwise(groups)), steps]
+    spans, words = pairwise([left, *cuts, right]), []
+    for glyphs, span, times in zip(groups, spans, pairwise(limits), strict=True):
+        text, lowest = "".join(g.text for g in glyphs), min(g.probability for g in glyphs)
+        words.append(WordHypothesis(text, *inked(line, *span), lowest, posteriors.part(*times)))
+    return words
+
+
+def widest_gap(line: LineImage, left: int, right: int) -> int:
+    """The pixel column in the middle of the widest blank run between `left` and `right`."""
+    edges = [-1, *line.columns[left:right].nonzero()[0].tolist(), right - left]
+    start, stop = max(pairwise(edges), key=lambda pair: pair[1] - pair[0])
+    return left + (start + stop + 1) // 2 if stop - start > 1 else (left + right) // 2
+
+
+def inked(line: LineImage, left: int, right: int) -> tuple[int, int]:
+    """Narrow a range of pixel columns to the part that has ink."""
+    left, right = max(left, line.margin - 1), min(right, line.width - line.margin + 1)
+    columns = line.columns[left:right].nonzero()[0]
+    if not len(columns):
+        return left, max(right, left + 1)
+    return left + int(columns[0]), left + int(columns[-1]) + 1
+
+
+@dataclass
+class LineHypothesis:
+    """What one recogniser read in one line image."""
+
+    line: LineImage
+    recogniser: Tesseract | None  # None for PP-OCR
+    words: Words
+    confidence: float  # the mean probability of its characters
+    length: int  # in characters
+
+    @property
+    def script(self) -> str:
+        return self.recogniser.script if self.recogniser else "Latin"
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """Its words of three letters or more. Shorter ones are in every language's lexicon."""
+        runs = (run for word in self.words for run in spellings(word.text))
+        return [run for run in runs if len(run) >= 3]
+
+    def listed_in(self, recogniser: Tesseract) -> float:
+        """The share of its words that are in a recogniser's lexicon."""
+        listed = sum(word in recogniser.lexicon for word in self._spellings)
+        return listed / max(1, len(self._spellings))
+
+    def has_new_word_in(self, other: Tesseract) -> bool:
+        """Whether the other language's lexicon has one of its words that its own lacks."""
+        own = self.recogniser.lexicon if self.recogniser else ()
+        return any(word in other.lexicon and word not in own for word in self._spellings)
+
+    @property
+    def accented(self) -> int:
+        """The number of confident words with accents, which some languages cannot output."""
+        sure = (word.text for word in self.words if word.confidence > th.ACCENT_CONFIDENCE)
+        return sum(not word.isascii() for word in spellings(" ".join(sure)))
+
+    @cached_property
+    def listed(self) -> float:
+        return self.listed_in(self.recogniser) if self.recogniser else 0.0
+
+    @property
+    def is_east_asian(self) -> bool:
+        return any(is_east_asian(max(word.text)) for word in self.words)
+
+    @property
+    def is_gibberish(self) -> bool:
+        is_testable = self.recogniser is not None and len(self._spellings) >= th.MIN_GIBBERISH_WORDS
+        return is_testable and self.listed < th.GIBBERISH_SHARE
+
+    @property
+    def is_fluent(self) -> bool:
+        """Whether it is made of known words, which a line in another script seldom is."""
+        is_long = sum(map(len, self._spellings)) >= th.MIN_FLUENT_LETTERS
+        return self.confidence > th.FLUENT_CONFIDENCE and self.listed > th.FLUENT_SHARE and is_long
+
+
+def spellings(text: str) -> list[str]:
+    """The text's runs of letters, each in logical order, as a lexicon stores them."""
+    return [reverse_word(run) if RIGHT_TO_LEFT.match(run) else run for run in LETTERS.findall(text)]

@@ -1,0 +1,71 @@
+"""Finish a page's hypotheses: orient vertical lines, run the second pass, and drop noise."""
+
+from dataclasses import replace
+
+from ocr.scan import thresholds as th
+from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.recognisers.ppocr import load_ppocr
+from ocr.scan.recognisers.tesseract import Tesseract
+from ocr.scan.regions import LineImage
+from ocr.scan.second_pass import SecondRecogniser, reread_doubtful, with_latin_words
+from ocr.scan.selection import Recognisers
+
+SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
+
+
+def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> list[LineHypothesis]:
+    hypotheses = [_oriented(each, recognisers) for each in hypotheses]
+    latin = recognisers.latin_for(hypotheses)
+    hypotheses = [_without_noise(_second_pass(each, recognisers, latin)) for each in hypotheses]
+    credible = [each for each in hypotheses if _is_credible(each)]
+    has_words = any(c.isalnum() for each in credible for word in each.words for c in word.text)
+    return credible if has_words else []
+
+
+def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypothesis:
+    """Vertical text may run up or down, and a tall, narrow region may be one upright digit."""
+    scan, region = hypothesis.line.scan, hypothesis.line.region
+    if not region.turn or (hypothesis.confidence > th.SURE_LINE and hypothesis.length > 3):
+        return hypothesis
+    ways = [region.flipped()] + [replace(region, turn=0)] * (region.length < 4)
+    others = [recognisers.recognise(LineImage(scan, way), hypothesis.recogniser) for way in ways]
+    return max([*others[::-1], hypothesis], key=lambda other: other.confidence)
+
+
+def _second_pass(
+    hypothesis: LineHypothesis, recognisers: Recognisers, latin: Tesseract | None
+) -> LineHypothesis:
+    """Run the second pass. `latin` checks the lines that PP-OCR read first."""
+    words, line, recogniser = hypothesis.words, hypothesis.line, hypothesis.recogniser
+    if recogniser is None:
+        if latin is None or hypothesis.is_east_asian:
+            return hypothesis
+        second = SecondRecogniser(latin.read, is_ppocr=False)
+        return replace(hypothesis, words=reread_doubtful(words, line, latin.lexicon, second))
+    # PP-OCR is loaded only when it is called, since a clean page may never need it.
+    second = SecondRecogniser(lambda image: load_ppocr().read(image), is_ppocr=True)
+    if recogniser.script != "Latin":
+        return replace(hypothesis, words=with_latin_words(words, line, recogniser.lexicon, second))
+    if hypothesis.confidence < (th.SURE_LINE if hypothesis.length <= 2 else th.POOR_LINE):
+        return _second_pass(recognisers.recognise(line, None), recognisers, recogniser)
+    return replace(hypothesis, words=reread_doubtful(words, line, recogniser.lexicon, second))
+
+
+def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
+    kept = [w for w in hypothesis.words if len(w.text) > 2 or w.confidence >= th.MIN_SHORT_WORD]
+    return replace(hypothesis, words=kept)
+
+
+def is_sure_number(hypothesis: LineHypothesis) -> bool:
+    """One recogniser may be split between 0 and O, but two that agree leave no doubt."""
+    return all(word.text.isdigit() and word.confidence >= th.CONFIRMED for word in hypothesis.words)
+
+
+def _is_credible(hypothesis: LineHypothesis) -> bool:
+    """Whether a line is text. Recognisers find something in any smudge, but with low confidence."""
+    text = "".join(word.text for word in hypothesis.words)
+    if not any(character.isalnum() or character in SIGNS for character in text):
+        return False
+    if hypothesis.line.region.suspect or len(text) <= 2:
+        return hypothesis.confidence >= th.MIN_SUSPECT_CONFIDENCE or is_sure_number(hypothesis)
+    return hypothesis.confidence >= th.MIN_LINE_CONFIDENCE

@@ -1,0 +1,146 @@
+"""Prepare a scan for line finding: deskew it, erase its rules and marks, and find pictures."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import boxes as bx
+from ocr.scan import thresholds as th
+from ocr.scan.components import Components, ink, letter_height, run_lengths, skew
+from ocr.scan.marks import find_marks
+from ocr.scan.pixels import morph, shrunk
+from ocr.scan.rules import find_rules
+
+
+class Overview:
+    """A downscaled copy of a normalised page, which shows the size and direction of its text."""
+
+    def __init__(self, image: np.ndarray, factor: int | None = None) -> None:
+        self.image = image
+        self.factor = factor or 1 << max(0, int(np.log2(image.size / th.OVERVIEW_PIXELS) / 2))
+        self.small = shrunk(image, self.factor)
+        self.components = Components.of(ink(self.small))
+        self.letters = self.components.boxes[self.components.run_lengths >= th.MIN_RUN]
+
+    @property
+    def letter(self) -> float:
+        return letter_height(self.letters) if len(self.letters) else 10.0
+
+    @cached_property
+    def runs_down(self) -> bool:
+        turned = bx.transposed(self.components.boxes)
+        down = turned[run_lengths(turned) >= th.MIN_RUN]
+        return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
+
+    def rescaled(self) -> "Overview":
+        """The overview at the scale where letters have a suitable size for layout analysis."""
+        if self.factor > 1 and (self.letter < th.MIN_LAYOUT_LETTER or len(self.letters) < 3):
+            return Overview(self.image, self.factor // 2).rescaled()
+        if self.letter > th.MAX_LAYOUT_LETTER and len(self.letters) >= 10:
+            halvings = int(np.log2(2 * self.letter / th.MAX_LAYOUT_LETTER))
+            return Overview(self.image, self.factor << halvings)
+        return self
+
+
+class PreparedScan:
+    """A deskewed page without its rules, marks and specks.
+
+    Boxes and `letter`, the median letter height, are in pixels of `small`. `image` is the same
+    picture, `factor` times as large.
+    """
+
+    def __init__(self, overview: Overview, background: np.ndarray, deskew: bool) -> None:
+        overview = overview.rescaled()
+        self.letter, self.factor = overview.letter, overview.factor
+        self.skew = skew(overview.letters) if deskew and len(overview.letters) else 0.0
+        self.page_shape = overview.image.shape
+        self.image = _rotated(overview.image, self.skew) if self.skew else overview.image.copy()
+        self.small = shrunk(self.image, self.factor) if self.skew else overview.small.copy()
+
+        self.rules = find_rules(self.small, self.letter)
+        for box in self.rules.vertical:
+            self._erase(Box(*box).grown(1), [self.image], self.rules.vertical_mask)
+        # PP-OCR reads an underlined word better than one whose underline has been erased.
+        self.underlined = self.image.copy() if len(self.rules.horizontal) else self.image
+        for box in self.rules.horizontal:
+            self._erase(Box(*box).grown(1), [self.image], self.rules.horizontal_mask)
+        untouched = not (self.skew or len(self.rules.horizontal) or len(self.rules.vertical))
+        self.components = overview.components if untouched else Components.of(ink(self.small))
+        marks = find_marks(self.image, self.factor, self.components, self.letter)
+        self.marks = [mark for mark, _ in marks]
+        for _, inked in marks:
+            self._erase(inked.grown(1), [self.image, self.underlined])
+        if self._erase_specks() or marks:
+            self.components = Components.of(ink(self.small))
+        background = _rotated(background, self.skew) if self.skew else background
+        self.pictures, self.pictorial = _pictures(self.components, background, self.letter)
+
+    def _erase_specks(self) -> bool:
+        """On a very noisy page, erase the components that are smaller than a full stop."""
+        areas = bx.widths(self.components.boxes) * bx.heights(self.components.boxes)
+        is_speck = areas < (th.MAX_SPECK * self.letter) ** 2
+        if is_speck.sum() < max(th.MIN_SPECKS, th.MIN_SPECK_SHARE * len(is_speck)):
+            return False
+        is_speck &= areas <= np.percentile(areas[is_speck], 90)
+        mask = np.append(0, is_speck * 255).astype(np.uint8)[self.components.labels]
+        mask = morph(mask, cv2.MORPH_DILATE, 3, 3) & ~(ink(self.small) & ~mask)
+        self._erase(Box(0, 0, *self.small.shape[::-1]), [self.image, self.underlined], mask)
+        return True
+
+    def _erase(self, box: Box, images: list[np.ndarray], mask: np.ndarray | None = None) -> None:
+        """Erase a box, or the part of it under a mask, in `small` and in these images."""
+        left, top, right, bottom = (max(0, int(side)) for side in box)
+        small = self.small[top:bottom, left:right]
+        cover = np.full_like(small, 255) if mask is None else mask[top:bottom, left:right]
+        small |= cover
+        cover = cover.repeat(self.factor, axis=0).repeat(self.factor, axis=1)
+        for image in images:
+            large = image[top * self.factor :, left * self.factor :]
+            large[: cover.shape[0], : cover.shape[1]] |= cover
+
+    def in_points(self, box: Box, page_width: float) -> Box:
+        """Convert a box to points on the deskewed page, removing the margin that rotation added."""
+        x, y = ((self.image.shape[axis] - self.page_shape[axis]) / 2 for axis in (1, 0))
+        left, top, right, bottom = box.scaled(self.factor)
+        scale = page_width / self.page_shape[1]
+        sides = left - x, top - y, right - x, bottom - y
+        return Box(*(round(float(side) * scale, 2) for side in sides))
+
+
+def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:
+    """Rotate anticlockwise about the centre, on a canvas large enough to keep the corners."""
+    height, width = image.shape
+    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
+    margins = np.ceil((np.abs(matrix[:, :2]) @ [width, height] - [width, height]).clip(0) / 2)
+    matrix[:, 2] += margins
+    size = width + 2 * int(margins[0]), height + 2 * int(margins[1])
+    return cv2.warpAffine(image, matrix, size, borderValue=[255])
+
+
+def _pictures(components: Components, background: np.ndarray, letter: float) -> bx.Pair:
+    """The boxes of photographs, drawings and stains, and a flag for each component in them."""
+    boxes = components.boxes
+    height, width = bx.heights(boxes), bx.widths(boxes)
+    oversized = (height > th.MAX_LETTER * letter) & (components.run_lengths < th.MIN_RUN)
+    grain = np.maximum(height, width) < th.MAX_GRAIN * letter
+
+    cell = max(4, round(th.PICTURE_CELL * letter))
+    rows, columns = (side // cell + 1 for side in components.labels.shape)
+    row, column = ((boxes[:, [1, 0]] + boxes[:, [3, 2]]) // (2 * cell)).astype(int).T
+    place = row * columns + column
+    covered = (np.bincount(place, grain, rows * columns) >= th.MIN_GRAINS).reshape(rows, columns)
+    for index in np.flatnonzero(oversized).tolist():
+        window = components.window(index)
+        y, x = np.nonzero(components.shape(index)[::2, ::2])
+        cells = (2 * y + window[0].start) // cell * columns + (2 * x + window[1].start) // cell
+        covered |= np.bincount(cells, minlength=covered.size).reshape(rows, columns) > cell**2 / 40
+    paper = np.percentile(background[::4, ::4], 90)
+    covered |= cv2.resize(background, (columns, rows)) < th.MAX_PICTURE_TONE * paper
+
+    mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
+    inside = mask.ravel()[place] > 0
+    lettered = (components.run_lengths > th.MIN_RUN) & (height > th.SIZEABLE * letter)
+    is_initial = (height < 2 * th.MAX_LETTER * letter) & (width < 1.5 * height)
+    return Components.of(mask).boxes * cell, (inside & ~lettered) | (oversized & ~is_initial)

@@ -1,1 +1,0 @@
-"""The networks that turn the image of one line into letters."""

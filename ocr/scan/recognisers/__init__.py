@@ -1,0 +1,1 @@
+"""The networks that turn the image of one line into text."""

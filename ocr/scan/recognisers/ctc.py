@@ -1,0 +1,130 @@
+"""Decode a network's class probabilities at each time step along a line into text.
+
+Both recognisers are trained with connectionist temporal classification (Graves et al., 2006): a
+letter may last several steps, and a blank class stands between letters.
+"""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ocr.scan import thresholds as th
+
+# Variants that one network tells apart and the other does not, or only by chance.
+PLAIN_PUNCTUATION = str.maketrans("‘’“”„–—−", '\'\'"""---')
+
+
+class Glyph(NamedTuple):
+    text: str
+    first: int  # time step
+    last: int
+    probability: float
+
+
+class Alphabet:
+    def __init__(
+        self, spellings: dict[tuple[int, ...], str], blank: int, has_every_accent: bool = False
+    ) -> None:
+        self.spellings, self.blank, self._has_every_accent = spellings, blank, has_every_accent
+        self.longest = max(map(len, spellings))
+        self.letters = {codes[0]: text for codes, text in spellings.items() if len(codes) == 1}
+        self.characters = set(spellings.values())
+        self.space = next(code for code, text in self.letters.items() if text == " ")
+        self._codes: dict[str, list[int]] = defaultdict(list)
+        for code, text in self.letters.items():
+            self._codes[text.translate(PLAIN_PUNCTUATION)].append(code)
+
+    def spell(self, codes: list[int]) -> Iterator[tuple[str, int, int]]:
+        """Yield each character and the range of codes that spell it, preferring the longest."""
+        start = 0
+        while start < len(codes):
+            stop = min(start + self.longest, len(codes))
+            while stop > start + 1 and tuple(codes[start:stop]) not in self.spellings:
+                stop -= 1
+            if text := self.spellings.get(tuple(codes[start:stop])):
+                yield text, start, stop
+            start = stop
+
+    def codes(self, character: str) -> list[int]:
+        """The classes for a character, or for its base letter if the alphabet lacks the accent."""
+        character = character.translate(PLAIN_PUNCTUATION)
+        base = character if self._has_every_accent else unicodedata.normalize("NFD", character)[0]
+        return self._codes.get(character) or self._codes.get(base, [])
+
+
+@dataclass
+class Posteriors:
+    """A recogniser's output for a line or a word."""
+
+    probabilities: np.ndarray  # (steps, classes)
+    alphabet: Alphabet
+    _likelihoods: dict[str, float] = field(default_factory=dict)
+
+    def part(self, start: int, stop: int) -> "Posteriors":
+        return Posteriors(self.probabilities[start:stop], self.alphabet)
+
+    @cached_property
+    def glyphs(self) -> list[Glyph]:
+        """The characters on the likeliest path, spaces included, from left to right."""
+        best = self.probabilities.argmax(axis=1)
+        limits = np.flatnonzero(np.concatenate(([True], best[1:] != best[:-1], [True])))
+        peaks = np.maximum.reduceat(self.probabilities[np.arange(len(best)), best], limits[:-1])
+        runs = np.flatnonzero(best[limits[:-1]] != self.alphabet.blank)
+        columns = best[limits[runs]], limits[runs], limits[runs + 1] - 1, peaks[runs]
+        codes, firsts, lasts, scores = (column.tolist() for column in columns)
+        if self.alphabet.longest == 1:
+            texts = map(self.alphabet.letters.get, codes, repeat(""))
+            return [glyph for glyph in map(Glyph, texts, firsts, lasts, scores) if glyph.text]
+        return [
+            Glyph(text, firsts[start], lasts[stop - 1], min(scores[start:stop]))
+            for text, start, stop in self.alphabet.spell(codes)
+        ]
+
+    def alternatives(self) -> dict[str, float]:
+        """The likeliest texts with their probabilities, by a beam search over prefixes."""
+        letters, blank = self.alphabet.letters, self.alphabet.blank
+        steps: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        where = np.nonzero(self.probabilities > th.MIN_SEARCHED)
+        scores = self.probabilities[where].tolist()
+        for step, code, chance in zip(*(axis.tolist() for axis in where), scores, strict=True):
+            steps[step].append((code, chance))
+        beams = {("", blank): 1.0}
+        for choices in steps.values():
+            grown: dict[tuple[str, int], float] = defaultdict(float)
+            for (text, previous), so_far in beams.items():
+                for code, chance in choices:
+                    letter = "" if code in (blank, previous) else letters.get(code, "")
+                    grown[text + letter, code] += so_far * chance
+            beams = dict(sorted(grown.items(), key=lambda item: -item[1])[: 2 * th.BEAM_WIDTH])
+        texts: dict[str, float] = defaultdict(float)
+        for (text, _), chance in beams.items():
+            texts[" ".join(text.split())] += chance
+        return dict(sorted(texts.items(), key=lambda item: -item[1])[: th.BEAM_WIDTH])
+
+    def log_likelihood(self, text: str) -> float:
+        """The log of the probability of all paths that spell `text`, with any spaces around it."""
+        if text not in self._likelihoods:
+            self._likelihoods[text] = math.log(self._probability(text) + 1e-300)
+        return self._likelihoods[text]
+
+    def _probability(self, text: str) -> float:
+        # The CTC forward algorithm. The states are a blank, the first letter, a blank, and so on.
+        classes = np.zeros((self.probabilities.shape[1], 2 * len(text) + 1), np.float32)
+        classes[self.alphabet.blank, ::2] = classes[self.alphabet.space, [0, -1]] = 1
+        for place, character in enumerate(text):
+            classes[self.alphabet.codes(character), 2 * place + 1] = 1
+        count = classes.shape[1]
+        moves = np.eye(count) + np.eye(count, k=1)
+        for place, (letter, following) in enumerate(pairwise(text)):
+            moves[2 * place + 1, 2 * place + 3] = letter != following  # past the blank between
+        paths = np.eye(1, count)[0]
+        for step in self.probabilities @ classes:
+            paths = paths.dot(moves) * step
+        return float(paths[-2:].sum())

@@ -1,0 +1,138 @@
+"""Regions of the page that hold one line of text, and the images that are cut from them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import thresholds as th
+from ocr.scan.pixels import morph
+from ocr.scan.prepared import PreparedScan
+
+
+@dataclass
+class LineRegion:
+    box: Box  # tight around the ink, once the slope and bend are taken out
+    slope: float = 0.0
+    bend: float = 0.0
+    turn: int = 0  # degrees clockwise by which the words are printed
+    foreign: np.ndarray | None = field(default=None, repr=False)  # flags other lines' components
+    suspect: bool = False  # it may well be part of a picture, or dirt
+
+    @property
+    def length(self) -> float:
+        """Its length in line heights, to which the time to read it is proportional."""
+        ratio = self.box.width / self.box.height
+        return 1 / ratio if self.turn % 180 else ratio
+
+    def drop(self, x: float | np.ndarray) -> float | np.ndarray:
+        """The vertical offset of the sloped or curved line at `x`."""
+        x = x - self.box.centre[0]
+        return (self.slope + self.bend * x) * x
+
+    def flipped(self) -> "LineRegion":
+        return replace(self, turn=(self.turn + 180) % 360)
+
+    def shortened(self, length: float) -> "LineRegion":
+        """Its middle part, at most `length` heights long."""
+        spare = max(0, self.box.width - length * self.box.height) / 2
+        left, top, right, bottom = self.box
+        return replace(self, box=Box(left + spare, top, right - spare, bottom))
+
+
+class LineImage:
+    """A line's pixels: dewarped, upright, in full contrast, and with `margin` pixels all round."""
+
+    def __init__(self, scan: PreparedScan, region: LineRegion) -> None:
+        self.scan, self.region = scan, region
+        thickness = region.box.width if region.turn % 180 else region.box.height
+        margin = max(1, round(th.LINE_MARGIN * thickness))
+        self.margin = margin * scan.factor
+        self._window = Box(*(round(side) for side in region.box)).grown(margin)
+        image = _dewarped(scan, region, self._window)
+        image = np.ascontiguousarray(np.rot90(image, region.turn // 90))
+        darkest = min(int(image.min()), 200)
+        span = 255 - darkest
+        self.image = cv2.convertScaleAbs(image, alpha=255 / span, beta=-darkest * 255 / span)
+
+    @property
+    def width(self) -> int:
+        return self.image.shape[1]
+
+    @property
+    def height(self) -> int:
+        """The height in pixels without the margins."""
+        return self.image.shape[0] - 2 * self.margin
+
+    def trimmed(self, margin: float) -> np.ndarray:
+        """The image with its top and bottom margins cut to this share of the height."""
+        spare = max(0, self.margin - round(margin * self.height))
+        return self.image[spare : self.image.shape[0] - spare]
+
+    def isolated(self, left: int, right: int, margin: float) -> np.ndarray:
+        """Some columns of the trimmed image, with a little paper on either side."""
+        sides = 0, 0, self.margin // 4, self.margin // 4
+        part = self.trimmed(margin)[:, left:right]
+        return cv2.copyMakeBorder(part, *sides, cv2.BORDER_CONSTANT, value=[255])
+
+    @cached_property
+    def ink(self) -> np.ndarray:
+        return self.image[self.margin : -self.margin] < th.LINE_INK
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """Whether each column has ink."""
+        return self.ink.max(axis=0)
+
+    def stretches(self, left: int, right: int) -> list[list[int]]:
+        """The start and stop of each run of inked columns: one per character in clean print."""
+        edges = np.flatnonzero(np.diff(self.columns[left:right], prepend=False, append=False))
+        return (left + edges).reshape(-1, 2).tolist()
+
+    def on_scan(self, box: Box) -> Box:
+        """Convert a box of this image to the prepared scan's pixels."""
+        left, top, right, bottom = box.scaled(1 / self.scan.factor)
+        width, height = self._window.width, self._window.height
+        left, top, right, bottom = {
+            0: (left, top, right, bottom),
+            90: (width - bottom, left, width - top, right),
+            180: (width - right, height - bottom, width - left, height - top),
+            270: (top, height - right, bottom, height - left),
+        }[self.region.turn]
+        x = self._window.left
+        y = self._window.top + float(self.region.drop(x + (left + right) / 2))
+        return Box(x + left, y + top, x + right, y + bottom)
+
+
+def _dewarped(scan: PreparedScan, region: LineRegion, window: Box) -> np.ndarray:
+    """Cut out a line without its neighbours' components, and straighten its baseline."""
+    factor = scan.factor
+    left, top, right, bottom = map(int, window)
+    drops = np.asarray(region.drop(np.arange(left * factor, right * factor) / factor))
+    slack = int(np.ceil(np.abs(drops).max()))
+    area = Box(left, top - slack, right, bottom + slack)
+    source = scan.underlined if region.foreign is None else scan.image
+    image = _cropped(source, area.scaled(factor), 255)
+    if region.foreign is not None:
+        others = region.foreign[_cropped(scan.components.labels, area, 0)]
+        if others.any():
+            cover = morph(others.view(np.uint8) * 255, cv2.MORPH_DILATE, 3, 3)
+            image = image | cv2.resize(cover, image.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    if not slack:
+        return image
+    rows = np.arange((bottom - top) * factor, dtype=np.float32)[:, None]
+    y = rows + ((drops + slack) * factor).astype(np.float32)
+    x = np.tile(np.arange(len(drops), dtype=np.float32), (len(rows), 1))
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderValue=[255])
+
+
+def _cropped(image: np.ndarray, box: Box, outside: int) -> np.ndarray:
+    left, top, right, bottom = map(int, box)
+    inside = image[max(0, top) : max(0, bottom), max(0, left) : max(0, right)]
+    if inside.shape == (bottom - top, right - left):
+        return inside
+    result = np.full((bottom - top, right - left), outside, image.dtype)
+    result[max(0, -top) :, max(0, -left) :][: inside.shape[0], : inside.shape[1]] = inside
+    return result

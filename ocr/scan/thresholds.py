@@ -1,0 +1,187 @@
+"""The tuned numbers for reading scans, in the order of the steps that use them.
+
+A "letter" as a unit is the median height of the letters on the page, or in the run if there is one.
+A "height" is that of the line or shape in question. Grey levels run from 0 (black) to 255.
+"""
+
+# Preprocessing. Pixels are those of the thumbnail.
+THUMBNAIL_SIDE = 1100  # pixels along a page at which lighting and dark panels are judged
+MIN_CONTRAST = 24  # grey levels below the paper; less is noise or show-through
+MIN_INK_TO_NOISE = 12  # times the paper's noise, by which ink is darker than the paper
+MIN_CLOSING, CLOSING_PARTS = 15, 70  # pixels, and parts of the page, that erase any stroke
+EVEN_LIGHT = 0.95  # the darkest paper's share of the lightest, on an evenly lit page
+PAPER_QUANTILE, WHITE_QUANTILE = 0.9, 0.6  # of the grey levels: the paper's, and what turns white
+NOISE_QUANTILE, INK_QUANTILE = 0.3, 0.05  # of the page's grey levels, and of its ink's
+MAX_BLACK = 20  # grey level; a page with lighter ink has its contrast stretched
+MAX_DARK_PAGE = 200  # grey level; a lighter page is not tested for being inverted
+MAX_PANEL_TONE = 0.75  # of the paper's grey level, for a dark panel with light text
+MIN_PANEL_FLATNESS, VERY_FLAT_PANEL = 0.55, 0.7  # shares of its pixels near its tone
+MIN_PANEL_TEXT = 0.002  # the share of its pixels that are light
+MIN_LETTER_HOLES, MIN_WORD_HOLES = 0.7, 0.6  # of its light area: letter-sized, and in words
+MAX_HOLE_HEIGHT, MAX_HOLE_FILL = 60, 0.8  # pixels, and share of its box, for a light word
+MIN_HOLE_HEIGHT, MIN_HOLES = 4, 3  # pixels in a light letter, and such letters in a panel
+MAX_NOTCH_WIDTH, MIN_NOTCH_AREA = 45, 20  # pixels, of letters that touch a panel's edge
+
+# Connected components, scale and skew
+INK = 195  # grey level; on evenly lit paper, anything darker is ink
+MIN_COMPONENT_HEIGHT = 3  # pixels, for a letter
+MAX_HEIGHT_RATIO, RUN_GAP = 2.2, 0.6  # heights, between neighbouring letters
+MIN_RUN = 3  # components in a row that are taken for letters
+MAX_WEIGHED_HEIGHT, HEIGHT_QUANTILE = 25, 0.4  # pixels, and the weighted quantile taken as a letter
+SIZEABLE = 0.6  # letters; a smaller component says nothing about skew, direction or pictures
+MIN_LAYOUT_LETTER, MAX_LAYOUT_LETTER = 8, 24  # pixels, in the copy that layout uses
+OVERVIEW_PIXELS = 600_000  # pixels in the first such copy, at least
+MIN_SKEW, MAX_SKEW = 0.1, 45  # degrees that are corrected
+MIN_DESKEW_GAIN = 1.02  # times the sharpness of the rows without correction
+MIN_SKEW_LETTERS, MIN_SKEW_WIDTH = 8, 8  # the count of letters, and their extent in letters
+SKEW_SAMPLE, SKEW_STEP = 3000, 0.75  # letters used, at most; degrees in the coarse search
+MAX_SPECK = 0.25  # letters across
+MIN_SPECKS, MIN_SPECK_SHARE = 200, 0.6  # components, on a page that is despeckled
+
+# Ruling lines
+MIN_RULE_CONTRAST = 28  # grey levels between a hairline and the paper on both sides
+LONG_RULE, SHORT_RULE = 4.5, 1.6  # letters; a short stroke must join two other rules
+MAX_RULE_WIDTH, MAX_RULE_SLOPE = 0.8, 0.03  # letters, plus this share of the rule's length
+MIN_RULE_SEED, MAX_RULE_GAP = 1.3, 1.5  # letters of clean stroke, and of interruption
+MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides
+INKED_RULE, MIN_INKED_CLEARANCE = 0.97, 0.15  # a rule inked along so much needs only this
+UNBROKEN_RULE, JOINT_REACH = 0.99, 0.25  # its inked share; letters to the rules that it joins
+
+# Checkboxes and radio buttons
+MIN_MARK, MAX_MARK = 1.0, 5.5  # letters; the largest includes a tick that runs over
+MIN_BOX_ASPECT, MAX_BOX_ASPECT = 0.8, 1.7  # width over height
+MIN_BOX_EDGE, MAX_BOX_BORDER = 0.93, 0.16  # the inked share of a side; heights
+MIN_SIDE, MIN_SIDE_SHARE = 0.85, 0.7  # times the smallest mark; times the longest run of ink
+BOX_RIM, BOX_INSET = 0.12, 0.2  # heights searched for each side, and left out around the inside
+MIN_SOLID_FILL, MIN_SOLID_EDGE = 0.8, 0.7  # inked shares of a black square, and of an edge's row
+MAX_SOLID_ASPECT, MAX_SOLID_MISMATCH = 1.25, 0.2  # its sides' ratio; heights from another mark's
+MAX_GAP_BEFORE, MAX_GAP_AFTER = 0.22, 0.15  # heights to a neighbour that makes it a letter
+MIN_SIZE_BEFORE, MIN_SIZE_AFTER = 0.55, 0.8  # heights of such a neighbour
+MIN_RADIO, MAX_RADIO_OVALITY = 1.15, 0.04  # letters; heights between its two diameters
+MAX_INNER_RING = 0.3  # the inked share of the band just inside its ring
+MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thickest
+RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
+MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
+MIN_CHECKED = 0.07  # the inked share of the inside of a checked mark
+SOLID_CONFIDENCE, READ_MARK_CONFIDENCE = 0.8, 0.7  # of a black square; of a box read as text
+
+# Pictures
+MAX_LETTER = 5.5  # letters; a taller component is part of a headline or a picture
+MAX_GRAIN, MIN_GRAINS = 0.45, 5  # letters across a halftone dot; dots in a grid cell
+PICTURE_CELL = 1.5  # letters along a cell of the grid on which pictures are found
+MAX_PICTURE_TONE = 0.6  # of the paper's grey level; a darker background is a picture
+MAX_FIGURE_TEXT = 0.1  # the share of a figure that words may cover
+
+# Line finding
+MAX_LETTER_GAP, MAX_WORD_GAP = 0.8, 1.5  # letters, within a run and between runs
+BOX_END_REACH, MAX_BOX_END = 0.3, 0.4  # letters to the rules, and of width, for a flat box's side
+STACK_GAP, STACK_WORD_GAP = 0.3, 0.7  # heights between the letters and words of vertical text
+BESIDE_GAP, MAX_BESIDE = 0.4, 0.2  # heights to a horizontal neighbour; the share that have one
+MIN_JOINED, MAX_JOINED = 2.2, 6  # letters; so tall a component may join two lines
+MAX_NECK = 0.4  # letters across the place where it is cut
+MIN_NEIGHBOUR, MAX_NEIGHBOUR = 0.7, 0.62  # its neighbours' height, in letters and in its heights
+MIN_HOST, MAX_HOST = 0.55, 2.2  # letters of height, for a run that can own punctuation
+MAX_DASH_HEIGHT, MAX_DASH_WIDTH = 0.35, 5  # letters
+MAX_SIGN_HEIGHT, MAX_SIGN_WIDTH = 0.7, 1.7  # letters, for other punctuation
+SIGN_REACH = 0.6  # letters above or below its run
+MAX_STRAY_HEIGHT, MAX_STRAY_WIDTH = 1.5, 2  # letters, for a broken part of a letter
+STRAY_REACH = 0.35  # letters above or below its line
+MIN_SHORT_OVERLAP, MIN_TALL_OVERLAP = 0.65, 0.3  # of the heights of two runs on one line
+MIN_WORD_SIZE, MIN_LONE_SIZE = 0.42, 0.62  # letters, for a word and for a lone character
+MIN_TEXT_SIZE, READABLE_SIZE = 4, 10  # pixels, for any text; for a word however large the rest is
+MAX_LINE_HEIGHT = 3.5  # letters
+MAX_ACCENT, MAX_COMMA = 0.4, 0.45  # letters that they add above and below a line's box
+MIN_SLOPE_LETTERS, MIN_BEND_LETTERS = 8, 20  # the count needed to fit a line; a parabola
+MIN_SLOPE_REACH, MIN_DRIFT = 5, 0.1  # letters from a sloped line's middle to its end, and of rise
+BELOW_SCALE, ABOVE_SCALE = 0.06, 0.15  # letters off the baseline that halve a letter's weight
+LINE_MARGIN, LINE_INK = 0.3, 140  # heights around a line image; the grey level of its ink
+
+# The PP-OCR text detector
+DETECTOR_LETTER = 7.5  # pixels to which letters are scaled
+DETECTOR_PAGE = 600_000, 4_000_000  # pixels in a page, at least and at most
+MAX_DETECTOR_PICTURE = 250_000  # pixels in a picture
+TILE, TILE_OVERLAP = 864, 64  # pixels; memory grows with the area of one call
+MIN_PIXEL_SCORE, MIN_LINE_SCORE = 0.3, 0.5  # the probability of text
+UNCLIP_RATIO = 0.9  # times area over perimeter, by which a detected line is expanded
+MIN_SLOPED_LENGTH, MIN_SLOPED_RISE = 4, 0.3  # heights, for a detected line to be given a slope
+MIN_VERTICAL_ASPECT = 2.5  # height over width, for it to be vertical text
+
+# Orientation and script
+SAMPLES, SAMPLE_LENGTH = 3, 14  # lines that are read, and heights of each
+CONVINCING, CONVINCING_LENGTH = 0.94, 15  # confidence and characters that end the search
+MIN_SAMPLE_CONFIDENCE, MIN_SAMPLE_LENGTH = 0.8, 4  # the same, for the result to be used
+TURN_PENALTY = 0.04  # confidence, by which a page must read better when rotated
+MIN_DENSITY = 0.6  # characters expected for each height of a line's length
+MIN_VOTING_LENGTH = 2.5  # heights; shorter lines do not count towards the page's direction
+FOREIGN_FACTOR = 0.85  # on the confidence of another script that yields no known words
+
+# Recognisers
+TESSERACT_MARGIN, TESSERACT_END_MARGIN = 0.22, 0.1  # heights of paper around a line
+PPOCR_MARGIN = 0.12  # heights of paper above and below a line
+SQUEEZE = 0.8  # the share of a line's width at which PP-OCR reads as well, and faster
+MIN_PITCH, MIN_REPEAT_PITCH = 1.4, 2.1  # time steps per character; per repeated digit
+RETRY_PITCH = 2.3  # time steps per character when a crowded line is read again
+LIKELY_SPACE = 0.05  # the probability that counts as a space, as PP-OCR gives too few
+TO_SPACE, TO_BLANK = 0.7, 0.3  # the shares into which the blank's probability is then split
+LIKELY_DOLLAR = 0.01  # the probability of $ that overrules a lone S
+MIN_KEPT, MIN_SEARCHED = 1e-5, 0.01  # the probability of a class that is kept; searched
+BEAM_WIDTH = 6  # texts that the beam search returns
+
+# Choosing a language for each line
+WRONG_SCRIPT, RIGHT_SCRIPT = 0.88, 0.97  # line confidence that doubts or proves the script
+MAX_LOSSES = 2  # lines on which another language may fail before it is ruled out
+MIN_WIN_LENGTH = 12  # characters in a line that counts as a win for its language
+MIN_TRIAL_LENGTH, LEXICON_SAMPLE = 5, 12  # heights, to try a new script; lines that pick a lexicon
+FLUENT_CONFIDENCE, ACCENT_CONFIDENCE = 0.93, 0.9  # of a fluent line; of a trusted accent
+FLUENT_SHARE, GIBBERISH_SHARE = 0.6, 0.5  # of a line's words that are in the lexicon
+MIN_FLUENT_LETTERS, MIN_GIBBERISH_WORDS = 8, 4  # the counts that a line needs to be judged so
+SEEN_TOLERANCE, NEW_TOLERANCE = 0.35, 0.15  # of that share, to try a seen or a new language
+LANGUAGE_WEIGHT = 0.02  # confidence that a line gains for each sign of its language
+MIN_LANGUAGE_SHARE = 0.15  # of the characters, for a language to be reported
+
+# Choosing a recogniser for the page
+MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
+MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
+MIN_DIGIT_HEIGHT, MAX_DIGIT_HEIGHT = 0.8, 1.7  # letters, for a digit that the detector missed
+MIN_DIGIT_ASPECT, MIN_DIGIT_OVERLAP = 0.25, 0.8  # heights of its width, and shared with its row
+
+# The second pass
+SURE_IF_LISTED, SURE_IF_UNLISTED = 0.5, 0.93  # word confidence that needs no second pass
+SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
+LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
+TESSERACT_FLOOR, PPOCR_FLOOR = -9.0, -12.0  # log-likelihood, so that neither has a veto
+SPACE_COST, FOREIGN_COST = 1.0, 1.5  # log-likelihood, for an unseen space; a foreign letter
+CHECKING_WEIGHT = 0.3  # of Tesseract's log-likelihood, when it only checks PP-OCR
+MIN_LATIN_CONFIDENCE = 0.8  # for a Latin word to replace one in another script
+MIN_LATIN_LENGTH, MIN_REJOINED = 0.8, 5  # times the replaced word's; letters in a rejoined word
+CANDIDATES, AGREEMENT_GAIN = 3, 10  # texts from each recogniser; the divisor of doubt if they agree
+NARROW_GAP = 0.22  # heights; most spaces are wider
+
+# Postprocessing
+POOR_LINE, SURE_LINE = 0.8, 0.97  # line confidence; PP-OCR rereads a poor line whole
+MIN_LINE_CONFIDENCE, MIN_SUSPECT_CONFIDENCE = 0.6, 0.8  # to keep a line; a very short one
+MIN_SHORT_WORD = 0.4  # confidence, to keep a word of one or two characters
+CONFIRMED = 0.95  # word confidence that shows that both recognisers agree
+MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights of length, in one line and in all, to judge this
+LEGIBLE_CONFIDENCE, MIN_LEGIBLE_SHARE = 0.85, 0.4  # of a line; of the text on a legible page
+
+# Corrections
+MAX_NUMBER_GAP, MAX_NUMBER_SPACE = 0.6, 0.7  # character pitches, and spaces, inside a number
+MIN_LOST_SPACE, THOUSANDS_PITCH = 0.8, 1.25  # spaces; digit pitches across a thin space
+MIN_DIGIT_WIDTH = 12  # pixels, for 0 and O to be told apart by their width
+MIN_O_WIDTH, MAX_ZERO_WIDTH, MIN_CAPITAL_WIDTH = 1.3, 1.12, 1.18  # times a digit's width
+MIN_STEM, MIN_STEM_FOR_DIGIT = 9, 15  # pixels of height to recognise an I; to overrule a 1
+MIN_LETTER_ROWS, MIN_STEM_ROWS = 0.55, 0.6  # heights inked by a letter, unlike a quote; by an I
+MAX_STEM_WIDTH = 0.3  # heights
+LIKELY_CAPITAL = -4.0  # the log-likelihood of I at which an initial i is examined
+UNREAD_CONFIDENCE, SIGN_CONFIDENCE = 0.8, 0.9  # of an I, and of a bullet or dash, found by shape
+
+# Words
+CAP_HEIGHT, X_HEIGHT, ASCENT, DESCENT = 0.70, 0.49, 0.76, 0.22  # ems, in common typefaces
+MIN_DENSE_ROW, MIN_ASCENT = 0.4, 0.4  # of a typical row's ink above the baseline; heights
+MIN_DROP_CAP_OVERLAP, MAX_DROP_CAP_GAP = 0.6, 1.5  # heights of a word beside the drop cap
+BOLD, STROKE_EXPONENT = 1.27, 0.6  # times the usual stroke width, which grows as this power of size
+MIN_LONE_DASH, MAX_LONE_DASH = 0.35, 2.5  # letters of width
+MIN_DASH_ASPECT, MAX_SIGN_OFFSET = 1.6, 0.22  # width over height; heights off its row's middle
+MIN_BULLET, MAX_BULLET = 0.33, 1.3  # letters of height
+MIN_SIGN_FILL, MAX_BULLET_GAP = 0.68, 3.0  # the inked share of its box; heights to its line
