@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 from PIL import ExifTags, Image
 
 from ocr import limits
-from ocr.document import Document
+from ocr.base import Document
 from ocr.errors import DocumentError
 from ocr.images import frames, to_pdf
-from ocr.images.frames import Frame
+from ocr.images.frames import ImageFrame
 from ocr.page import Notice, Page
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class ImageDocument(Document):
                 "Save or send it again.",
             ) from None
 
-    def _photos(self) -> list[Frame]:
+    def _photos(self) -> list[ImageFrame]:
         found, total = [], getattr(self._image, "n_frames", 1) if self._format == "HEIF" else 1
         limits.check_pages(total)
         for position in range(total):
@@ -84,8 +84,8 @@ class ImageDocument(Document):
             image.load()
         return found
 
-    def _tiff_frames(self) -> list[Frame]:
-        found: list[Frame] = []
+    def _tiff_frames(self) -> list[ImageFrame]:
+        found: list[ImageFrame] = []
         size = self.path.stat().st_size
         for position in count():
             limits.check_pages(position)
@@ -105,7 +105,7 @@ class ImageDocument(Document):
         return found
 
     @contextmanager
-    def _pixels(self, frame: Frame, mode: str, size: tuple[int, int]) -> Iterator[Image.Image]:
+    def _pixels(self, frame: ImageFrame, mode: str, size: tuple[int, int]) -> Iterator[Image.Image]:
         """Open the frame. A JPEG is decoded directly to about `size` in `mode`, which is faster."""
         with self._decoding():
             if self._format == "JPEG":
@@ -116,7 +116,7 @@ class ImageDocument(Document):
                 self._image.seek(frame.position)
                 yield self._image
 
-    def _picture(self, frame: Frame, mode: str, scale: float) -> Image.Image:
+    def _picture(self, frame: ImageFrame, mode: str, scale: float) -> Image.Image:
         """The upright page at `scale` pixels per point."""
         size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
         with self._pixels(frame, mode, size) as image:
@@ -151,7 +151,7 @@ class ImageDocument(Document):
             to_pdf.write_pdf(self._encoded(), file)
             return pikepdf.open(file.name)
 
-    def _encoded(self) -> Iterator[tuple[Frame, to_pdf.EncodedImage]]:
+    def _encoded(self) -> Iterator[tuple[ImageFrame, to_pdf.EncodedImage]]:
         with self.path.open("rb") as file:
             for frame in self._frames:
                 with self._decoding():

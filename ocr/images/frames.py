@@ -24,7 +24,7 @@ TRANSPOSITIONS = {
 }
 
 
-class Frame(NamedTuple):
+class ImageFrame(NamedTuple):
     """One page of an image file."""
 
     position: int  # among the file's frames
@@ -34,7 +34,7 @@ class Frame(NamedTuple):
     orientation: int  # still to be applied to the pixels that Pillow returns
 
 
-def describe(image: Image.Image) -> Frame:
+def describe(image: Image.Image) -> ImageFrame:
     """Describe the image's current frame, or refuse it if it is too large to decode."""
     scalable = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
     cheap = scalable or image.mode in ("1", "L")
@@ -50,7 +50,7 @@ def describe(image: Image.Image) -> Frame:
     scale = max(image.width / width, image.height / height) / 72
     if orientation >= 5:
         width, height = height, width
-    return Frame(image.tell(), round(width * 72, 3), round(height * 72, 3), scale, orientation)
+    return ImageFrame(image.tell(), round(width * 72, 3), round(height * 72, 3), scale, orientation)
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float]:
@@ -102,7 +102,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return grey.point(lambda value: 255 - value) if inverted else grey
 
 
-def upright(image: Image.Image, frame: Frame, size: tuple[int, int]) -> Image.Image:
+def upright(image: Image.Image, frame: ImageFrame, size: tuple[int, int]) -> Image.Image:
     """The pixels the right way up, at `size`."""
     stored = (size[1], size[0]) if frame.orientation >= 5 else size
     if image.size != stored:

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 from PIL.PdfParser import PdfDict, PdfName, PdfParser
 
 from ocr.images import thresholds as th
-from ocr.images.frames import Frame, flattened
+from ocr.images.frames import ImageFrame, flattened
 
 Tag = ExifTags.Base
 COLOUR_SPACES = {"1": "DeviceGray", "L": "DeviceGray", "RGB": "DeviceRGB", "CMYK": "DeviceCMYK"}
@@ -32,7 +32,7 @@ class EncodedImage(NamedTuple):
     entries: dict[str, Any]  # of the PDF's image dictionary
 
 
-def write_pdf(pages: Iterator[tuple[Frame, EncodedImage]], file: IO[bytes]) -> None:
+def write_pdf(pages: Iterator[tuple[ImageFrame, EncodedImage]], file: IO[bytes]) -> None:
     pdf = PdfParser(f=file, mode="w+b")
     pdf.start_writing()
     pdf.write_header()

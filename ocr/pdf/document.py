@@ -16,7 +16,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ocr import limits
-from ocr.document import Document
+from ocr.base import Document
 from ocr.errors import DocumentError
 from ocr.page import Notice, Page
 from ocr.pdf import thresholds as th

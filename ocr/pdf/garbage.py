@@ -7,7 +7,7 @@ from enum import Enum
 
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
-from ocr.pdf.glyphs import Token
+from ocr.pdf.glyphs import TextItem
 
 MEANINGLESS = re.compile("[\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]")
 COMMON_LETTERS = re.compile("[aeinorst]")
@@ -24,18 +24,18 @@ class TextQuality(Enum):
     GARBAGE = "garbage"
 
 
-def by_font(tokens: list[Token]) -> dict[calls.Handle, list[Token]]:
-    fonts: dict[calls.Handle, list[Token]] = defaultdict(list)
-    for token in tokens:
-        fonts[token.style.font_handle].append(token)
+def by_font(items: list[TextItem]) -> dict[calls.Handle, list[TextItem]]:
+    fonts: dict[calls.Handle, list[TextItem]] = defaultdict(list)
+    for item in items:
+        fonts[item.style.font_handle].append(item)
     return fonts
 
 
-def assess(tokens: list[Token]) -> TextQuality:
+def assess(items: list[TextItem]) -> TextQuality:
     """Judge the text that a page has in one font."""
-    font, sample = tokens[0].style.font, tokens[: th.SAMPLE_WORDS]
+    font, sample = items[0].style.font, items[: th.SAMPLE_WORDS]
     # Bullets and icons are single characters, and OCR would not read them better.
-    words = list({token.text for token in sample if len(token.text) > 2})
+    words = list({item.text for item in sample if len(item.text) > 2})
     text = " ".join(words)
     if font.pictorial or len(set(text)) < 3:
         return TextQuality.GOOD
@@ -73,8 +73,8 @@ def _is_mostly_symbols(text: str) -> bool:
     return is_varied and len(signs) > th.MAX_SYMBOL_SHARE * len(text)
 
 
-def _has_narrow_ideographs(tokens: list[Token]) -> bool:
+def _has_narrow_ideographs(items: list[TextItem]) -> bool:
     """Pairs of Latin bytes decoded as UTF-16 look like Chinese, but keep their Latin widths."""
-    runs = [token for token in tokens if IDEOGRAPHS.fullmatch(token.text)]
-    width = sum((token.end - token.start) / token.style.size for token in runs)
-    return width < th.MIN_IDEOGRAPH_WIDTH * sum(len(token.text) for token in runs)
+    runs = [item for item in items if IDEOGRAPHS.fullmatch(item.text)]
+    width = sum((item.end - item.start) / item.style.size for item in runs)
+    return width < th.MIN_IDEOGRAPH_WIDTH * sum(len(item.text) for item in runs)

@@ -1,7 +1,7 @@
-"""Extract a page's characters as tokens, which are cut at spaces and gaps.
+"""Extract a page's characters as text items, which are cut at spaces and gaps.
 
 Calls into PDFium take most of the time, so there is only one for each character (its box), one for
-each token, and a few for each text object.
+each item, and a few for each text object.
 """
 
 import ctypes
@@ -30,9 +30,9 @@ ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 
 # Unmapped glyphs come as control codes, which `\s` would take for spaces.
 _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
-_TOKEN = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
+_ITEM = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
-TOKENS = re.compile(f"{_SPACED_LETTERS}|{_TOKEN}")
+ITEMS = re.compile(f"{_SPACED_LETTERS}|{_ITEM}")
 # Latin, Greek and Cyrillic letters and common signs: no accent on its own, ligature or space.
 PLAIN = re.compile("[!-_a-~£§©°±À-ɏΑ-ѿ‐-‧€]+")
 NO_GAPS = [0.0]
@@ -54,7 +54,7 @@ class Style(Struct, gc=False):
     invisible: bool
 
 
-class Token(Struct, gc=False):
+class TextItem(Struct, gc=False):
     """A word or part of one, in PDF units, rotated to read from left to right with y down."""
 
     text: str
@@ -93,11 +93,11 @@ class Edges:
 GlyphSpeller = Callable[[str, int], str]
 
 
-def read_tokens(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[Token]:
+def read_items(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[TextItem]:
     """The page's text, hidden or not, in the order in which it is drawn."""
     text_page = raw.FPDFText_LoadPage(page)
     try:
-        return Characters(text_page, spell_glyph).tokens()
+        return Characters(text_page, spell_glyph).items()
     finally:
         raw.FPDFText_ClosePage(text_page)
 
@@ -127,11 +127,11 @@ class Characters:
             self._edges[direction] = Edges(self._boxes, direction)
         return self._edges[direction]
 
-    def tokens(self) -> list[Token]:
-        tokens: list[Token] = []
+    def items(self) -> list[TextItem]:
+        items: list[TextItem] = []
         page, char_object, current = self._page, calls.char_object, None
         is_plain = PLAIN.fullmatch
-        for match in TOKENS.finditer(self._text):
+        for match in ITEMS.finditer(self._text):
             first, stop = match.span()
             handle = char_object(page, first)
             if handle is None:
@@ -144,15 +144,15 @@ class Characters:
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
             text = match[0]
-            # Most tokens are one plain word, which needs no further calls.
+            # Most items are one plain word, which needs no further calls.
             inner = sorted(gaps[first : stop - 1]) or NO_GAPS
             if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
                 start = starts[first]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                tokens.append(Token(text, start, ends[stop - 1], top, bottom, style, spaced))
+                items.append(TextItem(text, start, ends[stop - 1], top, bottom, style, spaced))
             else:
-                tokens.extend(self._cut(first, stop, style))
-        return tokens
+                items.extend(self._cut(first, stop, style))
+        return items
 
     def _style(self, handle: calls.Handle, index: int) -> Style:
         font_handle = calls.text_font(handle)
@@ -186,14 +186,11 @@ class Characters:
         edges = self._edges_for(direction)
         nearby = range(max(index - 8, 0), min(index + 16, self._count))
         tallest = max(-sub(*edges.extent(at, at + 1)) for at in nearby)
-        return (
-            nominal
-            if th.MIN_TYPE3_GLYPH * nominal < tallest < th.MAX_TYPE3_GLYPH * nominal
-            else tallest / th.TALLEST_GLYPH
-        )
+        is_confirmed = th.MIN_TYPE3_GLYPH * nominal < tallest < th.MAX_TYPE3_GLYPH * nominal
+        return nominal if is_confirmed else tallest / th.TALLEST_GLYPH
 
-    def _cut(self, first: int, stop: int, style: Style) -> Iterator[Token]:
-        """The tokens in a run of characters that may contain gaps or be letter-spaced."""
+    def _cut(self, first: int, stop: int, style: Style) -> Iterator[TextItem]:
+        """The items in a run of characters that may contain gaps or be letter-spaced."""
         edges = self._edges_for(style.direction)
         indexes = [index for index in range(first, stop) if self._text[index] != " "]
         if RIGHT_TO_LEFT.search(self._text, first, stop):
@@ -205,7 +202,7 @@ class Characters:
             own = calls.char_object(self._page, at)
             run_style = style if own in (style.handle, None) else self._style(own, at)
             if text := self._decode(run, edges, style if at > run[0] else run_style):
-                yield self._token(text, run, run_style)
+                yield self._item(text, run, run_style)
 
     def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
         gaps = [(edges.starts[b] - edges.ends[a]) / style.size for a, b in pairwise(indexes)]
@@ -252,14 +249,14 @@ class Characters:
         text = UNPRINTABLE.sub(lambda m: self._spell_glyph(style.font.name, ord(m[0])), text)
         return unicodedata.normalize("NFC", text).strip()
 
-    def _token(self, text: str, run: list[int], style: Style) -> Token:
+    def _item(self, text: str, run: list[int], style: Style) -> TextItem:
         edges, first = self._edges_for(style.direction), min(run)
         start, end = min(edges.starts[i] for i in run), max(edges.ends[i] for i in run)
         horizontal = style.baseline is not None
         top, bottom = _line_extent(style) if horizontal else edges.extent(first, max(run) + 1)
         spaced = first > 0 and self._text[first - 1].isspace()
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
-        return Token(text, start, end, top, bottom, style, spaced)
+        return TextItem(text, start, end, top, bottom, style, spaced)
 
 
 def _direction_and_baseline(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:

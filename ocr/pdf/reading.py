@@ -20,7 +20,7 @@ from ocr.pdf.annotations import read_annotations
 from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, View, clusters, intersection
-from ocr.pdf.glyphs import Token, read_tokens
+from ocr.pdf.glyphs import TextItem, read_items
 from ocr.pdf.marks import find_marks
 from ocr.pdf.objects import PageObjects, read_shapes
 
@@ -60,7 +60,7 @@ class PageReader:
         self._turn = 0
         self._view = View.of(_visible_box(page), page.get_rotation(), dictionary.unit)
         self._list_objects()
-        self._tokens = words.on_page(read_tokens(page, dictionary.spell_glyph), self._view)
+        self._items = words.on_page(read_items(page, dictionary.spell_glyph), self._view)
 
     def _list_objects(self) -> None:
         self._objects = PageObjects(self._page, self._view)
@@ -68,8 +68,8 @@ class PageReader:
         vars(self).pop("_renderer", None)  # a renderer is tied to the old view
 
     def read_own_text(self) -> Page:
-        self._turn_upright(self._tokens)
-        return self._arranged(self._digital(self._tokens))
+        self._turn_upright(self._items)
+        return self._arranged(self._digital(self._items))
 
     def read(self) -> Page:
         shown, hidden = self._split_hidden()
@@ -79,7 +79,7 @@ class PageReader:
         else:
             page = self._read_as_digital(trusted, unusable, hidden)
         if hidden and not unusable and _is_worse(page, hidden):
-            # The first pass rotated the view and joined tokens in place, so load them again.
+            # The first pass rotated the view and joined items in place, so load them again.
             self._load()
             page = self.read_own_text()
             page.warnings.append(self._notice("old_ocr_kept"))
@@ -109,18 +109,18 @@ class PageReader:
 
     # Which text to trust
 
-    def _split_hidden(self) -> tuple[list[Token], list[Token]]:
+    def _split_hidden(self) -> tuple[list[TextItem], list[TextItem]]:
         """The text that can be seen, and the text that cannot."""
-        unseen = self._unseen_under_scan() if self._tokens and self._is_covered else set()
-        hidden = [t for t in self._tokens if t.style.invisible or t.style.handle in unseen]
+        unseen = self._unseen_under_scan() if self._items and self._is_covered else set()
+        hidden = [t for t in self._items if t.style.invisible or t.style.handle in unseen]
         if not hidden:
-            return self._tokens, []
-        shown = [t for t in self._tokens if not (t.style.invisible or t.style.handle in unseen)]
+            return self._items, []
+        shown = [t for t in self._items if not (t.style.invisible or t.style.handle in unseen)]
         return shown, hidden
 
     def _unseen_under_scan(self) -> set[calls.Handle]:
         """Some OCR programs make their text transparent, or draw the scan over it."""
-        styles = {token.style.handle for token in self._tokens if not token.style.invisible}
+        styles = {item.style.handle for item in self._items if not item.style.invisible}
         unseen = {handle for handle in styles if calls.fill(handle)[3] == 0}
         largest = max(self._objects.images, key=lambda image: image.box.area)
         under = self._objects.texts[: self._objects.texts_before[largest.handle]]
@@ -128,30 +128,30 @@ class PageReader:
             unseen.update(under)
         return unseen
 
-    def _split_garbage(self, tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+    def _split_garbage(self, items: list[TextItem]) -> tuple[list[TextItem], list[TextItem]]:
         """Separate the text that extracts correctly from the text that does not."""
-        bad = {font for font, own in garbage.by_font(tokens).items() if self._is_garbage(own)}
+        bad = {font for font, own in garbage.by_font(items).items() if self._is_garbage(own)}
         if not bad:
-            return tokens, []
-        good = [token for token in tokens if token.style.font_handle not in bad]
-        return good, [token for token in tokens if token.style.font_handle in bad]
+            return items, []
+        good = [item for item in items if item.style.font_handle not in bad]
+        return good, [item for item in items if item.style.font_handle in bad]
 
-    def _is_garbage(self, tokens: list[Token]) -> bool:
-        quality = garbage.assess(tokens)
+    def _is_garbage(self, items: list[TextItem]) -> bool:
+        quality = garbage.assess(items)
         if quality is not TextQuality.DOUBTFUL:
             return quality is TextQuality.GARBAGE
-        boxes = [words.box_of(token, self._view) for token in tokens[: th.CHECKED_WORDS]]
+        boxes = [words.box_of(item, self._view) for item in items[: th.CHECKED_WORDS]]
         around = Box.around(boxes).grown(th.REGION_MARGIN)
         region = intersection(around, self._view.box) or self._view.box
-        seen = self._read_region(region, {tokens[0].style.font_handle})
+        seen = self._read_region(region, {items[0].style.font_handle})
         shift = Matrix(e=-region.left, f=-region.top)
         similarities = []
-        for token, box in zip(tokens, boxes, strict=False):
+        for item, box in zip(items, boxes, strict=False):
             place = shift.box(*box).grown(1.0)
             read = [word for word in seen.words if place.contains(word.box.centre)]
             if read and fmean(word.confidence for word in read) >= th.MIN_OVERRULING_CONFIDENCE:
                 text = "".join(word.text for word in read)
-                similarities.append(SequenceMatcher(None, token.text.lower(), text.lower()).ratio())
+                similarities.append(SequenceMatcher(None, item.text.lower(), text.lower()).ratio())
         return 3 * len(similarities) >= len(boxes) and fmean(similarities) < th.MIN_SIMILARITY
 
     # Whether to read the page as a scan
@@ -161,8 +161,8 @@ class PageReader:
         visible = (intersection(image, self._view.box) for image in self._images)
         return sum(box.area for box in visible if box) >= th.MIN_SCAN_COVER * self._view.box.area
 
-    def _is_scan(self, trusted: list[Token], unusable: list[Token]) -> bool:
-        if (unusable and not self._is_covered) or (self._tokens and not self._images):
+    def _is_scan(self, trusted: list[TextItem], unusable: list[TextItem]) -> bool:
+        if (unusable and not self._is_covered) or (self._items and not self._images):
             return False  # even unusable text gives the position and orientation of the words
         if not trusted:
             if self._objects.texts or self._images or self._outlines():
@@ -172,19 +172,19 @@ class PageReader:
         return (
             self._is_covered
             and len(trusted) <= th.MAX_STAMP_WORDS
-            and (len(trusted) < len(self._tokens) or self._renderer.shows_text(outlines=False))
+            and (len(trusted) < len(self._items) or self._renderer.shows_text(outlines=False))
         )
 
-    def _fonts_to_read(self, unusable: list[Token]) -> set[calls.Handle]:
+    def _fonts_to_read(self, unusable: list[TextItem]) -> set[calls.Handle]:
         """Fonts that extract as garbage, or as nothing, as they do in docflow's searchable PDFs."""
-        extracted = {token.style.font_handle for token in self._tokens}
+        extracted = {item.style.font_handle for item in self._items}
         blanked = set(map(calls.text_font, self._objects.texts)) - extracted
-        return blanked | {token.style.font_handle for token in unusable}
+        return blanked | {item.style.font_handle for item in unusable}
 
     def _outlines(self) -> list[Box]:
         return drawings.outline_regions(self._objects.paths, self._view.box)
 
-    def _read_as_scan(self, trusted: list[Token], unusable: list[Token]) -> Page:
+    def _read_as_scan(self, trusted: list[TextItem], unusable: list[TextItem]) -> Page:
         fonts = self._fonts_to_read(unusable)
         grey = self._renderer.for_ocr(self._view.box, fonts, outlines=bool(self._outlines()))
         scan = self._recognise(grey, self._view.box, whole=True)
@@ -192,7 +192,7 @@ class PageReader:
         return scan
 
     def _read_as_digital(
-        self, trusted: list[Token], unusable: list[Token], hidden: list[Token]
+        self, trusted: list[TextItem], unusable: list[TextItem], hidden: list[TextItem]
     ) -> Page:
         self._turn_upright(trusted + unusable or hidden)
         page = self._digital(trusted)
@@ -212,17 +212,17 @@ class PageReader:
 
     # Text and drawings
 
-    def _turn_upright(self, tokens: list[Token]) -> None:
-        self._turn = words.upright_turn(tokens, self._view)
+    def _turn_upright(self, items: list[TextItem]) -> None:
+        self._turn = words.upright_turn(items, self._view)
         if self._turn:
             self._view = self._view.turned(self._turn)
             self._list_objects()
 
-    def _digital(self, tokens: list[Token]) -> Page:
+    def _digital(self, items: list[TextItem]) -> Page:
         """The page as its own objects describe it, with its lines still in fragments."""
         view = self._view
         page = Page(self._number, view.width, view.height, turn=self._turn)
-        page.lines = words.fragments(tokens, view)
+        page.lines = words.fragments(items, view)
         page.lines += words.drawn_bullets((path.box for path in self._objects.paths), page.lines)
         if self._with_drawings:
             shapes = read_shapes(self._objects.paths)
@@ -274,7 +274,7 @@ def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
     return left, bottom, right, top
 
 
-def _is_worse(page: Page, old_layer: list[Token]) -> bool:
+def _is_worse(page: Page, old_layer: list[TextItem]) -> bool:
     """Whether the OCR is worse than the old text layer, as when a language is not installed."""
     if len(old_layer) < th.CHECKED_WORDS or garbage.assess(old_layer) is not TextQuality.GOOD:
         return False

@@ -1,4 +1,4 @@
-"""Group tokens, which may be drawn in any order, into runs of words on a baseline."""
+"""Group text items, which may be drawn in any order, into runs of words on a baseline."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,118 +10,116 @@ from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
 from ocr.page import Box, Line, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import FLIP, TURNS, Matrix, View, new_box
-from ocr.pdf.glyphs import BOXES, Token
+from ocr.pdf.glyphs import BOXES, TextItem
 
 FIRST_IDEOGRAPH = "\u3001"
 IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
 
 
-def upright_turn(tokens: list[Token], view: View) -> int:
+def upright_turn(items: list[TextItem], view: View) -> int:
     """The rotation that makes a page upright, if nearly all of its text is rotated."""
-    directions = Counter([token.style.direction for token in tokens])
+    directions = Counter([item.style.direction for item in items])
     for direction, count in directions.most_common(1):
-        horizontal = (
-            t.style.baseline is not None for t in tokens if t.style.direction == direction
-        )
+        horizontal = (t.style.baseline is not None for t in items if t.style.direction == direction)
         turn = -(direction + view.rotation) % 360
-        if turn and count >= th.MIN_SIDEWAYS_WORDS * len(tokens) and any(horizontal):
+        if turn and count >= th.MIN_SIDEWAYS_WORDS * len(items) and any(horizontal):
             return turn
     return 0
 
 
 def placement(direction: int, view: View) -> Matrix:
-    """The matrix from the coordinates of tokens that run in `direction` to those of the view."""
+    """The matrix from the coordinates of items that run in `direction` to those of the view."""
     return TURNS[direction].then(FLIP).then(view.matrix)
 
 
-def box_of(token: Token, view: View) -> Box:
-    matrix = placement(token.style.direction, view)
-    return matrix.box(token.start, token.top, token.end, token.bottom)
+def box_of(item: TextItem, view: View) -> Box:
+    matrix = placement(item.style.direction, view)
+    return matrix.box(item.start, item.top, item.end, item.bottom)
 
 
-def on_page(tokens: list[Token], view: View) -> list[Token]:
-    """The tokens whose centre lies on the visible part of the page."""
+def on_page(items: list[TextItem], view: View) -> list[TextItem]:
+    """The items whose centre lies on the visible part of the page."""
     # Doubled, to be compared with the sum of two edges.
     visible = {way: placement(way, view).inverse().box(*view.box).scaled(2) for way in TURNS}
     return [
-        token
-        for token in tokens
-        if (box := visible[token.style.direction])[0] <= token.start + token.end <= box[2]
-        and box[1] <= token.top + token.bottom <= box[3]
+        item
+        for item in items
+        if (box := visible[item.style.direction])[0] <= item.start + item.end <= box[2]
+        and box[1] <= item.top + item.bottom <= box[3]
     ]
 
 
-def fragments(tokens: list[Token], view: View) -> list[Line]:
+def fragments(items: list[TextItem], view: View) -> list[Line]:
     """Runs of words, each in logical order and cut at wide gaps, as `ocr.order` takes them."""
     lines: list[Line] = []
-    for direction in sorted({token.style.direction for token in tokens}):
+    for direction in sorted({item.style.direction for item in items}):
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
-        for row in _rows([token for token in tokens if token.style.direction == direction]):
+        for row in _rows([item for item in items if item.style.direction == direction]):
             runs = [_words(run, matrix, turn) for run in _runs(row)]
-            if RIGHT_TO_LEFT.search("".join([token.text for token in row])):
+            if RIGHT_TO_LEFT.search("".join([item.text for item in row])):
                 runs = [_logical(run) for run in runs]
             lines += map(Line, runs)
     return lines
 
 
-def _rows(tokens: list[Token]) -> Iterator[list[Token]]:
-    _assign_rows(tokens)
-    tokens.sort(key=attrgetter("row"))
+def _rows(items: list[TextItem]) -> Iterator[list[TextItem]]:
+    _assign_rows(items)
+    items.sort(key=attrgetter("row"))
     first = 0
-    for index in range(1, len(tokens)):
-        if tokens[index].row - tokens[index - 1].row > th.SAME_ROW * tokens[index].style.size:
-            yield tokens[first:index]
+    for index in range(1, len(items)):
+        if items[index].row - items[index - 1].row > th.SAME_ROW * items[index].style.size:
+            yield items[first:index]
             first = index
-    yield tokens[first:]
+    yield items[first:]
 
 
-def _assign_rows(tokens: list[Token]) -> None:
-    """Set each token's row to its baseline, or for a superscript to that of the token before."""
+def _assign_rows(items: list[TextItem]) -> None:
+    """Set each item's row to its baseline, or for a superscript to that of the item before."""
     previous = None
-    for token in tokens:
-        style = token.style
+    for item in items:
+        style = item.style
         if previous and style is previous.style:
-            token.row = previous.row
+            item.row = previous.row
         else:
-            token.row = token.bottom if style.baseline is None else style.baseline
+            item.row = item.bottom if style.baseline is None else style.baseline
             if (
                 previous
                 and -th.MAX_SCRIPT_OVERLAP
-                < (token.start - previous.end) / style.size
+                < (item.start - previous.end) / style.size
                 < th.FRAGMENT_GAP
             ):
                 smaller, larger = sorted((style.size, previous.style.size))
-                if abs(token.row - previous.row) < min(smaller, th.MAX_SCRIPT_SHIFT * larger):
-                    token.row = previous.row
-        previous = token
+                if abs(item.row - previous.row) < min(smaller, th.MAX_SCRIPT_SHIFT * larger):
+                    item.row = previous.row
+        previous = item
 
 
-def _runs(row: list[Token]) -> list[list[Token]]:
+def _runs(row: list[TextItem]) -> list[list[TextItem]]:
     row.sort(key=attrgetter("start"))
     last = row[0]
     runs = [[last]]
-    for token in row[1:]:
-        gap = (token.start - last.end) / token.style.size
+    for item in row[1:]:
+        gap = (item.start - last.end) / item.style.size
         if gap > th.FRAGMENT_GAP:
-            runs.append([token])
-        elif gap > th.TOUCHING and (token.text < FIRST_IDEOGRAPH or not _adjoins(token, last, gap)):
-            runs[-1].append(token)
-        elif _overprints(token, last):
-            last.text, last.end = max(last.text, token.text, key=len), max(last.end, token.end)
+            runs.append([item])
+        elif gap > th.TOUCHING and (item.text < FIRST_IDEOGRAPH or not _adjoins(item, last, gap)):
+            runs[-1].append(item)
+        elif _overprints(item, last):
+            last.text, last.end = max(last.text, item.text, key=len), max(last.end, item.end)
             last.style.bold = True
             continue
-        elif gap > -2 * th.TOUCHING and _continues(token, last):
-            last.text, last.end = _joined(last.text, token.text), token.end
+        elif gap > -2 * th.TOUCHING and _continues(item, last):
+            last.text, last.end = _joined(last.text, item.text), item.end
             continue
         else:
-            runs[-1].append(token)
-        last = token
+            runs[-1].append(item)
+        last = item
     return runs
 
 
-def _adjoins(token: Token, last: Token, gap: float) -> bool:
+def _adjoins(item: TextItem, last: TextItem, gap: float) -> bool:
     """Chinese and Japanese have no spaces, so a small gap between their characters is ignored."""
-    return gap < th.MAX_IDEOGRAPH_GAP and bool(IDEOGRAPHS.match(last.text[-1] + token.text[0]))
+    return gap < th.MAX_IDEOGRAPH_GAP and bool(IDEOGRAPHS.match(last.text[-1] + item.text[0]))
 
 
 def _joined(left: str, right: str) -> str:
@@ -130,23 +128,23 @@ def _joined(left: str, right: str) -> str:
     return "".join(t if RIGHT_TO_LEFT.search(t) else reverse_word(t) for t in (right, left))
 
 
-def _overprints(token: Token, last: Token) -> bool:
-    shift = token.start - last.start
-    if shift > th.MAX_OVERPRINT_SHIFT * token.style.size or shift > (last.end - last.start) / 2:
+def _overprints(item: TextItem, last: TextItem) -> bool:
+    shift = item.start - last.start
+    if shift > th.MAX_OVERPRINT_SHIFT * item.style.size or shift > (last.end - last.start) / 2:
         return False
-    return token.text.startswith(last.text) or last.text.startswith(token.text)
+    return item.text.startswith(last.text) or last.text.startswith(item.text)
 
 
-def _continues(token: Token, last: Token) -> bool:
-    """Whether two touching tokens are one word. An italic f can lean across a real space."""
+def _continues(item: TextItem, last: TextItem) -> bool:
+    """Whether two touching items are one word. An italic f can lean across a real space."""
     # PDFium moves the spaces of right-to-left text, so they are ignored there.
-    spaced = token.after_space and not RIGHT_TO_LEFT.search(last.text + token.text)
-    if spaced or last.text[-1] in BOXES or token.text[0] in BOXES:
+    spaced = item.after_space and not RIGHT_TO_LEFT.search(last.text + item.text)
+    if spaced or last.text[-1] in BOXES or item.text[0] in BOXES:
         return False
-    return last.text[-1] != "f" and token.text[0] not in "fj" and not token.style.invisible
+    return last.text[-1] != "f" and item.text[0] not in "fj" and not item.style.invisible
 
 
-def _words(run: list[Token], matrix: Matrix, turn: int) -> list[Word]:
+def _words(run: list[TextItem], matrix: Matrix, turn: int) -> list[Word]:
     unit, _, _, _, x, y = matrix
     if turn:
         unit = matrix.scale

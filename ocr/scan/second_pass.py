@@ -54,9 +54,8 @@ def reread_doubtful(
         text = first.text + last.text
         is_close = last.left - first.right < th.NARROW_GAP * line.height
         is_inside = first.text[-1].isalpha() and last.text[0].isalpha()
-        is_word = (
-            is_close and is_inside and len(text) >= th.MIN_REJOINED and is_listed(text, lexicon)
-        )
+        is_long = len(text) >= th.MIN_REJOINED
+        is_word = is_close and is_inside and is_long and is_listed(text, lexicon)
         return is_word and not (is_listed(first.text, lexicon) and is_listed(last.text, lexicon))
 
     return join_words([word for group in parts for word in group], is_one)

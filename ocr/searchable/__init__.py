@@ -9,7 +9,7 @@ import pikepdf
 from pikepdf import Dictionary, Matrix, Name, Pdf
 from pikepdf import Page as PdfPage
 
-from ocr.document import Document
+from ocr.base import Document
 from ocr.page import Notice, Page
 from ocr.searchable import layer
 from ocr.searchable.font import InvisibleFont, deflated
