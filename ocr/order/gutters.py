@@ -88,7 +88,7 @@ def _gutters_along(
     rows: list[Row], start: int, stop: int, x: float, page: PageContext
 ) -> list[Gutter]:
     """The gutters at `x`. Rules may end a gutter but never create one, or table rows would."""
-    unruled = page._replace(horizontal_rules=[])
+    unruled = PageContext(page.unit, [], page.figures)
     by_text = list(_gutters(list(_sections(rows, start, stop, x, unruled)), x, unruled))
     if not by_text or not page.horizontal_rules:
         return by_text

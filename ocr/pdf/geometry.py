@@ -98,7 +98,8 @@ class View(NamedTuple):
 
 
 def thickness(box: Box) -> float:
-    return min(box[2] - box[0], box[3] - box[1])
+    width, height = box[2] - box[0], box[3] - box[1]
+    return height if height < width else width  # faster than `min`, and called for every path
 
 
 def intersection(one: Box, other: Box) -> Box | None:

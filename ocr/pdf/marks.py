@@ -14,7 +14,8 @@ TICKS = set("xX×✓✔✕✖✗✘√●•■")
 
 def find_marks(shapes: list[Shape], words: list[Word], figures: list[Box]) -> list[Mark]:
     typed = [word for word in words if word.text in TYPED]
-    small = [s for s in shapes if max(s.box.width, s.box.height) <= th.MAX_TICK * th.MAX_CHECKBOX]
+    largest = th.MAX_TICK * th.MAX_CHECKBOX
+    small = [shape for shape in shapes if shape.box.width <= largest >= shape.box.height]
     squares = filter(_is_frame, small)
     frames = [s for s in squares if not any(figure.contains(s.box.centre) for figure in figures)]
     if not typed and not frames:
@@ -36,8 +37,9 @@ def _typed(word: Word, words: CentreIndex[Word]) -> Mark:
 def _is_frame(shape: Shape) -> bool:
     """Whether the shape is a small square or circle."""
     width, height = shape.box.width, shape.box.height
-    is_square = th.MIN_CHECKBOX_ASPECT * width <= height <= th.MAX_CHECKBOX_ASPECT * width
-    if not (is_square and th.MIN_CHECKBOX <= width <= th.MAX_CHECKBOX):
+    if not th.MIN_CHECKBOX <= width <= th.MAX_CHECKBOX:
+        return False
+    if not th.MIN_CHECKBOX_ASPECT * width <= height <= th.MAX_CHECKBOX_ASPECT * width:
         return False
     # A filled circle is a dot or a letter O.
     circle = shape.curved and not (shape.slanted or shape.sides) and shape.stroke is not None

@@ -73,9 +73,10 @@ class Shape(Struct, gc=False):
     @property
     def boxlike(self) -> bool:
         """Whether it is made of horizontal and vertical lines, apart from its corners."""
+        if self.squared:
+            return True
         outline = 2 * (self.box.width + self.box.height)
-        least = th.MIN_STRAIGHT_SHARE * outline
-        return self.squared or sum(side.width + side.height for side in self.sides) > least
+        return sum(s.width + s.height for s in self.sides) > th.MIN_STRAIGHT_SHARE * outline
 
 
 def is_white(colour: Colour | None) -> bool:
