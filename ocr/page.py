@@ -13,6 +13,9 @@ from msgspec import Struct
 
 Point = tuple[float, float]
 
+SUPERSCRIPTS = str.maketrans("0123456789+-\u2212=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
+SUBSCRIPTS = str.maketrans("0123456789+-\u2212=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+
 
 class Box(NamedTuple):
     left: float
@@ -60,7 +63,11 @@ class Box(NamedTuple):
 
 
 class Word(Struct, array_like=True, gc=False):
-    """Text between spaces. Its box runs from the line's ascenders to its descenders."""
+    """Text between spaces. Its box runs from the line's ascenders to its descenders.
+
+    Raised and lowered digits and signs are written with `SUPERSCRIPTS` and `SUBSCRIPTS`, so that
+    no output can turn 840¹ into 8401. NFKC normalisation would undo that. Letters stay plain.
+    """
 
     text: str
     box: Box
@@ -69,6 +76,7 @@ class Word(Struct, array_like=True, gc=False):
     bold: bool = False
     scanned: bool = False  # read from pixels, so the searchable PDF has to add it
     turn: int = 0  # degrees clockwise by which it is printed on the upright page: 0, 90, 180, 270
+    struck: bool = False  # a line is drawn through it
 
 
 class Line(Struct, array_like=True):
@@ -128,6 +136,22 @@ class Notice(Struct, frozen=True):
     code: str
     message: str
     page: int | None = None
+    boxes: tuple[Box, ...] = ()  # the places on the page that it concerns
+
+    @classmethod
+    def hidden_text(cls, page: int) -> "Notice":
+        message = (
+            f"Page {page} holds text that a viewer does not show. It was left out of the results, "
+            "but the PDF still holds it, and it can be copied from there."
+        )
+        return cls("hidden_text", message, page)
+
+    @classmethod
+    def unread_text(cls, page: int, boxes: Iterable[Box]) -> "Notice":
+        places = tuple(Box(*(round(float(side), 1) for side in box)) for box in boxes)
+        count = "1 place" if len(places) == 1 else f"{len(places)} places"
+        message = f"Page {page} has what looks like text in {count} that could not be read."
+        return cls("unread_text", message, page, places)
 
 
 class Page(Struct):
@@ -145,6 +169,7 @@ class Page(Struct):
     turn: int = 0  # degrees clockwise that made the file's page upright: 0, 90, 180 or 270
     skew: float = 0.0  # degrees by which the upright page's lines still slope clockwise
     replaces_text: bool = False  # the file's own text was unusable or old OCR, so it was read again
+    watermarks: list[Line] = []  # the text of watermarks and stamps, which is not among `lines`
 
     @property
     def words(self) -> list[Word]:
