@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ocr.scan import thresholds as th
-from ocr.scan.hypotheses import WordHypothesis, Words, inked, join_words
+from ocr.scan.hypotheses import WordHypothesis, Words, inked, join_words, line_metrics
 from ocr.scan.recognisers.ppocr import is_east_asian
 from ocr.scan.regions import LineImage
 
@@ -21,7 +21,8 @@ LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
 
 
-def corrected(words: Words, line: LineImage, baseline: int) -> Words:
+def corrected(words: Words, line: LineImage) -> Words:
+    baseline, _ = line_metrics(line, words)
     words = _with_lost_spaces(_without_false_spaces(words), line)
     words = _with_capital_is(words, line, baseline)
     words = [_without_false_edges(word, line) for word in words]

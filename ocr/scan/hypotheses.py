@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
+import cv2
+import numpy as np
+
 from ocr.direction import RIGHT_TO_LEFT, reverse_word
 from ocr.scan import thresholds as th
 from ocr.scan.recognisers.ctc import Glyph, Posteriors
@@ -14,6 +17,7 @@ from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage
 
 LETTERS = re.compile(r"[^\W\d_]+")
+SHORT_LETTERS = re.compile(r"[acegmnopqrsuvwxyz\W]+")
 
 
 @dataclass
@@ -78,6 +82,19 @@ def inked(line: LineImage, left: int, right: int) -> tuple[int, int]:
     if not len(columns):
         return left, max(right, left + 1)
     return left + int(columns[0]), left + int(columns[-1]) + 1
+
+
+def line_metrics(line: LineImage, words: Words) -> tuple[int, float]:
+    """The baseline's row and the font size in pixels, from the horizontal projection of the ink."""
+    text = "".join(word.text for word in words)
+    rows = cv2.reduce(line.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+    dense = np.flatnonzero(rows >= th.MIN_DENSE_ROW * np.sort(rows)[len(rows) * 4 // 5])
+    top = int(np.argmax(rows > 0.01 * rows.max()))
+    baseline = int(dense[-1]) + 1
+    if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
+        return line.margin + round(th.ASCENT * line.height), line.height
+    share = th.X_HEIGHT if SHORT_LETTERS.fullmatch(text) else th.CAP_HEIGHT
+    return line.margin + baseline, max(baseline - top, th.MIN_ASCENT * line.height) / share
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ocr.scan import thresholds as th
+from ocr.scan.corrections import corrected
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract
@@ -19,7 +20,9 @@ def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> l
     hypotheses = [_without_noise(_second_pass(each, recognisers, latin)) for each in hypotheses]
     credible = [each for each in hypotheses if _is_credible(each)]
     has_words = any(c.isalnum() for each in credible for word in each.words for c in word.text)
-    return credible if has_words else []
+    if not has_words:
+        return []
+    return [replace(each, words=corrected(each.words, each.line)) for each in credible]
 
 
 def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypothesis:

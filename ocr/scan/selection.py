@@ -36,11 +36,13 @@ class Recognisers:
         latin = [recogniser for recogniser in self.tesseract if recogniser.script == "Latin"]
         return max(latin, key=lambda r: sum(each.listed_in(r) for each in sample), default=None)
 
-    def recognise(self, line: LineImage, recogniser: Tesseract | None) -> LineHypothesis:
-        """Read a line with a Tesseract recogniser, or with PP-OCR if that is None."""
+    def recognise(
+        self, line: LineImage, recogniser: Tesseract | None, stretch: float = th.SQUEEZE
+    ) -> LineHypothesis:
+        """Read a line with a Tesseract recogniser, or with PP-OCR at `stretch` of its width."""
         if recogniser is None:
             spare = 0
-            posteriors = load_ppocr().read(line.trimmed(th.PPOCR_MARGIN), self.east_asian)
+            posteriors = load_ppocr().read(line.trimmed(th.PPOCR_MARGIN), self.east_asian, stretch)
         else:  # with wider margins at the ends, Tesseract invents quotes and full stops there
             spare = max(0, line.margin - round(th.TESSERACT_END_MARGIN * line.height))
             image = line.trimmed(th.TESSERACT_MARGIN)[:, spare : line.width - spare]

@@ -1,6 +1,5 @@
 """Make the page model's words from final hypotheses, adding drop caps, bullets and dashes."""
 
-import re
 import statistics
 import unicodedata
 
@@ -12,18 +11,13 @@ from ocr.page import Box, Word
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components
-from ocr.scan.corrections import corrected
-from ocr.scan.hypotheses import Words
-from ocr.scan.recognisers.ppocr import is_east_asian
+from ocr.scan.hypotheses import Words, line_metrics
 from ocr.scan.regions import LineImage
-
-SHORT_LETTERS = re.compile(r"[acegmnopqrsuvwxyz\W]+")
 
 
 def words_of(found: Words, line: LineImage) -> tuple[list[Word], list[float]]:
     """The words in logical order, boxed in the scan's pixels, and each one's stroke width."""
-    baseline, size = _metrics(line, "".join(each.text for each in found))
-    found = corrected(found, line, baseline)
+    baseline, size = line_metrics(line, found)
     top, bottom = baseline - th.ASCENT * size, baseline + th.DESCENT * size
     widths = _stroke_widths(line, found)
     words, strokes = [], []
@@ -66,18 +60,6 @@ def _is_dropped_beside(initial: Word, word: Word) -> bool:
     overlaps = initial.box.y_overlap(word.box) > th.MIN_DROP_CAP_OVERLAP * height
     is_close = -0.3 * height < gap < th.MAX_DROP_CAP_GAP * height
     return initial.box.height > 2 * height and is_close and overlaps
-
-
-def _metrics(line: LineImage, text: str) -> tuple[int, float]:
-    """The baseline's row and the font size in pixels, from the horizontal projection of the ink."""
-    rows = cv2.reduce(line.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
-    dense = np.flatnonzero(rows >= th.MIN_DENSE_ROW * np.sort(rows)[len(rows) * 4 // 5])
-    top = int(np.argmax(rows > 0.01 * rows.max()))
-    baseline = int(dense[-1]) + 1
-    if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
-        return line.margin + round(th.ASCENT * line.height), line.height
-    share = th.X_HEIGHT if SHORT_LETTERS.fullmatch(text) else th.CAP_HEIGHT
-    return line.margin + baseline, max(baseline - top, th.MIN_ASCENT * line.height) / share
 
 
 def _stroke_widths(line: LineImage, words: Words) -> list[float]:

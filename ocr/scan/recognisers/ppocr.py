@@ -71,9 +71,14 @@ class PPOCR:
     def _whole(self) -> OutputLayer:
         return OutputLayer(self._table)
 
-    def read(self, line: np.ndarray, east_asian: bool = False) -> Posteriors:
-        """Read one line, which may be in Chinese or Japanese only if `east_asian` is set."""
-        width = line.shape[1] * HEIGHT / line.shape[0] * th.SQUEEZE
+    def read(
+        self, line: np.ndarray, east_asian: bool = False, stretch: float = th.SQUEEZE
+    ) -> Posteriors:
+        """Read one line, scaled to `stretch` times its natural width.
+
+        It may be in Chinese or Japanese only if `east_asian` is set.
+        """
+        width = line.shape[1] * HEIGHT / line.shape[0] * stretch
         posteriors = self._read(line, width, east_asian)
         # CTC silently drops crowded characters, and a repeated one needs a blank step as well.
         glyphs = posteriors.glyphs
