@@ -87,7 +87,8 @@ def _secret_key() -> str:
 def _documents() -> str:
     """The newest first, for as long as a person would wait. `docflow backup` checks them all."""
     startup.check_storage()
-    deadline, checked, damaged = time.monotonic() + DOCUMENTS_SECONDS, 0, []
+    deadline, checked = time.monotonic() + DOCUMENTS_SECONDS, 0
+    damaged: list[int] = []
     for document in Document.objects.order_by("-id")[:MAX_DOCUMENTS]:
         checked += 1
         if not originals.is_intact(document):

@@ -66,8 +66,10 @@ def claim(
     queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MOST_CHARACTERS
 ) -> list[Claimed]:
     """Lease the queue's first texts, as many as fit both limits but at least one."""
+    # After a large batch MySQL's statistics are stale, and it would read and lock every text.
+    index = "FORCE INDEX (text_claim_order)" if connection.vendor == "mysql" else ""
     candidates = plain.execute(
-        f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
+        f"SELECT id, size, is_suspect FROM {TABLE} {index} WHERE queue_id = %s AND state = %s"
         f" {CLAIM_ORDER} LIMIT %s {leases.locking_clause()}",
         *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
     )

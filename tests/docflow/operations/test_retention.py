@@ -4,6 +4,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from docflow.accounts.clients import Credentials, add_client
@@ -120,10 +121,13 @@ def test_a_zip_counts_as_fetched_only_once_it_is_whole(ended, client):
     for name in ("first", "second"):
         job.results.create(name=name, key=name, size=CHUNK_BYTES)
 
-    assert client.get(url, headers=headers).status_code == 410
     store({"first": bytes(2 * CHUNK_BYTES)})
+    assert client.get(url, headers=headers).status_code == 410
+    store({"second": b""})
+    begun = client.get(url, headers=headers)
+    default_storage.delete("second")
     with pytest.raises(FileNotFoundError):
-        client.get(url, headers=headers).getvalue()
+        begun.getvalue()
     store({"second": b""})
     assert client.head(url, headers=headers).getvalue() == b""
     assert not Receipt.objects.exists()
