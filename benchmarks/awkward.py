@@ -19,6 +19,13 @@ MOST_SECONDS = 20
 MOST_MEGABYTES = 1500
 
 
+def index(folder: Path) -> list[dict[str, str]]:
+    """The rows of the folder's index, if it has one of this kind."""
+    lines = path.read_text().splitlines() if (path := folder / "INDEX.tsv").exists() else []
+    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    return [row for row in rows if "expect" in row]
+
+
 def process(path: Path, password: str, out: str) -> tuple[int, str, float]:
     """The exit status, what was printed, and peak memory in megabytes."""
     command = [sys.executable, "-m", "docflow", "process", str(path), "--out", out]
@@ -46,7 +53,7 @@ def faults_in(results: Path, row: dict[str, str]) -> list[str]:
     return faults
 
 
-def check(folder: Path, row: dict[str, str]) -> tuple[list[str], float, float]:
+def check(folder: Path, row: dict[str, str], timed: bool = True) -> tuple[list[str], float, float]:
     path = folder / row["file"]
     with TemporaryDirectory() as out:
         start = time.perf_counter()
@@ -58,7 +65,7 @@ def check(folder: Path, row: dict[str, str]) -> tuple[list[str], float, float]:
             faults = [] if status == 1 and not crashed else ["not refused cleanly"]
         else:
             faults = [printed.strip()[-300:]] if status else faults_in(Path(out, path.stem), row)
-    if seconds > MOST_SECONDS or megabytes > MOST_MEGABYTES:
+    if (timed and seconds > MOST_SECONDS) or megabytes > MOST_MEGABYTES:
         faults.append("too slow or too large")
     return faults, seconds, megabytes
 
@@ -68,10 +75,8 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--match", default="*", help="check only names that match this pattern")
     arguments = parser.parse_args()
-    with (arguments.folder / "INDEX.tsv").open(newline="") as index:
-        rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
     results = []
-    for row in rows:
+    for row in index(arguments.folder):
         if Path(row["file"]).match(arguments.match):
             faults, seconds, megabytes = check(arguments.folder, row)
             results.append((not faults, seconds, megabytes))

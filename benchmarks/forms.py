@@ -7,7 +7,7 @@ right if its key and its value are each 80% alike to the truth's, counting only 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import starmap
 from pathlib import Path
 from statistics import fmean
@@ -22,7 +22,7 @@ BANDS = 5
 
 
 def funsd_pairs(path: Path) -> Iterator[Pair]:
-    entities = json.loads(path.read_bytes())["form"]
+    entities = json.loads(path.read_bytes()).get("form", [])
     for key in entities:
         linked = {other for link in key["linking"] for other in link}
         answers = [each for each in entities if each["id"] in linked and each["label"] == "answer"]
@@ -43,27 +43,52 @@ def comparable(key: str, value: str) -> Pair:
     return plain(key), CHECKED if plain(value) == "x" else plain(value)
 
 
+def true_pairs(document: Path) -> list[Pair]:
+    if (reply := document.with_suffix(".textract.json")).exists():
+        return pairs_in(reply)
+    labels = document.with_suffix(".json")
+    return _filled(funsd_pairs(labels)) if labels.exists() else []
+
+
+def pairs_in(blocks: Path) -> list[Pair]:
+    return _filled(textract_pairs(blocks))
+
+
+def _filled(pairs: Iterable[Pair]) -> list[Pair]:
+    return [pair for pair in starmap(comparable, pairs) if all(pair)]
+
+
+def matches(found: Iterable[Pair], truth: list[Pair]) -> Iterator[bool]:
+    """Whether each pair is right. A true pair is matched only once."""
+    waiting = list(truth)
+    for one in found:
+        if match := next((pair for pair in waiting if likeness(pair, one) >= ALIKE), None):
+            waiting.remove(match)
+        yield bool(match)
+
+
+def f1(found: list[Pair], truth: list[Pair]) -> float:
+    return 2 * sum(matches(found, truth)) / (len(found) + len(truth))
+
+
 def judge(document: Path, truth: list[Pair]) -> Iterator[tuple[float, bool]]:
     """The confidence of each filled field, and whether it is right."""
     with open_document(document) as opened:
         fields = analyse(opened.read_page(1), tables=False, forms=True).fields
-    waiting = list(truth)
-    for field in fields:
-        found = comparable(field.key, mark_sign(field.mark) if field.mark else field.value)
-        if field.is_pair and all(found):
-            match = next((pair for pair in waiting if likeness(pair, found) >= ALIKE), None)
-            if match:
-                waiting.remove(match)
-            yield field.confidence, bool(match)
+    pairs = [comparable(one.key, mark_sign(one.mark) if one.mark else one.value) for one in fields]
+    filled = [
+        (one, pair) for one, pair in zip(fields, pairs, strict=True) if one.is_pair and all(pair)
+    ]
+    verdicts = matches((pair for _, pair in filled), truth)
+    return zip((field.confidence for field, _ in filled), verdicts, strict=True)
 
 
 def report(folder: Path, limit: int | None) -> None:
     judged, wanted = [], 0
-    for labels in sorted(folder.glob("*.json"))[:limit]:
-        read = textract_pairs if labels.name.endswith(".textract.json") else funsd_pairs
-        truth = [pair for pair in starmap(comparable, read(labels)) if all(pair)]
-        named = folder.glob(f"{labels.name.partition('.')[0]}.*")
-        judged += judge(next(path for path in named if path.suffix != ".json"), truth)
+    documents = [path for path in sorted(folder.iterdir()) if path.suffix not in (".json", ".md")]
+    for document in documents[:limit]:
+        truth = true_pairs(document)
+        judged += judge(document, truth)
         wanted += len(truth)
     right = sum(is_right for _, is_right in judged)
     f1 = 2 * right / max(len(judged) + wanted, 1)
