@@ -130,7 +130,7 @@ def _stopped(processes: list[psutil.Process]) -> Iterator[None]:
 def _by_role(family: list[psutil.Process]) -> dict[str, list[psutil.Process]]:
     """Forks share a command line, so all but the engines are known by their place in the tree."""
     launcher, *others = list(filter(is_running, family)) or [None]
-    engines = [one for one in others if "docflow.workers.child" in " ".join(one.cmdline())]
+    engines = [one for one in others if "docflow.pipeline.calls" in " ".join(one.cmdline())]
     workers = [engine.parent() for engine in engines]
     web = [
         process

@@ -123,3 +123,15 @@ def surviving_errors(activity: str) -> Iterator[None]:
     except Exception:
         logger.exception("Something failed while %s", activity)
         connection.close()
+
+
+def execute(sql: str, *values: Any) -> Sequence[Any]:
+    """Raw SQL, for what the ORM cannot say and for statements over thousands of texts."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall()
+
+
+def scalar(sql: str, *values: Any) -> Any:
+    """The first column of the first row."""
+    return execute(sql, *values)[0][0]

@@ -119,7 +119,7 @@ def database(name: str, default_file: Path) -> dict[str, Any]:
     elif not default_file.exists():
         default_file.touch(0o600)  # SQLite would let every user of the machine read it
     if url.startswith("mysql://"):
-        config |= {"ENGINE": "docflow.mysql"} | _mysql_options(name, config)
+        config |= _mysql_options(name, config)
         options = {
             "charset": "utf8mb4",
             "isolation_level": "read committed",

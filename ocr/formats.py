@@ -2,23 +2,34 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from ocr.errors import DocumentError
 
 HEAD_BYTES = 1024  # viewers accept a PDF header anywhere within this
 
-# Under Pillow's names for them.
-IMAGES = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG\r\n\x1a\n",
-    "TIFF": rb"II[*+]\x00|MM\x00[*+]",
-    "WEBP": rb"RIFF....WEBP",
-    "GIF": rb"GIF8[79]a",
-    "BMP": rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00",
-    "AVIF": rb"....ftyp(avi[fs]|mif1.{4,20}avif)",
-    "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
-    "JPEG2000": rb"\x00\x00\x00\x0cjP  \r\n",
+
+class Format(NamedTuple):
+    label: str
+    suffixes: tuple[str, ...]
+    signature: bytes  # a pattern that matches the start of the file
+
+
+# The accepted formats, images under Pillow's names. PDF is last, as its header may come late.
+FORMATS = {
+    "JPEG": Format("JPEG", (".jpg", ".jpeg"), rb"\xff\xd8\xff"),
+    "PNG": Format("PNG", (".png",), rb"\x89PNG\r\n\x1a\n"),
+    "TIFF": Format("TIFF", (".tif", ".tiff"), rb"II[*+]\x00|MM\x00[*+]"),
+    "WEBP": Format("WebP", (".webp",), rb"RIFF....WEBP"),
+    "GIF": Format("GIF", (".gif",), rb"GIF8[79]a"),
+    "BMP": Format("BMP", (".bmp",), rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\x00\x00\x00"),
+    "AVIF": Format("AVIF", (".avif",), rb"....ftyp(avi[fs]|mif1.{4,20}avif)"),
+    "HEIF": Format("HEIC", (".heic", ".heif"), rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)"),
+    "JPEG2000": Format("JPEG 2000", (".jp2",), rb"\x00\x00\x00\x0cjP  \r\n"),
+    "PDF": Format("PDF", (".pdf",), rb".*%PDF-"),
 }
+# In a folder, a file with one of these is meant as a document.
+SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
 
 # What people send by mistake, and what to do about it.
 OTHERS = {
@@ -33,19 +44,18 @@ OTHERS = {
 
 
 def identify(path: Path) -> str:
-    """Return "PDF" or a key of `IMAGES`."""
+    """Return a key of `FORMATS`."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    for name, signature in IMAGES.items():
-        if re.match(signature, head, re.DOTALL):
-            return name
     for signature, advice in OTHERS.items():
         if re.match(signature, head):
             raise DocumentError("unsupported_type", f"The file is {advice}.")
-    if b"%PDF-" in head:
-        return "PDF"
+    for name, each in FORMATS.items():
+        if re.match(each.signature, head, re.DOTALL):
+            return name
+    *labels, last = (each.label for each in FORMATS.values())
     raise DocumentError(
         "unsupported_type",
         "The file is not a PDF or an image, whatever its name says. "
-        "Send a PDF, JPEG, PNG, TIFF, WebP, GIF, BMP, HEIC, AVIF or JPEG 2000 file.",
+        f"Send a {', '.join(labels)} or {last} file.",
     )

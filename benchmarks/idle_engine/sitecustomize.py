@@ -2,7 +2,7 @@
 
 import sys
 
-if any("docflow.workers.child" in word for word in sys.orig_argv):
+if any("docflow.pipeline.calls" in word for word in sys.orig_argv):
     from msgspec import msgpack
 
     from docflow.pipeline import steps

@@ -11,15 +11,14 @@ from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.api.parameters import valid
 from docflow.api.responses import JobSerializer
-from docflow.api.webhooks import DOOR
 from docflow.dashboard import audit
 from docflow.database import transactional
 from docflow.deliveries.models import Delivery
-from docflow.jobs import archive, control, files, submission
+from docflow.jobs import archive, control, files, protocols, submission
 from docflow.jobs.models import Job
 from docflow.jobs.waiting import wait_for_end
 from docflow.operations import retention
-from docflow.pipeline.options import Options, parse_modules, parse_outputs
+from docflow.pipeline.options import Options
 from docflow.search.names import containing
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -71,8 +70,8 @@ class Jobs(ClientView):
         """Submit a file, or one that is in a bucket."""
         seconds, fields = self._wait_seconds(), self._fields(parameters.Submission)
         order = submission.Order(
-            door=DOOR,
-            options=_options(fields, Options()),
+            door=protocols.API,
+            options=Options().updated(fields),
             priority=fields.get("priority", 0),
             reference=fields.get("reference", ""),
             callback_url=fields.get("callback_url", ""),
@@ -133,7 +132,7 @@ class Jobs(ClientView):
         """Make a new job for the same document. It inherits all but the password."""
         first, seconds = self._job(id), self._wait_seconds()
         fields = self._fields(parameters.Resubmission)
-        job = submission.resubmit(first, _options(fields, first.options), fields.get("priority"))
+        job = submission.resubmit(first, first.options.updated(fields), fields.get("priority"))
         return self._accepted(job, seconds)
 
     @extend_schema(responses=FILE)
@@ -198,12 +197,3 @@ class Jobs(ClientView):
 def _delete(job: Job) -> None:
     control.delete(job.pk)
     audit.record_deletion_by_client(job)
-
-
-def _options(fields: dict[str, Any], otherwise: Options) -> Options:
-    return Options(
-        outputs=parse_outputs(fields["outputs"]) if fields.get("outputs") else otherwise.outputs,
-        modules=parse_modules(fields["modules"]) if "modules" in fields else otherwise.modules,
-        language=fields.get("language", otherwise.language),
-        password=fields.get("password", ""),
-    )

@@ -10,7 +10,7 @@ from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
 from docflow.jobs.models import INDEXED_REFERENCE, Job
 from docflow.jobs.submission import LONGEST_REFERENCE
 from docflow.jobs.waiting import LONGEST_WAIT
-from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
+from docflow.pipeline.options import OPTIONS, Option
 
 LARGEST_ID = 2**63 - 1
 LARGEST_PAGE = 200
@@ -71,12 +71,19 @@ class MomentField(serializers.DateTimeField):
         return super().to_internal_value(re.sub(r"(?<=T)(\S+) ", r"\1+", value))
 
 
+def _option_field(option: Option) -> serializers.Field:
+    if option.is_secret:
+        return _text(1000, option.help, trim_whitespace=False)
+    return NamesField(option.help) if option.is_list else _text(255, option.help)
+
+
 class Resubmission(Strict):
-    outputs = NamesField(f"Any of `{','.join(OUTPUTS)}`. Default: `{','.join(DEFAULT_OUTPUTS)}`.")
-    modules = NamesField("Modules that annotate the text, comma-separated, such as `spacy`.")
-    language = _text(255, "Such as `eng+fra`. Default: detected.")
-    password = _text(1000, "The PDF's. It is erased when the job ends.", trim_whitespace=False)
     priority = _priority(required=False)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {
+            name: _option_field(option) for name, option in OPTIONS.items()
+        } | super().get_fields()
 
 
 class BucketSubmission(Resubmission):

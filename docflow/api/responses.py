@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from docflow.deliveries.models import Delivery, Try
 from docflow.jobs.models import Attempt, Job
+from docflow.pipeline.options import OPTIONS
 
 
 def job_url(origin: str, job_id: int) -> str:
@@ -28,12 +29,14 @@ class WarningSerializer(FaultSerializer):
     page = serializers.IntegerField(allow_null=True)
 
 
+class TextsField(serializers.ListField):
+    child = serializers.CharField()
+
+
 class JobSerializer(serializers.ModelSerializer):
     # It needs jobs `with_progress`, and in its context `origin`, the service's address.
     url = serializers.SerializerMethodField()
     stopped = serializers.BooleanField(source="is_flagged")
-    outputs = serializers.ListField(child=serializers.CharField())
-    modules = serializers.ListField(child=serializers.CharField())
     pages_done = serializers.IntegerField()
     warnings = WarningSerializer(many=True)
     error = serializers.SerializerMethodField()
@@ -50,9 +53,6 @@ class JobSerializer(serializers.ModelSerializer):
             "priority",
             "file_name",
             "reference",
-            "outputs",
-            "modules",
-            "language",
             "callback_url",
             "pages",
             "pages_done",
@@ -67,6 +67,14 @@ class JobSerializer(serializers.ModelSerializer):
             "ended_at",
         ]
         read_only_fields = fields
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        for name, option in OPTIONS.items():
+            if not option.is_secret:
+                kind = TextsField if option.is_list else serializers.CharField
+                fields[name] = kind(source=f"options.{name}", read_only=True)
+        return fields
 
     def get_url(self, job: Job) -> str:
         return job_url(self.context["origin"], job.pk)

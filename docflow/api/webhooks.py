@@ -1,7 +1,5 @@
 """The callback of a job that came through the API."""
 
-from typing import Any
-
 from rest_framework.renderers import JSONRenderer
 
 from docflow.api.responses import describe
@@ -9,11 +7,9 @@ from docflow.deliveries import outbox
 from docflow.deliveries.messages import SignedJson
 from docflow.jobs.models import Job
 
-DOOR = "api"
 
-
-def post_webhook(job: Job, **_: Any) -> None:
-    if job.door != DOOR:
+def post_webhook(job: Job) -> None:
+    if not job.callback_url:
         return
     ended = Job.objects.with_progress().get(pk=job.pk)
     data = describe(ended, job.details["origin"])

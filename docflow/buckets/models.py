@@ -70,7 +70,7 @@ class Watch(models.Model):
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return parse_outputs(self.write or "pdf")
+        return parse_outputs(self.write) or ("pdf",)
 
     def clean(self) -> None:
         for field in self.FOLDERS:

@@ -19,7 +19,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
-from docflow.pipeline.options import media_type
+from docflow.pipeline.outputs import media_type
 from docflow.threads import for_each
 
 ABSENT = ("404", "NoSuchKey", "NoSuchVersion")

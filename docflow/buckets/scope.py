@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from docflow.buckets import keys, named
-from docflow.pipeline.folders import DOCUMENT_SUFFIX
 from ocr.errors import DocumentError
+from ocr.formats import SUFFIXES
 
 if TYPE_CHECKING:
     from docflow.buckets.models import Watch
@@ -33,7 +33,7 @@ class Scope:
         return cls(watch.folder, tuple(sorted(f"{folder}/" for folder in inner)))
 
     def covers(self, key: str) -> bool:
-        if not DOCUMENT_SUFFIX.fullmatch(key, key.rfind(".")) or key.startswith(self.excluded):
+        if not key.lower().endswith(SUFFIXES) or key.startswith(self.excluded):
             return False
         parts = key[len(self.folder) :].split("/")
         is_hidden = any(part.startswith(".") or part in SERVER_FOLDERS for part in parts)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from docflow.pipeline import folders
-from docflow.pipeline.options import DEFAULT_OUTPUTS, OUTPUTS
+from docflow.pipeline.options import OPTIONS
 from ocr import Notice
 
 USAGE_ERROR = 2
@@ -22,17 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="results go to DIR/<file's stem>/"
     )
-    parser.add_argument(
-        "--outputs",
-        default="",
-        metavar="LIST",
-        help=f"any of {','.join(OUTPUTS)} (default: {','.join(DEFAULT_OUTPUTS)})",
-    )
-    parser.add_argument(
-        "--modules", default="", metavar="LIST", help="annotate the text, such as with spacy"
-    )
-    parser.add_argument("--language", default="", help="such as eng+fra (default: detect it)")
-    parser.add_argument("--password", default="", help="for PDFs that need one to open")
+    for name, option in OPTIONS.items():
+        metavar = "LIST" if option.is_list else "TEXT"
+        parser.add_argument(f"--{name}", default="", metavar=metavar, help=option.help)
 
 
 def interrupt_on_signals() -> None:

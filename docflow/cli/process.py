@@ -8,12 +8,11 @@ from pathlib import Path
 from docflow.cli import documents
 from docflow.cli.documents import Report
 from docflow.pipeline import limits
-from docflow.pipeline.batch import Batch, Job
 from docflow.pipeline.capacity import default_workers, memory_cap
-from docflow.pipeline.options import Options, parse_modules, parse_outputs
-from docflow.pipeline.pool import Pool
+from docflow.pipeline.local import LocalJob, LocalRun
+from docflow.pipeline.options import Options
 from docflow.pipeline.publishing import OutputFolder
-from ocr import DocumentError, external, languages
+from ocr import DocumentError, external
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,13 +34,11 @@ def run(arguments: Namespace) -> int:
 
 
 def _process(arguments: Namespace, report: Report) -> None:
-    outputs, modules = parse_outputs(arguments.outputs), _usable_modules(arguments.modules)
-    options = Options(outputs, arguments.language, arguments.password, modules)
-    languages.parse(options.language)
+    options = _usable_options(arguments)
     # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
-    timeout, attempts = limits.task_timeout(), limits.attempts()
-    memory_cap()  # a bad value is refused now, and not by every engine
+    for setting in (limits.task_timeout, limits.attempts, memory_cap):
+        setting()  # a bad value is refused before anything is written
     out = OutputFolder(arguments.out, documents.find_files(arguments.files, arguments.out, report))
     if not out.sources:
         return
@@ -50,40 +47,40 @@ def _process(arguments: Namespace, report: Report) -> None:
         # Results are written beside their final place, so that moving them there is one step.
         tempfile.TemporaryDirectory(prefix=".docflow-", dir=arguments.out) as staging,
         tempfile.TemporaryDirectory(prefix="docflow-") as scratch,
-        Pool(workers or default_workers(), timeout, Path(scratch)) as pool,
     ):
         jobs = [
-            Job(source, Path(staging, str(index)), Path(scratch, str(index)))
+            LocalJob(source, Path(staging, str(index)), Path(scratch, str(index)))
             for index, source in enumerate(out.sources)
         ]
-        for job in Batch(jobs, options, pool, attempts).run():
-            report.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
-            if job.ended:
-                _conclude(job, out, report)
+        with closing(LocalRun(jobs, options, workers or default_workers(), Path(scratch))) as run:
+            for job in run.run():
+                report.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
+                if job.ended:
+                    _conclude(job, out, report)
 
 
-def _usable_modules(text: str) -> tuple[str, ...]:
-    """A missing back end is better told now than after every file has been read."""
-    if not text:
-        return ()
+def _usable_options(arguments: Namespace) -> Options:
+    """A module's missing back end is better told now than after every file has been read."""
+    if not arguments.modules:
+        return Options().updated(vars(arguments))
     from analysis import nlp
 
     try:
-        names = parse_modules(text)
+        options = Options().updated(vars(arguments))
     except nlp.BrokenModule as error:
         raise DocumentError("module_unavailable", str(error)) from error
-    for name in names:
+    for name in options.modules:
         if reason := nlp.why_unavailable(nlp.load(name)):
             raise DocumentError("module_unavailable", f"{name} cannot run. {reason}")
-    return names
+    return options
 
 
-def _conclude(job: Job, out: OutputFolder, report: Report) -> None:
-    if job.results is None:
-        report.fail(job.source, job.error)
+def _conclude(job: LocalJob, out: OutputFolder, report: Report) -> None:
+    if job.failure:
+        report.fail(job.source, job.failure.message)
         return
     try:
-        target = out.publish(job.source, job.staging, job.results)
+        target = out.publish(job.source, job.staging, job.results or [])
     except OSError as error:
         report.fail(job.source, documents.reason(error))
     else:

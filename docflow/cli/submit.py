@@ -18,6 +18,7 @@ import requests
 from docflow.cli import documents
 from docflow.cli.documents import Report
 from docflow.client import ACTIVE, DEFAULT_URL, Client, Error, Job
+from docflow.pipeline.options import OPTIONS
 from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
@@ -25,7 +26,7 @@ MOST_AHEAD = 64  # jobs at the server: enough to keep its workers busy while res
 POLL_SECONDS = 1
 RETRY_SECONDS = 5
 BUSY_STATUSES = (429, 503)  # too many unfinished jobs; an outage of the storage or the database
-FIELDS = ("outputs", "modules", "language", "password", "priority", "reference")
+FIELDS = (*OPTIONS, "priority", "reference")
 # A refusal for any other reason would be the same for every file.
 FILE_STATUSES, FILE_CODES = (None, 404, 413, 500), ("empty_file",)
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from docflow.dashboard import wording
 from docflow.jobs.models import Job
-from docflow.pipeline.options import ENTITIES
+from docflow.pipeline.outputs import ENTITIES
 
 MAX_LISTED = 200
 # The labels that spaCy and CoreNLP give to figures. They outnumber the names in most documents.

@@ -19,7 +19,7 @@ from docflow.dashboard import audit
 from docflow.dashboard.forms import language_field, priority_field
 from docflow.dashboard.pages import is_update
 from docflow.dashboard.templatetags.dashboard import moment
-from docflow.dashboard.wording import OUTPUTS
+from docflow.pipeline.outputs import OFFERED
 
 FULL_PATH = re.compile(r"/[^/]|//|\\|~/|[A-Za-z]:[\\/]|\w+://")
 STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
@@ -35,7 +35,7 @@ class WatchForm(forms.ModelForm):
     write = forms.MultipleChoiceField(
         label="What to make",
         required=False,
-        choices=OUTPUTS | {ENHANCER: "Textract Enhancer's files, in place of all these"},
+        choices=OFFERED | {ENHANCER: "Textract Enhancer's files, in place of all these"},
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
         help_text="With no tick, a folder gets the searchable PDF, and S3 the Enhancer's files.",
     )

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from analysis.nlp import known_names
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, STAFF_CLIENT, Client
-from docflow.dashboard.wording import OUTPUTS, language_name
-from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
+from docflow.dashboard.wording import language_name
+from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
 from ocr import languages
 
 DETECT = "detect"
@@ -55,7 +56,7 @@ class OrderForm(forms.Form):
     """What is left empty keeps the value that it would otherwise have."""
 
     outputs = forms.MultipleChoiceField(
-        label="What to make", choices=OUTPUTS, required=False, widget=forms.CheckboxSelectMultiple
+        label="What to make", choices=OFFERED, required=False, widget=forms.CheckboxSelectMultiple
     )
     language = language_field()
     priority = priority_field(required=False)
@@ -70,7 +71,7 @@ class OrderForm(forms.Form):
     def options(self, otherwise: Options) -> Options:
         given = {name: value for name, value in self.cleaned_data.items() if value}
         # A door may rely on an output that staff are not offered.
-        unoffered = [name for name in otherwise.outputs if name not in OUTPUTS]
+        unoffered = [name for name in otherwise.outputs if name not in OFFERED]
         language = "+".join(code for code in given.get("language", ()) if code != DETECT)
         return replace(
             otherwise,
@@ -89,7 +90,7 @@ class ResubmissionForm(OrderForm):
 class UploadForm(OrderForm):
     outputs = forms.MultipleChoiceField(
         label="What to make",
-        choices=OUTPUTS,
+        choices=OFFERED,
         initial=DEFAULT_OUTPUTS,
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one thing to make."},

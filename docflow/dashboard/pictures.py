@@ -27,9 +27,9 @@ from docflow.dashboard.pages import needs
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs import originals
 from docflow.jobs.models import Job
+from docflow.pipeline.calls import Draw
+from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.options import Options
-from docflow.workers.child import Draw
-from docflow.workers.engine import AttemptFailed, Engine, emptied
 
 PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
 PATIENCE_SECONDS = 20
@@ -58,8 +58,7 @@ class Painter:
         try:
             if not (self._engine and self._engine.is_alive):
                 self._end_child()
-                self._engine = Engine(emptied(self._scratch), warm=False)
-                self._engine.wait_until_warm(watch)
+                self._engine = Engine(self._scratch)
             return self._engine.call(call, bytes, watch)
         finally:
             self._when_idle(DOCUMENT_OPEN_SECONDS, self._close_document)
@@ -76,7 +75,7 @@ class Painter:
         """An open file would outlast the deletion of its job."""
         with self._lock:
             if self._engine:
-                self._engine.forget_document()
+                self._engine.close_document()
             self._when_idle(IDLE_SECONDS, self.dismiss)
 
     def dismiss(self) -> None:
@@ -143,4 +142,4 @@ def _drawn(job: Job, number: int, side: int) -> bytes:
     analysed = stored_page(job, number)
     turn = analysed.page.turn if analysed else 0
     path = originals.source_path(job)
-    return PAINTERS[side].draw(Draw(path, Options(), number, side, turn))
+    return PAINTERS[side].draw(Draw(Path(path), Options(), number, side, turn))

@@ -15,14 +15,13 @@ from docflow.dashboard.forms import UploadForm
 from docflow.dashboard.jobs.listing import described
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import is_number, needs, page
-from docflow.jobs import control, submission
+from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
 from docflow.jobs.refusals import refusal_for
 from docflow.pipeline.options import Options
 from ocr import DocumentError
 from ocr.limits import MAX_BYTES
 
-DOOR = "dashboard"
 SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
 MOST_WATCHED = 200
 
@@ -38,7 +37,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"message": " ".join(faults)}, status=400)
     if not (file := request.FILES.get("file")):
         return JsonResponse({"message": "No file arrived."}, status=400)
-    order = submission.Order(DOOR, form.options(Options()), form.cleaned_data["priority"] or 0)
+    order = submission.Order(
+        protocols.DASHBOARD, form.options(Options()), form.cleaned_data["priority"] or 0
+    )
     try:
         job = _submit(request, form.cleaned_data["client"] or staff_client(), file, order)
     except (DocumentError, OSError) as error:
@@ -63,7 +64,7 @@ def sample(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("admin:index")
     with SAMPLE.open("rb") as file:
-        order = submission.Order(DOOR, Options())
+        order = submission.Order(protocols.DASHBOARD, Options())
         job = _submit(request, staff_client(), File(file, SAMPLE.name), order)
     return redirect("admin:job", job.pk)
 
@@ -75,5 +76,5 @@ def _submit(request: HttpRequest, client: Client, file: File, order: submission.
 
     # The page sends a file's key again with each try. A try with other choices is another job.
     key = request.POST.get("key", "")
-    idempotency_key = key and f"{DOOR} {key} {order!r}"
+    idempotency_key = key and f"{protocols.DASHBOARD} {key} {order!r}"
     return submission.submit(client, file, order, idempotency_key, alongside=on_accepted)

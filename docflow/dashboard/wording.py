@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from docflow.jobs.models import Job
+from docflow.jobs.protocols import PROTOCOLS
 
 STATES: dict[str, str] = {
     Job.Status.QUEUED: "Waiting",
@@ -12,40 +13,10 @@ STATES: dict[str, str] = {
     Job.Status.STOPPED: "Stopped",
 }
 
-DOORS = {
-    "dashboard": "Dashboard",
-    "api": "REST API",
-    "watch": "Watched folder",
-    "ocr-service": "OCR service",
-    "textract": "Textract",
-    "enhancer": "Textract Enhancer",
-    "nlpipe": "NLPipe",
-}
-
-OUTPUTS = {
-    "pdf": "Searchable PDF",
-    "pdfa": "PDF/A for archives",
-    "text": "Text",
-    "tables": "Tables",
-    "forms": "Form fields",
-    "markdown": "Markdown",
-    "blocks": "Textract blocks",
-}
+DOORS = {name: protocol.label for name, protocol in PROTOCOLS.items()}
 
 _LANGUAGE_ROWS = (files("docflow") / "cli" / "languages.tsv").read_text().splitlines()
 LANGUAGES = dict(row.split("\t")[:2] for row in _LANGUAGE_ROWS)
-
-RESULTS = {
-    "searchable.pdf": "Searchable PDF",
-    "text.txt": "Text",
-    "tables.xlsx": "Tables for Excel",
-    "document.md": "Markdown",
-    "lines.json": "Lines with positions",
-    "tables.json": "Tables as data",
-    "forms.json": "Form fields",
-    "blocks.json": "Textract blocks",
-    "entities.json": "Names and places",
-}
 
 # The labels whose own spelling would puzzle a reader.
 ENTITY_KINDS = {

@@ -16,8 +16,8 @@ from docflow.buckets.bucket import Bucket, Entry
 from docflow.database import digest
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, Reservation
-from docflow.pipeline.folders import DOCUMENT_SUFFIX, FIXED_RESULT_NAMES
-from docflow.pipeline.options import SEARCHABLE_PDF
+from docflow.pipeline.outputs import FIXED_RESULT_NAMES, SEARCHABLE_PDF
+from ocr.formats import SUFFIXES
 
 SHORT_ENDINGS = {SEARCHABLE_PDF: "_ocr.pdf", "text.txt": "_ocr.txt", "document.md": "_ocr.md"}
 ERROR_ENDING, WARNINGS_ENDING = ".error.txt", ".warnings.txt"
@@ -112,7 +112,7 @@ def _write(bucket: Bucket, key: str, file: DropFile) -> None:
     """A result that is itself a document must not get a job, here or wherever it is filed."""
     if bucket.stat(key):
         return
-    is_document = DOCUMENT_SUFFIX.fullmatch(keys.split(key)[2])
+    is_document = keys.split(key)[2].lower() in SUFFIXES
     source = default_storage.open(file.key) if file.key else io.BytesIO(file.text.encode())
     with source as content:
         if is_document:

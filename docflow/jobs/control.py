@@ -10,9 +10,8 @@ from docflow.bells import Topic, ring_on_commit
 from docflow.database import transactional
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
-from docflow.jobs import history, leases, leftovers
+from docflow.jobs import history, leases, leftovers, protocols
 from docflow.jobs.models import Attempt, Document, Job, Task, Text
-from docflow.jobs.signals import callback_due
 from docflow.search import index
 from ocr import DocumentError
 
@@ -131,7 +130,7 @@ def redeliver(job_id: int) -> Outcome:
     if states:
         outbox.send_now(outbox.owed(job_id))
     elif job.callback_url:
-        callback_due.send(Job, job=job)
+        protocols.post_messages(job)
     else:
         outbox.send_again(job_id)
     # Some protocols post nothing for a job that lacks the output which they deliver.

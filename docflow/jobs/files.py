@@ -9,7 +9,7 @@ from django.http import FileResponse, Http404
 
 from docflow.jobs import originals
 from docflow.jobs.models import Job, Result
-from docflow.pipeline.options import media_type
+from docflow.pipeline.outputs import media_type
 
 UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 MAX_STEM_BYTES = 100  # a ZIP repeats it in one path, and Windows takes 260 characters

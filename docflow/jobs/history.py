@@ -1,23 +1,14 @@
 """Keep how each attempt ended."""
 
-from typing import NamedTuple
-
-from docflow import plain
 from docflow.jobs import leftovers
 from docflow.jobs.models import Attempt, Task
-
-
-class Failure(NamedTuple):
-    code: str
-    message: str
-    permanent: bool = False  # another attempt would end the same way
-    ends_job: bool = False  # so would the job's other tasks
+from docflow.pipeline.schedule import Failure
 
 
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
     """Record an attempt that failed or was interrupted, and have its files deleted."""
     leftovers.note(f"{task.key_prefix}*")
-    plain.insert(attempt(task, outcome, failure))
+    attempt(task, outcome, failure).save()
 
 
 def attempt(task: Task, outcome: str, failure: Failure | None = None) -> Attempt:

@@ -4,7 +4,6 @@ Every claim raises the row's fence, and every later write is conditional on that
 worker that wakes after losing its lease changes nothing. Times are the database's.
 """
 
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -13,8 +12,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from docflow import plain
-from docflow.database import from_now, from_now_in_sql, marks
+from docflow.database import from_now
 from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)
@@ -27,37 +25,19 @@ def claim_first(rows: QuerySet[Row], holder: str) -> Row | None:
     """Lease the first of these waiting rows. Call this in a transaction."""
     can_skip = connection.features.has_select_for_update_skip_locked
     if row := rows.select_for_update(skip_locked=can_skip).first():
-        grant(type(row), [row.pk], holder, settings.LEASE_SECONDS)
         row.state, row.holder = State.RUNNING, holder
         row.fence += 1
         row.attempts += 1
+        row.claimed_at, row.lease_ends_at = Now(), from_now(settings.LEASE_SECONDS)
+        row.save(
+            update_fields=["state", "holder", "fence", "attempts", "claimed_at", "lease_ends_at"]
+        )
     return row
-
-
-def locking_clause() -> str:
-    """Workers pass over the rows that others are claiming."""
-    return plain.locking(skip_locked=True)
-
-
-def grant(model: type[Leased], ids: Sequence[int], holder: str, seconds: int) -> None:
-    """Lease waiting rows that this transaction has locked, and count an attempt for each."""
-    plain.write(
-        f"UPDATE {model._meta.db_table} SET state = %s, holder = %s, fence = fence + 1,"
-        f" attempts = attempts + 1, claimed_at = {from_now_in_sql()},"
-        f" lease_ends_at = {from_now_in_sql(seconds)} WHERE id IN ({marks(ids)})",
-        *(State.RUNNING.value, holder, *ids),
-    )
 
 
 def held(row: Row) -> QuerySet[Row]:
     """The row while this claim of it stands, and nothing once the claim is lost."""
     return type(row)._default_manager.filter(pk=row.pk, state=State.RUNNING, fence=row.fence)
-
-
-def reload(row: Row) -> Row | None:
-    """`held(row).first()`, at a fraction of the cost."""
-    where = "id = %s AND state = %s AND fence = %s"
-    return plain.first(type(row), where, row.pk, State.RUNNING.value, row.fence)
 
 
 def renew(rows: QuerySet[Row]) -> None:

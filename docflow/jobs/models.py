@@ -11,7 +11,6 @@ from docflow.accounts.sealing import unseal
 from docflow.database import digest
 from docflow.pipeline.options import Options
 
-DOCUMENT_QUEUE = "documents"
 INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
 # In SQL, which the ORM would take a millisecond to write for every request. The texts are counted
 # apart, since for a list of states MariaDB would read all that the job has.
@@ -95,9 +94,7 @@ class Job(models.Model):
         output_field=models.CharField(max_length=INDEXED_REFERENCE),
         db_persist=True,
     )
-    outputs = models.JSONField()
-    modules = models.JSONField(default=list)
-    language = models.CharField(max_length=255, blank=True)
+    stored_options = models.JSONField(null=True)  # read it through `options`
     sealed_password = models.TextField(blank=True)  # erased when the job ends
     priority = models.SmallIntegerField(default=0)
     callback_url = models.TextField(blank=True)
@@ -164,7 +161,7 @@ class Job(models.Model):
     @property
     def options(self) -> Options:
         """Without the password, so that no other job can inherit it."""
-        return Options(tuple(self.outputs), self.language, "", tuple(self.modules))
+        return Options.from_stored(self.stored_options or {})
 
     @property
     def options_with_password(self) -> Options:
@@ -240,7 +237,6 @@ class Task(Leased, Work):
     """What is claimed, timed and retried. A finished task's row is deleted."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks")
-    queue = models.CharField(max_length=64)
     client_id = models.BigIntegerField(default=0)  # the job's, so that a claim needs no join
     not_before = models.DateTimeField(null=True)  # the end of the pause before another attempt
     outages = models.PositiveIntegerField(default=0)  # how often the storage or a disk failed it

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 
 import msgspec
 from django.conf import settings
-from django.db.models import Expression, Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Expression, IntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce, Greatest, Now
 
-from docflow import plain
 from docflow.bells import Topic, ring_on_commit
-from docflow.database import from_now, from_now_in_sql, transactional
-from docflow.jobs import control, history, leases
-from docflow.jobs.history import Failure
+from docflow.database import BATCH, from_now, transactional
+from docflow.jobs import control, history, leases, protocols
 from docflow.jobs.models import (
     Attempt,
     Job,
@@ -22,14 +20,14 @@ from docflow.jobs.models import (
     StoredPage,
     Task,
 )
-from docflow.jobs.signals import callback_due, job_ended
+from docflow.pipeline import schedule
+from docflow.pipeline.schedule import Failure, Next
 from docflow.search import index
 from docflow.search.models import Entry
 from ocr import Notice
 
 logger = logging.getLogger(__name__)
 
-JOBS, TASKS = Job._meta.db_table, Task._meta.db_table
 # As in the index, or every claim would sort the queue.
 CLAIM_ORDER = ("state", "rank", "client_id", "job_id", "id")
 MOST_PAGES_IN_A_TASK = 16
@@ -37,7 +35,7 @@ MOST_PAGES_IN_A_TASK = 16
 SHARE_OF_PAGES_LEFT = 1 / 16
 RETRY_PAUSE = 0.1  # in leases, for each failed attempt so far
 OPENED = ("pages", "replacement_key", "warnings")
-ENDED = ("status", "error_code", "error_message", "sealed_password")
+ENDED = ("status", "error_code", "error_message", "sealed_password", "ended_at")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
 
 
@@ -102,7 +100,7 @@ def _lease_first(choices: list[QuerySet[Task]], worker: str) -> Task | None:
 
 def _claim(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:
     while task := _lease_next(waiting, worker, last_client):
-        job = plain.first(Job, f"{JOBS}.id = %s", task.job_id, along_with="document")
+        job = Job.objects.select_related("document").filter(pk=task.job_id).first()
         if job and not job.is_flagged:
             task.job = job
             _mark_running(job, task)
@@ -125,15 +123,15 @@ def record(claimed: Task, progress: Progress) -> bool:
     job, attempt = task.job, history.attempt(task, Attempt.Outcome.DONE)
     if task.step == Step.READ:
         attempt.last_page = progress.pages[-1].number
-    plain.insert(attempt)
-    plain.insert(*progress.pages)
+    attempt.save()
+    StoredPage.objects.bulk_create(progress.pages, BATCH)
     index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
     if progress.warnings:
         job.warnings = [*job.warnings, *msgspec.to_builtins(progress.warnings)]
     if progress.results is not None:
-        plain.insert(*progress.results)
+        Result.objects.bulk_create(progress.results, BATCH)
         _end(job, None)
     elif task.step == Step.OPEN:
         _queue_reading(task)
@@ -195,21 +193,19 @@ def page_ranges(page_count: int) -> Iterator[range]:
 
 def _mark_running(job: Job, task: Task) -> None:
     if job.status == Job.Status.QUEUED or task.attempts > job.attempts:
-        plain.execute(
-            f"UPDATE {JOBS} SET status = %s,"
-            f" started_at = COALESCE(started_at, {from_now_in_sql()}),"
-            " attempts = CASE WHEN attempts > %s THEN attempts ELSE %s END"
-            " WHERE id = %s AND status IN (%s, %s)",
-            *(Job.Status.RUNNING, task.attempts, task.attempts, job.pk, *Job.ACTIVE),
+        Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(
+            status=Job.Status.RUNNING,
+            started_at=Coalesce("started_at", Now()),
+            attempts=Greatest("attempts", task.attempts, output_field=IntegerField()),
         )
 
 
 def _lock(claimed: Task) -> Task | None:
     """The task as it stands, with its job locked; None if this claim no longer counts."""
-    job = plain.first(Job, "id = %s", claimed.job_id, lock=plain.locking())
+    job = Job.objects.select_for_update().filter(pk=claimed.job_id).first()
     if job and job.is_flagged:
         control.obey_flag(job.pk)
-    task = leases.reload(claimed)
+    task = leases.held(claimed).first()
     if not job or not task:
         return None
     task.job = job
@@ -232,24 +228,21 @@ def _fail(task: Task, failure: Failure) -> None:
         task.activity,
         failure.code,
     )
-    if failure.ends_job:
+    is_read, has_attempts_left = task.step == Step.READ, task.attempts < settings.ATTEMPTS
+    following = schedule.after_failure(failure, is_read, has_attempts_left)
+    if following == Next.FAIL_JOB:
         _end(task.job, failure)
     elif len(task.page_numbers) > 1:
         _retry_page_by_page(task)
-    elif task.attempts < settings.ATTEMPTS and not failure.permanent:
+    elif following == Next.RETRY:
         # Another worker is as good as the lost one, but a failure's cause may need time to pass.
         pause = 0 if failure == WORKER_LOST else task.attempts * RETRY_PAUSE
         leases.release(leases.held(task), not_before=_after(pause * settings.LEASE_SECONDS))
-    elif task.step == Step.READ:
-        StoredPage.objects.create(
-            job=task.job,
-            number=task.first_page,
-            error_code=failure.code,
-            error_message=failure.message,
+    else:
+        task.job.stored_pages.create(
+            number=task.first_page, error_code=failure.code, error_message=failure.message
         )
         _close_reading(task)
-    else:
-        _end(task.job, failure)
     ring_on_commit(Topic.TASKS)
 
 
@@ -264,43 +257,39 @@ def _retry_page_by_page(task: Task) -> None:
         _next_task(task, Step.READ, first_page=number, last_page=number, attempts=attempts)
         for number in task.page_numbers
     )
-    _delete(task)
+    task.delete()
 
 
 def _queue_reading(opening: Task) -> None:
     job = opening.job
-    plain.update(job, *OPENED)
+    job.save(update_fields=OPENED)
     reads = [
         _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
         for pages in page_ranges(job.pages or 0)
     ]
-    plain.insert(*reads)
-    _delete(opening)
+    Task.objects.bulk_create(reads, BATCH)
+    opening.delete()
     ring_on_commit(Topic.TASKS)
 
 
 def _close_reading(task: Task) -> None:
     """The job's lock ensures that exactly one read sees that it was the last."""
     job = task.job
-    _delete(task)
-    if plain.scalar(f"SELECT 1 FROM {TASKS} WHERE job_id = %s LIMIT 1", job.pk):
+    task.delete()
+    if job.tasks.exists():
         return
-    if plain.first(StoredPage, "job_id = %s AND `key` <> ''", job.pk):
-        plain.insert(_next_task(task, Step.ASSEMBLE))
+    unread = job.stored_pages.filter(key="").order_by("number")
+    first = unread.values_list("error_code", "error_message").first()
+    if failure := schedule.after_reading(job.pages or 0, unread.count(), first and Failure(*first)):
+        _end(job, failure)
     else:
-        page = job.stored_pages.earliest("number")
-        _end(job, Failure(page.error_code, f"No page could be read. {page.error_message}"))
-
-
-def _delete(task: Task) -> None:
-    plain.write(f"DELETE FROM {TASKS} WHERE id = %s", task.pk)
+        _next_task(task, Step.ASSEMBLE).save()
 
 
 def _next_task(task: Task, step: Step, **fields: int) -> Task:
     return Task(
         job_id=task.job_id,
         client_id=task.client_id,
-        queue=task.queue,
         rank=task.rank,
         step=step,
         **fields,
@@ -308,14 +297,12 @@ def _next_task(task: Task, step: Step, **fields: int) -> Task:
 
 
 def _end(job: Job, failure: Failure | None) -> None:
-    plain.write(f"DELETE FROM {TASKS} WHERE job_id = %s", job.pk)
+    job.tasks.all().delete()
     job.status = Job.Status.FAILED if failure else Job.Status.DONE
     if failure:
         job.error_code, job.error_message = failure.code, failure.message
-    job.sealed_password = ""
-    plain.update(job, *OPENED, *ENDED, ended_at=from_now_in_sql())
-    job_ended.send(Job, job=job)
-    if job.callback_url:
-        callback_due.send(Job, job=job)
+    job.sealed_password, job.ended_at = "", Now()
+    job.save(update_fields=OPENED + ENDED)
+    protocols.on_end(job)
     ring_on_commit(Topic.ENDINGS)
     logger.info("Job %s: %s", job.pk, f"failed ({failure.code})" if failure else "done")

@@ -23,7 +23,7 @@ from docflow.database import digest, transactional
 from docflow.deliveries.addresses import check_callback
 from docflow.jobs import leftovers, originals, outages
 from docflow.jobs.control import Conflict, lock
-from docflow.jobs.models import DOCUMENT_QUEUE, Document, Job, Step
+from docflow.jobs.models import Document, Job, Step
 from docflow.jobs.room import check_room
 from docflow.pipeline.options import Options
 from ocr import DocumentError, languages
@@ -166,9 +166,7 @@ def _job(client: Client, order: Order, file_name: str) -> Job:
         details=order.details,
         file_name=file_name,
         reference=order.reference,
-        outputs=list(order.options.outputs),
-        language=order.options.language,
-        modules=list(order.options.modules),
+        stored_options=order.options.stored(),
         sealed_password=seal(order.options.password),
         priority=client.capped(order.priority),
         callback_url=order.callback_url,
@@ -203,9 +201,7 @@ def _accept_again(first_id: int, job: Job) -> Job:
 def _enqueue(job: Job) -> Job:
     job.pk = None  # a transaction that a deadlock undid may have left one
     job.save()
-    job.tasks.create(
-        client_id=job.client_id, queue=DOCUMENT_QUEUE, step=Step.OPEN, rank=-job.priority
-    )
+    job.tasks.create(client_id=job.client_id, step=Step.OPEN, rank=-job.priority)
     ring_on_commit(Topic.TASKS)
     transaction.on_commit(lambda: logger.info("Job %s: accepted from %s", job.pk, job.client))
     return job
@@ -219,7 +215,7 @@ def _earlier(job: Job) -> Job | None:
     if not job.idempotency_digest:
         return None
     earlier = Job.objects.filter(idempotency_digest=job.idempotency_digest).first()
-    if earlier and earlier.request_digest != job.request_digest:
+    if earlier and (earlier.request_digest, earlier.options) != (job.request_digest, job.options):
         raise Conflict(
             "idempotency_key_reused",
             f"This Idempotency-Key was used for job {earlier.pk}, with another file or options.",
@@ -228,7 +224,10 @@ def _earlier(job: Job) -> Job | None:
 
 
 def _request_digest(sha256: str, order: Order) -> str:
-    """All but the password, whose digest would outlive the job and could be guessed."""
+    """Stored jobs have digests of exactly this, so `_earlier` compares any further options itself.
+
+    The password is left out, since its digest would outlive the job and could be guessed.
+    """
     options = order.options
     asked: list[object] = [options.outputs, options.language, options.modules]
     asked += [order.priority, order.reference, order.callback_url]

@@ -1,29 +1,26 @@
 """Run several workers: each in a process that is replaced if it crashes, or all in turn."""
 
 import logging
-import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from multiprocessing import get_context, parent_process
-from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
+from functools import partial
 from types import FrameType
 
 from analysis import nlp
 from docflow.nlpipe.client import PENDING, STARTED, Client, NLPipeError
 from docflow.nlpipe.directory import FSClient
 from docflow.nlpipe.worker import Worker
+from docflow.pipeline import children
 from docflow.pipeline.capacity import manage_memory
 
 logger = logging.getLogger(__name__)
 
 # Exit statuses that a crashing module is unlikely to give.
 FINISHED, GAVE_UP = 77, 78
-RESTART_SECONDS = 0.2
+RESTART_SECONDS = 0.1
 SHUTDOWN_SECONDS = 5.0
 POLL_SECONDS = 0.5
 
@@ -32,12 +29,11 @@ def run_workers(
     client: Client, modules: Sequence[nlp.Module], nprocesses: int = 1, quit: bool = False
 ) -> bool:
     """Return once every worker has ended. False if one of them could not go on."""
-    running: dict[BaseProcess, nlp.Module] = {}
+    running: dict[children.Child, nlp.Module] = {}
 
     def start(module: nlp.Module) -> None:
-        process = get_context("fork").Process(target=_work, args=(Worker(client, module), quit))
-        process.start()
-        running[process] = module
+        work = partial(_work, Worker(client, module), quit)
+        running[children.fork(work, orphan_signal=signal.SIGTERM)] = module
 
     succeeded = True
     try:
@@ -45,16 +41,15 @@ def run_workers(
             start(module)
         logger.info("Workers active and waiting for input")
         while running:
-            wait([process.sentinel for process in running])
-            for process in [process for process in running if not process.is_alive()]:
-                module = running.pop(process)
-                succeeded &= process.exitcode != GAVE_UP
-                if process.exitcode not in (FINISHED, GAVE_UP):
+            time.sleep(RESTART_SECONDS)
+            for child in [child for child in running if child.exit_status() is not None]:
+                module = running.pop(child)
+                succeeded &= child.exit_status() != GAVE_UP
+                if child.exit_status() not in (FINISHED, GAVE_UP):
                     logger.error("A worker for %s died, and will start again", module.name)
-                    time.sleep(RESTART_SECONDS)
                     start(module)
     finally:
-        _stop(list(running))
+        children.end(running, SHUTDOWN_SECONDS)
     return succeeded
 
 
@@ -74,19 +69,8 @@ def _has_texts(directory: FSClient, module: str) -> bool:
     return any(any(directory.folders(module).files(state)) for state in (PENDING, STARTED))
 
 
-def _stop(processes: list[BaseProcess]) -> None:
-    for process in processes:
-        process.terminate()
-    deadline = time.monotonic() + SHUTDOWN_SECONDS
-    for process in processes:
-        process.join(max(deadline - time.monotonic(), 0))
-        process.kill()
-
-
 def _work(worker: Worker, quit: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which tells us
     signal.signal(signal.SIGTERM, _interrupt_once)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         worker.run(quit)
     except KeyboardInterrupt:
@@ -101,9 +85,3 @@ def _interrupt_once(number: int, frame: FrameType | None) -> None:
     """A second signal must not cut short the giving back of texts."""
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)

@@ -6,21 +6,19 @@ from contextlib import suppress
 
 from analysis import nlp
 from docflow.nlpipe.client import DONE, ERROR, Client, Ending, NLPipeError, Unreachable, without_bom
+from docflow.pipeline.batch_size import BatchSize
 
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0
 UNAVAILABLE_SECONDS = 5.0
-# Quick texts are claimed many at a time, and slow ones singly so that all workers get a share.
-BATCH_SECONDS = 1.0
 LARGEST_BATCH = 256
-GROWTH = 4
 
 
 class Worker:
     def __init__(self, client: Client, module: nlp.Module) -> None:
         self._client, self._module = client, module
-        self._batch_size = 1
+        self._batch_size = BatchSize()
         self._is_checked = False
         self._has_connected = False
         self._resting_until = 0.0
@@ -65,14 +63,14 @@ class Worker:
         if not self._is_checked and (reason := nlp.why_unavailable(self._module)):
             raise nlp.Unavailable(reason)
         self._is_checked = True
-        tasks = dict(self._client.get_tasks(self._module.name, self._batch_size))
+        count = min(int(self._batch_size.count), LARGEST_BATCH)
+        tasks = dict(self._client.get_tasks(self._module.name, count))
         self._has_connected = True
         if not tasks:
             return False
-        count, started = len(tasks), time.monotonic()
+        started = time.monotonic()
         self._process(tasks)
-        fitting = int(count * BATCH_SECONDS / (time.monotonic() - started))
-        self._batch_size = max(1, min(fitting, GROWTH * count, LARGEST_BATCH))
+        self._batch_size.adapt(tasks.values(), time.monotonic() - started)
         self._complaint = ""
         return True
 

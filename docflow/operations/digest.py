@@ -6,7 +6,6 @@ A mail names jobs by id and failures by code: file names and error messages may 
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from django.conf import settings
 from django.core.mail import send_mail
@@ -27,7 +26,7 @@ MOST_FAILURES = 50_000  # in one mail
 MOST_IDS_SHOWN = 10
 
 
-def note_failure(job: Job, **_: Any) -> None:
+def note_failure(job: Job) -> None:
     """On every machine, since the one that has the mail server may be another."""
     if job.status == Job.Status.FAILED:
         FailedJob.objects.create(job_id=job.pk, client_id=job.client_id, error_code=job.error_code)

@@ -4,20 +4,18 @@ An ending adds a row, since workers would queue to update a shared one. Rows are
 """
 
 from collections import Counter
-from typing import Any
 
 from django.db.models import Count
 
-from docflow import plain
 from docflow.database import BATCH, transactional
 from docflow.jobs.models import Job
 from docflow.operations.models import Tally
 
 
-def count(job: Job, **_: Any) -> None:
+def count(job: Job) -> None:
     if not job.is_batch:  # a batch ends again whenever more texts join it
         pages = job.pages or 0
-        plain.insert(Tally(client_id=job.client_id, status=job.status, jobs=1, pages=pages))
+        Tally.objects.create(client_id=job.client_id, status=job.status, jobs=1, pages=pages)
 
 
 def merge() -> None:

@@ -7,7 +7,7 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from docflow import plain
+from docflow import database
 from docflow.jobs.models import Job
 
 INDEX_ERASES_ITSELF = sqlite3.sqlite_version_info >= (3, 42)  # with FTS5's secure-delete
@@ -19,8 +19,8 @@ ABANDONED_AFTER_SECONDS = 24 * 3600
 def empty_sqlite_log() -> None:
     """SQLite's write-ahead log keeps copies of deleted rows until it is overwritten."""
     if connection.vendor == "sqlite":
-        plain.execute("PRAGMA busy_timeout = 0")  # writers would wait for as long as this did
-        plain.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        database.execute("PRAGMA busy_timeout = 0")  # writers would wait for as long as this did
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         connection.close()
 
 
@@ -35,9 +35,9 @@ class IndexPurge:
         if connection.vendor != "sqlite" or INDEX_ERASES_ITSELF or start < self._next_purge:
             return
         # The file's header remembers how many jobs had been deleted at the last purge.
-        if (deleted := _jobs_ever_deleted()) != plain.scalar("PRAGMA user_version"):
+        if (deleted := _jobs_ever_deleted()) != database.scalar("PRAGMA user_version"):
             _merge_index()
-            plain.execute(f"PRAGMA user_version = {deleted:d}")
+            database.execute(f"PRAGMA user_version = {deleted:d}")
             self._next_purge = start + (time.monotonic() - start) / SHARE_OF_THE_TIME
 
 
@@ -54,7 +54,7 @@ def remove_abandoned_run_folders() -> None:
 def _jobs_ever_deleted() -> int:
     table = Job._meta.db_table
     made = f"SELECT seq FROM sqlite_sequence WHERE name = '{table}'"
-    return plain.scalar(f"SELECT COALESCE(({made}), 0) - (SELECT COUNT(*) FROM {table})")
+    return database.scalar(f"SELECT COALESCE(({made}), 0) - (SELECT COUNT(*) FROM {table})")
 
 
 def _merge_index() -> None:
@@ -62,13 +62,17 @@ def _merge_index() -> None:
     _command_index("usermerge", 2)  # or a few new pages could make a step idle before the end
     pages = -PAGES_IN_A_STEP
     while True:
-        start, changes = time.monotonic(), plain.scalar("SELECT total_changes()")
+        start, changes = time.monotonic(), database.scalar("SELECT total_changes()")
         _command_index("merge", pages)
-        if plain.scalar("SELECT total_changes()") - changes < 2:  # the command itself counts as one
+        if (
+            database.scalar("SELECT total_changes()") - changes < 2
+        ):  # the command itself counts as one
             return
         pages = PAGES_IN_A_STEP
         time.sleep(time.monotonic() - start)
 
 
 def _command_index(command: str, number: int) -> None:
-    plain.execute(f"INSERT INTO search_tokens (search_tokens, rank) VALUES ('{command}', {number})")
+    database.execute(
+        f"INSERT INTO search_tokens (search_tokens, rank) VALUES ('{command}', {number})"
+    )

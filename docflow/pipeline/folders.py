@@ -1,25 +1,14 @@
 """Which files a command line names, and the folder that each one's results go to."""
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from docflow.pipeline.outputs import RESULT_NAME
 from ocr import DocumentError
-from ocr.formats import identify
-
-FIXED_RESULT_NAMES = (
-    *("searchable.pdf", "text.txt", "lines.json", "tables.json", "tables.xlsx", "forms.json"),
-    *("blocks.json", "document.md", "prose.txt", "entities.json"),
-)
-RESULT_NAME = re.compile(
-    "|".join(map(re.escape, FIXED_RESULT_NAMES))
-    + r"|table-\d+\.(html|csv)|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
-)
-# In a folder, a file with one of these is meant as a document, so it is an error if it is not.
-DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|tiff?|webp|gif|bmp|hei[cf])", re.IGNORECASE)
+from ocr.formats import SUFFIXES, identify
 
 
 def documents_in(folder: Path, out: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -54,7 +43,7 @@ def result_folders(files: Iterable[Path]) -> dict[Path, Path]:
 def _is_document(path: Path) -> bool:
     if not path.is_file():
         return False
-    if not DOCUMENT_SUFFIX.fullmatch(path.suffix):
+    if path.suffix.lower() not in SUFFIXES:
         try:
             identify(path)
         except (DocumentError, OSError):

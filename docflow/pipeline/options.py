@@ -1,52 +1,27 @@
-"""What a sender may ask for. Web processes import this, so it loads no engine."""
+"""The options of a job. Web processes import this, so it loads no engine.
 
-from pathlib import PurePath
+A field of `Options` is all the declaration that an option needs. The command line, the REST API,
+the stored job and the idempotency check take it from there.
+"""
 
-from msgspec import Struct
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple, Self
 
-from ocr import DocumentError
+from msgspec import Struct, convert, to_builtins
+from msgspec.structs import replace
 
-OUTPUTS = ("pdf", "pdfa", "text", "tables", "forms", "blocks", "markdown")
-DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
-PLAIN_BLOCKS = "plain_blocks"  # blocks.json without layout, for the Textract door
-SEARCHABLE_PDF = "searchable.pdf"
-ENTITIES = "entities.json"
-
-MEDIA_TYPES = {
-    ".conllu": "text/plain; charset=utf-8",
-    ".csv": "text/csv; charset=utf-8",
-    ".html": "text/html; charset=utf-8",
-    ".json": "application/json",
-    ".md": "text/markdown; charset=utf-8",
-    ".pdf": "application/pdf",
-    ".txt": "text/plain; charset=utf-8",
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    ".xml": "text/plain; charset=utf-8",  # a browser would run scripts in XML
-}
+from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
+from ocr import DocumentError, languages
 
 
-class Options(Struct, frozen=True):
-    outputs: tuple[str, ...] = DEFAULT_OUTPUTS
-    language: str = ""  # such as "eng+fra"; empty to detect it
-    password: str = ""
-    modules: tuple[str, ...] = ()  # those that annotate the text
-
-    def __repr__(self) -> str:
-        return f"Options({self.outputs!r}, language={self.language!r}, modules={self.modules!r})"
-
-    def wants(self, *outputs: str) -> bool:
-        """Whether any of these outputs was asked for."""
-        return any(output in self.outputs for output in outputs)
-
-
-def parse_outputs(text: str) -> tuple[str, ...]:
-    """The outputs named in a comma-separated list, in a fixed order; the default for none."""
+def parse_outputs(text: str) -> tuple[str, ...] | None:
+    """The outputs named in a comma-separated list, in a fixed order."""
     names = set(text.lower().replace(",", " ").split())
-    if unknown := ", ".join(sorted(names.difference(OUTPUTS))):
+    if unknown := ", ".join(sorted(names.difference(OFFERED))):
         raise DocumentError(
-            "unknown_output", f"Unknown output: {unknown}. Choose from {', '.join(OUTPUTS)}."
+            "unknown_output", f"Unknown output: {unknown}. Choose from {', '.join(OFFERED)}."
         )
-    return tuple(name for name in OUTPUTS if name in names) or DEFAULT_OUTPUTS
+    return tuple(name for name in OFFERED if name in names) or None
 
 
 def parse_modules(text: str) -> tuple[str, ...]:
@@ -63,5 +38,62 @@ def parse_modules(text: str) -> tuple[str, ...]:
     return names
 
 
-def media_type(result_name: str) -> str:
-    return MEDIA_TYPES.get(PurePath(result_name).suffix, "application/octet-stream")
+def _parse_language(text: str) -> str:
+    languages.parse(text)
+    return text
+
+
+class Option(NamedTuple):
+    help: str
+    parse: Callable[[str], Any]  # raises DocumentError, or returns None to keep the value
+    is_list: bool = False
+    is_secret: bool = False  # it is stored apart, and never shown or inherited
+
+
+class Options(Struct, frozen=True):
+    outputs: Annotated[
+        tuple[str, ...],
+        Option(
+            f"Any of {','.join(OFFERED)}. Default: {','.join(DEFAULT_OUTPUTS)}.",
+            parse_outputs,
+            is_list=True,
+        ),
+    ] = DEFAULT_OUTPUTS
+    language: Annotated[str, Option("Such as eng+fra. Default: detected.", _parse_language)] = ""
+    password: Annotated[
+        str,
+        Option(
+            "For a PDF that needs one to open. It is erased when the job ends.",
+            lambda text: text.encode(errors="replace").decode(),
+            is_secret=True,
+        ),
+    ] = ""
+    modules: Annotated[
+        tuple[str, ...],
+        Option("Modules that annotate the text, such as spacy.", parse_modules, is_list=True),
+    ] = ()
+
+    def __repr__(self) -> str:
+        return f"Options({self.stored()})"
+
+    def wants(self, *outputs: str) -> bool:
+        """Whether any of these outputs was asked for."""
+        return any(output in self.outputs for output in outputs)
+
+    def updated(self, texts: Mapping[str, Any]) -> Self:
+        """A copy with the options that `texts` has, as a sender wrote them."""
+        values = {name: one.parse(texts[name]) for name, one in OPTIONS.items() if name in texts}
+        return replace(self, **{name: new for name, new in values.items() if new is not None})
+
+    def stored(self) -> dict[str, Any]:
+        """All but the password, as JSON."""
+        return {name: one for name, one in to_builtins(self).items() if not OPTIONS[name].is_secret}
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> Self:
+        return convert(stored, cls)
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0] for name, hint in Options.__annotations__.items()
+}

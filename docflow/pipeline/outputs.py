@@ -1,102 +1,88 @@
-"""Which code writes each output. A writer is imported only when its output is wanted."""
+"""The table of outputs. To add an output, write its writer and give it a row here.
 
-import logging
-from collections.abc import Callable, Iterable
-from functools import partial
-from importlib import import_module
-from pathlib import Path
-from pkgutil import resolve_name
+Web processes import this, so it names the writers and does not import them.
+"""
 
-from analysis import AnalysedPage
-from docflow.pipeline.options import PLAIN_BLOCKS, SEARCHABLE_PDF, Options
-from ocr import DocumentError, Notice
-from ocr.document import Document
+import re
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import NamedTuple
 
-logger = logging.getLogger(__name__)
-Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
+SEARCHABLE_PDF = "searchable.pdf"
+ENTITIES = "entities.json"
+PLAIN_BLOCKS = "plain_blocks"
 
-WRITERS = {
-    "text": "analysis.text:write_text",
-    "tables": "analysis.tables.files:write_tables",
-    "forms": "analysis.forms.files:write_forms",
-    "blocks": "analysis.blocks:write_blocks",
-    PLAIN_BLOCKS: "analysis.blocks:write_blocks",
-    "markdown": "analysis.markdown:write_markdown",
+
+class Output(NamedTuple):
+    label: str  # what staff see
+    files: dict[str, str]  # its files that have a fixed name, each with its label
+    # A function of the pages and a folder, which writes the files there and returns their names.
+    writer: str = ""
+    needs: tuple[str, ...] = ()  # what must be found on each page: "tables", "forms"
+    is_offered: bool = True  # whether a sender may name it
+
+
+BLOCKS = {"blocks.json": "Textract blocks"}
+OUTPUTS = {
+    # These two are written from the document itself: see assembly.py.
+    "pdf": Output("Searchable PDF", {SEARCHABLE_PDF: "Searchable PDF"}),
+    "pdfa": Output("PDF/A for archives", {}),
+    "text": Output(
+        "Text",
+        {"text.txt": "Text", "lines.json": "Lines with positions"},
+        "analysis.text:write_text",
+    ),
+    "tables": Output(
+        "Tables",
+        {"tables.xlsx": "Tables for Excel", "tables.json": "Tables as data"},
+        "analysis.tables.files:write_tables",
+        needs=("tables",),
+    ),
+    "forms": Output(
+        "Form fields",
+        {"forms.json": "Form fields"},
+        "analysis.forms.files:write_forms",
+        needs=("forms",),
+    ),
+    "blocks": Output("Textract blocks", BLOCKS, "analysis.blocks:write_blocks", needs=("tables",)),
+    # Blocks without layout, which Textract's protocol asks for.
+    PLAIN_BLOCKS: Output(
+        "Textract blocks", BLOCKS, "analysis.blocks:write_blocks", is_offered=False
+    ),
+    "markdown": Output(
+        "Markdown",
+        {"document.md": "Markdown"},
+        "analysis.markdown:write_markdown",
+        needs=("tables",),
+    ),
 }
-BLOCK_FEATURES = {"tables": "TABLES", "forms": "FORMS", "blocks": "LAYOUT"}
+OFFERED = {name: output.label for name, output in OUTPUTS.items() if output.is_offered}
+DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
+
+FILE_LABELS = {name: label for output in OUTPUTS.values() for name, label in output.files.items()}
+FILE_LABELS[ENTITIES] = "Names and places"
+FIXED_RESULT_NAMES = (*FILE_LABELS, "prose.txt")
+RESULT_NAME = re.compile(
+    "|".join(map(re.escape, FIXED_RESULT_NAMES))
+    + r"|table-\d+\.(html|csv)|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
+)
+
+MEDIA_TYPES = {
+    ".conllu": "text/plain; charset=utf-8",
+    ".csv": "text/csv; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".json": "application/json",
+    ".md": "text/markdown; charset=utf-8",
+    ".pdf": "application/pdf",
+    ".txt": "text/plain; charset=utf-8",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".xml": "text/plain; charset=utf-8",  # a browser would run scripts in XML
+}
 
 
-def load(options: Options) -> None:
-    """Import ahead of time what these outputs take."""
-    _writers(options)
-    if options.wants("pdf", "pdfa"):
-        import_module("ocr.searchable.pdfa" if options.wants("pdfa") else "ocr.searchable")
+def needs_of(names: Iterable[str]) -> set[str]:
+    return {need for name in names for need in OUTPUTS[name].needs}
 
 
-def write_all(
-    document: Callable[[], Document], options: Options, pages: Iterable[AnalysedPage], folder: Path
-) -> Written:
-    """Write each output. One that fails gives a warning instead, unless it leaves no result."""
-    writers: dict[str, Callable[[], Written]] = {}
-    if options.wants("pdf", "pdfa"):
-        writers["pdf"] = partial(_write_pdf, document(), options, pages, folder)
-    for output, writer in _writers(options).items():
-        writers[output] = partial(_without_warnings, writer, pages, folder)
-    if options.modules:
-        from analysis.annotations import write_annotations
-
-        writers["modules"] = partial(write_annotations, pages, options.modules, folder)
-    results: list[str] = []
-    warnings: list[Notice] = []
-    errors: list[Exception] = []
-    for output, write in writers.items():
-        before = set(folder.iterdir())
-        try:
-            names, notices = write()
-        except (OSError, DocumentError):
-            raise  # a fault of the machine or of the file, not of this writer
-        except Exception as error:
-            logger.exception("Could not write the output %s", output)
-            for unfinished in set(folder.iterdir()) - before:
-                unfinished.unlink()
-            errors.append(error.with_traceback(None))  # which frees the writer's memory
-            message = (
-                f"The output {output} is missing because of an internal error "
-                f"({type(error).__name__}). The other outputs are complete."
-            )
-            names, notices = [], [Notice("output_failed", message)]
-        results += names
-        warnings += notices
-    if errors and not results:
-        raise errors[0]
-    return results, warnings
-
-
-def _without_warnings(write: Callable[..., list[str]], *arguments: object) -> Written:
-    return write(*arguments), []
-
-
-def _write_pdf(
-    document: Document, options: Options, pages: Iterable[AnalysedPage], folder: Path
-) -> Written:
-    from ocr.searchable import write_searchable
-
-    target = folder / SEARCHABLE_PDF
-    warnings = write_searchable(document, (analysed.page for analysed in pages), target)
-    if options.wants("pdfa"):
-        from ocr.searchable.pdfa import make_pdfa
-
-        warnings += make_pdfa(target, options.password)
-    return [SEARCHABLE_PDF], warnings
-
-
-def _writers(options: Options) -> dict[str, Callable[..., list[str]]]:
-    writers = {
-        output: resolve_name(name) for output, name in WRITERS.items() if options.wants(output)
-    }
-    if "blocks" in writers:
-        writers.pop(PLAIN_BLOCKS, None)  # both write one file
-    features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
-    for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
-        writers[output] = partial(writers[output], features=features)
-    return writers
+def media_type(result_name: str) -> str:
+    return MEDIA_TYPES.get(PurePath(result_name).suffix, "application/octet-stream")

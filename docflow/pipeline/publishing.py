@@ -11,7 +11,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from docflow.pipeline.folders import RESULT_NAME, result_folders
+from docflow.pipeline.folders import result_folders
+from docflow.pipeline.outputs import RESULT_NAME
 
 MANIFEST = ".docflow.json"
 MAX_STEM_BYTES = 240  # a name may have 255, and a hash is added

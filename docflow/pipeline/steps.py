@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, msgpack
 
 from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import needs_of
 from ocr import DocumentError, Notice, Page, external, languages
 from ocr.document import Document, open_document
 
@@ -52,9 +53,9 @@ def warm_up() -> None:
 
 
 def prepare_to_assemble(options: Options) -> None:
-    from docflow.pipeline import outputs
+    from docflow.pipeline import assembly
 
-    outputs.load(options)
+    assembly.load(options)
 
 
 def open_file(path: Path, options: Options, folder: Path) -> Opened:
@@ -75,15 +76,15 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
     """One page, counted from 1, with its analysis."""
     from analysis import analyse
 
-    tables = options.wants("tables", "blocks", "markdown") or bool(options.modules)
+    needs = needs_of(options.outputs) | ({"tables"} if options.modules else set())
     document = _document(path, options)
     page = document.read_page(
         number,
         languages.parse(options.language),
-        drawings=tables or options.wants("forms"),
+        drawings=bool(needs),
         trust_text=external.configured() is not None,
     )
-    analysed = analyse(page, tables=tables, forms=options.wants("forms"))
+    analysed = analyse(page, tables="tables" in needs, forms="forms" in needs)
     if options.modules and document.page_count >= FEWEST_PAGES_TO_SHARE_ANNOTATING:
         from analysis.annotations import annotate_ahead
 
@@ -105,14 +106,14 @@ def decode_page(data: bytes) -> "AnalysedPage":
 
 def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path) -> Assembled:
     """Write the result files into `folder`. `pages` is taken once, in order."""
-    from docflow.pipeline import outputs
+    from docflow.pipeline import assembly
     from docflow.pipeline.spool import PageSpool
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with PageSpool(pages) as spool:
             document = partial(_document, path, options)
-            results, warnings = outputs.write_all(document, options, spool, folder)
+            results, warnings = assembly.write_all(document, options, spool, folder)
             return Assembled(results, spool.warnings() + warnings)
     finally:
         close_document()

@@ -10,16 +10,16 @@ from django.core.files.storage import default_storage
 from docflow.accounts.sealing import cipher
 from docflow.database import chunks
 from docflow.jobs import leftovers, originals, room
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
+from docflow.pipeline.calls import Assemble, Draw, Open, PageSource, Read
+from docflow.pipeline.engine import AttemptFailed, Engine
+from docflow.pipeline.schedule import Failure
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
 from docflow.search.passages import page_text
 from docflow.storage import local_path, local_paths, store
-from docflow.workers.child import Assemble, Draw, Open, PageSource, Read
 from docflow.workers.clock import Clock
-from docflow.workers.engine import AttemptFailed, Engine
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
 SLICE_SECONDS = 0.4
@@ -40,13 +40,13 @@ class Run:
         self.task, self.job = task, task.job
         self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.watch
         self.options = self.job.options_with_password
-        self.source = ""
+        self.source = Path()
         self.progress = Progress()
         self.read_pages: dict[int, bytes] = {}
         self.stored_keys: list[str] = []
 
     def perform(self) -> Progress:
-        self.source = originals.source_path(self.job)
+        self.source = Path(originals.source_path(self.job))
         if self.task.step == Step.READ:
             self._read_slice()
             self._store_pages()
@@ -78,7 +78,7 @@ class Run:
             leftovers.note(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
-        call = Open(self.source, self.options, f"{self.folder}/opened")
+        call = Open(self.source, self.options, self.folder / "opened")
         opened = self.engine.call(call, Opened, self.watch)
         if (limit := self.job.page_limit) and opened.pages > limit:
             message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
@@ -87,7 +87,7 @@ class Run:
         self.progress.warnings += opened.warnings
         if opened.replacement:
             (self.progress.replacement_key,) = self._store({"replacement": opened.replacement})
-            self.source = local_path(self.progress.replacement_key)
+            self.source = Path(local_path(self.progress.replacement_key))
 
     def _read_slice(self) -> None:
         deadline = time.monotonic() + SLICE_SECONDS
@@ -135,9 +135,12 @@ class Run:
         keys = [key for _, key, _ in pages if key]
         paths = (path for some in self._watched(keys) for path in local_paths(some))
         with originals.reporting_loss(document=self.job.document):
-            sources = [PageSource(number, key and next(paths), why) for number, key, why in pages]
+            sources = [
+                PageSource(number, Path(next(paths)) if key else None, why)
+                for number, key, why in pages
+            ]
         folder = self.folder / "results"
-        call = Assemble(self.source, self.options, sources, str(folder))
+        call = Assemble(self.source, self.options, sources, folder)
         assembled = self.engine.call(call, Assembled, self.watch)
         self.progress.warnings += assembled.warnings
         files = {name: folder / name for name in assembled.results}

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.db import connection
 
 from docflow.database import OUTAGES, surviving_errors
-from docflow.jobs.history import Failure
+from docflow.pipeline.engine import AttemptFailed
+from docflow.pipeline.schedule import timed_out
 from docflow.workers import shared
-from docflow.workers.engine import AttemptFailed
 
 Value = TypeVar("Value")
 
@@ -34,9 +34,8 @@ class Clock:
         if shared.stopping.value:
             raise Interrupted
         if time.monotonic() > self._deadline:
-            message = f"It took longer than {self._seconds} seconds"
-            message += " (DOCFLOW_TASK_TIMEOUT)." if self._seconds == settings.TASK_TIMEOUT else "."
-            raise AttemptFailed(Failure("timeout", message))
+            setting = "DOCFLOW_TASK_TIMEOUT" if self._seconds == settings.TASK_TIMEOUT else ""
+            raise AttemptFailed(timed_out(self._seconds, setting))
         if time.monotonic() >= self._next_stop_check:
             self._next_stop_check = time.monotonic() + STOP_CHECK_SECONDS
             is_wanted = True

@@ -5,19 +5,20 @@ import logging
 import shutil
 import time
 from pathlib import Path
+from types import NoneType
 
 from django.conf import settings
 from django.db import connection
 
 from docflow.database import OUTAGES
 from docflow.jobs import outages, queue
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Step, Task
 from docflow.jobs.originals import LostFile
+from docflow.pipeline.calls import DISK_FAILED, WarmUp
+from docflow.pipeline.engine import AttemptFailed, Engine
+from docflow.pipeline.schedule import Failure
 from docflow.workers.attempt import Run, check_surroundings
-from docflow.workers.child import DISK_FAILED
 from docflow.workers.clock import Clock, Interrupted
-from docflow.workers.engine import AttemptFailed, Engine, emptied
 from docflow.workers.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ class DocumentWork:
         if self.is_paused or not (engine := self._warm_engine()):
             return False
         if not (task := queue.claim(self.name, worst_rank, self.last_client)):
-            engine.forget_document()
+            engine.close_document()
             return False
         try:
             self._attempt(task, engine, self.scratch / "attempt", may_be_overtaken=True)
@@ -60,8 +61,8 @@ class DocumentWork:
             return self.engine
         self.close()
         try:
-            self.engine = Engine(emptied(self.scratch / "engine"))
-            self.engine.wait_until_warm(Clock(WARM_UP_SECONDS).watch)
+            self.engine = Engine(self.scratch / "engine")
+            self.engine.call(WarmUp(), NoneType, Clock(WARM_UP_SECONDS).watch)
         except AttemptFailed as error:
             logger.error("The engine did not start: %s", error.failure.code)
             return None
@@ -124,11 +125,9 @@ class DocumentWork:
             return False
         try:
             if not (self.spare and self.spare.is_alive):
-                self.spare = Engine(emptied(self.scratch / "spare"), warm=False)
-                self.spare.wait_until_warm(Clock(WARM_UP_SECONDS).watch)
-        except (AttemptFailed, Interrupted, OSError) as error:
-            if isinstance(error, OSError):
-                self._pause(error)
+                self.spare = Engine(self.scratch / "spare")
+        except OSError as error:
+            self._pause(error)
             queue.hand_back(task)
             return False
         self._attempt(task, self.spare, self.scratch / "overtaking", may_be_overtaken=False)

@@ -4,7 +4,6 @@ import io
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 from django.db.models import Exists, OuterRef, Subquery
@@ -27,15 +26,15 @@ from docflow.deliveries.drops import (
 )
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, Try
-from docflow.jobs import submission
+from docflow.jobs import protocols, submission
 from docflow.jobs.models import Job
 from docflow.jobs.submission import Alongside, Order
-from docflow.pipeline.options import SEARCHABLE_PDF, Options
+from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import SEARCHABLE_PDF
 from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
 
-DOOR = "watch"
 REFUSALS = ("empty_file", "file_too_large", "invalid_key")  # which waiting cannot cure
 
 # The Enhancer's door is a layer above, so whoever starts the watcher hands it in.
@@ -75,7 +74,7 @@ def take(watch: Watch, bucket: Bucket, entry: Entry, enhancer: Enhancer) -> None
             known.replace(recalled, entry.version, "")
 
 
-def post_results(job: Job, **_: Any) -> None:
+def post_results(job: Job) -> None:
     if "drop" not in job.details:
         return
     drop = msgspec.convert(job.details["drop"], Drop)
@@ -83,7 +82,10 @@ def post_results(job: Job, **_: Any) -> None:
         text = _error_text(drop, job.error_code, job.error_message)
         files, done_folder = [_note(ERROR_ENDING, text)], None
     else:
-        files, done_folder = _result_files(job) if job.door == DOOR else [], drop.done_folder
+        files, done_folder = (
+            _result_files(job) if job.door == protocols.WATCH else [],
+            drop.done_folder,
+        )
     if files or done_folder:
         message = DropResults(drop.bucket, drop.original, drop.output_folder, files, done_folder)
         message.post(job.pk, job.client_id, job.priority)
@@ -120,7 +122,7 @@ def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhan
         remember()
         return
     order = Order(
-        door=DOOR,
+        door=protocols.WATCH,
         options=Options(() if watch.is_enhancer else watch.outputs, watch.language),
         priority=watch.priority,
         reference=keys.readable(f"{fetched.bucket}/{entry.key}"),

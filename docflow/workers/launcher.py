@@ -15,8 +15,8 @@ from django.db import connection
 
 from docflow import bells
 from docflow.database import surviving_errors
+from docflow.pipeline.children import exit_with_parent
 from docflow.workers import locks, shared
-from docflow.workers.child import follow
 from docflow.workers.cluster import run_cluster
 from docflow.workers.sweeper import bury_dead_workers, run_sweeper
 
@@ -67,7 +67,7 @@ class Launcher:
         try:
             os.setsid()
             os.close(self.own_end)
-            follow(self.lifeline)
+            exit_with_parent(self.lifeline)
             self.parts[name]()
         except Exception:
             logger.exception("The %s failed", name)

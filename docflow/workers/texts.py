@@ -18,9 +18,10 @@ from docflow.database import surviving_errors
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims
 from docflow.jobs.texts.claims import Claimed, Outcome
-from docflow.workers.annotating import Annotate, Annotated, Check
+from docflow.pipeline.batch_size import BatchSize
+from docflow.pipeline.calls import Annotate, Annotated, CheckModule
+from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.workers.clock import Clock, Interrupted
-from docflow.workers.engine import AttemptFailed, Engine, emptied
 from docflow.workers.heartbeat import Heartbeat
 from docflow.workers.models import Worker
 
@@ -28,8 +29,6 @@ logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-BATCH_SECONDS = 1.0  # what a batch should take
-MOST_GROWTH = 8  # from one batch to the next, since a few texts say little about the pace
 LEAST_SHARE = 0.1  # of a full batch
 PATIENCE_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 15  # seconds between checks of a missing back end
@@ -44,30 +43,18 @@ class Head(NamedTuple):
 
 
 @dataclass
-class Gauge:
+class Gauge(BatchSize):
     """What this worker has learnt of a module."""
 
     is_ready: bool = False
     next_check: float = 0
     pause: float = SHORTEST_PAUSE
-    count: float = 1  # the size of the next batch
-    characters: float = 0
 
     def note_check(self, is_ready: bool) -> None:
         self.is_ready = is_ready
         if not is_ready:
             self.next_check = time.monotonic() + self.pause
         self.pause = SHORTEST_PAUSE if is_ready else min(2 * self.pause, LONGEST_PAUSE)
-
-    def fit(self, texts: list[Claimed], seconds: float) -> None:
-        """Both limits follow the pace: one module's time goes by the call, another's by length."""
-        scale = min(BATCH_SECONDS / max(seconds, 1e-6), MOST_GROWTH)
-        count, characters = len(texts) * scale, sum(len(text.input) for text in texts) * scale
-        # Two limits that each allow a batch's time may together allow twice that.
-        if seconds > 2 * BATCH_SECONDS:
-            self.count, self.characters = max(count, 1), characters
-        else:  # a batch may be small only because the queue was short
-            self.count, self.characters = max(count, self.count), max(characters, self.characters)
 
 
 def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
@@ -127,7 +114,7 @@ class TextWork:
     def _check(self, head: Head) -> bool:
         module = head.queue.module
         try:
-            problem = self._call(Check(module), str, Clock(PATIENCE_SECONDS), head.rank)
+            problem = self._call(CheckModule(module), str, Clock(PATIENCE_SECONDS), head.rank)
         except Interrupted:
             return False
         except AttemptFailed as error:
@@ -171,9 +158,11 @@ class TextWork:
             clock.persist(lambda: claims.hand_back(claims.held(texts, self.name)))
             self._report(queue, annotated.problem)
         else:
-            self.gauges[queue.module].fit(texts, annotated.seconds)
+            self.gauges[queue.module].adapt([text.input for text in texts], annotated.seconds)
 
-    def _call(self, call: Check | Annotate, returns: type[Value], clock: Clock, rank: int) -> Value:
+    def _call(
+        self, call: CheckModule | Annotate, returns: type[Value], clock: Clock, rank: int
+    ) -> Value:
         def watch() -> None:
             """The child works on while this worker does the documents that have come meanwhile."""
             while not child.has_answered:
@@ -188,8 +177,7 @@ class TextWork:
             child = self.child
         else:
             self.close()
-            child = self.child = Engine(emptied(self.scratch / "modules"), warm=False)
-            child.wait_until_warm(watch)
+            child = self.child = Engine(self.scratch / "modules")
         try:
             return child.call(call, returns, watch)
         finally:

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-if any("docflow.workers.child" in word for word in sys.orig_argv):
+if any("docflow.pipeline.calls" in word for word in sys.orig_argv):
     from orders import obey
 
     from docflow.pipeline import steps
@@ -28,12 +28,12 @@ if any("docflow.workers.child" in word for word in sys.orig_argv):
     steps.assemble = obey_and_assemble
 
 elif mark := os.environ.get("FREEZE_ONCE"):
-    from docflow.jobs.signals import job_ended
+    from django.db.models.signals import post_save
 
-    def freeze(**_):
+    def freeze(sender, **_):
         """The first worker to end a job stops in the middle of that transaction."""
-        if Path(mark).exists():
+        if sender.__name__ == "Tally" and Path(mark).exists():
             Path(mark).unlink()
             os.kill(os.getpid(), signal.SIGSTOP)
 
-    job_ended.connect(freeze)
+    post_save.connect(freeze)

@@ -27,9 +27,9 @@ class EnhancerFiles(BucketFiles, tag="enhancer_files"):
         Submission.objects.filter(pk=delivery.job_id).update(completed_at=Now())
 
 
-def post_results(job: Job, **_: Any) -> None:
-    is_whole = job.status == Job.Status.DONE and set(tracking.OUTPUTS) <= set(job.outputs)
-    if job.door != tracking.DOOR or not is_whole:
+def post_results(job: Job) -> None:
+    is_whole = job.status == Job.Status.DONE and set(tracking.OUTPUTS) <= set(job.options.outputs)
+    if not is_whole:
         return
     if Submission.objects.filter(pk=job.pk).exists() or tracking.track_resubmission(job):
         EnhancerFiles(job.details["source"]["bucket"]).post(job.pk, job.client_id, job.priority)

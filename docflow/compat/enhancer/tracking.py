@@ -10,12 +10,12 @@ from docflow.buckets import keys, named
 from docflow.buckets.bucket import Fetched, ObjectChanged
 from docflow.compat.enhancer.models import Submission
 from docflow.database import digest
+from docflow.jobs import protocols
 from docflow.jobs import submission as jobs
 from docflow.jobs.models import Job
 from docflow.jobs.submission import Alongside, Order
 from docflow.pipeline.options import Options
 
-DOOR = "enhancer"
 OUTPUTS = ("text", "tables", "forms")
 LONGEST_ENDING = "-page-10000-table-100.html"
 
@@ -36,7 +36,9 @@ def submit(client: Client, bucket_name: str, key: str) -> Submitted:
     if last and not _has_failed(last) and last.version == bucket.require(key).version:
         return Submitted(last, False)
     with bucket.fetch(key) as fetched:
-        order = Order(DOOR, Options(), reference=keys.readable(f"{bucket_name}/{key}"))
+        order = Order(
+            protocols.ENHANCER, Options(), reference=keys.readable(f"{bucket_name}/{key}")
+        )
         return submit_fetched(client, fetched, order)
 
 
@@ -59,7 +61,9 @@ def submit_fetched(
         submission.save(force_insert=True)
 
     options = replace(order.options, outputs=OUTPUTS)
-    order = replace(order, door=DOOR, options=options, details=order.details | {"source": source})
+    order = replace(
+        order, door=protocols.ENHANCER, options=options, details=order.details | {"source": source}
+    )
     try:
         job = jobs.submit(client, fetched.file, order, alongside=track)
     except IntegrityError:  # another request for the document overtook this one

@@ -8,14 +8,12 @@ from docflow.compat.door import error_header, failure_of, warnings_header
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form
 from docflow.jobs.models import Job
-from docflow.pipeline.options import SEARCHABLE_PDF, media_type
-
-DOOR = "ocr-service"
+from docflow.pipeline.outputs import SEARCHABLE_PDF, media_type
 
 
-def post_callback(job: Job, **_: Any) -> None:
+def post_callback(job: Job) -> None:
     # Resubmitted without a PDF, it has nothing for a receiver that expects one with a success.
-    if job.door != DOOR or not job.options.wants("pdf", "pdfa"):
+    if not job.callback_url or not job.options.wants("pdf", "pdfa"):
         return
     failure = failure_of(job, SEARCHABLE_PDF)
     status = {

@@ -7,8 +7,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
 from docflow.compat.door import Refused, door, error_header, require_client
-from docflow.compat.ocr_service.callback import DOOR, identify
-from docflow.jobs import submission
+from docflow.compat.ocr_service.callback import identify
+from docflow.jobs import protocols, submission
 from docflow.jobs.refusals import Refusal
 from docflow.pipeline.options import Options
 
@@ -71,7 +71,7 @@ def request_ocr(request: HttpRequest) -> JsonResponse:
 def _order(form: RequestForm) -> submission.Order:
     fields = form.cleaned_data
     return submission.Order(
-        door=DOOR,
+        door=protocols.OCR_SERVICE,
         options=Options(outputs=("pdf", "text")),
         priority=fields["priority"],
         reference=fields["requestorReference"],

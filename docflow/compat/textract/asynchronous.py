@@ -15,7 +15,7 @@ from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import BLOCKS_FILE, MOST_BLOCKS, Reply
 from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
 from docflow.database import digest, now
-from docflow.jobs import control, submission
+from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
 from docflow.operations import retention
 
@@ -115,7 +115,7 @@ def _parameters_digest(call: calls.StartDetection) -> str:
 
 def _find(client: Client, call: calls.Get) -> Job:
     """One answer for every miss, so that it tells nothing about other clients' jobs."""
-    jobs = Job.objects.filter(client=client, door=tickets.DOOR)
+    jobs = Job.objects.filter(client=client, door=protocols.TEXTRACT)
     job = jobs.filter(pk=tickets.number_in(call.job_id)).first()
     if (
         job

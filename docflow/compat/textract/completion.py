@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
-from typing import IO, Any
+from typing import IO
 
 import msgspec
 from django.core.files.storage import default_storage
@@ -37,7 +37,7 @@ class OutputParts(BucketFiles, tag="textract_output"):
         _announce(Job.objects.get(pk=delivery.job_id))
 
 
-def post_completion(job: Job, **_: Any) -> None:
+def post_completion(job: Job) -> None:
     if not tickets.is_for_textract(job):
         return
     bucket = tickets.ticket_of(job).output_bucket

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from docflow.buckets import keys
 from docflow.compat.textract.faults import Fault, Kind
+from docflow.jobs import protocols
 from docflow.jobs.models import Job
 from docflow.jobs.submission import Order
-from docflow.pipeline.options import PLAIN_BLOCKS, Options
+from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import PLAIN_BLOCKS
 
-DOOR = "textract"
 ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
 NUMBER_DIGITS = 16  # the last of a JobId's 64 hex digits, which are the job's own number
 
@@ -42,12 +43,16 @@ def order_for(ticket: Ticket, features: list[str], priority: int) -> Order:
     outputs = ["text", *(feature.lower() for feature in features if feature != "LAYOUT")]
     outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
     details = msgspec.to_builtins(ticket)
-    return Order(DOOR, Options(tuple(outputs)), priority, reference=ticket.tag, details=details)
+    return Order(
+        protocols.TEXTRACT, Options(tuple(outputs)), priority, reference=ticket.tag, details=details
+    )
 
 
 def is_for_textract(job: Job) -> bool:
     """Not if it was resubmitted for other outputs."""
-    return job.door == DOOR and not {"blocks", PLAIN_BLOCKS}.isdisjoint(job.outputs)
+    return job.door == protocols.TEXTRACT and not {"blocks", PLAIN_BLOCKS}.isdisjoint(
+        job.options.outputs
+    )
 
 
 def job_id_of(job: Job) -> str:
@@ -77,4 +82,4 @@ def offset_in(job_id: str, token: str) -> int:
 
 
 def _signer(job_id: str) -> signing.Signer:
-    return signing.Signer(salt=f"{DOOR}.{job_id}")
+    return signing.Signer(salt=f"{protocols.TEXTRACT}.{job_id}")

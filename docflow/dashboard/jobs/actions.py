@@ -157,7 +157,7 @@ def _chosen_ids(fields: QueryDict) -> set[int]:
 def _present_values(jobs: list[Job]) -> dict[str, Any]:
     if len(jobs) > 1:
         return {}
-    return {"priority": jobs[0].priority, "outputs": jobs[0].outputs}
+    return {"priority": jobs[0].priority, "outputs": jobs[0].options.outputs}
 
 
 def _other_copies(jobs: list[Job]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from docflow.dashboard import entities, texts, viewer, wording
+from docflow.dashboard import entities, texts, viewer
 from docflow.dashboard.jobs import actions
 from docflow.dashboard.jobs.listing import described
 from docflow.dashboard.jobs.timeline import receiver, timeline
@@ -13,6 +13,7 @@ from docflow.dashboard.pages import needs, page, refusal, wants
 from docflow.deliveries import outbox
 from docflow.jobs import files
 from docflow.jobs.models import Job, Result
+from docflow.pipeline.outputs import FILE_LABELS
 
 
 @needs("jobs.view_job")
@@ -26,8 +27,8 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {
         "job": job,
         "actions": _actions(request, job),
-        "downloads": {name: label for name, label in wording.RESULTS.items() if name in results},
-        "other_downloads": [name for name in results if name not in wording.RESULTS],
+        "downloads": {name: label for name, label in FILE_LABELS.items() if name in results},
+        "other_downloads": [name for name in results if name not in FILE_LABELS],
         "owed": [(delivery, receiver(delivery)) for delivery in owed],
         "events": timeline(job),
         "resubmissions": Job.objects.filter(resubmission_of=job).order_by("-id")[:10],
@@ -37,7 +38,7 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
     else:
         if wants(request, "viewer"):
             context |= viewer.context(request, job)
-        if job.modules and wants(request, "entities"):
+        if job.options.modules and wants(request, "entities"):
             context |= entities.context(request, job)
     return page(request, "dashboard/job.html", str(job), **context)
 

@@ -7,7 +7,7 @@ from django.utils.html import format_html
 
 from docflow.dashboard import wording
 from docflow.jobs.models import Job, StoredPage
-from docflow.pipeline.options import PLAIN_BLOCKS
+from docflow.pipeline.outputs import OUTPUTS
 from ocr import Box
 
 register = template.Library()
@@ -22,7 +22,7 @@ def door(name: str) -> str:
 
 @register.filter
 def output(name: str) -> str:
-    return wording.OUTPUTS.get("blocks" if name == PLAIN_BLOCKS else name, name)
+    return OUTPUTS[name].label
 
 
 @register.filter

@@ -11,13 +11,13 @@ from django.db.models.lookups import IsNull
 from docflow.accounts.models import Client
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import from_now, transactional
+from docflow.jobs import protocols
 from docflow.jobs.models import Job, Text, TextQueue
-from docflow.jobs.signals import job_ended
 from docflow.jobs.texts.packing import unpack
+from docflow.pipeline.options import Options
 
 State = Text.State
 
-DOOR = "nlpipe"
 MOST_TEXTS = 10_000  # in one job, so that stopping or deleting it is a short transaction
 FEWEST_FOR_OWN_JOB = 100  # fewer are collected, or they would flood the list of jobs
 COLLECTING_SECONDS = 3600
@@ -32,12 +32,11 @@ def make_room(client: Client, queue: TextQueue, priority: int, count: int) -> Jo
         return job
     return Job.objects.create(
         client=client,
-        door=DOOR,
+        door=protocols.NLPIPE,
         text_queue_id=queue.pk,
         collects=collects,
         file_name=f"Texts for {queue.module}",
-        outputs=[],
-        modules=[queue.module],
+        stored_options=Options(outputs=(), modules=(queue.module,)).stored(),
         priority=priority,
         pages=count,
     )
@@ -102,7 +101,7 @@ def _settle(job_id: int) -> None:
         _end(job)
     job.save()
     if job.status == Job.Status.FAILED:
-        job_ended.send(Job, job=job)
+        protocols.on_end(job)
 
 
 def _end(job: Job) -> None:

@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from docflow import plain
+from docflow import database
 from docflow.bells import Topic, ring_on_commit
 from docflow.database import chunks, from_now_in_sql, marks, transactional
 from docflow.jobs import leases
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
     first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s {CLAIM_ORDER}"
-    queues = plain.execute(
+    queues = database.execute(
         f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
         f" FROM {TextQueue._meta.db_table} q",
         State.WAITING.value,
@@ -68,16 +68,21 @@ def claim(
     """Lease the queue's first texts, as many as fit both limits but at least one."""
     # After a large batch MySQL's statistics are stale, and it would read and lock every text.
     index = "FORCE INDEX (text_claim_order)" if connection.vendor == "mysql" else ""
-    candidates = plain.execute(
+    candidates = database.execute(
         f"SELECT id, size, is_suspect FROM {TABLE} {index} WHERE queue_id = %s AND state = %s"
-        f" {CLAIM_ORDER} LIMIT %s {leases.locking_clause()}",
+        f" {CLAIM_ORDER} LIMIT %s {_locking_clause()}",
         *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
     )
     if not (ids := _first_that_fit(candidates, min(characters, MOST_CHARACTERS))):
         return []
-    leases.grant(Text, ids, holder, seconds)
+    database.execute(
+        f"UPDATE {TABLE} SET state = %s, holder = %s, fence = fence + 1, attempts = attempts + 1,"
+        f" claimed_at = {from_now_in_sql()}, lease_ends_at = {from_now_in_sql(seconds)}"
+        f" WHERE id IN ({marks(ids)})",
+        *(State.RUNNING.value, holder, *ids),
+    )
     select = f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})"
-    found = plain.execute(select, *ids)
+    found = database.execute(select, *ids)
     rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in found}
     return [rows[pk] for pk in ids]
 
@@ -159,6 +164,14 @@ def reclaim_expired() -> None:
 
 def reclaim_from(dead_worker: str) -> None:
     _reclaim(leases.running(Text.objects.filter(holder=dead_worker)))
+
+
+def _locking_clause() -> str:
+    """Workers pass over the rows that others are claiming. SQLite has only one writer anyway."""
+    features = connection.features
+    if not features.has_select_for_update:
+        return ""
+    return connection.ops.for_update_sql(skip_locked=features.has_select_for_update_skip_locked)
 
 
 def _reclaim(lost: QuerySet[Text]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from docflow import plain
+from docflow import database
 from docflow.database import chunks, marks
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import name_digest, unpack
@@ -30,6 +30,6 @@ def _select(columns: str, queue: TextQueue, names: Iterable[str]) -> Iterator[An
     # In the index's order, so that neighbours share the pages read.
     digests = sorted(name_digest(queue, name) for name in names)
     for chunk in chunks(digests):
-        yield from plain.execute(
+        yield from database.execute(
             f"SELECT {columns} FROM {Text._meta.db_table} WHERE digest IN ({marks(chunk)})", *chunk
         )

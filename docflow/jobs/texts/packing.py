@@ -4,7 +4,7 @@ import zlib
 
 from django.db import connection
 
-from docflow import plain
+from docflow import database
 from docflow.database import digest
 from docflow.jobs.models import TextQueue
 from ocr import DocumentError
@@ -41,4 +41,4 @@ def unpack(packed: bytes | memoryview) -> str:
 def _largest_value() -> float:
     if connection.vendor != "mysql":
         return SQLITE_LARGEST_ROW * USABLE_SHARE
-    return plain.scalar("SELECT @@max_allowed_packet") * USABLE_SHARE
+    return database.scalar("SELECT @@max_allowed_packet") * USABLE_SHARE

@@ -184,7 +184,7 @@ def test_only_the_engine_child_loads_what_opens_files(api):
     parsers = set(filter(parses_files, api.service.processes()))
     assert parsers >= set(api.service.engines())
     # The web server has such children too, once the dashboard has shown a page.
-    assert all("docflow.workers.child" in " ".join(each.cmdline()) for each in parsers)
+    assert all("docflow.pipeline.calls" in " ".join(each.cmdline()) for each in parsers)
 
 
 def test_a_token_is_needed_and_works_in_three_forms(api):

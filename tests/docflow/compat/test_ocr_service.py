@@ -12,8 +12,8 @@ import requests
 
 from docflow.deliveries.models import Delivery
 from docflow.jobs import queue
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job
+from docflow.pipeline.schedule import Failure
 from tests.printing import LETTER, scan, typeset
 from tests.service import Service, eventually
 

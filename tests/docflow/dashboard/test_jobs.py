@@ -208,7 +208,7 @@ def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
     administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
 
     again = Job.objects.get(resubmission_of=job)
-    assert (again.outputs, again.priority, again.sealed_password) == (job.outputs, 3, "")
+    assert (again.outputs, again.priority, again.sealed_password) == (job.options.outputs, 3, "")
 
 
 def test_names_in_a_zip_stay_inside_their_folder(submit, administrator):

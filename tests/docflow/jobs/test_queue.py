@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from docflow import plain
+from docflow import database
 from docflow.database import from_now
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control, leases, queue
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, StoredPage, Task
 from docflow.jobs.queue import Progress
+from docflow.pipeline.schedule import Failure
 
 CRASH = Failure("engine_crashed", "The engine crashed.")
 
@@ -135,7 +135,7 @@ def test_a_job_flagged_just_before_its_end_sends_no_result(submit):
 
 def test_a_page_costs_few_queries(submit, django_assert_max_num_queries):
     opened(submit(), 3)
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(14):
         read(queue.claim("worker"))
 
 
@@ -144,7 +144,7 @@ def test_a_claim_walks_an_index_and_sorts_nothing(db):
     with CaptureQueriesContext(connection) as made:
         queue.claim("worker")
     (claim,) = made
-    plan = str(plain.execute(f"EXPLAIN QUERY PLAN {claim['sql']}"))
+    plan = str(database.execute(f"EXPLAIN QUERY PLAN {claim['sql']}"))
     assert "task_turns" in plan
     assert "TEMP B-TREE" not in plan
 

@@ -8,11 +8,11 @@ from django.db import connection
 
 from docflow.accounts.clients import Credentials, add_client
 from docflow.jobs import control, queue, submission
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job, Task, TextQueue
 from docflow.jobs.refusals import refusal_for
 from docflow.jobs.texts import claims, intake
 from docflow.pipeline.options import Options
+from docflow.pipeline.schedule import Failure
 from docflow.workers.texts import Head
 from docflow.workers.worker import WorkLoop
 

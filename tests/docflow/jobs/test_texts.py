@@ -141,13 +141,13 @@ def test_batches_settle_at_a_seconds_work(seconds_each, settled):
     gauge = Gauge()
     for _ in range(6):
         count = int(gauge.count)
-        gauge.fit([claims.Claimed(1, 1, "id", "text")] * count, count * seconds_each)
+        gauge.adapt(["text"] * count, count * seconds_each)
     assert gauge.count == pytest.approx(settled)
 
 
 def test_texts_of_mixed_lengths_do_not_shrink_the_batches():
     gauge = Gauge(count=100, characters=10_000)
-    gauge.fit([claims.Claimed(1, 1, "id", "x" * 5000)] * 2, seconds=1.2)
+    gauge.adapt(["x" * 5000] * 2, seconds=1.2)
     assert (gauge.count, gauge.characters) == (100, 10_000)
 
 

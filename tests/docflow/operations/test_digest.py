@@ -7,10 +7,10 @@ from django.utils import timezone
 from docflow import environment
 from docflow.buckets.models import Watch
 from docflow.jobs import control, queue
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job
 from docflow.operations import digest, troubles
 from docflow.operations.models import Digest
+from docflow.pipeline.schedule import Failure
 from docflow.workers.models import Worker
 from tests.smtp import MailServer
 

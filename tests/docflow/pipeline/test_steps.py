@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from analysis import AnalysedPage
 from docflow.pipeline import steps
-from docflow.pipeline.options import DEFAULT_OUTPUTS, Options, parse_outputs
+from docflow.pipeline.options import Options, parse_outputs
+from docflow.pipeline.outputs import DEFAULT_OUTPUTS
 from tests import needs
 from tests.commands import written
 from tests.layers import (
@@ -133,5 +134,5 @@ def test_an_open_document_is_not_handed_to_a_caller_without_its_password(tmp_pat
 
 def test_outputs_are_read_leniently_and_a_password_is_never_shown():
     assert parse_outputs(" Text, pdf,,text ") == ("pdf", "text")
-    assert parse_outputs("") == DEFAULT_OUTPUTS
+    assert Options().updated({"outputs": ""}).outputs == DEFAULT_OUTPUTS
     assert "s3cret" not in f"{Options(password='s3cret')}"

@@ -65,7 +65,7 @@ def tries(folder):
             "time.sleep(99)",
             {"DOCFLOW_TASK_TIMEOUT": "4", "DOCFLOW_ATTEMPTS": "1"},
             1,
-            "over 4 seconds",
+            "longer than 4 seconds",
         ),
     ],
     ids=["crash", "bug", "memory", "permanent", "hang"],

@@ -1,0 +1,52 @@
+"""The protocols by which a job can come, and what each does when one of its jobs ends.
+
+The handlers belong to higher layers, so they are named here and not imported.
+"""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from docflow.jobs.models import Job
+
+DASHBOARD, API, WATCH, NLPIPE = "dashboard", "api", "watch", "nlpipe"
+OCR_SERVICE, TEXTRACT, ENHANCER = "ocr-service", "textract", "enhancer"
+
+
+class Protocol(NamedTuple):
+    label: str  # what staff see
+    on_end: tuple[str, ...] = ()  # functions of the job, which put messages in the outbox
+
+
+WRITE_BESIDE_FILE = "docflow.workers.drops:post_results"
+PROTOCOLS = {
+    DASHBOARD: Protocol("Dashboard"),
+    API: Protocol("REST API", ("docflow.api.webhooks:post_webhook",)),
+    WATCH: Protocol("Watched folder", (WRITE_BESIDE_FILE,)),
+    OCR_SERVICE: Protocol("OCR service", ("docflow.compat.ocr_service.callback:post_callback",)),
+    TEXTRACT: Protocol("Textract", ("docflow.compat.textract.completion:post_completion",)),
+    # A watched folder can make the Enhancer's jobs too.
+    ENHANCER: Protocol(
+        "Textract Enhancer", (WRITE_BESIDE_FILE, "docflow.compat.enhancer.results:post_results")
+    ),
+    NLPIPE: Protocol("NLPipe"),
+}
+ON_EVERY_END = ("docflow.operations.tallies:count", "docflow.operations.digest:note_failure")
+
+
+def on_end(job: Job) -> None:
+    """Call this in the transaction that makes the job done or failed."""
+    for handler in ON_EVERY_END:
+        resolve_name(handler)(job)
+    post_messages(job)
+
+
+def post_messages(job: Job) -> None:
+    for handler in PROTOCOLS[job.door].on_end:
+        resolve_name(handler)(job)
+
+
+def import_handlers() -> None:
+    """Their modules define the kinds of message, which any process may have to decode."""
+    for protocol in PROTOCOLS.values():
+        for handler in protocol.on_end:
+            resolve_name(handler)

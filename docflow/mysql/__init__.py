@@ -1,1 +1,0 @@
-"""Django's backend for MySQL and MariaDB, with fewer round trips in a transaction."""

@@ -1,0 +1,97 @@
+"""Write a job's outputs from its pages. A writer is imported only when its output is wanted."""
+
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+
+from analysis import AnalysedPage
+from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import OUTPUTS, PLAIN_BLOCKS, SEARCHABLE_PDF
+from ocr import DocumentError, Notice
+from ocr.document import Document
+
+logger = logging.getLogger(__name__)
+Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
+
+BLOCK_FEATURES = {"tables": "TABLES", "forms": "FORMS", "blocks": "LAYOUT"}
+
+
+def load(options: Options) -> None:
+    """Import ahead of time what these outputs take."""
+    _writers(options)
+    if options.wants("pdf", "pdfa"):
+        import_module("ocr.searchable.pdfa" if options.wants("pdfa") else "ocr.searchable")
+
+
+def write_all(
+    document: Callable[[], Document], options: Options, pages: Iterable[AnalysedPage], folder: Path
+) -> Written:
+    """Write each output. One that fails gives a warning instead, unless it leaves no result."""
+    writers: dict[str, Callable[[], Written]] = {}
+    if options.wants("pdf", "pdfa"):
+        writers["pdf"] = partial(_write_pdf, document(), options, pages, folder)
+    for output, writer in _writers(options).items():
+        writers[output] = partial(_without_warnings, writer, pages, folder)
+    if options.modules:
+        from analysis.annotations import write_annotations
+
+        writers["modules"] = partial(write_annotations, pages, options.modules, folder)
+    results: list[str] = []
+    warnings: list[Notice] = []
+    errors: list[Exception] = []
+    for output, write in writers.items():
+        before = set(folder.iterdir())
+        try:
+            names, notices = write()
+        except (OSError, DocumentError):
+            raise  # a fault of the machine or of the file, not of this writer
+        except Exception as error:
+            logger.exception("Could not write the output %s", output)
+            for unfinished in set(folder.iterdir()) - before:
+                unfinished.unlink()
+            errors.append(error.with_traceback(None))  # which frees the writer's memory
+            message = (
+                f"The output {output} is missing because of an internal error "
+                f"({type(error).__name__}). The other outputs are complete."
+            )
+            names, notices = [], [Notice("output_failed", message)]
+        results += names
+        warnings += notices
+    if errors and not results:
+        raise errors[0]
+    return results, warnings
+
+
+def _without_warnings(write: Callable[..., list[str]], *arguments: object) -> Written:
+    return write(*arguments), []
+
+
+def _write_pdf(
+    document: Document, options: Options, pages: Iterable[AnalysedPage], folder: Path
+) -> Written:
+    from ocr.searchable import write_searchable
+
+    target = folder / SEARCHABLE_PDF
+    warnings = write_searchable(document, (analysed.page for analysed in pages), target)
+    if options.wants("pdfa"):
+        from ocr.searchable.pdfa import make_pdfa
+
+        warnings += make_pdfa(target, options.password)
+    return [SEARCHABLE_PDF], warnings
+
+
+def _writers(options: Options) -> dict[str, Callable[..., list[str]]]:
+    writers = {
+        name: resolve_name(output.writer)
+        for name, output in OUTPUTS.items()
+        if output.writer and options.wants(name)
+    }
+    if "blocks" in writers:
+        writers.pop(PLAIN_BLOCKS, None)  # both write one file
+    features = [feature for output, feature in BLOCK_FEATURES.items() if options.wants(output)]
+    for output in writers.keys() & {"blocks", PLAIN_BLOCKS}:
+        writers[output] = partial(writers[output], features=features)
+    return writers
