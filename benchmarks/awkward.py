@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 
 import pypdfium2 as pdfium
 
-MOST_SECONDS = 20
-MOST_MEGABYTES = 1500
+MAX_SECONDS = 20
+MAX_MEGABYTES = 1500
 
 
 def index(folder: Path) -> list[dict[str, str]]:
@@ -65,7 +65,7 @@ def check(folder: Path, row: dict[str, str], timed: bool = True) -> tuple[list[s
             faults = [] if status == 1 and not crashed else ["not refused cleanly"]
         else:
             faults = [printed.strip()[-300:]] if status else faults_in(Path(out, path.stem), row)
-    if (timed and seconds > MOST_SECONDS) or megabytes > MOST_MEGABYTES:
+    if (timed and seconds > MAX_SECONDS) or megabytes > MAX_MEGABYTES:
         faults.append("too slow or too large")
     return faults, seconds, megabytes
 

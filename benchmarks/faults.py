@@ -23,14 +23,14 @@ import pikepdf
 import pypdfium2 as pdfium
 import requests
 
-from benchmarks.havoc import Fault, Havoc
+from benchmarks.fault_injection import Fault, FaultInjector
 from tests import faults
 from tests.disks import SmallDisk
 from tests.mariadb import MariaDB
 from tests.mysql import MySQL
 from tests.printing import LETTER, render, scan, typeset
 from tests.s3 import S3Proxy, S3Server
-from tests.service import PATIENCE, Api, Receiver, Service, eventually, is_running
+from tests.service import TIMEOUT, Api, Receiver, Service, eventually, is_running
 
 DATABASES = ("sqlite", "mariadb", "mysql")
 SERVERS = {"mariadb": MariaDB, "mysql": MySQL}
@@ -114,8 +114,8 @@ def run(
         undisturbed = dict(zip(files, client.send_all(list(files), "calm"), strict=True))
         expected = {sample: outcome(service.api, job) for sample, job in undisturbed.items()}
 
-        havoc = Havoc(service, receiver, server, storage.outages, seed)
-        jobs = under(havoc, gap, lambda: client.send_all(samples, "storm"))
+        injector = FaultInjector(service, receiver, server, storage.outages, seed)
+        jobs = under(injector, gap, lambda: client.send_all(samples, "storm"))
 
         for sample, job in zip(samples, jobs, strict=True):
             if (found := outcome(service.api, job)) != expected[sample]:
@@ -124,10 +124,10 @@ def run(
             if sample.kind == CRASHING and (job["status"], job["attempts"]) != ("failed", 3):
                 report.problems.append(f"Job {job['id']} did not fail after three attempts")
         documents = [job for job in [*undisturbed.values(), *jobs] if "status" in job]
-        report.faults, report.retried = havoc.done, lost_attempts(service)
+        report.faults, report.retried = injector.done, lost_attempts(service)
         report.problems += client.server_errors
         report.problems += endings(service, receiver, documents)
-        report.problems += remains(service, storage, havoc)
+        report.problems += remains(service, storage, injector)
     return report
 
 
@@ -215,7 +215,7 @@ class Client:
             job.update(self._insist(lambda: self.api.get(job["url"], params={"wait": 5})).json())
             return job["status"] in ("done", "failed")
 
-        eventually(has_ended, 2 * PATIENCE)
+        eventually(has_ended, 2 * TIMEOUT)
         return job
 
     def _insist(self, request: Callable[[], requests.Response]) -> requests.Response:
@@ -232,10 +232,10 @@ class Client:
         return eventually(accepted)
 
 
-def under(havoc: Havoc, gap: float, work: Callable[[], list]) -> list:
+def under(injector: FaultInjector, gap: float, work: Callable[[], list]) -> list:
     is_over = threading.Event()
     with ThreadPoolExecutor(1) as pool:
-        wreaking = pool.submit(havoc.wreak, is_over, gap)
+        wreaking = pool.submit(injector.wreak, is_over, gap)
         try:
             return work()
         finally:
@@ -293,13 +293,13 @@ def endings(service: Service, receiver: Receiver, jobs: list[dict[str, Any]]) ->
         yield f"Recorded twice: {row}"
 
 
-def remains(service: Service, storage: Storage, havoc: Havoc) -> Iterator[str]:
+def remains(service: Service, storage: Storage, injector: FaultInjector) -> Iterator[str]:
     yield from settled("Task left", lambda: service.sql("SELECT id FROM jobs_task"))
     yield from settled(
         "Stored file without a row, or the reverse", lambda: unmatched(service, set(storage.keys()))
     )
     yield from settled("Upload left", lambda: list(service.data.glob("run/*/uploads/*")))
-    processes = havoc.seen | set(service.processes())
+    processes = injector.seen | set(service.processes())
     if service.stop() != [0]:
         yield "The service did not stop cleanly"
     yield from settled("Process left", lambda: list(filter(is_running, processes)), 5)

@@ -17,7 +17,7 @@ import pypdfium2 as pdfium
 from tests.printing import typeset
 from tests.service import Service, eventually, is_running
 
-LONGEST_SECONDS = 1800
+MAX_SECONDS = 1800
 QUICK = {"DOCFLOW_WATCH_SETTLE": 1, "DOCFLOW_WATCH_POLL": 1, "DOCFLOW_LEASE": 3}
 
 
@@ -51,11 +51,11 @@ def flood(folder, count, servers=1):
         started = time.monotonic()
         for stem, data in documents.items():
             (inbox / f"{stem}.pdf").write_bytes(data)
-        eventually(lambda: delivered() >= count / 2, LONGEST_SECONDS)
+        eventually(lambda: delivered() >= count / 2, MAX_SECONDS)
         service.kill()
         service.start()
         start_other_servers()
-        eventually(lambda: delivered() >= count, LONGEST_SECONDS)
+        eventually(lambda: delivered() >= count, MAX_SECONDS)
         seconds = time.monotonic() - started
         eventually(lambda: service.output.count("Watching inbox") == 2 * servers)
         time.sleep(2)  # for a listing and the settling time, after which a wrong job would show
@@ -81,9 +81,9 @@ def idle(folder, place, seconds, **environment):
     service.configure(DOCFLOW_WATCH="inbox")
     with service:
         listed = "SELECT id FROM buckets_watch WHERE listed_at IS NOT NULL"
-        eventually(lambda: time.sleep(0.5) or service.sql(listed), LONGEST_SECONDS)
+        eventually(lambda: time.sleep(0.5) or service.sql(listed), MAX_SECONDS)
         assert not service.sql("SELECT id FROM ocr_requests")
-        # The launcher forks the web server, the sender, the watcher and the rest in turn.
+        # The supervisor forks the web server, the sender, the watcher and the rest in turn.
         parts = sorted(service.processes()[0].children(), key=lambda p: (p.create_time(), p.pid))
         groups = {"watcher": [parts[2]], "whole service": service.processes()}
         before = {name: _cpu_seconds(group) for name, group in groups.items()}

@@ -23,9 +23,9 @@ import requests
 from requests.auth import HTTPBasicAuth
 
 DEFAULT_URL = "http://127.0.0.1:8085"
-LONGEST_WAIT = 30  # seconds in one request: less than proxies allow
-TIMEOUT = 10, LONGEST_WAIT + 60  # to connect, and between two pieces of an answer
-LONGEST_PAUSE = 5
+MAX_WAIT_SECONDS = 30  # seconds in one request: less than proxies allow
+TIMEOUT = 10, MAX_WAIT_SECONDS + 60  # to connect, and between two pieces of an answer
+MAX_PAUSE_SECONDS = 5
 CHUNK = 2**20
 ACTIVE = ("queued", "running")
 TEMPORARY_STATUSES = (502, 503, 504)
@@ -93,7 +93,7 @@ class Client:
 
     def job(self, job: Job | int, wait: float = 0) -> Job:
         """The job as it is now, or as soon as it ends within `wait` seconds."""
-        earliest = time.monotonic() + min(wait, LONGEST_PAUSE)
+        earliest = time.monotonic() + min(wait, MAX_PAUSE_SECONDS)
         found: Job = self._get(_path(job), wait=wait)
         if found["status"] in ACTIVE:  # a server with too many waiters answers at once
             time.sleep(max(earliest - time.monotonic(), 0))
@@ -108,7 +108,7 @@ class Client:
         deadline = time.monotonic() + timeout
         while True:
             left = max(deadline - time.monotonic(), 0)
-            job = self.job(job, wait=min(left, LONGEST_WAIT))
+            job = self.job(job, wait=min(left, MAX_WAIT_SECONDS))
             if job["status"] not in ACTIVE:
                 return job
             if time.monotonic() >= deadline:
@@ -192,7 +192,7 @@ class Client:
                 if not (is_temporary and self._has_answered and waited < self.patience):
                     raise
             time.sleep(pause)
-            waited, pause = waited + pause, min(2 * pause, LONGEST_PAUSE)
+            waited, pause = waited + pause, min(2 * pause, MAX_PAUSE_SECONDS)
 
     def _json(self, method: str, path: str, **options: Any) -> Any:
         response = self._send(method, path, **options)

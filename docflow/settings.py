@@ -2,14 +2,19 @@
 
 import socket
 from datetime import timedelta
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
-from docflow import environment, proxy_settings
+from docflow.core import environment, proxy_settings
 from docflow.dashboard import theme
 from docflow.pipeline import capacity, limits
+
+# The wheel has templates/ and static/ inside this package, and a checkout has them beside it.
+PACKAGE = Path(__file__).parent
+ASSETS = PACKAGE if (PACKAGE / "templates").exists() else PACKAGE.parent
 
 DATA_DIR = environment.folder("DOCFLOW_DATA_DIR", user_data_path("docflow"))
 STORAGE = environment.text("DOCFLOW_STORAGE")
@@ -77,7 +82,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
-    "docflow.dashboard",  # first, so that its templates replace the theme's
+    "docflow.dashboard",
     "unfold.apps.BasicAppConfig",
     "docflow.dashboard.apps.SiteConfig",
     "django.contrib.auth",
@@ -92,7 +97,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "rest_framework",
     "docflow.accounts",
-    "docflow.buckets",
+    "docflow.watch",
     "docflow.deliveries",
     "docflow.search",
     "docflow.jobs",
@@ -111,13 +116,13 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "docflow.dashboard.strangers.SmallFormsMiddleware",
+    "docflow.dashboard.middleware.SmallFormsMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "docflow.operations.outages.OutagePage",
+    "docflow.dashboard.middleware.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "docflow.urls"
@@ -127,6 +132,7 @@ LOGIN_REDIRECT_URL = "/admin/"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -159,20 +165,21 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, with nothing to collect
 
 STORAGES = {
     "default": (
-        {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": STORAGE}}
+        {"BACKEND": "docflow.core.storage.CachedS3", "OPTIONS": {"url": STORAGE}}
         if STORAGE.startswith("s3://")
         else {
-            "BACKEND": "docflow.storage.DurableFolder",
+            "BACKEND": "docflow.core.storage.DurableFolder",
             "OPTIONS": {"location": environment.folder("DOCFLOW_STORAGE", DATA_DIR / "files")},
         }
     ),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-FILE_UPLOAD_HANDLERS = ["docflow.jobs.uploads.LimitedUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["docflow.web.uploads.LimitedUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = RUN_DIR / "uploads"
 FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
 FILE_UPLOAD_PERMISSIONS = 0o640  # of stored files, which machines may share through a group

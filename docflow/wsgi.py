@@ -1,46 +1,5 @@
-"""The web application."""
+"""The WSGI application, for a server other than the one that `docflow serve` runs."""
 
-import os
-from collections.abc import Iterable
-from wsgiref.types import StartResponse, WSGIEnvironment
+from docflow.server.application import application
 
-import django
-from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
-from django.http import HttpRequest, HttpResponseBase
-
-from docflow.accounts.proxies import see_through
-from docflow.connection_pool import borrowed_connection
-from docflow.jobs.uploads import LARGEST_REQUEST
-
-
-class Request(WSGIRequest):
-    def close(self) -> None:
-        """Django leaves the file of a broken upload on the disk until garbage is collected."""
-        super().close()
-        for handler in self.upload_handlers:
-            handler.upload_interrupted()
-
-
-class Handler(WSGIHandler):
-    request_class = Request
-
-    def get_response(self, request: HttpRequest) -> HttpResponseBase:
-        with borrowed_connection():
-            return super().get_response(request)
-
-
-os.environ["DJANGO_SETTINGS_MODULE"] = "docflow.settings"
-django.setup(set_prefix=False)
-django_application = Handler()
-
-
-def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    see_through(environ)
-    # Django takes a body of unstated length for an empty one, and Java's and Node's clients send
-    # such bodies. Told the most that we accept, it reads to the real end.
-    if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
-        is_upload = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
-        length = LARGEST_REQUEST if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        environ["CONTENT_LENGTH"] = str(length)
-    return django_application(environ, start_response)
+__all__ = ["application"]

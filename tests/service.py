@@ -29,7 +29,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 import psutil
 import requests
 
-PATIENCE = 90  # seconds: generous, since only a failing test waits this long
+TIMEOUT = 90  # seconds: generous, since only a failing test waits this long
 OWN_SETTING = re.compile(r"DOCFLOW_.*|DJANGO_.*|DATABASE_URL|.*_PROXY", re.IGNORECASE)
 INHERITED_SETTINGS = ("DOCFLOW_TESSDATA", "DOCFLOW_SPACY_MODELS")
 # A port that is ours and refuses every connection, in place of the machine's CoreNLP server.
@@ -37,7 +37,7 @@ DEAF = socket.socket()
 DEAF.bind(("127.0.0.1", 0))
 
 
-def eventually(condition, seconds=PATIENCE):
+def eventually(condition, seconds=TIMEOUT):
     """The first true value that `condition` returns."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -76,7 +76,7 @@ class Api(requests.Session):
 
     def request(self, method, url, **options):
         address = urljoin(f"{self.service.url}/api/v1/", url)
-        return super().request(method, address, **{"timeout": PATIENCE} | options)
+        return super().request(method, address, **{"timeout": TIMEOUT} | options)
 
     def upload(self, data, name="document.pdf", headers=None, **fields):
         return self.post("jobs/", files={"file": (name, data)}, data=fields, headers=headers)
@@ -96,7 +96,7 @@ class Api(requests.Session):
 
     def wait(self, job):
         """The job, once it has ended or is stopped."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while (job := self.job(job, wait=10))["status"] in ("queued", "running"):
             assert time.monotonic() < deadline, (job, self.service.output)
         return job
@@ -136,7 +136,7 @@ class Service:
             CORENLP_HOST=f"http://127.0.0.1:{DEAF.getsockname()[1]}",
         )
         self.configure(**settings)
-        self.launchers = []
+        self.supervisors = []
         self.folder.mkdir(parents=True, exist_ok=True)
         self.log.touch()
         self.own_database = None
@@ -165,10 +165,10 @@ class Service:
     def start(self):
         """Start, or start again on the same port, and return when every worker is warm."""
         earlier = len(self.output)
-        launcher = self.launch_server()
+        supervisor = self.launch_server()
 
         def welcome():
-            assert launcher.poll() is None, self.output
+            assert supervisor.poll() is None, self.output
             return re.search(r"(?s)docflow is at (\S+)/ .*curl.*\n", self.output[earlier:])
 
         self.welcome, self.url = eventually(welcome).group(0, 1)
@@ -176,7 +176,7 @@ class Service:
         if token := re.search(r"API token: +(\S+)", self.welcome):
             self.api = Api(self, {"token": token[1]})
             self.password = re.search(r"Password: +(\S+)", self.welcome)[1]
-        self._wait_for_workers(launcher, int(self.environment["DOCFLOW_WORKERS"]))
+        self._wait_for_workers(supervisor, int(self.environment["DOCFLOW_WORKERS"]))
         self.api.get("/healthz")
         return self
 
@@ -186,16 +186,16 @@ class Service:
 
     def start_worker(self, **settings):
         """`docflow worker` with one worker, for the same database. Returns its process."""
-        launcher = self._launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
-        self._wait_for_workers(launcher, int(settings.get("DOCFLOW_WORKERS", 1)))
-        return launcher
+        supervisor = self._launch("worker", **{"DOCFLOW_WORKERS": 1} | settings)
+        self._wait_for_workers(supervisor, int(settings.get("DOCFLOW_WORKERS", 1)))
+        return supervisor
 
     def stop(self):
         """Shut down cleanly, as Ctrl-C does. Returns the exit statuses."""
-        for launcher in self.launchers:
-            launcher.terminate()
-        statuses = [launcher.wait(PATIENCE) for launcher in self.launchers]
-        self.launchers = []
+        for supervisor in self.supervisors:
+            supervisor.terminate()
+        statuses = [supervisor.wait(TIMEOUT) for supervisor in self.supervisors]
+        self.supervisors = []
         return statuses
 
     def kill(self):
@@ -207,9 +207,9 @@ class Service:
             eventually(lambda: all(map(_cannot_fork, fresh)))
             processes |= fresh
         send_signal(processes, signal.SIGKILL)
-        for launcher in self.launchers:
-            launcher.wait()
-        self.launchers = []
+        for supervisor in self.supervisors:
+            supervisor.wait()
+        self.supervisors = []
         eventually(lambda: not any(map(is_running, processes)))
 
     def close(self):
@@ -219,7 +219,7 @@ class Service:
             self.sql(f"DROP DATABASE {self.own_database}")
 
     def processes(self):
-        return [process for launcher in self.launchers for process in _family(launcher)]
+        return [process for supervisor in self.supervisors for process in _family(supervisor)]
 
     def workers(self):
         """The worker processes that are warm."""
@@ -236,7 +236,7 @@ class Service:
             env=self._environment(settings),
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
         )
 
     def add_client(self, name, *options):
@@ -284,7 +284,7 @@ class Service:
     def _connect(self):
         url = urlsplit(self.environment.get("DATABASE_URL", ""))
         if url.scheme != "mysql":
-            return sqlite3.connect(self.data / "docflow.sqlite3", timeout=PATIENCE)
+            return sqlite3.connect(self.data / "docflow.sqlite3", timeout=TIMEOUT)
         import MySQLdb
 
         return MySQLdb.connect(
@@ -307,21 +307,21 @@ class Service:
 
     def _launch(self, *words, **settings):
         with self.log.open("ab") as log:
-            launcher = subprocess.Popen(
+            supervisor = subprocess.Popen(
                 [sys.executable, "-m", "docflow", *words],
                 env=self._environment(settings),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
             )
-        self.launchers.append(launcher)
-        return launcher
+        self.supervisors.append(supervisor)
+        return supervisor
 
-    def _wait_for_workers(self, launcher, count):
+    def _wait_for_workers(self, supervisor, count):
         def are_warm():
-            assert launcher.poll() is None, self.output
+            assert supervisor.poll() is None, self.output
             time.sleep(0.1)
-            return len(set(self.workers()) & set(_family(launcher))) >= count
+            return len(set(self.workers()) & set(_family(supervisor))) >= count
 
         eventually(are_warm)
 
@@ -340,11 +340,11 @@ def _cannot_fork(process):
         return True
 
 
-def _family(launcher):
-    if launcher.poll() is not None:
+def _family(supervisor):
+    if supervisor.poll() is not None:
         return []
     with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(launcher.pid)
+        parent = psutil.Process(supervisor.pid)
         return [parent, *parent.children(recursive=True)]
     return []
 

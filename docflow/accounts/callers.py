@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from docflow.accounts import proxies
 from docflow.accounts.models import STAFF_CLIENT, Client, RevokedCredential
-from docflow.database import digest
+from docflow.core.database import digest
 
 ACCESS_KEY = re.compile(r"\bCredential=([^/]+)/")  # in an AWS signature
 

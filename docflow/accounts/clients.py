@@ -9,17 +9,12 @@ from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.validators import RegexValidator
 
-from docflow.accounts.models import (
-    HIGHEST_PRIORITY,
-    STAFF_CLIENT,
-    Client,
-    NotAllowed,
-    RevokedCredential,
-)
-from docflow.accounts.sealing import seal, unseal
-from docflow.database import digest, transactional
+from docflow.accounts.models import MAX_PRIORITY, STAFF_CLIENT, Client, RevokedCredential
+from docflow.core.crypto import decrypt, encrypt
+from docflow.core.database import digest, transactional
+from docflow.core.errors import NotAllowed
 
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 NO_CREDENTIALS = (
     f"The client {STAFF_CLIENT} owns the uploads that only staff may see, so it cannot have "
     "credentials. To let a program fetch an upload, send it on behalf of that program's client."
@@ -50,15 +45,15 @@ def add_client(
     callback_username: str = "",
     callback_password: str = "",
     buckets: Sequence[str] = (),
-    highest_priority: int = HIGHEST_PRIORITY,
+    highest_priority: int = MAX_PRIORITY,
     shared_namespace: str = "",
     keep_days: int | None = None,
     erases_delivered: bool = False,
 ) -> Client:
     """Raises ValidationError when a value is malformed or another client has it."""
     token = credentials.token
-    if len(token) < SHORTEST_TOKEN or not all("!" <= letter <= "~" for letter in token):
-        rule = f"It needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces."
+    if len(token) < MIN_TOKEN_LENGTH or not all("!" <= letter <= "~" for letter in token):
+        rule = f"It needs {MIN_TOKEN_LENGTH} or more ASCII characters, and no spaces."
         raise ValidationError({"token": rule})
     try:
         check_callback_username(callback_username)
@@ -68,10 +63,10 @@ def add_client(
         name=name,
         token_digest=digest(token),
         access_key=credentials.access_key,
-        sealed_secret_key=seal(credentials.secret_key),
-        sealed_webhook_secret=seal(credentials.webhook_secret),
+        sealed_secret_key=encrypt(credentials.secret_key),
+        sealed_webhook_secret=encrypt(credentials.webhook_secret),
         callback_username=callback_username,
-        sealed_callback_password=seal(callback_password),
+        sealed_callback_password=encrypt(callback_password),
         buckets=list(buckets),
         highest_priority=highest_priority,
         shared_namespace=shared_namespace,
@@ -85,7 +80,7 @@ def add_client(
 
 def staff_client() -> Client:
     """The owner of uploads that are meant for no client. It has no token or keys."""
-    secret = seal(Credentials().webhook_secret)
+    secret = encrypt(Credentials().webhook_secret)
     return Client.objects.get_or_create({"sealed_webhook_secret": secret}, name=STAFF_CLIENT)[0]
 
 
@@ -99,13 +94,13 @@ def rotate_token(client: Client) -> str:
 def rotate_keys(client: Client) -> tuple[str, str]:
     """Issue a new access key and secret key. The earlier pair stops working at once."""
     new = Credentials()
-    _update(client, access_key=new.access_key, sealed_secret_key=seal(new.secret_key))
+    _update(client, access_key=new.access_key, sealed_secret_key=encrypt(new.secret_key))
     return new.access_key, new.secret_key
 
 
 def rotate_webhook_secret(client: Client) -> str:
     secret = Credentials().webhook_secret
-    _update(client, sealed_webhook_secret=seal(secret))
+    _update(client, sealed_webhook_secret=encrypt(secret))
     return secret
 
 
@@ -119,14 +114,14 @@ def revoke_keys(client: Client) -> None:
 
 def set_callback_credentials(client: Client, username: str, password: str) -> None:
     check_callback_username(username)
-    _update(client, callback_username=username, sealed_callback_password=seal(password))
+    _update(client, callback_username=username, sealed_callback_password=encrypt(password))
 
 
 def check_secret_key() -> None:
     """Refuse to work with a key other than the one that sealed this database's secrets."""
     try:
         for sealed in Client.objects.values_list("sealed_webhook_secret", flat=True)[:1]:
-            unseal(sealed)
+            decrypt(sealed)
     except InvalidToken:
         raise ImproperlyConfigured(
             "This database was set up with another secret key. Set DOCFLOW_SECRET_KEY to that "

@@ -3,15 +3,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
 
-from ocr import DocumentError
+from docflow.core.errors import NotAllowed
 
-LOWEST_PRIORITY, HIGHEST_PRIORITY = -(2**15), 2**15 - 1
-MOST_DAYS = 30_000
+MIN_PRIORITY, MAX_PRIORITY = -(2**15), 2**15 - 1
+MAX_DAYS = 30_000
 STAFF_CLIENT = "dashboard"  # owns the uploads that only staff may see
-
-
-class NotAllowed(DocumentError):
-    """The client is known, but may not do this."""
 
 
 class Client(models.Model):
@@ -26,13 +22,13 @@ class Client(models.Model):
     callback_username = models.CharField(max_length=255, blank=True)
     sealed_callback_password = models.TextField(blank=True)
     highest_priority = models.SmallIntegerField(
-        default=HIGHEST_PRIORITY,
-        validators=[MinValueValidator(LOWEST_PRIORITY), MaxValueValidator(HIGHEST_PRIORITY)],
+        default=MAX_PRIORITY,
+        validators=[MinValueValidator(MIN_PRIORITY), MaxValueValidator(MAX_PRIORITY)],
     )
     buckets = models.JSONField(default=list, blank=True)  # the names of those granted to it
     shared_namespace = models.SlugField(max_length=48, blank=True)
     keep_days = models.PositiveSmallIntegerField(  # after a job ends; None keeps it for ever
-        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MOST_DAYS)]
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MAX_DAYS)]
     )
     erases_delivered = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())

@@ -12,7 +12,7 @@ from rest_framework.exceptions import (
     ValidationError,
 )
 
-from docflow.jobs.refusals import Refusal, refusal_for
+from docflow.core.errors import RequestError, as_request_error
 
 
 def error_response(error: Exception, context: Any = None) -> JsonResponse:
@@ -34,25 +34,27 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
     return error_response(exception)
 
 
-def _refusal(error: Exception) -> Refusal:
+def _refusal(error: Exception) -> RequestError:
     match error:
         case ValidationError(detail=dict(fields)):
             faults = (_fault(str(name), texts) for name, texts in fields.items())
-            return Refusal(400, "invalid_request", " ".join(faults))
+            return RequestError(400, "invalid_request", " ".join(faults))
         case DisallowedHost():
-            return Refusal(
+            return RequestError(
                 400, "unknown_host", "Add this host name to DOCFLOW_HOSTS on the server."
             )
         case RecursionError():
-            return Refusal(400, "parse_error", "The JSON is nested too deeply.")
+            return RequestError(400, "parse_error", "The JSON is nested too deeply.")
         case NotAuthenticated():
-            return Refusal(401, error.default_code, "Send the header Authorization: Bearer TOKEN.")
+            return RequestError(
+                401, error.default_code, "Send the header Authorization: Bearer TOKEN."
+            )
         case UnsupportedMediaType():
             hint = "Send JSON, or a form such as curl's -F file=@scan.pdf."
-            return Refusal(error.status_code, error.default_code, f"{error.detail} {hint}")
+            return RequestError(error.status_code, error.default_code, f"{error.detail} {hint}")
         case APIException():
-            return Refusal(error.status_code, error.default_code, str(error.detail))
-    return refusal_for(error)
+            return RequestError(error.status_code, error.default_code, str(error.detail))
+    return as_request_error(error)
 
 
 def _fault(field: str, texts: Any) -> str:

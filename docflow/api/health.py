@@ -3,8 +3,9 @@ import socket
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from docflow.database import OUTAGES
-from docflow.jobs import leftovers, outages, room
+from docflow.core.database import OUTAGES
+from docflow.core.errors import DiskFull
+from docflow.jobs import disk_space, orphans, outages
 from docflow.workers.models import Worker
 
 
@@ -14,7 +15,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     try:
         hosts = list(Worker.objects.alive().values_list("host", flat=True))
         body = {"status": _status(hosts), "workers": len(hosts)}
-        if leftovers.kept_versions():
+        if orphans.kept_versions():
             body["warning"] = "deleted_versions_kept"
     except OUTAGES:
         body = {"status": "database_unavailable", "workers": 0}
@@ -24,8 +25,8 @@ def healthz(request: HttpRequest) -> JsonResponse:
 def _status(worker_hosts: list[str]) -> str:
     paused = outages.current().keys()
     try:
-        room.check_room()
-    except room.DiskFull:
+        disk_space.check_free_space()
+    except DiskFull:
         return "disk_full"
     if socket.gethostname() in paused or (worker_hosts and paused >= set(worker_hosts)):
         return "storage_unavailable"

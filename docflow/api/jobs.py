@@ -11,15 +11,16 @@ from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.api.parameters import valid
 from docflow.api.responses import JobSerializer
+from docflow.core.database import transactional
 from docflow.dashboard import audit
-from docflow.database import transactional
 from docflow.deliveries.models import Delivery
-from docflow.jobs import archive, control, files, protocols, submission
+from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
-from docflow.jobs.waiting import wait_for_end
 from docflow.operations import retention
 from docflow.pipeline.options import Options
 from docflow.search.names import containing
+from docflow.web import archives, downloads
+from docflow.web.long_polling import wait_for_end
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
@@ -46,7 +47,7 @@ class Jobs(ClientView):
     def list_jobs(self, request: Request) -> Response:
         """List jobs, the newest first."""
         filters = valid(parameters.Filters, request.query_params)
-        limit, cursor = filters.pop("limit"), filters.pop("cursor", parameters.LARGEST_ID)
+        limit, cursor = filters.pop("limit"), filters.pop("cursor", parameters.MAX_ID)
         jobs = Job.objects.filter(client=self.client, pk__lt=cursor)
         if name := filters.pop("file_name", ""):
             jobs = jobs.filter(containing(name, "file_name"))
@@ -69,8 +70,8 @@ class Jobs(ClientView):
     def submit(self, request: Request) -> Response:
         """Submit a file, or one that is in a bucket."""
         seconds, fields = self._wait_seconds(), self._fields(parameters.Submission)
-        order = submission.Order(
-            door=protocols.API,
+        order = submission.JobRequest(
+            protocol=protocols.API,
             options=Options().updated(fields),
             priority=fields.get("priority", 0),
             reference=fields.get("reference", ""),
@@ -139,7 +140,7 @@ class Jobs(ClientView):
     def get_result(self, request: Request, id: str, name: str) -> FileResponse:
         """Download one result."""
         result = self._job(id).results.get(name=name)
-        response = files.download_result(result)
+        response = downloads.download_result(result)
         if request.method == "GET":  # HEAD comes here too
             retention.note_fetch(result.job)
         return response
@@ -148,7 +149,7 @@ class Jobs(ClientView):
     def get_results(self, request: Request, id: str) -> StreamingHttpResponse:
         """Download every result, as one ZIP."""
         job = self._job(id)
-        response = archive.download_results(job)
+        response = archives.download_results(job)
         pieces = retention.noting_fetch(job, iter(response))
         # For HEAD, gunicorn would have the whole ZIP made and throw it away.
         response.streaming_content = pieces if request.method == "GET" else ()
@@ -157,7 +158,7 @@ class Jobs(ClientView):
     @extend_schema(responses=FILE)
     def get_original(self, request: Request, id: str) -> FileResponse:
         """Download the upload, byte for byte."""
-        return files.download_original(self._job(id))
+        return downloads.download_original(self._job(id))
 
     @extend_schema(responses=responses.HistorySerializer)
     def get_history(self, request: Request, id: str) -> Response:

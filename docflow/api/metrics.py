@@ -8,7 +8,7 @@ from rest_framework.exceptions import NotAuthenticated
 
 from docflow.accounts.callers import client_by_token
 from docflow.api.errors import error_response
-from docflow.database import OUTAGES
+from docflow.core.database import OUTAGES
 from docflow.operations.metrics import Figures
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY
 from docflow.jobs.models import INDEXED_REFERENCE, Job
-from docflow.jobs.submission import LONGEST_REFERENCE
-from docflow.jobs.waiting import LONGEST_WAIT
+from docflow.jobs.submission import MAX_REFERENCE_LENGTH
 from docflow.pipeline.options import OPTIONS, Option
+from docflow.web.long_polling import MAX_WAIT_SECONDS
 
-LARGEST_ID = 2**63 - 1
-LARGEST_PAGE = 200
+MAX_ID = 2**63 - 1
+MAX_PAGE = 200
 
 
 def valid(kind: type[serializers.Serializer], data: Any) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def valid(kind: type[serializers.Serializer], data: Any) -> dict[str, Any]:
 
 def _priority(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(
-        min_value=LOWEST_PRIORITY, max_value=HIGHEST_PRIORITY, help_text="Larger first.", **options
+        min_value=MIN_PRIORITY, max_value=MAX_PRIORITY, help_text="Larger first.", **options
     )
 
 
@@ -35,7 +35,7 @@ def _text(longest: int, meaning: str, **options: Any) -> serializers.CharField:
 
 
 def _limit(default: int) -> serializers.IntegerField:
-    meaning = f"Results in one answer, of which there are at most {LARGEST_PAGE}."
+    meaning = f"Results in one answer, of which there are at most {MAX_PAGE}."
     return serializers.IntegerField(min_value=1, default=default, help_text=meaning)
 
 
@@ -89,8 +89,8 @@ class Resubmission(Strict):
 class BucketSubmission(Resubmission):
     bucket = _text(255, "With `key`, in place of `file`: a bucket granted to the client.")
     key = _text(1024, "The file's key in that bucket.", trim_whitespace=False)
-    reference = _text(LONGEST_REFERENCE, "Your own text.", trim_whitespace=False)
-    callback_url = _text(LONGEST_REFERENCE, "Where to post the job, signed, when it ends.")
+    reference = _text(MAX_REFERENCE_LENGTH, "Your own text.", trim_whitespace=False)
+    callback_url = _text(MAX_REFERENCE_LENGTH, "Where to post the job, signed, when it ends.")
 
 
 class Submission(BucketSubmission):
@@ -118,7 +118,7 @@ class Wait(Strict):
     wait = serializers.FloatField(
         min_value=0,
         default=0,
-        help_text=f"Hold the answer until the job ends: seconds, {LONGEST_WAIT} at most.",
+        help_text=f"Hold the answer until the job ends: seconds, {MAX_WAIT_SECONDS} at most.",
     )
 
     def validate_wait(self, seconds: float) -> float:
@@ -129,11 +129,11 @@ class Wait(Strict):
 
 class Paged(Strict):
     cursor = serializers.IntegerField(
-        min_value=0, max_value=LARGEST_ID, required=False, help_text="As in an answer's `next`."
+        min_value=0, max_value=MAX_ID, required=False, help_text="As in an answer's `next`."
     )
 
     def validate_limit(self, limit: int) -> int:
-        return min(limit, LARGEST_PAGE)
+        return min(limit, MAX_PAGE)
 
 
 class Filters(Paged):
@@ -141,7 +141,7 @@ class Filters(Paged):
 
     limit = _limit(50)
     status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
-    reference = _text(LONGEST_REFERENCE, "The whole reference.", trim_whitespace=False)
+    reference = _text(MAX_REFERENCE_LENGTH, "The whole reference.", trim_whitespace=False)
     file_name = _text(255, "Part of the file's name.")
     created_after = MomentField(required=False, source="created_at__gte")
     created_before = MomentField(required=False, source="created_at__lt")

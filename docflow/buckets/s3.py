@@ -19,8 +19,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
+from docflow.buckets.parallel import for_each
 from docflow.pipeline.outputs import media_type
-from docflow.threads import for_each
 
 ABSENT = ("404", "NoSuchKey", "NoSuchVersion")
 UNREADABLE = {

@@ -43,9 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     if ("access_key" in adopted) != ("secret_key" in adopted):
         sys.exit("docflow: give both --access-key and --secret-key, or neither.")
     with configured():
+        from docflow.accounts import grants
         from docflow.accounts.clients import Credentials, add_client
-        from docflow.accounts.models import HIGHEST_PRIORITY
-        from docflow.buckets import named
+        from docflow.accounts.models import MAX_PRIORITY
         from docflow.dashboard import audit
 
         credentials, highest = Credentials(**adopted), arguments.highest_priority
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
                 callback_username=arguments.callback_username,
                 callback_password=arguments.callback_password,
                 buckets=arguments.bucket,
-                highest_priority=HIGHEST_PRIORITY if highest is None else highest,
+                highest_priority=MAX_PRIORITY if highest is None else highest,
                 shared_namespace=arguments.namespace,
                 keep_days=arguments.keep_days,
                 erases_delivered=arguments.erase_once_delivered,
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
             faults = (_fault(field, each[0]) for field, each in error.error_dict.items())
             sys.exit(f"docflow: {' '.join(faults)}")
         audit.record_command("Added a client", arguments.name)
-        for name in sorted(set(arguments.bucket) - set(named.names())):
+        for name in sorted(set(arguments.bucket) - set(grants.names())):
             print(f"docflow: warning: DOCFLOW_BUCKETS has no bucket {name} here.", file=sys.stderr)
     print(json.dumps({"name": arguments.name} | asdict(credentials), indent=2))
     return 0

@@ -17,7 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     except ImproperlyConfigured as error:
         _show("FAIL", "settings", str(error))
         return 1
-    from docflow.operations.checkup import FAIL, findings
+    from docflow.operations.doctor import FAIL, findings
 
     verdicts = set()
     for finding in findings():

@@ -124,7 +124,7 @@ def _run_client(arguments: Namespace) -> int:
 
 
 def _run_worker(arguments: Namespace) -> int:
-    from docflow.nlpipe.crew import run_workers
+    from docflow.nlpipe.supervisor import run_workers
 
     _start_logging(arguments.verbose)
     limits.task_timeout()  # a bad setting is better refused before any claim

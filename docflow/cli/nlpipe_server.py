@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from analysis import nlp
 from docflow.cli.serve import serve
 from docflow.cli.service import configured
-from docflow.nlpipe.crew import work_in_turn
 from docflow.nlpipe.directory import FSClient
+from docflow.nlpipe.supervisor import work_in_turn
 
 if TYPE_CHECKING:
     from docflow.accounts.models import Client

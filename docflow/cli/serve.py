@@ -41,9 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
 def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
     with configured():
         from docflow.operations import startup
-        from docflow.workers.launcher import Launcher
+        from docflow.server.gunicorn_app import WebServer, listen
+        from docflow.server.supervisor import Supervisor
         from docflow.workers.sender import run_sender
-        from docflow.workers.web import WebServer, listen
 
         startup.check()
         more_parts |= _watcher()
@@ -51,18 +51,19 @@ def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
         print(_welcome(_address(listener), _first_login(shared_namespace)), flush=True)
         for fault in startup.unknown_clients():
             logger.warning("%s", fault)
-    Launcher(web=lambda: WebServer(listener).run(), sender=run_sender, **more_parts).run()
+    Supervisor(web=lambda: WebServer(listener).run(), sender=run_sender, **more_parts).run()
     return 0
 
 
 def _watcher() -> dict[str, Callable[[], None]]:
     """The part that watches, if there is a bucket. Faults in their settings show here."""
-    from docflow.buckets import named, watches
+    from docflow.accounts import grants
     from docflow.compat.enhancer.tracking import submit_fetched
-    from docflow.workers.watcher import Watcher
+    from docflow.watch import configuration
+    from docflow.watch.watcher import Watcher
 
-    buckets = named.configured()
-    watches.apply_setting()
+    buckets = grants.configured()
+    configuration.apply_setting()
     return {"watcher": Watcher(submit_fetched).run} if buckets else {}
 
 

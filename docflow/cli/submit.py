@@ -22,7 +22,7 @@ from docflow.pipeline.options import OPTIONS
 from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
-MOST_AHEAD = 64  # jobs at the server: enough to keep its workers busy while results are saved
+MAX_AHEAD = 64  # jobs at the server: enough to keep its workers busy while results are saved
 POLL_SECONDS = 1
 RETRY_SECONDS = 5
 BUSY_STATUSES = (429, 503)  # too many unfinished jobs; an outage of the storage or the database
@@ -105,7 +105,7 @@ class Transfer:
                 send = partial(self.client.submit, source, idempotency_key=key, **fields)
                 self.sent.append((source, _patiently(send, self.report)))
                 self._advance(source, self.sent[-1][1])
-            if len(self.sent) >= MOST_AHEAD:
+            if len(self.sent) >= MAX_AHEAD:
                 self._collect_oldest()
         while self.sent:
             self._collect_oldest()

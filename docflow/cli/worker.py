@@ -15,11 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with configured():
         from docflow.operations import startup
-        from docflow.workers.launcher import Launcher
+        from docflow.server.supervisor import Supervisor
 
         if not settings.WORKERS:
             sys.exit("docflow: DOCFLOW_WORKERS is 0, so there is nothing to run.")
         startup.check()
     print(f"docflow is working, with {settings.WORKERS} worker(s).", flush=True)
-    Launcher().run()
+    Supervisor().run()
     return 0

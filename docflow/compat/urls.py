@@ -4,11 +4,11 @@ from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.vary import vary_on_headers
 
-from docflow.compat import s3_events
 from docflow.compat.enhancer import views as enhancer
 from docflow.compat.nlpipe.index import index as nlpipe_index
 from docflow.compat.ocr_service import views as ocr_service
 from docflow.compat.textract import views as textract
+from docflow.watch import s3_events
 
 
 @csrf_exempt

@@ -5,10 +5,10 @@ from django.contrib.auth.models import Group, User
 from django_q.admin import Failure, Schedule, Success
 
 from docflow.accounts.models import Client
-from docflow.buckets.models import Watch
 from docflow.dashboard.clients import ClientAdmin
 from docflow.dashboard.folders import WatchAdmin
 from docflow.dashboard.staff import StaffAdmin
+from docflow.watch.models import Watch
 
 admin.site.unregister([User, Group, Failure, Schedule, Success])
 admin.site.register(Client, ClientAdmin)

@@ -13,15 +13,14 @@ from django.urls import reverse
 from unfold import widgets
 from unfold.decorators import display
 
-from docflow.accounts import clients
-from docflow.accounts.models import HIGHEST_PRIORITY, Client
-from docflow.accounts.sealing import unseal
-from docflow.buckets import named
+from docflow.accounts import clients, grants
+from docflow.accounts.models import MAX_PRIORITY, Client
+from docflow.core.crypto import decrypt
+from docflow.core.database import digest, transactional
 from docflow.dashboard import audit
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import needs, page, refusal, warning
 from docflow.dashboard.wording import counted
-from docflow.database import digest, transactional
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
 WEBHOOK_SECRET = "Callback signing secret"
@@ -105,7 +104,7 @@ class ClientForm(forms.ModelForm):
         help_texts = {
             "name": "Letters, digits, hyphens and underscores. Settings refer to it by this name.",
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
-            "highest_priority": f"0 is normal priority, and {HIGHEST_PRIORITY} sets no limit.",
+            "highest_priority": f"0 is normal priority, and {MAX_PRIORITY} sets no limit.",
             "shared_namespace": "NLPipe clients with the same namespace see each other's texts.",
             "keep_days": "Counted from its end. Empty keeps it for ever. Older jobs are erased "
             "as soon as you save, and cannot be brought back.",
@@ -116,7 +115,7 @@ class ClientForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # A grant outlasts its bucket's absence from this machine's settings.
-        names = sorted({*named.names(), *self.instance.buckets})
+        names = sorted({*grants.names(), *self.instance.buckets})
         self.fields["buckets"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
 
@@ -165,7 +164,7 @@ class ClientAdmin(audit.RecordedAdmin):
         if client.is_staff:
             return
         username = answers["callback_username"]
-        password = answers["callback_password"] or unseal(client.sealed_callback_password)
+        password = answers["callback_password"] or decrypt(client.sealed_callback_password)
         clients.set_callback_credentials(client, username, password if username else "")
 
     def show_again(self, request: HttpRequest, receipt: Any) -> HttpResponse:
@@ -194,7 +193,7 @@ class ClientAdmin(audit.RecordedAdmin):
 
     @display(description="Highest priority")
     def priority_limit(self, client: Client) -> int | str:
-        return "Any" if client.highest_priority == HIGHEST_PRIORITY else client.highest_priority
+        return "Any" if client.highest_priority == MAX_PRIORITY else client.highest_priority
 
     @display(description="Buckets")
     def granted_buckets(self, client: Client) -> str | None:
@@ -233,7 +232,7 @@ def _is_valid(client: Client, label: str, secret: str) -> bool:
     if label == TOKEN:
         return digest(secret) == client.token_digest
     sealed = (client.sealed_secret_key, client.sealed_webhook_secret)
-    return secret in (client.access_key, *map(unseal, sealed))
+    return secret in (client.access_key, *map(decrypt, sealed))
 
 
 @needs("accounts.change_client")

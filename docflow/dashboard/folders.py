@@ -12,14 +12,15 @@ from unfold.widgets import (
     UnfoldAdminSelectWidget,
 )
 
-from docflow.buckets import named, owners
-from docflow.buckets.models import ENHANCER, Watch
-from docflow.buckets.watches import BUCKET_GONE
+from docflow.accounts import grants
 from docflow.dashboard import audit
 from docflow.dashboard.forms import language_field, priority_field
 from docflow.dashboard.pages import is_update
 from docflow.dashboard.templatetags.dashboard import moment
 from docflow.pipeline.outputs import OFFERED
+from docflow.watch import owners
+from docflow.watch.configuration import BUCKET_GONE
+from docflow.watch.models import ENHANCER, Watch
 
 FULL_PATH = re.compile(r"/[^/]|//|\\|~/|[A-Za-z]:[\\/]|\w+://")
 STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
@@ -27,7 +28,7 @@ STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "T
 
 class WatchForm(forms.ModelForm):
     bucket = forms.ChoiceField(
-        choices=lambda: [(name, f"{name} ({named.location(name)})") for name in named.names()],
+        choices=lambda: [(name, f"{name} ({grants.location(name)})") for name in grants.names()],
         widget=UnfoldAdminSelectWidget,
         help_text="Whoever looks after the server names these in DOCFLOW_BUCKETS.",
     )
@@ -61,7 +62,7 @@ class WatchForm(forms.ModelForm):
     def _offer_stored_values(self, fields: dict[str, Any]) -> None:
         """A browser would otherwise send another value in place of one that is not offered."""
         watch = self.instance
-        if watch.bucket not in named.names():
+        if watch.bucket not in grants.names():
             gone = watch.bucket, f"{watch.bucket} (no longer in DOCFLOW_BUCKETS)"
             fields["bucket"].choices = [gone, *fields["bucket"].choices]
         installed = dict(fields["language"].choices)
@@ -87,8 +88,8 @@ class WatchForm(forms.ModelForm):
         if not FULL_PATH.match(path):
             return
         advice = "Give a folder inside the bucket, not a full path."
-        if bucket in named.names():
-            top = named.location(bucket)
+        if bucket in grants.names():
+            top = grants.location(bucket)
             advice += f" The bucket is {top}"
             if f"{path}/".startswith(f"{top}/"):
                 inside = path.removeprefix(top).strip("/")
@@ -131,7 +132,7 @@ class WatchAdmin(audit.RecordedAdmin):
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        context = {"has_buckets": bool(named.names()), "is_update": is_update(request)}
+        context = {"has_buckets": bool(grants.names()), "is_update": is_update(request)}
         return super().changelist_view(request, context)
 
     def save_model(self, request: HttpRequest, obj: Watch, form: Any, change: bool) -> None:
@@ -149,7 +150,7 @@ class WatchAdmin(audit.RecordedAdmin):
         return field
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return bool(named.names()) and super().has_add_permission(request)
+        return bool(grants.names()) and super().has_add_permission(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """What DOCFLOW_WATCH sets up is changed there."""
@@ -187,7 +188,7 @@ class WatchAdmin(audit.RecordedAdmin):
 
     @display(description="Trouble")
     def trouble(self, watch: Watch) -> str | None:
-        if watch.bucket not in named.names():
+        if watch.bucket not in grants.names():
             return BUCKET_GONE
         if not watch.is_active:
             return None

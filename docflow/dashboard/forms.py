@@ -6,7 +6,7 @@ from django import forms
 from msgspec.structs import replace
 
 from analysis.nlp import known_names
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, STAFF_CLIENT, Client
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, STAFF_CLIENT, Client
 from docflow.dashboard.wording import language_name
 from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
@@ -18,8 +18,8 @@ TEST_MODULE = "test_upper"  # for programs that check their connection
 
 def priority_field(**more: Any) -> forms.IntegerField:
     return forms.IntegerField(
-        min_value=LOWEST_PRIORITY,
-        max_value=HIGHEST_PRIORITY,
+        min_value=MIN_PRIORITY,
+        max_value=MAX_PRIORITY,
         help_text="Larger numbers go first. 0 is normal.",
         **more,
     )
@@ -52,7 +52,7 @@ class PriorityForm(forms.Form):
     priority = priority_field()
 
 
-class OrderForm(forms.Form):
+class JobRequestForm(forms.Form):
     """What is left empty keeps the value that it would otherwise have."""
 
     outputs = forms.MultipleChoiceField(
@@ -70,7 +70,7 @@ class OrderForm(forms.Form):
 
     def options(self, otherwise: Options) -> Options:
         given = {name: value for name, value in self.cleaned_data.items() if value}
-        # A door may rely on an output that staff are not offered.
+        # A protocol may rely on an output that staff are not offered.
         unoffered = [name for name in otherwise.outputs if name not in OFFERED]
         language = "+".join(code for code in given.get("language", ()) if code != DETECT)
         return replace(
@@ -82,12 +82,12 @@ class OrderForm(forms.Form):
         )
 
 
-class ResubmissionForm(OrderForm):
+class ResubmissionForm(JobRequestForm):
     language = language_field((DETECT, "Detect them"), help_text="Tick none to keep them.")
     module = _module_field("As before")
 
 
-class UploadForm(OrderForm):
+class UploadForm(JobRequestForm):
     outputs = forms.MultipleChoiceField(
         label="What to make",
         choices=OFFERED,

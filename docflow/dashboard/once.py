@@ -21,10 +21,10 @@ from django.db import IntegrityError, transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import salted_hmac
 
-from docflow.accounts.sealing import cipher
+from docflow.core.crypto import cipher
+from docflow.core.database import from_now
 from docflow.dashboard.models import Submission
 from docflow.dashboard.pages import refusal
-from docflow.database import from_now
 
 WAIT_SECONDS = 25
 POLL_SECONDS = 0.1

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from docflow import database
+from docflow.core import database
 from docflow.dashboard import charts
 from docflow.dashboard.jobs.filters import in_state, owed_deliveries
 from docflow.dashboard.pages import may, page
@@ -15,11 +15,11 @@ from docflow.dashboard.texts import unserved_queues
 from docflow.dashboard.wording import duration
 from docflow.jobs import leases, outages
 from docflow.jobs.models import Attempt, Job, Task, Text
-from docflow.operations import troubles
+from docflow.operations import alerts
 from docflow.workers.models import Worker
 
 CEILING = 10_000
-MOST_WORKERS_SHOWN = 200
+MAX_WORKERS_SHOWN = 200
 NOTHING_TAKEN_SECONDS = 30
 LONG_STEP_SECONDS = 120
 
@@ -38,11 +38,11 @@ def overview(request: HttpRequest) -> HttpResponse:
     if not may(request, "jobs.view_job"):
         return page(request, "dashboard/no_role.html", "Overview")
     now = database.now()
-    workers = list(Worker.objects.alive().order_by("name")[:MOST_WORKERS_SHOWN])
+    workers = list(Worker.objects.alive().order_by("name")[:MAX_WORKERS_SHOWN])
     running = leases.running(Task.objects.select_related("job"))
     tasks = {task.holder: task for task in running}
     work = _batches_in_hand() | tasks
-    sentences = troubles.current()
+    sentences = alerts.current()
     lasting_stall = sentences.pop("stall", "")  # it heads this page's own advice on a stall
     return page(
         request,

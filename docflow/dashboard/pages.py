@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # A page that updates itself names here the ids of the parts that it wants again.
 LIVE_HEADER = "X-Live"
-MOST_DIGITS = 15  # well within what a database takes as an integer
+MAX_DIGITS = 15  # well within what a database takes as an integer
 
 needs: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
 
@@ -68,4 +68,4 @@ def number(request: HttpRequest, name: str) -> int | None:
 
 
 def is_number(text: str) -> bool:
-    return text.isdecimal() and len(text) <= MOST_DIGITS
+    return text.isdecimal() and len(text) <= MAX_DIGITS

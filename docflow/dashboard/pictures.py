@@ -22,7 +22,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 
-from docflow.accounts.sealing import cipher
+from docflow.core.crypto import cipher
 from docflow.dashboard.pages import needs
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs import originals
@@ -32,7 +32,7 @@ from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.options import Options
 
 PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
-PATIENCE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 DOCUMENT_OPEN_SECONDS = 10
 IDLE_SECONDS = 600
 
@@ -47,9 +47,9 @@ class Painter:
 
     def draw(self, call: Draw) -> bytes:
         """Raises AttemptFailed or TimeoutError."""
-        if not self._lock.acquire(timeout=PATIENCE_SECONDS):
+        if not self._lock.acquire(timeout=TIMEOUT_SECONDS):
             raise TimeoutError
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
 
         def watch() -> None:
             if time.monotonic() > deadline:

@@ -13,8 +13,9 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from unfold.sites import UnfoldAdminSite
 
+from docflow.core.errors import RequestError
+from docflow.dashboard.middleware import ask_to_log_in
 from docflow.dashboard.pages import may, refusal
-from docflow.dashboard.strangers import ask_to_log_in
 from docflow.dashboard.throttling import remember_browser
 from ocr import DocumentError
 
@@ -113,10 +114,10 @@ def _explaining_refusals(view: Callable) -> Callable:
             return refusal(request, 404, "Not found", NOT_FOUND)
         except BadRequest as error:
             return refusal(request, 400, "Not understood", str(error))
-        except (DocumentError, OSError) as error:
-            from docflow.jobs.refusals import refusal_for
+        except (DocumentError, RequestError, OSError) as error:
+            from docflow.core.errors import as_request_error
 
-            why = refusal_for(error)
+            why = as_request_error(error)
             response = refusal(request, why.status, "That did not work", why.message)
             for name, value in why.headers.items():
                 response[name] = value

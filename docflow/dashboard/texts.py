@@ -15,12 +15,12 @@ from django.utils.http import content_disposition_header
 
 from analysis import nlp
 from docflow.accounts.models import Client
+from docflow.core.database import from_now
 from docflow.dashboard import audit
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import may, needs, page, warning
 from docflow.dashboard.texts_csv import csv_of
 from docflow.dashboard.wording import counted
-from docflow.database import from_now
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import queues as text_queues
 from docflow.jobs.texts.packing import unpack

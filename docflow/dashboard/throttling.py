@@ -12,7 +12,7 @@ from ipaddress import IPv6Address, ip_network
 from django.http import HttpRequest, HttpResponse
 
 from docflow.accounts.proxies import caller
-from docflow.database import digest
+from docflow.core.database import digest
 
 PRIVATE_PREFIX = b"\xfd"
 REMEMBERED_FOR = timedelta(days=365)

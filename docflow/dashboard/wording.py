@@ -13,7 +13,7 @@ STATES: dict[str, str] = {
     Job.Status.STOPPED: "Stopped",
 }
 
-DOORS = {name: protocol.label for name, protocol in PROTOCOLS.items()}
+PROTOCOL_LABELS = {name: protocol.label for name, protocol in PROTOCOLS.items()}
 
 _LANGUAGE_ROWS = (files("docflow") / "cli" / "languages.tsv").read_text().splitlines()
 LANGUAGES = dict(row.split("\t")[:2] for row in _LANGUAGE_ROWS)

@@ -12,7 +12,7 @@ from urllib3.util import parse_url
 from ocr.errors import DocumentError
 
 PORTS = {"http": 80, "https": 443}
-LONGEST_URL = 4000
+MAX_URL_LENGTH = 4000
 
 
 class Target(NamedTuple):
@@ -37,8 +37,8 @@ def parse_target(url: str) -> Target:
         raise _invalid("is not a valid URL") from None
     if parts.scheme not in PORTS or not host or " " in host:
         raise _invalid("must be an absolute http:// or https:// URL")
-    if len(url) > LONGEST_URL:
-        raise _invalid(f"is longer than {LONGEST_URL} characters")
+    if len(url) > MAX_URL_LENGTH:
+        raise _invalid(f"is longer than {MAX_URL_LENGTH} characters")
     if parts.auth:
         raise _invalid("must hold no credentials: give them to `docflow client add`")
     return Target(parts.scheme, host, parts.port or PORTS[parts.scheme], parts.request_uri)

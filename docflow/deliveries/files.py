@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import IO
 
-from docflow.buckets import named
+from docflow.accounts import grants
 from docflow.buckets.bucket import Bucket
 from docflow.deliveries import outbox
 from docflow.deliveries.exchange import Answer
@@ -25,7 +25,7 @@ class BucketFiles(Message):
             bucket.write(key, content)
 
     def send(self, delivery: Delivery) -> Answer:
-        self.write(named.bucket(self.bucket), delivery)
+        self.write(grants.bucket(self.bucket), delivery)
         return Answer(200, "Written.")
 
     def receiver(self, url: str) -> str:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from standardwebhooks import Webhook
 
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
+from docflow.core.crypto import decrypt
 from docflow.deliveries.addresses import parse_target
 from docflow.deliveries.exchange import Answer, Request, exchange
 from docflow.deliveries.models import Delivery
@@ -56,7 +56,7 @@ class SignedJson(Message, tag="signed_json"):
     def send(self, delivery: Delivery) -> Answer:
         # Receivers refuse an old signature, so every try is signed afresh.
         identifier, now = f"msg_{delivery.uuid.hex}", datetime.now(UTC)
-        signer = Webhook(unseal(delivery.client.sealed_webhook_secret))
+        signer = Webhook(decrypt(delivery.client.sealed_webhook_secret))
         headers = _basic_credentials(delivery.client) | {
             "Content-Type": "application/json",
             "webhook-id": identifier,
@@ -133,7 +133,7 @@ def _descendants(kind: type[Message]) -> Iterator[type[Message]]:
 
 
 def _basic_credentials(client: Client) -> dict[str, str]:
-    pair = f"{client.callback_username}:{unseal(client.sealed_callback_password)}"
+    pair = f"{client.callback_username}:{decrypt(client.sealed_callback_password)}"
     if pair == ":":
         return {}
     return {"Authorization": f"Basic {base64.b64encode(pair.encode()).decode()}"}

@@ -8,8 +8,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import digest, from_now, transactional
+from docflow.core.database import digest, from_now, transactional
+from docflow.core.errors import RequestError
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries.exchange import ANSWER_BYTES, Answer
 from docflow.deliveries.messages import Message, decode
 from docflow.deliveries.models import Delivery, Try
@@ -19,13 +20,13 @@ logger = logging.getLogger(__name__)
 State = Delivery.State
 
 # The longest wait repeats for ever. By default it and a try that hangs fit in five minutes.
-MOST_DOUBLINGS = 3
+MAX_DOUBLINGS = 3
 TRIES_KEPT = 50  # a receiver that never comes back must not fill the database
 
 
 def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
     """Owe a message. Call this in the transaction that makes the message true."""
-    ring_on_commit(Topic.DELIVERIES)
+    notify_on_commit(Topic.DELIVERIES)
     return Delivery.objects.create(
         job_id=job_id,
         client_id=client_id,
@@ -76,7 +77,7 @@ def send(delivery: Delivery) -> None:
     message = decode(delivery.message)
     try:
         answer = message.send(delivery)
-    except (OSError, DocumentError) as error:
+    except (OSError, DocumentError, RequestError) as error:
         answer = Answer(None, str(error)[:ANSWER_BYTES])
     except Exception:
         logger.exception("Job %s: its delivery could not be sent", delivery.job_id)
@@ -87,7 +88,7 @@ def send(delivery: Delivery) -> None:
 
 
 def retry_seconds(tries_made: int) -> int:
-    return settings.RETRY_INTERVAL * 2 ** min(tries_made - 1, MOST_DOUBLINGS)
+    return settings.RETRY_INTERVAL * 2 ** min(tries_made - 1, MAX_DOUBLINGS)
 
 
 @transactional
@@ -117,7 +118,7 @@ def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
 
 def _make_due(deliveries: QuerySet[Delivery]) -> None:
     if deliveries.update(state=State.WAITING, due_at=Now()):
-        ring_on_commit(Topic.DELIVERIES)
+        notify_on_commit(Topic.DELIVERIES)
 
 
 def _wake_backlog(receiver: str) -> None:

@@ -6,20 +6,16 @@ Whatever changes a job or its tasks locks the job's row first, so changes cannot
 import logging
 from enum import Enum, auto
 
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import transactional
+from docflow.core.database import transactional
+from docflow.core.errors import Conflict
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
-from docflow.jobs import history, leases, leftovers, protocols
+from docflow.jobs import history, leases, orphans, protocols
 from docflow.jobs.models import Attempt, Document, Job, Task, Text
 from docflow.search import index
-from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
-
-
-class Conflict(DocumentError):
-    """The request is well formed, but does not fit the job as it stands."""
 
 
 class Outcome(Enum):
@@ -147,7 +143,7 @@ def delete(job_id: int) -> None:
         _delete_with_files(job, Document.objects.select_for_update().get(pk=job.document_id))
     else:
         job.delete()
-    ring_on_commit(Topic.ENDINGS)
+    notify_on_commit(Topic.ENDINGS)
     logger.info("Job %s: deleted", job_id)
 
 
@@ -156,10 +152,10 @@ def _delete_with_files(job: Job, document: Document) -> None:
     Delivery.objects.filter(job_id=job.pk).delete()
     index.remove(job.pk)
     job.delete()
-    leftovers.delete_on_commit(f"{folder}/*")
+    orphans.delete_on_commit(f"{folder}/*")
     if not Job.objects.filter(document=document).exists():
         document.delete()
-        leftovers.delete_on_commit(key)
+        orphans.delete_on_commit(key)
 
 
 def _has_pending_delivery(job: Job) -> bool:
@@ -175,7 +171,7 @@ def _stop(job: Job) -> None:
         for task in job.tasks.filter(state=Task.State.RUNNING):
             history.note(task, Attempt.Outcome.INTERRUPTED)
             leases.hand_back(leases.held(task), Task.State.HELD)
-        ring_on_commit(Topic.ENDINGS)
+        notify_on_commit(Topic.ENDINGS)
         logger.info("Job %s: stopped", job.pk)
     # Until none is left: on MySQL, a text that is being claimed can slip past one statement.
     while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
@@ -190,7 +186,7 @@ def _resume(job: Job) -> None:
         job.status = Job.Status.QUEUED
         job.tasks.update(state=Task.State.WAITING)
         job.texts.filter(state=Text.State.HELD).update(state=Text.State.WAITING)
-        ring_on_commit(Topic.TASKS)
+        notify_on_commit(Topic.TASKS)
         logger.info("Job %s: resumed", job.pk)
     job.save(update_fields=["request_stopped", "status"])
     outbox.send_now(outbox.owed(job.pk).filter(state=Delivery.State.HELD))

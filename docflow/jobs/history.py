@@ -1,13 +1,13 @@
 """Keep how each attempt ended."""
 
-from docflow.jobs import leftovers
+from docflow.jobs import orphans
 from docflow.jobs.models import Attempt, Task
 from docflow.pipeline.schedule import Failure
 
 
 def note(task: Task, outcome: str, failure: Failure | None = None) -> None:
     """Record an attempt that failed or was interrupted, and have its files deleted."""
-    leftovers.note(f"{task.key_prefix}*")
+    orphans.note(f"{task.key_prefix}*")
     attempt(task, outcome, failure).save()
 
 

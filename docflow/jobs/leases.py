@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from docflow.database import from_now
+from docflow.core.database import from_now
 from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)

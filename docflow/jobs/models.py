@@ -7,8 +7,8 @@ from django.db.models.functions import Left, Now
 from msgspec.structs import replace
 
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
-from docflow.database import digest
+from docflow.core.crypto import decrypt
+from docflow.core.database import digest
 from docflow.pipeline.options import Options
 
 INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
@@ -82,8 +82,8 @@ class Job(models.Model):
     ENDED = (Status.DONE, Status.FAILED)
 
     client = models.ForeignKey(Client, models.PROTECT, db_index=False)
-    door = models.CharField(max_length=24)  # the protocol by which it came
-    details = models.JSONField(default=dict)  # what that door needs to answer in its own terms
+    protocol = models.CharField(max_length=24, db_column="door")  # see protocols.py
+    details = models.JSONField(default=dict)  # what that protocol needs to answer in its own terms
     document = models.ForeignKey(Document, models.PROTECT, null=True)
     text_queue = models.ForeignKey(TextQueue, models.PROTECT, null=True, db_index=False)
     collects = models.BooleanField(default=False)  # texts sent a few at a time may join it
@@ -134,7 +134,7 @@ class Job(models.Model):
             models.Index(fields=["client", "ended_at"], name="job_of_client_by_end"),
             models.Index(fields=["status", "id"], name="job_by_status"),
             models.Index(fields=["status", "text_queue"], name="job_by_status_and_kind"),
-            models.Index(fields=["door", "id"], name="job_by_door"),
+            models.Index(fields=["protocol", "id"], name="job_by_door"),
             models.Index(fields=["request_stopped", "status"], name="job_by_stop_flag"),
             models.Index(fields=["created_at"], name="job_by_date"),
             models.Index(fields=["started_at"], name="job_by_start"),
@@ -165,11 +165,11 @@ class Job(models.Model):
 
     @property
     def options_with_password(self) -> Options:
-        return replace(self.options, password=unseal(self.sealed_password))
+        return replace(self.options, password=decrypt(self.sealed_password))
 
     @property
     def page_limit(self) -> int | None:
-        """The most pages that its door's protocol allows."""
+        """The most pages that its protocol's protocol allows."""
         return self.details.get("page_limit")
 
     @property
@@ -288,13 +288,16 @@ class Text(Leased):
         ]
 
 
-class Leftover(models.Model):
+class Orphan(models.Model):
     """Stored files that are to go: see leftovers.py."""
 
     pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
     is_condemned = models.BooleanField(default=False)
     problem = models.TextField(blank=True, default="")  # why the store keeps their old versions
+
+    class Meta:
+        db_table = "jobs_leftover"
 
 
 class Outage(models.Model):

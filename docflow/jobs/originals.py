@@ -11,21 +11,13 @@ from typing import IO
 
 from django.core.files.storage import default_storage
 
-from docflow import storage
 from docflow.buckets.bucket import NoSuchObject
+from docflow.core import storage
+from docflow.core.errors import LostFile
 from docflow.jobs.models import Document, Job
 
 DOCUMENTS_TRIED = 3  # when asking whether the storage holds any document at all
 REMEDY = "Upload the file again, which also repairs the original for its earlier jobs."
-
-
-class LostFile(FileNotFoundError):
-    """The storage works, but one file in it is missing or damaged. `strerror` is for users."""
-
-    code = "stored_file_lost"
-
-    def __init__(self, message: str) -> None:
-        super().__init__(errno.ENOENT, message)
 
 
 def source_path(job: Job) -> str:

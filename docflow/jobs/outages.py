@@ -10,10 +10,10 @@ from contextlib import suppress
 from django.conf import settings
 from django.db.models.functions import Now
 
-from docflow import storage
-from docflow.bells import Topic, ring
-from docflow.database import OUTAGES, from_now
-from docflow.jobs import originals, room
+from docflow.core import storage
+from docflow.core.database import OUTAGES, from_now
+from docflow.core.wakeups import Topic, notify
+from docflow.jobs import disk_space, originals
 from docflow.jobs.models import Outage
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ def probe() -> None:
     if not is_ongoing():
         return
     try:
-        room.check_writable()
+        disk_space.check_writable()
         originals.check_mounted()
         storage.check_round_trip(f"probes/{socket.gethostname()}")
     except OSError as error:
@@ -56,4 +56,4 @@ def probe() -> None:
     else:
         Outage.objects.filter(host=socket.gethostname()).delete()
         logger.warning("The storage and the disk work again")
-        ring(Topic.TASKS)
+        notify(Topic.TASKS)

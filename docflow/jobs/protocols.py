@@ -17,7 +17,7 @@ class Protocol(NamedTuple):
     on_end: tuple[str, ...] = ()  # functions of the job, which put messages in the outbox
 
 
-WRITE_BESIDE_FILE = "docflow.workers.drops:post_results"
+WRITE_BESIDE_FILE = "docflow.watch.ingest:post_results"
 PROTOCOLS = {
     DASHBOARD: Protocol("Dashboard"),
     API: Protocol("REST API", ("docflow.api.webhooks:post_webhook",)),
@@ -30,7 +30,7 @@ PROTOCOLS = {
     ),
     NLPIPE: Protocol("NLPipe"),
 }
-ON_EVERY_END = ("docflow.operations.tallies:count", "docflow.operations.digest:note_failure")
+ON_EVERY_END = ("docflow.operations.counters:count", "docflow.operations.digest:note_failure")
 
 
 def on_end(job: Job) -> None:
@@ -41,7 +41,7 @@ def on_end(job: Job) -> None:
 
 
 def post_messages(job: Job) -> None:
-    for handler in PROTOCOLS[job.door].on_end:
+    for handler in PROTOCOLS[job.protocol].on_end:
         resolve_name(handler)(job)
 
 

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db.models import Expression, IntegerField, Q, QuerySet
 from django.db.models.functions import Coalesce, Greatest, Now
 
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import BATCH, from_now, transactional
+from docflow.core.database import BATCH, from_now, transactional
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import control, history, leases, protocols
 from docflow.jobs.models import (
     Attempt,
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 # As in the index, or every claim would sort the queue.
 CLAIM_ORDER = ("state", "rank", "client_id", "job_id", "id")
-MOST_PAGES_IN_A_TASK = 16
+MAX_PAGES_IN_A_TASK = 16
 # A task takes this share of the pages left, so the last are single pages and all cores end level.
 SHARE_OF_PAGES_LEFT = 1 / 16
 RETRY_PAUSE = 0.1  # in leases, for each failed attempt so far
@@ -156,7 +156,7 @@ def hand_back(claimed: Task) -> None:
     if task := _lock(claimed):
         history.note(task, Attempt.Outcome.INTERRUPTED)
         leases.hand_back(leases.held(task))
-        ring_on_commit(Topic.TASKS)
+        notify_on_commit(Topic.TASKS)
 
 
 @transactional
@@ -186,7 +186,7 @@ def page_ranges(page_count: int) -> Iterator[range]:
     first = 1
     while first <= page_count:
         share = int((page_count - first + 1) * SHARE_OF_PAGES_LEFT)
-        size = max(1, min(share, MOST_PAGES_IN_A_TASK))
+        size = max(1, min(share, MAX_PAGES_IN_A_TASK))
         yield range(first, first + size)
         first += size
 
@@ -243,7 +243,7 @@ def _fail(task: Task, failure: Failure) -> None:
             number=task.first_page, error_code=failure.code, error_message=failure.message
         )
         _close_reading(task)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 def _after(pause: float) -> Expression | None:
@@ -269,7 +269,7 @@ def _queue_reading(opening: Task) -> None:
     ]
     Task.objects.bulk_create(reads, BATCH)
     opening.delete()
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 def _close_reading(task: Task) -> None:
@@ -304,5 +304,5 @@ def _end(job: Job, failure: Failure | None) -> None:
     job.sealed_password, job.ended_at = "", Now()
     job.save(update_fields=OPENED + ENDED)
     protocols.on_end(job)
-    ring_on_commit(Topic.ENDINGS)
+    notify_on_commit(Topic.ENDINGS)
     logger.info("Job %s: %s", job.pk, f"failed ({failure.code})" if failure else "done")

@@ -1,4 +1,4 @@
-"""Accept work. Every door makes its jobs here, and nothing here looks inside a file."""
+"""Accept work. Every protocol makes its jobs here, and nothing here looks inside a file."""
 
 import hashlib
 import logging
@@ -15,35 +15,32 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from msgspec import Struct
 
+from docflow.accounts import grants
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import seal
-from docflow.bells import Topic, ring_on_commit
-from docflow.buckets import named
-from docflow.database import digest, transactional
+from docflow.core.crypto import encrypt
+from docflow.core.database import digest, transactional
+from docflow.core.errors import Conflict, TooManyJobs
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries.addresses import check_callback
-from docflow.jobs import leftovers, originals, outages
-from docflow.jobs.control import Conflict, lock
+from docflow.jobs import originals, orphans, outages
+from docflow.jobs.control import lock
+from docflow.jobs.disk_space import check_free_space
 from docflow.jobs.models import Document, Job, Step
-from docflow.jobs.room import check_room
 from docflow.pipeline.options import Options
-from ocr import DocumentError, languages
+from ocr import languages
 from ocr.limits import check_bytes
 
 logger = logging.getLogger(__name__)
 
-LONGEST_REFERENCE = 10_000
+MAX_REFERENCE_LENGTH = 10_000
 
-Alongside = Callable[[Job], object]
-
-
-class TooManyJobs(DocumentError):
-    """The client may send the same request again when some of its jobs have ended."""
+OnAccept = Callable[[Job], object]
 
 
-class Order(Struct, frozen=True):
-    """What a door asks to be done with a document."""
+class JobRequest(Struct, frozen=True):
+    """What a protocol asks to be done with a document."""
 
-    door: str
+    protocol: str
     options: Options
     priority: int = 0
     reference: str = ""
@@ -54,14 +51,14 @@ class Order(Struct, frozen=True):
 def submit(
     client: Client,
     file: File,
-    order: Order,
+    order: JobRequest,
     idempotency_key: str = "",
     *,
-    alongside: Alongside | None = None,
+    on_accept: OnAccept | None = None,
 ) -> Job:
     """Store the file and queue a job. A repeat with the same key gives the first one's job.
 
-    `alongside` runs in the transaction that makes the job. If it raises, there is no job.
+    `on_accept` runs in the transaction that makes the job. If it raises, there is no job.
     """
     check_bytes(file.size)
     _check(order)
@@ -74,35 +71,35 @@ def submit(
             return earlier
 
     check_backlog(client)
-    check_room(file.size)
+    check_free_space(file.size)
     # The key is this upload's alone, so deleting a twin's last job cannot take the file with it.
     key = f"documents/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
     size = file.size
-    leftovers.expect(key)
+    orphans.expect(key)
     try:
         damaged_key = _store(key, file, Document.objects.filter(client=client, sha256=sha256))
-        return _accept(job, Document(sha256=sha256, key=key, size=size), damaged_key, alongside)
+        return _accept(job, Document(sha256=sha256, key=key, size=size), damaged_key, on_accept)
     except IntegrityError:  # a request with the same idempotency key overtook this one
         if not (earlier := _earlier(job)):
             raise
         return earlier
     finally:
-        leftovers.clear(key)
+        orphans.clear(key)
 
 
 def submit_object(
     client: Client,
     bucket: str,
     key: str,
-    order: Order,
+    order: JobRequest,
     idempotency_key: str = "",
     *,
     version_id: str = "",
-    alongside: Alongside | None = None,
+    on_accept: OnAccept | None = None,
 ) -> Job:
     """Like `submit`, for a file in a bucket that was granted to the client."""
-    with named.granted(client, bucket).fetch(key, version_id) as fetched:
-        return submit(client, fetched.file, order, idempotency_key, alongside=alongside)
+    with grants.granted(client, bucket).fetch(key, version_id) as fetched:
+        return submit(client, fetched.file, order, idempotency_key, on_accept=on_accept)
 
 
 def job_with_key(client: Client, idempotency_key: str) -> Job | None:
@@ -119,8 +116,8 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
             "Texts are processed once. Retry those that failed, or delete the job and send "
             "them again.",
         )
-    order = Order(
-        door=job.door,
+    order = JobRequest(
+        protocol=job.protocol,
         options=options or job.options,
         priority=job.priority if priority is None else priority,
         reference=job.reference,
@@ -129,7 +126,7 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
     )
     _check(order)
     check_backlog(job.client)
-    check_room()
+    check_free_space()
     return _accept_again(job.pk, _job(job.client, order, job.file_name))
 
 
@@ -137,7 +134,6 @@ def check_backlog(client: Client) -> None:
     limit = settings.MAX_WAITING_JOBS
     if Job.objects.filter(client=client, status__in=Job.ACTIVE)[limit - 1 :].exists():
         raise TooManyJobs(
-            "too_many_jobs",
             f"This client already has {limit:,} unfinished jobs (DOCFLOW_MAX_WAITING_JOBS). "
             "Send more when some have ended.",
         )
@@ -153,41 +149,41 @@ def _store(key: str, file: File, twins: QuerySet[Document]) -> str:
         raise
 
 
-def _check(order: Order) -> None:
+def _check(order: JobRequest) -> None:
     languages.parse(order.options.language)
     if order.callback_url:
         check_callback(order.callback_url)
 
 
-def _job(client: Client, order: Order, file_name: str) -> Job:
+def _job(client: Client, order: JobRequest, file_name: str) -> Job:
     return Job(
         client=client,
-        door=order.door,
+        protocol=order.protocol,
         details=order.details,
         file_name=file_name,
         reference=order.reference,
         stored_options=order.options.stored(),
-        sealed_password=seal(order.options.password),
+        sealed_password=encrypt(order.options.password),
         priority=client.capped(order.priority),
         callback_url=order.callback_url,
     )
 
 
 @transactional
-def _accept(job: Job, upload: Document, damaged_key: str, alongside: Alongside | None) -> Job:
+def _accept(job: Job, upload: Document, damaged_key: str, on_accept: OnAccept | None) -> Job:
     document, _ = Document.objects.select_for_update().get_or_create(
         client=job.client, sha256=upload.sha256, defaults={"key": upload.key, "size": upload.size}
     )
     if document.key == damaged_key:
         document.key = upload.key
         document.save(update_fields=["key"])
-        leftovers.delete_on_commit(damaged_key)
+        orphans.delete_on_commit(damaged_key)
     if document.key == upload.key:
-        leftovers.keep(upload.key)
+        orphans.keep(upload.key)
     job.document = document
     _enqueue(job)
-    if alongside:
-        alongside(job)
+    if on_accept:
+        on_accept(job)
     return job
 
 
@@ -202,7 +198,7 @@ def _enqueue(job: Job) -> Job:
     job.pk = None  # a transaction that a deadlock undid may have left one
     job.save()
     job.tasks.create(client_id=job.client_id, step=Step.OPEN, rank=-job.priority)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
     transaction.on_commit(lambda: logger.info("Job %s: accepted from %s", job.pk, job.client))
     return job
 
@@ -223,7 +219,7 @@ def _earlier(job: Job) -> Job | None:
     return earlier
 
 
-def _request_digest(sha256: str, order: Order) -> str:
+def _request_digest(sha256: str, order: JobRequest) -> str:
     """Stored jobs have digests of exactly this, so `_earlier` compares any further options itself.
 
     The password is left out, since its digest would outlive the job and could be guessed.

@@ -29,7 +29,7 @@ BUSY = (429, 502, 503, 504)
 TEXTS_PER_REQUEST = 10_000
 CHARACTERS_PER_REQUEST = 4_000_000
 RESULTS_PER_REQUEST = 1000
-LONGEST_MESSAGE = 1000
+MAX_MESSAGE_LENGTH = 1000
 
 
 class HTTPClient(Client):
@@ -129,7 +129,7 @@ def _successful(reply: requests.Response) -> requests.Response:
         return reply
     if reply.is_redirect:
         raise NLPipeError(f"The server redirects to {reply.headers['Location']}. Use its address.")
-    text = reply.text.strip()[:LONGEST_MESSAGE]
+    text = reply.text.strip()[:MAX_MESSAGE_LENGTH]
     is_page = text.startswith("<")  # NLPipe labels its plain messages as HTML too
     message = f"The server answered {reply.status_code}: {reply.reason if is_page else text}"
     if reply.status_code in BUSY:

@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 1.0
 UNAVAILABLE_SECONDS = 5.0
-LARGEST_BATCH = 256
+MAX_BATCH = 256
 
 
 class Worker:
@@ -63,7 +63,7 @@ class Worker:
         if not self._is_checked and (reason := nlp.why_unavailable(self._module)):
             raise nlp.Unavailable(reason)
         self._is_checked = True
-        count = min(int(self._batch_size.count), LARGEST_BATCH)
+        count = min(int(self._batch_size.count), MAX_BATCH)
         tasks = dict(self._client.get_tasks(self._module.name, count))
         self._has_connected = True
         if not tasks:

@@ -18,15 +18,16 @@ from django.db import IntegrityError, connection
 from django.utils import timezone
 from msgspec import Struct
 
-from docflow import __version__, environment, storage
+from docflow import __version__
 from docflow.accounts.clients import check_secret_key
 from docflow.accounts.models import Client
 from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
-from docflow.database import chunks
+from docflow.buckets.parallel import for_each
+from docflow.core import environment, storage
+from docflow.core.database import chunks
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job, Result, StoredPage, Task
 from docflow.operations import dumps, schema
-from docflow.threads import for_each
 
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"

@@ -13,17 +13,17 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
-from docflow.database import chunks, from_now, transactional
+from docflow.core.database import chunks, from_now, transactional
 from docflow.jobs.models import Job
-from docflow.operations import troubles
+from docflow.operations import alerts
 from docflow.operations.models import Digest, FailedJob
 
 logger = logging.getLogger(__name__)
 
 SENDING_SECONDS = 600  # after which the sender is taken for dead, and another machine sends
 FORGOTTEN_AFTER_SECONDS = 7 * 24 * 3600
-MOST_FAILURES = 50_000  # in one mail
-MOST_IDS_SHOWN = 10
+MAX_FAILURES = 50_000  # in one mail
+MAX_IDS_SHOWN = 10
 
 
 def note_failure(job: Job) -> None:
@@ -42,13 +42,13 @@ def send_if_due() -> None:
     if not settings.MAIL_TO:
         return
     digest, _ = Digest.objects.get_or_create(pk=1)
-    lasting = troubles.current()
+    lasting = alerts.current()
     # Unchanged since it was read, so that what another machine has just told is not told again.
     row = Digest.objects.filter(pk=digest.pk, turn=digest.turn)
     if (still_true := [name for name in digest.told if name in lasting]) != digest.told:
         row.update(told=still_true)
     news = [sentence for name, sentence in lasting.items() if name not in digest.told]
-    failures = list(FailedJob.objects.order_by("id")[:MOST_FAILURES])
+    failures = list(FailedJob.objects.order_by("id")[:MAX_FAILURES])
     due = row.filter(due_at__lte=Now())
     if (news or failures) and due.update(due_at=from_now(SENDING_SECONDS), turn=F("turn") + 1):
         _send(news, failures, list(lasting))
@@ -85,5 +85,5 @@ def _failure_lines(failures: Sequence[FailedJob]) -> Iterator[str]:
     for failure in failures:
         groups[names[failure.client_id], failure.error_code].append(str(failure.job_id))
     for (client, code), ids in sorted(groups.items()):
-        more = f" and {len(ids) - MOST_IDS_SHOWN:,} more" if len(ids) > MOST_IDS_SHOWN else ""
-        yield f"Failed for {client} with {code}: job {', '.join(ids[:MOST_IDS_SHOWN])}{more}"
+        more = f" and {len(ids) - MAX_IDS_SHOWN:,} more" if len(ids) > MAX_IDS_SHOWN else ""
+        yield f"Failed for {client} with {code}: job {', '.join(ids[:MAX_IDS_SHOWN])}{more}"

@@ -13,7 +13,7 @@ from django.apps.registry import Apps
 from django.db import connection, transaction
 from django.db.models import Model
 
-from docflow.database import chunks_by_length
+from docflow.core.database import chunks_by_length
 
 # What describes running processes or sessions, or files that a backup does not hold.
 LEFT_OUT = (
@@ -21,7 +21,8 @@ LEFT_OUT = (
     "django_q",
     "sessions",
     "workers.Worker",
-    "jobs.Leftover",
+    "jobs.Leftover",  # what the first release called the next
+    "jobs.Orphan",
     "jobs.Outage",
     "dashboard.Submission",
 )

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import connection
 
-from docflow.database import surviving_errors
-from docflow.jobs import leftovers
-from docflow.operations import digest, reindexing, retention, tallies, traces
+from docflow.core.database import surviving_errors
+from docflow.jobs import orphans
+from docflow.operations import counters, digest, purge, reindexing, retention
 
 ROUNDS_IN_A_LEASE = 2
 
@@ -20,14 +20,14 @@ def start() -> None:
     rounds = itertools.count()
     mailing = {"mailing the digest": digest.send_if_due}
     cleaning = {
-        "merging tallies": tallies.merge,
+        "merging tallies": counters.merge,
         "forgetting old failures": digest.forget_old_failures,
         "erasing jobs": lambda: retention.erase_due(next(rounds)),
-        "removing leftover files": leftovers.clear_due,
-        "emptying SQLite's log": traces.empty_sqlite_log,
-        "removing other hosts' scratch files": traces.remove_abandoned_run_folders,
+        "removing leftover files": orphans.clear_due,
+        "emptying SQLite's log": purge.empty_sqlite_log,
+        "removing other hosts' scratch files": purge.remove_abandoned_run_folders,
     }
-    purging = {"purging the search index": traces.IndexPurge().run_if_due}
+    purging = {"purging the search index": purge.IndexPurge().run_if_due}
     for chores in (mailing, cleaning, purging):
         threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
     indexing = {"rebuilding the search index": reindexing.rebuild_stale_entries}

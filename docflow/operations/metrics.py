@@ -16,10 +16,10 @@ from prometheus_client.registry import Collector
 from docflow.accounts.models import Client
 from docflow.deliveries.models import Delivery
 from docflow.jobs import outages
+from docflow.jobs.disk_space import free_bytes
 from docflow.jobs.models import Job, Text, TextQueue
-from docflow.jobs.room import free_bytes
-from docflow.operations import troubles
-from docflow.operations.models import Tally
+from docflow.operations import alerts
+from docflow.operations.models import CounterRow
 from docflow.workers.models import Worker
 
 OPEN_STATUSES = (*Job.ACTIVE, Job.Status.STOPPED)
@@ -56,7 +56,7 @@ def _open_jobs(names: Mapping[int, str]) -> Iterator[Metric]:
 
 
 def _ended_jobs(names: Mapping[int, str]) -> Iterator[Metric]:
-    tallies = Tally.objects.filter(client_id__in=names).values_list("client_id", "status")
+    tallies = CounterRow.objects.filter(client_id__in=names).values_list("client_id", "status")
     sums = {row[:2]: row[2:] for row in tallies.annotate(Sum("jobs"), Sum("pages"))}
     for column, noun in enumerate(["documents", "pages"]):
         counter = CounterMetricFamily(
@@ -79,10 +79,10 @@ def _deliveries(names: Mapping[int, str]) -> Iterator[Metric]:
 
 
 def _service() -> Iterator[Metric]:
-    failing_watches = troubles.failing_watches().count()
+    failing_watches = alerts.failing_watches().count()
     for name, meaning, value in (
         ("workers", "Workers that are alive.", Worker.objects.alive().count()),
-        ("queue_stalled", "1 while documents wait and none moves.", bool(troubles.stall())),
+        ("queue_stalled", "1 while documents wait and none moves.", bool(alerts.stall())),
         ("machines_paused", "Machines whose storage or disk fails.", len(outages.current())),
         ("watches_failing", "Watched folders that have a problem.", failing_watches),
         ("disk_free_bytes", "On this server's fullest disk.", min(free_bytes().values())),

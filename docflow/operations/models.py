@@ -4,13 +4,16 @@ from django.db.models.functions import Now
 from docflow.jobs.models import Job
 
 
-class Tally(models.Model):
+class CounterRow(models.Model):
     """Some of a client's documents that ended alike. It outlives their jobs: see tallies.py."""
 
     client_id = models.BigIntegerField()
     status = models.CharField(max_length=12)
     jobs = models.PositiveBigIntegerField()
     pages = models.PositiveBigIntegerField()
+
+    class Meta:
+        db_table = "operations_tally"
 
 
 class FailedJob(models.Model):

@@ -10,7 +10,7 @@ import time
 import msgspec
 from django.core.files.storage import default_storage
 
-from docflow.database import transactional
+from docflow.core.database import transactional
 from docflow.jobs.models import StoredPage
 from docflow.pipeline.steps import decode_page
 from docflow.search import index

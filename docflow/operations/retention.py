@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
-from docflow.database import BATCH, from_now, transactional
+from docflow.core.database import BATCH, from_now, transactional
 from docflow.deliveries.messages import BODILESS_METHODS
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control
@@ -71,7 +71,7 @@ def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
         was_sent = Q(Exists(deliveries), with_body, door__in=DOORS_THAT_SEND_RESULTS)
         was_fetched = Q(receipt__at__lte=grace_began)
         was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
-        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(door=ENHANCER)
+        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=ENHANCER)
         candidates = settled if is_thorough else settled.filter(ended_at__gte=from_now(-DAY))
         yield candidates.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
 

@@ -14,7 +14,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from docflow.database import digest
+from docflow.core.database import digest
 
 LOCK_FILE = "migrating.lock"
 JOB_TABLE = "ocr_requests"

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from analysis import AnalysedPage
 
 A4 = 595, 842
-FEWEST_PAGES_TO_SHARE_ANNOTATING = 8  # for fewer, a second engine would only load its model
+MIN_PAGES_TO_SHARE_ANNOTATING = 8  # for fewer, a second engine would only load its model
 
 # The pages of a document come one call at a time, and opening a long one is not cheap.
 _last_opened: dict[tuple[object, ...], Document] = {}
@@ -85,7 +85,7 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
         trust_text=external.configured() is not None,
     )
     analysed = analyse(page, tables="tables" in needs, forms="forms" in needs)
-    if options.modules and document.page_count >= FEWEST_PAGES_TO_SHARE_ANNOTATING:
+    if options.modules and document.page_count >= MIN_PAGES_TO_SHARE_ANNOTATING:
         from analysis.annotations import annotate_ahead
 
         annotate_ahead(analysed, options.modules)

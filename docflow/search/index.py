@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from django.db import connection
 from django.db.models import QuerySet
 
-from docflow.database import chunks_by_length
+from docflow.core.database import chunks_by_length
 from docflow.search.models import IDS_FOR_A_JOB, Entry, IndexState
 from docflow.search.tokens import PREFIX, pairs, readings
 

@@ -8,7 +8,7 @@ from docflow.search.terms import Term
 from docflow.search.tokens import PASSAGE_BREAK
 
 BEFORE, AFTER = 60, 140  # characters around the best match
-LONGEST_CUT_WORD = 20  # beyond this there are no spaces to cut at, as in Chinese
+MAX_CUT_WORD_LENGTH = 20  # beyond this there are no spaces to cut at, as in Chinese
 ELLIPSIS = "…"
 
 
@@ -50,5 +50,5 @@ def _word_start(text: str, position: int) -> int:
     """The position, moved on to the start of a word if one is near."""
     if position <= 0:
         return 0
-    space = re.search(r"\s", text[position : position + LONGEST_CUT_WORD])
+    space = re.search(r"\s", text[position : position + MAX_CUT_WORD_LENGTH])
     return position + space.end() if space else position

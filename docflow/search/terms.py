@@ -5,11 +5,11 @@ from typing import NamedTuple
 import regex
 
 from docflow.search import plurals
-from docflow.search.tokens import LONGEST_STEM, PREFIX, Token, encode, pairs, tokens, ungrouped
+from docflow.search.tokens import MAX_STEM_LENGTH, PREFIX, Token, encode, pairs, tokens, ungrouped
 from ocr import DocumentError
 
-LONGEST_QUERY = 500
-MOST_TOKENS = 64
+MAX_QUERY_LENGTH = 500
+MAX_TOKENS = 64
 QUOTES = '"“”„«»「」'
 TERM = regex.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?(\*?)|([^\s{QUOTES}]+)")
 
@@ -74,11 +74,11 @@ class Term(NamedTuple):
 
 def parse(query: str) -> list[Term]:
     """Words, "phrases" and prefixes*. Punctuation inside a word makes it a phrase."""
-    typed = tokens(query) if len(query) <= LONGEST_QUERY else None
-    if typed is None or len(typed) > MOST_TOKENS:
+    typed = tokens(query) if len(query) <= MAX_QUERY_LENGTH else None
+    if typed is None or len(typed) > MAX_TOKENS:
         raise DocumentError(
             "query_too_long",
-            f"Search for at most {MOST_TOKENS} words and {LONGEST_QUERY} characters.",
+            f"Search for at most {MAX_TOKENS} words and {MAX_QUERY_LENGTH} characters.",
         )
     # Of the whole query, because spaces cut a number such as 1 240,00 into several terms.
     readings = [typed, *ungrouped(query, typed)]
@@ -96,7 +96,7 @@ def _term(part: regex.Match[str], readings: list[list[Token]]) -> Term:
     for reading in readings:
         codes = [one.code for one in reading if one.start < part.end() and one.end > part.start()]
         if is_prefix:
-            codes[-1] = codes[-1][:LONGEST_STEM]
+            codes[-1] = codes[-1][:MAX_STEM_LENGTH]
         variants.append(Variant(tuple(codes), is_prefix))
     *before, last = variants[0].codes
     is_quoted = part[3] is None

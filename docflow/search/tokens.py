@@ -15,7 +15,7 @@ import regex
 
 PREFIX, PAIR_PREFIX = "zz", "yy"
 PAIR_CODES = 2**16  # pairs share codes, so that the index has a bounded number of them
-LONGEST_STEM = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
+MAX_STEM_LENGTH = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
 CONTEXT = 12  # tokens kept on each side of a place that can be read in two ways
 PASSAGE_BREAK = "\f"  # no phrase runs across it
 
@@ -141,9 +141,9 @@ def pairs(codes: Iterable[str]) -> list[str]:
 @lru_cache(maxsize=2**15)
 def encode(word: str) -> str:
     code = PREFIX + "".join(map(_spelled, folded(word)))
-    if len(code) <= LONGEST_STEM:
+    if len(code) <= MAX_STEM_LENGTH:
         return code
-    return f"{code[:LONGEST_STEM]}{zlib.crc32(code.encode()):08x}"
+    return f"{code[:MAX_STEM_LENGTH]}{zlib.crc32(code.encode()):08x}"
 
 
 def folded(word: str) -> str:

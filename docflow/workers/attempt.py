@@ -7,9 +7,10 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from docflow.accounts.sealing import cipher
-from docflow.database import chunks
-from docflow.jobs import leftovers, originals, room
+from docflow.core.crypto import cipher
+from docflow.core.database import chunks
+from docflow.core.storage import local_path, local_paths, store
+from docflow.jobs import disk_space, originals, orphans
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.calls import Assemble, Draw, Open, PageSource, Read
@@ -18,8 +19,7 @@ from docflow.pipeline.schedule import Failure
 from docflow.pipeline.steps import Assembled, Opened, decode_page
 from docflow.search import index
 from docflow.search.passages import page_text
-from docflow.storage import local_path, local_paths, store
-from docflow.workers.clock import Clock
+from docflow.workers.deadline import Deadline
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
 SLICE_SECONDS = 0.4
@@ -31,14 +31,14 @@ def check_surroundings(job: Job) -> None:
 
     Libraries report a full disk or an unreadable file in many ways, often as a damaged document.
     """
-    room.check_writable()
+    disk_space.check_writable()
     originals.source_path(job)
 
 
 class Run:
-    def __init__(self, task: Task, engine: Engine, folder: Path, clock: Clock) -> None:
+    def __init__(self, task: Task, engine: Engine, folder: Path, clock: Deadline) -> None:
         self.task, self.job = task, task.job
-        self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.watch
+        self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.check
         self.options = self.job.options_with_password
         self.source = Path()
         self.progress = Progress()
@@ -53,7 +53,7 @@ class Run:
         elif self.task.step == Step.ASSEMBLE:
             rows = self.job.stored_pages.order_by("number")
             pages = rows.values_list("number", "key", "error_message")
-            self._assemble(self.clock.persist(lambda: list(pages.all())))
+            self._assemble(self.clock.retry_on_outage(lambda: list(pages.all())))
         else:
             self._open()
             if self.progress.page_count == 1:  # nothing to share out, so it is done in one task
@@ -73,9 +73,9 @@ class Run:
             *Job.objects.filter(pk=self.job.pk).values_list("replacement_key", flat=True),
         }
         if not Job.objects.filter(pk=self.job.pk).exists():
-            leftovers.note(f"{self.job.folder}/*")
+            orphans.note(f"{self.job.folder}/*")
         elif recorded.isdisjoint(self.stored_keys):
-            leftovers.note(f"{self.task.key_prefix}*")
+            orphans.note(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
         call = Open(self.source, self.options, self.folder / "opened")

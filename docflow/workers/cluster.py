@@ -14,7 +14,7 @@ from django_q.brokers import Broker
 from django_q.cluster import Cluster
 from django_q.signing import SignedPackage
 
-from docflow.workers import shared
+from docflow.core import process_state
 from docflow.workers.worker import WorkLoop
 
 SHIFT_SECONDS = 30
@@ -23,7 +23,7 @@ SHIFT_SECONDS = 30
 class ShiftBroker(Broker):
     def dequeue(self) -> list[tuple[None, str]]:
         """There is always another shift. The caller blocks until a worker is free to take it."""
-        if shared.stopping.value:
+        if process_state.stopping.value:
             time.sleep(0.01)  # shifts now end as they begin
         shift = {
             "id": uuid.uuid4().hex,

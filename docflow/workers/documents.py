@@ -10,15 +10,15 @@ from types import NoneType
 from django.conf import settings
 from django.db import connection
 
-from docflow.database import OUTAGES
+from docflow.core.database import OUTAGES
+from docflow.core.errors import LostFile
 from docflow.jobs import outages, queue
 from docflow.jobs.models import Step, Task
-from docflow.jobs.originals import LostFile
 from docflow.pipeline.calls import DISK_FAILED, WarmUp
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.schedule import Failure
 from docflow.workers.attempt import Run, check_surroundings
-from docflow.workers.clock import Clock, Interrupted
+from docflow.workers.deadline import Deadline, Interrupted
 from docflow.workers.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class DocumentWork:
         self.close()
         try:
             self.engine = Engine(self.scratch / "engine")
-            self.engine.call(WarmUp(), NoneType, Clock(WARM_UP_SECONDS).watch)
+            self.engine.call(WarmUp(), NoneType, Deadline(WARM_UP_SECONDS).check)
         except AttemptFailed as error:
             logger.error("The engine did not start: %s", error.failure.code)
             return None
@@ -82,18 +82,18 @@ class DocumentWork:
                 self._let_others_overtake(task, engine)
             return queue.is_wanted(task)
 
-        clock = Clock(settings.TASK_TIMEOUT, keep_going)
+        clock = Deadline(settings.TASK_TIMEOUT, keep_going)
         run = Run(task, engine, folder, clock)
         try:
             with self.heartbeat.keeping(task):
                 if not self._perform(run):
-                    clock.persist(run.discard)
+                    clock.retry_on_outage(run.discard)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _perform(self, run: Run) -> bool:
         """Do the task and record how it ended. Return whether its files were put to use."""
-        task, persist = run.task, run.clock.persist
+        task, persist = run.task, run.clock.retry_on_outage
         try:
             progress = _checking_surroundings(run)
             return persist(lambda: queue.record(task, progress))

@@ -11,10 +11,10 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from docflow.database import surviving_errors
+from docflow.core import process_state
+from docflow.core.database import surviving_errors
 from docflow.jobs import leases
 from docflow.jobs.models import Task
-from docflow.workers import shared
 from docflow.workers.models import Worker
 
 BEATS_IN_A_LEASE = 5
@@ -47,7 +47,7 @@ class Heartbeat:
         while True:
             time.sleep(settings.LEASE_SECONDS / BEATS_IN_A_LEASE)
             if self.on_shift:
-                shared.pulse()
+                process_state.pulse()
                 with surviving_errors("renewing a lease"):
                     self._beat()
 

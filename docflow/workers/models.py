@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 
-from docflow.database import from_now
+from docflow.core.database import from_now
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

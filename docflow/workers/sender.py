@@ -7,17 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from django.conf import settings
 from django.db import connection
 
-from docflow.bells import Bell, Topic, ring
-from docflow.database import surviving_errors
+from docflow.core import process_state
+from docflow.core.database import surviving_errors
+from docflow.core.wakeups import Listener, Topic, notify
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control
 from docflow.jobs.models import Job
-from docflow.workers import shared
 from docflow.workers.heartbeat import BEATS_IN_A_LEASE
 
 THREADS = 64
-MOST_FOR_ONE_RECEIVER = 2  # so one that hangs leaves the other threads free
+MAX_FOR_ONE_RECEIVER = 2  # so one that hangs leaves the other threads free
 POLL_SECONDS = 1.0
 SHUTDOWN_SECONDS = 2.0
 
@@ -29,8 +29,8 @@ class Sender:
         self.next_renewal = 0.0
 
     def run(self) -> None:
-        bell = Bell(Topic.DELIVERIES)
-        while not shared.stopping.value:
+        bell = Listener(Topic.DELIVERIES)
+        while not process_state.stopping.value:
             self.in_flight = {f: d for f, d in self.in_flight.items() if not f.done()}
             with surviving_errors("looking for deliveries"):
                 self._renew_leases()
@@ -48,11 +48,11 @@ class Sender:
         while len(self.in_flight) < THREADS and (delivery := outbox.claim(self._busy_receivers())):
             future = self.pool.submit(_deliver, delivery)
             self.in_flight[future] = delivery
-            future.add_done_callback(lambda _: ring(Topic.DELIVERIES))
+            future.add_done_callback(lambda _: notify(Topic.DELIVERIES))
 
     def _busy_receivers(self) -> list[str]:
         counts = Counter(delivery.receiver for delivery in self.in_flight.values())
-        return [receiver for receiver, count in counts.items() if count >= MOST_FOR_ONE_RECEIVER]
+        return [receiver for receiver, count in counts.items() if count >= MAX_FOR_ONE_RECEIVER]
 
 
 def run_sender() -> None:

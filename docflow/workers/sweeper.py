@@ -12,14 +12,12 @@ from pathlib import Path
 
 from django.conf import settings
 
-from docflow import bells
-from docflow.bells import Topic
-from docflow.database import OUTAGES, from_now, surviving_errors
-from docflow.jobs import control, outages, queue, room
+from docflow.core import process_state, wakeups
+from docflow.core.database import OUTAGES, from_now, surviving_errors
+from docflow.core.storage import trim_cache
+from docflow.core.wakeups import Topic
+from docflow.jobs import control, disk_space, outages, queue
 from docflow.jobs.texts import batches, claims
-from docflow.operations import housekeeping
-from docflow.storage import trim_cache
-from docflow.workers import shared
 from docflow.workers.heartbeat import BEATS_IN_A_LEASE
 from docflow.workers.models import Worker
 from docflow.workers.worker import scratch_folder
@@ -51,10 +49,9 @@ class Contact:
 
 
 def run_sweeper() -> None:
-    housekeeping.start()
     threading.Thread(target=_watch_storage, daemon=True).start()
     contact, next_tidying = Contact(), 0.0
-    while not shared.stopping.value:
+    while not process_state.stopping.value:
         with surviving_errors("sweeping"):
             control.obey_changed_flags()
             bury_dead_workers()
@@ -81,7 +78,7 @@ def _watch_storage() -> None:
     """In a thread of its own, since a storage that is away may take minutes to say so."""
     while True:
         with suppress(OSError):
-            room.adjust_ballast()
+            disk_space.adjust_ballast()
         with surviving_errors("probing the storage"):
             outages.probe()
         time.sleep(SWEEP_SECONDS)
@@ -89,7 +86,7 @@ def _watch_storage() -> None:
 
 def bury_dead_workers() -> None:
     """On this machine a dead worker is known by its bell, without waiting for its lease to end."""
-    for bell in bells.abandoned(Topic.TASKS):
+    for bell in wakeups.abandoned(Topic.TASKS):
         queue.reclaim_from(bell.name)
         claims.reclaim_from(bell.name)
         Worker.objects.filter(name=bell.name).delete()
@@ -100,7 +97,7 @@ def bury_dead_workers() -> None:
 def _tidy() -> None:
     trim_cache()
     Worker.objects.filter(seen_at__lt=from_now(-FORGOTTEN_AFTER_SECONDS)).delete()
-    for bell in bells.abandoned(Topic.ENDINGS) + bells.abandoned(Topic.DELIVERIES):
+    for bell in wakeups.abandoned(Topic.ENDINGS) + wakeups.abandoned(Topic.DELIVERIES):
         bell.unlink(missing_ok=True)
     for upload in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
         _remove_if_abandoned(upload)

@@ -14,14 +14,14 @@ from typing import NamedTuple, TypeVar
 
 from django.conf import settings
 
-from docflow.database import surviving_errors
+from docflow.core.database import surviving_errors
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims
 from docflow.jobs.texts.claims import Claimed, Outcome
 from docflow.pipeline.batch_size import BatchSize
 from docflow.pipeline.calls import Annotate, Annotated, CheckModule
 from docflow.pipeline.engine import AttemptFailed, Engine
-from docflow.workers.clock import Clock, Interrupted
+from docflow.workers.deadline import Deadline, Interrupted
 from docflow.workers.heartbeat import Heartbeat
 from docflow.workers.models import Worker
 
@@ -29,9 +29,9 @@ logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-LEAST_SHARE = 0.1  # of a full batch
-PATIENCE_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
-SHORTEST_PAUSE, LONGEST_PAUSE = 1, 15  # seconds between checks of a missing back end
+MIN_SHARE = 0.1  # of a full batch
+TIMEOUT_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
+MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 1, 15  # seconds between checks of a missing back end
 IDLE_SECONDS = 60
 
 
@@ -48,23 +48,23 @@ class Gauge(BatchSize):
 
     is_ready: bool = False
     next_check: float = 0
-    pause: float = SHORTEST_PAUSE
+    pause: float = MIN_PAUSE_SECONDS
 
     def note_check(self, is_ready: bool) -> None:
         self.is_ready = is_ready
         if not is_ready:
             self.next_check = time.monotonic() + self.pause
-        self.pause = SHORTEST_PAUSE if is_ready else min(2 * self.pause, LONGEST_PAUSE)
+        self.pause = MIN_PAUSE_SECONDS if is_ready else min(2 * self.pause, MAX_PAUSE_SECONDS)
 
 
 def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
     """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
     share = 1.0
-    if gauge.count < claims.MOST_TEXTS and (workers := Worker.objects.alive().count()) > 1:
+    if gauge.count < claims.MAX_TEXTS and (workers := Worker.objects.alive().count()) > 1:
         waiting = queue.texts.filter(state=Text.State.WAITING).values_list("size", flat=True)
         sizes = waiting[: math.ceil(gauge.count * workers)]
         batches_left = max(len(sizes) / gauge.count, sum(sizes) / max(gauge.characters, 1))
-        share = min(max(batches_left / workers, LEAST_SHARE), 1)
+        share = min(max(batches_left / workers, MIN_SHARE), 1)
     return math.ceil(int(gauge.count) * share), gauge.characters * share
 
 
@@ -114,7 +114,7 @@ class TextWork:
     def _check(self, head: Head) -> bool:
         module = head.queue.module
         try:
-            problem = self._call(CheckModule(module), str, Clock(PATIENCE_SECONDS), head.rank)
+            problem = self._call(CheckModule(module), str, Deadline(TIMEOUT_SECONDS), head.rank)
         except Interrupted:
             return False
         except AttemptFailed as error:
@@ -130,43 +130,41 @@ class TextWork:
 
     def _attempt(self, head: Head, texts: list[Claimed]) -> None:
         held, is_alone = claims.held(texts, self.name), len(texts) == 1
-        seconds = (
-            settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, PATIENCE_SECONDS)
-        )
-        clock = Clock(seconds, held.exists)
+        seconds = settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, TIMEOUT_SECONDS)
+        clock = Deadline(seconds, held.exists)
         call = Annotate(head.queue.module, [text.input for text in texts])
         try:
             annotated = self._call(call, Annotated, clock, head.rank)
         except Interrupted:
-            clock.persist(lambda: claims.hand_back(held))
+            clock.retry_on_outage(lambda: claims.hand_back(held))
         except AttemptFailed as error:
             failure = error.failure
             logger.warning("%s failed on %s text(s): %s", call.module, len(texts), failure.code)
             if is_alone:
-                clock.persist(lambda: claims.fail(held, failure.message))
+                clock.retry_on_outage(lambda: claims.fail(held, failure.message))
             else:  # nobody knows which was at fault, so none pays, and each is tried alone
-                clock.persist(lambda: claims.hand_back(held, is_suspect=True))
+                clock.retry_on_outage(lambda: claims.hand_back(held, is_suspect=True))
         else:
             self._record(head.queue, texts, annotated, clock)
 
     def _record(
-        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Clock
+        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Deadline
     ) -> None:
         outcomes = [Outcome(*outcome) for outcome in annotated.outcomes]
-        clock.persist(lambda: claims.finish(zip(texts, outcomes, strict=False)))
+        clock.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
         if annotated.problem:
-            clock.persist(lambda: claims.hand_back(claims.held(texts, self.name)))
+            clock.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
             self._report(queue, annotated.problem)
         else:
             self.gauges[queue.module].adapt([text.input for text in texts], annotated.seconds)
 
     def _call(
-        self, call: CheckModule | Annotate, returns: type[Value], clock: Clock, rank: int
+        self, call: CheckModule | Annotate, returns: type[Value], clock: Deadline, rank: int
     ) -> Value:
         def watch() -> None:
             """The child works on while this worker does the documents that have come meanwhile."""
             while not child.has_answered:
-                clock.watch()
+                clock.check()
                 overtaken = False
                 with surviving_errors("working"):
                     overtaken = self.overtake(rank)

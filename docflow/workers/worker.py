@@ -8,14 +8,14 @@ from pathlib import Path
 
 from django.conf import settings
 
-from docflow.bells import Bell, Topic
-from docflow.database import surviving_errors
-from docflow.workers import shared
+from docflow.core import process_state
+from docflow.core.database import surviving_errors
+from docflow.core.wakeups import Listener, Topic
 from docflow.workers.documents import DocumentWork
 from docflow.workers.heartbeat import Heartbeat
 from docflow.workers.texts import TextWork
 
-POLL_SECONDS = 1.0  # for work submitted on other machines, which cannot ring
+POLL_SECONDS = 1.0  # for work submitted on other machines, which cannot notify
 
 
 def scratch_folder(worker_name: str) -> Path:
@@ -25,7 +25,7 @@ def scratch_folder(worker_name: str) -> Path:
 class WorkLoop:
     def __init__(self) -> None:
         name = f"{socket.gethostname()[:100]}-{os.getpid()}-{secrets.token_hex(3)}"
-        self.bell = Bell(Topic.TASKS, name)
+        self.bell = Listener(Topic.TASKS, name)
         self.heartbeat = Heartbeat(name)
         self.documents = DocumentWork(name, scratch_folder(name), self.heartbeat)
         self.texts = TextWork(name, scratch_folder(name), self.heartbeat, self._overtake)
@@ -35,15 +35,15 @@ class WorkLoop:
     def work_for(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         self.heartbeat.on_shift = True
-        while time.monotonic() < end and not shared.stopping.value:
+        while time.monotonic() < end and not process_state.stopping.value:
             worked = False
             with surviving_errors("working"):
                 worked = self._take_work()
             self.texts.close_if_idle()
-            if not worked and not shared.stopping.value:
+            if not worked and not process_state.stopping.value:
                 self.bell.wait(POLL_SECONDS)
         self.heartbeat.on_shift = False
-        if shared.stopping.value:
+        if process_state.stopping.value:
             self.documents.close()
             self.texts.close()
 

@@ -86,7 +86,7 @@ def submit(owner):
 
     def submit(data=b"%PDF-", password="", **order):
         details = {"origin": "http://localhost"}
-        order = submission.Order("api", Options(password=password), details=details, **order)
+        order = submission.JobRequest("api", Options(password=password), details=details, **order)
         return submission.submit(owner, ContentFile(data, "letter.pdf"), order)
 
     return submit

@@ -6,14 +6,14 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from docflow.buckets import arrivals, listing, named, watches
-from docflow.buckets.scope import Scope
+from docflow.accounts import grants
 from docflow.compat.enhancer.tracking import submit_fetched
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
 from docflow.jobs import queue
 from docflow.jobs.models import Job, Result
-from docflow.workers import watcher
+from docflow.watch import configuration, listing, readiness, watcher
+from docflow.watch.scope import Scope
 from tests.printing import LETTER, typeset
 
 PDF, OTHER_PDF = typeset(LETTER), typeset(["Another letter"])
@@ -29,12 +29,12 @@ class Office:
 
     def watch(self, *items):
         self.settings.WATCHES = list(items)
-        watches.apply_setting()
-        rows = watches.current()
+        configuration.apply_setting()
+        rows = configuration.current()
         self.threads = [
             watcher.WatchThread(w, Scope.of(w, rows), submit_fetched)
             for w in rows
-            if w.bucket in named.names()
+            if w.bucket in grants.names()
         ]
 
     def drop(self, name, data=PDF):
@@ -76,7 +76,7 @@ class Office:
 def office_fixture(owner, settings, tmp_path, monkeypatch):
     office = Office(tmp_path / "inbox", settings)
     clock = SimpleNamespace(monotonic=lambda: office.now, thread_time=lambda: 0.0)
-    for module in (arrivals, listing, watcher):
+    for module in (readiness, listing, watcher):
         monkeypatch.setattr(module, "time", clock)
     office.watch("inbox")
     return office

@@ -101,7 +101,7 @@ def log_in(site, browser, password):
 
 
 def is_open(session, url):
-    """Whether the doors that may need no credentials let this caller in. They must agree."""
+    """Whether the protocols that may need no credentials let this caller in. They must agree."""
     replies = [
         session.get(f"{url}/checktoken"),
         session.head(f"{url}/api/modules/test_upper/1"),

@@ -2,7 +2,7 @@ import pytest
 from django.db import OperationalError
 
 from docflow.accounts.models import Client
-from docflow.database import transactional
+from docflow.core.database import transactional
 from docflow.search import index
 from docflow.search.models import Entry
 

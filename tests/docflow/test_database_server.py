@@ -11,9 +11,9 @@ import pytest
 from django.db import OperationalError, transaction
 from django.db.utils import ConnectionHandler
 
-from docflow import environment
-from docflow.database import OUTAGES
-from docflow.workers import locks
+from docflow.core import environment
+from docflow.core.database import OUTAGES
+from docflow.server import database_locks
 from tests import needs
 from tests.mariadb import MariaDB
 from tests.mysql import MySQL
@@ -116,13 +116,13 @@ def test_a_certificate_of_another_authority_or_host_is_refused(connect, options)
 
 
 def test_a_connection_may_rest_between_transactions_but_not_in_one(connect, monkeypatch):
-    monkeypatch.setattr(locks, "patience", lambda: 1)
+    monkeypatch.setattr(database_locks, "patience", lambda: 1)
     resting, frozen, waiting = connect(), connect(), connect()
     ask(waiting, "CREATE TABLE held (id INT PRIMARY KEY) SELECT 1 AS id")
 
     def atomic(connection):
         connection.ensure_connection()
-        locks._limit_idle_transactions(connection)
+        database_locks._limit_idle_transactions(connection)
         monkeypatch.setattr(transaction, "get_connection", lambda _: connection)
         return transaction.atomic()
 

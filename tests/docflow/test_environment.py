@@ -3,7 +3,7 @@ import stat
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from docflow import environment
+from docflow.core import environment
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 from django.core.files.storage import default_storage
 
-from docflow.storage import store
+from docflow.core.storage import store
 
 CONTENT = bytes(50_000)
 

@@ -32,7 +32,7 @@ elif mark := os.environ.get("FREEZE_ONCE"):
 
     def freeze(sender, **_):
         """The first worker to end a job stops in the middle of that transaction."""
-        if sender.__name__ == "Tally" and Path(mark).exists():
+        if sender.__name__ == "CounterRow" and Path(mark).exists():
             Path(mark).unlink()
             os.kill(os.getpid(), signal.SIGSTOP)
 

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 from django.core.files.storage import default_storage
 
-from docflow.compat.door import cause_of_failure
 from docflow.compat.enhancer.models import Submission
 from docflow.jobs.models import Job
+from docflow.web.views import cause_of_failure
 
 Reply = dict[str, Any]
 

@@ -11,10 +11,10 @@ from django.db.models.functions import Now
 
 from docflow.compat.enhancer import formats, tracking
 from docflow.compat.enhancer.models import Submission
+from docflow.core.storage import delete_folder
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
-from docflow.storage import delete_folder
 
 
 class EnhancerFiles(BucketFiles, tag="enhancer_files"):

@@ -5,19 +5,20 @@ from typing import NamedTuple
 from django.db import IntegrityError
 from msgspec.structs import replace
 
+from docflow.accounts import grants
 from docflow.accounts.models import Client
-from docflow.buckets import keys, named
+from docflow.buckets import keys
 from docflow.buckets.bucket import Fetched, ObjectChanged
 from docflow.compat.enhancer.models import Submission
-from docflow.database import digest
+from docflow.core.database import digest
 from docflow.jobs import protocols
 from docflow.jobs import submission as jobs
 from docflow.jobs.models import Job
-from docflow.jobs.submission import Alongside, Order
+from docflow.jobs.submission import JobRequest, OnAccept
 from docflow.pipeline.options import Options
 
 OUTPUTS = ("text", "tables", "forms")
-LONGEST_ENDING = "-page-10000-table-100.html"
+MAX_ENDING_LENGTH = "-page-10000-table-100.html"
 
 
 class Submitted(NamedTuple):
@@ -31,19 +32,19 @@ def newest(client: Client, bucket: str, key: str) -> Submission | None:
 
 
 def submit(client: Client, bucket_name: str, key: str) -> Submitted:
-    bucket = named.granted(client, bucket_name)
+    bucket = grants.granted(client, bucket_name)
     last = newest(client, bucket_name, key)
     if last and not _has_failed(last) and last.version == bucket.require(key).version:
         return Submitted(last, False)
     with bucket.fetch(key) as fetched:
-        order = Order(
+        order = JobRequest(
             protocols.ENHANCER, Options(), reference=keys.readable(f"{bucket_name}/{key}")
         )
         return submit_fetched(client, fetched, order)
 
 
 def submit_fetched(
-    client: Client, fetched: Fetched, order: Order, alongside: Alongside | None = None
+    client: Client, fetched: Fetched, order: JobRequest, on_accept: OnAccept | None = None
 ) -> Submitted:
     bucket, key, version = fetched.bucket, fetched.entry.key, fetched.entry.version
     last = newest(client, bucket, key)
@@ -52,20 +53,23 @@ def submit_fetched(
         return Submitted(last, False)
     source = {"bucket": bucket, "key": key, "version": version}
     submission = _next_submission(last, client.pk, source)
-    keys.check_length(submission.file_key(submission.analysis_id, LONGEST_ENDING))
+    keys.check_length(submission.file_key(submission.analysis_id, MAX_ENDING_LENGTH))
 
     def track(job: Job) -> None:
-        if alongside:
-            alongside(job)
+        if on_accept:
+            on_accept(job)
         submission.job = job
         submission.save(force_insert=True)
 
     options = replace(order.options, outputs=OUTPUTS)
     order = replace(
-        order, door=protocols.ENHANCER, options=options, details=order.details | {"source": source}
+        order,
+        protocol=protocols.ENHANCER,
+        options=options,
+        details=order.details | {"source": source},
     )
     try:
-        job = jobs.submit(client, fetched.file, order, alongside=track)
+        job = jobs.submit(client, fetched.file, order, on_accept=track)
     except IntegrityError:  # another request for the document overtook this one
         winner = newest(client, bucket, key)
         if not winner or winner == last or not _has_content(winner, fetched):

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 
 from docflow.accounts.models import Client
-from docflow.compat.door import View, door, error_header, require_client, warnings_header
 from docflow.compat.enhancer import replies, tracking
 from docflow.compat.enhancer.models import Submission
 from docflow.compat.enhancer.replies import Reply
 from docflow.compat.textract.faults import kind_of
-from docflow.jobs.refusals import Refusal
+from docflow.core.errors import RequestError
+from docflow.web.views import View, error_header, protocol_view, require_client, warnings_header
 
 Answering = Callable[[Client, QueryDict], HttpResponse]
 
@@ -26,7 +26,7 @@ PREFLIGHT = {
 
 def route(operation: str) -> Callable[[Answering], View]:
     def decorate(answer: Answering) -> View:
-        @door(lambda refusal: _refuse(operation, refusal), *METHODS)
+        @protocol_view(lambda refusal: _refuse(operation, refusal), *METHODS)
         def view(request: HttpRequest) -> HttpResponse:
             if request.method == "OPTIONS":
                 return _respond({}, headers=PREFLIGHT)
@@ -73,7 +73,7 @@ def _newest(client: Client, query: QueryDict) -> Submission | None:
     return tracking.newest(client, query.get("Bucket", ""), query.get("Document", ""))
 
 
-def _refuse(operation: str, refusal: Refusal) -> HttpResponse:
+def _refuse(operation: str, refusal: RequestError) -> HttpResponse:
     if refusal.status in (401, 405):
         return _respond({"Error": refusal.message}, refusal.status)
     # Clients expect 200 and just these two keys, so a header gives the cause. An outage or a

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from analysis import nlp
 from docflow.accounts.models import Client
-from docflow.database import chunks, surviving_errors
+from docflow.core import process_state
+from docflow.core.database import chunks, surviving_errors
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.intake import adopt
 from docflow.jobs.texts.lookup import states
 from docflow.nlpipe.client import DONE, ERROR
 from docflow.nlpipe.directory import FSClient
-from docflow.workers import shared
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Adopter:
         self._stamps: dict[tuple[str, str], float] = {}
 
     def run(self) -> None:
-        while not shared.stopping.value:
+        while not process_state.stopping.value:
             started = time.monotonic()
             with surviving_errors("adopting results"):
                 self.adopt_new()

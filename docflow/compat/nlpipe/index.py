@@ -7,16 +7,16 @@ from django.utils.html import format_html, format_html_join
 
 from analysis import nlp
 from docflow.accounts.callers import client_by_token
-from docflow.compat.door import door
 from docflow.compat.nlpipe import wire
 from docflow.jobs.models import TextQueue
 from docflow.jobs.texts import queues
 from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED
+from docflow.web.views import protocol_view
 
 COLUMNS = (PENDING, STARTED, DONE, ERROR)
 
 
-@door(wire.refuse, "GET", "HEAD")
+@protocol_view(wire.refuse, "GET", "HEAD")
 def index(request: HttpRequest) -> HttpResponse:
     """Totals for anyone, and its own counts for a client that is known."""
     visible = TextQueue.objects.all()

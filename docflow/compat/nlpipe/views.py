@@ -9,12 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from analysis import nlp
 from docflow.accounts.callers import client_by_token, nlpipe_guest
 from docflow.accounts.models import Client
-from docflow.compat.door import Refused, View, door
 from docflow.compat.nlpipe import wire
-from docflow.database import OUTAGES, chunks
+from docflow.core.database import OUTAGES, chunks
+from docflow.core.errors import RequestError
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims, intake, lookup
 from docflow.nlpipe.client import DONE, ERROR, ERROR_TYPE, PENDING, STARTED, UNKNOWN, without_bom
+from docflow.web.views import View, protocol_view
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ RESETS = {"reset_error": [State.FAILED, State.HELD], "reset_pending": [State.RUN
 FORMAT_TYPES = {"csv": "text/csv", "json": wire.JSON}
 CURL_TYPE = "application/x-www-form-urlencoded"
 STOPPED = "The text was stopped. Resume its job, or send it again with reset_error."
-LARGEST_N = 10**9
+MAX_N = 10**9
 
 
 @dataclass
@@ -43,7 +44,7 @@ def submit(call: Call) -> HttpResponse:
 
 
 def claim(call: Call) -> HttpResponse:
-    count = wire.number(call.request, "n", 1, LARGEST_N)
+    count = wire.number(call.request, "n", 1, MAX_N)
     if not (texts := claims.claim_from_outside(call.queue, count or 1)):
         return _empty(call.queue.module)
     if count:
@@ -74,7 +75,7 @@ def store(call: Call) -> HttpResponse:
     try:
         claims.store_from_outside(call.queue, call.id, claims.Outcome(text, is_error))
     except Text.DoesNotExist:
-        raise Refused(404, "not_found", f"Status of {call.id} is {UNKNOWN}") from None
+        raise RequestError(404, "not_found", f"Status of {call.id} is {UNKNOWN}") from None
     return wire.reply(status=204)
 
 
@@ -100,7 +101,7 @@ def bulk_result(call: Call) -> HttpResponse:
     return wire.json_reply(results)
 
 
-@door(wire.refuse, "GET", "HEAD")
+@protocol_view(wire.refuse, "GET", "HEAD")
 def check_token_route(request: HttpRequest) -> HttpResponse:
     if client_by_token(request):
         return wire.reply("Authentication OK\n")
@@ -110,7 +111,7 @@ def check_token_route(request: HttpRequest) -> HttpResponse:
 
 
 def _route(**handlers: Callable[[Call], HttpResponse]) -> View:
-    @door(wire.refuse, *handlers)
+    @protocol_view(wire.refuse, *handlers)
     def view(request: HttpRequest, module: str, id: str = "") -> HttpResponse:
         handle = handlers[str(request.method)]
         try:
@@ -145,7 +146,7 @@ def _call(request: HttpRequest, module: str, id: str) -> Call:
     return Call(request, client, nlp.load(module), queue, id and nlp.check_id(id))
 
 
-def _login_failed(request: HttpRequest) -> Refused:
+def _login_failed(request: HttpRequest) -> RequestError:
     match request.headers.get("Authorization", "").lower().split():
         case []:
             reason = "No authentication supplied"
@@ -153,7 +154,7 @@ def _login_failed(request: HttpRequest) -> Refused:
             reason = "Invalid token"
         case _:
             reason = "Incorrectly formatted authorization header"
-    return Refused(403, "not_authenticated", f"Login Failed: {reason}")
+    return RequestError(403, "not_authenticated", f"Login Failed: {reason}")
 
 
 def _empty(module: str) -> HttpResponse:

@@ -9,11 +9,11 @@ import msgspec
 from django.http import HttpRequest, HttpResponse
 
 from analysis.nlp import check_id, text_id
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
-from docflow.compat.door import Refused, read_body
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY
+from docflow.core.errors import RequestError
 from docflow.jobs.models import Text
-from docflow.jobs.refusals import Refusal
 from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED, UNKNOWN
+from docflow.web.views import read_body
 
 STATUSES: dict[str | None, str] = {
     Text.State.WAITING: PENDING,
@@ -23,7 +23,7 @@ STATUSES: dict[str | None, str] = {
     Text.State.HELD: ERROR,
     None: UNKNOWN,
 }
-LARGEST_BODY_MB = 128
+MAX_BODY_MB = 128
 PLAIN, JSON = "text/plain", "application/json"
 TRUE = ("1", "y", "true")
 # Workers paste the ID header into an address, so what would not survive that is percent-encoded.
@@ -56,7 +56,7 @@ def reply_naming(module: str, id: str, body: str, status: int) -> HttpResponse:
     return response
 
 
-def refuse(refusal: Refusal) -> HttpResponse:
+def refuse(refusal: RequestError) -> HttpResponse:
     return reply(f"{refusal.message}\n", refusal.status)
 
 
@@ -86,7 +86,7 @@ def flag(request: HttpRequest, name: str) -> bool:
 
 
 def priority(request: HttpRequest) -> int | None:
-    return number(request, "priority", LOWEST_PRIORITY, HIGHEST_PRIORITY)
+    return number(request, "priority", MIN_PRIORITY, MAX_PRIORITY)
 
 
 def number(request: HttpRequest, name: str, least: int, most: int) -> int | None:
@@ -108,12 +108,12 @@ def _read_json(request: HttpRequest, kind: Any, shape: str) -> Any:
 
 
 def _body(request: HttpRequest) -> bytes:
-    advice = f"A request may hold {LARGEST_BODY_MB} MB. Send fewer texts at a time."
-    body = read_body(request, LARGEST_BODY_MB * 2**20, advice)
+    advice = f"A request may hold {MAX_BODY_MB} MB. Send fewer texts at a time."
+    body = read_body(request, MAX_BODY_MB * 2**20, advice)
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise _invalid("The body must be UTF-8, and it starts with the byte-order mark of UTF-16.")
     return body
 
 
-def _invalid(message: str) -> Refused:
-    return Refused(400, "invalid_request", message)
+def _invalid(message: str) -> RequestError:
+    return RequestError(400, "invalid_request", message)

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
-from docflow.compat.door import error_header, failure_of, warnings_header
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form
 from docflow.jobs.models import Job
 from docflow.pipeline.outputs import SEARCHABLE_PDF, media_type
+from docflow.web.views import error_header, failure_of, warnings_header
 
 
 def post_callback(job: Job) -> None:

@@ -5,12 +5,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY
-from docflow.compat.door import Refused, door, error_header, require_client
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY
 from docflow.compat.ocr_service.callback import identify
+from docflow.core.errors import RequestError
 from docflow.jobs import protocols, submission
-from docflow.jobs.refusals import Refusal
 from docflow.pipeline.options import Options
+from docflow.web.views import error_header, protocol_view, require_client
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 TOKEN_BITS = 130
@@ -20,9 +20,9 @@ UNAVAILABLE = "It is not possible to fulfill the request at this time"
 
 class RequestForm(forms.Form):
     requestorReference = forms.CharField(
-        required=False, strip=False, max_length=submission.LONGEST_REFERENCE
+        required=False, strip=False, max_length=submission.MAX_REFERENCE_LENGTH
     )
-    priority = forms.IntegerField(min_value=LOWEST_PRIORITY, max_value=HIGHEST_PRIORITY)
+    priority = forms.IntegerField(min_value=MIN_PRIORITY, max_value=MAX_PRIORITY)
     callbackEndpoint = forms.CharField()
     callbackMethod = forms.CharField()
     file = forms.FileField(allow_empty_file=True)  # `submit` has the better message
@@ -34,14 +34,14 @@ class RequestForm(forms.Form):
         return method
 
 
-def refuse(refusal: Refusal) -> JsonResponse:
+def refuse(refusal: RequestError) -> JsonResponse:
     if refusal.status in (429, 503):  # the protocol has one answer, in fixed words, for "later"
         headers = error_header(refusal.code, refusal.message)
         return JsonResponse({"success": False, "message": UNAVAILABLE}, status=503, headers=headers)
     return JsonResponse({"success": False, "message": refusal.message}, status=refusal.status)
 
 
-@door(refuse, "GET", "HEAD")
+@protocol_view(refuse, "GET", "HEAD")
 def index(request: HttpRequest) -> HttpResponse:
     """Health checks written for the old service ask for this page."""
     return HttpResponse("<!doctype html><title>docflow</title><p>docflow is running.")
@@ -49,29 +49,29 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    return refuse(Refusal(404, "not_found", "Requests go to /ocr-service/ocr/request"))
+    return refuse(RequestError(404, "not_found", "Requests go to /ocr-service/ocr/request"))
 
 
-@door(refuse, "POST")
+@protocol_view(refuse, "POST")
 def request_ocr(request: HttpRequest) -> JsonResponse:
     client = require_client(request)
     form = RequestForm(request.GET.dict() | request.POST.dict(), request.FILES)
     if not form.is_valid():
         faults = (f"{name}: {' '.join(map(str, texts))}" for name, texts in form.errors.items())
-        raise Refused(400, "invalid_request", " ".join(faults))
+        raise RequestError(400, "invalid_request", " ".join(faults))
     file = form.cleaned_data["file"]
     if not _is_sent_as_pdf(file):
-        raise Refused(415, "unsupported_type", NOT_A_PDF)
+        raise RequestError(415, "unsupported_type", NOT_A_PDF)
     client.check_priority(form.cleaned_data["priority"])
     job = submission.submit(client, file, _order(form))
     accepted = {"success": True, "message": "The request was accepted"}
     return JsonResponse(accepted | identify(job), status=202)
 
 
-def _order(form: RequestForm) -> submission.Order:
+def _order(form: RequestForm) -> submission.JobRequest:
     fields = form.cleaned_data
-    return submission.Order(
-        door=protocols.OCR_SERVICE,
+    return submission.JobRequest(
+        protocol=protocols.OCR_SERVICE,
         options=Options(outputs=("pdf", "text")),
         priority=fields["priority"],
         reference=fields["requestorReference"],

@@ -7,21 +7,22 @@ from io import BytesIO
 import msgspec
 from django.conf import settings
 
+from docflow.accounts import grants
 from docflow.accounts.models import Client
-from docflow.buckets import keys, named
-from docflow.compat.door import failure_of
+from docflow.buckets import keys
 from docflow.compat.textract import calls, completion, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
-from docflow.compat.textract.replies import BLOCKS_FILE, MOST_BLOCKS, Reply
+from docflow.compat.textract.replies import BLOCKS_FILE, MAX_BLOCKS, Reply
 from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
-from docflow.database import digest, now
+from docflow.core.database import digest, now
 from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
 from docflow.operations import retention
+from docflow.web.views import failure_of
 
 logger = logging.getLogger(__name__)
 
-MOST_PAGES = 3000
+MAX_PAGES = 3000
 LIFETIME = timedelta(days=7)  # of a JobId, and of a ClientRequestToken
 
 
@@ -40,7 +41,7 @@ def get(client: Client, call: calls.Get) -> Reply:
     if status := _status_without_blocks(job):
         return status | replies.model_version(job)
     retention.note_fetch(job)
-    count = min(call.max_results or MOST_BLOCKS, MOST_BLOCKS)
+    count = min(call.max_results or MAX_BLOCKS, MAX_BLOCKS)
     with replies.open_blocks(job) as file:
         return replies.summary(job) | next(replies.parts(call.job_id, file, offset, count))
 
@@ -69,7 +70,7 @@ def _ticket(client: Client, call: calls.StartDetection) -> Ticket:
     place = call.document_location.s3_object
     ticket = Ticket(
         call.operation,
-        MOST_PAGES,
+        MAX_PAGES,
         parameters_digest=_parameters_digest(call),
         bucket=place.bucket,
         key=place.name,
@@ -80,7 +81,7 @@ def _ticket(client: Client, call: calls.StartDetection) -> Ticket:
     if output := call.output_config:
         ticket.output_bucket, ticket.output_prefix = output.s3_bucket, output.s3_prefix.strip("/")
         with documents.bucket_faults():
-            named.granted(client, ticket.output_bucket)
+            grants.granted(client, ticket.output_bucket)
             keys.check_key(keys.join(ticket.output_prefix, ACCESS_CHECK))
     return ticket
 
@@ -98,7 +99,7 @@ def _check_output(job: Job) -> None:
     """Only a write shows that the bucket is usable, and its key has the job's id in it."""
     try:
         with documents.bucket_faults():
-            bucket = named.bucket(tickets.ticket_of(job).output_bucket)
+            bucket = grants.bucket(tickets.ticket_of(job).output_bucket)
             bucket.write(keys.join(tickets.output_folder(job), ACCESS_CHECK), BytesIO())
     except (Fault, OSError) as error:
         control.delete(job.pk)
@@ -115,7 +116,7 @@ def _parameters_digest(call: calls.StartDetection) -> str:
 
 def _find(client: Client, call: calls.Get) -> Job:
     """One answer for every miss, so that it tells nothing about other clients' jobs."""
-    jobs = Job.objects.filter(client=client, door=protocols.TEXTRACT)
+    jobs = Job.objects.filter(client=client, protocol=protocols.TEXTRACT)
     job = jobs.filter(pk=tickets.number_in(call.job_id)).first()
     if (
         job

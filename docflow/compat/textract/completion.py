@@ -9,7 +9,6 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from docflow.buckets import keys
-from docflow.compat.door import failure_of
 from docflow.compat.textract import replies, tickets
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.compat.textract.topics import Publication
@@ -17,6 +16,7 @@ from docflow.deliveries import outbox
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
+from docflow.web.views import failure_of
 
 
 class OutputParts(BucketFiles, tag="textract_output"):

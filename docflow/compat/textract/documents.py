@@ -7,10 +7,11 @@ from pathlib import Path
 from django.core.files import File
 from django.core.files.uploadedfile import TemporaryUploadedFile
 
+from docflow.accounts import grants
 from docflow.accounts.models import Client
-from docflow.buckets import named
 from docflow.compat.textract.calls import S3Object
 from docflow.compat.textract.faults import Fault, Kind
+from docflow.core.errors import NotAllowed
 from ocr import DocumentError
 from ocr.formats import identify
 
@@ -33,7 +34,7 @@ def from_bytes(content: bytes) -> Iterator[File]:
 def from_bucket(client: Client, place: S3Object, limit: int) -> Iterator[File]:
     with ExitStack() as stack:
         with bucket_faults():
-            bucket = named.granted(client, place.bucket)
+            bucket = grants.granted(client, place.bucket)
             if not place.version:
                 _check_size(bucket.require(place.name).size, limit)  # spares the download
             file = stack.enter_context(bucket.fetch(place.name, place.version or "")).file
@@ -49,7 +50,7 @@ def bucket_faults() -> Iterator[None]:
     """
     try:
         yield
-    except DocumentError as error:
+    except (DocumentError, NotAllowed) as error:
         if error.code in ("empty_file", "file_too_large"):  # faults of the document itself
             raise
         raise Fault(Kind.INVALID_OBJECT, error.message) from error

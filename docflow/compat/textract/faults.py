@@ -2,8 +2,7 @@
 
 from enum import StrEnum
 
-from docflow.compat.door import Refused
-from docflow.jobs.refusals import Refusal
+from docflow.core.errors import RequestError
 
 
 class Kind(StrEnum):
@@ -54,21 +53,21 @@ KINDS_BY_CODE = {
 }
 
 
-class Fault(Refused):
+class Fault(RequestError):
     """A refusal that is in Textract's terms from the start."""
 
     def __init__(self, kind: Kind, message: str) -> None:
         super().__init__(400, kind, message)
 
 
-def kind_of(refusal: Refusal) -> Kind:
+def kind_of(refusal: RequestError) -> Kind:
     if isinstance(refusal.code, Kind):
         return refusal.code
     return KINDS_BY_CODE.get(refusal.code, Kind.INTERNAL)
 
 
-def status_of(refusal: Refusal) -> int:
-    """An outage is 503 at every door, so that proxies and monitors can tell it from a fault."""
+def status_of(refusal: RequestError) -> int:
+    """An outage is 503 at every protocol, so that proxies and monitors can tell it from a fault."""
     if refusal.status in (405, 503):
         return refusal.status
     return 500 if kind_of(refusal) in (Kind.THROTTLED, Kind.INTERNAL) else 400

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 
 from docflow.compat.textract.faults import Fault, Kind, kind_of, status_of
 from docflow.compat.textract.replies import Reply
-from docflow.jobs.refusals import Refusal
+from docflow.core.errors import RequestError
 
 NAMESPACE = "com.amazonaws.textract"
 MAX_DEPTH = 16  # far deeper than any operation's input
@@ -34,7 +34,7 @@ class Protocol(NamedTuple):
         headers = self.headers | {"x-amzn-RequestId": str(uuid.uuid4())}
         return HttpResponse(self.encode(reply), status=status, headers=headers)
 
-    def refuse(self, refusal: Refusal) -> HttpResponse:
+    def refuse(self, refusal: RequestError) -> HttpResponse:
         error = {"__type": self.error_prefix + kind_of(refusal), "Message": refusal.message}
         return self.respond(error, status_of(refusal))
 

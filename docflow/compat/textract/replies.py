@@ -13,7 +13,7 @@ from docflow.jobs.models import Job
 Reply = dict[str, Any]
 
 BLOCKS_FILE = "blocks.json"
-MOST_BLOCKS = 1000
+MAX_BLOCKS = 1000
 MODEL_VERSION = "1.0"
 DETECTIONS = (calls.Detect.operation, calls.StartDetection.operation)
 # The warnings which mean that content is missing: text, or else tables, fields and layout.
@@ -52,9 +52,7 @@ def summary(job: Job) -> Reply:
     return reply | model_version(job)
 
 
-def parts(
-    job_id: str, file: IO[bytes], start: int = 0, count: int = MOST_BLOCKS
-) -> Iterator[Reply]:
+def parts(job_id: str, file: IO[bytes], start: int = 0, count: int = MAX_BLOCKS) -> Iterator[Reply]:
     """The members in which each part of a result differs from the others."""
     offset: int | None = start
     while offset is not None:

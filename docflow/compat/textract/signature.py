@@ -13,9 +13,9 @@ from django.http import HttpRequest
 
 from docflow.accounts.callers import client_by_access_key, client_by_network
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
-from docflow.compat.door import known_client
 from docflow.compat.textract.faults import Fault, Kind
+from docflow.core.crypto import decrypt
+from docflow.web.views import known_client
 
 ALGORITHM = "AWS4-HMAC-SHA256"
 AUTHORIZATION = re.compile(
@@ -63,7 +63,7 @@ def _parse(header: str) -> Authorization:
 
 def _signer(request: HttpRequest, claim: Authorization) -> Caller:
     if client := client_by_access_key(claim.access_key):
-        return Caller(client, partial(_verify, request, claim, unseal(client.sealed_secret_key)))
+        return Caller(client, partial(_verify, request, claim, decrypt(client.sealed_secret_key)))
     # An SDK always signs, so on an open network any made-up key stands for no credentials.
     if client := client_by_network(request):
         return Caller(client)

@@ -4,21 +4,22 @@ import threading
 
 import msgspec
 
-from docflow.accounts.models import HIGHEST_PRIORITY, Client
-from docflow.compat.door import failure_of
+from docflow.accounts.models import MAX_PRIORITY, Client
 from docflow.compat.textract import calls, documents, replies, tickets
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
+from docflow.core.errors import TooManyJobs
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
-from docflow.jobs.waiting import MOST_WAITERS, wait_for_end
 from docflow.operations import retention
+from docflow.web.long_polling import MAX_WAITERS, wait_for_end
+from docflow.web.views import failure_of
 from ocr import DocumentError
 
-PATIENCE_SECONDS = 50  # an SDK gives up after 60, and would send the document again
+TIMEOUT_SECONDS = 50  # an SDK gives up after 60, and would send the document again
 
 # Most of a web process's threads, and of its places for waiting, are left to other requests.
-_places = threading.BoundedSemaphore(MOST_WAITERS // 5)
+_places = threading.BoundedSemaphore(MAX_WAITERS // 5)
 
 
 def read(client: Client, call: calls.Detect) -> Reply:
@@ -27,7 +28,7 @@ def read(client: Client, call: calls.Detect) -> Reply:
     try:
         job = _submit(client, call)
         call.document.content = None  # it is stored now, and the wait may be long
-        wait_for_end(job.pk, PATIENCE_SECONDS)
+        wait_for_end(job.pk, TIMEOUT_SECONDS)
     finally:
         _places.release()
     return _outcome(job.pk)
@@ -35,7 +36,7 @@ def read(client: Client, call: calls.Detect) -> Reply:
 
 def _submit(client: Client, call: calls.Detect) -> Job:
     ticket = tickets.Ticket(call.operation, page_limit=1)
-    order = tickets.order_for(ticket, calls.features_of(call), client.capped(HIGHEST_PRIORITY))
+    order = tickets.order_for(ticket, calls.features_of(call), client.capped(MAX_PRIORITY))
     if place := call.document.s3_object:
         source = documents.from_bucket(client, place, documents.SMALL_LIMIT)
     else:
@@ -43,7 +44,7 @@ def _submit(client: Client, call: calls.Detect) -> Job:
     try:
         with source as file:
             return submission.submit(client, file, order)
-    except submission.TooManyJobs as error:  # only the Start operations have LimitExceededException
+    except TooManyJobs as error:  # only the Start operations have LimitExceededException
         raise Fault(Kind.TOO_MANY_CALLS, error.message) from error
 
 

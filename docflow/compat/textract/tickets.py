@@ -11,7 +11,7 @@ from docflow.buckets import keys
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.jobs import protocols
 from docflow.jobs.models import Job
-from docflow.jobs.submission import Order
+from docflow.jobs.submission import JobRequest
 from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import PLAIN_BLOCKS
 
@@ -39,18 +39,18 @@ def ticket_of(job: Job) -> Ticket:
     return msgspec.convert(job.details, Ticket)
 
 
-def order_for(ticket: Ticket, features: list[str], priority: int) -> Order:
+def order_for(ticket: Ticket, features: list[str], priority: int) -> JobRequest:
     outputs = ["text", *(feature.lower() for feature in features if feature != "LAYOUT")]
     outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
     details = msgspec.to_builtins(ticket)
-    return Order(
+    return JobRequest(
         protocols.TEXTRACT, Options(tuple(outputs)), priority, reference=ticket.tag, details=details
     )
 
 
 def is_for_textract(job: Job) -> bool:
     """Not if it was resubmitted for other outputs."""
-    return job.door == protocols.TEXTRACT and not {"blocks", PLAIN_BLOCKS}.isdisjoint(
+    return job.protocol == protocols.TEXTRACT and not {"blocks", PLAIN_BLOCKS}.isdisjoint(
         job.options.outputs
     )
 

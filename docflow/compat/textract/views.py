@@ -5,16 +5,16 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from docflow.accounts.models import Client
-from docflow.compat.door import door, read_body
 from docflow.compat.textract import asynchronous, calls, synchronous
 from docflow.compat.textract.documents import MEGABYTE, SMALL_LIMIT, too_large
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.protocols import CBOR, JSON, NAMESPACE, Protocol
 from docflow.compat.textract.replies import Reply
 from docflow.compat.textract.signature import identify
+from docflow.web.views import protocol_view, read_body
 
-LARGEST_BODY = 16 * MEGABYTE  # the largest document in Base64, with room to spare
-MOST_DRAINED_MB = 256
+MAX_BODY = 16 * MEGABYTE  # the largest document in Base64, with room to spare
+MAX_DRAINED_MB = 256
 
 HANDLERS: dict[type[calls.Call], Callable[[Client, Any], Reply]] = {
     calls.Detect: synchronous.read,
@@ -27,7 +27,7 @@ HANDLERS: dict[type[calls.Call], Callable[[Client, Any], Reply]] = {
 SHAPES = {shape.operation: shape for shape in HANDLERS}
 
 
-@door(JSON.refuse, "POST")
+@protocol_view(JSON.refuse, "POST")
 def operate(request: HttpRequest) -> HttpResponse:
     """AWS JSON 1.1, which names the operation in a header."""
     service, _, operation = request.headers.get("X-Amz-Target", "").rpartition(".")
@@ -35,7 +35,7 @@ def operate(request: HttpRequest) -> HttpResponse:
     return JSON.respond(HANDLERS[type(call)](client, call))
 
 
-@door(CBOR.refuse, "POST")
+@protocol_view(CBOR.refuse, "POST")
 def operate_in_cbor(request: HttpRequest, service: str, operation: str) -> HttpResponse:
     """Smithy RPC v2 CBOR, which names the operation in the path."""
     client, call = _receive(request, CBOR, service.removeprefix(f"{NAMESPACE}."), operation)
@@ -47,7 +47,7 @@ def _receive(
 ) -> tuple[Client, calls.Call]:
     try:
         client, verify = identify(request)
-        body = read_body(request, LARGEST_BODY, too_large(SMALL_LIMIT))
+        body = read_body(request, MAX_BODY, too_large(SMALL_LIMIT))
     except Exception:
         _drain(request)
         raise
@@ -77,5 +77,5 @@ def _check_cbor_headers(request: HttpRequest) -> None:
 def _drain(request: HttpRequest) -> None:
     """An SDK that is cut off while it sends does not see the refusal, and sends it all again."""
     with suppress(OSError):
-        for _ in range(MOST_DRAINED_MB):
+        for _ in range(MAX_DRAINED_MB):
             request.META["wsgi.input"].read(MEGABYTE)

@@ -16,6 +16,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from docflow.core.database import transactional
+from docflow.core.errors import RequestError, as_request_error
 from docflow.dashboard import audit
 from docflow.dashboard.forms import PriorityForm, ResubmissionForm
 from docflow.dashboard.jobs import reports
@@ -23,13 +25,12 @@ from docflow.dashboard.jobs.reports import Report
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import is_number, is_update, may, needs, page
 from docflow.dashboard.wording import counted
-from docflow.database import transactional
-from docflow.jobs import archive, control, submission
+from docflow.jobs import control, submission
 from docflow.jobs.models import Job
-from docflow.jobs.refusals import refusal_for
+from docflow.web import archives
 from ocr import DocumentError
 
-MOST_AT_ONCE = 1000
+MAX_AT_ONCE = 1000
 
 
 class Action(NamedTuple):
@@ -149,8 +150,8 @@ def _chosen_ids(fields: QueryDict) -> set[int]:
     words = set(" ".join(fields.getlist("job")).split())
     if not all(map(is_number, words)):
         raise BadRequest("These are not the numbers of jobs.")
-    if len(words) > MOST_AT_ONCE:
-        raise BadRequest(f"Nothing was done. One action takes {MOST_AT_ONCE:,} jobs at most.")
+    if len(words) > MAX_AT_ONCE:
+        raise BadRequest(f"Nothing was done. One action takes {MAX_AT_ONCE:,} jobs at most.")
     return set(map(int, words))
 
 
@@ -165,16 +166,16 @@ def _other_copies(jobs: list[Job]) -> dict[str, Any]:
     documents = {job.document_id for job in jobs if job.document_id}
     sharing = Job.objects.filter(document__in=documents).exclude(pk__in=[job.pk for job in jobs])
     others = list(sharing.order_by("id").only("file_name"))
-    return {"others": others, "others_fit": len(jobs) + len(others) <= MOST_AT_ONCE}
+    return {"others": others, "others_fit": len(jobs) + len(others) <= MAX_AT_ONCE}
 
 
 def _download(request: HttpRequest, jobs: list[Job], gone: int) -> HttpResponseBase:
     """Ask first if the ZIP will lack something."""
     prefetch_related_objects(jobs, "results", "document")
-    contents = archive.contents_of(jobs)
+    contents = archives.contents_of(jobs)
     if (contents.omissions or gone) and "confirmed" not in request.POST:
         return _ask(request, "zip", jobs, omissions=contents.omissions, gone=gone)
-    response = archive.download_jobs(jobs, contents)
+    response = archives.download_jobs(jobs, contents)
     for job in jobs:
         audit.record(request, "Downloaded a ZIP of", job)
     return response
@@ -206,8 +207,8 @@ def _perform(
             report = action.perform(job, form)
         except Job.DoesNotExist:
             report = reports.ALREADY_DELETED
-        except (DocumentError, OSError) as error:
-            report = reports.skipped(refusal_for(error).message)
+        except (DocumentError, RequestError, OSError) as error:
+            report = reports.skipped(as_request_error(error).message)
         if report.deed:
             audit.record(request, report.deed.format_map(form.cleaned_data if form else {}), job)
         tally[report] += 1

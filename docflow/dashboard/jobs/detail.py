@@ -11,9 +11,9 @@ from docflow.dashboard.jobs.listing import described
 from docflow.dashboard.jobs.timeline import receiver, timeline
 from docflow.dashboard.pages import needs, page, refusal, wants
 from docflow.deliveries import outbox
-from docflow.jobs import files
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.outputs import FILE_LABELS
+from docflow.web import downloads
 
 
 @needs("jobs.view_job")
@@ -47,13 +47,13 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
 def result(request: HttpRequest, pk: int, name: str) -> FileResponse:
     """Named after its document, since every job's results have the same names."""
     stored = get_object_or_404(Result.objects.select_related("job"), job=pk, name=name)
-    stem, _ = files.portable_name(stored.job)
-    return files.download_result(stored, f"{stem} {name}")
+    stem, _ = downloads.portable_name(stored.job)
+    return downloads.download_result(stored, f"{stem} {name}")
 
 
 @needs("jobs.view_job")
 def original(request: HttpRequest, pk: int) -> FileResponse:
-    return files.download_original(get_object_or_404(Job.objects.documents(), pk=pk))
+    return downloads.download_original(get_object_or_404(Job.objects.documents(), pk=pk))
 
 
 def _actions(request: HttpRequest, job: Any) -> dict[str, actions.Action]:

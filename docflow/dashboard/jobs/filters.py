@@ -35,7 +35,9 @@ class Filters(forms.Form):
     client = forms.ModelChoiceField(
         Client.objects.order_by("name"), required=False, empty_label="Any"
     )
-    door = forms.ChoiceField(label="Came through", required=False, choices=ANY | wording.DOORS)
+    protocol = forms.ChoiceField(
+        label="Came through", required=False, choices=ANY | wording.PROTOCOL_LABELS
+    )
     delivery = forms.ChoiceField(required=False, choices=ANY | DELIVERY_CHOICES)
     since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))

@@ -45,14 +45,14 @@ def job_list(request: HttpRequest) -> HttpResponse:
         is_held=bool(held),
         matches=f"{counted(len(jobs), 'job')}." if is_whole else _count(matching),
         actions=actions.allowed(request),
-        most_at_once=actions.MOST_AT_ONCE,
+        most_at_once=actions.MAX_AT_ONCE,
     )
 
 
 @needs("jobs.view_job")
 def matching_ids(request: HttpRequest) -> JsonResponse:
     """The jobs that "Select all that match" selects."""
-    most = actions.MOST_AT_ONCE
+    most = actions.MAX_AT_ONCE
     ids = list(Filters(request.GET).jobs().values_list("id", flat=True)[: most + 1])
     return JsonResponse({"ids": ids[:most], "is_cut": len(ids) > most})
 

@@ -14,8 +14,8 @@ from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery, Try
 from docflow.jobs.models import Attempt, Job, Step
 
-MOST_OF_A_KIND = 30
-MOST_TRIES = 200
+MAX_OF_A_KIND = 30
+MAX_TRIES = 200
 
 
 class Event(NamedTuple):
@@ -32,8 +32,8 @@ def timeline(job: Job) -> list[Event]:
 
 
 def _milestones(job: Job) -> Iterator[Event]:
-    door = wording.DOORS.get(job.door, job.door)
-    yield Event(job.created_at, "Received", detail=f"From the client {job.client} ({door}).")
+    protocol = wording.PROTOCOL_LABELS.get(job.protocol, job.protocol)
+    yield Event(job.created_at, "Received", detail=f"From the client {job.client} ({protocol}).")
     if job.started_at:
         waited = wording.duration((job.started_at - job.created_at).total_seconds())
         yield Event(job.started_at, "Started", detail=f"After waiting {waited}.")
@@ -59,7 +59,7 @@ def _reading(job: Job) -> Iterator[Event]:
 
 def _attempts(job: Job) -> Iterator[Event]:
     unfinished = job.history.exclude(outcome=Attempt.Outcome.DONE).order_by("-id")
-    for attempt in reversed(unfinished[:MOST_OF_A_KIND]):
+    for attempt in reversed(unfinished[:MAX_OF_A_KIND]):
         # The job's end is dated a moment after the attempt that caused it, or with it.
         at = min(attempt.ended_at, job.ended_at or attempt.ended_at) - datetime.resolution
         if attempt.outcome == Attempt.Outcome.INTERRUPTED:
@@ -76,7 +76,7 @@ def _attempts(job: Job) -> Iterator[Event]:
 def _deliveries(job: Job) -> Iterator[Event]:
     """A receiver that is down gives the same answer again and again, which makes one line."""
     tries = Try.objects.filter(delivery__job_id=job.pk).select_related("delivery")
-    latest = tries.defer("delivery__message").order_by("-id")[:MOST_TRIES]
+    latest = tries.defer("delivery__message").order_by("-id")[:MAX_TRIES]
     for _, alike in groupby(latest, lambda one: (one.delivery.pk, one.taken, one.status)):
         last, *earlier = alike
         title = f"{'Delivered' if last.taken else 'Not delivered'} to {receiver(last.delivery)}"
@@ -91,7 +91,7 @@ def _deliveries(job: Job) -> Iterator[Event]:
 
 
 def _staff(job: Job) -> Iterator[Event]:
-    for entry in Activity.objects.filter(job_id=job.pk).order_by("-id")[:MOST_OF_A_KIND]:
+    for entry in Activity.objects.filter(job_id=job.pk).order_by("-id")[:MAX_OF_A_KIND]:
         yield Event(entry.at, f"{entry.deed} this job", detail=f"By {entry.username}.")
 
 

@@ -16,8 +16,8 @@ register.filter(wording.duration)
 
 
 @register.filter
-def door(name: str) -> str:
-    return wording.DOORS.get(name, name)
+def protocol(name: str) -> str:
+    return wording.PROTOCOL_LABELS.get(name, name)
 
 
 @register.filter

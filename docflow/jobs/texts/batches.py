@@ -9,30 +9,29 @@ from django.db.models.functions import Coalesce, Now
 from django.db.models.lookups import IsNull
 
 from docflow.accounts.models import Client
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import from_now, transactional
+from docflow.core.database import from_now, transactional
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import protocols
 from docflow.jobs.models import Job, Text, TextQueue
-from docflow.jobs.texts.packing import unpack
 from docflow.pipeline.options import Options
 
 State = Text.State
 
-MOST_TEXTS = 10_000  # in one job, so that stopping or deleting it is a short transaction
-FEWEST_FOR_OWN_JOB = 100  # fewer are collected, or they would flood the list of jobs
+MAX_TEXTS = 10_000  # in one job, so that stopping or deleting it is a short transaction
+MIN_FOR_OWN_JOB = 100  # fewer are collected, or they would flood the list of jobs
 COLLECTING_SECONDS = 3600
 FAILED = "texts_failed"
 
 
 def make_room(client: Client, queue: TextQueue, priority: int, count: int) -> Job:
     """The locked job that this many new texts join."""
-    collects = count < FEWEST_FOR_OWN_JOB
+    collects = count < MIN_FOR_OWN_JOB
     if collects and (job := _collecting_job(client, queue, priority, count)):
         reopen(job.pk, count)
         return job
     return Job.objects.create(
         client=client,
-        door=protocols.NLPIPE,
+        protocol=protocols.NLPIPE,
         text_queue_id=queue.pk,
         collects=collects,
         file_name=f"Texts for {queue.module}",
@@ -69,12 +68,6 @@ def has_text(*states: str) -> Q:
     return Q(*probes, _connector=Q.OR)
 
 
-def failures(job: Job, limit: int) -> list[tuple[str, str]]:
-    """The names and errors of its first failed texts."""
-    failed = job.texts.filter(state=State.FAILED).order_by("id")[:limit]
-    return [(name, unpack(error)) for name, error in failed.values_list("name", "output")]
-
-
 def _collecting_job(client: Client, queue: TextQueue, priority: int, count: int) -> Job | None:
     latest = Job.objects.filter(
         text_queue=queue.pk, client=client, priority=priority, collects=True
@@ -83,7 +76,7 @@ def _collecting_job(client: Client, queue: TextQueue, priority: int, count: int)
     with_room = Job.objects.select_for_update().filter(
         pk__in=list(latest.order_by("-id").values_list("pk", flat=True)[:1]),
         request_stopped=Job.StopFlag.CLEAR,
-        pages__lte=MOST_TEXTS - count,
+        pages__lte=MAX_TEXTS - count,
         created_at__gte=from_now(-COLLECTING_SECONDS),
     )
     return with_room.first()
@@ -112,4 +105,4 @@ def _end(job: Job) -> None:
             job.status, job.error_code, job.error_message = Job.Status.FAILED, FAILED, message
         else:
             job.warnings = [{"code": FAILED, "message": message, "page": None}]
-    ring_on_commit(Topic.ENDINGS)
+    notify_on_commit(Topic.ENDINGS)

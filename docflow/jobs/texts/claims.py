@@ -12,11 +12,11 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from docflow import database
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import chunks, from_now_in_sql, marks, transactional
+from docflow.core import database
+from docflow.core.database import chunks, from_now_in_sql, marks, transactional
+from docflow.core.errors import Conflict
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import leases
-from docflow.jobs.control import Conflict
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import TooLarge, name_digest, pack, unpack
 
@@ -25,8 +25,8 @@ State = Text.State
 TABLE = Text._meta.db_table
 # Every column of the index, or MySQL reads all the waiting texts to find the first.
 CLAIM_ORDER = "ORDER BY queue_id, state, `rank`, id"
-MOST_TEXTS = 1000  # in one claim
-MOST_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
+MAX_TEXTS = 1000  # in one claim
+MAX_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
 OUTSIDE = "outside"  # the holder of every lease taken over HTTP, where workers have no names
 ASKED_AT_PRECISION = 10  # seconds
 WORKER_LOST = "Its worker died or went silent."
@@ -63,7 +63,7 @@ def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
 
 @transactional
 def claim(
-    queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MOST_CHARACTERS
+    queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MAX_CHARACTERS
 ) -> list[Claimed]:
     """Lease the queue's first texts, as many as fit both limits but at least one."""
     # After a large batch MySQL's statistics are stale, and it would read and lock every text.
@@ -71,9 +71,9 @@ def claim(
     candidates = database.execute(
         f"SELECT id, size, is_suspect FROM {TABLE} {index} WHERE queue_id = %s AND state = %s"
         f" {CLAIM_ORDER} LIMIT %s {_locking_clause()}",
-        *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
+        *(queue.pk, State.WAITING.value, min(count, MAX_TEXTS)),
     )
-    if not (ids := _first_that_fit(candidates, min(characters, MOST_CHARACTERS))):
+    if not (ids := _first_that_fit(candidates, min(characters, MAX_CHARACTERS))):
         return []
     database.execute(
         f"UPDATE {TABLE} SET state = %s, holder = %s, fence = fence + 1, attempts = attempts + 1,"
@@ -143,7 +143,7 @@ def held(texts: Sequence[Claimed], holder: str) -> QuerySet[Text]:
 @transactional
 def hand_back(texts: QuerySet[Text], **changes: object) -> None:
     leases.hand_back(texts, State.WAITING, **changes)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 @transactional
@@ -155,7 +155,7 @@ def fail(texts: QuerySet[Text], reason: str) -> None:
     # Alone for its last attempt, so that it cannot fail for another text's fault.
     leases.release(texts.filter(attempts=settings.ATTEMPTS - 1), is_suspect=True)
     leases.release(texts)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 def reclaim_expired() -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.db import connection
 
 from docflow.accounts.models import Client
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import chunks, marks, transactional
+from docflow.core.database import chunks, marks, transactional
+from docflow.core.wakeups import Topic, notify_on_commit
+from docflow.jobs.disk_space import check_free_space
 from docflow.jobs.models import Job, Text, TextQueue
-from docflow.jobs.room import check_room
 from docflow.jobs.submission import check_backlog
 from docflow.jobs.texts import batches, lookup
 from docflow.jobs.texts.packing import name_digest, pack
@@ -43,9 +43,9 @@ def submit(
     if priority is None:
         priority = client.capped(DEFAULT_PRIORITY)
     client.check_priority(priority)
-    check_room()
+    check_free_space()
     queue = TextQueue.of(client.namespace, module)
-    for chunk in chunks(list(texts.items()), batches.MOST_TEXTS):
+    for chunk in chunks(list(texts.items()), batches.MAX_TEXTS):
         rows = [
             Row(name, name_digest(queue, name), State.WAITING.value, len(text), input=pack(text))
             for name, text in chunk
@@ -66,7 +66,7 @@ def adopt(client: Client, module: str, outcomes: Sequence[tuple[str, str, bool]]
             for name, output, is_error in outcomes
             if is_error == (state == State.FAILED)
         ]
-        for chunk in chunks(rows, batches.MOST_TEXTS):
+        for chunk in chunks(rows, batches.MAX_TEXTS):
             _accept(client, queue, chunk, client.capped(DEFAULT_PRIORITY), replaced)
 
 
@@ -88,7 +88,7 @@ def _accept(
     ]
     if new:
         _insert(batches.make_room(client, queue, priority, len(new)), new)
-        ring_on_commit(Topic.TASKS)
+        notify_on_commit(Topic.TASKS)
 
 
 def _lock(queue: TextQueue) -> None:

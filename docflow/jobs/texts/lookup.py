@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from docflow import database
-from docflow.database import chunks, marks
+from docflow.core import database
+from docflow.core.database import chunks, marks
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import name_digest, unpack
 

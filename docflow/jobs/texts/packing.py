@@ -4,13 +4,13 @@ import zlib
 
 from django.db import connection
 
-from docflow import database
-from docflow.database import digest
+from docflow.core import database
+from docflow.core.database import digest
 from docflow.jobs.models import TextQueue
 from ocr import DocumentError
 
 MEGABYTE = 2**20
-SQLITE_LARGEST_ROW = 10**9
+SQLITE_MAX_ROW_BYTES = 10**9
 USABLE_SHARE = 0.9  # of a MySQL packet: escaping makes a value longer
 
 
@@ -40,5 +40,5 @@ def unpack(packed: bytes | memoryview) -> str:
 
 def _largest_value() -> float:
     if connection.vendor != "mysql":
-        return SQLITE_LARGEST_ROW * USABLE_SHARE
+        return SQLITE_MAX_ROW_BYTES * USABLE_SHARE
     return database.scalar("SELECT @@max_allowed_packet") * USABLE_SHARE

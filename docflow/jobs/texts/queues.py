@@ -8,8 +8,8 @@ from contextlib import suppress
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Now
 
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import chunks, from_now, transactional
+from docflow.core.database import chunks, from_now, transactional
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import control
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import batches
@@ -77,7 +77,7 @@ def _retry_errors(job_id: int) -> None:
     if failed.update(state=State.WAITING, attempts=0, output=None, ended_at=None):
         batches.reopen(job_id)
         control.obey_flag(job_id)
-        ring_on_commit(Topic.TASKS)
+        notify_on_commit(Topic.TASKS)
 
 
 def _jobs(queues: QuerySet[TextQueue]) -> QuerySet[Job]:

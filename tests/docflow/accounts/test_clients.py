@@ -5,7 +5,7 @@ from docflow.accounts import clients
 from docflow.accounts.callers import client_by_token, nlpipe_guest
 from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
+from docflow.core.crypto import decrypt
 
 pytestmark = pytest.mark.django_db
 
@@ -34,8 +34,8 @@ def test_rotated_keys_and_secrets_replace_the_stored_ones():
     kept = Client.objects.get()
     assert told == (
         kept.access_key,
-        unseal(kept.sealed_secret_key),
-        unseal(kept.sealed_webhook_secret),
+        decrypt(kept.sealed_secret_key),
+        decrypt(kept.sealed_webhook_secret),
     )
 
 

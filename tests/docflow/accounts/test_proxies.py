@@ -3,8 +3,8 @@ from ipaddress import ip_network
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from docflow import proxy_settings
 from docflow.accounts.proxies import is_relayed, see_through
+from docflow.core import proxy_settings
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ import pytest
 from django.apps import apps
 
 from docflow.accounts import callers, clients
-from docflow.accounts.models import Client, NotAllowed
-from docflow.accounts.sealing import seal
-from docflow.database import digest
+from docflow.accounts.models import Client
+from docflow.core.crypto import encrypt
+from docflow.core.database import digest
+from docflow.core.errors import NotAllowed
 
 TOKEN, ACCESS_KEY = "issued-by-an-older-version", "DFOLDER"
 
@@ -18,7 +19,7 @@ TOKEN, ACCESS_KEY = "issued-by-an-older-version", "DFOLDER"
 def with_credentials(db):
     clients.staff_client()
     Client.objects.update(
-        token_digest=digest(TOKEN), access_key=ACCESS_KEY, sealed_secret_key=seal("secret")
+        token_digest=digest(TOKEN), access_key=ACCESS_KEY, sealed_secret_key=encrypt("secret")
     )
 
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import needs
 from tests.printing import LETTER, typeset
-from tests.service import PATIENCE
+from tests.service import TIMEOUT
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
@@ -58,7 +58,7 @@ def test_generated_requests_get_no_server_error_and_only_the_promised_answers(se
         cwd=tmp_path,
         capture_output=True,
         text=True,
-        timeout=2 * PATIENCE,
+        timeout=2 * TIMEOUT,
     )
 
     for left in api.get("jobs/?limit=200").json()["results"]:
@@ -86,7 +86,7 @@ def test_the_swagger_page_submits_a_file_with_nothing_from_another_host(api):
         page.get_by_role("button", name="Execute").click()
 
         answer = page.locator(".live-responses-table")
-        expect(answer).to_contain_text('"status": "done"', timeout=1000 * PATIENCE)
+        expect(answer).to_contain_text('"status": "done"', timeout=1000 * TIMEOUT)
 
     assert errors == []
     assert [url for url in asked if not url.startswith((api.service.url, "data:"))] == []

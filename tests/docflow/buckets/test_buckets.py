@@ -9,7 +9,8 @@ from django.core.exceptions import ImproperlyConfigured
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docflow.buckets import keys, named
+from docflow.accounts import grants
+from docflow.buckets import keys
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.s3 import S3Bucket
 from docflow.jobs import submission
@@ -161,7 +162,7 @@ def test_every_name_on_a_disk_has_a_key_of_valid_text(name):
 def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
     settings.BUCKETS = [f"scans={folder.root}"]
     put(folder, "in/a.pdf")
-    order = submission.Order("api", Options())
+    order = submission.JobRequest("api", Options())
     for name in ("scans", "unknown"):
         code = refusal(submission.submit_object, owner, name, "in/a.pdf", order)
         assert code == "bucket_not_granted"
@@ -183,7 +184,7 @@ def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
 )
 def test_a_faulty_setting_is_explained(settings, items, fault):
     settings.BUCKETS = items
-    storage = {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": "s3://own/files"}}
+    storage = {"BACKEND": "docflow.core.storage.CachedS3", "OPTIONS": {"url": "s3://own/files"}}
     settings.STORAGES = settings.STORAGES | {"default": storage}
     with pytest.raises(ImproperlyConfigured, match=fault):
-        named.configured()
+        grants.configured()

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 from django.core.files.base import ContentFile
 
-from docflow.storage import CachedS3
+from docflow.core.storage import CachedS3
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from django.core.files.storage import default_storage
 
 from docflow.buckets.bucket import UnreadableObject
 from docflow.buckets.s3 import S3Bucket, S3Error
-from docflow.jobs import control, leftovers
-from docflow.jobs.models import Leftover
-from docflow.operations import checkup, troubles
-from docflow.storage import store
+from docflow.core.storage import store
+from docflow.jobs import control, orphans
+from docflow.jobs.models import Orphan
+from docflow.operations import alerts, doctor
 from tests.s3 import S3Proxy
 
 
@@ -27,7 +27,7 @@ def versioned(s3, proxy, owner, settings):
     bucket = s3.new_bucket()
     s3.client.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Enabled"})
     url = f"s3://{bucket}/docflow?endpoint={proxy.url}"
-    storage = {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": url}}
+    storage = {"BACKEND": "docflow.core.storage.CachedS3", "OPTIONS": {"url": url}}
     settings.STORAGES = settings.STORAGES | {"default": storage}
 
     def keys():
@@ -40,7 +40,7 @@ def versioned(s3, proxy, owner, settings):
 
 def delete(job):
     control.delete(job.pk)
-    leftovers.clear_due()
+    orphans.clear_due()
 
 
 def test_deleting_a_job_removes_every_version_of_its_files_and_no_others(versioned, submit):
@@ -63,11 +63,11 @@ def test_versions_that_may_not_be_deleted_are_reported_until_they_are_gone(
     with proxy.refusing(lambda request: "versionId" in request.path and (403, "AccessDenied")):
         delete(job)
 
-    assert "s3:DeleteObjectVersion" in troubles.current()["versions"]
+    assert "s3:DeleteObjectVersion" in alerts.current()["versions"]
     assert client.get("/healthz").json()["warning"] == "deleted_versions_kept"
-    for pattern in Leftover.objects.values_list("pattern", flat=True):
-        leftovers.clear(pattern)
-    assert (versioned(), troubles.current()) == (set(), {})
+    for pattern in Orphan.objects.values_list("pattern", flat=True):
+        orphans.clear(pattern)
+    assert (versioned(), alerts.current()) == (set(), {})
 
 
 def test_a_write_carries_the_checksum_that_object_lock_demands(s3, proxy):
@@ -103,7 +103,7 @@ def test_doctor_tries_a_write_to_each_bucket(s3, proxy, settings):
     name = s3.new_bucket()
     settings.BUCKETS = [f"inbox=s3://{name}?endpoint={proxy.url}"]
 
-    assert checkup._run(checkup._buckets).verdict == checkup.OK
+    assert doctor._run(doctor._buckets).verdict == doctor.OK
     assert s3.keys(name) == []
     with proxy.read_only():
-        assert "inbox can be read, but takes no results" in checkup._run(checkup._buckets).text
+        assert "inbox can be read, but takes no results" in doctor._run(doctor._buckets).text

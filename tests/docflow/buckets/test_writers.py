@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from docflow.buckets.writers import looks_unfinished
+from docflow.watch.open_files import looks_unfinished
 from tests.printing import LETTER, typeset
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests import needs
-from tests.service import PATIENCE, Service
+from tests.service import TIMEOUT, Service
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ def test_a_read_only_data_folder_is_named_in_one_line(tmp_path, command, name):
 
         def run(*words):
             line = [*as_user, sys.executable, *words]
-            options = {"capture_output": True, "text": True, "timeout": PATIENCE}
+            options = {"capture_output": True, "text": True, "timeout": TIMEOUT}
             return subprocess.run(line, env=service.environment, **options)
 
         run("-c", "import docflow.settings").check_returncode()  # which fills the folder

@@ -68,8 +68,8 @@ def test_workers_can_run_apart_from_the_server(tmp_path):
         assert service.api.get("/healthz").status_code == 200
 
         processes = service.processes()
-        for launcher in service.launchers:
-            launcher.kill()
+        for supervisor in service.supervisors:
+            supervisor.kill()
         eventually(lambda: not any(map(is_running, processes)))
 
 

@@ -39,7 +39,7 @@ def test_the_ocr_services_callback_without_a_pdf_is_a_failure(done):
     details = {"method": "POST", "token": "1", "has_reference": False}
     address = {"callback_url": "http://127.0.0.1/done", "details": details}
 
-    post_callback(done(submission.Order("ocr-service", Options(("pdf", "text")), **address)))
+    post_callback(done(submission.JobRequest("ocr-service", Options(("pdf", "text")), **address)))
 
     form = Delivery.objects.get().message
     assert dict(form["fields"])["statusCode"] == "-1"

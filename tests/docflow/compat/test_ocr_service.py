@@ -154,7 +154,7 @@ def test_only_200_counts_and_one_success_wakes_the_backlog(api, receiver):
 def test_a_timeout_is_reported_in_the_old_words(submit):
     job = submit(callback_url="http://127.0.0.1/")
     details = {"method": "POST", "token": "1", "has_reference": False}
-    Job.objects.update(door="ocr-service", details=details)
+    Job.objects.update(protocol="ocr-service", details=details)
 
     while task := queue.claim("worker"):
         queue.fail(task, Failure("timeout", "It took too long."))

@@ -12,8 +12,8 @@ from django.test import Client
 
 from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
-from docflow.jobs import archive
 from docflow.jobs.models import Job
+from docflow.web import archives
 from tests.docflow.dashboard.test_jobs import ACT, changed, deliver, listed
 
 
@@ -234,9 +234,9 @@ def test_the_page_of_a_job_whose_files_are_missing_opens(submit, administrator):
 
 def test_a_programs_zip_fails_before_it_starts_if_a_later_file_is_missing(submit):
     job = submit()
-    key = default_storage.save(f"{job.folder}/large", ContentFile(bytes(2 * archive.CHUNK_BYTES)))
+    key = default_storage.save(f"{job.folder}/large", ContentFile(bytes(2 * archives.CHUNK_BYTES)))
     job.results.create(name="searchable.pdf", key=key, size=1)
     job.results.create(name="text.txt", key=f"{job.folder}/lost", size=1)
 
     with pytest.raises(FileNotFoundError):
-        archive.download_results(job)
+        archives.download_results(job)

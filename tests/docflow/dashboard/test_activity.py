@@ -4,8 +4,8 @@ import pytest
 
 from docflow.accounts.clients import rotate_token
 from docflow.accounts.models import Client
-from docflow.buckets.models import Watch
 from docflow.dashboard.models import Activity
+from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened, without
 
 

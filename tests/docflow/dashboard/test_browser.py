@@ -12,12 +12,12 @@ from playwright.sync_api import expect
 from tests.chromium import chromium
 from tests.docflow.dashboard.papers import invoice, locked
 from tests.printing import LETTER, bind, render, typeset, worn
-from tests.service import PATIENCE, eventually, is_running
+from tests.service import TIMEOUT, eventually, is_running
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PHONE = {"width": 375, "height": 700}
 
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=TIMEOUT * 1000)
 
 
 # Not for the session: Django refuses to use a database while Playwright's event loop exists.
@@ -29,7 +29,7 @@ def browser():
 
 def new_profile(browser, service):
     profile = browser.new_context(base_url=f"{service.url}/admin/")
-    profile.set_default_timeout(PATIENCE * 1000)
+    profile.set_default_timeout(TIMEOUT * 1000)
     return profile
 
 

@@ -4,10 +4,10 @@ from django.db import connection
 
 from docflow.accounts.clients import revoke_token, staff_client
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import cipher, unseal
-from docflow.buckets.models import Watch
+from docflow.core.crypto import cipher, decrypt
 from docflow.dashboard import clients
 from docflow.dashboard.models import Activity, Submission
+from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened
 
 FORM = {"name": "shop", "highest_priority": 5, "callback_username": "hook"}
@@ -60,7 +60,9 @@ def test_keys_are_rotated_and_revoked(administrator, issued):
 
     keys = administrator.post(f"{credentials}/new-keys/").context["secrets"]
     assert (
-        unseal(Client.objects.get().sealed_secret_key) == keys["Secret key"] != issued["Secret key"]
+        decrypt(Client.objects.get().sealed_secret_key)
+        == keys["Secret key"]
+        != issued["Secret key"]
     )
 
     administrator.post(f"{credentials}/revoke-keys/")
@@ -72,7 +74,7 @@ def test_a_callback_password_lasts_until_its_user_name_is_cleared(administrator,
 
     administrator.post(address, FORM | {"highest_priority": 9})
     shop = Client.objects.get()
-    assert (shop.highest_priority, unseal(shop.sealed_callback_password)) == (9, "open sesame")
+    assert (shop.highest_priority, decrypt(shop.sealed_callback_password)) == (9, "open sesame")
 
     administrator.post(address, FORM | {"callback_username": ""})
     assert Client.objects.get().sealed_callback_password == ""

@@ -6,7 +6,6 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from docflow.buckets.models import Watch
 from docflow.dashboard import documents
 from docflow.dashboard.jobs import actions, listing
 from docflow.dashboard.models import Activity
@@ -14,6 +13,7 @@ from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.jobs.texts import intake
 from docflow.search import index
+from docflow.watch.models import Watch
 
 ACT = "/admin/jobs/act/"
 
@@ -35,12 +35,12 @@ def deliver(job, state):
 
 def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, administrator):
     failed = changed(submit(), status="failed", file_name="MÜLLER 100%.pdf")
-    watched = changed(submit(reference="Order 77x"), door="watch")
+    watched = changed(submit(reference="Order 77x"), protocol="watch")
     owed, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
 
     for filters, expected in [
         ({"status": "failed"}, [failed]),
-        ({"door": "watch"}, [watched]),
+        ({"protocol": "watch"}, [watched]),
         ({"delivery": "owed"}, [owed]),
         ({"delivery": "delivered"}, [delivered]),
         ({"delivery": "none"}, [watched, failed]),
@@ -165,7 +165,7 @@ def test_an_action_goes_on_past_jobs_that_refuse_and_says_why(submit, administra
 def test_all_that_match_are_the_newest_and_none_if_the_filter_is_wrong(
     submit, administrator, monkeypatch
 ):
-    monkeypatch.setattr(actions, "MOST_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MAX_AT_ONCE", 2)
     _, second, _, third = (submit(reference=word).pk for word in ("a1", "a2", "b", "a3"))
 
     def matching(query):

@@ -50,7 +50,7 @@ def test_stopped_jobs_are_counted(submit, shown):
 
 def test_every_trouble_of_the_service_is_shown(administrator, monkeypatch):
     sentences = {"storage": "The storage is <away>.", "stall": "The queue has stalled: why."}
-    monkeypatch.setattr("docflow.operations.troubles.current", sentences.copy)
+    monkeypatch.setattr("docflow.operations.alerts.current", sentences.copy)
 
     text = administrator.get("/admin/").text
 

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import User
 
 from docflow.accounts.models import Client
-from docflow.buckets.models import Watch
 from docflow.dashboard import roles
+from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened, without
 
 

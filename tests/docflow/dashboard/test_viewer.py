@@ -72,7 +72,7 @@ def test_a_page_that_cannot_be_drawn_in_time_costs_only_its_picture(
 ):
     address = f"/admin/jobs/{opened(typeset(LETTER, LETTER)).pk}/thumbnails/1.jpg"
     with monkeypatch.context() as impatient:
-        impatient.setattr(pictures, "PATIENCE_SECONDS", 0)
+        impatient.setattr(pictures, "TIMEOUT_SECONDS", 0)
         impatient.setattr("docflow.pipeline.engine.TICK_SECONDS", 0)
         assert administrator.get(address).url.endswith("no-picture.svg")
 

@@ -4,8 +4,8 @@ import pytest
 
 from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
-from docflow.buckets import owners
-from docflow.buckets.models import Watch
+from docflow.watch import owners
+from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened, without
 
 LIST = "/admin/buckets/watch/"

@@ -7,15 +7,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError
 
-from docflow.database import from_now
-from docflow.jobs import control, leftovers, queue, submission
-from docflow.jobs.models import Job, Leftover
+from docflow.core.database import from_now
+from docflow.jobs import control, orphans, queue, submission
+from docflow.jobs.models import Job, Orphan
 
 
 def sweep_much_later():
-    Leftover.objects.update(due_at=from_now(-1))
-    leftovers.clear_due()
-    assert not Leftover.objects.exists()
+    Orphan.objects.update(due_at=from_now(-1))
+    orphans.clear_due()
+    assert not Orphan.objects.exists()
 
 
 def stored(tmp_path):
@@ -38,11 +38,11 @@ def test_a_lost_attempts_files_go_and_the_next_attempts_stay(submit, tmp_path):
 def test_an_upload_killed_before_its_commit_leaves_no_file(submit, tmp_path):
     with (
         mock.patch.object(submission, "_accept", side_effect=SystemExit),
-        mock.patch.object(leftovers, "clear"),
+        mock.patch.object(orphans, "clear"),
         pytest.raises(SystemExit),
     ):
         submit()
-    leftovers.clear_due()
+    orphans.clear_due()
     assert stored(tmp_path), "for all that a sweep knows, the upload is still under way"
 
     sweep_much_later()

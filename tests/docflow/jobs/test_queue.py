@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from docflow import database
-from docflow.database import from_now
+from docflow.core import database
+from docflow.core.database import from_now
+from docflow.core.errors import Conflict
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control, leases, queue
 from docflow.jobs.models import Job, StoredPage, Task
@@ -44,7 +45,7 @@ def test_tasks_cover_every_page_once_and_end_with_single_pages(count):
     ranges = list(queue.page_ranges(count))
 
     assert [number for pages in ranges for number in pages] == list(range(1, count + 1))
-    assert max(map(len, ranges)) <= queue.MOST_PAGES_IN_A_TASK
+    assert max(map(len, ranges)) <= queue.MAX_PAGES_IN_A_TASK
     assert {len(pages) for pages in ranges[-8:]} == {1}
 
 
@@ -129,7 +130,7 @@ def test_a_job_flagged_just_before_its_end_sends_no_result(submit):
     assert not queue.record(task, Progress(page_count=1, results=[]))
     assert (fresh(job).status, Delivery.objects.count()) == ("stopped", 0)
     assert fresh(job).options_with_password.password == "secret", "it is needed to resume"
-    with pytest.raises(control.Conflict):
+    with pytest.raises(Conflict):
         control.redeliver(job.pk)
 
 

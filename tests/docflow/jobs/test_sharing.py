@@ -7,9 +7,9 @@ from django.core.files.base import ContentFile
 from django.db import connection
 
 from docflow.accounts.clients import Credentials, add_client
+from docflow.core.errors import TooManyJobs, as_request_error
 from docflow.jobs import control, queue, submission
 from docflow.jobs.models import Job, Task, TextQueue
-from docflow.jobs.refusals import refusal_for
 from docflow.jobs.texts import claims, intake
 from docflow.pipeline.options import Options
 from docflow.pipeline.schedule import Failure
@@ -18,7 +18,9 @@ from docflow.workers.worker import WorkLoop
 
 
 def send(client, priority=0):
-    order = submission.Order("api", Options(), priority, details={"origin": "http://localhost"})
+    order = submission.JobRequest(
+        "api", Options(), priority, details={"origin": "http://localhost"}
+    )
     return submission.submit(client, ContentFile(b"%PDF-", "letter.pdf"), order)
 
 
@@ -64,9 +66,9 @@ def test_a_client_with_too_many_unfinished_jobs_gets_429_and_no_other_does(owner
         lambda: submission.resubmit(first),
         lambda: intake.submit(owner, "test_upper", {"a": "text"}),
     ):
-        with pytest.raises(submission.TooManyJobs) as refused:
+        with pytest.raises(TooManyJobs) as refused:
             more()
-    refusal = refusal_for(refused.value)
+    refusal = as_request_error(refused.value)
     assert (refusal.status, refusal.code, *refusal.headers) == (429, "too_many_jobs", "Retry-After")
     send(add_client("second", Credentials()))
     control.delete(first.pk)

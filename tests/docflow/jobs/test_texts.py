@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from docflow.database import from_now
+from docflow.core.database import from_now
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import batches, claims, intake, lookup, packing, queues
 from docflow.jobs.texts.claims import Outcome
@@ -103,7 +103,7 @@ def test_a_result_too_large_for_the_database_fails_only_its_text(send, queue, mo
 
 
 def test_a_collecting_job_is_closed_by_size_and_by_age(send, monkeypatch):
-    monkeypatch.setattr(batches, "MOST_TEXTS", 3)
+    monkeypatch.setattr(batches, "MAX_TEXTS", 3)
     for name in "abcd":
         send(name)
     Job.objects.update(created_at=from_now(-batches.COLLECTING_SECONDS - 1))

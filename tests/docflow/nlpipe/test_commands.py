@@ -17,7 +17,7 @@ from tests import needs
 from tests.analysis.nlp.test_modules import WRITTEN_FOR_NLPIPE
 from tests.commands import is_gone, names_in, process, written
 from tests.printing import scan
-from tests.service import PATIENCE, Service, eventually
+from tests.service import TIMEOUT, Service, eventually
 
 NLPIPE = [sys.executable, "-m", "docflow", "nlpipe"]
 ROOT = Path(__file__).parents[3]
@@ -27,7 +27,7 @@ TEST_ID = "0x54b0c58c7ce9f2a8b551351102ee0938"
 
 def run(*words, stdin=b"", cwd=ROOT, **environment):
     command = [*NLPIPE, *map(str, words)]
-    options = {"cwd": cwd, "env": os.environ | environment, "timeout": PATIENCE}
+    options = {"cwd": cwd, "env": os.environ | environment, "timeout": TIMEOUT}
     return subprocess.run(command, input=stdin, capture_output=True, **options)
 
 
@@ -189,7 +189,7 @@ def test_eight_racing_workers_give_each_text_one_right_result_though_some_are_ki
             place = eventually(lambda: next(filter(Path.is_symlink, alive), None))
             os.kill(hanging_worker(place), signal.SIGKILL)
             alive.remove(place)
-        assert crew.wait(PATIENCE) == 0
+        assert crew.wait(TIMEOUT) == 0
     assert list(client.bulk_result(UPPER, ids).values()) == [text.upper() for text in texts]
     files = [path for path in directory.glob("*/*/*") if path.parent.name != ".docflow"]
     assert sorted(files) == sorted(directory / UPPER / "results" / id for id in ids)

@@ -4,13 +4,13 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
-from docflow import environment
-from docflow.buckets.models import Watch
+from docflow.core import environment
 from docflow.jobs import control, queue
 from docflow.jobs.models import Job
-from docflow.operations import digest, troubles
+from docflow.operations import alerts, digest
 from docflow.operations.models import Digest
 from docflow.pipeline.schedule import Failure
+from docflow.watch.models import Watch
 from docflow.workers.models import Worker
 from tests.smtp import MailServer
 
@@ -74,9 +74,9 @@ def test_a_machine_that_was_overtaken_sends_nothing(server, monkeypatch):
         monkeypatch.undo()
         digest.send_if_due()
         Digest.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-        return troubles.current()
+        return alerts.current()
 
-    monkeypatch.setattr(troubles, "current", after_another_machine)
+    monkeypatch.setattr(alerts, "current", after_another_machine)
     digest.send_if_due()
 
     assert len(server.mails) == 1
@@ -95,18 +95,18 @@ def test_a_lasting_trouble_is_told_again_only_after_it_was_over(server):
 
 def test_a_queue_has_stalled_only_when_old_work_waits_and_nothing_moves(server, submit, fail):
     submit()
-    assert not troubles.stall()
+    assert not alerts.stall()
 
     Job.objects.update(created_at=timezone.now() - timedelta(hours=1))
     digest.send_if_due()
     assert "no worker is running" in server.mails[0].get_content()
 
     Worker.objects.create(name="worker", host="here", pid=1)
-    assert "no worker has ended a step" in troubles.stall()
+    assert "no worker has ended a step" in alerts.stall()
 
     submit(priority=1)
     queue.hand_back(queue.claim("worker"))
-    assert not troubles.stall()
+    assert not alerts.stall()
 
 
 @pytest.mark.parametrize(

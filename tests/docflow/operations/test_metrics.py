@@ -13,8 +13,8 @@ from docflow.deliveries.messages import SignedJson
 from docflow.jobs import control, queue
 from docflow.jobs.models import Job
 from docflow.jobs.texts import intake
-from docflow.operations import tallies
-from docflow.operations.models import Tally
+from docflow.operations import counters
+from docflow.operations.models import CounterRow
 
 OPERATOR = "the-operators-token"
 
@@ -77,9 +77,9 @@ def test_totals_outlast_merging_and_the_jobs_themselves(scrape, submit):
         control.delete(job.pk)
     before = scrape()
 
-    tallies.merge()
+    counters.merge()
 
-    assert Tally.objects.count() == 1
+    assert CounterRow.objects.count() == 1
     for figures in before, scrape():
         assert figures["documents_total", "owner", "done"] == 3
         assert figures["pages_total", "owner", "done"] == 6

@@ -1,4 +1,4 @@
-"""Every door says 503 in its own shape, and says when to come back."""
+"""Every protocol says 503 in its own shape, and says when to come back."""
 
 import pytest
 
@@ -28,8 +28,8 @@ def assert_every_door_refuses(api, staff, receiver):
             f"{api.service.url}/admin/upload/", {"outputs": "text"}, files=file
         ),
     }
-    for door, reply in replies.items():
-        assert (reply.status_code, reply.headers.get("Retry-After")) == (503, "10"), door
+    for protocol, reply in replies.items():
+        assert (reply.status_code, reply.headers.get("Retry-After")) == (503, "10"), protocol
     assert replies["api"].json()["error"]["code"] == "unavailable"
     assert replies["ocr"].json()["success"] is False
     assert set(replies["enhancer"].json()) == {"Operation", "Error"}

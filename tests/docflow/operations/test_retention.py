@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
+from docflow.core.storage import store
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Form, SignedJson
 from docflow.deliveries.models import Delivery
-from docflow.jobs.archive import CHUNK_BYTES
 from docflow.jobs.models import Document, Job
 from docflow.operations import retention
 from docflow.operations.models import Receipt
-from docflow.storage import store
+from docflow.web.archives import CHUNK_BYTES
 
 LONG_AGO = timedelta(days=31)
 NOTICE, RESULTS = SignedJson("{}"), Form("POST", [])
@@ -44,7 +44,7 @@ def survivors(**rules):
 
 
 def test_nothing_is_erased_by_default(ended):
-    job = ended(LONG_AGO * 100, RESULTS, door="ocr-service")
+    job = ended(LONG_AGO * 100, RESULTS, protocol="ocr-service")
     retention.note_fetch(job)
 
     assert survivors() == [job]
@@ -63,20 +63,20 @@ def test_jobs_go_some_days_after_they_end(ended, submit):
 
 def test_one_clients_rules_leave_the_others_alone(ended):
     other = add_client("other", Credentials())
-    job = ended(LONG_AGO, RESULTS, door="ocr-service", client=other)
+    job = ended(LONG_AGO, RESULTS, protocol="ocr-service", client=other)
 
     assert survivors(keep_days=1, erases_delivered=True) == [job]
 
 
 def test_a_job_that_is_owed_or_stopped_is_never_erased(ended):
-    owed = ended(LONG_AGO, RESULTS, is_taken=False, door="ocr-service")
-    stopped = ended(LONG_AGO, RESULTS, door="ocr-service", request_stopped="Y")
+    owed = ended(LONG_AGO, RESULTS, is_taken=False, protocol="ocr-service")
+    stopped = ended(LONG_AGO, RESULTS, protocol="ocr-service", request_stopped="Y")
 
     assert survivors(keep_days=1, erases_delivered=True) == [owed, stopped]
 
 
 @pytest.mark.parametrize(
-    ("door", "status", "message", "ago", "is_erased"),
+    ("protocol", "status", "message", "ago", "is_erased"),
     [
         ("ocr-service", "done", RESULTS, timedelta(), True),
         ("ocr-service", "done", Form("GET", []), LONG_AGO, False),
@@ -91,9 +91,9 @@ def test_a_job_that_is_owed_or_stopped_is_never_erased(ended):
     ],
 )
 def test_delivered_means_that_the_client_has_the_outcome(
-    ended, door, status, message, ago, is_erased
+    ended, protocol, status, message, ago, is_erased
 ):
-    job = ended(ago, message, door=door, status=status)
+    job = ended(ago, message, protocol=protocol, status=status)
 
     assert survivors(erases_delivered=True) == ([] if is_erased else [job])
 
@@ -144,7 +144,7 @@ def test_zero_days_is_refused_since_it_could_be_meant_as_for_ever(db):
 
 
 def test_old_delivered_jobs_wait_for_a_thorough_round(ended):
-    old, _ = (ended(ago, RESULTS, door="ocr-service") for ago in (LONG_AGO, timedelta()))
+    old, _ = (ended(ago, RESULTS, protocol="ocr-service") for ago in (LONG_AGO, timedelta()))
     Client.objects.update(erases_delivered=True)
 
     retention.erase_due(1)

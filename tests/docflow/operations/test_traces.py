@@ -5,14 +5,14 @@ import pytest
 from django.db import connection
 
 from docflow.jobs import control
-from docflow.operations import traces
+from docflow.operations import purge
 from docflow.search import index
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite's index is purged")
 @pytest.mark.django_db(transaction=True)
 def test_a_deleted_jobs_words_leave_an_index_that_takes_many_steps(submit, monkeypatch):
-    monkeypatch.setattr(traces, "PAGES_IN_A_STEP", 1)
+    monkeypatch.setattr(purge, "PAGES_IN_A_STEP", 1)
     kept, deleted = submit(), submit()
     numbers = " ".join(map(str, range(3000)))
     for page in range(1, 4):
@@ -20,7 +20,7 @@ def test_a_deleted_jobs_words_leave_an_index_that_takes_many_steps(submit, monke
         index.add([index.entry(deleted.pk, kept.client_id, page, f"{numbers} zebrafinch")])
     control.delete(deleted.pk)
 
-    traces.IndexPurge().run_if_due()
+    purge.IndexPurge().run_if_due()
 
     with connection.cursor() as cursor:
         blocks = b"".join(row[0] for row in cursor.execute("SELECT block FROM search_tokens_data"))
@@ -34,6 +34,6 @@ def test_only_the_scratch_files_of_hosts_that_are_long_gone_are_removed(settings
         (tmp_path / host / "cache").mkdir(parents=True)
         os.utime(tmp_path / host, (time.time() - hours * 3600,) * 2)
 
-    traces.remove_abandoned_run_folders()
+    purge.remove_abandoned_run_folders()
 
     assert {path.parent.name for path in tmp_path.glob("*/cache")} == {"ours", "running"}

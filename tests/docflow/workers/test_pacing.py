@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from tests.service import PATIENCE
+from tests.service import TIMEOUT
 
 THREADS = 3
 SIZE = 32 * 2**20  # more than the kernel buffers
@@ -19,7 +19,7 @@ from django.conf import settings
 settings.configure(DATABASES=dict(default=dict(ENGINE="django.db.backends.sqlite3", NAME="db")))
 from django.db import connection
 from docflow.workers import pacing
-pacing.PATIENCE_SECONDS = pacing.LINGER_SECONDS = float(os.environ["PATIENCE"])
+pacing.TIMEOUT_SECONDS = pacing.LINGER_SECONDS = float(os.environ["TIMEOUT"])
 pacing.SLOW_AFTER_SECONDS = 0.2
 
 def application(environ, start_response):
@@ -50,8 +50,8 @@ def gunicorn(folder, patience):
         file.truncate(SIZE)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         words = f"-m gunicorn echo --bind fd://{listener.fileno()} --threads {THREADS} "
-        words += "--worker-class docflow.workers.pacing.PacedWorker --no-control-socket "
-        words += f"--graceful-timeout 1 --env PATIENCE={patience}"
+        words += "--worker-class docflow.server.slow_clients.PacedWorker --no-control-socket "
+        words += f"--graceful-timeout 1 --env TIMEOUT={patience}"
         command = [sys.executable, *words.split()]
         with subprocess.Popen(command, cwd=folder, pass_fds=[listener.fileno()]) as server:
             try:
@@ -62,12 +62,12 @@ def gunicorn(folder, patience):
 
 @pytest.fixture(scope="module")
 def patient(tmp_path_factory):
-    with gunicorn(tmp_path_factory.mktemp("patient"), 10 * PATIENCE) as address:
+    with gunicorn(tmp_path_factory.mktemp("patient"), 10 * TIMEOUT) as address:
         yield address
 
 
 def ask(address, path="/", body=None):
-    connection = HTTPConnection(*address, timeout=PATIENCE)
+    connection = HTTPConnection(*address, timeout=TIMEOUT)
     connection.request("POST", path, body)
     return connection.getresponse().read()
 

@@ -7,9 +7,9 @@ from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 
 from docflow.buckets.folder import FolderBucket
-from docflow.buckets.models import KnownFile, Watch
-from docflow.database import digest
+from docflow.core.database import digest
 from docflow.jobs.models import Job
+from docflow.watch.models import KnownFile, Watch
 from tests.docflow.office import OTHER_PDF, PDF, office_fixture, submitted  # noqa: F401
 
 
@@ -59,7 +59,7 @@ def test_a_job_that_ends_after_the_change_moves_its_original_without_a_second_jo
 def test_originals_archived_before_the_upgrade_get_no_job(office):
     office.watch("inbox?done=done")
     office.drop("done/scan.pdf")
-    import_module("docflow.buckets.migrations.0003_remember_stored_watches").remember(apps, None)
+    import_module("docflow.watch.migrations.0003_remember_stored_watches").remember(apps, None)
     office.watch("inbox?done=archive")
     office.drop("new.pdf", OTHER_PDF)
     office.wait()

@@ -6,11 +6,11 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from docflow.accounts import grants
 from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
-from docflow.buckets import named
-from docflow.buckets.models import Hint, Watch
 from docflow.jobs.models import Job
+from docflow.watch.models import Hint, Watch
 from tests.docflow.office import OTHER_PDF, PDF, office_fixture  # noqa: F401
 
 
@@ -93,7 +93,7 @@ def test_the_upgrade_fixes_the_owner_of_a_stored_watch(office, granted, off, exp
     for name in granted:
         grant(name)
     Client.objects.filter(name__in=off).update(is_active=False)
-    import_module("docflow.buckets.migrations.0003_remember_stored_watches").remember(apps, None)
+    import_module("docflow.watch.migrations.0003_remember_stored_watches").remember(apps, None)
     grant("newcomer")
     office.watch("inbox")
     office.drop("scan.pdf")
@@ -111,7 +111,7 @@ def test_an_s3_event_from_another_client_waits_for_the_owner(office, s3, client,
     office.watch("scans")
     office.wait(1)
     change("billing", is_active=False)
-    named.bucket("scans").write("scan.pdf", io.BytesIO(OTHER_PDF))
+    grants.bucket("scans").write("scan.pdf", io.BytesIO(OTHER_PDF))
     event = {"detail": {"bucket": {"name": real_name}, "object": {"key": "scan.pdf"}}}
     headers = {"Authorization": f"Bearer {sales.token}"}
     client.post("/bucket-events", event, "application/json", headers=headers)

@@ -4,7 +4,7 @@ from unittest import mock
 
 from django.core.files.storage import default_storage
 
-from docflow.buckets.models import Watch
+from docflow.watch.models import Watch
 from tests.docflow.office import OTHER_PDF, PDF, office_fixture, submitted  # noqa: F401
 
 

@@ -11,16 +11,15 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from docflow.accounts.clients import Credentials, add_client
-from docflow.buckets import known, listing
 from docflow.buckets.folder import FolderBucket
-from docflow.buckets.models import Watch
 from docflow.compat.enhancer.tracking import submit_fetched
-from docflow.database import BATCH
+from docflow.core.database import BATCH
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Try
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job
-from docflow.workers import drops
+from docflow.watch import ingest, known_files, listing
+from docflow.watch.models import Watch
 from tests.docflow.office import OTHER_PDF, PDF, office_fixture, submitted  # noqa: F401
 
 
@@ -121,10 +120,10 @@ def test_a_replacement_with_the_same_size_and_date_is_noticed(office):
 def test_the_slower_of_two_machines_makes_no_job_and_leaves_no_file(office, monkeypatch, tmp_path):
     office.drop("scan.pdf")
     (thread,) = office.threads
-    entry, stale = thread.bucket.stat("scan.pdf"), known.recall(thread.bucket, "scan.pdf")
+    entry, stale = thread.bucket.stat("scan.pdf"), known_files.recall(thread.bucket, "scan.pdf")
     office.wait()
-    monkeypatch.setattr(known, "recall", lambda *_: stale)
-    drops.take(thread.watch, thread.bucket, entry, submit_fetched)
+    monkeypatch.setattr(known_files, "recall", lambda *_: stale)
+    ingest.take(thread.watch, thread.bucket, entry, submit_fetched)
     assert (Job.objects.count(), Document.objects.count()) == (1, 1)
     assert len(list((tmp_path / "files").glob("documents/*/*"))) == 1
 

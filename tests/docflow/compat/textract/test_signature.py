@@ -8,9 +8,9 @@ from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
 from docflow.accounts import clients
-from docflow.accounts.sealing import unseal
 from docflow.compat.textract.faults import Fault, Kind
 from docflow.compat.textract.signature import identify
+from docflow.core.crypto import decrypt
 
 BODY = b'{"JobId": "a"}'
 TARGET = {"X-Amz-Target": "Textract.GetDocumentAnalysis"}
@@ -27,7 +27,7 @@ def signed(owner, rf):
     """A request as botocore signs it. `changed` headers are replaced on its way."""
 
     def signed(path="/", headers=TARGET, changed=None, minutes=0, service="textract", **keys):
-        pair = {"access_key": owner.access_key, "secret_key": unseal(owner.sealed_secret_key)}
+        pair = {"access_key": owner.access_key, "secret_key": decrypt(owner.sealed_secret_key)}
         request = AWSRequest("POST", f"http://localhost:8085{path}", headers, BODY)
         now = datetime.now(UTC) + timedelta(minutes=minutes)
         with mock.patch("botocore.auth.get_current_datetime", return_value=now):

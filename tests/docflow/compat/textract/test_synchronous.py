@@ -132,13 +132,13 @@ def kind_and_status(client):
 
 
 def test_a_call_that_no_worker_takes_is_throttled_and_leaves_no_job(owner, monkeypatch):
-    monkeypatch.setattr(synchronous, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(synchronous, "TIMEOUT_SECONDS", 0)
     assert kind_and_status(owner) == (Kind.THROTTLED, 500)
     assert not Job.objects.exists() and not Document.objects.exists()
 
 
 def test_calls_beyond_the_places_are_turned_away_until_one_is_free(owner, monkeypatch):
-    monkeypatch.setattr(synchronous, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(synchronous, "TIMEOUT_SECONDS", 0)
     monkeypatch.setattr(synchronous, "_places", places := threading.BoundedSemaphore(1))
     with places:
         assert kind_and_status(owner) == (Kind.TOO_MANY_CALLS, 400)

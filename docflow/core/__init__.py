@@ -1,0 +1,1 @@
+"""What the layers that use Django share: settings, the database, storage, errors, wake-ups."""

@@ -1,0 +1,67 @@
+"""Delete stored files that nothing refers to, even if whoever should have done so is killed.
+
+No transaction covers both the storage and the database. So a row names files before they can
+become orphans, and goes only when they are gone, or in the transaction that puts them to use.
+"""
+
+import logging
+
+from django.conf import settings
+from django.db import OperationalError, transaction
+from django.db.models.functions import Now
+
+from docflow.buckets.s3 import VersionsKept
+from docflow.core.database import BATCH, OUTAGES, from_now
+from docflow.core.storage import delete_matching
+from docflow.jobs.models import Orphan
+
+logger = logging.getLogger(__name__)
+
+KEPT_VERSIONS_RETRY_SECONDS = 3600  # a permission or a retention lock does not change soon
+
+
+def expect(key: str) -> None:
+    """Call this before storing the file, which goes unless `keep` follows in time."""
+    Orphan.objects.create(pattern=key, due_at=from_now(settings.TASK_TIMEOUT))
+
+
+def keep(key: str) -> None:
+    """Call this in the transaction that refers to the file."""
+    if not Orphan.objects.filter(pattern=key, is_condemned=False).delete()[0]:
+        delete_matching(key)  # it may have been stored after the sweep
+        raise OperationalError("The file took longer to store than DOCFLOW_TASK_TIMEOUT.")
+
+
+def note(pattern: str) -> None:
+    """Have a sweep delete these files."""
+    Orphan.objects.create(pattern=pattern)
+
+
+def delete_on_commit(pattern: str) -> None:
+    note(pattern)
+    transaction.on_commit(lambda: clear(pattern))
+
+
+def clear(pattern: str) -> None:
+    """Delete the files now, unless they were kept. What fails is left to a later sweep."""
+    row = Orphan.objects.filter(pattern=pattern)
+    try:
+        # Condemned first, so that `keep` cannot succeed while the file is going.
+        if row.exists() and row.update(is_condemned=True, due_at=from_now(settings.RETRY_INTERVAL)):
+            delete_matching(pattern)
+            row.delete()
+    except VersionsKept as error:
+        row.update(problem=error.strerror, due_at=from_now(KEPT_VERSIONS_RETRY_SECONDS))
+    except (OSError, *OUTAGES) as error:
+        logger.warning("%s will be deleted later: %s", pattern, error)
+
+
+def clear_due() -> None:
+    due = Orphan.objects.filter(due_at__lte=Now())
+    for pattern in due.values_list("pattern", flat=True)[:BATCH]:
+        clear(pattern)
+
+
+def kept_versions() -> str:
+    """Why the S3 store still holds old versions of deleted files, if it does."""
+    return Orphan.objects.exclude(problem="").values_list("problem", flat=True).first() or ""

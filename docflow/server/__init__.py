@@ -1,0 +1,1 @@
+"""The service's processes: the supervisor and the web server."""

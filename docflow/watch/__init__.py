@@ -1,0 +1,1 @@
+"""Watched folders: find new files, make their jobs, and write the results beside them."""

@@ -1,0 +1,1 @@
+"""What the protocols share in handling a request: views, uploads, downloads and long polling."""

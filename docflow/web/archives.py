@@ -1,0 +1,147 @@
+"""Stored files as one ZIP, written as it is sent."""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from django.core.files.storage import default_storage
+from django.http import Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from docflow.buckets.parallel import in_parallel
+from docflow.core.errors import LostFile
+from docflow.core.storage import local_paths
+from docflow.jobs import originals
+from docflow.jobs.models import Job
+from docflow.web.downloads import portable_name
+
+OMISSIONS_FILE = "Not included.txt"
+TEXT_SUFFIXES = (".txt", ".json", ".csv", ".html", ".md")
+CHUNK_BYTES = 2**18
+NO_RESULTS: dict[str, str] = {
+    Job.Status.QUEUED: "It is still waiting, so it has no results yet.",
+    Job.Status.RUNNING: "It is still running, so it has no results yet.",
+    Job.Status.STOPPED: "It is stopped, so it has no results yet.",
+    Job.Status.FAILED: "It failed, so it has no results.",
+}
+
+
+Omission = tuple[Job, str]  # with what the job lacks, as a sentence
+
+
+class Contents(NamedTuple):
+    keys: dict[str, str]  # the storage key for each name in the ZIP
+    omissions: list[Omission]
+
+
+class Outlet(io.RawIOBase):
+    """Holds what the ZIP writer has written until it is sent."""
+
+    def __init__(self) -> None:
+        self.held = bytearray()
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self.held += data
+        return len(data)
+
+    def drain(self) -> bytes:
+        data, self.held = bytes(self.held), bytearray()
+        return data
+
+
+def download_results(job: Job) -> StreamingHttpResponse:
+    """For programs: the results alone, under their own names, and no time spent on packing."""
+    if not (keys := dict(job.results.values_list("name", "key"))):
+        raise Http404
+    with originals.reporting_loss():
+        paths = list(local_paths(keys.values()))
+        for path in paths:
+            Path(path).stat()  # a missing file must be an error, not a download that breaks off
+    return _download(f"job-{job.pk}-results.zip", _zipped(zip(keys, paths, strict=True)))
+
+
+def contents_of(jobs: list[Job]) -> Contents:
+    """For people: a folder for each job, with its results and its original."""
+    members = [dict(_members(job)) for job in jobs]
+    keys = {name: key for some in members for name, key in some.items()}
+    is_stored = dict(zip(keys, in_parallel(default_storage.exists, keys.values()), strict=True))
+    omissions = []
+    for job, names in zip(jobs, members, strict=True):
+        if job.is_batch:
+            omissions.append((job, "It is a batch of texts, whose results the Texts page exports."))
+        elif job.status in NO_RESULTS:
+            omissions.append((job, NO_RESULTS[job.status]))
+        if missing := [name.partition("/")[2] for name in names if not is_stored[name]]:
+            omissions.append((job, f"Missing from the storage: {', '.join(missing)}."))
+    return Contents({name: key for name, key in keys.items() if is_stored[name]}, omissions)
+
+
+def download_jobs(jobs: list[Job], contents: Contents) -> StreamingHttpResponse:
+    name = f"{_folder(jobs[0])}.zip" if len(jobs) == 1 else "jobs.zip"
+    omissions = list(contents.omissions)
+    paths = _intact_files(jobs, contents.keys, omissions)
+    return _download(name, _zipped(paths, TEXT_SUFFIXES, omissions))
+
+
+def _intact_files(
+    jobs: list[Job], keys: dict[str, str], omissions: list[Omission]
+) -> Iterator[tuple[str, str]]:
+    """Each name with its local path. A damaged original shows only now, and joins `omissions`."""
+    owners = {_original_name(job): job for job in jobs}
+    for name, path in zip(keys, local_paths(keys.values()), strict=True):
+        try:
+            if (job := owners.get(name)) and job.document:
+                originals.verified_path(job.document)
+        except LostFile as error:
+            omissions.append((owners[name], str(error.strerror)))
+        else:
+            yield name, path
+
+
+def _download(name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
+    first = next(pieces)  # while a failure of the storage can still be answered as one
+    response = StreamingHttpResponse(chain([first], pieces), content_type="application/zip")
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    response["Cache-Control"] = "private"
+    return response
+
+
+def _folder(job: Job) -> str:
+    return f"{job.pk} {portable_name(job)[0]}"
+
+
+def _original_name(job: Job) -> str:
+    return f"{_folder(job)}/original/{''.join(portable_name(job))}"
+
+
+def _members(job: Job) -> Iterator[tuple[str, str]]:
+    folder = _folder(job)
+    for result in job.results.all():
+        yield f"{folder}/{result.name}", result.key
+    if job.document:
+        yield _original_name(job), job.document.key
+
+
+def _zipped(
+    paths: Iterable[tuple[str, str]],
+    packed: tuple[str, ...] = (),
+    omissions: Iterable[Omission] = (),
+) -> Iterator[bytes]:
+    outlet = Outlet()
+    with ZipFile(outlet, "w", ZIP_DEFLATED) as archive:
+        for name, path in paths:
+            entry = ZipInfo.from_file(path, name, strict_timestamps=False)
+            # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
+            entry.compress_type = ZIP_DEFLATED
+            entry._compresslevel = 6 if name.endswith(packed) else 0  # type: ignore[attr-defined]
+            with Path(path).open("rb") as source, archive.open(entry, "w") as target:
+                while chunk := source.read(CHUNK_BYTES):
+                    target.write(chunk)
+                    if len(outlet.held) >= CHUNK_BYTES:
+                        yield outlet.drain()
+        if note := "".join(f"{job}, {job.file_name}: {why}\r\n" for job, why in omissions):
+            archive.writestr(OMISSIONS_FILE, note)
+    yield outlet.drain()
