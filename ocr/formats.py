@@ -32,7 +32,7 @@ FORMATS = {
 SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
 
 # What people send by mistake, and what to do about it.
-OTHERS = {
+UNSUPPORTED = {
     rb"PK\x03\x04": "a ZIP archive or an office document. Unpack it, or export it as a PDF",
     rb"\xd0\xcf\x11\xe0|\{\\rtf": "an office document. Export it as a PDF",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html)": (
@@ -47,7 +47,7 @@ def identify(path: Path) -> str:
     """Return a key of `FORMATS`."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    for signature, advice in OTHERS.items():
+    for signature, advice in UNSUPPORTED.items():
         if re.match(signature, head):
             raise DocumentError("unsupported_type", f"The file is {advice}.")
     for name, each in FORMATS.items():

@@ -21,7 +21,7 @@ from docflow.operations.models import Receipt
 DAY = 24 * 3600
 ROUNDS_BETWEEN_THOROUGH = 60
 # Their deliveries hold the results, where others only say that results can be fetched.
-DOORS_THAT_SEND_RESULTS = ("ocr-service", "watch")
+PROTOCOLS_THAT_SEND_RESULTS = ("ocr-service", "watch")
 ENHANCER = "enhancer"  # which writes the results to a bucket, but whose clients then ask for them
 
 
@@ -68,7 +68,7 @@ def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
         grace_began = from_now(-settings.ERASE_GRACE)
         # A receiver may say 200 to a GET without having looked at its body.
         with_body = ~Exists(deliveries.filter(message__method__in=BODILESS_METHODS))
-        was_sent = Q(Exists(deliveries), with_body, door__in=DOORS_THAT_SEND_RESULTS)
+        was_sent = Q(Exists(deliveries), with_body, protocol__in=PROTOCOLS_THAT_SEND_RESULTS)
         was_fetched = Q(receipt__at__lte=grace_began)
         was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
         needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=ENHANCER)

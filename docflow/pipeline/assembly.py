@@ -36,7 +36,7 @@ def write_all(
     for output, writer in _writers(options).items():
         writers[output] = partial(_without_warnings, writer, pages, folder)
     if options.modules:
-        from analysis.annotations import write_annotations
+        from analysis.writers.annotations import write_annotations
 
         writers["modules"] = partial(write_annotations, pages, options.modules, folder)
     results: list[str] = []

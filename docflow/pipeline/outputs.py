@@ -30,29 +30,31 @@ OUTPUTS = {
     "text": Output(
         "Text",
         {"text.txt": "Text", "lines.json": "Lines with positions"},
-        "analysis.text:write_text",
+        "analysis.writers.text:write_text",
     ),
     "tables": Output(
         "Tables",
         {"tables.xlsx": "Tables for Excel", "tables.json": "Tables as data"},
-        "analysis.tables.files:write_tables",
+        "analysis.writers.tables:write_tables",
         needs=("tables",),
     ),
     "forms": Output(
         "Form fields",
         {"forms.json": "Form fields"},
-        "analysis.forms.files:write_forms",
+        "analysis.writers.forms:write_forms",
         needs=("forms",),
     ),
-    "blocks": Output("Textract blocks", BLOCKS, "analysis.blocks:write_blocks", needs=("tables",)),
+    "blocks": Output(
+        "Textract blocks", BLOCKS, "analysis.writers.blocks:write_blocks", needs=("tables",)
+    ),
     # Blocks without layout, which Textract's protocol asks for.
     PLAIN_BLOCKS: Output(
-        "Textract blocks", BLOCKS, "analysis.blocks:write_blocks", is_offered=False
+        "Textract blocks", BLOCKS, "analysis.writers.blocks:write_blocks", is_offered=False
     ),
     "markdown": Output(
         "Markdown",
         {"document.md": "Markdown"},
-        "analysis.markdown:write_markdown",
+        "analysis.writers.markdown:write_markdown",
         needs=("tables",),
     ),
 }

@@ -61,7 +61,7 @@ def test_clients_share_a_namespace_only_when_both_were_given_it():
     assert alone.namespace != one.namespace == two.namespace
 
 
-def test_no_door_queues_a_job_above_the_clients_highest_priority(owner, submit):
+def test_no_protocol_queues_a_job_above_the_clients_highest_priority(owner, submit):
     owner.highest_priority = 3
 
     assert [submit(priority=priority).priority for priority in (2, 9)] == [2, 3]

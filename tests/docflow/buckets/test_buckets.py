@@ -13,6 +13,7 @@ from docflow.accounts import grants
 from docflow.buckets import keys
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.s3 import S3Bucket
+from docflow.core.errors import NotAllowed
 from docflow.jobs import submission
 from docflow.pipeline.options import Options
 from ocr import DocumentError
@@ -40,7 +41,7 @@ def put(bucket, key, data=b"content"):
 
 
 def refusal(action, *arguments):
-    with pytest.raises(DocumentError) as caught:
+    with pytest.raises((DocumentError, NotAllowed)) as caught:
         action(*arguments)
     return caught.value.code
 

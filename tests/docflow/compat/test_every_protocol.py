@@ -36,7 +36,7 @@ def site(tmp_path_factory):
         site = SimpleNamespace(
             service=service, scans=scans, receiver=receiver, owner=owner, stranger=stranger
         )
-        send_through_every_door(site)
+        send_through_every_protocol(site)
         settle(site)
         by_id = {job["id"]: job for job in owner.get("jobs/").json()["results"]}
         site.jobs = {
@@ -46,7 +46,7 @@ def site(tmp_path_factory):
         yield site
 
 
-def send_through_every_door(site):
+def send_through_every_protocol(site):
     owner, url = site.owner, site.receiver.url
     for name in ("watched/scan.pdf", "textract.pdf", "enhancer.pdf"):
         (site.scans / name).write_bytes(PDF)
@@ -158,7 +158,7 @@ def test_deliveries_of_stored_results_outlast_an_outage_of_the_storage(site):
     assert callback.form["file"] == site.owner.result(jobs[0], "searchable.pdf")
 
 
-def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_door(site):
+def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_protocol(site):
     browser, heard = site.service.log_in(), len(site.receiver.calls)
 
     def act(action, jobs, **fields):

@@ -227,7 +227,7 @@ def test_the_page_of_a_job_whose_files_are_missing_opens(submit, administrator):
     job = submit()
     job.results.create(name="entities.json", key=f"{job.folder}/lost", size=1)
     job.stored_pages.create(number=1, key=f"{job.folder}/lost-page")
-    changed(job, status="done", pages=1, modules=["spacy"])
+    changed(job, status="done", pages=1, stored_options={"modules": ["spacy"]})
 
     assert administrator.get(f"/admin/jobs/{job.pk}/").status_code == 200
 

@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from analysis.forms import Field
-from analysis.tables.model import Cell, Table
+from analysis.tables import Cell, Table
 from docflow.accounts.clients import Credentials, add_client
 from docflow.jobs.models import Job, Text
 from docflow.jobs.texts import intake
@@ -92,7 +92,7 @@ def test_unsure_words_are_marked_in_cells_and_fields(finished, administrator):
 
 
 def test_names_are_listed_without_numbers_until_that_kind_is_chosen(finished, administrator):
-    job = finished(modules=["spacy"])
+    job = finished(stored_options={"modules": ["spacy"]})
     add_entities(job, ("12", "CARDINAL"), ("May", "DATE"), ("4.5", "ORG"), ("Acme", "ORG"))
 
     def listed(**asked):
@@ -104,7 +104,7 @@ def test_names_are_listed_without_numbers_until_that_kind_is_chosen(finished, ad
 
 def test_a_names_link_marks_only_that_spelling(finished, administrator):
     pages = [laid_out([("Tell us about the US",)]), laid_out([("Write to us",)], 2)]
-    job = finished(*pages, modules=["spacy"])
+    job = finished(*pages, stored_options={"modules": ["spacy"]})
     add_entities(job, ("US", "GPE"))
     address = f"/admin/jobs/{job.pk}/"
     link = re.search(r'href="(\?page=1&amp;q=.*?)#', administrator.get(address).text)[1]
@@ -122,12 +122,12 @@ FAILURE = {"code": "module_failed", "message": "spacy could not annotate the tex
     ("columns", "reason"),
     [
         ({"warnings": [FAILURE]}, "Names and places spacy could not annotate the text."),
-        ({"modules": ["test_upper"]}, "test_upper does not look for names."),
+        ({"stored_options": {"modules": ["test_upper"]}}, "test_upper does not look for names."),
         ({"status": "failed"}, "The job failed before names were looked for."),
     ],
 )
 def test_an_empty_list_of_names_says_why(finished, administrator, columns, reason):
-    job = finished(**{"modules": ["spacy"]} | columns)
+    job = finished(**{"stored_options": {"modules": ["spacy"]}} | columns)
 
     text = words(administrator.get(f"/admin/jobs/{job.pk}/"))
 

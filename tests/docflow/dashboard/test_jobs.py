@@ -208,7 +208,11 @@ def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
     administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
 
     again = Job.objects.get(resubmission_of=job)
-    assert (again.outputs, again.priority, again.sealed_password) == (job.options.outputs, 3, "")
+    assert (again.options.outputs, again.priority, again.sealed_password) == (
+        job.options.outputs,
+        3,
+        "",
+    )
 
 
 def test_names_in_a_zip_stay_inside_their_folder(submit, administrator):
@@ -249,9 +253,9 @@ def test_a_resubmission_takes_several_languages_or_keeps_them(
     submit, administrator, monkeypatch, ticked, language
 ):
     monkeypatch.setattr("ocr.languages.installed", lambda: dict.fromkeys(["deu", "fra", "nld"]))
-    job = changed(submit(), language="nld")
+    job = changed(submit(), stored_options={"language": "nld"})
     administrator.post(ACT, {"action": "resubmit", "job": job, "confirmed": "", "language": ticked})
-    assert Job.objects.get(resubmission_of=job).language == language
+    assert Job.objects.get(resubmission_of=job).options.language == language
 
 
 def test_a_watched_folder_takes_several_languages(administrator, settings, tmp_path, monkeypatch):

@@ -63,7 +63,7 @@ def test_a_page_is_drawn_without_a_worker_and_its_file_is_soon_closed(
     assert picture.convert("L").getextrema()[0] < 80
     assert "no-store" in response["Cache-Control"]
     assert administrator.get(f"/admin/jobs/{job.pk}/pages/3.jpg").status_code == 404
-    child = psutil.Process(pictures.PAINTERS[pictures.PAGE_SIDE]._engine._process.pid)
+    child = psutil.Process(pictures.PAINTERS[pictures.PAGE_SIDE]._engine.child.pid)
     eventually(lambda: not any(job.document.key in file.path for file in child.open_files()))
 
 
@@ -103,7 +103,7 @@ def test_entities_are_listed_with_links_to_their_pages(opened, administrator):
     entity = {"text": "<b>Acme", "label": "ORG", "count": 3, "pages": [2], "mentions": []}
     key = default_storage.save("entities", ContentFile(json.dumps({"entities": [entity]})))
     job.results.create(name="entities.json", key=key, size=1)
-    Job.objects.update(modules=["spacy"], status="done")
+    Job.objects.update(stored_options={"modules": ["spacy"]}, status="done")
 
     text = administrator.get(f"/admin/jobs/{job.pk}/").text
 

@@ -18,7 +18,7 @@ import os
 from django.conf import settings
 settings.configure(DATABASES=dict(default=dict(ENGINE="django.db.backends.sqlite3", NAME="db")))
 from django.db import connection
-from docflow.workers import pacing
+from docflow.server import slow_clients as pacing
 pacing.TIMEOUT_SECONDS = pacing.LINGER_SECONDS = float(os.environ["TIMEOUT"])
 pacing.SLOW_AFTER_SECONDS = 0.2
 

@@ -50,7 +50,7 @@ def site(request, tmp_path_factory, sns_url):
             DOCFLOW_CALLBACK_ALLOW="",
             DOCFLOW_BUCKETS=",".join(f"{name}={place}" for name, place in buckets.items()),
             DOCFLOW_TOPICS=f"{TOPIC}real=sns,{TOPIC}mapped={subscriber.url}",
-            PYTHONPATH=faults.FOLDER,
+            PYTHONPATH=faults.SETTINGS["PYTHONPATH"],
             AWS_ENDPOINT_URL_SNS=sns_url,
             **aws | ISOLATION,
         )

@@ -128,7 +128,7 @@ def test_both_kinds_of_call_give_the_same_blocks(textract, put):
 def kind_and_status(client):
     with pytest.raises(Fault) as caught:
         synchronous.read(client, calls.Detect(calls.Document(b"%PDF-")))
-    return caught.value.refusal.code, status_of(caught.value.refusal)
+    return caught.value.code, status_of(caught.value)
 
 
 def test_a_call_that_no_worker_takes_is_throttled_and_leaves_no_job(owner, monkeypatch):
