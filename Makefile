@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install mysql run test lint requirements
+.PHONY: install mysql run test lint accuracy requirements
 
 install: .venv/.requirements
 
@@ -19,6 +19,11 @@ lint: .venv/.requirements-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Score every labelled document in CORPUS against benchmarks/baseline.tsv. ARGS=--update stores it.
+accuracy: .venv/.requirements-dev
+	@test -n "$(CORPUS)" || { echo "Name the corpus: make accuracy CORPUS=folder" >&2; exit 2; }
+	$(BIN)/python -m benchmarks.accuracy $(CORPUS) $(ARGS)
 
 # Pin the versions that .venv holds, after a change to pyproject.toml or an upgrade.
 requirements:

@@ -91,6 +91,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "axes",
     "django_q",
     "drf_spectacular",
@@ -129,6 +130,7 @@ ROOT_URLCONF = "docflow.urls"
 APPEND_SLASH = False  # the redirect would lose a POST's body
 LOGIN_REDIRECT_URL = "/admin/"
 
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"  # so that templates/ can restyle widgets
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
