@@ -6,9 +6,10 @@ from django import forms
 from msgspec.structs import replace
 
 from analysis.nlp import known_names
-from docflow.accounts.models import HIGHEST_PRIORITY, LOWEST_PRIORITY, STAFF_CLIENT, Client
-from docflow.dashboard.wording import OUTPUTS, language_name
-from docflow.pipeline.options import DEFAULT_OUTPUTS, Options
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, STAFF_CLIENT, Client
+from docflow.dashboard.wording import language_name
+from docflow.pipeline.options import Options
+from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
 from ocr import languages
 
 DETECT = "detect"
@@ -17,8 +18,8 @@ TEST_MODULE = "test_upper"  # for programs that check their connection
 
 def priority_field(**more: Any) -> forms.IntegerField:
     return forms.IntegerField(
-        min_value=LOWEST_PRIORITY,
-        max_value=HIGHEST_PRIORITY,
+        min_value=MIN_PRIORITY,
+        max_value=MAX_PRIORITY,
         help_text="Larger numbers go first. 0 is normal.",
         **more,
     )
@@ -51,11 +52,11 @@ class PriorityForm(forms.Form):
     priority = priority_field()
 
 
-class OrderForm(forms.Form):
+class JobRequestForm(forms.Form):
     """What is left empty keeps the value that it would otherwise have."""
 
     outputs = forms.MultipleChoiceField(
-        label="What to make", choices=OUTPUTS, required=False, widget=forms.CheckboxSelectMultiple
+        label="What to make", choices=OFFERED, required=False, widget=forms.CheckboxSelectMultiple
     )
     language = language_field()
     priority = priority_field(required=False)
@@ -69,8 +70,8 @@ class OrderForm(forms.Form):
 
     def options(self, otherwise: Options) -> Options:
         given = {name: value for name, value in self.cleaned_data.items() if value}
-        # A door may rely on an output that staff are not offered.
-        unoffered = [name for name in otherwise.outputs if name not in OUTPUTS]
+        # A protocol may rely on an output that staff are not offered.
+        unoffered = [name for name in otherwise.outputs if name not in OFFERED]
         language = "+".join(code for code in given.get("language", ()) if code != DETECT)
         return replace(
             otherwise,
@@ -81,15 +82,15 @@ class OrderForm(forms.Form):
         )
 
 
-class ResubmissionForm(OrderForm):
+class ResubmissionForm(JobRequestForm):
     language = language_field((DETECT, "Detect them"), help_text="Tick none to keep them.")
     module = _module_field("As before")
 
 
-class UploadForm(OrderForm):
+class UploadForm(JobRequestForm):
     outputs = forms.MultipleChoiceField(
         label="What to make",
-        choices=OUTPUTS,
+        choices=OFFERED,
         initial=DEFAULT_OUTPUTS,
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one thing to make."},

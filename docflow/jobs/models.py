@@ -7,11 +7,10 @@ from django.db.models.functions import Left, Now
 from msgspec.structs import replace
 
 from docflow.accounts.models import Client
-from docflow.accounts.sealing import unseal
-from docflow.database import digest
+from docflow.core.crypto import decrypt
+from docflow.core.database import digest
 from docflow.pipeline.options import Options
 
-DOCUMENT_QUEUE = "documents"
 INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
 # In SQL, which the ORM would take a millisecond to write for every request. The texts are counted
 # apart, since for a list of states MariaDB would read all that the job has.
@@ -83,8 +82,8 @@ class Job(models.Model):
     ENDED = (Status.DONE, Status.FAILED)
 
     client = models.ForeignKey(Client, models.PROTECT, db_index=False)
-    door = models.CharField(max_length=24)  # the protocol by which it came
-    details = models.JSONField(default=dict)  # what that door needs to answer in its own terms
+    protocol = models.CharField(max_length=24, db_column="door")  # see protocols.py
+    details = models.JSONField(default=dict)  # what that protocol needs to answer in its own terms
     document = models.ForeignKey(Document, models.PROTECT, null=True)
     text_queue = models.ForeignKey(TextQueue, models.PROTECT, null=True, db_index=False)
     collects = models.BooleanField(default=False)  # texts sent a few at a time may join it
@@ -95,9 +94,7 @@ class Job(models.Model):
         output_field=models.CharField(max_length=INDEXED_REFERENCE),
         db_persist=True,
     )
-    outputs = models.JSONField()
-    modules = models.JSONField(default=list)
-    language = models.CharField(max_length=255, blank=True)
+    stored_options = models.JSONField(null=True)  # read it through `options`
     sealed_password = models.TextField(blank=True)  # erased when the job ends
     priority = models.SmallIntegerField(default=0)
     callback_url = models.TextField(blank=True)
@@ -137,7 +134,7 @@ class Job(models.Model):
             models.Index(fields=["client", "ended_at"], name="job_of_client_by_end"),
             models.Index(fields=["status", "id"], name="job_by_status"),
             models.Index(fields=["status", "text_queue"], name="job_by_status_and_kind"),
-            models.Index(fields=["door", "id"], name="job_by_door"),
+            models.Index(fields=["protocol", "id"], name="job_by_door"),
             models.Index(fields=["request_stopped", "status"], name="job_by_stop_flag"),
             models.Index(fields=["created_at"], name="job_by_date"),
             models.Index(fields=["started_at"], name="job_by_start"),
@@ -164,15 +161,15 @@ class Job(models.Model):
     @property
     def options(self) -> Options:
         """Without the password, so that no other job can inherit it."""
-        return Options(tuple(self.outputs), self.language, "", tuple(self.modules))
+        return Options.from_stored(self.stored_options or {})
 
     @property
     def options_with_password(self) -> Options:
-        return replace(self.options, password=unseal(self.sealed_password))
+        return replace(self.options, password=decrypt(self.sealed_password))
 
     @property
     def page_limit(self) -> int | None:
-        """The most pages that its door's protocol allows."""
+        """The most pages that its protocol's protocol allows."""
         return self.details.get("page_limit")
 
     @property
@@ -240,7 +237,6 @@ class Task(Leased, Work):
     """What is claimed, timed and retried. A finished task's row is deleted."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="tasks")
-    queue = models.CharField(max_length=64)
     client_id = models.BigIntegerField(default=0)  # the job's, so that a claim needs no join
     not_before = models.DateTimeField(null=True)  # the end of the pause before another attempt
     outages = models.PositiveIntegerField(default=0)  # how often the storage or a disk failed it
@@ -292,13 +288,16 @@ class Text(Leased):
         ]
 
 
-class Leftover(models.Model):
+class Orphan(models.Model):
     """Stored files that are to go: see leftovers.py."""
 
     pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
     is_condemned = models.BooleanField(default=False)
     problem = models.TextField(blank=True, default="")  # why the store keeps their old versions
+
+    class Meta:
+        db_table = "jobs_leftover"
 
 
 class Outage(models.Model):

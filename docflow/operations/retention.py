@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
-from docflow.database import BATCH, from_now, transactional
+from docflow.core.database import BATCH, from_now, transactional
 from docflow.deliveries.messages import BODILESS_METHODS
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control
@@ -21,7 +21,7 @@ from docflow.operations.models import Receipt
 DAY = 24 * 3600
 ROUNDS_BETWEEN_THOROUGH = 60
 # Their deliveries hold the results, where others only say that results can be fetched.
-DOORS_THAT_SEND_RESULTS = ("ocr-service", "watch")
+PROTOCOLS_THAT_SEND_RESULTS = ("ocr-service", "watch")
 ENHANCER = "enhancer"  # which writes the results to a bucket, but whose clients then ask for them
 
 
@@ -68,10 +68,10 @@ def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
         grace_began = from_now(-settings.ERASE_GRACE)
         # A receiver may say 200 to a GET without having looked at its body.
         with_body = ~Exists(deliveries.filter(message__method__in=BODILESS_METHODS))
-        was_sent = Q(Exists(deliveries), with_body, door__in=DOORS_THAT_SEND_RESULTS)
+        was_sent = Q(Exists(deliveries), with_body, protocol__in=PROTOCOLS_THAT_SEND_RESULTS)
         was_fetched = Q(receipt__at__lte=grace_began)
         was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
-        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(door=ENHANCER)
+        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=ENHANCER)
         candidates = settled if is_thorough else settled.filter(ended_at__gte=from_now(-DAY))
         yield candidates.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
 

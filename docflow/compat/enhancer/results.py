@@ -11,10 +11,10 @@ from django.db.models.functions import Now
 
 from docflow.compat.enhancer import formats, tracking
 from docflow.compat.enhancer.models import Submission
+from docflow.core.storage import delete_folder
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
-from docflow.storage import delete_folder
 
 
 class EnhancerFiles(BucketFiles, tag="enhancer_files"):
@@ -27,9 +27,9 @@ class EnhancerFiles(BucketFiles, tag="enhancer_files"):
         Submission.objects.filter(pk=delivery.job_id).update(completed_at=Now())
 
 
-def post_results(job: Job, **_: Any) -> None:
-    is_whole = job.status == Job.Status.DONE and set(tracking.OUTPUTS) <= set(job.outputs)
-    if job.door != tracking.DOOR or not is_whole:
+def post_results(job: Job) -> None:
+    is_whole = job.status == Job.Status.DONE and set(tracking.OUTPUTS) <= set(job.options.outputs)
+    if not is_whole:
         return
     if Submission.objects.filter(pk=job.pk).exists() or tracking.track_resubmission(job):
         EnhancerFiles(job.details["source"]["bucket"]).post(job.pk, job.client_id, job.priority)

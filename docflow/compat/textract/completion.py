@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from io import BytesIO
-from typing import IO, Any
+from typing import IO
 
 import msgspec
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from docflow.buckets import keys
-from docflow.compat.door import failure_of
 from docflow.compat.textract import replies, tickets
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.compat.textract.topics import Publication
@@ -17,6 +16,7 @@ from docflow.deliveries import outbox
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
+from docflow.web.views import failure_of
 
 
 class OutputParts(BucketFiles, tag="textract_output"):
@@ -37,7 +37,7 @@ class OutputParts(BucketFiles, tag="textract_output"):
         _announce(Job.objects.get(pk=delivery.job_id))
 
 
-def post_completion(job: Job, **_: Any) -> None:
+def post_completion(job: Job) -> None:
     if not tickets.is_for_textract(job):
         return
     bucket = tickets.ticket_of(job).output_bucket

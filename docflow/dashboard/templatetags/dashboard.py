@@ -7,7 +7,7 @@ from django.utils.html import format_html
 
 from docflow.dashboard import wording
 from docflow.jobs.models import Job, StoredPage
-from docflow.pipeline.options import PLAIN_BLOCKS
+from docflow.pipeline.outputs import OUTPUTS
 from ocr import Box
 
 register = template.Library()
@@ -16,13 +16,13 @@ register.filter(wording.duration)
 
 
 @register.filter
-def door(name: str) -> str:
-    return wording.DOORS.get(name, name)
+def protocol(name: str) -> str:
+    return wording.PROTOCOL_LABELS.get(name, name)
 
 
 @register.filter
 def output(name: str) -> str:
-    return wording.OUTPUTS.get("blocks" if name == PLAIN_BLOCKS else name, name)
+    return OUTPUTS[name].label
 
 
 @register.filter

@@ -12,11 +12,11 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from docflow import plain
-from docflow.bells import Topic, ring_on_commit
-from docflow.database import chunks, from_now_in_sql, marks, transactional
+from docflow.core import database
+from docflow.core.database import chunks, from_now_in_sql, marks, transactional
+from docflow.core.errors import Conflict
+from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import leases
-from docflow.jobs.control import Conflict
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import TooLarge, name_digest, pack, unpack
 
@@ -25,8 +25,8 @@ State = Text.State
 TABLE = Text._meta.db_table
 # Every column of the index, or MySQL reads all the waiting texts to find the first.
 CLAIM_ORDER = "ORDER BY queue_id, state, `rank`, id"
-MOST_TEXTS = 1000  # in one claim
-MOST_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
+MAX_TEXTS = 1000  # in one claim
+MAX_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
 OUTSIDE = "outside"  # the holder of every lease taken over HTTP, where workers have no names
 ASKED_AT_PRECISION = 10  # seconds
 WORKER_LOST = "Its worker died or went silent."
@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
     """The queues with a text waiting, each with that text's rank. No modules means all."""
     first = f"SELECT `rank` FROM {TABLE} WHERE queue_id = q.id AND state = %s {CLAIM_ORDER}"
-    queues = plain.execute(
+    queues = database.execute(
         f"SELECT id, namespace, module, problem, ({first} LIMIT 1)"
         f" FROM {TextQueue._meta.db_table} q",
         State.WAITING.value,
@@ -63,19 +63,26 @@ def waiting_queues(modules: Collection[str]) -> list[tuple[TextQueue, int]]:
 
 @transactional
 def claim(
-    queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MOST_CHARACTERS
+    queue: TextQueue, holder: str, seconds: int, count: int, characters: float = MAX_CHARACTERS
 ) -> list[Claimed]:
     """Lease the queue's first texts, as many as fit both limits but at least one."""
-    candidates = plain.execute(
-        f"SELECT id, size, is_suspect FROM {TABLE} WHERE queue_id = %s AND state = %s"
-        f" {CLAIM_ORDER} LIMIT %s {leases.locking_clause()}",
-        *(queue.pk, State.WAITING.value, min(count, MOST_TEXTS)),
+    # After a large batch MySQL's statistics are stale, and it would read and lock every text.
+    index = "FORCE INDEX (text_claim_order)" if connection.vendor == "mysql" else ""
+    candidates = database.execute(
+        f"SELECT id, size, is_suspect FROM {TABLE} {index} WHERE queue_id = %s AND state = %s"
+        f" {CLAIM_ORDER} LIMIT %s {_locking_clause()}",
+        *(queue.pk, State.WAITING.value, min(count, MAX_TEXTS)),
     )
-    if not (ids := _first_that_fit(candidates, min(characters, MOST_CHARACTERS))):
+    if not (ids := _first_that_fit(candidates, min(characters, MAX_CHARACTERS))):
         return []
-    leases.grant(Text, ids, holder, seconds)
+    database.execute(
+        f"UPDATE {TABLE} SET state = %s, holder = %s, fence = fence + 1, attempts = attempts + 1,"
+        f" claimed_at = {from_now_in_sql()}, lease_ends_at = {from_now_in_sql(seconds)}"
+        f" WHERE id IN ({marks(ids)})",
+        *(State.RUNNING.value, holder, *ids),
+    )
     select = f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})"
-    found = plain.execute(select, *ids)
+    found = database.execute(select, *ids)
     rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in found}
     return [rows[pk] for pk in ids]
 
@@ -136,7 +143,7 @@ def held(texts: Sequence[Claimed], holder: str) -> QuerySet[Text]:
 @transactional
 def hand_back(texts: QuerySet[Text], **changes: object) -> None:
     leases.hand_back(texts, State.WAITING, **changes)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 @transactional
@@ -148,7 +155,7 @@ def fail(texts: QuerySet[Text], reason: str) -> None:
     # Alone for its last attempt, so that it cannot fail for another text's fault.
     leases.release(texts.filter(attempts=settings.ATTEMPTS - 1), is_suspect=True)
     leases.release(texts)
-    ring_on_commit(Topic.TASKS)
+    notify_on_commit(Topic.TASKS)
 
 
 def reclaim_expired() -> None:
@@ -157,6 +164,14 @@ def reclaim_expired() -> None:
 
 def reclaim_from(dead_worker: str) -> None:
     _reclaim(leases.running(Text.objects.filter(holder=dead_worker)))
+
+
+def _locking_clause() -> str:
+    """Workers pass over the rows that others are claiming. SQLite has only one writer anyway."""
+    features = connection.features
+    if not features.has_select_for_update:
+        return ""
+    return connection.ops.for_update_sql(skip_locked=features.has_select_for_update_skip_locked)
 
 
 def _reclaim(lost: QuerySet[Text]) -> None:

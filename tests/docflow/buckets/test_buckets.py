@@ -9,9 +9,11 @@ from django.core.exceptions import ImproperlyConfigured
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docflow.buckets import keys, named
+from docflow.accounts import grants
+from docflow.buckets import keys
 from docflow.buckets.folder import FolderBucket
 from docflow.buckets.s3 import S3Bucket
+from docflow.core.errors import NotAllowed
 from docflow.jobs import submission
 from docflow.pipeline.options import Options
 from ocr import DocumentError
@@ -39,7 +41,7 @@ def put(bucket, key, data=b"content"):
 
 
 def refusal(action, *arguments):
-    with pytest.raises(DocumentError) as caught:
+    with pytest.raises((DocumentError, NotAllowed)) as caught:
         action(*arguments)
     return caught.value.code
 
@@ -161,7 +163,7 @@ def test_every_name_on_a_disk_has_a_key_of_valid_text(name):
 def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
     settings.BUCKETS = [f"scans={folder.root}"]
     put(folder, "in/a.pdf")
-    order = submission.Order("api", Options())
+    order = submission.JobRequest("api", Options())
     for name in ("scans", "unknown"):
         code = refusal(submission.submit_object, owner, name, "in/a.pdf", order)
         assert code == "bucket_not_granted"
@@ -183,7 +185,7 @@ def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
 )
 def test_a_faulty_setting_is_explained(settings, items, fault):
     settings.BUCKETS = items
-    storage = {"BACKEND": "docflow.storage.CachedS3", "OPTIONS": {"url": "s3://own/files"}}
+    storage = {"BACKEND": "docflow.core.storage.CachedS3", "OPTIONS": {"url": "s3://own/files"}}
     settings.STORAGES = settings.STORAGES | {"default": storage}
     with pytest.raises(ImproperlyConfigured, match=fault):
-        named.configured()
+        grants.configured()

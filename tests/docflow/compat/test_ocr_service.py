@@ -12,8 +12,8 @@ import requests
 
 from docflow.deliveries.models import Delivery
 from docflow.jobs import queue
-from docflow.jobs.history import Failure
 from docflow.jobs.models import Job
+from docflow.pipeline.schedule import Failure
 from tests.printing import LETTER, scan, typeset
 from tests.service import Service, eventually
 
@@ -151,10 +151,11 @@ def test_only_200_counts_and_one_success_wakes_the_backlog(api, receiver):
     assert api.result(first, "searchable.pdf") == receiver.calls[-1].form["file"]
 
 
-def test_a_timeout_is_reported_in_the_old_words(submit):
+def test_a_timeout_is_reported_in_the_old_words(submit, monkeypatch):
+    monkeypatch.setattr(queue, "RETRY_PAUSE", 0)
     job = submit(callback_url="http://127.0.0.1/")
     details = {"method": "POST", "token": "1", "has_reference": False}
-    Job.objects.update(door="ocr-service", details=details)
+    Job.objects.update(protocol="ocr-service", details=details)
 
     while task := queue.claim("worker"):
         queue.fail(task, Failure("timeout", "It took too long."))

@@ -1,4 +1,4 @@
-"""Every door says 503 in its own shape, and says when to come back."""
+"""Every protocol says 503 in its own shape, and says when to come back."""
 
 import pytest
 
@@ -15,7 +15,7 @@ def prepared(folder, **settings):
     return Service(folder, DOCFLOW_WORKERS=0, DOCFLOW_BUCKETS=f"scans={folder}/scans", **settings)
 
 
-def assert_every_door_refuses(api, staff, receiver):
+def assert_every_protocol_refuses(api, staff, receiver):
     file = {"file": ("letter.pdf", PDF, "application/pdf")}
     callback = {"callbackEndpoint": receiver.url, "callbackMethod": "POST", "priority": 0}
     place = {"Bucket": "scans", "Document": "letter.pdf"}
@@ -28,8 +28,8 @@ def assert_every_door_refuses(api, staff, receiver):
             f"{api.service.url}/admin/upload/", {"outputs": "text"}, files=file
         ),
     }
-    for door, reply in replies.items():
-        assert (reply.status_code, reply.headers.get("Retry-After")) == (503, "10"), door
+    for protocol, reply in replies.items():
+        assert (reply.status_code, reply.headers.get("Retry-After")) == (503, "10"), protocol
     assert replies["api"].json()["error"]["code"] == "unavailable"
     assert replies["ocr"].json()["success"] is False
     assert set(replies["enhancer"].json()) == {"Operation", "Error"}
@@ -46,7 +46,7 @@ def test_a_nearly_full_disk_takes_no_new_work_and_still_answers_questions(tmp_pa
     with prepared(tmp_path, DOCFLOW_MIN_FREE_MB=2**40) as service:
         api = service.add_client("shop", "--bucket", "scans")
 
-        assert_every_door_refuses(api, service.log_in(), receiver)
+        assert_every_protocol_refuses(api, service.log_in(), receiver)
 
         assert "disk is nearly full" in api.upload(PDF).json()["error"]["message"]
         assert api.get("jobs/").json()["results"] == []
@@ -61,7 +61,7 @@ def test_doors_refuse_while_the_database_is_away_and_open_when_it_is_back(
         assert api.get("/healthz").json() == {"status": "no_workers", "workers": 0}
         mariadb.kill()
         try:
-            assert_every_door_refuses(api, staff, receiver)
+            assert_every_protocol_refuses(api, staff, receiver)
             assert staff.get(f"{site.url}/admin/").status_code == 503
             assert api.get("/metrics").status_code == 503
             health = api.get("/healthz")
