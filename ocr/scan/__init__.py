@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+import cv2
 import numpy as np
 from PIL.Image import Image
 
@@ -42,7 +43,7 @@ def warm_up() -> None:
 
 
 def read_scan(
-    grey: np.ndarray | Image,
+    pixels: np.ndarray | Image,
     number: int,
     width: float,
     height: float,
@@ -50,12 +51,13 @@ def read_scan(
     may_turn: bool = True,
     sparse: bool = False,
 ) -> Page:
-    """Read a page of `width` by `height` points from its grey pixels, at any resolution.
+    """Read a page of `width` by `height` points from its grey or RGB pixels, at any resolution.
 
     With no `languages`, any installed one may be detected. Without `may_turn`, the page is neither
     rotated nor deskewed. `sparse` marks a picture that seldom holds text.
     """
-    page, grey = Page(number, width, height), np.asarray(grey)
+    page, pixels = Page(number, width, height), np.asarray(pixels)
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     if min(grey.shape) < 8:
         return page
     image, background = normalise(grey)
