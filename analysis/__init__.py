@@ -5,6 +5,8 @@ from msgspec import Struct
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
 from analysis.tables import Table
+from analysis.text.geometry import overlaps_mostly
+from analysis.text.words import unread_boxes
 from ocr.page import Page
 
 __all__ = ["AnalysedPage", "analyse"]
@@ -32,4 +34,15 @@ def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
         found = find_tables(page)
     with warn_on_error(page, "find the form fields"):
         fields = find_fields(page, found) if forms else []
+    _mark_unread(page, found, fields)
     return AnalysedPage(page, found if tables else [], fields)
+
+
+def _mark_unread(page: Page, tables: list[Table], fields: list[Field]) -> None:
+    """Take the confidence from cells and values with unread ink, which would pass as complete."""
+    for box in unread_boxes(page):
+        for cell in (cell for table in tables for cell in table.cells):
+            cell.unread = cell.unread or overlaps_mostly(box, cell.box)
+        for field in (field for field in fields if not field.mark):
+            if overlaps_mostly(box, field.value_box):
+                field.confidence = 0.0

@@ -21,6 +21,7 @@ class Field(Struct):
     mark: Mark | None = None  # the checkbox or radio button that is the value
     question: str = ""  # the question that a checkbox answers
     name: str = ""  # the name of the interactive field, if it is one
+    struck: str = ""  # the words in the value's place that are struck out, and so not in `value`
 
     @property
     def is_pair(self) -> bool:

@@ -49,11 +49,22 @@ def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
 def _filled(link: Pair, key_lines: list[Segment], rows: Rows) -> Field:
     key = Line(words_of(key_lines))
     value = Line([word for row in rows for word in words_of(row)])
-    text = "\n".join(" ".join(segment.text for segment in row) for row in rows)
+    lines = (" ".join(filter(None, map(_standing_text, row))) for row in rows)
     # Each further piece is one more guess about where the field ends.
     odds = link.odds - th.EXTRA_SEGMENT * min(len(key_lines) + sum(map(len, rows)) - 2, 3)
-    confidence = _confidence(odds, [*key.words, *value.words])
-    return Field(key.text, text, key.box, value.box, confidence, key.words, value.words)
+    weakest = min(word.confidence for word in value.words)
+    confidence = min(_confidence(odds, [*key.words, *value.words]), weakest)
+    field = Field(
+        key.text, "\n".join(filter(None, lines)), key.box, value.box, confidence, key.words
+    )
+    field.value_words = [word for word in value.words if not word.struck]
+    field.struck = " ".join(word.text for word in value.words if word.struck)
+    return field
+
+
+def _standing_text(segment: Segment) -> str:
+    standing = [word for word in segment.words if not word.struck]
+    return segment.text if len(standing) == len(segment.words) else Line(standing).text
 
 
 def _confidence(odds: float, words: list[Word]) -> float:

@@ -16,17 +16,32 @@ class Cell(Struct, array_like=True):
     words: list[Word] = []  # in reading order
     marks: list[Mark] = []
     header: bool = False
+    unread: bool = False  # it holds ink that could not be read
+
+    @property
+    def confidence(self) -> float:
+        """That of its least certain word or checkbox, or 0 if part of it is unread."""
+        parts: list[Word | Mark] = [*self.words, *self.marks]
+        return 0.0 if self.unread else min([part.confidence for part in parts], default=1.0)
+
+    @property
+    def struck(self) -> bool:
+        return any(word.struck for word in self.words)
 
     @property
     def text(self) -> str:
         """The words, with each checkbox among them as ☑ or ☐."""
+        return " ".join([word.text for word in self.shown_words])
+
+    @property
+    def shown_words(self) -> list[Word]:
         if not self.marks:
-            return " ".join([word.text for word in self.words])
-        return " ".join(
-            mark_sign(part) if isinstance(part, Mark) else part.text
+            return self.words
+        return [
+            Word(mark_sign(part), part.box, part.box.height) if isinstance(part, Mark) else part
             for part in self.content
             if isinstance(part, Mark) or not any(draws_mark(part, mark) for mark in self.marks)
-        )
+        ]
 
     @property
     def content(self) -> list[Word | Mark]:

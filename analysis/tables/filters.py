@@ -257,7 +257,7 @@ def _counts_down(texts: list[str]) -> bool:
 
 
 def _whole_number(text: str) -> int:
-    digits = int("".join(filter(str.isdecimal, text))[:15])
+    digits = int("".join(filter(str.isdecimal, text))[:15] or 0)
     return -digits if text[0] in "-–−" else digits
 
 

@@ -15,6 +15,7 @@ from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
 from analysis.text import patterns
 from analysis.text.geometry import output_box
+from analysis.text.words import marked_text
 from ocr.page import Box, Line, Page
 
 _CONTINUED = re.compile(
@@ -217,6 +218,7 @@ class JoinedCell(Struct):
     box: list[float]
     confidence: float  # of its least certain word or checkbox
     checkboxes: list[Checkbox]
+    struck: bool = False  # `text` has struck-out words, which stand between double tildes
 
 
 class JoinedRow(Struct):
@@ -281,10 +283,9 @@ def _append(whole: JoinedTable, part: PageTable, fit: Continuation) -> None:
 def _joined_cell(page: Page, cell: Cell, column: int, column_span: int) -> JoinedCell:
     box_of = partial(output_box, page)
     marks = [Checkbox(m.checked, box_of(m.box), round(m.confidence, 3)) for m in cell.marks]
-    confidences = [word.confidence for word in cell.words] + [box.confidence for box in marks]
-    confidence = round(min(confidences, default=1.0), 3)
+    text, confidence = marked_text(cell.shown_words), round(cell.confidence, 3)
     return JoinedCell(
-        column, cell.row_span, column_span, cell.text, box_of(cell.box), confidence, marks
+        column, cell.row_span, column_span, text, box_of(cell.box), confidence, marks, cell.struck
     )
 
 

@@ -34,6 +34,12 @@ def encloses(outer: Box, inner: Box) -> bool:
     return outer.contains(inner[:2]) and outer.contains(inner[2:])
 
 
+def overlaps_mostly(one: Box, other: Box) -> bool:
+    """Whether they share more than half of the smaller width and of the smaller height."""
+    across = 2 * one.x_overlap(other) > min(one.width, other.width)
+    return across and 2 * one.y_overlap(other) > min(one.height, other.height)
+
+
 def slot(edges: Sequence[float], position: float) -> int:
     """The row or column between `edges` that holds the position, or else the nearest."""
     return bisect_right(edges, position, 1, len(edges) - 1) - 1

@@ -4,16 +4,28 @@ import re
 
 from ocr.order.blocks import FIELD
 
-CURRENCY_SIGNS = frozenset("$€£¥₹")
+CURRENCY_SIGNS = frozenset("$€£¥₹₩₽₺₪₫₱₦₴฿")
+_CURRENCY_CODES = """
+    AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR ISK
+    JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RMB RON RSD RUB SAR
+    SEK SGD THB TND TRY TWD TZS UAH UGX USD VND XAF XOF ZAR
+    Eur Euros? euros? kr\\.? zł Kč Ft lei S?Fr\\. Rs\\.? Rp\\.? RM TL руб\\.? 円 元
+"""
+# A pattern for a currency's sign, code or abbreviation.
+CURRENCY = "|".join(
+    [rf"(?:[A-Z]{{1,2}}(?=\$))?[{''.join(sorted(CURRENCY_SIGNS))}]", *_CURRENCY_CODES.split()]
+)
+RAISED_DIGITS, FOOTNOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "*∗†‡§"
 
 _FIGURES = re.compile(
-    r"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]* (?:[A-Z]{3}\s(?!.*%) | [A-Z]{2}\s?(?=[\d,]+\.\d\d))?
-        [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹*†‡§]*
-        (?:[A-Z]{3}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z])?""",
+    rf"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]*
+        (?:[A-Z]{{3}}\s(?!.*%) | [A-Z]{{2}}\s?(?=[\d,]+\.\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
+        [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻]*
+        (?:[A-Z]{{3}}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z]|{CURRENCY})?""",
     re.VERBOSE,
 )
 _NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d]?")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d¹²³⁴⁵⁶⁷⁸⁹]?")
 _DATE = re.compile(
     r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
         | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\.

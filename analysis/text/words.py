@@ -1,24 +1,49 @@
 """Measure the gaps between words, and cut lines and words into parts."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from analysis.text import thresholds as th
 from analysis.text.geometry import split_runs
-from ocr.page import Box, Line, Word
+from ocr.page import Box, Line, Page, Word
 
 LEADER = r"_{2,}|[.·]{4,}|^\.\.+(?=\d)|-{3,}|-[-~]$|…{2,}|(?<=\w)\.{3}$"
 # Matches a leader, or the point after a label's colon, but not in a time or a web address.
 _JOINT = re.compile(rf"({LEADER})|(?<=[^\W\d_][^\W\d]:|\w[.#]:)(?=[^/\\:])|(?<=：)")
 
+STRUCK = re.compile("~~(.+?)~~")  # struck-out text, as `marked_text` writes it
+
 WordKey = tuple[str, Box]
+
+
+_is_struck = attrgetter("struck")
 
 
 def word_key(word: Word) -> WordKey:
     """A key that identifies a word, also after its page has been stored and loaded."""
     return word.text, word.box
+
+
+def marked_text(words: Iterable[Word]) -> str:
+    """The words, with each struck-out run between double tildes, as in Markdown."""
+    parts = (
+        (struck, " ".join([w.text for w in run])) for struck, run in groupby(words, _is_struck)
+    )
+    return " ".join([f"~~{text}~~" if struck else text for struck, text in parts])
+
+
+def watermarks(page: Page) -> list[Line]:
+    """The page's watermarks and stamps. Text that is repeated as a pattern comes once."""
+    return list({line.text: line for line in page.watermarks}.values())
+
+
+def unread_boxes(page: Page) -> list[Box]:
+    """The places where the page has text that could not be read."""
+    return [box for each in page.warnings if each.code == "unread_text" for box in each.boxes]
 
 
 def gap(before: Word, after: Word) -> float:

@@ -12,8 +12,8 @@ from analysis import AnalysedPage, nlp
 from analysis.nlp.annotation import Entity
 from analysis.nlp.columns import as_csv
 from analysis.nlp.spacy import Spacy
+from analysis.writers.formulas import escape_formula
 from analysis.writers.jsonfile import json_list
-from analysis.writers.numbers import escape_formula
 from analysis.writers.prose import Prose
 from ocr import Notice
 

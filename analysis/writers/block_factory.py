@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import msgpack
 
 from analysis.forms import Field, words_in
-from analysis.text.words import WordKey, runs, split_word, word_key
+from analysis.text.words import WordKey, runs, split_word, watermarks, word_key
 from ocr.page import Box, Line, Mark, Page, Word
 
 Block = dict[str, Any]
@@ -83,7 +83,7 @@ class ContentBlocks:
         self._in_fields = words_in(fields)
         self._by_word: dict[WordKey, list[Block]] = {}
         self._by_first_word: dict[WordKey, list[Block]] = {}
-        for line in factory.page.lines:
+        for line in factory.page.lines + watermarks(factory.page):
             for run in runs(line):
                 self._add_line(run)
 

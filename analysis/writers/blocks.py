@@ -7,8 +7,9 @@ from statistics import fmean
 from analysis import AnalysedPage
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
-from analysis.layout import Kind, Region, find_layout
+from analysis.layout import Kind, Region, StyledLine, find_layout
 from analysis.tables import Cell, Table
+from analysis.text.words import watermarks
 from analysis.writers.block_factory import Block, BlockFactory, ContentBlocks, relate
 from analysis.writers.jsonfile import json_list
 from ocr.page import Box, Mark, Word
@@ -45,6 +46,10 @@ def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
     pairs = [block for field in fields for block in _field_blocks(factory, content, field)]
     with_layout = "LAYOUT" in features
     regions = find_layout(factory.page, analysed.tables, analysed.fields) if with_layout else []
+    if with_layout:
+        regions += [
+            Region.of(Kind.TEXT, [StyledLine.of(w.words)]) for w in watermarks(factory.page)
+        ]
     layout = [block for region in regions for block in _layout_blocks(factory, content, region)]
     for field in analysed.fields:
         if field.mark and "FORMS" in features:
@@ -108,15 +113,16 @@ def table_blocks(factory: BlockFactory, content: ContentBlocks, table: Table) ->
             for down in range(cell.row_span)
             for across in range(cell.column_span)
         }
+        confidence = min(table.confidence, cell.confidence)
         for place, box in parts.items():
             members = _cell_members(cell, place, 1, 1)
-            grid[place] = factory.block("CELL", box, table.confidence, **members)
+            grid[place] = factory.block("CELL", box, confidence, **members)
         # The words all go in the first part, since clients join parts by row and would mix lines.
         corner = cell.row, cell.column
         relate(grid[corner], "CHILD", _children(content, cell))
         if len(parts) > 1:
             members = _cell_members(cell, corner, cell.row_span, cell.column_span)
-            block = factory.block("MERGED_CELL", cell.box, table.confidence, **members)
+            block = factory.block("MERGED_CELL", cell.box, confidence, **members)
             merged.append(relate(block, "CHILD", (grid[place] for place in parts)))
     cells = [grid[place] for place in sorted(grid)]
     kind = "STRUCTURED_TABLE" if table.header_rows else "SEMI_STRUCTURED_TABLE"
@@ -126,7 +132,10 @@ def table_blocks(factory: BlockFactory, content: ContentBlocks, table: Table) ->
 
 def _children(content: ContentBlocks, cell: Cell) -> Iterator[Block]:
     for part in cell.content:
-        yield from [content.of_mark(part)] if isinstance(part, Mark) else content.of_words([part])
+        if isinstance(part, Mark):
+            yield content.of_mark(part)
+        elif not part.struck:  # Textract has no way to mark it, and it is not the cell's value
+            yield from content.of_words([part])
 
 
 def _edges(known: dict[int, float], first: int, span: int, start: float, end: float) -> list[float]:

@@ -55,6 +55,7 @@ def _describe_field(page: Page, field: Field) -> dict[str, Any]:
         "type": "checkbox" if field.mark else "text",
         "key": _bare(field.key),
         "value": field.mark.checked if field.mark else field.value,
+        "struck": field.struck or None,
         "question": _bare(field.question) or None,
         "name": field.name or None,
         "key_box": output_box(page, field.key_box) if field.key_words else None,

@@ -1,8 +1,9 @@
 """The `markdown` output: headings, paragraphs, lists and tables in reading order."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +17,13 @@ from analysis.tables import Table
 from analysis.text.geometry import SpatialIndex, split_runs
 from analysis.text.hyphenation import Dehyphenator
 from analysis.text.marks import draws_mark, mark_sign, page_marks
+from analysis.text.words import unread_boxes, watermarks
 from analysis.writers import thresholds as th
 from ocr.page import Box, Line, Page, Word
 
 LINE_BREAK = "  \n"
 MAX_HEADING_LEVEL = 6
+_STRIKE = "\ufdd0"  # a noncharacter, which Unicode reserves for such internal use
 _INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
 _BLOCK_MARKUP = re.compile(r"^(?=[#>=]|[-+](?![\w.,])|:-)|^\d+(?=[.)](?: |$))")
 
@@ -40,14 +43,38 @@ class Heading(NamedTuple):
 
 def write_markdown(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     hyphens = Dehyphenator(analysed.page for analysed in pages)
-    regions = chain.from_iterable(find_layout(with_checkboxes(p), p.tables) for p in pages)
+    comments: list[str] = []
+
+    def regions() -> Iterator[Region]:
+        for analysed in pages:
+            yield from find_layout(with_checkboxes(analysed), analysed.tables)
+            comments.extend(_comments(analysed.page))
+
     # A heading's level depends on all the others, so the text waits until they are known.
-    parts = [part for region in join_broken(regions) if (part := _render(region, hyphens))]
+    parts: list[str | Heading] = []
+    for region in join_broken(regions()):
+        parts += filter(None, [_render(region, hyphens), *comments])
+        comments.clear()
+    parts += comments
     levels = _levels([part for part in parts if isinstance(part, Heading)])
     texts = (f"{'#' * levels[p]} {escape(p.text)}" if isinstance(p, Heading) else p for p in parts)
     with (folder / "document.md").open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\n" * bool(index) + text + "\n" for index, text in enumerate(texts))
     return ["document.md"]
+
+
+def _comments(page: Page) -> Iterator[str]:
+    """What the page has besides its text: watermarks, stamps and places that could not be read."""
+    for line in watermarks(page):
+        yield f"<!-- watermark on page {page.number}: {html.escape(line.text, quote=False)} -->"
+    if unread_boxes(page):
+        yield f"<!-- page {page.number} has text that could not be read -->"
+
+
+def _text(words: list[Word]) -> str:
+    """Struck-out runs are enclosed in a placeholder, which `escape` turns into tildes."""
+    runs = ((struck, Line(list(run)).text) for struck, run in groupby(words, lambda w: w.struck))
+    return " ".join([f"{_STRIKE}{text}{_STRIKE}" if struck else text for struck, text in runs])
 
 
 def _render(region: Region, hyphens: Dehyphenator) -> str | Heading:
@@ -56,7 +83,7 @@ def _render(region: Region, hyphens: Dehyphenator) -> str | Heading:
     if region.kind is Kind.LIST:
         return "\n".join(_items(region.items, hyphens))
     if region.kind in (Kind.TITLE, Kind.SECTION_HEADER):
-        text = hyphens.unwrap([line.text for line in region.lines])
+        text = hyphens.unwrap([_text(line.words) for line in region.lines])
         scanned = region.lines[0].words[0].scanned
         return Heading(text, region.size, region.kind is Kind.TITLE, scanned)
     return LINE_BREAK.join(map(escape_line, _unwrapped(region.lines, hyphens)))
@@ -65,7 +92,7 @@ def _render(region: Region, hyphens: Dehyphenator) -> str | Heading:
 def _unwrapped(lines: list[StyledLine], hyphens: Dehyphenator) -> Iterator[str]:
     """Join wrapped lines, but keep the breaks that the author meant, as in an address."""
     for run in split_runs(lines, lambda run, line: not run[-1].wraps):
-        yield hyphens.unwrap([line.text for line in run])
+        yield hyphens.unwrap([_text(line.words) for line in run])
 
 
 def _items(items: list[Region], hyphens: Dehyphenator) -> Iterator[str]:
@@ -96,7 +123,7 @@ def _table(table: Table) -> str:
     """A pipe table. It has no spans, so a merged cell's text stands in its first row and column."""
     grid = [[""] * table.columns for _ in range(table.rows)]
     for cell in table.cells:
-        grid[cell.row][cell.column] = escape(cell.text)
+        grid[cell.row][cell.column] = escape(_text(cell.shown_words))
     grid.insert(1, ["---"] * table.columns)
     return "\n".join(f"| {' | '.join(row)} |" for row in grid)
 
@@ -143,7 +170,7 @@ def with_checkboxes(analysed: AnalysedPage) -> Page:
 
 def escape(text: str) -> str:
     """Keep text in a heading or a table's cell from being taken for Markdown or HTML."""
-    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
+    return _INLINE_MARKUP.sub(r"\\\g<0>", text).replace(_STRIKE, "~~")
 
 
 def escape_line(text: str) -> str:

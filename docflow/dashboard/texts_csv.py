@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 
 from analysis import nlp
-from analysis.writers.numbers import escape_formula
+from analysis.writers.formulas import escape_formula
 from docflow.jobs.models import TextQueue
 from docflow.jobs.texts.queues import results
 from docflow.nlpipe.client import without_bom

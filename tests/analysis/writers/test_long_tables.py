@@ -79,7 +79,7 @@ def test_a_streamed_workbook_has_the_same_cells(tmp_path, request):
 
 
 def test_rows_past_a_sheets_limit_continue_on_another_sheet(tmp_path, streamed, monkeypatch):
-    monkeypatch.setattr("analysis.writers.tables.MAX_SHEET_ROWS", 50)
+    monkeypatch.setattr("analysis.writers.workbook.MAX_SHEET_ROWS", 50)
     write_tables(Repeated(tmp_path, 2), tmp_path)
     book = openpyxl.load_workbook(tmp_path / "tables.xlsx")
     assert [(sheet.title, sheet.max_row) for sheet in book] == [

@@ -49,7 +49,7 @@ def test_an_error_on_a_page_keeps_its_text_in_every_output(tmp_path, broken, tab
     ("broken", "missing"),
     [
         ("ocr.searchable.write_searchable", "searchable.pdf"),
-        ("analysis.writers.tables.read_number", "tables.json"),
+        ("analysis.writers.workbook.read_number", "tables.json"),
         ("analysis.writers.forms.output_box", "forms.json"),
         ("analysis.writers.markdown.escape", "document.md"),
         ("analysis.writers.annotations.Prose", "prose.txt"),
