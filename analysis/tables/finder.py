@@ -74,7 +74,7 @@ def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iter
     # Neither a chart's axis title nor the characters in a comb make cells.
     combs = find_combs(page)
     free = [p for p in phrases if not p.words[0].turn and not combs.at((p.centre, p.middle))]
-    zones = list(split_into_zones(free, drawing.horizontal))
+    zones = list(split_into_zones(free, drawing))
     while zones:
         for lines in find_candidates(to_lines(zones.pop(), drawing.vertical), drawing.horizontal):
             reason = "split_by_rules: it is two ruled tables side by side"

@@ -9,6 +9,7 @@ from analysis.tables.rulings import Rulings
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex, misalignment, split_runs
 from analysis.text.marks import CHECKED, UNCHECKED, draws_mark, mark_sign, page_marks
+from analysis.text.words import are_one_number
 from ocr.page import Box, Mark, Page, Word
 
 _WHOLE_NUMBER = re.compile(r"[-−($]*\d+(?:[.,]\d+)+\)?%?")
@@ -134,11 +135,11 @@ def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
 
     def is_break(run: list[Word], after: Word) -> bool:
         before, gap = run[-1], after.box.left - run[-1].box.right
-        return (
-            (not justified and _is_wide(gap, space, before, after))
-            or _are_two_numbers(before, after, gap)
-            or vertical.cross(before.box.right - 1, after.box.left + 1, after.box.centre[1])
-        )
+        if vertical.cross(before.box.right - 1, after.box.left + 1, after.box.centre[1]):
+            return True
+        is_wide = not justified and _is_wide(gap, space, before, after)
+        apart = is_wide or _are_two_numbers(before, after, gap)
+        return apart and not are_one_number(before, after)
 
     return [Phrase(run) for run in split_runs(words, is_break)]
 

@@ -39,6 +39,10 @@ class Drawing(NamedTuple):
     horizontal: Rulings
     vertical: Rulings
 
+    def boxes(self) -> list[Box]:
+        across = [Box(start, at, end, at) for at, start, end in self.horizontal.all]
+        return across + [Box(at, start, at, end) for at, start, end in self.vertical.all]
+
     @classmethod
     def of(cls, page: Page) -> "Drawing":
         """Collect the page's rules and the edges of its shades, which also separate cells."""

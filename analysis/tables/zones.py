@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from analysis.tables import thresholds as th
 from analysis.tables.phrases import Phrase, box_around
-from analysis.tables.rulings import Rulings
+from analysis.tables.rulings import Drawing, Rulings
 from analysis.text import patterns
+from ocr.order.fragments import Fragment, into_rows
+from ocr.order.panels import tallest_divide
 
 
 class _ZoneBorder(NamedTuple):
@@ -17,8 +20,9 @@ class _ZoneBorder(NamedTuple):
     bottom: float
 
 
-def split_into_zones(phrases: list[Phrase], horizontal: Rulings) -> Iterator[list[Phrase]]:
-    gutter = next(_gutters(phrases, horizontal), None)
+def split_into_zones(phrases: list[Phrase], drawing: Drawing) -> Iterator[list[Phrase]]:
+    horizontal = drawing.horizontal
+    gutter = next(_gutters(phrases, horizontal), None) or _divide(phrases, drawing)
     if gutter is None:
         yield phrases
         return
@@ -29,7 +33,19 @@ def split_into_zones(phrases: list[Phrase], horizontal: Rulings) -> Iterator[lis
         else:
             sides["above" if phrase.middle <= gutter.top else "below"].append(phrase)
     for side in sides.values():
-        yield from split_into_zones(side, horizontal)
+        yield from split_into_zones(side, drawing)
+
+
+def _divide(phrases: list[Phrase], drawing: Drawing) -> _ZoneBorder | None:
+    """The gap between two unrelated blocks, such as an address and a summary."""
+    if not phrases:
+        return None
+    rows = into_rows([Fragment(p.left, p.top, p.right, p.bottom, p.words) for p in phrases])
+    unit = median_low([phrase.bottom - phrase.top for phrase in phrases]) or 1.0
+    if not (divide := tallest_divide(rows, unit, drawing.boxes())):
+        return None
+    middles = [fragment.middle for row in rows[divide.start : divide.stop] for fragment in row]
+    return _ZoneBorder(divide.x, min(middles) - 0.1, max(middles) + 0.1)
 
 
 def _gutters(phrases: list[Phrase], horizontal: Rulings) -> Iterator[_ZoneBorder]:

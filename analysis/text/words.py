@@ -15,6 +15,8 @@ LEADER = r"_{2,}|[.·]{4,}|^\.\.+(?=\d)|-{3,}|-[-~]$|…{2,}|(?<=\w)\.{3}$"
 # Matches a leader, or the point after a label's colon, but not in a time or a web address.
 _JOINT = re.compile(rf"({LEADER})|(?<=[^\W\d_][^\W\d]:|\w[.#]:)(?=[^/\\:])|(?<=：)")
 
+_LEADING_GROUP = re.compile(r"[-−–+($€£]{0,2}\d{1,3}")
+_DIGIT_GROUP = re.compile(r"\d{3}(?:[.,]\d{1,2})?[-)€]?")
 STRUCK = re.compile("~~(.+?)~~")  # struck-out text, as `marked_text` writes it
 
 WordKey = tuple[str, Box]
@@ -52,6 +54,13 @@ def gap(before: Word, after: Word) -> float:
     if before.turn % 180:
         return max(second.top - first.bottom, first.top - second.bottom)
     return max(second.left - first.right, first.left - second.right)
+
+
+def are_one_number(before: Word, after: Word) -> bool:
+    """Whether two words are the digit groups of 1 240,00."""
+    if not (_LEADING_GROUP.fullmatch(before.text) and _DIGIT_GROUP.fullmatch(after.text)):
+        return False
+    return gap(before, after) < th.MAX_GROUP_GAP * after.size
 
 
 def runs(line: Line) -> list[Line]:

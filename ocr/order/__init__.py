@@ -15,6 +15,7 @@ from ocr.order.captions import extract_captions, insert_caption
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, upright
 from ocr.order.gaps import cut_at_channels, join_false_gaps
 from ocr.order.gutters import Gutter, PageContext, tallest_gutter
+from ocr.order.panels import tallest_divide
 from ocr.page import Box, Line
 
 
@@ -50,18 +51,20 @@ def _arrange(
     fragments, captions = extract_captions(fragments, figures, unit)
     fragments = join_false_gaps(into_rows(fragments), unit)
     horizontal = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
-    rows = _read(fragments, PageContext(unit, horizontal, figures))
+    rows = _read(fragments, PageContext(unit, horizontal, figures), rules)
     for caption in captions:
         insert_caption(rows, caption, unit)
     return [join(row, mirrored) for row in rows]
 
 
-def _read(fragments: list[Fragment], page: PageContext) -> list[Row]:
+def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) -> list[Row]:
     ordered: list[Row] = []
     waiting, splits = [fragments], 0
     while waiting:
         rows = into_rows(waiting.pop())
-        if splits < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
+        if splits < th.MAX_SPLITS and (
+            gutter := tallest_gutter(rows, page) or tallest_divide(rows, page.unit, rules)
+        ):
             waiting += reversed(_split(rows, gutter, page.unit))
             splits += 1
         else:

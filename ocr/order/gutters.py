@@ -78,7 +78,7 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
     gutters = [
         gutter
         for x in _candidates(rows, page.unit)
-        for start, stop in _clear_runs(rows, x)
+        for start, stop in clear_runs(rows, x)
         for gutter in _gutters_along(rows, start, stop, x, page)
     ]
     return max(gutters, key=lambda gutter: gutter.stop - gutter.start, default=None)
@@ -120,7 +120,7 @@ def _candidates(rows: list[Row], unit: float) -> list[float]:
     return sorted(x for x, _ in starts.most_common(th.MAX_EDGES))
 
 
-def _clear_runs(rows: list[Row], x: float) -> Iterator[tuple[int, int]]:
+def clear_runs(rows: list[Row], x: float) -> Iterator[tuple[int, int]]:
     """The runs of two rows or more in which nothing is printed across `x`."""
     start = 0
     for index, row in enumerate(rows):

@@ -58,3 +58,15 @@ MAX_FOOTER_ROWS, MAX_FOOTER_CELLS = 8, 8  # rows in a footer, and fragments in e
 MAX_FOOTER_LEADING = 0.7  # lines of space between its rows
 MAX_LABEL_SIZE = 0.88  # times the font size of the value under the label
 MAX_LABEL_WORDS = 6  # words in one label
+
+# Unrelated blocks side by side
+MAX_DIVIDES = 12  # gaps tried in one region
+MAX_PANEL_ROWS = 80  # rows in two such blocks together
+BLOCK_GAP = 1.2  # lines of space across both sides that end them, unless a frame goes on
+RULE_REACH = 2.5  # lines by which a rule starts before the second block, if it crosses the gap
+FRAME_REACH = 3.0  # lines from the second block to the side of a frame in the gap
+SAME_WALL = 3.0  # points within which two strokes are one side of a frame
+MIN_WORDED_LINES = 0.6  # the share of a block's lines that start with words
+SAME_BASELINE, SAME_SCANNED_BASELINE = 0.08, 0.2  # lines within which two are in one row
+FAR_APART = 6.0  # lines between blocks, for which two lines out of step are enough
+MIN_DRIFTING_LINES = 3  # lines out of step that closer blocks need

@@ -1,0 +1,196 @@
+"""Find blocks that stand side by side and have nothing to do with each other.
+
+Examples are an address beside an invoice's details, and the framed panels of a statement. Unlike
+the columns of a table, each side makes sense alone, and the two do not share their rows: their
+baselines drift apart, each has rules of its own, or one is a postal address.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ocr.order import thresholds as th
+from ocr.order.blocks import FIELD
+from ocr.order.fragments import Fragment, Row, into_rows, split_where
+from ocr.order.gutters import Gutter, clear_runs
+from ocr.page import Box
+
+_WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]")
+_QUANTITY = re.compile(r"\W*\d[\d.,' ]*\S+|\w{3} \W?\d[\d.,' ]*")  # 310,00 EURO or USD 12.50
+_TOWN = re.compile(
+    r"^(?:[A-Z]{1,2}-)?(?:\d{3} ?\d{1,3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][^\d]{2,30}$"
+    r"|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
+)
+_STREET = re.compile(
+    r"(?i)^\d+\w?,? .*\b(?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gatan|straat) \d|^P\.? ?O\.? Box \d"
+)
+
+
+class Side(NamedTuple):
+    """The lines on one side of a gap."""
+
+    lines: list[Row]
+    box: Box
+
+    @classmethod
+    def of(cls, fragments: list[Fragment]) -> "Side":
+        box = Box.around(Box(f.left, f.top, f.right, f.bottom) for f in fragments)
+        return cls(into_rows(fragments), box)
+
+
+def tallest_divide(rows: list[Row], unit: float, rules: Sequence[Box]) -> Gutter | None:
+    """The tallest gap between two unrelated blocks. `unit` is the height of a line."""
+    divides = [
+        (divide.stop - divide.start, width, divide)
+        for x in _candidates(rows, unit)
+        for start, stop in clear_runs(rows, x)
+        for divide, width in _divides(rows, range(start, stop), x, unit, rules)
+    ]
+    return max(divides)[2] if divides else None
+
+
+def _candidates(rows: list[Row], unit: float) -> list[float]:
+    """A position just before each of the commonest places where words start after a wide gap."""
+    starts: Counter[int] = Counter()
+    lefts: dict[int, float] = {}
+    for row in rows:
+        for fragment in row[1:]:
+            if _WORD.search(fragment.text):
+                place = round(fragment.left / unit)
+                starts[place] += 1
+                lefts[place] = min(fragment.left, lefts.get(place, fragment.left))
+    return [lefts[place] - th.CLEARANCE * unit for place, _ in starts.most_common(th.MAX_DIVIDES)]
+
+
+def _divides(
+    rows: list[Row], run: range, x: float, unit: float, rules: Sequence[Box]
+) -> Iterator[tuple[Gutter, float]]:
+    """The divides along `x` in a run of rows that leave it clear, each with its width."""
+    across = sorted(
+        r.top for r in rules if r.left < x - th.RULE_REACH * unit and x + unit < r.right
+    )
+    upright = [r for r in rules if r.height > r.width and abs(r.left - x) < th.FRAME_REACH * unit]
+
+    def is_ruled_off(above: int, below: int) -> bool:
+        places = (bisect_left(across, rows[index][0].middle) for index in (above, below))
+        return len(set(places)) > 1
+
+    def is_set_off(above: int, below: int) -> bool:
+        bottom, top = max(f.bottom for f in rows[above]), min(f.top for f in rows[below])
+        in_frame = any(rule.top < bottom - unit and top + unit < rule.bottom for rule in upright)
+        return top - bottom > th.BLOCK_GAP * unit and not in_frame
+
+    for band in split_where(list(run), is_ruled_off):
+        for section in split_where(band, is_set_off):
+            if not 2 <= len(section) <= th.MAX_PANEL_ROWS:
+                continue
+            before = [f for index in section for f in rows[index] if f.left < x]
+            after = [f for index in section for f in rows[index] if f.left >= x]
+            if len(before) >= 2 and len(after) >= 2:
+                left, right = Side.of(before), Side.of(after)
+                if _are_unrelated(left, right, unit, rules):
+                    yield Gutter(x, section[0], section[-1] + 1), right.box.left - left.box.right
+
+
+def _are_unrelated(left: Side, right: Side, unit: float, rules: Sequence[Box]) -> bool:
+    if min(len(left.lines), len(right.lines)) < 2 or left.box.y_overlap(right.box) < unit:
+        return False
+    if not (_stands_alone(left) and _stands_alone(right)):
+        return False
+    if _has_own_frame(left, right, unit, rules):
+        return True
+    if right.box.left - left.box.right < unit:
+        return False
+    has_address = any(
+        _is_address(one) and (_is_address(other) or _are_details(other))
+        for one, other in ((left, right), (right, left))
+    )
+    return has_address or _drift_apart(left, right, unit)
+
+
+def _stands_alone(side: Side) -> bool:
+    """Whether it is more than the labels, or the values, of the other side."""
+    texts = ([fragment.text for fragment in line[:2]] for line in side.lines)
+    worded = sum(
+        any(_WORD.search(t) and not _QUANTITY.fullmatch(t) for t in line) for line in texts
+    )
+    labels = sum(line[-1].text.endswith(":") for line in side.lines)
+    return worded >= th.MIN_WORDED_LINES * len(side.lines) and 2 * labels < len(side.lines)
+
+
+def _has_own_frame(left: Side, right: Side, unit: float, rules: Sequence[Box]) -> bool:
+    """Whether a rule runs down the gap, and the sides do not continue each other's rows."""
+    top, bottom = max(left.box.top, right.box.top), min(left.box.bottom, right.box.bottom)
+    in_gap = (r for r in rules if left.box.right <= r.left and r.right <= right.box.left)
+    walls = {
+        round(r.left / th.SAME_WALL)
+        for r in in_gap
+        if min(r.bottom, bottom) - max(r.top, top) > max((bottom - top) / 2, unit)
+    }
+    if not walls:
+        return False
+    # A table's divider has a rule across it at one end at least, and a double divider too.
+    gap = Box(left.box.right, top - 2 * unit, right.box.left, bottom + 2 * unit)
+    if any(r.left < gap.left and gap.right < r.right and gap.y_overlap(r) >= 0 for r in rules):
+        return False
+    return len(walls) > 1 or any(_offsets(left, right, unit))
+
+
+def _drift_apart(left: Side, right: Side, unit: float) -> bool:
+    """Whether most lines miss those of the other side, and not all by the same distance."""
+    offsets = _offsets(left, right, unit)
+    missed = [offset for offset in offsets if offset]
+    if len(missed) < 2 or 2 * len(missed) < len(offsets):
+        return False
+    is_far = right.box.left - left.box.right > th.FAR_APART * unit
+    drifts = max(offsets) - min(offsets) > 2 * _tolerance(left, unit)
+    return drifts and (is_far or len(missed) >= th.MIN_DRIFTING_LINES)
+
+
+def _offsets(left: Side, right: Side, unit: float) -> list[float]:
+    """How far each line of the shorter side is from the nearest line of the other.
+
+    It is zero for a line that is aligned with one, or centred between two as a table's cell may be.
+    """
+    fewer, more = sorted((left.lines, right.lines), key=len)
+    others = sorted((line[0] for line in more), key=lambda fragment: fragment.middle)
+    middles, tolerance, offsets = [each.middle for each in others], _tolerance(left, unit), []
+    for own, *_ in fewer:
+        index = bisect_left(middles, own.middle)
+        near = others[max(index - 1, 0) : index + 1]
+        nearest = min(near, key=lambda other: abs(other.middle - own.middle))
+        if abs(offset := nearest.middle - own.middle) > unit:
+            continue
+        centred = sum(other.middle for other in near) / len(near) - own.middle
+        misses = min(
+            map(abs, (offset, centred, nearest.top - own.top, nearest.bottom - own.bottom))
+        )
+        offsets.append(offset if misses > tolerance else 0.0)
+    return offsets
+
+
+def _tolerance(side: Side, unit: float) -> float:
+    scanned = side.lines[0][0].words[0].scanned
+    return (th.SAME_SCANNED_BASELINE if scanned else th.SAME_BASELINE) * unit
+
+
+def _is_address(side: Side) -> bool:
+    """Whether it is a few lines, of which one or two name a street or a town with its postcode."""
+    if len(side.lines) > th.MAX_ADDRESS_ROWS or sum(map(len, side.lines)) > len(side.lines) + 1:
+        return False
+    texts = [" ".join([fragment.text for fragment in line]) for line in side.lines]
+    towns, streets = (sum(bool(kind.search(text)) for text in texts) for kind in (_TOWN, _STREET))
+    return max(towns, streets) == 1
+
+
+def _are_details(side: Side) -> bool:
+    """Whether most lines are a label and its value, and no label comes twice."""
+    labels = [
+        line[0].text
+        for line in side.lines
+        if FIELD.match(line[0].text) or (len(line) == 2 and line[0].word_count())
+    ]
+    return len(set(labels)) == len(labels) >= max(2, len(side.lines) / 2)
