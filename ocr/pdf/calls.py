@@ -14,6 +14,7 @@ from typing import Any
 from pypdfium2 import raw
 
 Handle = int
+Rgba = tuple[int, int, int, int]
 TextPage = Any  # from `ctypes.byref`, whose type has no public name
 
 MOVE, LINE, CURVE = raw.FPDF_SEGMENT_MOVETO, raw.FPDF_SEGMENT_LINETO, raw.FPDF_SEGMENT_BEZIERTO
@@ -42,6 +43,8 @@ char_box = _unchecked(raw.FPDFText_GetLooseCharBox, None)
 char_matrix = _unchecked(raw.FPDFText_GetMatrix, c_int)
 char_object = _unchecked(raw.FPDFText_GetTextObject, _P)
 char_font_size = _unchecked(raw.FPDFText_GetFontSize, c_double)
+char_ink = _unchecked(raw.FPDFText_GetCharBox, c_int)
+char_fill = _unchecked(raw.FPDFText_GetFillColor, c_int)
 char_is_generated = _unchecked(raw.FPDFText_IsGenerated, c_int)
 char_is_unmapped = _unchecked(raw.FPDFText_HasUnicodeMapError, c_int)
 char_is_hyphen = _unchecked(raw.FPDFText_IsHyphen, c_int)
@@ -63,6 +66,8 @@ object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
 object_set_active = _bind(raw.FPDFPageObj_SetIsActive, c_int, _P, c_int)
 object_clip = _bind(raw.FPDFPageObj_GetClipPath, _P, _P)
 clip_path_count = _bind(raw.FPDFClipPath_CountPaths, c_int, _P)
+clip_segment_count = _bind(raw.FPDFClipPath_CountPathSegments, c_int, _P, c_int)
+clip_segment = _bind(raw.FPDFClipPath_GetPathSegment, _P, _P, c_int, c_int)
 fill_colour = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 stroke_colour = _bind(raw.FPDFPageObj_GetStrokeColor, c_int, _P, _P, _P, _P, _P)
 stroke_width = _bind(raw.FPDFPageObj_GetStrokeWidth, c_int, _P, _P)
@@ -84,6 +89,7 @@ class OutBuffer:
         self.reference = ctypes.byref(self.values)
         step = ctypes.sizeof(number_type)
         self._pointers = tuple(range(self.address, self.address + count * step, step))
+        self.references = [ctypes.byref(self.values, step * n) for n in range(count)]
 
     def of(self, getter: Callable[..., int], handle: Handle) -> list[Any]:
         """Call a getter that takes one pointer for each number. Return zeros if it fails."""
@@ -92,6 +98,7 @@ class OutBuffer:
 
 _one_float, _two_floats, _four_floats, _six_floats = (OutBuffer(c_float, n) for n in (1, 2, 4, 6))
 _two_ints, _four_ints = OutBuffer(c_uint, 2), OutBuffer(c_uint, 4)
+_four_doubles = OutBuffer(c_double, 4)
 _boxes = (c_float * 4 * 512)()
 _box_pointers = [ctypes.byref(box) for box in _boxes]
 
@@ -121,6 +128,22 @@ def matrix(handle: Handle) -> list[float]:
 def text_matrix(text_page: TextPage, index: int) -> list[float]:
     char_matrix(text_page, index, _six_floats.reference)
     return _six_floats.values[:]
+
+
+def text_colour(text_page: TextPage, index: int) -> Rgba:
+    char_fill(text_page, index, *_four_ints.references)
+    return tuple(_four_ints.values[:])
+
+
+def ink_box(text_page: TextPage, index: int) -> tuple[float, float, float, float]:
+    """Left, bottom, right and top of a character's outline."""
+    char_ink(text_page, index, *_four_doubles.references)
+    left, right, bottom, top = _four_doubles.values
+    return left, bottom, right, top
+
+
+def clips_with_text(handle: Handle) -> bool:
+    return text_render_mode(handle) >= raw.FPDF_TEXTRENDERMODE_FILL_CLIP
 
 
 def ascent(font: Handle) -> float:

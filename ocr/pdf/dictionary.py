@@ -18,7 +18,8 @@ UNKNOWN_GLYPH = "\ufffd"
 
 
 class PageDictionary:
-    def __init__(self, page: pikepdf.Page) -> None:
+    def __init__(self, page: pikepdf.Page, has_layers: bool) -> None:
+        self.has_layers = has_layers  # whether the file has optional content that may be off
         self._page = page.obj
         self._resources = _dictionary(self._page, "/Resources")
         self._form_sizes: dict[tuple[int, int], int] = {}
@@ -109,6 +110,23 @@ class PageDictionary:
             or ("/SMask" in image and not _is_opaque(image.SMask, width, height))
             for image in images
         )
+
+
+def may_hide_layers(catalogue: Object) -> bool:
+    """Whether any optional content may be switched off when the file is opened."""
+    properties = _dictionary(catalogue, "/OCProperties")
+    default, groups = _dictionary(properties, "/D"), properties.get("/OCGs")
+    views = (
+        _dictionary(_dictionary(group, "/Usage"), "/View")
+        for group in (groups if isinstance(groups, Array) else ())
+        if isinstance(group, Dictionary)
+    )
+    off = default.get("/OFF")
+    return (
+        (isinstance(off, Array) and len(off) > 0)
+        or default.get("/BaseState") == Name.OFF
+        or any(view.get("/ViewState") == Name.OFF for view in views)
+    )
 
 
 def _is_opaque(mask: Object, width: int, height: int) -> bool:

@@ -20,7 +20,7 @@ from ocr.base import Document
 from ocr.errors import DocumentError
 from ocr.page import Notice, Page
 from ocr.pdf import thresholds as th
-from ocr.pdf.dictionary import PageDictionary
+from ocr.pdf.dictionary import PageDictionary, may_hide_layers
 from ocr.pdf.reading import PageReader
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class PdfDocument(Document):
         limits.check_pages(len(self._pdfium))
         objects = self._handles.enter_context(self.as_pdf())
         self._pages = list(objects.pages)
+        self._has_layers = may_hide_layers(objects.Root)
         _check_not_xfa(self._pdfium, objects.Root)
         self._pdfium.init_forms()
 
@@ -125,7 +126,7 @@ class PdfDocument(Document):
         if self._pages_loaded >= self._pages_per_opening:
             self._open()
         self._pages_loaded += 1
-        dictionary = PageDictionary(self._pages[index])
+        dictionary = PageDictionary(self._pages[index], self._has_layers)
         dictionary.check_limits()
         try:
             page = self._pdfium[index]

@@ -81,6 +81,11 @@ def approximate(
     return find_rules(shapes, boxes, [], page), find_figures(shapes, boxes, page)
 
 
+def strokes(paths: list[PageObject]) -> list[Box]:
+    """The boxes of the paths that are thin enough to strike out a word."""
+    return [path.box for path in paths if thickness(path.box) <= th.MAX_RULE_WIDTH]
+
+
 def _frames(shapes: list[Shape]) -> Iterator[tuple[Shape, Shape]]:
     """Borders drawn as a filled rectangle with a slightly smaller one cut out of it."""
     for one, other in pairwise(shapes):

@@ -8,9 +8,9 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise, repeat
-from operator import neg, sub
+from operator import itemgetter, neg, sub
 from statistics import median_low
 from typing import Any
 
@@ -51,7 +51,9 @@ class Style(Struct, gc=False):
     bold: bool
     direction: int  # degrees clockwise, to the nearest quarter turn
     baseline: float | None  # None for slanted text and vertical writing
+    slanted: bool
     invisible: bool
+    colour: calls.Rgba
 
 
 class TextItem(Struct, gc=False):
@@ -64,7 +66,11 @@ class TextItem(Struct, gc=False):
     bottom: float
     style: Style
     after_space: bool  # the file has a space character just before it
+    first: int  # the place of its first character among the page's
+    stop: int  # the place after its last
     row: float = 0.0
+    struck: bool = False
+    confidence: float = 1.0
 
 
 class Edges:
@@ -93,17 +99,12 @@ class Edges:
 GlyphSpeller = Callable[[str, int], str]
 
 
-def read_items(page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> list[TextItem]:
-    """The page's text, hidden or not, in the order in which it is drawn."""
-    text_page = raw.FPDFText_LoadPage(page)
-    try:
-        return Characters(text_page, spell_glyph).items()
-    finally:
-        raw.FPDFText_ClosePage(text_page)
-
-
 class Characters:
-    def __init__(self, text_page: raw.FPDF_TEXTPAGE, spell_glyph: GlyphSpeller) -> None:
+    """The page's text, hidden or not, in the order in which it is drawn."""
+
+    def __init__(self, page: pdfium.PdfPage, spell_glyph: GlyphSpeller) -> None:
+        self._text_page = page.get_textpage()  # it is closed with the page
+        text_page = self._text_page.raw
         self._spell_glyph = spell_glyph
         self._page = ctypes.byref(text_page.contents)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
@@ -122,6 +123,22 @@ class Characters:
         codes = map(calls.char_code, repeat(self._page), range(self._count))
         return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
 
+    def owners(self) -> list[calls.Handle]:
+        """The text object of each character."""
+        return list(map(calls.char_object, repeat(self._page), range(self._count)))
+
+    def ink_box(self, index: int) -> tuple[float, float, float, float] | None:
+        """Left, bottom, right and top of a character's outline, if it has one."""
+        left, bottom, right, top = box = calls.ink_box(self._page, index)
+        return box if left < right and bottom < top and not self._text[index].isspace() else None
+
+    def omit(self, indexes: Iterable[int]) -> None:
+        """Leave these characters out of the items from now on."""
+        letters = list(self._text)
+        for index in indexes:
+            letters[index] = "\n"
+        self._text = "".join(letters)
+
     def _edges_for(self, direction: int) -> Edges:
         if direction not in self._edges:
             self._edges[direction] = Edges(self._boxes, direction)
@@ -129,11 +146,11 @@ class Characters:
 
     def items(self) -> list[TextItem]:
         items: list[TextItem] = []
-        page, char_object, current = self._page, calls.char_object, None
+        page, whole, current = self._page, self._text, None
         is_plain = PLAIN.fullmatch
-        for match in ITEMS.finditer(self._text):
-            first, stop = match.span()
-            handle = char_object(page, first)
+        spans = [match.span() for match in ITEMS.finditer(whole)]
+        handles = [*map(calls.char_object, repeat(page), map(itemgetter(0), spans)), None]
+        for (first, stop), handle, following in zip(spans, handles, handles[1:], strict=False):
             if handle is None:
                 continue
             if handle != current:
@@ -143,16 +160,42 @@ class Characters:
                 widest, narrowest = th.WORD_GAP * style.size, -th.MAX_BACKWARD_STEP * style.size
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
-            text = match[0]
+            if handle != following and self._is_mixed(first, stop, style):
+                items.extend(self._cut_by_style(first, stop, style))
+                continue
             # Most items are one plain word, which needs no further calls.
-            inner = sorted(gaps[first : stop - 1]) or NO_GAPS
+            text, inner = whole[first:stop], sorted(gaps[first : stop - 1]) or NO_GAPS
             if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
-                start = starts[first]
+                start, end = starts[first], ends[stop - 1]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                items.append(TextItem(text, start, ends[stop - 1], top, bottom, style, spaced))
+                items.append(TextItem(text, start, end, top, bottom, style, spaced, first, stop))
             else:
                 items.extend(self._cut(first, stop, style))
         return items
+
+    def _is_mixed(self, first: int, stop: int, style: Style) -> bool:
+        """Whether a run of characters may change its size, baseline or colour on the way."""
+        if calls.char_object(self._page, stop - 1) == style.handle or style.baseline is None:
+            return False
+        side = 1 if style.direction % 180 == 0 else 0
+        levels = self._boxes[4 * first + side : 4 * stop : 4].tolist()
+        if max(levels) - min(levels) > th.SAME_ROW * style.size:
+            return not RIGHT_TO_LEFT.search(self._text, first, stop)
+        return calls.text_colour(self._page, stop - 1) != style.colour
+
+    def _cut_by_style(self, first: int, stop: int, style: Style) -> Iterator[TextItem]:
+        handle = style.handle
+        for index in range(first + 1, stop):
+            letter, own = self._text[index], calls.char_object(self._page, index)
+            if own in (handle, None) or letter == " " or unicodedata.combining(letter):
+                continue
+            handle, other = own, self._style(own, index)
+            # An accent that is placed by hand belongs to its letter, wherever it stands.
+            is_accent = not ACCENTS.keys().isdisjoint(self._text[index - 1 : index + 1])
+            if not (is_accent or _looks_alike(style, other)):
+                yield from self._cut(first, index, style)
+                first, style = index, other
+        yield from self._cut(first, stop, style)
 
     def _style(self, handle: calls.Handle, index: int) -> Style:
         font_handle = calls.text_font(handle)
@@ -166,6 +209,7 @@ class Characters:
             a, b = -a, -b
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
         direction, baseline = _direction_and_baseline(a, b, e, f)
+        slanted = baseline is None
         if direction == 0 and self._text[index] >= "\u2e80" and self._runs_down(handle, index):
             direction, baseline = 90, None
         elif not font.has_metrics:
@@ -173,7 +217,14 @@ class Characters:
         mode = calls.text_render_mode(handle)
         bold = font.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        return Style(handle, font_handle, font, size or 1.0, bold, direction, baseline, invisible)
+        colour = calls.text_colour(self._page, index)
+        if mode == raw.FPDF_TEXTRENDERMODE_STROKE:
+            red, green, blue, alpha = calls.stroke(handle)
+            colour = red, green, blue, alpha
+        size = size or 1.0
+        return Style(
+            handle, font_handle, font, size, bold, direction, baseline, slanted, invisible, colour
+        )
 
     def _runs_down(self, handle: calls.Handle, index: int) -> bool:
         """Whether the next character stands below this one, as in vertical Chinese or Japanese."""
@@ -256,7 +307,16 @@ class Characters:
         top, bottom = _line_extent(style) if horizontal else edges.extent(first, max(run) + 1)
         spaced = first > 0 and self._text[first - 1].isspace()
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
-        return TextItem(text, start, end, top, bottom, style, spaced)
+        return TextItem(text, start, end, top, bottom, style, spaced, first, max(run) + 1)
+
+
+def _looks_alike(one: Style, other: Style) -> bool:
+    if one.baseline is None or other.baseline is None:
+        return True
+    is_level = abs(one.baseline - other.baseline) < th.MIN_LOWERING * max(one.size, other.size)
+    smaller, larger = sorted((one.size, other.size))
+    is_same_size = larger < th.MIN_DROP_CAP_SCALE * smaller
+    return is_level and is_same_size and one.colour == other.colour
 
 
 def _direction_and_baseline(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:

@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ocr.order import arrange
 from ocr.page import Box, Line, Page, Word
 from ocr.pdf import thresholds as th
@@ -24,8 +26,16 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
 
     page.rules += filter(is_new, picture.rules)
     page.marks += [mark for mark in picture.marks if is_new(mark.box)]
+    page.watermarks += picture.watermarks
     page.warnings += picture.warnings
     page.languages += [code for code in picture.languages if code not in page.languages]
+
+
+def add_stamp(page: Page, stamp: Page, region: Box) -> None:
+    """Add the OCR of a stamp annotation, apart from the page's body."""
+    shift = Matrix(e=region.left, f=region.top)
+    _move(stamp, lambda box: shift.box(*box))
+    page.watermarks += stamp.lines + stamp.watermarks
 
 
 def add_digital_text(scan: Page, digital: Page) -> None:
@@ -35,6 +45,7 @@ def add_digital_text(scan: Page, digital: Page) -> None:
     for word in digital.words:
         word.turn = (word.turn + scan.turn) % 360
     scan.widgets = digital.widgets
+    scan.watermarks += digital.watermarks
     scan.lines = _without_duplicates(scan.lines, digital.words)
     if not digital.lines:
         return
@@ -59,8 +70,10 @@ def add_typed(page: Page, typed: list[Line]) -> None:
 
 
 def _move(page: Page, moved: Callable[[Box], Box]) -> None:
-    for word in page.words:
-        word.box = moved(word.box)
+    for line in page.lines + page.watermarks:
+        for word in line.words:
+            word.box = moved(word.box)
+    page.warnings = [replace(each, boxes=tuple(map(moved, each.boxes))) for each in page.warnings]
     for mark in page.marks:
         mark.box = moved(mark.box)
     for widget in page.widgets:

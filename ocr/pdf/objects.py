@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise, repeat
 
 import pypdfium2 as pdfium
@@ -12,6 +13,7 @@ from ocr.page import Box, Point
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import Matrix, View, thickness
+from ocr.pdf.glyphs import TextItem
 
 RECTANGLE_SEGMENTS = 5
 
@@ -22,6 +24,7 @@ class PageObject(Struct, gc=False):
     handle: calls.Handle
     outer: Matrix  # from the page or form that holds it to the view
     box: Box
+    texts_before: int  # how many text objects are drawn before it
 
     @property
     def matrix(self) -> Matrix:
@@ -30,30 +33,78 @@ class PageObject(Struct, gc=False):
 
 
 class PageObjects:
-    """A page's objects by kind, each list in the order of drawing."""
+    """The objects of a page or an annotation by kind, each list in the order of drawing."""
 
-    def __init__(self, page: pdfium.PdfPage, view: View) -> None:
+    def __init__(self, handles: list[calls.Handle], matrix: Matrix) -> None:
+        self.outermost = handles
         self.texts: list[calls.Handle] = []
         self.paths: list[PageObject] = []
         self.images: list[PageObject] = []
-        self.texts_before: dict[calls.Handle, int] = {}  # how many precede each image
+        self.shadings: list[PageObject] = []
+        self.clipped: set[calls.Handle] = set()  # the texts that reach out of their clipping path
+        self._outlines: dict[calls.Handle, Box] = {}  # of clipping paths, by their first segment
+        self._add(handles, matrix, [])
+
+    @classmethod
+    def of(cls, page: pdfium.PdfPage, view: View) -> "PageObjects":
         handle = calls.handle_of(page.raw)
         count = calls.page_object_count(handle)
-        self._add(list(map(calls.page_object, repeat(handle), range(count))), view.matrix)
+        return cls(list(map(calls.page_object, repeat(handle), range(count))), view.matrix)
 
-    def _add(self, handles: list[calls.Handle], outer: Matrix) -> None:
+    def is_over(self, drawn: PageObject, item: TextItem) -> bool:
+        return drawn.texts_before > self._text_order[item.style.handle]
+
+    @cached_property
+    def _text_order(self) -> dict[calls.Handle, int]:
+        return dict(zip(self.texts, range(len(self.texts)), strict=True))
+
+    def _add(self, handles: list[calls.Handle], outer: Matrix, clips: list[Box]) -> None:
+        texts, own_texts = self.texts, []
+        lists = {
+            raw.FPDF_PAGEOBJ_PATH: self.paths,
+            raw.FPDF_PAGEOBJ_IMAGE: self.images,
+            raw.FPDF_PAGEOBJ_SHADING: self.shadings,
+        }
         for handle, kind in zip(handles, map(calls.object_type, handles), strict=True):
             if kind == raw.FPDF_PAGEOBJ_TEXT:
-                self.texts.append(handle)
-            elif kind == raw.FPDF_PAGEOBJ_PATH:
-                self.paths.append(PageObject(handle, outer, outer.box(*calls.bounds(handle))))
-            elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.images.append(PageObject(handle, outer, outer.box(*calls.bounds(handle))))
-                self.texts_before[handle] = len(self.texts)
+                texts.append(handle)
+                own_texts.append(handle)
+            elif kind in lists:
+                box = outer.box(*calls.bounds(handle))
+                lists[kind].append(PageObject(handle, outer, box, len(texts)))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 count = calls.form_object_count(handle)
                 inner = list(map(calls.form_object, repeat(handle), range(count)))
-                self._add(inner, Matrix(*calls.matrix(handle)).then(outer))
+                matrix = Matrix(*calls.matrix(handle)).then(outer)
+                self._add(inner, matrix, self._cutting(handle, outer, clips))
+        # PDFium has already dropped a single clipping rectangle that holds its whole object.
+        counts = map(calls.clip_path_count, map(calls.object_clip, own_texts))
+        clipped = [text for text, n in zip(own_texts, counts, strict=True) if n > 0 or clips]
+        self.clipped.update(text for text in clipped if self._cutting(text, outer, clips, True))
+
+    def _cutting(
+        self, handle: calls.Handle, outer: Matrix, inherited: list[Box], is_text: bool = False
+    ) -> list[Box]:
+        """The boxes of the clipping paths that cut off part of an object."""
+        clip = calls.object_clip(handle)
+        own = [self._outline(clip, path, outer) for path in range(calls.clip_path_count(clip))]
+        box = outer.box(*calls.bounds(handle))
+        slack = th.MAX_CLIPPED_SHARE * thickness(box) if is_text else 0.0
+        left, top, right, bottom = box.grown(-slack)
+        return [
+            box
+            for box in inherited + own
+            if left < box[0] or top < box[1] or right > box[2] or bottom > box[3]
+        ]
+
+    def _outline(self, clip: calls.Handle, path: int, outer: Matrix) -> Box:
+        key = calls.clip_segment(clip, path, 0)
+        if key not in self._outlines:
+            count = calls.clip_segment_count(clip, path)
+            points = [calls.point(calls.clip_segment(clip, path, n)) for n in range(count)]
+            xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
+            self._outlines[key] = outer.box(min(xs), min(ys), max(xs), max(ys))
+        return self._outlines[key]
 
 
 class Shape(Struct, gc=False):

@@ -14,15 +14,17 @@ from ocr import limits
 from ocr.errors import DocumentError
 from ocr.order import arrange
 from ocr.page import Box, Notice, Page
-from ocr.pdf import calls, drawings, garbage, merging, words
+from ocr.pdf import calls, drawings, garbage, merging, visibility, words
 from ocr.pdf import thresholds as th
-from ocr.pdf.annotations import read_annotations
+from ocr.pdf.annotations import Annotations
 from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, View, clusters, intersection
-from ocr.pdf.glyphs import TextItem, read_items
+from ocr.pdf.glyphs import Characters, TextItem
 from ocr.pdf.marks import find_marks
 from ocr.pdf.objects import PageObjects, read_shapes
+from ocr.pdf.watermarks import find_watermarks
+from ocr.pdf.words import ItemIndex
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -60,20 +62,32 @@ class PageReader:
         self._turn = 0
         self._view = View.of(_visible_box(page), page.get_rotation(), dictionary.unit)
         self._list_objects()
-        self._items = words.on_page(read_items(page, dictionary.spell_glyph), self._view)
+        self._characters = Characters(page, dictionary.spell_glyph)
+        self._items = words.on_page(self._characters.items(), self._view)
+        self._extracted_fonts = {item.style.font_handle for item in self._items}
+        self._old_layer = self._find_old_layer()
+        self._concealed: list[str] = []  # the words of which a viewer shows only part, or nothing
+        index = self._without_concealed(ItemIndex(self._painted(), self._view))
+        index.mark_struck(drawings.strokes(self._objects.paths) + self._annotations.strikes)
+        self._watermarks = find_watermarks(index)
+        if apart := {item.first for item in self._watermarks}:
+            self._items = [item for item in self._items if item.first not in apart]
 
     def _list_objects(self) -> None:
-        self._objects = PageObjects(self._page, self._view)
+        self._objects = PageObjects.of(self._page, self._view)
+        self._annotations = Annotations(self._page, self._view)
         self._images = [image.box for image in self._objects.images]
         vars(self).pop("_renderer", None)  # a renderer is tied to the old view
 
     def read_own_text(self) -> Page:
         self._turn_upright(self._items)
-        return self._arranged(self._digital(self._items))
+        page = self._arranged(self._digital(self._items))
+        page.warnings += self._concealment(page)
+        return page
 
     def read(self) -> Page:
-        shown, hidden = self._split_hidden()
-        trusted, unusable = self._split_garbage(shown)
+        hidden = [item for item in self._items if item.style.handle in self._old_layer]
+        trusted, unusable = self._split_garbage(self._painted())
         if self._is_scan(trusted, unusable):
             page = self._read_as_scan(trusted, unusable)
         else:
@@ -86,7 +100,16 @@ class PageReader:
             return page
         page.replaces_text = bool(hidden or unusable)
         page.warnings += self._notices(page, bool(hidden), bool(unusable))
+        page.warnings += self._concealment(page)
         return page
+
+    def _concealment(self, page: Page) -> list[Notice]:
+        """A warning if hidden text says more than the page shows. Often it only repeats that."""
+        if not self._concealed:
+            return []
+        shown = "".join(word.text for line in page.lines + page.watermarks for word in line.words)
+        is_new = (text not in shown and any(map(str.isalnum, text)) for text in self._concealed)
+        return [Notice.hidden_text(self._number)] if any(is_new) else []
 
     def _notices(self, page: Page, had_hidden: bool, had_garbage: bool) -> list[Notice]:
         if self._dictionary.damaged and not (page.lines or self._objects.images):
@@ -109,24 +132,50 @@ class PageReader:
 
     # Which text to trust
 
-    def _split_hidden(self) -> tuple[list[TextItem], list[TextItem]]:
-        """The text that can be seen, and the text that cannot."""
+    def _painted(self) -> list[TextItem]:
+        if not self._old_layer:
+            return self._items
+        return [item for item in self._items if item.style.handle not in self._old_layer]
+
+    def _find_old_layer(self) -> set[calls.Handle]:
+        """The text objects that earlier OCR has left over or under a picture of their words."""
         unseen = self._unseen_under_scan() if self._items and self._is_covered else set()
-        hidden = [t for t in self._items if t.style.invisible or t.style.handle in unseen]
+        clear = [t for t in self._items if t.style.invisible or not t.style.colour[3]]
+        if clear and len(clear) < len(self._items):
+            index = ItemIndex(clear, self._view)
+            pictured = sum(len(index.crossing(box)) for box in self._images + self._outlines())
+            if 2 * pictured < len(clear):
+                return unseen
+        return unseen | {item.style.handle for item in clear}
+
+    def _without_concealed(self, index: ItemIndex) -> ItemIndex:
+        """Drop the characters that a viewer does not show, and index those that remain."""
+        covers = self._annotations.drawn + self._annotations.backgrounds
+        doubted = index.items
+        if not self._dictionary.has_layers:
+            doubted = visibility.suspects(index, self._objects, covers)
+        if not doubted:
+            return index
+        hidden = visibility.hidden_characters(
+            doubted, self._characters, self._objects, self._view, self._renderer
+        )
+        for item in find_watermarks(index) if hidden else ():
+            # A watermark is still legible where parts of it pass behind the page's content.
+            if not hidden.issuperset(places := range(item.first, item.stop)):
+                hidden.difference_update(places)
         if not hidden:
-            return self._items, []
-        shown = [t for t in self._items if not (t.style.invisible or t.style.handle in unseen)]
-        return shown, hidden
+            return index
+        self._concealed = [t.text for t in index.items if hidden & {*range(t.first, t.stop)}]
+        self._characters.omit(hidden)
+        self._items = words.on_page(self._characters.items(), self._view)
+        return ItemIndex(self._painted(), self._view)
 
     def _unseen_under_scan(self) -> set[calls.Handle]:
-        """Some OCR programs make their text transparent, or draw the scan over it."""
+        """Some OCR programs draw the scan over it."""
         styles = {item.style.handle for item in self._items if not item.style.invisible}
-        unseen = {handle for handle in styles if calls.fill(handle)[3] == 0}
         largest = max(self._objects.images, key=lambda image: image.box.area)
-        under = self._objects.texts[: self._objects.texts_before[largest.handle]]
-        if not styles.isdisjoint(under) and not self._renderer.shows(under):
-            unseen.update(under)
-        return unseen
+        under = self._objects.texts[: largest.texts_before]
+        return set() if styles.isdisjoint(under) or self._renderer.shows(under) else set(under)
 
     def _split_garbage(self, items: list[TextItem]) -> tuple[list[TextItem], list[TextItem]]:
         """Separate the text that extracts correctly from the text that does not."""
@@ -165,7 +214,7 @@ class PageReader:
         if (unusable and not self._is_covered) or (self._items and not self._images):
             return False  # even unusable text gives the position and orientation of the words
         if not trusted:
-            if self._objects.texts or self._images or self._outlines():
+            if self._objects.texts or self._images or self._annotations.stamps or self._outlines():
                 return True
             # Plotters and CAD programs draw their letters in straight strokes.
             return bool(self._objects.paths) and self._renderer.shows_text(outlines=True)
@@ -177,8 +226,7 @@ class PageReader:
 
     def _fonts_to_read(self, unusable: list[TextItem]) -> set[calls.Handle]:
         """Fonts that extract as garbage, or as nothing, as they do in docflow's searchable PDFs."""
-        extracted = {item.style.font_handle for item in self._items}
-        blanked = set(map(calls.text_font, self._objects.texts)) - extracted
+        blanked = set(map(calls.text_font, self._objects.texts)) - self._extracted_fonts
         return blanked | {item.style.font_handle for item in unusable}
 
     def _outlines(self) -> list[Box]:
@@ -208,6 +256,10 @@ class PageReader:
                 picture = self._read_region(region, self._fonts_to_read(unusable))
                 merging.add_picture(page, picture, region)
                 seen_rules += picture.rules
+        for box in self._annotations.stamps:
+            region = box.grown(th.REGION_MARGIN)
+            stamp = self._recognise(self._renderer.stamp(region), region, whole=False)
+            merging.add_stamp(page, stamp, region)
         return self._arranged(page, seen_rules)
 
     # Text and drawings
@@ -230,8 +282,9 @@ class PageReader:
             page.rules = drawings.find_rules(shapes, self._images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, self._images, view.box)
             page.marks = find_marks(shapes, page.words, page.figures)
-        page.widgets, typed = read_annotations(self._page, view)
-        merging.add_typed(page, typed)
+        page.watermarks = words.watermark_lines(self._watermarks, view)
+        page.widgets = self._annotations.widgets
+        merging.add_typed(page, self._annotations.typed)
         return page
 
     def _arranged(self, page: Page, seen_rules: Sequence[Box] = ()) -> Page:
@@ -246,7 +299,7 @@ class PageReader:
     def _renderer(self) -> Renderer:
         from ocr.pdf.rendering import Renderer
 
-        return Renderer(self._page, self._dictionary, self._objects, self._view)
+        return Renderer(self._page, self._dictionary, self._objects, self._annotations, self._view)
 
     def _is_picture_of_text(self, region: Box) -> bool:
         """A letterhead or a background repeats on every page, so each result is cached."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import cast
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from PIL import Image, ImageChops
@@ -14,6 +15,7 @@ from ocr import limits
 from ocr.page import Box
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
+from ocr.pdf.annotations import Annotations
 from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.geometry import Matrix, View, intersection
 from ocr.pdf.objects import PageObject, PageObjects
@@ -31,18 +33,41 @@ TRANSPOSITIONS = {
     (0, -1, 1, 0): Flip.TRANSVERSE,
 }
 EDGES = [255 * (step >= th.MIN_EDGE_CONTRAST) for step in range(256)]
+NOTICEABLE = [255 * (step >= th.MIN_VISIBLE_CHANGE) for step in range(256)]
 # Each row of a strip is blank (.), crossed by a stroke or two (-), or by many (#).
 ROWS = b"." * th.SPARSE_ROW + b"-" * (th.DENSE_ROW - th.SPARSE_ROW) + b"#" * (256 - th.DENSE_ROW)
 INKED = re.compile(rb"[-#]+")
 
 
+class Change(NamedTuple):
+    """The pixels that some text objects change."""
+
+    mask: Image.Image
+    matrix: Matrix  # from the view to the mask
+
+    def extent(self, box: Box) -> float:
+        """The share of a box that the outline around its changed pixels takes up."""
+        left, top, right, bottom = (round(side) for side in self.matrix.box(*box))
+        if min(right - left, bottom - top) < th.MIN_JUDGED_PIXELS:
+            # A dot or a hairline is too small to measure, so any change counts.
+            return float(bool(self.mask.crop((left - 1, top - 1, right + 1, bottom + 1)).getbbox()))
+        changed = self.mask.crop((left, top, right, bottom)).getbbox()
+        return Box(*changed).area / Box(left, top, right, bottom).area if changed else 0.0
+
+
 class Renderer:
-    """Renders one page without its annotations, and without the text that is already known."""
+    """Renders one page as a viewer shows it, but without the text that is already known."""
 
     def __init__(
-        self, page: pdfium.PdfPage, dictionary: PageDictionary, objects: PageObjects, view: View
+        self,
+        page: pdfium.PdfPage,
+        dictionary: PageDictionary,
+        objects: PageObjects,
+        annotations: Annotations,
+        view: View,
     ) -> None:
         self._page, self._dictionary, self._objects, self._view = page, dictionary, objects, view
+        self._annotations = annotations
         self.reduced = False  # whether a rendering had to be coarser than the page's own images
 
     def for_ocr(self, region: Box, fonts: set[calls.Handle], *, outlines: bool) -> Image.Image:
@@ -51,12 +76,43 @@ class Renderer:
         scale = max(own or th.VECTOR_SCALE, th.VECTOR_SCALE if fonts or outlines else th.MIN_SCALE)
         reduction = limits.reading_scale(region.width * scale, region.height * scale)
         self.reduced |= reduction < 1
-        if not (fonts or self._objects.paths) and reduction == 1 and region == self._view.box:
+        objects, annotations = self._objects, self._annotations
+        overlays = objects.paths or objects.shadings or annotations.drawn or annotations.backgrounds
+        if not (fonts or overlays) and reduction == 1 and region == self._view.box:
             image = self._decode_only_image(scale)
             if image is not None:
                 return image
-        with hiding([t for t in self._objects.texts if calls.text_font(t) not in fonts]):
-            return self._render(region, scale * reduction)
+        scale *= reduction
+        known = [text for text in objects.texts if calls.text_font(text) not in fonts]
+        with hiding(known), annotations.without_known():
+            image = self._render(region, scale)
+        for box in annotations.backgrounds:
+            left, top, right, bottom = map(round, _to_pixels(region, scale).box(*box))
+            image.paste("white", (left, top, right, bottom))
+        return image
+
+    def stamp(self, region: Box) -> Image.Image:
+        """Render the annotations in a region for OCR, without the page under them."""
+        scale = th.VECTOR_SCALE
+        scale *= limits.reading_scale(region.width * scale, region.height * scale)
+        with hiding(self._objects.outermost), self._annotations.without_known():
+            return self._render(region, scale)
+
+    def changes(self, region: Box, groups: list[list[calls.Handle]]) -> list[Change]:
+        """What each group of text objects adds to the page, when the other groups are left out."""
+        region = region.grown(1.0)
+        scale = min(th.VISIBILITY_SCALE, th.MAX_PREVIEW_SIDE / max(region.width, region.height))
+        with hiding([text for group in groups for text in group]):
+            without = self._render(region, scale, colour=True)
+        changes = []
+        for shown in groups:
+            with hiding([text for group in groups if group is not shown for text in group]):
+                difference = ImageChops.difference(
+                    without, self._render(region, scale, colour=True)
+                )
+            mask = difference.point(NOTICEABLE * 3).convert("L")
+            changes.append(Change(mask, _to_pixels(region, scale)))
+        return changes
 
     def preview(self, region: Box, *, outlines: bool) -> Image.Image:
         """Render a region without its text objects, just sharply enough to see if it shows text."""
@@ -64,7 +120,7 @@ class Renderer:
         own = th.PREVIEW_SCALE if outlines else self._own_scale(region) or th.PREVIEW_SCALE
         # A low-resolution image has large letters, and enlarging it would only blur them.
         scale = min(th.PREVIEW_SCALE, own, th.MAX_PREVIEW_SIDE / max(region.width, region.height))
-        with hiding(self._objects.texts + paths):
+        with hiding(self._objects.texts + paths), self._annotations.without_known():
             return self._render(region, scale)
 
     def shows_text(self, *, outlines: bool) -> bool:
@@ -107,14 +163,15 @@ class Renderer:
         least = min(th.MAIN_IMAGE_SHARE * covered, max(area for area, _ in shown))
         return max(_scale_of(image) for area, image in shown if area >= least)
 
-    def _render(self, region: Box, scale: float) -> Image.Image:
+    def _render(self, region: Box, scale: float, colour: bool = False) -> Image.Image:
         left, top = round(region.left * scale), round(region.top * scale)
         size = max(round(region.width * scale), 1), max(round(region.height * scale), 1)
-        bitmap = pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_Gray)
+        kind = raw.FPDFBitmap_BGR if colour else raw.FPDFBitmap_Gray
+        bitmap = pdfium.PdfBitmap.new_native(*size, kind)
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
         width, height = round(self._view.width * scale), round(self._view.height * scale)
         quarters = (self._view.rotation - self._page.get_rotation()) % 360 // 90
-        flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE
+        flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE | raw.FPDF_ANNOT
         raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, width, height, quarters, flags)
         return bitmap.to_pil()
 
@@ -152,6 +209,10 @@ def hiding(handles: list[calls.Handle]) -> Iterator[None]:
     finally:
         for handle in handles:
             calls.object_set_active(handle, True)
+
+
+def _to_pixels(region: Box, scale: float) -> Matrix:
+    return Matrix(scale, 0, 0, scale, -round(region.left * scale), -round(region.top * scale))
 
 
 def _scale_of(image: PageObject) -> float:

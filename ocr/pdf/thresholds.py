@@ -15,6 +15,24 @@ MIN_OVERRULING_CONFIDENCE = 0.75  # mean confidence of OCR that may overrule the
 MIN_REPLACING_CONFIDENCE = 0.5  # mean confidence of OCR that may replace an old text layer
 REGION_MARGIN = 12.0  # points; regions this close together are read as one
 
+# Text that a viewer does not show
+MIN_COVER = 3.0  # points; a thinner shape hides no letter
+MIN_COVER_ALPHA = 200  # out of 255; text shows through a more transparent shape
+MIN_CONTRAST = 24  # out of 255; text that is closer to its background's colour is rendered to see
+MAX_CLIPPED_SHARE = 0.3  # of a text's height may be cut off each side without hiding a letter
+VISIBILITY_SCALE = 2.0  # pixels per point of the renderings that are compared
+MAX_COMPARISONS = 4  # renderings, for texts that are printed in the same place
+COPY_REACH = 8  # text objects back within which PDFium takes the same text for a copy
+MIN_VISIBLE_CHANGE = 6  # out of 255, in any colour channel
+MIN_VISIBLE_EXTENT = 0.35  # of a character's box; less is a sliver beside what covers it
+MIN_JUDGED_PIXELS = 4  # across a character, for its visible extent to be measured
+
+# Watermarks and stamps
+MIN_WATERMARK_SCALE, LARGE_WATERMARK = 2.0, 36.0  # times the usual font size, or points
+MIN_TINT, MAX_TINT = 0.02, 0.42  # the darkness of a pale colour, where black is 1
+MIN_OVERPRINTED_SHARE = 0.3  # of a watermark's words lie over other text
+SAME_SIZE = 0.8  # the ratio between font sizes that are about equal
+
 # Fonts whose text extracts wrongly
 SAMPLE_WORDS = 120  # words examined in each font
 MAX_UNMAPPED_SHARE = 0.25  # of the characters may be private-use or replacement characters
@@ -41,6 +59,13 @@ TOUCHING = 0.04  # ems; text items this close are one word that was drawn in two
 MAX_OVERPRINT_SHIFT = 0.15  # ems between the two copies of text that is printed twice for bold
 SAME_ROW = 0.12  # ems between baselines that count as one
 MAX_SCRIPT_SHIFT, MAX_SCRIPT_OVERLAP = 0.55, 0.3  # ems that a superscript moves up, and back
+MAX_SCRIPT, MAX_SCRIPT_GAP = 0.9, 0.3  # ems of its base: a superscript's size, and its distance
+MIN_RAISING, MIN_LOWERING = 0.18, 0.08  # ems that a superscript and a subscript leave the baseline
+MAX_MARK_SHIFT, MAX_MARK_LENGTH = 0.8, 3  # ems of rise, and digits, of a footnote mark or cents
+MIN_DROP_CAP_SCALE = 2.0  # times the size of the text beside it
+MAX_STRIKE_OFFSET, MAX_STRIKE_REACH = 0.17, 3.0  # ems, and points, off the middle of a word's box
+MIN_STRUCK_SHARE = 0.6  # of a word's width
+MAX_STRIKE_OVERHANG = 1.5  # ems by which a line may be longer than the words that it strikes out
 MAX_IDEOGRAPH_GAP = 0.35  # ems between Chinese or Japanese characters of one word
 MIN_SIDEWAYS_WORDS = 0.75  # the share of a page's words that makes it a sideways page
 MIN_BULLET, MAX_BULLET = 2.0, 5.4  # points; above a joint of two rules, and below a checkbox

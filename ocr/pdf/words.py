@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from operator import attrgetter
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
-from ocr.page import Box, Line, Word
+from ocr.page import SUBSCRIPTS, SUPERSCRIPTS, Box, Line, Word
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import FLIP, TURNS, Matrix, View, new_box
+from ocr.pdf.geometry import FLIP, TURNS, Matrix, View, intersection, new_box
 from ocr.pdf.glyphs import BOXES, TextItem
 
 FIRST_IDEOGRAPH = "\u3001"
@@ -37,6 +39,60 @@ def box_of(item: TextItem, view: View) -> Box:
     return matrix.box(item.start, item.top, item.end, item.bottom)
 
 
+class ItemIndex:
+    """A spatial index that finds items by the line through the middle of their letters."""
+
+    def __init__(self, items: list[TextItem], view: View) -> None:
+        self.items, self._view = items, view
+
+    @cached_property
+    def _by_direction(self) -> list[tuple[Matrix, list[float], list[TextItem]]]:
+        sorted_items = []
+        for direction in {item.style.direction for item in self.items}:
+            own = [item for item in self.items if item.style.direction == direction]
+            own.sort(key=lambda item: item.top + item.bottom)
+            middles = [(item.top + item.bottom) / 2 for item in own]
+            sorted_items.append((placement(direction, self._view).inverse(), middles, own))
+        return sorted_items
+
+    def box_of(self, item: TextItem) -> Box:
+        return box_of(item, self._view)
+
+    def crossing(self, box: Box) -> list[TextItem]:
+        """The items whose middle line enters the box, rather than just touching its edge."""
+        found = []
+        for matrix, middles, items in self._by_direction:
+            start, top, end, bottom = matrix.box(*box)
+            start, end = start + th.MAX_JOINT, end - th.MAX_JOINT
+            row = items[bisect_left(middles, top) : bisect_right(middles, bottom)]
+            found += [item for item in row if item.start < end and item.end > start]
+        return found
+
+    def mark_struck(self, strokes: list[Box]) -> None:
+        """Mark the items that a thin line runs through from end to end, unlike a chart's grid."""
+        for matrix, middles, items in self._by_direction if strokes else ():
+            for stroke in strokes:
+                start, top, end, bottom = matrix.box(*stroke)
+                y, reach = (top + bottom) / 2, th.MAX_STRIKE_REACH
+                row = items[bisect_left(middles, y - reach) : bisect_right(middles, y + reach)]
+                if not row or end - start < 2 * (bottom - top):
+                    continue
+                row = [t for t in row if t.start < end and t.end > start]
+                if crossed := [t for t in row if _is_crossed(t, start, end, y)]:
+                    before = min(t.start for t in row) - start
+                    after = end - max(t.end for t in row)
+                    if max(before, after) < th.MAX_STRIKE_OVERHANG * crossed[0].style.size:
+                        for item in crossed:
+                            item.struck = True
+
+
+def _is_crossed(item: TextItem, start: float, end: float, y: float) -> bool:
+    offset = abs(y - (item.top + item.bottom) / 2) / item.style.size
+    crossed = min(end, item.end) - max(start, item.start)
+    is_whole = crossed > th.MIN_STRUCK_SHARE * (item.end - item.start)
+    return offset < th.MAX_STRIKE_OFFSET and is_whole and item.style.baseline is not None
+
+
 def on_page(items: list[TextItem], view: View) -> list[TextItem]:
     """The items whose centre lies on the visible part of the page."""
     # Doubled, to be compared with the sum of two edges.
@@ -54,12 +110,53 @@ def fragments(items: list[TextItem], view: View) -> list[Line]:
     lines: list[Line] = []
     for direction in sorted({item.style.direction for item in items}):
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
-        for row in _rows([item for item in items if item.style.direction == direction]):
+        own = _with_drop_caps_joined([item for item in items if item.style.direction == direction])
+        for row in _rows(own):
             runs = [_words(run, matrix, turn) for run in _runs(row)]
             if RIGHT_TO_LEFT.search("".join([item.text for item in row])):
                 runs = [_logical(run) for run in runs]
             lines += map(Line, runs)
     return lines
+
+
+def watermark_lines(items: list[TextItem], view: View) -> list[Line]:
+    """A line for each run of words that was drawn in one go. They may share no baseline."""
+    lines: list[Line] = []
+    for last, item in pairwise([None, *items]):
+        direction, box = item.style.direction, box_of(item, view)
+        words = _words([item], placement(direction, view), (direction + view.rotation) % 360)
+        near = last and intersection(box_of(last, view), box.grown(item.style.size))
+        if last and near and 0 <= item.first - last.stop <= 2:
+            lines[-1].words += words
+        else:
+            lines.append(Line(words))
+    return lines
+
+
+def _with_drop_caps_joined(items: list[TextItem]) -> list[TextItem]:
+    """Move each drop cap to the start of the top line beside it."""
+    for initial in [item for item in items if len(item.text) == 1 and item.text.isupper()]:
+        largest = initial.style.size / th.MIN_DROP_CAP_SCALE
+        beside = [t for t in items if t.style.size < largest and _is_dropped_beside(initial, t)]
+        if len({round(item.bottom) for item in beside}) < 2:
+            continue
+        level = min(item.bottom for item in beside) + th.SAME_ROW * largest
+        first = min((item for item in beside if item.bottom < level), key=attrgetter("start"))
+        indent = first.start - min(item.start for item in beside)
+        if initial.text in "AI" and (first.after_space or indent > th.WORD_GAP * first.style.size):
+            initial.style, initial.top, initial.bottom = first.style, first.top, first.bottom
+            initial.end = min(initial.end, first.start - th.WORD_GAP * first.style.size)
+        else:
+            first.text, first.start = initial.text + first.text, initial.start
+            items = [item for item in items if item is not initial]
+    return items
+
+
+def _is_dropped_beside(initial: TextItem, item: TextItem) -> bool:
+    gap = (item.start - initial.end) / item.style.size
+    lowest = initial.bottom - th.DESCENT * initial.style.size
+    is_level = initial.top < (item.top + item.bottom) / 2 < lowest
+    return is_level and -th.MAX_SCRIPT_OVERLAP < gap < th.FRAGMENT_GAP and item.text[0].isalpha()
 
 
 def _rows(items: list[TextItem]) -> Iterator[list[TextItem]]:
@@ -82,26 +179,37 @@ def _assign_rows(items: list[TextItem]) -> None:
             item.row = previous.row
         else:
             item.row = item.bottom if style.baseline is None else style.baseline
-            if (
-                previous
-                and -th.MAX_SCRIPT_OVERLAP
-                < (item.start - previous.end) / style.size
-                < th.FRAGMENT_GAP
-            ):
-                smaller, larger = sorted((style.size, previous.style.size))
-                if abs(item.row - previous.row) < min(smaller, th.MAX_SCRIPT_SHIFT * larger):
-                    item.row = previous.row
+            if previous and _shares_row(item, previous):
+                item.row = previous.row
         previous = item
+
+
+def _shares_row(item: TextItem, previous: TextItem) -> bool:
+    shift, size = abs(item.row - previous.row), item.style.size
+    gap = (item.start - previous.end) / size
+    if not (shift and -th.MAX_SCRIPT_OVERLAP < gap < th.FRAGMENT_GAP):
+        return False
+    smaller, larger = sorted((size, previous.style.size))
+    if gap < th.MAX_SCRIPT_GAP and smaller < th.MAX_SCRIPT * larger:
+        mark = item if size == smaller else previous
+        if mark.text[0].isdecimal() and len(mark.text) <= th.MAX_MARK_LENGTH:
+            return shift < th.MAX_MARK_SHIFT * larger
+    return shift < min(smaller, th.MAX_SCRIPT_SHIFT * larger)
 
 
 def _runs(row: list[TextItem]) -> list[list[TextItem]]:
     row.sort(key=attrgetter("start"))
+    if len({item.bottom for item in row}) > 1:
+        _mark_scripts(row)
     last = row[0]
     runs = [[last]]
     for item in row[1:]:
         gap = (item.start - last.end) / item.style.size
         if gap > th.FRAGMENT_GAP:
             runs.append([item])
+        elif item.first == last.stop and _is_same_word(item, last, gap):
+            _append(last, item)
+            continue
         elif gap > th.TOUCHING and (item.text < FIRST_IDEOGRAPH or not _adjoins(item, last, gap)):
             runs[-1].append(item)
         elif _overprints(item, last):
@@ -109,12 +217,51 @@ def _runs(row: list[TextItem]) -> list[list[TextItem]]:
             last.style.bold = True
             continue
         elif gap > -2 * th.TOUCHING and _continues(item, last):
-            last.text, last.end = _joined(last.text, item.text), item.end
+            _append(last, item)
             continue
         else:
             runs[-1].append(item)
         last = item
     return runs
+
+
+def _mark_scripts(row: list[TextItem]) -> None:
+    """Rewrite the digits and signs that are raised or lowered beside a word of the row."""
+    for items in (row, row[::-1]):
+        base = last = items[0]
+        for item in items[1:]:
+            gap = max(item.start - last.end, last.start - item.end) / base.style.size
+            script = _script(item, base) if gap < th.MAX_SCRIPT_GAP else None
+            # A mark that precedes its word is raised. The base of a superscript is not lowered.
+            if script is None or (items is not row and script is SUBSCRIPTS):
+                base = item
+            elif item.text[0].isdecimal() or not any(map(str.isalpha, item.text)):
+                item.text = item.text.translate(script)
+            last = item
+
+
+def _script(item: TextItem, base: TextItem) -> dict[int, int] | None:
+    style, size = item.style, base.style.size
+    if style.baseline is None or base.style.baseline is None or style.size > th.MAX_SCRIPT * size:
+        return None
+    rise = (base.style.baseline - style.baseline) / size
+    return (
+        SUPERSCRIPTS if rise > th.MIN_RAISING else SUBSCRIPTS if -rise > th.MIN_LOWERING else None
+    )
+
+
+def _is_same_word(item: TextItem, last: TextItem, gap: float) -> bool:
+    """Whether two items that follow each other without a space were cut only for their style."""
+    is_close = -th.MAX_SCRIPT_OVERLAP < gap < th.WORD_GAP
+    is_box = last.text[-1] in BOXES or item.text[0] in BOXES
+    return is_close and not is_box and item.struck == last.struck
+
+
+def _append(word: TextItem, item: TextItem) -> None:
+    if item.style.size > word.style.size and len(item.text) > len(word.text):
+        word.style, word.top, word.bottom = item.style, item.top, item.bottom
+    word.text, word.end, word.stop = _joined(word.text, item.text), item.end, item.stop
+    word.confidence = min(word.confidence, item.confidence)
 
 
 def _adjoins(item: TextItem, last: TextItem, gap: float) -> bool:
@@ -139,7 +286,7 @@ def _continues(item: TextItem, last: TextItem) -> bool:
     """Whether two touching items are one word. An italic f can lean across a real space."""
     # PDFium moves the spaces of right-to-left text, so they are ignored there.
     spaced = item.after_space and not RIGHT_TO_LEFT.search(last.text + item.text)
-    if spaced or last.text[-1] in BOXES or item.text[0] in BOXES:
+    if spaced or last.text[-1] in BOXES or item.text[0] in BOXES or item.struck != last.struck:
         return False
     return last.text[-1] != "f" and item.text[0] not in "fj" and not item.style.invisible
 
@@ -155,7 +302,8 @@ def _words(run: list[TextItem], matrix: Matrix, turn: int) -> list[Word]:
         else:
             left, right = t.start * unit + x, t.end * unit + x
             box = new_box((left, t.top * unit + y, right, t.bottom * unit + y))
-        words.append(Word(t.text, box, t.style.size * unit, 1.0, t.style.bold, False, turn))
+        size, bold = t.style.size * unit, t.style.bold
+        words.append(Word(t.text, box, size, t.confidence, bold, False, turn, t.struck))
     return words
 
 

@@ -1,0 +1,158 @@
+"""Find the characters that a viewer does not show: covered, clipped, switched off or colourless.
+
+The page's objects name the suspects, which costs little. Only if there are any is the page rendered
+with and without them, and a character that changes no pixels is hidden.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import sub
+from typing import TYPE_CHECKING, NamedTuple
+
+from ocr.page import Box
+from ocr.pdf import calls
+from ocr.pdf import thresholds as th
+from ocr.pdf.geometry import CentreIndex, View, intersection, thickness
+from ocr.pdf.glyphs import Characters, TextItem
+from ocr.pdf.objects import RECTANGLE_SEGMENTS, Colour, PageObject, PageObjects, read_shapes
+from ocr.pdf.words import ItemIndex
+
+if TYPE_CHECKING:
+    from ocr.pdf.rendering import Renderer
+
+PAPER = (255, 255, 255)
+
+
+class Glyph(NamedTuple):
+    place: int  # among the page's characters
+    owner: calls.Handle  # its text object
+    box: Box
+
+
+def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> list[TextItem]:
+    """The items that lie under something, cross their clipping path or match their background."""
+    found = [item for box in annotations for item in index.crossing(box)]
+    if objects.clipped:
+        found += [item for item in index.items if item.style.handle in objects.clipped]
+    for picture in (*objects.images, *objects.shadings):
+        if picture.texts_before:
+            found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
+    backdrops: dict[int, tuple[Colour, PageObject]] = {}
+    for path, colour in _opaque(objects.paths):
+        for item in index.crossing(path.box):
+            if objects.is_over(path, item):
+                found.append(item)
+            else:
+                backdrops[item.first] = colour, path
+    pale = {c for c in {item.style.colour for item in index.items} if _blends(c, PAPER)}
+    found += [item for item in index.items if item.style.invisible]
+    for item in index.items if pale or backdrops else ():
+        colour = item.style.colour
+        if (backdrop := backdrops.get(item.first)) is None:
+            if colour in pale:
+                found.append(item)
+        elif _blends(colour, backdrop[0]) or (colour in pale and not _is_solid(backdrop[1])):
+            found.append(item)
+    return found
+
+
+def _opaque(paths: list[PageObject]) -> Iterator[tuple[PageObject, Colour]]:
+    """The paths that could hide a letter: fills, and strokes as broad as a marker's."""
+    for path in paths:
+        if thickness(path.box) < th.MIN_COVER:
+            continue
+        filled, stroked = calls.draw_mode(path.handle)
+        if filled:
+            red, green, blue, alpha = calls.fill(path.handle)
+        elif stroked and calls.line_width(path.handle) * path.outer.scale >= th.MIN_COVER:
+            red, green, blue, alpha = calls.stroke(path.handle)
+        else:
+            continue
+        if alpha >= th.MIN_COVER_ALPHA:
+            yield path, (red, green, blue)
+
+
+def _blends(text: calls.Rgba, backdrop: Colour) -> bool:
+    red, green, blue, alpha = text
+    contrast = max(abs(red - backdrop[0]), abs(green - backdrop[1]), abs(blue - backdrop[2]))
+    return contrast * alpha < 255 * th.MIN_CONTRAST
+
+
+def _is_solid(path: PageObject) -> bool:
+    """Whether a path fills its box, unlike a frame."""
+    if calls.path_segment_count(path.handle) <= RECTANGLE_SEGMENTS:
+        return True
+    return len(read_shapes([path])) == 1
+
+
+def hidden_characters(
+    items: list[TextItem],
+    characters: Characters,
+    objects: PageObjects,
+    view: View,
+    renderer: Renderer,
+) -> set[int]:
+    """The places of the characters, in these items' text objects, that leave no mark."""
+    owners = characters.owners()
+    doubted = {owners[place] for item in items for place in range(item.first, item.stop)}
+    # Text that serves as a clipping path is painted by other objects.
+    doubted = {owner for owner in doubted if owner and not calls.clips_with_text(owner)}
+    glyphs = [
+        Glyph(place, owner, box)
+        for place, owner in enumerate(owners)
+        if owner in doubted
+        and (ink := characters.ink_box(place))
+        and (box := intersection(view.matrix.box(*ink), view.box))
+    ]
+    if not glyphs:
+        return set()
+    groups = _without_overlaps(glyphs)
+    region = Box.around(glyph.box for glyph in glyphs)
+    copies = _copies(objects.texts, set(owners))
+    texts = [{glyph.owner for glyph in group} for group in groups]
+    changes = renderer.changes(
+        region, [[*own, *(c for t in own for c in copies[t])] for own in texts]
+    )
+    return {
+        glyph.place
+        for group, change in zip(groups, changes, strict=True)
+        for glyph in group
+        if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
+    }
+
+
+def _copies(
+    texts: list[calls.Handle], listed: set[calls.Handle]
+) -> defaultdict[calls.Handle, list[calls.Handle]]:
+    """The later copies of each text object. PDFium lists only the first, which may be covered."""
+    copies = defaultdict(list)
+    for at, text in enumerate(texts):
+        if text not in listed:
+            box = Box(*calls.bounds(text))
+            for earlier in listed.intersection(texts[max(at - th.COPY_REACH, 0) : at]):
+                if max(map(abs, map(sub, box, calls.bounds(earlier)))) < thickness(box):
+                    copies[earlier].append(text)
+    return copies
+
+
+def _without_overlaps(glyphs: list[Glyph]) -> list[list[Glyph]]:
+    """Group the text objects so that a hidden one is not rendered with one printed in its place."""
+    index = CentreIndex(glyphs)
+    rivals: dict[calls.Handle, set[calls.Handle]] = defaultdict(set)
+    for glyph in glyphs:
+        box = glyph.box
+        for other in index.within(box.grown(box.height / 2)):
+            shared = intersection(box, other.box)
+            if shared and shared.area > th.MIN_VISIBLE_EXTENT / 2 * min(box.area, other.box.area):
+                rivals[glyph.owner].add(other.owner)
+                rivals[other.owner].add(glyph.owner)
+    turns: dict[calls.Handle, int] = {}
+    for owner, others in rivals.items():
+        free = set(range(th.MAX_COMPARISONS)) - {turns.get(other) for other in others}
+        turns[owner] = min(free, default=0)
+    groups = defaultdict(list)
+    for glyph in glyphs:
+        groups[turns.get(glyph.owner, 0)].append(glyph)
+    return list(groups.values())
