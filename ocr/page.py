@@ -130,6 +130,19 @@ class Widget(Struct):
     checked: bool = False
 
 
+class Sheet(Struct, frozen=True):
+    """One of several pieces of paper in a picture, such as receipts, each deskewed separately."""
+
+    box: Box
+    skew: float  # degrees by which it slopes clockwise about the centre of its box
+
+    def sloped(self, point: Point) -> Point:
+        """Where a viewer shows a point of the deskewed sheet."""
+        cos, sin = math.cos(math.radians(self.skew)), math.sin(math.radians(self.skew))
+        (x, y), (x0, y0) = point, self.box.centre
+        return x0 + (x - x0) * cos - (y - y0) * sin, y0 + (x - x0) * sin + (y - y0) * cos
+
+
 class Notice(Struct, frozen=True):
     """Something the sender should know about a result; `page` is None for the whole document."""
 
@@ -170,31 +183,37 @@ class Page(Struct):
     skew: float = 0.0  # degrees by which the upright page's lines still slope clockwise
     replaces_text: bool = False  # the file's own text was unusable or old OCR, so it was read again
     watermarks: list[Line] = []  # the text of watermarks and stamps, which is not among `lines`
+    sheets: list[Sheet] = []  # in reading order; none on an ordinary page, else `skew` is 0
 
     @property
     def words(self) -> list[Word]:
         return [word for line in self.lines for word in line.words]
 
     @property
+    def all_words(self) -> list[Word]:
+        """The words of the body, then those of watermarks and stamps."""
+        return [word for line in self.lines + self.watermarks for word in line.words]
+
+    @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def sheet_at(self, box: Box) -> Sheet:
+        """The sheet that a box lies on, which is usually the whole page."""
+        holding = (sheet for sheet in self.sheets if sheet.box.contains(box.centre))
+        return next(holding, None) or Sheet(Box(0, 0, self.width, self.height), self.skew)
 
     def corners(self, box: Box) -> list[Point]:
         """Where a viewer shows the box's corners, clockwise from the top left."""
         left, top, right, bottom = box
         points = [(left, top), (right, top), (right, bottom), (left, bottom)]
-        if not self.skew:
+        if not (self.skew or self.sheets):
             return points
-        cos, sin = math.cos(math.radians(self.skew)), math.sin(math.radians(self.skew))
-        x0, y0 = self.width / 2, self.height / 2
-        return [
-            (x0 + (x - x0) * cos - (y - y0) * sin, y0 + (x - x0) * sin + (y - y0) * cos)
-            for x, y in points
-        ]
+        return list(map(self.sheet_at(box).sloped, points))
 
     def bounds(self, box: Box) -> Box:
         """The smallest axis-aligned box that holds `box` as a viewer shows it."""
-        if not self.skew:
+        if not (self.skew or self.sheets):
             return box
         xs, ys = zip(*self.corners(box), strict=True)
         return Box(min(xs), min(ys), max(xs), max(ys))

@@ -131,8 +131,8 @@ class ImageDocument(Document):
         from ocr.scan import read_scan
 
         reduction = limits.reading_scale(frame.width * frame.scale, frame.height * frame.scale)
-        grey = self._picture(frame, "L", frame.scale * reduction)
-        page = read_scan(grey, number, frame.width, frame.height, languages)
+        pixels = self._picture(frame, frame.mode, frame.scale * reduction)
+        page = read_scan(pixels, number, frame.width, frame.height, languages)
         if reduction < 1:
             page.warnings.append(limits.reduced(number))
         return page

@@ -32,6 +32,7 @@ class ImageFrame(NamedTuple):
     height: float
     scale: float  # pixels per point, along the axis with the higher resolution
     orientation: int  # still to be applied to the pixels that Pillow returns
+    mode: str  # "L" for grey or "RGB" for colour
 
 
 def describe(image: Image.Image) -> ImageFrame:
@@ -50,7 +51,9 @@ def describe(image: Image.Image) -> ImageFrame:
     scale = max(image.width / width, image.height / height) / 72
     if orientation >= 5:
         width, height = height, width
-    return ImageFrame(image.tell(), round(width * 72, 3), round(height * 72, 3), scale, orientation)
+    size = round(width * 72, 3), round(height * 72, 3)
+    mode = "L" if image.mode != "P" and Image.getmodebase(image.mode) == "L" else "RGB"
+    return ImageFrame(image.tell(), *size, scale, orientation, mode)
 
 
 def _stated_dpi(image: Image.Image) -> tuple[float, float]:

@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 # pypdfium2 warns that it has no XFA support, which the static forms accepted here do not need.
 logging.getLogger("pypdfium2").setLevel(logging.ERROR)
 
+# qpdf ignores an object whose number is higher than the file has room for at this rate.
+BYTES_PER_OBJECT = 3
+
 SIGNED = Notice(
     "signature_not_kept",
     "The document is digitally signed. The signature is valid for the original file only, "
@@ -52,6 +55,8 @@ class PdfDocument(Document):
             self.close()
             raise
         self.warnings = [SIGNED] if _is_signed(self._pdfium) else []
+        if self._portfolio:
+            self.warnings.append(_unread_portfolio(self._portfolio))
         bytes_per_page = path.stat().st_size / self.page_count
         self._pages_per_opening = min(
             th.PAGES_BEFORE_REOPENING, th.BYTES_BEFORE_REOPENING / bytes_per_page
@@ -65,6 +70,12 @@ class PdfDocument(Document):
         limits.check_pages(len(self._pdfium))
         objects = self._handles.enter_context(self.as_pdf())
         self._pages = list(objects.pages)
+        self._portfolio = list(objects.attachments) if "/Collection" in objects.Root else []
+        count = objects.trailer.get("/Size")
+        size = self._source.stat().st_size
+        is_sparse = isinstance(count, int) and count * BYTES_PER_OBJECT > size
+        # qpdf mends a faulty page tree as it lists the pages, which PDFium does not.
+        self._is_irregular = is_sparse or any("Pages tree" in w for w in objects.get_warnings())
         self._has_layers = may_hide_layers(objects.Root)
         _check_not_xfa(self._pdfium, objects.Root)
         self._pdfium.init_forms()
@@ -97,7 +108,7 @@ class PdfDocument(Document):
         """Pages are read by PDFium and written by pikepdf, so both must see the same ones."""
         try:
             self._open()
-            if len(self._pages) == len(self._pdfium):
+            if len(self._pages) == len(self._pdfium) and not self._is_irregular:
                 return
         except (pdfium.PdfiumError, pikepdf.PdfError, pikepdf.PasswordError):
             pass
@@ -112,13 +123,15 @@ class PdfDocument(Document):
     def _repair(self) -> None:
         """Continue with a copy that is rewritten by whichever library can parse the file."""
         copy = Path(self._repairs.enter_context(TemporaryDirectory()), "repaired.pdf")
+        padded = _padded(self._source, copy.with_name("padded.pdf"))
         try:
-            with self.as_pdf() as pdf:
+            with pikepdf.open(padded, password=self._password) as pdf:
                 pdf.Root.Pages.Count = len(pdf.pages)
                 pdf.save(copy, encryption=pdf.is_encrypted)
         except (pikepdf.PdfError, AttributeError):
             with self._open_with_pdfium() as original:
                 original.save(copy)
+            copy = _padded(copy, copy.with_name("resaved.pdf"))
         self._source = copy
 
     @contextmanager
@@ -138,7 +151,10 @@ class PdfDocument(Document):
     def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page:
         with self._page(index) as (page, dictionary):
             reader = PageReader(page, dictionary, index + 1, languages, drawings, self._is_text)
-            return reader.read_own_text() if trust else reader.read()
+            read = reader.read_own_text() if trust else reader.read()
+            if reader.is_lost(read) and self.page_count == 1:
+                raise _damaged()
+            return read
 
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:
         with self._page(self._index(number)) as (page, _):
@@ -160,12 +176,33 @@ def _damaged(what: str = "The PDF") -> DocumentError:
     )
 
 
+def _unread_portfolio(names: list[str]) -> Notice:
+    return Notice(
+        "portfolio_not_read",
+        f"The PDF is a portfolio, and only its cover was read. Send the {len(names)} attached "
+        "file(s) in it separately.",
+    )
+
+
+def _padded(path: Path, target: Path) -> Path:
+    """The file, or a copy with enough blank space for qpdf to believe its object numbers."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        numbers = re.findall(rb"/Size\s+(\d{1,7})\b|\b(\d{1,7})\s+\d+\s+obj\b", data)
+        highest = max((int(size or number) for size, number in numbers), default=0)
+        missing = BYTES_PER_OBJECT * (highest + 1) - len(data)
+        if missing <= 0:
+            return path
+        ending = data[data.rfind(b"startxref") :]
+        target.write_bytes(data[:] + b"\n" * missing + ending)
+    return target
+
+
 def _check_complete(path: Path) -> None:
     """Refuse a truncated file. Repair would open it with pages silently empty or missing."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        end = data.rfind(b"startxref")
+        end = max(data.rfind(b"startxref"), data.rfind(b"%%EOF"))
         if end < 0:
-            end = data.rfind(b"%%EOF")
+            end = data.rfind(b"trailer")
         if end >= 0 and not re.compile(rb"\d\s+obj\b").search(data, end):
             return
     raise DocumentError(

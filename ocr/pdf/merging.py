@@ -1,6 +1,5 @@
 """Merge a page's digital text with the words that OCR read on it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -42,7 +41,7 @@ def add_digital_text(scan: Page, digital: Page) -> None:
     """Add a page's digital text and fields to its OCR, which may be rotated and deskewed."""
     turn = turning(digital.width, digital.height, scan.turn)
     _move(digital, lambda box: _deskewed(turn.box(*box), scan))
-    for word in digital.words:
+    for word in digital.all_words:
         word.turn = (word.turn + scan.turn) % 360
     scan.widgets = digital.widgets
     scan.watermarks += digital.watermarks
@@ -50,7 +49,9 @@ def add_digital_text(scan: Page, digital: Page) -> None:
     if not digital.lines:
         return
     body = Box.around(line.box for line in scan.lines) if scan.lines else None
-    if body is None or any(body.contains(line.box.centre) for line in digital.lines):
+    if body is None or (
+        not scan.sheets and any(body.contains(line.box.centre) for line in digital.lines)
+    ):
         scan.lines = arrange(_fragments(scan.lines) + digital.lines, scan.rules, scan.figures)
     else:
         above = [line for line in digital.lines if line.box.centre[1] < body.top]
@@ -70,9 +71,8 @@ def add_typed(page: Page, typed: list[Line]) -> None:
 
 
 def _move(page: Page, moved: Callable[[Box], Box]) -> None:
-    for line in page.lines + page.watermarks:
-        for word in line.words:
-            word.box = moved(word.box)
+    for word in page.all_words:
+        word.box = moved(word.box)
     page.warnings = [replace(each, boxes=tuple(map(moved, each.boxes))) for each in page.warnings]
     for mark in page.marks:
         mark.box = moved(mark.box)
@@ -83,9 +83,9 @@ def _move(page: Page, moved: Callable[[Box], Box]) -> None:
 
 def _deskewed(box: Box, scan: Page) -> Box:
     """Move a box so that its centre is in deskewed coordinates, the inverse of `Page.corners`."""
-    cos, sin = math.cos(math.radians(scan.skew)), math.sin(math.radians(scan.skew))
-    x, y = box.centre[0] - scan.width / 2, box.centre[1] - scan.height / 2
-    return Matrix(e=x * cos + y * sin - x, f=y * cos - x * sin - y).box(*box)
+    sheet, (x, y) = scan.sheet_at(box), box.centre
+    level_x, level_y = replace(sheet, skew=-sheet.skew).sloped((x, y))
+    return Matrix(e=level_x - x, f=level_y - y).box(*box)
 
 
 def _without_duplicates(lines: list[Line], known: list[Word]) -> list[Line]:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 
 from ocr import limits
-from ocr.errors import DocumentError
 from ocr.order import arrange
 from ocr.page import Box, Notice, Page
 from ocr.pdf import calls, drawings, garbage, merging, visibility, words
@@ -99,7 +98,7 @@ class PageReader:
             page.warnings.append(self._notice("old_ocr_kept"))
             return page
         page.replaces_text = bool(hidden or unusable)
-        page.warnings += self._notices(page, bool(hidden), bool(unusable))
+        page.warnings += self._notices(bool(hidden), bool(unusable))
         page.warnings += self._concealment(page)
         return page
 
@@ -107,16 +106,15 @@ class PageReader:
         """A warning if hidden text says more than the page shows. Often it only repeats that."""
         if not self._concealed:
             return []
-        shown = "".join(word.text for line in page.lines + page.watermarks for word in line.words)
+        shown = "".join(word.text for word in page.all_words)
         is_new = (text not in shown and any(map(str.isalnum, text)) for text in self._concealed)
         return [Notice.hidden_text(self._number)] if any(is_new) else []
 
-    def _notices(self, page: Page, had_hidden: bool, had_garbage: bool) -> list[Notice]:
-        if self._dictionary.damaged and not (page.lines or self._objects.images):
-            raise DocumentError(
-                "damaged_file",
-                f"The content of page {self._number} is damaged. Export or scan it again.",
-            )
+    def is_lost(self, page: Page) -> bool:
+        """Whether damage has left nothing of the page."""
+        return self._dictionary.damaged and not (page.lines or self._objects.images)
+
+    def _notices(self, had_hidden: bool, had_garbage: bool) -> list[Notice]:
         events = {
             "old_ocr_replaced": had_hidden,
             "garbage_text_replaced": had_garbage,
@@ -323,7 +321,8 @@ class PageReader:
 def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:
     left, bottom, right, top = page.get_bbox()
     if right <= left or top <= bottom:
-        raise DocumentError("damaged_file", "A page's crop box lies outside the page.")
+        page.set_cropbox(*page.get_mediabox())  # viewers ignore a crop box outside the page
+        return page.get_bbox()
     return left, bottom, right, top
 
 

@@ -1,4 +1,4 @@
-"""Render a PDF page or region in grey, and estimate without OCR whether it shows text."""
+"""Render a PDF page or region, and estimate without OCR whether it shows text."""
 
 import io
 import re
@@ -32,6 +32,7 @@ TRANSPOSITIONS = {
     (0, 1, -1, 0): Flip.TRANSPOSE,
     (0, -1, 1, 0): Flip.TRANSVERSE,
 }
+BILEVEL = {"CCITTFaxDecode", "JBIG2Decode"}
 EDGES = [255 * (step >= th.MIN_EDGE_CONTRAST) for step in range(256)]
 NOTICEABLE = [255 * (step >= th.MIN_VISIBLE_CHANGE) for step in range(256)]
 # Each row of a strip is blank (.), crossed by a stroke or two (-), or by many (#).
@@ -85,7 +86,7 @@ class Renderer:
         scale *= reduction
         known = [text for text in objects.texts if calls.text_font(text) not in fonts]
         with hiding(known), annotations.without_known():
-            image = self._render(region, scale)
+            image = self._render(region, scale, self._has_colour(region))
         for box in annotations.backgrounds:
             left, top, right, bottom = map(round, _to_pixels(region, scale).box(*box))
             image.paste("white", (left, top, right, bottom))
@@ -152,6 +153,12 @@ class Renderer:
         with hiding(texts):
             without = self._render(region, scale)
         return ImageChops.difference(without, self._render(region, scale)).getbbox() is not None
+
+    def _has_colour(self, region: Box) -> bool:
+        """Whether a region may hold colour, by which OCR tells stamps from print."""
+        images = (image for image in self._objects.images if intersection(image.box, region))
+        filters = (self._wrapped(image).get_filters() for image in images)
+        return bool(self._annotations.drawn) or any(map(BILEVEL.isdisjoint, filters))
 
     def _own_scale(self, region: Box) -> float | None:
         """The resolution of the sharpest image that covers much of the region."""
@@ -238,13 +245,12 @@ def _decode(image: pdfium.PdfImage) -> Image.Image | None:
 
     if image.get_filters()[-1:] != ["DCTDecode"]:
         decoded = image.get_bitmap().to_pil()
-        return decoded.copy() if decoded.mode == "L" else decoded.convert("L")
+        return decoded.convert("L" if decoded.mode == "L" else "RGB")
     jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
     if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
         return None
-    jpeg.draft("L", None)  # skips the colour planes
     jpeg.load()
-    return jpeg if jpeg.mode == "L" else jpeg.convert("L")
+    return jpeg
 
 
 def _fitted_to_page(image: Image.Image, place: Box, page: Box) -> Image.Image:
@@ -254,7 +260,7 @@ def _fitted_to_page(image: Image.Image, place: Box, page: Box) -> Image.Image:
         image = image.resize(size, Image.Resampling.BILINEAR)
     if all(abs(edge - side) <= 2 for edge, side in zip(place, page, strict=True)):
         return image
-    paper = Image.new("L", (max(round(page.width), 1), max(round(page.height), 1)), 255)
+    paper = Image.new(image.mode, (max(round(page.width), 1), max(round(page.height), 1)), "white")
     paper.paste(image, (round(place.left), round(place.top)))
     return paper
 

@@ -41,7 +41,11 @@ def add_text(pdf: Pdf, pages: Iterable[Page]) -> list[Notice]:
 
 
 def _needs_change(page: Page) -> bool:
-    return page.replaces_text or any(word.scanned for word in page.words)
+    return page.replaces_text or _has_scanned_words(page)
+
+
+def _has_scanned_words(page: Page) -> bool:
+    return any(word.scanned for word in page.all_words)
 
 
 def save(pdf: Pdf, target: Path) -> None:
@@ -76,7 +80,7 @@ def _change_page(pdf: Pdf, pdf_page: PdfPage, page: Page, font: InvisibleFont) -
         except pikepdf.PdfError:
             message = f"Page {page.number} is damaged, so its old text stays in the searchable PDF."
             warnings.append(Notice("old_text_kept", message, page.number))
-    if any(word.scanned for word in page.words):
+    if _has_scanned_words(page):
         _add_layer(pdf, pdf_page, page, font)
     return warnings
 
@@ -99,7 +103,7 @@ def _add_layer(pdf: Pdf, pdf_page: PdfPage, page: Page, font: InvisibleFont) -> 
 
     # Drawn first, the layer is unaffected by any graphics state that the page leaves behind. It
     # is drawn last only if the page's own text comes first in reading order.
-    unclosed = None if page.words[0].scanned else _unclosed_states(pdf_page)
+    unclosed = None if page.all_words[0].scanned else _unclosed_states(pdf_page)
     if unclosed is None:
         _surround(pdf, pdf_page, before=drawing)
     else:

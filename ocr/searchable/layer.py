@@ -4,13 +4,14 @@ Coordinates are those of the page model (the upright, deskewed page), but with y
 caller's matrix transforms them to the page's user space.
 """
 
+import cmath
 import math
 from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
 from ocr.direction import RIGHT_TO_LEFT, reverse_word, runs_right_to_left
-from ocr.page import Line, Page, Word
+from ocr.page import Line, Page, Sheet, Word
 from ocr.searchable.font import ASCENT, DESCENT, STEPS_PER_EM, InvisibleFont
 
 FONT = "/Invisible"
@@ -40,13 +41,13 @@ class WordSpan(NamedTuple):
 
 def draw(page: Page, font: InvisibleFont) -> bytes:
     operators, after_lone = [f"1 0 0 1 {OFFSET} 0 cm BT 3 Tr"], False
-    for line in page.lines:
-        runs = list(_runs(line, page))
+    for line in page.lines + page.watermarks:
+        runs, sheet = list(_runs(line, page)), page.sheet_at(line.box)
         for run in runs:
             # PDFium takes a string's direction from its ends, so it joins two lone characters.
             lone = len(run) == 1 and len(run[0].text) == 1
             operators.append(
-                _show(run, page, font, spaced=(lone and after_lone) or run != runs[-1])
+                _show(run, page, sheet, font, spaced=(lone and after_lone) or run != runs[-1])
             )
             after_lone = lone
         if runs:
@@ -85,13 +86,13 @@ def _span(word: Word, page: Page) -> WordSpan:
     return WordSpan(left, right, (top + bottom) / 2, top - bottom, word.text, word.turn)
 
 
-def _show(run: list[WordSpan], page: Page, font: InvisibleFont, spaced: bool) -> str:
+def _show(run: list[WordSpan], page: Page, sheet: Sheet, font: InvisibleFont, spaced: bool) -> str:
     run = _in_visual_order(run)
     start, end = run[0].start, max(span.end for span in run)
     pitch = sum(span.end - span.start for span in run) / sum(len(span.text) for span in run)
     size = max(min(median(span.height for span in run), MAX_SIZE_PER_PITCH * pitch), 0.5)
     size = round(size, 1)
-    drift = (end - start) * math.sin(math.radians(page.skew)) / size
+    drift = (end - start) * math.sin(math.radians(sheet.skew)) / size
     excess = math.copysign(max(abs(drift) - MAX_DRIFT, 0), drift)
     too_steep = abs(excess) > 2 * MAX_SHIFT
     lift = 0 if too_steep else excess * size
@@ -100,6 +101,12 @@ def _show(run: list[WordSpan], page: Page, font: InvisibleFont, spaced: bool) ->
     along, origin = complex(1, lift / (end - start or 1)), complex(start, baseline)
     turn = (-1j) ** (run[0].turn // 90)
     along, origin = along * turn, origin * turn
+    if page.sheets:  # the caller's matrix slopes only a whole page
+        x, y = sheet.sloped((origin.real, page.height - origin.imag))
+        along, origin = (
+            along * cmath.rect(1, -math.radians(sheet.skew)),
+            complex(x, page.height - y),
+        )
     cos, sin = round(along.real, 4), round(along.imag, 4)
     matrix = f"{cos:g} {sin:g} {-sin:g} {cos:g} {origin.real:.1f} {origin.imag:.1f}"
     ending = font.code(" ", SPACE_STEPS) if spaced else ""

@@ -36,7 +36,7 @@ def remove_old_text(pdf: Pdf, pdf_page: PdfPage, page: Page) -> None:
 
 def _replaced_fonts(shown: list[ShownText], page: Page) -> set[FontKey]:
     """The fonts whose painted text lies more on OCR words than on digital words that were kept."""
-    kept = _cells(word for word in page.words if not word.scanned)
+    kept = _cells(word for word in page.all_words if not word.scanned)
     if not kept:
         return {text.font_key for text in shown}
     scanned = _cells(word for word in page.words if word.scanned)

@@ -13,6 +13,7 @@ from pikepdf import Dictionary, Name, Pdf, Stream, pdfa
 
 from ocr.page import Notice
 from ocr.searchable import needed_password, remove_signatures, save
+from ocr.searchable.extensions import add_extensions, read_extensions
 from ocr.searchable.standard_fonts import embed_standard_fonts
 
 PLUGIN = "ocr.searchable.plugin"
@@ -21,6 +22,7 @@ CHECKABLE = ("1b", "2b", "3b")
 # The view on opening, slide transitions, thumbnails, and notes that programs leave for themselves.
 EXTRAS = {"/OpenAction", "/Trans", "/Thumb", "/CIDSet", "/ImageName", "/PieceInfo"}
 EXTRAS |= {"/HT", "/BG2", "/UCR2"}  # a printing press's halftones and black ink
+UNKNOWN_METADATA = ":6.6.2.3.1-"  # the clause on XMP properties that are not predefined
 MAX_REASONS = 3
 
 # Their messages concern options and fonts that docflow does not use. Failures become warnings.
@@ -37,18 +39,23 @@ def make_pdfa(path: Path, password: str = "") -> list[Notice]:
         password = needed_password(plain, password)
         with pikepdf.open(plain, password=password) as pdf:
             claimed = pdf.open_metadata().pdfa_status.lower()
-            if pdf.is_encrypted:
+            if encrypted := pdf.is_encrypted:
                 reason = "PDF/A would have to drop its encryption and restrictions"
-            elif claimed in CHECKABLE and pdfa.validate_written(plain, claimed).passed:
-                return []
             else:
+                extensions = read_extensions(pdf)
+                if _conforms(plain, pdf, claimed, bool(extensions)):
+                    return []
                 warnings = remove_signatures(pdf)
                 _drop_extras(pdf)
                 _state_glyph_maps(pdf)
                 embed_standard_fonts(pdf)
                 save(pdf, candidate)
-                # Only part 3 admits attachments of any kind.
-                reason = _convert(candidate, result, part=3 if pdf.attachments else 2)
+                part = 3 if pdf.attachments else 2  # only part 3 admits attachments of any kind
+        del pdf  # even closed, it holds every object that it has parsed
+        if not encrypted:
+            reason = _convert(candidate, result, part)
+            if extensions and not reason:
+                _restore(result, extensions, f"{part}b")
         if reason:
             warnings = _withdraw_claim(plain, password, result) if claimed else []
             message = f"The searchable PDF is a plain PDF, not PDF/A: {reason}."
@@ -58,12 +65,37 @@ def make_pdfa(path: Path, password: str = "") -> list[Notice]:
     return warnings
 
 
+def _conforms(path: Path, pdf: Pdf, claimed: str, has_extensions: bool) -> bool:
+    """Whether a file is the PDF/A that it claims to be."""
+    if not (has_extensions and claimed.startswith("3") and pdf.attachments):
+        return claimed in CHECKABLE and pdfa.validate_written(path, claimed).passed
+    # The validator knows no extension schemas, and so passes no electronic invoice. Such a file is
+    # believed unless it breaks another rule of the standard.
+    _drop_attachments_pane(pdf)
+    broken = {each.rule for each in pdfa.check(pdf, "3b").findings if each.kind == "violation"}
+    return not any(rule.startswith("ISO") and UNKNOWN_METADATA not in rule for rule in broken)
+
+
+def _restore(path: Path, extensions: bytes, flavour: str) -> None:
+    restored = path.with_name("restored.pdf")
+    with pikepdf.open(path) as pdf:
+        add_extensions(pdf, extensions)
+        pdf.save(restored, **pdfa.resolve_save_kwargs(flavour))
+    restored.replace(path)
+
+
+def _drop_attachments_pane(pdf: Pdf) -> None:
+    if pdf.Root.get(Name.PageMode) == Name.UseAttachments:
+        del pdf.Root.PageMode
+
+
 def _drop_extras(pdf: Pdf) -> None:
     """Drop inessential entries, because the validator refuses any that it does not know."""
     for holder in pdf.objects:
         if isinstance(holder, Dictionary | Stream):
             for key in EXTRAS.intersection(holder.keys()):
                 del holder[key]
+    _drop_attachments_pane(pdf)
     if Name.DocChecksum in pdf.trailer:
         del pdf.trailer[Name.DocChecksum]
     # Chrome adds a /Type to these, which the validator does not expect.
