@@ -11,15 +11,18 @@ from PIL.Image import Image
 from ocr.order import arrange
 from ocr.page import Box, Line, Mark, Notice, Page, Word
 from ocr.scan import thresholds as th
+from ocr.scan.backwards import without_show_through
 from ocr.scan.components import ink
+from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.orientation import Orientation, detect_orientation
 from ocr.scan.prepared import Overview, PreparedScan
-from ocr.scan.preprocess import normalise
+from ocr.scan.preprocess import Normalised, normalise
 from ocr.scan.recognisers.ppocr import load_ppocr
-from ocr.scan.routing import LineFinder, read_lines
+from ocr.scan.routing import read_lines
 from ocr.scan.selection import Recognisers
-from ocr.scan.words import find_signs, join_drop_caps, mark_bold, words_of
+from ocr.scan.signs import find_signs
+from ocr.scan.words import join_drop_caps, mark_bold, words_of
 
 # Checkboxes that were too rough or too round to be found by shape, but that PP-OCR read.
 READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
@@ -60,34 +63,38 @@ def read_scan(
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     if min(grey.shape) < 8:
         return page
-    image, background = normalise(grey)
-    overview = Overview(image)
+    normalised = normalise(grey)
+    overview = Overview(normalised.image)
     if not ink(overview.small).any() or (sparse and not len(overview.rescaled().letters)):
         return page
 
     recognisers = Recognisers(languages)
     if not (languages or recognisers.tesseract):
         page.warnings.append(NO_LANGUAGE)
-    page.turn, finder, orientation = _upright(overview, background, recognisers, may_turn)
+    page.turn, finder, orientation = _upright(overview, normalised, recognisers, may_turn)
     if page.turn % 180:
         page.width, page.height = height, width
     page.skew = finder.scan.skew
-    hypotheses = read_lines(finder, recognisers, orientation.recogniser)
+    hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
     _fill(page, finder, hypotheses)
     if not sparse and _is_illegible(finder, hypotheses):
         page.warnings.append(Notice("illegible", ILLEGIBLE.format(number), number))
+    if unread:
+        boxes = [finder.scan.in_points(box, page.width) for box in unread]
+        page.warnings.append(Notice.unread_text(number, boxes))
     return page
 
 
 def _upright(
-    overview: Overview, background: np.ndarray, recognisers: Recognisers, may_turn: bool
+    overview: Overview, normalised: Normalised, recognisers: Recognisers, may_turn: bool
 ) -> tuple[int, LineFinder, Orientation]:
     """The clockwise rotation that makes the page upright, its lines then, and its script."""
 
     def turned(turn: int) -> LineFinder:
         image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
         rotated = Overview(image) if turn else overview
-        return LineFinder(PreparedScan(rotated, np.rot90(background, -turn // 90), may_turn))
+        scan = PreparedScan(rotated, np.rot90(normalised.background, -turn // 90), may_turn)
+        return without_show_through(LineFinder(scan), normalised.black, recognisers)
 
     guess = 90 if may_turn and overview.runs_down else 0
     finder = turned(guess)
@@ -107,7 +114,7 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     read = [words_of(hypothesis.words, hypothesis.line) for hypothesis in hypotheses]
     mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
     runs = join_drop_caps([words for words, _ in read])
-    runs += [[sign] for sign in find_signs(scan.components, scan.letter, list(chain(*runs)))]
+    runs += [[sign] for sign in find_signs(scan, list(chain(*runs)))]
     words = list(chain(*runs))
     for word in words:
         word.box = in_points(word.box)

@@ -15,6 +15,10 @@ def heights(boxes: np.ndarray) -> np.ndarray:
     return boxes[:, BOTTOM] - boxes[:, TOP]
 
 
+def areas(boxes: np.ndarray) -> np.ndarray:
+    return widths(boxes) * heights(boxes)
+
+
 def middles(boxes: np.ndarray) -> np.ndarray:
     return (boxes[:, TOP] + boxes[:, BOTTOM]) / 2
 
@@ -35,6 +39,10 @@ def x_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def y_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.maximum(a[:, TOP], b[:, TOP]) - np.minimum(a[:, BOTTOM], b[:, BOTTOM])
+
+
+def shared_areas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return x_gaps(a, b).clip(max=0) * y_gaps(a, b).clip(max=0)
 
 
 def meeting(a: np.ndarray, b: np.ndarray) -> Pair:
@@ -87,6 +95,12 @@ def around(boxes: np.ndarray, group: np.ndarray) -> np.ndarray:
     for side, extreme in enumerate([np.minimum, np.minimum, np.maximum, np.maximum]):
         extreme.at(result[:, side], group, boxes[:, side])
     return result
+
+
+def merged(boxes: np.ndarray) -> np.ndarray:
+    """Replace the boxes that meet by the box around them, until none do."""
+    joined = around(boxes, groups(len(boxes), *meeting(boxes, boxes)))
+    return joined if len(joined) == len(boxes) else merged(joined)
 
 
 def members(group: np.ndarray) -> list[np.ndarray]:

@@ -33,8 +33,8 @@ class Components:
         return np.bincount(self.labels[self.labels > 0], minlength=1)[1:]
 
     @cached_property
-    def run_lengths(self) -> np.ndarray:
-        return run_lengths(self.boxes)
+    def runs(self) -> "HorizontalRuns":
+        return HorizontalRuns(self.boxes)
 
     def window(self, index: int) -> tuple[slice, slice]:
         left, top, right, bottom = self.boxes[index].astype(int).tolist()
@@ -63,10 +63,23 @@ def neighbours(boxes: np.ndarray, reach: float) -> bx.Pair:
     return letters[i[alike & aligned]], letters[j[alike & aligned]]
 
 
-def run_lengths(boxes: np.ndarray) -> np.ndarray:
-    """For each box, the length of the horizontal run that it is in. Noise forms no long runs."""
-    run = bx.groups(len(boxes), *neighbours(boxes, reach=th.RUN_GAP))
-    return np.bincount(run)[run]
+class HorizontalRuns:
+    """For each box, what its horizontal run shows. Noise forms no long runs."""
+
+    def __init__(self, boxes: np.ndarray) -> None:
+        run = bx.groups(len(boxes), *neighbours(boxes, reach=th.RUN_GAP))
+        count, width, height = np.bincount(run), bx.widths(boxes), bx.heights(boxes)
+
+        def mean(values: np.ndarray) -> np.ndarray:
+            return (np.bincount(run, values) / count)[run]
+
+        self.lengths = count[run]
+        is_bars = mean(height > th.MIN_BAR_ASPECT * width) > th.MIN_BARS
+        is_even = mean(np.abs(width - mean(width))) < th.MAX_DASH_SPREAD * mean(width)
+        is_dashes = is_even & (mean(width) > th.MIN_DASHED_ASPECT * mean(height))
+        # Barcodes and dashed lines are runs too.
+        self.is_pattern = (is_bars | is_dashes) & (self.lengths >= th.MIN_PATTERN)
+        self.is_word = (self.lengths >= th.MIN_RUN) & ~is_bars & ~self.is_pattern
 
 
 def letter_height(letters: np.ndarray) -> float:

@@ -143,6 +143,9 @@ def _with_punctuation(runs: Runs, letter: float, dividers: np.ndarray) -> Runs:
     is_sign &= (runs.counts[part] <= 4) & (outside < th.SIGN_REACH * size)
     # Beside a headline, something as large as the page's letters may be a word of its own.
     is_sign &= (runs.heights[part] < 0.8 * letter) | (runs.counts[part] <= 2)
+    # Beside a drop cap, a signature or two joined letters, it is a letter of another line.
+    is_letter = (runs.heights[part] >= th.MIN_LONE_SIZE * letter) & (size > th.LARGE_HOST * letter)
+    is_sign &= ~is_letter | ((runs.counts[runs.group[host]] > 1) & (outside < 0))
     distance = 2 * bx.y_gaps(small, own).clip(0) + bx.x_gaps(small, own).clip(0)
     # A dot between two lines belongs to the letter under it.
     is_under = (small[:, bx.TOP] > own[:, bx.BOTTOM]) & (width < 0.4 * size)

@@ -8,7 +8,7 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.components import Components, ink, letter_height, run_lengths, skew
+from ocr.scan.components import Components, HorizontalRuns, ink, letter_height, skew
 from ocr.scan.marks import find_marks
 from ocr.scan.pixels import morph, shrunk
 from ocr.scan.rules import find_rules
@@ -22,7 +22,7 @@ class Overview:
         self.factor = factor or 1 << max(0, int(np.log2(image.size / th.OVERVIEW_PIXELS) / 2))
         self.small = shrunk(image, self.factor)
         self.components = Components.of(ink(self.small))
-        self.letters = self.components.boxes[self.components.run_lengths >= th.MIN_RUN]
+        self.letters = self.components.boxes[self.components.runs.is_word]
 
     @property
     def letter(self) -> float:
@@ -31,7 +31,7 @@ class Overview:
     @cached_property
     def runs_down(self) -> bool:
         turned = bx.transposed(self.components.boxes)
-        down = turned[run_lengths(turned) >= th.MIN_RUN]
+        down = turned[HorizontalRuns(turned).is_word]
         return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
 
     def rescaled(self) -> "Overview":
@@ -72,18 +72,39 @@ class PreparedScan:
         self.marks = [mark for mark, _ in marks]
         for _, inked in marks:
             self._erase(inked.grown(1), [self.image, self.underlined])
-        if self._erase_specks() or marks:
-            self.components = Components.of(ink(self.small))
-        background = _rotated(background, self.skew) if self.skew else background
-        self.pictures, self.pictorial = _pictures(self.components, background, self.letter)
+        self._background = _rotated(background, self.skew) if self.skew else background
+        is_changed = self._erase_specks() or marks
+        self._find_pictures(Components.of(ink(self.small)) if is_changed else self.components)
+
+    def darkest(self, boxes: np.ndarray) -> np.ndarray:
+        """The grey level of the darkest pixel in each box."""
+        sides = (boxes * self.factor).clip(0).astype(int).tolist()
+        return np.array([self.image[t:b, a:c].min(initial=255) for a, t, c, b in sides], int)
+
+    def whiten(self, level: int, spared: np.ndarray) -> None:
+        """Turn all that is lighter than a grey level into paper, except in some boxes."""
+        ramp = np.interp(np.arange(256), [min(0, level - 1), level], [0, 255]).astype(np.uint8)
+        images = cv2.LUT(self.image, ramp), cv2.LUT(self.underlined, ramp)
+        for left, top, right, bottom in (bx.grown(spared, 1, 1) * self.factor).clip(0).astype(int):
+            for image, original in zip(images, (self.image, self.underlined), strict=True):
+                image[top:bottom, left:right] = original[top:bottom, left:right]
+        self.image, self.underlined = images
+        self.small = shrunk(self.image, self.factor)
+        self._find_pictures(Components.of(ink(self.small)))
+
+    def _find_pictures(self, components: Components) -> None:
+        self.components = components
+        self.pictures, self.pictorial = _pictures(components, self._background, self.letter)
 
     def _erase_specks(self) -> bool:
-        """On a very noisy page, erase the components that are smaller than a full stop."""
-        areas = bx.widths(self.components.boxes) * bx.heights(self.components.boxes)
-        is_speck = areas < (th.MAX_SPECK * self.letter) ** 2
+        """On a very noisy page, erase the specks, except those that may be points or dots."""
+        boxes, letter = self.components.boxes, self.letter
+        is_speck = bx.areas(boxes) < (th.MAX_SPECK * letter) ** 2
         if is_speck.sum() < max(th.MIN_SPECKS, th.MIN_SPECK_SHARE * len(is_speck)):
             return False
-        is_speck &= areas <= np.percentile(areas[is_speck], 90)
+        is_speck &= bx.areas(boxes) <= np.percentile(bx.areas(boxes[is_speck]), 90)
+        specks = np.flatnonzero(is_speck)
+        is_speck[specks[_may_be_points(boxes[specks], boxes[~is_speck], letter)]] = False
         mask = np.append(0, is_speck * 255).astype(np.uint8)[self.components.labels]
         mask = morph(mask, cv2.MORPH_DILATE, 3, 3) & ~(ink(self.small) & ~mask)
         self._erase(Box(0, 0, *self.small.shape[::-1]), [self.image, self.underlined], mask)
@@ -109,6 +130,19 @@ class PreparedScan:
         return Box(*(round(float(side) * scale, 2) for side in sides))
 
 
+def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.ndarray:
+    """The specks that lie on the baseline just after a letter, or just above a narrow one."""
+    letters = others[bx.heights(others) > th.SIZEABLE * letter]
+    left, top, right, bottom = letters.T
+    reach = th.POINT_REACH * letter
+    after = np.column_stack([right, bottom - 1, right + reach, bottom - 1])
+    above = np.column_stack([left, top - reach, right, top])[right - left < letter / 2]
+    near = np.unique(bx.meeting(specks, np.vstack([after, above]))[0])
+    # In a halftone, specks lie everywhere.
+    crowd = bx.meeting(bx.grown(specks[near], letter / 2, letter / 2), specks)[0]
+    return near[np.bincount(crowd, minlength=len(near)) < th.MIN_GRAINS]
+
+
 def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:
     """Rotate anticlockwise about the centre, on a canvas large enough to keep the corners."""
     height, width = image.shape
@@ -123,7 +157,7 @@ def _pictures(components: Components, background: np.ndarray, letter: float) -> 
     """The boxes of photographs, drawings and stains, and a flag for each component in them."""
     boxes = components.boxes
     height, width = bx.heights(boxes), bx.widths(boxes)
-    oversized = (height > th.MAX_LETTER * letter) & (components.run_lengths < th.MIN_RUN)
+    oversized = (height > th.MAX_LETTER * letter) & (components.runs.lengths < th.MIN_RUN)
     grain = np.maximum(height, width) < th.MAX_GRAIN * letter
 
     cell = max(4, round(th.PICTURE_CELL * letter))
@@ -141,6 +175,7 @@ def _pictures(components: Components, background: np.ndarray, letter: float) -> 
 
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
     inside = mask.ravel()[place] > 0
-    lettered = (components.run_lengths > th.MIN_RUN) & (height > th.SIZEABLE * letter)
+    lettered = (components.runs.lengths > th.MIN_RUN) & (height > th.SIZEABLE * letter)
     is_initial = (height < 2 * th.MAX_LETTER * letter) & (width < 1.5 * height)
-    return Components.of(mask).boxes * cell, (inside & ~lettered) | (oversized & ~is_initial)
+    pictorial = (inside & ~lettered) | (oversized & ~is_initial) | components.runs.is_pattern
+    return Components.of(mask).boxes * cell, pictorial

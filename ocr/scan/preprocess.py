@@ -11,8 +11,13 @@ from ocr.scan.components import Components, neighbours
 from ocr.scan.pixels import morph, shrunk
 
 
-def normalise(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The normalised page, and a thumbnail of its original background brightness."""
+class Normalised(NamedTuple):
+    image: np.ndarray
+    background: np.ndarray  # a thumbnail of the original brightness of the paper
+    black: float  # the share of that brightness that was turned into black
+
+
+def normalise(grey: np.ndarray) -> Normalised:
     factor = 1 << max(0, round(np.log2(max(grey.shape) / th.THUMBNAIL_SIDE)))
     thumbnail = shrunk(grey, factor)
     if _is_negative(thumbnail):
@@ -41,7 +46,7 @@ def normalise(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if white < 255 or black > th.MAX_BLACK:
         ramp = np.interp(np.arange(256), [black, max(white, black + th.MIN_CONTRAST)], [0, 255])
         grey = cv2.LUT(grey, ramp.astype(np.uint8))
-    return grey, background
+    return Normalised(grey, background, black / max(1, paper))
 
 
 def _quantile(image: np.ndarray, share: float) -> int:

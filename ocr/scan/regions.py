@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ocr.page import Box
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
@@ -40,6 +41,14 @@ class LineRegion:
         spare = max(0, self.box.width - length * self.box.height) / 2
         left, top, right, bottom = self.box
         return replace(self, box=Box(left + spare, top, right - spare, bottom))
+
+
+def outlines(regions: list[LineRegion]) -> np.ndarray:
+    """The regions' boxes, extended to where their slope and bend take them."""
+    boxes = np.array([region.box for region in regions]).reshape(-1, 4)
+    slope, bend = np.array([(region.slope, region.bend) for region in regions]).reshape(-1, 2).T
+    reach = bx.widths(boxes) / 2
+    return bx.grown(boxes, 0, (np.abs(slope) + np.abs(bend) * reach) * reach)
 
 
 class LineImage:

@@ -27,6 +27,9 @@ INK = 195  # grey level; on evenly lit paper, anything darker is ink
 MIN_COMPONENT_HEIGHT = 3  # pixels, for a letter
 MAX_HEIGHT_RATIO, RUN_GAP = 2.2, 0.6  # heights, between neighbouring letters
 MIN_RUN = 3  # components in a row that are taken for letters
+MIN_BAR_ASPECT, MIN_BARS = 5, 0.7  # height over width of a bar; their share of a barcode
+MIN_DASHED_ASPECT, MAX_DASH_SPREAD = 1.4, 0.12  # width over height of dashes; their widths' spread
+MIN_PATTERN = 10  # components in a barcode or a dashed line
 MAX_WEIGHED_HEIGHT, HEIGHT_QUANTILE = 25, 0.4  # pixels, and the weighted quantile taken as a letter
 SIZEABLE = 0.6  # letters; a smaller component says nothing about skew, direction or pictures
 MIN_LAYOUT_LETTER, MAX_LAYOUT_LETTER = 8, 24  # pixels, in the copy that layout uses
@@ -36,6 +39,7 @@ MIN_DESKEW_GAIN = 1.02  # times the sharpness of the rows without correction
 MIN_SKEW_LETTERS, MIN_SKEW_WIDTH = 8, 8  # the count of letters, and their extent in letters
 SKEW_SAMPLE, SKEW_STEP = 3000, 0.75  # letters used, at most; degrees in the coarse search
 MAX_SPECK = 0.25  # letters across
+POINT_REACH = 0.4  # letters from a letter to its dot, or to the point after it
 MIN_SPECKS, MIN_SPECK_SHARE = 200, 0.6  # components, on a page that is despeckled
 
 # Ruling lines
@@ -77,10 +81,11 @@ MAX_LETTER_GAP, MAX_WORD_GAP = 0.8, 1.5  # letters, within a run and between run
 BOX_END_REACH, MAX_BOX_END = 0.3, 0.4  # letters to the rules, and of width, for a flat box's side
 STACK_GAP, STACK_WORD_GAP = 0.3, 0.7  # heights between the letters and words of vertical text
 BESIDE_GAP, MAX_BESIDE = 0.4, 0.2  # heights to a horizontal neighbour; the share that have one
-MIN_JOINED, MAX_JOINED = 2.2, 6  # letters; so tall a component may join two lines
+MIN_JOINED, MAX_JOINED = 1.8, 6  # letters; so tall a component may join two lines
 MAX_NECK = 0.4  # letters across the place where it is cut
-MIN_NEIGHBOUR, MAX_NEIGHBOUR = 0.7, 0.62  # its neighbours' height, in letters and in its heights
+MIN_NEIGHBOUR, MAX_NEIGHBOUR = 0.6, 0.62  # its neighbours' height, in letters and in its heights
 MIN_HOST, MAX_HOST = 0.55, 2.2  # letters of height, for a run that can own punctuation
+LARGE_HOST = 1.6  # letters; the punctuation of so tall a run is as large as letters
 MAX_DASH_HEIGHT, MAX_DASH_WIDTH = 0.35, 5  # letters
 MAX_SIGN_HEIGHT, MAX_SIGN_WIDTH = 0.7, 1.7  # letters, for other punctuation
 SIGN_REACH = 0.6  # letters above or below its run
@@ -139,6 +144,28 @@ SEEN_TOLERANCE, NEW_TOLERANCE = 0.35, 0.15  # of that share, to try a seen or a 
 LANGUAGE_WEIGHT = 0.02  # confidence that a line gains for each sign of its language
 MIN_LANGUAGE_SHARE = 0.15  # of the characters, for a language to be reported
 
+# Text that runs backwards
+MIN_SHOW_THROUGH_TONE = 0.45  # of the paper's brightness, at the darkest pixel of a line
+MIN_BACKWARDS_CONFIDENCE, MIN_BACKWARDS_GAIN = (
+    0.93,
+    0.05,
+)  # for it, and over the forward reading
+MIN_BACKWARDS_LENGTH, BLOCK_GAP = 4, 2  # heights of a line that is tried; between a block's lines
+
+# The second look at ink that no word covers
+MIN_LETTER_ASPECT, MIN_JOINED_WORD = 0.2, 2  # width over height of a letter; of joined letters
+MIN_SMALL_PRINT = 5  # pixels of height
+MIN_COVERED = 0.5  # the share of a component's box that lines must cover
+SECOND_LOOK_CONFIDENCE = 0.9  # a line with less is searched for again
+SECOND_LOOK_LETTER, SECOND_LOOK_PIXELS = (
+    10,
+    600_000,
+)  # detector pixels in a letter, and in all
+MIN_SEARCHED_LETTER = 0.4  # letters; smaller print is enlarged no further
+MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
+MAX_TEXT_TONE = 200  # the grey level of the darkest pixel in a line
+MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
+
 # Choosing a recogniser for the page
 MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
 MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
@@ -181,7 +208,11 @@ CAP_HEIGHT, X_HEIGHT, ASCENT, DESCENT = 0.70, 0.49, 0.76, 0.22  # ems, in common
 MIN_DENSE_ROW, MIN_ASCENT = 0.4, 0.4  # of a typical row's ink above the baseline; heights
 MIN_DROP_CAP_OVERLAP, MAX_DROP_CAP_GAP = 0.6, 1.5  # heights of a word beside the drop cap
 BOLD, STROKE_EXPONENT = 1.27, 0.6  # times the usual stroke width, which grows as this power of size
-MIN_LONE_DASH, MAX_LONE_DASH = 0.35, 2.5  # letters of width
+
+# Lone signs
+MIN_SIGN, MAX_SIGN = 0.3, 2.5  # letters across
+MAX_SIGN_TONE, MIN_SHAPED_SIGN = 140, 6  # its darkest grey level; pixels across a + or a tick
+SIGN_CLEARANCE = 0.8  # letters to any other mark outside the words
 MIN_DASH_ASPECT, MAX_SIGN_OFFSET = 1.6, 0.22  # width over height; heights off its row's middle
-MIN_BULLET, MAX_BULLET = 0.33, 1.3  # letters of height
+MAX_BULLET = 1.3  # letters of height
 MIN_SIGN_FILL, MAX_BULLET_GAP = 0.68, 3.0  # the inked share of its box; heights to its line

@@ -1,4 +1,4 @@
-"""Make the page model's words from final hypotheses, adding drop caps, bullets and dashes."""
+"""Make the page model's words from final hypotheses, and join their drop caps."""
 
 import statistics
 import unicodedata
@@ -8,9 +8,7 @@ import numpy as np
 
 from ocr.direction import in_logical_order
 from ocr.page import Box, Word
-from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.components import Components
 from ocr.scan.hypotheses import Words, line_metrics
 from ocr.scan.regions import LineImage
 
@@ -71,44 +69,3 @@ def _stroke_widths(line: LineImage, words: Words) -> list[float]:
     ends = np.array([(word.left - 1, word.right) for word in words]).clip(0, len(area) - 1)
     area, outline = (sums[ends[:, 1]] - sums[ends[:, 0]] for sums in (area, outline))
     return (2 * area / np.maximum(outline, 1)).tolist()
-
-
-def find_signs(components: Components, letter: float, words: list[Word]) -> list[Word]:
-    """Find bullets and dashes, which recognisers miss: solid components outside every word."""
-    width, height = bx.widths(components.boxes), bx.heights(components.boxes)
-    is_dash = (width >= th.MIN_LONE_DASH * letter) & (width <= th.MAX_LONE_DASH * letter)
-    is_dash &= width >= th.MIN_DASH_ASPECT * height
-    is_bullet = (height >= max(3, th.MIN_BULLET * letter)) & (height <= th.MAX_BULLET * letter)
-    is_bullet &= np.abs(width - height) <= 1 + 0.15 * height
-    candidates = np.flatnonzero(is_dash | is_bullet)
-    places = np.array([word.box for word in words]).reshape(-1, 4)
-    in_words = bx.meeting(components.boxes[candidates], bx.grown(places, 1, 0))[0]
-    candidates = np.delete(candidates, in_words)
-
-    signs = []
-    for index in (i for i in candidates.tolist() if components.shape(i).mean() > th.MIN_SIGN_FILL):
-        box = Box(*components.boxes[index].tolist())
-        offsets = np.abs(box.centre[1] - bx.middles(places))
-        aligned = offsets < th.MAX_SIGN_OFFSET * bx.heights(places)
-        row = [words[at] for at in np.flatnonzero(aligned).tolist()]
-        if beside := (_dashed if is_dash[index] else _bulleted)(box, row):
-            place = beside.box._replace(left=box.left, right=box.right)
-            text = "-" if is_dash[index] else "•"
-            signs.append(Word(text, place, beside.size, th.SIGN_CONFIDENCE, scanned=True))
-    return signs
-
-
-def _dashed(box: Box, row: list[Word]) -> Word | None:
-    """The nearest word, if this is a minus sign or the dash of an empty cell in its row."""
-    nearest = max(row, key=lambda word: box.x_overlap(word.box), default=None)
-    height = nearest.box.height if nearest else 0
-    return nearest if box.height < 0.25 * height and box.width > 0.2 * height else None
-
-
-def _bulleted(box: Box, row: list[Word]) -> Word | None:
-    """The word that follows this bullet, unless another word comes just before it."""
-    near = [word for word in row if -box.x_overlap(word.box) < th.MAX_BULLET_GAP * word.box.height]
-    if any(w.box.left < box.left and -box.x_overlap(w.box) < w.box.height for w in near):
-        return None
-    after = (word for word in near if word.box.left > box.left)
-    return min(after, key=lambda word: word.box.left, default=None)

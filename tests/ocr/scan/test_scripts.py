@@ -77,7 +77,7 @@ def test_an_english_line_among_russian_ones_is_english():
 def test_a_page_in_a_script_that_was_ruled_out_is_reported():
     font, lines = SCRIPTS["heb"]
     page = read(lettered(lines * 2, font), languages=["eng"])
-    assert [warning.code for warning in page.warnings] == ["illegible"]
+    assert [warning.code for warning in page.warnings] == ["illegible", "unread_text"]
 
 
 def test_with_no_language_file_ppocr_reads_everything(monkeypatch, tmp_path):

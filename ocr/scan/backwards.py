@@ -1,0 +1,88 @@
+"""Find text that runs backwards on an upright page: show-through, and blocks upside down."""
+
+from copy import copy
+
+import numpy as np
+
+from ocr.scan import boxes as bx
+from ocr.scan import thresholds as th
+from ocr.scan.finder import LineFinder
+from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.regions import LineImage, LineRegion, outlines
+from ocr.scan.selection import Recognisers
+
+
+def without_show_through(finder: LineFinder, black: float, recognisers: Recognisers) -> LineFinder:
+    """Erase the print on the back of the paper, which is faint and reads better in a mirror.
+
+    `black` is the share of the paper's brightness that normalisation turned into black.
+    """
+    scan, first = finder.scan, next(iter(recognisers.tesseract), None)
+    tones = scan.darkest(outlines(finder.printed))
+    is_faint = black + (1 - black) * tones / 255 > th.MIN_SHOW_THROUGH_TONE
+    faint = {index: finder.printed[index] for index in np.flatnonzero(is_faint).tolist()}
+
+    def confidence(region: LineRegion, mirrored: bool) -> float:
+        best = 0.0
+        for way in region, region.flipped():
+            line = LineImage(scan, way.shortened(th.SAMPLE_LENGTH))
+            if best < th.CONVINCING:
+                hypothesis = recognisers.recognise(_mirrored(line) if mirrored else line, first)
+                best = max(best, hypothesis.confidence)
+        return best
+
+    def is_mirrored(region: LineRegion) -> bool:
+        forwards = confidence(region, mirrored=False)
+        needed = max(forwards + th.MIN_BACKWARDS_GAIN, th.MIN_BACKWARDS_CONFIDENCE)
+        return needed < 1 and confidence(region, mirrored=True) > needed
+
+    long = (index for index, region in faint.items() if region.length > th.MIN_PRINT_LINE)
+    samples = sorted(long, key=lambda index: -faint[index].length)[: th.SAMPLES]
+    if not (mirrored := [index for index in samples if is_mirrored(faint[index])]):
+        return finder
+    # Faint print on the front, such as a grey footer, is spared.
+    legible = (region for region in faint.values() if confidence(region, False) > th.CONVINCING)
+    spared = [region for region in legible if confidence(region, True) < th.CONVINCING]
+    scan.whiten(int(tones[mirrored].min()) - th.MIN_CONTRAST, outlines(spared))
+    return LineFinder(scan)
+
+
+def _mirrored(line: LineImage) -> LineImage:
+    line = copy(line)
+    line.image = np.ascontiguousarray(line.image[:, ::-1])
+    return line
+
+
+def right_way_up(
+    hypotheses: list[LineHypothesis], recognisers: Recognisers
+) -> list[LineHypothesis]:
+    """Read again, turned by 180 degrees, each block whose doubtful lines read better so.
+
+    A whole block is turned, because a number may read well either way.
+    """
+    level = [each for each in hypotheses if not each.line.region.turn]
+    boxes = outlines([each.line.region for each in level])
+    reach = th.BLOCK_GAP * np.minimum(bx.heights(boxes), bx.widths(boxes))
+    block = bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, reach, reach), boxes))
+
+    def flipped(hypothesis: LineHypothesis) -> LineHypothesis:
+        line = LineImage(hypothesis.line.scan, hypothesis.line.region.flipped())
+        return recognisers.recognise(line, hypothesis.recogniser)
+
+    result = [each for each in hypotheses if each.line.region.turn]
+    for members in bx.members(block):
+        lines = [level[index] for index in members]
+        longest = max(lines, key=lambda each: each.line.region.length)
+        needed = max(_mean(lines) + th.MIN_BACKWARDS_GAIN, th.MIN_BACKWARDS_CONFIDENCE)
+        is_testable = needed < 1 and longest.line.region.length > th.MIN_BACKWARDS_LENGTH
+        if is_testable and flipped(longest).confidence > needed:
+            turned = [flipped(each) for each in lines]
+            lines = turned if _mean(turned) > needed else lines
+        result += lines
+    return sorted(result, key=lambda each: each.line.region.box.top)
+
+
+def _mean(hypotheses: list[LineHypothesis]) -> float:
+    """The confidence of these lines, weighted by their lengths."""
+    lengths = [each.line.region.length for each in hypotheses]
+    return float(np.average([each.confidence for each in hypotheses], weights=lengths))

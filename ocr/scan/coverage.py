@@ -1,0 +1,192 @@
+"""Account for a page's ink: read again what no word covers, and report what stays unread."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import boxes as bx
+from ocr.scan import thresholds as th
+from ocr.scan.components import neighbours
+from ocr.scan.finder import LineFinder
+from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.prepared import PreparedScan
+from ocr.scan.regions import LineRegion, outlines
+
+Read = Callable[[list[LineRegion]], list[LineHypothesis]]
+
+
+def second_look(
+    finder: LineFinder, hypotheses: list[LineHypothesis], read: Read
+) -> tuple[list[LineHypothesis], list[Box]]:
+    """The page's lines after a second look, and the boxes of the text that is still unread.
+
+    The text detector searches around uncovered letters and doubtful lines, at their own scale.
+    Its lines replace those that they overlap only if they account for more text.
+    """
+    scan = finder.scan
+    letters = _uncovered(scan, _letter_like(scan), hypotheses)
+    boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
+    seeds = _in_words(boxes[letters], lines, scan.letter)
+    doubtful = lines[_doubtful(hypotheses)]
+    found = _detect_around(finder, seeds, doubtful, lines)
+    hypotheses = _best_of(hypotheses, read(found))
+
+    letters = _uncovered(scan, letters, hypotheses)
+    lone = read(_lone_characters(finder, boxes[letters], hypotheses))
+    hypotheses += [each for each in lone if _is_sure_alone(each)]
+    letters = _uncovered(scan, letters, hypotheses)
+    unread = _unread(boxes[letters], found, hypotheses, scan.letter)
+
+    # What is hardly darker than the paper shines through from another sheet, or has faded away.
+    tones = scan.darkest(outlines([each.line.region for each in hypotheses]))
+    faint = [each for each, tone in zip(hypotheses, tones, strict=True) if tone > th.MAX_TEXT_TONE]
+    unread += [each.line.region.box for each in faint if each.confidence > th.CONVINCING]
+    return list(compress(hypotheses, tones <= th.MAX_TEXT_TONE)), unread
+
+
+def _letter_like(scan: PreparedScan) -> np.ndarray:
+    """The components that have the size of letters, or are small print in a run."""
+    boxes = scan.components.boxes
+    height, width = bx.heights(boxes), bx.widths(boxes)
+    in_run = scan.components.runs.lengths > th.MIN_RUN
+    is_sized = (height >= th.MIN_LONE_SIZE * scan.letter) & (width >= th.MIN_LETTER_ASPECT * height)
+    is_small_print = in_run & (height * scan.factor >= th.MIN_SMALL_PRINT)
+    return np.flatnonzero((is_sized | is_small_print) & ~scan.pictorial)
+
+
+def _uncovered(scan: PreparedScan, ids: np.ndarray, hypotheses: list[LineHypothesis]) -> np.ndarray:
+    """Those of the components that lie mostly outside the lines that were read."""
+    boxes, regions = scan.components.boxes[ids], [each.line.region for each in hypotheses]
+    covered = np.zeros(len(ids))
+    line, part = bx.meeting(outlines(regions), boxes)
+    for index, own in enumerate(bx.members(line)):
+        region, near = regions[index], part[own]
+        if region.foreign is not None:
+            near = near[~region.foreign[ids[near] + 1]]
+        level, span = boxes[near], np.array([_span(hypotheses[index])])
+        level[:, 1::2] -= np.reshape(region.drop(level[:, ::2].mean(axis=1)), (-1, 1))
+        covered[near] += bx.shared_areas(level, span)
+    return ids[covered < th.MIN_COVERED * bx.areas(boxes)]
+
+
+def _span(hypothesis: LineHypothesis) -> Box:
+    """The part of a line's region from its first word to its last."""
+    line, words = hypothesis.line, hypothesis.words
+    if line.region.turn:
+        return line.region.box
+    ends = line.on_scan(Box(words[0].left, 0, words[-1].right, 1))
+    return line.region.box._replace(left=ends.left, right=ends.right)
+
+
+def _in_words(boxes: np.ndarray, lines: np.ndarray, letter: float) -> np.ndarray:
+    """Those of the uncovered letters that have company. A lone one is most often dirt."""
+    is_word = bx.widths(boxes) > th.MIN_JOINED_WORD * bx.heights(boxes)
+    is_word[np.concatenate(neighbours(boxes, th.MAX_LETTER_GAP))] = True
+    cores = bx.grown(boxes, th.MAX_LETTER_GAP * letter, -0.4 * bx.heights(boxes))
+    is_word[bx.meeting(cores, lines)[0]] = True
+    return boxes[is_word]
+
+
+def _doubtful(hypotheses: list[LineHypothesis]) -> np.ndarray:
+    """Flag the lines that read poorly, and the scraps that may have broken off another line."""
+    regions = [each.line.region for each in hypotheses]
+    is_long = np.array([region.length > th.MIN_VOTING_LENGTH for region in regions], bool)
+    is_poor = np.array([each.confidence < th.SECOND_LOOK_CONFIDENCE for each in hypotheses], bool)
+    boxes = outlines(regions)
+    i, j = bx.meeting(bx.grown(boxes, bx.heights(boxes) / 2, 0), _cores(regions))
+    is_scrap = np.bincount(i[is_long[j]], minlength=len(regions)) > 1
+    return np.where(is_long, is_poor, is_scrap)
+
+
+def _detect_around(
+    finder: LineFinder, seeds: np.ndarray, doubtful: np.ndarray, lines: np.ndarray
+) -> list[LineRegion]:
+    """The detector's lines through these uncovered letters and doubtful lines."""
+    letter = finder.scan.letter
+    sizes = np.append(bx.heights(seeds), np.full(len(doubtful), letter))
+    seeds = np.vstack([seeds, doubtful])
+    cores = bx.grown(seeds, 0, -0.3 * bx.heights(seeds))
+    # A line that a letter belongs to is searched whole, so that it can be replaced whole.
+    beside = lines[np.unique(bx.meeting(bx.grown(cores, 2 * letter, 0), lines)[1])]
+    margins = np.append(np.maximum(sizes, letter), np.full(len(beside), letter))
+    areas = bx.merged(bx.grown(np.vstack([seeds, beside]), 2 * margins, margins))
+    regions, budget = [], th.SECOND_LOOK_PIXELS
+    area, seed = bx.meeting(areas, cores)
+    for own in sorted(filter(len, bx.members(area)), key=len, reverse=True):
+        box, size = Box(*areas[area[own[0]]]), float(np.median(sizes[seed[own]]))
+        scale = th.SECOND_LOOK_LETTER / max(size, th.MIN_SEARCHED_LETTER * letter)
+        if budget > 0:
+            scale = min(scale, np.sqrt(th.SECOND_LOOK_PIXELS / box.area))
+            budget -= box.area * scale**2
+            regions += finder.detect(box, scale / finder.scan.factor)
+    through = bx.meeting(_cores(regions), cores)[0]
+    return [regions[index] for index in np.unique(through)]
+
+
+def _cores(regions: list[LineRegion]) -> np.ndarray:
+    """The regions' boxes, narrowed so that those of adjacent lines do not meet."""
+    boxes = np.array([region.box for region in regions]).reshape(-1, 4)
+    inset = -0.3 * np.minimum(bx.widths(boxes), bx.heights(boxes))
+    return bx.grown(boxes, inset, inset)
+
+
+def _best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHypothesis]:
+    """Wherever two readings of a page overlap, the lines of the one that explains more."""
+    both = old + new
+    cores = _cores([each.line.region for each in both])
+    i, j = bx.meeting(cores[: len(old)], cores[len(old) :])
+    place = bx.groups(len(both), i, j + len(old))
+    is_new = np.arange(len(both)) >= len(old)
+    # Between two confident readings, only the number of characters decides.
+    confidence = np.minimum([each.confidence for each in both], th.CONVINCING)
+    merit = (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in both]
+    gain = np.bincount(place, np.where(is_new, merit, -merit))
+    needed = np.where(np.bincount(place, ~is_new) > 0, th.MIN_REPLACING_GAIN, th.MIN_ADDING_GAIN)
+    return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
+
+
+def _lone_characters(
+    finder: LineFinder, boxes: np.ndarray, hypotheses: list[LineHypothesis]
+) -> list[LineRegion]:
+    """Regions that may be a character alone in a table's row, which the detector often misses."""
+    letter, height = finder.scan.letter, bx.heights(boxes)
+    boxes = boxes[(height > th.MIN_DIGIT_HEIGHT * letter) & (height < th.MAX_DIGIT_HEIGHT * letter)]
+    rows = outlines([each.line.region for each in hypotheses if not each.line.region.turn])
+    short = [region for region in finder.printed if region.length < 2 and not region.turn]
+    apart = np.setdiff1d(bx.meeting(_cores(short), boxes)[0], bx.meeting(_cores(short), rows)[0])
+
+    def is_in_row(box: Box) -> bool:
+        return bool((-bx.y_gaps(rows, np.array([box])) > th.MIN_DIGIT_OVERLAP * box.height).any())
+
+    return [replace(short[index], suspect=True) for index in apart if is_in_row(short[index].box)]
+
+
+def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
+    """Whether it is a number or a currency sign. Dirt more often reads as a letter."""
+    region, words = hypothesis.line.region, hypothesis.words
+    is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
+    is_sure = all(word.confidence >= th.CONFIRMED for word in words)
+    return is_figure and is_sure and region.length > th.MIN_DIGIT_ASPECT
+
+
+def _unread(
+    letters: np.ndarray, detected: list[LineRegion], hypotheses: list[LineHypothesis], letter: float
+) -> list[Box]:
+    """The stretches of detected lines that hold a word's worth of uncovered letters."""
+    line, part = bx.meeting(_cores(detected), letters)
+    read = np.array([_span(each) for each in hypotheses]).reshape(-1, 4)
+    places = []
+    for region, own in zip(detected, bx.members(line), strict=False):
+        if not len(inside := letters[part[own]]):
+            continue
+        ink = Box(*inside[:, :2].min(axis=0), *inside[:, 2:].max(axis=0))
+        box = Box(*np.maximum(ink, region.box)[:2], *np.minimum(ink, region.box)[2:])
+        width = min(max(box.width, box.height), bx.widths(inside).sum())
+        is_word = width >= th.MIN_UNREAD * max(letter, np.median(bx.heights(inside)))
+        overlap = bx.shared_areas(read, np.array([box])).sum()
+        if is_word and overlap < th.MAX_UNREAD_OVERLAP * box.area:
+            places.append(box)
+    return [Box(*box) for box in bx.merged(np.reshape(places, (-1, 4))).tolist()]
