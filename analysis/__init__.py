@@ -5,7 +5,7 @@ from msgspec import Struct
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
 from analysis.tables import Table
-from analysis.text.geometry import overlaps_mostly
+from analysis.text.geometry import overlaps_mostly, split_sheets
 from analysis.text.words import unread_boxes
 from ocr.page import Page
 
@@ -23,6 +23,16 @@ def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
     """Find the page's tables and form fields, each only if it is asked for."""
     if not (tables or forms):
         return AnalysedPage(page)
+    analysed = AnalysedPage(page)
+    for sheet in split_sheets(page):
+        found, fields = _analyse_sheet(sheet, forms)
+        _mark_unread(page, found, fields)
+        analysed.tables += found if tables else []
+        analysed.fields += fields
+    return analysed
+
+
+def _analyse_sheet(page: Page, forms: bool) -> tuple[list[Table], list[Field]]:
     # Imported here, so that a run for text alone does not load them.
     from analysis.forms.finder import find_fields
     from analysis.tables.finder import find_tables
@@ -34,8 +44,7 @@ def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:
         found = find_tables(page)
     with warn_on_error(page, "find the form fields"):
         fields = find_fields(page, found) if forms else []
-    _mark_unread(page, found, fields)
-    return AnalysedPage(page, found if tables else [], fields)
+    return found, fields
 
 
 def _mark_unread(page: Page, tables: list[Table], fields: list[Field]) -> None:

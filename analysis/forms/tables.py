@@ -68,7 +68,7 @@ def _has_label_columns(table: Table) -> bool:
 def _is_record(row: list[Cell]) -> bool:
     """Whether it is an item or a transaction with its price, in which no colon makes a field."""
     texts = [cell.text for cell in row if any(map(str.isalnum, cell.text))]
-    if len(texts) < 3 or not any(map(vocabulary.is_price, texts)):
+    if len(texts) < 3 or not any(map(patterns.is_price, texts)):
         return False
     return not any(vocabulary.is_total(text) or vocabulary.has_colon(text) for text in texts)
 
@@ -93,7 +93,7 @@ def _lists_prices(table: Table) -> bool:
         return False
     rows = [row for row in _filled_rows(table)[: th.SAMPLE] if len(row) == 2]
     items = list(takewhile(lambda row: not vocabulary.is_total(row[0].text), rows))
-    names = [name.text for name, price in items if vocabulary.is_price(price.text)]
+    names = [name.text for name, price in items if patterns.is_price(price.text)]
     priced = sum(not (vocabulary.has_colon(n) or vocabulary.is_label_like(n)) for n in names)
     return priced >= max(2, len(items) / 2)
 

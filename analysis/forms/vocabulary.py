@@ -71,7 +71,6 @@ _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
-_PRICE = re.compile(r"[^\d]{0,4}\d[\d.,' ]*[.,]\d\d[^\d]{0,4}")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
@@ -94,10 +93,6 @@ def has_colon(text: str) -> bool:
 
 def is_street(text: str) -> bool:
     return bool(_STREET.match(text))
-
-
-def is_price(text: str) -> bool:
-    return bool(_PRICE.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ from analysis.layout.margins import split_margins
 from analysis.layout.model import Kind, Region, StyledLine, body_size, normalise_sizes
 from analysis.layout.paragraphs import into_paragraphs, join_broken, line_pitch
 from analysis.tables import Table
-from analysis.text.geometry import SpatialIndex, encloses
+from analysis.text.geometry import SpatialIndex, encloses, split_sheets
 from analysis.text.words import word_key
 from ocr.page import Box, Page
 
@@ -26,7 +26,10 @@ Containers = dict[StyledLine, Region]  # the table or figure that a line is in
 def find_layout(page: Page, tables: Sequence[Table], fields: Sequence[Field] = ()) -> list[Region]:
     """The page's regions. If finding them fails, each line becomes a paragraph."""
     with warn_on_error(page, "find the headings, paragraphs and lists"):
-        return _find_regions(page, tables, fields)
+        regions = []
+        for sheet in split_sheets(page):
+            regions += _find_regions(sheet, tables, fields)
+        return regions
     return [Region.of(Kind.TEXT, [StyledLine.of(line.words)]) for line in page.lines]
 
 

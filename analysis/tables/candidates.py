@@ -65,6 +65,8 @@ def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list
         last = _grow(lines, free, seed, 1, columns)
         first = _grow(lines, free, seed, -1, columns)
         first = _take_header(lines, free, first, columns, horizontal)
+        first, last = _without_till_lines(lines, first, last)
+        first = _take_wrapped_head(lines, free, first, columns)
         last = _take_wrapped_tail(lines, free, last, columns, horizontal)
         free[first : last + 1] = [False] * (last + 1 - first)
         if last > first:
@@ -102,7 +104,7 @@ def _gap(one: TextLine, other: TextLine) -> float:
     return (max(one.top, other.top) - min(one.bottom, other.bottom)) / max(one.size, other.size)
 
 
-def _has_amounts(line: TextLine) -> bool:
+def has_amounts(line: TextLine) -> bool:
     return any(patterns.is_amount(phrase.text) for phrase in line.phrases[1:])
 
 
@@ -112,25 +114,30 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
     widest = 0.0  # the widest gap since the last row; `usual` is the widest between rows so far
     usual = min(_gap(*pair) for pair in pairwise(lines[max(0, seed - 1) : seed + 2]))
     strays = 0
-    numeric = _has_amounts(lines[seed])
+    numeric = has_amounts(lines[seed])
     while 0 <= index < len(lines) and free[index] and abs(index - edge) <= th.MAX_LONE_LINES:
         line = lines[index]
         widest = max(widest, _gap(line, lines[index - step]))
-        if widest > th.MAX_ROW_GAP or patterns.is_caption_or_note(line.phrases[0].text):
+        is_record = has_amounts(line) and columns.aligned(line) == len(line.phrases) > 2
+        most = th.MAX_RECORD_GAP if is_record and abs(index - edge) == 1 else th.MAX_ROW_GAP
+        if widest > most or patterns.is_caption_or_note(line.phrases[0].text):
             break
         if _is_title(line, lines[seed]):
             break
         set_apart = strays > 0 or widest > max(th.BLANK_LINE, th.WIDER_ROW_GAP * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
         passed = lines[min(index, edge) + 1 : max(index, edge) + 1]
-        new_header = (set_apart and _is_row_of_words(passed[-1])) or _has_title_and_header(passed)
-        if new_header and (numeric or _has_amounts(line)):
+        new_header = (set_apart and is_row_of_words(passed[-1])) or _has_title_and_header(passed)
+        if new_header and (numeric or has_amounts(line)):
+            break
+        is_titled = any(len(each.phrases) == 1 for each in passed)
+        if is_titled and widest > th.TITLE_GAP + usual and is_row_of_words(passed[-1]):
             break
         if numeric and step < 0 and _is_references(line):
             break
         if _is_row(line, columns, set_apart):
             columns.add(line)
-            numeric = numeric or _has_amounts(line)
+            numeric = numeric or has_amounts(line)
             edge, usual, widest, strays = index, max(usual, widest), 0.0, 0
         elif _is_stray(line, columns):
             strays += 1
@@ -153,7 +160,7 @@ def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
         return False
     aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))
     if bridging:  # only the label of a total may cross a gutter
-        return bridging == 1 and _has_amounts(line) and aligned >= max(1, len(phrases) - 1)
+        return bridging == 1 and has_amounts(line) and aligned >= max(1, len(phrases) - 1)
     if set_apart:
         last = TextLine(phrases[-1:])
         is_sum = len(phrases) == 2 and patterns.is_value(last.text) and columns.aligned(last) > 0
@@ -169,7 +176,7 @@ def _is_stray(line: TextLine, columns: _Columns) -> bool:
     return len(line.phrases) > 1 and columns.aligned(line) < max(1, in_columns)
 
 
-def _is_row_of_words(line: TextLine) -> bool:
+def is_row_of_words(line: TextLine) -> bool:
     if len(line.phrases) < 2 or patterns.is_date(line.phrases[0].text):
         return False
     texts = (phrase.text for phrase in line.phrases[1:])
@@ -178,7 +185,7 @@ def _is_row_of_words(line: TextLine) -> bool:
 
 def _has_title_and_header(lines: list[TextLine]) -> bool:
     under_title = (header for title, header in pairwise(lines) if len(title.phrases) == 1)
-    return any(h.bold and len(h.phrases) > 2 and _is_row_of_words(h) for h in under_title)
+    return any(h.bold and len(h.phrases) > 2 and is_row_of_words(h) for h in under_title)
 
 
 def _is_prose(line: TextLine, columns: _Columns) -> bool:
@@ -198,9 +205,10 @@ def _take_header(
         line, below = lines[index], lines[index + 1]
         if not free[index] or patterns.is_caption_or_note(line.text):
             break
-        headed = len(lines[top].phrases) > 1 and not _has_amounts(lines[top])
+        headed = len(lines[top].phrases) > 1 and not has_amounts(lines[top])
         ruled = columns.are_ruled(line.middle, below.middle, horizontal)
-        if _gap(line, below) > (min(spacing, 2) if headed else th.MAX_HEADER_GAP):
+        most = th.MAX_ROW_GAP if columns.aligned(line) > 2 else th.MAX_HEADER_GAP
+        if _gap(line, below) > (min(spacing, 2) if headed else most):
             break
         opening = line.phrases[0]
         in_stub = opening.left < columns.rights[0]
@@ -210,7 +218,7 @@ def _take_header(
             continue  # a section heading, if column headings turn up above it
         if headed and ruled and not _is_boxed_heading(line, columns, horizontal):
             break
-        if headed and (_has_amounts(line) or top > index + 2):
+        if headed and (has_amounts(line) or top > index + 2):
             break
         if line.phrases[-1].left > columns.rights[-1] + line.size or _is_references(line):
             break
@@ -226,7 +234,7 @@ def _is_references(line: TextLine) -> bool:
         len(line.phrases) > 1
         and not (line.bold or patterns.is_date(line.phrases[0].text))
         and all(patterns.has_digit(phrase.text) for phrase in line.phrases)
-        and not _has_amounts(line)
+        and not has_amounts(line)
         and any(word.text.isdigit() and len(word.text) > 4 for word in line.phrases[-1].words)
     )
 
@@ -234,6 +242,36 @@ def _is_references(line: TextLine) -> bool:
 def _is_boxed_heading(line: TextLine, columns: _Columns, horizontal: Rulings) -> bool:
     """Whether a line above a rule is a heading (in parts, or ruled above) and not a title."""
     return len(line.phrases) > 1 or columns.are_ruled(line.top - line.size, line.middle, horizontal)
+
+
+def _without_till_lines(lines: list[TextLine], first: int, last: int) -> tuple[int, int]:
+    """Leave out the time and the references that a receipt has above and below its prices."""
+    rows = range(first, last + 1)
+    priced = [n for n in rows if any(patterns.is_price(p.text) for p in lines[n].phrases[1:])]
+    if len(priced) < 2:
+        return first, last
+    stamped = [n for n in rows if patterns.has_time(lines[n].text) or _is_references(lines[n])]
+    above, below = [n for n in stamped if n < priced[0]], [n for n in stamped if n > priced[-1]]
+    if above and not any(
+        lines[n].bold and len(lines[n].phrases) > 2 for n in range(first, above[-1] + 1)
+    ):
+        first = next(n for n in rows if n > above[-1] and len(lines[n].phrases) > 1)
+    return first, priced[-1] if below else last
+
+
+def _take_wrapped_head(
+    lines: list[TextLine], free: list[bool], first: int, columns: _Columns
+) -> int:
+    """Add the start of an item's name, where the price stands on the name's last line."""
+    top = first
+    while has_amounts(lines[first]) and top > 0 and free[top - 1]:
+        (name, *others), rest = lines[top - 1].phrases, lines[top].phrases[0]
+        if others or columns.bridges(name) or _gap(lines[top - 1], lines[top]) > th.BLANK_LINE:
+            break
+        if not (patterns.ends_open(name.text) or name.starts_item(rest)):
+            break
+        top -= 1
+    return top
 
 
 def _take_wrapped_tail(

@@ -1,6 +1,6 @@
 """Merge the slots of a grid into cells, where a rule is missing or text runs across."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,7 +12,7 @@ from analysis.tables.grid import Grid
 from analysis.tables.phrases import MarkWord, Phrase, phrases_of
 from analysis.tables.rulings import Drawing
 from analysis.text import patterns
-from analysis.text.geometry import split_runs
+from analysis.text.geometry import slot, split_runs
 from ocr.direction import RIGHT_TO_LEFT
 from ocr.page import Box, Page
 
@@ -48,7 +48,53 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
             reached[span.first, span.last] = stack
         above = reached
     spans = [span for stack in stacks for span in _merged(stack, grid)]
+    edges = [row for row, y in enumerate(grid.ys) if y in grid.drawn_ys]
+    bands: dict[range, list[CellSpan]] = defaultdict(list)
+    for span in spans:
+        band = slot(edges, span.top)
+        bands[range(edges[band], edges[band + 1])].append(span)
+    spans = []
+    for rows, inside in bands.items():
+        if (
+            rows.start >= grid.header_rows
+            and len(edges) > 2
+            and all(s.top == s.bottom for s in inside)
+        ):
+            inside = (
+                _group_labels(inside, rows, grid) if rows[1:] else _section_heading(inside, grid)
+            )
+        spans += inside
     return sorted(spans, key=lambda span: (span.top, span.first))
+
+
+def _section_heading(spans: list[CellSpan], grid: Grid) -> list[CellSpan]:
+    """The spans of a row between two rules, made one if its only text is centred on the table."""
+    phrases = [phrase for span in spans for phrase in span.phrases]
+    is_whole = sum(span.last - span.first + 1 for span in spans) == len(grid.xs) - 1
+    if len(phrases) != 1 or len(grid.drawn_xs) > 2 or not is_whole:
+        return spans
+    offset = abs(phrases[0].centre - (grid.xs[0] + grid.xs[-1]) / 2)
+    if offset > th.CENTRED_LABEL * phrases[0].size or patterns.is_value(phrases[0].text):
+        return spans
+    return [CellSpan(spans[0].top, spans[0].top, 0, len(grid.xs) - 2, phrases)]
+
+
+def _group_labels(spans: list[CellSpan], rows: range, grid: Grid) -> list[CellSpan]:
+    """The spans of the rows between two rules, where a label centred on them covers them all."""
+    middle = (grid.ys[rows.start] + grid.ys[rows.stop]) / 2
+    for column in range(len(grid.xs) - 2):
+        parts = [span for span in spans if span.first == span.last == column]
+        filled = [span.phrases for span in parts if span.phrases]
+        if len(filled) != 1 or len(parts) != len(rows):
+            break
+        (phrases,) = filled
+        offset = abs((phrases[0].middle + phrases[-1].middle) / 2 - middle)
+        pitch = (grid.ys[rows.stop] - grid.ys[rows.start]) / len(rows)
+        if offset > min(th.CENTRED_LABEL * phrases[0].size, pitch / 3):
+            break
+        spans = [span for span in spans if span not in parts]
+        spans.append(CellSpan(rows[0], rows[-1], column, column, phrases))
+    return spans
 
 
 def _ruled_dividers(grid: Grid, row: int, drawing: Drawing) -> set[int]:
@@ -64,11 +110,15 @@ def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> 
     count = len(grid.xs) - 1
     phrases = phrases_of(grid.rows[row])
     crossed = {c for phrase in phrases for c in range(phrase.first + 1, phrase.last + 1)} - ruled
+    # A long name may run on under the amount of its row, which keeps its own cell.
+    amounts = [p.first for p in phrases if p.first == p.last and patterns.is_amount(p.text)]
+    crossed -= set(amounts) if row >= grid.header_rows else set()
     edges = [column for column in range(count + 1) if column not in crossed]
     spans = [CellSpan(row, row, first, end - 1, []) for first, end in pairwise(edges)]
     span_at = [span for span in spans for _ in range(span.first, span.last + 1)]
     for phrase in phrases:
-        span_at[_home_column(phrase, grid.xs)].phrases.append(phrase)
+        home = _home_column(phrase, grid.xs)
+        span_at[phrase.first if home in amounts else home].phrases.append(phrase)
     for run in split_runs(spans, lambda _, span: span.first in ruled or span.first not in optional):
         yield from _side_by_side(run)
 
@@ -188,7 +238,8 @@ def _header_depth(spans: list[CellSpan], grid: Grid) -> int:
         below = [span for span in spans if span.top == depth and span.phrases]
         reaches_down = any(span.bottom >= depth for span in lowest)
         has_subheadings = any(sum(o.first <= s.first <= o.last for s in below) > 1 for o in lowest)
-        is_data = any(patterns.is_amount(span.phrases[0].text) for span in below)
+        texts = [span.phrases[0].text for span in below]
+        is_data = any(patterns.is_amount(text) or patterns.is_nil(text) for text in texts)
         if not (reaches_down or (has_subheadings and not is_data)):
             break
         depth += 1

@@ -11,6 +11,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.phrases import MarkWord, Phrase, TextLine, phrases_of
 from analysis.text import patterns
 from analysis.text.geometry import slot, split_runs
+from analysis.text.words import are_one_number
 
 Edges = tuple[float, float]  # where the text of a column usually starts and ends
 
@@ -27,7 +28,23 @@ class _Gutter(NamedTuple):
 
 
 def find_dividers(lines: list[TextLine]) -> list[float]:
-    """Return the x coordinate between each column and the next."""
+    """Return the x coordinate between each column and the next.
+
+    The labels of an invoice's sums run across the columns of its items, and must not hide them.
+    """
+    dividers = _dividers(lines)
+    sums = (n for n, line in enumerate(lines) if n > 1 and patterns.is_sum(line.phrases[0].text))
+    if (first := next(sums, None)) is None:
+        return dividers
+    of_items = _dividers(lines[:first])
+    amounts = [p for p in phrases_of(lines[first:]) if patterns.is_amount(p.text)]
+    is_clear = not any(p.left < x < p.right for p in amounts for x in of_items)
+    labels = [line.phrases for line in lines[first:] if len(line.phrases) > 1]
+    are_apart = all(any(row[0].left < x < row[-1].left for x in of_items) for row in labels)
+    return of_items if len(of_items) > len(dividers) and is_clear and are_apart else dividers
+
+
+def _dividers(lines: list[TextLine]) -> list[float]:
     separated = [line.phrases for line in lines if len(line.phrases) > 1]
     minima = _profile_minima(separated)
     gutters = [
@@ -89,7 +106,10 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
             return False
         numbers = patterns.is_value(before.text) and patterns.is_value(after.text)
         flush = _is_flush(phrase, index, edges.get(column - 1), edges.get(column))
-        return numbers or flush or gaps[index - 1] > space + phrase.size * th.EXTRA_GAP
+        if are_one_number(before, after):
+            return flush
+        is_dated = index == 1 and patterns.is_date(before.text) and patterns.has_letters(after.text)
+        return numbers or flush or is_dated or gaps[index - 1] > space + phrase.size * th.EXTRA_GAP
 
     return [Phrase([words[i] for i in run]) for run in split_runs(range(len(words)), is_break)]
 

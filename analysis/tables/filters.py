@@ -1,5 +1,6 @@
 """Filters that drop candidates which only look like tables: lists, prose, forms and charts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -12,6 +13,7 @@ from analysis.text.geometry import misalignment
 from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.page import Box, Word
 
+_ROMAN_PAGES = re.compile(r"[ivx ]+|(?i:page|seite)s?")
 Texts = list[list[str]]  # the texts in each column
 Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
 
@@ -27,13 +29,55 @@ def ruled_filters(table: Table, figures: list[Box]) -> Filters:
     doubtful = fill < th.RULED_FIGURE_FILL or len(filled) < th.RULED_FIGURE_CELLS
     yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
     yield "are_strokes: most cells hold only dashes", fill < 0.5 and _are_strokes(filled)
+    yield "is_paper_edge: its outer columns hold only specks", _is_paper_edge(table, filled)
     yield "is_graph_paper: many rows or columns are empty", _is_graph_paper(table, filled)
     yield "is_boxed_form: its boxes have own labels or uneven widths", _is_boxed_form(table, filled)
     yield "is_page_layout: the rules separate columns of prose", _is_page_layout(table)
 
 
+def stacked_filters(table: Table, figures: list[Box]) -> Filters:
+    """The same for text between horizontal rules, which needs less evidence than unruled text."""
+    filled, columns = _filled(table), _body_columns(table)
+    yield "too_small: it needs two columns and two rows", min(table.columns, table.rows) < 2
+    header = [cell for cell in filled if cell.header]
+    headed = bool(header) and are_bold(header)
+    if len(columns) < 2:  # a table to fill in
+        is_blank = headed and len(header) == table.columns and table.rows > th.MIN_DENSE_ROWS
+        yield "too_empty: it has no complete header over several rows", not is_blank
+        return
+    yield "is_irregular: its rows do not share their columns", _is_irregular(table)
+    yield "is_boxed_form: its boxes have own labels or uneven widths", _is_boxed_form(table, filled)
+    yield from _text_filters(table, figures, ruled_off=True)
+    clear = _fill(table) > th.RECORD_FILL and all(map(patterns.is_amount, columns[-1]))
+    yield (
+        "too_few_rows: it needs three, or complete rows of numbers",
+        _full_rows(filled) < 3 and not clear,
+    )
+    has_values = any(_share(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns)
+    yield (
+        "has_enough_words: it has neither a header nor numbers",
+        not (headed or has_values or are_bold(table.cells[:: table.columns])),
+    )
+    yield "are_fields: many cells hold a label with a colon", _are_fields(filled)
+
+
 def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     """The same for aligned text. `ruled_off` means that a horizontal rule runs across it."""
+    yield from _text_filters(table, figures, ruled_off)
+    filled, columns = _filled(table), _body_columns(table)
+    header = [cell for cell in filled if cell.header]
+    headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
+    fields = _are_fields(filled) and (not headed or _are_fields(header))
+    yield "are_fields: many cells hold a label with a colon", fields
+    if any(_share(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns[1:]):
+        yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
+        yield "is_contents: it lists page numbers", _is_contents(columns, header)
+    else:
+        enough = _has_enough_words(table, columns, headed, ruled_off)
+        yield "has_enough_words: it has too few rows, or neither a header nor records", not enough
+
+
+def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     filled, columns, fill = _filled(table), _body_columns(table), _fill(table)
     yield "too_small: it needs two columns and two rows", min(len(columns), _full_rows(filled)) < 2
     yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
@@ -41,8 +85,11 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     doubtful = fill < th.FIGURE_FILL or len(filled) < th.FIGURE_CELLS
     yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
     yield "is_list: it is bullets, numbers or checkboxes beside text", _is_list(columns)
+    yield "has_line_numbers: it is prose with numbered lines", _has_line_numbers(columns)
     yield "is_prose: its cells read as parts of sentences", _is_prose(filled)
     yield "is_chart: a column counts down like an axis", _is_chart(table, columns)
+    wordy = any(cell.header and len(cell.words) > th.MAX_HEADING_WORDS for cell in filled)
+    yield "has_prose_header: a heading is as long as a paragraph", wordy
     yield "is_noise: it has many doubtful, short words", _is_noise(filled)
     yield "has_labels_over_values: its rows alternate as on a form", _has_labels_over_values(filled)
     yield "has_own_label: most cells have a label", fmean(c.has_own_label for c in filled) > 0.5
@@ -51,16 +98,6 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
     running = not ruled_off and all(map(_is_running_text, columns))
     yield "is_running_text: every column reads down as sentences", running
-    header = [cell for cell in filled if cell.header]
-    headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
-    fields = _are_fields(filled) and (not headed or _are_fields(header))
-    yield "are_fields: many cells hold a label with a colon", fields
-    if any(_share(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns[1:]):
-        yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
-        yield "is_contents: it lists page numbers", not headed and _is_contents(columns, header)
-    else:
-        enough = _has_enough_words(table, columns, headed, ruled_off)
-        yield "has_enough_words: it has too few rows, or neither a header nor records", not enough
 
 
 def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
@@ -75,7 +112,8 @@ def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: boo
     """Words align in many layouts, so a table of words needs a header or record-like rows."""
     full_rows = _full_rows(_filled(table))
     if headed and ruled_off:
-        return full_rows >= 3 or table.columns >= 3
+        capitals = [cell.text[0].isupper() for cell in _filled(table) if cell.header]
+        return full_rows >= 3 or (table.columns >= 3 and fmean(capitals) >= 0.5)
     if _are_addresses(columns):
         return False
     if headed:
@@ -114,10 +152,28 @@ def _lies_in(figures: list[Box], table: Table) -> bool:
     return any(area > table.box.area / 2 for area in shared)
 
 
+def _is_irregular(table: Table) -> bool:
+    """Whether many cells under the header are empty or cross columns, section headings apart."""
+    in_row = Counter(cell.row for cell in _filled(table))
+    body = [cell for cell in table.cells if not cell.header and in_row[cell.row] > 1]
+    crossing = sum(cell.column_span > 1 for cell in body)
+    empty = sum(not (cell.words or cell.marks) for cell in body)
+    return crossing > th.MAX_CROSSING * len(body) or empty > th.MAX_EMPTY * len(body)
+
+
 def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
     """A chart's grid lines and bars make many rows or columns in which no text starts."""
     rows, columns = {cell.row for cell in filled}, {cell.column for cell in filled}
     return len(rows) <= (max(rows) + 1) / 2 or len(columns) < th.MIN_USED_COLUMNS * table.columns
+
+
+def _is_paper_edge(table: Table, filled: list[Cell]) -> bool:
+    """In a photo, the edges of the paper look like the rules of a table around all its text."""
+    outer = [cell for cell in filled if cell.column in (0, table.columns - 1)]
+    specks = (
+        not c.marks and c.words[0].scanned and not any(map(str.isalnum, c.text)) for c in outer
+    )
+    return bool(outer) and all(specks)
 
 
 def _are_strokes(filled: list[Cell]) -> bool:
@@ -158,6 +214,14 @@ def _is_list(columns: Texts) -> bool:
         and all(_share(column, patterns.is_list_marker) > th.LIST_MARKERS for column in markers)
         and all(_share(column, patterns.is_value) < 0.5 for column in items)
     )
+
+
+def _has_line_numbers(columns: Texts) -> bool:
+    numbers = [int(text) for text in columns[0] if text.isdecimal() and len(text) < 4]
+    steps = sum(below == above + 1 for above, below in pairwise(numbers))
+    is_counted = steps >= max(3, th.LIST_MARKERS * len(columns[0]))
+    runs_on = _share(columns[-1], lambda text: text.count(" ") >= th.WORDY_CELL) > 0.5
+    return is_counted and runs_on and _share(columns[-1], patterns.starts_lower) > th.PARTLY_WORDY
 
 
 def _is_noise(filled: list[Cell]) -> bool:
@@ -252,7 +316,7 @@ def _counts_down(texts: list[str]) -> bool:
         count >= th.EVEN_TICKS * len(ticks)
         or (step % 5 == 0 and all(s > 0 and s % step == 0 for s in steps))
         for step, count in Counter(steps).items()
-        if step > 0 and count >= 2
+        if step > 0 and count >= 2 and 2 * sum(tick % step == 0 for tick in ticks) > len(ticks)
     )
 
 
@@ -270,4 +334,5 @@ def _is_contents(columns: Texts, header: list[Cell]) -> bool:
     pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
     titles = all(_share(column, patterns.is_amount) < 0.5 for column in columns[-2:-1])
     numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and pages == sorted(pages)
-    return len(columns) <= 3 and titles and len(header) < 2 and numbered
+    headings = [cell for cell in header[1:] if not _ROMAN_PAGES.fullmatch(cell.text)]
+    return len(columns) <= 3 and titles and not headings and numbered

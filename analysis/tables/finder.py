@@ -10,13 +10,15 @@ from analysis.tables import Table
 from analysis.tables import thresholds as th
 from analysis.tables.candidates import find_candidates
 from analysis.tables.cells import build_table
-from analysis.tables.filters import Filters, ruled_filters, unruled_filters
+from analysis.tables.filters import Filters, ruled_filters, stacked_filters, unruled_filters
 from analysis.tables.frames import TableFrame, find_frames
-from analysis.tables.grid import grid_in_frame, grid_over_text
+from analysis.tables.grid import Grid, grid_in_frame, grid_over_text
 from analysis.tables.phrases import Phrase, box_around, page_phrases, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
+from analysis.tables.scoring import choose, overlap, score
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
-from analysis.tables.zones import split_into_zones
+from analysis.tables.stacks import find_charts, find_stacks
+from analysis.tables.zones import find_divide, split_into_zones
 from analysis.text.marks import find_combs
 from ocr.order.fragments import upright
 from ocr.page import Box, Line, Page, Word
@@ -30,17 +32,24 @@ def find_tables(page: Page) -> list[Table]:
 
 
 def _upright_tables(page: Page) -> list[Table]:
+    page = replace(page, figures=[box for box in page.figures if not _is_background(box, page)])
     drawing = Drawing.of(page)
     phrases = page_phrases(page, drawing.vertical)
-    found: list[Table] = []
-    fragments: list[Table] = []  # ruled, but perhaps only part of an unruled table
-    for frame in find_frames(drawing, phrases):
-        if not _is_free(frame.box, found + fragments):
-            continue
-        table = build_table(page, grid_in_frame(frame, drawing), drawing)
-        if _passes(table, ruled_filters(table, page.figures)):
-            (fragments if _may_be_a_part(frame) else found).append(table)
-    for table in _unruled_tables(page, _outside(found, phrases), drawing):
+    for chart in list(find_charts(drawing, phrases)):
+        record("table", chart, False, "find_charts: the numbers of an axis stand on its rules")
+        phrases = [
+            phrase for phrase in phrases if not chart.contains((phrase.centre, phrase.middle))
+        ]
+    found, fragments = _ruled_tables(page, phrases, drawing)
+    if page.shades and any(rule.height > rule.width for rule in page.rules):
+        # Word processors paint a cell in several pieces, whose edges divide nothing.
+        unshaded = Drawing.of(replace(page, shades=[]))
+        found = choose(found + fragments, _ruled_tables(page, phrases, unshaded)[0])
+        fragments = [table for table in fragments if table in found]
+        found = [table for table in found if table not in fragments]
+    framed = list(found)
+    unruled = list(_unruled_tables(page, _outside(found, phrases), drawing))
+    for table in unruled:  # grows by what is left of those that lose
         parts = [part for part in fragments if _overlaps(part.box, [table])]
         if not _is_free(table.box, found):
             continue
@@ -50,7 +59,45 @@ def _upright_tables(page: Page) -> list[Table]:
         if grown:
             found.append(table)
             fragments = [part for part in fragments if part not in parts]
-    return found + fragments
+        else:
+            top = max(part.box.bottom for part in parts)
+            below = [p for p in phrases if p.top > top and table.box.contains((p.centre, p.middle))]
+            unruled += _unruled_tables(page, below, drawing)
+    return choose(
+        found + fragments, list(_stacked_tables(page, _outside(framed, phrases), drawing))
+    )
+
+
+def _is_background(figure: Box, page: Page) -> bool:
+    inside = sum(len(line.words) for line in page.lines if figure.contains(line.box.centre))
+    return inside > th.BACKGROUND_WORDS * len(page.words) and page.lines[0].words[0].scanned
+
+
+def _ruled_tables(
+    page: Page, phrases: list[Phrase], drawing: Drawing
+) -> tuple[list[Table], list[Table]]:
+    """The tables in frames, and apart from them those that may be part of an unruled table."""
+    found: list[Table] = []
+    fragments: list[Table] = []
+    for frame in find_frames(drawing, phrases):
+        if not _is_free(frame.box, found + fragments):
+            continue
+        table = build_table(page, grid_in_frame(frame, drawing), drawing)
+        if _passes(table, ruled_filters(table, page.figures)):
+            (fragments if _may_be_a_part(frame) else found).append(table)
+    return found, fragments
+
+
+def _stacked_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
+    found: list[Table] = []
+    for lines in find_stacks(drawing, [phrase for phrase in phrases if not phrase.words[0].turn]):
+        if find_divide(phrases_of(lines), drawing):
+            continue
+        table = build_table(page, grid_over_text(lines, drawing), drawing)
+        if not split_by_rows(table, lines) and _passes(table, stacked_filters(table, page.figures)):
+            found.append(table)
+    found.sort(key=score, reverse=True)
+    return (t for n, t in enumerate(found) if not any(overlap(t, other) for other in found[:n]))
 
 
 def _may_be_a_part(frame: TableFrame) -> bool:
@@ -67,7 +114,8 @@ def _outgrows(table: Table, parts: list[Table]) -> bool:
     if table.box.bottom <= max(part.box.bottom for part in parts) and 2 * sum(above) <= len(above):
         return False
     as_wide = all(table.columns >= part.columns for part in parts)
-    return as_wide and table.rows >= sum(part.rows for part in parts) + 2
+    is_better = score(table) > sum(map(score, parts))
+    return as_wide and is_better and table.rows >= sum(part.rows for part in parts) + 2
 
 
 def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
@@ -82,7 +130,7 @@ def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iter
                 reason, split = "split_off_sums: text is beside its sums", split_off_sums(lines)
             if not split:
                 grid = grid_over_text(lines, drawing)
-                table, ruled_off = build_table(page, grid, drawing), len(grid.drawn_ys) > 2
+                table, ruled_off = build_table(page, grid, drawing), _is_ruled_off(grid, drawing)
                 reason = "split_by_rows: it is two unruled tables side by side"
                 split = [] if ruled_off else split_by_rows(table, lines)
             if split:
@@ -90,6 +138,14 @@ def _unruled_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iter
                 zones += split
             elif _passes(table, unruled_filters(table, page.figures, ruled_off)):
                 yield table
+
+
+def _is_ruled_off(grid: Grid, drawing: Drawing) -> bool:
+    """Whether a rule runs across the grid, or several run down it, one for each column."""
+    inner = drawing.vertical.between(grid.xs[0] + th.MAX_PADDING, grid.xs[-1] - th.MAX_PADDING)
+    top, bottom = grid.ys[0] + th.MAX_PADDING, grid.ys[-1] - th.MAX_PADDING
+    dividers = sum(rule.start < top and bottom < rule.end for rule in inner)
+    return len(grid.drawn_ys) > 2 or dividers == len(grid.xs) - 2 > 1
 
 
 def _passes(table: Table, filters: Filters) -> bool:

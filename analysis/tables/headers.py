@@ -14,6 +14,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     bands = [band for band in bands if band]
     lines = [line for band in bands for line in band]
     first_record = _first_record(lines)
+    if _are_labelled_values(lines[:3]):
+        return 0
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
     if 1 < ruled_off <= th.MAX_HEADER_LINES and _ends_with_first_row(bands):
         return ruled_off - 1
@@ -26,6 +28,16 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
         return _before_body(lines, first_record)
     bold = next((n for n, line in enumerate(lines) if not line.bold), 0)
     return bold if 0 < bold <= th.MAX_HEADER_LINES else 1
+
+
+def _are_labelled_values(lines: list[TextLine]) -> bool:
+    """Whether each line is a label and its value, shown by their type or by the first value."""
+    if len(lines) < 3 or any(len(line.phrases) != 2 for line in lines):
+        return False
+    if all(line.phrases[0].bold and not line.phrases[1].bold for line in lines):
+        return True
+    first, second = (line.phrases[1].text for line in lines[:2])
+    return not lines[0].bold and patterns.is_datum(first) and not patterns.is_amount(second)
 
 
 def _ends_with_first_row(bands: list[list[TextLine]]) -> bool:
@@ -52,7 +64,13 @@ def _is_record(line: TextLine) -> bool:
     first = line.phrases[0]
     if len(line.phrases) > 1 and first.first == 0 and patterns.is_date(first.text):
         return True
-    return first.first == 0 and any(patterns.is_amount(p.text) for p in line.phrases[1:])
+    if patterns.has_letters(first.text) and any(
+        patterns.is_price(p.text) for p in line.phrases[1:]
+    ):
+        return True
+    texts = [phrase.text for phrase in line.phrases[1:]]
+    is_nil = len(texts) > 1 and all(map(patterns.is_nil, texts))
+    return first.first == 0 and (is_nil or any(map(patterns.is_amount, texts)))
 
 
 def _stands_out(header: list[TextLine], body: list[TextLine]) -> bool:
@@ -68,6 +86,11 @@ def _before_body(lines: list[TextLine], first_record: int) -> int:
     """Count the header's lines, without section headings and labels above the first numbers."""
     if first_record == 0:
         return int(_stands_out(lines[:1], lines[1:]))
+    (name, *others), below = lines[0].phrases, lines[1].phrases[0]
+    if not others and (
+        name.starts_item(below) or (name.first == 0 and patterns.ends_open(name.text))
+    ):
+        return 0
     count = 1
     for above, line in pairwise(lines[:first_record]):
         headed = any(each.phrases[0].first == 0 for each in lines[:count])
@@ -88,8 +111,9 @@ def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) 
         for phrase in line.phrases:
             others = (other for other in line.phrases if other is not phrase)
             taken = {column for other in others for column in range(other.first, other.last + 1)}
-            underlined = _underlined(phrase, lines[index + 1], xs, horizontal)
-            span = underlined or _centred(phrase, below, taken)
+            span: range | None = _underlined(phrase, lines[index + 1], xs, horizontal)
+            if not span or not taken.isdisjoint(span):  # two underlines may touch
+                span = _centred(phrase, below, taken)
             if span and taken.isdisjoint(span):
                 phrase.first, phrase.last = span[0], span[-1]
 

@@ -38,6 +38,12 @@ class Phrase:
         self.centre, self.middle = (self.left + self.right) / 2, (self.top + self.bottom) / 2
         self.width, self.bold = self.right - self.left, words[0].bold
 
+    def starts_item(self, below: "Phrase") -> bool:
+        """Whether it is a quantity and a name, under which the name goes on."""
+        if len(self.words) < 2 or not self.words[0].text.isdecimal():
+            return False
+        return abs(self.words[1].box.left - below.left) < self.size / 2 < below.left - self.left
+
     def aligns_with(self, other: "Phrase", within: float = 0.5) -> bool:
         return misalignment(self, other) < within * self.size
 

@@ -25,11 +25,14 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     if len(rows) < 2:
         return False
     full = [row for row in rows if len({phrase.first for phrase in phrases_of(row)}) > 1]
+    if bands == 1 and not full:
+        return True  # the labels of a table to fill in
     keyed = [row for row in full if any(line.phrases[0].first == 0 for line in row)]
     values = ({p.first for p in phrases_of(row) if patterns.is_value(p.text)} for row in full)
     amounts = Counter(column for columns in values for column in columns if column)
     records = max(amounts.values(), default=0)
-    if records >= 3 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
+    twice = sum(count == 2 for count in amounts.values())
+    if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
     if bands <= 2 and len(keyed) >= 4 - (2 if bands == 1 else 0):
         return True
@@ -104,6 +107,8 @@ class _RowStyle:
         taken = {column for column, phrase in latest.items() if self._is_value(phrase)}
         if any(phrase.first in taken and self._is_value(phrase) for phrase in line.phrases):
             return False
+        if self._amounts(line) and _starts_sum(row[-1], line):
+            return False
         above = row[-1]
         pitch = _pitch(above, line)
         if not th.INTERLEAVED <= pitch <= th.MAX_WRAP_PITCH:
@@ -120,7 +125,8 @@ class _RowStyle:
         if has_amounts and self._amounts(line):
             return False
         if opening.first == 0:
-            return self._runs_on(latest.get(0), opening)
+            is_named = not has_amounts and 0 in latest and latest[0].starts_item(opening)
+            return is_named or self._runs_on(latest.get(0), opening)
         if self._amounts(line):
             return list(latest) != [0] or not latest[0].text.endswith(":")
         if has_amounts:
@@ -148,6 +154,12 @@ class _RowStyle:
         if above is None or len(above.words) < 2:
             return False
         return above.right + below.words[0].box.width > self.margins[above.first]
+
+
+def _starts_sum(above: TextLine, line: TextLine) -> bool:
+    label = line.phrases[0].text
+    is_below = _pitch(above, line) >= th.INTERLEAVED and not patterns.ends_open(above.text)
+    return is_below and label[0].isupper() and patterns.is_sum(label)
 
 
 def _is_balanced(row: Row) -> bool:

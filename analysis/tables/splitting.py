@@ -98,6 +98,12 @@ def split_by_rows(table: Table, lines: list[TextLine]) -> Zones:
         if cell.words:
             columns[cell.column].append(cell)
     columns = [cells for cells in columns if cells]
+    stub = [cell.text for cell in columns[0] if not cell.header]
+    for cells in (
+        columns[2:-1] if len(set(stub)) > 2 and not any(map(patterns.is_value, stub)) else ()
+    ):
+        if [cell.text for cell in cells if not cell.header] == stub:
+            return _either_side(cells[-1].box.left, lines)
     for start in _second_stubs(columns):
         left, right = list(chain(*columns[:start])), list(chain(*columns[start:]))
         spans_both = any(cell.column + cell.column_span > right[0].column for cell in left)

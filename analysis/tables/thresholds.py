@@ -5,7 +5,7 @@ SNAP = 2.0  # points between parallel strokes that count as one line
 JOIN_TOLERANCE = 3.0  # points by which a stroke may stop short of the one that it meets
 MIN_RULING = 5.0  # points; shorter lines are ignored
 MAX_PADDING = 9.0  # points between a cell's edge and its text
-HEADER_REACH = 1.4  # ems from a frame up to the middle of headings that stand outside it
+HEADER_REACH = 1.8  # ems from a frame up to the middle of headings that stand outside it
 MIN_CELL = 5.5  # points; lines that are closer are a double rule
 MAX_UNDIVIDED_ROWS = 3  # rows without columns inside one ruled table
 FRAGMENT_RULES = 4  # horizontal rules, at most, in a frame that may be part of an unruled table
@@ -39,6 +39,7 @@ MAX_ROW_HEIGHT = 16  # ems; a taller gutter between two rules is the page's, not
 
 # Unruled candidates.
 MAX_ROW_GAP = 3.6  # ems between the rows of one table
+MAX_RECORD_GAP = 10  # ems; the same for rows of numbers in which every phrase is aligned
 BLANK_LINE = 0.9  # ems; after a wider gap, a row has to align well to belong
 WIDER_ROW_GAP = 1.3  # times the usual gap between rows, which has the same effect
 WELL_ALIGNED = 0.6  # share of such a row's phrases that must align
@@ -48,6 +49,7 @@ MAX_HEADER_GAP = 2.5  # ems from the first row up to the headings
 MAX_WRAP_GAP = 0.5  # ems above a wrapped line of the last row
 STRAY_DISTANCE = 4.0  # ems to the right of a table, beyond which lone text is not a cell
 TITLE_SIZE = 1.12  # times the rows' type size; a larger bold line ends the table
+TITLE_GAP = 1.5  # ems more than the usual gap, above the title of another table of words
 PROSE_SPAN = 0.75  # share of the table's width that a line of prose covers, which ends the table
 PROSE_SPAN_WORDS = 5  # words that such a line must exceed
 MAX_LONE_LINES = 8  # section headings or wrapped lines between two full rows
@@ -57,6 +59,14 @@ TABLE_GAP = 2.5  # ems between two tables that stand side by side
 TABLE_GAP_RATIO = 1.5  # times their widest gutter, for the same gap
 ENOUGH_LABELS = 4  # labelled rows that show a table, whatever stands under it
 RULED_SHARE = 0.6  # share of such a table's width that its own rule covers
+
+# Candidates between horizontal rules, and the choice among grids.
+MIN_STACK_WIDTH = 50  # points; the shortest rule that may enclose a table
+MAX_RULE_GAP = 2.0  # ems from such a rule to the nearest row
+EMPTY_CELL = 0.3  # lost for an empty cell, where a filled one scores 1
+CROWDED_CELL = 1.0  # lost for each further amount in one cell
+TABLE_COST = 0.5  # lost for each table, so that one is preferred to its two halves
+MISFIT_CELL = 2.0  # lost for words that cross columns, or that stand among numbers
 
 # Rows, headers and cells.
 TEXT_MARGIN = 2.0  # points around the text of a table without a border
@@ -72,6 +82,7 @@ MIN_ROW_PITCH = 1.4  # ems for the same distance
 UNDERLINED = 0.4  # share of a column's width that a heading's underline covers
 HEADING_ALIGNED = 0.25  # ems within which a heading is aligned with the text under it
 HEADING_CENTRED = 1.2  # ems from the middle of the columns that a heading spans
+CENTRED_LABEL = 0.7  # ems from the middle of the rows that a label spans
 SAME_HEIGHT = 0.125  # ems within which two phrases are exactly side by side
 FLUSH_WORD = 0.125  # ems within which a word is aligned with its column's edge
 EXTRA_GAP = 0.2  # ems more than a space, at which a phrase across two columns is cut
@@ -81,6 +92,7 @@ RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
 
 # Filters. A table's fill is the share of its cells that are not empty.
 MIN_FILL = 0.35  # fill of any table without a complete header
+BACKGROUND_WORDS = 0.7  # share of the page's words; a figure with more is the paper in a photo
 RULED_FIGURE_FILL = 0.6  # fill that a ruled table needs inside a figure
 RULED_FIGURE_CELLS = 6  # filled cells that it needs there
 FIGURE_FILL, FIGURE_CELLS = 0.75, 12  # the same for an unruled table
@@ -109,6 +121,10 @@ DISTINCT_VALUES = 0.8  # share of distinct cells below which a column repeats va
 LENGTH_CONTRAST = 2.5  # ratio of mean text lengths in columns of different kinds
 CHART_LABELS = 0.7  # share of the rows; a column with fewer cells may be a chart's labels
 EVEN_TICKS = 0.6  # share of an axis's numbers that are one equal step apart
+MIN_AXIS_LABELS = 4  # numbers at the ends of a chart's grid lines
+AXIS_LABEL_GAP = 3.0  # ems from such a number to its line, and from the chart to the labels below
+MAX_HEADING_WORDS = 40  # words in one cell of a header
+MAX_CROSSING, MAX_EMPTY = 0.08, 0.35  # shares of the cells of a table between horizontal rules
 FIELD_CELLS = 0.3  # share of cells with a colon that makes a form
 PAGE_NUMBERS = 0.8  # share of the last column, in a list of contents
 

@@ -22,7 +22,7 @@ class _ZoneBorder(NamedTuple):
 
 def split_into_zones(phrases: list[Phrase], drawing: Drawing) -> Iterator[list[Phrase]]:
     horizontal = drawing.horizontal
-    gutter = next(_gutters(phrases, horizontal), None) or _divide(phrases, drawing)
+    gutter = next(_gutters(phrases, horizontal), None) or find_divide(phrases, drawing)
     if gutter is None:
         yield phrases
         return
@@ -36,7 +36,7 @@ def split_into_zones(phrases: list[Phrase], drawing: Drawing) -> Iterator[list[P
         yield from split_into_zones(side, drawing)
 
 
-def _divide(phrases: list[Phrase], drawing: Drawing) -> _ZoneBorder | None:
+def find_divide(phrases: list[Phrase], drawing: Drawing) -> _ZoneBorder | None:
     """The gap between two unrelated blocks, such as an address and a summary."""
     if not phrases:
         return None

@@ -7,7 +7,9 @@ from itertools import product
 from math import floor
 from typing import Generic, Protocol, TypeVar
 
-from ocr.page import Box, Page, Point
+from msgspec.structs import replace
+
+from ocr.page import Box, Page, Point, Sheet
 
 Item = TypeVar("Item")
 
@@ -28,6 +30,27 @@ def misalignment(one: Extent, other: Extent) -> float:
 def output_box(page: Page, box: Box) -> list[float]:
     """Left, top, right and bottom in points, where a viewer shows the box."""
     return [floor(edge * 100 + 0.5) / 100 for edge in page.bounds(box)]
+
+
+def split_sheets(page: Page) -> list[Page]:
+    """A page for each piece of paper in a picture. They all share its list of warnings."""
+
+    def part(sheet: Sheet) -> Page:
+        def holds(box: Box) -> bool:
+            return page.sheet_at(box) == sheet
+
+        return replace(
+            page,
+            lines=[line for line in page.lines if holds(line.box)],
+            rules=list(filter(holds, page.rules)),
+            shades=list(filter(holds, page.shades)),
+            figures=list(filter(holds, page.figures)),
+            marks=[mark for mark in page.marks if holds(mark.box)],
+            widgets=[widget for widget in page.widgets if holds(widget.box)],
+        )
+
+    sheets = dict.fromkeys(page.sheet_at(line.box) for line in page.lines) if page.sheets else ()
+    return list(map(part, sheets)) or [page]
 
 
 def encloses(outer: Box, inner: Box) -> bool:

@@ -19,8 +19,9 @@ RAISED_DIGITS, FOOTNOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "*∗†‡§"
 
 _FIGURES = re.compile(
     rf"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]*
-        (?:[A-Z]{{3}}\s(?!.*%) | [A-Z]{{2}}\s?(?=[\d,]+\.\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
-        [.,]?\d [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻]*
+        (?:[A-Z]{{3}}\s(?!.*%) | (?:[A-Z]{{2}}|S)\s?(?=[\d,]+[.,]\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
+        [.,]?\d (?:[.,]\d+[Ee](?=[-−+]?\d))?
+        [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻]*
         (?:[A-Z]{{3}}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z]|{CURRENCY})?""",
     re.VERBOSE,
 )
@@ -28,16 +29,19 @@ _NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d¹²³⁴⁵⁶⁷⁸⁹]?")
 _DATE = re.compile(
     r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
-        | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\.
+        | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\. | [0-3]\d/[0-3]\d
     """,
     re.VERBOSE,
 )
+_DATUM = re.compile(r"\d{5}|\w@\w")
+_PRICE = re.compile(r"[^\d]{0,4}\d[\d,' ]*(?:\.\d{3})*[.,]\d\d[^\d]{0,4}")
+_TIME = re.compile(r"\b[012]?\d:[0-5]\d\b")
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·➢►▶✓❖\ue000-\uf8ff]")
 _LIST_MARKER = re.compile(
     rf"{_BULLET.pattern}|\W{{1,3}}|[(\[]?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]?"
 )
 _CAPTION = re.compile(
-    r"(?:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|\.)?|abb(?:ildung|\.)?|exhibit|chart|schedule)"
+    r"(?:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|\.)?|abb(?:ildung|\.)?|example|listing|exhibit|chart|schedule)"
     r"(?:\s*[-.]?\d[-.\d]*|\s+(?:[A-Z]{1,3}[-.]?\d[-.\d]*|[IVX]+\b|[A-Z]\b))",
     re.IGNORECASE,
 )
@@ -48,7 +52,7 @@ _SUM = re.compile(
     re.IGNORECASE,
 )
 _OPEN_END = re.compile(
-    r"(?:\w[-,/]|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
+    r"(?:\w[-,/]|\s/|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -58,6 +62,10 @@ def is_value(text: str) -> bool:
     return bool(_FIGURES.fullmatch(text) or _NIL.fullmatch(text))
 
 
+def is_nil(text: str) -> bool:
+    return bool(_NIL.fullmatch(text))
+
+
 def is_amount(text: str) -> bool:
     """Whether it is a number other than a year or a date, which could be a column heading."""
     return bool(_FIGURES.fullmatch(text)) and not (_YEAR.fullmatch(text) or _DATE.fullmatch(text))
@@ -65,6 +73,19 @@ def is_amount(text: str) -> bool:
 
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
+
+
+def is_datum(text: str) -> bool:
+    """Whether it is a date, a long number or a mail address, as the value of a field may be."""
+    return is_date(text) or bool(_DATUM.search(text))
+
+
+def is_price(text: str) -> bool:
+    return bool(_PRICE.fullmatch(text))
+
+
+def has_time(text: str) -> bool:
+    return bool(_TIME.search(text))
 
 
 def is_sum(text: str) -> bool:
