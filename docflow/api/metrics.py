@@ -9,7 +9,7 @@ from rest_framework.exceptions import NotAuthenticated
 from docflow.accounts.callers import client_by_token
 from docflow.api.errors import error_response
 from docflow.core.database import OUTAGES
-from docflow.operations.metrics import Figures
+from docflow.operations.metrics import MetricsCollector
 
 
 @never_cache
@@ -19,7 +19,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     try:
         client = client_by_token(request)
         if client or _is_operator(request):
-            text = generate_latest(Figures(client))
+            text = generate_latest(MetricsCollector(client))
             return HttpResponse(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
     except (*OUTAGES, OSError) as error:
         return error_response(error)

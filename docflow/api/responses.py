@@ -7,7 +7,7 @@ from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from docflow.deliveries.models import Delivery, Try
+from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs.models import Attempt, Job
 from docflow.pipeline.options import OPTIONS
 
@@ -119,7 +119,7 @@ class AttemptSerializer(serializers.ModelSerializer):
 class TrySerializer(serializers.ModelSerializer):
     # Without the receiver's words: through them a client could read a private host's pages.
     class Meta:
-        model = Try
+        model = DeliveryAttempt
         fields = ["ended_at", "taken", "status"]
 
 

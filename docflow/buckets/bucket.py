@@ -14,7 +14,7 @@ from ocr.errors import DocumentError
 from ocr.limits import check_bytes
 
 
-class Entry(NamedTuple):
+class BucketEntry(NamedTuple):
     key: str
     size: int
     modified: int  # nanoseconds, by the store's clock
@@ -43,7 +43,7 @@ class Fetched:
     """A private copy of one version of an object."""
 
     bucket: str
-    entry: Entry
+    entry: BucketEntry
     file: File
 
 
@@ -54,15 +54,15 @@ class Bucket(ABC):
         self.name = name
 
     @abstractmethod
-    def stat(self, key: str, version_id: str = "") -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> BucketEntry | None:
         """None if there is no such file. `version_id` is S3's name for an earlier version."""
 
     @abstractmethod
-    def entries(self, folder: str = "") -> Iterator[Entry]:
+    def entries(self, folder: str = "") -> Iterator[BucketEntry]:
         """Every file under the folder, at any depth and in any order."""
 
     @abstractmethod
-    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
         """Copy one whole version of the file, and say which it was."""
 
     @abstractmethod
@@ -70,7 +70,7 @@ class Bucket(ABC):
         """Create or replace a file. Nobody sees it half written."""
 
     @abstractmethod
-    def move(self, entry: Entry, key: str) -> None:
+    def move(self, entry: BucketEntry, key: str) -> None:
         """Give the file another key, unless it is gone or no longer what `entry` describes."""
 
     def has_folder(self, folder: str) -> bool:
@@ -88,7 +88,7 @@ class Bucket(ABC):
             file.size = entry.size
             yield Fetched(self.name, entry, file)
 
-    def require(self, key: str, version_id: str = "") -> Entry:
+    def require(self, key: str, version_id: str = "") -> BucketEntry:
         if not (entry := self.stat(key, version_id)):
             raise NoSuchObject(self.name, key)
         return entry

@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import IO
 
 from docflow.buckets import keys
-from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, ObjectChanged, UnreadableObject
+from docflow.buckets.bucket import (
+    Bucket,
+    BucketEntry,
+    NoSuchObject,
+    ObjectChanged,
+    UnreadableObject,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +33,7 @@ class FolderBucket(Bucket):
         self.root = root
         self._reported: set[str] = set()
 
-    def stat(self, key: str, version_id: str = "") -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> BucketEntry | None:
         if version_id:
             raise UnreadableObject(self.name, key, "a folder keeps no versions")
         with self._reading(key), suppress(*ABSENT), self._locate(key) as (folder, name):
@@ -35,7 +41,7 @@ class FolderBucket(Bucket):
             return _entry(key, status) if stat.S_ISREG(status.st_mode) else None
         return None
 
-    def entries(self, folder: str = "") -> Iterator[Entry]:
+    def entries(self, folder: str = "") -> Iterator[BucketEntry]:
         """Links are not followed, and hidden folders, such as a share's snapshots, not entered."""
         self._check_root()
         waiting = [folder]
@@ -61,7 +67,7 @@ class FolderBucket(Bucket):
         with os.fdopen(descriptor, "rb") as file:
             yield file
 
-    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
         with self.open(key) as file:
             entry = _entry(key, os.fstat(file.fileno()))
             shutil.copyfileobj(file, target)
@@ -83,7 +89,7 @@ class FolderBucket(Bucket):
             os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
             _flush(folder)
 
-    def move(self, entry: Entry, key: str) -> None:
+    def move(self, entry: BucketEntry, key: str) -> None:
         if not self.stat(entry.key):
             return
         with (
@@ -167,13 +173,13 @@ class FolderBucket(Bucket):
             raise
 
 
-def _entry(key: str, status: os.stat_result) -> Entry:
+def _entry(key: str, status: os.stat_result) -> BucketEntry:
     # A copy can keep the size and time of the file that it replaces, but not its ctime.
     version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-    return Entry(key, status.st_size, status.st_mtime_ns, version)
+    return BucketEntry(key, status.st_size, status.st_mtime_ns, version)
 
 
-def _is_same(entry: Entry, status: os.stat_result) -> bool:
+def _is_same(entry: BucketEntry, status: os.stat_result) -> bool:
     return (entry.size, entry.modified) == (status.st_size, status.st_mtime_ns)
 
 

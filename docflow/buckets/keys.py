@@ -9,7 +9,7 @@ import re
 
 from ocr.errors import DocumentError
 
-MAX_KEY_LENGTH = 1024  # bytes, as in S3
+MAX_KEY_BYTES = 1024  # bytes, as in S3
 STAND_INS = re.compile("[\U0010fe80-\U0010feff]")
 _TO_STAND_IN = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_STAND_IN = {stand_in: escape for escape, stand_in in _TO_STAND_IN.items()}
@@ -26,10 +26,8 @@ def check_key(key: str, *, empty_parts: bool = False) -> None:
 
 
 def check_length(key: str) -> None:
-    if len(key.encode()) > MAX_KEY_LENGTH:
-        raise invalid_key(
-            f"is too long: it and its results' keys may have {MAX_KEY_LENGTH:,} bytes"
-        )
+    if len(key.encode()) > MAX_KEY_BYTES:
+        raise invalid_key(f"is too long: it and its results' keys may have {MAX_KEY_BYTES:,} bytes")
 
 
 def invalid_key(fault: str) -> DocumentError:

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from docflow.buckets import keys
-from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, UnreadableObject
+from docflow.buckets.bucket import Bucket, BucketEntry, NoSuchObject, UnreadableObject
 from docflow.buckets.parallel import for_each
 from docflow.pipeline.outputs import media_type
 
@@ -83,7 +83,7 @@ class S3Bucket(Bucket):
         if not find_spec("boto3"):
             raise ImproperlyConfigured(f"{name} is in S3, so run: pip install boto3")
 
-    def stat(self, key: str, version_id: str = "") -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> BucketEntry | None:
         with suppress(NoSuchObject), self._reading(key):
             address = self._address(key, version_id)
             try:
@@ -95,10 +95,10 @@ class S3Bucket(Bucket):
                 raise
         return None
 
-    def entries(self, folder: str = "") -> Iterator[Entry]:
+    def entries(self, folder: str = "") -> Iterator[BucketEntry]:
         return self.starting_with(folder and f"{folder}/")
 
-    def starting_with(self, start: str) -> Iterator[Entry]:
+    def starting_with(self, start: str) -> Iterator[BucketEntry]:
         root = self.prefix and f"{self.prefix}/"
         with self._as_s3_errors():
             listing = self._client.get_paginator("list_objects_v2")
@@ -107,7 +107,7 @@ class S3Bucket(Bucket):
                     if not key.endswith("/"):  # which only marks a folder
                         yield _entry(key[len(root) :], size, modified, tag)
 
-    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
         with self._reading(key):
             reply = self._client.get_object(**self._address(key, version_id))
             with closing(reply["Body"]) as body:
@@ -124,7 +124,7 @@ class S3Bucket(Bucket):
                 ContentMD5=_md5(content),  # Object Lock demands a checksum; all stores know this
             )
 
-    def move(self, entry: Entry, key: str) -> None:
+    def move(self, entry: BucketEntry, key: str) -> None:
         if self.stat(entry.key) != entry:
             return
         with self._as_s3_errors():
@@ -269,10 +269,10 @@ def _md5(content: IO[bytes]) -> str:
     return base64.b64encode(digest.digest()).decode()
 
 
-def _described(key: str, reply: dict[str, Any]) -> Entry:
+def _described(key: str, reply: dict[str, Any]) -> BucketEntry:
     return _entry(key, reply["ContentLength"], reply["LastModified"], reply["ETag"])
 
 
-def _entry(key: str, size: int, modified: datetime, tag: str) -> Entry:
+def _entry(key: str, size: int, modified: datetime, tag: str) -> BucketEntry:
     seconds = int(modified.timestamp())  # a listing may be more exact than a header
-    return Entry(key, size, seconds * 10**9, tag.strip('"') + f"@{seconds}")
+    return BucketEntry(key, size, seconds * 10**9, tag.strip('"') + f"@{seconds}")

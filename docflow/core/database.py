@@ -25,8 +25,8 @@ Value = TypeVar("Value")
 OUTAGES = (OperationalError, InterfaceError)
 MYSQL_DEADLOCK = 1213
 DEADLOCK_RETRIES = 8
-BATCH = 500  # rows in one statement
-BATCH_LENGTH = 2**20  # their characters or bytes, well inside MySQL's max_allowed_packet
+BATCH_ROWS = 500  # rows in one statement
+BATCH_CHARACTERS = 2**20  # their characters or bytes, well inside MySQL's max_allowed_packet
 
 
 @receiver(connection_created)
@@ -61,12 +61,12 @@ def from_now_in_sql(seconds: int = 0) -> str:
     return f"STRFTIME('%%Y-%%m-%%d %%H:%%M:%%f', 'NOW', '{seconds:d} SECONDS')"
 
 
-def marks(values: Sized) -> str:
+def placeholders(values: Sized) -> str:
     """The placeholders of an IN list."""
     return ", ".join(["%s"] * len(values))
 
 
-def chunks(values: Sequence[Value], size: int = BATCH) -> Iterator[Sequence[Value]]:
+def chunks(values: Sequence[Value], size: int = BATCH_ROWS) -> Iterator[Sequence[Value]]:
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
@@ -78,7 +78,7 @@ def chunks_by_length(
     total = 0
     for value in values:
         size = length(value)
-        if some and (len(some) == BATCH or total + size > BATCH_LENGTH):
+        if some and (len(some) == BATCH_ROWS or total + size > BATCH_CHARACTERS):
             yield some
             some, total = [], 0
         some.append(value)

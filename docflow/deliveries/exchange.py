@@ -19,7 +19,7 @@ from docflow.deliveries.addresses import (
     is_listed_by_name,
     parse_target,
 )
-from docflow.deliveries.transport import Adapter, Deadline, TunnelAdapter
+from docflow.deliveries.transport import Adapter, ConnectionDeadline, TunnelAdapter
 from ocr.errors import DocumentError
 
 ANSWER_BYTES = 1000  # of the body, for staff to read
@@ -28,7 +28,7 @@ MAX_RETRY_AFTER_SECONDS = 3600
 BY_NAME_ADVICE = "To give the proxy the host's name, add the name to DOCFLOW_CALLBACK_ALLOW."
 
 
-class Request(NamedTuple):
+class OutgoingRequest(NamedTuple):
     method: str
     url: str
     headers: dict[str, str]
@@ -56,9 +56,9 @@ class _Body:
         self.is_sent = True
 
 
-def exchange(request: Request) -> Answer:
+def exchange(request: OutgoingRequest) -> Answer:
     seconds = settings.CALLBACK_TIMEOUT + request.length // SLOWEST_BYTES_A_SECOND
-    with Deadline(seconds) as deadline:
+    with ConnectionDeadline(seconds) as deadline:
         try:
             return _send_to_any_address(request, deadline)
         except (OSError, HTTPError, DocumentError) as error:
@@ -67,7 +67,7 @@ def exchange(request: Request) -> Answer:
             return Answer(None, _explanation(error)[:ANSWER_BYTES])
 
 
-def _send_to_any_address(request: Request, deadline: Deadline) -> Answer:
+def _send_to_any_address(request: OutgoingRequest, deadline: ConnectionDeadline) -> Answer:
     target = parse_target(request.url)
     proxy = _proxy_for(target)
     *others, last = _hosts(target, request.may_be_private, is_proxied=bool(proxy))
@@ -109,7 +109,11 @@ def _hosts(target: Target, may_be_private: bool, is_proxied: bool) -> list[str]:
 
 
 def _send(
-    request: Request, body: _Body, host: str, proxy: str | None, deadline: Deadline
+    request: OutgoingRequest,
+    body: _Body,
+    host: str,
+    proxy: str | None,
+    deadline: ConnectionDeadline,
 ) -> Answer:
     """Uses no Session, which would read .netrc, and would load a redirect's whole body."""
     target = parse_target(request.url)

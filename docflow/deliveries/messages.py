@@ -17,7 +17,7 @@ from standardwebhooks import Webhook
 from docflow.accounts.models import Client
 from docflow.core.crypto import decrypt
 from docflow.deliveries.addresses import parse_target
-from docflow.deliveries.exchange import Answer, Request, exchange
+from docflow.deliveries.exchange import Answer, OutgoingRequest, exchange
 from docflow.deliveries.models import Delivery
 
 BODILESS_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -30,14 +30,14 @@ class Message(Struct):
         """Make one try. Raising counts as a try that got no answer."""
         raise NotImplementedError
 
-    def is_taken(self, answer: Answer) -> bool:
+    def is_accepted(self, answer: Answer) -> bool:
         return answer.status in range(200, 300)
 
     def is_gone(self, answer: Answer) -> bool:
         """Whether the receiver has asked for no further tries."""
         return False
 
-    def on_taken(self, delivery: Delivery) -> None:
+    def on_accepted(self, delivery: Delivery) -> None:
         """Runs once, in the transaction that marks the delivery as made."""
 
     def receiver(self, url: str) -> str:
@@ -65,7 +65,9 @@ class SignedJson(Message, tag="signed_json"):
         }
         body = self.body.encode()
         headers |= self.headers
-        return exchange(Request("POST", delivery.url, headers, [body], len(body), self.by_operator))
+        return exchange(
+            OutgoingRequest("POST", delivery.url, headers, [body], len(body), self.by_operator)
+        )
 
     def is_gone(self, answer: Answer) -> bool:
         return answer.status == HTTPStatus.GONE
@@ -93,9 +95,11 @@ class Form(Message, tag="form"):
         # Opened first, so that while the storage is away the receiver gets no half of a request.
         with default_storage.open(self.file.key) if self.file else ContentFile(b"") as file:
             body, length = chain([head], file.chunks(), [tail]), len(head) + file.size + len(tail)
-            return exchange(Request(self.method, self._url(delivery.url), headers, body, length))
+            return exchange(
+                OutgoingRequest(self.method, self._url(delivery.url), headers, body, length)
+            )
 
-    def is_taken(self, answer: Answer) -> bool:
+    def is_accepted(self, answer: Answer) -> bool:
         return answer.status == 200  # receivers of forms mean "not yet" by any other status
 
     def _url(self, url: str) -> str:

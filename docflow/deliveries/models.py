@@ -25,13 +25,16 @@ class Delivery(models.Model):
     rank = models.IntegerField(default=0)  # the job's priority, negated
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     due_at = models.DateTimeField(db_default=Now())
-    woken = models.BooleanField(default=False)  # made due early, by another delivery's success
-    may_wake = models.BooleanField(default=True)  # not after a failed woken try, or Retry-After
-    try_count = models.PositiveIntegerField(default=0)  # doubles as the fencing number
+    # made due early, by another delivery's success
+    expedited = models.BooleanField(default=False, db_column="woken")
+    # not after a failed expedited try, or Retry-After
+    may_expedite = models.BooleanField(default=True, db_column="may_wake")
+    # doubles as the fencing number
+    attempt_count = models.PositiveIntegerField(default=0, db_column="try_count")
     created_at = models.DateTimeField(db_default=Now())
     delivered_at = models.DateTimeField(null=True)
 
-    tries: "models.Manager[Try]"
+    tries: "models.Manager[DeliveryAttempt]"
 
     class Meta:
         verbose_name_plural = "deliveries"
@@ -44,7 +47,7 @@ class Delivery(models.Model):
         return f"Delivery {self.pk} of job {self.job_id}"
 
 
-class Try(models.Model):
+class DeliveryAttempt(models.Model):
     """One try at a delivery, and what the receiver answered."""
 
     delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="tries")
@@ -54,7 +57,7 @@ class Try(models.Model):
     answer = models.TextField(blank=True)  # the start of the body, or why there was none
 
     class Meta:
-        verbose_name_plural = "tries"
+        db_table = "deliveries_try"
         ordering = ["id"]
 
 

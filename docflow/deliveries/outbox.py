@@ -13,7 +13,7 @@ from docflow.core.errors import RequestError
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries.exchange import ANSWER_BYTES, Answer
 from docflow.deliveries.messages import Message, decode
-from docflow.deliveries.models import Delivery, Try
+from docflow.deliveries.models import Delivery, DeliveryAttempt
 from ocr.errors import DocumentError
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ State = Delivery.State
 
 # The longest wait repeats for ever. By default it and a try that hangs fit in five minutes.
 MAX_DOUBLINGS = 3
-TRIES_KEPT = 50  # a receiver that never comes back must not fill the database
+ATTEMPTS_KEPT = 50  # a receiver that never comes back must not fill the database
 
 
 def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
@@ -37,7 +37,7 @@ def post(job_id: int, client_id: int, url: str, message: Message, priority: int 
     )
 
 
-def owed(job_id: int) -> QuerySet[Delivery]:
+def undelivered(job_id: int) -> QuerySet[Delivery]:
     return Delivery.objects.filter(job_id=job_id).exclude(state=State.DELIVERED)
 
 
@@ -58,11 +58,11 @@ def claim(busy_receivers: Collection[str]) -> Delivery | None:
     """Lease the most urgent delivery that is due, or whose sender has died."""
     due = Delivery.objects.filter(state__in=[State.WAITING, State.SENDING], due_at__lte=Now())
     candidates = due.exclude(receiver__in=busy_receivers).order_by("rank", "id")
-    while found := candidates.values_list("id", "try_count").first():
+    while found := candidates.values_list("id", "attempt_count").first():
         pk, tries = found
         lease = from_now(settings.LEASE_SECONDS)
-        if due.filter(pk=pk, try_count=tries).update(
-            state=State.SENDING, due_at=lease, try_count=tries + 1
+        if due.filter(pk=pk, attempt_count=tries).update(
+            state=State.SENDING, due_at=lease, attempt_count=tries + 1
         ):
             return Delivery.objects.select_related("client").filter(pk=pk).first()
     return None
@@ -83,7 +83,7 @@ def send(delivery: Delivery) -> None:
         logger.exception("Job %s: its delivery could not be sent", delivery.job_id)
         answer = Answer(None, "Something went wrong. The server's log says what.")
     _record(delivery, message, answer)
-    verdict = "taken" if message.is_taken(answer) else "not taken"
+    verdict = "taken" if message.is_accepted(answer) else "not taken"
     logger.info("Job %s: delivery %s (%s)", delivery.job_id, verdict, answer.status or answer.text)
 
 
@@ -93,26 +93,28 @@ def retry_seconds(tries_made: int) -> int:
 
 @transactional
 def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
-    taken = message.is_taken(answer)
+    taken = message.is_accepted(answer)
     row = Delivery.objects.filter(pk=delivery.pk)
     if not row.select_for_update().exists():  # its job was deleted meanwhile
         return
-    Try.objects.create(delivery=delivery, taken=taken, status=answer.status, answer=answer.text)
+    DeliveryAttempt.objects.create(
+        delivery=delivery, taken=taken, status=answer.status, answer=answer.text
+    )
     _forget_old_tries(delivery)
     if taken:
         if row.filter(delivered_at=None).exists():
-            message.on_taken(delivery)
+            message.on_accepted(delivery)
         row.update(state=State.DELIVERED, delivered_at=Now())
         _wake_backlog(delivery.receiver)
     elif message.is_gone(answer):
         _leased(delivery).update(state=State.GONE)
     else:
-        delay = max(retry_seconds(delivery.try_count), answer.retry_after)
+        delay = max(retry_seconds(delivery.attempt_count), answer.retry_after)
         # A message that is refused while others are taken must not be resent at every success,
         # nor may any be sent before the time that its receiver named.
-        may_wake = not delivery.woken and not answer.retry_after
+        may_expedite = not delivery.expedited and not answer.retry_after
         _leased(delivery).update(
-            state=State.WAITING, due_at=from_now(delay), woken=False, may_wake=may_wake
+            state=State.WAITING, due_at=from_now(delay), expedited=False, may_expedite=may_expedite
         )
 
 
@@ -124,16 +126,16 @@ def _make_due(deliveries: QuerySet[Delivery]) -> None:
 def _wake_backlog(receiver: str) -> None:
     """The receiver is back, so what it is owed need not wait."""
     backlog = Delivery.objects.filter(receiver=receiver, state=State.WAITING, due_at__gt=Now())
-    backlog.filter(may_wake=True).update(due_at=Now(), woken=True)
+    backlog.filter(may_expedite=True).update(due_at=Now(), expedited=True)
 
 
 def _forget_old_tries(delivery: Delivery) -> None:
-    if delivery.try_count > TRIES_KEPT:
-        old = list(delivery.tries.order_by("-id").values_list("id", flat=True))[TRIES_KEPT:]
-        Try.objects.filter(pk__in=old).delete()
+    if delivery.attempt_count > ATTEMPTS_KEPT:
+        old = list(delivery.tries.order_by("-id").values_list("id", flat=True))[ATTEMPTS_KEPT:]
+        DeliveryAttempt.objects.filter(pk__in=old).delete()
 
 
 def _leased(delivery: Delivery) -> QuerySet[Delivery]:
     return Delivery.objects.filter(
-        pk=delivery.pk, state=State.SENDING, try_count=delivery.try_count
+        pk=delivery.pk, state=State.SENDING, attempt_count=delivery.attempt_count
     )

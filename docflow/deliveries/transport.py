@@ -13,7 +13,7 @@ from urllib3.util import parse_url
 CONNECT_SECONDS = 10
 
 
-class Deadline:
+class ConnectionDeadline:
     """Cuts its connections when the time is up. A socket's timeout restarts with every byte."""
 
     def __init__(self, seconds: float) -> None:
@@ -55,7 +55,7 @@ class Deadline:
 class Adapter(HTTPAdapter):
     """Sends one request, whose URL may hold an address in place of `hostname`."""
 
-    def __init__(self, hostname: str, deadline: Deadline) -> None:
+    def __init__(self, hostname: str, deadline: ConnectionDeadline) -> None:
         super().__init__()
         self._hostname, self._deadline = hostname, deadline
 
@@ -93,7 +93,7 @@ class TunnelAdapter(Adapter):
     several sites would then give the message to the wrong one.
     """
 
-    def __init__(self, hostname: str, deadline: Deadline, proxy: str) -> None:
+    def __init__(self, hostname: str, deadline: ConnectionDeadline, proxy: str) -> None:
         super().__init__(hostname, deadline)
         self._proxy = proxy
 

@@ -67,7 +67,7 @@ def resume(job_id: int) -> Outcome:
     job = lock(job_id)
     if job.status == Job.Status.STOPPED:
         outcome = Outcome.RESUMED
-    elif outbox.owed(job_id).filter(state=Delivery.State.HELD).exists():
+    elif outbox.undelivered(job_id).filter(state=Delivery.State.HELD).exists():
         outcome = Outcome.DELIVERY_RELEASED
     else:
         outcome = Outcome.FLAG_CLEARED if job.is_flagged else Outcome.NOT_STOPPED
@@ -106,7 +106,7 @@ def change_priority(job_id: int, priority: int, *, unless_finished: bool = False
     job.priority = priority
     job.save(update_fields=["priority"])
     (job.texts if job.is_batch else job.tasks).update(rank=-priority)
-    outbox.owed(job_id).update(rank=-priority)
+    outbox.undelivered(job_id).update(rank=-priority)
     return Outcome.PRIORITY_CHANGED
 
 
@@ -120,17 +120,17 @@ def redeliver(job_id: int) -> Outcome:
         raise Conflict("job_stopped", "This job is stopped. Resume it first.")
     if job.status not in Job.ENDED:
         raise Conflict("job_not_ended", "This job has not ended, so there is nothing to deliver.")
-    states = set(outbox.owed(job_id).values_list("state", flat=True))
+    states = set(outbox.undelivered(job_id).values_list("state", flat=True))
     if states == {Delivery.State.SENDING}:
         return Outcome.ALREADY_SENDING
     if states:
-        outbox.send_now(outbox.owed(job_id))
+        outbox.send_now(outbox.undelivered(job_id))
     elif job.callback_url:
         protocols.post_messages(job)
     else:
         outbox.send_again(job_id)
     # Some protocols post nothing for a job that lacks the output which they deliver.
-    if not outbox.owed(job_id).exists():
+    if not outbox.undelivered(job_id).exists():
         raise Conflict("no_callback", "This job has nothing that its receiver takes.")
     return Outcome.DELIVERY_QUEUED
 
@@ -159,7 +159,7 @@ def _delete_with_files(job: Job, document: Document) -> None:
 
 
 def _has_pending_delivery(job: Job) -> bool:
-    return outbox.owed(job.pk).exclude(state=Delivery.State.GONE).exists()
+    return outbox.undelivered(job.pk).exclude(state=Delivery.State.GONE).exists()
 
 
 def _stop(job: Job) -> None:
@@ -177,7 +177,7 @@ def _stop(job: Job) -> None:
     while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
         pass
     job.save(update_fields=["request_stopped", "status"])
-    outbox.hold(outbox.owed(job.pk))
+    outbox.hold(outbox.undelivered(job.pk))
 
 
 def _resume(job: Job) -> None:
@@ -189,4 +189,4 @@ def _resume(job: Job) -> None:
         notify_on_commit(Topic.TASKS)
         logger.info("Job %s: resumed", job.pk)
     job.save(update_fields=["request_stopped", "status"])
-    outbox.send_now(outbox.owed(job.pk).filter(state=Delivery.State.HELD))
+    outbox.send_now(outbox.undelivered(job.pk).filter(state=Delivery.State.HELD))

@@ -95,7 +95,8 @@ class Job(models.Model):
         db_persist=True,
     )
     stored_options = models.JSONField(null=True)  # read it through `options`
-    sealed_password = models.TextField(blank=True)  # erased when the job ends
+    # erased when the job ends
+    encrypted_password = models.TextField(blank=True, db_column="sealed_password")
     priority = models.SmallIntegerField(default=0)
     callback_url = models.TextField(blank=True)
     idempotency_digest = models.CharField(max_length=64, null=True, unique=True)
@@ -165,7 +166,7 @@ class Job(models.Model):
 
     @property
     def options_with_password(self) -> Options:
-        return replace(self.options, password=decrypt(self.sealed_password))
+        return replace(self.options, password=decrypt(self.encrypted_password))
 
     @property
     def page_limit(self) -> int | None:
@@ -293,7 +294,7 @@ class Orphan(models.Model):
 
     pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
-    is_condemned = models.BooleanField(default=False)
+    is_deleting = models.BooleanField(default=False, db_column="is_condemned")
     problem = models.TextField(blank=True, default="")  # why the store keeps their old versions
 
     class Meta:

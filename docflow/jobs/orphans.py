@@ -11,7 +11,7 @@ from django.db import OperationalError, transaction
 from django.db.models.functions import Now
 
 from docflow.buckets.s3 import VersionsKept
-from docflow.core.database import BATCH, OUTAGES, from_now
+from docflow.core.database import BATCH_ROWS, OUTAGES, from_now
 from docflow.core.storage import delete_matching
 from docflow.jobs.models import Orphan
 
@@ -27,7 +27,7 @@ def expect(key: str) -> None:
 
 def keep(key: str) -> None:
     """Call this in the transaction that refers to the file."""
-    if not Orphan.objects.filter(pattern=key, is_condemned=False).delete()[0]:
+    if not Orphan.objects.filter(pattern=key, is_deleting=False).delete()[0]:
         delete_matching(key)  # it may have been stored after the sweep
         raise OperationalError("The file took longer to store than DOCFLOW_TASK_TIMEOUT.")
 
@@ -47,7 +47,7 @@ def clear(pattern: str) -> None:
     row = Orphan.objects.filter(pattern=pattern)
     try:
         # Condemned first, so that `keep` cannot succeed while the file is going.
-        if row.exists() and row.update(is_condemned=True, due_at=from_now(settings.RETRY_INTERVAL)):
+        if row.exists() and row.update(is_deleting=True, due_at=from_now(settings.RETRY_INTERVAL)):
             delete_matching(pattern)
             row.delete()
     except VersionsKept as error:
@@ -58,7 +58,7 @@ def clear(pattern: str) -> None:
 
 def clear_due() -> None:
     due = Orphan.objects.filter(due_at__lte=Now())
-    for pattern in due.values_list("pattern", flat=True)[:BATCH]:
+    for pattern in due.values_list("pattern", flat=True)[:BATCH_ROWS]:
         clear(pattern)
 
 

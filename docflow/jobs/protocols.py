@@ -12,23 +12,23 @@ DASHBOARD, API, WATCH, NLPIPE = "dashboard", "api", "watch", "nlpipe"
 OCR_SERVICE, TEXTRACT, ENHANCER = "ocr-service", "textract", "enhancer"
 
 
-class Protocol(NamedTuple):
+class JobProtocol(NamedTuple):
     label: str  # what staff see
     on_end: tuple[str, ...] = ()  # functions of the job, which put messages in the outbox
 
 
 WRITE_BESIDE_FILE = "docflow.watch.ingest:post_results"
 PROTOCOLS = {
-    DASHBOARD: Protocol("Dashboard"),
-    API: Protocol("REST API", ("docflow.api.webhooks:post_webhook",)),
-    WATCH: Protocol("Watched folder", (WRITE_BESIDE_FILE,)),
-    OCR_SERVICE: Protocol("OCR service", ("docflow.compat.ocr_service.callback:post_callback",)),
-    TEXTRACT: Protocol("Textract", ("docflow.compat.textract.completion:post_completion",)),
+    DASHBOARD: JobProtocol("Dashboard"),
+    API: JobProtocol("REST API", ("docflow.api.webhooks:post_webhook",)),
+    WATCH: JobProtocol("Watched folder", (WRITE_BESIDE_FILE,)),
+    OCR_SERVICE: JobProtocol("OCR service", ("docflow.compat.ocr_service.callback:post_callback",)),
+    TEXTRACT: JobProtocol("Textract", ("docflow.compat.textract.completion:post_completion",)),
     # A watched folder can make the Enhancer's jobs too.
-    ENHANCER: Protocol(
+    ENHANCER: JobProtocol(
         "Textract Enhancer", (WRITE_BESIDE_FILE, "docflow.compat.enhancer.results:post_results")
     ),
-    NLPIPE: Protocol("NLPipe"),
+    NLPIPE: JobProtocol("NLPipe"),
 }
 ON_EVERY_END = ("docflow.operations.counters:count", "docflow.operations.digest:note_failure")
 

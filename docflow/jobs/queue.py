@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Expression, IntegerField, Q, QuerySet
 from django.db.models.functions import Coalesce, Greatest, Now
 
-from docflow.core.database import BATCH, from_now, transactional
+from docflow.core.database import BATCH_ROWS, from_now, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import control, history, leases, protocols
 from docflow.jobs.models import (
@@ -35,7 +35,7 @@ MAX_PAGES_IN_A_TASK = 16
 SHARE_OF_PAGES_LEFT = 1 / 16
 RETRY_PAUSE = 0.1  # in leases, for each failed attempt so far
 OPENED = ("pages", "replacement_key", "warnings")
-ENDED = ("status", "error_code", "error_message", "sealed_password", "ended_at")
+ENDED = ("status", "error_code", "error_message", "encrypted_password", "ended_at")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
 
 
@@ -124,14 +124,14 @@ def record(claimed: Task, progress: Progress) -> bool:
     if task.step == Step.READ:
         attempt.last_page = progress.pages[-1].number
     attempt.save()
-    StoredPage.objects.bulk_create(progress.pages, BATCH)
+    StoredPage.objects.bulk_create(progress.pages, BATCH_ROWS)
     index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
     if progress.warnings:
         job.warnings = [*job.warnings, *msgspec.to_builtins(progress.warnings)]
     if progress.results is not None:
-        Result.objects.bulk_create(progress.results, BATCH)
+        Result.objects.bulk_create(progress.results, BATCH_ROWS)
         _end(job, None)
     elif task.step == Step.OPEN:
         _queue_reading(task)
@@ -267,7 +267,7 @@ def _queue_reading(opening: Task) -> None:
         _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
         for pages in page_ranges(job.pages or 0)
     ]
-    Task.objects.bulk_create(reads, BATCH)
+    Task.objects.bulk_create(reads, BATCH_ROWS)
     opening.delete()
     notify_on_commit(Topic.TASKS)
 
@@ -301,7 +301,7 @@ def _end(job: Job, failure: Failure | None) -> None:
     job.status = Job.Status.FAILED if failure else Job.Status.DONE
     if failure:
         job.error_code, job.error_message = failure.code, failure.message
-    job.sealed_password, job.ended_at = "", Now()
+    job.encrypted_password, job.ended_at = "", Now()
     job.save(update_fields=OPENED + ENDED)
     protocols.on_end(job)
     notify_on_commit(Topic.ENDINGS)

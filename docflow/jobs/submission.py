@@ -163,7 +163,7 @@ def _job(client: Client, order: JobRequest, file_name: str) -> Job:
         file_name=file_name,
         reference=order.reference,
         stored_options=order.options.stored(),
-        sealed_password=encrypt(order.options.password),
+        encrypted_password=encrypt(order.options.password),
         priority=client.capped(order.priority),
         callback_url=order.callback_url,
     )

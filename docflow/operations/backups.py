@@ -41,7 +41,7 @@ class BackupError(Exception):
     """The message says why, and what to do."""
 
 
-class Manifest(Struct):
+class BackupManifest(Struct):
     version: str
     made_at: datetime
     migrations: list[str]
@@ -52,7 +52,7 @@ class Manifest(Struct):
     damaged: list[str] = []  # originals whose bytes are no longer the ones uploaded
 
 
-def back_up(folder: Path) -> Manifest:
+def back_up(folder: Path) -> BackupManifest:
     migrations = _check_source()
     if folder.exists() and any(folder.iterdir()):
         raise BackupError(f"{folder} is not empty. Name a new folder.")
@@ -68,7 +68,7 @@ def back_up(folder: Path) -> Manifest:
     kept, missing = len(job_ids) - len(deleted), list(_missing(folder))
     checksums = _write_checksums(folder)
     damaged = _damaged(folder)
-    manifest = Manifest(
+    manifest = BackupManifest(
         __version__, made_at, migrations, checksums, kept, deleted, missing, damaged
     )
     os.sync()
@@ -78,7 +78,7 @@ def back_up(folder: Path) -> Manifest:
     return manifest
 
 
-def restore(folder: Path) -> Manifest:
+def restore(folder: Path) -> BackupManifest:
     """An earlier version's rows go into that version's tables, which are then migrated."""
     manifest, store = _read_manifest(folder), storage.as_bucket()
     if _is_in_use() or any(store.entries()):
@@ -196,9 +196,9 @@ def _write_checksums(folder: Path) -> str:
     return _sha256(folder / CHECKSUMS)
 
 
-def _read_manifest(folder: Path) -> Manifest:
+def _read_manifest(folder: Path) -> BackupManifest:
     try:
-        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=BackupManifest)
     except (FileNotFoundError, msgspec.DecodeError):
         raise BackupError(
             f"{folder} is not a finished backup: it lacks a valid {MANIFEST}."
@@ -216,7 +216,7 @@ def _checksums(folder: Path) -> Iterator[list[str]]:
         yield from (line.rstrip("\n").split("  ", 1) for line in sums)
 
 
-def _verify(folder: Path, manifest: Manifest) -> None:
+def _verify(folder: Path, manifest: BackupManifest) -> None:
     for sha256, name in chain([[manifest.checksums, CHECKSUMS]], _checksums(folder)):
         if not (folder / name).is_file() or _sha256(folder / name) != sha256:
             raise BackupError(f"the backup is damaged: {name} is missing or has changed.")

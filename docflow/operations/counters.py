@@ -7,7 +7,7 @@ from collections import Counter
 
 from django.db.models import Count
 
-from docflow.core.database import BATCH, transactional
+from docflow.core.database import BATCH_ROWS, transactional
 from docflow.jobs.models import Job
 from docflow.operations.models import CounterRow
 
@@ -21,7 +21,7 @@ def count(job: Job) -> None:
 def merge() -> None:
     groups = CounterRow.objects.values_list("client_id", "status").annotate(rows=Count("*"))
     for client_id, status, rows in list(groups.filter(rows__gt=1)):
-        for _ in range(0, rows, BATCH):
+        for _ in range(0, rows, BATCH_ROWS):
             _merge_some(client_id, status)
 
 
@@ -29,7 +29,9 @@ def merge() -> None:
 def _merge_some(client_id: int, status: str) -> None:
     alike = CounterRow.objects.filter(client_id=client_id, status=status)
     # Found first and then locked by key, so that MySQL holds up no worker that adds one.
-    rows = CounterRow.objects.filter(pk__in=list(alike.values_list("pk", flat=True)[: BATCH + 1]))
+    rows = CounterRow.objects.filter(
+        pk__in=list(alike.values_list("pk", flat=True)[: BATCH_ROWS + 1])
+    )
     totals: Counter[str] = Counter()
     for jobs, pages in rows.select_for_update().values_list("jobs", "pages"):
         totals.update(jobs=jobs, pages=pages)

@@ -43,18 +43,20 @@ def send_if_due() -> None:
         return
     digest, _ = Digest.objects.get_or_create(pk=1)
     lasting = alerts.current()
-    # Unchanged since it was read, so that what another machine has just told is not told again.
-    row = Digest.objects.filter(pk=digest.pk, turn=digest.turn)
-    if (still_true := [name for name in digest.told if name in lasting]) != digest.told:
-        row.update(told=still_true)
-    news = [sentence for name, sentence in lasting.items() if name not in digest.told]
+    # Conditional on the revision, so that what another machine has just mailed is not repeated.
+    row = Digest.objects.filter(pk=digest.pk, revision=digest.revision)
+    if (still_true := [name for name in digest.reported if name in lasting]) != digest.reported:
+        row.update(reported=still_true)
+    news = [sentence for name, sentence in lasting.items() if name not in digest.reported]
     failures = list(FailedJob.objects.order_by("id")[:MAX_FAILURES])
     due = row.filter(due_at__lte=Now())
-    if (news or failures) and due.update(due_at=from_now(SENDING_SECONDS), turn=F("turn") + 1):
+    if (news or failures) and due.update(
+        due_at=from_now(SENDING_SECONDS), revision=F("revision") + 1
+    ):
         _send(news, failures, list(lasting))
 
 
-def _send(news: list[str], failures: Sequence[FailedJob], told: list[str]) -> None:
+def _send(news: list[str], failures: Sequence[FailedJob], reported: list[str]) -> None:
     link = settings.PUBLIC_URL and f"{settings.PUBLIC_URL}/admin/"
     body = "\n\n".join(filter(None, [*news, "\n".join(_failure_lines(failures)), link]))
     try:
@@ -63,14 +65,16 @@ def _send(news: list[str], failures: Sequence[FailedJob], told: list[str]) -> No
         logger.warning("The digest could not be mailed, and will be tried again: %s", error)
         Digest.objects.update(due_at=from_now(settings.RETRY_INTERVAL))
     else:
-        _record(failures, told)
+        _record(failures, reported)
 
 
 @transactional
-def _record(failures: Sequence[FailedJob], told: list[str]) -> None:
+def _record(failures: Sequence[FailedJob], reported: list[str]) -> None:
     for some in chunks(failures):
         FailedJob.objects.filter(pk__in=[failure.pk for failure in some]).delete()
-    Digest.objects.update(due_at=from_now(settings.MAIL_INTERVAL), turn=F("turn") + 1, told=told)
+    Digest.objects.update(
+        due_at=from_now(settings.MAIL_INTERVAL), revision=F("revision") + 1, reported=reported
+    )
 
 
 def _subject(news: list[str], failures: Sequence[FailedJob]) -> str:

@@ -43,11 +43,11 @@ class Finding(NamedTuple):
     text: str
 
 
-class Caution(Exception):
+class CheckWarning(Exception):
     """Worth knowing, though the service can work."""
 
 
-class Fault(Exception):
+class CheckFailed(Exception):
     """The service cannot work as it should."""
 
 
@@ -63,8 +63,8 @@ def _run(check: Callable[[], str]) -> Finding:
     subject = check.__name__.replace("_", " ").strip()
     try:
         return Finding(OK, subject, check())
-    except Caution as caution:
-        return Finding(WARN, subject, str(caution))
+    except CheckWarning as warning:
+        return Finding(WARN, subject, str(warning))
     except Exception as error:  # whatever it is, the other checks are still wanted
         return Finding(FAIL, subject, str(error) or type(error).__name__)
 
@@ -73,10 +73,10 @@ def _database() -> str:
     try:
         is_behind = schema.needs_migrating()
     except DatabaseError as error:
-        raise Fault(f"Cannot use the database (DATABASE_URL): {error}") from error
+        raise CheckFailed(f"Cannot use the database (DATABASE_URL): {error}") from error
     place = f"{connection.display_name}, {connection.settings_dict['NAME']}"
     if is_behind:
-        raise Caution(f"{place}: `docflow serve` has yet to make or update its tables.")
+        raise CheckWarning(f"{place}: `docflow serve` has yet to make or update its tables.")
     return place
 
 
@@ -97,7 +97,7 @@ def _documents() -> str:
         if time.monotonic() > deadline:
             break
     if damaged:
-        raise Fault(
+        raise CheckFailed(
             f"{len(damaged):,} stored original(s) are missing or damaged, as of job(s) "
             f"{', '.join(map(str, damaged[:10]))}. {originals.REMEDY}"
         )
@@ -106,7 +106,7 @@ def _documents() -> str:
 
 def _networks() -> str:
     if faults := startup.unknown_clients():
-        raise Caution(" ".join(faults))
+        raise CheckWarning(" ".join(faults))
     pairs = [f"{network} acts as {name}" for network, name in settings.OPEN_NETWORKS]
     return ", ".join(pairs) or "Every caller needs credentials."
 
@@ -118,20 +118,20 @@ def _watches() -> str:
 
 def _workers() -> str:
     if not (hosts := list(Worker.objects.alive().values_list("host", flat=True))):
-        raise Caution("None is running. Start `docflow serve` or `docflow worker`.")
+        raise CheckWarning("None is running. Start `docflow serve` or `docflow worker`.")
     return f"{len(hosts)} running, on {', '.join(sorted(set(hosts)))}"
 
 
 def _queue() -> str:
     if lasting := alerts.current():
-        raise Fault(" ".join(lasting.values()))
+        raise CheckFailed(" ".join(lasting.values()))
     return "No stall or outage, and no watched folder has a problem."
 
 
 def _deliveries() -> str:
     waiting = Delivery.objects.filter(state__in=[Delivery.State.WAITING, Delivery.State.SENDING])
     if late := waiting.filter(created_at__lt=from_now(-LATE_SECONDS)).count():
-        raise Caution(f"{late:,} owed for over an hour. The dashboard shows the answers.")
+        raise CheckWarning(f"{late:,} owed for over an hour. The dashboard shows the answers.")
     return "None is late."
 
 
@@ -147,7 +147,7 @@ def _disk() -> str:
 
 def _languages() -> str:
     if not (installed := languages.installed()):
-        raise Caution("None, so scans are read more slowly. Run `docflow models install eng`.")
+        raise CheckWarning("None, so scans are read more slowly. Run `docflow models install eng`.")
     return ", ".join(installed)
 
 
@@ -159,9 +159,9 @@ def _engine() -> str:
         command = [sys.executable, "-m", "docflow", "process", str(scan), "--out", folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=ENGINE_SECONDS)
         if done.returncode:
-            raise Fault(" ".join(done.stderr.replace(f"{scan}: ", "").splitlines()[-2:]))
+            raise CheckFailed(" ".join(done.stderr.replace(f"{scan}: ", "").splitlines()[-2:]))
         if SAMPLE not in Path(folder, scan.stem, "text.txt").read_text():
-            raise Fault("It misread a sample scan.")
+            raise CheckFailed("It misread a sample scan.")
     return "It read a sample scan."
 
 
@@ -177,13 +177,13 @@ def _buckets() -> str:
         try:
             next(bucket.entries(), None)
         except OSError as error:
-            raise Fault(f"{name}: {error}") from error
+            raise CheckFailed(f"{name}: {error}") from error
         try:
             _try_writing(bucket)
         except OSError as error:
             unwritable.append(f"{name} can be read, but takes no results: {error}")
     if unwritable:
-        raise Caution(" ".join(unwritable))
+        raise CheckWarning(" ".join(unwritable))
     return ", ".join(grants.names()) or "None is set."
 
 
@@ -201,4 +201,4 @@ def _mail() -> str:
         with mail.get_connection():
             return f"{settings.EMAIL_HOST} answers. Digests go to {', '.join(settings.MAIL_TO)}."
     except OSError as error:
-        raise Fault(f"DOCFLOW_MAIL_URL: {error}") from error
+        raise CheckFailed(f"DOCFLOW_MAIL_URL: {error}") from error

@@ -27,7 +27,7 @@ OWED_STATES = [Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HE
 
 
 @dataclass
-class Figures(Collector):
+class MetricsCollector(Collector):
     client: Client | None  # whose figures alone to give; None for the operator's view of all
 
     def collect(self) -> Iterator[Metric]:

@@ -17,7 +17,7 @@ class CounterRow(models.Model):
 
 
 class FailedJob(models.Model):
-    """A failure that no digest has told of yet. It outlives its job."""
+    """A failure that no digest has reported of yet. It outlives its job."""
 
     job_id = models.BigIntegerField()
     client_id = models.BigIntegerField()
@@ -29,8 +29,10 @@ class Digest(models.Model):
     """The one row by which machines agree on who sends the next mail, and when."""
 
     due_at = models.DateTimeField(db_default=Now())
-    turn = models.PositiveIntegerField(default=0)  # raised as a mail is begun, and as it is sent
-    told = models.JSONField(default=list)  # the lasting troubles that have been in a mail
+    # raised as a mail is begun, and as it is sent
+    revision = models.PositiveIntegerField(default=0, db_column="turn")
+    # the lasting troubles that have been in a mail
+    reported = models.JSONField(default=list, db_column="told")
 
 
 class Receipt(models.Model):

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
-from docflow.core.database import BATCH, from_now, transactional
+from docflow.core.database import BATCH_ROWS, from_now, transactional
 from docflow.deliveries.messages import BODILESS_METHODS
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control
@@ -46,7 +46,7 @@ def erase_due(round_number: int = 0) -> None:
     is_thorough = round_number % ROUNDS_BETWEEN_THOROUGH == 0
     for client in Client.objects.filter(Q(keep_days__isnull=False) | Q(erases_delivered=True)):
         for due in _due(client, is_thorough):
-            while job_ids := list(due.values_list("pk", flat=True)[:BATCH]):
+            while job_ids := list(due.values_list("pk", flat=True)[:BATCH_ROWS]):
                 for job_id in job_ids:
                     start = time.monotonic()
                     _erase(job_id, due)

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from docflow.accounts.proxies import see_through
 from docflow.server.connection_pool import borrowed_connection
-from docflow.web.uploads import MAX_REQUEST
+from docflow.web.uploads import MAX_REQUEST_BYTES
 
 
 class Request(WSGIRequest):
@@ -41,6 +41,6 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     # such bodies. Told the most that we accept, it reads to the real end.
     if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():
         is_upload = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
-        length = MAX_REQUEST if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        length = MAX_REQUEST_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         environ["CONTENT_LENGTH"] = str(length)
     return django_application(environ, start_response)

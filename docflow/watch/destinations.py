@@ -8,7 +8,7 @@ from itertools import islice
 
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket
-from docflow.core.database import BATCH, digest
+from docflow.core.database import BATCH_ROWS, digest
 from docflow.watch import known_files
 from docflow.watch.models import Destination, Watch
 from docflow.watch.scope import Scope
@@ -37,7 +37,7 @@ def mark_former(bucket: Bucket, scope: Scope) -> None:
         if not keys.is_inside(folder, scope.folder) or f"{folder}/".startswith(scope.excluded):
             continue
         entries = (entry for entry in bucket.entries(folder) if scope.covers(entry.key))
-        while batch := list(islice(entries, BATCH)):
+        while batch := list(islice(entries, BATCH_ROWS)):
             for entry in known_files.unknown(bucket, batch):
                 known_files.mark_processed(bucket, entry)
         if bucket.has_folder(folder):  # or else its share may only be unmounted

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from docflow.accounts.models import Client
 from docflow.buckets import keys
-from docflow.buckets.bucket import Bucket, Entry, Fetched, ObjectChanged
+from docflow.buckets.bucket import Bucket, BucketEntry, Fetched, ObjectChanged
 from docflow.core.database import digest
 from docflow.core.errors import TooManyJobs
 from docflow.deliveries.files import BucketFiles
-from docflow.deliveries.models import Delivery, Try
+from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs import protocols, submission
 from docflow.jobs.models import Job
 from docflow.jobs.submission import JobRequest, OnAccept
@@ -51,12 +51,12 @@ class Drop(Struct):
     """Where a job's file came from and where things go, fixed when the job is made."""
 
     bucket: str
-    original: Entry
+    original: BucketEntry
     output_folder: str
     done_folder: str | None
 
 
-def take(watch: Watch, bucket: Bucket, entry: Entry, enhancer: Enhancer) -> None:
+def take(watch: Watch, bucket: Bucket, entry: BucketEntry, enhancer: Enhancer) -> None:
     """See to it that this version of the file has had exactly one job."""
     recalled = known_files.recall(bucket, entry.key)
     if recalled.version == entry.version:
@@ -102,7 +102,7 @@ def write_failure(watch: Watch, scope: Scope) -> str:
     )
     for folder in scope.excluded:
         jobs = jobs.exclude(reference__startswith=keys.readable(f"{watch.bucket}/{folder}"))
-    last_try = Try.objects.filter(delivery=OuterRef("pk")).order_by("-id")[:1]
+    last_try = DeliveryAttempt.objects.filter(delivery=OuterRef("pk")).order_by("-id")[:1]
     owed = Delivery.objects.filter(
         Exists(jobs),
         receiver=digest(BucketFiles(watch.bucket).receiver("")),
@@ -143,7 +143,7 @@ def _submit(watch: Watch, fetched: Fetched, recalled: KnownFile, enhancer: Enhan
         raise NotAccepting(error) from error
 
 
-def _drop(watch: Watch, entry: Entry) -> Drop:
+def _drop(watch: Watch, entry: BucketEntry) -> Drop:
     folder = keys.split(entry.key)[0]
     below = folder.removeprefix(watch.folder).lstrip("/")
     return Drop(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError, transaction
 
-from docflow.buckets.bucket import Bucket, Entry
+from docflow.buckets.bucket import Bucket, BucketEntry
 from docflow.core.database import digest
 from docflow.watch.models import KnownFile
 
@@ -14,7 +14,7 @@ class Overtaken(Exception):
     """Another watcher dealt with the file first."""
 
 
-def unknown(bucket: Bucket, entries: Sequence[Entry]) -> list[Entry]:
+def unknown(bucket: Bucket, entries: Sequence[BucketEntry]) -> list[BucketEntry]:
     """Those that are not known in this version.
 
     Results that an earlier release wrote were noted by name and size, and are left out too.
@@ -58,13 +58,13 @@ def forget_if_gone(bucket: Bucket, key: str) -> None:
         row.update(version="", content="", revision=recalled.revision + 1)
 
 
-def mark_processed(bucket: Bucket, entry: Entry) -> None:
+def mark_processed(bucket: Bucket, entry: BucketEntry) -> None:
     """Say that the file needs no job, without reading it."""
     with suppress(Overtaken):
         replace(recall(bucket, entry.key), entry.version, stamp(entry))
 
 
-def stamp(entry: Entry) -> str:
+def stamp(entry: BucketEntry) -> str:
     """Stands for the content of a file that was not read. New permissions do not change it."""
     return f"{entry.size}@{entry.modified}"
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 from django.conf import settings
 
-from docflow.buckets.bucket import Bucket, Entry
-from docflow.core.database import BATCH
+from docflow.buckets.bucket import Bucket, BucketEntry
+from docflow.core.database import BATCH_ROWS
 from docflow.watch import known_files
 from docflow.watch.scope import Scope
 
@@ -19,22 +19,22 @@ class Listing:
         self.bucket, self.scope = bucket, scope
         self.next_step = 0.0
         self.rounds = 0
-        self._entries: Iterator[Entry] | None = None
+        self._entries: Iterator[BucketEntry] | None = None
         # Hashes of what this round and the last have listed, so only changes cost a query.
         self._listed: set[int] = set()
         self._listed_before: set[int] = set()
 
-    def forget(self, entry: Entry) -> None:
+    def forget(self, entry: BucketEntry) -> None:
         """It vanished before it was taken, and may be back as it was, as a share can be."""
         self._listed.discard(hash(entry))
         self._listed_before.discard(hash(entry))
 
-    def step(self) -> list[Entry]:
+    def step(self) -> list[BucketEntry]:
         """List a few more files, and return those that need a job."""
         started = time.thread_time()
         entries = self._entries or self.bucket.entries(self.scope.folder)
         self._entries = None  # after an error the round starts again
-        batch = list(islice(entries, BATCH))
+        batch = list(islice(entries, BATCH_ROWS))
         changed = [
             entry
             for entry in batch
@@ -43,7 +43,7 @@ class Listing:
         new = known_files.unknown(self.bucket, changed) if changed else []
         self._listed.update(map(hash, batch))
         rest = (time.thread_time() - started) / SHARE_OF_A_CORE if self.rounds and not new else 0
-        if len(batch) == BATCH:
+        if len(batch) == BATCH_ROWS:
             self._entries = entries
         else:
             self._listed_before, self._listed = self._listed, set()

@@ -8,7 +8,7 @@ from typing import IO
 
 from django.conf import settings
 
-from docflow.buckets.bucket import Bucket, Entry
+from docflow.buckets.bucket import Bucket, BucketEntry
 from docflow.buckets.folder import FolderBucket
 from docflow.watch import open_files
 
@@ -21,12 +21,12 @@ MAX_REMEMBERED = 100
 
 @dataclass
 class Arrival:
-    entry: Entry
+    entry: BucketEntry
     changed_at: float = field(default_factory=lambda: time.monotonic())
     longest_pause: float = 0.0
     sample: bytes = b""  # of its content when it was taken
 
-    def see(self, entry: Entry) -> None:
+    def see(self, entry: BucketEntry) -> None:
         if entry.version != self.entry.version:
             now = time.monotonic()
             self.longest_pause = max(self.longest_pause, now - self.changed_at)
@@ -56,7 +56,7 @@ class Arrivals:
         """No file is due for so long. This replaces an earlier pause."""
         self._paused_until = time.monotonic() + seconds
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: BucketEntry) -> None:
         if entry.key in self.waiting:
             self.waiting[entry.key].see(entry)
         else:
@@ -80,7 +80,7 @@ class Arrivals:
         while len(self._just_taken) > MAX_REMEMBERED:
             del self._just_taken[next(iter(self._just_taken))]
 
-    def seconds_to_wait(self, entry: Entry) -> float:
+    def seconds_to_wait(self, entry: BucketEntry) -> float:
         """Given a fresh look at a waiting file: zero if it is ready."""
         arrival = self.waiting[entry.key]
         arrival.see(entry)

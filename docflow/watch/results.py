@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from msgspec import Struct
 
 from docflow.buckets import keys
-from docflow.buckets.bucket import Bucket, Entry
+from docflow.buckets.bucket import Bucket, BucketEntry
 from docflow.core.database import digest
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, Reservation
@@ -36,7 +36,7 @@ class DropFile(Struct):
 class DropResults(BucketFiles, tag="drop_results"):
     """Scanners reuse names, so this takes a stem that no other document's results have."""
 
-    original: Entry
+    original: BucketEntry
     folder: str
     results: list[DropFile]
     done_folder: str | None = None
@@ -50,7 +50,7 @@ class DropResults(BucketFiles, tag="drop_results"):
         if self.done_folder:
             self._move_original(bucket, self.done_folder, stem, delivery)
 
-    def on_taken(self, delivery: Delivery) -> None:
+    def on_accepted(self, delivery: Delivery) -> None:
         Reservation.objects.filter(delivery=delivery).update(digest=None)
 
     def _reserved_stem(self, bucket: Bucket, delivery: Delivery) -> str:

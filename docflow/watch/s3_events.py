@@ -15,9 +15,9 @@ from msgspec import Struct
 
 from docflow.accounts import grants
 from docflow.accounts.models import Client
-from docflow.buckets.keys import MAX_KEY_LENGTH
+from docflow.buckets.keys import MAX_KEY_BYTES
 from docflow.buckets.s3 import S3Bucket
-from docflow.core.database import BATCH
+from docflow.core.database import BATCH_ROWS
 from docflow.core.errors import RequestError
 from docflow.watch.models import Hint, Watch
 from docflow.watch.scope import Scope
@@ -34,25 +34,25 @@ class EventObject(Struct):
     key: str
 
 
-class Change(Struct):
+class ObjectChange(Struct):
     bucket: EventBucket
     object: EventObject
 
 
-class Record(Struct):
-    s3: Change
+class EventRecord(Struct):
+    s3: ObjectChange
 
 
-class Event(Struct):
+class S3Event(Struct):
     """S3's records, EventBridge's detail, or an SNS envelope round either."""
 
-    Records: list[Record] = []
-    detail: Change | None = None
+    Records: list[EventRecord] = []
+    detail: ObjectChange | None = None
     Type: str = ""
     Message: str = ""
     SubscribeURL: str = ""
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ObjectChange]:
         return [record.s3 for record in self.Records] + ([self.detail] if self.detail else [])
 
 
@@ -64,15 +64,15 @@ def refuse(refusal: RequestError) -> JsonResponse:
 @protocol_view(refuse, "POST")
 def receive(request: HttpRequest) -> JsonResponse:
     client = require_client(request)
-    hints = Hint.objects.bulk_create(_hints(client, _event(request.body)), BATCH)
+    hints = Hint.objects.bulk_create(_hints(client, _event(request.body)), BATCH_ROWS)
     return JsonResponse({"accepted": len(hints)})
 
 
-def _event(body: bytes) -> Event:
+def _event(body: bytes) -> S3Event:
     try:
-        event = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=Event)
+        event = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=S3Event)
         if event.Type == "Notification":
-            return msgspec.json.decode(event.Message, type=Event)
+            return msgspec.json.decode(event.Message, type=S3Event)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise RequestError(400, "invalid_event", f"This is not an S3 event: {error}.") from None
     if event.SubscribeURL:  # not opened from here, since a caller chose the address
@@ -80,7 +80,7 @@ def _event(body: bytes) -> Event:
     return event
 
 
-def _hints(client: Client, event: Event) -> Iterator[Hint]:
+def _hints(client: Client, event: S3Event) -> Iterator[Hint]:
     watches = list(Watch.objects.all())
     for watch in watches:
         if watch.is_active and watch.bucket in client.buckets:
@@ -89,10 +89,10 @@ def _hints(client: Client, event: Event) -> Iterator[Hint]:
             yield from (Hint(bucket=watch.bucket, key=key) for key in keys if scope.covers(key))
 
 
-def _keys(bucket_name: str, event: Event) -> Iterator[str]:
+def _keys(bucket_name: str, event: S3Event) -> Iterator[str]:
     bucket = grants.configured().get(bucket_name)
     if isinstance(bucket, S3Bucket):
         for change in event.changes():
             key = bucket.key_of(change.bucket.name, unquote_plus(change.object.key))
-            if key and len(key) <= MAX_KEY_LENGTH:
+            if key and len(key) <= MAX_KEY_BYTES:
                 yield key

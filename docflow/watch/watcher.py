@@ -21,7 +21,7 @@ from docflow.buckets import keys
 from docflow.buckets.bucket import NoSuchObject, ObjectChanged
 from docflow.buckets.folder import FolderBucket
 from docflow.core import process_state
-from docflow.core.database import BATCH, surviving_errors
+from docflow.core.database import BATCH_ROWS, surviving_errors
 from docflow.core.errors import RequestError
 from docflow.watch import configuration, destinations, ingest, known_files, owners
 from docflow.watch.listing import Listing
@@ -220,7 +220,7 @@ class Watcher:
     def _pass_on_hints(self) -> None:
         threads = self.threads.values()
         ours = Hint.objects.filter(bucket__in={thread.bucket.name for thread in threads})
-        while hints := list(ours.order_by("id")[:BATCH]):
+        while hints := list(ours.order_by("id")[:BATCH_ROWS]):
             for thread in threads:
                 for hint in hints:
                     if hint.bucket == thread.bucket.name:

@@ -17,7 +17,7 @@ from django.conf import settings
 from docflow.core.database import surviving_errors
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts import claims
-from docflow.jobs.texts.claims import Claimed, Outcome
+from docflow.jobs.texts.claims import Claimed, TextOutcome
 from docflow.pipeline.batch_size import BatchSize
 from docflow.pipeline.calls import Annotate, Annotated, CheckModule
 from docflow.pipeline.engine import AttemptFailed, Engine
@@ -35,7 +35,7 @@ MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 1, 15  # seconds between checks of a miss
 IDLE_SECONDS = 60
 
 
-class Head(NamedTuple):
+class QueueHead(NamedTuple):
     """A queue, with the rank of its first text."""
 
     queue: TextQueue
@@ -43,7 +43,7 @@ class Head(NamedTuple):
 
 
 @dataclass
-class Gauge(BatchSize):
+class ModuleState(BatchSize):
     """What this worker has learnt of a module."""
 
     is_ready: bool = False
@@ -57,15 +57,17 @@ class Gauge(BatchSize):
         self.pause = MIN_PAUSE_SECONDS if is_ready else min(2 * self.pause, MAX_PAUSE_SECONDS)
 
 
-def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
+def fair_share(queue: TextQueue, module_state: ModuleState) -> tuple[int, float]:
     """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
     share = 1.0
-    if gauge.count < claims.MAX_TEXTS and (workers := Worker.objects.alive().count()) > 1:
+    if module_state.count < claims.MAX_TEXTS and (workers := Worker.objects.alive().count()) > 1:
         waiting = queue.texts.filter(state=Text.State.WAITING).values_list("size", flat=True)
-        sizes = waiting[: math.ceil(gauge.count * workers)]
-        batches_left = max(len(sizes) / gauge.count, sum(sizes) / max(gauge.characters, 1))
+        sizes = waiting[: math.ceil(module_state.count * workers)]
+        batches_left = max(
+            len(sizes) / module_state.count, sum(sizes) / max(module_state.characters, 1)
+        )
         share = min(max(batches_left / workers, MIN_SHARE), 1)
-    return math.ceil(int(gauge.count) * share), gauge.characters * share
+    return math.ceil(int(module_state.count) * share), module_state.characters * share
 
 
 class TextWork:
@@ -77,26 +79,28 @@ class TextWork:
         self.name, self.scratch, self.heartbeat, self.overtake = name, scratch, heartbeat, overtake
         self.child: Engine | None = None
         self.last_call = 0.0
-        self.gauges: defaultdict[str, Gauge] = defaultdict(Gauge)
+        self.module_states: defaultdict[str, ModuleState] = defaultdict(ModuleState)
         self.last_turns: defaultdict[str, float] = defaultdict(float)
 
-    def first(self) -> Head | None:
+    def first(self) -> QueueHead | None:
         """The best-ranked queue. Equals take turns, so one backlog holds up nobody else."""
         heads = [
-            Head(queue, rank)
+            QueueHead(queue, rank)
             for queue, rank in claims.waiting_queues(settings.TEXT_MODULES)
-            if time.monotonic() >= self.gauges[queue.module].next_check
+            if time.monotonic() >= self.module_states[queue.module].next_check
         ]
         return min(heads, key=lambda one: (one.rank, self.last_turns[one.queue.pk]), default=None)
 
-    def take(self, head: Head) -> None:
-        queue, gauge = head.queue, self.gauges[head.queue.module]
+    def take(self, head: QueueHead) -> None:
+        queue, module_state = head.queue, self.module_states[head.queue.module]
         self.last_turns[queue.pk] = time.monotonic()
-        is_ready = gauge.is_ready and not queue.problem and self.child and self.child.is_alive
+        is_ready = (
+            module_state.is_ready and not queue.problem and self.child and self.child.is_alive
+        )
         # Before any claim: outside workers find every text waiting, and none pays for the start.
         if (is_ready or self._check(head)) and (
             texts := claims.claim(
-                queue, self.name, settings.LEASE_SECONDS, *fair_share(queue, gauge)
+                queue, self.name, settings.LEASE_SECONDS, *fair_share(queue, module_state)
             )
         ):
             with self.heartbeat.keeping(claims.held(texts, self.name)):
@@ -111,7 +115,7 @@ class TextWork:
             self.child.kill()
         self.child = None
 
-    def _check(self, head: Head) -> bool:
+    def _check(self, head: QueueHead) -> bool:
         module = head.queue.module
         try:
             problem = self._call(CheckModule(module), str, Deadline(TIMEOUT_SECONDS), head.rank)
@@ -123,12 +127,12 @@ class TextWork:
         return not problem
 
     def _report(self, queue: TextQueue, problem: str) -> None:
-        self.gauges[queue.module].note_check(not problem)
+        self.module_states[queue.module].note_check(not problem)
         outdated = TextQueue.objects.filter(module=queue.module).exclude(problem=problem)
         if outdated.update(problem=problem) and problem:
             logger.warning("Texts for %s are left for outside workers: %s", queue.module, problem)
 
-    def _attempt(self, head: Head, texts: list[Claimed]) -> None:
+    def _attempt(self, head: QueueHead, texts: list[Claimed]) -> None:
         held, is_alone = claims.held(texts, self.name), len(texts) == 1
         seconds = settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, TIMEOUT_SECONDS)
         clock = Deadline(seconds, held.exists)
@@ -150,13 +154,15 @@ class TextWork:
     def _record(
         self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Deadline
     ) -> None:
-        outcomes = [Outcome(*outcome) for outcome in annotated.outcomes]
+        outcomes = [TextOutcome(*outcome) for outcome in annotated.outcomes]
         clock.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
         if annotated.problem:
             clock.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
             self._report(queue, annotated.problem)
         else:
-            self.gauges[queue.module].adapt([text.input for text in texts], annotated.seconds)
+            self.module_states[queue.module].adapt(
+                [text.input for text in texts], annotated.seconds
+            )
 
     def _call(
         self, call: CheckModule | Annotate, returns: type[Value], clock: Deadline, rank: int

@@ -23,7 +23,7 @@ class EnhancerFiles(BucketFiles, tag="enhancer_files"):
         for key, text in Results(submission).files():
             yield key, io.BytesIO(text.encode())
 
-    def on_taken(self, delivery: Delivery) -> None:
+    def on_accepted(self, delivery: Delivery) -> None:
         Submission.objects.filter(pk=delivery.job_id).update(completed_at=Now())
 
 

@@ -60,7 +60,7 @@ def status(call: Call) -> HttpResponse:
 
 
 def result(call: Call) -> HttpResponse:
-    standing = lookup.standings(call.queue, [call.id]).get(call.id)
+    standing = lookup.statuses(call.queue, [call.id]).get(call.id)
     if not standing:
         raise wire.NoResult("ValueError", f"Status of {call.id} is {UNKNOWN}", 404)
     media_type = FORMAT_TYPES.get(call.request.GET.get("format", ""), wire.PLAIN)
@@ -73,7 +73,7 @@ def store(call: Call) -> HttpResponse:
     if not is_error and call.id == nlp.text_id(text) and not _is_unchanged_result(call, text):
         return _submit_one(call, call.id, text)
     try:
-        claims.store_from_outside(call.queue, call.id, claims.Outcome(text, is_error))
+        claims.store_from_outside(call.queue, call.id, claims.TextOutcome(text, is_error))
     except Text.DoesNotExist:
         raise RequestError(404, "not_found", f"Status of {call.id} is {UNKNOWN}") from None
     return wire.reply(status=204)
@@ -96,7 +96,7 @@ def bulk_result(call: Call) -> HttpResponse:
     """A few at a time, since a raw result can be many times the size of its conversion."""
     results: dict[str, str] = {}
     for ids in chunks(list(dict.fromkeys(wire.read_ids(call.request)))):
-        found = lookup.standings(call.queue, ids)
+        found = lookup.statuses(call.queue, ids)
         results |= {id: _result(call, id, found.get(id), f"{id}: ") for id in ids}
     return wire.json_reply(results)
 
@@ -186,7 +186,7 @@ def _submit_one(call: Call, id: str, text: str) -> HttpResponse:
     return wire.reply_naming(call.queue.module, id, f"{id}\n", 202)
 
 
-def _result(call: Call, id: str, standing: lookup.Standing | None, label: str = "") -> str:
+def _result(call: Call, id: str, standing: lookup.TextStatus | None, label: str = "") -> str:
     """The result in the format asked for. `label` goes before a message that lacks the id."""
     state, output = standing or (None, "")
     if wire.STATUSES[state] == ERROR:

@@ -33,7 +33,7 @@ class OutputParts(BucketFiles, tag="textract_output"):
                 content = msgspec.json.encode(self.summary | part)
                 yield keys.join(self.folder, str(number)), BytesIO(content)
 
-    def on_taken(self, delivery: Delivery) -> None:
+    def on_accepted(self, delivery: Delivery) -> None:
         _announce(Job.objects.get(pk=delivery.job_id))
 
 

@@ -23,7 +23,7 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
         explanation = f"Job {pk} has been deleted, or never existed."
         return refusal(request, 404, "No such job", explanation)
     results = {result.name: result for result in job.results.all()}
-    owed = outbox.owed(pk).defer("message")
+    owed = outbox.undelivered(pk).defer("message")
     context: dict[str, Any] = {
         "job": job,
         "actions": _actions(request, job),

@@ -11,7 +11,7 @@ from django.db.models import Count, F, Max, Sum
 
 from docflow.dashboard import wording
 from docflow.dashboard.models import Activity
-from docflow.deliveries.models import Delivery, Try
+from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs.models import Attempt, Job, Step
 
 MAX_OF_A_KIND = 30
@@ -75,7 +75,7 @@ def _attempts(job: Job) -> Iterator[Event]:
 
 def _deliveries(job: Job) -> Iterator[Event]:
     """A receiver that is down gives the same answer again and again, which makes one line."""
-    tries = Try.objects.filter(delivery__job_id=job.pk).select_related("delivery")
+    tries = DeliveryAttempt.objects.filter(delivery__job_id=job.pk).select_related("delivery")
     latest = tries.defer("delivery__message").order_by("-id")[:MAX_TRIES]
     for _, alike in groupby(latest, lambda one: (one.delivery.pk, one.taken, one.status)):
         last, *earlier = alike

@@ -23,7 +23,7 @@ COLLECTING_SECONDS = 3600
 FAILED = "texts_failed"
 
 
-def make_room(client: Client, queue: TextQueue, priority: int, count: int) -> Job:
+def job_for_texts(client: Client, queue: TextQueue, priority: int, count: int) -> Job:
     """The locked job that this many new texts join."""
     collects = count < MIN_FOR_OWN_JOB
     if collects and (job := _collecting_job(client, queue, priority, count)):
@@ -73,13 +73,13 @@ def _collecting_job(client: Client, queue: TextQueue, priority: int, count: int)
         text_queue=queue.pk, client=client, priority=priority, collects=True
     )
     # Found first and then locked by its key, or MySQL would lock every job that it passes over.
-    with_room = Job.objects.select_for_update().filter(
+    with_capacity = Job.objects.select_for_update().filter(
         pk__in=list(latest.order_by("-id").values_list("pk", flat=True)[:1]),
         request_stopped=Job.StopFlag.CLEAR,
         pages__lte=MAX_TEXTS - count,
         created_at__gte=from_now(-COLLECTING_SECONDS),
     )
-    return with_room.first()
+    return with_capacity.first()
 
 
 @transactional

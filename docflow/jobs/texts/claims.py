@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from docflow.core import database
-from docflow.core.database import chunks, from_now_in_sql, marks, transactional
+from docflow.core.database import chunks, from_now_in_sql, placeholders, transactional
 from docflow.core.errors import Conflict
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import leases
@@ -41,7 +41,7 @@ class Claimed(NamedTuple):
     input: str
 
 
-class Outcome(NamedTuple):
+class TextOutcome(NamedTuple):
     output: str
     is_error: bool = False
 
@@ -78,10 +78,10 @@ def claim(
     database.execute(
         f"UPDATE {TABLE} SET state = %s, holder = %s, fence = fence + 1, attempts = attempts + 1,"
         f" claimed_at = {from_now_in_sql()}, lease_ends_at = {from_now_in_sql(seconds)}"
-        f" WHERE id IN ({marks(ids)})",
+        f" WHERE id IN ({placeholders(ids)})",
         *(State.RUNNING.value, holder, *ids),
     )
-    select = f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({marks(ids)})"
+    select = f"SELECT id, fence, name, input FROM {TABLE} WHERE id IN ({placeholders(ids)})"
     found = database.execute(select, *ids)
     rows = {pk: Claimed(pk, fence, name, unpack(text)) for pk, fence, name, text in found}
     return [rows[pk] for pk in ids]
@@ -96,7 +96,7 @@ def claim_from_outside(queue: TextQueue, count: int) -> list[Claimed]:
     return claim(queue, OUTSIDE, settings.TASK_TIMEOUT, count)
 
 
-def store_from_outside(queue: TextQueue, name: str, outcome: Outcome) -> None:
+def store_from_outside(queue: TextQueue, name: str, outcome: TextOutcome) -> None:
     """The last write wins, however late: an outside worker cannot say which claim was its own."""
     digest = name_digest(queue, name)
     with connection.cursor() as cursor:
@@ -123,14 +123,14 @@ def may_be_late_result(queue: TextQueue, name: str, result: str) -> bool:
             return found is not None
 
 
-def finish(outcomes: Iterable[tuple[Claimed, Outcome]]) -> None:
+def finish(outcomes: Iterable[tuple[Claimed, TextOutcome]]) -> None:
     """Store a built-in worker's outcomes, where its claims still stand."""
     rows = []
     for text, outcome in outcomes:
         try:
             columns = _columns(outcome)
         except TooLarge as error:
-            columns = _columns(Outcome(f"The result is too large. {error}", is_error=True))
+            columns = _columns(TextOutcome(f"The result is too large. {error}", is_error=True))
         rows.append([*columns, text.pk, text.fence, State.RUNNING.value])
     _write_endings(rows)
 
@@ -180,11 +180,13 @@ def _reclaim(lost: QuerySet[Text]) -> None:
         fail(lost.filter(pk__in=ids), WORKER_LOST)
 
 
-def _first_that_fit(candidates: Iterable[tuple[int, int, bool]], room: float) -> list[int]:
+def _first_that_fit(
+    candidates: Iterable[tuple[int, int, bool]], characters_left: float
+) -> list[int]:
     ids: list[int] = []
     for pk, size, is_suspect in candidates:
-        room -= size
-        if ids and (is_suspect or room < 0):
+        characters_left -= size
+        if ids and (is_suspect or characters_left < 0):
             break
         ids.append(pk)
         if is_suspect:
@@ -205,5 +207,5 @@ def _ending() -> str:
     )
 
 
-def _columns(outcome: Outcome) -> tuple[str, bytes]:
+def _columns(outcome: TextOutcome) -> tuple[str, bytes]:
     return (State.FAILED if outcome.is_error else State.DONE).value, pack(outcome.output)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from docflow.accounts.models import Client
-from docflow.core.database import chunks, marks, transactional
+from docflow.core.database import chunks, placeholders, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs.disk_space import check_free_space
 from docflow.jobs.models import Job, Text, TextQueue
@@ -87,7 +87,7 @@ def _accept(
         if row.name not in known or row.digest in fences
     ]
     if new:
-        _insert(batches.make_room(client, queue, priority, len(new)), new)
+        _insert(batches.job_for_texts(client, queue, priority, len(new)), new)
         notify_on_commit(Topic.TASKS)
 
 
@@ -126,6 +126,7 @@ def _insert(job: Job, rows: Sequence[Row]) -> None:
     columns = [connection.ops.quote_name(column) for column in (*Row._fields, *alike)]
     with connection.cursor() as cursor:
         cursor.executemany(
-            f"INSERT INTO {Text._meta.db_table} ({', '.join(columns)}) VALUES ({marks(columns)})",
+            f"INSERT INTO {Text._meta.db_table} ({', '.join(columns)})"
+            f" VALUES ({placeholders(columns)})",
             [(*row, *alike.values()) for row in rows],
         )

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from docflow.core import database
-from docflow.core.database import chunks, marks
+from docflow.core.database import chunks, placeholders
 from docflow.jobs.models import Text, TextQueue
 from docflow.jobs.texts.packing import name_digest, unpack
 
 
-class Standing(NamedTuple):
+class TextStatus(NamedTuple):
     state: str
     output: str  # the result or the error, once it has ended
 
@@ -19,9 +19,9 @@ def states(queue: TextQueue, names: Iterable[str]) -> dict[str, str]:
     return dict(_select("name, state", queue, names))
 
 
-def standings(queue: TextQueue, names: Iterable[str]) -> dict[str, Standing]:
+def statuses(queue: TextQueue, names: Iterable[str]) -> dict[str, TextStatus]:
     return {
-        name: Standing(state, unpack(output) if output else "")
+        name: TextStatus(state, unpack(output) if output else "")
         for name, state, output in _select("name, state, output", queue, names)
     }
 
@@ -31,5 +31,6 @@ def _select(columns: str, queue: TextQueue, names: Iterable[str]) -> Iterator[An
     digests = sorted(name_digest(queue, name) for name in names)
     for chunk in chunks(digests):
         yield from database.execute(
-            f"SELECT {columns} FROM {Text._meta.db_table} WHERE digest IN ({marks(chunk)})", *chunk
+            f"SELECT {columns} FROM {Text._meta.db_table} WHERE digest IN ({placeholders(chunk)})",
+            *chunk,
         )

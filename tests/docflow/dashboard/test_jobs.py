@@ -208,7 +208,7 @@ def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
     administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
 
     again = Job.objects.get(resubmission_of=job)
-    assert (again.options.outputs, again.priority, again.sealed_password) == (
+    assert (again.options.outputs, again.priority, again.encrypted_password) == (
         job.options.outputs,
         3,
         "",

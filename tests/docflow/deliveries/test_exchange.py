@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from docflow.deliveries.exchange import Answer, Request, exchange
+from docflow.deliveries.exchange import Answer, OutgoingRequest, exchange
 from tests import needs
 from tests.proxy import Proxy
 from tests.service import Receiver
@@ -68,7 +68,7 @@ def post(receiver):
 
 
 def post_to(url, **options):
-    return exchange(Request("POST", url, {}, [b"result"], 6, **options))
+    return exchange(OutgoingRequest("POST", url, {}, [b"result"], 6, **options))
 
 
 def by_name(receiver):
@@ -223,6 +223,6 @@ def test_a_200_from_a_receiver_that_hung_up_on_the_file_does_not_count():
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=answer_early, daemon=True).start()
         url = f"http://127.0.0.1:{server.getsockname()[1]}/"
-        answer = exchange(Request("POST", url, {}, [bytes(2**20)] * 64, 2**26))
+        answer = exchange(OutgoingRequest("POST", url, {}, [bytes(2**20)] * 64, 2**26))
 
     assert answer.status is None

@@ -10,7 +10,7 @@ from django.utils.http import http_date
 
 from docflow.deliveries import outbox
 from docflow.deliveries.messages import Attachment, Form, SignedJson
-from docflow.deliveries.models import Delivery, Try
+from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs import control
 from docflow.jobs.models import Job
 from tests.service import Receiver
@@ -32,14 +32,17 @@ def test_retries_start_at_30_seconds_and_stay_within_5_minutes_for_ever(post, re
     receiver.status, receiver.answer = 500, b"the disk is full"
     post()
     gaps = []
-    for _ in range(outbox.TRIES_KEPT + 2):
+    for _ in range(outbox.ATTEMPTS_KEPT + 2):
         gaps.append((send_next().due_at - timezone.now()).total_seconds())
         assert outbox.claim([]) is None
         Delivery.objects.update(due_at=Now())
 
     assert 20 < gaps[0] <= 30
     assert 200 < max(gaps) < 300
-    assert Try.objects.filter(status=500, answer="the disk is full").count() == outbox.TRIES_KEPT
+    assert (
+        DeliveryAttempt.objects.filter(status=500, answer="the disk is full").count()
+        == outbox.ATTEMPTS_KEPT
+    )
 
 
 def test_the_more_urgent_jobs_delivery_goes_first(post):

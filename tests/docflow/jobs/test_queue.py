@@ -84,13 +84,13 @@ def test_a_worker_that_lost_its_lease_can_neither_finish_nor_fail_nor_renew(subm
 
 def test_a_job_whose_workers_keep_dying_fails_after_the_last_attempt(submit):
     job = submit(password="secret")
-    assert "secret" not in job.sealed_password
+    assert "secret" not in job.encrypted_password
     while queue.claim("doomed"):
         queue.reclaim_from("doomed")
 
     job = fresh(job)
     assert (job.status, job.error_code, job.attempts) == ("failed", "worker_lost", 3)
-    assert job.sealed_password == ""
+    assert job.encrypted_password == ""
 
 
 def test_one_bad_page_does_not_use_up_its_neighbours_only_attempt(submit, settings):

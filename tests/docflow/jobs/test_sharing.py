@@ -13,7 +13,7 @@ from docflow.jobs.models import Job, Task, TextQueue
 from docflow.jobs.texts import claims, intake
 from docflow.pipeline.options import Options
 from docflow.pipeline.schedule import Failure
-from docflow.workers.texts import Head
+from docflow.workers.texts import QueueHead
 from docflow.workers.worker import WorkLoop
 
 
@@ -46,7 +46,9 @@ def test_texts_and_tasks_of_equal_priority_alternate(submit):
     for _ in range(3):
         submit()
     loop.is_texts_turn = False
-    loop.texts = mock.Mock(first=lambda: Head(None, 0), take=lambda head: turns.append("texts"))
+    loop.texts = mock.Mock(
+        first=lambda: QueueHead(None, 0), take=lambda head: turns.append("texts")
+    )
     loop.documents = mock.Mock(
         take=lambda rank: bool(queue.claim("worker", rank)) and not turns.append("task")
     )
@@ -88,7 +90,7 @@ def test_a_resubmission_does_not_inherit_a_stopped_jobs_password(submit):
     job = submit(password="secret")
     control.stop(job.pk)
 
-    assert submission.resubmit(Job.objects.get(pk=job.pk)).sealed_password == ""
+    assert submission.resubmit(Job.objects.get(pk=job.pk)).encrypted_password == ""
 
 
 @pytest.mark.skipif(connection.vendor != "mysql", reason="reads MySQL's counters")

@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from docflow.core.database import from_now
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import batches, claims, intake, lookup, packing, queues
-from docflow.jobs.texts.claims import Outcome
+from docflow.jobs.texts.claims import TextOutcome
 from docflow.workers.models import Worker
-from docflow.workers.texts import Gauge, fair_share
+from docflow.workers.texts import ModuleState, fair_share
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_text_has_its_last_attempt_alone_and_then_fails(send, queue):
         expire()
     assert names(claim(queue)) == ["harmless"]
     error = "Its worker died or went silent. It was tried 3 time(s)."
-    assert lookup.standings(queue, ["fatal"]) == {"fatal": ("failed", error)}
+    assert lookup.statuses(queue, ["fatal"]) == {"fatal": ("failed", error)}
 
 
 def test_a_late_result_counts_from_outside_but_not_from_a_built_in_worker(send, queue):
@@ -57,11 +57,11 @@ def test_a_late_result_counts_from_outside_but_not_from_a_built_in_worker(send, 
     [stale] = claim(queue)
     expire()
     claim(queue)
-    claims.finish([(stale, Outcome("stale"))])
+    claims.finish([(stale, TextOutcome("stale"))])
     assert lookup.states(queue, ["a"]) == {"a": "running"}
     expire()
-    claims.store_from_outside(queue, "a", Outcome("late"))
-    assert lookup.standings(queue, ["a"]) == {"a": ("done", "late")}
+    claims.store_from_outside(queue, "a", TextOutcome("late"))
+    assert lookup.statuses(queue, ["a"]) == {"a": ("done", "late")}
 
 
 def test_a_text_that_failed_for_silence_still_awaits_its_workers_result(send, queue, settings):
@@ -96,8 +96,10 @@ def test_a_claim_reads_the_queue_in_its_indexs_order(send, queue):
 def test_a_result_too_large_for_the_database_fails_only_its_text(send, queue, monkeypatch):
     monkeypatch.setattr(packing, "_largest_value", lambda: 2**19)
     send("large", "small")
-    claims.finish(zip(claim(queue), [Outcome(os.urandom(2**20).hex()), Outcome("")], strict=True))
-    found = lookup.standings(queue, ["large", "small"])
+    claims.finish(
+        zip(claim(queue), [TextOutcome(os.urandom(2**20).hex()), TextOutcome("")], strict=True)
+    )
+    found = lookup.statuses(queue, ["large", "small"])
     assert found["small"] == ("done", "")
     assert "too large" in found["large"].output
 
@@ -113,7 +115,7 @@ def test_a_collecting_job_is_closed_by_size_and_by_age(send, monkeypatch):
 
 def test_a_finished_job_runs_again_when_a_text_joins_it(send, queue):
     send("a")
-    claims.finish([(claim(queue)[0], Outcome("A"))])
+    claims.finish([(claim(queue)[0], TextOutcome("A"))])
     batches.settle()
     assert Job.objects.get().status == "done"
     send("b")
@@ -128,7 +130,7 @@ def test_adoption_fills_in_results_and_overwrites_none(owner, send, queue):
     later = [("done", "second", False), ("waiting", "W", False), ("kept", "No", True)]
     intake.adopt(owner, "module", later)
     queues.retry_errors(TextQueue.objects.all())
-    assert lookup.standings(queue, ["done", "broken", "waiting", "kept"]) == {
+    assert lookup.statuses(queue, ["done", "broken", "waiting", "kept"]) == {
         "done": ("done", "first"),
         "broken": ("failed", "Why"),  # there is no input to try again with
         "waiting": ("done", "W"),
@@ -138,24 +140,24 @@ def test_adoption_fills_in_results_and_overwrites_none(owner, send, queue):
 
 @pytest.mark.parametrize(("seconds_each", "settled"), [(0.01, 100), (0.25, 4), (30, 1)])
 def test_batches_settle_at_a_seconds_work(seconds_each, settled):
-    gauge = Gauge()
+    module_state = ModuleState()
     for _ in range(6):
-        count = int(gauge.count)
-        gauge.adapt(["text"] * count, count * seconds_each)
-    assert gauge.count == pytest.approx(settled)
+        count = int(module_state.count)
+        module_state.adapt(["text"] * count, count * seconds_each)
+    assert module_state.count == pytest.approx(settled)
 
 
 def test_texts_of_mixed_lengths_do_not_shrink_the_batches():
-    gauge = Gauge(count=100, characters=10_000)
-    gauge.adapt(["x" * 5000] * 2, seconds=1.2)
-    assert (gauge.count, gauge.characters) == (100, 10_000)
+    module_state = ModuleState(count=100, characters=10_000)
+    module_state.adapt(["x" * 5000] * 2, seconds=1.2)
+    assert (module_state.count, module_state.characters) == (100, 10_000)
 
 
 def test_the_last_texts_are_shared_out_so_that_workers_end_together(send, queue):
     send(*map(str, range(300)))
-    gauge = Gauge(count=100, characters=10_000)
+    module_state = ModuleState(count=100, characters=10_000)
     Worker.objects.bulk_create(Worker(name=name, pid=1) for name in "ab")
     sizes = []
-    while batch := claims.claim(queue, "worker", 60, *fair_share(queue, gauge)):
+    while batch := claims.claim(queue, "worker", 60, *fair_share(queue, module_state)):
         sizes.append(len(batch))
     assert sizes == [100, 100, 50, 25, 13, 10, 2]

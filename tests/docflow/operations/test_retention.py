@@ -24,12 +24,12 @@ NOTICE, RESULTS = SignedJson("{}"), Form("POST", [])
 
 @pytest.fixture
 def ended(submit):
-    def ended(ago=timedelta(), message=None, is_taken=True, **fields):
+    def ended(ago=timedelta(), message=None, is_accepted=True, **fields):
         job, moment = submit(), timezone.now() - ago
         Job.objects.filter(pk=job.pk).update(**{"status": "done", "ended_at": moment} | fields)
         if message:
             delivery = outbox.post(job.pk, job.client_id, "http://127.0.0.1/", message)
-            if is_taken:
+            if is_accepted:
                 taken = {"state": Delivery.State.DELIVERED, "delivered_at": moment}
                 Delivery.objects.filter(pk=delivery.pk).update(**taken)
         return job
@@ -69,7 +69,7 @@ def test_one_clients_rules_leave_the_others_alone(ended):
 
 
 def test_a_job_that_is_owed_or_stopped_is_never_erased(ended):
-    owed = ended(LONG_AGO, RESULTS, is_taken=False, protocol="ocr-service")
+    owed = ended(LONG_AGO, RESULTS, is_accepted=False, protocol="ocr-service")
     stopped = ended(LONG_AGO, RESULTS, protocol="ocr-service", request_stopped="Y")
 
     assert survivors(keep_days=1, erases_delivered=True) == [owed, stopped]

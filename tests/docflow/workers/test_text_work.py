@@ -24,7 +24,7 @@ def test_a_text_that_hangs_times_out_and_costs_its_batch_no_attempt(owner, work,
     intake.submit(owner, "obedient", sent)
     while head := work.first():
         work.take(head)
-    found = lookup.standings(TextQueue.of(owner.namespace, "obedient"), sent)
+    found = lookup.statuses(TextQueue.of(owner.namespace, "obedient"), sent)
     assert "longer than 1 seconds" in found.pop("hangs").output
     assert found == {name: ("done", sent[name]) for name in ("first", "before", "after")}
     assert len(gate.arrivals) == 2  # in a batch, and then alone

@@ -13,9 +13,9 @@ from django.core.exceptions import ImproperlyConfigured
 from docflow.accounts.clients import Credentials, add_client
 from docflow.buckets.folder import FolderBucket
 from docflow.compat.enhancer.tracking import submit_fetched
-from docflow.core.database import BATCH
+from docflow.core.database import BATCH_ROWS
 from docflow.deliveries import outbox
-from docflow.deliveries.models import Try
+from docflow.deliveries.models import DeliveryAttempt
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job
 from docflow.watch import ingest, known_files, listing
@@ -194,14 +194,14 @@ def test_results_wait_for_a_bucket_that_is_down_and_are_written_once(office, tmp
     office.root.rename(tmp_path / "unmounted")
     office.deliver()
     office.wait()
-    assert "is missing" in Try.objects.get().answer
+    assert "is missing" in DeliveryAttempt.objects.get().answer
     assert "is missing" in Watch.objects.get().problem
     (tmp_path / "unmounted").rename(office.root)
     office.deliver()
     control.redeliver(Job.objects.get().pk)
     office.process()
     assert office.files() == {"scan.pdf": PDF, "scan_ocr.pdf": PDF}
-    assert (Try.objects.count(), Watch.objects.get().problem) == (3, "")
+    assert (DeliveryAttempt.objects.count(), Watch.objects.get().problem) == (3, "")
 
 
 def test_a_watched_folder_that_is_missing_from_its_bucket_is_reported_until_it_appears(office):
@@ -232,7 +232,7 @@ def test_a_delivery_keeps_its_name_against_others_while_it_is_retried(office, mo
 
 
 def test_a_large_folder_is_listed_in_steps_with_rests_that_bound_the_cost(office, monkeypatch):
-    for number in range(BATCH * 2):
+    for number in range(BATCH_ROWS * 2):
         office.drop(f"{number}.txt", b"")
     office.wait(3)
     monkeypatch.setattr(listing.time, "thread_time", count(step=0.02).__next__)

@@ -19,7 +19,7 @@ from tests.mariadb import MariaDB
 from tests.mysql import MySQL
 from tests.service import Service, eventually
 
-MANUAL = Path(__file__).parents[2] / "docs" / "scaling.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "scaling.md"
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from tests import needs, textract
 from tests.printing import LETTER, typeset
 from tests.service import Service, eventually
 
-SITE = Path(__file__).parents[2] / "deploy/nginx.conf"
+SITE = Path(__file__).parents[3] / "deploy/nginx.conf"
 PDF = typeset(LETTER)
 PROXY, OFFICE, STRANGER, OTHER_STRANGER = "127.0.0.1", "127.0.0.2", "127.0.0.9", "127.0.0.10"
 NGINX = """

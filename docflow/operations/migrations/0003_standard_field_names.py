@@ -1,0 +1,22 @@
+"""Only Python's names change. Tables and columns keep theirs."""
+
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("operations", "0002_standard_names")]
+
+    operations = [
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.RenameField("digest", "turn", "revision"),
+                migrations.AlterField(
+                    "digest", "revision", models.PositiveIntegerField(db_column="turn", default=0)
+                ),
+                migrations.RenameField("digest", "told", "reported"),
+                migrations.AlterField(
+                    "digest", "reported", models.JSONField(db_column="told", default=list)
+                ),
+            ]
+        )
+    ]
