@@ -112,18 +112,17 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "docflow.compat.nlpipe.shortcut.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "docflow.dashboard.middleware.SmallFormsMiddleware",
+    "docflow.dashboard.middleware.AnonymousBodyLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "docflow.dashboard.middleware.OutageMiddleware",
+    "docflow.dashboard.middleware.DatabaseOutageMiddleware",
 ]
 
 ROOT_URLCONF = "docflow.urls"

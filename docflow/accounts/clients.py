@@ -63,10 +63,10 @@ def add_client(
         name=name,
         token_digest=digest(token),
         access_key=credentials.access_key,
-        sealed_secret_key=encrypt(credentials.secret_key),
-        sealed_webhook_secret=encrypt(credentials.webhook_secret),
+        encrypted_secret_key=encrypt(credentials.secret_key),
+        encrypted_webhook_secret=encrypt(credentials.webhook_secret),
         callback_username=callback_username,
-        sealed_callback_password=encrypt(callback_password),
+        encrypted_callback_password=encrypt(callback_password),
         buckets=list(buckets),
         highest_priority=highest_priority,
         shared_namespace=shared_namespace,
@@ -81,7 +81,7 @@ def add_client(
 def staff_client() -> Client:
     """The owner of uploads that are meant for no client. It has no token or keys."""
     secret = encrypt(Credentials().webhook_secret)
-    return Client.objects.get_or_create({"sealed_webhook_secret": secret}, name=STAFF_CLIENT)[0]
+    return Client.objects.get_or_create({"encrypted_webhook_secret": secret}, name=STAFF_CLIENT)[0]
 
 
 def rotate_token(client: Client) -> str:
@@ -94,13 +94,13 @@ def rotate_token(client: Client) -> str:
 def rotate_keys(client: Client) -> tuple[str, str]:
     """Issue a new access key and secret key. The earlier pair stops working at once."""
     new = Credentials()
-    _update(client, access_key=new.access_key, sealed_secret_key=encrypt(new.secret_key))
+    _update(client, access_key=new.access_key, encrypted_secret_key=encrypt(new.secret_key))
     return new.access_key, new.secret_key
 
 
 def rotate_webhook_secret(client: Client) -> str:
     secret = Credentials().webhook_secret
-    _update(client, sealed_webhook_secret=encrypt(secret))
+    _update(client, encrypted_webhook_secret=encrypt(secret))
     return secret
 
 
@@ -109,19 +109,19 @@ def revoke_token(client: Client) -> None:
 
 
 def revoke_keys(client: Client) -> None:
-    _update(client, access_key=None, sealed_secret_key="")
+    _update(client, access_key=None, encrypted_secret_key="")
 
 
 def set_callback_credentials(client: Client, username: str, password: str) -> None:
     check_callback_username(username)
-    _update(client, callback_username=username, sealed_callback_password=encrypt(password))
+    _update(client, callback_username=username, encrypted_callback_password=encrypt(password))
 
 
 def check_secret_key() -> None:
-    """Refuse to work with a key other than the one that sealed this database's secrets."""
+    """Refuse to work with a key other than the one that encrypted this database's secrets."""
     try:
-        for sealed in Client.objects.values_list("sealed_webhook_secret", flat=True)[:1]:
-            decrypt(sealed)
+        for encrypted in Client.objects.values_list("encrypted_webhook_secret", flat=True)[:1]:
+            decrypt(encrypted)
     except InvalidToken:
         raise ImproperlyConfigured(
             "This database was set up with another secret key. Set DOCFLOW_SECRET_KEY to that "

@@ -1,26 +1,30 @@
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.text import Truncator
 
 from docflow.core.errors import NotAllowed
 
 MIN_PRIORITY, MAX_PRIORITY = -(2**15), 2**15 - 1
-MAX_DAYS = 30_000
+MAX_KEEP_DAYS = 30_000
+MAX_ACTIVITY_LENGTH = 255
 STAFF_CLIENT = "dashboard"  # owns the uploads that only staff may see
 
 
 class Client(models.Model):
-    """A program that sends jobs and sees only its own. `sealed_` fields are encrypted."""
+    """A program that sends jobs and sees only its own."""
 
     name = models.SlugField(max_length=64, unique=True)
     is_active = models.BooleanField(default=True)
     token_digest = models.CharField(max_length=64, unique=True, null=True)  # None once revoked
     access_key = models.CharField(max_length=128, unique=True, null=True)  # likewise
-    sealed_secret_key = models.TextField()
-    sealed_webhook_secret = models.TextField()
+    encrypted_secret_key = models.TextField(db_column="sealed_secret_key")
+    encrypted_webhook_secret = models.TextField(db_column="sealed_webhook_secret")
     callback_username = models.CharField(max_length=255, blank=True)
-    sealed_callback_password = models.TextField(blank=True)
+    encrypted_callback_password = models.TextField(blank=True, db_column="sealed_callback_password")
     highest_priority = models.SmallIntegerField(
         default=MAX_PRIORITY,
         validators=[MinValueValidator(MIN_PRIORITY), MaxValueValidator(MAX_PRIORITY)],
@@ -28,7 +32,7 @@ class Client(models.Model):
     buckets = models.JSONField(default=list, blank=True)  # the names of those granted to it
     shared_namespace = models.SlugField(max_length=48, blank=True)
     keep_days = models.PositiveSmallIntegerField(  # after a job ends; None keeps it for ever
-        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MAX_DAYS)]
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(MAX_KEEP_DAYS)]
     )
     erases_delivered = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())
@@ -82,3 +86,30 @@ class RevokedCredential(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Activity(models.Model):
+    """An entry of the activity log. It holds names and no foreign keys, so it outlives them."""
+
+    at = models.DateTimeField(db_default=Now())
+    username = models.CharField(max_length=150, db_index=True)
+    action = models.CharField(max_length=MAX_ACTIVITY_LENGTH, db_index=True, db_column="deed")
+    subject = models.CharField(max_length=MAX_ACTIVITY_LENGTH, blank=True)
+    job_id = models.BigIntegerField(null=True, db_index=True)
+    changes = models.JSONField(null=True)  # a form's edits, each as [label, old, new]
+
+    class Meta:
+        app_label = "dashboard"  # its stored table, migrations and permission have this name
+        default_permissions = ["view"]
+        verbose_name_plural = "activity"
+
+    def __str__(self) -> str:
+        return f"{self.username}: {self.action}"
+
+    @classmethod
+    def record(cls, username: str, action: str, subject: object = "", **fields: Any) -> None:
+        """For a client or a command, `username` has brackets, which no user's name can hold."""
+        action, subject = (
+            Truncator(str(text)).chars(MAX_ACTIVITY_LENGTH) for text in (action, subject)
+        )
+        cls.objects.create(username=username, action=action, subject=subject, **fields)

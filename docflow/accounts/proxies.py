@@ -13,7 +13,7 @@ UNVOUCHED_HOPS = "docflow.unvouched_hops"
 PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
 
 
-def see_through(environ: WSGIEnvironment) -> None:
+def apply_forwarded_headers(environ: WSGIEnvironment) -> None:
     """Give a request from a named proxy the address and the scheme of that proxy's caller."""
     address = caller(environ)
     if not _is_named(address):

@@ -7,12 +7,12 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from docflow.accounts.models import Activity
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
 from docflow.api.parameters import valid
 from docflow.api.responses import JobSerializer
 from docflow.core.database import transactional
-from docflow.dashboard import audit
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
@@ -197,4 +197,5 @@ class Jobs(ClientView):
 @transactional
 def _delete(job: Job) -> None:
     control.delete(job.pk)
-    audit.record_deletion_by_client(job)
+    # The file's name is left out, since the client has asked for the job to be erased.
+    Activity.record(f"{job.client} (client)", "Deleted", job, job_id=job.pk)

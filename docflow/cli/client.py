@@ -45,8 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     with configured():
         from docflow.accounts import grants
         from docflow.accounts.clients import Credentials, add_client
-        from docflow.accounts.models import MAX_PRIORITY
-        from docflow.dashboard import audit
+        from docflow.accounts.models import MAX_PRIORITY, Activity
 
         credentials, highest = Credentials(**adopted), arguments.highest_priority
         try:
@@ -64,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
         except ValidationError as error:
             faults = (_fault(field, each[0]) for field, each in error.error_dict.items())
             sys.exit(f"docflow: {' '.join(faults)}")
-        audit.record_command("Added a client", arguments.name)
+        Activity.record("(command line)", "Added a client", arguments.name)
         for name in sorted(set(arguments.bucket) - set(grants.names())):
             print(f"docflow: warning: DOCFLOW_BUCKETS has no bucket {name} here.", file=sys.stderr)
     print(json.dumps({"name": arguments.name} | asdict(credentials), indent=2))

@@ -1,4 +1,4 @@
-"""List or install languages: Tesseract's files for the fast reader, and spaCy's models."""
+"""List or install languages: Tesseract's language files for OCR, and spaCy's models."""
 
 import os
 import re

@@ -1,14 +1,17 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.vary import vary_on_headers
 
 from docflow.compat.enhancer import views as enhancer
+from docflow.compat.nlpipe import views as nlpipe
 from docflow.compat.nlpipe.index import index as nlpipe_index
 from docflow.compat.ocr_service import views as ocr_service
 from docflow.compat.textract import views as textract
 from docflow.watch import s3_events
+
+MODULE = r"^api/modules/(?P<module>[^/]+)"
 
 
 @csrf_exempt
@@ -37,5 +40,10 @@ urlpatterns = [
     re_path(r"^(?:demo/)?retrievetextdetectionresult/?$", enhancer.retrieve_text),
     re_path(r"^demo/", enhancer.no_such_route),
     re_path(r"^bucket-events/?$", s3_events.receive),
-    path("", include("docflow.compat.nlpipe.urls")),
+    re_path(rf"{MODULE}/?$", nlpipe.queue_route),
+    re_path(rf"{MODULE}/bulk/process/?$", nlpipe.bulk_process_route),
+    re_path(rf"{MODULE}/bulk/status/?$", nlpipe.bulk_status_route),
+    re_path(rf"{MODULE}/bulk/result/?$", nlpipe.bulk_result_route),
+    re_path(rf"{MODULE}/(?P<id>[\s\S]+)", nlpipe.text_route),
+    re_path(r"^checktoken/?$", nlpipe.check_token_route),
 ]

@@ -10,10 +10,10 @@ from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 from django.utils.timezone import make_aware
 
-from docflow.dashboard.models import Activity
+from docflow.accounts.models import MAX_ACTIVITY_LENGTH, Activity
 from docflow.dashboard.once import once
 from docflow.dashboard.pages import needs, number, page
 from docflow.dashboard.stale_forms import MergingAdmin
@@ -21,10 +21,8 @@ from docflow.jobs.models import Job
 from docflow.search.names import containing
 
 PAGE_SIZE = 50
-LONGEST = 255
-COMMAND_LINE = "(command line)"  # no user's name can hold a bracket
 JOB_NUMBER = re.compile(r"(job *#?|#)?(\d{1,15})", re.IGNORECASE)
-ACTION = re.compile(r"Changed|\D*")  # a deed without the fields or the number that it quotes
+ACTION = re.compile(r"Changed|\D*")  # an action without the fields or the number that it quotes
 # A day outside these could not be moved to another time zone.
 DAY_LIMITS = [MinValueValidator(date(1970, 1, 2)), MaxValueValidator(date(9999, 1, 1))]
 
@@ -38,28 +36,13 @@ class Edit(NamedTuple):
 
 
 def record(
-    request: HttpRequest, deed: str, subject: object = "", edits: list[Edit] | None = None
+    request: HttpRequest, action: str, subject: object = "", edits: list[Edit] | None = None
 ) -> None:
     job_id = None
     if isinstance(subject, Job):
         job_id, subject = subject.pk, f"{subject}: {subject.file_name}"
-    Activity.objects.create(
-        username=request.user.get_username(),
-        deed=Truncator(deed).chars(LONGEST),
-        subject=Truncator(str(subject)).chars(LONGEST),
-        job_id=job_id,
-        changes=edits or None,
-    )
-
-
-def record_deletion_by_client(job: Job) -> None:
-    """The file's name is left out, since the client has asked for the job to be erased."""
-    who = f"{job.client} (client)"
-    Activity.objects.create(username=who, deed="Deleted", subject=str(job), job_id=job.pk)
-
-
-def record_command(deed: str, subject: str) -> None:
-    Activity.objects.create(username=COMMAND_LINE, deed=deed, subject=subject)
+    username = request.user.get_username()
+    Activity.record(username, action, subject, job_id=job_id, changes=edits or None)
 
 
 def _people() -> list[tuple[str, str]]:
@@ -68,7 +51,7 @@ def _people() -> list[tuple[str, str]]:
 
 
 def _actions() -> list[tuple[str, str]]:
-    starts = {ACTION.findall(deed)[0].strip() for deed in _distinct("deed")}
+    starts = {ACTION.findall(action)[0].strip() for action in _distinct("action")}
     return [("", "Any"), *((start, start) for start in sorted(starts))]
 
 
@@ -85,7 +68,7 @@ class Filters(forms.Form):
     q = forms.CharField(
         label="Job number, file name or other words",
         required=False,
-        max_length=LONGEST,
+        max_length=MAX_ACTIVITY_LENGTH,
         widget=forms.SearchInput,
     )
     who = forms.ChoiceField(required=False, choices=_people)
@@ -105,12 +88,12 @@ def _condition(name: str, value: Any) -> Q:
         case "who":
             return Q(username=value)
         case "action":
-            return Q(deed__startswith=value)
+            return Q(action__startswith=value)
         case "since":
             return Q(at__gte=make_aware(datetime.combine(value, time.min)))
         case "until":
             return Q(at__lte=make_aware(datetime.combine(value, time.max)))
-    words = Q(*(containing(word, "deed", "subject") for word in value.split()))
+    words = Q(*(containing(word, "action", "subject") for word in value.split()))
     if job := JOB_NUMBER.fullmatch(value):  # a bare number may also be part of a file's name
         return Q(job_id=int(job[2])) | (Q() if job[1] else words)
     return words

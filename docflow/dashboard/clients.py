@@ -164,7 +164,7 @@ class ClientAdmin(audit.RecordedAdmin):
         if client.is_staff:
             return
         username = answers["callback_username"]
-        password = answers["callback_password"] or decrypt(client.sealed_callback_password)
+        password = answers["callback_password"] or decrypt(client.encrypted_callback_password)
         clients.set_callback_credentials(client, username, password if username else "")
 
     def show_again(self, request: HttpRequest, receipt: Any) -> HttpResponse:
@@ -231,8 +231,8 @@ def _show_again(request: HttpRequest, receipt: dict[str, Any]) -> HttpResponse:
 def _is_valid(client: Client, label: str, secret: str) -> bool:
     if label == TOKEN:
         return digest(secret) == client.token_digest
-    sealed = (client.sealed_secret_key, client.sealed_webhook_secret)
-    return secret in (client.access_key, *map(decrypt, sealed))
+    encrypted = (client.encrypted_secret_key, client.encrypted_webhook_secret)
+    return secret in (client.access_key, *map(decrypt, encrypted))
 
 
 @needs("accounts.change_client")

@@ -1,7 +1,4 @@
-"""Send someone who has not logged in to the login, and take no large body from them.
-
-Django's CSRF check reads a whole form, files included, before any view asks who sent it.
-"""
+"""The dashboard's middleware, for what has to happen outside its views."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +13,7 @@ from docflow.core.database import OUTAGES
 from docflow.core.errors import as_request_error
 from docflow.dashboard.pages import is_update, previous_page
 
-MAX_LOGIN_FORM = 2**16
+MAX_LOGIN_FORM_BYTES = 2**16
 SESSION_ENDED = "Your session had ended, so nothing was done. Log in, and then do it again."
 
 
@@ -29,21 +26,24 @@ def ask_to_log_in(request: HttpRequest) -> HttpResponse:
     return redirect_to_login(previous_page(request) or reverse("admin:index"), "admin:login")
 
 
-class SmallFormsMiddleware(MiddlewareMixin):
+class AnonymousBodyLimitMiddleware(MiddlewareMixin):
+    """Refuse a large request body from someone who has not logged in.
+
+    Django's CSRF check reads a whole form, files included, before any view asks who sent it.
+    """
+
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], *_: Any
     ) -> HttpResponse | None:
-        if getattr(
-            view, "csrf_exempt", False
-        ):  # the protocols for programs check their own callers
+        if getattr(view, "csrf_exempt", False):  # the APIs authenticate their own callers
             return None
         length = int(request.META.get("CONTENT_LENGTH") or 0)
-        if length > MAX_LOGIN_FORM and not request.user.is_authenticated:
+        if length > MAX_LOGIN_FORM_BYTES and not request.user.is_authenticated:
             return ask_to_log_in(request)
         return None
 
 
-class OutageMiddleware(MiddlewareMixin):
+class DatabaseOutageMiddleware(MiddlewareMixin):
     """Answer with a page that needs no query while the database is unavailable."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

@@ -2,8 +2,8 @@
 
 Django masks the CSRF token afresh for every page that it renders. Two POSTs with the same token
 and the same fields are therefore one form, sent again by a double click or a reload. The first
-inserts a `Submission`, whose primary key settles a race between processes. A repeat waits for the
-first one's answer, which is stored encrypted under a key that needs the browser's own token.
+inserts a `FormSubmission`, whose primary key settles a race between processes. A repeat waits for
+the first one's answer, which is stored encrypted under a key that needs the browser's own token.
 """
 
 import json
@@ -23,7 +23,7 @@ from django.utils.crypto import salted_hmac
 
 from docflow.core.crypto import cipher
 from docflow.core.database import from_now
-from docflow.dashboard.models import Submission
+from docflow.dashboard.models import FormSubmission
 from docflow.dashboard.pages import refusal
 
 WAIT_SECONDS = 25
@@ -52,12 +52,14 @@ def once(view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | No
             return view(request, *args, **kwargs)
         form = json.dumps([request.user.pk, request.path, sorted(request.POST.lists())])
         key = salted_hmac("docflow.once", form, algorithm="sha256").hexdigest()
-        submission = Submission.objects.filter(key=key)
+        submission = FormSubmission.objects.filter(key=key)
         deadline = time.monotonic() + WAIT_SECONDS
         while not _claim(key):
             earlier = submission.first()
-            if earlier and earlier.sealed_answer:
-                answer = json.loads(cipher(form).decrypt(earlier.sealed_answer), cls=MessageDecoder)
+            if earlier and earlier.encrypted_answer:
+                answer = json.loads(
+                    cipher(form).decrypt(earlier.encrypted_answer), cls=MessageDecoder
+                )
                 if show_again and answer["receipt"]:
                     return show_again(request, answer["receipt"])
                 return _redirect_again(request, answer)
@@ -73,8 +75,8 @@ def once(view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | No
             submission.update(has_failed=True)
             raise
         if answer := _answer(request, response):
-            sealed = cipher(form).encrypt(json.dumps(answer, cls=MessageEncoder).encode())
-            submission.update(sealed_answer=sealed.decode())
+            encrypted = cipher(form).encrypt(json.dumps(answer, cls=MessageEncoder).encode())
+            submission.update(encrypted_answer=encrypted.decode())
         else:
             submission.delete()
         return response
@@ -83,13 +85,13 @@ def once(view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | No
 
 
 def _claim(key: str) -> bool:
-    if Submission.objects.filter(key=key).exists():
+    if FormSubmission.objects.filter(key=key).exists():
         return False
     # A form cannot outlive its session, because every login changes the CSRF secret.
-    Submission.objects.filter(at__lt=from_now(-settings.SESSION_COOKIE_AGE)).delete()
+    FormSubmission.objects.filter(at__lt=from_now(-settings.SESSION_COOKIE_AGE)).delete()
     try:
         with transaction.atomic():
-            Submission.objects.create(key=key)
+            FormSubmission.objects.create(key=key)
     except IntegrityError:
         return False
     return True

@@ -56,7 +56,7 @@ class SignedJson(Message, tag="signed_json"):
     def send(self, delivery: Delivery) -> Answer:
         # Receivers refuse an old signature, so every try is signed afresh.
         identifier, now = f"msg_{delivery.uuid.hex}", datetime.now(UTC)
-        signer = Webhook(decrypt(delivery.client.sealed_webhook_secret))
+        signer = Webhook(decrypt(delivery.client.encrypted_webhook_secret))
         headers = _basic_credentials(delivery.client) | {
             "Content-Type": "application/json",
             "webhook-id": identifier,
@@ -137,7 +137,7 @@ def _descendants(kind: type[Message]) -> Iterator[type[Message]]:
 
 
 def _basic_credentials(client: Client) -> dict[str, str]:
-    pair = f"{client.callback_username}:{decrypt(client.sealed_callback_password)}"
+    pair = f"{client.callback_username}:{decrypt(client.encrypted_callback_password)}"
     if pair == ":":
         return {}
     return {"Authorization": f"Basic {base64.b64encode(pair.encode()).decode()}"}

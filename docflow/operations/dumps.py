@@ -24,7 +24,7 @@ LEFT_OUT = (
     "jobs.Leftover",  # what the first release called the next
     "jobs.Orphan",
     "jobs.Outage",
-    "dashboard.Submission",
+    "dashboard.FormSubmission",
 )
 ROWS_IN_MEMORY = 200  # a text's row may be large
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.http import HttpRequest, HttpResponseBase
 
-from docflow.accounts.proxies import see_through
+from docflow.accounts.proxies import apply_forwarded_headers
 from docflow.server.connection_pool import borrowed_connection
 from docflow.web.uploads import MAX_REQUEST_BYTES
 
@@ -36,7 +36,7 @@ django_application = Handler()
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    see_through(environ)
+    apply_forwarded_headers(environ)
     # Django takes a body of unstated length for an empty one, and Java's and Node's clients send
     # such bodies. Told the most that we accept, it reads to the real end.
     if "chunked" in environ.get("HTTP_TRANSFER_ENCODING", "").lower():

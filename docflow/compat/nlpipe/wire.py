@@ -39,9 +39,7 @@ class NoResult(Exception):
 
 def reply(body: str | bytes = b"", status: int = 200, media_type: str = PLAIN) -> HttpResponse:
     response = HttpResponse(body, status=status, content_type=f"{media_type}; charset=utf-8")
-    response["Content-Length"] = len(response.content)
-    response["X-Content-Type-Options"] = "nosniff"
-    response["Cache-Control"] = "no-store"  # a claim is a GET
+    response["Cache-Control"] = "no-store"  # a claim is a GET, which a proxy could cache
     return response
 
 

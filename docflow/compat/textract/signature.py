@@ -63,7 +63,9 @@ def _parse(header: str) -> Authorization:
 
 def _signer(request: HttpRequest, claim: Authorization) -> Caller:
     if client := client_by_access_key(claim.access_key):
-        return Caller(client, partial(_verify, request, claim, decrypt(client.sealed_secret_key)))
+        return Caller(
+            client, partial(_verify, request, claim, decrypt(client.encrypted_secret_key))
+        )
     # An SDK always signs, so on an open network any made-up key stands for no credentials.
     if client := client_by_network(request):
         return Caller(client)

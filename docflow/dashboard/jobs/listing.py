@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 
 from docflow.dashboard.jobs import actions
 from docflow.dashboard.jobs.filters import Filters
@@ -27,6 +28,10 @@ class Slice(NamedTuple):
 
 @needs("jobs.view_job")
 def job_list(request: HttpRequest) -> HttpResponse:
+    if "door" in request.GET:  # bookmarks may have this earlier name of the protocol filter
+        query = request.GET.copy()
+        query.setlist("protocol", query.pop("door"))
+        return redirect(f"{request.path}?{query.urlencode()}")
     filters = Filters(request.GET)
     matching, before = filters.jobs(), number(request, "before")
     held = [int(pk) for pk in request.headers.get(ROWS_HEADER, "").split() if is_number(pk)]

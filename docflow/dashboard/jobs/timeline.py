@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from django.db.models import Count, F, Max, Sum
 
+from docflow.accounts.models import Activity
 from docflow.dashboard import wording
-from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs.models import Attempt, Job, Step
 
@@ -92,7 +92,7 @@ def _deliveries(job: Job) -> Iterator[Event]:
 
 def _staff(job: Job) -> Iterator[Event]:
     for entry in Activity.objects.filter(job_id=job.pk).order_by("-id")[:MAX_OF_A_KIND]:
-        yield Event(entry.at, f"{entry.deed} this job", detail=f"By {entry.username}.")
+        yield Event(entry.at, f"{entry.action} this job", detail=f"By {entry.username}.")
 
 
 def receiver(delivery: Delivery) -> str:

@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Submission",
+            name="FormSubmission",
             fields=[
                 ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 (
@@ -18,7 +18,7 @@ class Migration(migrations.Migration):
                         db_default=django.db.models.functions.datetime.Now(), db_index=True
                     ),
                 ),
-                ("sealed_answer", models.TextField(blank=True)),
+                ("encrypted_answer", models.TextField(blank=True)),
                 ("has_failed", models.BooleanField(default=False)),
             ],
             options={

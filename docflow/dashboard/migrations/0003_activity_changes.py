@@ -17,4 +17,14 @@ class Migration(migrations.Migration):
             name="deed",
             field=models.CharField(db_index=True, max_length=255),
         ),
+        migrations.SeparateDatabaseAndState(  # the column keeps its name
+            state_operations=[
+                migrations.RenameField("activity", "deed", "action"),
+                migrations.AlterField(
+                    "activity",
+                    "action",
+                    models.CharField(db_column="deed", db_index=True, max_length=255),
+                ),
+            ]
+        ),
     ]

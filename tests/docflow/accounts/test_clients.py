@@ -34,8 +34,8 @@ def test_rotated_keys_and_secrets_replace_the_stored_ones():
     kept = Client.objects.get()
     assert told == (
         kept.access_key,
-        decrypt(kept.sealed_secret_key),
-        decrypt(kept.sealed_webhook_secret),
+        decrypt(kept.encrypted_secret_key),
+        decrypt(kept.encrypted_webhook_secret),
     )
 
 
@@ -45,7 +45,7 @@ def test_any_number_of_clients_can_be_without_credentials():
         clients.revoke_keys(client)
         clients.revoke_token(client)
 
-    kept = Client.objects.values_list("token_digest", "access_key", "sealed_secret_key")
+    kept = Client.objects.values_list("token_digest", "access_key", "encrypted_secret_key")
     assert list(kept) == [(None, None, "")] * 2
 
 

@@ -3,7 +3,7 @@ from ipaddress import ip_network
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from docflow.accounts.proxies import is_relayed, see_through
+from docflow.accounts.proxies import apply_forwarded_headers, is_relayed
 from docflow.core import proxy_settings
 
 
@@ -26,7 +26,7 @@ def test_the_caller_is_the_nearest_address_that_is_no_named_proxy(
     settings.PROXIES = [ip_network("10.0.0.0/24")]
     environ = rf.get("/", REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded_for).META
 
-    see_through(environ)
+    apply_forwarded_headers(environ)
 
     assert (environ["REMOTE_ADDR"], is_relayed(environ)) == (address, relayed)
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from ipaddress import ip_network
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from docflow.accounts import callers, clients
 from docflow.accounts.models import Client
@@ -19,7 +19,7 @@ TOKEN, ACCESS_KEY = "issued-by-an-older-version", "DFOLDER"
 def with_credentials(db):
     clients.staff_client()
     Client.objects.update(
-        token_digest=digest(TOKEN), access_key=ACCESS_KEY, sealed_secret_key=encrypt("secret")
+        token_digest=digest(TOKEN), access_key=ACCESS_KEY, encrypted_secret_key=encrypt("secret")
     )
 
 
@@ -48,10 +48,11 @@ def test_no_setting_makes_it_a_guest(db, rf, settings, name):
 
 
 def test_the_upgrade_revokes_its_credentials_and_no_others(with_credentials, owner, rf, settings):
+    apps = MigrationLoader(None).project_state(("accounts", "0002_revoked_credential")).apps
     import_module("docflow.accounts.migrations.0003_revoke_staff_credentials").revoke(apps, None)
 
     kept = Client.objects.order_by("name").values_list("token_digest", "access_key")
     assert list(kept) == [(None, None), (owner.token_digest, owner.access_key)]
-    assert clients.staff_client().sealed_secret_key == ""
+    assert clients.staff_client().encrypted_secret_key == ""
     settings.NLPIPE_GUEST = owner.name
     assert callers.nlpipe_guest(rf.get("/", headers={"Authorization": f"Token {TOKEN}"})) is None

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from docflow.dashboard.models import Activity
+from docflow.accounts.models import Activity
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.web import archives

@@ -3,8 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from docflow.accounts.clients import rotate_token
-from docflow.accounts.models import Client
-from docflow.dashboard.models import Activity
+from docflow.accounts.models import Activity, Client
 from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened, without
 
@@ -45,7 +44,7 @@ def test_a_deletion_through_the_api_is_recorded_without_the_files_name(submit, o
     statuses = [client.delete(f"/api/v1/jobs/{job.pk}/", headers=headers).status_code for _ in "12"]
 
     assert statuses == [204, 404]
-    entry = Activity.objects.values_list("username", "deed", "subject", "job_id").get()
+    entry = Activity.objects.values_list("username", "action", "subject", "job_id").get()
     assert entry == ("owner (client)", "Deleted", f"Job {job.pk}", job.pk)
 
 
@@ -70,9 +69,11 @@ def test_entries_are_found_by_job_file_person_action_and_date(administrator, que
         ("departed", "Changed role", "clerk", None),
         ("departed", "Changed buckets", "billing", None),
     ]
-    for day, (username, deed, subject, job_id) in enumerate(entries, 1):
+    for day, (username, action, subject, job_id) in enumerate(entries, 1):
         at = datetime(2026, 3, day, 23, 30, tzinfo=UTC)
-        Activity.objects.create(at=at, username=username, deed=deed, subject=subject, job_id=job_id)
+        Activity.objects.create(
+            at=at, username=username, action=action, subject=subject, job_id=job_id
+        )
 
     found = administrator.get("/admin/activity/", query).context["entries"]
 

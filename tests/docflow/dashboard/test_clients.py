@@ -3,10 +3,10 @@ from cryptography.fernet import InvalidToken
 from django.db import connection
 
 from docflow.accounts.clients import revoke_token, staff_client
-from docflow.accounts.models import Client
+from docflow.accounts.models import Activity, Client
 from docflow.core.crypto import cipher, decrypt
 from docflow.dashboard import clients
-from docflow.dashboard.models import Activity, Submission
+from docflow.dashboard.models import FormSubmission
 from docflow.watch.models import Watch
 from tests.docflow.dashboard.pages import opened
 
@@ -51,8 +51,8 @@ def test_a_token_is_rotated_and_revoked(administrator, issued, client):
 
     administrator.post(f"{credentials}/revoke-token/")
     assert not works(client, token)
-    deeds = list(Activity.objects.order_by("id").values_list("deed", flat=True))
-    assert deeds == ["Added a client", "Issued a new token", "Revoked the token"]
+    actions = list(Activity.objects.order_by("id").values_list("action", flat=True))
+    assert actions == ["Added a client", "Issued a new token", "Revoked the token"]
 
 
 def test_keys_are_rotated_and_revoked(administrator, issued):
@@ -60,7 +60,7 @@ def test_keys_are_rotated_and_revoked(administrator, issued):
 
     keys = administrator.post(f"{credentials}/new-keys/").context["secrets"]
     assert (
-        decrypt(Client.objects.get().sealed_secret_key)
+        decrypt(Client.objects.get().encrypted_secret_key)
         == keys["Secret key"]
         != issued["Secret key"]
     )
@@ -74,10 +74,10 @@ def test_a_callback_password_lasts_until_its_user_name_is_cleared(administrator,
 
     administrator.post(address, FORM | {"highest_priority": 9})
     shop = Client.objects.get()
-    assert (shop.highest_priority, decrypt(shop.sealed_callback_password)) == (9, "open sesame")
+    assert (shop.highest_priority, decrypt(shop.encrypted_callback_password)) == (9, "open sesame")
 
     administrator.post(address, FORM | {"callback_username": ""})
-    assert Client.objects.get().sealed_callback_password == ""
+    assert Client.objects.get().encrypted_callback_password == ""
 
 
 def test_staff_set_up_a_watched_folder(administrator, inbox):
@@ -136,7 +136,7 @@ def send_new_token_form(administrator, owner):
 def test_the_services_key_cannot_read_a_token_that_is_kept_for_a_repeat(send_new_token_form):
     token = send_new_token_form().context["secrets"]["Token"]
 
-    kept = Submission.objects.get().sealed_answer
+    kept = FormSubmission.objects.get().encrypted_answer
     assert token not in kept
     with pytest.raises(InvalidToken):
         cipher().decrypt(kept)

@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from docflow.accounts.models import Activity
 from docflow.dashboard import documents
 from docflow.dashboard.jobs import actions, listing
-from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.jobs.texts import intake
@@ -33,7 +33,7 @@ def deliver(job, state):
     return job.pk
 
 
-def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, administrator):
+def test_filters_find_jobs_by_state_protocol_delivery_name_and_reference(submit, administrator):
     failed = changed(submit(), status="failed", file_name="MÜLLER 100%.pdf")
     watched = changed(submit(reference="Order 77x"), protocol="watch")
     owed, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
@@ -54,6 +54,17 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
         ({"q": "müller", "status": "queued"}, []),
     ]:
         assert listed(administrator, **filters) == expected, filters
+
+
+def test_a_bookmark_with_the_protocol_filters_earlier_name_still_filters(submit, administrator):
+    watched = changed(submit(), protocol="watch")
+    changed(submit(), protocol="watch", status="failed")
+    submit()
+
+    opened = administrator.get("/admin/jobs/?door=watch&status=queued", follow=True)
+
+    assert [job.pk for job in opened.context["jobs"]] == [watched]
+    assert opened.context["filters"]["protocol"].value() == "watch"
 
 
 def test_the_list_says_why_a_job_failed(submit, administrator):
@@ -199,7 +210,7 @@ def test_priority_is_asked_for_and_checked(submit, administrator):
     administrator.post(ACT, request | {"priority": 5})
 
     assert job.tasks.get().rank == -5
-    assert Activity.objects.get().deed == "Gave priority 5 to"
+    assert Activity.objects.get().action == "Gave priority 5 to"
 
 
 def test_resubmitting_keeps_what_was_left_empty(submit, administrator):

@@ -3,8 +3,8 @@ from django.contrib.auth.models import User
 from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import HttpResponse, HttpResponseRedirect
 
+from docflow.accounts.models import Activity
 from docflow.dashboard import once
-from docflow.dashboard.models import Activity
 from tests.docflow.dashboard.pages import opened
 
 PHRASE = "a long enough phrase"

@@ -3,8 +3,8 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from docflow.accounts.models import Activity
 from docflow.dashboard import roles
-from docflow.dashboard.models import Activity
 from docflow.dashboard.urls import urlpatterns
 from docflow.jobs.models import Job
 
@@ -71,7 +71,7 @@ def test_a_change_of_role_takes_effect_and_is_recorded(administrator):
     administrator.post(f"/admin/auth/user/{user.pk}/change/", form)
 
     assert User.objects.get(pk=user.pk).get_all_permissions() == {"jobs.view_job"}
-    assert Activity.objects.values_list("deed", "subject").get() == ("Changed role", "founder")
+    assert Activity.objects.values_list("action", "subject").get() == ("Changed role", "founder")
 
 
 def test_a_new_password_is_recorded_without_its_value(administrator):
@@ -81,7 +81,7 @@ def test_a_new_password_is_recorded_without_its_value(administrator):
         f"/admin/auth/user/{user.pk}/password/", {"password1": phrase, "password2": phrase}
     )
 
-    assert Activity.objects.values_list("deed", "subject").get() == ("Changed password", "clerk")
+    assert Activity.objects.values_list("action", "subject").get() == ("Changed password", "clerk")
 
 
 def test_administrators_cannot_shut_themselves_out(administrator):

@@ -9,7 +9,7 @@ from axes.models import AccessAttempt
 from django.contrib.auth.models import User
 from django.db import connections
 
-from docflow.dashboard.models import Activity
+from docflow.accounts.models import Activity
 from tests.docflow.dashboard.pages import opened, without
 
 ROOT = Path(__file__).parents[3]
@@ -47,7 +47,7 @@ def test_a_change_of_ones_own_password_is_recorded(administrator, user):
     administrator.post("/admin/password_change/", form)
 
     assert User.objects.get().check_password(NEW)
-    entry = Activity.objects.values_list("username", "deed", "subject", "changes").get()
+    entry = Activity.objects.values_list("username", "action", "subject", "changes").get()
     assert entry == ("administrator", "Changed password", "administrator", None)
 
 

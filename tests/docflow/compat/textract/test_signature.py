@@ -27,7 +27,7 @@ def signed(owner, rf):
     """A request as botocore signs it. `changed` headers are replaced on its way."""
 
     def signed(path="/", headers=TARGET, changed=None, minutes=0, service="textract", **keys):
-        pair = {"access_key": owner.access_key, "secret_key": decrypt(owner.sealed_secret_key)}
+        pair = {"access_key": owner.access_key, "secret_key": decrypt(owner.encrypted_secret_key)}
         request = AWSRequest("POST", f"http://localhost:8085{path}", headers, BODY)
         now = datetime.now(UTC) + timedelta(minutes=minutes)
         with mock.patch("botocore.auth.get_current_datetime", return_value=now):

@@ -5,7 +5,7 @@ import pytest
 
 
 @pytest.mark.parametrize("size", [{"Content-Length": 2**29}, {"Transfer-Encoding": "chunked"}])
-def test_a_large_form_from_a_stranger_is_answered_before_it_is_sent(service, size):
+def test_a_large_anonymous_form_is_answered_before_it_is_sent(service, size):
     connection = HTTPConnection(urlsplit(service.url).netloc, timeout=20)
     form = {"Content-Type": "multipart/form-data; boundary=x", "Cookie": f"csrftoken={'a' * 32}"}
 
