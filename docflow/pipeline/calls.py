@@ -87,6 +87,16 @@ class Assemble(DocumentCall):
         return steps.assemble(self.path, self.options, pages, self.folder)
 
 
+class Inspect(DocumentCall):
+    number: int
+    folder: Path
+
+    def run(self) -> tuple[bytes, str]:
+        from docflow.pipeline.inspection import inspect_page
+
+        return inspect_page(self.path, self.options, self.number, self.folder)
+
+
 class CloseDocument(Struct, tag=True):
     """Let go of the last document and its password. This call gets no reply."""
 
@@ -129,7 +139,7 @@ class Annotate(Struct, tag=True):
         return Annotated(outcomes, time.monotonic() - start, problem)
 
 
-Call = WarmUp | Prepare | Open | Read | Draw | Assemble | CheckModule | Annotate
+Call = WarmUp | Prepare | Open | Read | Draw | Assemble | Inspect | CheckModule | Annotate
 
 
 class Reply(Struct):
