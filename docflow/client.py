@@ -23,13 +23,13 @@ import requests
 from requests.auth import HTTPBasicAuth
 
 DEFAULT_URL = "http://127.0.0.1:8085"
-MAX_WAIT_SECONDS = 30  # seconds in one request: less than proxies allow
-TIMEOUT = 10, MAX_WAIT_SECONDS + 60  # to connect, and between two pieces of an answer
+MAX_WAIT_SECONDS = 30  # for one long poll, which is less than proxies allow
+TIMEOUT_SECONDS = 10, MAX_WAIT_SECONDS + 60  # to connect, and to read
 MAX_PAUSE_SECONDS = 5
-CHUNK = 2**20
+CHUNK_BYTES = 2**20
 ACTIVE = ("queued", "running")
 TEMPORARY_STATUSES = (502, 503, 504)
-NO_ANSWER = (
+CONNECTION_ERRORS = (
     requests.ConnectionError,
     requests.Timeout,
     requests.exceptions.ChunkedEncodingError,
@@ -41,7 +41,7 @@ Value = TypeVar("Value")
 
 
 class Error(Exception):
-    """A refusal, or a job that did not succeed. `code` is stable, for programs."""
+    """A refused request, or a job that did not succeed. `code` is stable, for programs."""
 
     def __init__(self, code: str, message: str, status: int | None = None) -> None:
         super().__init__(code, message, status)
@@ -52,9 +52,9 @@ class Error(Exception):
 
 
 class Client:
-    """Wherever a job is asked for, its id will do.
+    """Methods take a job or its id, and pass any keyword on as an option or filter of the API.
 
-    Once the server has answered, reading and submitting outlast an outage of `patience` seconds.
+    Once the server has answered, reads and submissions are retried for `patience` seconds.
     """
 
     def __init__(self, url: str = "", token: str = "", patience: float = 60) -> None:
@@ -81,9 +81,9 @@ class Client:
         headers = {"Idempotency-Key": idempotency_key or secrets.token_hex(16)}
         with ExitStack() as stack:
             if file is None:
-                body: dict[str, Any] = {"json": _given(fields)}
+                body: dict[str, Any] = {"json": _as_fields(fields)}
             else:
-                upload = _Upload(_opened(file, stack), _given(fields))
+                upload = _Upload(_opened(file, stack), _as_fields(fields))
                 body, headers["Content-Type"] = {"data": upload}, upload.content_type
             return self._retrying(lambda: self._json("POST", "jobs/", headers=headers, **body))
 
@@ -101,7 +101,7 @@ class Client:
 
     def is_healthy(self) -> bool:
         """Whether the server has its database and a worker, so that a job would be done."""
-        return self.session.get(f"{self.url}/healthz", timeout=TIMEOUT).ok
+        return self.session.get(f"{self.url}/healthz", timeout=TIMEOUT_SECONDS).ok
 
     def wait(self, job: Job | int, timeout: float = math.inf) -> Job:
         """The job, once it is done, failed or stopped. Raises TimeoutError."""
@@ -136,8 +136,8 @@ class Client:
         Path(folder).mkdir(parents=True, exist_ok=True)
         if not names:
             return []
-        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=folder) as drafts:
-            files = self._retrying(lambda: self._unpack(f"{_path(job)}results.zip", names, drafts))
+        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=folder) as staging:
+            files = self._retrying(lambda: self._unpack(f"{_path(job)}results.zip", names, staging))
             return [file.replace(Path(folder, file.name)) for file in files]
 
     def stop(self, job: Job | int) -> Job:
@@ -147,7 +147,7 @@ class Client:
         return self._json("POST", f"{_path(job)}resume/")
 
     def resubmit(self, job: Job | int, **fields: Any) -> Job:
-        return self._json("POST", f"{_path(job)}resubmit/", json=_given(fields))
+        return self._json("POST", f"{_path(job)}resubmit/", json=_as_fields(fields))
 
     def redeliver(self, job: Job | int) -> Job:
         return self._json("POST", f"{_path(job)}redeliver/")
@@ -161,7 +161,7 @@ class Client:
     def _unpack(self, path: str, names: Iterable[str], folder: str) -> list[Path]:
         with tempfile.TemporaryFile(dir=folder) as packed:
             with self._send("GET", path, stream=True) as response:
-                packed.writelines(response.iter_content(CHUNK))
+                packed.writelines(response.iter_content(CHUNK_BYTES))
             try:
                 with ZipFile(packed) as archive:
                     return [Path(archive.extract(name, folder)) for name in names]
@@ -175,7 +175,7 @@ class Client:
         page = self._get(path, **parameters)
         yield from page["results"]
         while page["next"]:
-            # Only its query: behind a proxy, the server may not know its own address.
+            # Use only the query, since a server behind a proxy may not know its own address.
             page = self._get(f"{path}?{page['next'].partition('?')[2]}")
             yield from page["results"]
 
@@ -187,7 +187,7 @@ class Client:
         while True:
             try:
                 return attempt()
-            except (*NO_ANSWER, Error) as error:
+            except (*CONNECTION_ERRORS, Error) as error:
                 is_temporary = not isinstance(error, Error) or error.status in TEMPORARY_STATUSES
                 if not (is_temporary and self._has_answered and waited < self.patience):
                     raise
@@ -199,16 +199,16 @@ class Client:
         try:
             return response.json()
         except requests.JSONDecodeError:
-            raise _refusal(response) from None
+            raise _error_from(response) from None
 
     def _send(self, method: str, path: str, **options: Any) -> requests.Response:
         address = f"{self.url}/api/v1/{path}"
         # A redirect would turn a submission into a GET, whose answer looks like success.
         response = self.session.request(
-            method, address, timeout=TIMEOUT, allow_redirects=False, **options
+            method, address, timeout=TIMEOUT_SECONDS, allow_redirects=False, **options
         )
         if response.status_code >= 300:
-            raise _refusal(response)
+            raise _error_from(response)
         self._has_answered = True
         return response
 
@@ -241,7 +241,7 @@ class _Upload:
     def __iter__(self) -> Iterator[bytes]:
         yield self.head
         self.file.seek(0)
-        while chunk := self.file.read(min(CHUNK, self.size - self.file.tell())):
+        while chunk := self.file.read(min(CHUNK_BYTES, self.size - self.file.tell())):
             yield chunk
         if self.file.seek(0, os.SEEK_END) != self.size:
             raise Error("file_changed", "The file changed while it was being sent.")
@@ -256,7 +256,7 @@ def _opened(source: Source, stack: ExitStack) -> BinaryIO:
     return source if source.seekable() else io.BytesIO(source.read())
 
 
-def _given(fields: dict[str, Any]) -> dict[str, Any]:
+def _as_fields(fields: dict[str, Any]) -> dict[str, Any]:
     return {
         name: ",".join(value) if isinstance(value, list | tuple) else value
         for name, value in fields.items()
@@ -268,7 +268,7 @@ def _path(job: Job | int) -> str:
     return f"jobs/{job['id'] if isinstance(job, dict) else int(job)}/"
 
 
-def _refusal(response: requests.Response) -> Error:
+def _error_from(response: requests.Response) -> Error:
     try:
         error = response.json()["error"]
         return Error(error["code"], error["message"], response.status_code)

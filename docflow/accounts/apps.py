@@ -9,10 +9,10 @@ class AccountsConfig(AppConfig):
     name = "docflow.accounts"
 
     def ready(self) -> None:
-        pre_migrate.connect(_make_tables_hold_any_text, sender=self)
+        pre_migrate.connect(_use_utf8mb4, sender=self)
 
 
-def _make_tables_hold_any_text(**_: Any) -> None:
+def _use_utf8mb4(**_: Any) -> None:
     """MariaDB's own default is Latin-1, in which a Greek page or file name cannot be stored."""
     if connection.vendor != "mysql":
         return

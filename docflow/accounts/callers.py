@@ -1,4 +1,4 @@
-"""Which client is calling."""
+"""Authenticate a request as a client, by its token, its access key or its network."""
 
 import base64
 import re
@@ -37,12 +37,12 @@ def nlpipe_guest(request: HttpRequest) -> Client | None:
 def _name_for_network(request: HttpRequest) -> str:
     if not settings.OPEN_NETWORKS or proxies.is_relayed(request.META):
         return ""
-    address = proxies.caller(request.META)
+    address = proxies.remote_address(request.META)
     return next((name for network, name in settings.OPEN_NETWORKS if address in network), "")
 
 
 def _guest(request: HttpRequest, name: str) -> Client | None:
-    if not name or _is_from_a_page(request) or _has_issued_credentials(request):
+    if not name or _is_cross_site(request) or _has_issued_credentials(request):
         return None
     return _active(name=name)
 
@@ -63,14 +63,14 @@ def _has_issued_credentials(request: HttpRequest) -> bool:
     return holders.exists() or RevokedCredential.objects.filter(pk=digest(credential)).exists()
 
 
-def _is_from_a_page(request: HttpRequest) -> bool:
-    """A browser showing some site's page lends its address to that site."""
-    site = request.META.get("HTTP_SEC_FETCH_SITE", "none")  # which a GET has in place of Origin
+def _is_cross_site(request: HttpRequest) -> bool:
+    """Another site's page could make a browser on an open network send requests for it."""
+    site = request.META.get("HTTP_SEC_FETCH_SITE", "none")  # a GET has no Origin header
     return "HTTP_ORIGIN" in request.META or site not in ("none", "same-origin")
 
 
 def _active(**condition: str) -> Client | None:
-    """Every caller is found here, so that none can be the owner of the uploads of staff."""
+    """Every look-up ends here, so no caller can act as the client that owns staff uploads."""
     return Client.objects.filter(is_active=True, **condition).exclude(name=STAFF_CLIENT).first()
 
 

@@ -27,7 +27,7 @@ check_callback_username = RegexValidator(
 
 @dataclass(frozen=True, repr=False)
 class Credentials:
-    """What a client is told, once. Any that is not given is made up."""
+    """A client's secrets, which are shown only once. Those not given are generated."""
 
     token: str = field(default_factory=lambda: f"df_{secrets.token_hex(24)}")
     access_key: str = field(default_factory=lambda: f"DF{secrets.token_hex(9).upper()}")

@@ -26,7 +26,7 @@ def names() -> list[str]:
 
 
 def bucket(name: str) -> Bucket:
-    """For work that was allowed earlier. A name that this machine lacks counts as an outage."""
+    """Skips the grant, for work that was allowed earlier. An unknown name counts as an outage."""
     if name not in configured():
         raise OSError(f"DOCFLOW_BUCKETS names no bucket {name}")
     return configured()[name]
@@ -41,7 +41,7 @@ def location(name: str) -> str:
 
 
 def granted(client: Client, name: str) -> Bucket:
-    """One answer for unknown and ungranted, so that a client cannot learn others' names."""
+    """Unknown and ungranted buckets get the same error, so that it reveals no bucket's name."""
     if name not in client.buckets or name not in configured():
         raise NotAllowed(
             "bucket_not_granted",
@@ -55,27 +55,27 @@ def granted(client: Client, name: str) -> Bucket:
 def _parse(items: tuple[str, ...]) -> dict[str, Bucket]:
     buckets: dict[str, Bucket] = {}
     for item in items:
-        name, _, place = (part.strip() for part in item.partition("="))
-        if not NAME.fullmatch(name) or not place or ("://" in place and place[:5] != "s3://"):
+        name, _, address = (part.strip() for part in item.partition("="))
+        if not NAME.fullmatch(name) or not address or ("://" in address and address[:5] != "s3://"):
             raise ImproperlyConfigured(
                 f"DOCFLOW_BUCKETS takes name=/a/folder or name=s3://bucket, not {item!r}."
             )
         if name in buckets:
             raise ImproperlyConfigured(f"DOCFLOW_BUCKETS names {name} twice.")
-        buckets[name] = _in_s3(name, place) if "://" in place else _folder(name, place)
+        buckets[name] = _in_s3(name, address) if "://" in address else _folder(name, address)
     return buckets
 
 
-def _folder(name: str, place: str) -> FolderBucket:
-    root = Path(place).expanduser().resolve()
+def _folder(name: str, address: str) -> FolderBucket:
+    root = Path(address).expanduser().resolve()
     storage = Path(_storage_options().get("location", settings.DATA_DIR))
     if any(own.is_relative_to(root) for own in (settings.DATA_DIR, storage)):
         raise _holds_our_data(name)
     return FolderBucket(name, root)
 
 
-def _in_s3(name: str, place: str) -> S3Bucket:
-    bucket = S3Bucket(name, place)
+def _in_s3(name: str, address: str) -> S3Bucket:
+    bucket = S3Bucket(name, address)
     if (url := _storage_options().get("url")) and bucket.holds(S3Bucket("DOCFLOW_STORAGE", url)):
         raise _holds_our_data(name)
     return bucket

@@ -60,11 +60,11 @@ class Client(models.Model):
 
     @property
     def namespace(self) -> str:
-        """Where its texts are: a place of its own, unless the operator has it share one."""
+        """The namespace of its texts, which is private unless the operator names a shared one."""
         return self.shared_namespace.lower() or f"#{self.pk}"
 
     def check_priority(self, priority: int) -> None:
-        """For a priority that the client itself names."""
+        """Raise NotAllowed if the client asks for a priority above its limit."""
         if priority > self.highest_priority:
             raise NotAllowed(
                 "priority_not_allowed",
@@ -72,7 +72,7 @@ class Client(models.Model):
             )
 
     def capped(self, priority: int) -> int:
-        """For a priority that docflow chooses on the client's behalf."""
+        """Lower a priority that docflow itself chose to the client's limit."""
         return min(priority, self.highest_priority)
 
 

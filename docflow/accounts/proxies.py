@@ -1,4 +1,4 @@
-"""Who is behind a proxy. Only the proxies in DOCFLOW_PROXIES are believed."""
+"""Find the caller's address behind a reverse proxy. Only DOCFLOW_PROXIES are trusted."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -9,43 +9,43 @@ from django.conf import settings
 Address = IPv4Address | IPv6Address
 
 NO_ADDRESS = "0.0.0.0"  # for a request that was made in code
-UNVOUCHED_HOPS = "docflow.unvouched_hops"
+UNTRUSTED_HOPS = "docflow.untrusted_hops"
 PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
 
 
 def apply_forwarded_headers(environ: WSGIEnvironment) -> None:
-    """Give a request from a named proxy the address and the scheme of that proxy's caller."""
-    address = caller(environ)
-    if not _is_named(address):
+    """Give a request from a trusted proxy the address and the scheme of that proxy's caller."""
+    address = remote_address(environ)
+    if not _is_trusted(address):
         return
-    # Each proxy appends its caller, so whatever precedes the first stranger may be made up.
+    # Each proxy appends its caller, so the hops before the last untrusted one may be forged.
     hops = _items(environ.get("HTTP_X_FORWARDED_FOR", ""))
-    while hops and _is_named(address):
+    while hops and _is_trusted(address):
         try:
             address = _parse(hops.pop())
         except ValueError:
             break
-    environ["REMOTE_ADDR"], environ[UNVOUCHED_HOPS] = str(address), hops
+    environ["REMOTE_ADDR"], environ[UNTRUSTED_HOPS] = str(address), hops
     if _items(environ.get("HTTP_X_FORWARDED_PROTO", "").lower())[-1:] == ["https"]:
         environ["wsgi.url_scheme"] = "https"
 
 
-def caller(environ: WSGIEnvironment) -> Address:
+def remote_address(environ: WSGIEnvironment) -> Address:
     return _parse(environ.get("REMOTE_ADDR") or NO_ADDRESS)
 
 
 def is_relayed(environ: WSGIEnvironment) -> bool:
-    """Whether the caller's address is a proxy's, named or not, and so may stand for anyone."""
-    if _is_named(caller(environ)):
+    """Whether the caller's address is a proxy's, trusted or not, and so may stand for anyone."""
+    if _is_trusted(remote_address(environ)):
         return True
-    if UNVOUCHED_HOPS in environ:
-        return bool(environ[UNVOUCHED_HOPS])
-    # With a bare `proxy_pass`, nginx adds no header, but speaks a version that clients have left.
+    if UNTRUSTED_HOPS in environ:
+        return bool(environ[UNTRUSTED_HOPS])
+    # With a bare `proxy_pass`, nginx adds no header, but it uses HTTP/1.0 and clients do not.
     is_bare_nginx = environ["SERVER_PROTOCOL"] == "HTTP/1.0"
     return is_bare_nginx or any(name.startswith(PROXY_HEADERS) for name in environ)
 
 
-def _is_named(address: Address) -> bool:
+def _is_trusted(address: Address) -> bool:
     return any(address in network for network in settings.PROXIES)
 
 

@@ -1,17 +1,33 @@
 """What the API's views have in common."""
 
-from typing import Any, cast
+from collections.abc import Mapping
+from typing import IO, Any, cast
 
+from rest_framework import parsers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
 from docflow.accounts.models import Client
-from docflow.api.parsers import PARSERS
+
+
+class JSONParser(parsers.JSONParser):
+    """Also takes UTF-8 that starts with a byte-order mark, as many Windows programs write it."""
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        context = dict(parser_context or {})
+        if context.get("encoding", "utf-8").lower() in ("utf-8", "utf8"):
+            context["encoding"] = "utf-8-sig"
+        return super().parse(stream, media_type, context)
 
 
 class ClientView(ViewSet):
-    parser_classes = PARSERS
+    parser_classes = [JSONParser, parsers.FormParser, parsers.MultiPartParser]
 
     @property
     def client(self) -> Client:
@@ -22,7 +38,7 @@ class ClientView(ViewSet):
         return self.request.build_absolute_uri("/").rstrip("/")
 
     def next_url(self, cursors: list[int], limit: int) -> str | None:
-        """There is one cursor more than the limit if any results follow."""
+        """The next page's address. Fetch one result more than `limit`, to show if there is one."""
         if len(cursors) <= limit:
             return None
         return replace_query_param(self.request.build_absolute_uri(), "cursor", cursors[limit - 1])

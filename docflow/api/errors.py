@@ -16,9 +16,9 @@ from docflow.core.errors import RequestError, as_request_error
 
 
 def error_response(error: Exception, context: Any = None) -> JsonResponse:
-    refusal = _refusal(error)
-    body = {"error": {"code": refusal.code, "message": refusal.message}}
-    response = JsonResponse(body, status=refusal.status, headers=refusal.headers)
+    answer = _as_request_error(error)
+    body = {"error": {"code": answer.code, "message": answer.message}}
+    response = JsonResponse(body, status=answer.status, headers=answer.headers)
     if challenge := getattr(error, "auth_header", None):
         response["WWW-Authenticate"] = challenge
     return response
@@ -34,11 +34,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
     return error_response(exception)
 
 
-def _refusal(error: Exception) -> RequestError:
+def _as_request_error(error: Exception) -> RequestError:
     match error:
         case ValidationError(detail=dict(fields)):
-            faults = (_fault(str(name), texts) for name, texts in fields.items())
-            return RequestError(400, "invalid_request", " ".join(faults))
+            problems = (_field_error(str(name), texts) for name, texts in fields.items())
+            return RequestError(400, "invalid_request", " ".join(problems))
         case DisallowedHost():
             return RequestError(
                 400, "unknown_host", "Add this host name to DOCFLOW_HOSTS on the server."
@@ -57,6 +57,6 @@ def _refusal(error: Exception) -> RequestError:
     return as_request_error(error)
 
 
-def _fault(field: str, texts: Any) -> str:
+def _field_error(field: str, texts: Any) -> str:
     sentences = " ".join(map(str, texts))
     return sentences if field == "non_field_errors" else f"{field}: {sentences}"

@@ -1,4 +1,4 @@
-"""Jobs. Each action only translates for a function in `docflow.jobs`."""
+"""The routes for jobs. Each parses its request and calls a function in `docflow.jobs`."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from docflow.accounts.models import Activity
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
-from docflow.api.parameters import valid
+from docflow.api.parameters import validate_data
 from docflow.api.responses import JobSerializer
 from docflow.core.database import transactional
 from docflow.deliveries.models import Delivery
@@ -43,34 +43,36 @@ FILE = {(200, "*/*"): bytes}
 class Jobs(ClientView):
     serializer_class = JobSerializer
 
-    @extend_schema(parameters=[parameters.Filters], responses=responses.JobPageSerializer)
+    @extend_schema(
+        parameters=[parameters.JobFilterSerializer], responses=responses.JobPageSerializer
+    )
     def list_jobs(self, request: Request) -> Response:
         """List jobs, the newest first."""
-        filters = valid(parameters.Filters, request.query_params)
+        filters = validate_data(parameters.JobFilterSerializer, request.query_params)
         limit, cursor = filters.pop("limit"), filters.pop("cursor", parameters.MAX_ID)
         jobs = Job.objects.filter(client=self.client, pk__lt=cursor)
         if name := filters.pop("file_name", ""):
             jobs = jobs.filter(containing(name, "file_name"))
-        # The ids first, so that a filter that an index covers reads no row that it passes over.
+        # Select only the ids first, so that a covering index can answer the filter.
         ids = list(jobs.filter(**filters).order_by("-id").values_list("pk", flat=True)[: limit + 1])
-        # By id alone: given the client and an order too, MariaDB reads all that client's jobs.
+        # Fetch by id alone: given the client and an order too, MariaDB scans all its jobs.
         found = Job.objects.with_progress().prefetch_related("results").in_bulk(ids)
         rows = [found[pk] for pk in ids[:limit] if pk in found]
         page = {"next": self.next_url(ids, limit), "results": rows}
         return Response(responses.JobPageSerializer(page, context={"origin": self.origin}).data)
 
     @extend_schema(
-        parameters=[parameters.Wait, IDEMPOTENCY_KEY, RETRY_AFTER],
+        parameters=[parameters.WaitSerializer, IDEMPOTENCY_KEY, RETRY_AFTER],
         request={
-            "multipart/form-data": parameters.Submission,
-            "application/json": parameters.BucketSubmission,
+            "multipart/form-data": parameters.SubmissionSerializer,
+            "application/json": parameters.BucketSubmissionSerializer,
         },
         responses=NEW_JOB,
     )
     def submit(self, request: Request) -> Response:
         """Submit a file, or one that is in a bucket."""
-        seconds, fields = self._wait_seconds(), self._fields(parameters.Submission)
-        order = submission.JobRequest(
+        seconds, fields = self._wait_seconds(), self._fields(parameters.SubmissionSerializer)
+        job_request = submission.JobRequest(
             protocol=protocols.API,
             options=Options().updated(fields),
             priority=fields.get("priority", 0),
@@ -78,16 +80,16 @@ class Jobs(ClientView):
             callback_url=fields.get("callback_url", ""),
             details={"origin": self.origin},
         )
-        once = request.headers.get(IDEMPOTENCY_KEY.name, "")
+        idempotency_key = request.headers.get(IDEMPOTENCY_KEY.name, "")
         if "file" in fields:
-            job = submission.submit(self.client, fields["file"], order, once)
+            job = submission.submit(self.client, fields["file"], job_request, idempotency_key)
         else:
             job = submission.submit_object(
-                self.client, fields["bucket"], fields["key"], order, once
+                self.client, fields["bucket"], fields["key"], job_request, idempotency_key
             )
         return self._accepted(job, seconds)
 
-    @extend_schema(parameters=[parameters.Wait])
+    @extend_schema(parameters=[parameters.WaitSerializer])
     def get_job(self, request: Request, id: str) -> Response:
         """Get a job, or wait for it to end."""
         job, seconds = self._job(id), self._wait_seconds()
@@ -95,10 +97,12 @@ class Jobs(ClientView):
             wait_for_end(job.pk, seconds)
         return self._current(id)
 
-    @extend_schema(request=parameters.PriorityChange)
+    @extend_schema(request=parameters.PriorityChangeSerializer)
     def change_priority(self, request: Request, id: str) -> Response:
         """Change a job's priority."""
-        control.change_priority(self._job(id).pk, **self._fields(parameters.PriorityChange))
+        control.change_priority(
+            self._job(id).pk, **self._fields(parameters.PriorityChangeSerializer)
+        )
         return self._current(id)
 
     def delete_job(self, request: Request, id: str) -> Response:
@@ -120,19 +124,19 @@ class Jobs(ClientView):
 
     @extend_schema(request=None)
     def redeliver(self, request: Request, id: str) -> Response:
-        """Send the callback again, or now if it is still owed."""
+        """Send the callback again, or now if it is still undelivered."""
         control.redeliver(self._job(id).pk)
         return self._current(id)
 
     @extend_schema(
-        parameters=[parameters.Wait, RETRY_AFTER],
-        request=parameters.Resubmission,
+        parameters=[parameters.WaitSerializer, RETRY_AFTER],
+        request=parameters.ResubmissionSerializer,
         responses=NEW_JOB,
     )
     def resubmit(self, request: Request, id: str) -> Response:
         """Make a new job for the same document. It inherits all but the password."""
         first, seconds = self._job(id), self._wait_seconds()
-        fields = self._fields(parameters.Resubmission)
+        fields = self._fields(parameters.ResubmissionSerializer)
         job = submission.resubmit(first, first.options.updated(fields), fields.get("priority"))
         return self._accepted(job, seconds)
 
@@ -150,9 +154,9 @@ class Jobs(ClientView):
         """Download every result, as one ZIP."""
         job = self._job(id)
         response = archives.download_results(job)
-        pieces = retention.noting_fetch(job, iter(response))
+        chunks = retention.noting_fetch(job, iter(response))
         # For HEAD, gunicorn would have the whole ZIP made and throw it away.
-        response.streaming_content = pieces if request.method == "GET" else ()
+        response.streaming_content = chunks if request.method == "GET" else ()
         return response
 
     @extend_schema(responses=FILE)
@@ -169,19 +173,19 @@ class Jobs(ClientView):
         return Response(responses.HistorySerializer(history).data)
 
     def _job(self, job_id: str) -> Job:
-        """Every action starts here, so another client's job does not exist."""
+        """Every action finds its job here, so another client's job is a 404."""
         job = Job.objects.get(pk=int(job_id), client=self.client)
         job.client = self.client
         return job
 
-    def _fields(self, kind: type[parameters.Strict]) -> dict[str, Any]:
-        fields = valid(kind, self.request.data)
+    def _fields(self, serializer_class: type[parameters.StrictSerializer]) -> dict[str, Any]:
+        fields = validate_data(serializer_class, self.request.data)
         if "priority" in fields:
             self.client.check_priority(fields["priority"])
         return fields
 
     def _wait_seconds(self) -> float:
-        return valid(parameters.Wait, self.request.query_params)["wait"]
+        return validate_data(parameters.WaitSerializer, self.request.query_params)["wait"]
 
     def _current(self, job_id: str | int, status: int = 200) -> Response:
         job = Job.objects.with_progress().get(pk=job_id, client=self.client)

@@ -23,7 +23,7 @@ JOB_ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, "path")
 
 
 class Operation(AutoSchema):
-    """Named after the view's action, and summed up by its docstring."""
+    """An operation's id is the name of the view's action, and its summary is the docstring."""
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         from docflow.api.responses import ErrorSerializer  # DRF loads this module before any model

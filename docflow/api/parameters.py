@@ -13,11 +13,11 @@ from docflow.pipeline.options import OPTIONS, Option
 from docflow.web.long_polling import MAX_WAIT_SECONDS
 
 MAX_ID = 2**63 - 1
-MAX_PAGE = 200
+MAX_PAGE_SIZE = 200
 
 
-def valid(kind: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    serializer = kind(data=data)
+def validate_data(serializer_class: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    serializer = serializer_class(data=data)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
 
@@ -28,18 +28,18 @@ def _priority(**options: Any) -> serializers.IntegerField:
     )
 
 
-def _text(longest: int, meaning: str, **options: Any) -> serializers.CharField:
+def _text(max_length: int, help_text: str, **options: Any) -> serializers.CharField:
     return serializers.CharField(
-        max_length=longest, required=False, allow_blank=True, help_text=meaning, **options
+        max_length=max_length, required=False, allow_blank=True, help_text=help_text, **options
     )
 
 
 def _limit(default: int) -> serializers.IntegerField:
-    meaning = f"Results in one answer, of which there are at most {MAX_PAGE}."
-    return serializers.IntegerField(min_value=1, default=default, help_text=meaning)
+    help_text = f"Results in one answer, of which there are at most {MAX_PAGE_SIZE}."
+    return serializers.IntegerField(min_value=1, default=default, help_text=help_text)
 
 
-class Strict(serializers.Serializer):
+class StrictSerializer(serializers.Serializer):
     """A field that is not listed is refused, so that a misspelt one cannot go unnoticed."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -52,9 +52,9 @@ class Strict(serializers.Serializer):
 class NamesField(serializers.CharField):
     """Comma-separated, or repeated in a form or a query, or a list in JSON."""
 
-    def __init__(self, meaning: str, **options: Any) -> None:
+    def __init__(self, help_text: str, **options: Any) -> None:
         super().__init__(
-            max_length=255, required=False, allow_blank=True, help_text=meaning, **options
+            max_length=255, required=False, allow_blank=True, help_text=help_text, **options
         )
 
     def get_value(self, dictionary: Any) -> Any:
@@ -64,8 +64,8 @@ class NamesField(serializers.CharField):
         return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
-class MomentField(serializers.DateTimeField):
-    """In an address, the plus of a zone such as +01:00 arrives as a space unless it is encoded."""
+class QueryDateTimeField(serializers.DateTimeField):
+    """In a query string, the plus of an offset such as +01:00 arrives as a space if unencoded."""
 
     def to_internal_value(self, value: Any) -> Any:
         return super().to_internal_value(re.sub(r"(?<=T)(\S+) ", r"\1+", value))
@@ -77,7 +77,7 @@ def _option_field(option: Option) -> serializers.Field:
     return NamesField(option.help) if option.is_list else _text(255, option.help)
 
 
-class Resubmission(Strict):
+class ResubmissionSerializer(StrictSerializer):
     priority = _priority(required=False)
 
     def get_fields(self) -> dict[str, serializers.Field]:
@@ -86,14 +86,14 @@ class Resubmission(Strict):
         } | super().get_fields()
 
 
-class BucketSubmission(Resubmission):
+class BucketSubmissionSerializer(ResubmissionSerializer):
     bucket = _text(255, "With `key`, in place of `file`: a bucket granted to the client.")
     key = _text(1024, "The file's key in that bucket.", trim_whitespace=False)
     reference = _text(MAX_REFERENCE_LENGTH, "Your own text.", trim_whitespace=False)
     callback_url = _text(MAX_REFERENCE_LENGTH, "Where to post the job, signed, when it ends.")
 
 
-class Submission(BucketSubmission):
+class SubmissionSerializer(BucketSubmissionSerializer):
     # An empty file passes here, because `submit` has the better message.
     file = serializers.FileField(
         allow_empty_file=True,
@@ -110,11 +110,11 @@ class Submission(BucketSubmission):
         return attrs
 
 
-class PriorityChange(Strict):
+class PriorityChangeSerializer(StrictSerializer):
     priority = _priority()
 
 
-class Wait(Strict):
+class WaitSerializer(StrictSerializer):
     wait = serializers.FloatField(
         min_value=0,
         default=0,
@@ -127,24 +127,24 @@ class Wait(Strict):
         return seconds
 
 
-class Paged(Strict):
+class ListingSerializer(StrictSerializer):
     cursor = serializers.IntegerField(
         min_value=0, max_value=MAX_ID, required=False, help_text="As in an answer's `next`."
     )
+    created_after = QueryDateTimeField(required=False, source="created_at__gte")
+    created_before = QueryDateTimeField(required=False, source="created_at__lt")
 
     def validate_limit(self, limit: int) -> int:
-        return min(limit, MAX_PAGE)
+        return min(limit, MAX_PAGE_SIZE)
 
 
-class Filters(Paged):
-    """A filter's source is the look-up that it stands for."""
+class JobFilterSerializer(ListingSerializer):
+    """Each field's `source` is the ORM look-up that it is used as."""
 
     limit = _limit(50)
     status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
     reference = _text(MAX_REFERENCE_LENGTH, "The whole reference.", trim_whitespace=False)
     file_name = _text(255, "Part of the file's name.")
-    created_after = MomentField(required=False, source="created_at__gte")
-    created_before = MomentField(required=False, source="created_at__lt")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "reference" in attrs:  # MySQL's equality ignores case and accents, but this does not
@@ -159,8 +159,6 @@ class Filters(Paged):
         return names or Job.Status.values
 
 
-class Query(Paged):
+class SearchSerializer(ListingSerializer):
     q = serializers.CharField(help_text='Words, `"a phrase"` and `prefix*`. A page must have all.')
     limit = _limit(20)
-    created_after = MomentField(required=False, source="created_at__gte")
-    created_before = MomentField(required=False, source="created_at__lt")

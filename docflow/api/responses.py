@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.urls import reverse
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from docflow.deliveries.models import Delivery, DeliveryAttempt
@@ -16,16 +16,18 @@ def job_url(origin: str, job_id: int) -> str:
     return f"{origin}{reverse('api:jobs')}/{job_id}/"
 
 
-class FaultSerializer(serializers.Serializer):
+@extend_schema_serializer(component_name="Fault")
+class ErrorDetailSerializer(serializers.Serializer):
     code = serializers.CharField(help_text="Stable, for programs.")
     message = serializers.CharField(help_text="What is wrong and what to try, for people.")
 
 
 class ErrorSerializer(serializers.Serializer):
-    error = FaultSerializer()
+    error = ErrorDetailSerializer()
 
 
-class WarningSerializer(FaultSerializer):
+@extend_schema_serializer(component_name="Warning")
+class WarningSerializer(ErrorDetailSerializer):
     page = serializers.IntegerField(allow_null=True)
 
 
@@ -79,7 +81,7 @@ class JobSerializer(serializers.ModelSerializer):
     def get_url(self, job: Job) -> str:
         return job_url(self.context["origin"], job.pk)
 
-    @extend_schema_field(FaultSerializer(allow_null=True))
+    @extend_schema_field(ErrorDetailSerializer(allow_null=True))
     def get_error(self, job: Job) -> dict[str, str] | None:
         return {"code": job.error_code, "message": job.error_message} if job.error_code else None
 
@@ -97,7 +99,7 @@ def describe(job: Job, origin: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _job_serializer(origin: str) -> JobSerializer:
-    """Kept, since making its fields takes several times longer than using them."""
+    """Cached, since making its fields takes several times longer than using them."""
     return JobSerializer(context={"origin": origin})
 
 
@@ -116,15 +118,16 @@ class AttemptSerializer(serializers.ModelSerializer):
         ]
 
 
-class TrySerializer(serializers.ModelSerializer):
-    # Without the receiver's words: through them a client could read a private host's pages.
+@extend_schema_serializer(component_name="Try")
+class DeliveryAttemptSerializer(serializers.ModelSerializer):
+    # The receiver's response body is left out, or a client could read a private host's pages.
     class Meta:
         model = DeliveryAttempt
         fields = ["ended_at", "taken", "status"]
 
 
 class DeliverySerializer(serializers.ModelSerializer):
-    tries = TrySerializer(many=True)
+    tries = DeliveryAttemptSerializer(many=True)
 
     class Meta:
         model = Delivery

@@ -12,14 +12,14 @@ from docflow.search.query import Hit, search
 
 
 class Search(ClientView):
-    @extend_schema(parameters=[parameters.Query], responses=responses.HitPageSerializer)
+    @extend_schema(parameters=[parameters.SearchSerializer], responses=responses.HitPageSerializer)
     def search(self, request: Request) -> Response:
         """Find pages by their words: the newest job first, its pages in order."""
-        asked = parameters.valid(parameters.Query, request.query_params)
-        limit = asked["limit"]
-        dates = {name: value for name, value in asked.items() if name.startswith("created_at")}
+        given = parameters.validate_data(parameters.SearchSerializer, request.query_params)
+        limit = given["limit"]
+        dates = {name: value for name, value in given.items() if name.startswith("created_at")}
         dated = Job.objects.filter(**dates) if dates else None
-        hits = search(asked["q"], self.client, asked.get("cursor"), limit + 1, dated)
+        hits = search(given["q"], self.client, given.get("cursor"), limit + 1, dated)
         named = Job.objects.only("file_name", "reference")
         jobs = named.in_bulk({hit.job_id for hit in hits})  # one may have been deleted just now
         page = {

@@ -61,8 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
                 erases_delivered=arguments.erase_once_delivered,
             )
         except ValidationError as error:
-            faults = (_fault(field, each[0]) for field, each in error.error_dict.items())
-            sys.exit(f"docflow: {' '.join(faults)}")
+            problems = (_field_error(field, each[0]) for field, each in error.error_dict.items())
+            sys.exit(f"docflow: {' '.join(problems)}")
         Activity.record("(command line)", "Added a client", arguments.name)
         for name in sorted(set(arguments.bucket) - set(grants.names())):
             print(f"docflow: warning: DOCFLOW_BUCKETS has no bucket {name} here.", file=sys.stderr)
@@ -70,6 +70,6 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _fault(field: str, error: ValidationError) -> str:
+def _field_error(field: str, error: ValidationError) -> str:
     reason = "Another client has it." if error.code == "unique" else error.messages[0]
     return f"{field.removesuffix('_digest').replace('_', ' ')}: {reason}"

@@ -3,18 +3,19 @@
 import os
 import signal
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
 from docflow.pipeline import folders
 from docflow.pipeline.options import OPTIONS
+from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
 USAGE_ERROR = 2
 # Warnings that make the exit status 1.
-INCOMPLETE = ("page_unread", "module_failed", "analysis_failed", "output_failed")
+INCOMPLETE_CODES = ("page_unread", "module_failed", "analysis_failed", "output_failed")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     for name, option in OPTIONS.items():
         metavar = "LIST" if option.is_list else "TEXT"
-        parser.add_argument(f"--{name}", default="", metavar=metavar, help=option.help)
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", default="", metavar=metavar, help=option.help
+        )
 
 
 def interrupt_on_signals() -> None:
@@ -34,20 +37,24 @@ def interrupt_on_signals() -> None:
             signal.signal(number, signal.default_int_handler)
 
 
-def find_files(named: list[Path], out: Path, report: "Report") -> Iterator[Path]:
+def output_folder(arguments: Namespace, reporter: "Reporter") -> OutputFolder:
+    return OutputFolder(arguments.out, _find_files(arguments.files, arguments.out, reporter))
+
+
+def _find_files(named: list[Path], out: Path, reporter: "Reporter") -> Iterator[Path]:
     def unreadable(error: OSError) -> None:
-        report.fail(error.filename, reason(error))
+        reporter.fail(error.filename, reason(error))
 
     for path in named:
         if os.path.isdir(path):  # noqa: PTH112 (pathlib raises where it may not look)
             found = list(folders.documents_in(path, out, unreadable))
             if not found:
-                report.fail(path, "This folder holds no PDF or image.")
+                reporter.fail(path, "This folder holds no PDF or image.")
             yield from found
         elif os.access(path, os.R_OK) and path.is_file():
             yield path
         else:
-            report.fail(path, "There is no such file, or it may not be read.")
+            reporter.fail(path, "There is no such file, or it may not be read.")
 
 
 def reason(error: Exception) -> str:
@@ -56,7 +63,7 @@ def reason(error: Exception) -> str:
     return str(error)
 
 
-class Report:
+class Reporter:
     """Lines for the user, under a progress bar if there is a terminal to draw one on."""
 
     def __init__(self) -> None:
@@ -87,7 +94,7 @@ class Report:
             named = warning.page is None or f"page {warning.page}" in warning.message.lower()
             page = "" if named else f"page {warning.page}: "
             self.say(f"{source}: warning: {page}{warning.message}", sys.stderr)
-            self.failed |= warning.code in INCOMPLETE
+            self.failed |= warning.code in INCOMPLETE_CODES
         count = "1 page" if pages == 1 else f"{pages} pages"
         self.say(f"{source} -> {target}{os.sep} ({count})", sys.stdout)
 

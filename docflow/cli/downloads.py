@@ -8,7 +8,7 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-TIMEOUT = 30
+TIMEOUT_SECONDS = 30
 MAX_BYTES = 128 * 2**20  # several times the largest file
 
 
@@ -19,7 +19,7 @@ class NotInstalled(Exception):
 def download(source: str, name: str, sha256: str) -> bytes:
     url = f"{source.rstrip('/')}/{name}"
     try:
-        with urlopen(url, timeout=TIMEOUT) as reply:
+        with urlopen(url, timeout=TIMEOUT_SECONDS) as reply:
             data = reply.read(MAX_BYTES)
     except (OSError, HTTPException, ValueError) as error:
         raise NotInstalled(f"Cannot download {url}: {error}.") from error
@@ -33,7 +33,7 @@ def staging(folder: Path) -> Iterator[Path]:
     """A place to write in before moving into `folder`: a service must never see half a model."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as place:
-            yield Path(place)
+        with tempfile.TemporaryDirectory(dir=folder) as temporary:
+            yield Path(temporary)
     except OSError as error:
         raise NotInstalled(f"Cannot write to {folder}: {error.strerror}.") from error

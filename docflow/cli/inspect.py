@@ -3,15 +3,14 @@ candidate was kept or dropped."""
 
 import sys
 import tempfile
+import time
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 
 from docflow.cli import documents
-from docflow.pipeline import limits
-from docflow.pipeline.inspection import inspect_page
+from docflow.pipeline import calls, limits, schedule
+from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.options import Options
-from docflow.pipeline.pool import Failure, Pool
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,23 +30,32 @@ def run(arguments: Namespace) -> int:
             return _fail(f"{source}: There is no such file.")
         if out.suffix.lower() != ".png" or (out.exists() and out.samefile(source)):
             return _fail(f"{out}: The picture's name must end in .png, and differ from the file's.")
-        with (
-            tempfile.TemporaryDirectory(prefix="docflow-") as scratch,
-            Pool(1, limits.task_timeout(), Path(scratch)) as pool,
-        ):
-            # Not every library can open a file whose name is not valid Unicode.
-            (link := Path(scratch, "original")).symlink_to(source.absolute())
-            call = partial(inspect_page, link, options, arguments.page, Path(scratch))
-            pool.start(next(pool.idle_engines()), call)
-            _, outcome = pool.next_outcome()
-        if isinstance(outcome, Failure):
-            return _fail(f"{source}: {outcome.reason}", status=1)
-        picture, report = outcome
+        with tempfile.TemporaryDirectory(prefix="docflow-") as scratch:
+            picture, report = _inspect(source, options, arguments.page, Path(scratch))
         out.write_bytes(picture)
+    except AttemptFailed as error:
+        return _fail(f"{source}: {error.failure.message}", status=1)
     except (limits.BadNumber, OSError) as error:
         return _fail(f"docflow: {documents.reason(error)}")
     print(report)
     return 0
+
+
+def _inspect(source: Path, options: Options, number: int, scratch: Path) -> tuple[bytes, str]:
+    timeout, started = limits.task_timeout(), time.monotonic()
+
+    def check_deadline() -> None:
+        if time.monotonic() - started > timeout:
+            raise AttemptFailed(schedule.timed_out(timeout))
+
+    # Not every library can open a file whose name is not valid Unicode.
+    (link := scratch / "original").symlink_to(source.absolute())
+    engine = Engine(scratch / "engine", fork=True)
+    try:
+        call = calls.Inspect(link, options, number, scratch)
+        return engine.call(call, tuple[bytes, str], check_deadline)
+    finally:
+        engine.kill()
 
 
 def _fail(message: str, status: int = documents.USAGE_ERROR) -> int:

@@ -15,7 +15,7 @@ SOURCE = "https://raw.githubusercontent.com/tesseract-ocr/tessdata_fast/4.1.0"
 CATALOGUE = Path(__file__).with_name("languages.tsv")
 
 
-class Model(NamedTuple):
+class LanguageFile(NamedTuple):
     name: str
     sha256: str
 
@@ -46,9 +46,9 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def catalogue() -> dict[str, Model]:
+def catalogue() -> dict[str, LanguageFile]:
     rows = (line.split("\t") for line in CATALOGUE.read_text(encoding="utf-8").splitlines())
-    return {code: Model(name, sha256) for code, name, sha256 in rows}
+    return {code: LanguageFile(name, sha256) for code, name, sha256 in rows}
 
 
 def _listing() -> list[tuple[str, str, Path | None]]:
@@ -66,9 +66,9 @@ def _install(code: str) -> str:
         raise NotInstalled("docflow has no hash for this code; see `docflow models list`.")
     folder, name = languages.install_folder(), code + languages.SUFFIX
     data = download(os.environ.get("DOCFLOW_TESSDATA_URL") or SOURCE, name, model.sha256)
-    with staging(folder) as place:
-        (place / name).write_bytes(data)
-        (place / name).replace(folder / name)
+    with staging(folder) as temporary:
+        (temporary / name).write_bytes(data)
+        (temporary / name).replace(folder / name)
     return f"installed in {folder}"
 
 

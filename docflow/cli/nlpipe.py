@@ -73,9 +73,9 @@ def _client_arguments(parser: ArgumentParser) -> None:
     _connection_arguments(parser)
     parser.add_argument("module", metavar="MODULE")
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
-    for name, (summary, taken) in VERBS.items():
+    for name, (summary, parameters) in VERBS.items():
         verb = verbs.add_parser(name, help=summary)
-        added = [verb.add_argument(argument.name, **argument.options) for argument in taken]
+        added = [verb.add_argument(argument.name, **argument.options) for argument in parameters]
         verb.set_defaults(parameters=[action.dest for action in added])
 
 

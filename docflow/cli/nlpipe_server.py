@@ -13,7 +13,7 @@ from analysis import nlp
 from docflow.cli.serve import serve
 from docflow.cli.service import configured
 from docflow.nlpipe.directory import FSClient
-from docflow.nlpipe.supervisor import work_in_turn
+from docflow.nlpipe.supervisor import run_round_robin
 
 if TYPE_CHECKING:
     from docflow.accounts.models import Client
@@ -31,8 +31,8 @@ def run(arguments: Namespace) -> int:
     _apply_flags(arguments, chosen)
     with configured():
         owner = _own_client()
-        parts = (
-            _directory_parts(FSClient(arguments.directory), owner, chosen)
+        processes = (
+            _directory_processes(FSClient(arguments.directory), owner, chosen)
             if arguments.directory
             else {}
         )
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         print("Texts sent here wait for outside workers. To process them too, add --workers.")
     if arguments.disable_authentication:
         print("Authentication is disabled: whoever can reach this port may use NLPipe's routes.")
-    return serve(NAMESPACE, **parts)
+    return serve(NAMESPACE, **processes)
 
 
 def _choose_modules(names: list[str]) -> list[str]:
@@ -84,7 +84,7 @@ def _own_client() -> "Client":
     return existing or add_client(OWN_CLIENT, Credentials(), shared_namespace=NAMESPACE)
 
 
-def _directory_parts(
+def _directory_processes(
     directory: FSClient, owner: "Client", chosen: list[str]
 ) -> dict[str, Callable[[], None]]:
     from docflow.compat.nlpipe.adoption import Adopter
@@ -95,5 +95,5 @@ def _directory_parts(
     adopter.adopt_new()
     for name in adopter.unknown_modules():
         print(f"Passing over {name}, which is not a known module. Add it to DOCFLOW_MODULES.")
-    worker = partial(work_in_turn, directory, chosen or nlp.known_names())
+    worker = partial(run_round_robin, directory, chosen or nlp.known_names())
     return {"adopter": adopter.run, "directory worker": worker}

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from docflow.cli import documents
-from docflow.cli.documents import Report
+from docflow.cli.documents import Reporter
 from docflow.pipeline import limits
 from docflow.pipeline.capacity import default_workers, memory_cap
 from docflow.pipeline.local import LocalJob, LocalRun
@@ -24,22 +24,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     documents.interrupt_on_signals()
-    with closing(Report()) as report:
+    with closing(Reporter()) as reporter:
         try:
-            _process(arguments, report)
+            _process(arguments, reporter)
         except (limits.BadNumber, DocumentError, external.CommandFailed, OSError) as error:
-            report.fail("docflow", documents.reason(error))
+            reporter.fail("docflow", documents.reason(error))
             return documents.USAGE_ERROR
-    return int(report.failed)
+    return int(reporter.failed)
 
 
-def _process(arguments: Namespace, report: Report) -> None:
+def _process(arguments: Namespace, reporter: Reporter) -> None:
     options = _usable_options(arguments)
     # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
     for setting in (limits.task_timeout, limits.attempts, memory_cap):
         setting()  # a bad value is refused before anything is written
-    out = OutputFolder(arguments.out, documents.find_files(arguments.files, arguments.out, report))
+    out = documents.output_folder(arguments, reporter)
     if not out.sources:
         return
     arguments.out.mkdir(parents=True, exist_ok=True)
@@ -54,13 +54,13 @@ def _process(arguments: Namespace, report: Report) -> None:
         ]
         with closing(LocalRun(jobs, options, workers or default_workers(), Path(scratch))) as run:
             for job in run.run():
-                report.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
+                reporter.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
                 if job.ended:
-                    _conclude(job, out, report)
+                    _publish(job, out, reporter)
 
 
 def _usable_options(arguments: Namespace) -> Options:
-    """A module's missing back end is better told now than after every file has been read."""
+    """Report a module's missing back end now, and not after every file has been read."""
     if not arguments.modules:
         return Options().updated(vars(arguments))
     from analysis import nlp
@@ -75,13 +75,13 @@ def _usable_options(arguments: Namespace) -> Options:
     return options
 
 
-def _conclude(job: LocalJob, out: OutputFolder, report: Report) -> None:
+def _publish(job: LocalJob, out: OutputFolder, reporter: Reporter) -> None:
     if job.failure:
-        report.fail(job.source, job.failure.message)
+        reporter.fail(job.source, job.failure.message)
         return
     try:
         target = out.publish(job.source, job.staging, job.results or [])
     except OSError as error:
-        report.fail(job.source, documents.reason(error))
+        reporter.fail(job.source, documents.reason(error))
     else:
-        report.saved(job.source, target, job.pages, job.warnings)
+        reporter.saved(job.source, target, job.pages, job.warnings)

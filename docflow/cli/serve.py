@@ -8,18 +8,15 @@ import shlex
 import socket
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
-import docflow
 from docflow.cli.service import configured
 
 logger = logging.getLogger(__name__)
 
-SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
 ADMIN = "admin"
 FIRST_CLIENT = "default"
 
@@ -38,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     return serve()
 
 
-def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
+def serve(shared_namespace: str = "", **more_processes: Callable[[], None]) -> int:
     with configured():
         from docflow.operations import startup
         from docflow.server.gunicorn_app import WebServer, listen
@@ -46,17 +43,17 @@ def serve(shared_namespace: str = "", **more_parts: Callable[[], None]) -> int:
         from docflow.workers.sender import run_sender
 
         startup.check()
-        more_parts |= _watcher()
+        more_processes |= _watcher()
         listener = listen()
         print(_welcome(_address(listener), _first_login(shared_namespace)), flush=True)
-        for fault in startup.unknown_clients():
-            logger.warning("%s", fault)
-    Supervisor(web=lambda: WebServer(listener).run(), sender=run_sender, **more_parts).run()
+        for problem in startup.unknown_clients():
+            logger.warning("%s", problem)
+    Supervisor(web=lambda: WebServer(listener).run(), sender=run_sender, **more_processes).run()
     return 0
 
 
 def _watcher() -> dict[str, Callable[[], None]]:
-    """The part that watches, if there is a bucket. Faults in their settings show here."""
+    """The watcher's process, if there is a bucket. Raises if their settings are wrong."""
     from docflow.accounts import grants
     from docflow.compat.enhancer.tracking import submit_fetched
     from docflow.watch import configuration
@@ -113,7 +110,8 @@ def _welcome(address: str, first: FirstLogin | None) -> str:
     if settings.PUBLIC_URL:
         access.insert(0, f"  Dashboard:      {settings.PUBLIC_URL}/admin/")
     token = first.token if first else "$DOCFLOW_TOKEN"
-    upload, url = shlex.quote(f"file=@{SAMPLE}"), f"{address}/api/v1/jobs/?wait=60"
+    upload = shlex.quote(f"file=@{settings.PACKAGE / 'sample.pdf'}")
+    url = f"{address}/api/v1/jobs/?wait=60"
     return "\n".join(
         [
             f"docflow is at {address}/ (data in {settings.DATA_DIR})",
@@ -128,7 +126,7 @@ def _welcome(address: str, first: FirstLogin | None) -> str:
 
 
 def _command(module: str, *words: str) -> str:
-    """A line for another shell, which may lack this one's settings."""
+    """A command line for another shell, which may lack this one's settings."""
     folder = shlex.quote(str(settings.DATA_DIR))
     prefix = f"DOCFLOW_DATA_DIR={folder} " if "DOCFLOW_DATA_DIR" in os.environ else ""
     return prefix + shlex.join([sys.executable, "-m", module, *words])

@@ -23,7 +23,7 @@ def start_django() -> None:
 
 
 def check_data_folder() -> None:
-    """Raise ImproperlyConfigured if it is read-only. A full one passes, so that jobs can go."""
+    """Raise if the folder is read-only. A full disk passes, so jobs can be deleted."""
     paths = [settings.DATA_DIR, settings.DATA_DIR / schema.LOCK_FILE, settings.RUN_DIR]
     paths += settings.RUN_DIR.iterdir()
     if connection.vendor == "sqlite":
@@ -39,7 +39,7 @@ def check_data_folder() -> None:
 
 @contextmanager
 def configured(migrate: bool = True) -> Iterator[None]:
-    """Start Django and bring the database up to date. A fault in the settings ends in one line."""
+    """Start Django and bring the database up to date. A bad setting exits with one line."""
     try:
         start_django()
         if migrate:

@@ -13,7 +13,7 @@ from docflow.cli.downloads import NotInstalled, staging
 CATALOGUE = Path(__file__).with_name("spacy_models.tsv")
 
 
-class Model(NamedTuple):
+class SpacyModel(NamedTuple):
     language: str
     release: str  # such as "en_core_web_sm-3.8.0"
 
@@ -22,9 +22,9 @@ class Model(NamedTuple):
         return self.release.partition("-")[0]
 
 
-def catalogue() -> dict[str, Model]:
+def catalogue() -> dict[str, SpacyModel]:
     rows = (line.split("\t") for line in CATALOGUE.read_text(encoding="utf-8").splitlines())
-    return {module: Model(*fields) for module, *fields in rows}
+    return {module: SpacyModel(*fields) for module, *fields in rows}
 
 
 def module_for(word: str) -> str | None:
@@ -51,9 +51,11 @@ def install(module: str) -> str:
     if not find_spec("spacy"):
         raise NotInstalled("First install spaCy, which is docflow's `nlp` extra.")
     folder = spacy_models.install_folder()
-    with staging(folder) as place:
-        run = subprocess.run(_fetching(model, place / "fetched"), capture_output=True, text=True)
-        fetched = next(place.rglob(f"{model.release}/config.cfg"), None)
+    with staging(folder) as temporary:
+        run = subprocess.run(
+            _download_command(model, temporary / "fetched"), capture_output=True, text=True
+        )
+        fetched = next(temporary.rglob(f"{model.release}/config.cfg"), None)
         if run.returncode or fetched is None:
             reason = (run.stderr or run.stdout).strip().rpartition("\n")[2]
             raise NotInstalled(f"The download failed: {reason}")
@@ -68,7 +70,7 @@ def other_ways() -> str:
     )
 
 
-def _fetching(model: Model, target: Path) -> list[str | Path]:
+def _download_command(model: SpacyModel, target: Path) -> list[str | Path]:
     if micromamba := shutil.which("micromamba"):
         package = "spacy-model-" + model.release.replace("-", "=")
         options = ["--quiet", "--yes", "--no-deps", "--channel", "conda-forge"]

@@ -16,18 +16,18 @@ import msgspec
 import requests
 
 from docflow.cli import documents
-from docflow.cli.documents import Report
+from docflow.cli.documents import Reporter
 from docflow.client import ACTIVE, DEFAULT_URL, Client, Error, Job
 from docflow.pipeline.options import OPTIONS
 from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
-MAX_AHEAD = 64  # jobs at the server: enough to keep its workers busy while results are saved
+MAX_JOBS_IN_FLIGHT = 64  # enough to keep the server's workers busy while results are saved
 POLL_SECONDS = 1
 RETRY_SECONDS = 5
 BUSY_STATUSES = (429, 503)  # too many unfinished jobs; an outage of the storage or the database
 FIELDS = (*OPTIONS, "priority", "reference")
-# A refusal for any other reason would be the same for every file.
+# These errors concern one file. Any other would be the same for every file.
 FILE_STATUSES, FILE_CODES = (None, 404, 413, 500), ("empty_file",)
 
 Value = TypeVar("Value")
@@ -43,31 +43,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     documents.interrupt_on_signals()
-    with closing(Report()) as report, Client(arguments.url, arguments.token) as client:
+    with closing(Reporter()) as reporter, Client(arguments.url, arguments.token) as client:
         try:
-            _submit(arguments, client, report)
+            _submit(arguments, client, reporter)
         except (Error, OSError) as error:
-            report.fail("docflow", _explanation(error, client))
+            reporter.fail("docflow", _explanation(error, client))
             return documents.USAGE_ERROR
-    return int(report.failed)
+    return int(reporter.failed)
 
 
-def _submit(arguments: Namespace, client: Client, report: Report) -> None:
+def _submit(arguments: Namespace, client: Client, reporter: Reporter) -> None:
     # A wrong address or token shows before any upload.
-    _patiently(lambda: next(client.jobs(limit=1), None), report)
-    out = OutputFolder(arguments.out, documents.find_files(arguments.files, arguments.out, report))
+    _retry_while_busy(lambda: next(client.jobs(limit=1), None), reporter)
+    out = documents.output_folder(arguments, reporter)
     if not out.sources:
         return
     if not client.is_healthy():
         warning = "The server has no worker, or cannot use its storage. Jobs will wait."
-        report.say(f"docflow: warning: {warning}", sys.stderr)
+        reporter.say(f"docflow: warning: {warning}", sys.stderr)
     arguments.out.mkdir(parents=True, exist_ok=True)
     fields = {name: getattr(arguments, name) for name in FIELDS}
-    with closing(Transfer(client, report, out)) as transfer:
+    with closing(Transfer(client, reporter, out)) as transfer:
         transfer.run(fields)
 
 
-def _patiently(request: Callable[[], Value], report: Report) -> Value:
+def _retry_while_busy(request: Callable[[], Value], reporter: Reporter) -> Value:
     """Repeat a request for as long as the server asks to be tried later."""
     while True:
         try:
@@ -75,7 +75,7 @@ def _patiently(request: Callable[[], Value], report: Report) -> Value:
         except Error as error:
             if error.status not in BUSY_STATUSES:
                 raise
-            report.warn_once(f"Waiting for the server, which says: {error}")
+            reporter.warn_once(f"Waiting for the server, which says: {error}")
         time.sleep(RETRY_SECONDS)
 
 
@@ -93,50 +93,54 @@ def _explanation(error: Exception, client: Client) -> str:
 class Transfer:
     """Uploads files while earlier ones are being read, and saves their results in order."""
 
-    def __init__(self, client: Client, report: Report, out: OutputFolder):
-        self.client, self.report, self.out = client, report, out
+    def __init__(self, client: Client, reporter: Reporter, out: OutputFolder):
+        self.client, self.reporter, self.out = client, reporter, out
         self.sent: deque[tuple[Path, Job]] = deque()
 
     def run(self, fields: dict[str, Any]) -> None:
         for source in self.out.sources:
-            with self._reporting_faults_of(source):
-                # With one key for every try, a job whose answer was lost is not made again.
+            with self._reporting_errors_of(source):
+                # With one key for every attempt, a job whose answer was lost is not made again.
                 key = secrets.token_hex(16)
                 send = partial(self.client.submit, source, idempotency_key=key, **fields)
-                self.sent.append((source, _patiently(send, self.report)))
+                self.sent.append((source, _retry_while_busy(send, self.reporter)))
                 self._advance(source, self.sent[-1][1])
-            if len(self.sent) >= MAX_AHEAD:
+            if len(self.sent) >= MAX_JOBS_IN_FLIGHT:
                 self._collect_oldest()
         while self.sent:
             self._collect_oldest()
 
     def close(self) -> None:
         for source, job in self.sent:
-            self.report.say(f"{source}: not saved; it is job {job['id']} on the server", sys.stderr)
+            self.reporter.say(
+                f"{source}: not saved; it is job {job['id']} on the server", sys.stderr
+            )
 
     def _collect_oldest(self) -> None:
         source, job = self.sent[0]
-        with self._reporting_faults_of(source):
+        with self._reporting_errors_of(source):
             while job["status"] in ACTIVE:
-                job = _patiently(partial(self.client.job, job, wait=POLL_SECONDS), self.report)
+                job = _retry_while_busy(
+                    partial(self.client.job, job, wait=POLL_SECONDS), self.reporter
+                )
                 self._advance(source, job)
             self._save(source, job)
         self.sent.popleft()
 
     def _save(self, source: Path, job: Job) -> None:
         with tempfile.TemporaryDirectory(prefix=".docflow-", dir=self.out.path) as staging:
-            saved = _patiently(partial(self.client.save, job, staging), self.report)
+            saved = _retry_while_busy(partial(self.client.save, job, staging), self.reporter)
             target = self.out.publish(source, Path(staging), [path.name for path in saved])
         warnings = msgspec.convert(job["warnings"], list[Notice])
-        self.report.saved(source, target, job["pages"], warnings)
+        self.reporter.saved(source, target, job["pages"], warnings)
 
     def _advance(self, source: Path, job: Job) -> None:
         pages, has_ended = job["pages"] or 0, job["status"] not in ACTIVE
-        self.report.advance(source, pages, job["pages_done"], has_ended, len(self.out.sources))
+        self.reporter.advance(source, pages, job["pages_done"], has_ended, len(self.out.sources))
 
     @contextmanager
-    def _reporting_faults_of(self, source: Path) -> Iterator[None]:
-        """Report a fault that is this file's alone, and go on."""
+    def _reporting_errors_of(self, source: Path) -> Iterator[None]:
+        """Report an error that concerns only this file, and go on with the others."""
         try:
             yield
         except requests.RequestException:
@@ -144,8 +148,8 @@ class Transfer:
         except (Error, OSError) as error:
             if isinstance(error, Error) and not _concerns_one_file(error):
                 raise
-            self.report.fail(source, documents.reason(error))
-            self.report.advance(source, 0, 0, True, len(self.out.sources))
+            self.reporter.fail(source, documents.reason(error))
+            self.reporter.advance(source, 0, 0, True, len(self.out.sources))
 
 
 def _concerns_one_file(error: Error) -> bool:

@@ -6,7 +6,6 @@ from django.views.decorators.vary import vary_on_headers
 
 from docflow.compat.enhancer import views as enhancer
 from docflow.compat.nlpipe import views as nlpipe
-from docflow.compat.nlpipe.index import index as nlpipe_index
 from docflow.compat.ocr_service import views as ocr_service
 from docflow.compat.textract import views as textract
 from docflow.watch import s3_events
@@ -22,7 +21,7 @@ def root(request: HttpRequest) -> HttpResponse:
         return textract.operate(request)
     if "text/html" in request.headers.get("Accept", ""):
         return redirect("admin:index")
-    return nlpipe_index(request)
+    return nlpipe.index(request)
 
 
 urlpatterns = [

@@ -6,8 +6,8 @@ from django_q.admin import Failure, Schedule, Success
 
 from docflow.accounts.models import Client
 from docflow.dashboard.clients import ClientAdmin
-from docflow.dashboard.folders import WatchAdmin
 from docflow.dashboard.staff import StaffAdmin
+from docflow.dashboard.watches import WatchAdmin
 from docflow.watch.models import Watch
 
 admin.site.unregister([User, Group, Failure, Schedule, Success])

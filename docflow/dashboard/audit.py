@@ -1,21 +1,20 @@
-"""The record of who did what, and the page that shows it."""
+"""Write what staff do to the activity log, and show that log."""
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import time
 from typing import Any, NamedTuple
 
 from django import forms
 from django.contrib.auth.models import User
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import capfirst
-from django.utils.timezone import make_aware
 
 from docflow.accounts.models import MAX_ACTIVITY_LENGTH, Activity
-from docflow.dashboard.once import once
-from docflow.dashboard.pages import needs, number, page
+from docflow.dashboard.forms import DayField
+from docflow.dashboard.idempotency import idempotent
+from docflow.dashboard.pages import number, page, requires
 from docflow.dashboard.stale_forms import MergingAdmin
 from docflow.jobs.models import Job
 from docflow.search.names import containing
@@ -23,8 +22,6 @@ from docflow.search.names import containing
 PAGE_SIZE = 50
 JOB_NUMBER = re.compile(r"(job *#?|#)?(\d{1,15})", re.IGNORECASE)
 ACTION = re.compile(r"Changed|\D*")  # an action without the fields or the number that it quotes
-# A day outside these could not be moved to another time zone.
-DAY_LIMITS = [MinValueValidator(date(1970, 1, 2)), MaxValueValidator(date(9999, 1, 1))]
 
 
 class Edit(NamedTuple):
@@ -59,12 +56,7 @@ def _distinct(column: str) -> Iterable[str]:
     return Activity.objects.values_list(column, flat=True).distinct()
 
 
-def _day_field(label: str) -> forms.DateField:
-    widget = forms.DateInput({"type": "date"})
-    return forms.DateField(label=label, required=False, widget=widget, validators=DAY_LIMITS)
-
-
-class Filters(forms.Form):
+class ActivityFilters(forms.Form):
     q = forms.CharField(
         label="Job number, file name or other words",
         required=False,
@@ -73,8 +65,8 @@ class Filters(forms.Form):
     )
     who = forms.ChoiceField(required=False, choices=_people)
     action = forms.ChoiceField(required=False, choices=_actions)
-    since = _day_field("From")
-    until = _day_field("To")
+    since = DayField("From", time.min)
+    until = DayField("To", time.max)
 
     def entries(self) -> QuerySet[Activity]:
         if not self.is_valid():
@@ -90,18 +82,18 @@ def _condition(name: str, value: Any) -> Q:
         case "action":
             return Q(action__startswith=value)
         case "since":
-            return Q(at__gte=make_aware(datetime.combine(value, time.min)))
+            return Q(at__gte=value)
         case "until":
-            return Q(at__lte=make_aware(datetime.combine(value, time.max)))
+            return Q(at__lte=value)
     words = Q(*(containing(word, "action", "subject") for word in value.split()))
     if job := JOB_NUMBER.fullmatch(value):  # a bare number may also be part of a file's name
         return Q(job_id=int(job[2])) | (Q() if job[1] else words)
     return words
 
 
-@needs("dashboard.view_activity")
+@requires("dashboard.view_activity")
 def activity(request: HttpRequest) -> HttpResponse:
-    filters = Filters(request.GET)
+    filters = ActivityFilters(request.GET)
     entries = filters.entries().annotate(has_job=Exists(Job.objects.filter(pk=OuterRef("job_id"))))
     if before := number(request, "before"):
         entries = entries.filter(id__lt=before)
@@ -117,20 +109,20 @@ def activity(request: HttpRequest) -> HttpResponse:
 
 
 class RecordedAdmin(MergingAdmin):
-    """Forms whose changes go into the same record. Each is safe to send twice or late."""
+    """An admin whose changes go into the activity log, and whose forms are idempotent."""
 
     actions: Any = None
     empty_value_display = "None"
-    show_again: Any = None  # see `once`
+    show_again: Any = None  # see `idempotent`
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return once(super().add_view, self.show_again)(request, *args, **kwargs)
+        return idempotent(super().add_view, self.show_again)(request, *args, **kwargs)
 
     def change_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return once(super().change_view)(request, *args, **kwargs)
+        return idempotent(super().change_view)(request, *args, **kwargs)
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return once(super().delete_view)(request, *args, **kwargs)
+        return idempotent(super().delete_view)(request, *args, **kwargs)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

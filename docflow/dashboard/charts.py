@@ -49,7 +49,7 @@ def _pages_chart(minutes: list[datetime]) -> Chart:
 
 
 def _waiting_chart(minutes: list[datetime]) -> Chart:
-    # An exclusion, or the database might start from the index of all jobs that have no texts.
+    # Written as an exclusion, or the database might scan the index of all jobs without texts.
     started = Job.objects.filter(started_at__gte=minutes[0]).exclude(document=None)
     started = started.order_by("-started_at")
     waits = defaultdict(list)
@@ -65,14 +65,14 @@ def _chart(
     title: str,
     minutes: list[datetime],
     values: Mapping[datetime, float],
-    spell: Callable[[float], str],
+    format_value: Callable[[float], str],
     summary: str,
 ) -> Chart:
     peak = max([1, *values.values()])
     bars = [
-        Bar(minute, round(100 * values[minute] / peak, 1), spell(values[minute]))
+        Bar(minute, round(100 * values[minute] / peak, 1), format_value(values[minute]))
         if minute in values
         else Bar(minute, 0, "")
         for minute in minutes
     ]
-    return Chart(title, bars, spell(peak), summary)
+    return Chart(title, bars, format_value(peak), summary)

@@ -18,8 +18,8 @@ from docflow.accounts.models import MAX_PRIORITY, Client
 from docflow.core.crypto import decrypt
 from docflow.core.database import digest, transactional
 from docflow.dashboard import audit
-from docflow.dashboard.once import once
-from docflow.dashboard.pages import needs, page, refusal, warning
+from docflow.dashboard.idempotency import idempotent
+from docflow.dashboard.pages import confirmation_page, error_page, page, requires
 from docflow.dashboard.wording import counted
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
@@ -29,27 +29,27 @@ RETENTION = ["keep_days", "erases_delivered"]
 SHOWN_AGAIN_SECONDS = 300  # to the browser that sends the same form again
 
 
-class Change(NamedTuple):
+class CredentialChange(NamedTuple):
     label: str
-    deed: str
+    logged_as: str
     warning: str
     perform: Callable[[Client], dict[str, str] | None]  # gives the secrets to show
 
 
 CHANGES = {
-    "new-token": Change(
+    "new-token": CredentialChange(
         "Issue a new token",
         "Issued a new token",
         "A program that uses the present token is refused until it is given the new one.",
         lambda client: {TOKEN: clients.rotate_token(client)},
     ),
-    "revoke-token": Change(
+    "revoke-token": CredentialChange(
         "Revoke the token",
         "Revoked the token",
         "A program that uses this token is refused from now on. Its jobs are kept.",
         clients.revoke_token,
     ),
-    "new-keys": Change(
+    "new-keys": CredentialChange(
         "Issue new keys",
         "Issued new keys",
         "A program that uses the present keys is refused until it is given the new ones.",
@@ -57,13 +57,13 @@ CHANGES = {
             zip([ACCESS_KEY, SECRET_KEY], clients.rotate_keys(client), strict=True)
         ),
     ),
-    "revoke-keys": Change(
+    "revoke-keys": CredentialChange(
         "Revoke the keys",
         "Revoked the keys",
         "A program that uses these keys is refused from now on. Its jobs are kept.",
         clients.revoke_keys,
     ),
-    "new-secret": Change(
+    "new-secret": CredentialChange(
         "Issue a new signing secret",
         "Issued a new signing secret",
         "A receiver that checks signatures refuses callbacks until it is given the new secret.",
@@ -218,12 +218,12 @@ def _show_again(request: HttpRequest, receipt: dict[str, Any]) -> HttpResponse:
     """Answer a double click or a reload with the same secrets, if they are recent and valid."""
     client, secrets = Client.objects.get(pk=receipt["client"]), receipt["secrets"]
     if not all(_is_valid(client, label, secret) for label, secret in secrets.items()):
-        fate = "have since been replaced or revoked"
+        state = "have since been replaced or revoked"
     elif time.time() - receipt["issued_at"] > SHOWN_AGAIN_SECONDS:
-        fate = "still work, but can no longer be shown"
+        state = "still work, but can no longer be shown"
     else:
         return _show_secrets(request, client, secrets)
-    notice = f"This form was sent before, so nothing new was issued. Its credentials {fate}."
+    notice = f"This form was sent before, so nothing new was issued. Its credentials {state}."
     messages.warning(request, notice)
     return redirect("admin:accounts_client_change", client.pk)
 
@@ -235,24 +235,28 @@ def _is_valid(client: Client, label: str, secret: str) -> bool:
     return secret in (client.access_key, *map(decrypt, encrypted))
 
 
-@needs("accounts.change_client")
-@partial(once, show_again=_show_again)
+@requires("accounts.change_client")
+@partial(idempotent, show_again=_show_again)
 def change_credentials(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     if name not in CHANGES:
         raise Http404
     client, change = get_object_or_404(Client, pk=pk), CHANGES[name]
     if client.is_staff:
-        return refusal(request, 403, "No credentials", clients.NO_CREDENTIALS)
+        return error_page(request, 403, "No credentials", clients.NO_CREDENTIALS)
     back = reverse("admin:accounts_client_change", args=[pk])
     if request.method != "POST":
-        return warning(request, f"{change.label}: {client}", change.warning, change.label, back)
+        return confirmation_page(
+            request, f"{change.label}: {client}", change.warning, change.label, back
+        )
     if secrets := _perform(request, change, client):
         return _show_secrets(request, client, secrets)
-    messages.success(request, f"{change.deed} of {client}.")
+    messages.success(request, f"{change.logged_as} of {client}.")
     return redirect(back)
 
 
 @transactional
-def _perform(request: HttpRequest, change: Change, client: Client) -> dict[str, str] | None:
-    audit.record(request, change.deed, client)
+def _perform(
+    request: HttpRequest, change: CredentialChange, client: Client
+) -> dict[str, str] | None:
+    audit.record(request, change.logged_as, client)
     return change.perform(client)

@@ -5,9 +5,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import urlencode
 
-from docflow.dashboard.jobs.filters import Filters
+from docflow.dashboard.jobs.filters import JobFilters
 from docflow.dashboard.jobs.listing import newest
-from docflow.dashboard.pages import needs, number, page
+from docflow.dashboard.pages import number, page, requires
 from docflow.jobs.models import Job
 from docflow.search.models import Entry
 from docflow.search.ranking import rank
@@ -15,20 +15,20 @@ from docflow.search.snippets import snippet
 from docflow.search.terms import QUOTES, parse
 from ocr import DocumentError
 
-THUMBNAILS = 24
-HITS = 20
-NAMES = 10
+THUMBNAILS_PER_PAGE = 24
+HITS_PER_PAGE = 20
+MAX_NAME_MATCHES = 10
 FILTERS = ("client", "since", "until")  # of those that the job list has
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def documents(request: HttpRequest) -> HttpResponse:
     before, query = number(request, "before"), request.GET.get("q", "").strip()
     chosen = {name: request.GET[name] for name in FILTERS if request.GET.get(name)}
-    filters = Filters(chosen)
+    filters = JobFilters(chosen)
     context: dict[str, Any] = {"query": query, "is_filtered": bool(chosen)}
     if not filters.is_valid():
-        context["refusal"] = "Correct the filters above."
+        context["error"] = "Correct the filters above."
     elif query:
         skip = number(request, "skip") or 0
         context |= _found(query, filters, before, skip)
@@ -36,20 +36,22 @@ def documents(request: HttpRequest) -> HttpResponse:
             context |= _named(query, chosen)
     else:
         done = filters.jobs().filter(status=Job.Status.DONE).exclude(document=None)
-        context |= newest(done, before, THUMBNAILS)._asdict()
+        context |= newest(done, before, THUMBNAILS_PER_PAGE)._asdict()
     form = [filters[name] for name in FILTERS]
     return page(request, "dashboard/documents.html", "Documents", form=form, **context)
 
 
-def _found(query: str, filters: Filters, before: int | None, skip: int) -> dict[str, Any]:
+def _found(query: str, filters: JobFilters, before: int | None, skip: int) -> dict[str, Any]:
     try:
         terms = parse(query)
     except DocumentError as error:
-        return {"refusal": error.message}
+        return {"error": error.message}
     chosen = filters.cleaned_data
     dated = filters.jobs() if chosen["since"] or chosen["until"] else None
     ranked, older = rank(terms, before, chosen["client"], dated)
-    shown = {Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip : skip + HITS]}
+    shown = {
+        Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip : skip + HITS_PER_PAGE]
+    }
     texts = dict(Entry.objects.filter(pk__in=shown).values_list("pk", "text"))
     jobs = Job.objects.select_related("client").in_bulk([hit.job_id for hit in shown.values()])
     hits = [
@@ -57,7 +59,7 @@ def _found(query: str, filters: Filters, before: int | None, skip: int) -> dict[
         for pk, hit in shown.items()
         if pk in texts and hit.job_id in jobs  # it may have been deleted just now
     ]
-    next_skip = skip + HITS if skip + HITS < len(ranked) else None
+    next_skip = skip + HITS_PER_PAGE if skip + HITS_PER_PAGE < len(ranked) else None
     return {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
 
 
@@ -66,7 +68,7 @@ def _named(query: str, chosen: dict[str, str]) -> dict[str, Any]:
     if not (name := query.translate(str.maketrans("", "", f"{QUOTES}*")).strip()):
         return {}
     asked = chosen | {"q": name}
-    jobs = Filters(asked).jobs()
-    named = newest(jobs, None, NAMES)
+    jobs = JobFilters(asked).jobs()
+    named = newest(jobs, None, MAX_NAME_MATCHES)
     count = jobs.count() if named.older else len(named.jobs)
     return {"named": named.jobs, "named_count": count, "named_filters": urlencode(asked)}

@@ -18,7 +18,7 @@ NUMERIC_LABELS = frozenset(
 )
 
 
-class Entity(msgspec.Struct):
+class ListedEntity(msgspec.Struct):
     text: str
     label: str
     count: int
@@ -33,8 +33,8 @@ class Entity(msgspec.Struct):
         return self.label not in NUMERIC_LABELS and any(map(str.isalpha, self.text))
 
 
-class Entities(msgspec.Struct):
-    entities: list[Entity]
+class EntitiesFile(msgspec.Struct):
+    entities: list[ListedEntity]
 
 
 def context(request: HttpRequest, job: Job) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def context(request: HttpRequest, job: Job) -> dict[str, Any]:
         return found
     try:
         with default_storage.open(stored.key) as file:
-            entities = msgspec.json.decode(file.read(), type=Entities).entities
+            entities = msgspec.json.decode(file.read(), type=EntitiesFile).entities
     except (OSError, msgspec.DecodeError):
         return found | {"are_entities_unreachable": True}
     names = [entity for entity in entities if entity.is_name]

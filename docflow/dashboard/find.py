@@ -16,11 +16,11 @@ class Find:
     def __init__(self, job_id: int, query: str, is_exact: bool = False) -> None:
         self.job_id, self.query, self.is_exact = job_id, query.strip(), is_exact
         self.terms: list[Term] = []
-        self.refusal = ""
+        self.error = ""
         try:
             self.terms = parse(self.query)
         except DocumentError as error:
-            self.refusal = error.message
+            self.error = error.message
 
     @cached_property
     def pages(self) -> list[int]:
@@ -36,7 +36,7 @@ class Find:
     def best_page(self) -> int | None:
         if self.is_exact or not self.pages:
             return self.page_after(0)
-        entries = within_job(self.job_id, self.terms).only("tokens")[: ranking.PAGES_IN_A_BATCH]
+        entries = within_job(self.job_id, self.terms).only("tokens")[: ranking.PAGES_PER_BATCH]
         return ranking.ranked(list(entries), self.terms).best_page if entries else None
 
     def page_after(self, number: int) -> int | None:

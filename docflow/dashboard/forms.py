@@ -1,8 +1,10 @@
-"""The forms in which staff say what they want done with a document."""
+"""The forms for a job's options, and the fields that several pages share."""
 
+from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
+from django.utils.timezone import make_aware
 from msgspec.structs import replace
 
 from analysis.nlp import known_names
@@ -14,6 +16,21 @@ from ocr import languages
 
 DETECT = "detect"
 TEST_MODULE = "test_upper"  # for programs that check their connection
+# Converting a day outside these to another time zone would overflow.
+EARLIEST_DAY, LATEST_DAY = date(1970, 1, 2), date(9999, 1, 1)
+
+
+class DayField(forms.DateField):
+    """One end of a range of days. It cleans to the time `at` on that day, in the user's zone."""
+
+    def __init__(self, label: str, at: time) -> None:
+        super().__init__(label=label, required=False, widget=forms.DateInput({"type": "date"}))
+        self.at = at
+
+    def clean(self, value: Any) -> datetime | None:
+        if not (day := super().clean(value)):
+            return None
+        return make_aware(datetime.combine(min(max(day, EARLIEST_DAY), LATEST_DAY), self.at))
 
 
 def priority_field(**more: Any) -> forms.IntegerField:

@@ -49,6 +49,6 @@ class DatabaseOutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, OUTAGES):
             return None
-        refusal = as_request_error(error)
+        answer = as_request_error(error)
         page = render_to_string("dashboard/outage.html")
-        return HttpResponse(page, status=refusal.status, headers=refusal.headers)
+        return HttpResponse(page, status=answer.status, headers=answer.headers)

@@ -1,4 +1,4 @@
-"""How the service is doing now. Every figure comes from an index, and every count has a ceiling."""
+"""How the service is doing now. Every figure comes from an index, and every count has a limit."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from django.http import HttpRequest, HttpResponse
 
 from docflow.core import database
 from docflow.dashboard import charts
-from docflow.dashboard.jobs.filters import in_state, owed_deliveries
-from docflow.dashboard.pages import may, page
+from docflow.dashboard.jobs.filters import in_state, undelivered
+from docflow.dashboard.pages import has_permission, page
 from docflow.dashboard.texts import unserved_queues
 from docflow.dashboard.wording import duration
 from docflow.jobs import leases, outages
@@ -18,9 +18,9 @@ from docflow.jobs.models import Attempt, Job, Task, Text
 from docflow.operations import alerts
 from docflow.workers.models import Worker
 
-CEILING = 10_000
+MAX_COUNTED = 10_000
 MAX_WORKERS_SHOWN = 200
-NOTHING_TAKEN_SECONDS = 30
+STALL_SECONDS = 30
 LONG_STEP_SECONDS = 120
 
 
@@ -31,19 +31,19 @@ class Tile(NamedTuple):
 
     @property
     def figure(self) -> str:
-        return f"{CEILING:,}+" if self.jobs > CEILING else f"{self.jobs:,}"
+        return f"{MAX_COUNTED:,}+" if self.jobs > MAX_COUNTED else f"{self.jobs:,}"
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    if not may(request, "jobs.view_job"):
+    if not has_permission(request, "jobs.view_job"):
         return page(request, "dashboard/no_role.html", "Overview")
     now = database.now()
     workers = list(Worker.objects.alive().order_by("name")[:MAX_WORKERS_SHOWN])
     running = leases.running(Task.objects.select_related("job"))
     tasks = {task.holder: task for task in running}
-    work = _batches_in_hand() | tasks
-    sentences = alerts.current()
-    lasting_stall = sentences.pop("stall", "")  # it heads this page's own advice on a stall
+    work = _running_texts() | tasks
+    current = alerts.current()
+    lasting_stall = current.pop("stall", "")  # shown as the heading of the stall notice
     return page(
         request,
         "dashboard/overview.html",
@@ -53,14 +53,14 @@ def overview(request: HttpRequest) -> HttpResponse:
         stall=_stall(workers, tasks, now),
         unserved=sorted({queue.module for queue in unserved_queues(workers)}),
         lasting_stall=lasting_stall,
-        troubles=list(sentences.values()),
+        alerts=list(current.values()),
         charts=charts.last_hour(now),
         workers=[(worker, work.get(worker.name)) for worker in workers],
     )
 
 
 def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
-    """Why nothing is moving, if that is so."""
+    """Why the queue has stalled, or an empty string if it has not."""
     waiting = Task.objects.filter(state=Task.State.WAITING)
     first = waiting.order_by("rank", "client_id", "job_id", "id").select_related("job").first()
     if not first and not tasks:
@@ -76,7 +76,7 @@ def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
         last_end = Attempt.objects.order_by("-id").values_list("ended_at", flat=True).first()
         moved = max(first.job.created_at, last_end or first.job.created_at)
         still = (now - max(moved, min(worker.started_at for worker in workers))).total_seconds()
-        if still > NOTHING_TAKEN_SECONDS:
+        if still > STALL_SECONDS:
             return (
                 f"The workers are running, but have taken no document for {duration(still)}. "
                 "They may be busy with more urgent texts; if not, the server's log says why."
@@ -93,9 +93,9 @@ def _stall(workers: list[Worker], tasks: dict[str, Task], now: datetime) -> str:
     return ""
 
 
-def _batches_in_hand() -> dict[str, Any]:
+def _running_texts() -> dict[str, Any]:
     """For each worker that holds texts, one of them."""
-    held = leases.running(Text.objects.all()).values_list("holder", "id")[:CEILING]
+    held = leases.running(Text.objects.all()).values_list("holder", "id")[:MAX_COUNTED]
     texts = Text.objects.filter(pk__in=dict(held).values()).select_related("job")
     return {text.holder: text for text in texts.defer("input", "output")}
 
@@ -104,15 +104,15 @@ def _tiles() -> list[Tile]:
     def jobs(label: str, status: str) -> Tile:
         return Tile(label, f"status={status}", _count(Job.objects.filter(in_state(status))))
 
-    undelivered = owed_deliveries().values("job_id").distinct()
+    job_ids = undelivered().values("job_id").distinct()
     return [
         jobs("Waiting", Job.Status.QUEUED),
         jobs("Running", Job.Status.RUNNING),
         jobs("Stopped", Job.Status.STOPPED),
         jobs("Failed", Job.Status.FAILED),
-        Tile("Undelivered", "delivery=owed", _count(undelivered)),
+        Tile("Undelivered", "delivery=owed", _count(job_ids)),
     ]
 
 
 def _count(rows: QuerySet) -> int:
-    return rows[: CEILING + 1].count()
+    return rows[: MAX_COUNTED + 1].count()

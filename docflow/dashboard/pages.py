@@ -1,4 +1,4 @@
-"""What every page of the dashboard is made with."""
+"""Helpers for the dashboard's views: rendering, permissions and query parameters."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 LIVE_HEADER = "X-Live"
 MAX_DIGITS = 15  # well within what a database takes as an integer
 
-needs: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
+requires: Callable[[str], Callable] = partial(permission_required, raise_exception=True)
 
 
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
@@ -25,9 +25,9 @@ def page(request: HttpRequest, template: str, title: str, **context: Any) -> Tem
     return TemplateResponse(request, template, shell | context)
 
 
-def refusal(request: HttpRequest, status: int, title: str, explanation: str) -> TemplateResponse:
+def error_page(request: HttpRequest, status: int, title: str, explanation: str) -> TemplateResponse:
     back = previous_page(request)
-    response = page(request, "dashboard/refused.html", title, explanation=explanation, back=back)
+    response = page(request, "dashboard/error.html", title, explanation=explanation, back=back)
     response.status_code = status
     return response
 
@@ -40,7 +40,7 @@ def previous_page(request: HttpRequest) -> str:
     return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
 
 
-def warning(
+def confirmation_page(
     request: HttpRequest, title: str, text: str, label: str, back: str, **fields: str
 ) -> TemplateResponse:
     """Ask before something that cannot be undone. The button posts `fields` to this address."""
@@ -48,7 +48,7 @@ def warning(
     return page(request, "dashboard/warning.html", title, **context)
 
 
-def may(request: HttpRequest, permission: str) -> bool:
+def has_permission(request: HttpRequest, permission: str) -> bool:
     return cast("User", request.user).has_perm(permission)
 
 
@@ -57,7 +57,7 @@ def is_update(request: HttpRequest) -> bool:
 
 
 def wants(request: HttpRequest, part: str) -> bool:
-    """Whether a costly part of the page has to be made."""
+    """Whether the response needs this part of the page. A live update names the parts."""
     return not is_update(request) or part in request.headers[LIVE_HEADER].split()
 
 

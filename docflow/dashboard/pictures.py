@@ -1,7 +1,7 @@
 """Pictures of pages, drawn when they are asked for.
 
-A stranger's file is never opened in the web process. Each web process keeps engine children of its
-own for this, with the workers' memory cap and no place in their queue. A locked document cannot
+An uploaded file is never opened in the web process. Each web process keeps engine processes of its
+own for this, with the workers' memory cap but outside their queue. A locked document cannot
 be opened once its password is erased, so a worker keeps an encrypted picture of each page that it
 reads. Those are decrypted in memory only. The admin site forbids browsers to keep any picture,
 so none outlasts its job or a login.
@@ -23,7 +23,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.templatetags.static import static
 
 from docflow.core.crypto import cipher
-from docflow.dashboard.pages import needs
+from docflow.dashboard.pages import requires
 from docflow.dashboard.viewer import stored_page
 from docflow.jobs import originals
 from docflow.jobs.models import Job
@@ -31,14 +31,14 @@ from docflow.pipeline.calls import Draw
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.options import Options
 
-PAGE_SIDE, THUMBNAIL_SIDE = 1800, 400
+PAGE_PIXELS, THUMBNAIL_PIXELS = 1800, 400
 TIMEOUT_SECONDS = 20
 DOCUMENT_OPEN_SECONDS = 10
 IDLE_SECONDS = 600
 
 
-class Painter:
-    """One child, started when it is needed and ended when it has long been idle."""
+class PageRenderer:
+    """One engine process, started on demand and ended when it has long been idle."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -51,7 +51,7 @@ class Painter:
             raise TimeoutError
         deadline = time.monotonic() + TIMEOUT_SECONDS
 
-        def watch() -> None:
+        def check_deadline() -> None:
             if time.monotonic() > deadline:
                 raise TimeoutError
 
@@ -59,7 +59,7 @@ class Painter:
             if not (self._engine and self._engine.is_alive):
                 self._end_child()
                 self._engine = Engine(self._scratch)
-            return self._engine.call(call, bytes, watch)
+            return self._engine.call(call, bytes, check_deadline)
         finally:
             self._when_idle(DOCUMENT_OPEN_SECONDS, self._close_document)
             self._lock.release()
@@ -76,9 +76,9 @@ class Painter:
         with self._lock:
             if self._engine:
                 self._engine.close_document()
-            self._when_idle(IDLE_SECONDS, self.dismiss)
+            self._when_idle(IDLE_SECONDS, self.stop)
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         with self._lock:
             self._end_child()
 
@@ -93,17 +93,17 @@ class Painter:
 
 
 # Two, so that the viewer never waits for a screenful of thumbnails.
-PAINTERS = {PAGE_SIDE: Painter(), THUMBNAIL_SIDE: Painter()}
+RENDERERS = {PAGE_PIXELS: PageRenderer(), THUMBNAIL_PIXELS: PageRenderer()}
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def picture(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    return _served(pk, number, PAGE_SIDE)
+    return _served(pk, number, PAGE_PIXELS)
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def thumbnail(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    return _served(pk, number, THUMBNAIL_SIDE)
+    return _served(pk, number, THUMBNAIL_PIXELS)
 
 
 def _served(pk: int, number: int, side: int) -> HttpResponse:
@@ -113,7 +113,7 @@ def _served(pk: int, number: int, side: int) -> HttpResponse:
     try:
         if default_storage.exists(key := job.picture_key(number)):  # it is the thumbnail too
             data = cipher().decrypt(_read(key))
-        elif side == THUMBNAIL_SIDE:
+        elif side == THUMBNAIL_PIXELS:
             data = _thumbnail(job, number)
         else:
             data = _drawn(job, number, side)
@@ -131,7 +131,7 @@ def _thumbnail(job: Job, number: int) -> bytes:
     key = f"{job.folder}/thumbnail-{number}"
     if default_storage.exists(key):
         return _read(key)
-    data = _drawn(job, number, THUMBNAIL_SIDE)
+    data = _drawn(job, number, THUMBNAIL_PIXELS)
     default_storage.save(key, ContentFile(data))
     if not Job.objects.filter(pk=job.pk).exists():  # it was deleted while this was drawn
         default_storage.delete(key)
@@ -142,4 +142,4 @@ def _drawn(job: Job, number: int, side: int) -> bytes:
     analysed = stored_page(job, number)
     turn = analysed.page.turn if analysed else 0
     path = originals.source_path(job)
-    return PAINTERS[side].draw(Draw(Path(path), Options(), number, side, turn))
+    return RENDERERS[side].draw(Draw(Path(path), Options(), number, side, turn))

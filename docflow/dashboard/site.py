@@ -13,9 +13,9 @@ from django.urls import URLPattern, reverse
 from django.utils import timezone
 from unfold.sites import UnfoldAdminSite
 
-from docflow.core.errors import RequestError
+from docflow.core.errors import RequestError, as_request_error
 from docflow.dashboard.middleware import ask_to_log_in
-from docflow.dashboard.pages import may, refusal
+from docflow.dashboard.pages import error_page, has_permission
 from docflow.dashboard.throttling import remember_browser
 from ocr import DocumentError
 
@@ -58,7 +58,7 @@ class Dashboard(UnfoldAdminSite):
         ]
 
     def admin_view(self, view: Callable, cacheable: bool = False) -> Callable:
-        protected_view = super().admin_view(_in_local_time(_explaining_refusals(view)), cacheable)
+        protected_view = super().admin_view(_in_local_time(_with_error_pages(view)), cacheable)
 
         @wraps(protected_view)
         def dashboard_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -96,34 +96,32 @@ class Dashboard(UnfoldAdminSite):
         items = [
             {"title": link.title, "icon": link.icon, "link": reverse(f"admin:{link.page}")}
             for link in links
-            if may(request, link.permission)
+            if has_permission(request, link.permission)
         ]
         return self._get_navigation_items(request, items)
 
 
-def _explaining_refusals(view: Callable) -> Callable:
+def _with_error_pages(view: Callable) -> Callable:
     """Answer with a page of the dashboard, where Django would give a bare line."""
 
     @wraps(view)
-    def explaining_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def wrapped_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             return view(request, *args, **kwargs)
         except PermissionDenied:
-            return refusal(request, 403, "Not allowed", NOT_ALLOWED)
+            return error_page(request, 403, "Not allowed", NOT_ALLOWED)
         except Http404:
-            return refusal(request, 404, "Not found", NOT_FOUND)
+            return error_page(request, 404, "Not found", NOT_FOUND)
         except BadRequest as error:
-            return refusal(request, 400, "Not understood", str(error))
+            return error_page(request, 400, "Not understood", str(error))
         except (DocumentError, RequestError, OSError) as error:
-            from docflow.core.errors import as_request_error
-
-            why = as_request_error(error)
-            response = refusal(request, why.status, "That did not work", why.message)
-            for name, value in why.headers.items():
+            answer = as_request_error(error)
+            response = error_page(request, answer.status, "That did not work", answer.message)
+            for name, value in answer.headers.items():
                 response[name] = value
             return response
 
-    return explaining_view
+    return wrapped_view
 
 
 def _in_local_time(view: Callable) -> Callable:

@@ -20,8 +20,8 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from docflow.dashboard import audit, roles
-from docflow.dashboard.once import once
-from docflow.dashboard.templatetags.dashboard import moment
+from docflow.dashboard.idempotency import idempotent
+from docflow.dashboard.templatetags.dashboard import local_time
 
 
 class RoleForm(forms.ModelForm):
@@ -70,7 +70,7 @@ class OwnPasswordView(PasswordChangeView):
         return response
 
 
-@once
+@idempotent
 def change_own_password(request: HttpRequest) -> HttpResponse:
     view: Any = OwnPasswordView.as_view(extra_context=admin.site.each_context(request))
     return view(request)
@@ -114,7 +114,7 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
         if self.get_object(request, id) == request.user:  # that form asks for the old password
             return redirect("admin:password_change")
-        return once(super().user_change_password)(request, id, form_url)
+        return idempotent(super().user_change_password)(request, id, form_url)
 
     def save_model(self, request: HttpRequest, user: User, form: Any, change: bool) -> None:
         roles.assign(user, form.cleaned_data["role"])
@@ -132,7 +132,7 @@ class StaffAdmin(audit.RecordedAdmin, UserAdmin):
 
     @display(description="Last login", ordering="last_login")
     def last_seen(self, user: User) -> str:
-        return moment(user.last_login) if user.last_login else "Never"
+        return local_time(user.last_login) if user.last_login else "Never"
 
     @display(description="Role")
     def role_name(self, user: User) -> str | None:

@@ -1,4 +1,4 @@
-"""One line for each module: its texts counted, who serves them, and what staff can do with all."""
+"""The Texts page: each module's counts and workers, and the actions on all of its texts."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -17,8 +17,8 @@ from analysis import nlp
 from docflow.accounts.models import Client
 from docflow.core.database import from_now
 from docflow.dashboard import audit
-from docflow.dashboard.once import once
-from docflow.dashboard.pages import may, needs, page, warning
+from docflow.dashboard.idempotency import idempotent
+from docflow.dashboard.pages import confirmation_page, has_permission, page, requires
 from docflow.dashboard.texts_csv import csv_of
 from docflow.dashboard.wording import counted
 from docflow.jobs.models import Job, Text, TextQueue
@@ -29,31 +29,31 @@ from docflow.workers.models import Worker
 State = Text.State
 
 OUTSIDE_WORKER_GONE_SECONDS = 60
-FAILURES_ON_A_PAGE = 50
+FAILURES_PER_PAGE = 50
 
 
-class Action(NamedTuple):
+class TextAction(NamedTuple):
     change: Callable[[QuerySet[TextQueue]], None]
-    deed: str
+    logged_as: str
     states: Sequence[str]  # of the texts that it changes
     condition: str  # those states in words, to follow "No text"
     permission: str = "jobs.change_job"
 
 
 ACTIONS = {
-    "stop": Action(text_queues.stop, "Stopped the texts", Text.OPEN, "is waiting or running"),
-    "resume": Action(text_queues.resume, "Resumed the texts", [State.HELD], "is stopped"),
-    "retry": Action(
+    "stop": TextAction(text_queues.stop, "Stopped the texts", Text.OPEN, "is waiting or running"),
+    "resume": TextAction(text_queues.resume, "Resumed the texts", [State.HELD], "is stopped"),
+    "retry": TextAction(
         text_queues.retry_errors, "Retried the failed texts", [State.FAILED], "can be retried"
     ),
-    "delete": Action(
+    "delete": TextAction(
         text_queues.delete, "Deleted the texts", State.values, "is left", "jobs.delete_job"
     ),
 }
 
 
 @dataclass
-class Line:
+class ModuleRow:
     module: str
     counts: Counter[str] = field(default_factory=Counter)
     pace: float = 0  # texts a second
@@ -66,8 +66,8 @@ class Line:
         return left / self.pace if left and self.pace and not self.unserved else None
 
 
-@needs("jobs.view_job")
-@once
+@requires("jobs.view_job")
+@idempotent
 def modules(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _act(request)
@@ -75,13 +75,13 @@ def modules(request: HttpRequest) -> HttpResponse:
         request,
         "dashboard/texts.html",
         "Texts",
-        lines=_lines(_chosen_queues(request)),
+        rows=_rows(_chosen_queues(request)),
         namespaces=sorted(_namespaces().items(), key=lambda item: item[1]),
         namespace=request.GET.get("namespace", ""),
     )
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def export(request: HttpRequest, module: str) -> StreamingHttpResponse:
     if not (queues := list(_chosen_queues(request).filter(module=module))):
         raise Http404
@@ -96,7 +96,7 @@ def export(request: HttpRequest, module: str) -> StreamingHttpResponse:
 def batch_context(request: HttpRequest, job: Job) -> dict[str, Any]:
     """What parts/batch.html shows: one page of a batch's failed texts, with their errors."""
     failed = job.texts.filter(state=State.FAILED).order_by("id").values_list("name", "output")
-    shown = Paginator(failed, FAILURES_ON_A_PAGE).get_page(request.GET.get("page"))
+    shown = Paginator(failed, FAILURES_PER_PAGE).get_page(request.GET.get("page"))
     return {"failures": [(name, unpack(error)) for name, error in shown], "failures_page": shown}
 
 
@@ -119,7 +119,7 @@ def _act(request: HttpRequest) -> HttpResponse:
     if name not in ACTIONS or not queues:
         raise Http404
     action = ACTIONS[name]
-    if not may(request, action.permission):
+    if not has_permission(request, action.permission):
         raise PermissionDenied
     affected = Text.objects.filter(queue__in=list(queues), state__in=action.states)
     if name == "retry":  # a text that was processed elsewhere has no input to run again
@@ -131,10 +131,10 @@ def _act(request: HttpRequest) -> HttpResponse:
         title = f"Delete the texts of {module}?"
         text = f"This deletes {counted(total, 'text')}, with every result. It cannot be undone."
         fields = {"action": name, "module": module, "confirmed": ""}
-        return warning(request, title, text, "Delete", request.get_full_path(), **fields)
+        return confirmation_page(request, title, text, "Delete", request.get_full_path(), **fields)
     action.change(queues)
-    audit.record(request, action.deed, module)
-    messages.success(request, f"{action.deed} of {module}.")
+    audit.record(request, action.logged_as, module)
+    messages.success(request, f"{action.logged_as} of {module}.")
     return redirect(request.get_full_path())
 
 
@@ -144,18 +144,18 @@ def _chosen_queues(request: HttpRequest) -> QuerySet[TextQueue]:
     return queues.filter(namespace=namespace) if namespace else queues
 
 
-def _lines(queues: QuerySet[TextQueue]) -> list[Line]:
-    lines = {name: Line(name) for name in nlp.known_names()}
+def _rows(queues: QuerySet[TextQueue]) -> list[ModuleRow]:
+    rows = {name: ModuleRow(name) for name in nlp.known_names()}
     unserved = unserved_queues(list(Worker.objects.alive()))
     for queue, counts in text_queues.counts(queues).items():
-        line = lines.setdefault(queue.module, Line(queue.module))
-        line.counts += counts
-        line.problem = line.problem or queue.problem
+        row = rows.setdefault(queue.module, ModuleRow(queue.module))
+        row.counts += counts
+        row.problem = row.problem or queue.problem
         if counts[State.WAITING] or counts[State.RUNNING]:
-            line.pace += text_queues.pace(queue)
+            row.pace += text_queues.pace(queue)
         if queue in unserved:
-            line.unserved += counts[State.WAITING]
-    return sorted(lines.values(), key=lambda line: (not line.counts, line.module))
+            row.unserved += counts[State.WAITING]
+    return sorted(rows.values(), key=lambda row: (not row.counts, row.module))
 
 
 def _namespaces() -> dict[str, str]:

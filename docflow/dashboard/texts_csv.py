@@ -17,7 +17,7 @@ Rows = list[list[str]]
 
 RAW_HEADER = ["id", "result"]
 RESULTS_TRIED = 100  # for one that the module can convert, before the results go out raw
-PIECE_CHARACTERS = 2**16
+CHUNK_CHARACTERS = 2**16
 
 
 def csv_of(queues: Sequence[TextQueue], namespace_names: Mapping[str, str]) -> Iterator[str]:
@@ -32,7 +32,7 @@ def csv_of(queues: Sequence[TextQueue], namespace_names: Mapping[str, str]) -> I
                 for row in rows_of(id, result):
                     yield [namespace_names[queue.namespace]] * is_mixed + row
 
-    return _pieces(rows())
+    return _chunks(rows())
 
 
 def _layout(queues: Sequence[TextQueue]) -> tuple[list[str], Callable[[str, str], Rows]]:
@@ -56,13 +56,13 @@ def _body(module: nlp.Module, width: int, id: str, result: str) -> Rows:
         return [[id, f"This result cannot be converted: {error}", *[""] * (width - 2)]]
 
 
-def _pieces(rows: Iterable[list[str]]) -> Iterator[str]:
-    piece = io.StringIO()
-    writer = csv.writer(piece)
+def _chunks(rows: Iterable[list[str]]) -> Iterator[str]:
+    chunk = io.StringIO()
+    writer = csv.writer(chunk)
     for row in rows:
         writer.writerow(map(escape_formula, row))
-        if piece.tell() >= PIECE_CHARACTERS:
-            yield piece.getvalue()
-            piece.seek(0)
-            piece.truncate()
-    yield piece.getvalue()
+        if chunk.tell() >= CHUNK_CHARACTERS:
+            yield chunk.getvalue()
+            chunk.seek(0)
+            chunk.truncate()
+    yield chunk.getvalue()

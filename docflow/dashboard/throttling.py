@@ -1,6 +1,6 @@
-"""Say where a login comes from, so that wrong passwords pause only whoever typed them.
+"""Tell django-axes where a login comes from, so that it locks out only whoever failed.
 
-Failures are counted for each name and source. Many people may share an address, and a stranger
+Failures are counted for each name and source. Many people may share an address, and anyone
 there who guessed at every name would lock them all out. So a browser that has logged in is given
 a signed address of its own, under which that name's failures are counted from then on.
 """
@@ -11,7 +11,7 @@ from ipaddress import IPv6Address, ip_network
 
 from django.http import HttpRequest, HttpResponse
 
-from docflow.accounts.proxies import caller
+from docflow.accounts.proxies import remote_address
 from docflow.core.database import digest
 
 PRIVATE_PREFIX = b"\xfd"
@@ -22,7 +22,7 @@ SUBSCRIBER_BITS = 64  # whoever has one IPv6 address has all the others of this 
 def source(request: HttpRequest) -> str:
     cookie = _cookie(request.POST.get("username", "").strip())
     own = request.get_signed_cookie(cookie, default=None, max_age=REMEMBERED_FOR)
-    address = caller(request.META)
+    address = remote_address(request.META)
     if address.version == 6:
         address = ip_network((address, SUBSCRIBER_BITS), strict=False).network_address
     return own or str(address)

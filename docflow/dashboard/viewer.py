@@ -16,7 +16,7 @@ from docflow.jobs.models import Job
 from docflow.pipeline.steps import decode_page
 from ocr import Word
 
-SURE = 0.8  # a word below this confidence is marked as unsure
+MIN_CONFIDENCE = 0.8  # a word below this confidence is marked as unsure
 
 
 class ShownWord(NamedTuple):
@@ -26,18 +26,18 @@ class ShownWord(NamedTuple):
     match: int | None  # the number of the match that it is part of, from 0
 
 
-class Fragment(NamedTuple):
+class TextSpan(NamedTuple):
     """Part of the text of a cell or a field."""
 
     text: str
     marks: str
 
 
-class Sheet(NamedTuple):
+class PageView(NamedTuple):
     analysed: AnalysedPage
     lines: list[list[ShownWord]]
-    tables: list[tuple[Table, list[list[tuple[Cell, list[Fragment]]]]]]
-    fields: list[tuple[Field, list[Fragment], list[Fragment]]]  # with its key and its value
+    tables: list[tuple[Table, list[list[tuple[Cell, list[TextSpan]]]]]]
+    fields: list[tuple[Field, list[TextSpan], list[TextSpan]]]  # with its key and its value
     unsure_count: int
     match_count: int
     best_match: int
@@ -50,13 +50,13 @@ def context(request: HttpRequest, job: Job) -> dict[str, Any]:
     found: dict[str, Any] = {
         "number": shown,
         "find": find,
-        "sure": SURE,
+        "min_confidence": MIN_CONFIDENCE,
         "previous_match_page": find.page_before(shown),
         "next_match_page": find.page_after(shown),
         "unread": job.stored_pages.filter(number=shown, key="").first(),
     }
     try:
-        found["sheet"] = sheet(job, shown, find)
+        found["page_view"] = page_view(job, shown, find)
     except OSError:  # the rest of the page is needed most when the storage is down
         found["is_unreachable"] = True
     return found
@@ -70,7 +70,7 @@ def stored_page(job: Job, number: int) -> AnalysedPage | None:
         return decode_page(file.read())
 
 
-def sheet(job: Job, number: int, find: Find) -> Sheet | None:
+def page_view(job: Job, number: int, find: Find) -> PageView | None:
     if not (analysed := stored_page(job, number)):
         return None
     page = analysed.page
@@ -82,44 +82,45 @@ def sheet(job: Job, number: int, find: Find) -> Sheet | None:
         ShownWord(key, word, _marks(word, hits), match_of.get(key))
         for key, word in enumerate(words)
     )
-    return Sheet(
+    return PageView(
         analysed,
         [[next(shown) for _ in line.words] for line in page.lines],
         [(table, _rows(table, hits)) for table in analysed.tables],
         [
             (
                 field,
-                _fragments(field.key, field.key_words, hits),
-                _fragments(field.value, field.value_words, hits),
+                _spans(field.key, field.key_words, hits),
+                _spans(field.value, field.value_words, hits),
             )
             for field in analysed.fields
         ],
-        sum(word.confidence < SURE for word in words),
+        sum(word.confidence < MIN_CONFIDENCE for word in words),
         len(matches),
         best,
     )
 
 
 def _marks(word: Word, hits: set[WordKey]) -> str:
-    return " ".join(["unsure"] * (word.confidence < SURE) + ["hit"] * (word_key(word) in hits))
+    applies = {"unsure": word.confidence < MIN_CONFIDENCE, "hit": word_key(word) in hits}
+    return " ".join(name for name in applies if applies[name])
 
 
-def _fragments(text: str, words: list[Word], hits: set[WordKey]) -> list[Fragment]:
+def _spans(text: str, words: list[Word], hits: set[WordKey]) -> list[TextSpan]:
     """The text, cut at the words that it was made from."""
-    fragments, rest = [], text
+    spans, rest = [], text
     for word in words:
         # A key loses its colon, for example.
         spelling = word.text if word.text in rest else word.text.strip(string.punctuation)
         if spelling and spelling in rest:
             before, _, rest = rest.partition(spelling)
-            fragments += [Fragment(before, ""), Fragment(spelling, _marks(word, hits))]
-        elif spelling and word.confidence < SURE:  # it was rewritten, so the doubt is on the whole
-            return [Fragment(text, "unsure")]
-    return [fragment for fragment in [*fragments, Fragment(rest, "")] if fragment.text]
+            spans += [TextSpan(before, ""), TextSpan(spelling, _marks(word, hits))]
+        elif spelling and word.confidence < MIN_CONFIDENCE:
+            return [TextSpan(text, "unsure")]  # the word was rewritten, so mark the whole text
+    return [span for span in [*spans, TextSpan(rest, "")] if span.text]
 
 
-def _rows(table: Table, hits: set[WordKey]) -> list[list[tuple[Cell, list[Fragment]]]]:
-    rows: list[list[tuple[Cell, list[Fragment]]]] = [[] for _ in range(table.rows)]
+def _rows(table: Table, hits: set[WordKey]) -> list[list[tuple[Cell, list[TextSpan]]]]:
+    rows: list[list[tuple[Cell, list[TextSpan]]]] = [[] for _ in range(table.rows)]
     for cell in table.cells:
-        rows[cell.row].append((cell, _fragments(cell.text, cell.words, hits)))
+        rows[cell.row].append((cell, _spans(cell.text, cell.words, hits)))
     return rows

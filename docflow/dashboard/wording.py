@@ -15,7 +15,7 @@ STATES: dict[str, str] = {
 
 PROTOCOL_LABELS = {name: protocol.label for name, protocol in PROTOCOLS.items()}
 
-_LANGUAGE_ROWS = (files("docflow") / "cli" / "languages.tsv").read_text().splitlines()
+_LANGUAGE_ROWS = (files("docflow") / "cli" / "languages.tsv").read_text("utf-8").splitlines()
 LANGUAGES = dict(row.split("\t")[:2] for row in _LANGUAGE_ROWS)
 
 # The labels whose own spelling would puzzle a reader.

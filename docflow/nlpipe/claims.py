@@ -1,7 +1,7 @@
-"""Hand out a directory's texts, and take back those of workers that have died.
+"""Claim a directory's texts, and reclaim those of workers that have died.
 
 Each of our workers lists its texts in a file that it keeps locked, so its death shows at once.
-Any other claim runs out DOCFLOW_TASK_TIMEOUT seconds after it was made.
+Any other claim expires DOCFLOW_TASK_TIMEOUT seconds after it was made.
 """
 
 import fcntl
@@ -19,16 +19,16 @@ from docflow.nlpipe.folders import Folders
 from docflow.pipeline import limits
 
 RECOVERY_SECONDS = 1.0
-ABANDONED_DRAFT_SECONDS = 24 * 3600
+STALE_TEMPORARY_SECONDS = 24 * 3600
 WRITING_SECONDS = 0.1
 
 
 class Claims:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
-        self._workers, self._losses = folders.private / "workers", folders.private / "losses"
+        self._workers, self._lost_attempts = folders.private / "workers", folders.private / "losses"
         self._waiting: deque[str] = deque()  # listing the queue for each claim would be quadratic
-        self._own_list: IO[str] | None = None
+        self._claims_file: IO[str] | None = None
         self._next_recovery = 0.0
 
     @contextmanager
@@ -36,56 +36,56 @@ class Claims:
         path = self._workers / secrets.token_hex(8)
         with self.folders.locked():
             self._workers.mkdir(exist_ok=True)
-            self._own_list = path.open("w")
-            fcntl.flock(self._own_list, fcntl.LOCK_EX)
+            self._claims_file = path.open("w")
+            fcntl.flock(self._claims_file, fcntl.LOCK_EX)
         try:
             yield
         finally:
-            self._own_list.close()
-            self._own_list = None
+            self._claims_file.close()
+            self._claims_file = None
             with self.folders.locked():
                 self._recover()
 
-    def take(self, count: int) -> list[Task]:
+    def claim(self, count: int) -> list[Task]:
         while True:
             if not self._waiting or time.monotonic() > self._next_recovery:
                 with self.folders.locked():
-                    self.announce([])  # a worker that asks for more has finished what it had
+                    self.record_claims([])  # a worker that asks for more has finished what it had
                     self._recover()
             self._waiting = self._waiting or deque(self.folders.oldest_first(PENDING))
             if not self._waiting:
                 return []
             with self.folders.locked():
                 ids = self._choose(count)
-                self.announce(ids)  # first, or a kill in between would leave them unlisted
+                self.record_claims(ids)  # first, or a kill in between would leave them unlisted
                 ids = [id for id in ids if self.folders.move(id, PENDING, STARTED)]
             if tasks := [(id, text) for id in ids if (text := self._read(id)) is not None]:
                 return tasks
 
-    def announce(self, ids: list[str]) -> None:
-        if self._own_list:
-            self._own_list.seek(0)
-            self._own_list.write(json.dumps(ids) + "\n")  # only the first line counts
-            self._own_list.flush()
+    def record_claims(self, ids: list[str]) -> None:
+        if self._claims_file:
+            self._claims_file.seek(0)
+            self._claims_file.write(json.dumps(ids) + "\n")  # only the first line counts
+            self._claims_file.flush()
 
-    def losses(self, id: str) -> int:
+    def lost_attempts(self, id: str) -> int:
         """How many workers have had this text and never answered."""
         try:
-            return (self._losses / id).stat().st_size
+            return (self._lost_attempts / id).stat().st_size
         except FileNotFoundError:
             return 0
 
-    def forget(self, id: str) -> None:
-        (self._losses / id).unlink(missing_ok=True)
+    def clear_attempts(self, id: str) -> None:
+        (self._lost_attempts / id).unlink(missing_ok=True)
 
     def _choose(self, count: int) -> list[str]:
-        """A text that has lost a worker goes alone, so that it can take no others down with it."""
+        """A text whose worker died is claimed alone, so that a second crash costs no other text."""
         ids: list[str] = []
         while self._waiting and len(ids) < count:
             id = self._waiting.popleft()
             if not self.folders.path(PENDING, id).exists():
                 continue
-            if self.losses(id):
+            if self.lost_attempts(id):
                 self._waiting.extendleft(reversed(ids))
                 return [id]
             ids.append(id)
@@ -106,43 +106,45 @@ class Claims:
 
     def _recover(self) -> None:
         self._next_recovery = time.monotonic() + RECOVERY_SECONDS
-        lists = {path: _read_list(path) for path in self._workers.glob("*")}
+        lists = {path: _read_claims_file(path) for path in self._workers.glob("*")}
         held = {id for is_alive, ids in lists.values() if is_alive for id in ids}
-        dropped = {id for is_alive, ids in lists.values() if not is_alive for id in ids}
+        abandoned = {id for is_alive, ids in lists.values() if not is_alive for id in ids}
         expiry = time.time() - limits.task_timeout()
         for file in list(self.folders.files(STARTED)):
             with suppress(FileNotFoundError):
                 # Renaming a file sets its ctime, so that is when it was claimed.
                 if file.name not in held and (
-                    file.name in dropped or file.stat().st_ctime < expiry
+                    file.name in abandoned or file.stat().st_ctime < expiry
                 ):
-                    self._take_back(file.name)
+                    self._reclaim(file.name)
         for path, (is_alive, _) in lists.items():
             if not is_alive:
                 path.unlink()
-        for draft in self.folders.drafts.iterdir():
+        for temporary in self.folders.temporaries.iterdir():
             with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > ABANDONED_DRAFT_SECONDS:
-                    draft.unlink()
+                if time.time() - temporary.stat().st_mtime > STALE_TEMPORARY_SECONDS:
+                    temporary.unlink()
 
-    def _take_back(self, id: str) -> None:
+    def _reclaim(self, id: str) -> None:
         if self.folders.path(DONE, id).exists():  # its worker died while clearing up
             self.folders.keep_only(DONE, id)
-        elif (losses := self.losses(id) + 1) >= limits.attempts():
-            self._fail(id, f"Its worker died or went silent on each of {losses} attempts.")
+        elif (lost_attempts := self.lost_attempts(id) + 1) >= limits.attempts():
+            self._fail(id, f"Its worker died or went silent on each of {lost_attempts} attempts.")
         else:
-            self._losses.mkdir(exist_ok=True)
-            (self._losses / id).write_bytes(b"x" * losses)
+            self._lost_attempts.mkdir(exist_ok=True)
+            (self._lost_attempts / id).write_bytes(b"x" * lost_attempts)
             self.folders.move(id, STARTED, PENDING)
             self._waiting.appendleft(id)
 
     def _fail(self, id: str, reason: str) -> None:
-        draft = self.folders.draft(reason.encode(errors="replace").decode(), durable=True)
-        self.folders.end(draft, ERROR, id)
-        self.forget(id)
+        temporary = self.folders.write_temporary(
+            reason.encode(errors="replace").decode(), durable=True
+        )
+        self.folders.end(temporary, ERROR, id)
+        self.clear_attempts(id)
 
 
-def _read_list(path: Path) -> tuple[bool, list[str]]:
+def _read_claims_file(path: Path) -> tuple[bool, list[str]]:
     """Whether its worker is alive, and the ids that it last claimed."""
     with path.open() as file:
         ids = json.loads(file.readline() or "[]")

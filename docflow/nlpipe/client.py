@@ -1,4 +1,4 @@
-"""What a client can do, under NLPipe's names, wherever the texts are kept."""
+"""The methods of NLPipe's client, which the HTTP and directory clients implement."""
 
 import time
 from abc import ABC, abstractmethod
@@ -16,7 +16,7 @@ Id = str | int  # data sets often number their texts
 Task = tuple[str, str]  # an id and its text
 
 
-class Ending(NamedTuple):
+class Completion(NamedTuple):
     id: str
     state: str  # DONE or ERROR
     text: str  # the result or the message
@@ -78,7 +78,7 @@ class Client(ABC):
         """Claim up to `n` waiting texts."""
 
     @abstractmethod
-    def store(self, module: str, endings: Sequence[Ending]) -> None:
+    def store(self, module: str, completions: Sequence[Completion]) -> None:
         """End claimed texts, up to the first that is refused. Storing one again does no harm."""
 
     def process(
@@ -114,10 +114,10 @@ class Client(ABC):
         return tasks[0] if tasks else (None, None)
 
     def store_result(self, module: str, id: Id, result: str) -> None:
-        self.store(module, [Ending(nlp.check_id(str(id)), DONE, result)])
+        self.store(module, [Completion(nlp.check_id(str(id)), DONE, result)])
 
     def store_error(self, module: str, id: Id, result: str) -> None:
-        self.store(module, [Ending(nlp.check_id(str(id)), ERROR, result)])
+        self.store(module, [Completion(nlp.check_id(str(id)), ERROR, result)])
 
     def check(self, module: str) -> None:
         """Raise unless this machine could work for the module: its back end, and our access."""
@@ -125,7 +125,7 @@ class Client(ABC):
         if reason := nlp.why_unavailable(nlp.load(module)):
             raise nlp.Unavailable(f"{module} cannot run on this machine. {reason}")
 
-    def give_back(self, module: str, tasks: dict[str, str]) -> None:
+    def release(self, module: str, tasks: dict[str, str]) -> None:
         """Return claimed texts to the queue."""
         self.bulk_process(module, tasks.values(), tasks, reset_pending=True)
 

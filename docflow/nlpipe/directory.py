@@ -15,7 +15,7 @@ from docflow.nlpipe.client import (
     STARTED,
     UNKNOWN,
     Client,
-    Ending,
+    Completion,
     Id,
     NotDone,
     Task,
@@ -24,7 +24,7 @@ from docflow.nlpipe.client import (
 )
 from docflow.nlpipe.folders import Folders
 
-WRITERS = 32
+WRITER_THREADS = 32
 
 
 class FSClient(Client):
@@ -44,7 +44,7 @@ class FSClient(Client):
                 if state == STARTED and reset_pending:
                     folders.move(id, STARTED, PENDING)
                 elif state == UNKNOWN or (state == ERROR and reset_error):
-                    folders.enqueue(folders.draft(text, durable=False), id)
+                    folders.enqueue(folders.write_temporary(text, durable=False), id)
                     folders.path(ERROR, id).unlink(missing_ok=True)
 
     def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:
@@ -64,29 +64,33 @@ class FSClient(Client):
     def get_tasks(self, module: str, n: int) -> list[Task]:
         if n < 1:
             raise ValueError("n must be 1 or more.")
-        return self._claims(module).take(n)
+        return self._claims(module).claim(n)
 
-    def store(self, module: str, endings: Sequence[Ending]) -> None:
+    def store(self, module: str, completions: Sequence[Completion]) -> None:
         folders, claims = self.folders(module), self._claims(module)
         # Syncs that are made together share one wait for the disk.
-        with ThreadPoolExecutor(WRITERS) as writers:
-            drafts = list(writers.map(lambda each: folders.draft(each.text, durable=True), endings))
+        with ThreadPoolExecutor(WRITER_THREADS) as writers:
+            temporaries = list(
+                writers.map(
+                    lambda each: folders.write_temporary(each.text, durable=True), completions
+                )
+            )
         with folders.locked():
-            for index, (id, state, _) in enumerate(endings):
+            for index, (id, state, _) in enumerate(completions):
                 before = folders.state(id)
-                if before == UNKNOWN or (before == PENDING and not claims.losses(id)):
-                    for draft in drafts[index:]:
-                        draft.unlink()
+                if before == UNKNOWN or (before == PENDING and not claims.lost_attempts(id)):
+                    for temporary in temporaries[index:]:
+                        temporary.unlink()
                     raise NotDone(f"Status of {id} is {before}, so nothing can be stored for it")
-                folders.end(drafts[index], state, id)
-                claims.forget(id)
+                folders.end(temporaries[index], state, id)
+                claims.clear_attempts(id)
 
-    def give_back(self, module: str, tasks: dict[str, str]) -> None:
+    def release(self, module: str, tasks: dict[str, str]) -> None:
         folders, claims = self.folders(module), self._claims(module)
         with folders.locked():
             for id in tasks:
                 folders.move(id, STARTED, PENDING)
-            claims.announce([])
+            claims.record_claims([])
 
     def working(self, module: str) -> AbstractContextManager[None]:
         return self._claims(module).working()

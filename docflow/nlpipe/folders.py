@@ -26,7 +26,7 @@ class Folders:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.private = root / ".docflow"
-        self.drafts = self.private / "drafts"
+        self.temporaries = self.private / "drafts"
         self._exists = False
 
     @contextmanager
@@ -58,10 +58,10 @@ class Folders:
                 dated.append((file.stat().st_mtime_ns, file.name))
         return [id for _, id in sorted(dated)]
 
-    def draft(self, text: str, *, durable: bool) -> Path:
-        """A file that nobody sees half of. It must be durable if it replaces a text's only one."""
+    def write_temporary(self, text: str, *, durable: bool) -> Path:
+        """Write a file to be renamed into place. Sync it if it replaces a text's only file."""
         self._create()
-        data, path = text.encode(), self.drafts / secrets.token_hex(8)
+        data, path = text.encode(), self.temporaries / secrets.token_hex(8)
         with path.open("wb") as file:
             file.write(data)
             file.flush()
@@ -71,12 +71,12 @@ class Folders:
         os.utime(path, ns=(now, now))  # the file system's clock is too coarse to order a queue
         return path
 
-    def enqueue(self, draft: Path, id: str) -> None:
-        draft.replace(self.path(PENDING, id))
+    def enqueue(self, temporary: Path, id: str) -> None:
+        temporary.replace(self.path(PENDING, id))
 
-    def end(self, draft: Path, state: str, id: str) -> None:
+    def end(self, temporary: Path, state: str, id: str) -> None:
         """The new file comes first, so that the text is never without one."""
-        draft.replace(self.path(state, id))
+        temporary.replace(self.path(state, id))
         self.keep_only(state, id)
 
     def keep_only(self, state: str, id: str) -> None:
@@ -94,6 +94,6 @@ class Folders:
 
     def _create(self) -> None:
         if not self._exists:
-            for folder in (self.drafts, *map(self.path, FOLDERS)):
+            for folder in (self.temporaries, *map(self.path, FOLDERS)):
                 folder.mkdir(parents=True, exist_ok=True)
             self._exists = True

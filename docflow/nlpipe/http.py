@@ -13,7 +13,7 @@ from docflow.nlpipe.client import (
     ERROR,
     ERROR_TYPE,
     Client,
-    Ending,
+    Completion,
     Id,
     NLPipeError,
     NotDone,
@@ -23,8 +23,8 @@ from docflow.nlpipe.client import (
 )
 
 TEXT_TYPE = "text/plain; charset=utf-8"
-CONNECT_TIMEOUT, REPLY_TIMEOUT = 10, 600
-BUSY = (429, 502, 503, 504)
+CONNECT_SECONDS, READ_SECONDS = 10, 600
+BUSY_STATUSES = (429, 502, 503, 504)
 # Bulk calls are split, so that no list is too long for the server.
 TEXTS_PER_REQUEST = 10_000
 CHARACTERS_PER_REQUEST = 4_000_000
@@ -73,8 +73,8 @@ class HTTPClient(Client):
             return [(reply.headers["ID"], reply.text)]
         return list(_json(reply).items())
 
-    def store(self, module: str, endings: Sequence[Ending]) -> None:
-        for id, state, text in endings:
+    def store(self, module: str, completions: Sequence[Completion]) -> None:
+        for id, state, text in completions:
             headers = {"Content-Type": ERROR_TYPE if state == ERROR else TEXT_TYPE}
             self._send("PUT", module, quote(id), data=text.encode(), headers=headers)
 
@@ -92,7 +92,7 @@ class HTTPClient(Client):
 
     def _request(self, method: str, module: str, path: str, **options: Any) -> requests.Response:
         url = f"{self.server}/api/modules/{quote(module, safe='')}/{path}"
-        timeout = CONNECT_TIMEOUT, REPLY_TIMEOUT
+        timeout = CONNECT_SECONDS, READ_SECONDS
         try:
             # Following a redirect would turn a POST into a GET.
             reply = self._session.request(
@@ -132,7 +132,7 @@ def _successful(reply: requests.Response) -> requests.Response:
     text = reply.text.strip()[:MAX_MESSAGE_LENGTH]
     is_page = text.startswith("<")  # NLPipe labels its plain messages as HTML too
     message = f"The server answered {reply.status_code}: {reply.reason if is_page else text}"
-    if reply.status_code in BUSY:
+    if reply.status_code in BUSY_STATUSES:
         raise Unreachable(message)
     try:
         kind, message = reply.json()["exception_class"], reply.json()["message"]

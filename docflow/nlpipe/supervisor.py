@@ -12,7 +12,7 @@ from types import FrameType
 from analysis import nlp
 from docflow.nlpipe.client import PENDING, STARTED, Client, NLPipeError
 from docflow.nlpipe.directory import FSClient
-from docflow.nlpipe.worker import Worker
+from docflow.nlpipe.worker import ModuleWorker
 from docflow.pipeline import children
 from docflow.pipeline.capacity import manage_memory
 
@@ -32,7 +32,7 @@ def run_workers(
     running: dict[children.Child, nlp.Module] = {}
 
     def start(module: nlp.Module) -> None:
-        work = partial(_work, Worker(client, module), quit)
+        work = partial(_work, ModuleWorker(client, module), quit)
         running[children.fork(work, orphan_signal=signal.SIGTERM)] = module
 
     succeeded = True
@@ -53,15 +53,17 @@ def run_workers(
     return succeeded
 
 
-def work_in_turn(directory: FSClient, names: Sequence[str]) -> None:
+def run_round_robin(directory: FSClient, names: Sequence[str]) -> None:
     """This process serves all the modules, and touches a back end only when texts need it."""
     manage_memory()
     signal.signal(signal.SIGTERM, _interrupt_once)
-    workers = {name: Worker(directory, nlp.load(name)) for name in names}
+    workers = {name: ModuleWorker(directory, nlp.load(name)) for name in names}
     with suppress(KeyboardInterrupt):
         while True:
-            turns = [workers[name].take_turn() for name in names if _has_texts(directory, name)]
-            if not any(turns):
+            worked = [
+                workers[name].run_one_batch() for name in names if _has_texts(directory, name)
+            ]
+            if not any(worked):
                 time.sleep(POLL_SECONDS)
 
 
@@ -69,7 +71,7 @@ def _has_texts(directory: FSClient, module: str) -> bool:
     return any(any(directory.folders(module).files(state)) for state in (PENDING, STARTED))
 
 
-def _work(worker: Worker, quit: bool) -> None:
+def _work(worker: ModuleWorker, quit: bool) -> None:
     signal.signal(signal.SIGTERM, _interrupt_once)
     try:
         worker.run(quit)
@@ -82,6 +84,6 @@ def _work(worker: Worker, quit: bool) -> None:
 
 
 def _interrupt_once(number: int, frame: FrameType | None) -> None:
-    """A second signal must not cut short the giving back of texts."""
+    """A second signal must not interrupt the release of claimed texts."""
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt

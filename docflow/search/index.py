@@ -10,38 +10,38 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from docflow.core.database import chunks_by_length
-from docflow.search.models import IDS_FOR_A_JOB, Entry, IndexState
-from docflow.search.tokens import PREFIX, pairs, readings
+from docflow.search.models import IDS_PER_JOB, Entry, IndexState
+from docflow.search.tokens import PREFIX, bigrams, token_streams
 
 VERSION = 2  # raise it when pages are to be indexed differently: older entries are then rebuilt
-BETWEEN_READINGS = f" {PREFIX}_ "  # no word's token, so no phrase runs on into the next reading
+STREAM_SEPARATOR = f" {PREFIX}_ "  # no word has this token, so no phrase spans two streams
 
 
-def has_pairs() -> bool:
-    """FTS5 matches a phrase within its index, but InnoDB only by reading page after page."""
+def has_bigrams() -> bool:
+    """InnoDB needs them to find a phrase without reading every page. FTS5 stores positions."""
     return connection.vendor == "mysql"
 
 
 def current_format() -> str:
-    """A backup that comes from the other kind of database has another."""
+    """It includes the vendor, so a backup from the other kind of database is reindexed."""
     return f"{VERSION}-{connection.vendor}"
 
 
-def all_have_pairs() -> bool:
-    """Until then a search must not ask for pairs, or it would miss the pages that lack them."""
+def all_have_bigrams() -> bool:
+    """Until then a search must not use bigrams, or it would miss the pages that lack them."""
     rebuilt = IndexState.objects.filter(format=current_format(), stale_below=0)
-    return has_pairs() and rebuilt.exists()
+    return has_bigrams() and rebuilt.exists()
 
 
 def entry(job_id: int, client_id: int, page: int, text: str) -> Entry:
     """An unsaved entry. This is the slow part, so do it before the transaction begins."""
-    runs = [[token.code for token in reading] for reading in readings(text)]
-    if has_pairs():
-        runs.append(sorted({pair for run in runs for pair in pairs(run)}))
+    streams = [[token.code for token in stream] for stream in token_streams(text)]
+    if has_bigrams():
+        streams.append(sorted({bigram for stream in streams for bigram in bigrams(stream)}))
     return Entry(
         id=Entry.id_for(job_id, page),
         client_id=client_id,
-        tokens=f" {BETWEEN_READINGS.join(map(' '.join, runs))} ",
+        tokens=f" {STREAM_SEPARATOR.join(map(' '.join, streams))} ",
         text=text,
     )
 
@@ -54,8 +54,8 @@ def add(entries: Iterable[Entry]) -> None:
 
 
 def of_job(job_id: int) -> QuerySet[Entry]:
-    first = job_id * IDS_FOR_A_JOB
-    return Entry.objects.filter(id__gte=first, id__lt=first + IDS_FOR_A_JOB)
+    first = job_id * IDS_PER_JOB
+    return Entry.objects.filter(id__gte=first, id__lt=first + IDS_PER_JOB)
 
 
 def remove(job_id: int) -> None:

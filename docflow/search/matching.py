@@ -7,10 +7,10 @@ from typing import NamedTuple
 import regex
 
 from docflow.search.terms import Term, Variant, significant
-from docflow.search.tokens import PASSAGE_BREAK, Token, readings
+from docflow.search.tokens import PASSAGE_BREAK, IndexToken, token_streams
 
-NEARBY = 100  # characters
-PARTING = regex.compile(rf"[\w{PASSAGE_BREAK}]")  # what cannot stand between two neighbours
+NEARBY_CHARACTERS = 100
+SEPARATOR = regex.compile(rf"[\w{PASSAGE_BREAK}]")  # two terms with this between are not adjacent
 
 Span = tuple[int, int]
 
@@ -25,7 +25,7 @@ class Match(NamedTuple):
     """One term, or several side by side."""
 
     spans: list[Span]
-    score: tuple[int, int, int]  # how many significant terms it has, are near, and of all it has
+    score: tuple[int, int, int]  # its significant terms, those nearby, and all its terms
 
 
 def find(text: str, terms: list[Term]) -> list[Match]:
@@ -34,25 +34,25 @@ def find(text: str, terms: list[Term]) -> list[Match]:
     found = sorted(
         {
             Occurrence(start, end, place)
-            for reading in readings(text)
+            for stream in token_streams(text)
             for place, term in enumerate(terms)
             for variant in term.variants
-            for start, end in _occurrences(variant, reading)
+            for start, end in _occurrences(variant, stream)
         }
     )
     matches = []
-    for group in _side_by_side(text, found):
+    for group in _adjacent_groups(text, found):
         own = {occurrence.term for occurrence in group}
         if own & wanted:
-            first = bisect_left(found, (group[0].start - NEARBY,))
-            last = bisect_left(found, (group[-1].end + NEARBY,))
+            first = bisect_left(found, (group[0].start - NEARBY_CHARACTERS,))
+            last = bisect_left(found, (group[-1].end + NEARBY_CHARACTERS,))
             near = {occurrence.term for occurrence in found[first:last]}
             matches.append(Match(_merged(group), (len(own & wanted), len(near & wanted), len(own))))
     return matches
 
 
 def best(matches: list[Match]) -> Match:
-    """The first of the best."""
+    """The match with the highest score, and of those the first."""
     return max(matches, key=lambda match: match.score)
 
 
@@ -70,23 +70,23 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def _occurrences(variant: Variant, reading: list[Token]) -> Iterator[Span]:
+def _occurrences(variant: Variant, stream: list[IndexToken]) -> Iterator[Span]:
     *whole, last = variant.codes
-    for index in range(len(whole), len(reading)):
-        code = reading[index].code
+    for index in range(len(whole), len(stream)):
+        code = stream[index].code
         if code == last or (variant.is_prefix and code.startswith(last)):
-            run = reading[index - len(whole) : index + 1]
+            run = stream[index - len(whole) : index + 1]
             if [token.code for token in run[:-1]] == whole:
                 yield run[0].start, run[-1].end
 
 
-def _side_by_side(text: str, found: list[Occurrence]) -> list[list[Occurrence]]:
+def _adjacent_groups(text: str, found: list[Occurrence]) -> list[list[Occurrence]]:
     """Groups of occurrences that overlap, or that follow one another in the query's order."""
     groups: list[list[Occurrence]] = []
     end = 0
     for one in found:
         follows = groups and one.term > groups[-1][-1].term
-        if one.start < end or (follows and not PARTING.search(text, end, one.start)):
+        if one.start < end or (follows and not SEPARATOR.search(text, end, one.start)):
             groups[-1].append(one)
         else:
             groups.append([one])

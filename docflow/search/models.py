@@ -1,6 +1,6 @@
 from django.db import models
 
-IDS_FOR_A_JOB = 1_000_000  # more than any document has pages
+IDS_PER_JOB = 1_000_000  # more than any document has pages
 
 
 class Entry(models.Model):
@@ -18,15 +18,15 @@ class Entry(models.Model):
 
     @staticmethod
     def id_for(job_id: int, page: int) -> int:
-        return (job_id + 1) * IDS_FOR_A_JOB - page
+        return (job_id + 1) * IDS_PER_JOB - page
 
     @property
     def job_id(self) -> int:
-        return self.id // IDS_FOR_A_JOB
+        return self.id // IDS_PER_JOB
 
     @property
     def page(self) -> int:
-        return IDS_FOR_A_JOB - self.id % IDS_FOR_A_JOB
+        return IDS_PER_JOB - self.id % IDS_PER_JOB
 
 
 class IndexState(models.Model):

@@ -17,7 +17,7 @@ from ocr import Box, Page, Word
 
 # In type sizes: the narrowest gap between columns, and the widest between the lines of a block.
 COLUMN_GAP, LINE_GAP = 0.8, 1.6
-BAND_HEIGHT = 20  # points; runs and rules are looked up by horizontal band
+BAND_POINTS = 20  # runs and rules are looked up by horizontal band
 
 Passage = list[int]  # words, as positions in `Page.words`
 
@@ -119,7 +119,7 @@ def _blocks(page: Page, runs: list[Run]) -> Iterator[Passage]:
 
 
 def _band(y: float, page: Page) -> int:
-    return int(min(max(y, 0), page.height) // BAND_HEIGHT)
+    return int(min(max(y, 0), page.height) // BAND_POINTS)
 
 
 def _continues(upper: Run, lower: Run, rules: list[Box]) -> bool:

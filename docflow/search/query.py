@@ -9,19 +9,19 @@ from django.db.models.lookups import GreaterThan
 
 from docflow.accounts.models import Client
 from docflow.search import index
-from docflow.search.models import IDS_FOR_A_JOB, Entry
-from docflow.search.snippets import Part, snippet
+from docflow.search.models import IDS_PER_JOB, Entry
+from docflow.search.snippets import SnippetPart, snippet
 from docflow.search.terms import Term, Variant, parse
 
-# A full-text index is slowest for what is on most pages, which a look at the newest finds at once.
+# A full-text index is slowest for common words, which a scan of the newest pages finds at once.
 RECENT_PAGES = 1000
-RARE_SHARE, TELLING_SHARE = 0.05, 0.5  # of the recent pages
+RARE_SHARE, SELECTIVE_SHARE = 0.05, 0.5  # of the recent pages
 
 
 class Hit(NamedTuple):
     job_id: int
     page: int
-    snippet: list[Part]
+    snippet: list[SnippetPart]
     cursor: int  # as `after`, it gives the hits that follow this one
 
 
@@ -100,7 +100,7 @@ class Matches:
             values += [variant.needle for variant in term.variants]
         if self._jobs is not None:
             job_ids, job_values = self._jobs.query.sql_with_params()
-            where += f" AND rowid / {IDS_FOR_A_JOB} IN ({job_ids})"
+            where += f" AND rowid / {IDS_PER_JOB} IN ({job_ids})"
             values += job_values
         ids = f"SELECT rowid FROM search_tokens WHERE {where} ORDER BY rowid DESC LIMIT %s"
         return Q(id__in=RawSQL(ids, [*values, count]))
@@ -112,9 +112,9 @@ def _of_jobs(entries: QuerySet[Entry], job_ids: QuerySet) -> QuerySet[Entry]:
     if ends["first"] is None:
         return entries.none()
     within = entries.filter(
-        id__gte=ends["first"] * IDS_FOR_A_JOB, id__lt=(ends["last"] + 1) * IDS_FOR_A_JOB
+        id__gte=ends["first"] * IDS_PER_JOB, id__lt=(ends["last"] + 1) * IDS_PER_JOB
     )
-    job_id = (F("id") - F("id") % IDS_FOR_A_JOB) / IDS_FOR_A_JOB  # MySQL would keep a fraction
+    job_id = (F("id") - F("id") % IDS_PER_JOB) / IDS_PER_JOB  # MySQL would keep a fraction
     return within.alias(job=job_id).filter(job__in=job_ids)
 
 
@@ -125,8 +125,8 @@ def _has(term: Term) -> Q:
 def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
     """The words that are worth looking up. The rest are checked on the pages that those give."""
     distinct = {word for term in terms for word in term.words}
-    if index.all_have_pairs():
-        distinct |= {pair for term in terms for pair in term.pairs}
+    if index.all_have_bigrams():
+        distinct |= {bigram for term in terms for bigram in term.bigrams}
     words = list(distinct)
     if len(words) == 1:
         return words
@@ -135,7 +135,7 @@ def _rarer_words(terms: list[Term], sample: QuerySet[Entry]) -> list[Term]:
     ).values()
     most = RECENT_PAGES * RARE_SHARE
     if min(counts) > most:  # none is rare, so it takes several to narrow the search
-        most = max(min(counts), RECENT_PAGES * TELLING_SHARE)
+        most = max(min(counts), RECENT_PAGES * SELECTIVE_SHARE)
     return [word for word, count in zip(words, counts, strict=True) if count <= most]
 
 

@@ -1,4 +1,4 @@
-"""Search as a person wants it: each document once, and the likeliest first.
+"""Rank documents by relevance, for the dashboard's search.
 
 Scoring every match of a common word would take seconds, so matches are ranked a batch at a time,
 from the newest. The first batch is all there is, unless a word is on very many pages.
@@ -11,12 +11,12 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from docflow.accounts.models import Client
-from docflow.search.index import BETWEEN_READINGS
-from docflow.search.models import IDS_FOR_A_JOB, Entry
+from docflow.search.index import STREAM_SEPARATOR
+from docflow.search.models import IDS_PER_JOB, Entry
 from docflow.search.query import Matches
 from docflow.search.terms import Term, significant
 
-PAGES_IN_A_BATCH = 1000
+PAGES_PER_BATCH = 1000
 # When the recent pages give this much, the word is too common to be worth looking up.
 ENOUGH_DOCUMENTS, ENOUGH_PAGES = 20, 100
 
@@ -55,10 +55,10 @@ def rank(
     if len(found) >= ENOUGH_PAGES or len({entry.job_id for entry in found}) >= ENOUGH_DOCUMENTS:
         has_more = matches.has_older_pages
     else:
-        found += matches.older(PAGES_IN_A_BATCH - len(found)).only("tokens")
-        has_more = len(found) == PAGES_IN_A_BATCH
+        found += matches.older(PAGES_PER_BATCH - len(found)).only("tokens")
+        has_more = len(found) == PAGES_PER_BATCH
     documents = [ranked(list(pages), terms) for _, pages in groupby(found, lambda e: e.job_id)]
-    older = found[-1].job_id * IDS_FOR_A_JOB if has_more else None
+    older = found[-1].job_id * IDS_PER_JOB if has_more else None
     return Batch(sorted(documents, reverse=True), older)
 
 
@@ -69,9 +69,9 @@ def ranked(entries: list[Entry], terms: list[Term]) -> Ranked:
     singles = [_pattern(term) for term in significant(terms)]
 
     def score(tokens: str) -> Score:
-        # The later readings repeat words of the first, or have the page's only mention.
-        first_reading = tokens.partition(BETWEEN_READINGS)[0] + " "
-        mentions = min(len(single.findall(first_reading)) for single in singles) or 1
+        # The later streams repeat words of the first, or have the page's only mention.
+        first_stream = tokens.partition(STREAM_SEPARATOR)[0] + " "
+        mentions = min(len(single.findall(first_stream)) for single in singles) or 1
         side_by_side = sum(bool(two.search(tokens)) for two in neighbours)
         return Score(bool(phrase.search(tokens)), side_by_side, mentions.bit_length())
 

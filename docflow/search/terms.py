@@ -1,11 +1,19 @@
-"""What a query asks for."""
+"""Parse a query into terms."""
 
 from typing import NamedTuple
 
 import regex
 
 from docflow.search import plurals
-from docflow.search.tokens import MAX_STEM_LENGTH, PREFIX, Token, encode, pairs, tokens, ungrouped
+from docflow.search.tokens import (
+    MAX_STEM_LENGTH,
+    PREFIX,
+    IndexToken,
+    bigrams,
+    encode,
+    tokens,
+    ungrouped,
+)
 from ocr import DocumentError
 
 MAX_QUERY_LENGTH = 500
@@ -13,7 +21,7 @@ MAX_TOKENS = 64
 QUOTES = '"“”„«»「」'
 TERM = regex.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?(\*?)|([^\s{QUOTES}]+)")
 
-# They have to be on the page like any other word, but alone they are not worth showing.
+# A page must have these like any other word, but they are highlighted only beside another term.
 STOP_WORDS = frozenset(
     token.code
     for token in tokens(
@@ -41,9 +49,9 @@ class Variant(NamedTuple):
         return [*(Variant((code,)) for code in whole), Variant((last,), self.is_prefix)]
 
     @property
-    def pairs(self) -> list["Variant"]:
+    def bigrams(self) -> list["Variant"]:
         whole = self.codes[:-1] if self.is_prefix else self.codes
-        return [Variant((code,)) for code in pairs(whole)]
+        return [Variant((code,)) for code in bigrams(whole)]
 
 
 class Term(NamedTuple):
@@ -67,9 +75,9 @@ class Term(NamedTuple):
         return _by_position([variant.words for variant in self.variants])
 
     @property
-    def pairs(self) -> list["Term"]:
+    def bigrams(self) -> list["Term"]:
         """Like `words`, with the tokens that stand for two neighbours."""
-        return _by_position([variant.pairs or variant.words for variant in self.variants])
+        return _by_position([variant.bigrams or variant.words for variant in self.variants])
 
 
 def parse(query: str) -> list[Term]:
@@ -81,8 +89,8 @@ def parse(query: str) -> list[Term]:
             f"Search for at most {MAX_TOKENS} words and {MAX_QUERY_LENGTH} characters.",
         )
     # Of the whole query, because spaces cut a number such as 1 240,00 into several terms.
-    readings = [typed, *ungrouped(query, typed)]
-    terms = [_term(part, readings) for part in TERM.finditer(query) if tokens(part[0])]
+    token_streams = [typed, *ungrouped(query, typed)]
+    terms = [_term(part, token_streams) for part in TERM.finditer(query) if tokens(part[0])]
     return list(dict.fromkeys(terms))
 
 
@@ -90,11 +98,11 @@ def significant(terms: list[Term]) -> list[Term]:
     return [term for term in terms if not term.is_stop_word] or terms
 
 
-def _term(part: regex.Match[str], readings: list[list[Token]]) -> Term:
+def _term(part: regex.Match[str], token_streams: list[list[IndexToken]]) -> Term:
     is_prefix = "".join(part.groups("")).endswith("*")
     variants = []
-    for reading in readings:
-        codes = [one.code for one in reading if one.start < part.end() and one.end > part.start()]
+    for stream in token_streams:
+        codes = [one.code for one in stream if one.start < part.end() and one.end > part.start()]
         if is_prefix:
             codes[-1] = codes[-1][:MAX_STEM_LENGTH]
         variants.append(Variant(tuple(codes), is_prefix))

@@ -1,6 +1,6 @@
-"""Cut text into tokens that SQLite and MySQL both take as they are.
+"""Cut text into tokens that SQLite and MySQL both index unchanged.
 
-Left to themselves they disagree about short words, stop words, accents and scripts. So a token is
+Their own tokenisers disagree about short words, stop words, accents and scripts. So a token is
 plain ASCII behind a prefix that makes it long enough for MySQL, and no stop word.
 """
 
@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 import regex
 
-PREFIX, PAIR_PREFIX = "zz", "yy"
-PAIR_CODES = 2**16  # pairs share codes, so that the index has a bounded number of them
+PREFIX, BIGRAM_PREFIX = "zz", "yy"
+BIGRAM_CODES = 2**16  # bigrams are hashed, so that the index has a bounded number of them
 MAX_STEM_LENGTH = 72  # with the prefix and a checksum, within the 84 characters that InnoDB indexes
-CONTEXT = 12  # tokens kept on each side of a place that can be read in two ways
+CONTEXT_TOKENS = 12  # tokens kept on each side of a place that can be tokenised in two ways
 PASSAGE_BREAK = "\f"  # no phrase runs across it
 
 # In these scripts spaces do not mark off words, so each character is a token and a word a phrase.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Line_Break=SA}ーｰ]"
 ATTACHED = r"\p{M}\u00ad\u200c\u200d\u2060\uff9e\uff9f"  # marks, soft hyphens and joiners
 LETTER = rf"[\p{{L}}--{UNSPACED}]"
-# Letters and digits part, so that INV2024, INV-2024 and INV 2024 find one another.
+# Letters and digits make separate tokens, so INV2024, INV-2024 and INV 2024 find one another.
 WORD = regex.compile(
     rf"{LETTER}[{LETTER}{ATTACHED}]*|\p{{Nd}}+|\p{{N}}"
     rf"|[{UNSPACED}&&\p{{L}}][{ATTACHED}\u1160-\u11ff]*",
@@ -51,27 +51,27 @@ UNDECOMPOSED = str.maketrans(
 )
 
 
-class Token(NamedTuple):
+class IndexToken(NamedTuple):
     code: str
     start: int
     end: int
 
 
-def tokens(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    return [Token(encode(word[0]), *word.span()) for word in WORD.finditer(text, start, end)]
+def tokens(text: str, start: int = 0, end: int | None = None) -> list[IndexToken]:
+    return [IndexToken(encode(word[0]), *word.span()) for word in WORD.finditer(text, start, end)]
 
 
-def readings(text: str) -> list[list[Token]]:
-    """Runs of tokens in which a phrase may be found. The first is the whole first passage."""
-    found: list[list[Token]] = []
+def token_streams(text: str) -> list[list[IndexToken]]:
+    """Sequences of tokens in which a phrase may be found. The first is the whole first passage."""
+    found: list[list[IndexToken]] = []
     start = 0
     for passage in text.split(PASSAGE_BREAK):
-        found += _readings(text, start, start + len(passage))
+        found += _passage_streams(text, start, start + len(passage))
         start += len(passage) + 1
     return found
 
 
-def ungrouped(text: str, plain: list[Token]) -> Iterator[list[Token]]:
+def ungrouped(text: str, plain: list[IndexToken]) -> Iterator[list[IndexToken]]:
     """The tokens with the groups of each number joined, once for each way of grouping."""
     if not plain:
         return
@@ -87,30 +87,30 @@ def ungrouped(text: str, plain: list[Token]) -> Iterator[list[Token]]:
             yield list(_with_numbers(text, plain, dict(numbers)))
 
 
-def _with_numbers(text: str, plain: list[Token], ends: dict[int, int]) -> Iterator[Token]:
+def _with_numbers(text: str, plain: list[IndexToken], ends: dict[int, int]) -> Iterator[IndexToken]:
     end = 0
     for token in plain:
         if token.start in ends:
             end = ends[token.start]
             digits = "".join(filter(str.isdecimal, text[token.start : end]))
-            yield Token(encode(digits), token.start, end)
+            yield IndexToken(encode(digits), token.start, end)
         elif token.start >= end:
             yield token
 
 
-def _readings(text: str, start: int, end: int) -> Iterator[list[Token]]:
-    """A passage with its hyphenated line ends joined, then the places that have another reading.
+def _passage_streams(text: str, start: int, end: int) -> Iterator[list[IndexToken]]:
+    """A passage with its hyphenated line ends joined, then the parts that can be cut otherwise.
 
     Only a dictionary could tell "ware-house" from "well-known", so both ways are searched.
     """
     apart = tokens(text, start, end)
     second_halves = {hyphen.end() for hyphen in LINE_END_HYPHEN.finditer(text, start, end)}
-    joined: list[Token] = []
+    joined: list[IndexToken] = []
     for token in apart:
         if joined and token.start in second_halves:
             first = joined.pop().start
             word = LINE_END_HYPHEN.sub("", text[first : token.end])
-            token = Token(encode(word), first, token.end)
+            token = IndexToken(encode(word), first, token.end)
         joined.append(token)
     yield joined
     if second_halves:
@@ -119,28 +119,28 @@ def _readings(text: str, start: int, end: int) -> Iterator[list[Token]]:
         yield from _differences(other, joined)
 
 
-def _differences(other: list[Token], main: list[Token]) -> list[list[Token]]:
-    """The stretches of another reading that differ from the main one, each with its context."""
+def _differences(other: list[IndexToken], main: list[IndexToken]) -> list[list[IndexToken]]:
+    """The stretches of another stream that differ from the main one, each with its context."""
     known = set(main)
     stretches: list[tuple[int, int]] = []
     for index, token in enumerate(other):
         if token not in known:
-            start = max(index - CONTEXT, 0)
+            start = max(index - CONTEXT_TOKENS, 0)
             if stretches and start <= stretches[-1][1]:
                 start = stretches.pop()[0]
-            stretches.append((start, index + CONTEXT + 1))
+            stretches.append((start, index + CONTEXT_TOKENS + 1))
     return [other[start:stop] for start, stop in stretches]
 
 
-def pairs(codes: Iterable[str]) -> list[str]:
-    """A token for each two neighbours. It finds a rare phrase of common words, or of characters."""
+def bigrams(codes: Iterable[str]) -> list[str]:
+    """A token for each two adjacent tokens, to find a rare phrase that is made of common ones."""
     checksums = (zlib.crc32(f"{first} {second}".encode()) for first, second in pairwise(codes))
-    return [f"{PAIR_PREFIX}{checksum % PAIR_CODES:x}" for checksum in checksums]
+    return [f"{BIGRAM_PREFIX}{checksum % BIGRAM_CODES:x}" for checksum in checksums]
 
 
 @lru_cache(maxsize=2**15)
 def encode(word: str) -> str:
-    code = PREFIX + "".join(map(_spelled, folded(word)))
+    code = PREFIX + "".join(map(_as_ascii, folded(word)))
     if len(code) <= MAX_STEM_LENGTH:
         return code
     return f"{code[:MAX_STEM_LENGTH]}{zlib.crc32(code.encode()):08x}"
@@ -152,7 +152,7 @@ def folded(word: str) -> str:
     return unicodedata.normalize("NFC", IGNORED.sub("", plain).translate(UNDECOMPOSED))
 
 
-def _spelled(character: str) -> str:
+def _as_ascii(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
     return character if "a" <= character <= "z" else f"_{ord(character):04x}"

@@ -14,14 +14,14 @@ export async function fetched(url, options) {
   throw Object.assign(new Error(`The server answered ${response.status}`), { status: response.status, isLoggedOut });
 }
 
-const heldRows = () => document.querySelector("[data-held-rows]")?.dataset.heldRows ?? "";
+const pinnedRows = () => document.querySelector("[data-pinned-rows]")?.dataset.pinnedRows ?? "";
 
 /** Fetch `url`, and put its elements with these ids in the place of this page's, but for those to `keep`. */
 export async function update(ids, url = location.href, keep = () => false) {
-  const [turn, rows] = [++updatesBegun, heldRows()];
+  const [turn, rows] = [++updatesBegun, pinnedRows()];
   const response = await fetched(url, { headers: { "X-Live": ids.join(" "), "X-Rows": rows } });
   const page = parse(await response.text());
-  if (turn !== updatesBegun || rows !== heldRows()) return; // a later update knows better
+  if (turn !== updatesBegun || rows !== pinnedRows()) return; // a later update has superseded this one
   let isBehind = false;
   for (const id of ids) {
     const [old, fresh] = [document.getElementById(id), page.getElementById(id)];

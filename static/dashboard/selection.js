@@ -26,7 +26,7 @@ function show() {
   }
   byId("select-matching").hidden = elsewhere.length > 0 || !form.querySelector(".paging");
   // New jobs would push the ticked ones off the page, so updates ask for these same rows.
-  form.dataset.heldRows = count ? rows.map((box) => box.value).join(" ") : "";
+  form.dataset.pinnedRows = count ? rows.map((box) => box.value).join(" ") : "";
 }
 
 function clearSelection() {
@@ -47,7 +47,7 @@ async function selectMatching(button) {
 
 /** Sends the state that the user chose, so a stale page undoes nobody else's change. */
 async function toggleStop(control) {
-  const body = new FormData(byId("poster"));
+  const body = new FormData(byId("csrf-form"));
   body.set("action", control.ariaChecked === "false" ? "stop" : "resume");
   body.set("job", control.dataset.job);
   await fetched(form.getAttribute("action"), { method: "POST", body, headers: { "X-Live": "" } });

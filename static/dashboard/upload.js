@@ -2,13 +2,13 @@
 
 import { fetched, parse, reportingOutage } from "./dashboard.js";
 
-const AT_ONCE = 3;
+const MAX_CONCURRENT_UPLOADS = 3;
 const UPDATE_MILLISECONDS = 1000;
 const LOGGED_OUT = "Your session has ended. Log in in another tab, and try again here.";
 
-const order = document.getElementById("order");
+const form = document.getElementById("options");
 const chooser = document.getElementById("files");
-const drop = document.getElementById("drop");
+const dropzone = document.getElementById("dropzone");
 const rows = document.querySelector("#sent tbody");
 const copyOf = (id) => document.getElementById(id).content.cloneNode(true);
 
@@ -19,13 +19,13 @@ let sending = 0;
 // `crypto.randomUUID` is absent on plain HTTP.
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-/** A second try keeps its key, so a file that arrived although the reply was lost makes one job. */
+/** A retry keeps its key, so a file that arrived although the reply was lost makes one job. */
 function add(file, key = newKey()) {
   const row = copyOf("file-row").firstElementChild;
   row.querySelector("bdi").textContent = file.name;
   rows.append(row);
   document.getElementById("sent").hidden = false;
-  const fields = new FormData(order); // the choices as they are now, whatever changes later
+  const fields = new FormData(form); // the choices as they are now, whatever changes later
   fields.append("key", key);
   fields.append("file", file);
   waiting.push({ file, row, fields });
@@ -33,23 +33,23 @@ function add(file, key = newKey()) {
 }
 
 function sendWaiting() {
-  while (sending < AT_ONCE && waiting.length) {
+  while (sending < MAX_CONCURRENT_UPLOADS && waiting.length) {
     const upload = waiting.shift();
     sending += 1;
     send(upload)
-      .then((job) => follow(upload, job), (error) => refuse(upload, error.message))
+      .then((job) => follow(upload, job), (error) => showError(upload, error.message))
       .finally(() => {
         sending -= 1;
         sendWaiting();
       });
   }
-  showTally();
+  showTotals();
 }
 
 /** With XMLHttpRequest, since `fetch` does not say how much it has sent. */
 function send({ file, row, fields }) {
   return new Promise((resolve, reject) => {
-    if (file.size > Number(order.dataset.mostBytes)) throw new Error("It is too large. Send it in parts.");
+    if (file.size > Number(form.dataset.maxBytes)) throw new Error("It is too large. Send it in parts.");
     const request = new XMLHttpRequest();
     request.upload.onprogress = ({ loaded, total }) => {
       row.querySelector("progress").value = loaded / total;
@@ -72,9 +72,9 @@ function follow({ row }, job) {
   followed.set(String(job.id), row);
 }
 
-function refuse({ file, row, fields }, reason) {
+function showError({ file, row, fields }, reason) {
   row.dataset.status = "failed";
-  row.querySelector(".fate").replaceChildren(copyOf("refusal"));
+  row.querySelector(".outcome").replaceChildren(copyOf("error"));
   row.querySelector(".reason").textContent = reason;
   row.querySelector("button").onclick = () => {
     row.remove();
@@ -83,26 +83,26 @@ function refuse({ file, row, fields }, reason) {
 }
 
 async function showProgress() {
-  const ids = [...followed.keys()].slice(0, Number(order.dataset.mostWatched));
-  const response = await fetched(`${order.dataset.progress}?${new URLSearchParams(ids.map((id) => ["job", id]))}`);
+  const ids = [...followed.keys()].slice(0, Number(form.dataset.maxFollowed));
+  const response = await fetched(`${form.dataset.progress}?${new URLSearchParams(ids.map((id) => ["job", id]))}`);
   const fresh = parse(await response.text());
   for (const id of ids) {
     const row = followed.get(id);
     const state = fresh.querySelector(`[data-job="${id}"]`);
     row.dataset.status = state?.dataset.status ?? "failed";
-    row.querySelector(".fate").replaceChildren(state ?? "Deleted");
+    row.querySelector(".outcome").replaceChildren(state ?? "Deleted");
     if (["done", "failed"].includes(row.dataset.status)) followed.delete(id);
   }
-  showTally();
+  showTotals();
 }
 
-function showTally() {
+function showTotals() {
   const count = (status) => rows.querySelectorAll(`tr[data-status=${status}]`).length;
   const parts = [`${count("done")} of ${rows.children.length} done.`];
   if (count("failed")) parts.push(`${count("failed")} did not work.`);
   if (sending) parts.push("Keep this page open until every file is sent.");
   else if (followed.size) parts.push("You can leave this page: the work goes on.");
-  document.getElementById("tally").textContent = parts.join(" ");
+  document.getElementById("totals").textContent = parts.join(" ");
 }
 
 async function keepFollowing() {
@@ -124,17 +124,17 @@ chooser.addEventListener("change", (event) => {
   for (const file of chooser.files) add(file);
   chooser.value = "";
 });
-order.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("submit", (event) => event.preventDefault());
 
 // The whole window takes a drop, since a near miss would make the browser open the file.
 addEventListener("dragover", (event) => {
   event.preventDefault();
-  drop.classList.add("ready");
+  dropzone.classList.add("ready");
 });
-addEventListener("dragleave", () => drop.classList.remove("ready"));
+addEventListener("dragleave", () => dropzone.classList.remove("ready"));
 addEventListener("drop", (event) => {
   event.preventDefault();
-  drop.classList.remove("ready");
+  dropzone.classList.remove("ready");
   for (const item of event.dataTransfer.items) {
     const entry = item.webkitGetAsEntry();
     if (entry?.isDirectory) addEntry(entry);

@@ -1,13 +1,14 @@
 """Only Python's names change. The columns keep theirs."""
 
 from django.db import migrations, models
+from django.db.migrations.operations.base import Operation
 
 
-def renamed(name, **options):
+def renamed(name: str, blank: bool = False) -> list[Operation]:
     column, field = f"sealed_{name}", f"encrypted_{name}"
     return [
         migrations.RenameField("client", column, field),
-        migrations.AlterField("client", field, models.TextField(db_column=column, **options)),
+        migrations.AlterField("client", field, models.TextField(db_column=column, blank=blank)),
     ]
 
 

@@ -10,7 +10,7 @@ Block = dict[str, Any]
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class Table(NamedTuple):
+class TableMarkup(NamedTuple):
     attributes: dict[str, str]
     rows: list[list[str]]
 
@@ -33,7 +33,7 @@ class Table(NamedTuple):
         return {"table": {"tr": _unwrapped(rows)} | attributes}
 
 
-class Page:
+class BlockPage:
     def __init__(self, blocks: list[Block]) -> None:
         self.blocks = blocks
         self.by_id = {block["Id"]: block for block in blocks}
@@ -48,7 +48,7 @@ class Page:
                 (value,) = self._related(block, "VALUE")
                 yield _spaced(self._words(block)), _spaced(self._words(value))
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[TableMarkup]:
         for number, block in enumerate(self._of_type("TABLE"), 1):
             rows: dict[int, list[str]] = {}
             for cell in self._related(block, "CHILD"):
@@ -60,7 +60,7 @@ class Page:
                 "border": "1",
                 "TableNumber": str(number),
             }
-            yield Table(attributes, list(rows.values()))
+            yield TableMarkup(attributes, list(rows.values()))
 
     def _of_type(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block["BlockType"] == kind]
@@ -87,5 +87,5 @@ def _spaced(words: list[str]) -> str:
 
 
 def _unwrapped(children: list[Any]) -> Any:
-    """The original turns XML into JSON, where an only child does not become a list."""
+    """The Enhancer turns XML into JSON, where an only child does not become a list."""
     return children[0] if len(children) == 1 else children

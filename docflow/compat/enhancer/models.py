@@ -11,7 +11,7 @@ def new_job_id() -> str:
 
 
 class Submission(models.Model):
-    """The Enhancer's two tracking records. One job serves both, so pages are read once."""
+    """Stands for the Enhancer's analysis and text records. One job serves both."""
 
     job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
     document = models.CharField(max_length=64)  # digest of the client, the bucket and the key
@@ -46,5 +46,5 @@ class Submission(models.Model):
     def prefix(self, job_id: str) -> str:
         return keys.join(keys.split(self.key)[0], job_id)
 
-    def file_key(self, job_id: str, ending: str) -> str:
-        return f"{self.prefix(job_id)}/{keys.shortened(self.name, 220)}{ending}"
+    def file_key(self, job_id: str, suffix: str) -> str:
+        return f"{self.prefix(job_id)}/{keys.shortened(self.name, 220)}{suffix}"

@@ -1,4 +1,4 @@
-"""The bodies of the three routes. Which numbers are strings is as in the original."""
+"""The bodies of the three routes. Some numbers are strings, because the Enhancer's are."""
 
 import time
 from datetime import datetime

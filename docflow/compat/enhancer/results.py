@@ -48,8 +48,8 @@ class Results:
         for number, page in _pages(submission.job):
             self._gather(number, page)
             for index, table in enumerate(page.tables(), 1):
-                ending = f"-page-{number}-table-{index}.html"
-                key = submission.file_key(submission.analysis_id, ending)
+                suffix = f"-page-{number}-table-{index}.html"
+                key = submission.file_key(submission.analysis_id, suffix)
                 self.tables[key] = table.json()
                 yield key, table.html()
         form_key = submission.file_key(submission.analysis_id, ".json")
@@ -59,7 +59,7 @@ class Results:
         yield text_key, json.dumps(text, indent=4)
         self._record(form_key, text_key)
 
-    def _gather(self, number: int, page: formats.Page) -> None:
+    def _gather(self, number: int, page: formats.BlockPage) -> None:
         self.lines[formats.page_name(number)] = page.lines()
         for key, value in page.fields():
             self.field_count += 1
@@ -92,7 +92,7 @@ class Results:
         return default_storage.save(key, ContentFile(json.dumps(reply).encode()))
 
 
-def _pages(job: Job) -> Iterator[tuple[int, formats.Page]]:
+def _pages(job: Job) -> Iterator[tuple[int, formats.BlockPage]]:
     """A page that could not be read is empty here, and named in the job's warnings."""
     from analysis.writers.blocks import page_blocks
     from docflow.pipeline.steps import decode_page
@@ -102,4 +102,4 @@ def _pages(job: Job) -> Iterator[tuple[int, formats.Page]]:
         if key:
             with default_storage.open(key) as file:
                 blocks = page_blocks(decode_page(file.read()), ("TABLES", "FORMS"))
-        yield number, formats.Page(blocks)
+        yield number, formats.BlockPage(blocks)

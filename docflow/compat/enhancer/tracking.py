@@ -18,7 +18,7 @@ from docflow.jobs.submission import JobRequest, OnAccept
 from docflow.pipeline.options import Options
 
 OUTPUTS = ("text", "tables", "forms")
-MAX_ENDING_LENGTH = "-page-10000-table-100.html"
+LONGEST_SUFFIX = "-page-10000-table-100.html"
 
 
 class Submitted(NamedTuple):
@@ -37,14 +37,14 @@ def submit(client: Client, bucket_name: str, key: str) -> Submitted:
     if last and not _has_failed(last) and last.version == bucket.require(key).version:
         return Submitted(last, False)
     with bucket.fetch(key) as fetched:
-        order = JobRequest(
+        job_request = JobRequest(
             protocols.ENHANCER, Options(), reference=keys.readable(f"{bucket_name}/{key}")
         )
-        return submit_fetched(client, fetched, order)
+        return submit_fetched(client, fetched, job_request)
 
 
 def submit_fetched(
-    client: Client, fetched: Fetched, order: JobRequest, on_accept: OnAccept | None = None
+    client: Client, fetched: Fetched, job_request: JobRequest, on_accept: OnAccept | None = None
 ) -> Submitted:
     bucket, key, version = fetched.bucket, fetched.entry.key, fetched.entry.version
     last = newest(client, bucket, key)
@@ -53,7 +53,7 @@ def submit_fetched(
         return Submitted(last, False)
     source = {"bucket": bucket, "key": key, "version": version}
     submission = _next_submission(last, client.pk, source)
-    keys.check_length(submission.file_key(submission.analysis_id, MAX_ENDING_LENGTH))
+    keys.check_length(submission.file_key(submission.analysis_id, LONGEST_SUFFIX))
 
     def track(job: Job) -> None:
         if on_accept:
@@ -61,15 +61,15 @@ def submit_fetched(
         submission.job = job
         submission.save(force_insert=True)
 
-    options = replace(order.options, outputs=OUTPUTS)
-    order = replace(
-        order,
+    options = replace(job_request.options, outputs=OUTPUTS)
+    job_request = replace(
+        job_request,
         protocol=protocols.ENHANCER,
         options=options,
-        details=order.details | {"source": source},
+        details=job_request.details | {"source": source},
     )
     try:
-        job = jobs.submit(client, fetched.file, order, on_accept=track)
+        job = jobs.submit(client, fetched.file, job_request, on_accept=track)
     except IntegrityError:  # another request for the document overtook this one
         winner = newest(client, bucket, key)
         if not winner or winner == last or not _has_content(winner, fetched):

@@ -9,11 +9,11 @@ from docflow.accounts.models import Client
 from docflow.compat.enhancer import replies, tracking
 from docflow.compat.enhancer.models import Submission
 from docflow.compat.enhancer.replies import Reply
-from docflow.compat.textract.faults import kind_of
+from docflow.compat.textract.errors import error_type
 from docflow.core.errors import RequestError
 from docflow.web.views import View, error_header, protocol_view, require_client, warnings_header
 
-Answering = Callable[[Client, QueryDict], HttpResponse]
+Handler = Callable[[Client, QueryDict], HttpResponse]
 
 METHODS = ("GET", "OPTIONS")
 PREFLIGHT = {
@@ -24,9 +24,9 @@ PREFLIGHT = {
 }
 
 
-def route(operation: str) -> Callable[[Answering], View]:
-    def decorate(answer: Answering) -> View:
-        @protocol_view(lambda refusal: _refuse(operation, refusal), *METHODS)
+def route(operation: str) -> Callable[[Handler], View]:
+    def decorate(answer: Handler) -> View:
+        @protocol_view(lambda error: _error_response(operation, error), *METHODS)
         def view(request: HttpRequest) -> HttpResponse:
             if request.method == "OPTIONS":
                 return _respond({}, headers=PREFLIGHT)
@@ -73,15 +73,15 @@ def _newest(client: Client, query: QueryDict) -> Submission | None:
     return tracking.newest(client, query.get("Bucket", ""), query.get("Document", ""))
 
 
-def _refuse(operation: str, refusal: RequestError) -> HttpResponse:
-    if refusal.status in (401, 405):
-        return _respond({"Error": refusal.message}, refusal.status)
+def _error_response(operation: str, error: RequestError) -> HttpResponse:
+    if error.status in (401, 405):
+        return _respond({"Error": error.message}, error.status)
     # Clients expect 200 and just these two keys, so a header gives the cause. An outage or a
     # full queue keeps its status, or it would pass for the document's fault and not be tried again.
     return _respond(
-        {"Operation": operation, "Error": kind_of(refusal)},
-        refusal.status if refusal.status in (429, 503) else 200,
-        error_header(refusal.code, refusal.message),
+        {"Operation": operation, "Error": error_type(error)},
+        error.status if error.status in (429, 503) else 200,
+        error_header(error.code, error.message),
     )
 
 

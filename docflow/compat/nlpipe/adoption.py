@@ -17,24 +17,24 @@ from docflow.nlpipe.directory import FSClient
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-REST_PER_SCAN = 5  # so that listing a huge directory takes only a small share of a core
+PAUSE_TO_SCAN_RATIO = 5  # so that listing a huge directory takes only a small share of a core
 FILES_PER_BATCH, BYTES_PER_BATCH = 1000, 8 * 2**20
 # A folder's time stamp may not move for a second change within this many seconds of the first.
-STAMP_SECONDS = 2
+MTIME_RESOLUTION_SECONDS = 2
 
 
 class Adopter:
     def __init__(self, directory: FSClient, owner: Client) -> None:
         self._directory, self._owner = directory, owner
         self._seen: dict[tuple[str, str], set[str]] = {}
-        self._stamps: dict[tuple[str, str], float] = {}
+        self._mtimes: dict[tuple[str, str], float] = {}
 
     def run(self) -> None:
         while not process_state.stopping.value:
             started = time.monotonic()
             with surviving_errors("adopting results"):
                 self.adopt_new()
-            time.sleep(max(POLL_SECONDS, REST_PER_SCAN * (time.monotonic() - started)))
+            time.sleep(max(POLL_SECONDS, PAUSE_TO_SCAN_RATIO * (time.monotonic() - started)))
 
     def adopt_new(self) -> None:
         for module in nlp.known_names():
@@ -49,19 +49,19 @@ class Adopter:
         folders, key = self._directory.folders(module), (module, state)
         if not folders.path(state).is_dir():
             return
-        stamp, now = folders.path(state).stat().st_mtime, time.time()
-        if stamp == self._stamps.get(key):
+        mtime, now = folders.path(state).stat().st_mtime, time.time()
+        if mtime == self._mtimes.get(key):
             return
         seen = self._seen.setdefault(key, set())
         unseen = [file.name for file in folders.files(state) if file.name not in seen]
         # NLPipe's worker fills the file in place, and only then removes the one in `inprogress`.
-        whole = [id for id in unseen if folders.state(id) == state]
-        for ids in chunks(whole, FILES_PER_BATCH):
+        complete = [id for id in unseen if folders.state(id) == state]
+        for ids in chunks(complete, FILES_PER_BATCH):
             for outcomes in self._read(module, state, self._unfinished(module, ids)):
                 adopt(self._owner, module, outcomes)
             seen.update(ids)
-        if whole == unseen and now - stamp > STAMP_SECONDS:
-            self._stamps[key] = stamp
+        if complete == unseen and now - mtime > MTIME_RESOLUTION_SECONDS:
+            self._mtimes[key] = mtime
 
     def _unfinished(self, module: str, ids: Sequence[str]) -> list[str]:
         """Those that the service has no result for. A restart need not read the others again."""

@@ -54,8 +54,8 @@ def reply_naming(module: str, id: str, body: str, status: int) -> HttpResponse:
     return response
 
 
-def refuse(refusal: RequestError) -> HttpResponse:
-    return reply(f"{refusal.message}\n", refusal.status)
+def error_response(error: RequestError) -> HttpResponse:
+    return reply(f"{error.message}\n", error.status)
 
 
 def read_text(request: HttpRequest) -> str:
@@ -87,11 +87,11 @@ def priority(request: HttpRequest) -> int | None:
     return number(request, "priority", MIN_PRIORITY, MAX_PRIORITY)
 
 
-def number(request: HttpRequest, name: str, least: int, most: int) -> int | None:
+def number(request: HttpRequest, name: str, minimum: int, maximum: int) -> int | None:
     if (text := request.GET.get(name)) is None:
         return None
-    if not re.fullmatch(r"-?[0-9]{1,10}", text) or not least <= int(text) <= most:
-        raise _invalid(f"{name} must be a whole number from {least} to {most}.")
+    if not re.fullmatch(r"-?[0-9]{1,10}", text) or not minimum <= int(text) <= maximum:
+        raise _invalid(f"{name} must be a whole number from {minimum} to {maximum}.")
     return int(text)
 
 

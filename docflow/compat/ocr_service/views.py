@@ -34,14 +34,14 @@ class RequestForm(forms.Form):
         return method
 
 
-def refuse(refusal: RequestError) -> JsonResponse:
-    if refusal.status in (429, 503):  # the protocol has one answer, in fixed words, for "later"
-        headers = error_header(refusal.code, refusal.message)
+def error_response(error: RequestError) -> JsonResponse:
+    if error.status in (429, 503):  # the protocol has one answer, in fixed words, for "later"
+        headers = error_header(error.code, error.message)
         return JsonResponse({"success": False, "message": UNAVAILABLE}, status=503, headers=headers)
-    return JsonResponse({"success": False, "message": refusal.message}, status=refusal.status)
+    return JsonResponse({"success": False, "message": error.message}, status=error.status)
 
 
-@protocol_view(refuse, "GET", "HEAD")
+@protocol_view(error_response, "GET", "HEAD")
 def index(request: HttpRequest) -> HttpResponse:
     """Health checks written for the old service ask for this page."""
     return HttpResponse("<!doctype html><title>docflow</title><p>docflow is running.")
@@ -49,26 +49,26 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    return refuse(RequestError(404, "not_found", "Requests go to /ocr-service/ocr/request"))
+    return error_response(RequestError(404, "not_found", "Requests go to /ocr-service/ocr/request"))
 
 
-@protocol_view(refuse, "POST")
+@protocol_view(error_response, "POST")
 def request_ocr(request: HttpRequest) -> JsonResponse:
     client = require_client(request)
     form = RequestForm(request.GET.dict() | request.POST.dict(), request.FILES)
     if not form.is_valid():
-        faults = (f"{name}: {' '.join(map(str, texts))}" for name, texts in form.errors.items())
-        raise RequestError(400, "invalid_request", " ".join(faults))
+        problems = (f"{name}: {' '.join(map(str, texts))}" for name, texts in form.errors.items())
+        raise RequestError(400, "invalid_request", " ".join(problems))
     file = form.cleaned_data["file"]
     if not _is_sent_as_pdf(file):
         raise RequestError(415, "unsupported_type", NOT_A_PDF)
     client.check_priority(form.cleaned_data["priority"])
-    job = submission.submit(client, file, _order(form))
+    job = submission.submit(client, file, _job_request(form))
     accepted = {"success": True, "message": "The request was accepted"}
     return JsonResponse(accepted | identify(job), status=202)
 
 
-def _order(form: RequestForm) -> submission.JobRequest:
+def _job_request(form: RequestForm) -> submission.JobRequest:
     fields = form.cleaned_data
     return submission.JobRequest(
         protocol=protocols.OCR_SERVICE,

@@ -10,10 +10,10 @@ from django.conf import settings
 from docflow.accounts import grants
 from docflow.accounts.models import Client
 from docflow.buckets import keys
-from docflow.compat.textract import calls, completion, documents, replies, tickets
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract import calls, completion, documents, job_details, replies
+from docflow.compat.textract.errors import ErrorType, TextractError
+from docflow.compat.textract.job_details import ACCESS_CHECK, TextractDetails
 from docflow.compat.textract.replies import BLOCKS_FILE, MAX_BLOCKS, Reply
-from docflow.compat.textract.tickets import ACCESS_CHECK, Ticket
 from docflow.core.database import digest, now
 from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
@@ -30,14 +30,16 @@ def start(client: Client, call: calls.StartDetection) -> Reply:
     token = call.client_request_token
     key = f"{call.operation}\n{token}" if token else ""  # no Idempotency-Key has a line break
     job = _job_of_token(client, key) or _submit(client, call, key)
-    if tickets.ticket_of(job).parameters_digest != _parameters_digest(call):
-        raise Fault(Kind.TOKEN_REUSED, "This ClientRequestToken was used with other parameters.")
-    return {"JobId": tickets.job_id_of(job)}
+    if job_details.details_of(job).parameters_digest != _parameters_digest(call):
+        raise TextractError(
+            ErrorType.TOKEN_REUSED, "This ClientRequestToken was used with other parameters."
+        )
+    return {"JobId": job_details.job_id_of(job)}
 
 
 def get(client: Client, call: calls.Get) -> Reply:
     job = _find(client, call)
-    offset = tickets.offset_in(call.job_id, call.next_token) if call.next_token else 0
+    offset = job_details.offset_in(call.job_id, call.next_token) if call.next_token else 0
     if status := _status_without_blocks(job):
         return status | replies.model_version(job)
     retention.note_fetch(job)
@@ -47,7 +49,7 @@ def get(client: Client, call: calls.Get) -> Reply:
 
 
 def _job_of_token(client: Client, key: str) -> Job | None:
-    """Even if its object has since been changed or deleted."""
+    """The job that a ClientRequestToken started, even if its object has changed since."""
     job = submission.job_with_key(client, key) if key else None
     if job and _is_expired(job):
         Job.objects.filter(pk=job.pk).update(idempotency_digest=None)
@@ -56,40 +58,42 @@ def _job_of_token(client: Client, key: str) -> Job | None:
 
 
 def _submit(client: Client, call: calls.StartDetection, key: str) -> Job:
-    order = tickets.order_for(_ticket(client, call), calls.features_of(call), client.capped(0))
-    place = call.document_location.s3_object
-    with documents.from_bucket(client, place, documents.LARGE_LIMIT) as file:
-        job = submission.submit(client, file, order, key)
-    is_new = job.details == order.details  # not if a call with the same token came first
+    job_request = job_details.job_request(
+        _details(client, call), calls.features_of(call), client.capped(0)
+    )
+    s3_object = call.document_location.s3_object
+    with documents.from_bucket(client, s3_object, documents.MAX_ASYNC_BYTES) as file:
+        job = submission.submit(client, file, job_request, key)
+    is_new = job.details == job_request.details  # not if a call with the same token came first
     if call.output_config and is_new:
         _check_output(job)
     return job
 
 
-def _ticket(client: Client, call: calls.StartDetection) -> Ticket:
-    place = call.document_location.s3_object
-    ticket = Ticket(
+def _details(client: Client, call: calls.StartDetection) -> TextractDetails:
+    s3_object = call.document_location.s3_object
+    details = TextractDetails(
         call.operation,
         MAX_PAGES,
         parameters_digest=_parameters_digest(call),
-        bucket=place.bucket,
-        key=place.name,
+        bucket=s3_object.bucket,
+        key=s3_object.name,
         tag=call.job_tag or "",
     )
     if channel := call.notification_channel:
-        ticket.topic = _mapped(channel.topic)
+        details.topic = _mapped(channel.topic)
     if output := call.output_config:
-        ticket.output_bucket, ticket.output_prefix = output.s3_bucket, output.s3_prefix.strip("/")
-        with documents.bucket_faults():
-            grants.granted(client, ticket.output_bucket)
-            keys.check_key(keys.join(ticket.output_prefix, ACCESS_CHECK))
-    return ticket
+        details.output_bucket, details.output_prefix = output.s3_bucket, output.s3_prefix.strip("/")
+        with documents.bucket_errors():
+            grants.granted(client, details.output_bucket)
+            keys.check_key(keys.join(details.output_prefix, ACCESS_CHECK))
+    return details
 
 
 def _mapped(topic: str) -> str:
     if topic not in settings.TOPICS:
-        raise Fault(
-            Kind.INVALID_PARAMETER,
+        raise TextractError(
+            ErrorType.INVALID_PARAMETER,
             f"The topic {topic} leads nowhere. The operator has to map it in DOCFLOW_TOPICS.",
         )
     return topic
@@ -98,16 +102,16 @@ def _mapped(topic: str) -> str:
 def _check_output(job: Job) -> None:
     """Only a write shows that the bucket is usable, and its key has the job's id in it."""
     try:
-        with documents.bucket_faults():
-            bucket = grants.bucket(tickets.ticket_of(job).output_bucket)
-            bucket.write(keys.join(tickets.output_folder(job), ACCESS_CHECK), BytesIO())
-    except (Fault, OSError) as error:
+        with documents.bucket_errors():
+            bucket = grants.bucket(job_details.details_of(job).output_bucket)
+            bucket.write(keys.join(job_details.output_folder(job), ACCESS_CHECK), BytesIO())
+    except (TextractError, OSError) as error:
         control.delete(job.pk)
-        if isinstance(error, Fault):
+        if isinstance(error, TextractError):
             raise
         logger.error("An output bucket could not be written: %s", error)
         message = "The output bucket cannot be written. The server's log says why."
-        raise Fault(Kind.INVALID_OBJECT, message) from error
+        raise TextractError(ErrorType.INVALID_OBJECT, message) from error
 
 
 def _parameters_digest(call: calls.StartDetection) -> str:
@@ -115,19 +119,19 @@ def _parameters_digest(call: calls.StartDetection) -> str:
 
 
 def _find(client: Client, call: calls.Get) -> Job:
-    """One answer for every miss, so that it tells nothing about other clients' jobs."""
+    """Every miss gets the same error, so that it reveals nothing about other clients' jobs."""
     jobs = Job.objects.filter(client=client, protocol=protocols.TEXTRACT)
-    job = jobs.filter(pk=tickets.number_in(call.job_id)).first()
+    job = jobs.filter(pk=job_details.number_in(call.job_id)).first()
     if (
         job
-        and tickets.job_id_of(job) == call.job_id
-        and tickets.ticket_of(job).operation == call.started_by
-        and tickets.is_for_textract(job)
+        and job_details.job_id_of(job) == call.job_id
+        and job_details.details_of(job).operation == call.started_by
+        and job_details.is_for_textract(job)
         and not _is_expired(job)
     ):
         return job
-    raise Fault(
-        Kind.INVALID_JOB_ID,
+    raise TextractError(
+        ErrorType.INVALID_JOB_ID,
         f"{call.started_by} gave this client no such JobId in the last {LIFETIME.days} days.",
     )
 
@@ -144,6 +148,6 @@ def _status_without_blocks(job: Job) -> Reply | None:
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}
     if job.status in Job.ACTIVE:
         return {"JobStatus": "IN_PROGRESS"}
-    if completion.is_output_owed(job):  # a caller who is told of success goes to the bucket next
+    if completion.is_output_pending(job):  # a caller who is told of success goes to the bucket next
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Writing to the output bucket."}
     return None

@@ -1,11 +1,11 @@
-"""What each operation takes. SDKs check no enum, pattern or greatest length, so these do."""
+"""Each operation's input. SDKs check no enum, pattern or maximum length, so these classes do."""
 
 from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.errors import ErrorType, TextractError
 
 FEATURES = ("TABLES", "FORMS", "LAYOUT")
 ABSENT_OPTIONS = {
@@ -23,17 +23,17 @@ TopicArn = Annotated[str, Meta(pattern=r"^arn:[a-z\d-]+:sns:[\w-]+:\d{12}:.+\Z",
 RoleArn = Annotated[str, Meta(pattern=r"^arn:[a-z\d-]+:iam::\d{12}:role/.+\Z", max_length=2048)]
 
 
-class Shape(Struct, rename="pascal", forbid_unknown_fields=True):
+class Structure(Struct, rename="pascal", forbid_unknown_fields=True):
     """A member that we do not know is refused: ignoring it could give a wrong result."""
 
 
-class S3Object(Shape):
+class S3Object(Structure):
     bucket: BucketName
     name: Text
     version: Text | None = None
 
 
-class Document(Shape):
+class DocumentInput(Structure):
     content: Annotated[bytes, Meta(min_length=1)] | None = field(default=None, name="Bytes")
     s3_object: S3Object | None = None
 
@@ -42,27 +42,27 @@ class Document(Shape):
             raise ValueError("Give either Bytes or S3Object")
 
 
-class DocumentLocation(Shape):
+class DocumentLocation(Structure):
     s3_object: S3Object
 
 
-class NotificationChannel(Shape):
+class NotificationChannel(Structure):
     topic: TopicArn = field(name="SNSTopicArn")
     role_arn: RoleArn
 
 
-class OutputConfig(Shape):
+class OutputConfig(Structure):
     s3_bucket: BucketName
     s3_prefix: Text = "textract_output"
 
 
-class Call(Shape):
+class Call(Structure):
     operation: ClassVar[str]
 
 
 class Detect(Call):
     operation = "DetectDocumentText"
-    document: Document
+    document: DocumentInput
 
 
 class Analyze(Detect):
@@ -110,11 +110,13 @@ class GetAnalysis(Get):
 def parse(members: dict[str, Any], shape: type[Call]) -> Call:
     for name, ability in ABSENT_OPTIONS.items():
         if name in members:
-            raise Fault(Kind.INVALID_PARAMETER, f"docflow does not support {ability} ({name}).")
+            raise TextractError(
+                ErrorType.INVALID_PARAMETER, f"docflow does not support {ability} ({name})."
+            )
     try:
         return msgspec.convert(members, shape)
     except msgspec.ValidationError as error:
-        raise Fault(Kind.INVALID_PARAMETER, f"{error}.") from None
+        raise TextractError(ErrorType.INVALID_PARAMETER, f"{error}.") from None
 
 
 def features_of(call: Call) -> list[str]:

@@ -1,4 +1,4 @@
-"""Who is calling, by AWS Signature Version 4."""
+"""Authenticate a request by AWS Signature Version 4."""
 
 import hmac
 import re
@@ -13,7 +13,7 @@ from django.http import HttpRequest
 
 from docflow.accounts.callers import client_by_access_key, client_by_network
 from docflow.accounts.models import Client
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.core.crypto import decrypt
 from docflow.web.views import known_client
 
@@ -43,14 +43,14 @@ class Caller(NamedTuple):
 
 
 def identify(request: HttpRequest) -> Caller:
-    """From the headers alone, so that a stranger's body is never held in memory."""
+    """Uses the headers alone, so that an unknown caller's body is never held in memory."""
     header = request.headers.get("Authorization", "")
     if header.startswith(ALGORITHM):
         return _signer(request, _parse(header))
     if client := known_client(request):
         return Caller(client)
-    raise Fault(
-        Kind.NO_SIGNATURE,
+    raise TextractError(
+        ErrorType.NO_SIGNATURE,
         "Sign the request with the access key and secret key from `docflow client add`.",
     )
 
@@ -61,33 +61,37 @@ def _parse(header: str) -> Authorization:
     return Authorization(*match.groups())
 
 
-def _signer(request: HttpRequest, claim: Authorization) -> Caller:
-    if client := client_by_access_key(claim.access_key):
+def _signer(request: HttpRequest, authorization: Authorization) -> Caller:
+    if client := client_by_access_key(authorization.access_key):
         return Caller(
-            client, partial(_verify, request, claim, decrypt(client.encrypted_secret_key))
+            client, partial(_verify, request, authorization, decrypt(client.encrypted_secret_key))
         )
     # An SDK always signs, so on an open network any made-up key stands for no credentials.
     if client := client_by_network(request):
         return Caller(client)
-    raise Fault(
-        Kind.UNKNOWN_KEY,
-        f"No active client has the access key {claim.access_key}. "
+    raise TextractError(
+        ErrorType.UNKNOWN_KEY,
+        f"No active client has the access key {authorization.access_key}. "
         "`docflow client add` issues a key pair, or adopts the one you have.",
     )
 
 
-def _verify(request: HttpRequest, claim: Authorization, secret_key: str, body: bytes) -> None:
+def _verify(
+    request: HttpRequest, authorization: Authorization, secret_key: str, body: bytes
+) -> None:
     signed_at = request.headers.get("X-Amz-Date", "")
-    _check_time(signed_at, claim.scope)
+    _check_time(signed_at, authorization.scope)
     required = {name for name in MUST_BE_SIGNED if name == "host" or name in request.headers}
-    if unsigned := required.difference(claim.signed_headers.split(";")):
+    if unsigned := required.difference(authorization.signed_headers.split(";")):
         raise _invalid(f"The signature must cover {' and '.join(sorted(unsigned))}.")
-    request_digest = sha256(_canonical_request(request, body, claim.signed_headers)).hexdigest()
-    text = "\n".join([ALGORITHM, signed_at, claim.scope, request_digest])
+    request_digest = sha256(
+        _canonical_request(request, body, authorization.signed_headers)
+    ).hexdigest()
+    text = "\n".join([ALGORITHM, signed_at, authorization.scope, request_digest])
     key = f"AWS4{secret_key}".encode()
-    for link in (*claim.scope.split("/"), text):
-        key = hmac.digest(key, link.encode(), sha256)
-    if not hmac.compare_digest(key.hex(), claim.signature):
+    for part in (*authorization.scope.split("/"), text):
+        key = hmac.digest(key, part.encode(), sha256)
+    if not hmac.compare_digest(key.hex(), authorization.signature):
         raise _invalid(
             "The signature does not match. Check the secret key, and that no proxy changes "
             "the Host header or the path."
@@ -130,5 +134,5 @@ def _canonical_request(request: HttpRequest, body: bytes, signed_headers: str) -
     return "\n".join(lines).encode("latin-1")  # which gives back the headers' own bytes
 
 
-def _invalid(message: str) -> Fault:
-    return Fault(Kind.INVALID_SIGNATURE, message)
+def _invalid(message: str) -> TextractError:
+    return TextractError(ErrorType.INVALID_SIGNATURE, message)

@@ -5,8 +5,8 @@ import threading
 import msgspec
 
 from docflow.accounts.models import MAX_PRIORITY, Client
-from docflow.compat.textract import calls, documents, replies, tickets
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract import calls, documents, job_details, replies
+from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.core.errors import TooManyJobs
 from docflow.jobs import control, submission
@@ -18,47 +18,51 @@ from ocr import DocumentError
 
 TIMEOUT_SECONDS = 50  # an SDK gives up after 60, and would send the document again
 
-# Most of a web process's threads, and of its places for waiting, are left to other requests.
-_places = threading.BoundedSemaphore(MAX_WAITERS // 5)
+# These calls may take only a small share of a web process's long-polling threads.
+_waiting_calls = threading.BoundedSemaphore(MAX_WAITERS // 5)
 
 
 def read(client: Client, call: calls.Detect) -> Reply:
-    if not _places.acquire(blocking=False):
-        raise Fault(Kind.TOO_MANY_CALLS, "Too many synchronous calls are waiting. Try again.")
+    if not _waiting_calls.acquire(blocking=False):
+        raise TextractError(
+            ErrorType.TOO_MANY_CALLS, "Too many synchronous calls are waiting. Try again."
+        )
     try:
         job = _submit(client, call)
         call.document.content = None  # it is stored now, and the wait may be long
         wait_for_end(job.pk, TIMEOUT_SECONDS)
     finally:
-        _places.release()
+        _waiting_calls.release()
     return _outcome(job.pk)
 
 
 def _submit(client: Client, call: calls.Detect) -> Job:
-    ticket = tickets.Ticket(call.operation, page_limit=1)
-    order = tickets.order_for(ticket, calls.features_of(call), client.capped(MAX_PRIORITY))
-    if place := call.document.s3_object:
-        source = documents.from_bucket(client, place, documents.SMALL_LIMIT)
+    details = job_details.TextractDetails(call.operation, page_limit=1)
+    job_request = job_details.job_request(
+        details, calls.features_of(call), client.capped(MAX_PRIORITY)
+    )
+    if s3_object := call.document.s3_object:
+        source = documents.from_bucket(client, s3_object, documents.MAX_SYNC_BYTES)
     else:
         source = documents.from_bytes(call.document.content or b"")
     try:
         with source as file:
-            return submission.submit(client, file, order)
+            return submission.submit(client, file, job_request)
     except TooManyJobs as error:  # only the Start operations have LimitExceededException
-        raise Fault(Kind.TOO_MANY_CALLS, error.message) from error
+        raise TextractError(ErrorType.TOO_MANY_CALLS, error.message) from error
 
 
 def _outcome(job_number: int) -> Reply:
     job = Job.objects.filter(pk=job_number).first()
     if not job or job.status == Job.Status.STOPPED:
-        raise Fault(Kind.ACCESS_DENIED, f"Job {job_number} was stopped on the server.")
+        raise TextractError(ErrorType.ACCESS_DENIED, f"Job {job_number} was stopped on the server.")
     if job.status in Job.ACTIVE:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
-        raise Fault(Kind.THROTTLED, "The page was not read in time. Try again.")
+        raise TextractError(ErrorType.THROTTLED, "The page was not read in time. Try again.")
     if failure := failure_of(job, BLOCKS_FILE):
         advice = " Use a Start operation." if failure.code == "too_many_pages" else ""
         raise DocumentError(failure.code, failure.message + advice)
-    if lost := replies.losses(job):  # this reply has no way to say that it is partial
+    if lost := replies.missing_content(job):  # this reply has no way to say that it is partial
         raise DocumentError(lost[0]["code"], lost[0]["message"])
     with replies.open_blocks(job) as file:
         blocks = msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])["Blocks"]

@@ -21,9 +21,9 @@ REAL_TOPIC = "sns"
 
 
 class Publication(Message, tag="publication"):
-    """Addressed to a topic's ARN, which is looked up at every try.
+    """A message addressed to a topic's ARN, whose destination is looked up at every attempt.
 
-    So a corrected mapping serves what is already owed, and clients never see the destination.
+    A corrected mapping then applies to undelivered messages, and clients never see destinations.
     """
 
     text: str

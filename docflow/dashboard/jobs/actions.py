@@ -20,43 +20,43 @@ from docflow.core.database import transactional
 from docflow.core.errors import RequestError, as_request_error
 from docflow.dashboard import audit
 from docflow.dashboard.forms import PriorityForm, ResubmissionForm
+from docflow.dashboard.idempotency import idempotent
 from docflow.dashboard.jobs import reports
-from docflow.dashboard.jobs.reports import Report
-from docflow.dashboard.once import once
-from docflow.dashboard.pages import is_number, is_update, may, needs, page
+from docflow.dashboard.jobs.reports import ActionReport
+from docflow.dashboard.pages import has_permission, is_number, is_update, page, requires
 from docflow.dashboard.wording import counted
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
 from docflow.web import archives
 from ocr import DocumentError
 
-MAX_AT_ONCE = 1000
+MAX_JOBS_PER_ACTION = 1000
 
 
 class Action(NamedTuple):
     label: str
     icon: str
     permission: str
-    perform: Callable[[Job, Any], Report] | None = None
+    perform: Callable[[Job, Any], ActionReport] | None = None
     form: type[forms.Form] | None = None  # what to ask first
     advice: str = ""
 
 
-def _stop(job: Job, form: None) -> Report:
+def _stop(job: Job, form: None) -> ActionReport:
     return reports.OUTCOMES[control.stop(job.pk, unless_finished=True)]
 
 
-def _resume(job: Job, form: None) -> Report:
+def _resume(job: Job, form: None) -> ActionReport:
     return reports.OUTCOMES[control.resume(job.pk)]
 
 
-def _change_priority(job: Job, form: PriorityForm) -> Report:
+def _change_priority(job: Job, form: PriorityForm) -> ActionReport:
     priority = form.cleaned_data["priority"]
     return reports.OUTCOMES[control.change_priority(job.pk, priority, unless_finished=True)]
 
 
 @transactional
-def _resubmit(job: Job, form: ResubmissionForm) -> Report:
+def _resubmit(job: Job, form: ResubmissionForm) -> ActionReport:
     job = control.lock(job.pk)  # two people may be resubmitting the same failures
     if job.status == Job.Status.FAILED and Job.objects.filter(resubmission_of=job).exists():
         return reports.ALREADY_RESUBMITTED
@@ -67,11 +67,11 @@ def _resubmit(job: Job, form: ResubmissionForm) -> Report:
     return reports.RESUBMITTED
 
 
-def _redeliver(job: Job, form: None) -> Report:
+def _redeliver(job: Job, form: None) -> ActionReport:
     return reports.OUTCOMES[control.redeliver(job.pk)]
 
 
-def _delete(job: Job, form: forms.Form) -> Report:
+def _delete(job: Job, form: forms.Form) -> ActionReport:
     control.delete(job.pk)
     return reports.DELETED
 
@@ -100,11 +100,11 @@ ACTIONS = {
 
 
 def allowed(request: HttpRequest) -> dict[str, Action]:
-    return {name: one for name, one in ACTIONS.items() if may(request, one.permission)}
+    return {name: one for name, one in ACTIONS.items() if has_permission(request, one.permission)}
 
 
-@needs("jobs.view_job")
-@once
+@requires("jobs.view_job")
+@idempotent
 def act(request: HttpRequest) -> HttpResponseBase:
     """A GET only opens an action's form, so that other pages can link to it."""
     fields = request.POST if request.method == "POST" else request.GET
@@ -120,7 +120,7 @@ def act(request: HttpRequest) -> HttpResponseBase:
     jobs = list(Job.objects.filter(pk__in=ids).select_related("client").order_by("id"))
     gone = Counter({reports.ALREADY_DELETED: len(ids) - len(jobs)})
     if not jobs:
-        reports.tell(request, gone)
+        reports.add_messages(request, gone)
         return redirect(_list_address(request))
     if name == "zip":
         return _download(request, jobs, gone.total())
@@ -131,17 +131,17 @@ def act(request: HttpRequest) -> HttpResponseBase:
         if not form.is_valid():
             more = _other_copies(jobs) if name == "delete" else {}
             return _ask(request, name, jobs, form=form, gone=gone.total(), **more)
-    tally = _perform(request, action, jobs, form) + gone
+    counts = _perform(request, action, jobs, form) + gone
     if is_update(request):  # the switch in the list, whose row shows what happened
         return HttpResponse(status=204)
-    reports.tell(request, tally, **(form.cleaned_data if form else {}))
+    reports.add_messages(request, counts, **(form.cleaned_data if form else {}))
     if name == "delete" and (others := _other_copies(jobs)["others"]):
         messages.info(request, f"An original was kept for {counted(len(others), 'other job')}.")
     if "filters" in request.POST or name == "delete":
         return redirect(_list_address(request))
     if name == "resubmit":
         newest = Job.objects.filter(resubmission_of=jobs[0]).order_by("-id").first()
-        if newest and (tally[reports.RESUBMITTED] or tally[reports.ALREADY_RESUBMITTED]):
+        if newest and (counts[reports.RESUBMITTED] or counts[reports.ALREADY_RESUBMITTED]):
             return redirect("admin:job", newest.pk)
     return redirect("admin:job", jobs[0].pk)
 
@@ -150,8 +150,10 @@ def _chosen_ids(fields: QueryDict) -> set[int]:
     words = set(" ".join(fields.getlist("job")).split())
     if not all(map(is_number, words)):
         raise BadRequest("These are not the numbers of jobs.")
-    if len(words) > MAX_AT_ONCE:
-        raise BadRequest(f"Nothing was done. One action takes {MAX_AT_ONCE:,} jobs at most.")
+    if len(words) > MAX_JOBS_PER_ACTION:
+        raise BadRequest(
+            f"Nothing was done. One action takes {MAX_JOBS_PER_ACTION:,} jobs at most."
+        )
     return set(map(int, words))
 
 
@@ -166,7 +168,7 @@ def _other_copies(jobs: list[Job]) -> dict[str, Any]:
     documents = {job.document_id for job in jobs if job.document_id}
     sharing = Job.objects.filter(document__in=documents).exclude(pk__in=[job.pk for job in jobs])
     others = list(sharing.order_by("id").only("file_name"))
-    return {"others": others, "others_fit": len(jobs) + len(others) <= MAX_AT_ONCE}
+    return {"others": others, "others_fit": len(jobs) + len(others) <= MAX_JOBS_PER_ACTION}
 
 
 def _download(request: HttpRequest, jobs: list[Job], gone: int) -> HttpResponseBase:
@@ -198,10 +200,10 @@ def _ask(request: HttpRequest, name: str, jobs: list[Job], **context: Any) -> Ht
 
 def _perform(
     request: HttpRequest, action: Action, jobs: list[Job], form: forms.Form | None
-) -> Counter[Report]:
-    """Go on past a job that refuses, and count how each went."""
+) -> Counter[ActionReport]:
+    """Apply the action to every job, even if it fails for some, and count the outcomes."""
     assert action.perform
-    tally = Counter[Report]()
+    counts, answers = Counter[ActionReport](), form.cleaned_data if form else {}
     for job in jobs:
         try:
             report = action.perform(job, form)
@@ -209,10 +211,10 @@ def _perform(
             report = reports.ALREADY_DELETED
         except (DocumentError, RequestError, OSError) as error:
             report = reports.skipped(as_request_error(error).message)
-        if report.deed:
-            audit.record(request, report.deed.format_map(form.cleaned_data if form else {}), job)
-        tally[report] += 1
-    return tally
+        if report.logged_as:
+            audit.record(request, report.logged_as.format_map(answers), job)
+        counts[report] += 1
+    return counts
 
 
 def _back_to_list(request: HttpRequest, warning: str) -> HttpResponse:

@@ -7,29 +7,29 @@ from django.shortcuts import get_object_or_404
 
 from docflow.dashboard import entities, texts, viewer
 from docflow.dashboard.jobs import actions
-from docflow.dashboard.jobs.listing import described
+from docflow.dashboard.jobs.listing import with_row_details
 from docflow.dashboard.jobs.timeline import receiver, timeline
-from docflow.dashboard.pages import needs, page, refusal, wants
+from docflow.dashboard.pages import error_page, page, requires, wants
 from docflow.deliveries import outbox
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.outputs import FILE_LABELS
 from docflow.web import downloads
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def job_page(request: HttpRequest, pk: int) -> HttpResponse:
-    job = described().select_related("document", "text_queue").filter(pk=pk).first()
+    job = with_row_details().select_related("document", "text_queue").filter(pk=pk).first()
     if not job:
         explanation = f"Job {pk} has been deleted, or never existed."
-        return refusal(request, 404, "No such job", explanation)
+        return error_page(request, 404, "No such job", explanation)
     results = {result.name: result for result in job.results.all()}
-    owed = outbox.undelivered(pk).defer("message")
+    undelivered = outbox.undelivered(pk).defer("message")
     context: dict[str, Any] = {
         "job": job,
         "actions": _actions(request, job),
         "downloads": {name: label for name, label in FILE_LABELS.items() if name in results},
         "other_downloads": [name for name in results if name not in FILE_LABELS],
-        "owed": [(delivery, receiver(delivery)) for delivery in owed],
+        "undelivered": [(delivery, receiver(delivery)) for delivery in undelivered],
         "events": timeline(job),
         "resubmissions": Job.objects.filter(resubmission_of=job).order_by("-id")[:10],
     }
@@ -43,7 +43,7 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
     return page(request, "dashboard/job.html", str(job), **context)
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def result(request: HttpRequest, pk: int, name: str) -> FileResponse:
     """Named after its document, since every job's results have the same names."""
     stored = get_object_or_404(Result.objects.select_related("job"), job=pk, name=name)
@@ -51,13 +51,13 @@ def result(request: HttpRequest, pk: int, name: str) -> FileResponse:
     return downloads.download_result(stored, f"{stem} {name}")
 
 
-@needs("jobs.view_job")
+@requires("jobs.view_job")
 def original(request: HttpRequest, pk: int) -> FileResponse:
     return downloads.download_original(get_object_or_404(Job.objects.documents(), pk=pk))
 
 
 def _actions(request: HttpRequest, job: Any) -> dict[str, actions.Action]:
-    """Those that would do something to this job as it stands."""
+    """The actions that would have an effect on this job in its present state."""
     fits = {
         "stop": not job.is_flagged and (job.status in Job.ACTIVE or job.has_pending_delivery),
         "resume": job.is_flagged,

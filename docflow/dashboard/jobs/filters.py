@@ -1,30 +1,28 @@
-"""Choose jobs by what staff know about them."""
+"""The filters of the job list."""
 
 import re
-from datetime import date, datetime, time
+from datetime import time
 from typing import Any
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils.timezone import make_aware
 
 from docflow.accounts.models import Client
 from docflow.dashboard import wording
+from docflow.dashboard.forms import DayField
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.search.names import containing
 
-OWED = [state for state in Delivery.State if state != Delivery.State.DELIVERED]
+UNDELIVERED = [state for state in Delivery.State if state != Delivery.State.DELIVERED]
 RESUBMITTED = "resubmitted"
 STATE_CHOICES = wording.STATES | {RESUBMITTED: "Failed, resubmitted"}
 JOB_NUMBER = re.compile(r"(?:job)?\s*#?\s*(\d+)", re.IGNORECASE)
 DELIVERY_CHOICES = {"owed": "Undelivered", "delivered": "Delivered", "none": "Nothing to deliver"}
 ANY = {"": "Any"}
-# A day outside these could not be moved to another time zone.
-EARLIEST_DAY, LATEST_DAY = date(1970, 1, 2), date(9999, 1, 1)
 
 
-class Filters(forms.Form):
+class JobFilters(forms.Form):
     q = forms.CharField(
         label="File name, reference or job number",
         required=False,
@@ -39,19 +37,19 @@ class Filters(forms.Form):
         label="Came through", required=False, choices=ANY | wording.PROTOCOL_LABELS
     )
     delivery = forms.ChoiceField(required=False, choices=ANY | DELIVERY_CHOICES)
-    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    since = DayField("From", time.min)
+    until = DayField("To", time.max)
 
     def jobs(self) -> QuerySet[Job]:
-        """Newest first. A filter that makes no sense matches nothing, since actions use these."""
+        """Newest first. An invalid filter matches nothing, so no action takes the wrong jobs."""
         if not self.is_valid():
             return Job.objects.none()
         conditions = [_condition(name, value) for name, value in self.cleaned_data.items() if value]
         return Job.objects.filter(*conditions).order_by("-id")
 
 
-def owed_deliveries() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(state__in=OWED)
+def undelivered() -> QuerySet[Delivery]:
+    return Delivery.objects.filter(state__in=UNDELIVERED)
 
 
 def in_state(state: str) -> Q:
@@ -69,9 +67,9 @@ def _condition(name: str, value: Any) -> Q:
         case "status":
             return in_state(value)
         case "since":
-            return Q(created_at__gte=_moment(value, time.min))
+            return Q(created_at__gte=value)
         case "until":
-            return Q(created_at__lte=_moment(value, time.max))
+            return Q(created_at__lte=value)
         case "delivery":
             return _by_delivery(value)
     return Q(**{name: value})
@@ -85,10 +83,7 @@ def _named(text: str) -> Q:
 
 
 def _by_delivery(choice: str) -> Q:
-    owed = Q(pk__in=owed_deliveries().values("job_id"))
+    is_undelivered = Q(pk__in=undelivered().values("job_id"))
     has_any = Q(Exists(Delivery.objects.filter(job_id=OuterRef("pk"))))
-    return {"owed": owed, "delivered": has_any & ~owed, "none": ~has_any}[choice]
-
-
-def _moment(day: date, at: time) -> datetime:
-    return make_aware(datetime.combine(min(max(day, EARLIEST_DAY), LATEST_DAY), at))
+    conditions = {"owed": is_undelivered, "delivered": has_any & ~is_undelivered, "none": ~has_any}
+    return conditions[choice]

@@ -10,61 +10,63 @@ from docflow.dashboard.wording import counted
 from docflow.jobs.control import Outcome
 
 
-class Report(NamedTuple):
-    """How an action went for one job. `sentence` and `deed` may quote the form's fields."""
+class ActionReport(NamedTuple):
+    """How an action went for one job. `sentence` and `logged_as` may quote the form's fields."""
 
     level: int
     sentence: str  # {jobs} stands for "3 jobs"
-    deed: str = ""  # for the activity record; empty if nothing changed
+    logged_as: str = ""  # for the activity log; empty if nothing changed
     reason: str = ""  # shown as it is
 
 
-def done(deed: str) -> Report:
-    return Report(messages.SUCCESS, f"{deed} {{jobs}}.", deed)
+def done(logged_as: str) -> ActionReport:
+    return ActionReport(messages.SUCCESS, f"{logged_as} {{jobs}}.", logged_as)
 
 
-def skipped(reason: str) -> Report:
-    return Report(messages.WARNING, "Skipped {jobs}.", reason=reason)
+def skipped(reason: str) -> ActionReport:
+    return ActionReport(messages.WARNING, "Skipped {jobs}.", reason=reason)
 
 
 RESUBMITTED = done("Resubmitted")
 DELETED = done("Deleted")
-ALREADY_DELETED = Report(messages.WARNING, "Skipped {jobs} that had already been deleted.")
-ALREADY_RESUBMITTED = Report(
+ALREADY_DELETED = ActionReport(messages.WARNING, "Skipped {jobs} that had already been deleted.")
+ALREADY_RESUBMITTED = ActionReport(
     messages.WARNING, "Skipped {jobs} that had already been resubmitted. See the newer job."
 )
 OUTCOMES = {
     Outcome.STOPPED: done("Stopped"),
     Outcome.DELIVERY_HELD: done("Held the delivery of"),
-    Outcome.ALREADY_STOPPED: Report(messages.WARNING, "Skipped {jobs} that had been stopped."),
-    Outcome.ALREADY_ENDED: Report(messages.WARNING, "Skipped {jobs} that had already ended."),
+    Outcome.ALREADY_STOPPED: ActionReport(
+        messages.WARNING, "Skipped {jobs} that had been stopped."
+    ),
+    Outcome.ALREADY_ENDED: ActionReport(messages.WARNING, "Skipped {jobs} that had already ended."),
     Outcome.RESUMED: done("Resumed"),
     Outcome.DELIVERY_RELEASED: done("Released the delivery of"),
-    Outcome.FLAG_CLEARED: Report(
+    Outcome.FLAG_CLEARED: ActionReport(
         messages.INFO,
         "Cleared the stop flag of {jobs} that had ended. To run a job again, resubmit it.",
         "Cleared the stop flag of",
     ),
-    Outcome.NOT_STOPPED: Report(
+    Outcome.NOT_STOPPED: ActionReport(
         messages.WARNING,
         "Skipped {jobs} that had not been stopped. To run a failed job again, resubmit it.",
     ),
     Outcome.PRIORITY_CHANGED: done("Gave priority {priority} to"),
-    Outcome.SAME_PRIORITY: Report(messages.INFO, "{jobs} already had priority {priority}."),
-    Outcome.DELIVERY_QUEUED: Report(
+    Outcome.SAME_PRIORITY: ActionReport(messages.INFO, "{jobs} already had priority {priority}."),
+    Outcome.DELIVERY_QUEUED: ActionReport(
         messages.INFO,
         "Queued {jobs} to be sent again. Each shows “Delivered” once its receiver accepts it.",
         "Re-communicated",
     ),
-    Outcome.ALREADY_SENDING: Report(
+    Outcome.ALREADY_SENDING: ActionReport(
         messages.WARNING,
-        "Skipped {jobs} whose receiver has not answered the present try. If that try fails, "
+        "Skipped {jobs} whose receiver has not answered the present attempt. If that fails, "
         "another follows by itself.",
     ),
 }
 
 
-def tell(request: HttpRequest, tally: Counter[Report], **fields: Any) -> None:
-    for report, count in tally.items():
+def add_messages(request: HttpRequest, counts: Counter[ActionReport], **fields: Any) -> None:
+    for report, count in counts.items():
         sentence = report.sentence.format(jobs=counted(count, "job"), **fields)
         messages.add_message(request, report.level, f"{sentence} {report.reason}".strip())

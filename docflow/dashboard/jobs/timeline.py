@@ -14,8 +14,8 @@ from docflow.dashboard import wording
 from docflow.deliveries.models import Delivery, DeliveryAttempt
 from docflow.jobs.models import Attempt, Job, Step
 
-MAX_OF_A_KIND = 30
-MAX_TRIES = 200
+MAX_EVENTS_PER_KIND = 30
+MAX_DELIVERY_ATTEMPTS = 200
 
 
 class Event(NamedTuple):
@@ -23,7 +23,7 @@ class Event(NamedTuple):
     title: str
     tone: str = ""  # "good", "bad" or neither
     detail: str = ""
-    quoted: str = ""  # the words of the engine or of a receiver
+    quoted: str = ""  # the engine's message or the receiver's response
 
 
 def timeline(job: Job) -> list[Event]:
@@ -59,7 +59,7 @@ def _reading(job: Job) -> Iterator[Event]:
 
 def _attempts(job: Job) -> Iterator[Event]:
     unfinished = job.history.exclude(outcome=Attempt.Outcome.DONE).order_by("-id")
-    for attempt in reversed(unfinished[:MAX_OF_A_KIND]):
+    for attempt in reversed(unfinished[:MAX_EVENTS_PER_KIND]):
         # The job's end is dated a moment after the attempt that caused it, or with it.
         at = min(attempt.ended_at, job.ended_at or attempt.ended_at) - datetime.resolution
         if attempt.outcome == Attempt.Outcome.INTERRUPTED:
@@ -75,13 +75,13 @@ def _attempts(job: Job) -> Iterator[Event]:
 
 def _deliveries(job: Job) -> Iterator[Event]:
     """A receiver that is down gives the same answer again and again, which makes one line."""
-    tries = DeliveryAttempt.objects.filter(delivery__job_id=job.pk).select_related("delivery")
-    latest = tries.defer("delivery__message").order_by("-id")[:MAX_TRIES]
+    attempts = DeliveryAttempt.objects.filter(delivery__job_id=job.pk).select_related("delivery")
+    latest = attempts.defer("delivery__message").order_by("-id")[:MAX_DELIVERY_ATTEMPTS]
     for _, alike in groupby(latest, lambda one: (one.delivery.pk, one.taken, one.status)):
         last, *earlier = alike
         title = f"{'Delivered' if last.taken else 'Not delivered'} to {receiver(last.delivery)}"
         if earlier:
-            title += f" in {len(earlier) + 1} tries"
+            title += f" in {len(earlier) + 1} attempts"
         tone = "good" if last.taken else "bad"
         if last.status:
             answer = f"The receiver answered {last.status} {responses.get(last.status, '')}".strip()
@@ -91,7 +91,7 @@ def _deliveries(job: Job) -> Iterator[Event]:
 
 
 def _staff(job: Job) -> Iterator[Event]:
-    for entry in Activity.objects.filter(job_id=job.pk).order_by("-id")[:MAX_OF_A_KIND]:
+    for entry in Activity.objects.filter(job_id=job.pk).order_by("-id")[:MAX_EVENTS_PER_KIND]:
         yield Event(entry.at, f"{entry.action} this job", detail=f"By {entry.username}.")
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from docflow.dashboard import wording
 from docflow.jobs.models import Job, StoredPage
@@ -42,7 +42,7 @@ def state(status: str) -> str:
 
 @register.filter
 def has_stop_switch(job: Any) -> bool:
-    """Whether the switch would do anything, for a job from `listing.described`."""
+    """Whether the switch would do anything, for a job from `listing.with_row_details`."""
     return job.is_flagged or job.status not in Job.ENDED or job.has_pending_delivery
 
 
@@ -52,7 +52,7 @@ def icon(name: str) -> str:
 
 
 @register.simple_tag
-def moment(at: datetime, seconds: bool = False) -> str:
+def local_time(at: datetime, seconds: bool = False) -> str:
     """In local time, with no more of the date than a reader needs."""
     local, today = timezone.localtime(at), timezone.localdate()
     day = dateformat.format(local, "j M" if local.year == today.year else "j M Y")
@@ -66,3 +66,9 @@ def placed(box: Box) -> str:
     """The attributes of an SVG rectangle."""
     sides = (round(side, 1) for side in (box.left, box.top, max(box.width, 0), max(box.height, 0)))
     return format_html('x="{}" y="{}" width="{}" height="{}"', *sides)
+
+
+@register.filter
+def marked(spans: list[tuple[str, str]]) -> str:
+    """The text of a cell or a field, with the CSS classes of its unsure words and its hits."""
+    return format_html_join("", '<span class="{1}">{0}</span>', spans)

@@ -170,8 +170,8 @@ def test_a_password_opens_the_file_and_is_then_gone(api, receiver):
     assert LETTER[0] in api.result(opened, "text.txt").decode()
     assert "ouvre" not in api.service.output + receiver.wait(2).body.decode() + str(opened)
     ids = (refused["id"], opened["id"])
-    sealed = api.service.sql(f"SELECT sealed_password FROM ocr_requests WHERE id IN {ids}")
-    assert sealed == [("",), ("",)]
+    passwords = api.service.sql(f"SELECT sealed_password FROM ocr_requests WHERE id IN {ids}")
+    assert passwords == [("",), ("",)]
 
 
 def test_only_the_engine_child_loads_what_opens_files(api):

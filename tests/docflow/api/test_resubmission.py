@@ -18,6 +18,6 @@ def test_every_way_to_make_a_job_declares_the_limit_on_unfinished_jobs():
     paths = SchemaGenerator().get_schema(public=True)["paths"]
 
     for path in ("/api/v1/jobs/", "/api/v1/jobs/{id}/resubmit/"):
-        refusal = paths[path]["post"]["responses"]["429"]
-        assert "too_many_jobs" in refusal["description"]
-        assert list(refusal["headers"]) == ["Retry-After"]
+        documented = paths[path]["post"]["responses"]["429"]
+        assert "too_many_jobs" in documented["description"]
+        assert list(documented["headers"]) == ["Retry-After"]

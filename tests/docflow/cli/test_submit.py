@@ -23,7 +23,7 @@ def arguments(service, *words):
 def test_a_folder_is_sent_and_bad_files_do_not_stop_the_rest(
     service, tmp_path, capsys, monkeypatch
 ):
-    monkeypatch.setattr(submit, "MAX_AHEAD", 2)
+    monkeypatch.setattr(submit, "MAX_JOBS_IN_FLIGHT", 2)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     inbox, out = tmp_path / "in", tmp_path / "out"
     written(inbox / "broken.pdf", PDF[:200])

@@ -221,12 +221,12 @@ def test_a_caller_needs_a_token_and_sees_only_its_own_documents(enhancer):
     key = enhancer.put("letter.pdf", typeset(LETTER))
     enhancer.get(SUBMIT, key)
     assert enhancer.get(TEXT, key, api=enhancer.service.api) == {}
-    with requests.Session() as stranger:
-        stranger.trust_env = False
+    with requests.Session() as anonymous:
+        anonymous.trust_env = False
         url = f"{enhancer.service.url}/{SUBMIT}"
-        assert stranger.get(url).status_code == 401
-        assert stranger.post(f"{enhancer.service.url}/bucket-events").status_code == 401
-        headers = stranger.options(url).headers
+        assert anonymous.get(url).status_code == 401
+        assert anonymous.post(f"{enhancer.service.url}/bucket-events").status_code == 401
+        headers = anonymous.options(url).headers
     assert headers["Access-Control-Allow-Origin"] == "*"
     assert headers["Access-Control-Allow-Methods"] == "GET,OPTIONS"
 

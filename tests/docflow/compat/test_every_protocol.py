@@ -18,7 +18,7 @@ ACTIONS = ("stop", "resume", "resubmit", "redeliver")
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The owner has sent a job through each protocol. The stranger has the same bucket."""
+    """The owner has sent a job through each protocol. The other client has the same bucket."""
     scans = tmp_path_factory.mktemp("scans")
     (scans / "watched").mkdir()
     service = Service(
@@ -32,9 +32,11 @@ def site(tmp_path_factory):
     with service, Receiver() as receiver, pytest.MonkeyPatch.context() as patch:
         for name, value in ISOLATION.items():
             patch.setenv(name, value)
-        owner, stranger = (service.add_client(n, "--bucket=scans") for n in ("owner", "stranger"))
+        owner, other_client = (
+            service.add_client(n, "--bucket=scans") for n in ("owner", "stranger")
+        )
         site = SimpleNamespace(
-            service=service, scans=scans, receiver=receiver, owner=owner, stranger=stranger
+            service=service, scans=scans, receiver=receiver, owner=owner, other_client=other_client
         )
         send_through_every_protocol(site)
         settle(site)
@@ -77,19 +79,22 @@ def settle(site):
 
 
 def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_door(site):
-    owner, stranger = site.owner, site.stranger
+    owner, other_client = site.owner, site.other_client
     before = owner.get("jobs/").json()
     for job in site.jobs.values():
         url = f"jobs/{job['id']}/"
         replies = [
-            *(stranger.get(url + part) for part in ("", "history", "original", "results/text.txt")),
-            *(stranger.post(url + action) for action in ACTIONS),
-            stranger.patch(url, json={"priority": -5}),
-            stranger.delete(url),
+            *(
+                other_client.get(url + part)
+                for part in ("", "history", "original", "results/text.txt")
+            ),
+            *(other_client.post(url + action) for action in ACTIONS),
+            other_client.patch(url, json={"priority": -5}),
+            other_client.delete(url),
         ]
         assert {reply.status_code for reply in replies} == {404}
         for page in ("", "original", "results/text.txt", "pages/1.jpg"):
-            assert "/admin/login/" in stranger.get(f"/admin/{url}{page}").url
+            assert "/admin/login/" in other_client.get(f"/admin/{url}{page}").url
     for route, query in [
         ("jobs/", {}),
         ("jobs/", {"reference": "scans/enhancer.pdf"}),
@@ -97,23 +102,23 @@ def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_door(
         ("search/", {"q": "marzipan"}),
     ]:
         assert owner.get(route, params=query).json()["results"]
-        assert stranger.get(route, params=query).json()["results"] == []
+        assert other_client.get(route, params=query).json()["results"] == []
 
     for route in ("/demo/retrievetextdetectionresult", "/demo/retrievedocumentanalysisresult"):
         assert owner.get(route, params=IN_BUCKET).json()
-        assert stranger.get(route, params=IN_BUCKET).json() == {}
+        assert other_client.get(route, params=IN_BUCKET).json() == {}
 
     assert textract(owner).get_document_text_detection(JobId=site.textract_id)["Blocks"]
     with pytest.raises(ClientError, match="InvalidJobId"):
-        textract(stranger).get_document_text_detection(JobId=site.textract_id)
+        textract(other_client).get_document_text_detection(JobId=site.textract_id)
 
-    own, other = Queue(owner, "test_upper"), Queue(stranger, "test_upper")
+    own, other = Queue(owner, "test_upper"), Queue(other_client, "test_upper")
     assert other.status(site.text_id) == "UNKNOWN"
     assert other.request("GET", site.text_id).status_code == 404
     assert other.request("PUT", site.text_id, "forged").status_code == 404
     assert other.request("POST", "bulk/result", json=[site.text_id]).status_code == 500
     assert "<td>1</td>" in owner.get("/").text
-    assert "<td>1</td>" not in stranger.get("/").text
+    assert "<td>1</td>" not in other_client.get("/").text
     assert own.bulk("result", [site.text_id]) == {site.text_id: "MARZIPAN"}
     assert owner.get("jobs/").json() == before
 

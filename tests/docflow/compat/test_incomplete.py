@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from docflow.accounts.clients import rotate_token
 from docflow.compat.enhancer import tracking
 from docflow.compat.ocr_service.callback import post_callback
-from docflow.compat.textract import asynchronous, calls, completion, replies, tickets
+from docflow.compat.textract import asynchronous, calls, completion, job_details, replies
 from docflow.deliveries.models import Delivery
 from docflow.jobs import submission
 from docflow.jobs.models import Job
@@ -23,8 +23,8 @@ UNREAD = {"code": "page_unread", "message": "Page 2 was not read.", "page": 2}
 def done(owner):
     """A job that ended with these warnings, and without any result."""
 
-    def done(order, *warnings):
-        job = submission.submit(owner, ContentFile(b"%PDF-", "a.pdf"), order)
+    def done(job_request, *warnings):
+        job = submission.submit(owner, ContentFile(b"%PDF-", "a.pdf"), job_request)
         Job.objects.update(status=Job.Status.DONE, ended_at=Now(), warnings=warnings)
         return Job.objects.get(pk=job.pk)
 
@@ -32,7 +32,7 @@ def done(owner):
 
 
 def started(call, **more):
-    return tickets.order_for(tickets.Ticket(call.operation, 3000, **more), [], 0)
+    return job_details.job_request(job_details.TextractDetails(call.operation, 3000, **more), [], 0)
 
 
 def test_the_ocr_services_callback_without_a_pdf_is_a_failure(done):
@@ -49,7 +49,7 @@ def test_the_ocr_services_callback_without_a_pdf_is_a_failure(done):
 def test_a_textract_job_without_blocks_has_failed(owner, done):
     job = done(started(calls.StartAnalysis, topic="arn:aws:sns:eu-west-1:123456789012:done"))
 
-    reply = asynchronous.get(owner, calls.GetAnalysis(tickets.job_id_of(job)))
+    reply = asynchronous.get(owner, calls.GetAnalysis(job_details.job_id_of(job)))
     completion.post_completion(job)
 
     assert reply["JobStatus"] == "FAILED"

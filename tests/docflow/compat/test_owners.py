@@ -39,10 +39,10 @@ def answer(client, method, path, authorization):
 
 @pytest.mark.parametrize("protocol", ROUTES)
 def test_a_withdrawn_token_is_refused_and_a_made_up_one_is_not(client, withdrawn, protocol):
-    method, path, refusal = ROUTES[protocol]
+    method, path, error_text = ROUTES[protocol]
 
-    assert refusal not in answer(client, method, path, "Bearer made-up")
-    assert refusal in answer(client, method, path, f"Bearer {withdrawn.token}")
+    assert error_text not in answer(client, method, path, "Bearer made-up")
+    assert error_text in answer(client, method, path, f"Bearer {withdrawn.token}")
 
 
 def test_a_withdrawn_access_key_is_refused_and_a_made_up_one_is_not(client, withdrawn):

@@ -42,16 +42,16 @@ def unzipped(response):
 
 def test_stop_and_resume_count_only_what_they_changed(submit, act):
     waiting, failed = submit().pk, changed(submit(), status="failed")
-    owed = deliver(Job.objects.get(pk=done(submit())), "waiting")
+    undelivered = deliver(Job.objects.get(pk=done(submit())), "waiting")
 
-    assert act("stop", waiting, failed, owed, 10**9) == [
+    assert act("stop", waiting, failed, undelivered, 10**9) == [
         ("success", "Stopped 1 job."),
         ("warning", "Skipped 1 job that had already ended."),
         ("success", "Held the delivery of 1 job."),
         ("warning", "Skipped 1 job that had already been deleted."),
     ]
     assert act("stop", waiting) == [("warning", "Skipped 1 job that had been stopped.")]
-    assert act("resume", waiting, failed, owed) == [
+    assert act("resume", waiting, failed, undelivered) == [
         ("success", "Resumed 1 job."),
         ("warning", "Skipped 1 job that had not been stopped"),
         ("success", "Released the delivery of 1 job."),
@@ -68,7 +68,7 @@ def test_re_communicating_claims_no_delivery(submit, act):
     Job.objects.update(status="done")
 
     assert act("redeliver", hanging, refused) == [
-        ("warning", "Skipped 1 job whose receiver has not answered the present try"),
+        ("warning", "Skipped 1 job whose receiver has not answered the present attempt"),
         ("info", "Queued 1 job to be sent again"),
     ]
 

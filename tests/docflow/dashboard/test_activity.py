@@ -59,7 +59,7 @@ def test_a_deletion_through_the_api_is_recorded_without_the_files_name(submit, o
         ({"action": "Gave priority"}, [2]),
         ({"action": "Changed"}, [4, 3]),
         ({"since": "2026-03-02", "until": "2026-03-03"}, [3, 2]),
-        ({"until": "9999-12-31"}, []),
+        ({"until": "9999-12-31"}, [4, 3, 2, 1]),
     ],
 )
 def test_entries_are_found_by_job_file_person_action_and_date(administrator, query, days):

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.chromium import chromium
-from tests.docflow.dashboard.papers import invoice, locked
+from tests.docflow.dashboard.documents import invoice, locked
 from tests.printing import LETTER, bind, render, typeset, worn
 from tests.service import TIMEOUT, eventually, is_running
 
@@ -103,10 +103,10 @@ def test_dropped_files_are_each_followed_to_their_end(service, visit):
         [[name, list(data)] for name, data in files.items()],
     )
 
-    page.dispatch_event("#drop", "drop", {"dataTransfer": dragged})
+    page.dispatch_event("#dropzone", "drop", {"dataTransfer": dragged})
     page.set_input_files("#files", {"name": "third.pdf", "mimeType": "", "buffer": typeset(LETTER)})
 
-    expect(page.locator("#tally")).to_have_text("3 of 4 done. 1 did not work.")
+    expect(page.locator("#totals")).to_have_text("3 of 4 done. 1 did not work.")
     expect(page.get_by_role("row", name="notes.doc")).to_contain_text("not a PDF or an image")
     with page.context.expect_page() as opened:
         page.get_by_role("row", name="notes.doc").get_by_role("link", name="Resubmit").click()

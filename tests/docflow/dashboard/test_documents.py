@@ -72,9 +72,11 @@ def test_a_word_in_a_wrapped_block_is_one_match(finished, administrator):
     job = finished(laid_out(ADDRESSES))
 
     for query in ("company", "trading company", '"trading company"'):
-        sheet = administrator.get(f"/admin/jobs/{job.pk}/", {"q": query}).context["sheet"]
-        hits = [shown.word.text.lower() for line in sheet.lines for shown in line if shown.marks]
-        assert (sheet.match_count, " ".join(hits)) == (1, query.strip('"'))
+        page_view = administrator.get(f"/admin/jobs/{job.pk}/", {"q": query}).context["page_view"]
+        hits = [
+            shown.word.text.lower() for line in page_view.lines for shown in line if shown.marks
+        ]
+        assert (page_view.match_count, " ".join(hits)) == (1, query.strip('"'))
 
 
 def test_unsure_words_are_marked_in_cells_and_fields(finished, administrator):
@@ -111,7 +113,7 @@ def test_a_names_link_marks_only_that_spelling(finished, administrator):
 
     shown = administrator.get(address + html.unescape(link)).context
 
-    assert [one.word.text for one in shown["sheet"].lines[0] if one.marks] == ["US"]
+    assert [one.word.text for one in shown["page_view"].lines[0] if one.marks] == ["US"]
     assert shown["find"].pages == [1]
 
 

@@ -36,12 +36,12 @@ def deliver(job, state):
 def test_filters_find_jobs_by_state_protocol_delivery_name_and_reference(submit, administrator):
     failed = changed(submit(), status="failed", file_name="MÜLLER 100%.pdf")
     watched = changed(submit(reference="Order 77x"), protocol="watch")
-    owed, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
+    undelivered, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
 
     for filters, expected in [
         ({"status": "failed"}, [failed]),
         ({"protocol": "watch"}, [watched]),
-        ({"delivery": "owed"}, [owed]),
+        ({"delivery": "owed"}, [undelivered]),
         ({"delivery": "delivered"}, [delivered]),
         ({"delivery": "none"}, [watched, failed]),
         ({"q": "müller"}, [failed]),
@@ -49,8 +49,8 @@ def test_filters_find_jobs_by_state_protocol_delivery_name_and_reference(submit,
         ({"q": "der 77X"}, [watched]),
         ({"q": "100 müller"}, [failed]),
         ({"q": "order müller"}, []),
-        ({"q": f"#{owed}"}, [owed]),
-        ({"q": f"Job {owed}"}, [owed]),
+        ({"q": f"#{undelivered}"}, [undelivered]),
+        ({"q": f"Job {undelivered}"}, [undelivered]),
         ({"q": "müller", "status": "queued"}, []),
     ]:
         assert listed(administrator, **filters) == expected, filters
@@ -84,13 +84,13 @@ def test_a_receiver_that_keeps_refusing_takes_one_line_of_the_timeline(submit, a
 
     events = administrator.get(f"/admin/jobs/{job}/").context["events"]
 
-    tries = sorted(event.title for event in events[1:])
-    assert tries == ["Delivered to receiver", "Not delivered to receiver in 3 tries"]
+    attempts = sorted(event.title for event in events[1:])
+    assert attempts == ["Delivered to receiver", "Not delivered to receiver in 3 attempts"]
 
 
 @pytest.mark.django_db(transaction=True)
 def test_search_shows_each_document_once_over_several_screens(submit, administrator, monkeypatch):
-    monkeypatch.setattr(documents, "HITS", 2)
+    monkeypatch.setattr(documents, "HITS_PER_PAGE", 2)
     jobs = [submit() for _ in range(3)]
     index.add(index.entry(job.pk, 1, page, "An okapi") for job in jobs for page in (1, 2, 3))
 
@@ -135,7 +135,7 @@ def test_paging_reaches_every_match_although_each_request_is_bounded(
     submit, administrator, monkeypatch
 ):
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
-    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    monkeypatch.setattr(listing, "MAX_JOBS_SCANNED", 4)
     jobs = [submit(reference=letter) for letter in "xzzzzzxzxxxx"]
 
     found, before = [], ""
@@ -176,7 +176,7 @@ def test_an_action_goes_on_past_jobs_that_refuse_and_says_why(submit, administra
 def test_all_that_match_are_the_newest_and_none_if_the_filter_is_wrong(
     submit, administrator, monkeypatch
 ):
-    monkeypatch.setattr(actions, "MAX_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MAX_JOBS_PER_ACTION", 2)
     _, second, _, third = (submit(reference=word).pk for word in ("a1", "a2", "b", "a3"))
 
     def matching(query):
@@ -196,7 +196,7 @@ def test_the_list_counts_its_matches_and_says_where_it_stopped(submit, administr
         return administrator.get("/admin/jobs/", {"q": text}).context["matches"]
 
     assert (count("x"), count("z")) == ("4 jobs.", "1 job.")
-    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    monkeypatch.setattr(listing, "MAX_JOBS_SCANNED", 4)
     assert count("x") == "3 jobs among the newest 4."
     monkeypatch.setattr(listing, "MAX_COUNTED", 2)
     assert count("x") == "More than 2 jobs."

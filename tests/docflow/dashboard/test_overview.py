@@ -33,8 +33,8 @@ def test_an_empty_service_offers_a_sample_that_no_client_can_see(owner, administ
     assert (client.token_digest, client.access_key) == (None, None)
 
 
-def test_counts_stop_at_a_ceiling(submit, shown, monkeypatch):
-    monkeypatch.setattr(overview, "CEILING", 2)
+def test_counts_stop_at_a_limit(submit, shown, monkeypatch):
+    monkeypatch.setattr(overview, "MAX_COUNTED", 2)
     for _ in range(5):
         submit()
     queue.claim("one")
@@ -48,7 +48,7 @@ def test_stopped_jobs_are_counted(submit, shown):
     assert {tile.label: tile.jobs for tile in shown("tiles") if tile.jobs} == {"Stopped": 1}
 
 
-def test_every_trouble_of_the_service_is_shown(administrator, monkeypatch):
+def test_every_alert_of_the_service_is_shown(administrator, monkeypatch):
     sentences = {"storage": "The storage is <away>.", "stall": "The queue has stalled: why."}
     monkeypatch.setattr("docflow.operations.alerts.current", sentences.copy)
 

@@ -13,7 +13,7 @@ from docflow.dashboard import pictures, viewer
 from docflow.dashboard.find import Find
 from docflow.jobs.models import Job, StoredPage
 from ocr import Box, Line, Page, Word
-from tests.docflow.dashboard.papers import locked
+from tests.docflow.dashboard.documents import locked
 from tests.printing import LETTER, typeset
 from tests.service import eventually
 
@@ -36,17 +36,17 @@ def opened(submit):
         return job
 
     yield opened
-    for painter in pictures.PAINTERS.values():
-        painter.dismiss()
+    for renderer in pictures.RENDERERS.values():
+        renderer.stop()
 
 
 def test_unsure_words_and_hits_are_marked(submit):
     job = submit()
     store(job, [word("Our", 0.5), word("ware-")], [word("house"), word("Größe")])
 
-    sheet = viewer.sheet(job, 1, Find(job.pk, "warehouse grosse"))
+    page_view = viewer.page_view(job, 1, Find(job.pk, "warehouse grosse"))
 
-    marks = [[shown.marks for shown in line] for line in sheet.lines]
+    marks = [[shown.marks for shown in line] for line in page_view.lines]
     assert marks == [["unsure", "hit"], ["hit", "hit"]]
 
 
@@ -63,7 +63,7 @@ def test_a_page_is_drawn_without_a_worker_and_its_file_is_soon_closed(
     assert picture.convert("L").getextrema()[0] < 80
     assert "no-store" in response["Cache-Control"]
     assert administrator.get(f"/admin/jobs/{job.pk}/pages/3.jpg").status_code == 404
-    child = psutil.Process(pictures.PAINTERS[pictures.PAGE_SIDE]._engine.child.pid)
+    child = psutil.Process(pictures.RENDERERS[pictures.PAGE_SIDE]._engine.child.pid)
     eventually(lambda: not any(job.document.key in file.path for file in child.open_files()))
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.docflow.dashboard import test_browser
-from tests.docflow.dashboard.papers import invoice
+from tests.docflow.dashboard.documents import invoice
 from tests.printing import typeset
 
 browser, administrators_profile = test_browser.browser, test_browser.administrators_profile

@@ -21,7 +21,7 @@ from tests.service import TIMEOUT, Service, eventually
 
 NLPIPE = [sys.executable, "-m", "docflow", "nlpipe"]
 ROOT = Path(__file__).parents[3]
-UPPER, STUMBLING = "test_upper", "tests.docflow.nlpipe.stumbling.Stumbling"
+UPPER, FAILING = "test_upper", "tests.docflow.nlpipe.failing.Failing"
 TEST_ID = "0x54b0c58c7ce9f2a8b551351102ee0938"
 
 
@@ -39,13 +39,13 @@ def output(*words, **options):
 
 @contextmanager
 def workers(*words):
-    crew = subprocess.Popen([*NLPIPE, "worker", *map(str, words)], cwd=ROOT, process_group=0)
+    supervisor = subprocess.Popen([*NLPIPE, "worker", *map(str, words)], cwd=ROOT, process_group=0)
     try:
-        yield crew
+        yield supervisor
     finally:
         with suppress(ProcessLookupError):
-            os.killpg(crew.pid, signal.SIGKILL)
-        crew.wait()
+            os.killpg(supervisor.pid, signal.SIGKILL)
+        supervisor.wait()
 
 
 def hanging_worker(place):
@@ -152,7 +152,7 @@ def test_the_python_client_takes_any_legal_id_and_names_each_refusal(server):
     with pytest.raises(NotDone, match="Status of 7 is PENDING"):
         client.result("spacy", 7)
     assert client.get_tasks("spacy", 5) == [(ids[0], "a"), ("7", "b")]
-    client.give_back("spacy", {"7": "b"})
+    client.release("spacy", {"7": "b"})
     client.store_result("spacy", ids[0], "ü\r\n")
     assert client.bulk_status("spacy", ids) == {ids[0]: "DONE", "7": "PENDING"}
     assert client.bulk_result("spacy", ids[:1]) == {ids[0]: "ü\r\n"}
@@ -169,7 +169,7 @@ def test_an_open_server_without_workers_leaves_texts_to_outside_ones(tmp_path):
         assert requests.post(f"{server.url}/ocr-service/ocr/request").status_code == 401
         client = get_client(server.url)
         good, bad = client.bulk_process(UPPER, ["fine", "fail"])
-        assert b"cannot parse this" in run("worker", server.url, STUMBLING, "--quit").stderr
+        assert b"cannot parse this" in run("worker", server.url, FAILING, "--quit").stderr
         assert client.result(UPPER, good) == "FINE"
         assert client.status(UPPER, bad) == "ERROR"
     gone = run("worker", server.url, UPPER, "--quit")
@@ -183,13 +183,13 @@ def test_eight_racing_workers_give_each_text_one_right_result_though_some_are_ki
     texts[50::100] = [f"hang {place}" for place in places]
     client = get_client(directory)
     ids = client.bulk_process(UPPER, texts)
-    with workers(directory, STUMBLING, "--processes", 8, "--quit") as crew:
+    with workers(directory, FAILING, "--processes", 8, "--quit") as supervisor:
         alive = set(places)
         while alive:
             place = eventually(lambda: next(filter(Path.is_symlink, alive), None))
             os.kill(hanging_worker(place), signal.SIGKILL)
             alive.remove(place)
-        assert crew.wait(TIMEOUT) == 0
+        assert supervisor.wait(TIMEOUT) == 0
     assert list(client.bulk_result(UPPER, ids).values()) == [text.upper() for text in texts]
     files = [path for path in directory.glob("*/*/*") if path.parent.name != ".docflow"]
     assert sorted(files) == sorted(directory / UPPER / "results" / id for id in ids)
@@ -198,7 +198,7 @@ def test_eight_racing_workers_give_each_text_one_right_result_though_some_are_ki
 def test_a_text_that_kills_its_workers_fails_alone(tmp_path):
     client = get_client(tmp_path)
     ids = client.bulk_process(UPPER, ["a", "b", "crash", "c", "d"])
-    assert run("worker", tmp_path, STUMBLING, "--quit").returncode == 0
+    assert run("worker", tmp_path, FAILING, "--quit").returncode == 0
     assert list(client.bulk_status(UPPER, ids).values()) == [
         "DONE",
         "DONE",
@@ -212,16 +212,16 @@ def test_a_text_that_kills_its_workers_fails_alone(tmp_path):
 def test_workers_end_with_their_command_and_give_their_texts_back(tmp_path, number):
     client = get_client(tmp_path)
     id = client.process(UPPER, f"hang {tmp_path / 'hang'}")
-    with workers(tmp_path, STUMBLING) as crew:
+    with workers(tmp_path, FAILING) as supervisor:
         worker = hanging_worker(tmp_path / "hang")
-        crew.send_signal(number)
+        supervisor.send_signal(number)
         eventually(lambda: is_gone(worker))
     assert client.status(UPPER, id) == "PENDING"
 
 
 def test_a_lost_back_end_leaves_the_text_waiting(tmp_path):
     id = get_client(tmp_path).process(UPPER, "lose")
-    done = run("worker", tmp_path, STUMBLING, "--quit")
+    done = run("worker", tmp_path, FAILING, "--quit")
     assert (done.returncode, get_client(tmp_path).status(UPPER, id)) == (1, "PENDING")
     assert b"the parser is gone" in done.stderr
 

@@ -45,7 +45,7 @@ def test_old_pages_are_found_while_they_are_rebuilt_and_better_afterwards(jobs):
     reindexing.rebuild_stale_entries()
 
     assert counts(OLD_QUERIES + NEW_QUERIES) == [3] * 5
-    assert index.all_have_pairs() == (connection.vendor == "mysql")
+    assert index.all_have_bigrams() == (connection.vendor == "mysql")
     assert not reindexing.rebuild_some()
 
 

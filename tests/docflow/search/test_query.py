@@ -162,7 +162,7 @@ def test_documents_are_ranked_by_phrase_then_by_mentions_then_by_age(any_age):
 
 @needs_commits
 def test_batches_of_ranked_documents_leave_none_out_and_repeat_none(any_age, monkeypatch):
-    monkeypatch.setattr(ranking, "PAGES_IN_A_BATCH", 4)
+    monkeypatch.setattr(ranking, "PAGES_PER_BATCH", 4)
     monkeypatch.setattr(ranking, "ENOUGH_PAGES", 2)
     for job_id, pages in enumerate([1, 6, 1, 1, 2, 5, 1], 1):
         add(job_id, *["apple"] * pages, "pear")

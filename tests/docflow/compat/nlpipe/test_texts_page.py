@@ -11,7 +11,7 @@ def browser(nlpipe):
     return nlpipe.log_in()
 
 
-def line(browser, queue):
+def row(browser, queue):
     page = browser.get(f"{queue.api.service.url}/admin/texts/").text
     row = re.search(rf'(?s)<tbody id="module-{queue.module}">.*?</tbody>', page)[0]
     return " ".join(re.sub(r"<[^>]*>", " ", row).split())
@@ -32,10 +32,10 @@ def export(browser, queue):
 
 def test_a_queue_is_flagged_until_a_worker_comes(browser, queue):
     queue.bulk("process", ["a", "b", "c"])
-    assert "3 0 0 0 0 Unknown Stop all Delete No worker serves 3 texts" in line(browser, queue)
+    assert "3 0 0 0 0 Unknown Stop all Delete No worker serves 3 texts" in row(browser, queue)
     queue.request("PUT", queue.claim().headers["ID"], "A")
     assert re.match(
-        rf"{queue.module} 2 0 1 0 0 [\d.]+ s Stop all Export CSV Delete$", line(browser, queue)
+        rf"{queue.module} 2 0 1 0 0 [\d.]+ s Stop all Export CSV Delete$", row(browser, queue)
     )
 
 

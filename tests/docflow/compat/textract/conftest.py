@@ -79,7 +79,7 @@ def textract(site):
 
 
 @pytest.fixture(scope="session")
-def stranger(site):
+def other_client(site):
     """Another client, which has the same bucket."""
     return connect(site.service.url, site.service.add_client("other", "--bucket=scans").credentials)
 
@@ -102,12 +102,12 @@ def put(site):
 
 
 @pytest.fixture
-def refusal():
+def error_of():
     """The error's name and message, for a call that has to fail."""
 
-    def refusal(operation, **parameters):
+    def error_of(operation, **parameters):
         with pytest.raises(ClientError) as caught:
             operation(**parameters)
         return caught.value.response["Error"]["Code"], caught.value.response["Error"]["Message"]
 
-    return refusal
+    return error_of

@@ -50,7 +50,7 @@ def test_a_job_is_in_progress_without_blocks_until_it_succeeds(site, textract, p
     assert not {"NextToken", "Warnings", "StatusMessage"} & late.keys()
 
 
-def test_paging_gives_the_same_blocks_at_any_size(textract, put, refusal):
+def test_paging_gives_the_same_blocks_at_any_size(textract, put, error_of):
     get = textract.get_document_text_detection
     job_id, other = (start(textract, put(typeset(DENSE, DENSE, points=8))) for _ in range(2))
 
@@ -67,21 +67,21 @@ def test_paging_gives_the_same_blocks_at_any_size(textract, put, refusal):
 
     token = get(JobId=job_id, MaxResults=1)["NextToken"]
     assert get(JobId=job_id, MaxResults=2, NextToken=token)["Blocks"] == first[1:3]
-    assert refusal(get, JobId=job_id, NextToken=f"1{token}")[0] == "InvalidParameterException"
-    assert refusal(get, JobId=other, NextToken=token)[0] == "InvalidParameterException"
+    assert error_of(get, JobId=job_id, NextToken=f"1{token}")[0] == "InvalidParameterException"
+    assert error_of(get, JobId=other, NextToken=token)[0] == "InvalidParameterException"
 
 
-def test_a_job_id_works_only_for_its_client_and_its_kind(textract, stranger, put, refusal):
+def test_a_job_id_works_only_for_its_client_and_its_kind(textract, other_client, put, error_of):
     job_id = start(textract, put(typeset(LETTER)))
     finished(textract.get_document_text_detection, job_id)
     misses = [
-        (stranger.get_document_text_detection, job_id),
+        (other_client.get_document_text_detection, job_id),
         (textract.get_document_analysis, job_id),
         (textract.get_document_text_detection, job_id[-16:].zfill(64)),
         (textract.get_document_text_detection, "f" * 64),
         (textract.get_document_text_detection, "no-such-job"),
     ]
-    assert {refusal(get, JobId=wrong)[0] for get, wrong in misses} == {"InvalidJobIdException"}
+    assert {error_of(get, JobId=wrong)[0] for get, wrong in misses} == {"InvalidJobIdException"}
 
 
 @pytest.mark.parametrize(
@@ -93,22 +93,24 @@ def test_a_job_id_works_only_for_its_client_and_its_kind(textract, stranger, put
         ("scans", "missing.pdf"),
     ],
 )
-def test_an_object_out_of_reach_is_refused_at_once(site, textract, refusal, bucket, name):
+def test_an_object_out_of_reach_is_refused_at_once(site, textract, error_of, bucket, name):
     (site.private / "secret.pdf").write_bytes(typeset(LETTER))
     place = {"S3Object": {"Bucket": bucket, "Name": name}}
     codes = [
-        refusal(textract.start_document_text_detection, DocumentLocation=place)[0],
-        refusal(textract.detect_document_text, Document=place)[0],
+        error_of(textract.start_document_text_detection, DocumentLocation=place)[0],
+        error_of(textract.detect_document_text, Document=place)[0],
     ]
     assert codes == ["InvalidS3ObjectException"] * 2
 
 
 @pytest.mark.parametrize(("head", "megabytes"), [(b"\xff\xd8\xff", 10), (b"%PDF-", 500)])
-def test_an_object_over_its_formats_limit_is_refused(site, textract, put, refusal, head, megabytes):
+def test_an_object_over_its_formats_limit_is_refused(
+    site, textract, put, error_of, head, megabytes
+):
     place = put(head, "large")
     os.truncate(site.scans / "large", megabytes * 2**20 + 1)
 
-    code, message = refusal(textract.start_document_text_detection, DocumentLocation=place)
+    code, message = error_of(textract.start_document_text_detection, DocumentLocation=place)
 
     assert code == "DocumentTooLargeException"
     assert f"limit of {megabytes} MB" in message
@@ -143,11 +145,13 @@ def test_a_repeated_token_runs_nothing_and_announces_nothing(site, textract, put
     assert len(site.api.history({"id": number(job_id)})["deliveries"]) == 1
 
 
-def test_a_token_is_bound_to_its_parameters_operation_and_client(textract, stranger, put, refusal):
+def test_a_token_is_bound_to_its_parameters_operation_and_client(
+    textract, other_client, put, error_of
+):
     same = {"DocumentLocation": put(typeset(LETTER)), "ClientRequestToken": "bound"}
     started = [
         textract.start_document_text_detection(**same),
-        stranger.start_document_text_detection(**same),
+        other_client.start_document_text_detection(**same),
         textract.start_document_analysis(**same, FeatureTypes=["FORMS", "TABLES"]),
     ]
     assert len({reply["JobId"] for reply in started}) == 3
@@ -159,17 +163,17 @@ def test_a_token_is_bound_to_its_parameters_operation_and_client(textract, stran
         {"DocumentLocation": put(typeset(LETTER))},
         {"OutputConfig": {"S3Bucket": "results"}},
     ):
-        code, _ = refusal(textract.start_document_text_detection, **same | change)
+        code, _ = error_of(textract.start_document_text_detection, **same | change)
         assert code == "IdempotentParameterMismatchException"
 
 
-def test_ids_and_tokens_expire(site, textract, put, refusal):
+def test_ids_and_tokens_expire(site, textract, put, error_of):
     get, place = textract.get_document_text_detection, put(typeset(LETTER))
     finished(get, old := start(textract, place, ClientRequestToken="weekly"))
 
     site.service.sql(f"UPDATE ocr_requests SET ended_at = '{LONG_AGO}' WHERE id = {number(old)}")
 
-    assert refusal(get, JobId=old)[0] == "InvalidJobIdException"
+    assert error_of(get, JobId=old)[0] == "InvalidJobIdException"
     assert start(textract, place, ClientRequestToken="weekly", JobTag="changed") != old
 
 
@@ -242,12 +246,12 @@ def test_success_is_not_told_until_the_output_is_written(site, textract, put, ga
     ("bucket", "prefix"), [("private", "out"), ("results", "../private"), ("results", "a-file")]
 )
 def test_an_unusable_output_is_refused_and_leaves_no_job(
-    site, textract, put, refusal, bucket, prefix
+    site, textract, put, error_of, bucket, prefix
 ):
     (site.results / "a-file").touch()
     before = job_count(site)
 
-    code, _ = refusal(
+    code, _ = error_of(
         textract.start_document_text_detection,
         DocumentLocation=put(typeset(LETTER)),
         OutputConfig={"S3Bucket": bucket, "S3Prefix": prefix},
@@ -303,7 +307,7 @@ def test_a_real_topic_gets_the_message_once_sns_takes_it(site, textract, put, aw
     queue = sqs.create_queue(QueueName="done")["QueueUrl"]
     topic = sns.create_topic(Name="real")["TopicArn"]
     sns.subscribe(
-        TopicArn=topic, Protocol="sqs", Endpoint=site.topic.replace("sns", "sqs") + "done"
+        TopicArn=topic, WireFormat="sqs", Endpoint=site.topic.replace("sns", "sqs") + "done"
     )
     site.api.act(job, "resume")
 
@@ -313,8 +317,8 @@ def test_a_real_topic_gets_the_message_once_sns_takes_it(site, textract, put, aw
     assert message["API"] == "StartDocumentTextDetection"
 
 
-def test_a_topic_that_is_not_mapped_is_refused(site, textract, put, refusal):
-    code, message = refusal(
+def test_a_topic_that_is_not_mapped_is_refused(site, textract, put, error_of):
+    code, message = error_of(
         textract.start_document_text_detection,
         DocumentLocation=put(typeset(LETTER)),
         NotificationChannel=channel(site, "unmapped"),

@@ -52,9 +52,9 @@ def test_a_synchronous_call_gives_what_it_gives_in_json(cbor, textract, operatio
 )
 def test_a_job_and_its_token_serve_both_protocols(site, cbor, textract, put, kind, parameters):
     output = {"S3Bucket": "results", "S3Prefix": "cbor"}
-    order = {"DocumentLocation": put(PDF), "ClientRequestToken": "both", "OutputConfig": output}
+    common = {"DocumentLocation": put(PDF), "ClientRequestToken": "both", "OutputConfig": output}
     job_id, again = (
-        getattr(client, f"start_{kind}")(**order, **parameters)["JobId"]
+        getattr(client, f"start_{kind}")(**common, **parameters)["JobId"]
         for client in (cbor, textract)
     )
     parts, in_json = (
@@ -100,10 +100,10 @@ def test_each_error_is_the_one_that_json_gives(cbor, textract, put):
     ("wrong", "code"),
     [("secret_key", "InvalidSignatureException"), ("access_key", "UnrecognizedClientException")],
 )
-def test_wrong_keys_are_refused(site, refusal, wrong, code):
+def test_wrong_keys_are_refused(site, error_of, wrong, code):
     for connecting in (connect_in_cbor, connect):
         client = connecting(site.service.url, site.api.credentials | {wrong: "wrong"})
-        assert refusal(client.get_document_analysis, JobId="a")[0] == code
+        assert error_of(client.get_document_analysis, JobId="a")[0] == code
 
 
 @pytest.mark.parametrize("path", ["/textract", "/textract/"])

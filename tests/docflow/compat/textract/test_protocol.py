@@ -13,10 +13,10 @@ def post(site, body, target="Textract.GetDocumentAnalysis", **headers):
     return site.api.post("/", data=body, headers={"X-Amz-Target": target} | headers)
 
 
-def test_callers_without_the_right_keys_are_refused(site, refusal):
+def test_callers_without_the_right_keys_are_refused(site, error_of):
     def code(**wrong):
         client = connect(site.service.url, site.api.credentials | wrong)
-        return refusal(client.get_document_analysis, JobId="a")[0]
+        return error_of(client.get_document_analysis, JobId="a")[0]
 
     assert code(secret_key="wrong") == "InvalidSignatureException"
     assert code(access_key="unknown") == "UnrecognizedClientException"
@@ -33,8 +33,8 @@ def test_any_region_and_temporary_credentials_work_at_each_address(site, path):
     assert lines(reply["Blocks"]) == LETTER
 
 
-def test_an_absent_operation_is_refused_by_name(textract, refusal):
-    code, message = refusal(textract.analyze_expense, Document=PLACE)
+def test_an_absent_operation_is_refused_by_name(textract, error_of):
+    code, message = error_of(textract.analyze_expense, Document=PLACE)
     assert code == "UnknownOperationException"
     assert "does not support the operation AnalyzeExpense" in message
 
@@ -55,9 +55,9 @@ def test_an_absent_operation_is_refused_by_name(textract, refusal):
         ({"Document": {"S3Object": {"Bucket": "scans", "Name": "a" * 1025}}}, "Name"),
     ],
 )
-def test_an_analysis_names_the_parameter_that_it_refuses(textract, refusal, parameters, named):
+def test_an_analysis_names_the_parameter_that_it_refuses(textract, error_of, parameters, named):
     usual = {"Document": PLACE, "FeatureTypes": ["TABLES"]}
-    code, message = refusal(textract.analyze_document, **usual | parameters)
+    code, message = error_of(textract.analyze_document, **usual | parameters)
     assert code == "InvalidParameterException"
     assert named in message
 
@@ -73,9 +73,9 @@ def test_an_analysis_names_the_parameter_that_it_refuses(textract, refusal, para
         ("OutputConfig", {"S3Bucket": "results", "S3Prefix": " "}),
     ],
 )
-def test_a_start_names_the_parameter_that_it_refuses(textract, refusal, name, value):
+def test_a_start_names_the_parameter_that_it_refuses(textract, error_of, name, value):
     start = textract.start_document_text_detection
-    code, message = refusal(start, DocumentLocation=PLACE, **{name: value})
+    code, message = error_of(start, DocumentLocation=PLACE, **{name: value})
     assert code == "InvalidParameterException"
     assert name in message
 

@@ -8,7 +8,7 @@ from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
 from docflow.accounts import clients
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.compat.textract.signature import identify
 from docflow.core.crypto import decrypt
 
@@ -39,7 +39,7 @@ def signed(owner, rf):
 
 
 def kind_of_refusal(request, body=BODY):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(TextractError) as caught:
         authenticate(request, body)
     return caught.value.code
 
@@ -74,27 +74,27 @@ def test_what_botocore_signs_is_accepted(signed, owner, how):
     ],
 )
 def test_a_wrong_stale_or_altered_signature_is_refused(signed, how):
-    assert kind_of_refusal(signed(**how)) == Kind.INVALID_SIGNATURE
+    assert kind_of_refusal(signed(**how)) == ErrorType.INVALID_SIGNATURE
 
 
 def test_the_signature_covers_the_body(signed):
-    assert kind_of_refusal(signed(), b'{"JobId": "b"}') == Kind.INVALID_SIGNATURE
+    assert kind_of_refusal(signed(), b'{"JobId": "b"}') == ErrorType.INVALID_SIGNATURE
 
 
 def test_revoked_keys_and_disabled_clients_are_unknown(signed, owner):
     before = signed()
     clients.rotate_keys(owner)
-    assert kind_of_refusal(before) == Kind.UNKNOWN_KEY
+    assert kind_of_refusal(before) == ErrorType.UNKNOWN_KEY
 
     owner.is_active = False
     owner.save()
-    assert kind_of_refusal(signed()) == Kind.UNKNOWN_KEY
+    assert kind_of_refusal(signed()) == ErrorType.UNKNOWN_KEY
 
 
 def test_an_open_network_admits_made_up_keys_but_no_forgery_of_real_ones(signed, owner, settings):
-    assert kind_of_refusal(signed(access_key="made-up")) == Kind.UNKNOWN_KEY
+    assert kind_of_refusal(signed(access_key="made-up")) == ErrorType.UNKNOWN_KEY
 
     settings.OPEN_NETWORKS = [(ip_network("127.0.0.1"), owner.name)]
 
     assert authenticate(signed(access_key="made-up"), BODY) == owner
-    assert kind_of_refusal(signed(secret_key="wrong")) == Kind.INVALID_SIGNATURE
+    assert kind_of_refusal(signed(secret_key="wrong")) == ErrorType.INVALID_SIGNATURE

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from docflow.compat.textract import calls, synchronous
-from docflow.compat.textract.faults import Fault, Kind, status_of
+from docflow.compat.textract.errors import ErrorType, TextractError, status_of
 from docflow.jobs.models import Document, Job
 from tests.printing import LETTER, render, typeset
 from tests.service import eventually
@@ -76,14 +76,14 @@ def test_a_dense_page_comes_whole_in_one_reply(textract):
         (lambda: b"%PDF-".ljust(30 * 2**20), "DocumentTooLarge", "10 MB"),
     ],
 )
-def test_an_unfit_document_is_refused_with_its_cause(textract, refusal, make, kind, cause):
-    code, message = refusal(textract.detect_document_text, Document={"Bytes": make()})
+def test_an_unfit_document_is_refused_with_its_cause(textract, error_of, make, kind, cause):
+    code, message = error_of(textract.detect_document_text, Document={"Bytes": make()})
     assert code == f"{kind}Exception"
     assert cause in message
 
 
-def test_an_empty_object_is_a_bad_document_not_a_missing_one(textract, put, refusal):
-    assert refusal(textract.detect_document_text, Document=put(b""))[0] == "BadDocumentException"
+def test_an_empty_object_is_a_bad_document_not_a_missing_one(textract, put, error_of):
+    assert error_of(textract.detect_document_text, Document=put(b""))[0] == "BadDocumentException"
 
 
 def test_a_call_overtakes_the_queue_and_the_server_answers_meanwhile(site, textract, put, gate):
@@ -109,10 +109,10 @@ def test_a_call_overtakes_the_queue_and_the_server_answers_meanwhile(site, textr
     assert last == [(older["id"],)]
 
 
-def test_a_call_whose_job_is_stopped_is_told_so(site, textract, refusal, gate):
+def test_a_call_whose_job_is_stopped_is_told_so(site, textract, error_of, gate):
     page = {"Bytes": typeset(gate.page)}
     with ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(refusal, textract.detect_document_text, Document=page)
+        pending = pool.submit(error_of, textract.detect_document_text, Document=page)
         gate.wait()
         site.api.act({"id": site.service.sql("SELECT MAX(id) FROM ocr_requests")[0][0]}, "stop")
     assert pending.result()[0] == "AccessDeniedException"
@@ -126,20 +126,20 @@ def test_both_kinds_of_call_give_the_same_blocks(textract, put):
 
 
 def kind_and_status(client):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(TextractError) as caught:
         synchronous.read(client, calls.Detect(calls.Document(b"%PDF-")))
     return caught.value.code, status_of(caught.value)
 
 
 def test_a_call_that_no_worker_takes_is_throttled_and_leaves_no_job(owner, monkeypatch):
     monkeypatch.setattr(synchronous, "TIMEOUT_SECONDS", 0)
-    assert kind_and_status(owner) == (Kind.THROTTLED, 500)
+    assert kind_and_status(owner) == (ErrorType.THROTTLED, 500)
     assert not Job.objects.exists() and not Document.objects.exists()
 
 
-def test_calls_beyond_the_places_are_turned_away_until_one_is_free(owner, monkeypatch):
+def test_calls_beyond_the_limit_are_turned_away_until_one_is_free(owner, monkeypatch):
     monkeypatch.setattr(synchronous, "TIMEOUT_SECONDS", 0)
-    monkeypatch.setattr(synchronous, "_places", places := threading.BoundedSemaphore(1))
-    with places:
-        assert kind_and_status(owner) == (Kind.TOO_MANY_CALLS, 400)
-    assert [kind_and_status(owner) for _ in range(2)] == [(Kind.THROTTLED, 500)] * 2
+    monkeypatch.setattr(synchronous, "_waiting_calls", slots := threading.BoundedSemaphore(1))
+    with slots:
+        assert kind_and_status(owner) == (ErrorType.TOO_MANY_CALLS, 400)
+    assert [kind_and_status(owner) for _ in range(2)] == [(ErrorType.THROTTLED, 500)] * 2

@@ -1,4 +1,4 @@
-"""The two wire protocols in which SDKs call Textract: AWS JSON 1.1 and Smithy RPC v2 CBOR."""
+"""The two wire formats in which SDKs call Textract: AWS JSON 1.1 and Smithy RPC v2 CBOR."""
 
 import codecs
 import uuid
@@ -9,7 +9,7 @@ import cbor2
 import msgspec
 from django.http import HttpResponse
 
-from docflow.compat.textract.faults import Fault, Kind, kind_of, status_of
+from docflow.compat.textract.errors import ErrorType, TextractError, error_type, status_of
 from docflow.compat.textract.replies import Reply
 from docflow.core.errors import RequestError
 
@@ -17,7 +17,7 @@ NAMESPACE = "com.amazonaws.textract"
 MAX_DEPTH = 16  # far deeper than any operation's input
 
 
-class Protocol(NamedTuple):
+class WireFormat(NamedTuple):
     name: str
     headers: dict[str, str]
     decode: Callable[[bytes], Any]
@@ -28,15 +28,17 @@ class Protocol(NamedTuple):
         try:
             return msgspec.convert(self.decode(body), dict[str, Any])
         except (msgspec.DecodeError, cbor2.CBORError, UnicodeError, RecursionError) as error:
-            raise Fault(Kind.BAD_BODY, f"The body is not a {self.name} object: {error}.") from None
+            raise TextractError(
+                ErrorType.BAD_BODY, f"The body is not a {self.name} object: {error}."
+            ) from None
 
     def respond(self, reply: Reply, status: int = 200) -> HttpResponse:
         headers = self.headers | {"x-amzn-RequestId": str(uuid.uuid4())}
         return HttpResponse(self.encode(reply), status=status, headers=headers)
 
-    def refuse(self, refusal: RequestError) -> HttpResponse:
-        error = {"__type": self.error_prefix + kind_of(refusal), "Message": refusal.message}
-        return self.respond(error, status_of(refusal))
+    def error_response(self, error: RequestError) -> HttpResponse:
+        body = {"__type": self.error_prefix + error_type(error), "Message": error.message}
+        return self.respond(body, status_of(error))
 
 
 def _decode_json(body: bytes) -> Any:
@@ -44,7 +46,7 @@ def _decode_json(body: bytes) -> Any:
 
 
 class _NoTags(dict[int, Any]):
-    """Left to itself, cbor2 would compile patterns and reduce fractions of any size for callers."""
+    """Rejects CBOR tags, with which a caller could make cbor2 compile huge regular expressions."""
 
     def __missing__(self, tag: int) -> NoReturn:
         raise cbor2.CBORDecodeError(f"no operation takes a value with the tag {tag}")
@@ -70,10 +72,10 @@ def _encode_cbor(reply: Reply) -> bytes:
     return cbor2.dumps(msgspec.json.decode(msgspec.json.encode(reply)))
 
 
-JSON = Protocol(
+JSON = WireFormat(
     "JSON", {"Content-Type": "application/x-amz-json-1.1"}, _decode_json, msgspec.json.encode
 )
-CBOR = Protocol(
+CBOR = WireFormat(
     "CBOR",
     {"Content-Type": "application/cbor", "Smithy-Protocol": "rpc-v2-cbor"},
     _decode_cbor,

@@ -4,7 +4,7 @@ from django.contrib.messages.storage.cookie import CookieStorage
 from django.http import HttpResponse, HttpResponseRedirect
 
 from docflow.accounts.models import Activity
-from docflow.dashboard import once
+from docflow.dashboard import idempotency
 from tests.docflow.dashboard.pages import opened
 
 PHRASE = "a long enough phrase"
@@ -17,7 +17,7 @@ def send(db, rf):
     def send(view, token="first page"):
         request = rf.post("/admin/", {"csrfmiddlewaretoken": token})
         request.user, request.session, request._messages = user, {}, CookieStorage(request)
-        return once.once(view)(request)
+        return idempotency.idempotent(view)(request)
 
     return send
 
@@ -33,7 +33,7 @@ def test_a_repeat_gets_the_first_answer(administrator):
     assert repeat.redirect_chain == [(first.url, 302)]
     added, repeated = map(str, repeat.context["messages"])
     assert "was added" in added
-    assert repeated == once.REPEATED
+    assert repeated == idempotency.REPEATED
     assert Activity.objects.count() == 1
 
 
@@ -50,7 +50,7 @@ def test_a_form_that_was_refused_may_be_sent_again(send):
 
 
 def test_a_repeat_does_not_act_while_the_first_is_running(send, monkeypatch):
-    monkeypatch.setattr(once, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(idempotency, "WAIT_SECONDS", 0)
 
     def slow_view(request):
         return send(lambda _: HttpResponseRedirect("/twice"))

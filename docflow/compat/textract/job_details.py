@@ -1,4 +1,4 @@
-"""What makes one of our jobs a Textract job: how it is ordered, and the names it goes by."""
+"""What a Textract job stores in `Job.details`, and the JobId and NextToken made from that."""
 
 import secrets
 from contextlib import suppress
@@ -8,7 +8,7 @@ from django.core import signing
 from msgspec import Struct
 
 from docflow.buckets import keys
-from docflow.compat.textract.faults import Fault, Kind
+from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.jobs import protocols
 from docflow.jobs.models import Job
 from docflow.jobs.submission import JobRequest
@@ -19,9 +19,7 @@ ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside
 NUMBER_DIGITS = 16  # the last of a JobId's 64 hex digits, which are the job's own number
 
 
-class Ticket(Struct, omit_defaults=True):
-    """A job's `details`."""
-
+class TextractDetails(Struct, omit_defaults=True):
     operation: str
     page_limit: int
     nonce: str = msgspec.field(default_factory=lambda: secrets.token_hex(24))
@@ -35,21 +33,21 @@ class Ticket(Struct, omit_defaults=True):
     output_prefix: str = ""
 
 
-def ticket_of(job: Job) -> Ticket:
-    return msgspec.convert(job.details, Ticket)
+def details_of(job: Job) -> TextractDetails:
+    return msgspec.convert(job.details, TextractDetails)
 
 
-def order_for(ticket: Ticket, features: list[str], priority: int) -> JobRequest:
+def job_request(details: TextractDetails, features: list[str], priority: int) -> JobRequest:
     outputs = ["text", *(feature.lower() for feature in features if feature != "LAYOUT")]
     outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
-    details = msgspec.to_builtins(ticket)
+    stored = msgspec.to_builtins(details)
     return JobRequest(
-        protocols.TEXTRACT, Options(tuple(outputs)), priority, reference=ticket.tag, details=details
+        protocols.TEXTRACT, Options(tuple(outputs)), priority, reference=details.tag, details=stored
     )
 
 
 def is_for_textract(job: Job) -> bool:
-    """Not if it was resubmitted for other outputs."""
+    """False for a job that was resubmitted for other outputs than Textract's blocks."""
     return job.protocol == protocols.TEXTRACT and not {"blocks", PLAIN_BLOCKS}.isdisjoint(
         job.options.outputs
     )
@@ -57,7 +55,7 @@ def is_for_textract(job: Job) -> bool:
 
 def job_id_of(job: Job) -> str:
     """The nonce keeps ids apart in the buckets and tables of a user who has several servers."""
-    return f"{ticket_of(job).nonce}{job.pk:0{NUMBER_DIGITS}x}"
+    return f"{details_of(job).nonce}{job.pk:0{NUMBER_DIGITS}x}"
 
 
 def number_in(job_id: str) -> int | None:
@@ -67,7 +65,7 @@ def number_in(job_id: str) -> int | None:
 
 
 def output_folder(job: Job) -> str:
-    return keys.join(ticket_of(job).output_prefix, job_id_of(job))
+    return keys.join(details_of(job).output_prefix, job_id_of(job))
 
 
 def next_token(job_id: str, offset: int) -> str:
@@ -78,7 +76,9 @@ def offset_in(job_id: str, token: str) -> int:
     try:
         return int(_signer(job_id).unsign(token))
     except signing.BadSignature:
-        raise Fault(Kind.INVALID_PARAMETER, "NextToken is not one that this job gave.") from None
+        raise TextractError(
+            ErrorType.INVALID_PARAMETER, "NextToken is not one that this job gave."
+        ) from None
 
 
 def _signer(job_id: str) -> signing.Signer:

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from analysis import AnalysedPage
 from analysis.writers.blocks import write_blocks
-from docflow.compat.textract import parts
-from docflow.compat.textract.parts import read_part
+from docflow.compat.textract import replies
+from docflow.compat.textract.replies import read_part
 from ocr import Box, Line, Page, Word
 
 AWKWARD = ['{"BlockType":', ',{"BlockType":"WORD"}', "\n]", "\\", '"', "],", "Größe", "bolt"]
@@ -33,7 +33,7 @@ def stored(folder, texts_of_pages):
 def test_parts_hold_every_block_once_whatever_the_text_says(tmp_path_factory, texts, count, chunk):
     data = stored(tmp_path_factory.mktemp("blocks"), texts)
     found, offset = [], 0
-    with mock.patch.object(parts, "CHUNK_BYTES", chunk):
+    with mock.patch.object(replies, "CHUNK_BYTES", chunk):
         while offset is not None:
             blocks, offset = read_part(io.BytesIO(data), offset, count)
             found.append(json.loads(blocks))

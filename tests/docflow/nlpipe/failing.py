@@ -8,7 +8,7 @@ from pathlib import Path
 from analysis.nlp import Unavailable
 
 
-class Stumbling:
+class Failing:
     name = "test_upper"
 
     def process(self, text):

@@ -16,14 +16,14 @@ from docflow.accounts import grants
 from docflow.dashboard import audit
 from docflow.dashboard.forms import language_field, priority_field
 from docflow.dashboard.pages import is_update
-from docflow.dashboard.templatetags.dashboard import moment
+from docflow.dashboard.templatetags.dashboard import local_time
 from docflow.pipeline.outputs import OFFERED
 from docflow.watch import owners
 from docflow.watch.configuration import BUCKET_GONE
 from docflow.watch.models import ENHANCER, Watch
 
 FULL_PATH = re.compile(r"/[^/]|//|\\|~/|[A-Za-z]:[\\/]|\w+://")
-STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Trouble": "danger"}
+STATE_COLOURS = {"Watching": "success", "Starting": "info", "Off": "warning", "Problem": "danger"}
 
 
 class WatchForm(forms.ModelForm):
@@ -122,8 +122,8 @@ class WatchForm(forms.ModelForm):
 
 class WatchAdmin(audit.RecordedAdmin):
     form = WatchForm
-    list_display = ["place", "state", "on_behalf_of", "job_priority", "last_listed", "trouble"]
-    change_list_template = "dashboard/folders.html"
+    list_display = ["place", "state", "on_behalf_of", "job_priority", "last_listed", "problem"]
+    change_list_template = "dashboard/watches.html"
     ordering = ["bucket", "folder"]
     fieldsets = [
         ("Where documents arrive", {"fields": ["bucket", "folder", "is_active"]}),
@@ -167,8 +167,8 @@ class WatchAdmin(audit.RecordedAdmin):
     def state(self, watch: Watch) -> str:
         if not watch.is_active:
             return "Off"
-        if self.trouble(watch):
-            return "Trouble"
+        if self.problem(watch):
+            return "Problem"
         return "Watching" if watch.listed_at else "Starting"
 
     @display(description="On behalf of")
@@ -184,10 +184,10 @@ class WatchAdmin(audit.RecordedAdmin):
 
     @display(description="Last listed")
     def last_listed(self, watch: Watch) -> str:
-        return moment(watch.listed_at) if watch.listed_at else "Not yet"
+        return local_time(watch.listed_at) if watch.listed_at else "Not yet"
 
-    @display(description="Trouble")
-    def trouble(self, watch: Watch) -> str | None:
+    @display(description="Problem")
+    def problem(self, watch: Watch) -> str | None:
         if watch.bucket not in grants.names():
             return BUCKET_GONE
         if not watch.is_active:

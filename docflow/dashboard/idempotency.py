@@ -24,7 +24,7 @@ from django.utils.crypto import salted_hmac
 from docflow.core.crypto import cipher
 from docflow.core.database import from_now
 from docflow.dashboard.models import FormSubmission
-from docflow.dashboard.pages import refusal
+from docflow.dashboard.pages import error_page
 
 WAIT_SECONDS = 25
 POLL_SECONDS = 0.1
@@ -37,7 +37,9 @@ UNFINISHED = (
 View = Callable[..., Any]
 
 
-def once(view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | None = None) -> View:
+def idempotent(
+    view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | None = None
+) -> View:
     """Make a view safe to POST to twice. Call it outside any transaction.
 
     A view that has acted must answer with a redirect, which a repeat gets too, with the same
@@ -64,7 +66,7 @@ def once(view: View, show_again: Callable[[HttpRequest, Any], HttpResponse] | No
                     return show_again(request, answer["receipt"])
                 return _redirect_again(request, answer)
             if (earlier and earlier.has_failed) or time.monotonic() > deadline:
-                return refusal(request, 409, "Already sent", UNFINISHED)
+                return error_page(request, 409, "Already sent", UNFINISHED)
             time.sleep(POLL_SECONDS)
         try:
             response = view(request, *args, **kwargs)
