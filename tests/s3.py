@@ -3,7 +3,8 @@
     with S3Server(folder) as s3, Service(other_folder, **s3.environment, ...) as service:
         s3.client.put_object(Bucket=s3.new_bucket(), Key="a.pdf", Body=b"...")
 
-Tests share one through the `s3` fixture, since a new server holds up writes for 15 seconds.
+A new server holds up writes for its first 15 seconds, and has no option to change that. So tests
+share one through the `s3` fixture, which is launched when the session starts.
 """
 
 import json
@@ -33,6 +34,7 @@ class S3Server:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.program = needs.program("weed")
+        self.process = None
         self.ports = dict(zip(PORTS, _free_ports(len(PORTS)), strict=True))
         self.url = f"http://127.0.0.1:{self.ports['s3.port']}"
         # With these, boto3 has no reason to look for any other host or for the user's own keys.
@@ -48,7 +50,8 @@ class S3Server:
             "s3", endpoint_url=self.url, config=Config(proxies={}, defaults_mode="legacy")
         )
 
-    def __enter__(self):
+    def launch(self):
+        """Start the process, without waiting for it."""
         identity = {
             "name": "tests",
             "credentials": [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}],
@@ -77,6 +80,10 @@ class S3Server:
                 stdout=log,
                 stderr=log,
             )
+
+    def __enter__(self):
+        if not self.process:
+            self.launch()
         try:
             eventually(self._takes_files)
         except BaseException:
@@ -85,8 +92,9 @@ class S3Server:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
         for part in PARTS:  # no option moves these sockets
             port = self.ports[f"{part}.port.grpc"]
             Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)

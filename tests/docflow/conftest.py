@@ -11,6 +11,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from tests import faults
+from tests.s3 import S3Server
 from tests.service import Receiver, Service
 
 DATA_DIR = tempfile.mkdtemp(prefix="docflow-tests-")
@@ -46,12 +47,22 @@ def faulty(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="session")
-def s3(tmp_path_factory):
-    """Shared. Each test makes buckets of its own."""
-    from tests.s3 import S3Server
+@pytest.fixture(scope="session", autouse=True)
+def launched_s3(request, tmp_path_factory):
+    """If any test needs the S3 server, it warms up while the tests before that one run."""
+    if not shutil.which("weed") or not any("s3" in t.fixturenames for t in request.session.items):
+        yield None
+        return
+    server = S3Server(tmp_path_factory.mktemp("s3"))
+    server.launch()
+    yield server
+    server.__exit__()
 
-    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+
+@pytest.fixture(scope="session")
+def s3(launched_s3, tmp_path_factory):
+    """Shared. Each test makes buckets of its own."""
+    with launched_s3 or S3Server(tmp_path_factory.mktemp("s3")) as server:
         yield server
 
 
@@ -84,9 +95,11 @@ def submit(owner):
     from docflow.jobs import submission
     from docflow.pipeline.options import Options
 
-    def submit(data=b"%PDF-", password="", **order):
+    def submit(data=b"%PDF-", password="", **job_request):
         details = {"origin": "http://localhost"}
-        order = submission.JobRequest("api", Options(password=password), details=details, **order)
-        return submission.submit(owner, ContentFile(data, "letter.pdf"), order)
+        job_request = submission.JobRequest(
+            "api", Options(password=password), details=details, **job_request
+        )
+        return submission.submit(owner, ContentFile(data, "letter.pdf"), job_request)
 
     return submit
