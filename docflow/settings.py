@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
-from docflow.core import environment, proxy_settings
+from docflow.core import environment
 from docflow.dashboard import theme
 from docflow.pipeline import capacity, limits
 
@@ -60,11 +60,9 @@ SECRET_KEY = environment.text("DOCFLOW_SECRET_KEY") or environment.generated_sec
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 IS_LOCAL = BIND[0] in ("localhost", "127.0.0.1", "::1")
 HOSTS = environment.items("DOCFLOW_HOSTS")
-PUBLIC_URL = proxy_settings.public_url()
+PUBLIC_URL = environment.public_url()
 # Only through a proxy could a service on the loopback address be called by another name.
-PROXIES = proxy_settings.proxies(
-    is_needed=bool(PUBLIC_URL or (IS_LOCAL and HOSTS and OPEN_NETWORKS))
-)
+PROXIES = environment.proxies(is_needed=bool(PUBLIC_URL or (IS_LOCAL and HOSTS and OPEN_NETWORKS)))
 if PUBLIC_URL:
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     HOSTS.append(split_domain_port(SECURE_SSL_HOST)[0])
@@ -218,7 +216,7 @@ UNFOLD = theme.UNFOLD
 # django-q2 only keeps the worker processes alive: the queue is the task table.
 Q_CLUSTER = {
     "name": "docflow",
-    "broker_class": "docflow.workers.cluster.ShiftBroker",
+    "broker_class": "docflow.workers.cluster.WorkerLoopBroker",
     "workers": WORKERS,
     "queue_limit": 1,
     "save_limit": -1,
@@ -233,12 +231,12 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"()": "docflow.operations.logs.RedactingFormatter"}},
-    "filters": {"faults": {"()": "docflow.operations.logs.SkipUnavailable"}},
+    "filters": {"skip_unavailable": {"()": "docflow.operations.logs.SkipUnavailable"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "docflow": {"level": environment.choice("DOCFLOW_LOG_LEVEL", "INFO", "DEBUG", "WARNING")},
         "django": {"handlers": [], "level": "ERROR"},
-        "django.request": {"filters": ["faults"]},
+        "django.request": {"filters": ["skip_unavailable"]},
     },
 }

@@ -55,7 +55,7 @@ class Queue:
 
 
 class Obedient:
-    """Gives a text's words as CSV, unless its first word is an order."""
+    """Gives a text's words as CSV, unless its first word is an instruction."""
 
     name = "obedient"
 
@@ -65,16 +65,16 @@ class Obedient:
 
     def process(self, text):
         self.check_status()
-        order, _, rest = text.partition(" ")
-        if order == "RAISE":
+        instruction, _, rest = text.partition(" ")
+        if instruction == "RAISE":
             raise ValueError(rest)
-        if order == "CRASH":
+        if instruction == "CRASH":
             os._exit(9)
-        if order == "UNPLUG" and not Path(rest).exists():
+        if instruction == "UNPLUG" and not Path(rest).exists():
             Path(rest).touch()
             Path(os.environ["BACK_END_GONE"]).touch()
             self.check_status()
-        if order == "WAIT":
+        if instruction == "WAIT":
             with Path(rest, "arrivals").open("a") as arrivals:
                 print(os.getpid(), file=arrivals)
             while not Path(rest, "open").exists():

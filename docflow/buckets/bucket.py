@@ -1,4 +1,4 @@
-"""What a folder and an S3 store have in common."""
+"""The interface that folders and S3 stores share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ class BucketEntry(NamedTuple):
     key: str
     size: int
     modified: int  # nanoseconds, by the store's clock
-    version: str  # differs whenever the content does, and at times when it does not
+    version: str  # changes whenever the content does, and sometimes when it does not
 
 
 class NoSuchObject(DocumentError):
@@ -48,7 +48,7 @@ class Fetched:
 
 
 class Bucket(ABC):
-    """Files under keys. A fault of the request is a DocumentError; of the store, an OSError."""
+    """Files stored under keys. A bad request raises DocumentError, and a failing store OSError."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -63,11 +63,11 @@ class Bucket(ABC):
 
     @abstractmethod
     def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
-        """Copy one whole version of the file, and say which it was."""
+        """Copy one complete version of the file to `target`, and return that version's entry."""
 
     @abstractmethod
     def write(self, key: str, content: IO[bytes]) -> None:
-        """Create or replace a file. Nobody sees it half written."""
+        """Create or replace a file atomically."""
 
     @abstractmethod
     def move(self, entry: BucketEntry, key: str) -> None:
@@ -78,7 +78,7 @@ class Bucket(ABC):
 
     @contextmanager
     def fetch(self, key: str, version_id: str = "") -> Iterator[Fetched]:
-        """Get a document, unless it is empty or too large."""
+        """Download a document to a temporary file, unless it is empty or too large."""
         check_bytes(self.require(key, version_id).size)
         with TemporaryUploadedFile("document", None, 0, None) as file:
             file.name = readable(key.rpartition("/")[2]).replace("\\", "_")

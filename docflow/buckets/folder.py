@@ -77,16 +77,18 @@ class FolderBucket(Bucket):
 
     def write(self, key: str, content: IO[bytes]) -> None:
         with self._locate(key, create=True) as (folder, name):
-            # Named after its file, so that a retry clears away what a crash left.
-            draft = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
+            # The name is derived from the file's, so a retry removes what a crash left behind.
+            temporary = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
             with suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
+                os.unlink(temporary, dir_fd=folder)
+            descriptor = os.open(
+                temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder
+            )
             with os.fdopen(descriptor, "wb") as file:
                 shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(descriptor)
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            os.rename(temporary, name, src_dir_fd=folder, dst_dir_fd=folder)
             _flush(folder)
 
     def move(self, entry: BucketEntry, key: str) -> None:
@@ -105,7 +107,8 @@ class FolderBucket(Bucket):
             try:
                 os.rename(old, new, src_dir_fd=source, dst_dir_fd=target)
             except OSError as error:
-                if error.errno != errno.EXDEV:  # two volumes, as a container often has
+                # A move between two volumes, as is common in containers.
+                if error.errno != errno.EXDEV:
                     raise
                 with self.open(entry.key) as content:
                     self.write(key, content)
@@ -135,9 +138,10 @@ class FolderBucket(Bucket):
 
     @contextmanager
     def _locate(self, key: str, create: bool = False) -> Iterator[tuple[int, str]]:
-        """The file's open folder and its name there.
+        """Yield a descriptor of the file's folder, and the file's name in it.
 
-        Links are resolved first and refused from then on, so one made meanwhile leads nowhere.
+        Symbolic links are resolved first and refused from then on, so a link that is created
+        meanwhile cannot lead out of the bucket.
         """
         *parents, name = self._resolve(key).relative_to(self.root).parts
         self._check_root()
@@ -184,5 +188,5 @@ def _is_same(entry: BucketEntry, status: os.stat_result) -> bool:
 
 
 def _flush(folder: int) -> None:
-    with suppress(OSError):  # some network file systems cannot
+    with suppress(OSError):  # some network file systems cannot flush a folder
         os.fsync(folder)

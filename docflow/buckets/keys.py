@@ -10,9 +10,9 @@ import re
 from ocr.errors import DocumentError
 
 MAX_KEY_BYTES = 1024  # bytes, as in S3
-STAND_INS = re.compile("[\U0010fe80-\U0010feff]")
-_TO_STAND_IN = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
-_FROM_STAND_IN = {stand_in: escape for escape, stand_in in _TO_STAND_IN.items()}
+ESCAPES = re.compile("[\U0010fe80-\U0010feff]")
+_ESCAPE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+_UNESCAPE = {character: escape for escape, character in _ESCAPE.items()}
 
 
 def check_key(key: str, *, empty_parts: bool = False) -> None:
@@ -38,17 +38,18 @@ def from_path(path: str) -> str:
     if path.isascii():
         return path
     text = os.fsencode(path).decode(errors="surrogateescape")
-    # A stand-in that is really in the name is spelt as its bytes, or two names would share a key.
-    spelt = STAND_INS.sub(lambda found: found[0].encode().decode("ascii", "surrogateescape"), text)
-    return spelt.translate(_TO_STAND_IN)
+    # If the name really holds one of these characters, its bytes are escaped too. Otherwise two
+    # names could share a key.
+    spelt = ESCAPES.sub(lambda found: found[0].encode().decode("ascii", "surrogateescape"), text)
+    return spelt.translate(_ESCAPE)
 
 
 def to_path(key: str) -> str:
-    return os.fsdecode(key.translate(_FROM_STAND_IN).encode(errors="surrogateescape"))
+    return os.fsdecode(key.translate(_UNESCAPE).encode(errors="surrogateescape"))
 
 
 def readable(key: str) -> str:
-    return STAND_INS.sub("\N{REPLACEMENT CHARACTER}", key)
+    return ESCAPES.sub("\N{REPLACEMENT CHARACTER}", key)
 
 
 def join(*parts: str) -> str:
@@ -62,9 +63,9 @@ def split(key: str) -> tuple[str, str, str]:
     return (folder, stem, dot + ending) if stem else (folder, name, "")
 
 
-def shortened(stem: str, most_bytes: int = 190) -> str:
-    """Leave room for a result's ending: a disk allows a name 255 bytes."""
-    return stem.encode()[:most_bytes].decode(errors="ignore")
+def shortened(stem: str, max_bytes: int = 190) -> str:
+    """Truncate the stem, so that it and a result's ending fit the 255 bytes of a file name."""
+    return stem.encode()[:max_bytes].decode(errors="ignore")
 
 
 def is_inside(key: str, folder: str) -> bool:

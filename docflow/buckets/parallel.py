@@ -1,4 +1,4 @@
-"""Wait for a disk or an S3 store several times at once."""
+"""Run disk or S3 operations in threads, so that their waits overlap."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,9 +16,6 @@ def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> Ite
     """Like `map`. When it raises, no call is still running."""
     rest = iter(items)
     while some := list(islice(rest, ITEMS_IN_MEMORY)):
-        if len(some) == 1:
-            yield function(some[0])
-            continue
         with ThreadPoolExecutor(THREADS) as pool:
             values = list(pool.map(function, some))
         yield from values

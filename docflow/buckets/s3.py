@@ -104,7 +104,7 @@ class S3Bucket(Bucket):
             listing = self._client.get_paginator("list_objects_v2")
             for page in listing.paginate(Bucket=self.real_name, Prefix=root + start):
                 for key, size, modified, tag in page["Rows"]:
-                    if not key.endswith("/"):  # which only marks a folder
+                    if not key.endswith("/"):  # such a key only marks a folder
                         yield _entry(key[len(root) :], size, modified, tag)
 
     def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
@@ -133,7 +133,7 @@ class S3Bucket(Bucket):
             )
         if self.stat(entry.key) != entry:  # replaced during the copy
             return
-        # The tag protects a later upload on those stores that check it.
+        # With IfMatch, a store that supports it keeps an object that was uploaded meanwhile.
         tag = entry.version.partition("@")[0]
         try:
             with self._as_s3_errors():
@@ -163,7 +163,8 @@ class S3Bucket(Bucket):
             with self._as_s3_errors():
                 listing = self._client.get_paginator("list_object_versions")
                 pages = list(listing.paginate(Bucket=self.real_name, Prefix=start))
-                # Markers last: without its marker, a version that cannot go would be current again.
+                # Delete markers go last. Otherwise a version that cannot be deleted would become
+                # the current one again.
                 for kind in ("Versions", "DeleteMarkers"):
                     found = (version for page in pages for version in page.get(kind, []))
                     for_each(delete, (one for one in found if is_prefix or one["Key"] == start))
@@ -178,11 +179,11 @@ class S3Bucket(Bucket):
             self.delete(PROBE_KEY)
 
     def holds(self, other: "S3Bucket") -> bool:
-        """One store can have many addresses, so the endpoint is not compared."""
+        """Whether `other` lies in this bucket. A store can have many endpoints, so any matches."""
         return self.key_of(other.real_name, f"{other.prefix}/") is not None
 
     def key_of(self, real_name: str, real_key: str) -> str | None:
-        """Our key for what the store calls so, if that is in this bucket."""
+        """Translate the store's own bucket name and key into our key, if it is in this bucket."""
         if real_name != self.real_name or not keys.is_inside(real_key, self.prefix):
             return None
         return real_key.removeprefix(f"{self.prefix}/")
@@ -231,14 +232,15 @@ def _connect(pid: int, endpoint: str | None = None, profile: str | None = None) 
         read_timeout=READ_SECONDS,
         max_pool_connections=CONNECTIONS,
         retries={"mode": "standard", "total_max_attempts": settings.ATTEMPTS},
-        request_checksum_calculation="when_required",  # many other stores refuse the new sums
+        # Many other stores refuse the newer checksums.
+        request_checksum_calculation="when_required",
     )
     client = boto3.Session(profile_name=profile).client("s3", endpoint_url=endpoint, config=config)
-    client.meta.events.register("before-parse.s3.ListObjectsV2", _take_rows)
+    client.meta.events.register("before-parse.s3.ListObjectsV2", _parse_listing)
     return client
 
 
-def _take_rows(response_dict: dict, customized_response_dict: dict, **_: Any) -> None:
+def _parse_listing(response_dict: dict, customized_response_dict: dict, **_: Any) -> None:
     """Read a listing's objects here and leave botocore the rest: its parser is far slower."""
     if response_dict["status_code"] != 200:
         return

@@ -1,1 +1,1 @@
-"""What the layers that use Django share: settings, the database, storage, errors, wake-ups."""
+"""Shared by the layers that use Django: settings, the database, storage, errors and wake-ups."""

@@ -1,4 +1,4 @@
-"""Encrypt, under the service's secret key, what we must be able to read back."""
+"""Encrypt, with the service's secret key, the secrets that must be read back later."""
 
 import base64
 
@@ -10,8 +10,8 @@ def encrypt(secret: str) -> str:
     return cipher().encrypt(secret.encode()).decode() if secret else ""
 
 
-def decrypt(sealed: str) -> str:
-    return cipher().decrypt(sealed).decode() if sealed else ""
+def decrypt(encrypted: str) -> str:
+    return cipher().decrypt(encrypted).decode() if encrypted else ""
 
 
 def cipher(second_key: str = "") -> Fernet:

@@ -1,4 +1,4 @@
-"""What keeps the same code right on SQLite and MySQL, and on machines whose clocks differ."""
+"""Helpers that behave alike on SQLite and MySQL, and on machines whose clocks differ."""
 
 import hashlib
 import logging
@@ -26,7 +26,10 @@ OUTAGES = (OperationalError, InterfaceError)
 MYSQL_DEADLOCK = 1213
 DEADLOCK_RETRIES = 8
 BATCH_ROWS = 500  # rows in one statement
-BATCH_CHARACTERS = 2**20  # their characters or bytes, well inside MySQL's max_allowed_packet
+SAFE_BYTES = 2**19  # a statement of this size fits even a max_allowed_packet of 1 MB
+BATCH_CHARACTERS = SAFE_BYTES // 4  # in one statement; UTF-8 takes up to four bytes for each
+SQLITE_MAX_ROW_BYTES = 10**9
+USABLE_SHARE = 0.9  # of a statement, since escaping makes a value longer
 
 
 @receiver(connection_created)
@@ -47,10 +50,8 @@ def from_now(seconds: float) -> Expression:
 
 
 def now() -> datetime:
-    """What to compare the dates in rows with."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {from_now_in_sql()}", [])
-        return datetime.fromisoformat(str(cursor.fetchone()[0])).replace(tzinfo=UTC)
+    """The current time by the database's clock."""
+    return datetime.fromisoformat(str(scalar(f"SELECT {from_now_in_sql()}"))).replace(tzinfo=UTC)
 
 
 @cache
@@ -73,7 +74,7 @@ def chunks(values: Sequence[Value], size: int = BATCH_ROWS) -> Iterator[Sequence
 def chunks_by_length(
     values: Iterable[Value], length: Callable[[Value], int]
 ) -> Iterator[list[Value]]:
-    """Like `chunks`, for values that may be long. One that is too long goes alone."""
+    """Like `chunks`, but also limited by total length. A value over the limit is sent alone."""
     some: list[Value] = []
     total = 0
     for value in values:
@@ -88,7 +89,7 @@ def chunks_by_length(
 
 
 def digest(text: str) -> str:
-    """Stands for `text` in an index: short, and exact where MySQL ignores case and accents."""
+    """A short index key for `text`. It compares exactly, though MySQL ignores case."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
@@ -113,8 +114,16 @@ def transactional(function: Callable[Arguments, Value]) -> Callable[Arguments, V
 
 
 @contextmanager
+def throttled(pause_share: float = 0.25) -> Iterator[None]:
+    """Sleep for a share of the time that the block took, so that other writers get a turn."""
+    start = time.monotonic()
+    yield
+    time.sleep((time.monotonic() - start) * pause_share)
+
+
+@contextmanager
 def surviving_errors(activity: str) -> Iterator[None]:
-    """For a round of an endless loop: log what went wrong, and connect afresh for the next."""
+    """Keep an endless loop alive: log any error, and reconnect for the next round."""
     try:
         yield
     except OUTAGES as error:
@@ -135,3 +144,10 @@ def execute(sql: str, *values: Any) -> Sequence[Any]:
 def scalar(sql: str, *values: Any) -> Any:
     """The first column of the first row."""
     return execute(sql, *values)[0][0]
+
+
+def max_value_bytes() -> float:
+    """Check large values against this, since MySQL refuses one with what looks like an outage."""
+    is_mysql = connection.vendor == "mysql"
+    limit = scalar("SELECT @@max_allowed_packet") if is_mysql else SQLITE_MAX_ROW_BYTES
+    return limit * USABLE_SHARE

@@ -98,6 +98,41 @@ def network_clients(name: str) -> list[tuple[Network, str]]:
     return sorted(pairs, key=lambda pair: pair[0].num_addresses)
 
 
+def proxies(is_needed: bool) -> list[Network]:
+    try:
+        networks = [ip_network(item, strict=False) for item in items("DOCFLOW_PROXIES")]
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            f"DOCFLOW_PROXIES takes addresses or networks, like 127.0.0.1,10.0.5.0/24: {error}."
+        ) from error
+    if any(network.prefixlen == 0 for network in networks):
+        raise ImproperlyConfigured(
+            "DOCFLOW_PROXIES names every address, so anyone could pass for anyone. "
+            "Name only the proxies."
+        )
+    if is_needed and not networks:
+        raise ImproperlyConfigured(
+            "These settings put docflow behind a proxy. Name its address, as in "
+            "DOCFLOW_PROXIES=127.0.0.1, so that its callers can be told apart."
+        )
+    return networks
+
+
+def public_url() -> str:
+    """The origin at which a TLS proxy offers the service, as a browser writes it; or nothing."""
+    if not (value := text("DOCFLOW_PUBLIC_URL")):
+        return ""
+    origin = value.lower().rstrip("/")
+    with suppress(ValueError):
+        parts = urlsplit(origin)
+        is_bare = origin == f"https://{parts.netloc}" and "@" not in origin
+        if is_bare and parts.hostname and parts.port != 0:
+            return origin.removesuffix(":443")
+    raise ImproperlyConfigured(
+        "DOCFLOW_PUBLIC_URL must be an https address with no path, like https://docs.example.org."
+    )
+
+
 def topics(name: str) -> dict[str, str]:
     """`topic ARN=destination` pairs. A destination is an HTTP address, or `sns` for the topic."""
     pairs = {}
@@ -199,9 +234,12 @@ def mail_server(name: str, recipients: list[str]) -> dict[str, Any]:
 def generated_secret(path: Path) -> str:
     if not path.exists():
         # Linking a finished file lets processes that start together agree on one secret.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(48))
-            draft.flush()
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
+        with (
+            tempfile.NamedTemporaryFile("w", dir=path.parent) as temporary,
+            suppress(FileExistsError),
+        ):
+            temporary.write(secrets.token_urlsafe(48))
+            temporary.flush()
+            os.fsync(temporary.fileno())
+            path.hardlink_to(temporary.name)
     return path.read_text().strip()

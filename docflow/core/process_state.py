@@ -1,6 +1,6 @@
 """Memory that the supervisor shares with every process that it forks.
 
-It has no lock, because a process that is killed would keep one for ever.
+It has no lock, because a process that is killed while holding one would never release it.
 """
 
 import ctypes
@@ -8,13 +8,13 @@ import time
 from multiprocessing.sharedctypes import RawValue
 
 stopping = RawValue(ctypes.c_bool, False)
-_last_pulse = RawValue(ctypes.c_double, 0.0)
+_last_heartbeat = RawValue(ctypes.c_double, 0.0)
 
 
-def pulse() -> None:
-    """Say that a worker is getting on."""
-    _last_pulse.value = time.monotonic()
+def note_heartbeat() -> None:
+    """Tell the supervisor that at least one worker is running its loop."""
+    _last_heartbeat.value = time.monotonic()
 
 
-def seconds_since_pulse() -> float:
-    return time.monotonic() - _last_pulse.value
+def seconds_since_heartbeat() -> float:
+    return time.monotonic() - _last_heartbeat.value

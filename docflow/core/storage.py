@@ -35,7 +35,7 @@ class DurableFolder(FileSystemStorage):
         return self.save_all({str(name): content})[0]
 
     def save_all(self, files: Mapping[str, Any]) -> list[str]:
-        """Without Django's search for a free and valid name, since docflow makes the keys."""
+        """Save files under exactly these keys, skipping Django's search for a free, valid name."""
         keys = [self._save_whole(*file) for file in files.items()]
         paths = [f"{self.location}/{key}" for key in keys]
         for_each(_flush, paths)  # together, so that they share the journal's commits
@@ -45,7 +45,7 @@ class DurableFolder(FileSystemStorage):
         return keys
 
     def _save_whole(self, name: str, content: File) -> str:
-        """Django's move to another disk overlooks a last write that only partly fits."""
+        """Check the size, since Django's move to another disk ignores a short last write."""
         size = content.size
         key: str = self._save(name, content)  # type: ignore[attr-defined]
         if Path(self.location, key).stat().st_size < size:
@@ -54,7 +54,7 @@ class DurableFolder(FileSystemStorage):
 
 
 class ScratchFile(File):
-    """A file that is opened only if need be: a folder on the same disk takes it by renaming."""
+    """A file on disk that is not opened, so that a storage on the same disk can just rename it."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(None, str(path))
@@ -78,8 +78,8 @@ class CachedS3(Storage):
         copy = self._copy(name)
         with self._locked(copy):  # workers that share a document wait for one download
             if not copy.exists():
-                with _as_os_errors(name), self._new_copy(copy) as draft:
-                    self.bucket.download(name, draft)
+                with _as_os_errors(name), self._new_copy(copy) as temporary:
+                    self.bucket.download(name, temporary)
             # The engine knows an open document by its modification time, so that has to stay.
             os.utime(copy, ns=(time.time_ns(), copy.stat().st_mtime_ns))
         return str(copy)
@@ -95,11 +95,11 @@ class CachedS3(Storage):
         return list(in_parallel(save, files))
 
     def _save(self, name: str, content: File) -> str:
-        with self._new_copy(self._copy(name)) as draft:
+        with self._new_copy(self._copy(name)) as temporary:
             content.seek(0)
-            shutil.copyfileobj(content, draft)
-            draft.seek(0)
-            self.bucket.write(name, draft)
+            shutil.copyfileobj(content, temporary)
+            temporary.seek(0)
+            self.bucket.write(name, temporary)
         return name
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
@@ -120,23 +120,23 @@ class CachedS3(Storage):
 
     def delete(self, name: str) -> None:
         self.bucket.delete(name)
-        self.drop_copy(name)
+        self.evict(name)
 
     def erase(self, pattern: str) -> None:
         """Like `delete_matching`, with every old version that the bucket keeps."""
         start = pattern.removesuffix("*")
         names = [pattern] if start == pattern else [e.key for e in self.bucket.starting_with(start)]
         for name in names:
-            self.drop_copy(name)
+            self.evict(name)
         # With no file left, deleting the pattern itself tells whether the bucket has versions.
         if any(list(in_parallel(self.bucket.delete, names or [pattern]))):
             self.bucket.delete_versions(start, is_prefix=start != pattern)
 
-    def drop_copy(self, name: str) -> None:
+    def evict(self, name: str) -> None:
         self._copy(name).unlink(missing_ok=True)
 
     def trim(self) -> None:
-        """Drop the least recently used copies, but none that a running task may be reading."""
+        """Evict the least recently used copies, but none that a running task may be reading."""
         uses = []
         for copy in self.copies.iterdir():
             with suppress(FileNotFoundError):
@@ -155,13 +155,13 @@ class CachedS3(Storage):
 
     @contextmanager
     def _new_copy(self, copy: Path) -> Iterator[IO[bytes]]:
-        with tempfile.NamedTemporaryFile(dir=self.copies) as draft:
-            yield draft.file
-            draft.flush()
-            os.fsync(draft.fileno())  # or a power cut could leave a short copy to be trusted
+        with tempfile.NamedTemporaryFile(dir=self.copies) as temporary:
+            yield temporary.file
+            temporary.flush()
+            os.fsync(temporary.fileno())  # or a power cut could leave a short copy to be trusted
             copy.unlink(missing_ok=True)
             with suppress(FileExistsError):
-                copy.hardlink_to(draft.name)
+                copy.hardlink_to(temporary.name)
 
     @contextmanager
     def _locked(self, copy: Path) -> Iterator[None]:
@@ -176,7 +176,7 @@ def _as_os_errors(name: str) -> Iterator[None]:
         yield
     except NoSuchObject:
         raise FileNotFoundError(errno.ENOENT, "No such file in DOCFLOW_STORAGE", name) from None
-    except UnreadableObject as error:  # which is no fault of the sender's
+    except UnreadableObject as error:  # an outage, since the sender is not at fault
         raise OSError(errno.EACCES, error.message) from None
 
 
@@ -189,7 +189,7 @@ def _flush(path: str) -> None:
 
 
 def store(files: Mapping[str, bytes | Path]) -> list[str]:
-    """Give the keys under which they were stored. A file on the disk may be moved."""
+    """Store the files and return their keys. A file that is given by its path may be moved."""
     contents = {
         key: ContentFile(content) if isinstance(content, bytes) else ScratchFile(content)
         for key, content in files.items()
@@ -228,9 +228,9 @@ def check_round_trip(key: str) -> None:
             delete_matching(key)
 
 
-def drop_cached(key: str) -> None:
+def evict_cached(key: str) -> None:
     if isinstance(default_storage, CachedS3):
-        default_storage.drop_copy(key)
+        default_storage.evict(key)
 
 
 def trim_cache() -> None:

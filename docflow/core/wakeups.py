@@ -1,6 +1,7 @@
 """Wake this machine's other processes at once, so that they can poll the database slowly.
 
-A bell is a named pipe. It carries no data, and a lost ring costs only a poll's delay.
+Each listener has a named pipe in its topic's folder. A wake-up carries no data, and one that is
+lost only delays the listener until its next poll.
 """
 
 import errno
@@ -26,28 +27,28 @@ class Topic(StrEnum):
 
 
 class Listener:
-    """One listener's end. It lasts as long as its process."""
+    """The reading end of a named pipe. It stays open until its process ends."""
 
     def __init__(self, topic: Topic, name: str = "") -> None:
         topic.folder.mkdir(parents=True, exist_ok=True)
-        # Opened before it is hung, or it could be taken for the bell of a dead process.
-        draft = topic.folder.parent / secrets.token_hex(8)
-        os.mkfifo(draft, 0o600)
-        self._pipe = os.open(draft, os.O_RDWR | os.O_NONBLOCK)
-        draft.rename(topic.folder / (name or draft.name))
+        # The pipe is opened before it moves to the topic's folder, or it could look abandoned.
+        temporary = topic.folder.parent / secrets.token_hex(8)
+        os.mkfifo(temporary, 0o600)
+        self._pipe = os.open(temporary, os.O_RDWR | os.O_NONBLOCK)
+        temporary.rename(topic.folder / (name or temporary.name))
         self._poll = select.poll()
         self._poll.register(self._pipe, select.POLLIN)
 
     def wait(self, seconds: float) -> bool:
-        """True when the bell has rung since the last wait, or False after `seconds`."""
+        """Return True if notified since the last wait, or False after `seconds`."""
         return bool(self._poll.poll(seconds * 1000) and os.read(self._pipe, 2**16))
 
 
 def notify(topic: Topic) -> None:
-    with suppress(FileNotFoundError), os.scandir(topic.folder) as bells:
-        for bell in bells:
-            with suppress(OSError):  # nobody listens, or earlier rings are still unheard
-                pipe = os.open(bell, os.O_WRONLY | os.O_NONBLOCK)
+    with suppress(FileNotFoundError), os.scandir(topic.folder) as paths:
+        for path in paths:
+            with suppress(OSError):  # the pipe has no reader, or is full of unread wake-ups
+                pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
                 try:
                     os.write(pipe, b".")
                 finally:
@@ -59,7 +60,7 @@ def notify_on_commit(topic: Topic) -> None:
 
 
 def abandoned(topic: Topic) -> list[Path]:
-    """The bells whose process has died."""
+    """The named pipes whose process has died."""
     paths = []
     for path in topic.folder.glob("*"):
         try:

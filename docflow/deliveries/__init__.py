@@ -1,1 +1,1 @@
-"""The outbox: messages owed to receivers, kept until they are taken."""
+"""The outbox: messages that are stored and retried until their receivers accept them."""

@@ -46,7 +46,7 @@ def parse_target(url: str) -> Target:
 
 def check_callback(url: str) -> None:
     """Raise DocumentError if we may not call `url`."""
-    # A name that does not resolve now may do so later, and every try checks again.
+    # A name that does not resolve now may do so later, and every attempt checks again.
     with suppress(socket.gaierror):
         allowed_addresses(parse_target(url))
 

@@ -22,8 +22,8 @@ from docflow.deliveries.addresses import (
 from docflow.deliveries.transport import Adapter, ConnectionDeadline, TunnelAdapter
 from ocr.errors import DocumentError
 
-ANSWER_BYTES = 1000  # of the body, for staff to read
-SLOWEST_BYTES_A_SECOND = 100_000  # a large file gets longer
+ANSWER_BYTES = 1000  # how much of the response body is kept for staff to read
+MIN_BYTES_PER_SECOND = 100_000  # this extends the timeout for a large file
 MAX_RETRY_AFTER_SECONDS = 3600
 BY_NAME_ADVICE = "To give the proxy the host's name, add the name to DOCFLOW_CALLBACK_ALLOW."
 
@@ -44,7 +44,7 @@ class Answer(NamedTuple):
 
 
 class _Body:
-    """The chunks of a request, which can be sent once, and how far their sending got."""
+    """A request body that can be sent only once, and records how far its sending got."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = chunks
@@ -57,7 +57,7 @@ class _Body:
 
 
 def exchange(request: OutgoingRequest) -> Answer:
-    seconds = settings.CALLBACK_TIMEOUT + request.length // SLOWEST_BYTES_A_SECOND
+    seconds = settings.CALLBACK_TIMEOUT + request.length // MIN_BYTES_PER_SECOND
     with ConnectionDeadline(seconds) as deadline:
         try:
             return _send_to_any_address(request, deadline)
@@ -96,10 +96,10 @@ def _proxy_for(target: Target) -> str | None:
 
 
 def _hosts(target: Target, may_be_private: bool, is_proxied: bool) -> list[str]:
-    """The addresses to ask for, since a proxy's own look-up of a name could give a private one.
+    """The checked addresses to request, since a proxy's own look-up could give a private one.
 
-    A name that the operator chose is trusted, and goes to the proxy as it is: a proxy may admit
-    hosts only by name, and may be alone in being able to look them up.
+    A name that the operator chose is trusted, and is passed to the proxy unresolved. A proxy may
+    allow hosts only by name, and may be the only machine that can resolve them.
     """
     if is_proxied and (may_be_private or is_listed_by_name(target)):
         with suppress(socket.gaierror):
@@ -144,7 +144,7 @@ def _answer(response: requests.Response, body: _Body) -> Answer:
     if status < 300 and not body.is_sent:
         return Answer(None, f"The receiver answered {status} without reading the whole message.")
     text, retry_after = "", 0.0
-    with suppress(OSError, HTTPError):  # the status has already said whether it was taken
+    with suppress(OSError, HTTPError):  # the status alone decides whether it was accepted
         text = response.raw.read(ANSWER_BYTES).decode(errors="replace")
     with suppress(HTTPError, ValueError):  # neither a number of seconds nor a date
         retry_after = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
@@ -152,7 +152,7 @@ def _answer(response: requests.Response, body: _Body) -> Answer:
 
 
 def _explanation(error: BaseException) -> str:
-    """The first cause. What requests and urllib3 wrap around it includes the URL's path."""
+    """Describe the root cause. The errors that requests wraps it in reveal the URL's path."""
     while not isinstance(error, DocumentError) and (cause := error.__cause__ or error.__context__):
         error = cause
     return str(error) or type(error).__name__

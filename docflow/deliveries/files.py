@@ -1,4 +1,4 @@
-"""Messages that are files for a bucket."""
+"""Messages that are delivered by writing files to a bucket."""
 
 from collections.abc import Iterator
 from typing import IO
@@ -12,7 +12,7 @@ from docflow.deliveries.models import Delivery
 
 
 class BucketFiles(Message):
-    """A subclass says which files. They are written in order, and all again after a failure."""
+    """A subclass lists the files. They are written in order, and a retry writes them all again."""
 
     bucket: str
 

@@ -1,4 +1,4 @@
-"""The kinds of message. Each is stored finished, and gets its credentials as it is sent."""
+"""The kinds of message. Each is stored complete, and credentials are added when it is sent."""
 
 import base64
 from collections.abc import Iterator
@@ -27,21 +27,21 @@ class Message(Struct):
     """To add a kind, subclass this with a `tag`, in a module that an app imports when ready."""
 
     def send(self, delivery: Delivery) -> Answer:
-        """Make one try. Raising counts as a try that got no answer."""
+        """Make one attempt. An exception counts as an attempt that got no answer."""
         raise NotImplementedError
 
     def is_accepted(self, answer: Answer) -> bool:
         return answer.status in range(200, 300)
 
     def is_gone(self, answer: Answer) -> bool:
-        """Whether the receiver has asked for no further tries."""
+        """Whether the receiver has asked for no further attempts."""
         return False
 
     def on_accepted(self, delivery: Delivery) -> None:
         """Runs once, in the transaction that marks the delivery as made."""
 
     def receiver(self, url: str) -> str:
-        """Messages with one receiver take turns, and are all sent when it comes back."""
+        """Identify the receiver, to limit concurrent sends and to expedite its backlog."""
         target = parse_target(url)
         return f"{target.host}:{target.port}"
 
@@ -54,7 +54,7 @@ class SignedJson(Message, tag="signed_json"):
     by_operator: bool = False  # the address is from the settings, so it may be private
 
     def send(self, delivery: Delivery) -> Answer:
-        # Receivers refuse an old signature, so every try is signed afresh.
+        # Receivers refuse an old signature, so every attempt is signed again.
         identifier, now = f"msg_{delivery.uuid.hex}", datetime.now(UTC)
         signer = Webhook(decrypt(delivery.client.encrypted_webhook_secret))
         headers = _basic_credentials(delivery.client) | {
@@ -92,7 +92,7 @@ class Form(Message, tag="form"):
         head, tail = self._framing(boundary)
         headers = self.headers | _basic_credentials(delivery.client)
         headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
-        # Opened first, so that while the storage is away the receiver gets no half of a request.
+        # The file is opened first, so that a storage outage cannot cause a truncated request.
         with default_storage.open(self.file.key) if self.file else ContentFile(b"") as file:
             body, length = chain([head], file.chunks(), [tail]), len(head) + file.size + len(tail)
             return exchange(

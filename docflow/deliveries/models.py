@@ -7,7 +7,7 @@ from docflow.accounts.models import Client
 
 
 class Delivery(models.Model):
-    """A finished message, and where it has to go."""
+    """A message in the outbox, with its destination and its retry state."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -18,18 +18,19 @@ class Delivery(models.Model):
 
     job_id = models.BigIntegerField(db_index=True)
     client = models.ForeignKey(Client, models.CASCADE)
-    uuid = models.UUIDField(default=uuid.uuid4)  # the same in every try, so repeats can be told
+    # Constant across attempts, so that receivers can detect repeats.
+    uuid = models.UUIDField(default=uuid.uuid4)
     url = models.TextField()
     receiver = models.CharField(max_length=64)  # digest of the address's host and port
     message = models.JSONField()
     rank = models.IntegerField(default=0)  # the job's priority, negated
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     due_at = models.DateTimeField(db_default=Now())
-    # made due early, by another delivery's success
+    # Whether it was made due early, because another delivery to its receiver succeeded.
     expedited = models.BooleanField(default=False, db_column="woken")
-    # not after a failed expedited try, or Retry-After
+    # False after an expedited attempt failed, or after a Retry-After header.
     may_expedite = models.BooleanField(default=True, db_column="may_wake")
-    # doubles as the fencing number
+    # This is also the fencing token of the sender's lease.
     attempt_count = models.PositiveIntegerField(default=0, db_column="try_count")
     created_at = models.DateTimeField(db_default=Now())
     delivered_at = models.DateTimeField(null=True)
@@ -48,7 +49,7 @@ class Delivery(models.Model):
 
 
 class DeliveryAttempt(models.Model):
-    """One try at a delivery, and what the receiver answered."""
+    """One attempt at a delivery, and what the receiver answered."""
 
     delivery = models.ForeignKey(Delivery, models.CASCADE, related_name="tries")
     ended_at = models.DateTimeField(db_default=Now())
@@ -66,5 +67,5 @@ class Reservation(models.Model):
 
     delivery = models.OneToOneField(Delivery, models.CASCADE, primary_key=True)
     stem = models.TextField()
-    # Keeps other deliveries off the name until the files are there to do so themselves.
+    # Being unique, this reserves the name until the files themselves exist in the bucket.
     digest = models.CharField(max_length=64, null=True, unique=True)

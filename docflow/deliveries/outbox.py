@@ -1,4 +1,4 @@
-"""A delivery's life: posted, claimed, tried, and tried again until the receiver takes it."""
+"""Post deliveries, lease them to senders, and retry them until their receivers accept them."""
 
 import logging
 from collections.abc import Collection
@@ -19,13 +19,14 @@ from ocr.errors import DocumentError
 logger = logging.getLogger(__name__)
 State = Delivery.State
 
-# The longest wait repeats for ever. By default it and a try that hangs fit in five minutes.
+# The back-off stops growing after this. With the default settings, the longest wait and an attempt
+# that times out fit in five minutes together.
 MAX_DOUBLINGS = 3
 ATTEMPTS_KEPT = 50  # a receiver that never comes back must not fill the database
 
 
 def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
-    """Owe a message. Call this in the transaction that makes the message true."""
+    """Queue a message. Call this in the transaction that makes the change which it reports."""
     notify_on_commit(Topic.DELIVERIES)
     return Delivery.objects.create(
         job_id=job_id,
@@ -50,7 +51,7 @@ def send_now(deliveries: QuerySet[Delivery]) -> None:
 
 
 def send_again(job_id: int) -> None:
-    """Owe once more what was delivered."""
+    """Queue the job's delivered messages again."""
     _make_due(Delivery.objects.filter(job_id=job_id, state=State.DELIVERED))
 
 
@@ -59,10 +60,10 @@ def claim(busy_receivers: Collection[str]) -> Delivery | None:
     due = Delivery.objects.filter(state__in=[State.WAITING, State.SENDING], due_at__lte=Now())
     candidates = due.exclude(receiver__in=busy_receivers).order_by("rank", "id")
     while found := candidates.values_list("id", "attempt_count").first():
-        pk, tries = found
+        pk, attempts = found
         lease = from_now(settings.LEASE_SECONDS)
-        if due.filter(pk=pk, attempt_count=tries).update(
-            state=State.SENDING, due_at=lease, attempt_count=tries + 1
+        if due.filter(pk=pk, attempt_count=attempts).update(
+            state=State.SENDING, due_at=lease, attempt_count=attempts + 1
         ):
             return Delivery.objects.select_related("client").filter(pk=pk).first()
     return None
@@ -73,7 +74,7 @@ def renew(delivery: Delivery) -> None:
 
 
 def send(delivery: Delivery) -> None:
-    """Make one try at a claimed delivery, and record how it went."""
+    """Make one attempt at a claimed delivery, and record its outcome."""
     message = decode(delivery.message)
     try:
         answer = message.send(delivery)
@@ -87,31 +88,31 @@ def send(delivery: Delivery) -> None:
     logger.info("Job %s: delivery %s (%s)", delivery.job_id, verdict, answer.status or answer.text)
 
 
-def retry_seconds(tries_made: int) -> int:
-    return settings.RETRY_INTERVAL * 2 ** min(tries_made - 1, MAX_DOUBLINGS)
+def retry_seconds(attempts_made: int) -> int:
+    return settings.RETRY_INTERVAL * 2 ** min(attempts_made - 1, MAX_DOUBLINGS)
 
 
 @transactional
 def _record(delivery: Delivery, message: Message, answer: Answer) -> None:
-    taken = message.is_accepted(answer)
+    is_accepted = message.is_accepted(answer)
     row = Delivery.objects.filter(pk=delivery.pk)
     if not row.select_for_update().exists():  # its job was deleted meanwhile
         return
     DeliveryAttempt.objects.create(
-        delivery=delivery, taken=taken, status=answer.status, answer=answer.text
+        delivery=delivery, taken=is_accepted, status=answer.status, answer=answer.text
     )
-    _forget_old_tries(delivery)
-    if taken:
+    _delete_old_attempts(delivery)
+    if is_accepted:
         if row.filter(delivered_at=None).exists():
             message.on_accepted(delivery)
         row.update(state=State.DELIVERED, delivered_at=Now())
-        _wake_backlog(delivery.receiver)
+        _expedite_backlog(delivery.receiver)
     elif message.is_gone(answer):
         _leased(delivery).update(state=State.GONE)
     else:
         delay = max(retry_seconds(delivery.attempt_count), answer.retry_after)
-        # A message that is refused while others are taken must not be resent at every success,
-        # nor may any be sent before the time that its receiver named.
+        # A message that is refused while others are accepted must not be resent after each of their
+        # successes. Nor may a message be sent before the time that Retry-After gave.
         may_expedite = not delivery.expedited and not answer.retry_after
         _leased(delivery).update(
             state=State.WAITING, due_at=from_now(delay), expedited=False, may_expedite=may_expedite
@@ -123,13 +124,13 @@ def _make_due(deliveries: QuerySet[Delivery]) -> None:
         notify_on_commit(Topic.DELIVERIES)
 
 
-def _wake_backlog(receiver: str) -> None:
-    """The receiver is back, so what it is owed need not wait."""
+def _expedite_backlog(receiver: str) -> None:
+    """The receiver works again, so its other pending deliveries skip their back-off."""
     backlog = Delivery.objects.filter(receiver=receiver, state=State.WAITING, due_at__gt=Now())
     backlog.filter(may_expedite=True).update(due_at=Now(), expedited=True)
 
 
-def _forget_old_tries(delivery: Delivery) -> None:
+def _delete_old_attempts(delivery: Delivery) -> None:
     if delivery.attempt_count > ATTEMPTS_KEPT:
         old = list(delivery.tries.order_by("-id").values_list("id", flat=True))[ATTEMPTS_KEPT:]
         DeliveryAttempt.objects.filter(pk__in=old).delete()

@@ -14,11 +14,11 @@ CONNECT_SECONDS = 10
 
 
 class ConnectionDeadline:
-    """Cuts its connections when the time is up. A socket's timeout restarts with every byte."""
+    """Limits a whole request by closing its sockets. A socket timeout restarts at each byte."""
 
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
-        self._timer = Timer(seconds, self._cut)
+        self._timer = Timer(seconds, self._shut_down_sockets)
         self._sockets: list[socket.socket] = []
 
     def __enter__(self) -> Self:
@@ -41,12 +41,12 @@ class ConnectionDeadline:
             raise TimeoutError
         return seconds
 
-    def watch(self, connected: socket.socket) -> None:
-        self._sockets.append(connected.dup())  # TLS takes the original over
+    def add_socket(self, connected: socket.socket) -> None:
+        self._sockets.append(connected.dup())  # wrapping a socket in TLS detaches the original
         if self.has_passed:
-            self._cut()
+            self._shut_down_sockets()
 
-    def _cut(self) -> None:
+    def _shut_down_sockets(self) -> None:
         for handle in self._sockets:
             with suppress(OSError):
                 handle.shutdown(socket.SHUT_RDWR)
@@ -79,7 +79,7 @@ class Adapter(HTTPAdapter):
                 connected: socket.socket = super()._new_conn()
                 self.timeout = None
                 connected.settimeout(None)
-                deadline.watch(connected)
+                deadline.add_socket(connected)
                 return connected
 
         pool.ConnectionCls = Connection

@@ -1,6 +1,6 @@
-"""Steer a job. The API and the dashboard both call these.
+"""Stop, resume, reprioritise, redeliver and delete jobs, for the API and the dashboard.
 
-Whatever changes a job or its tasks locks the job's row first, so changes cannot cross.
+Every change to a job or its tasks locks the job's row first, which serialises the changes.
 """
 
 import logging
@@ -11,7 +11,7 @@ from docflow.core.errors import Conflict
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
-from docflow.jobs import history, leases, orphans, protocols
+from docflow.jobs import leases, orphans, protocols
 from docflow.jobs.models import Attempt, Document, Job, Task, Text
 from docflow.search import index
 
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 class Outcome(Enum):
-    """What a call really did."""
+    """What an action changed, so that the caller can report it truthfully."""
 
     STOPPED = auto()
     DELIVERY_HELD = auto()
@@ -112,7 +112,7 @@ def change_priority(job_id: int, priority: int, *, unless_finished: bool = False
 
 @transactional
 def redeliver(job_id: int) -> Outcome:
-    """Queue the stored results to be sent again, or at once if they are still owed."""
+    """Queue the stored results to be sent again. Those that are still pending are sent at once."""
     job = lock(job_id)
     if not job.callback_url and not Delivery.objects.filter(job_id=job_id).exists():
         raise Conflict("no_callback", "This job has no callback address.")
@@ -169,11 +169,11 @@ def _stop(job: Job) -> None:
         # Waiting tasks first, so that none can be claimed between the two.
         job.tasks.filter(state=Task.State.WAITING).update(state=Task.State.HELD)
         for task in job.tasks.filter(state=Task.State.RUNNING):
-            history.note(task, Attempt.Outcome.INTERRUPTED)
+            task.record_attempt(Attempt.Outcome.INTERRUPTED)
             leases.hand_back(leases.held(task), Task.State.HELD)
         notify_on_commit(Topic.ENDINGS)
         logger.info("Job %s: stopped", job.pk)
-    # Until none is left: on MySQL, a text that is being claimed can slip past one statement.
+    # Repeated, because on MySQL one statement can miss a text that is being claimed.
     while leases.release(job.texts.filter(state__in=Text.OPEN), Text.State.HELD, attempts=0):
         pass
     job.save(update_fields=["request_stopped", "status"])

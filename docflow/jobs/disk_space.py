@@ -1,4 +1,4 @@
-"""Take no new work while a disk is nearly full, so that accepted work has room to end."""
+"""Refuse new work while a disk is nearly full, so that accepted work has the space to finish."""
 
 import errno
 import os
@@ -16,7 +16,7 @@ BALLAST_BYTES, FULL_BYTES = 64 * 2**20, 2**20
 
 
 def free_bytes() -> dict[Path, int]:
-    """For each folder of this machine that docflow fills."""
+    """The free space for each local folder that docflow writes to."""
     storage = settings.STORAGES["default"]["OPTIONS"].get("location", settings.DATA_DIR)
     folders = [folder for folder in (settings.DATA_DIR, storage) if folder.exists()]
     return {folder: shutil.disk_usage(folder).free for folder in folders}
@@ -42,7 +42,7 @@ def check_writable() -> None:
 
 
 def adjust_ballast() -> None:
-    """SQLite needs space even to delete a job, so a file holds some back until the disk is full."""
+    """Reserve space in a file, and free it on a full disk: SQLite needs space even to delete."""
     if connection.vendor != "sqlite":
         return
     ballast, free = settings.RUN_DIR / "ballast", shutil.disk_usage(settings.RUN_DIR).free

@@ -1,7 +1,7 @@
-"""Claim rows for a while, so that a live worker keeps them and a dead one loses them.
+"""Leases on rows, which a live worker renews and a dead one loses.
 
-Every claim raises the row's fence, and every later write is conditional on that number, so a
-worker that wakes after losing its lease changes nothing. Times are the database's.
+Every claim increments the row's fencing token, `fence`, and every later write is conditional on it.
+So a worker that resumes after losing its lease changes nothing. Times are the database's.
 """
 
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from docflow.core.database import from_now
+from docflow.core.database import from_now, transactional
 from docflow.jobs.models import Leased
 
 Row = TypeVar("Row", bound=Leased)
@@ -21,8 +21,9 @@ State = Leased.State
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
+@transactional
 def claim_first(rows: QuerySet[Row], holder: str) -> Row | None:
-    """Lease the first of these waiting rows. Call this in a transaction."""
+    """Lease the first of these waiting rows."""
     can_skip = connection.features.has_select_for_update_skip_locked
     if row := rows.select_for_update(skip_locked=can_skip).first():
         row.state, row.holder = State.RUNNING, holder
@@ -36,7 +37,7 @@ def claim_first(rows: QuerySet[Row], holder: str) -> Row | None:
 
 
 def held(row: Row) -> QuerySet[Row]:
-    """The row while this claim of it stands, and nothing once the claim is lost."""
+    """Matches the row while this claim holds it, and nothing once the lease is lost."""
     return type(row)._default_manager.filter(pk=row.pk, state=State.RUNNING, fence=row.fence)
 
 
@@ -49,12 +50,12 @@ def release(rows: QuerySet[Row], state: str = State.WAITING, **changes: object) 
 
 
 def hand_back(rows: QuerySet[Row], state: str = State.WAITING, **changes: object) -> None:
-    """Release the rows at no cost in attempts."""
+    """Release the rows without counting the attempt."""
     release(rows, state, attempts=F("attempts") - 1, **changes)
 
 
 def running(rows: QuerySet[Row]) -> QuerySet[Row]:
-    """Found through the lease's index, however many are waiting."""
+    """Filter to leased rows, by the lease's index, so that waiting rows are not scanned."""
     return rows.filter(lease_ends_at__gt=LONG_AGO)  # SQLite would scan for IS NOT NULL
 
 

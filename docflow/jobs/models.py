@@ -10,10 +10,11 @@ from docflow.accounts.models import Client
 from docflow.core.crypto import decrypt
 from docflow.core.database import digest
 from docflow.pipeline.options import Options
+from docflow.pipeline.schedule import Failure
 
 INDEXED_REFERENCE = 100  # characters; MySQL cannot index a text column whole
-# In SQL, which the ORM would take a millisecond to write for every request. The texts are counted
-# apart, since for a list of states MariaDB would read all that the job has.
+# Raw SQL, since the ORM would take a millisecond to compile this for every request. Done and failed
+# texts are counted separately, since with IN MariaDB would read all of the job's texts.
 PAGES_DONE = """CASE
     WHEN ocr_requests.status = 'done' THEN ocr_requests.pages
     WHEN ocr_requests.text_queue_id IS NULL
@@ -38,7 +39,8 @@ class Document(models.Model):
 class TextQueue(models.Model):
     """The texts of one namespace for one module."""
 
-    id = models.CharField(primary_key=True, max_length=16)  # derived, so a claim need not ask
+    # A digest, so that a claim needs no look-up.
+    id = models.CharField(primary_key=True, max_length=16)
     namespace = models.CharField(max_length=64)
     module = models.CharField(max_length=64)
     asked_at = models.DateTimeField(null=True)  # when an outside worker last came for texts
@@ -48,7 +50,7 @@ class TextQueue(models.Model):
 
     @classmethod
     def of(cls, namespace: str, module: str) -> Self:
-        """The queue, whose row exists once it has had a text."""
+        """Build the queue without a query. Its row is created with its first text."""
         return cls(digest(f"{namespace}/{module}")[:16], namespace, module)
 
 
@@ -57,7 +59,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(text_queue__isnull=True)
 
     def with_progress(self) -> Self:
-        """Count pages when asked: workers that all updated the job's row would queue for it."""
+        """Count finished pages in the query, since workers would contend for a counter."""
         return self.annotate(pages_done=RawSQL(PAGES_DONE, [], models.IntegerField()))
 
 
@@ -86,7 +88,7 @@ class Job(models.Model):
     details = models.JSONField(default=dict)  # what that protocol needs to answer in its own terms
     document = models.ForeignKey(Document, models.PROTECT, null=True)
     text_queue = models.ForeignKey(TextQueue, models.PROTECT, null=True, db_index=False)
-    collects = models.BooleanField(default=False)  # texts sent a few at a time may join it
+    collects = models.BooleanField(default=False)  # whether small submissions of texts may join it
     file_name = models.CharField(max_length=255)
     reference = models.TextField(blank=True, db_column="requestor_reference")
     reference_start = models.GeneratedField(
@@ -128,7 +130,7 @@ class Job(models.Model):
     class Meta:
         db_table = "ocr_requests"
         indexes = [
-            # With the name, so that a search for part of one reads no row.
+            # It includes the name, so that a substring search is answered from the index.
             models.Index(fields=["client", "id", "file_name"], name="job_of_client"),
             models.Index(fields=["client", "reference_start", "id"], name="job_by_reference"),
             models.Index(fields=["client", "status", "id"], name="job_of_client_by_status"),
@@ -170,7 +172,7 @@ class Job(models.Model):
 
     @property
     def page_limit(self) -> int | None:
-        """The most pages that its protocol's protocol allows."""
+        """The most pages that the job's protocol allows."""
         return self.details.get("page_limit")
 
     @property
@@ -179,7 +181,7 @@ class Job(models.Model):
         return f"jobs/{self.pk // 1000}/{self.pk}"
 
     def picture_key(self, number: int) -> str:
-        """A locked document's page, as an encrypted picture: its password will be erased."""
+        """The key of a page image of a password-protected file, which outlives the password."""
         return f"{self.folder}/picture-{number}"
 
 
@@ -189,14 +191,14 @@ class Leased(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"
         RUNNING = "running"
-        HELD = "held"  # stopped, and out of the way of claims
+        HELD = "held"  # its job is stopped, so it cannot be claimed
         DONE = "done"
         FAILED = "failed"
 
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     rank = models.IntegerField()  # the priority, negated so that one ascending index serves
     attempts = models.PositiveIntegerField(default=0)
-    fence = models.PositiveIntegerField(default=0)  # raised by every claim
+    fence = models.PositiveIntegerField(default=0)  # the fencing token, incremented by every claim
     holder = models.CharField(max_length=128, blank=True)
     claimed_at = models.DateTimeField(null=True)
     lease_ends_at = models.DateTimeField(null=True)
@@ -252,8 +254,26 @@ class Task(Leased, Work):
 
     @property
     def key_prefix(self) -> str:
-        """This attempt's own, so that a worker that lost its lease overwrites nothing."""
+        """Unique to this attempt, so that a worker that lost its lease overwrites nothing."""
         return f"{self.job.folder}/{self.pk}.{self.fence}."
+
+    def record_attempt(self, outcome: str, failure: Failure | None = None) -> None:
+        """Add to the job's history, and have the files of an unfinished attempt deleted."""
+        assert self.claimed_at  # which is why the task is reloaded after its claim
+        if outcome != Attempt.Outcome.DONE:
+            Orphan.objects.create(pattern=f"{self.key_prefix}*")
+        Attempt.objects.create(
+            job_id=self.job_id,
+            step=self.step,
+            first_page=self.first_page,
+            last_page=self.last_page,
+            number=self.attempts,
+            worker=self.holder,
+            outcome=outcome,
+            error_code=failure.code if failure else "",
+            error_message=failure.message if failure else "",
+            started_at=self.claimed_at,
+        )
 
 
 class Text(Leased):
@@ -272,7 +292,7 @@ class Text(Leased):
     name = models.CharField(max_length=255)  # the id by which its sender knows it
     digest = models.CharField(max_length=32, unique=True)  # of the queue and the name
     size = models.PositiveIntegerField()  # of the input, in characters
-    is_suspect = models.BooleanField(default=False)  # it may harm a batch, so it goes alone
+    is_suspect = models.BooleanField(default=False)  # it may crash a batch, so it is claimed alone
     ended_at = models.DateTimeField(null=True)
     input = models.BinaryField(null=True)  # None if it was processed elsewhere and adopted
     output = models.BinaryField(null=True)
@@ -290,7 +310,7 @@ class Text(Leased):
 
 
 class Orphan(models.Model):
-    """Stored files that are to go: see leftovers.py."""
+    """Stored files that are due to be deleted: see orphans.py."""
 
     pattern = models.CharField(max_length=255, db_index=True)  # as `delete_matching` takes it
     due_at = models.DateTimeField(db_default=Now(), db_index=True)
@@ -310,7 +330,7 @@ class Outage(models.Model):
 
 
 class Attempt(Work):
-    """The history of a job: how one worker's turn at one task ended."""
+    """How one worker's attempt at one task ended. These rows are the job's history."""
 
     class Outcome(models.TextChoices):
         DONE = "done"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 
 from docflow.buckets.bucket import NoSuchObject
@@ -16,8 +16,20 @@ from docflow.core import storage
 from docflow.core.errors import LostFile
 from docflow.jobs.models import Document, Job
 
-DOCUMENTS_TRIED = 3  # when asking whether the storage holds any document at all
+DOCUMENTS_TRIED = 3  # several, so that one lost file is not mistaken for a missing storage
 REMEDY = "Upload the file again, which also repairs the original for its earlier jobs."
+
+
+class WrongStorage(OSError):
+    """`strerror` is for a job's sender. The full message, with a path, is for the operator."""
+
+    def __str__(self) -> str:
+        return (
+            f"The newest documents are not in {settings.STORAGE or default_storage.path('')}. "
+            "Every machine needs the same DOCFLOW_STORAGE, and a share must be mounted. If the "
+            "files are lost, restore a backup, or serve with DOCFLOW_WORKERS=0 and delete their "
+            "jobs."
+        )
 
 
 def source_path(job: Job) -> str:
@@ -34,7 +46,7 @@ def verified_path(document: Document) -> str:
     with reporting_loss(f"The stored original is missing. {REMEDY}", document):
         path = storage.local_path(document.key)
         if _local_digest(path) != document.sha256:
-            storage.drop_cached(document.key)  # perhaps only this machine's copy is damaged
+            storage.evict_cached(document.key)  # perhaps only this machine's copy is damaged
             if _local_digest(storage.local_path(document.key)) != document.sha256:
                 raise LostFile(f"The stored original is damaged. {REMEDY}")
     return path
@@ -48,7 +60,7 @@ def is_intact(document: Document) -> bool:
         except NoSuchObject:
             return False
         copy.seek(0)
-        return _digest(copy) == document.sha256
+        return hashlib.file_digest(copy, "sha256").hexdigest() == document.sha256
 
 
 @contextmanager
@@ -67,11 +79,12 @@ def reporting_loss(
 
 
 def check_mounted(apart_from: Document | None = None) -> None:
-    """Raise OSError if the storage has none of the newest documents."""
+    """Raise WrongStorage if the storage has none of the newest documents."""
     newest = Document.objects.exclude(pk=apart_from and apart_from.pk).order_by("-id")
-    keys = list(newest.values_list("key", flat=True)[:DOCUMENTS_TRIED])
-    if keys and not any(map(default_storage.exists, keys)):
-        raise OSError(errno.ENODEV, "the newest documents are not in the storage")
+    ids = dict(newest.values_list("key", "id")[:DOCUMENTS_TRIED])
+    # The rows are read again, because the documents may have been deleted during the check.
+    if not any(map(default_storage.exists, ids)) and newest.filter(pk__in=ids.values()).exists():
+        raise WrongStorage(errno.ENODEV, "the newest documents are not in the storage")
 
 
 def _local_digest(path: str) -> str:
@@ -83,8 +96,4 @@ def _local_digest(path: str) -> str:
 def _digest_of_version(path: str, *version: int) -> str:
     """Cached, since a long document is asked for by each of its many tasks."""
     with Path(path).open("rb") as file:
-        return _digest(file)
-
-
-def _digest(file: IO[bytes]) -> str:
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,7 +1,8 @@
-"""Delete stored files that nothing refers to, even if whoever should have done so is killed.
+"""Delete stored files that nothing refers to, even after a crash.
 
-No transaction covers both the storage and the database. So a row names files before they can
-become orphans, and goes only when they are gone, or in the transaction that puts them to use.
+No transaction covers both the storage and the database. So an Orphan row is written before its
+files can become unreferenced. The row is deleted after the files are, or in the transaction that
+starts to refer to them.
 """
 
 import logging
@@ -21,7 +22,7 @@ KEPT_VERSIONS_RETRY_SECONDS = 3600  # a permission or a retention lock does not 
 
 
 def expect(key: str) -> None:
-    """Call this before storing the file, which goes unless `keep` follows in time."""
+    """Call this before storing the file. It is deleted unless `keep` is called in time."""
     Orphan.objects.create(pattern=key, due_at=from_now(settings.TASK_TIMEOUT))
 
 
@@ -32,13 +33,13 @@ def keep(key: str) -> None:
         raise OperationalError("The file took longer to store than DOCFLOW_TASK_TIMEOUT.")
 
 
-def note(pattern: str) -> None:
+def delete_later(pattern: str) -> None:
     """Have a sweep delete these files."""
     Orphan.objects.create(pattern=pattern)
 
 
 def delete_on_commit(pattern: str) -> None:
-    note(pattern)
+    delete_later(pattern)
     transaction.on_commit(lambda: clear(pattern))
 
 
@@ -46,7 +47,7 @@ def clear(pattern: str) -> None:
     """Delete the files now, unless they were kept. What fails is left to a later sweep."""
     row = Orphan.objects.filter(pattern=pattern)
     try:
-        # Condemned first, so that `keep` cannot succeed while the file is going.
+        # The row is marked first, so that `keep` cannot succeed while the file is being deleted.
         if row.exists() and row.update(is_deleting=True, due_at=from_now(settings.RETRY_INTERVAL)):
             delete_matching(pattern)
             row.delete()

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def cause_of(error: OSError) -> str:
-    """The reason without the file's path, which is no business of a job's sender."""
+    """The reason without the file's path, which a job's sender must not see."""
     return error.strerror or type(error).__name__
 
 

@@ -17,7 +17,7 @@ class JobProtocol(NamedTuple):
     on_end: tuple[str, ...] = ()  # functions of the job, which put messages in the outbox
 
 
-WRITE_BESIDE_FILE = "docflow.watch.ingest:post_results"
+WRITE_BESIDE_FILE = "docflow.watch.results:post_results"
 PROTOCOLS = {
     DASHBOARD: JobProtocol("Dashboard"),
     API: JobProtocol("REST API", ("docflow.api.webhooks:post_webhook",)),
@@ -46,7 +46,7 @@ def post_messages(job: Job) -> None:
 
 
 def import_handlers() -> None:
-    """Their modules define the kinds of message, which any process may have to decode."""
+    """Import the handlers' modules, which define the message types that any process may decode."""
     for protocol in PROTOCOLS.values():
         for handler in protocol.on_end:
             resolve_name(handler)

@@ -1,4 +1,4 @@
-"""A document's way through the queue: open, read, assemble, and what follows each outcome."""
+"""The task queue for documents: claim a task, record its outcome, and queue the next step."""
 
 import logging
 from collections.abc import Iterator
@@ -11,15 +11,8 @@ from django.db.models.functions import Coalesce, Greatest, Now
 
 from docflow.core.database import BATCH_ROWS, from_now, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
-from docflow.jobs import control, history, leases, protocols
-from docflow.jobs.models import (
-    Attempt,
-    Job,
-    Result,
-    Step,
-    StoredPage,
-    Task,
-)
+from docflow.jobs import control, leases, protocols
+from docflow.jobs.models import Attempt, Job, Result, Step, StoredPage, Task
 from docflow.pipeline import schedule
 from docflow.pipeline.schedule import Failure, Next
 from docflow.search import index
@@ -31,11 +24,11 @@ logger = logging.getLogger(__name__)
 # As in the index, or every claim would sort the queue.
 CLAIM_ORDER = ("state", "rank", "client_id", "job_id", "id")
 MAX_PAGES_IN_A_TASK = 16
-# A task takes this share of the pages left, so the last are single pages and all cores end level.
+# A task takes this share of the remaining pages. The last tasks are thus single pages, and all
+# workers finish at about the same time.
 SHARE_OF_PAGES_LEFT = 1 / 16
-RETRY_PAUSE = 0.1  # in leases, for each failed attempt so far
-OPENED = ("pages", "replacement_key", "warnings")
-ENDED = ("status", "error_code", "error_message", "encrypted_password", "ended_at")
+RETRY_PAUSE_LEASES = 0.1  # for each failed attempt so far
+ENDING_FIELDS = ("status", "error_code", "error_message", "encrypted_password", "ended_at")
 WORKER_LOST = Failure("worker_lost", "The worker died or lost touch with the database.")
 
 
@@ -52,10 +45,10 @@ class Progress:
 
 
 def claim(worker: str, worst_rank: int | None = None, last_client: int = 0) -> Task | None:
-    """Lease a task with the largest priority.
+    """Lease a task of the highest priority.
 
-    Clients take turns in the order of their ids, so it is that of the first client after the one
-    that this worker served last. Among one client's tasks, those of the oldest job go first.
+    Clients are served round-robin by id, starting after the one that this worker served last. Among
+    one client's tasks, those of the oldest job go first.
     """
     waiting = _claimable()
     if worst_rank is not None:
@@ -63,7 +56,7 @@ def claim(worker: str, worst_rank: int | None = None, last_client: int = 0) -> T
     return _claim(waiting, worker, last_client)
 
 
-def claim_overtaking(worker: str, busy_with: Task, last_client: int) -> Task | None:
+def claim_urgent(worker: str, busy_with: Task, last_client: int) -> Task | None:
     """Lease a task that should not wait for a long one: an urgent one, or another client's."""
     rank, client = busy_with.rank, busy_with.client_id
     # Three index ranges, where one condition would read every task that the same client has.
@@ -87,15 +80,9 @@ def _lease_next(waiting: QuerySet[Task], worker: str, last_client: int) -> Task 
     if not (first := waiting.values_list("rank", "client_id").first()):
         return None
     rank, client = first
-    with_later_clients = waiting.filter(rank=rank, client_id__gt=last_client)
-    return _lease_first(
-        [with_later_clients, waiting] if client <= last_client else [waiting], worker
-    )
-
-
-@transactional
-def _lease_first(choices: list[QuerySet[Task]], worker: str) -> Task | None:
-    return next(filter(None, (leases.claim_first(tasks, worker) for tasks in choices)), None)
+    later_clients = waiting.filter(rank=rank, client_id__gt=last_client)
+    task = leases.claim_first(later_clients, worker) if client <= last_client else None
+    return task or leases.claim_first(waiting, worker)
 
 
 def _claim(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:
@@ -111,7 +98,7 @@ def _claim(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | Non
 
 
 def is_wanted(task: Task) -> bool:
-    """Whether the worker should go on: its lease stands, and the job is not stopped."""
+    """Whether the worker should continue: it still holds the lease, and the job is not stopped."""
     return leases.held(task).filter(job__request_stopped=Job.StopFlag.CLEAR).exists()
 
 
@@ -120,24 +107,25 @@ def record(claimed: Task, progress: Progress) -> bool:
     """Count an attempt's work and queue what follows. False if its lease was lost."""
     if not (task := _lock(claimed)):
         return False
-    job, attempt = task.job, history.attempt(task, Attempt.Outcome.DONE)
+    job, last_page = task.job, task.last_page
     if task.step == Step.READ:
-        attempt.last_page = progress.pages[-1].number
-    attempt.save()
+        task.last_page = progress.pages[-1].number
+    task.record_attempt(Attempt.Outcome.DONE)
     StoredPage.objects.bulk_create(progress.pages, BATCH_ROWS)
     index.add(progress.entries)
     if progress.page_count is not None:
         job.pages, job.replacement_key = progress.page_count, progress.replacement_key
-    if progress.warnings:
+    if progress.page_count is not None or progress.warnings:
         job.warnings = [*job.warnings, *msgspec.to_builtins(progress.warnings)]
+        job.save(update_fields=["pages", "replacement_key", "warnings"])
     if progress.results is not None:
         Result.objects.bulk_create(progress.results, BATCH_ROWS)
         _end(job, None)
     elif task.step == Step.OPEN:
         _queue_reading(task)
-    # A read leaves at most one new task, which this worker can take, so no bell is rung.
-    elif attempt.last_page < task.last_page:
-        leases.release(leases.held(task), first_page=attempt.last_page + 1, attempts=0, outages=0)
+    # A read leaves at most one new task, which this worker can claim, so nobody is notified.
+    elif task.last_page < last_page:
+        leases.release(leases.held(task), first_page=task.last_page + 1, attempts=0, outages=0)
     else:
         _close_reading(task)
     return True
@@ -152,22 +140,22 @@ def fail(claimed: Task, failure: Failure) -> None:
 
 @transactional
 def hand_back(claimed: Task) -> None:
-    """Give the task up at no cost in attempts."""
+    """Release the task without counting the attempt."""
     if task := _lock(claimed):
-        history.note(task, Attempt.Outcome.INTERRUPTED)
+        task.record_attempt(Attempt.Outcome.INTERRUPTED)
         leases.hand_back(leases.held(task))
         notify_on_commit(Topic.TASKS)
 
 
 @transactional
 def postpone(claimed: Task, cause: str) -> None:
-    """Give the task up at no cost in attempts, because the storage or a disk failed.
+    """Release the task without counting the attempt, because the storage or a disk failed.
 
-    Its pause doubles each time, so a task that alone cannot be stored holds up no other.
+    The back-off doubles each time, so a task that keeps failing this way holds up no other.
     """
     if task := _lock(claimed):
         message = f"The storage or a disk failed: {cause}. This costs no attempt."
-        history.note(task, Attempt.Outcome.INTERRUPTED, Failure("storage_unavailable", message))
+        task.record_attempt(Attempt.Outcome.INTERRUPTED, Failure("storage_unavailable", message))
         pause = min(2**task.outages - 1, settings.RETRY_INTERVAL)
         leases.hand_back(leases.held(task), outages=task.outages + 1, not_before=_after(pause))
 
@@ -201,7 +189,7 @@ def _mark_running(job: Job, task: Task) -> None:
 
 
 def _lock(claimed: Task) -> Task | None:
-    """The task as it stands, with its job locked; None if this claim no longer counts."""
+    """Lock the job and reload the task. Return None if the lease was lost."""
     job = Job.objects.select_for_update().filter(pk=claimed.job_id).first()
     if job and job.is_flagged:
         control.obey_flag(job.pk)
@@ -220,7 +208,7 @@ def _reclaim(stale: Task) -> None:
 
 
 def _fail(task: Task, failure: Failure) -> None:
-    history.note(task, Attempt.Outcome.FAILED, failure)
+    task.record_attempt(Attempt.Outcome.FAILED, failure)
     logger.warning(
         "Job %s: attempt %s at %s failed: %s",
         task.job_id,
@@ -235,8 +223,8 @@ def _fail(task: Task, failure: Failure) -> None:
     elif len(task.page_numbers) > 1:
         _retry_page_by_page(task)
     elif following == Next.RETRY:
-        # Another worker is as good as the lost one, but a failure's cause may need time to pass.
-        pause = 0 if failure == WORKER_LOST else task.attempts * RETRY_PAUSE
+        # After a lost worker the retry is immediate. Other causes may need time to pass.
+        pause = 0 if failure == WORKER_LOST else task.attempts * RETRY_PAUSE_LEASES
         leases.release(leases.held(task), not_before=_after(pause * settings.LEASE_SECONDS))
     else:
         task.job.stored_pages.create(
@@ -261,11 +249,9 @@ def _retry_page_by_page(task: Task) -> None:
 
 
 def _queue_reading(opening: Task) -> None:
-    job = opening.job
-    job.save(update_fields=OPENED)
     reads = [
         _next_task(opening, Step.READ, first_page=pages[0], last_page=pages[-1])
-        for pages in page_ranges(job.pages or 0)
+        for pages in page_ranges(opening.job.pages or 0)
     ]
     Task.objects.bulk_create(reads, BATCH_ROWS)
     opening.delete()
@@ -287,13 +273,7 @@ def _close_reading(task: Task) -> None:
 
 
 def _next_task(task: Task, step: Step, **fields: int) -> Task:
-    return Task(
-        job_id=task.job_id,
-        client_id=task.client_id,
-        rank=task.rank,
-        step=step,
-        **fields,
-    )
+    return Task(job_id=task.job_id, client_id=task.client_id, rank=task.rank, step=step, **fields)
 
 
 def _end(job: Job, failure: Failure | None) -> None:
@@ -302,7 +282,7 @@ def _end(job: Job, failure: Failure | None) -> None:
     if failure:
         job.error_code, job.error_message = failure.code, failure.message
     job.encrypted_password, job.ended_at = "", Now()
-    job.save(update_fields=OPENED + ENDED)
+    job.save(update_fields=ENDING_FIELDS)
     protocols.on_end(job)
     notify_on_commit(Topic.ENDINGS)
     logger.info("Job %s: %s", job.pk, f"failed ({failure.code})" if failure else "done")

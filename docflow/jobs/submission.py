@@ -51,7 +51,7 @@ class JobRequest(Struct, frozen=True):
 def submit(
     client: Client,
     file: File,
-    order: JobRequest,
+    job_request: JobRequest,
     idempotency_key: str = "",
     *,
     on_accept: OnAccept | None = None,
@@ -61,25 +61,26 @@ def submit(
     `on_accept` runs in the transaction that makes the job. If it raises, there is no job.
     """
     check_bytes(file.size)
-    _check(order)
+    _check(job_request)
     sha256 = content_digest(file)
-    job = _job(client, order, _display_name(file.name or ""))
+    job = _job(client, job_request, _display_name(file.name or ""))
     if idempotency_key:
         job.idempotency_digest = _idempotency_digest(client, idempotency_key)
-        job.request_digest = _request_digest(sha256, order)
+        job.request_digest = _request_digest(sha256, job_request)
         if earlier := _earlier(job):
             return earlier
 
     check_backlog(client)
     check_free_space(file.size)
-    # The key is this upload's alone, so deleting a twin's last job cannot take the file with it.
+    # The key is unique to this upload, so deleting the last job of an identical document cannot
+    # delete this file.
     key = f"documents/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
     size = file.size
     orphans.expect(key)
     try:
         damaged_key = _store(key, file, Document.objects.filter(client=client, sha256=sha256))
         return _accept(job, Document(sha256=sha256, key=key, size=size), damaged_key, on_accept)
-    except IntegrityError:  # a request with the same idempotency key overtook this one
+    except IntegrityError:  # a concurrent request with the same idempotency key won
         if not (earlier := _earlier(job)):
             raise
         return earlier
@@ -91,7 +92,7 @@ def submit_object(
     client: Client,
     bucket: str,
     key: str,
-    order: JobRequest,
+    job_request: JobRequest,
     idempotency_key: str = "",
     *,
     version_id: str = "",
@@ -99,7 +100,7 @@ def submit_object(
 ) -> Job:
     """Like `submit`, for a file in a bucket that was granted to the client."""
     with grants.granted(client, bucket).fetch(key, version_id) as fetched:
-        return submit(client, fetched.file, order, idempotency_key, on_accept=on_accept)
+        return submit(client, fetched.file, job_request, idempotency_key, on_accept=on_accept)
 
 
 def job_with_key(client: Client, idempotency_key: str) -> Job | None:
@@ -116,7 +117,7 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
             "Texts are processed once. Retry those that failed, or delete the job and send "
             "them again.",
         )
-    order = JobRequest(
+    job_request = JobRequest(
         protocol=job.protocol,
         options=options or job.options,
         priority=job.priority if priority is None else priority,
@@ -124,10 +125,10 @@ def resubmit(job: Job, options: Options | None = None, priority: int | None = No
         callback_url=job.callback_url,
         details=job.details,
     )
-    _check(order)
+    _check(job_request)
     check_backlog(job.client)
     check_free_space()
-    return _accept_again(job.pk, _job(job.client, order, job.file_name))
+    return _accept_again(job.pk, _job(job.client, job_request, job.file_name))
 
 
 def check_backlog(client: Client) -> None:
@@ -139,33 +140,33 @@ def check_backlog(client: Client) -> None:
         )
 
 
-def _store(key: str, file: File, twins: QuerySet[Document]) -> str:
+def _store(key: str, file: File, copies: QuerySet[Document]) -> str:
     """Store the upload. If the client's earlier copy of it is lost, return that copy's key."""
     try:
         default_storage.save(key, file)
-        return next((twin.key for twin in twins if not originals.is_intact(twin)), "")
+        return next((copy.key for copy in copies if not originals.is_intact(copy)), "")
     except OSError as error:
         outages.report(error)
         raise
 
 
-def _check(order: JobRequest) -> None:
-    languages.parse(order.options.language)
-    if order.callback_url:
-        check_callback(order.callback_url)
+def _check(job_request: JobRequest) -> None:
+    languages.parse(job_request.options.language)
+    if job_request.callback_url:
+        check_callback(job_request.callback_url)
 
 
-def _job(client: Client, order: JobRequest, file_name: str) -> Job:
+def _job(client: Client, job_request: JobRequest, file_name: str) -> Job:
     return Job(
         client=client,
-        protocol=order.protocol,
-        details=order.details,
+        protocol=job_request.protocol,
+        details=job_request.details,
         file_name=file_name,
-        reference=order.reference,
-        stored_options=order.options.stored(),
-        encrypted_password=encrypt(order.options.password),
-        priority=client.capped(order.priority),
-        callback_url=order.callback_url,
+        reference=job_request.reference,
+        stored_options=job_request.options.stored(),
+        encrypted_password=encrypt(job_request.options.password),
+        priority=client.capped(job_request.priority),
+        callback_url=job_request.callback_url,
     )
 
 
@@ -219,14 +220,14 @@ def _earlier(job: Job) -> Job | None:
     return earlier
 
 
-def _request_digest(sha256: str, order: JobRequest) -> str:
-    """Stored jobs have digests of exactly this, so `_earlier` compares any further options itself.
+def _request_digest(sha256: str, job_request: JobRequest) -> str:
+    """Identify a request. Stored jobs have this format, so `_earlier` compares any newer options.
 
     The password is left out, since its digest would outlive the job and could be guessed.
     """
-    options = order.options
+    options = job_request.options
     asked: list[object] = [options.outputs, options.language, options.modules]
-    asked += [order.priority, order.reference, order.callback_url]
+    asked += [job_request.priority, job_request.reference, job_request.callback_url]
     return digest(sha256 + msgspec.json.encode(asked).decode())
 
 

@@ -1,1 +1,1 @@
-"""Looking after a running service: metrics, logs, retention, the mail digest and backups."""
+"""Operating a running service: metrics, alerts, logs, retention, the mail digest and backups."""

@@ -1,4 +1,4 @@
-"""What is wrong with the service and will stay so until someone acts."""
+"""Alerts: problems of the service that persist until an operator acts."""
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -15,27 +15,27 @@ OUTAGES_OF_A_STUCK_TASK = 5
 
 
 def current() -> dict[str, str]:
-    """A sentence for each trouble, under a name that stays the same while it lasts."""
-    troubles = {f"watch {w}": f"Watching {w}: {w.problem}" for w in failing_watches()}
+    """A message for each alert, under a name that stays the same while the alert lasts."""
+    alerts = {f"watch {w}": f"Watching {w}: {w.problem}" for w in failing_watches()}
     for host, cause in outages.current().items():
-        troubles[f"outage {host}"] = (
+        alerts[f"outage {host}"] = (
             f"Work is paused on {host}, which cannot use the storage or its disk: {cause}. "
             "Jobs wait, and go on by themselves when it works again."
         )
     if stuck := Task.objects.filter(outages__gte=OUTAGES_OF_A_STUCK_TASK).first():
-        troubles["stuck"] = (
+        alerts["stuck"] = (
             f"Job {stuck.job_id} waits because its files cannot be read or stored. "
             "Its history has the cause."
         )
     try:
         disk_space.check_free_space()
     except DiskFull as error:
-        troubles["disk"] = f"New work is refused. {error}"
+        alerts["disk"] = f"New work is refused. {error}"
     if problem := orphans.kept_versions():
-        troubles["versions"] = problem
+        alerts["versions"] = problem
     if cause := stall():
-        troubles["stall"] = f"The queue has stalled: documents are waiting, and {cause}."
-    return troubles
+        alerts["stall"] = f"The queue has stalled: documents are waiting, and {cause}."
+    return alerts
 
 
 def failing_watches() -> QuerySet[Watch]:
@@ -45,11 +45,11 @@ def failing_watches() -> QuerySet[Watch]:
 def stall() -> str:
     """Why documents have waited for longer than any healthy service would leave them, if so."""
     if Worker.objects.alive().exists():
-        patience = settings.TASK_TIMEOUT + settings.LEASE_SECONDS
-        cause = f"no worker has ended a step of one for {patience} seconds"
+        timeout = settings.TASK_TIMEOUT + settings.LEASE_SECONDS
+        cause = f"no worker has ended a step of one for {timeout} seconds"
     else:
-        patience, cause = LEASES_WITHOUT_A_WORKER * settings.LEASE_SECONDS, "no worker is running"
-    since = from_now(-patience)
+        timeout, cause = LEASES_WITHOUT_A_WORKER * settings.LEASE_SECONDS, "no worker is running"
+    since = from_now(-timeout)
     latest = list(Attempt.objects.order_by("-id").values_list("pk", flat=True)[:1])
     if Attempt.objects.filter(pk__in=latest, ended_at__gt=since).exists():
         return ""

@@ -1,6 +1,6 @@
 """Running totals of ended documents, which deleting jobs does not lower.
 
-An ending adds a row, since workers would queue to update a shared one. Rows are merged later.
+Each ended job adds a row, since workers would contend for a shared one. Rows are merged later.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Mail the administrators about failed jobs and lasting troubles, each of them once.
+"""Mail the administrators about failed jobs and alerts, reporting each only once.
 
 A mail names jobs by id and failures by code: file names and error messages may be confidential.
 """
@@ -20,14 +20,14 @@ from docflow.operations.models import Digest, FailedJob
 
 logger = logging.getLogger(__name__)
 
-SENDING_SECONDS = 600  # after which the sender is taken for dead, and another machine sends
+SENDING_SECONDS = 600  # after this the sender is presumed dead, and another machine sends
 FORGOTTEN_AFTER_SECONDS = 7 * 24 * 3600
 MAX_FAILURES = 50_000  # in one mail
 MAX_IDS_SHOWN = 10
 
 
 def note_failure(job: Job) -> None:
-    """On every machine, since the one that has the mail server may be another."""
+    """Record the failure even without a mail server, since another machine may have one."""
     if job.status == Job.Status.FAILED:
         FailedJob.objects.create(job_id=job.pk, client_id=job.client_id, error_code=job.error_code)
 
@@ -42,18 +42,18 @@ def send_if_due() -> None:
     if not settings.MAIL_TO:
         return
     digest, _ = Digest.objects.get_or_create(pk=1)
-    lasting = alerts.current()
+    active = alerts.current()
     # Conditional on the revision, so that what another machine has just mailed is not repeated.
     row = Digest.objects.filter(pk=digest.pk, revision=digest.revision)
-    if (still_true := [name for name in digest.reported if name in lasting]) != digest.reported:
+    if (still_true := [name for name in digest.reported if name in active]) != digest.reported:
         row.update(reported=still_true)
-    news = [sentence for name, sentence in lasting.items() if name not in digest.reported]
+    news = [sentence for name, sentence in active.items() if name not in digest.reported]
     failures = list(FailedJob.objects.order_by("id")[:MAX_FAILURES])
     due = row.filter(due_at__lte=Now())
     if (news or failures) and due.update(
         due_at=from_now(SENDING_SECONDS), revision=F("revision") + 1
     ):
-        _send(news, failures, list(lasting))
+        _send(news, failures, list(active))
 
 
 def _send(news: list[str], failures: Sequence[FailedJob], reported: list[str]) -> None:

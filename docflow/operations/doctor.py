@@ -1,4 +1,4 @@
-"""What `docflow doctor` looks at. A check says what it found, or raises what is wrong."""
+"""The checks of `docflow doctor`. Each returns what it found, or raises what is wrong."""
 
 import secrets
 import subprocess
@@ -86,8 +86,8 @@ def _secret_key() -> str:
 
 
 def _documents() -> str:
-    """The newest first, for as long as a person would wait. `docflow backup` checks them all."""
-    startup.check_storage()
+    """Verify the newest originals, within a time limit. `docflow backup` verifies them all."""
+    originals.check_mounted()
     deadline, checked = time.monotonic() + DOCUMENTS_SECONDS, 0
     damaged: list[int] = []
     for document in Document.objects.order_by("-id")[:MAX_DOCUMENTS]:
@@ -123,15 +123,15 @@ def _workers() -> str:
 
 
 def _queue() -> str:
-    if lasting := alerts.current():
-        raise CheckFailed(" ".join(lasting.values()))
+    if active := alerts.current():
+        raise CheckFailed(" ".join(active.values()))
     return "No stall or outage, and no watched folder has a problem."
 
 
 def _deliveries() -> str:
     waiting = Delivery.objects.filter(state__in=[Delivery.State.WAITING, Delivery.State.SENDING])
     if late := waiting.filter(created_at__lt=from_now(-LATE_SECONDS)).count():
-        raise CheckWarning(f"{late:,} owed for over an hour. The dashboard shows the answers.")
+        raise CheckWarning(f"{late:,} pending for over an hour. The dashboard shows the answers.")
     return "None is late."
 
 

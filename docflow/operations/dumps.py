@@ -13,7 +13,7 @@ from django.apps.registry import Apps
 from django.db import connection, transaction
 from django.db.models import Model
 
-from docflow.core.database import chunks_by_length
+from docflow.core.database import chunks_by_length, execute
 
 # What describes running processes or sessions, or files that a backup does not hold.
 LEFT_OUT = (
@@ -21,7 +21,7 @@ LEFT_OUT = (
     "django_q",
     "sessions",
     "workers.Worker",
-    "jobs.Leftover",  # what the first release called the next
+    "jobs.Leftover",  # the first release's name for jobs.Orphan
     "jobs.Orphan",
     "jobs.Outage",
     "dashboard.FormSubmission",
@@ -40,14 +40,10 @@ def dump(folder: Path) -> None:
 
 def load(folder: Path, registry: Apps) -> None:
     """Replace every table's rows. `registry` has the models of the version that made the dump."""
-    with (
-        connection.constraint_checks_disabled(),
-        transaction.atomic(),
-        connection.cursor() as cursor,
-    ):
+    with connection.constraint_checks_disabled(), transaction.atomic():
         for model in _models(registry):
             # Migrating has made roles and permissions.
-            cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
+            execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
             for lines in chunks_by_length(_lines(folder, model), len):
                 model._base_manager.bulk_create(_instance(model, line) for line in lines)
 
@@ -71,12 +67,11 @@ def _file(folder: Path, model: type[Model]) -> Path:
 @contextmanager
 def _snapshot() -> Iterator[None]:
     """Not `atomic`, which locks SQLite for writing and on MySQL sees what others commit."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "mysql":
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        cursor.execute("BEGIN")
-        yield
-        cursor.execute("ROLLBACK")
+    if connection.vendor == "mysql":
+        execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    execute("BEGIN")
+    yield
+    execute("ROLLBACK")
 
 
 def _select(model: type[Model]) -> Iterator[dict[str, Any]]:

@@ -16,30 +16,30 @@ ROUNDS_IN_A_LEASE = 2
 
 
 def start() -> None:
-    """In threads, so that neither a mail server nor a long erasure holds up anything else."""
+    """Start threads, so that neither a slow mail server nor a long erasure delays the rest."""
     rounds = itertools.count()
     mailing = {"mailing the digest": digest.send_if_due}
     cleaning = {
-        "merging tallies": counters.merge,
+        "merging counters": counters.merge,
         "forgetting old failures": digest.forget_old_failures,
         "erasing jobs": lambda: retention.erase_due(next(rounds)),
-        "removing leftover files": orphans.clear_due,
+        "removing orphan files": orphans.clear_due,
         "emptying SQLite's log": purge.empty_sqlite_log,
         "removing other hosts' scratch files": purge.remove_abandoned_run_folders,
     }
     purging = {"purging the search index": purge.IndexPurge().run_if_due}
-    for chores in (mailing, cleaning, purging):
-        threading.Thread(target=_keep_doing, args=[chores], daemon=True).start()
+    for routines in (mailing, cleaning, purging):
+        threading.Thread(target=_repeat, args=[routines], daemon=True).start()
     indexing = {"rebuilding the search index": reindexing.rebuild_stale_entries}
-    threading.Thread(target=_keep_doing, args=[indexing, True], daemon=True).start()
+    threading.Thread(target=_repeat, args=[indexing, True], daemon=True).start()
 
 
-def _keep_doing(chores: dict[str, Callable[[], None]], at_once: bool = False) -> None:
+def _repeat(routines: dict[str, Callable[[], None]], at_once: bool = False) -> None:
     pause = settings.LEASE_SECONDS / ROUNDS_IN_A_LEASE
     time.sleep(0 if at_once else pause)
     while True:
-        for activity, chore in chores.items():
+        for activity, routine in routines.items():
             with surviving_errors(activity):
-                chore()
+                routine()
         connection.close()
         time.sleep(pause)

@@ -1,4 +1,4 @@
-"""What the log leaves out."""
+"""A log formatter and a filter that keep documents' content and health probes out of the log."""
 
 import logging
 import traceback

@@ -1,4 +1,4 @@
-"""Prometheus's figures, read from the database at each scrape, so every web server gives the same.
+"""Prometheus metrics, read from the database at each scrape, so that all web servers agree.
 
 No query reads a job that has ended or a delivery that was made, however many there are.
 """
@@ -23,12 +23,12 @@ from docflow.operations.models import CounterRow
 from docflow.workers.models import Worker
 
 OPEN_STATUSES = (*Job.ACTIVE, Job.Status.STOPPED)
-OWED_STATES = [Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD]
+PENDING_STATES = [Delivery.State.WAITING, Delivery.State.SENDING, Delivery.State.HELD]
 
 
 @dataclass
 class MetricsCollector(Collector):
-    client: Client | None  # whose figures alone to give; None for the operator's view of all
+    client: Client | None  # limits the metrics to this client; None gives the operator's view
 
     def collect(self) -> Iterator[Metric]:
         clients = [self.client] if self.client else Client.objects.order_by("name")
@@ -56,8 +56,8 @@ def _open_jobs(names: Mapping[int, str]) -> Iterator[Metric]:
 
 
 def _ended_jobs(names: Mapping[int, str]) -> Iterator[Metric]:
-    tallies = CounterRow.objects.filter(client_id__in=names).values_list("client_id", "status")
-    sums = {row[:2]: row[2:] for row in tallies.annotate(Sum("jobs"), Sum("pages"))}
+    counters = CounterRow.objects.filter(client_id__in=names).values_list("client_id", "status")
+    sums = {row[:2]: row[2:] for row in counters.annotate(Sum("jobs"), Sum("pages"))}
     for column, noun in enumerate(["documents", "pages"]):
         counter = CounterMetricFamily(
             f"docflow_{noun}", f"The {noun} of jobs that have ended.", labels=["client", "status"]
@@ -69,13 +69,13 @@ def _ended_jobs(names: Mapping[int, str]) -> Iterator[Metric]:
 
 
 def _deliveries(names: Mapping[int, str]) -> Iterator[Metric]:
-    owed = Delivery.objects.filter(state__in=OWED_STATES)
+    pending = Delivery.objects.filter(state__in=PENDING_STATES)
     # An expression, or the database might group by walking the index of every delivery ever made.
-    groups = _groups(owed, by=F("client_id") + 0)
+    groups = _groups(pending, by=F("client_id") + 0)
     counts = {pk: count for pk, (count, _) in groups.items()}
     ages = _ages(Delivery.objects.all(), groups.values())
-    yield _by_client("deliveries_owed", "Deliveries not taken yet.", names, counts)
-    yield _by_client("oldest_delivery_seconds", "Age of the oldest one owed.", names, ages)
+    yield _by_client("deliveries_owed", "Deliveries not accepted yet.", names, counts)
+    yield _by_client("oldest_delivery_seconds", "Age of the oldest one pending.", names, ages)
 
 
 def _service() -> Iterator[Metric]:

@@ -5,7 +5,7 @@ from docflow.jobs.models import Job
 
 
 class CounterRow(models.Model):
-    """Some of a client's documents that ended alike. It outlives their jobs: see tallies.py."""
+    """A partial total of a client's ended jobs and their pages, by status: see counters.py."""
 
     client_id = models.BigIntegerField()
     status = models.CharField(max_length=12)
@@ -17,7 +17,7 @@ class CounterRow(models.Model):
 
 
 class FailedJob(models.Model):
-    """A failure that no digest has reported of yet. It outlives its job."""
+    """A failure that no digest has reported yet. It outlives its job."""
 
     job_id = models.BigIntegerField()
     client_id = models.BigIntegerField()
@@ -29,9 +29,9 @@ class Digest(models.Model):
     """The one row by which machines agree on who sends the next mail, and when."""
 
     due_at = models.DateTimeField(db_default=Now())
-    # raised as a mail is begun, and as it is sent
+    # Incremented when a mail is started and when it has been sent.
     revision = models.PositiveIntegerField(default=0, db_column="turn")
-    # the lasting troubles that have been in a mail
+    # The names of the current alerts that have been mailed.
     reported = models.JSONField(default=list, db_column="told")
 
 

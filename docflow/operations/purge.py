@@ -1,4 +1,4 @@
-"""Remove the copies of deleted jobs that no query finds but a disk still holds."""
+"""Purge the remnants of deleted jobs, which no query returns but which are still on a disk."""
 
 import shutil
 import sqlite3
@@ -43,7 +43,8 @@ class IndexPurge:
 
 def remove_abandoned_run_folders() -> None:
     """Each new container has a new host name, and so leaves its scratch files and cache behind."""
-    settings.FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)  # after a day's suspension
+    # Another host may have removed it while this one was suspended.
+    settings.FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
     settings.RUN_DIR.touch()
     now = settings.RUN_DIR.stat().st_mtime  # by the clock of the disk that the machines share
     for folder in settings.RUN_DIR.parent.iterdir():
@@ -58,18 +59,17 @@ def _jobs_ever_deleted() -> int:
 
 
 def _merge_index() -> None:
-    """FTS5's `optimize` in steps: a negative size begins it, and an idle step ends it."""
+    """FTS5's `optimize` in steps. A negative size starts it, and a step with no change ends it."""
     _command_index("usermerge", 2)  # or a few new pages could make a step idle before the end
     pages = -PAGES_IN_A_STEP
     while True:
-        start, changes = time.monotonic(), database.scalar("SELECT total_changes()")
-        _command_index("merge", pages)
-        if (
-            database.scalar("SELECT total_changes()") - changes < 2
-        ):  # the command itself counts as one
-            return
+        with database.throttled(1):
+            changes = database.scalar("SELECT total_changes()")
+            _command_index("merge", pages)
+            # The command itself counts as one change.
+            if database.scalar("SELECT total_changes()") - changes < 2:
+                return
         pages = PAGES_IN_A_STEP
-        time.sleep(time.monotonic() - start)
 
 
 def _command_index(command: str, number: int) -> None:

@@ -5,12 +5,12 @@ that do this at the same time write the same values.
 """
 
 import logging
-import time
 
 import msgspec
 from django.core.files.storage import default_storage
 
-from docflow.core.database import transactional
+from docflow.core.database import throttled, transactional
+from docflow.jobs.indexing import storable_entry
 from docflow.jobs.models import StoredPage
 from docflow.pipeline.steps import decode_page
 from docflow.search import index
@@ -24,11 +24,11 @@ ABOVE_EVERY_ID = 2**63 - 1
 
 
 def rebuild_stale_entries() -> None:
-    """Rest for as long as each step took. After an error, the next call goes on from there."""
-    start = time.monotonic()
-    while rebuild_some():
-        time.sleep(time.monotonic() - start)
-        start = time.monotonic()
+    """Use half of the time at most. After an error, the next call resumes the work."""
+    has_more = True
+    while has_more:
+        with throttled(1):
+            has_more = rebuild_some()
 
 
 def rebuild_some() -> bool:
@@ -41,7 +41,7 @@ def rebuild_some() -> bool:
     if not state.stale_below:
         return False
     stale = list(Entry.objects.filter(id__lt=state.stale_below).order_by("-id")[:PAGES_IN_A_STEP])
-    rebuilt = [index.entry(old.job_id, old.client_id, old.page, _text(old)) for old in stale]
+    rebuilt = [storable_entry(old.job_id, old.client_id, old.page, _text(old))[0] for old in stale]
     changed = [
         new
         for old, new in zip(stale, rebuilt, strict=True)
@@ -67,7 +67,7 @@ def _text(entry: Entry) -> str:
 
 @transactional
 def _record(entries: list[Entry], stale_below: int) -> None:
-    """By updates, which cannot bring back a page that was deleted meanwhile."""
+    """Use updates, which cannot recreate a page that was deleted meanwhile."""
     IndexState.objects.filter(stale_below__gt=stale_below).update(stale_below=stale_below)
     for entry in reversed(entries):  # FTS5 starts a new segment whenever an id is lower
         Entry.objects.filter(pk=entry.pk).update(tokens=entry.tokens, text=entry.text)

@@ -1,6 +1,5 @@
-"""Erase the jobs of clients that do not have them kept for ever."""
+"""Delete jobs according to each client's retention settings."""
 
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -10,19 +9,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
-from docflow.core.database import BATCH_ROWS, from_now, transactional
+from docflow.core.database import BATCH_ROWS, from_now, throttled, transactional
 from docflow.deliveries.messages import BODILESS_METHODS
 from docflow.deliveries.models import Delivery
-from docflow.jobs import control
+from docflow.jobs import control, protocols
 from docflow.jobs.models import Job
-from docflow.jobs.texts.queues import PAUSE_SHARE
 from docflow.operations.models import Receipt
 
-DAY = 24 * 3600
+DAY_SECONDS = 24 * 3600
 ROUNDS_BETWEEN_THOROUGH = 60
 # Their deliveries hold the results, where others only say that results can be fetched.
-PROTOCOLS_THAT_SEND_RESULTS = ("ocr-service", "watch")
-ENHANCER = "enhancer"  # which writes the results to a bucket, but whose clients then ask for them
+PROTOCOLS_THAT_SEND_RESULTS = (protocols.OCR_SERVICE, protocols.WATCH)
 
 
 def note_fetch(job: Job) -> None:
@@ -32,48 +29,49 @@ def note_fetch(job: Job) -> None:
 
 
 def noting_fetch(job: Job, pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """For a download that reads the job's files as it goes: it counts only once it is whole."""
+    """Record a streamed download as a fetch, but only once it has been sent completely."""
     if job.client.erases_delivered:  # an earlier fetch's grace must not run out meanwhile
         Receipt.objects.filter(job_id=job.pk).update(at=Now())
-        connection.close()  # none is kept for a slow download
+        connection.close()  # a slow download must not hold a connection
     yield from pieces
     with suppress(Job.DoesNotExist):
         note_fetch(job)
 
 
 def erase_due(round_number: int = 0) -> None:
-    """Most rounds pass over old jobs that were never delivered, of which there may be millions."""
+    """Erase what is due. Only thorough rounds check old undelivered jobs, which may be many."""
     is_thorough = round_number % ROUNDS_BETWEEN_THOROUGH == 0
     for client in Client.objects.filter(Q(keep_days__isnull=False) | Q(erases_delivered=True)):
         for due in _due(client, is_thorough):
             while job_ids := list(due.values_list("pk", flat=True)[:BATCH_ROWS]):
                 for job_id in job_ids:
-                    start = time.monotonic()
-                    _erase(job_id, due)
-                    time.sleep((time.monotonic() - start) * PAUSE_SHARE)
+                    with throttled():
+                        _erase(job_id, due)
 
 
 def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
-    """The jobs that each of the client's rules would erase. None that is still owed to anyone."""
+    """A query for each of the client's rules. Jobs with a pending delivery are never included."""
     deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
-    settled = Job.objects.filter(
+    finished = Job.objects.filter(
         ~Exists(deliveries.exclude(state__in=[Delivery.State.DELIVERED, Delivery.State.GONE])),
         ~Q(request_stopped=Job.StopFlag.SET),
         client=client,
         ended_at__isnull=False,
     )
     if client.keep_days is not None:
-        yield settled.filter(ended_at__lte=from_now(-client.keep_days * DAY))
+        yield finished.filter(ended_at__lte=from_now(-client.keep_days * DAY_SECONDS))
     if client.erases_delivered:
         grace_began = from_now(-settings.ERASE_GRACE)
         # A receiver may say 200 to a GET without having looked at its body.
         with_body = ~Exists(deliveries.filter(message__method__in=BODILESS_METHODS))
         was_sent = Q(Exists(deliveries), with_body, protocol__in=PROTOCOLS_THAT_SEND_RESULTS)
         was_fetched = Q(receipt__at__lte=grace_began)
-        was_told = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
-        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=ENHANCER)
-        candidates = settled if is_thorough else settled.filter(ended_at__gte=from_now(-DAY))
-        yield candidates.filter(was_sent | was_fetched | (was_told & needs_no_fetch))
+        was_notified = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
+        # The Enhancer delivers to a bucket, but its clients may still ask for the results.
+        needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=protocols.ENHANCER)
+        recent = finished.filter(ended_at__gte=from_now(-DAY_SECONDS))
+        candidates = finished if is_thorough else recent
+        yield candidates.filter(was_sent | was_fetched | (was_notified & needs_no_fetch))
 
 
 @transactional

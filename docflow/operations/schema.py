@@ -1,4 +1,4 @@
-"""Whether the database has this version's tables, and giving it them."""
+"""Check the database's migrations, and apply them under a lock."""
 
 import fcntl
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from docflow.core.database import digest
+from docflow.core.database import digest, execute, scalar
 
 LOCK_FILE = "migrating.lock"
 JOB_TABLE = "ocr_requests"
@@ -58,7 +58,7 @@ def migrate() -> None:
 
 
 def migrate_to(names: Collection[str]) -> Apps:
-    """Give a database with no later migration these, and return the models as they then were."""
+    """Apply exactly these migrations, and return the historical models for that state."""
     with _migration_lock():
         executor = MigrationExecutor(connection)
         wanted = [key for key in executor.loader.graph.nodes if ".".join(key) in names]
@@ -71,15 +71,12 @@ def migrate_to(names: Collection[str]) -> Apps:
 
 def skip_ids(table: str, last: int) -> None:
     """Make the table's new rows get ids above `last`."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "mysql":
-            cursor.execute(f"ALTER TABLE {table} AUTO_INCREMENT = {last + 1:d}")
-            return
-        cursor.execute(
-            "UPDATE sqlite_sequence SET seq = MAX(seq, %s) WHERE name = %s", [last, table]
-        )
-        if not cursor.rowcount:
-            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+    if connection.vendor == "mysql":
+        execute(f"ALTER TABLE {table} AUTO_INCREMENT = {last + 1:d}")
+    elif execute("SELECT seq FROM sqlite_sequence WHERE name = %s", table):
+        execute("UPDATE sqlite_sequence SET seq = MAX(seq, %s) WHERE name = %s", last, table)
+    else:
+        execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", table, last)
 
 
 def _has_foreign_job_table() -> bool:
@@ -94,13 +91,9 @@ def _has_foreign_job_table() -> bool:
 @contextmanager
 def _keeping_sequences() -> Iterator[None]:
     """Django alters a SQLite table by copying it, which frees the ids of its last deleted rows."""
-    sequences = []
-    if (
-        connection.vendor == "sqlite"
-        and "django_migrations" in connection.introspection.table_names()
-    ):
-        with connection.cursor() as cursor:
-            sequences = cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+    is_migrated = "django_migrations" in connection.introspection.table_names()
+    has_sequences = connection.vendor == "sqlite" and is_migrated
+    sequences = execute("SELECT name, seq FROM sqlite_sequence") if has_sequences else []
     try:
         yield
     finally:
@@ -114,10 +107,8 @@ def _migration_lock() -> Iterator[None]:
     if connection.vendor == "mysql":
         # Lock names are shared by all of a server's databases, and hold 64 characters at most.
         name = f"docflow.{digest(connection.settings_dict['NAME'])[:32]}"
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT GET_LOCK(%s, 600)", [name])
-            if cursor.fetchone() != (1,):
-                raise OperationalError("another machine has been migrating it for ten minutes")
+        if scalar("SELECT GET_LOCK(%s, 600)", name) != 1:
+            raise OperationalError("another machine has been migrating it for ten minutes")
         yield
         connection.close()  # which releases the lock
     else:

@@ -1,11 +1,16 @@
 """Write a job's outputs from its pages. A writer is imported only when its output is wanted."""
 
 import logging
-from collections.abc import Callable, Iterable
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Self
+
+from msgspec import Struct, msgpack
 
 from analysis import AnalysedPage
 from docflow.pipeline.options import Options
@@ -17,6 +22,50 @@ logger = logging.getLogger(__name__)
 Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
 
 BLOCK_FEATURES = {"tables": "TABLES", "forms": "FORMS", "blocks": "LAYOUT"}
+
+
+class PageWarnings(Struct):
+    warnings: list[Notice] = []
+
+
+class OnlyWarnings(Struct):
+    """An `AnalysedPage` decoded without its words."""
+
+    page: PageWarnings
+
+
+class PageSpool:
+    """Keeps encoded pages on disk, so that each writer can iterate over them in constant memory."""
+
+    def __init__(self, pages: Iterable[bytes]) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._sizes = [self._file.write(page) for page in pages]
+        self._file.flush()
+        self._warnings: dict[Notice, None] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._file.close()
+
+    def __iter__(self) -> Iterator[AnalysedPage]:
+        for data in self._encoded():
+            analysed = msgpack.decode(data, type=AnalysedPage)
+            yield analysed
+            self._warnings.update(dict.fromkeys(analysed.page.warnings))  # a writer may add some
+
+    def warnings(self) -> list[Notice]:
+        """Those that the pages came with, then those that writers have added to them."""
+        pages = (msgpack.decode(data, type=OnlyWarnings).page for data in self._encoded())
+        stored = [warning for page in pages for warning in page.warnings]
+        return list(dict.fromkeys([*stored, *self._warnings]))
+
+    def _encoded(self) -> Iterator[bytes]:
+        offset = 0
+        for size in self._sizes:
+            yield os.pread(self._file.fileno(), size, offset)
+            offset += size
 
 
 def load(options: Options) -> None:

@@ -1,4 +1,4 @@
-"""The calls that an engine process takes, and its side of the pipe.
+"""The calls that an engine process accepts, and the loop in which it answers them.
 
 The engine is the only process that opens a user's file or runs a module. It has no Django and no
 database, and runs under a memory cap, so a crash or a hang costs one attempt and no more.
@@ -98,7 +98,7 @@ class Inspect(DocumentCall):
 
 
 class CloseDocument(Struct, tag=True):
-    """Let go of the last document and its password. This call gets no reply."""
+    """Close the last document and forget its password. This call gets no reply."""
 
 
 class CheckModule(Struct, tag=True):

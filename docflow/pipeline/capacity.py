@@ -11,10 +11,10 @@ from docflow.pipeline import limits
 
 MEGABYTE = 2**20
 # What to budget for one engine process on ordinary pages.
-ENGINE_MEMORY = 600 * MEGABYTE
-# What stops one that meets a decompression bomb. It counts memory reserved, not only touched.
+ENGINE_MEMORY_BYTES = 600 * MEGABYTE
+# The cap that stops a decompression bomb. It counts reserved memory, not only resident memory.
 DEFAULT_MEMORY_CAP_MB = 3072
-# Libraries and pages are many objects and little garbage, so an engine looks for it seldom.
+# An engine has many objects and few reference cycles, so it collects garbage rarely.
 OBJECTS_PER_COLLECTION = 50_000
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -23,7 +23,7 @@ OWN_CGROUPS = Path("/proc/self/cgroup")
 
 def default_workers() -> int:
     """One for each core that this process may use, or fewer where memory is short."""
-    return max(1, min(_usable_cores(), _usable_memory() // ENGINE_MEMORY))
+    return max(1, min(_usable_cores(), _usable_memory() // ENGINE_MEMORY_BYTES))
 
 
 def memory_cap() -> int:
@@ -31,7 +31,7 @@ def memory_cap() -> int:
 
 
 def manage_memory() -> None:
-    """For an engine: it fails to allocate past DOCFLOW_MEMORY_CAP_MB, sparing the machine."""
+    """Set an engine's memory cap, so that it cannot exhaust the machine's memory."""
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     cap = memory_cap()
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import select
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -42,8 +41,6 @@ class Engine:
         with far_end:
             self.child = (_fork if fork else _spawn)(far_end.fileno(), scratch)
         self._has_document = False
-        self._replies = select.poll()  # the pipe's own `poll` builds a selector at every call
-        self._replies.register(self.pipe, select.POLLIN)
 
     @property
     def is_alive(self) -> bool:
@@ -51,13 +48,13 @@ class Engine:
 
     @property
     def has_answered(self) -> bool:
-        return bool(self._replies.poll(0))
+        return self.pipe.poll()
 
     def call(self, call: calls.Call, returns: type[Value], check: Callable[[], None]) -> Value:
         """`check` is called at every tick of the wait. Whatever it raises kills the engine."""
         self.send(call)
         try:
-            while not self._replies.poll(1000 * TICK_SECONDS):
+            while not self.pipe.poll(TICK_SECONDS):
                 check()
         except BaseException:
             self.kill()

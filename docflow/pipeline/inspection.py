@@ -99,10 +99,8 @@ class Picture:
         for cell in (cell for table in analysed.tables for cell in table.cells):
             self._outline(cell.box.grown(-min(1, cell.box.width / 2)), "kept table", 1)
         for field in analysed.fields:
-            key, value = (
-                self._outline(field.key_box, "key"),
-                self._outline(field.value_box, "value"),
-            )
+            key = self._outline(field.key_box, "key")
+            value = self._outline(field.value_box, "value")
             self._draw.line([key[2], value[3]], COLOURS["value"], 2)
         for label, decision in numbered:
             if decision.kind == "table":

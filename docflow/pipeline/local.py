@@ -8,20 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from docflow.pipeline import calls, children, limits, schedule, steps
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.options import Options
 from docflow.pipeline.schedule import Failure, Next
 from ocr import Notice, external
-
-RETURNS: dict[type, Any] = {
-    calls.Open: steps.Opened,
-    calls.Read: bytes,
-    calls.Assemble: steps.Assembled,
-    calls.Prepare: None,
-}
 
 
 @dataclass(eq=False)
@@ -122,7 +115,7 @@ class LocalRun:
             if not ready:
                 engine.kill()
                 raise AttemptFailed(schedule.timed_out(self._timeout))
-            outcome = engine.receive(RETURNS[type(task.call)])
+            outcome = engine.receive(get_type_hints(task.call.run)["return"])
         except AttemptFailed as error:
             outcome = error.failure
         if not engine.pipe.closed:
@@ -130,7 +123,7 @@ class LocalRun:
         return self._busy.pop(engine), outcome
 
     def _next_task(self, own: LocalJob | None) -> LocalTask | None:
-        """An engine keeps to the file that it has open, and joins another's when none is left."""
+        """Prefer the engine's open file, then retries, new files and other engines' files."""
         if own and not own.ended and (task := self._task_of(own)):
             return task
         if retried := next((job for job in self._active if job.waiting), None):

@@ -93,7 +93,7 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
 
 
 def unread_page(number: int, reason: str) -> bytes:
-    """What stands in for a page that failed for good: an empty one with a warning."""
+    """An empty page with a warning, as the placeholder for one that could not be read."""
     warning = Notice("page_unread", f"Page {number} could not be read: {reason}", number)
     return msgpack.encode({"page": Page(number, *A4, warnings=[warning])})
 
@@ -107,11 +107,10 @@ def decode_page(data: bytes) -> "AnalysedPage":
 def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path) -> Assembled:
     """Write the result files into `folder`. `pages` is taken once, in order."""
     from docflow.pipeline import assembly
-    from docflow.pipeline.spool import PageSpool
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with PageSpool(pages) as spool:
+        with assembly.PageSpool(pages) as spool:
             document = partial(_document, path, options)
             results, warnings = assembly.write_all(document, options, spool, folder)
             return Assembled(results, spool.warnings() + warnings)
@@ -128,7 +127,7 @@ def draw_page(path: Path, options: Options, number: int, longest_side: int, turn
 
 
 def close_document() -> None:
-    """Let go of the document that was last used, and of its password."""
+    """Close the document that was last used, and forget its password."""
     while _last_opened:
         _last_opened.popitem()[1].close()
 

@@ -17,12 +17,12 @@ FLOCK = struct.Struct("hhqqi")  # Linux's: type, whence, start, length, pid
 WRITE_LOCK_BYTE = 120  # of the -shm file: https://www.sqlite.org/walformat.html#locks
 
 
-def patience() -> float:
-    """Short enough that those who waited can still renew their leases."""
+def idle_transaction_seconds() -> float:
+    """How long a transaction may idle. Workers that it blocks must still renew leases in time."""
     return max(2, settings.LEASE_SECONDS / 2)
 
 
-def limit_waiting() -> None:
+def set_timeouts() -> None:
     """Set timeouts on both ends: a peer that freezes or loses power closes no connection."""
     if connection.vendor == "mysql":
         for option in ("read_timeout", "write_timeout"):
@@ -34,7 +34,7 @@ def _limit_idle_transactions(connection: Any, **_: Any) -> None:
     """The server then undoes a silent client's transaction, on whichever machine that client is."""
     if "MariaDB" in connection.connection.get_server_info():  # known without a query
         with connection.cursor() as cursor:
-            cursor.execute(f"SET idle_transaction_timeout = {patience():.0f}")
+            cursor.execute(f"SET idle_transaction_timeout = {idle_transaction_seconds():.0f}")
     else:
         others = [one for one in connection.execute_wrappers if type(one) is not TransactionTimeout]
         connection.execute_wrappers = [TransactionTimeout(connection), *others]
@@ -59,7 +59,7 @@ class TransactionTimeout:
         if self._is_short == self._connection.in_atomic_block:
             return
         self._is_short = self._connection.in_atomic_block
-        seconds = f"{patience():.0f}" if self._is_short else "DEFAULT"
+        seconds = f"{idle_transaction_seconds():.0f}" if self._is_short else "DEFAULT"
         with self._connection.cursor() as cursor:
             cursor.execute(f"SET wait_timeout = {seconds}")
         if self._is_short:
@@ -72,7 +72,11 @@ class Writer(NamedTuple):
 
 
 class SqliteLock:
-    """For the supervisor only: to close the file would drop a connected process's own locks."""
+    """Finds who holds SQLite's write lock.
+
+    Only the supervisor may use it. It opens and closes the -shm file, which would release the POSIX
+    locks of a process that is connected to the database.
+    """
 
     def __init__(self) -> None:
         self._writer: Writer | None = None
@@ -82,7 +86,11 @@ class SqliteLock:
         """The process that has had the write lock for long, and done nothing meanwhile."""
         if (writer := _writer()) != self._writer:
             self._writer, self._since = writer, time.monotonic()
-        return writer.pid if writer and time.monotonic() - self._since > patience() else None
+        return (
+            writer.pid
+            if writer and time.monotonic() - self._since > idle_transaction_seconds()
+            else None
+        )
 
 
 def _writer() -> Writer | None:

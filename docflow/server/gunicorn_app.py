@@ -43,7 +43,7 @@ class WebServer(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 3,
             "control_socket_disable": True,
-            "forwarded_allow_ips": "",  # or it would believe any caller on this machine
+            "forwarded_allow_ips": "",  # or gunicorn would trust the headers of any local caller
             "loglevel": "warning",
         }
         for name, value in options.items():

@@ -1,8 +1,8 @@
-"""A gunicorn worker whose threads no slow caller can keep.
+"""A gunicorn worker that protects its threads from slow clients.
 
-gunicorn's own worker waits on a caller for ever. Here each request has a budget of seconds, its
-patience, which waiting spends and moving bytes earns back. When threads run out, the slowest
-callers are dropped first.
+gunicorn's threaded worker waits for a client indefinitely. Here each request has a time budget,
+which waiting uses up and transferred bytes replenish. When all threads are busy, the slowest
+clients are disconnected first.
 """
 
 import errno
@@ -20,25 +20,25 @@ from django.db import connection
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
 TIMEOUT_SECONDS = 30.0
-SLOWEST_BYTES_A_SECOND = 1024
-SLOW_AFTER_SECONDS = 1.0  # so that a crowd of quick callers queues, and none is dropped
-CROWD_CHECK_SECONDS = 0.1
+MIN_BYTES_PER_SECOND = 1024
+SLOW_AFTER_SECONDS = 1.0  # so that a burst of fast clients is queued, not disconnected
+BUSY_CHECK_SECONDS = 0.1
 DATABASE_HOLD_SECONDS = 0.2
 LINGER_SECONDS = 2.0
-PIECE = 2**18
+CHUNK_BYTES = 2**18
 
 
 class PacedSocket(socket.socket):
     def start_request(self) -> None:
-        self.patience, self.waited = TIMEOUT_SECONDS, 0.0
+        self.budget, self.waited = TIMEOUT_SECONDS, 0.0
         self.waiting_since: float | None = None
-        self.is_dropped = False
+        self.is_disconnected = False
 
     def recv(self, size: int, flags: int = 0) -> bytes:
         with self._waiting():
             self._release_database_if_slow()
             data = super().recv(size, flags)
-        self._earn(len(data))
+        self._credit(len(data))
         return data
 
     def sendall(self, data: Any, flags: int = 0) -> None:
@@ -46,21 +46,21 @@ class PacedSocket(socket.socket):
         while rest:
             with self._waiting():
                 sent = self.send(rest, flags)
-            self._earn(sent)
+            self._credit(sent)
             rest = rest[sent:]
 
     def sendfile(self, file: Any, offset: int = 0, count: int | None = None) -> int:
         end = os.fstat(file.fileno()).st_size if count is None else offset + count
-        for start in range(offset, end, PIECE):
+        for start in range(offset, end, CHUNK_BYTES):
             with self._waiting():
-                sent = super().sendfile(file, start, min(PIECE, end - start))
-            self._earn(sent)
+                sent = super().sendfile(file, start, min(CHUNK_BYTES, end - start))
+            self._credit(sent)
         return end - offset
 
     def seconds_behind(self) -> float:
-        """How far the caller has fallen behind the slowest pace, if a thread is waiting for it."""
+        """How far the client is behind the minimum rate, if a thread is waiting for it."""
         since = self.waiting_since
-        return 0 if since is None else TIMEOUT_SECONDS - self.patience + time.monotonic() - since
+        return 0 if since is None else TIMEOUT_SECONDS - self.budget + time.monotonic() - since
 
     def linger(self) -> None:
         """Closing with a body unread would reset the connection and lose our answer."""
@@ -68,37 +68,37 @@ class PacedSocket(socket.socket):
         with suppress(OSError):
             self.shutdown(socket.SHUT_WR)
             while (left := end - time.monotonic()) > 0:
-                self.patience = left
-                if not self.recv(PIECE):
+                self.budget = left
+                if not self.recv(CHUNK_BYTES):
                     break
-        self.drop()
+        self.disconnect()
 
-    def drop(self) -> None:
+    def disconnect(self) -> None:
         """Any thread may call this. It wakes the one that is waiting."""
-        self.is_dropped = True
+        self.is_disconnected = True
         with suppress(OSError):
             self.shutdown(socket.SHUT_RDWR)
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
-        self.settimeout(max(self.patience, 0.001))
+        self.settimeout(max(self.budget, 0.001))
         self.waiting_since = since = time.monotonic()
         try:
             yield
         except TimeoutError:
-            self.drop()
+            self.disconnect()
         finally:
             self.waiting_since = None
-            self.patience -= (seconds := time.monotonic() - since)
+            self.budget -= (seconds := time.monotonic() - since)
             self.waited += seconds
-        if self.is_dropped:  # or half a body would pass for a whole one
+        if self.is_disconnected:  # or a truncated body would look complete
             raise ConnectionResetError(errno.ECONNRESET, "The caller was too slow")
 
-    def _earn(self, size: int) -> None:
-        self.patience = min(self.patience + size / SLOWEST_BYTES_A_SECOND, TIMEOUT_SECONDS)
+    def _credit(self, size: int) -> None:
+        self.budget = min(self.budget + size / MIN_BYTES_PER_SECOND, TIMEOUT_SECONDS)
 
     def _release_database_if_slow(self) -> None:
-        """It allows fewer connections than we have threads, so none is kept for a slow upload."""
+        """Close the database connection during a slow upload, since connections are scarce."""
         if connection.connection is None or connection.in_atomic_block:
             return
         arrivals = select.poll()
@@ -132,12 +132,12 @@ class PacedWorker(ThreadWorker):
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
         queued = len(self.callers) - self.cfg.threads
         if queued > 0:
-            self._drop_slowest(queued)
-            timeout = CROWD_CHECK_SECONDS
+            self._disconnect_slowest(queued)
+            timeout = BUSY_CHECK_SECONDS
         super().wait_for_and_dispatch_events(timeout)
 
-    def _drop_slowest(self, count: int) -> None:
+    def _disconnect_slowest(self, count: int) -> None:
         for caller in heapq.nlargest(count, self.callers, PacedSocket.seconds_behind):
             if caller.seconds_behind() > SLOW_AFTER_SECONDS:
-                caller.drop()
+                caller.disconnect()
                 self.callers.remove(caller)

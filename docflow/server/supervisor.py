@@ -1,4 +1,4 @@
-"""Start the service's processes, replace any that dies, and take them all along when it ends."""
+"""Start the service's processes, restart any that dies, and end them all at shutdown."""
 
 import gc
 import logging
@@ -19,7 +19,7 @@ from docflow.operations import housekeeping
 from docflow.pipeline.children import exit_with_parent
 from docflow.server import database_locks
 from docflow.workers.cluster import run_cluster
-from docflow.workers.sweeper import bury_dead_workers, run_sweeper
+from docflow.workers.sweeper import reclaim_from_dead_workers, run_sweeper
 
 logger = logging.getLogger(__name__)
 
@@ -33,20 +33,20 @@ class Supervisor:
     """Each part is a fork, to share loaded code, and leads a process group of its own."""
 
     def __init__(self, **parts: Callable[[], None]) -> None:
-        self.parts = parts | {"sweeper": _sweep_and_keep_house}
+        self.parts = parts | {"sweeper": _run_sweeper_and_housekeeping}
         if settings.WORKERS:
             self.parts["workers"] = run_cluster
         self.pids: dict[str, int] = {}
-        self.lifeline, self.own_end = os.pipe()
-        # Every fork inherits the second end, so the first reads as closed when the last is gone.
-        self.roll_call, self.presence = os.pipe()
+        self.parent_reader, self.parent_writer = os.pipe()
+        # Every descendant inherits the writing end, so the reader sees EOF once all have exited.
+        self.children_reader, self.children_writer = os.pipe()
         self.write_lock = database_locks.SqliteLock()
 
     def run(self) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, _request_stop)
         connection.close()  # a fork must not share it
-        database_locks.limit_waiting()
+        database_locks.set_timeouts()
         gc.freeze()  # or the collector would copy every shared page by touching it
         while not process_state.stopping.value:
             for name in [name for name in self.parts if name not in self.pids]:
@@ -61,14 +61,14 @@ class Supervisor:
 
     def _start(self, name: str) -> None:
         if name == "workers":
-            process_state.pulse()
+            process_state.note_heartbeat()
         if pid := os.fork():
             self.pids[name] = pid
             return
         try:
             os.setsid()
-            os.close(self.own_end)
-            exit_with_parent(self.lifeline)
+            os.close(self.parent_writer)
+            exit_with_parent(self.parent_reader)
             self.parts[name]()
         except Exception:
             logger.exception("The %s failed", name)
@@ -77,15 +77,13 @@ class Supervisor:
 
     def _end_stalled_workers(self) -> None:
         """A worker that is killed while it holds django-q2's lock leaves the others waiting."""
-        is_stalled = (
-            process_state.seconds_since_pulse() > STALLED_AFTER_LEASES * settings.LEASE_SECONDS
-        )
-        if is_stalled and "workers" in self.pids:
+        timeout = STALLED_AFTER_LEASES * settings.LEASE_SECONDS
+        if process_state.seconds_since_heartbeat() > timeout and "workers" in self.pids:
             logger.error("No worker has given a sign of life for too long")
             _kill_group(self.pids["workers"])
 
     def _end_frozen_writer(self) -> None:
-        """Only ever one of our own, never an operator's session with the database."""
+        """Kill a frozen holder of SQLite's write lock, if it is one of our own processes."""
         with suppress(ProcessLookupError):
             if (pid := self.write_lock.frozen_holder()) and os.getsid(pid) in self.pids.values():
                 logger.error("Process %s froze while writing to the database, and is ended", pid)
@@ -108,13 +106,15 @@ class Supervisor:
             self._reap()
         for pid in self.pids.values():
             _kill_group(pid)
-        os.close(self.presence)
-        select.select([self.roll_call], [], [], SHUTDOWN_SECONDS)  # until then they hold the port
+        os.close(self.children_writer)
+        select.select(
+            [self.children_reader], [], [], SHUTDOWN_SECONDS
+        )  # until then they hold the port
         with surviving_errors("clearing up"):
-            bury_dead_workers()
+            reclaim_from_dead_workers()
 
 
-def _sweep_and_keep_house() -> None:
+def _run_sweeper_and_housekeeping() -> None:
     housekeeping.start()
     run_sweeper()
 

@@ -30,7 +30,7 @@ def check_setting() -> None:
 
 
 def apply_setting() -> None:
-    """Make the rows that show DOCFLOW_WATCH match it, or say what is wrong with it."""
+    """Synchronise the Watch rows with DOCFLOW_WATCH. An invalid setting raises an error."""
     Watch.objects.exclude(setting_digest__in=_own_digests()).exclude(setting="").delete()
     for item in settings.WATCHES:
         _row_for(item)
@@ -75,5 +75,6 @@ def _options(item: str) -> dict[str, str]:
             f"DOCFLOW_WATCH: {item}: no option {unknown}. Choose from {', '.join(OPTIONS)}."
         )
     if "language" in given:
-        given["language"] = given["language"].replace(" ", "+")  # which a query takes for a space
+        # A query string decodes + as a space.
+        given["language"] = given["language"].replace(" ", "+")
     return {OPTIONS[name]: value for name, value in given.items()}

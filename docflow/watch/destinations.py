@@ -25,13 +25,16 @@ def record(bucket: Bucket, key: str) -> bool:
 
 
 def record_original(bucket: Bucket, key: str) -> None:
-    """A job keeps the done folder that it began with, which may be a former one by now."""
+    """Record a moved original. Its done folder may have lost that role since the job began."""
     if not record(bucket, key) and (entry := bucket.stat(key)):
         known_files.mark_processed(bucket, entry)
 
 
 def mark_former(bucket: Bucket, scope: Scope) -> None:
-    """Call this before taking any file. A watch on such a folder itself takes all it holds."""
+    """Mark the files of former destinations inside the scope as processed, before any ingest.
+
+    A watch on such a folder itself is exempt, and ingests everything in it.
+    """
     for destination in Destination.objects.filter(bucket=bucket.name):
         folder = destination.folder
         if not keys.is_inside(folder, scope.folder) or f"{folder}/".startswith(scope.excluded):

@@ -10,12 +10,12 @@ from docflow.core.database import digest
 from docflow.watch.models import KnownFile
 
 
-class Overtaken(Exception):
+class ConcurrentChange(Exception):
     """Another watcher dealt with the file first."""
 
 
 def unknown(bucket: Bucket, entries: Sequence[BucketEntry]) -> list[BucketEntry]:
-    """Those that are not known in this version.
+    """The entries whose current version has had no job.
 
     Results that an earlier release wrote were noted by name and size, and are left out too.
     """
@@ -29,43 +29,43 @@ def unknown(bucket: Bucket, entries: Sequence[BucketEntry]) -> list[BucketEntry]
     ]
 
 
-def recall(bucket: Bucket, key: str) -> KnownFile:
-    """Call this before looking at the file, so that `replace` can tell if that look is stale."""
+def load(bucket: Bucket, key: str) -> KnownFile:
+    """Read the file's row. Do so before reading the file, so that `replace` can detect a race."""
     place = _file_digest(bucket, key)
     return KnownFile.objects.filter(digest=place).first() or KnownFile(digest=place)
 
 
-def replace(recalled: KnownFile, version: str, content: str) -> None:
-    """Raises Overtaken if the row has changed since it was recalled."""
-    fields = {"version": version, "content": content, "revision": recalled.revision + 1}
-    if recalled.revision:
-        row = KnownFile.objects.filter(digest=recalled.digest, revision=recalled.revision)
+def replace(known: KnownFile, version: str, content: str) -> None:
+    """Update the row, or raise ConcurrentChange if it has changed since it was loaded."""
+    fields = {"version": version, "content": content, "revision": known.revision + 1}
+    if known.revision:
+        row = KnownFile.objects.filter(digest=known.digest, revision=known.revision)
         if not row.update(**fields):
-            raise Overtaken
+            raise ConcurrentChange
         return
     try:
         with transaction.atomic():
-            KnownFile.objects.create(digest=recalled.digest, **fields)
+            KnownFile.objects.create(digest=known.digest, **fields)
     except IntegrityError:
-        raise Overtaken from None
+        raise ConcurrentChange from None
 
 
 def forget_if_gone(bucket: Bucket, key: str) -> None:
-    """So that the same file, put there again, is processed again."""
-    recalled = recall(bucket, key)
-    if recalled.version and not bucket.stat(key):
-        row = KnownFile.objects.filter(digest=recalled.digest, revision=recalled.revision)
-        row.update(version="", content="", revision=recalled.revision + 1)
+    """Forget a deleted file, so that it is processed again if it is put back."""
+    known = load(bucket, key)
+    if known.version and not bucket.stat(key):
+        row = KnownFile.objects.filter(digest=known.digest, revision=known.revision)
+        row.update(version="", content="", revision=known.revision + 1)
 
 
 def mark_processed(bucket: Bucket, entry: BucketEntry) -> None:
     """Say that the file needs no job, without reading it."""
-    with suppress(Overtaken):
-        replace(recall(bucket, entry.key), entry.version, stamp(entry))
+    with suppress(ConcurrentChange):
+        replace(load(bucket, entry.key), entry.version, stamp(entry))
 
 
 def stamp(entry: BucketEntry) -> str:
-    """Stands for the content of a file that was not read. New permissions do not change it."""
+    """Identify the content of a file that was not read. New permissions do not change it."""
     return f"{entry.size}@{entry.modified}"
 
 
@@ -83,5 +83,5 @@ def _file_digest(bucket: Bucket, key: str) -> str:
 
 
 def _result_digest(key: str, content: str | int) -> str:
-    """Without the folder: people file results away, and a bucket may have two names."""
+    """Ignore the folder, since people move results elsewhere and a bucket may have two names."""
     return digest(f"/{key.rpartition('/')[2]}/{content}")

@@ -8,11 +8,11 @@ from docflow.accounts import grants
 from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, Client
 from docflow.buckets import keys
 from docflow.buckets.s3 import S3Bucket
+from docflow.jobs.protocols import ENHANCER
 from docflow.pipeline.options import parse_outputs
 from docflow.watch.scope import check_no_loop
 from ocr import DocumentError, languages
 
-ENHANCER = "enhancer"
 PRIORITIES = range(MIN_PRIORITY, MAX_PRIORITY + 1)
 
 
@@ -92,7 +92,7 @@ class Watch(models.Model):
 
     def _conflicts(self) -> dict[str, str]:
         others = Watch.objects.exclude(pk=self.pk)
-        if self.setting:  # it yields to no row that the dashboard, or another machine, made
+        if self.setting:  # it takes precedence over the dashboard's and other machines' rows
             others = others.filter(setting__in=settings.WATCHES).exclude(setting=self.setting)
         if any(other.is_active and str(other) == str(self) for other in others):
             return {"folder": f"{self} has a watch already."}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 HEAD_BYTES, TAIL_BYTES, SAMPLE_BYTES = 1024, 4096, 4096
-MAX_SEARCHED = 64 * 2**20  # for a sample, which is from the first page or two
+MAX_SEARCHED_BYTES = 64 * 2**20  # for a sample, which is from the first page or two
 PDF, JPEG, PNG = b"%PDF-", b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n"
 TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
@@ -51,7 +51,7 @@ def looks_unfinished(file: IO[bytes]) -> bool:
 
 
 def sample(file: IO[bytes]) -> bytes:
-    """Bytes from the middle, which in a scan are picture and stay when a page is added."""
+    """Bytes from the middle of the file. In a scan they are image data, which a new page keeps."""
     size = file.seek(0, os.SEEK_END)
     length = min(size // 2, SAMPLE_BYTES)
     file.seek((size - length) // 2)
@@ -60,7 +60,7 @@ def sample(file: IO[bytes]) -> bytes:
 
 def holds(file: IO[bytes], sample: bytes) -> bool:
     file.seek(0)
-    return sample in file.read(MAX_SEARCHED)
+    return sample in file.read(MAX_SEARCHED_BYTES)
 
 
 def _is_open_for_writing(descriptor: int) -> bool:

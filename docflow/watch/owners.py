@@ -1,4 +1,4 @@
-"""Whose jobs a watch makes. For a watch that names no client, one is chosen once and kept."""
+"""The client that owns a watch's jobs. If the watch names none, one is chosen once and kept."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Which files are a watch's to take, and whether watches would pass files round in a loop."""
+"""Which files a watch covers, and whether watches would move files in a loop."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Scope:
 
     @classmethod
     def of(cls, watch: "Watch", watches: Iterable["Watch"]) -> "Scope":
-        """Without the folders inside it that take results or have a watch of their own."""
+        """The watch's scope, without inner folders that receive results or have their own watch."""
         inner = {
             folder
             for other in watches
@@ -60,13 +60,13 @@ def check_no_loop(watch: "Watch", others: Iterable["Watch"]) -> None:
             routes.append([*route, following])
 
 
-def _feeds(giver: "Watch", taker: "Watch", watches: Sequence["Watch"]) -> bool:
+def _feeds(source: "Watch", target: "Watch", watches: Sequence["Watch"]) -> bool:
     """Real locations are compared, since one folder may be in two buckets."""
     buckets = grants.configured()
-    if not (giver.done_folder and giver.is_active and taker.is_active):
+    if not (source.done_folder and source.is_active and target.is_active):
         return False
-    if giver.bucket not in buckets or taker.bucket not in buckets:
+    if source.bucket not in buckets or target.bucket not in buckets:
         return False
-    moved = f"{grants.location(giver.bucket)}/{giver.done_folder}/original.pdf"
-    key = moved.removeprefix(f"{grants.location(taker.bucket)}/")
-    return key != moved and Scope.of(taker, watches).covers(key)
+    moved = f"{grants.location(source.bucket)}/{source.done_folder}/original.pdf"
+    key = moved.removeprefix(f"{grants.location(target.bucket)}/")
+    return key != moved and Scope.of(target, watches).covers(key)

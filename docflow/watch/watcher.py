@@ -1,6 +1,6 @@
 """Run the watches, each in a thread so that a store that hangs holds up no other.
 
-Any number of machines may do so at once: see buckets/known.py.
+Any number of machines may do so at once: see known_files.py.
 """
 
 import logging
@@ -23,33 +23,32 @@ from docflow.buckets.folder import FolderBucket
 from docflow.core import process_state
 from docflow.core.database import BATCH_ROWS, surviving_errors
 from docflow.core.errors import RequestError
-from docflow.watch import configuration, destinations, ingest, known_files, owners
-from docflow.watch.listing import Listing
+from docflow.watch import configuration, destinations, ingest, known_files, owners, results
+from docflow.watch.discovery import Listing, report_changes
 from docflow.watch.models import Hint, Watch
-from docflow.watch.notifications import report_changes
-from docflow.watch.readiness import Arrivals
+from docflow.watch.readiness import PendingFiles
 from docflow.watch.scope import Scope, check_no_loop
 from ocr import DocumentError
 
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
-FILES_BETWEEN_LOOKS = 50  # a backlog must not keep new changes from being timed
+FILES_PER_POLL = 50  # so that a backlog does not delay the handling of notifications
 RESULTS_CHECK_SECONDS = 5
 STUCK_SECONDS = 300
-# What a problem is about, other than a file. No document has such a key.
+# The subjects of problems that concern no single file. No document has such a key.
 LISTING, INTAKE, RESULTS = "listing", "intake", "results"
 
 
 class WatchThread(Thread):
-    """One watch: hears of files or lists them, waits until they are ready, and takes them."""
+    """Runs one watch: it discovers files, waits until they are ready, and ingests them."""
 
     def __init__(self, watch: Watch, scope: Scope, enhancer: ingest.Enhancer) -> None:
         super().__init__(daemon=True)
         self.watch, self.scope, self.enhancer = watch, scope, enhancer
         self.bucket = grants.bucket(watch.bucket)
         self.listing = Listing(self.bucket, scope)
-        self.arrivals = Arrivals(self.bucket)
+        self.pending_files = PendingFiles(self.bucket)
         self.hints: SimpleQueue[str] = SimpleQueue()
         self.stopped = Event()
         self.problems: dict[str, str] = {}  # by subject: a file's key, or one of those above
@@ -57,7 +56,7 @@ class WatchThread(Thread):
         self._next_results_check = 0.0
         self._last_active = time.monotonic()
         self._is_shown_stuck = False
-        self.arrivals.pause(math.inf)  # until it is prepared
+        self.pending_files.pause(math.inf)  # until it is prepared
 
     def hint(self, key: str) -> None:
         if self.scope.covers(key):
@@ -69,11 +68,11 @@ class WatchThread(Thread):
             listening = [self.bucket, self.hint, self.stopped]
             Thread(target=report_changes, args=listening, daemon=True).start()
         while not self.stopped.is_set():
-            self.look()
+            self.poll()
             self._await_hints()
         connection.close()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Do whatever is due."""
         if time.monotonic() >= self.listing.next_step:
             self.listing.next_step = time.monotonic() + settings.RETRY_INTERVAL  # if this fails
@@ -84,16 +83,16 @@ class WatchThread(Thread):
         if time.monotonic() >= self._next_results_check:
             self._next_results_check = time.monotonic() + RESULTS_CHECK_SECONDS
             with self._reporting(RESULTS):
-                if failure := ingest.write_failure(self.watch, self.scope):
+                if failure := results.write_failure(self.watch, self.scope):
                     raise OSError(f"Its results cannot be written, and are kept: {failure}")
-        for key in self.arrivals.due(FILES_BETWEEN_LOOKS):
+        for key in self.pending_files.due(FILES_PER_POLL):
             seconds: float = settings.RETRY_INTERVAL
             with self._reporting(key):
-                seconds = self._take_if_ready(key)
+                seconds = self._ingest_if_ready(key)
             if seconds:
-                self.arrivals.defer(key, seconds)
+                self.pending_files.defer(key, seconds)
             else:
-                self.arrivals.drop(key)
+                self.pending_files.remove(key)
             if self.stopped.is_set():
                 break
 
@@ -109,11 +108,11 @@ class WatchThread(Thread):
         with surviving_errors("following a change"), suppress(OSError, DocumentError, RequestError):
             if not (entry := self.bucket.stat(key)):
                 known_files.forget_if_gone(self.bucket, key)
-            elif key in self.arrivals.waiting or known_files.unknown(self.bucket, [entry]):
-                self.arrivals.add(entry)
+            elif key in self.pending_files.waiting or known_files.unknown(self.bucket, [entry]):
+                self.pending_files.add(entry)
 
     def _await_hints(self) -> None:
-        seconds = min(self.listing.next_step, self.arrivals.next_look) - time.monotonic()
+        seconds = min(self.listing.next_step, self.pending_files.next_due) - time.monotonic()
         with suppress(Empty):
             first = self.hints.get(timeout=max(0, min(seconds, CHECK_SECONDS)))
             more = [self.hints.get() for _ in range(self.hints.qsize())]
@@ -126,31 +125,31 @@ class WatchThread(Thread):
         check_no_loop(self.watch, others)
         destinations.mark_former(self.bucket, self.scope)
         self._is_prepared = True
-        self.arrivals.pause(0)
+        self.pending_files.pause(0)
 
     def _list(self) -> None:
         rounds = self.listing.rounds
         for entry in sorted(self.listing.step(), key=lambda entry: entry.modified):
-            self.arrivals.add(entry)
+            self.pending_files.add(entry)
         if self.listing.rounds > rounds:
             if not self.bucket.has_folder(self.scope.folder):  # mistyped, renamed or unmounted
                 raise OSError("The watched folder is missing")
             self._show(listed_at=Now())
 
-    def _take_if_ready(self, key: str) -> float:
-        """The seconds until the file needs another look; zero if it needs none."""
+    def _ingest_if_ready(self, key: str) -> float:
+        """Return the seconds until the file's next check, or zero if it needs none."""
         try:
             entry = self.bucket.require(key)
-            if seconds := self.arrivals.seconds_to_wait(entry):
+            if seconds := self.pending_files.seconds_to_wait(entry):
                 return seconds
-            ingest.take(self.watch, self.bucket, entry, self.enhancer)
+            ingest.ingest_file(self.watch, self.bucket, entry, self.enhancer)
         except NoSuchObject:
-            self.listing.forget(self.arrivals.waiting[key].entry)
+            self.listing.forget(self.pending_files.waiting[key].entry)
         except ObjectChanged:
             return settings.WATCH_SETTLE
         except ingest.NotAccepting as error:
             # The other files would each be fetched, only to meet the same refusal.
-            self.arrivals.pause(settings.RETRY_INTERVAL)
+            self.pending_files.pause(settings.RETRY_INTERVAL)
             self._set_problem(INTAKE, f"Files are waiting. {error}")
             return settings.RETRY_INTERVAL
         self._set_problem(INTAKE, "")

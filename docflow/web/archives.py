@@ -37,7 +37,7 @@ class Contents(NamedTuple):
     omissions: list[Omission]
 
 
-class Outlet(io.RawIOBase):
+class ZipBuffer(io.RawIOBase):
     """Holds what the ZIP writer has written until it is sent."""
 
     def __init__(self) -> None:
@@ -130,8 +130,8 @@ def _zipped(
     packed: tuple[str, ...] = (),
     omissions: Iterable[Omission] = (),
 ) -> Iterator[bytes]:
-    outlet = Outlet()
-    with ZipFile(outlet, "w", ZIP_DEFLATED) as archive:
+    buffer = ZipBuffer()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
         for name, path in paths:
             entry = ZipInfo.from_file(path, name, strict_timestamps=False)
             # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
@@ -140,8 +140,8 @@ def _zipped(
             with Path(path).open("rb") as source, archive.open(entry, "w") as target:
                 while chunk := source.read(CHUNK_BYTES):
                     target.write(chunk)
-                    if len(outlet.held) >= CHUNK_BYTES:
-                        yield outlet.drain()
+                    if len(buffer.held) >= CHUNK_BYTES:
+                        yield buffer.drain()
         if note := "".join(f"{job}, {job.file_name}: {why}\r\n" for job, why in omissions):
             archive.writestr(OMISSIONS_FILE, note)
-    yield outlet.drain()
+    yield buffer.drain()

@@ -7,6 +7,7 @@ from typing import IO
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 
+from docflow.buckets import keys
 from docflow.jobs import originals
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.outputs import media_type
@@ -22,7 +23,7 @@ def portable_name(job: Job) -> tuple[str, str]:
     suffix = PurePosixPath(name).suffix
     if len(suffix) > MAX_SUFFIX_LENGTH:
         suffix = ""
-    stem = name.removesuffix(suffix).encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+    stem = keys.shortened(name.removesuffix(suffix), MAX_STEM_BYTES)
     return stem.strip(". ") or "document", suffix
 
 
@@ -41,7 +42,7 @@ def download_original(job: Job) -> FileResponse:
 
 def _download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
     response = FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
-    # The bytes are a stranger's: a browser must not run them as part of this site.
+    # The content is untrusted, so a browser must not run it as part of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"
     response["Cache-Control"] = "private"
     return response

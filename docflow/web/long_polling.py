@@ -1,7 +1,7 @@
 """Hold a request until its job ends, at no cost to other requests.
 
-A waiting thread sleeps without a database connection. One watcher in each web process asks
-about all the awaited jobs in one query.
+A waiting thread sleeps without a database connection. One thread in each web process polls all the
+awaited jobs in a single query.
 """
 
 import threading
@@ -18,16 +18,16 @@ POLL_SECONDS = 0.25  # for jobs that end on other machines, which cannot notify
 
 _awaited: dict[threading.Event, int] = {}
 _lock = threading.Lock()
-_watcher: threading.Thread | None = None
+_poller: threading.Thread | None = None
 
 
 def wait_for_end(job_id: int, seconds: float) -> None:
     """Return once the job is no longer queued or running, or the time is up."""
     ended = threading.Event()
-    if seconds <= 0 or not _enrol(ended, job_id):
+    if seconds <= 0 or not _register(ended, job_id):
         return
     try:
-        # Asked after enrolling, so that an ending cannot fall between the two.
+        # Checked after registering, so that a job that ends in between is not missed.
         if _still_active({job_id}):
             connection.close()
             ended.wait(min(seconds, MAX_WAIT_SECONDS))
@@ -36,21 +36,21 @@ def wait_for_end(job_id: int, seconds: float) -> None:
             del _awaited[ended]
 
 
-def _enrol(ended: threading.Event, job_id: int) -> bool:
-    global _watcher
+def _register(ended: threading.Event, job_id: int) -> bool:
+    global _poller
     with _lock:
         if len(_awaited) >= MAX_WAITERS:
             return False
-        if _watcher is None:
-            _watcher = threading.Thread(target=_watch, args=[Listener(Topic.ENDINGS)], daemon=True)
-            _watcher.start()
+        if _poller is None:
+            _poller = threading.Thread(target=_poll, args=[Listener(Topic.ENDINGS)], daemon=True)
+            _poller.start()
         _awaited[ended] = job_id
         return True
 
 
-def _watch(bell: Listener) -> None:
+def _poll(wakeups: Listener) -> None:
     while True:
-        bell.wait(POLL_SECONDS)
+        wakeups.wait(POLL_SECONDS)
         with _lock:
             awaited = dict(_awaited)
         if not awaited:

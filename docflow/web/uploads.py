@@ -9,7 +9,7 @@ from django.http.multipartparser import MultiPartParser
 
 from ocr.limits import MAX_BYTES, check_bytes
 
-MAX_REQUEST_BYTES = MAX_BYTES + 2**20  # with room for the other fields
+MAX_REQUEST_BYTES = MAX_BYTES + 2**20  # allowing for the other form fields
 # Control characters, line separators, and the bidirectional overrides that disguise an extension.
 UNWANTED_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 OTHER_PERCENT_ESCAPE = re.compile("%(?!22)[0-9A-Fa-f]{2}")

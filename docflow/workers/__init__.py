@@ -1,1 +1,1 @@
-"""The processes that do the work. The engine child imports this, so it stays empty."""
+"""The background processes: workers, the sweeper and the sender."""

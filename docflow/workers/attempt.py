@@ -11,22 +11,22 @@ from docflow.core.crypto import cipher
 from docflow.core.database import chunks
 from docflow.core.storage import local_path, local_paths, store
 from docflow.jobs import disk_space, originals, orphans
+from docflow.jobs.indexing import storable_entry
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.calls import Assemble, Draw, Open, PageSource, Read
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.schedule import Failure
 from docflow.pipeline.steps import Assembled, Opened, decode_page
-from docflow.search import index
 from docflow.search.passages import page_text
 from docflow.workers.deadline import Deadline
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
 SLICE_SECONDS = 0.4
-FILES_AT_ONCE = 128  # between two looks at the stop flag, the timeout and a shutdown
+FILES_AT_ONCE = 128  # between two checks of the stop flag, the timeout and shutdown
 
 
-def check_surroundings(job: Job) -> None:
+def check_storage_and_disk(job: Job) -> None:
     """Raise OSError if the engine may have failed through no fault of the file.
 
     Libraries report a full disk or an unreadable file in many ways, often as a damaged document.
@@ -35,10 +35,10 @@ def check_surroundings(job: Job) -> None:
     originals.source_path(job)
 
 
-class Run:
-    def __init__(self, task: Task, engine: Engine, folder: Path, clock: Deadline) -> None:
+class AttemptRunner:
+    def __init__(self, task: Task, engine: Engine, folder: Path, deadline: Deadline) -> None:
         self.task, self.job = task, task.job
-        self.engine, self.folder, self.clock, self.watch = engine, folder, clock, clock.check
+        self.engine, self.folder, self.deadline = engine, folder, deadline
         self.options = self.job.options_with_password
         self.source = Path()
         self.progress = Progress()
@@ -53,17 +53,18 @@ class Run:
         elif self.task.step == Step.ASSEMBLE:
             rows = self.job.stored_pages.order_by("number")
             pages = rows.values_list("number", "key", "error_message")
-            self._assemble(self.clock.retry_on_outage(lambda: list(pages.all())))
+            self._assemble(self.deadline.retry_on_outage(lambda: list(pages.all())))
         else:
             self._open()
-            if self.progress.page_count == 1:  # nothing to share out, so it is done in one task
+            # A single page is read and assembled in the same task.
+            if self.progress.page_count == 1:
                 self._read(1)
                 self._store_pages()
                 self._assemble([(1, self.progress.pages[0].key, "")])
         return self.progress
 
     def discard(self) -> None:
-        """Give up what this attempt stored, unless it was recorded after all."""
+        """Schedule the deletion of what this attempt stored, unless it was recorded after all."""
         if not self.stored_keys:
             return
         # A commit can succeed although its acknowledgement is lost.
@@ -73,13 +74,13 @@ class Run:
             *Job.objects.filter(pk=self.job.pk).values_list("replacement_key", flat=True),
         }
         if not Job.objects.filter(pk=self.job.pk).exists():
-            orphans.note(f"{self.job.folder}/*")
+            orphans.delete_later(f"{self.job.folder}/*")
         elif recorded.isdisjoint(self.stored_keys):
-            orphans.note(f"{self.task.key_prefix}*")
+            orphans.delete_later(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
         call = Open(self.source, self.options, self.folder / "opened")
-        opened = self.engine.call(call, Opened, self.watch)
+        opened = self.engine.call(call, Opened, self.deadline.check)
         if (limit := self.job.page_limit) and opened.pages > limit:
             message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
             raise AttemptFailed(Failure("too_many_pages", message, permanent=True))
@@ -90,7 +91,7 @@ class Run:
             self.source = Path(local_path(self.progress.replacement_key))
 
     def _read_slice(self) -> None:
-        deadline = time.monotonic() + SLICE_SECONDS
+        slice_end = time.monotonic() + SLICE_SECONDS
         for number in self.task.page_numbers:
             try:
                 self._read(number)
@@ -98,18 +99,20 @@ class Run:
                 failure = error.failure
                 if not failure.permanent:
                     raise
-                check_surroundings(self.job)
+                check_storage_and_disk(self.job)
                 self._add_page(number, error_code=failure.code, error_message=failure.message)
-            if time.monotonic() > deadline:
+            if time.monotonic() > slice_end:
                 break
 
     def _read(self, number: int) -> None:
-        data = self.engine.call(Read(self.source, self.options, number), bytes, self.watch)
+        data = self.engine.call(Read(self.source, self.options, number), bytes, self.deadline.check)
         analysed = decode_page(data)
         if self.options.password:
             self._keep_picture(number, analysed.page.turn)
         self.read_pages[number] = data
-        entry = index.entry(self.job.pk, self.job.client_id, number, page_text(analysed).text)
+        text = page_text(analysed).text
+        entry, warnings = storable_entry(self.job.pk, self.job.client_id, number, text)
+        self.progress.warnings += warnings
         self.progress.entries.append(entry)
         self._add_page(number)
 
@@ -117,9 +120,9 @@ class Run:
         self.progress.pages.append(StoredPage(job_id=self.job.pk, number=number, **error))
 
     def _keep_picture(self, number: int, turn: int) -> None:
-        """Every attempt draws the same, so they can share a key."""
+        """Store an encrypted page image for the viewer, which will not have the password."""
         call = Draw(self.source, self.options, number, turn=turn)
-        picture = cipher().encrypt(self.engine.call(call, bytes, self.watch))
+        picture = cipher().encrypt(self.engine.call(call, bytes, self.deadline.check))
         key = self.job.picture_key(number)
         default_storage.delete(key)  # a killed attempt may have left half of it
         self.stored_keys.append(default_storage.save(key, ContentFile(picture)))
@@ -133,7 +136,7 @@ class Run:
     def _assemble(self, pages: list[tuple[int, str, str]]) -> None:
         """Each page is its number, and its key or else why it could not be read."""
         keys = [key for _, key, _ in pages if key]
-        paths = (path for some in self._watched(keys) for path in local_paths(some))
+        paths = (path for some in self._in_checked_chunks(keys) for path in local_paths(some))
         with originals.reporting_loss(document=self.job.document):
             sources = [
                 PageSource(number, Path(next(paths)) if key else None, why)
@@ -141,7 +144,7 @@ class Run:
             ]
         folder = self.folder / "results"
         call = Assemble(self.source, self.options, sources, folder)
-        assembled = self.engine.call(call, Assembled, self.watch)
+        assembled = self.engine.call(call, Assembled, self.deadline.check)
         self.progress.warnings += assembled.warnings
         files = {name: folder / name for name in assembled.results}
         sizes = [path.stat().st_size for path in files.values()]
@@ -151,18 +154,18 @@ class Run:
         ]
 
     def _store(self, files: Mapping[str, bytes | Path]) -> list[str]:
-        """Give the keys of these files, which are given by name."""
+        """Store the files, which are given by name, and return their keys."""
         by_key = {self.task.key_prefix + name: content for name, content in files.items()}
         self.stored_keys += by_key  # beforehand, in case only some can be stored
         keys = []
-        for some in self._watched(list(by_key)):
+        for some in self._in_checked_chunks(list(by_key)):
             keys += store({key: by_key[key] for key in some})
         self.stored_keys += keys  # the storage gives another key for one that is taken
         return keys
 
-    def _watched(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
-        """A few at a time, since thousands of files can take minutes to fetch or store."""
+    def _in_checked_chunks(self, keys: Sequence[str]) -> Iterator[Sequence[str]]:
+        """Yield chunks and check the deadline between them, since many files can take minutes."""
         for number, some in enumerate(chunks(keys, FILES_AT_ONCE)):
             if number:
-                self.watch()
+                self.deadline.check()
             yield some

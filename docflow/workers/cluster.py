@@ -1,8 +1,8 @@
 """django-q2 as a pool of worker processes.
 
-Its own queue has no priorities and cannot cancel, so what it hands out is only a shift: leave to
-claim our tasks for a while. Workers wait for tasks inside their shift, where a bell reaches them
-at once and where being killed cannot leave django-q2's queue locked.
+Its own queue has no priorities and cannot cancel, so the only task that it gets is to run our
+worker loop for a while. Workers wait inside that loop, where a wake-up reaches them at once and
+where a killed worker cannot leave django-q2's queue locked.
 """
 
 import time
@@ -15,38 +15,38 @@ from django_q.cluster import Cluster
 from django_q.signing import SignedPackage
 
 from docflow.core import process_state
-from docflow.workers.worker import WorkLoop
+from docflow.workers.worker import WorkerLoop
 
-SHIFT_SECONDS = 30
+LOOP_SECONDS = 30
 
 
-class ShiftBroker(Broker):
+class WorkerLoopBroker(Broker):
     def dequeue(self) -> list[tuple[None, str]]:
-        """There is always another shift. The caller blocks until a worker is free to take it."""
+        """Return another run of the loop. The caller blocks until a worker is free to take it."""
         if process_state.stopping.value:
-            time.sleep(0.01)  # shifts now end as they begin
-        shift = {
+            time.sleep(0.01)  # the loop now returns at once, so this avoids spinning
+        task = {
             "id": uuid.uuid4().hex,
-            "name": "shift",
-            "func": f"{__name__}.work_shift",
+            "name": "worker loop",
+            "func": f"{__name__}.run_worker_loop",
             "args": (),
             "kwargs": {},
             "started": timezone.now(),
         }
-        return [(None, SignedPackage.dumps(shift))]
+        return [(None, SignedPackage.dumps(task))]
 
 
-def work_shift() -> None:
-    _this_worker().work_for(SHIFT_SECONDS)
+def run_worker_loop() -> None:
+    _this_worker().work_for(LOOP_SECONDS)
 
 
 @cache
-def _this_worker() -> WorkLoop:
-    return WorkLoop()
+def _this_worker() -> WorkerLoop:
+    return WorkerLoop()
 
 
 def run_cluster() -> None:
-    """Return when SIGTERM has stopped the workers, or their guard has died."""
+    """Return when SIGTERM has stopped the workers, or django-q2's sentinel has died."""
     cluster = Cluster()
     cluster.start()
     while cluster.sentinel.is_alive():

@@ -16,7 +16,7 @@ from docflow.pipeline.schedule import timed_out
 Value = TypeVar("Value")
 
 STOP_CHECK_SECONDS = 0.5
-PAUSE_AFTER_TROUBLE = 1.0
+OUTAGE_PAUSE_SECONDS = 1.0
 
 
 class Interrupted(Exception):
@@ -45,10 +45,10 @@ class Deadline:
                 raise Interrupted
 
     def retry_on_outage(self, write: Callable[[], Value]) -> Value:
-        """Wait out a database outage rather than throw work away. The fence makes that safe."""
+        """Retry during a database outage rather than discard work. Fencing makes that safe."""
         while not process_state.stopping.value and time.monotonic() < self._deadline:
             with suppress(*OUTAGES):
                 return write()
             connection.close()
-            time.sleep(PAUSE_AFTER_TROUBLE)
+            time.sleep(OUTAGE_PAUSE_SECONDS)
         return write()

@@ -1,4 +1,4 @@
-"""A worker's side for documents: claim a task, have the engine do it, and record how it went."""
+"""Process document tasks: claim one, run it in the engine, and record the outcome."""
 
 import errno
 import logging
@@ -12,31 +12,31 @@ from django.db import connection
 
 from docflow.core.database import OUTAGES
 from docflow.core.errors import LostFile
-from docflow.jobs import outages, queue
+from docflow.jobs import leases, outages, queue
 from docflow.jobs.models import Step, Task
 from docflow.pipeline.calls import DISK_FAILED, WarmUp
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.schedule import Failure
-from docflow.workers.attempt import Run, check_surroundings
+from docflow.workers.attempt import AttemptRunner, check_storage_and_disk
 from docflow.workers.deadline import Deadline, Interrupted
 from docflow.workers.heartbeat import Heartbeat
 
 logger = logging.getLogger(__name__)
 
 WARM_UP_SECONDS = 240  # the first start converts the language files
-OVERTAKING_SECONDS = 0.5  # at a stretch, before the assembly's stop flag is looked at again
+URGENT_WORK_SECONDS = 0.5  # after this, the assembly's stop flag is checked again
 
 
 class DocumentWork:
     def __init__(self, name: str, scratch: Path, heartbeat: Heartbeat) -> None:
         self.name, self.scratch, self.heartbeat = name, scratch, heartbeat
         self.engine: Engine | None = None
-        self.spare: Engine | None = None  # for tasks that overtake a long assembly
+        self.spare: Engine | None = None  # runs urgent tasks during a long assembly
         self.last_client = 0
         self.is_paused = False
 
     def take(self, worst_rank: int | None) -> bool:
-        """Do the first task, if there is one that ranks this well."""
+        """Run the next task whose rank is at most `worst_rank`. Return whether there was one."""
         self.is_paused = self.is_paused and outages.is_ongoing()
         if self.is_paused or not (engine := self._warm_engine()):
             return False
@@ -44,7 +44,7 @@ class DocumentWork:
             engine.close_document()
             return False
         try:
-            self._attempt(task, engine, self.scratch / "attempt", may_be_overtaken=True)
+            self._attempt(task, engine, self.scratch / "attempt", is_preemptible=True)
         finally:
             if self.spare:
                 self.spare.kill()
@@ -56,7 +56,7 @@ class DocumentWork:
             self.engine.kill()
 
     def _warm_engine(self) -> Engine | None:
-        """Ready before the claim, so that no task waits for models while another worker is free."""
+        """Start the engine before claiming, so that no claimed task waits for models to load."""
         if self.engine and self.engine.is_alive:
             return self.engine
         self.close()
@@ -71,57 +71,57 @@ class DocumentWork:
         except OSError as error:
             self._pause(error)
             return None
-        self.heartbeat.announce()
+        self.heartbeat.register()
         return self.engine
 
-    def _attempt(self, task: Task, engine: Engine, folder: Path, may_be_overtaken: bool) -> None:
+    def _attempt(self, task: Task, engine: Engine, folder: Path, is_preemptible: bool) -> None:
         self.last_client = task.client_id
 
         def keep_going() -> bool:
-            if may_be_overtaken and task.step == Step.ASSEMBLE:
-                self._let_others_overtake(task, engine)
+            if is_preemptible and task.step == Step.ASSEMBLE:
+                self._run_urgent_tasks(task, engine)
             return queue.is_wanted(task)
 
-        clock = Deadline(settings.TASK_TIMEOUT, keep_going)
-        run = Run(task, engine, folder, clock)
+        deadline = Deadline(settings.TASK_TIMEOUT, keep_going)
+        runner = AttemptRunner(task, engine, folder, deadline)
         try:
-            with self.heartbeat.keeping(task):
-                if not self._perform(run):
-                    clock.retry_on_outage(run.discard)
+            with self.heartbeat.renewing(leases.held(task)):
+                if not self._perform(runner):
+                    deadline.retry_on_outage(runner.discard)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _perform(self, run: Run) -> bool:
+    def _perform(self, runner: AttemptRunner) -> bool:
         """Do the task and record how it ended. Return whether its files were put to use."""
-        task, persist = run.task, run.clock.retry_on_outage
+        task, retrying = runner.task, runner.deadline.retry_on_outage
         try:
-            progress = _checking_surroundings(run)
-            return persist(lambda: queue.record(task, progress))
+            progress = _perform_checking_storage(runner)
+            return retrying(lambda: queue.record(task, progress))
         except (Interrupted, *OUTAGES):
             connection.close()
-            persist(lambda: queue.hand_back(task))
+            retrying(lambda: queue.hand_back(task))
         except LostFile as error:
             lost = Failure(error.code, str(error.strerror), permanent=True, ends_job=True)
-            persist(lambda: queue.fail(task, lost))
+            retrying(lambda: queue.fail(task, lost))
         except OSError as error:
-            shutil.rmtree(run.folder, ignore_errors=True)  # it may be what filled the disk
+            shutil.rmtree(runner.folder, ignore_errors=True)  # it may be what filled the disk
             self._pause(error)
             cause = outages.cause_of(error)
-            persist(lambda: queue.postpone(task, cause))
+            retrying(lambda: queue.postpone(task, cause))
         except Exception as error:
             failure = _failure(task, error)
-            persist(lambda: queue.fail(task, failure))
+            retrying(lambda: queue.fail(task, failure))
         return False
 
-    def _let_others_overtake(self, assembly: Task, busy: Engine) -> None:
-        """An assembly cannot be cut into slices, so a second engine does what should not wait."""
-        until = time.monotonic() + OVERTAKING_SECONDS
+    def _run_urgent_tasks(self, assembly: Task, busy: Engine) -> None:
+        """An assembly cannot be split, so a second engine runs urgent tasks meanwhile."""
+        until = time.monotonic() + URGENT_WORK_SECONDS
         while time.monotonic() < until and not (busy.has_answered or self.is_paused):
-            if not self._overtake(assembly):
+            if not self._run_urgent_task(assembly):
                 return
 
-    def _overtake(self, assembly: Task) -> bool:
-        if not (task := queue.claim_overtaking(self.name, assembly, self.last_client)):
+    def _run_urgent_task(self, assembly: Task) -> bool:
+        if not (task := queue.claim_urgent(self.name, assembly, self.last_client)):
             return False
         try:
             if not (self.spare and self.spare.is_alive):
@@ -130,7 +130,7 @@ class DocumentWork:
             self._pause(error)
             queue.hand_back(task)
             return False
-        self._attempt(task, self.spare, self.scratch / "overtaking", may_be_overtaken=False)
+        self._attempt(task, self.spare, self.scratch / "urgent", is_preemptible=False)
         return True
 
     def _pause(self, error: OSError) -> None:
@@ -138,14 +138,14 @@ class DocumentWork:
         outages.report(error)
 
 
-def _checking_surroundings(run: Run) -> queue.Progress:
-    """Perform the run. A failure that the disk or the storage may have caused is an OSError."""
+def _perform_checking_storage(runner: AttemptRunner) -> queue.Progress:
+    """Run the attempt. Raise OSError for a failure that the disk or the storage may have caused."""
     try:
-        return run.perform()
+        return runner.perform()
     except AttemptFailed as error:
         if error.failure.code == DISK_FAILED:
             raise OSError(errno.EIO, error.failure.message) from None
-        check_surroundings(run.job)
+        check_storage_and_disk(runner.job)
         raise
 
 

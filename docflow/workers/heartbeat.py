@@ -1,4 +1,4 @@
-"""Say that a worker is alive, and keep its lease, however long its task takes."""
+"""A thread that marks its worker as alive and renews its leases, however long a task takes."""
 
 import os
 import socket
@@ -14,47 +14,46 @@ from django.db.models.functions import Now
 from docflow.core import process_state
 from docflow.core.database import surviving_errors
 from docflow.jobs import leases
-from docflow.jobs.models import Task
 from docflow.workers.models import Worker
 
-BEATS_IN_A_LEASE = 5
+HEARTBEATS_PER_LEASE = 5
 
 
 class Heartbeat:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._leases: tuple[QuerySet | Task, ...] = ()
-        self.on_shift = False  # between shifts a worker may be stuck, and must not look alive
-        self._is_announced = False
-        threading.Thread(target=self._keep_beating, daemon=True).start()
+        self._leases: tuple[QuerySet, ...] = ()
+        self.is_looping = False  # outside the loop a worker may be stuck, and must not look alive
+        self._is_registered = False
+        threading.Thread(target=self._beat_forever, daemon=True).start()
 
-    def announce(self) -> None:
-        """Join the list of workers, once there is an engine to work with."""
-        if not self._is_announced:
+    def register(self) -> None:
+        """Create the Worker row. This is called once an engine is ready."""
+        if not self._is_registered:
             self._write()
-            self._is_announced = True
+            self._is_registered = True
 
     @contextmanager
-    def keeping(self, held: QuerySet | Task) -> Iterator[None]:
-        """Renew the lease of these rows, or this task, meanwhile."""
+    def renewing(self, held: QuerySet) -> Iterator[None]:
+        """Renew the leases of these rows during the block."""
         self._leases += (held,)
         try:
             yield
         finally:
             self._leases = self._leases[:-1]
 
-    def _keep_beating(self) -> None:
+    def _beat_forever(self) -> None:
         while True:
-            time.sleep(settings.LEASE_SECONDS / BEATS_IN_A_LEASE)
-            if self.on_shift:
-                process_state.pulse()
+            time.sleep(settings.LEASE_SECONDS / HEARTBEATS_PER_LEASE)
+            if self.is_looping:
+                process_state.note_heartbeat()
                 with surviving_errors("renewing a lease"):
                     self._beat()
 
     def _beat(self) -> None:
         for held in self._leases:
-            leases.renew(leases.held(held) if isinstance(held, Task) else held)
-        if self._is_announced:
+            leases.renew(held)
+        if self._is_registered:
             self._write()
 
     def _write(self) -> None:

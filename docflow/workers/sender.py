@@ -14,7 +14,7 @@ from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
 from docflow.jobs import control
 from docflow.jobs.models import Job
-from docflow.workers.heartbeat import BEATS_IN_A_LEASE
+from docflow.workers.heartbeat import HEARTBEATS_PER_LEASE
 
 THREADS = 64
 MAX_FOR_ONE_RECEIVER = 2  # so one that hangs leaves the other threads free
@@ -29,18 +29,18 @@ class Sender:
         self.next_renewal = 0.0
 
     def run(self) -> None:
-        bell = Listener(Topic.DELIVERIES)
+        wakeups = Listener(Topic.DELIVERIES)
         while not process_state.stopping.value:
             self.in_flight = {f: d for f, d in self.in_flight.items() if not f.done()}
             with surviving_errors("looking for deliveries"):
                 self._renew_leases()
                 self._start_due()
-            bell.wait(min(POLL_SECONDS, settings.LEASE_SECONDS / BEATS_IN_A_LEASE))
+            wakeups.wait(min(POLL_SECONDS, settings.LEASE_SECONDS / HEARTBEATS_PER_LEASE))
         wait(self.in_flight, SHUTDOWN_SECONDS)  # the rest are sent again when their leases end
 
     def _renew_leases(self) -> None:
         if time.monotonic() >= self.next_renewal:
-            self.next_renewal = time.monotonic() + settings.LEASE_SECONDS / BEATS_IN_A_LEASE
+            self.next_renewal = time.monotonic() + settings.LEASE_SECONDS / HEARTBEATS_PER_LEASE
             for delivery in self.in_flight.values():
                 outbox.renew(delivery)
 

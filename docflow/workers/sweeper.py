@@ -1,4 +1,4 @@
-"""Set right what no worker will: flags changed by SQL, batches' statuses, and what the dead left.
+"""Reclaim expired leases, apply stop flags set by SQL, update batches and delete stale files.
 
 Every machine runs this, and any number may do so at once.
 """
@@ -18,17 +18,17 @@ from docflow.core.storage import trim_cache
 from docflow.core.wakeups import Topic
 from docflow.jobs import control, disk_space, outages, queue
 from docflow.jobs.texts import batches, claims
-from docflow.workers.heartbeat import BEATS_IN_A_LEASE
+from docflow.workers.heartbeat import HEARTBEATS_PER_LEASE
 from docflow.workers.models import Worker
 from docflow.workers.worker import scratch_folder
 
 SWEEP_SECONDS = 1.0
 FORGOTTEN_AFTER_SECONDS = 3600
-BEATS_OF_GRACE = 3  # the first may only find that its connection is dead
+GRACE_HEARTBEATS = 3  # the first may only find that its connection is dead
 
 
-class Contact:
-    """An outage of the database ends the leases of live workers too. They get time to renew."""
+class DatabaseContact:
+    """Live workers' leases expire during a database outage, so they get time to renew them."""
 
     def __init__(self) -> None:
         self._unbroken_since = self._last = time.monotonic()
@@ -38,44 +38,39 @@ class Contact:
             self._unbroken_since = time.monotonic()
         self._last = time.monotonic()
 
-    def note_failure(self) -> None:
-        """A database that answers but cannot write renews no lease either."""
-        self._unbroken_since = time.monotonic()
+    def reclaim_expired(self) -> None:
+        try:
+            queue.reclaim_expired()
+            claims.reclaim_expired()
+        except OUTAGES:  # a database that answers but cannot write renews no lease either
+            self._unbroken_since = time.monotonic()
+            raise
 
     @property
     def is_steady(self) -> bool:
-        grace = BEATS_OF_GRACE * settings.LEASE_SECONDS / BEATS_IN_A_LEASE
+        grace = GRACE_HEARTBEATS * settings.LEASE_SECONDS / HEARTBEATS_PER_LEASE
         return self._last - self._unbroken_since > grace
 
 
 def run_sweeper() -> None:
-    threading.Thread(target=_watch_storage, daemon=True).start()
-    contact, next_tidying = Contact(), 0.0
+    threading.Thread(target=_probe_storage, daemon=True).start()
+    contact, next_clean_up = DatabaseContact(), 0.0
     while not process_state.stopping.value:
         with surviving_errors("sweeping"):
             control.obey_changed_flags()
-            bury_dead_workers()
+            reclaim_from_dead_workers()
             contact.note()
             if contact.is_steady:
-                _reclaim_expired(contact)
+                contact.reclaim_expired()
             batches.settle()
-            if time.monotonic() >= next_tidying:
-                next_tidying = time.monotonic() + settings.LEASE_SECONDS
-                _tidy()
+            if time.monotonic() >= next_clean_up:
+                next_clean_up = time.monotonic() + settings.LEASE_SECONDS
+                _clean_up()
         time.sleep(SWEEP_SECONDS)
 
 
-def _reclaim_expired(contact: Contact) -> None:
-    try:
-        queue.reclaim_expired()
-        claims.reclaim_expired()
-    except OUTAGES:
-        contact.note_failure()
-        raise
-
-
-def _watch_storage() -> None:
-    """In a thread of its own, since a storage that is away may take minutes to say so."""
+def _probe_storage() -> None:
+    """Runs in its own thread, since an unreachable storage may take minutes to time out."""
     while True:
         with suppress(OSError):
             disk_space.adjust_ballast()
@@ -84,21 +79,21 @@ def _watch_storage() -> None:
         time.sleep(SWEEP_SECONDS)
 
 
-def bury_dead_workers() -> None:
-    """On this machine a dead worker is known by its bell, without waiting for its lease to end."""
-    for bell in wakeups.abandoned(Topic.TASKS):
-        queue.reclaim_from(bell.name)
-        claims.reclaim_from(bell.name)
-        Worker.objects.filter(name=bell.name).delete()
-        shutil.rmtree(scratch_folder(bell.name), ignore_errors=True)
-        bell.unlink(missing_ok=True)
+def reclaim_from_dead_workers() -> None:
+    """Reclaim at once from this machine's dead workers, whose wake-up pipes have no reader."""
+    for pipe in wakeups.abandoned(Topic.TASKS):
+        queue.reclaim_from(pipe.name)
+        claims.reclaim_from(pipe.name)
+        Worker.objects.filter(name=pipe.name).delete()
+        shutil.rmtree(scratch_folder(pipe.name), ignore_errors=True)
+        pipe.unlink(missing_ok=True)
 
 
-def _tidy() -> None:
+def _clean_up() -> None:
     trim_cache()
     Worker.objects.filter(seen_at__lt=from_now(-FORGOTTEN_AFTER_SECONDS)).delete()
-    for bell in wakeups.abandoned(Topic.ENDINGS) + wakeups.abandoned(Topic.DELIVERIES):
-        bell.unlink(missing_ok=True)
+    for pipe in wakeups.abandoned(Topic.ENDINGS) + wakeups.abandoned(Topic.DELIVERIES):
+        pipe.unlink(missing_ok=True)
     for upload in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
         _remove_if_abandoned(upload)
 

@@ -1,10 +1,9 @@
-"""A worker's side for texts: claim a batch, have a module process it, and store the outcomes.
+"""Process texts: claim a batch, run a module on it, and store the outcomes.
 
-Modules run in a child of their own, which is started for the first text and let go when idle.
+Modules run in an engine process of their own, which starts on demand and ends when idle.
 """
 
 import logging
-import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from typing import NamedTuple, TypeVar
 from django.conf import settings
 
 from docflow.core.database import surviving_errors
-from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.models import TextQueue
 from docflow.jobs.texts import claims
 from docflow.jobs.texts.claims import Claimed, TextOutcome
 from docflow.pipeline.batch_size import BatchSize
@@ -23,13 +22,11 @@ from docflow.pipeline.calls import Annotate, Annotated, CheckModule
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.workers.deadline import Deadline, Interrupted
 from docflow.workers.heartbeat import Heartbeat
-from docflow.workers.models import Worker
 
 logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-MIN_SHARE = 0.1  # of a full batch
 TIMEOUT_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
 MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 1, 15  # seconds between checks of a missing back end
 IDLE_SECONDS = 60
@@ -44,7 +41,7 @@ class QueueHead(NamedTuple):
 
 @dataclass
 class ModuleState(BatchSize):
-    """What this worker has learnt of a module."""
+    """What this worker knows of a module: its batch size and whether it is available."""
 
     is_ready: bool = False
     next_check: float = 0
@@ -57,26 +54,14 @@ class ModuleState(BatchSize):
         self.pause = MIN_PAUSE_SECONDS if is_ready else min(2 * self.pause, MAX_PAUSE_SECONDS)
 
 
-def fair_share(queue: TextQueue, module_state: ModuleState) -> tuple[int, float]:
-    """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
-    share = 1.0
-    if module_state.count < claims.MAX_TEXTS and (workers := Worker.objects.alive().count()) > 1:
-        waiting = queue.texts.filter(state=Text.State.WAITING).values_list("size", flat=True)
-        sizes = waiting[: math.ceil(module_state.count * workers)]
-        batches_left = max(
-            len(sizes) / module_state.count, sum(sizes) / max(module_state.characters, 1)
-        )
-        share = min(max(batches_left / workers, MIN_SHARE), 1)
-    return math.ceil(int(module_state.count) * share), module_state.characters * share
-
-
 class TextWork:
-    """`overtake(rank)` does a document task that ranks so well, and says whether there was one."""
+    """`run_urgent_task(rank)` runs a document task of that rank or better, if there is one."""
 
     def __init__(
-        self, name: str, scratch: Path, heartbeat: Heartbeat, overtake: Callable[[int], bool]
+        self, name: str, scratch: Path, heartbeat: Heartbeat, run_urgent_task: Callable[[int], bool]
     ) -> None:
-        self.name, self.scratch, self.heartbeat, self.overtake = name, scratch, heartbeat, overtake
+        self.name, self.scratch, self.heartbeat = name, scratch, heartbeat
+        self.run_urgent_task = run_urgent_task
         self.child: Engine | None = None
         self.last_call = 0.0
         self.module_states: defaultdict[str, ModuleState] = defaultdict(ModuleState)
@@ -92,18 +77,16 @@ class TextWork:
         return min(heads, key=lambda one: (one.rank, self.last_turns[one.queue.pk]), default=None)
 
     def take(self, head: QueueHead) -> None:
-        queue, module_state = head.queue, self.module_states[head.queue.module]
+        queue, state = head.queue, self.module_states[head.queue.module]
         self.last_turns[queue.pk] = time.monotonic()
-        is_ready = (
-            module_state.is_ready and not queue.problem and self.child and self.child.is_alive
-        )
-        # Before any claim: outside workers find every text waiting, and none pays for the start.
-        if (is_ready or self._check(head)) and (
-            texts := claims.claim(
-                queue, self.name, settings.LEASE_SECONDS, *fair_share(queue, module_state)
-            )
-        ):
-            with self.heartbeat.keeping(claims.held(texts, self.name)):
+        is_ready = state.is_ready and not queue.problem and self.child and self.child.is_alive
+        # The module is checked before any claim. If it is unavailable, the texts stay free for
+        # external workers, and its start-up time counts against no text's timeout.
+        if not (is_ready or self._check(head)):
+            return
+        limits = int(state.count), state.characters
+        if texts := claims.claim(queue, self.name, settings.LEASE_SECONDS, *limits):
+            with self.heartbeat.renewing(claims.held(texts, self.name)):
                 self._attempt(head, texts)
 
     def close_if_idle(self) -> None:
@@ -135,29 +118,29 @@ class TextWork:
     def _attempt(self, head: QueueHead, texts: list[Claimed]) -> None:
         held, is_alone = claims.held(texts, self.name), len(texts) == 1
         seconds = settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, TIMEOUT_SECONDS)
-        clock = Deadline(seconds, held.exists)
+        deadline = Deadline(seconds, held.exists)
         call = Annotate(head.queue.module, [text.input for text in texts])
         try:
-            annotated = self._call(call, Annotated, clock, head.rank)
+            annotated = self._call(call, Annotated, deadline, head.rank)
         except Interrupted:
-            clock.retry_on_outage(lambda: claims.hand_back(held))
+            deadline.retry_on_outage(lambda: claims.hand_back(held))
         except AttemptFailed as error:
             failure = error.failure
             logger.warning("%s failed on %s text(s): %s", call.module, len(texts), failure.code)
             if is_alone:
-                clock.retry_on_outage(lambda: claims.fail(held, failure.message))
-            else:  # nobody knows which was at fault, so none pays, and each is tried alone
-                clock.retry_on_outage(lambda: claims.hand_back(held, is_suspect=True))
+                deadline.retry_on_outage(lambda: claims.fail(held, failure.message))
+            else:  # the culprit is unknown, so no attempt is counted and each is retried alone
+                deadline.retry_on_outage(lambda: claims.hand_back(held, is_suspect=True))
         else:
-            self._record(head.queue, texts, annotated, clock)
+            self._record(head.queue, texts, annotated, deadline)
 
     def _record(
-        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Deadline
+        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, deadline: Deadline
     ) -> None:
         outcomes = [TextOutcome(*outcome) for outcome in annotated.outcomes]
-        clock.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
+        deadline.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
         if annotated.problem:
-            clock.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
+            deadline.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
             self._report(queue, annotated.problem)
         else:
             self.module_states[queue.module].adapt(
@@ -165,16 +148,16 @@ class TextWork:
             )
 
     def _call(
-        self, call: CheckModule | Annotate, returns: type[Value], clock: Deadline, rank: int
+        self, call: CheckModule | Annotate, returns: type[Value], deadline: Deadline, rank: int
     ) -> Value:
-        def watch() -> None:
-            """The child works on while this worker does the documents that have come meanwhile."""
+        def while_waiting() -> None:
+            """Run urgent document tasks while the module's process is busy."""
             while not child.has_answered:
-                clock.check()
-                overtaken = False
+                deadline.check()
+                has_worked = False
                 with surviving_errors("working"):
-                    overtaken = self.overtake(rank)
-                if not overtaken:
+                    has_worked = self.run_urgent_task(rank)
+                if not has_worked:
                     return
 
         if self.child and self.child.is_alive:
@@ -183,6 +166,6 @@ class TextWork:
             self.close()
             child = self.child = Engine(self.scratch / "modules")
         try:
-            return child.call(call, returns, watch)
+            return child.call(call, returns, while_waiting)
         finally:
             self.last_call = time.monotonic()

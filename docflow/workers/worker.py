@@ -22,27 +22,27 @@ def scratch_folder(worker_name: str) -> Path:
     return settings.RUN_DIR / "scratch" / worker_name
 
 
-class WorkLoop:
+class WorkerLoop:
     def __init__(self) -> None:
         name = f"{socket.gethostname()[:100]}-{os.getpid()}-{secrets.token_hex(3)}"
-        self.bell = Listener(Topic.TASKS, name)
+        self.wakeups = Listener(Topic.TASKS, name)
         self.heartbeat = Heartbeat(name)
         self.documents = DocumentWork(name, scratch_folder(name), self.heartbeat)
-        self.texts = TextWork(name, scratch_folder(name), self.heartbeat, self._overtake)
+        self.texts = TextWork(name, scratch_folder(name), self.heartbeat, self._run_urgent_task)
         self.next_poll = 0.0
         self.is_texts_turn = False
 
     def work_for(self, seconds: float) -> None:
         end = time.monotonic() + seconds
-        self.heartbeat.on_shift = True
+        self.heartbeat.is_looping = True
         while time.monotonic() < end and not process_state.stopping.value:
             worked = False
             with surviving_errors("working"):
                 worked = self._take_work()
             self.texts.close_if_idle()
             if not worked and not process_state.stopping.value:
-                self.bell.wait(POLL_SECONDS)
-        self.heartbeat.on_shift = False
+                self.wakeups.wait(POLL_SECONDS)
+        self.heartbeat.is_looping = False
         if process_state.stopping.value:
             self.documents.close()
             self.texts.close()
@@ -58,9 +58,9 @@ class WorkLoop:
             self.texts.take(head)
         return head is not None
 
-    def _overtake(self, rank: int) -> bool:
-        """Asked many times a second, so it goes to the database only when there may be news."""
-        if not self.bell.wait(0) and time.monotonic() < self.next_poll:
+    def _run_urgent_task(self, rank: int) -> bool:
+        """Called many times a second, so it queries only after a wake-up or a poll interval."""
+        if not self.wakeups.wait(0) and time.monotonic() < self.next_poll:
             return False
         worked = self.documents.take(rank)
         self.next_poll = 0 if worked else time.monotonic() + POLL_SECONDS

@@ -24,8 +24,8 @@ CRASHING_PAGE = ["CRASH"]
 GREEDY_PAGE = ["GREED"]
 
 
-def for_command(order, pdf=None):
-    return (pdf or typeset(LETTER)) + f"\n%order {order}\n".encode()
+def for_command(instruction, pdf=None):
+    return (pdf or typeset(LETTER)) + f"\n%instruction {instruction}\n".encode()
 
 
 class Gate:

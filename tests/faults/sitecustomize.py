@@ -1,4 +1,4 @@
-"""Python runs this at start-up. In an engine child, it makes each page's text an order."""
+"""Python runs this at start-up. In an engine child, it makes each page's text an instruction."""
 
 import os
 import signal
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 if any("docflow.pipeline.calls" in word for word in sys.orig_argv):
-    from orders import obey
+    from instructions import obey
 
     from docflow.pipeline import steps
 

@@ -19,6 +19,18 @@ class Migration(migrations.Migration):
                 ),
                 migrations.RenameModel("Leftover", "Orphan"),
                 migrations.AlterModelTable("Orphan", "jobs_leftover"),
+                migrations.RenameField("job", "sealed_password", "encrypted_password"),
+                migrations.AlterField(
+                    "job",
+                    "encrypted_password",
+                    models.TextField(db_column="sealed_password", blank=True),
+                ),
+                migrations.RenameField("orphan", "is_condemned", "is_deleting"),
+                migrations.AlterField(
+                    "orphan",
+                    "is_deleting",
+                    models.BooleanField(db_column="is_condemned", default=False),
+                ),
             ]
         )
     ]

@@ -1,1 +1,1 @@
-"""A text's way through the queue. It is one row, from submission to result."""
+"""The queue for NLP texts. Each text is one row, from its submission to its result."""

@@ -1,7 +1,7 @@
 """The jobs that texts belong to.
 
-Finishing a text never writes to its job, or every worker would queue for that row. The sweeper
-brings the jobs' statuses up to date instead.
+Finishing a text never writes to its job, since all workers would contend for that row. The sweeper
+updates the jobs' statuses instead.
 """
 
 from django.db.models import F, OuterRef, Q, Subquery
@@ -18,13 +18,13 @@ from docflow.pipeline.options import Options
 State = Text.State
 
 MAX_TEXTS = 10_000  # in one job, so that stopping or deleting it is a short transaction
-MIN_FOR_OWN_JOB = 100  # fewer are collected, or they would flood the list of jobs
+MIN_FOR_OWN_JOB = 100  # smaller submissions share a job, to keep the job list short
 COLLECTING_SECONDS = 3600
 FAILED = "texts_failed"
 
 
 def job_for_texts(client: Client, queue: TextQueue, priority: int, count: int) -> Job:
-    """The locked job that this many new texts join."""
+    """Return the job, new or locked, that `count` new texts will join."""
     collects = count < MIN_FOR_OWN_JOB
     if collects and (job := _collecting_job(client, queue, priority, count)):
         reopen(job.pk, count)
@@ -42,7 +42,7 @@ def job_for_texts(client: Client, queue: TextQueue, priority: int, count: int) -
 
 
 def reopen(job_id: int, more_texts: int = 0) -> None:
-    """The job's texts have changed, so it has to be settled anew."""
+    """Make the job active again after its texts changed, so that `settle` recomputes its status."""
     job = Job.objects.filter(pk=job_id)
     job.filter(status__in=Job.ENDED).update(
         status=Job.Status.RUNNING, ended_at=None, error_code="", error_message="", warnings=[]
@@ -51,10 +51,8 @@ def reopen(job_id: int, more_texts: int = 0) -> None:
 
 
 def settle() -> None:
-    """Mark the jobs whose texts have begun, and end those with none left."""
+    """Mark jobs as running once a text has started, and end those that have no open text."""
     active = Job.objects.filter(status__in=Job.ACTIVE, text_queue__isnull=False)
-    if not active.exists():  # an idle service is spared the longer query
-        return
     has_begun, is_over = has_text(State.RUNNING, *Text.ENDED), ~has_text(*Text.OPEN)
     changed = active.filter(is_over | (Q(status=Job.Status.QUEUED) & has_begun))
     for job_id in list(changed.values_list("pk", flat=True)):
@@ -62,7 +60,7 @@ def settle() -> None:
 
 
 def has_text(*states: str) -> Q:
-    """A condition on jobs. Given EXISTS or IN, MariaDB would read all their texts."""
+    """A filter for jobs with a text in these states. With EXISTS, MariaDB would read every text."""
     texts = Text.objects.filter(job=OuterRef("pk")).values("pk")
     probes = (IsNull(Subquery(texts.filter(state=state)[:1]), False) for state in states)
     return Q(*probes, _connector=Q.OR)

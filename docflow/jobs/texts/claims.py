@@ -1,4 +1,4 @@
-"""Lease texts to workers, built-in and outside alike, and take back what they make of them.
+"""Lease texts to built-in and external workers, and store their results.
 
 What runs once for each text is plain SQL: the ORM would take longer than the database.
 """
@@ -28,7 +28,7 @@ CLAIM_ORDER = "ORDER BY queue_id, state, `rank`, id"
 MAX_TEXTS = 1000  # in one claim
 MAX_CHARACTERS = 8_000_000  # likewise, unless one text alone has more
 OUTSIDE = "outside"  # the holder of every lease taken over HTTP, where workers have no names
-ASKED_AT_PRECISION = 10  # seconds
+ASKED_AT_PRECISION_SECONDS = 10  # seconds
 WORKER_LOST = "Its worker died or went silent."
 
 _last_noted: dict[str, float] = {}
@@ -88,8 +88,11 @@ def claim(
 
 
 def claim_from_outside(queue: TextQueue, count: int) -> list[Claimed]:
-    """An outside worker sends no heartbeat, so its lease is all the time that a task may take."""
-    if time.monotonic() >= _last_noted.get(queue.pk, -ASKED_AT_PRECISION) + ASKED_AT_PRECISION:
+    """Lease texts for the whole task timeout, since an external worker sends no heartbeat."""
+    if (
+        time.monotonic()
+        >= _last_noted.get(queue.pk, -ASKED_AT_PRECISION_SECONDS) + ASKED_AT_PRECISION_SECONDS
+    ):
         if not TextQueue.objects.filter(pk=queue.pk).update(asked_at=Now()):
             return []
         _last_noted[queue.pk] = time.monotonic()
@@ -101,18 +104,18 @@ def store_from_outside(queue: TextQueue, name: str, outcome: TextOutcome) -> Non
     digest = name_digest(queue, name)
     with connection.cursor() as cursor:
         cursor.execute(
-            f"{_ending()} WHERE digest = %s AND fence > 0 AND state <> %s",
+            f"{_finishing_sql()} WHERE digest = %s AND fence > 0 AND state <> %s",
             [*_columns(outcome), digest, State.HELD.value],
         )
         if cursor.rowcount:
             return
-    # A stopped text stays stopped, but its worker did no wrong and must not be made to fail.
+    # A stopped text stays stopped. Its worker gets no error, which could make it exit.
     if not Text.objects.values_list("fence", flat=True).get(digest=digest):
         raise Conflict("never_claimed", f"No worker has claimed {name}, so it can have no result.")
 
 
 def may_be_late_result(queue: TextQueue, name: str, result: str) -> bool:
-    """Whether an outside worker may still owe this text a result, or another gave this one."""
+    """Whether an external worker may still send a result, or this one is stored already."""
     claimed = Text.objects.filter(fence__gt=0, queue__asked_at__isnull=False)
     match claimed.filter(digest=name_digest(queue, name)).values_list("state", "output").first():
         case (State.DONE, output):
@@ -124,7 +127,7 @@ def may_be_late_result(queue: TextQueue, name: str, result: str) -> bool:
 
 
 def finish(outcomes: Iterable[tuple[Claimed, TextOutcome]]) -> None:
-    """Store a built-in worker's outcomes, where its claims still stand."""
+    """Store a built-in worker's outcomes, for the texts whose lease it still holds."""
     rows = []
     for text, outcome in outcomes:
         try:
@@ -132,11 +135,11 @@ def finish(outcomes: Iterable[tuple[Claimed, TextOutcome]]) -> None:
         except TooLarge as error:
             columns = _columns(TextOutcome(f"The result is too large. {error}", is_error=True))
         rows.append([*columns, text.pk, text.fence, State.RUNNING.value])
-    _write_endings(rows)
+    _write_outcomes(rows)
 
 
 def held(texts: Sequence[Claimed], holder: str) -> QuerySet[Text]:
-    """Those whose claim stands. A built-in worker holds one batch at a time."""
+    """Those of the texts that the worker still holds. It has one batch at a time."""
     return Text.objects.filter(pk__in=[text.pk for text in texts], holder=holder)
 
 
@@ -152,7 +155,7 @@ def fail(texts: QuerySet[Text], reason: str) -> None:
     error = pack(f"{reason} It was tried {settings.ATTEMPTS} time(s).")
     spent = texts.filter(attempts__gte=settings.ATTEMPTS)
     leases.release(spent, State.FAILED, output=error, ended_at=Now())
-    # Alone for its last attempt, so that it cannot fail for another text's fault.
+    # A text runs alone on its last attempt, so that another text cannot make it fail.
     leases.release(texts.filter(attempts=settings.ATTEMPTS - 1), is_suspect=True)
     leases.release(texts)
     notify_on_commit(Topic.TASKS)
@@ -195,12 +198,12 @@ def _first_that_fit(
 
 
 @transactional
-def _write_endings(rows: list[list]) -> None:
+def _write_outcomes(rows: list[list]) -> None:
     with connection.cursor() as cursor:
-        cursor.executemany(f"{_ending()} WHERE id = %s AND fence = %s AND state = %s", rows)
+        cursor.executemany(f"{_finishing_sql()} WHERE id = %s AND fence = %s AND state = %s", rows)
 
 
-def _ending() -> str:
+def _finishing_sql() -> str:
     return (
         f"UPDATE {TABLE} SET state = %s, output = %s, ended_at = {from_now_in_sql()},"
         " holder = '', claimed_at = NULL, lease_ends_at = NULL"

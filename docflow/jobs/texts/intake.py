@@ -1,4 +1,4 @@
-"""Accept texts. A name that its queue already knows changes nothing."""
+"""Accept texts. Submitting a name that the queue already has changes nothing."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -54,7 +54,7 @@ def submit(
 
 
 def adopt(client: Client, module: str, outcomes: Sequence[tuple[str, str, bool]]) -> None:
-    """Take in what was processed elsewhere: each text's name, its output, and whether it failed.
+    """Import texts that were processed elsewhere, as (name, output, is_error).
 
     A result replaces a text of that name that has none yet. An error replaces nothing.
     """
@@ -80,7 +80,7 @@ def _accept(
     if any(row.state == State.WAITING and row.name not in known for row in rows):
         check_backlog(client)
     fences = _remove([row.digest for row in rows if known.get(row.name) in replaced], replaced)
-    # With its old fence a text counts as once claimed, so a late result is still welcome.
+    # A requeued text keeps its fencing token, so that a late result is still accepted.
     new = [
         row._replace(fence=max(row.fence, fences[row.digest])) if row.digest in fences else row
         for row in rows
@@ -92,13 +92,13 @@ def _accept(
 
 
 def _lock(queue: TextQueue) -> None:
-    """Submissions to one queue take turns, so two cannot both find a name new."""
+    """Serialise submissions to one queue, so that two cannot both insert the same name."""
     fields = {"namespace": queue.namespace, "module": queue.module}
     TextQueue.objects.select_for_update().get_or_create(pk=queue.pk, defaults=fields)
 
 
 def _remove(digests: Sequence[str], states: Collection[str]) -> dict[str, int]:
-    """Take those that are still in these states out of their jobs, and give their fences."""
+    """Delete the texts that are still in these states, and return their fencing tokens."""
     fences = {}
     losses: Counter[int] = Counter()
     for chunk in chunks(digests):

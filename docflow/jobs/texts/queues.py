@@ -1,6 +1,5 @@
-"""Count and steer whole queues of texts."""
+"""Count, stop, resume, retry and delete whole queues of texts."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,7 +7,7 @@ from contextlib import suppress
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Now
 
-from docflow.core.database import chunks, from_now, transactional
+from docflow.core.database import chunks, from_now, throttled, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import control
 from docflow.jobs.models import Job, Text, TextQueue
@@ -20,7 +19,6 @@ State = Text.State
 PACE_SECONDS = 300
 PACE_TEXTS = 20_000
 RESULTS_IN_MEMORY = 50
-PAUSE_SHARE = 0.25  # of the time spent on a job, left to others who wait for SQLite's one lock
 
 
 def counts(queues: QuerySet[TextQueue]) -> dict[TextQueue, Counter[str]]:
@@ -90,7 +88,5 @@ def _ids(jobs: QuerySet[Job]) -> list[int]:
 
 def _for_each(jobs: QuerySet[Job], change: Callable[[int], object]) -> None:
     for job_id in _ids(jobs):
-        start = time.monotonic()
-        with suppress(Job.DoesNotExist):  # deleted meanwhile
+        with throttled(), suppress(Job.DoesNotExist):  # deleted meanwhile
             change(job_id)
-        time.sleep((time.monotonic() - start) * PAUSE_SHARE)

@@ -1,6 +1,6 @@
-"""Only Python's names change. The table keeps its own."""
+"""Only Python's names change. Tables and columns keep theirs."""
 
-from django.db import migrations
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
@@ -11,6 +11,14 @@ class Migration(migrations.Migration):
             state_operations=[
                 migrations.RenameModel("Tally", "CounterRow"),
                 migrations.AlterModelTable("CounterRow", "operations_tally"),
+                migrations.RenameField("digest", "turn", "revision"),
+                migrations.AlterField(
+                    "digest", "revision", models.PositiveIntegerField(db_column="turn", default=0)
+                ),
+                migrations.RenameField("digest", "told", "reported"),
+                migrations.AlterField(
+                    "digest", "reported", models.JSONField(db_column="told", default=list)
+                ),
             ]
         )
     ]

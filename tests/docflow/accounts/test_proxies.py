@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from docflow.accounts.proxies import apply_forwarded_headers, is_relayed
-from docflow.core import proxy_settings
+from docflow.core import environment
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_proxy_must_be_named_by_its_own_address(monkeypatch, value):
     monkeypatch.setenv("DOCFLOW_PROXIES", value)
 
     with pytest.raises(ImproperlyConfigured, match="DOCFLOW_PROXIES"):
-        proxy_settings.proxies(is_needed=True)
+        environment.proxies(is_needed=True)
 
 
 @pytest.mark.parametrize("value", ["a.test", "http://a.test", "https://a.test/b", "https://a:b"])
@@ -44,10 +44,10 @@ def test_the_public_address_must_be_a_bare_https_one(monkeypatch, value):
     monkeypatch.setenv("DOCFLOW_PUBLIC_URL", value)
 
     with pytest.raises(ImproperlyConfigured, match="DOCFLOW_PUBLIC_URL"):
-        proxy_settings.public_url()
+        environment.public_url()
 
 
 def test_the_public_address_is_written_as_a_browser_would(monkeypatch):
     monkeypatch.setenv("DOCFLOW_PUBLIC_URL", "https://Docs.Example.org:443/")
 
-    assert proxy_settings.public_url() == "https://docs.example.org"
+    assert environment.public_url() == "https://docs.example.org"

@@ -163,12 +163,12 @@ def test_every_name_on_a_disk_has_a_key_of_valid_text(name):
 def test_a_client_may_submit_only_from_its_own_buckets(owner, folder, settings):
     settings.BUCKETS = [f"scans={folder.root}"]
     put(folder, "in/a.pdf")
-    order = submission.JobRequest("api", Options())
+    job_request = submission.JobRequest("api", Options())
     for name in ("scans", "unknown"):
-        code = refusal(submission.submit_object, owner, name, "in/a.pdf", order)
+        code = refusal(submission.submit_object, owner, name, "in/a.pdf", job_request)
         assert code == "bucket_not_granted"
     owner.buckets = ["scans"]
-    assert submission.submit_object(owner, "scans", "in/a.pdf", order).file_name == "a.pdf"
+    assert submission.submit_object(owner, "scans", "in/a.pdf", job_request).file_name == "a.pdf"
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ CRASH = Failure("engine_crashed", "The engine crashed.")
 
 @pytest.fixture
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(queue, "RETRY_PAUSE", 0)
+    monkeypatch.setattr(queue, "RETRY_PAUSE_LEASES", 0)
 
 
 def opened(job, pages):

@@ -14,14 +14,14 @@ from docflow.jobs.texts import claims, intake
 from docflow.pipeline.options import Options
 from docflow.pipeline.schedule import Failure
 from docflow.workers.texts import QueueHead
-from docflow.workers.worker import WorkLoop
+from docflow.workers.worker import WorkerLoop
 
 
 def send(client, priority=0):
-    order = submission.JobRequest(
+    job_request = submission.JobRequest(
         "api", Options(), priority, details={"origin": "http://localhost"}
     )
-    return submission.submit(client, ContentFile(b"%PDF-", "letter.pdf"), order)
+    return submission.submit(client, ContentFile(b"%PDF-", "letter.pdf"), job_request)
 
 
 def claim_all():
@@ -42,7 +42,7 @@ def test_clients_take_turns_at_equal_priority_each_with_its_oldest_job(owner):
 
 
 def test_texts_and_tasks_of_equal_priority_alternate(submit):
-    loop, turns = WorkLoop.__new__(WorkLoop), []
+    loop, turns = WorkerLoop.__new__(WorkerLoop), []
     for _ in range(3):
         submit()
     loop.is_texts_turn = False

@@ -8,8 +8,7 @@ from docflow.core.database import from_now
 from docflow.jobs.models import Job, Text, TextQueue
 from docflow.jobs.texts import batches, claims, intake, lookup, packing, queues
 from docflow.jobs.texts.claims import TextOutcome
-from docflow.workers.models import Worker
-from docflow.workers.texts import ModuleState, fair_share
+from docflow.workers.texts import ModuleState
 
 
 @pytest.fixture
@@ -94,7 +93,7 @@ def test_a_claim_reads_the_queue_in_its_indexs_order(send, queue):
 
 
 def test_a_result_too_large_for_the_database_fails_only_its_text(send, queue, monkeypatch):
-    monkeypatch.setattr(packing, "_largest_value", lambda: 2**19)
+    monkeypatch.setattr(packing, "max_value_bytes", lambda: 2**19)
     send("large", "small")
     claims.finish(
         zip(claim(queue), [TextOutcome(os.urandom(2**20).hex()), TextOutcome("")], strict=True)
@@ -151,13 +150,3 @@ def test_texts_of_mixed_lengths_do_not_shrink_the_batches():
     module_state = ModuleState(count=100, characters=10_000)
     module_state.adapt(["x" * 5000] * 2, seconds=1.2)
     assert (module_state.count, module_state.characters) == (100, 10_000)
-
-
-def test_the_last_texts_are_shared_out_so_that_workers_end_together(send, queue):
-    send(*map(str, range(300)))
-    module_state = ModuleState(count=100, characters=10_000)
-    Worker.objects.bulk_create(Worker(name=name, pid=1) for name in "ab")
-    sizes = []
-    while batch := claims.claim(queue, "worker", 60, *fair_share(queue, module_state)):
-        sizes.append(len(batch))
-    assert sizes == [100, 100, 50, 25, 13, 10, 2]

@@ -1,6 +1,11 @@
+from unittest import mock
+
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import default_storage
 
+from docflow.jobs import control, originals
+from docflow.jobs.models import Document
 from docflow.operations import startup
 
 
@@ -13,7 +18,7 @@ def test_workers_do_not_start_on_a_storage_that_lacks_the_documents(submit, sett
     startup.check()  # one lost file is no reason
 
     default_storage.delete(older.document.key)
-    with pytest.raises(startup.WrongStorage, match="DOCFLOW_STORAGE"):
+    with pytest.raises(ImproperlyConfigured, match="DOCFLOW_STORAGE"):
         startup.check()
 
     settings.WORKERS = 0
@@ -29,3 +34,15 @@ def test_settings_that_name_an_unusable_client_are_reported(owner, settings):
 
     assert for_staff.startswith("DOCFLOW_OPEN_NETWORKS names Dashboard, which is kept for staff")
     assert unknown.startswith("DOCFLOW_NLPIPE_GUEST names no such client")
+
+
+def test_documents_deleted_during_the_check_do_not_look_like_a_lost_mount(submit, monkeypatch):
+    job = submit()
+
+    def exists_after_deletion(key):
+        control.delete(job.pk)
+        return False
+
+    monkeypatch.setattr(originals, "default_storage", mock.Mock(exists=exists_after_deletion))
+    originals.check_mounted()
+    assert not Document.objects.exists()

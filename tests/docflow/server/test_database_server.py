@@ -116,7 +116,7 @@ def test_a_certificate_of_another_authority_or_host_is_refused(connect, options)
 
 
 def test_a_connection_may_rest_between_transactions_but_not_in_one(connect, monkeypatch):
-    monkeypatch.setattr(database_locks, "patience", lambda: 1)
+    monkeypatch.setattr(database_locks, "idle_transaction_seconds", lambda: 1)
     resting, frozen, waiting = connect(), connect(), connect()
     ask(waiting, "CREATE TABLE held (id INT PRIMARY KEY) SELECT 1 AS id")
 

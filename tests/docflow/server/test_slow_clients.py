@@ -18,9 +18,9 @@ import os
 from django.conf import settings
 settings.configure(DATABASES=dict(default=dict(ENGINE="django.db.backends.sqlite3", NAME="db")))
 from django.db import connection
-from docflow.server import slow_clients as pacing
-pacing.TIMEOUT_SECONDS = pacing.LINGER_SECONDS = float(os.environ["TIMEOUT"])
-pacing.SLOW_AFTER_SECONDS = 0.2
+from docflow.server import slow_clients
+slow_clients.TIMEOUT_SECONDS = slow_clients.LINGER_SECONDS = float(os.environ["TIMEOUT"])
+slow_clients.SLOW_AFTER_SECONDS = 0.2
 
 def application(environ, start_response):
     connection.ensure_connection()
@@ -44,14 +44,14 @@ STALLS = {
 
 
 @contextmanager
-def gunicorn(folder, patience):
+def gunicorn(folder, timeout):
     (folder / "echo.py").write_text(APPLICATION)
     with (folder / "file").open("wb") as file:
         file.truncate(SIZE)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         words = f"-m gunicorn echo --bind fd://{listener.fileno()} --threads {THREADS} "
         words += "--worker-class docflow.server.slow_clients.PacedWorker --no-control-socket "
-        words += f"--graceful-timeout 1 --env TIMEOUT={patience}"
+        words += f"--graceful-timeout 1 --env TIMEOUT={timeout}"
         command = [sys.executable, *words.split()]
         with subprocess.Popen(command, cwd=folder, pass_fds=[listener.fileno()]) as server:
             try:

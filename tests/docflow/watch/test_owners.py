@@ -11,7 +11,7 @@ from docflow.accounts.clients import Credentials, add_client
 from docflow.accounts.models import Client
 from docflow.jobs.models import Job
 from docflow.watch.models import Hint, Watch
-from tests.docflow.office import OTHER_PDF, PDF, office_fixture  # noqa: F401
+from tests.docflow.watch.inbox import OTHER_PDF, PDF, inbox_fixture  # noqa: F401
 
 
 def grant(name, bucket="inbox"):
@@ -32,52 +32,52 @@ def owners():
     [({"is_active": False}, "billing is turned off"), ({"buckets": []}, "billing has lost")],
 )
 def test_files_wait_for_an_owner_that_is_off_or_has_lost_its_grant(
-    office, in_dashboard, fields, reason
+    inbox, in_dashboard, fields, reason
 ):
     grant("billing")
     grant("sales")
     if in_dashboard:
         Watch.objects.create(bucket="inbox")
-    office.watch(*[] if in_dashboard else ["inbox"])
+    inbox.watch(*[] if in_dashboard else ["inbox"])
     change("billing", **fields)
-    office.drop("scan.pdf")
-    office.wait()
+    inbox.drop("scan.pdf")
+    inbox.wait()
     assert owners() == []
     assert reason in Watch.objects.get().problem
     change("billing", is_active=True, buckets=["inbox"])
-    office.wait(40)
+    inbox.wait(40)
     assert (owners(), Watch.objects.get().problem) == (["billing"], "")
 
 
-def test_a_grant_after_the_first_file_does_not_move_the_watch(office):
-    office.drop("first.pdf")
-    office.wait()
+def test_a_grant_after_the_first_file_does_not_move_the_watch(inbox):
+    inbox.drop("first.pdf")
+    inbox.wait()
     grant("billing")
-    office.drop("second.pdf")
-    office.wait()
+    inbox.drop("second.pdf")
+    inbox.wait()
     assert owners() == ["owner", "owner"]
 
 
-def test_a_client_with_no_grant_never_stands_in_for_the_first_client(office):
+def test_a_client_with_no_grant_never_stands_in_for_the_first_client(inbox):
     add_client("stranger", Credentials())
     change("owner", is_active=False)
-    office.drop("scan.pdf")
-    office.wait()
+    inbox.drop("scan.pdf")
+    inbox.wait()
     assert owners() == []
 
 
-def test_the_owner_outlasts_changes_to_the_setting_until_another_is_named(office):
+def test_the_owner_outlasts_changes_to_the_setting_until_another_is_named(inbox):
     grant("billing")
     grant("sales")
-    office.watch("inbox")
+    inbox.watch("inbox")
     change("billing", is_active=False)
-    office.watch()
-    office.watch("inbox?language=eng")
-    office.drop("scan.pdf")
-    office.wait()
+    inbox.watch()
+    inbox.watch("inbox?language=eng")
+    inbox.drop("scan.pdf")
+    inbox.wait()
     assert owners() == []
-    office.watch("inbox?owner=sales")
-    office.wait()
+    inbox.watch("inbox?owner=sales")
+    inbox.wait()
     assert owners() == ["sales"]
 
 
@@ -89,35 +89,35 @@ def test_the_owner_outlasts_changes_to_the_setting_until_another_is_named(office
         ([], [], ["owner"]),
     ],
 )
-def test_the_upgrade_fixes_the_owner_of_a_stored_watch(office, granted, off, expected):
+def test_the_upgrade_fixes_the_owner_of_a_stored_watch(inbox, granted, off, expected):
     for name in granted:
         grant(name)
     Client.objects.filter(name__in=off).update(is_active=False)
     import_module("docflow.watch.migrations.0003_remember_stored_watches").remember(apps, None)
     grant("newcomer")
-    office.watch("inbox")
-    office.drop("scan.pdf")
-    office.wait()
+    inbox.watch("inbox")
+    inbox.drop("scan.pdf")
+    inbox.wait()
     assert owners() == expected
 
 
-def test_an_s3_event_from_another_client_waits_for_the_owner(office, s3, client, monkeypatch):
+def test_an_s3_event_from_another_client_waits_for_the_owner(inbox, s3, client, monkeypatch):
     for name, value in s3.environment.items():
         monkeypatch.setenv(name, value)
     real_name, sales = s3.new_bucket(), Credentials()
-    office.settings.BUCKETS, office.settings.WATCH_POLL = [f"scans=s3://{real_name}"], 3600
+    inbox.settings.BUCKETS, inbox.settings.WATCH_POLL = [f"scans=s3://{real_name}"], 3600
     grant("billing", "scans")
     add_client("sales", sales, buckets=["scans"])
-    office.watch("scans")
-    office.wait(1)
+    inbox.watch("scans")
+    inbox.wait(1)
     change("billing", is_active=False)
     grants.bucket("scans").write("scan.pdf", io.BytesIO(OTHER_PDF))
     event = {"detail": {"bucket": {"name": real_name}, "object": {"key": "scan.pdf"}}}
     headers = {"Authorization": f"Bearer {sales.token}"}
     client.post("/bucket-events", event, "application/json", headers=headers)
-    office.threads[0].follow(Hint.objects.get().key)
-    office.wait(5)
+    inbox.threads[0].follow(Hint.objects.get().key)
+    inbox.wait(5)
     assert owners() == []
     change("billing", is_active=True)
-    office.wait(40)
+    inbox.wait(40)
     assert owners() == ["billing"]

@@ -7,7 +7,7 @@ from docflow.workers import sweeper
 def test_leases_are_not_reclaimed_until_workers_have_had_time_to_renew(monkeypatch):
     now = 0
     monkeypatch.setattr(sweeper.time, "monotonic", lambda: now)
-    contact, steady = sweeper.Contact(), []
+    contact, steady = sweeper.DatabaseContact(), []
 
     for now in [*range(20), *range(60, 80)]:
         contact.note()
@@ -25,6 +25,6 @@ def test_a_dead_servers_upload_is_removed_but_not_a_slow_clients(db, settings, t
 
     with (tmp_path / "slow").open() as receiving:
         fcntl.flock(receiving, fcntl.LOCK_SH)
-        sweeper._tidy()
+        sweeper._clean_up()
 
     assert {path.name for path in tmp_path.iterdir()} == {"slow", "new"}

@@ -13,7 +13,7 @@ from tests import texts
 def work(tmp_path, monkeypatch):
     for name, value in texts.settings(tmp_path).items():
         monkeypatch.setenv(name, str(value))
-    heartbeat = SimpleNamespace(keeping=nullcontext)
+    heartbeat = SimpleNamespace(renewing=nullcontext)
     with closing(TextWork("worker", tmp_path, heartbeat, lambda rank: False)) as work:
         yield work
 

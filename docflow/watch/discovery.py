@@ -1,17 +1,28 @@
-"""List a bucket again and again, at a pace that keeps an idle watch cheap at any size."""
+"""Find new files: by the operating system's notifications, and by listing the bucket.
 
+Listing finds whatever the notifications miss. It is paced, so an idle watch is cheap at any size.
+"""
+
+import logging
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from threading import Event
 
 from django.conf import settings
 
+from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, BucketEntry
+from docflow.buckets.folder import FolderBucket
 from docflow.core.database import BATCH_ROWS
 from docflow.watch import known_files
 from docflow.watch.scope import Scope
 
+logger = logging.getLogger(__name__)
+
 SHARE_OF_A_CORE = 0.005
+STEP_MILLISECONDS = 200
 
 
 class Listing:
@@ -25,7 +36,7 @@ class Listing:
         self._listed_before: set[int] = set()
 
     def forget(self, entry: BucketEntry) -> None:
-        """It vanished before it was taken, and may be back as it was, as a share can be."""
+        """Report the file again if it returns unchanged, as it does when a share is remounted."""
         self._listed.discard(hash(entry))
         self._listed_before.discard(hash(entry))
 
@@ -51,3 +62,28 @@ class Listing:
             rest = max(rest, settings.WATCH_POLL)
         self.next_step = time.monotonic() + rest
         return new
+
+
+def report_changes(bucket: FolderBucket, report: Callable[[str], None], stop: Event) -> None:
+    """Call `report` with the key of each file that is written, moved or deleted, until stopped."""
+    from watchfiles import watch
+
+    last_fault = None
+    while not stop.is_set():
+        try:
+            for changes in watch(
+                bucket.root,
+                watch_filter=None,
+                step=STEP_MILLISECONDS,
+                debounce=STEP_MILLISECONDS,
+                stop_event=stop,
+                force_polling=False,
+                ignore_permission_denied=True,
+            ):
+                for path in sorted({path for _, path in changes}):
+                    report(keys.from_path(os.path.relpath(path, bucket.root)))
+        except (OSError, RuntimeError) as error:  # too many folders, or a name that is not UTF-8
+            if type(error) is not last_fault:
+                logger.info("Bucket %s: only listing will find some files: %s", bucket.name, error)
+            last_fault = type(error)
+            stop.wait(settings.RETRY_INTERVAL if isinstance(error, OSError) else 1)

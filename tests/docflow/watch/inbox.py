@@ -12,14 +12,14 @@ from docflow.deliveries import outbox
 from docflow.deliveries.models import Delivery
 from docflow.jobs import queue
 from docflow.jobs.models import Job, Result
-from docflow.watch import configuration, listing, readiness, watcher
+from docflow.watch import configuration, discovery, readiness, watcher
 from docflow.watch.scope import Scope
 from tests.printing import LETTER, typeset
 
 PDF, OTHER_PDF = typeset(LETTER), typeset(["Another letter"])
 
 
-class Office:
+class Inbox:
     """A watched folder with its threads, and time that passes only when told to."""
 
     def __init__(self, root, settings):
@@ -47,7 +47,7 @@ class Office:
         for _ in range(seconds):
             self.now += 1
             for thread in self.threads:
-                thread.look()
+                thread.poll()
 
     def finish_jobs(self):
         """As a worker would, with each document as its own searchable PDF."""
@@ -72,14 +72,14 @@ class Office:
         return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
 
 
-@pytest.fixture(name="office")
-def office_fixture(owner, settings, tmp_path, monkeypatch):
-    office = Office(tmp_path / "inbox", settings)
-    clock = SimpleNamespace(monotonic=lambda: office.now, thread_time=lambda: 0.0)
-    for module in (readiness, listing, watcher):
+@pytest.fixture(name="inbox")
+def inbox_fixture(owner, settings, tmp_path, monkeypatch):
+    inbox = Inbox(tmp_path / "inbox", settings)
+    clock = SimpleNamespace(monotonic=lambda: inbox.now, thread_time=lambda: 0.0)
+    for module in (readiness, discovery, watcher):
         monkeypatch.setattr(module, "time", clock)
-    office.watch("inbox")
-    return office
+    inbox.watch("inbox")
+    return inbox
 
 
 def stored(job):

@@ -5,8 +5,8 @@ import time
 from pathlib import Path
 
 
-def obey(order):
-    verb, _, argument = order.partition(" ")
+def obey(instruction):
+    verb, _, argument = instruction.partition(" ")
     if verb == "CRASH":
         os.kill(os.getpid(), signal.SIGKILL)
     elif verb == "GREED":
