@@ -122,7 +122,14 @@ class WatchForm(forms.ModelForm):
 
 class WatchAdmin(audit.RecordedAdmin):
     form = WatchForm
-    list_display = ["place", "state", "on_behalf_of", "job_priority", "last_listed", "problem"]
+    list_display = [
+        "place",
+        "state",
+        "on_behalf_of",
+        "job_priority",
+        "last_listed",
+        "present_problem",
+    ]
     change_list_template = "dashboard/watches.html"
     ordering = ["bucket", "folder"]
     fieldsets = [
@@ -167,7 +174,7 @@ class WatchAdmin(audit.RecordedAdmin):
     def state(self, watch: Watch) -> str:
         if not watch.is_active:
             return "Off"
-        if self.problem(watch):
+        if self.present_problem(watch):
             return "Problem"
         return "Watching" if watch.listed_at else "Starting"
 
@@ -187,7 +194,7 @@ class WatchAdmin(audit.RecordedAdmin):
         return local_time(watch.listed_at) if watch.listed_at else "Not yet"
 
     @display(description="Problem")
-    def problem(self, watch: Watch) -> str | None:
+    def present_problem(self, watch: Watch) -> str | None:
         if watch.bucket not in grants.names():
             return BUCKET_GONE
         if not watch.is_active:

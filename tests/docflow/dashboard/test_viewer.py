@@ -59,11 +59,11 @@ def test_a_page_is_drawn_without_a_worker_and_its_file_is_soon_closed(
     response = administrator.get(f"/admin/jobs/{job.pk}/pages/2.jpg")
 
     picture = Image.open(io.BytesIO(response.content))
-    assert picture.height == pictures.PAGE_SIDE
+    assert picture.height == pictures.PAGE_PIXELS
     assert picture.convert("L").getextrema()[0] < 80
     assert "no-store" in response["Cache-Control"]
     assert administrator.get(f"/admin/jobs/{job.pk}/pages/3.jpg").status_code == 404
-    child = psutil.Process(pictures.RENDERERS[pictures.PAGE_SIDE]._engine.child.pid)
+    child = psutil.Process(pictures.RENDERERS[pictures.PAGE_PIXELS]._engine.child.pid)
     eventually(lambda: not any(job.document.key in file.path for file in child.open_files()))
 
 
@@ -116,7 +116,7 @@ def test_a_locked_files_pages_are_shown_but_no_picture_of_them_is_left_readable(
 
     for kind in ("pages", "thumbnails"):
         response = staff.get(f"{service.url}/admin/jobs/{job['id']}/{kind}/1.jpg")
-        assert Image.open(io.BytesIO(response.content)).height == pictures.PAGE_SIDE
+        assert Image.open(io.BytesIO(response.content)).height == pictures.PAGE_PIXELS
         assert "no-store" in response.headers["Cache-Control"]
 
     stored = [path.read_bytes() for path in service.data.glob(f"files/jobs/*/{job['id']}/*")]

@@ -83,7 +83,7 @@ def test_the_form_refuses_a_loop(administrator):
     assert "inbox/b → inbox/a → inbox/b" in errors(refused)["done_folder"]
 
 
-def test_a_watch_whose_bucket_is_gone_is_in_problem_and_keeps_its_bucket(administrator):
+def test_a_watch_whose_bucket_is_gone_shows_the_problem_and_keeps_its_bucket(administrator):
     Watch.objects.create(bucket="gone", output_folder="out", listed_at="2024-01-01T00:00Z")
     assert "no longer names its bucket" in administrator.get(LIST).text
     administrator.post(address(), without(opened(administrator, address()), "is_active"))

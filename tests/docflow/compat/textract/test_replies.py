@@ -46,7 +46,7 @@ def test_a_part_of_a_long_result_is_served_without_reading_the_rest(tmp_path):
     data = stored(tmp_path, [["bolt"] * 100] * 60)
     file, middle = io.BytesIO(data), len(data) // 2
 
-    part = read_part(file, middle, 1000)
+    blocks, next_offset = read_part(file, middle, 1000)
 
-    assert len(json.loads(part.blocks)) == 1000
-    assert middle < part.next_offset <= file.tell() < middle + len(data) // 6
+    assert len(json.loads(blocks)) == 1000
+    assert middle < next_offset <= file.tell() < middle + len(data) // 6
