@@ -82,7 +82,7 @@ def test_a_machine_that_was_overtaken_sends_nothing(server, monkeypatch):
     assert len(server.mails) == 1
 
 
-def test_a_lasting_trouble_is_told_again_only_after_it_was_over(server):
+def test_an_alert_is_mailed_again_only_after_it_was_over(server):
     Watch.objects.create(bucket="inbox")
     counts = []
     for problem in ("The folder is missing", "The folder is missing", "", "The folder is missing"):

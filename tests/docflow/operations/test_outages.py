@@ -53,7 +53,7 @@ def test_a_nearly_full_disk_takes_no_new_work_and_still_answers_questions(tmp_pa
         assert not list((service.data / "files").iterdir())
 
 
-def test_doors_refuse_while_the_database_is_away_and_open_when_it_is_back(
+def test_protocols_refuse_while_the_database_is_away_and_answer_when_it_is_back(
     tmp_path, receiver, mariadb
 ):
     with prepared(tmp_path, server=mariadb.url, DOCFLOW_LEASE=1) as site:

@@ -68,11 +68,11 @@ def test_one_clients_rules_leave_the_others_alone(ended):
     assert survivors(keep_days=1, erases_delivered=True) == [job]
 
 
-def test_a_job_that_is_owed_or_stopped_is_never_erased(ended):
-    owed = ended(LONG_AGO, RESULTS, is_accepted=False, protocol="ocr-service")
+def test_a_job_that_is_undelivered_or_stopped_is_never_erased(ended):
+    undelivered = ended(LONG_AGO, RESULTS, is_accepted=False, protocol="ocr-service")
     stopped = ended(LONG_AGO, RESULTS, protocol="ocr-service", request_stopped="Y")
 
-    assert survivors(keep_days=1, erases_delivered=True) == [owed, stopped]
+    assert survivors(keep_days=1, erases_delivered=True) == [undelivered, stopped]
 
 
 @pytest.mark.parametrize(

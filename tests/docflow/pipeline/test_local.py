@@ -20,8 +20,8 @@ real = steps.read_page
 
 def read_page(path, options, number):
     if number == 2:
-        with open("tries", "a") as tries:
-            print(os.getpid(), file=tries)
+        with open("engine_pids", "a") as engine_pids:
+            print(os.getpid(), file=engine_pids)
         {fault}
     return real(path, options, number)
 
@@ -50,8 +50,8 @@ def start(tmp_path):
     return start
 
 
-def tries(folder):
-    return (folder / "tries").read_text().split() if (folder / "tries").exists() else []
+def engine_pids(folder):
+    return (folder / "engine_pids").read_text().split() if (folder / "engine_pids").exists() else []
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_page_that_fails_is_named_and_the_rest_go_on(
 ):
     command = start(fault, **environment)
     errors = command.communicate()[1]
-    assert (command.returncode, len(tries(tmp_path))) == (1, attempts)
+    assert (command.returncode, len(engine_pids(tmp_path))) == (1, attempts)
     assert errors.startswith("book.pdf: warning: Page 2 could not be read: ")
     assert reason in errors
     pages = (tmp_path / "out/book/text.txt").read_text().split("\f")
@@ -84,7 +84,7 @@ def test_a_page_that_fails_is_named_and_the_rest_go_on(
 
 
 def test_a_crash_that_does_not_repeat_loses_nothing(tmp_path, start):
-    command = start("len(open('tries').readlines()) == 1 and os._exit(9)")
+    command = start("len(open('engine_pids').readlines()) == 1 and os._exit(9)")
     assert (command.communicate()[1], command.returncode) == ("", 0)
     assert (tmp_path / "out/book/text.txt").read_text().split() == ["one", "two", "three"]
 
@@ -92,15 +92,15 @@ def test_a_crash_that_does_not_repeat_loses_nothing(tmp_path, start):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_keeps_finished_results_and_leaves_nothing_else(tmp_path, start, number):
     command = start("time.sleep(99)")
-    eventually(lambda: tries(tmp_path) and (tmp_path / "out/note/text.txt").exists())
+    eventually(lambda: engine_pids(tmp_path) and (tmp_path / "out/note/text.txt").exists())
     command.send_signal(number)
     assert (command.communicate()[1], command.returncode) == ("", 130)
     assert (names_in(tmp_path / "out"), names_in(tmp_path / "tmp")) == (["note"], [])
-    assert is_gone(*tries(tmp_path))
+    assert is_gone(*engine_pids(tmp_path))
 
 
 def test_engines_do_not_outlive_a_killed_command(tmp_path, start):
     with start("time.sleep(99)") as command:
-        eventually(lambda: tries(tmp_path))
+        eventually(lambda: engine_pids(tmp_path))
         command.kill()
-    eventually(lambda: is_gone(*tries(tmp_path)))
+    eventually(lambda: is_gone(*engine_pids(tmp_path)))
