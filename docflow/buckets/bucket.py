@@ -1,4 +1,4 @@
-"""What a folder and an S3 store have in common."""
+"""The interface that folders and S3 stores share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -14,11 +14,11 @@ from ocr.errors import DocumentError
 from ocr.limits import check_bytes
 
 
-class Entry(NamedTuple):
+class BucketEntry(NamedTuple):
     key: str
     size: int
     modified: int  # nanoseconds, by the store's clock
-    version: str  # differs whenever the content does, and at times when it does not
+    version: str  # changes whenever the content does, and sometimes when it does not
 
 
 class NoSuchObject(DocumentError):
@@ -43,34 +43,34 @@ class Fetched:
     """A private copy of one version of an object."""
 
     bucket: str
-    entry: Entry
+    entry: BucketEntry
     file: File
 
 
 class Bucket(ABC):
-    """Files under keys. A fault of the request is a DocumentError; of the store, an OSError."""
+    """Files stored under keys. A bad request raises DocumentError, and a failing store OSError."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     @abstractmethod
-    def stat(self, key: str, version_id: str = "") -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> BucketEntry | None:
         """None if there is no such file. `version_id` is S3's name for an earlier version."""
 
     @abstractmethod
-    def entries(self, folder: str = "") -> Iterator[Entry]:
+    def entries(self, folder: str = "") -> Iterator[BucketEntry]:
         """Every file under the folder, at any depth and in any order."""
 
     @abstractmethod
-    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
-        """Copy one whole version of the file, and say which it was."""
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
+        """Copy one complete version of the file to `target`, and return that version's entry."""
 
     @abstractmethod
     def write(self, key: str, content: IO[bytes]) -> None:
-        """Create or replace a file. Nobody sees it half written."""
+        """Create or replace a file atomically."""
 
     @abstractmethod
-    def move(self, entry: Entry, key: str) -> None:
+    def move(self, entry: BucketEntry, key: str) -> None:
         """Give the file another key, unless it is gone or no longer what `entry` describes."""
 
     def has_folder(self, folder: str) -> bool:
@@ -78,7 +78,7 @@ class Bucket(ABC):
 
     @contextmanager
     def fetch(self, key: str, version_id: str = "") -> Iterator[Fetched]:
-        """Get a document, unless it is empty or too large."""
+        """Download a document to a temporary file, unless it is empty or too large."""
         check_bytes(self.require(key, version_id).size)
         with TemporaryUploadedFile("document", None, 0, None) as file:
             file.name = readable(key.rpartition("/")[2]).replace("\\", "_")
@@ -88,7 +88,7 @@ class Bucket(ABC):
             file.size = entry.size
             yield Fetched(self.name, entry, file)
 
-    def require(self, key: str, version_id: str = "") -> Entry:
+    def require(self, key: str, version_id: str = "") -> BucketEntry:
         if not (entry := self.stat(key, version_id)):
             raise NoSuchObject(self.name, key)
         return entry

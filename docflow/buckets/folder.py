@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import IO
 
 from docflow.buckets import keys
-from docflow.buckets.bucket import Bucket, Entry, NoSuchObject, ObjectChanged, UnreadableObject
+from docflow.buckets.bucket import (
+    Bucket,
+    BucketEntry,
+    NoSuchObject,
+    ObjectChanged,
+    UnreadableObject,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +33,7 @@ class FolderBucket(Bucket):
         self.root = root
         self._reported: set[str] = set()
 
-    def stat(self, key: str, version_id: str = "") -> Entry | None:
+    def stat(self, key: str, version_id: str = "") -> BucketEntry | None:
         if version_id:
             raise UnreadableObject(self.name, key, "a folder keeps no versions")
         with self._reading(key), suppress(*ABSENT), self._locate(key) as (folder, name):
@@ -35,7 +41,7 @@ class FolderBucket(Bucket):
             return _entry(key, status) if stat.S_ISREG(status.st_mode) else None
         return None
 
-    def entries(self, folder: str = "") -> Iterator[Entry]:
+    def entries(self, folder: str = "") -> Iterator[BucketEntry]:
         """Links are not followed, and hidden folders, such as a share's snapshots, not entered."""
         self._check_root()
         waiting = [folder]
@@ -61,7 +67,7 @@ class FolderBucket(Bucket):
         with os.fdopen(descriptor, "rb") as file:
             yield file
 
-    def download(self, key: str, target: IO[bytes], version_id: str = "") -> Entry:
+    def download(self, key: str, target: IO[bytes], version_id: str = "") -> BucketEntry:
         with self.open(key) as file:
             entry = _entry(key, os.fstat(file.fileno()))
             shutil.copyfileobj(file, target)
@@ -71,19 +77,21 @@ class FolderBucket(Bucket):
 
     def write(self, key: str, content: IO[bytes]) -> None:
         with self._locate(key, create=True) as (folder, name):
-            # Named after its file, so that a retry clears away what a crash left.
-            draft = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
+            # The name is derived from the file's, so a retry removes what a crash left behind.
+            temporary = f".docflow-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.part"
             with suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
+                os.unlink(temporary, dir_fd=folder)
+            descriptor = os.open(
+                temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder
+            )
             with os.fdopen(descriptor, "wb") as file:
                 shutil.copyfileobj(content, file)
                 file.flush()
                 os.fsync(descriptor)
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            os.rename(temporary, name, src_dir_fd=folder, dst_dir_fd=folder)
             _flush(folder)
 
-    def move(self, entry: Entry, key: str) -> None:
+    def move(self, entry: BucketEntry, key: str) -> None:
         if not self.stat(entry.key):
             return
         with (
@@ -99,7 +107,8 @@ class FolderBucket(Bucket):
             try:
                 os.rename(old, new, src_dir_fd=source, dst_dir_fd=target)
             except OSError as error:
-                if error.errno != errno.EXDEV:  # two volumes, as a container often has
+                # A move between two volumes, as is common in containers.
+                if error.errno != errno.EXDEV:
                     raise
                 with self.open(entry.key) as content:
                     self.write(key, content)
@@ -129,9 +138,10 @@ class FolderBucket(Bucket):
 
     @contextmanager
     def _locate(self, key: str, create: bool = False) -> Iterator[tuple[int, str]]:
-        """The file's open folder and its name there.
+        """Yield a descriptor of the file's folder, and the file's name in it.
 
-        Links are resolved first and refused from then on, so one made meanwhile leads nowhere.
+        Symbolic links are resolved first and refused from then on, so a link that is created
+        meanwhile cannot lead out of the bucket.
         """
         *parents, name = self._resolve(key).relative_to(self.root).parts
         self._check_root()
@@ -167,16 +177,16 @@ class FolderBucket(Bucket):
             raise
 
 
-def _entry(key: str, status: os.stat_result) -> Entry:
+def _entry(key: str, status: os.stat_result) -> BucketEntry:
     # A copy can keep the size and time of the file that it replaces, but not its ctime.
     version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
-    return Entry(key, status.st_size, status.st_mtime_ns, version)
+    return BucketEntry(key, status.st_size, status.st_mtime_ns, version)
 
 
-def _is_same(entry: Entry, status: os.stat_result) -> bool:
+def _is_same(entry: BucketEntry, status: os.stat_result) -> bool:
     return (entry.size, entry.modified) == (status.st_size, status.st_mtime_ns)
 
 
 def _flush(folder: int) -> None:
-    with suppress(OSError):  # some network file systems cannot
+    with suppress(OSError):  # some network file systems cannot flush a folder
         os.fsync(folder)

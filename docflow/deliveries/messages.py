@@ -1,4 +1,4 @@
-"""The kinds of message. Each is stored finished, and gets its credentials as it is sent."""
+"""The kinds of message. Each is stored complete, and credentials are added when it is sent."""
 
 import base64
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from standardwebhooks import Webhook
 from docflow.accounts.models import Client
 from docflow.core.crypto import decrypt
 from docflow.deliveries.addresses import parse_target
-from docflow.deliveries.exchange import Answer, Request, exchange
+from docflow.deliveries.exchange import Answer, OutgoingRequest, exchange
 from docflow.deliveries.models import Delivery
 
 BODILESS_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -27,21 +27,21 @@ class Message(Struct):
     """To add a kind, subclass this with a `tag`, in a module that an app imports when ready."""
 
     def send(self, delivery: Delivery) -> Answer:
-        """Make one try. Raising counts as a try that got no answer."""
+        """Make one attempt. An exception counts as an attempt that got no answer."""
         raise NotImplementedError
 
-    def is_taken(self, answer: Answer) -> bool:
+    def is_accepted(self, answer: Answer) -> bool:
         return answer.status in range(200, 300)
 
     def is_gone(self, answer: Answer) -> bool:
-        """Whether the receiver has asked for no further tries."""
+        """Whether the receiver has asked for no further attempts."""
         return False
 
-    def on_taken(self, delivery: Delivery) -> None:
+    def on_accepted(self, delivery: Delivery) -> None:
         """Runs once, in the transaction that marks the delivery as made."""
 
     def receiver(self, url: str) -> str:
-        """Messages with one receiver take turns, and are all sent when it comes back."""
+        """Identify the receiver, to limit concurrent sends and to expedite its backlog."""
         target = parse_target(url)
         return f"{target.host}:{target.port}"
 
@@ -54,9 +54,9 @@ class SignedJson(Message, tag="signed_json"):
     by_operator: bool = False  # the address is from the settings, so it may be private
 
     def send(self, delivery: Delivery) -> Answer:
-        # Receivers refuse an old signature, so every try is signed afresh.
+        # Receivers refuse an old signature, so every attempt is signed again.
         identifier, now = f"msg_{delivery.uuid.hex}", datetime.now(UTC)
-        signer = Webhook(decrypt(delivery.client.sealed_webhook_secret))
+        signer = Webhook(decrypt(delivery.client.encrypted_webhook_secret))
         headers = _basic_credentials(delivery.client) | {
             "Content-Type": "application/json",
             "webhook-id": identifier,
@@ -65,7 +65,9 @@ class SignedJson(Message, tag="signed_json"):
         }
         body = self.body.encode()
         headers |= self.headers
-        return exchange(Request("POST", delivery.url, headers, [body], len(body), self.by_operator))
+        return exchange(
+            OutgoingRequest("POST", delivery.url, headers, [body], len(body), self.by_operator)
+        )
 
     def is_gone(self, answer: Answer) -> bool:
         return answer.status == HTTPStatus.GONE
@@ -90,12 +92,14 @@ class Form(Message, tag="form"):
         head, tail = self._framing(boundary)
         headers = self.headers | _basic_credentials(delivery.client)
         headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
-        # Opened first, so that while the storage is away the receiver gets no half of a request.
+        # The file is opened first, so that a storage outage cannot cause a truncated request.
         with default_storage.open(self.file.key) if self.file else ContentFile(b"") as file:
             body, length = chain([head], file.chunks(), [tail]), len(head) + file.size + len(tail)
-            return exchange(Request(self.method, self._url(delivery.url), headers, body, length))
+            return exchange(
+                OutgoingRequest(self.method, self._url(delivery.url), headers, body, length)
+            )
 
-    def is_taken(self, answer: Answer) -> bool:
+    def is_accepted(self, answer: Answer) -> bool:
         return answer.status == 200  # receivers of forms mean "not yet" by any other status
 
     def _url(self, url: str) -> str:
@@ -133,7 +137,7 @@ def _descendants(kind: type[Message]) -> Iterator[type[Message]]:
 
 
 def _basic_credentials(client: Client) -> dict[str, str]:
-    pair = f"{client.callback_username}:{decrypt(client.sealed_callback_password)}"
+    pair = f"{client.callback_username}:{decrypt(client.encrypted_callback_password)}"
     if pair == ":":
         return {}
     return {"Authorization": f"Basic {base64.b64encode(pair.encode()).decode()}"}

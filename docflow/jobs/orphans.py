@@ -1,7 +1,8 @@
-"""Delete stored files that nothing refers to, even if whoever should have done so is killed.
+"""Delete stored files that nothing refers to, even after a crash.
 
-No transaction covers both the storage and the database. So a row names files before they can
-become orphans, and goes only when they are gone, or in the transaction that puts them to use.
+No transaction covers both the storage and the database. So an Orphan row is written before its
+files can become unreferenced. The row is deleted after the files are, or in the transaction that
+starts to refer to them.
 """
 
 import logging
@@ -11,7 +12,7 @@ from django.db import OperationalError, transaction
 from django.db.models.functions import Now
 
 from docflow.buckets.s3 import VersionsKept
-from docflow.core.database import BATCH, OUTAGES, from_now
+from docflow.core.database import BATCH_ROWS, OUTAGES, from_now
 from docflow.core.storage import delete_matching
 from docflow.jobs.models import Orphan
 
@@ -21,24 +22,24 @@ KEPT_VERSIONS_RETRY_SECONDS = 3600  # a permission or a retention lock does not 
 
 
 def expect(key: str) -> None:
-    """Call this before storing the file, which goes unless `keep` follows in time."""
+    """Call this before storing the file. It is deleted unless `keep` is called in time."""
     Orphan.objects.create(pattern=key, due_at=from_now(settings.TASK_TIMEOUT))
 
 
 def keep(key: str) -> None:
     """Call this in the transaction that refers to the file."""
-    if not Orphan.objects.filter(pattern=key, is_condemned=False).delete()[0]:
+    if not Orphan.objects.filter(pattern=key, is_deleting=False).delete()[0]:
         delete_matching(key)  # it may have been stored after the sweep
         raise OperationalError("The file took longer to store than DOCFLOW_TASK_TIMEOUT.")
 
 
-def note(pattern: str) -> None:
+def delete_later(pattern: str) -> None:
     """Have a sweep delete these files."""
     Orphan.objects.create(pattern=pattern)
 
 
 def delete_on_commit(pattern: str) -> None:
-    note(pattern)
+    delete_later(pattern)
     transaction.on_commit(lambda: clear(pattern))
 
 
@@ -46,8 +47,8 @@ def clear(pattern: str) -> None:
     """Delete the files now, unless they were kept. What fails is left to a later sweep."""
     row = Orphan.objects.filter(pattern=pattern)
     try:
-        # Condemned first, so that `keep` cannot succeed while the file is going.
-        if row.exists() and row.update(is_condemned=True, due_at=from_now(settings.RETRY_INTERVAL)):
+        # The row is marked first, so that `keep` cannot succeed while the file is being deleted.
+        if row.exists() and row.update(is_deleting=True, due_at=from_now(settings.RETRY_INTERVAL)):
             delete_matching(pattern)
             row.delete()
     except VersionsKept as error:
@@ -58,7 +59,7 @@ def clear(pattern: str) -> None:
 
 def clear_due() -> None:
     due = Orphan.objects.filter(due_at__lte=Now())
-    for pattern in due.values_list("pattern", flat=True)[:BATCH]:
+    for pattern in due.values_list("pattern", flat=True)[:BATCH_ROWS]:
         clear(pattern)
 
 

@@ -1,4 +1,4 @@
-"""The calls that an engine process takes, and its side of the pipe.
+"""The calls that an engine process accepts, and the loop in which it answers them.
 
 The engine is the only process that opens a user's file or runs a module. It has no Django and no
 database, and runs under a memory cap, so a crash or a hang costs one attempt and no more.
@@ -87,8 +87,18 @@ class Assemble(DocumentCall):
         return steps.assemble(self.path, self.options, pages, self.folder)
 
 
+class Inspect(DocumentCall):
+    number: int
+    folder: Path
+
+    def run(self) -> tuple[bytes, str]:
+        from docflow.pipeline.inspection import inspect_page
+
+        return inspect_page(self.path, self.options, self.number, self.folder)
+
+
 class CloseDocument(Struct, tag=True):
-    """Let go of the last document and its password. This call gets no reply."""
+    """Close the last document and forget its password. This call gets no reply."""
 
 
 class CheckModule(Struct, tag=True):
@@ -129,7 +139,7 @@ class Annotate(Struct, tag=True):
         return Annotated(outcomes, time.monotonic() - start, problem)
 
 
-Call = WarmUp | Prepare | Open | Read | Draw | Assemble | CheckModule | Annotate
+Call = WarmUp | Prepare | Open | Read | Draw | Assemble | Inspect | CheckModule | Annotate
 
 
 class Reply(Struct):

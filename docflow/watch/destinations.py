@@ -8,7 +8,7 @@ from itertools import islice
 
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket
-from docflow.core.database import BATCH, digest
+from docflow.core.database import BATCH_ROWS, digest
 from docflow.watch import known_files
 from docflow.watch.models import Destination, Watch
 from docflow.watch.scope import Scope
@@ -25,19 +25,22 @@ def record(bucket: Bucket, key: str) -> bool:
 
 
 def record_original(bucket: Bucket, key: str) -> None:
-    """A job keeps the done folder that it began with, which may be a former one by now."""
+    """Record a moved original. Its done folder may have lost that role since the job began."""
     if not record(bucket, key) and (entry := bucket.stat(key)):
         known_files.mark_processed(bucket, entry)
 
 
 def mark_former(bucket: Bucket, scope: Scope) -> None:
-    """Call this before taking any file. A watch on such a folder itself takes all it holds."""
+    """Mark the files of former destinations inside the scope as processed, before any ingest.
+
+    A watch on such a folder itself is exempt, and ingests everything in it.
+    """
     for destination in Destination.objects.filter(bucket=bucket.name):
         folder = destination.folder
         if not keys.is_inside(folder, scope.folder) or f"{folder}/".startswith(scope.excluded):
             continue
         entries = (entry for entry in bucket.entries(folder) if scope.covers(entry.key))
-        while batch := list(islice(entries, BATCH)):
+        while batch := list(islice(entries, BATCH_ROWS)):
             for entry in known_files.unknown(bucket, batch):
                 known_files.mark_processed(bucket, entry)
         if bucket.has_folder(folder):  # or else its share may only be unmounted

@@ -1,10 +1,9 @@
-"""A worker's side for texts: claim a batch, have a module process it, and store the outcomes.
+"""Process texts: claim a batch, run a module on it, and store the outcomes.
 
-Modules run in a child of their own, which is started for the first text and let go when idle.
+Modules run in an engine process of their own, which starts on demand and ends when idle.
 """
 
 import logging
-import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,27 +14,25 @@ from typing import NamedTuple, TypeVar
 from django.conf import settings
 
 from docflow.core.database import surviving_errors
-from docflow.jobs.models import Text, TextQueue
+from docflow.jobs.models import TextQueue
 from docflow.jobs.texts import claims
-from docflow.jobs.texts.claims import Claimed, Outcome
+from docflow.jobs.texts.claims import Claimed, TextOutcome
 from docflow.pipeline.batch_size import BatchSize
 from docflow.pipeline.calls import Annotate, Annotated, CheckModule
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.workers.deadline import Deadline, Interrupted
 from docflow.workers.heartbeat import Heartbeat
-from docflow.workers.models import Worker
 
 logger = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-MIN_SHARE = 0.1  # of a full batch
 TIMEOUT_SECONDS = 30  # for a check or a batch; one text alone has the task timeout
 MIN_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 1, 15  # seconds between checks of a missing back end
 IDLE_SECONDS = 60
 
 
-class Head(NamedTuple):
+class QueueHead(NamedTuple):
     """A queue, with the rank of its first text."""
 
     queue: TextQueue
@@ -43,8 +40,8 @@ class Head(NamedTuple):
 
 
 @dataclass
-class Gauge(BatchSize):
-    """What this worker has learnt of a module."""
+class ModuleState(BatchSize):
+    """What this worker knows of a module: its batch size and whether it is available."""
 
     is_ready: bool = False
     next_check: float = 0
@@ -57,49 +54,39 @@ class Gauge(BatchSize):
         self.pause = MIN_PAUSE_SECONDS if is_ready else min(2 * self.pause, MAX_PAUSE_SECONDS)
 
 
-def fair_share(queue: TextQueue, gauge: Gauge) -> tuple[int, float]:
-    """The limits of the next batch. They shrink as the queue runs out, so workers end together."""
-    share = 1.0
-    if gauge.count < claims.MAX_TEXTS and (workers := Worker.objects.alive().count()) > 1:
-        waiting = queue.texts.filter(state=Text.State.WAITING).values_list("size", flat=True)
-        sizes = waiting[: math.ceil(gauge.count * workers)]
-        batches_left = max(len(sizes) / gauge.count, sum(sizes) / max(gauge.characters, 1))
-        share = min(max(batches_left / workers, MIN_SHARE), 1)
-    return math.ceil(int(gauge.count) * share), gauge.characters * share
-
-
 class TextWork:
-    """`overtake(rank)` does a document task that ranks so well, and says whether there was one."""
+    """`run_urgent_task(rank)` runs a document task of that rank or better, if there is one."""
 
     def __init__(
-        self, name: str, scratch: Path, heartbeat: Heartbeat, overtake: Callable[[int], bool]
+        self, name: str, scratch: Path, heartbeat: Heartbeat, run_urgent_task: Callable[[int], bool]
     ) -> None:
-        self.name, self.scratch, self.heartbeat, self.overtake = name, scratch, heartbeat, overtake
+        self.name, self.scratch, self.heartbeat = name, scratch, heartbeat
+        self.run_urgent_task = run_urgent_task
         self.child: Engine | None = None
         self.last_call = 0.0
-        self.gauges: defaultdict[str, Gauge] = defaultdict(Gauge)
+        self.module_states: defaultdict[str, ModuleState] = defaultdict(ModuleState)
         self.last_turns: defaultdict[str, float] = defaultdict(float)
 
-    def first(self) -> Head | None:
+    def first(self) -> QueueHead | None:
         """The best-ranked queue. Equals take turns, so one backlog holds up nobody else."""
         heads = [
-            Head(queue, rank)
+            QueueHead(queue, rank)
             for queue, rank in claims.waiting_queues(settings.TEXT_MODULES)
-            if time.monotonic() >= self.gauges[queue.module].next_check
+            if time.monotonic() >= self.module_states[queue.module].next_check
         ]
         return min(heads, key=lambda one: (one.rank, self.last_turns[one.queue.pk]), default=None)
 
-    def take(self, head: Head) -> None:
-        queue, gauge = head.queue, self.gauges[head.queue.module]
+    def take(self, head: QueueHead) -> None:
+        queue, state = head.queue, self.module_states[head.queue.module]
         self.last_turns[queue.pk] = time.monotonic()
-        is_ready = gauge.is_ready and not queue.problem and self.child and self.child.is_alive
-        # Before any claim: outside workers find every text waiting, and none pays for the start.
-        if (is_ready or self._check(head)) and (
-            texts := claims.claim(
-                queue, self.name, settings.LEASE_SECONDS, *fair_share(queue, gauge)
-            )
-        ):
-            with self.heartbeat.keeping(claims.held(texts, self.name)):
+        is_ready = state.is_ready and not queue.problem and self.child and self.child.is_alive
+        # The module is checked before any claim. If it is unavailable, the texts stay free for
+        # external workers, and its start-up time counts against no text's timeout.
+        if not (is_ready or self._check(head)):
+            return
+        limits = int(state.count), state.characters
+        if texts := claims.claim(queue, self.name, settings.LEASE_SECONDS, *limits):
+            with self.heartbeat.renewing(claims.held(texts, self.name)):
                 self._attempt(head, texts)
 
     def close_if_idle(self) -> None:
@@ -111,7 +98,7 @@ class TextWork:
             self.child.kill()
         self.child = None
 
-    def _check(self, head: Head) -> bool:
+    def _check(self, head: QueueHead) -> bool:
         module = head.queue.module
         try:
             problem = self._call(CheckModule(module), str, Deadline(TIMEOUT_SECONDS), head.rank)
@@ -123,52 +110,54 @@ class TextWork:
         return not problem
 
     def _report(self, queue: TextQueue, problem: str) -> None:
-        self.gauges[queue.module].note_check(not problem)
+        self.module_states[queue.module].note_check(not problem)
         outdated = TextQueue.objects.filter(module=queue.module).exclude(problem=problem)
         if outdated.update(problem=problem) and problem:
             logger.warning("Texts for %s are left for outside workers: %s", queue.module, problem)
 
-    def _attempt(self, head: Head, texts: list[Claimed]) -> None:
+    def _attempt(self, head: QueueHead, texts: list[Claimed]) -> None:
         held, is_alone = claims.held(texts, self.name), len(texts) == 1
         seconds = settings.TASK_TIMEOUT if is_alone else min(settings.TASK_TIMEOUT, TIMEOUT_SECONDS)
-        clock = Deadline(seconds, held.exists)
+        deadline = Deadline(seconds, held.exists)
         call = Annotate(head.queue.module, [text.input for text in texts])
         try:
-            annotated = self._call(call, Annotated, clock, head.rank)
+            annotated = self._call(call, Annotated, deadline, head.rank)
         except Interrupted:
-            clock.retry_on_outage(lambda: claims.hand_back(held))
+            deadline.retry_on_outage(lambda: claims.hand_back(held))
         except AttemptFailed as error:
             failure = error.failure
             logger.warning("%s failed on %s text(s): %s", call.module, len(texts), failure.code)
             if is_alone:
-                clock.retry_on_outage(lambda: claims.fail(held, failure.message))
-            else:  # nobody knows which was at fault, so none pays, and each is tried alone
-                clock.retry_on_outage(lambda: claims.hand_back(held, is_suspect=True))
+                deadline.retry_on_outage(lambda: claims.fail(held, failure.message))
+            else:  # the culprit is unknown, so no attempt is counted and each is retried alone
+                deadline.retry_on_outage(lambda: claims.hand_back(held, is_suspect=True))
         else:
-            self._record(head.queue, texts, annotated, clock)
+            self._record(head.queue, texts, annotated, deadline)
 
     def _record(
-        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, clock: Deadline
+        self, queue: TextQueue, texts: list[Claimed], annotated: Annotated, deadline: Deadline
     ) -> None:
-        outcomes = [Outcome(*outcome) for outcome in annotated.outcomes]
-        clock.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
+        outcomes = [TextOutcome(*outcome) for outcome in annotated.outcomes]
+        deadline.retry_on_outage(lambda: claims.finish(zip(texts, outcomes, strict=False)))
         if annotated.problem:
-            clock.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
+            deadline.retry_on_outage(lambda: claims.hand_back(claims.held(texts, self.name)))
             self._report(queue, annotated.problem)
         else:
-            self.gauges[queue.module].adapt([text.input for text in texts], annotated.seconds)
+            self.module_states[queue.module].adapt(
+                [text.input for text in texts], annotated.seconds
+            )
 
     def _call(
-        self, call: CheckModule | Annotate, returns: type[Value], clock: Deadline, rank: int
+        self, call: CheckModule | Annotate, returns: type[Value], deadline: Deadline, rank: int
     ) -> Value:
-        def watch() -> None:
-            """The child works on while this worker does the documents that have come meanwhile."""
+        def while_waiting() -> None:
+            """Run urgent document tasks while the module's process is busy."""
             while not child.has_answered:
-                clock.check()
-                overtaken = False
+                deadline.check()
+                has_worked = False
                 with surviving_errors("working"):
-                    overtaken = self.overtake(rank)
-                if not overtaken:
+                    has_worked = self.run_urgent_task(rank)
+                if not has_worked:
                     return
 
         if self.child and self.child.is_alive:
@@ -177,6 +166,6 @@ class TextWork:
             self.close()
             child = self.child = Engine(self.scratch / "modules")
         try:
-            return child.call(call, returns, watch)
+            return child.call(call, returns, while_waiting)
         finally:
             self.last_call = time.monotonic()

@@ -1,4 +1,4 @@
-"""Accept texts. A name that its queue already knows changes nothing."""
+"""Accept texts. Submitting a name that the queue already has changes nothing."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from docflow.accounts.models import Client
-from docflow.core.database import chunks, marks, transactional
+from docflow.core.database import chunks, placeholders, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs.disk_space import check_free_space
 from docflow.jobs.models import Job, Text, TextQueue
@@ -54,7 +54,7 @@ def submit(
 
 
 def adopt(client: Client, module: str, outcomes: Sequence[tuple[str, str, bool]]) -> None:
-    """Take in what was processed elsewhere: each text's name, its output, and whether it failed.
+    """Import texts that were processed elsewhere, as (name, output, is_error).
 
     A result replaces a text of that name that has none yet. An error replaces nothing.
     """
@@ -80,25 +80,25 @@ def _accept(
     if any(row.state == State.WAITING and row.name not in known for row in rows):
         check_backlog(client)
     fences = _remove([row.digest for row in rows if known.get(row.name) in replaced], replaced)
-    # With its old fence a text counts as once claimed, so a late result is still welcome.
+    # A requeued text keeps its fencing token, so that a late result is still accepted.
     new = [
         row._replace(fence=max(row.fence, fences[row.digest])) if row.digest in fences else row
         for row in rows
         if row.name not in known or row.digest in fences
     ]
     if new:
-        _insert(batches.make_room(client, queue, priority, len(new)), new)
+        _insert(batches.job_for_texts(client, queue, priority, len(new)), new)
         notify_on_commit(Topic.TASKS)
 
 
 def _lock(queue: TextQueue) -> None:
-    """Submissions to one queue take turns, so two cannot both find a name new."""
+    """Serialise submissions to one queue, so that two cannot both insert the same name."""
     fields = {"namespace": queue.namespace, "module": queue.module}
     TextQueue.objects.select_for_update().get_or_create(pk=queue.pk, defaults=fields)
 
 
 def _remove(digests: Sequence[str], states: Collection[str]) -> dict[str, int]:
-    """Take those that are still in these states out of their jobs, and give their fences."""
+    """Delete the texts that are still in these states, and return their fencing tokens."""
     fences = {}
     losses: Counter[int] = Counter()
     for chunk in chunks(digests):
@@ -126,6 +126,7 @@ def _insert(job: Job, rows: Sequence[Row]) -> None:
     columns = [connection.ops.quote_name(column) for column in (*Row._fields, *alike)]
     with connection.cursor() as cursor:
         cursor.executemany(
-            f"INSERT INTO {Text._meta.db_table} ({', '.join(columns)}) VALUES ({marks(columns)})",
+            f"INSERT INTO {Text._meta.db_table} ({', '.join(columns)})"
+            f" VALUES ({placeholders(columns)})",
             [(*row, *alike.values()) for row in rows],
         )

@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from docflow.accounts.models import Activity
 from docflow.dashboard import documents
 from docflow.dashboard.jobs import actions, listing
-from docflow.dashboard.models import Activity
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
 from docflow.jobs.texts import intake
@@ -33,15 +33,15 @@ def deliver(job, state):
     return job.pk
 
 
-def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, administrator):
+def test_filters_find_jobs_by_state_protocol_delivery_name_and_reference(submit, administrator):
     failed = changed(submit(), status="failed", file_name="MÜLLER 100%.pdf")
     watched = changed(submit(reference="Order 77x"), protocol="watch")
-    owed, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
+    undelivered, delivered = deliver(submit(), "held"), deliver(submit(), "delivered")
 
     for filters, expected in [
         ({"status": "failed"}, [failed]),
         ({"protocol": "watch"}, [watched]),
-        ({"delivery": "owed"}, [owed]),
+        ({"delivery": "owed"}, [undelivered]),
         ({"delivery": "delivered"}, [delivered]),
         ({"delivery": "none"}, [watched, failed]),
         ({"q": "müller"}, [failed]),
@@ -49,11 +49,22 @@ def test_filters_find_jobs_by_state_door_delivery_name_and_reference(submit, adm
         ({"q": "der 77X"}, [watched]),
         ({"q": "100 müller"}, [failed]),
         ({"q": "order müller"}, []),
-        ({"q": f"#{owed}"}, [owed]),
-        ({"q": f"Job {owed}"}, [owed]),
+        ({"q": f"#{undelivered}"}, [undelivered]),
+        ({"q": f"Job {undelivered}"}, [undelivered]),
         ({"q": "müller", "status": "queued"}, []),
     ]:
         assert listed(administrator, **filters) == expected, filters
+
+
+def test_a_bookmark_with_the_protocol_filters_earlier_name_still_filters(submit, administrator):
+    watched = changed(submit(), protocol="watch")
+    changed(submit(), protocol="watch", status="failed")
+    submit()
+
+    opened = administrator.get("/admin/jobs/?door=watch&status=queued", follow=True)
+
+    assert [job.pk for job in opened.context["jobs"]] == [watched]
+    assert opened.context["filters"]["protocol"].value() == "watch"
 
 
 def test_the_list_says_why_a_job_failed(submit, administrator):
@@ -73,13 +84,13 @@ def test_a_receiver_that_keeps_refusing_takes_one_line_of_the_timeline(submit, a
 
     events = administrator.get(f"/admin/jobs/{job}/").context["events"]
 
-    tries = sorted(event.title for event in events[1:])
-    assert tries == ["Delivered to receiver", "Not delivered to receiver in 3 tries"]
+    attempts = sorted(event.title for event in events[1:])
+    assert attempts == ["Delivered to receiver", "Not delivered to receiver in 3 attempts"]
 
 
 @pytest.mark.django_db(transaction=True)
 def test_search_shows_each_document_once_over_several_screens(submit, administrator, monkeypatch):
-    monkeypatch.setattr(documents, "HITS", 2)
+    monkeypatch.setattr(documents, "HITS_PER_PAGE", 2)
     jobs = [submit() for _ in range(3)]
     index.add(index.entry(job.pk, 1, page, "An okapi") for job in jobs for page in (1, 2, 3))
 
@@ -124,7 +135,7 @@ def test_paging_reaches_every_match_although_each_request_is_bounded(
     submit, administrator, monkeypatch
 ):
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
-    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    monkeypatch.setattr(listing, "MAX_JOBS_SCANNED", 4)
     jobs = [submit(reference=letter) for letter in "xzzzzzxzxxxx"]
 
     found, before = [], ""
@@ -165,7 +176,7 @@ def test_an_action_goes_on_past_jobs_that_refuse_and_says_why(submit, administra
 def test_all_that_match_are_the_newest_and_none_if_the_filter_is_wrong(
     submit, administrator, monkeypatch
 ):
-    monkeypatch.setattr(actions, "MAX_AT_ONCE", 2)
+    monkeypatch.setattr(actions, "MAX_JOBS_PER_ACTION", 2)
     _, second, _, third = (submit(reference=word).pk for word in ("a1", "a2", "b", "a3"))
 
     def matching(query):
@@ -185,7 +196,7 @@ def test_the_list_counts_its_matches_and_says_where_it_stopped(submit, administr
         return administrator.get("/admin/jobs/", {"q": text}).context["matches"]
 
     assert (count("x"), count("z")) == ("4 jobs.", "1 job.")
-    monkeypatch.setattr(listing, "JOBS_SEARCHED", 4)
+    monkeypatch.setattr(listing, "MAX_JOBS_SCANNED", 4)
     assert count("x") == "3 jobs among the newest 4."
     monkeypatch.setattr(listing, "MAX_COUNTED", 2)
     assert count("x") == "More than 2 jobs."
@@ -199,7 +210,7 @@ def test_priority_is_asked_for_and_checked(submit, administrator):
     administrator.post(ACT, request | {"priority": 5})
 
     assert job.tasks.get().rank == -5
-    assert Activity.objects.get().deed == "Gave priority 5 to"
+    assert Activity.objects.get().action == "Gave priority 5 to"
 
 
 def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
@@ -208,7 +219,7 @@ def test_resubmitting_keeps_what_was_left_empty(submit, administrator):
     administrator.post(ACT, {"action": "resubmit", "job": job.pk, "confirmed": ""})
 
     again = Job.objects.get(resubmission_of=job)
-    assert (again.options.outputs, again.priority, again.sealed_password) == (
+    assert (again.options.outputs, again.priority, again.encrypted_password) == (
         job.options.outputs,
         3,
         "",

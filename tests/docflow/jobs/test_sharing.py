@@ -13,15 +13,15 @@ from docflow.jobs.models import Job, Task, TextQueue
 from docflow.jobs.texts import claims, intake
 from docflow.pipeline.options import Options
 from docflow.pipeline.schedule import Failure
-from docflow.workers.texts import Head
-from docflow.workers.worker import WorkLoop
+from docflow.workers.texts import QueueHead
+from docflow.workers.worker import WorkerLoop
 
 
 def send(client, priority=0):
-    order = submission.JobRequest(
+    job_request = submission.JobRequest(
         "api", Options(), priority, details={"origin": "http://localhost"}
     )
-    return submission.submit(client, ContentFile(b"%PDF-", "letter.pdf"), order)
+    return submission.submit(client, ContentFile(b"%PDF-", "letter.pdf"), job_request)
 
 
 def claim_all():
@@ -42,11 +42,13 @@ def test_clients_take_turns_at_equal_priority_each_with_its_oldest_job(owner):
 
 
 def test_texts_and_tasks_of_equal_priority_alternate(submit):
-    loop, turns = WorkLoop.__new__(WorkLoop), []
+    loop, turns = WorkerLoop.__new__(WorkerLoop), []
     for _ in range(3):
         submit()
     loop.is_texts_turn = False
-    loop.texts = mock.Mock(first=lambda: Head(None, 0), take=lambda head: turns.append("texts"))
+    loop.texts = mock.Mock(
+        first=lambda: QueueHead(None, 0), take=lambda head: turns.append("texts")
+    )
     loop.documents = mock.Mock(
         take=lambda rank: bool(queue.claim("worker", rank)) and not turns.append("task")
     )
@@ -88,7 +90,7 @@ def test_a_resubmission_does_not_inherit_a_stopped_jobs_password(submit):
     job = submit(password="secret")
     control.stop(job.pk)
 
-    assert submission.resubmit(Job.objects.get(pk=job.pk)).sealed_password == ""
+    assert submission.resubmit(Job.objects.get(pk=job.pk)).encrypted_password == ""
 
 
 @pytest.mark.skipif(connection.vendor != "mysql", reason="reads MySQL's counters")
