@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import mmap
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +21,7 @@ from ocr.errors import DocumentError
 from ocr.page import Notice, Page
 from ocr.pdf import thresholds as th
 from ocr.pdf.dictionary import PageDictionary, may_hide_layers
-from ocr.pdf.reading import PageReader
+from ocr.pdf.reading import FileMemory, PageReader
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -65,7 +65,7 @@ class PdfDocument(Document):
     def _open(self) -> None:
         self._handles.close()
         self._pages_loaded = 0
-        self._is_text: dict[Hashable, bool] = {}  # for each picture that has been examined
+        self._memory = FileMemory()
         self._pdfium = self._handles.enter_context(self._open_with_pdfium())
         limits.check_pages(len(self._pdfium))
         objects = self._handles.enter_context(self.as_pdf())
@@ -150,7 +150,7 @@ class PdfDocument(Document):
 
     def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page:
         with self._page(index) as (page, dictionary):
-            reader = PageReader(page, dictionary, index + 1, languages, drawings, self._is_text)
+            reader = PageReader(page, dictionary, index + 1, languages, drawings, self._memory)
             read = reader.read_own_text() if trust else reader.read()
             if reader.is_lost(read) and self.page_count == 1:
                 raise _damaged()

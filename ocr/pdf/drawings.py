@@ -165,5 +165,4 @@ def _is_like_letters(path: PageObject, count: int) -> bool:
 
 def _could_hold_words(box: Box) -> bool:
     thin, long = sorted((box.width, box.height))
-    is_large = long >= th.MIN_PICTURE_LENGTH and box.area >= th.MIN_PICTURE_AREA
-    return is_large and thin >= th.MIN_PICTURE_BREADTH
+    return long >= th.MIN_PICTURE_LENGTH and thin >= th.MIN_PICTURE_BREADTH

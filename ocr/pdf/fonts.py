@@ -32,6 +32,10 @@ SYMBOLS = {
         0x33: "✓", 0x34: "✔", 0x35: "✕", 0x36: "✖", 0x37: "✗", 0x38: "✘", 0x6C: "●", 0x6D: "❍",
         0x6E: "■", 0x6F: "❏", 0x70: "❐", 0x71: "❑", 0x72: "❒",
     }),
+    # Journals' copies of TeX's symbol font, whose codes are taken for Latin-1.
+    re.compile(r"TeXCMMathsSymbols|AdvP4C4E74|AdvMacMthSy"): {
+        0x8A: "]", 0xBC: "=", 0xBD: "[", 0xDE: ")", 0xF0: "(", 0xFE: "+",
+    },
     re.compile(r"(?i)(^|\+)symbol"): {
         SYMBOL_AREA + code: meaning
         for code, meaning in {

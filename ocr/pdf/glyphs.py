@@ -8,7 +8,7 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise, repeat
 from operator import itemgetter, neg, sub
 from statistics import median_low
@@ -68,6 +68,7 @@ class TextItem(Struct, gc=False):
     after_space: bool  # the file has a space character just before it
     first: int  # the place of its first character among the page's
     stop: int  # the place after its last
+    tracking: float  # the usual gap between its letters
     row: float = 0.0
     struck: bool = False
     confidence: float = 1.0
@@ -108,10 +109,11 @@ class Characters:
         self._spell_glyph = spell_glyph
         self._page = ctypes.byref(text_page.contents)
         self._count = max(raw.FPDFText_CountChars(text_page), 0)
-        self._text = self._read_text(text_page)
+        self.text = self._read_text(text_page)
         self._boxes = calls.char_boxes(self._page, self._count)
         self._edges: dict[int, Edges] = {}
         self._fonts: dict[calls.Handle, fonts.Font] = {}
+        self.font_starts: list[int] = []  # the place of the first character in each font
 
     def _read_text(self, text_page: raw.FPDF_TEXTPAGE) -> str:
         """The page's text, with exactly one character for each of PDFium's character indexes."""
@@ -127,17 +129,35 @@ class Characters:
         """The text object of each character."""
         return list(map(calls.char_object, repeat(self._page), range(self._count)))
 
+    def owner(self, index: int) -> calls.Handle:
+        return calls.char_object(self._page, index)
+
+    def glyph_key(self, index: int) -> Hashable:
+        """What tells a glyph from the others of the file, even one mapped to the same character."""
+        style = self._style(self.owner(index), index)
+        left, bottom, right, top = calls.ink_box(self._page, index)
+        shape = round((right - left) / style.size, 2), round((top - bottom) / style.size, 2)
+        return style.font.name, self.text[index], shape
+
+    def respelled(self, item: TextItem, spellings: dict[int, str]) -> str:
+        """An item's text, with other text in the place of some characters."""
+        run = [index for index in range(item.first, item.stop) if self.text[index] != " "]
+        return self._decode(run, self._edges_for(item.style.direction), item.style, spellings)
+
     def ink_box(self, index: int) -> tuple[float, float, float, float] | None:
         """Left, bottom, right and top of a character's outline, if it has one."""
         left, bottom, right, top = box = calls.ink_box(self._page, index)
-        return box if left < right and bottom < top and not self._text[index].isspace() else None
+        return box if left < right and bottom < top and not self.text[index].isspace() else None
 
     def omit(self, indexes: Iterable[int]) -> None:
         """Leave these characters out of the items from now on."""
-        letters = list(self._text)
+        letters = list(self.text)
         for index in indexes:
             letters[index] = "\n"
-        self._text = "".join(letters)
+            # Without extent, it is not taken for a space that the file prints.
+            self._boxes[4 * index + 2 : 4 * index + 4] = self._boxes[4 * index : 4 * index + 2]
+        self._edges.clear()
+        self.text = "".join(letters)
 
     def _edges_for(self, direction: int) -> Edges:
         if direction not in self._edges:
@@ -146,7 +166,7 @@ class Characters:
 
     def items(self) -> list[TextItem]:
         items: list[TextItem] = []
-        page, whole, current = self._page, self._text, None
+        page, whole, current = self._page, self.text, None
         is_plain = PLAIN.fullmatch
         spans = [match.span() for match in ITEMS.finditer(whole)]
         handles = [*map(calls.char_object, repeat(page), map(itemgetter(0), spans)), None]
@@ -168,7 +188,10 @@ class Characters:
             if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
                 start, end = starts[first], ends[stop - 1]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                items.append(TextItem(text, start, end, top, bottom, style, spaced, first, stop))
+                usual = inner[(len(inner) - 1) // 2]
+                items.append(
+                    TextItem(text, start, end, top, bottom, style, spaced, first, stop, usual)
+                )
             else:
                 items.extend(self._cut(first, stop, style))
         return items
@@ -177,21 +200,21 @@ class Characters:
         """Whether a run of characters may change its size, baseline or colour on the way."""
         if calls.char_object(self._page, stop - 1) == style.handle or style.baseline is None:
             return False
-        side = 1 if style.direction % 180 == 0 else 0
-        levels = self._boxes[4 * first + side : 4 * stop : 4].tolist()
-        if max(levels) - min(levels) > th.SAME_ROW * style.size:
-            return not RIGHT_TO_LEFT.search(self._text, first, stop)
+        side = (3 + style.direction // 90) % 4
+        bottoms = self._boxes[4 * first + side : 4 * stop : 4].tolist()
+        if max(bottoms) - min(bottoms) > th.MIN_LOWERING / 2 * style.size:
+            return not RIGHT_TO_LEFT.search(self.text, first, stop)
         return calls.text_colour(self._page, stop - 1) != style.colour
 
     def _cut_by_style(self, first: int, stop: int, style: Style) -> Iterator[TextItem]:
         handle = style.handle
         for index in range(first + 1, stop):
-            letter, own = self._text[index], calls.char_object(self._page, index)
+            letter, own = self.text[index], calls.char_object(self._page, index)
             if own in (handle, None) or letter == " " or unicodedata.combining(letter):
                 continue
             handle, other = own, self._style(own, index)
             # An accent that is placed by hand belongs to its letter, wherever it stands.
-            is_accent = not ACCENTS.keys().isdisjoint(self._text[index - 1 : index + 1])
+            is_accent = not ACCENTS.keys().isdisjoint(self.text[index - 1 : index + 1])
             if not (is_accent or _looks_alike(style, other)):
                 yield from self._cut(first, index, style)
                 first, style = index, other
@@ -201,6 +224,7 @@ class Characters:
         font_handle = calls.text_font(handle)
         font = self._fonts.get(font_handle)
         if font is None:
+            self.font_starts.append(index)
             unmapped = calls.char_is_unmapped(self._page, index) == 1
             font = self._fonts[font_handle] = fonts.describe(font_handle, unmapped)
         a, b, c, d, e, f = calls.text_matrix(self._page, index)
@@ -210,7 +234,7 @@ class Characters:
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
         direction, baseline = _direction_and_baseline(a, b, e, f)
         slanted = baseline is None
-        if direction == 0 and self._text[index] >= "\u2e80" and self._runs_down(handle, index):
+        if direction == 0 and self.text[index] >= "\u2e80" and self._runs_down(handle, index):
             direction, baseline = 90, None
         elif not font.has_metrics:
             size = self._measured_size(size, direction, index)
@@ -243,16 +267,16 @@ class Characters:
     def _cut(self, first: int, stop: int, style: Style) -> Iterator[TextItem]:
         """The items in a run of characters that may contain gaps or be letter-spaced."""
         edges = self._edges_for(style.direction)
-        indexes = [index for index in range(first, stop) if self._text[index] != " "]
-        if RIGHT_TO_LEFT.search(self._text, first, stop):
+        indexes = [index for index in range(first, stop) if self.text[index] != " "]
+        if RIGHT_TO_LEFT.search(self.text, first, stop):
             # PDFium reorders right-to-left text inconsistently, so sort it by position.
             indexes.sort(key=lambda index: (edges.starts[index], -index))
         for run in self._runs(indexes, edges, style):
             # An unmapped sign that starts a word, as in µg, says nothing about the word's font.
-            at = next((index for index in run if self._text[index].isprintable()), run[0])
+            at = next((index for index in run if self.text[index].isprintable()), run[0])
             own = calls.char_object(self._page, at)
             run_style = style if own in (style.handle, None) else self._style(own, at)
-            if text := self._decode(run, edges, style if at > run[0] else run_style):
+            if text := self._decode(run, edges, style if at > run[0] else run_style, {}):
                 yield self._item(text, run, run_style)
 
     def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
@@ -260,10 +284,10 @@ class Characters:
         tracking = self._tracking(indexes, gaps)
         run = indexes[:1]
         for index, gap in zip(indexes[1:], gaps, strict=True):
-            spaced = index - run[-1] == 2 and self._text[index - 1] == " "
+            spaced = index - run[-1] == 2 and self.text[index - 1] == " "
             if spaced and not (tracking and calls.char_is_generated(self._page, index - 1)):
                 apart = True
-            elif style.baseline is None or unicodedata.combining(self._text[index]):
+            elif style.baseline is None or unicodedata.combining(self.text[index]):
                 apart = False
             else:
                 apart = not -th.MAX_BACKWARD_STEP < gap < tracking + th.WORD_GAP
@@ -275,15 +299,15 @@ class Characters:
 
     def _tracking(self, indexes: list[int], gaps: list[float]) -> float:
         """The uniform letter spacing of a run in ems, as in a spaced-out heading, or zero."""
-        if not gaps or (len(gaps) == 1 and not self._text[indexes[0]].isalpha()):
+        if not gaps or (len(gaps) == 1 and not self.text[indexes[0]].isalpha()):
             return 0.0
         usual = median_low(gaps)
-        if len(gaps) == 1 and self._text[indexes[0]].islower():
+        if len(gaps) == 1 and self.text[indexes[0]].islower():
             return 0.0
         return usual if 0 < usual < th.MAX_TRACKING else 0.0
 
-    def _decode(self, run: list[int], edges: Edges, style: Style) -> str:
-        letters = [self._text[index] for index in run]
+    def _decode(self, run: list[int], edges: Edges, style: Style, spellings: dict[int, str]) -> str:
+        letters = [spellings.get(index) or self.text[index] for index in run]
         if letters[-1] == HYPHEN_MARK and calls.char_is_hyphen(self._page, run[-1]):
             letters[-1] = "-"
         if not ACCENTS.keys().isdisjoint(letters):
@@ -305,9 +329,10 @@ class Characters:
         start, end = min(edges.starts[i] for i in run), max(edges.ends[i] for i in run)
         horizontal = style.baseline is not None
         top, bottom = _line_extent(style) if horizontal else edges.extent(first, max(run) + 1)
-        spaced = first > 0 and self._text[first - 1].isspace()
+        spaced = first > 0 and self.text[first - 1].isspace()
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
-        return TextItem(text, start, end, top, bottom, style, spaced, first, max(run) + 1)
+        usual = median_low([edges.starts[b] - edges.ends[a] for a, b in pairwise(run)] or NO_GAPS)
+        return TextItem(text, start, end, top, bottom, style, spaced, first, max(run) + 1, usual)
 
 
 def _looks_alike(one: Style, other: Style) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from ocr.order import arrange
-from ocr.page import Box, Line, Page, Word
+from ocr.page import Box, Line, Notice, Page, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import CentreIndex, Matrix, intersection, turning
+from ocr.pdf.pictures import Lettering
 
 
 def add_picture(page: Page, picture: Page, region: Box) -> None:
@@ -30,11 +31,14 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
     page.languages += [code for code in picture.languages if code not in page.languages]
 
 
-def add_stamp(page: Page, stamp: Page, region: Box) -> None:
-    """Add the OCR of a stamp annotation, apart from the page's body."""
-    shift = Matrix(e=region.left, f=region.top)
-    _move(stamp, lambda box: shift.box(*box))
-    page.watermarks += stamp.lines + stamp.watermarks
+def add_lettering(page: Page, lettering: Lettering) -> None:
+    """Add the lettering of a picture. What lies across the page's own text is a watermark."""
+    known = CentreIndex(page.words)
+    for line in _fragments(_without_duplicates(lettering.lines, page.words)):
+        is_across = sum(1 for _ in known.within(line.box)) > 1
+        (page.watermarks if is_across else page.lines).append(line)
+    if lettering.unread:
+        page.warnings.append(Notice.unread_text(page.number, lettering.unread))
 
 
 def add_digital_text(scan: Page, digital: Page) -> None:
@@ -45,6 +49,7 @@ def add_digital_text(scan: Page, digital: Page) -> None:
         word.turn = (word.turn + scan.turn) % 360
     scan.widgets = digital.widgets
     scan.watermarks += digital.watermarks
+    scan.warnings += digital.warnings
     scan.lines = _without_duplicates(scan.lines, digital.words)
     if not digital.lines:
         return

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
 from statistics import fmean
@@ -13,7 +15,7 @@ import pypdfium2 as pdfium
 from ocr import limits
 from ocr.order import arrange
 from ocr.page import Box, Notice, Page
-from ocr.pdf import calls, drawings, garbage, merging, visibility, words
+from ocr.pdf import calls, drawings, garbage, merging, ticks, visibility, words
 from ocr.pdf import thresholds as th
 from ocr.pdf.annotations import Annotations
 from ocr.pdf.dictionary import PageDictionary
@@ -22,6 +24,8 @@ from ocr.pdf.geometry import Matrix, View, clusters, intersection
 from ocr.pdf.glyphs import Characters, TextItem
 from ocr.pdf.marks import find_marks
 from ocr.pdf.objects import PageObjects, read_shapes
+from ocr.pdf.pictures import Lettering, may_be_logo, read_picture
+from ocr.pdf.spelling import Readings, Speller
 from ocr.pdf.watermarks import find_watermarks
 from ocr.pdf.words import ItemIndex
 
@@ -41,6 +45,16 @@ MESSAGES = {
 }
 
 
+@dataclass
+class FileMemory:
+    """What was learnt about the pictures and glyphs that a file repeats on many pages."""
+
+    is_text: dict[Hashable, bool] = field(default_factory=dict)
+    inked: dict[Hashable, Box | None] = field(default_factory=dict)
+    lettering: dict[Hashable, Lettering] = field(default_factory=dict)
+    glyphs: Readings = field(default_factory=dict)
+
+
 class PageReader:
     def __init__(
         self,
@@ -49,11 +63,11 @@ class PageReader:
         number: int,
         languages: Sequence[str],
         with_drawings: bool,
-        text_pictures: dict[Hashable, bool],
+        memory: FileMemory,
     ) -> None:
         self._page, self._dictionary, self._number = page, dictionary, number
         self._languages, self._with_drawings = languages, with_drawings
-        self._text_pictures = text_pictures  # whether each picture seen so far in the file is text
+        self._memory = memory
         self._load()
 
     def _load(self) -> None:
@@ -65,7 +79,18 @@ class PageReader:
         self._items = words.on_page(self._characters.items(), self._view)
         self._extracted_fonts = {item.style.font_handle for item in self._items}
         self._old_layer = self._find_old_layer()
+        self._unknown: list[TextItem] = []  # the words with a glyph that could not be read
         self._concealed: list[str] = []  # the words of which a viewer shows only part, or nothing
+        self._redacted = self._find_redactions() if self._is_covered else []
+        if self._redacted and self._old_layer:
+            layer = ItemIndex(
+                [t for t in self._items if t.style.handle in self._old_layer], self._view
+            )
+            gone = {item.first for box in self._redacted for item in layer.crossing(box)}
+            self._characters.omit(
+                n for t in layer.items if t.first in gone for n in range(t.first, t.stop)
+            )
+            self._items = [item for item in self._items if item.first not in gone]
         index = self._without_concealed(ItemIndex(self._painted(), self._view))
         index.mark_struck(drawings.strokes(self._objects.paths) + self._annotations.strikes)
         self._watermarks = find_watermarks(index)
@@ -81,12 +106,13 @@ class PageReader:
     def read_own_text(self) -> Page:
         self._turn_upright(self._items)
         page = self._arranged(self._digital(self._items))
-        page.warnings += self._concealment(page)
-        return page
+        return self._with_warnings(page)
 
     def read(self) -> Page:
         hidden = [item for item in self._items if item.style.handle in self._old_layer]
         trusted, unusable = self._split_garbage(self._painted())
+        speller = Speller(self._characters, self._view, lambda: self._renderer, self._memory.glyphs)
+        self._unknown = speller.correct(trusted)
         if self._is_scan(trusted, unusable):
             page = self._read_as_scan(trusted, unusable)
         else:
@@ -99,16 +125,20 @@ class PageReader:
             return page
         page.replaces_text = bool(hidden or unusable)
         page.warnings += self._notices(bool(hidden), bool(unusable))
-        page.warnings += self._concealment(page)
-        return page
+        return self._with_warnings(page)
 
-    def _concealment(self, page: Page) -> list[Notice]:
-        """A warning if hidden text says more than the page shows. Often it only repeats that."""
-        if not self._concealed:
-            return []
-        shown = "".join(word.text for word in page.all_words)
+    def _with_warnings(self, page: Page) -> Page:
+        """Warn of hidden text, unless it only repeats what is shown, and once of unread text."""
+        shown = "".join(word.text for word in page.all_words) if self._concealed else ""
         is_new = (text not in shown and any(map(str.isalnum, text)) for text in self._concealed)
-        return [Notice.hidden_text(self._number)] if any(is_new) else []
+        if self._redacted or any(is_new):
+            page.warnings.append(Notice.hidden_text(self._number))
+        if unread := [
+            box for each in page.warnings if each.code == "unread_text" for box in each.boxes
+        ]:
+            page.warnings = [each for each in page.warnings if each.code != "unread_text"]
+            page.warnings.append(Notice.unread_text(self._number, unread))
+        return page
 
     def is_lost(self, page: Page) -> bool:
         """Whether damage has left nothing of the page."""
@@ -145,6 +175,12 @@ class PageReader:
             if 2 * pictured < len(clear):
                 return unseen
         return unseen | {item.style.handle for item in clear}
+
+    def _find_redactions(self) -> list[Box]:
+        """The boxes that are drawn over the print of a scan, which the file then still holds."""
+        covers = [path.box for path, _ in visibility.opaque(self._objects.paths)]
+        covers += self._annotations.drawn
+        return self._renderer.erased(covers) if covers else []
 
     def _without_concealed(self, index: ItemIndex) -> ItemIndex:
         """Drop the characters that a viewer does not show, and index those that remain."""
@@ -243,22 +279,56 @@ class PageReader:
         self._turn_upright(trusted + unusable or hidden)
         page = self._digital(trusted)
         pictures = drawings.picture_regions(self._images, self._view.box)
-        wanted = [region for region in pictures if self._is_picture_of_text(region)]
+        wanted = [
+            region
+            for region in pictures
+            if region.area >= th.MIN_DOCUMENT_AREA and self._is_picture_of_text(region)
+        ]
         wanted += [b for b in self._outlines() if self._renderer.is_mostly_text(b, outlines=True)]
         lost = [words.box_of(t, self._view).grown(th.REGION_MARGIN / 2) for t in unusable + hidden]
         # If most of the page needs OCR, one large region reads better than many small ones.
         wanted += [Box.around(lost)] if len(lost) > len(trusted) else lost
         seen_rules = []
+        done = []
         for outline, _ in clusters(wanted, th.REGION_MARGIN):
-            if region := intersection(outline, self._view.box):
+            if region := self._with_margin(outline):
                 picture = self._read_region(region, self._fonts_to_read(unusable))
-                merging.add_picture(page, picture, region)
-                seen_rules += picture.rules
+                if not lost and may_be_logo(picture) and self._lettering(region).lines:
+                    merging.add_lettering(page, self._lettering(region))
+                else:
+                    merging.add_picture(page, picture, region)
+                    seen_rules += picture.rules
+                done.append(region)
+        self._add_lettering(page, pictures, done)
         for box in self._annotations.stamps:
             region = box.grown(th.REGION_MARGIN)
-            stamp = self._recognise(self._renderer.stamp(region), region, whole=False)
-            merging.add_stamp(page, stamp, region)
+            page.watermarks += read_picture(self._renderer.stamp(region), region).lines
         return self._arranged(page, seen_rules)
+
+    def _add_lettering(self, page: Page, pictures: list[Box], done: list[Box]) -> None:
+        """Read the logos, charts and photographs that lie outside the regions already read."""
+        inked = [box for box in map(self._inked, pictures) if box] + self._outlines()
+        left = [box for box in inked if not any(each.contains(box.centre) for each in done)]
+        for outline, _ in clusters(left, th.REGION_MARGIN):
+            if region := self._with_margin(outline):
+                merging.add_lettering(page, self._lettering(region))
+
+    def _with_margin(self, region: Box) -> Box | None:
+        """OCR misses the letters that touch the edge of its picture."""
+        return intersection(region.grown(th.REGION_MARGIN / 2), self._view.box)
+
+    def _lettering(self, region: Box) -> Lettering:
+        pixels = self._renderer.for_lettering(region)
+        key = region, hash(pixels.tobytes())
+        if key not in self._memory.lettering:
+            self._memory.lettering[key] = read_picture(pixels, region)
+        return deepcopy(self._memory.lettering[key])
+
+    def _inked(self, region: Box) -> Box | None:
+        key = (region, self._renderer.fingerprint(region))
+        if key not in self._memory.inked:
+            self._memory.inked[key] = self._renderer.inked(region, outlines=False)
+        return self._memory.inked[key]
 
     # Text and drawings
 
@@ -274,6 +344,8 @@ class PageReader:
         page = Page(self._number, view.width, view.height, turn=self._turn)
         page.lines = words.fragments(items, view)
         page.lines += words.drawn_bullets((path.box for path in self._objects.paths), page.lines)
+        if drawn := ticks.candidates(self._objects, page.lines):
+            page.lines += ticks.read(drawn, self._renderer)
         if self._with_drawings:
             shapes = read_shapes(self._objects.paths)
             page.shades = drawings.find_shades(shapes, view.box)
@@ -281,6 +353,9 @@ class PageReader:
             page.figures = drawings.find_figures(shapes, self._images, view.box)
             page.marks = find_marks(shapes, page.words, page.figures)
         page.watermarks = words.watermark_lines(self._watermarks, view)
+        if self._unknown:
+            boxes = (words.box_of(item, view) for item in self._unknown)
+            page.warnings.append(Notice.unread_text(self._number, boxes))
         page.widgets = self._annotations.widgets
         merging.add_typed(page, self._annotations.typed)
         return page
@@ -302,9 +377,9 @@ class PageReader:
     def _is_picture_of_text(self, region: Box) -> bool:
         """A letterhead or a background repeats on every page, so each result is cached."""
         key = (region, self._renderer.fingerprint(region))
-        if key not in self._text_pictures:
-            self._text_pictures[key] = self._renderer.is_mostly_text(region, outlines=False)
-        return self._text_pictures[key]
+        if key not in self._memory.is_text:
+            self._memory.is_text[key] = self._renderer.is_mostly_text(region, outlines=False)
+        return self._memory.is_text[key]
 
     def _read_region(self, region: Box, fonts: set[calls.Handle]) -> Page:
         outlines = any(intersection(region, outline) for outline in self._outlines())

@@ -8,7 +8,7 @@ from ctypes import cast
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageOps
 from pypdfium2 import raw
 
 from ocr import limits
@@ -83,7 +83,10 @@ class Renderer:
             image = self._decode_only_image(scale)
             if image is not None:
                 return image
-        scale *= reduction
+        return self._without_known(region, scale * reduction, fonts)
+
+    def _without_known(self, region: Box, scale: float, fonts: set[calls.Handle]) -> Image.Image:
+        objects, annotations = self._objects, self._annotations
         known = [text for text in objects.texts if calls.text_font(text) not in fonts]
         with hiding(known), annotations.without_known():
             image = self._render(region, scale, self._has_colour(region))
@@ -98,6 +101,36 @@ class Renderer:
         scale *= limits.reading_scale(region.width * scale, region.height * scale)
         with hiding(self._objects.outermost), self._annotations.without_known():
             return self._render(region, scale)
+
+    def erased(self, covers: list[Box]) -> list[Box]:
+        """Those of the boxes that look blank, although the images have print there."""
+        region = self._view.box
+        scale = min(th.PREVIEW_SCALE, th.MAX_PREVIEW_SIDE / max(region.width, region.height))
+        with hiding(self._objects.texts), self._annotations.without_known():
+            shown = _edges(self._render(region, scale))
+            with hiding([path.handle for path in self._objects.paths]):
+                bare = _edges(self._render(region, scale, annotated=False))
+
+        def edges(picture: Image.Image, box: Box) -> int:
+            inside = intersection(box.grown(-th.MAX_BORDER), region)
+            return picture.crop(inside.scaled(scale)).histogram()[255] if inside else 0
+
+        return [b for b in covers if not edges(shown, b) and edges(bare, b) >= th.MIN_ERASED_EDGES]
+
+    def lettering(
+        self, region: Box, scale: float, texts: list[calls.Handle], is_light: bool
+    ) -> Image.Image:
+        """Render only these text objects, dark on white whatever their colour, with a margin."""
+        objects = self._objects
+        others = [each.handle for each in (*objects.paths, *objects.images, *objects.shadings)]
+        with hiding(others + list(set(objects.texts) - set(texts))):
+            grey = self._render(region, scale, paper=0 if is_light else 255, annotated=False)
+        grey = ImageOps.expand(ImageOps.invert(grey) if is_light else grey, 2, 255)
+        return ImageOps.autocontrast(grey)
+
+    def drawing(self, region: Box) -> Image.Image:
+        """Render a small drawing with a little of its background."""
+        return self._render(region.grown(1.0), th.GLYPH_PIXELS / max(region.width, region.height))
 
     def changes(self, region: Box, groups: list[list[calls.Handle]]) -> list[Change]:
         """What each group of text objects adds to the page, when the other groups are left out."""
@@ -138,6 +171,21 @@ class Renderer:
         is_large = max(grey.size) >= th.MIN_SIDEWAYS_SIDE
         return is_large and _text_share(_sideways(inked)) >= th.MIN_SIDEWAYS_SHARE
 
+    def inked(self, region: Box, *, outlines: bool) -> Box | None:
+        """The part of a region that has sharp edges, as lettering does."""
+        grey = self.preview(region, outlines=outlines)
+        edges = _edges(grey).getbbox()
+        if edges is None:
+            return None
+        scale = region.width / grey.width
+        box = Matrix(scale, 0, 0, scale, region.left, region.top).box(*edges)
+        return intersection(box.grown(th.MAX_JOINT), region)
+
+    def for_lettering(self, region: Box) -> Image.Image:
+        """Render a logo, chart or photograph for OCR, at a resolution that bounds the cost."""
+        scale = min(th.VECTOR_SCALE, th.MAX_LETTERING_SIDE / max(region.width, region.height))
+        return self._without_known(region, scale, set())
+
     def fingerprint(self, region: Box) -> tuple[tuple[Box, int], ...]:
         """A key that is equal for regions that show the same images in the same places."""
         images = (image for image in self._objects.images if intersection(image.box, region))
@@ -170,15 +218,22 @@ class Renderer:
         least = min(th.MAIN_IMAGE_SHARE * covered, max(area for area, _ in shown))
         return max(_scale_of(image) for area, image in shown if area >= least)
 
-    def _render(self, region: Box, scale: float, colour: bool = False) -> Image.Image:
+    def _render(
+        self,
+        region: Box,
+        scale: float,
+        colour: bool = False,
+        paper: int = 255,
+        annotated: bool = True,
+    ) -> Image.Image:
         left, top = round(region.left * scale), round(region.top * scale)
         size = max(round(region.width * scale), 1), max(round(region.height * scale), 1)
         kind = raw.FPDFBitmap_BGR if colour else raw.FPDFBitmap_Gray
         bitmap = pdfium.PdfBitmap.new_native(*size, kind)
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
+        bitmap.fill_rect((paper, paper, paper, 255), 0, 0, *size)
         width, height = round(self._view.width * scale), round(self._view.height * scale)
         quarters = (self._view.rotation - self._page.get_rotation()) % 360 // 90
-        flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE | raw.FPDF_ANNOT
+        flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE | (raw.FPDF_ANNOT if annotated else 0)
         raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, width, height, quarters, flags)
         return bitmap.to_pil()
 
@@ -276,11 +331,15 @@ def _sideways(image: Image.Image) -> Image.Image:
     return image.transpose(Image.Transpose.TRANSPOSE)
 
 
-def _text_share(grey: Image.Image) -> float:
-    """The share of the ink that lies in low bands of many strokes, as lines of text do."""
+def _edges(grey: Image.Image) -> Image.Image:
     shifted = grey.copy()
     shifted.paste(grey, (1, 0))
-    edges = ImageChops.difference(grey, shifted).point(EDGES)
+    return ImageChops.difference(grey, shifted).point(EDGES)
+
+
+def _text_share(grey: Image.Image) -> float:
+    """The share of the ink that lies in low bands of many strokes, as lines of text do."""
+    edges = _edges(grey)
     shifts = -th.RULE_REACH, th.RULE_REACH
     above, below = (edges.crop((0, y, edges.width, edges.height + y)) for y in shifts)
     strokes = ImageChops.subtract(edges, ImageChops.darker(above, below))

@@ -25,6 +25,7 @@ MAX_COMPARISONS = 4  # renderings, for texts that are printed in the same place
 COPY_REACH = 8  # text objects back within which PDFium takes the same text for a copy
 MIN_VISIBLE_CHANGE = 6  # out of 255, in any colour channel
 MIN_VISIBLE_EXTENT = 0.35  # of a character's box; less is a sliver beside what covers it
+MIN_ERASED_EDGES = 40  # preview pixels under a box on a scan, about two letters
 MIN_JUDGED_PIXELS = 4  # across a character, for its visible extent to be measured
 
 # Watermarks and stamps
@@ -45,10 +46,31 @@ MAX_SYMBOL_SHARE = 0.25  # of the characters may be ASCII symbols
 MIN_SYMBOLS, MIN_WORD_SYMBOLS = 5, 3  # distinct symbols in suspect text, or in a suspect word
 MIN_IDEOGRAPH_WIDTH = 0.75  # ems
 
+# Single glyphs that extract wrongly
+MIN_LIGATURE = 0.36  # ems of width and height; brackets are narrower and accents lower
+MAX_FLAT_GLYPH = 0.3  # ems of height; every letter and digit is taller
+MIN_ICON = 0.85  # ems of height; no letter is so tall
+GLYPH_PIXELS = 64  # to the em, when a glyph is rendered to be read
+MAX_GLYPH_READINGS = 3  # words in which OCR tries to read one glyph
+MIN_GLYPH_PROBABILITY = 0.7  # of OCR's reading of it
+SYMBOL_CONFIDENCE = 0.9  # of a word with a character that was read from its shape
+
+# Dashes, bullets, boxes, ticks and crosses
+MAX_DASH_ASPECT = 0.25  # height over width
+MAX_SYMBOL_ASPECT, MAX_FRAME_ASPECT = 1.8, 1.15  # the longer side over the shorter
+SOLID_SHARE, MAX_STROKE_SHARE, STRAY_SHARE = 0.88, 0.7, 0.02  # of a symbol's box that is inked
+FRAME_SHARE = 0.22  # of a box's width holds its border and shadow, on each side
+MIN_TICK = 4.0  # points of width and height, for a drawn tick
+MAX_TICK_PARTS, MAX_TICK_SEGMENTS = 3, 60  # paths in a drawn tick, and segments in each
+MAX_TICK_OFFSET = 1.0  # ems between the middles of a tick and of the text in its row
+MAX_TICKS = 400  # on a page; more small drawings are a chart's points
+
 # Characters and words
 MIN_BOLD_WEIGHT = 600  # on the usual scale of font weights, where 400 is regular
 WORD_GAP = 0.14  # ems; the tightest word spaces are 0.2, and kerning stays under 0.1
 MAX_TRACKING = 0.55  # ems; letters further apart are separate, as in a comb field
+MIN_TRACKING, MAX_TRACKING_CHANGE = 0.05, 0.1  # ems between spaced-out letters, and above that
+MIN_COLLISIONS = 3  # overlapping words that show two lines to be printed over each other
 MAX_BACKWARD_STEP = 1.5  # ems; a ligature's letters share a box, and so step back
 MAX_SLANT = 0.05  # the slope of a baseline that still counts as horizontal or vertical
 ASCENT, DESCENT = 0.78, 0.22  # ems that a word's box extends above and below its baseline
@@ -99,8 +121,12 @@ MIN_PALE = 215  # out of 255; so light a fill is an empty box's background, not 
 OUTLINED_CONFIDENCE, SOLID_CONFIDENCE, BULLET_CONFIDENCE = 0.95, 0.9, 0.7  # by kind of checkbox
 
 # Images and outlines that may hold text
-MIN_PICTURE_LENGTH, MIN_PICTURE_BREADTH = 90.0, 7.0  # points; smaller ones are icons and logos
-MIN_PICTURE_AREA = 1500.0  # square points
+MIN_PICTURE_LENGTH, MIN_PICTURE_BREADTH = 24.0, 5.0  # points; smaller ones are icons and rules
+MIN_DOCUMENT_AREA = 1500.0  # square points, for a picture whose every word counts
+MIN_LETTERING_CONFIDENCE = 0.9  # per letter, of the best word of a line in a logo or chart
+MIN_UNREAD_LETTERS = 5  # in a doubtful line of a picture, for it to be reported as unread
+MAX_LOGO_WORDS = 8  # more make a picture of a document
+MAX_LETTERING_SIDE = 1400  # pixels along such a picture, when it is rendered for OCR
 MIN_LETTER_HEIGHT, MAX_LETTER_HEIGHT = 2.0, 100.0  # points, for a letter drawn as a path
 MIN_LETTER_SEGMENTS, MAX_LETTER_SEGMENTS = 9, 150  # path segments; a rectangle has five
 MIN_WORD_SEGMENTS = 80  # path segments in a word; ten times as many may be a paragraph

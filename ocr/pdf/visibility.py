@@ -40,7 +40,7 @@ def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> 
         if picture.texts_before:
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
     backdrops: dict[int, tuple[Colour, PageObject]] = {}
-    for path, colour in _opaque(objects.paths):
+    for path, colour in opaque(objects.paths):
         for item in index.crossing(path.box):
             if objects.is_over(path, item):
                 found.append(item)
@@ -58,7 +58,7 @@ def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> 
     return found
 
 
-def _opaque(paths: list[PageObject]) -> Iterator[tuple[PageObject, Colour]]:
+def opaque(paths: list[PageObject]) -> Iterator[tuple[PageObject, Colour]]:
     """The paths that could hide a letter: fills, and strokes as broad as a marker's."""
     for path in paths:
         if thickness(path.box) < th.MIN_COVER:

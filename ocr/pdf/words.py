@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from operator import attrgetter
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
@@ -112,7 +112,7 @@ def fragments(items: list[TextItem], view: View) -> list[Line]:
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
         own = _with_drop_caps_joined([item for item in items if item.style.direction == direction])
         for row in _rows(own):
-            runs = [_words(run, matrix, turn) for run in _runs(row)]
+            runs = [_words(run, matrix, turn) for layer in _layers(row) for run in _runs(layer)]
             if RIGHT_TO_LEFT.search("".join([item.text for item in row])):
                 runs = [_logical(run) for run in runs]
             lines += map(Line, runs)
@@ -197,17 +197,38 @@ def _shares_row(item: TextItem, previous: TextItem) -> bool:
     return shift < min(smaller, th.MAX_SCRIPT_SHIFT * larger)
 
 
+def _layers(row: list[TextItem]) -> list[list[TextItem]]:
+    """The row from left to right, or each of the lines that were printed over each other in it."""
+    ordered = sorted(row, key=attrgetter("start"))
+    if ordered == row or sum(starmap(_collide, pairwise(ordered))) < th.MIN_COLLISIONS:
+        return [ordered]
+    layers: list[list[TextItem]] = []
+    for last, item in pairwise([None, *sorted(row, key=attrgetter("first"))]):
+        if last is None or item.start < last.start:
+            layers.append([])
+        layers[-1].append(item)
+    return layers
+
+
+def _collide(last: TextItem, item: TextItem) -> bool:
+    return last.end - item.start > item.style.size and not _overprints(item, last)
+
+
 def _runs(row: list[TextItem]) -> list[list[TextItem]]:
-    row.sort(key=attrgetter("start"))
     if len({item.bottom for item in row}) > 1:
         _mark_scripts(row)
+    for item, following in zip(row[-2::-1], row[::-1], strict=False):
+        if following.tracking > 0 and len(item.text) == 1 and following.first - item.stop == 1:
+            item.tracking = following.tracking  # a single letter has none of its own
     last = row[0]
-    runs = [[last]]
+    runs, tracked = [[last]], th.MIN_TRACKING * last.style.size
     for item in row[1:]:
         gap = (item.start - last.end) / item.style.size
         if gap > th.FRAGMENT_GAP:
             runs.append([item])
-        elif item.first == last.stop and _is_same_word(item, last, gap):
+        elif (item.first == last.stop and _is_same_word(item, last, gap)) or (
+            (item.tracking > tracked or last.tracking > tracked) and _is_spaced_out(item, last, gap)
+        ):
             _append(last, item)
             continue
         elif gap > th.TOUCHING and (item.text < FIRST_IDEOGRAPH or not _adjoins(item, last, gap)):
@@ -257,10 +278,20 @@ def _is_same_word(item: TextItem, last: TextItem, gap: float) -> bool:
     return is_close and not is_box and item.struck == last.struck
 
 
+def _is_spaced_out(item: TextItem, last: TextItem, gap: float) -> bool:
+    """Whether the space between two items is one that PDFium put into a letter-spaced word."""
+    tracking = max(item.tracking, last.tracking) / item.style.size
+    is_next = item.first - last.stop == 1 and not item.after_space
+    is_alike = item.style.font is last.style.font and item.style.baseline == last.style.baseline
+    is_usual = 0 < gap < tracking + th.MAX_TRACKING_CHANGE
+    return is_next and is_alike and is_usual and not item.style.invisible
+
+
 def _append(word: TextItem, item: TextItem) -> None:
     if item.style.size > word.style.size and len(item.text) > len(word.text):
         word.style, word.top, word.bottom = item.style, item.top, item.bottom
     word.text, word.end, word.stop = _joined(word.text, item.text), item.end, item.stop
+    word.tracking = item.tracking or word.tracking
     word.confidence = min(word.confidence, item.confidence)
 
 

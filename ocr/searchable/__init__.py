@@ -16,11 +16,14 @@ from ocr.searchable.font import InvisibleFont, deflated
 from ocr.searchable.placement import add_resource, inherited, own_resources, rotation, to_user_space
 
 READ_ONLY = 1
+MAX_INCIDENTAL_WORDS = 20  # read by OCR on a digital page
 
 
 def write_searchable(document: Document, pages: Iterable[Page], target: Path) -> list[Notice]:
     """Write the document with its text layer, or copy a PDF that needs none. Returns warnings."""
     changed = filter(_needs_change, pages)
+    if any(warning.code == "signature_not_kept" for warning in document.warnings):
+        changed = filter(_outweighs_signature, changed)
     first = list(islice(changed, 1))
     if not first and document.kind == "pdf":
         shutil.copyfile(document.path, target)
@@ -42,6 +45,12 @@ def add_text(pdf: Pdf, pages: Iterable[Page]) -> list[Notice]:
 
 def _needs_change(page: Page) -> bool:
     return page.replaces_text or _has_scanned_words(page)
+
+
+def _outweighs_signature(page: Page) -> bool:
+    """Whether a page needs its layer for more than a logo or a stamp."""
+    scanned = sum(word.scanned for word in page.words)
+    return page.replaces_text or scanned > min(MAX_INCIDENTAL_WORDS, len(page.words) / 2)
 
 
 def _has_scanned_words(page: Page) -> bool:

@@ -92,6 +92,9 @@ class Rewriter:
                     names[key] = add_resource(fonts, "M", blanked), add_resource(fonts, "F", font)
                 blank, restore = (([name, text.state.size], Operator("Tf")) for name in names[key])
                 changes[text.index] = [blank, instruction, restore]
+            elif key in self._unwanted:
+                span = [Name.Span, Dictionary(ActualText=" ")], Operator("BDC")
+                changes[text.index] = [span, instruction, ([], Operator("EMC"))]
             else:
                 continue
             for mark in text.marks:

@@ -1,5 +1,6 @@
 """What is refused, with which code, and what opens in spite of its faults."""
 
+import re
 import struct
 import zlib
 
@@ -133,10 +134,29 @@ def test_an_encrypted_file_opens_as_in_a_viewer(tmp_path, user, given):
         lambda data: data + b"\0" * 5000,
         lambda data: data.replace(b"startxref\n", b"startxref\n9"),
         lambda data: data.replace(b"/Count 1", b"/Count 3"),
+        lambda data: data[: data.rindex(b"startxref")],
+        lambda data: data.replace(b"/Kids [ ", b"/Kids [ 99 0 R "),
+        lambda data: re.sub(rb"\b(\d) 0 (obj|R)", rb"900\1 0 \2", data),
+        lambda data: edited(data, lambda _, page: setattr(page, "CropBox", [900, 900, 999, 999])),
     ],
 )
 def test_harmless_damage_changes_nothing(tmp_path, harm):
     assert read(tmp_path, harm(digital())) == read(tmp_path, digital())
+
+
+def test_one_damaged_page_does_not_refuse_the_others(tmp_path):
+    lost, whole = read(tmp_path, edited(digital(LETTER, LETTER), scrambled, **AS_IS))
+    assert [notice.code for notice in lost.warnings] == ["damaged_page"]
+    assert whole.text == "\n".join(LETTER)
+
+
+def test_a_portfolio_says_that_its_files_were_not_read(tmp_path):
+    def pack(pdf, page):
+        pdf.attachments["letter.pdf"], pdf.Root.Collection = digital(), Dictionary()
+
+    (tmp_path / "a.pdf").write_bytes(edited(digital(), pack))
+    with open_document(tmp_path / "a.pdf") as document:
+        assert [notice.code for notice in document.warnings] == ["portfolio_not_read"]
 
 
 @pytest.mark.parametrize(("value", "codes"), [(b"\x30\x82", ["signature_not_kept"]), (None, [])])

@@ -136,3 +136,16 @@ def test_inline_images_survive_the_rewriting(tmp_path):
     path = searchable(original, [page_of(NEW, replaces_text=True)], tmp_path)
     assert pdfium_text(path).split() == ["fresh", "reading"]
     assert looks_the_same(original, path)
+
+
+def test_garbled_text_in_a_composite_font_that_is_not_embedded_no_longer_extracts(tmp_path):
+    with pikepdf.open(io.BytesIO(drawn(b"BT /F 12 Tf 60 760 Td <00240025> Tj ET", None))) as pdf:
+        glyphs = Dictionary(Subtype=Name.CIDFontType2, BaseFont=Name.Arial, FontDescriptor={})
+        font = Dictionary(Type=Name.Font, Subtype=Name.Type0, DescendantFonts=[glyphs])
+        font.Encoding = Name("/Identity-H")
+        font.ToUnicode = unicode_map(pdf, {"0024": "q", "0025": "z"}, 2)
+        pdf.pages[0].Resources.Font = Dictionary(F=font)
+        pdf.save(original := io.BytesIO())
+    path = searchable(original.getvalue(), [page_of(NEW, replaces_text=True)], tmp_path)
+    assert pdfium_text(path).split() == ["fresh", "reading"]
+    assert looks_the_same(original.getvalue(), path)

@@ -20,6 +20,21 @@ from tests.printing import LETTER, bind, render, scan, typeset
 STANDARD_FONTS = ("Helvetica", "Helvetica-BoldOblique", "Times-Roman", "Courier")
 OFFER = "«Größe» • 25 € each, ask@oak.example"
 
+FACTUR_X = "urn:factur-x:pdfa:CrossIndustryDocument:invoice:1p0#"
+NS = "http://www.aiim.org/pdfa/ns"
+INVOICE_XMP = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:fx="{FACTUR_X}" fx:DocumentFileName="factur-x.xml"
+ xmlns:pdfaExtension="{NS}/extension/" xmlns:pdfaSchema="{NS}/schema#"
+ xmlns:pdfaProperty="{NS}/property#">
+<pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+<pdfaSchema:schema>Invoice</pdfaSchema:schema><pdfaSchema:prefix>fx</pdfaSchema:prefix>
+<pdfaSchema:namespaceURI>{FACTUR_X}</pdfaSchema:namespaceURI>
+<pdfaSchema:property><rdf:Seq><rdf:li pdfaProperty:name="DocumentFileName"
+ pdfaProperty:valueType="Text" pdfaProperty:category="external" pdfaProperty:description="Name"/>
+</rdf:Seq></pdfaSchema:property></rdf:li></rdf:Bag></pdfaExtension:schemas>
+</rdf:Description></rdf:RDF></x:xmpmeta>"""
+
 
 def claim(path, password=""):
     with pikepdf.open(path, password=password) as pdf:
@@ -43,6 +58,14 @@ def add_leftovers(pdf, page):
     pdf.Root.ViewerPreferences = {"/Type": pikepdf.Name.ViewerPreferences}
 
 
+def make_e_invoice(pdf, page):
+    pdf.attachments["factur-x.xml"] = pikepdf.AttachedFileSpec(
+        pdf, b"<invoice/>", mime_type="text/xml", relationship=pikepdf.Name.Alternative
+    )
+    pdf.Root.PageMode = pikepdf.Name.UseAttachments
+    pdf.Root.Metadata = pdf.make_stream(INVOICE_XMP.encode())
+
+
 @pytest.fixture(scope="module")
 def converted(tmp_path_factory):
     """Several kinds of file, converted with no program on PATH: name -> path, warning codes."""
@@ -58,6 +81,7 @@ def converted(tmp_path_factory):
             page_of(PROSE, skew=4),
         ),
         "attachment": (attached, page_of(PROSE)),
+        "e-invoice": (edited(scan(LETTER, dpi=50), make_e_invoice), page_of(PROSE)),
         "digital": (digital_letter(), Page(1, 595, 842)),
     }
     results = {}
@@ -75,6 +99,7 @@ def test_scans_become_pdfa_with_their_text_and_images_as_they_were(converted):
         "bilevel": ("2B", []),
         "skewed colour": ("2B", []),
         "attachment": ("3B", []),
+        "e-invoice": ("3B", []),
         "digital": ("2B", []),
     }
     for path, _ in converted.values():
@@ -97,10 +122,17 @@ def test_embedded_standard_fonts_keep_the_standard_widths(converted, tmp_path):
     )
 
 
-def test_a_file_that_conforms_already_is_left_alone(converted, tmp_path):
-    path = Path(shutil.copy(converted["bilevel"][0], tmp_path))
+def test_an_e_invoice_keeps_its_attachment_and_the_metadata_that_names_it(converted):
+    with pikepdf.open(converted["e-invoice"][0]) as pdf:
+        assert pdf.open_metadata()[f"{{{FACTUR_X}}}DocumentFileName"] == "factur-x.xml"
+        assert [each.AFRelationship for each in pdf.Root.AF] == [pikepdf.Name.Alternative]
+
+
+@pytest.mark.parametrize("name", ["bilevel", "e-invoice"])
+def test_a_file_that_conforms_already_is_left_alone(converted, tmp_path, name):
+    path = Path(shutil.copy(converted[name][0], tmp_path))
     assert make_pdfa(path) == []
-    assert path.read_bytes() == converted["bilevel"][0].read_bytes()
+    assert path.read_bytes() == converted[name][0].read_bytes()
 
 
 def test_a_file_that_cannot_conform_says_why_and_drops_a_false_claim(tmp_path):

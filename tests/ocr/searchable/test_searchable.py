@@ -133,3 +133,11 @@ def test_the_copy_of_a_signed_scan_claims_no_signature_and_says_so(tmp_path, sca
         assert Name.Perms not in copy.Root
         assert Name.SigFlags not in copy.Root.AcroForm
         assert Name.AP in copy.pages[0].Annots[0]
+
+
+def test_a_signature_is_not_given_up_for_the_lettering_of_a_logo(tmp_path, scans):
+    page = page_of(PROSE)
+    for word in page.words[1:]:
+        word.scanned = False
+    path, warnings = write(tmp_path, signed(scans["CCITT"]), [page])
+    assert (warnings, b"ByteRange" in path.read_bytes()) == ([], True)

@@ -1,0 +1,114 @@
+"""Characters and drawings that do not extract as a person reads them."""
+
+import io
+from pathlib import Path
+
+import pytest
+import reportlab
+from PIL import Image, ImageDraw, ImageFont
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+from tests.layers import vera
+from tests.ocr.specimens import CARD, drawn, edited, read
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (b"(840) Tj /F1 7 Tf 4 Ts (1) Tj", "840¹"),
+        (b"($14) Tj /F1 7 Tf 7.5 Ts (99) Tj", "$14⁹⁹"),
+        (b"(H) Tj /F1 8 Tf -2 Ts (2) Tj /F1 12 Tf 0 Ts (O boils) Tj", "H₂O boils"),
+        (b"/F1 7 Tf 4 Ts (2) Tj /F1 12 Tf 0 Ts (450 units) Tj", "²450 units"),
+        (b"(21) Tj /F1 7 Tf 4 Ts (st) Tj", "21st"),
+        (b"(14.) Tj /F1 7 Tf (99) Tj", "14.99"),
+        (b"(of) Tj 1 0 0 rg (fice) Tj", "office"),
+        (
+            b"[(J) -160 (O) -160 (S)] TJ [-160 (E) -160 (P) -160 (H) -700 (L) -160 (I)] TJ",
+            "JOSEPH LI",
+        ),
+    ],
+)
+def test_a_word_keeps_its_raised_lowered_and_spaced_out_parts(tmp_path, content, text):
+    assert read(tmp_path, drawn(b"BT /F1 12 Tf 20 100 Td %b ET" % content))[0].text == text
+
+
+def test_a_drop_cap_starts_the_top_line(tmp_path):
+    content = b"""BT /F1 46 Tf 20 100 Td (P) Tj ET
+    BT /F1 11 Tf 13 TL 52 126 Td (allets that come) Tj (late are sent) ' (back to us) ' ET"""
+    assert read(tmp_path, drawn(content))[0].text == "Pallets that come\nlate are sent\nback to us"
+
+
+def test_lines_printed_over_each_other_are_not_interleaved(tmp_path):
+    lines = "Case 2214 Document 26 Filed today", "Matter 2214 Exhibit 27 Served Monday"
+    content = "".join(f"BT /F1 12 Tf {20 + 5 * n} 100 Td ({t}) Tj ET " for n, t in enumerate(lines))
+    text = read(tmp_path, drawn(content.encode()))[0].text
+    assert all(line in text for line in lines)
+
+
+def mismapped(text, glyph, code):
+    """A page on which the font maps one glyph to another character."""
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, CARD, initialFontName=vera())
+    canvas.drawString(20, 100, text)
+    canvas.save()
+
+    def remap(pdf, page):
+        for font in page.Resources.Font.values():
+            if "/ToUnicode" in font:
+                table = font.ToUnicode.read_bytes()
+                font.ToUnicode.write(table.replace(b"<%04X>" % ord(glyph), b"<%04X>" % ord(code)))
+
+    return edited(buffer.getvalue(), remap)
+
+
+@pytest.mark.parametrize(
+    ("text", "glyph", "code"),
+    [
+        ("Change −12.4 and −2.5", "−", "\x03"),
+        ("−12.4 and −2.5", "−", "7"),
+        ("Please conﬁrm the ﬁgures", "ﬁ", "("),
+        ("• Bring the keys", "•", "\uf0a7"),
+        ("Total £120 today", "£", "\ufffd"),
+    ],
+)
+def test_a_wrongly_mapped_glyph_is_read_from_its_pixels(tmp_path, text, glyph, code):
+    (page,) = read(tmp_path, mismapped(text, glyph, code))
+    assert (page.text, page.warnings) == (text.replace("ﬁ", "fi"), [])
+
+
+def test_a_backtick_is_a_rupee_sign_only_if_it_is_as_tall_as_one(tmp_path):
+    assert read(tmp_path, mismapped("Pay ¥500 by `ls`", "¥", "`"))[0].text == "Pay ₹500 by `ls`"
+
+
+def test_a_glyph_that_cannot_be_read_is_flagged(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.pdf.thresholds.MIN_GLYPH_PROBABILITY", 2)
+    (page,) = read(tmp_path, mismapped("Total £120 today", "£", "\ufffd"))
+    (warning,), word = page.warnings, page.words[1]
+    assert (warning.code, word.confidence) == ("unread_text", 0)
+    assert warning.boxes[0].contains(word.box.centre)
+
+
+def test_drawn_ticks_and_crosses_become_text_but_other_shapes_do_not(tmp_path):
+    content = b"""BT /F1 12 Tf 20 100 Td (Tracking) Tj ET 1.5 w
+    100 104 m 104 99 l 111 109 l S 140 99 m 150 109 l S 140 109 m 150 99 l S
+    180 109 m 185 99 l 190 109 l S 220 99 m 230 104 l 220 109 l f"""
+    assert read(tmp_path, drawn(content))[0].text.split() == ["Tracking", "✓", "✗"]
+
+
+def with_logo():
+    logo = Image.new("RGB", (240, 80), "navy")
+    font = ImageFont.truetype(Path(reportlab.__file__).with_name("fonts") / "VeraBd.ttf", 52)
+    ImageDraw.Draw(logo).text((2, 8), "Oakline", "white", font)
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, CARD)
+    canvas.drawImage(ImageReader(logo), 20, 140, 60, 20)
+    canvas.drawString(20, 100, "Statement for March")
+    canvas.save()
+    return buffer.getvalue()
+
+
+def test_the_lettering_of_a_small_logo_is_read(tmp_path):
+    (page,) = read(tmp_path, with_logo())
+    assert (page.text, page.warnings) == ("Oakline\nStatement for March", [])
+    assert page.words[0].box.contains((50, 30))
