@@ -87,7 +87,7 @@ class _Headings:
 
     def __init__(self, table: Table) -> None:
         starts_with_marks = any(cell.marks for cell in table.cells if not cell.row)
-        self._header_rows = table.header_rows or int(not starts_with_marks)
+        self._header_rows = 0 if starts_with_marks else table.header_rows or 1
         self._texts = {
             (cell.row + down, cell.column + across): " ".join(
                 word.text

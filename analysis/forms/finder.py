@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from analysis.diagnostics import record
 from analysis.forms import Field
 from analysis.forms import thresholds as th
+from analysis.forms.amounts import mark_numbered_lines, tax_amount
 from analysis.forms.checkboxes import checkbox_fields, crosses, typed_marks
 from analysis.forms.graphics import Graphics, text_widgets
 from analysis.forms.neighbours import Neighbours
@@ -38,7 +39,11 @@ def find_fields(page: Page, tables: list[Table]) -> list[Field]:
 
     segments = cut_segments(graphics, skip=is_answer)
     mark_table_segments(segments, tables)
-    scorer = Scorer(graphics, Neighbours(page, segments), segments)
+    near = Neighbours(page, segments)
+    mark_numbered_lines(segments, near)
+    for segment in segments:
+        segment.amount = segment.amount or tax_amount(segment, near)
+    scorer = Scorer(graphics, near, segments)
     fields = list(checkbox_fields(scorer, marks + crosses(scorer, segments), tables))
     name_buttons(page, fields)
     fields += widget_fields(scorer)

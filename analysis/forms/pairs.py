@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from analysis.diagnostics import record
 from analysis.forms import Field, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
+from analysis.forms.amounts import is_doubtful
 from analysis.forms.neighbours import aligned, flush, same_row
 from analysis.forms.scoring import Pair, Scorer
 from analysis.forms.segments import Segment, words_of
@@ -38,7 +39,10 @@ def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
     blanks = [(key, odds) for key, odds in blanks if odds > 0]
     keys = [whole_key(scorer, link.key) for link in accepted]
     for link, key_lines in zip(accepted, keys, strict=True):
-        yield _filled(link, key_lines, addresses.get(link) or _whole_value(scorer, link))
+        field = _filled(link, key_lines, addresses.get(link) or _whole_value(scorer, link))
+        if is_doubtful(link.key, link.value, scorer.near):
+            field.confidence = min(field.confidence, th.DOUBTFUL_CONFIDENCE)
+        yield field
     for key, odds in blanks:
         words = words_of(whole_key(scorer, key))
         value_area = scorer.graphics.mirror(_value_area(scorer, key))
@@ -185,6 +189,8 @@ def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
 
 
 def _whole_value(scorer: Scorer, link: Pair) -> Rows:
+    if link.value is link.key.amount:
+        return [[link.value]]
     rows = [_rest_of_row(scorer, link.value)]
     if link.value.box.bottom < link.key.box.centre[1]:
         return rows  # the value stands over its caption
@@ -202,6 +208,7 @@ def _rest_of_row(scorer: Scorer, first: Segment) -> list[Segment]:
         on_one_line = last.rule is not None and last.rule == following.rule
         if (
             following.has_colon
+            or (patterns.is_price(last.text) and patterns.is_price(following.text))
             or distance > (th.RULED_WORD_GAP if on_one_line else th.VALUE_WORD_GAP)
             or scorer.graphics.dividers_between(last.box, following.box)
             or (distance > 1 and vocabulary.is_label_like(following.text))
@@ -216,11 +223,15 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     key, last = link.key, rows[-1][0]
     span = Box.around(segment.box for segment in rows[-1])
     reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP
+    if _is_running(rows) and len(rows) == 1:  # it may go on under its key
+        span = span._replace(left=min(span.left, key.box.left))
     following = scorer.near.below(span, reach * last.size)
     if not following or following.taken or following.has_colon:
         return None
     same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
-    if not same_size or following.bold != last.bold:
+    # On a scan, weight and size are only estimates.
+    is_noisy = last.words[0].scanned and _is_running(rows) and following.text[0].islower()
+    if not (is_noisy or (same_size and following.bold == last.bold)):
         return None
     rules = scorer.graphics.rules_between(span, following.box)
     if any(rule.left < key.box.centre[0] for rule in rules) and not _is_running(rows):
@@ -228,6 +239,12 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     before = scorer.near.before(following.box)
     if before and before.box.right > key.box.left and not same_row(before.box, key.box):
         return None  # the row has a key of its own
+    if (
+        not patterns.has_letters(last.text)
+        and not patterns.has_digit(following.text)
+        and len(rows) == 1
+    ):
+        return None  # a number does not go on in words
     in_address = vocabulary.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
     if (vocabulary.is_known_label(following.text) and not in_address) or following.leader:
         return None

@@ -54,13 +54,22 @@ class Scorer:
     def _blank(self, key: Segment) -> Box | None:
         """The line or the leader that is printed after the key, for its value."""
         blank = key.leader or self.graphics.blank_after(key.box)
-        return None if blank and self.graphics.dividers_between(key.box, blank) else blank
+        if not blank or self.graphics.dividers_between(key.box, blank):
+            return None
+        following = self.near.after(key.box)
+        are_headings = following and self._is_underlined(key) and self._is_underlined(following)
+        return None if are_headings and not key.leader else blank
+
+    def _is_underlined(self, segment: Segment) -> bool:
+        return not segment.rule and bool(self.graphics.rule_under(segment.box))
 
     def _as_key(self, key: Segment) -> float:
         """Score the segment as a key, from its own wording and context."""
         text = key.text
         if not patterns.has_letters(text) or vocabulary.is_caption(text):
             return th.NEVER
+        if key.amount and not key.in_record:
+            return th.LABEL_CELL
         if key.in_record or (key.under_label and not key.has_colon):
             return th.NEVER
         if key.is_label and not key.has_colon:
@@ -95,10 +104,15 @@ class Scorer:
             return th.DATA_VALUE
         if vocabulary.is_sentence(value.text) and not vocabulary.is_known_label(key.text):
             return th.FORM_SENTENCE if self.on_form else th.SENTENCE
+        if len(value.text) == 1 and value.text.islower() and value.text != "x":
+            return th.KNOWN_VALUE  # the letter that numbers another box, or a speck
         if value.text.casefold() == "no":
             return 0
         if vocabulary.is_known_label(value.text):
-            return th.KNOWN_VALUE
+            is_last = (
+                key.has_colon and same_row(key.box, value.box) and not self.near.after(value.box)
+            )
+            return th.LABEL_VALUE if is_last and not self.blank(value) else th.KNOWN_VALUE
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
 
     def links(self, key: Segment) -> Iterator[Pair]:
@@ -106,6 +120,9 @@ class Scorer:
         if own < th.MIN_KEY_SCORE:
             reason = "as_key: its wording or its place in a table or in prose rules it out as a key"
             record("key", key.words, False, reason, key=key.text, score=own)
+            return
+        if key.amount:
+            yield Pair(own + th.DATA_VALUE + th.OPPOSITE_CELL, key, key.amount)
             return
         for value, weigh in (
             (self._next_to(key), self._beside),
@@ -149,6 +166,8 @@ class Scorer:
             odds += th.BOX_AFTER
         elif dividers:
             odds += th.NEXT_CELL if dividers == 1 and self._fills_box(key) else th.DIVIDED
+        is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
+        odds -= th.OTHER_BLOCK * (is_apart and not key.opposite)
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
         odds += min(self._pairs_stacked_with(key, value), th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
@@ -209,7 +228,9 @@ class Scorer:
         box = self.graphics.box_around(key.box)
         odds = th.BELOW - th.IN_TABLE * key.in_table
         if box and box.contains(value.box.centre):
-            odds += th.SAME_BOX if key.box.top - box.top < key.size else 0
+            odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
+            is_alone = len(self.near.within(box)) == 2 and vocabulary.is_data(value.text)
+            odds += th.ALONE_WITH_KEY * is_alone
         else:
             odds -= th.BELOW_DISTANCE * max((value.box.top - key.box.bottom) / key.size - 1, 0)
             odds -= 0 if aligned(key, value) or key.has_colon else 1
@@ -220,6 +241,9 @@ class Scorer:
         odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size)
         bolder = key.bold and not value.bold
         odds += th.BOLD_ABOVE * (bolder and not vocabulary.is_sentence(value.text))
+        odds += th.BOLD_ABOVE * (
+            not box and self._is_underlined(key) and not self._is_underlined(value)
+        )
         odds += th.ADDRESS * vocabulary.introduces_party(key.text)
         odds += th.PAIR_IN_ROW * self._pairs_in_row_with(key, value)
         has_text = key.has_colon and self._has_text_after(key)

@@ -12,7 +12,7 @@ from analysis.forms import vocabulary
 from analysis.forms.graphics import Graphics
 from analysis.text import patterns
 from analysis.text.geometry import split_runs
-from analysis.text.words import LEADER, WordKey, gap, runs, split_word
+from analysis.text.words import LEADER, WordKey, are_one_number, gap, runs, split_word
 from ocr.page import Box, Line, Word
 
 _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
@@ -35,6 +35,8 @@ class Segment(Struct, eq=False):
     value_area: Box | None = None  # the empty cell beside such a label
     under_label: bool = False  # it is in the cell under a label
     opposite: WordKey | None = None  # the word that starts the cell opposite its own
+    amount: "Segment | None" = None  # the amount that it labels, beyond other figures in its row
+    line: int = 0  # the index of its line in reading order
     taken: bool = False  # it is part of a field
 
     @property
@@ -50,7 +52,7 @@ def cut_segments(graphics: Graphics, skip: Callable[[Word], bool]) -> list[Segme
     """Return the page's segments. A word to `skip`, such as a typed checkbox, separates two."""
     segments: list[Segment] = []
     previous = None
-    for line in graphics.page.lines:
+    for index, line in enumerate(graphics.page.lines):
         if line.words[0].turn:
             continue
         cut: list[Segment] = []
@@ -60,12 +62,25 @@ def cut_segments(graphics: Graphics, skip: Callable[[Word], bool]) -> list[Segme
             elif words := [word for word in group if not skip(word)]:
                 cut.append(_segment(graphics, words, None))
                 cut[-1].text = combs[0].spell(words)
-        if cut and previous and _runs_on(previous, line):
-            for segment in cut:
-                segment.in_prose = True
-        segments += cut
+        in_prose = bool(cut and previous and _runs_on(previous, line))
+        for segment in cut:
+            segment.line, segment.in_prose = index, in_prose
+        segments += _with_currencies(cut)
         previous = line
     return segments
+
+
+def _with_currencies(segments: list[Segment]) -> Iterator[Segment]:
+    """Join a currency that stands apart to the amount after it."""
+
+    def is_apart(run: list[Segment], segment: Segment) -> bool:
+        return not (patterns.is_currency(run[-1].text) and patterns.is_price(segment.text))
+
+    for first, *rest in split_runs(segments, is_apart):
+        for amount in rest:
+            first.words, first.text = first.words + amount.words, f"{first.text} {amount.text}"
+            first.box = Box.around([first.box, amount.box])
+        yield first
 
 
 def _runs_on(previous: Line, line: Line) -> bool:
@@ -122,7 +137,8 @@ def _by_line(graphics: Graphics, words: list[Word]) -> Iterator[tuple[Box | None
     placed: list[tuple[Box | None, Word]] = []
     for rule, group in groupby(words, lambda word: graphics.rule_under(graphics.mirror(word.box))):
         run = list(group)
-        roomy = rule and rule.width > Line(run).box.width + th.UNDERLINE_SLACK * run[0].size
+        slack = 0 if Line(run).text in ("X", "x") else th.UNDERLINE_SLACK * run[0].size
+        roomy = rule and rule.width > Line(run).box.width + slack
         placed += [(rule if roomy else None, word) for word in run]
     for rule, pairs in groupby(placed, lambda pair: pair[0]):
         yield rule, [word for _, word in pairs]
@@ -132,6 +148,8 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     before = run[-1]
     if graphics.separates(before.box, after.box):
         return True
+    if are_one_number(before, after):
+        return False
     if _LONG_NUMBER.fullmatch(before.text) and _LONG_NUMBER.fullmatch(after.text):
         return True  # these are two numbers, since digits are never grouped in fives
     if len(run) > th.MAX_LABEL_WORDS or vocabulary.has_colon(after.text):
@@ -155,7 +173,8 @@ def _by_wording(words: list[Word], previous: Segment | None) -> Iterator[list[Wo
     rest = words[start:]
     # What follows a key is its value, even if it reads like a pair: "Terms   Net 30".
     is_value = after_key or bool(previous and vocabulary.is_known_label(previous.text))
-    if split := 0 if is_value and (start or len(rest) == 2) else _label_length(rest):
+    is_short = len(rest) == 2 and not patterns.is_date(rest[1].text)
+    if split := 0 if is_value and (start or is_short) else _label_length(rest):
         yield rest[:split]
         rest = rest[split:]
     if rest:
@@ -172,7 +191,10 @@ def _key_start(words: list[Word], after_key: bool) -> int:
         return 0
     starts = range(max(len(words) - th.MAX_LABEL_WORDS, 0), len(words))
     for start in starts:
-        capital = not words[start].text[0].islower()
+        in_number = (
+            start > 0 and words[start].text.isdecimal() and words[start - 1].text.isdecimal()
+        )
+        capital = not (words[start].text[0].islower() or in_number)
         if capital and vocabulary.is_known_label(Line(words[start:]).text):
             return start
     data = [start + 1 for start in starts[:-1] if vocabulary.is_data(words[start].text)]

@@ -60,6 +60,11 @@ MIN_FORM_KEYS = 3  # keys that make a page a form
 FAR = 12  # ems between a key and its value, beyond which the score falls
 CAPTION_GAP = 1.2  # ems from a key up to a value that is written over it
 STACK_GAP = 2.2  # ems to the keys above and below in a stack of pairs
+BOX_PADDING = 1.3  # ems from the top of a box to the label in its corner
+MAX_LINES_APART = 3  # lines in reading order between a key and the value beside it
+MIN_NUMBERED_LINES = 4  # lines that repeat their number before an amount, as on a tax form
+TAX_ROUNDING = 0.03  # in the currency, by which a tax may differ from its rate times its base
+DOUBTFUL_CONFIDENCE = 0.45  # at most, for one of several amounts that the key could stand for
 CELL_GAP = 1.5  # ems between neighbouring cells of a table
 
 # Weights, in log-odds. A pair is kept if their sum is above zero. First, the key's wording.
@@ -97,11 +102,13 @@ NEXT_CELL = 0.4  # it is in the next box, and the key's box is full
 DIVIDED = -2.5  # any other vertical rule stands between them
 BOLD_BESIDE = 1.2  # the key is bold and the value is not
 MAX_STACKED = 1.5  # the most that similar pairs above and below can add
+OTHER_BLOCK = 4  # lost if reading order puts it in another block than the key
 ROW_OF_CELLS = 1.5  # lost if the row continues like a table's
 
 # A value below or above its key.
 BELOW, ABOVE = -1.2, -0.4  # the score to start from
 SAME_BOX, BOX_BELOW = 2.0, 3.0  # it is in the key's box, or in its own under the key
+ALONE_WITH_KEY = 1.0  # it is a number, and the box holds nothing else
 BELOW_DISTANCE, OUTDENTED = 0.5, 2.5  # lost for each em down, and if it starts further left
 SMALL_KEY = 1.5  # gained if the key is in smaller type than the value, and lost if in larger
 BOLD_ABOVE = 0.9  # the key is bold and the value below it is not

@@ -80,6 +80,10 @@ def is_datum(text: str) -> bool:
     return is_date(text) or bool(_DATUM.search(text))
 
 
+def is_currency(text: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, text))
+
+
 def is_price(text: str) -> bool:
     return bool(_PRICE.fullmatch(text))
 

@@ -1,0 +1,58 @@
+"""A label takes its own amount, or has a low confidence."""
+
+from analysis import analyse
+from ocr.order import arrange
+from ocr.page import Page
+from tests.analysis.sketching import fragments, sketched
+
+
+def fields(page):
+    return {field.key: field for field in analyse(page, tables=True, forms=True).fields}
+
+
+def values(sketch):
+    return {key: field.value for key, field in fields(sketched(sketch)).items()}
+
+
+def test_a_tax_rate_takes_the_tax_and_not_its_base():
+    found = values("""
+        Total HT                  1241,03
+        TVA 5,50%       64,75        3,56
+        TVA 20,00%    1176,28      235,26
+        Total TTC                 1479,85
+    """)
+    assert (found["TVA 5,50%"], found["TVA 20,00%"]) == ("3,56", "235,26")
+
+
+def test_one_of_several_amounts_is_doubtful():
+    found = fields(sketched("Invoice date:  03.05.2031\n\nTotal:   65.00   3.90"))
+    assert found["Total:"].confidence < 0.5 < found["Invoice date:"].confidence
+
+
+def test_a_currency_that_stands_apart_goes_with_its_amount():
+    assert values("SUMME         EUR        0,99") == {"SUMME": "EUR 0,99"}
+
+
+def test_a_tax_form_pairs_each_line_with_the_amount_after_its_number():
+    found = values("""
+        1a   Wages from all employers                                  1a   987.00
+        2a   Exempt interest    2a   112.00    b Taxable interest      2b   223.00
+        3a   Dividends          3a   334.00    b Ordinary dividends    3b   445.00
+        4    Other gains                                               4    852.00
+    """)
+    assert found["Exempt interest"] == "112.00"
+    assert found["b Taxable interest"] == "223.00"
+    assert found["Other gains"] == "852.00"
+
+
+def test_a_key_takes_no_value_from_the_next_column():
+    lines = fragments("""
+        Please write to the office that is          the depot stays closed for the count
+        named below when you need to ask            and orders that come in after noon
+        for help with one of your orders.           are held until the following week,
+        Helpline number:                            1234567890 being the one exception
+        The office is open on each of the           that the manager has agreed to make
+        working days from nine until five.          for the customers of long standing.
+    """)
+    found = fields(Page(1, 595, 842, arrange(lines)))
+    assert not any("1234567890" in field.value for field in found.values())
