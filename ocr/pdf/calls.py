@@ -5,7 +5,7 @@ which costs more than the calls do. Here handles are integers, which can also be
 """
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_double, c_float, c_int, c_uint, c_ulong, c_void_p
 from functools import partial
 from itertools import repeat
@@ -88,12 +88,12 @@ class OutBuffer:
         self.address = ctypes.addressof(self.values)
         self.reference = ctypes.byref(self.values)
         step = ctypes.sizeof(number_type)
-        self._pointers = tuple(range(self.address, self.address + count * step, step))
+        self.pointers = tuple(range(self.address, self.address + count * step, step))
         self.references = [ctypes.byref(self.values, step * n) for n in range(count)]
 
     def of(self, getter: Callable[..., int], handle: Handle) -> list[Any]:
         """Call a getter that takes one pointer for each number. Return zeros if it fails."""
-        return self.values[:] if getter(handle, *self._pointers) else [0] * len(self._pointers)
+        return self.values[:] if getter(handle, *self.pointers) else [0] * len(self.pointers)
 
 
 _one_float, _two_floats, _four_floats, _six_floats = (OutBuffer(c_float, n) for n in (1, 2, 4, 6))
@@ -118,6 +118,14 @@ def char_boxes(text_page: TextPage, count: int) -> "memoryview[float]":
         list(map(char_box, repeat(text_page), range(first, count), _box_pointers))
         data += _boxes
     return memoryview(data).cast("f")[: 4 * count]
+
+
+def segments(path: Handle, count: int) -> Iterator[tuple[int, float, float]]:
+    """The kind and the end point of each segment of a path."""
+    values, (x, y) = _two_floats.values, _two_floats.pointers
+    for segment in map(path_segment, repeat(path), range(count)):
+        segment_point(segment, x, y)
+        yield segment_type(segment), values[0], values[1]
 
 
 def matrix(handle: Handle) -> list[float]:

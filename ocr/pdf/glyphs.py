@@ -41,7 +41,7 @@ INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-class Style(Struct, gc=False):
+class Style(Struct, gc=False, eq=False):
     """What the characters of one text object share."""
 
     handle: calls.Handle
@@ -56,7 +56,7 @@ class Style(Struct, gc=False):
     colour: calls.Rgba
 
 
-class TextItem(Struct, gc=False):
+class TextItem(Struct, gc=False, eq=False):
     """A word or part of one, in PDF units, rotated to read from left to right with y down."""
 
     text: str
@@ -113,7 +113,7 @@ class Characters:
         self._boxes = calls.char_boxes(self._page, self._count)
         self._edges: dict[int, Edges] = {}
         self._fonts: dict[calls.Handle, fonts.Font] = {}
-        self.font_starts: list[int] = []  # the place of the first character in each font
+        self.font_starts: dict[calls.Handle, int] = {}  # the place of each font's first character
 
     def _read_text(self, text_page: raw.FPDF_TEXTPAGE) -> str:
         """The page's text, with exactly one character for each of PDFium's character indexes."""
@@ -224,7 +224,7 @@ class Characters:
         font_handle = calls.text_font(handle)
         font = self._fonts.get(font_handle)
         if font is None:
-            self.font_starts.append(index)
+            self.font_starts[font_handle] = index
             unmapped = calls.char_is_unmapped(self._page, index) == 1
             font = self._fonts[font_handle] = fonts.describe(font_handle, unmapped)
         a, b, c, d, e, f = calls.text_matrix(self._page, index)

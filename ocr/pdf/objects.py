@@ -25,6 +25,7 @@ class PageObject(Struct, gc=False):
     outer: Matrix  # from the page or form that holds it to the view
     box: Box
     texts_before: int  # how many text objects are drawn before it
+    shapes: "list[Shape] | None" = None  # of a path, once it has been parsed
 
     @property
     def matrix(self) -> Matrix:
@@ -139,21 +140,27 @@ def read_shapes(paths: list[PageObject]) -> list[Shape]:
     """One shape for each subpath that is painted."""
     shapes = []
     for path in paths:
-        filled, stroked = calls.draw_mode(path.handle)
-        fill = _colour(calls.fill(path.handle)) if filled else None
-        stroke = _colour(calls.stroke(path.handle)) if stroked else None
-        if fill is None and stroke is None:
-            continue
-        count = calls.path_segment_count(path.handle)
-        if count > th.MAX_SEGMENTS:
-            shapes.append(Shape(path.box, fill, stroke, 0.0, [], count, True, True))
-        elif not stroke and count <= RECTANGLE_SEGMENTS and thickness(path.box) < th.MAX_HAIRLINE:
-            # The commonest path by far is a table's border, drawn as a thin filled rectangle.
-            shapes.append(Shape(path.box, fill, None, 0.0, [], count, False, False))
-        else:
-            width = calls.line_width(path.handle) * path.matrix.scale if stroke else 0.0
-            shapes += [_shape(*outline, fill, stroke, width) for outline in _outlines(path, count)]
+        if path.shapes is None:
+            path.shapes = _shapes(path)
+        shapes += path.shapes
     return shapes
+
+
+def _shapes(path: PageObject) -> list[Shape]:
+    filled, stroked = calls.draw_mode(path.handle)
+    fill = _colour(calls.fill(path.handle)) if filled else None
+    stroke = _colour(calls.stroke(path.handle)) if stroked else None
+    if fill is None and stroke is None:
+        return []
+    count = calls.path_segment_count(path.handle)
+    if count > th.MAX_SEGMENTS:
+        return [Shape(path.box, fill, stroke, 0.0, [], count, True, True)]
+    if not stroke and count <= RECTANGLE_SEGMENTS and thickness(path.box) < th.MAX_HAIRLINE:
+        # The commonest path by far is a table's border, drawn as a thin filled rectangle.
+        return [Shape(path.box, fill, None, 0.0, [], count, False, False)]
+    matrix = path.matrix
+    width = calls.line_width(path.handle) * matrix.scale if stroke else 0.0
+    return [_shape(*outline, fill, stroke, width) for outline in subpaths(path, matrix, count)]
 
 
 def _colour(rgba: list[int]) -> Colour | None:
@@ -161,18 +168,18 @@ def _colour(rgba: list[int]) -> Colour | None:
     return (red, green, blue) if alpha else None
 
 
-def _outlines(path: PageObject, count: int) -> Iterator[tuple[list[Point], list[int]]]:
+def subpaths(
+    path: PageObject, matrix: Matrix, count: int
+) -> Iterator[tuple[list[Point], list[int]]]:
     """The points of each subpath, and the kind of segment that leads to each."""
-    a, b, c, d, e, f = path.matrix
+    a, b, c, d, e, f = matrix
     points: list[Point] = []
     kinds: list[int] = []
-    for segment in map(calls.path_segment, repeat(path.handle), range(count)):
-        kind = calls.segment_type(segment)
+    for kind, x, y in calls.segments(path.handle, count):
         if kind == calls.MOVE:
             if len(points) > 1:
                 yield points, kinds
             points, kinds = [], []
-        x, y = calls.point(segment)
         points.append((a * x + c * y + e, b * x + d * y + f))
         kinds.append(kind)
     if len(points) > 1:

@@ -77,7 +77,6 @@ class PageReader:
         self._list_objects()
         self._characters = Characters(page, dictionary.spell_glyph)
         self._items = words.on_page(self._characters.items(), self._view)
-        self._extracted_fonts = {item.style.font_handle for item in self._items}
         self._old_layer = self._find_old_layer()
         self._unknown: list[TextItem] = []  # the words with a glyph that could not be read
         self._concealed: list[str] = []  # the words of which a viewer shows only part, or nothing
@@ -260,7 +259,7 @@ class PageReader:
 
     def _fonts_to_read(self, unusable: list[TextItem]) -> set[calls.Handle]:
         """Fonts that extract as garbage, or as nothing, as they do in docflow's searchable PDFs."""
-        blanked = set(map(calls.text_font, self._objects.texts)) - self._extracted_fonts
+        blanked = set(map(calls.text_font, self._objects.texts)) - set(self._characters.font_starts)
         return blanked | {item.style.font_handle for item in unusable}
 
     def _outlines(self) -> list[Box]:

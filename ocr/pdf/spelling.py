@@ -94,7 +94,7 @@ class Speller:
             if item and self._is_suspect(match[0], place, item):
                 yield place, item
         # A font of signs may map its minus sign or its bullet to a digit or a letter.
-        for place in self._characters.font_starts:
+        for place in self._characters.font_starts.values():
             if self._text[place].isalnum() and (item := self._item_at(place)):
                 width, height = self._ink_size(place, item)
                 if 0 < height < th.MAX_FLAT_GLYPH and width and self._text[place] < "\u0250":

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ocr.page import Box, Line, Word
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import clusters
-from ocr.pdf.objects import PageObject, PageObjects, read_shapes
+from ocr.pdf.objects import PageObject, PageObjects, read_shapes, subpaths
 
 if TYPE_CHECKING:
     from ocr.pdf.rendering import Renderer
@@ -18,7 +19,7 @@ def candidates(objects: PageObjects, lines: list[Line]) -> list[tuple[Box, Word]
     """The small, lone drawings that are level with text, each with the nearest word of that."""
     small = [path for path in objects.paths if _is_small(path.box)]
     icons = [image.box for image in objects.images if _is_small(image.box)]
-    if not icons and not any(map(_is_slanted, small)):
+    if not icons and not any(map(_may_be_tick, small)):
         return []
     found = []
     for box, members in clusters([path.box for path in small] + icons, th.MIN_TICK / 2):
@@ -40,6 +41,18 @@ def _is_slanted(path: PageObject) -> bool:
     if calls.path_segment_count(path.handle) > th.MAX_TICK_SEGMENTS:
         return False
     return any(shape.slanted or (shape.curved and shape.fill) for shape in read_shapes([path]))
+
+
+def _may_be_tick(path: PageObject) -> bool:
+    """Whether a subpath is lowest left of its centre and highest on its right."""
+    if not _is_slanted(path):
+        return False
+    for points, _ in subpaths(path, path.matrix, calls.path_segment_count(path.handle)):
+        left, right = min(points)[0], max(points)[0]
+        highest, lowest = min(points, key=itemgetter(1))[0], max(points, key=itemgetter(1))[0]
+        if left < lowest < (left + right) / 2 < (left + 2 * right) / 3 < highest:
+            return True
+    return False
 
 
 def _is_level(word: Word, box: Box) -> bool:

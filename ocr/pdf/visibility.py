@@ -39,23 +39,35 @@ def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> 
     for picture in (*objects.images, *objects.shadings):
         if picture.texts_before:
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
-    backdrops: dict[int, tuple[Colour, PageObject]] = {}
+    backdrops: dict[int, Colour | None] = {}  # None inside a frame, where it is not known
     for path, colour in opaque(objects.paths):
-        for item in index.crossing(path.box):
+        under = set()
+        for item in _touching(path, index):
             if objects.is_over(path, item):
                 found.append(item)
             else:
-                backdrops[item.first] = colour, path
-    pale = {c for c in {item.style.colour for item in index.items} if _blends(c, PAPER)}
-    found += [item for item in index.items if item.style.invisible]
-    for item in index.items if pale or backdrops else ():
-        colour = item.style.colour
-        if (backdrop := backdrops.get(item.first)) is None:
-            if colour in pale:
-                found.append(item)
-        elif _blends(colour, backdrop[0]) or (colour in pale and not _is_solid(backdrop[1])):
-            found.append(item)
+                backdrops[item.first] = None if item.first in under else colour
+                under.add(item.first)
+    colours = {style.colour for style in index.styles}
+    grounds = {PAPER, *backdrops.values()}
+    alike = {(c, g) for c in colours for g in grounds if _blends(c, g or PAPER)}
+    if alike or any(style.invisible for style in index.styles):
+        found += [
+            item
+            for item in index.items
+            if item.style.invisible
+            or (item.style.colour, backdrops.get(item.first, PAPER)) in alike
+        ]
     return found
+
+
+def _touching(path: PageObject, index: ItemIndex) -> list[TextItem]:
+    """The items that a path paints on or under, once for each of its subpaths that does."""
+    items = index.crossing(path.box)
+    if not items or calls.path_segment_count(path.handle) <= RECTANGLE_SEGMENTS:
+        return items
+    boxes = (shape.box.grown(shape.line_width / 2) for shape in read_shapes([path]))
+    return [item for box in boxes if thickness(box) >= th.MIN_COVER for item in index.crossing(box)]
 
 
 def opaque(paths: list[PageObject]) -> Iterator[tuple[PageObject, Colour]]:
@@ -78,13 +90,6 @@ def _blends(text: calls.Rgba, backdrop: Colour) -> bool:
     red, green, blue, alpha = text
     contrast = max(abs(red - backdrop[0]), abs(green - backdrop[1]), abs(blue - backdrop[2]))
     return contrast * alpha < 255 * th.MIN_CONTRAST
-
-
-def _is_solid(path: PageObject) -> bool:
-    """Whether a path fills its box, unlike a frame."""
-    if calls.path_segment_count(path.handle) <= RECTANGLE_SEGMENTS:
-        return True
-    return len(read_shapes([path])) == 1
 
 
 def hidden_characters(

@@ -11,13 +11,12 @@ from ocr.pdf.words import ItemIndex
 def find_watermarks(index: ItemIndex) -> list[TextItem]:
     """The items that are set apart by slant, size or paleness, and are laid across the page."""
     items = index.items
-    styles = {id(item.style): item.style for item in items}
-    if not styles:
+    if not items:
         return []
     usual = median([item.style.size for item in items[:: len(items) // 32 + 1]])
     large = min(th.MIN_WATERMARK_SCALE * usual, th.LARGE_WATERMARK)
-    pale = {colour for colour in {style.colour for style in styles.values()} if _is_pale(colour)}
-    unusual = {key for key, s in styles.items() if s.slanted or s.size >= large or s.colour in pale}
+    pale = {colour for colour in {style.colour for style in index.styles} if _is_pale(colour)}
+    unusual = {id(s) for s in index.styles if s.slanted or s.size >= large or s.colour in pale}
     kinds = defaultdict(list)
     for item in items if unusual else ():
         if id(item.style) in unusual:

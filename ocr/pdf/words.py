@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import groupby, pairwise, starmap
 from operator import attrgetter
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
@@ -20,13 +20,19 @@ IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
 
 def upright_turn(items: list[TextItem], view: View) -> int:
     """The rotation that makes a page upright, if nearly all of its text is rotated."""
-    directions = Counter([item.style.direction for item in items])
-    for direction, count in directions.most_common(1):
-        horizontal = (t.style.baseline is not None for t in items if t.style.direction == direction)
+    for direction, own in _by_direction(items).items():
+        horizontal = (item.style.baseline is not None for item in own)
         turn = -(direction + view.rotation) % 360
-        if turn and count >= th.MIN_SIDEWAYS_WORDS * len(items) and any(horizontal):
+        if turn and len(own) >= th.MIN_SIDEWAYS_WORDS * len(items) and any(horizontal):
             return turn
     return 0
+
+
+def _by_direction(items: list[TextItem]) -> dict[int, list[TextItem]]:
+    groups = defaultdict(list)
+    for direction, group in groupby(items, attrgetter("style.direction")):
+        groups[direction] += group
+    return groups
 
 
 def placement(direction: int, view: View) -> Matrix:
@@ -44,13 +50,13 @@ class ItemIndex:
 
     def __init__(self, items: list[TextItem], view: View) -> None:
         self.items, self._view = items, view
+        self.styles = [style for style, _ in groupby(map(attrgetter("style"), items))]
 
     @cached_property
-    def _by_direction(self) -> list[tuple[Matrix, list[float], list[TextItem]]]:
+    def _sorted(self) -> list[tuple[Matrix, list[float], list[TextItem]]]:
         sorted_items = []
-        for direction in {item.style.direction for item in self.items}:
-            own = [item for item in self.items if item.style.direction == direction]
-            own.sort(key=lambda item: item.top + item.bottom)
+        for direction, own in _by_direction(self.items).items():
+            own = sorted(own, key=lambda item: item.top + item.bottom)
             middles = [(item.top + item.bottom) / 2 for item in own]
             sorted_items.append((placement(direction, self._view).inverse(), middles, own))
         return sorted_items
@@ -61,7 +67,7 @@ class ItemIndex:
     def crossing(self, box: Box) -> list[TextItem]:
         """The items whose middle line enters the box, rather than just touching its edge."""
         found = []
-        for matrix, middles, items in self._by_direction:
+        for matrix, middles, items in self._sorted:
             start, top, end, bottom = matrix.box(*box)
             start, end = start + th.MAX_JOINT, end - th.MAX_JOINT
             row = items[bisect_left(middles, top) : bisect_right(middles, bottom)]
@@ -70,7 +76,7 @@ class ItemIndex:
 
     def mark_struck(self, strokes: list[Box]) -> None:
         """Mark the items that a thin line runs through from end to end, unlike a chart's grid."""
-        for matrix, middles, items in self._by_direction if strokes else ():
+        for matrix, middles, items in self._sorted if strokes else ():
             for stroke in strokes:
                 start, top, end, bottom = matrix.box(*stroke)
                 y, reach = (top + bottom) / 2, th.MAX_STRIKE_REACH
@@ -108,12 +114,12 @@ def on_page(items: list[TextItem], view: View) -> list[TextItem]:
 def fragments(items: list[TextItem], view: View) -> list[Line]:
     """Runs of words, each in logical order and cut at wide gaps, as `ocr.order` takes them."""
     lines: list[Line] = []
-    for direction in sorted({item.style.direction for item in items}):
+    has_right_to_left = RIGHT_TO_LEFT.search("".join([item.text for item in items]))
+    for direction, own in sorted(_by_direction(items).items()):
         matrix, turn = placement(direction, view), (direction + view.rotation) % 360
-        own = _with_drop_caps_joined([item for item in items if item.style.direction == direction])
-        for row in _rows(own):
+        for row in _rows(_with_drop_caps_joined(own)):
             runs = [_words(run, matrix, turn) for layer in _layers(row) for run in _runs(layer)]
-            if RIGHT_TO_LEFT.search("".join([item.text for item in row])):
+            if has_right_to_left and RIGHT_TO_LEFT.search("".join([item.text for item in row])):
                 runs = [_logical(run) for run in runs]
             lines += map(Line, runs)
     return lines
@@ -135,7 +141,8 @@ def watermark_lines(items: list[TextItem], view: View) -> list[Line]:
 
 def _with_drop_caps_joined(items: list[TextItem]) -> list[TextItem]:
     """Move each drop cap to the start of the top line beside it."""
-    for initial in [item for item in items if len(item.text) == 1 and item.text.isupper()]:
+    initials = [item for item in items if len(item.text) == 1 and item.text.isupper()]
+    for initial in (each for each in initials if each.style.size >= th.MIN_DROP_CAP):
         largest = initial.style.size / th.MIN_DROP_CAP_SCALE
         beside = [t for t in items if t.style.size < largest and _is_dropped_beside(initial, t)]
         if len({round(item.bottom) for item in beside}) < 2:
@@ -215,12 +222,11 @@ def _collide(last: TextItem, item: TextItem) -> bool:
 
 
 def _runs(row: list[TextItem]) -> list[list[TextItem]]:
+    last = row[0]
     if len({item.bottom for item in row}) > 1:
         _mark_scripts(row)
-    for item, following in zip(row[-2::-1], row[::-1], strict=False):
-        if following.tracking > 0 and len(item.text) == 1 and following.first - item.stop == 1:
-            item.tracking = following.tracking  # a single letter has none of its own
-    last = row[0]
+    if len(last.text) == 1:
+        last.tracking = max(item.tracking for item in row[:4])  # a single letter has none
     runs, tracked = [[last]], th.MIN_TRACKING * last.style.size
     for item in row[1:]:
         gap = (item.start - last.end) / item.style.size
