@@ -77,6 +77,9 @@ class Word(Struct, array_like=True, gc=False):
     scanned: bool = False  # read from pixels, so the searchable PDF has to add it
     turn: int = 0  # degrees clockwise by which it is printed on the upright page: 0, 90, 180, 270
     struck: bool = False  # a line is drawn through it
+    italic: bool = False
+    font: int = 0  # a checksum of the font's name, or 0 where that is unknown
+    colour: int = 0  # 0xRRGGBB
 
 
 class Line(Struct, array_like=True):
@@ -128,6 +131,20 @@ class Widget(Struct):
     label: str = ""  # the author's name for it, as a viewer's tooltip shows
     value: str = ""  # the text or choice; for a button, the value that it stands for
     checked: bool = False
+
+
+class Link(Struct, array_like=True):
+    """An area of the page that leads to an address outside the document."""
+
+    box: Box
+    uri: str
+
+
+class Bookmark(Struct, array_like=True):
+    """An entry of the document's outline."""
+
+    title: str
+    depth: int  # from 0
 
 
 class Sheet(Struct, frozen=True):
@@ -184,6 +201,8 @@ class Page(Struct):
     replaces_text: bool = False  # the file's own text was unusable or old OCR, so it was read again
     watermarks: list[Line] = []  # the text of watermarks and stamps, which is not among `lines`
     sheets: list[Sheet] = []  # in reading order; none on an ordinary page, else `skew` is 0
+    links: list[Link] = []
+    bookmarks: list[Bookmark] = []  # those that lead to this page
 
     @property
     def words(self) -> list[Word]:

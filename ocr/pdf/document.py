@@ -7,6 +7,7 @@ import mmap
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -18,9 +19,10 @@ from pypdfium2 import raw
 from ocr import limits
 from ocr.base import Document
 from ocr.errors import DocumentError
-from ocr.page import Notice, Page
+from ocr.page import Bookmark, Notice, Page
 from ocr.pdf import thresholds as th
 from ocr.pdf.dictionary import PageDictionary, may_hide_layers
+from ocr.pdf.navigation import read_bookmarks
 from ocr.pdf.reading import FileMemory, PageReader
 
 if TYPE_CHECKING:
@@ -154,7 +156,13 @@ class PdfDocument(Document):
             read = reader.read_own_text() if trust else reader.read()
             if reader.is_lost(read) and self.page_count == 1:
                 raise _damaged()
+            if drawings:
+                read.bookmarks = self._bookmarks.get(index, [])
             return read
+
+    @cached_property
+    def _bookmarks(self) -> dict[int, list[Bookmark]]:
+        return read_bookmarks(self._pdfium)
 
     def render_page(self, number: int, longest_side: int, turn: int = 0) -> Image:
         with self._page(self._index(number)) as (page, _):

@@ -2,12 +2,14 @@
 
 import re
 from typing import NamedTuple
+from zlib import crc32
 
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
 
 BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi(?!light))|[-,.]B[dI]?(Cn|It)?$|-Medi(Ital)?$|BX")
 PLAIN_NAME = re.compile(r"(?i)regular|roman|light|book|medium|arial|helvetica|times|CM[A-Z]+\d")
+ITALIC_NAME = re.compile(r"(?i:ital|oblique)|It$|CMTI|SFTI")
 FORCE_BOLD_FLAG = 1 << 18
 SYMBOL_AREA = 0xF000  # where Windows puts the 256 codes of a symbol font
 
@@ -58,13 +60,17 @@ class Font(NamedTuple):
     pictorial: bool  # a font of symbols, which is not expected to spell words
     symbols: dict[int, str] | None  # a translation table for its text
     has_metrics: bool  # Type 3 fonts have none, and their nominal size can be anything
+    italic: bool
+    checksum: int  # of its name, without the prefix that marks a subset
 
 
 def describe(font: calls.Handle, unmapped: bool) -> Font:
     name = calls.name(font)
     symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
     pictorial = bool(PICTORIAL_NAME.search(name))
-    return Font(name, _is_bold(font, name), unmapped, pictorial, symbols, calls.ascent(font) > 0)
+    bold, italic = _is_bold(font, name), bool(ITALIC_NAME.search(name))
+    checksum = crc32(name.rpartition("+")[2].encode(errors="replace")) % 0xFFFF + 1
+    return Font(name, bold, unmapped, pictorial, symbols, calls.ascent(font) > 0, italic, checksum)
 
 
 def _is_bold(font: calls.Handle, name: str) -> bool:

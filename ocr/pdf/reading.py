@@ -23,6 +23,7 @@ from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, View, clusters, intersection
 from ocr.pdf.glyphs import Characters, TextItem
 from ocr.pdf.marks import find_marks
+from ocr.pdf.navigation import read_links
 from ocr.pdf.objects import PageObjects, read_shapes
 from ocr.pdf.pictures import Lettering, may_be_logo, read_picture
 from ocr.pdf.spelling import Readings, Speller
@@ -351,6 +352,7 @@ class PageReader:
             page.rules = drawings.find_rules(shapes, self._images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, self._images, view.box)
             page.marks = find_marks(shapes, page.words, page.figures)
+            page.links = read_links(self._page, view)
         page.watermarks = words.watermark_lines(self._watermarks, view)
         if self._unknown:
             boxes = (words.box_of(item, view) for item in self._unknown)

@@ -332,15 +332,18 @@ def _words(run: list[TextItem], matrix: Matrix, turn: int) -> list[Word]:
     unit, _, _, _, x, y = matrix
     if turn:
         unit = matrix.scale
-    words = []
+    words, style = [], None
     for t in run:
         if turn:
             box = matrix.box(t.start, t.top, t.end, t.bottom)
         else:
             left, right = t.start * unit + x, t.end * unit + x
             box = new_box((left, t.top * unit + y, right, t.bottom * unit + y))
-        size, bold = t.style.size * unit, t.style.bold
-        words.append(Word(t.text, box, size, t.confidence, bold, False, turn, t.struck))
+        if t.style is not style:
+            style = t.style
+            size, bold, (red, green, blue, _) = style.size * unit, style.bold, style.colour
+            face = style.font.italic, style.font.checksum, red << 16 | green << 8 | blue
+        words.append(Word(t.text, box, size, t.confidence, bold, False, turn, t.struck, *face))
     return words
 
 
