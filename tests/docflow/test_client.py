@@ -33,6 +33,15 @@ def test_a_file_goes_there_and_its_results_come_back(client, tmp_path):
     assert LETTER[0] in saved[0].read_text()
 
 
+def test_any_keyword_reaches_the_server_so_a_new_option_needs_no_new_client(client):
+    job = client.process(PDF, language="eng", modules=["test_upper"], password="unused")
+
+    assert (job["language"], job["modules"]) == ("eng", ["test_upper"])
+    for send, first in [(client.submit, PDF), (client.resubmit, job)]:
+        with pytest.raises(Error, match="future_option: No such field"):
+            send(first, future_option="on")
+
+
 def test_lists_and_searches_run_on_past_one_answer(client):
     pdf = typeset(*[["A capybara."]] * 11)
     ids = [client.process(file, reference="rodents")["id"] for file in (pdf, io.BytesIO(pdf))]

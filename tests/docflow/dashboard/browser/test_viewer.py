@@ -3,12 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.docflow.dashboard import test_browser
 from tests.docflow.dashboard.documents import invoice
 from tests.printing import typeset
-
-browser, administrators_profile = test_browser.browser, test_browser.administrators_profile
-visit = test_browser.visit
 
 LEASE = [
     ["The lease is for the term.", "A notice is due before the break."],

@@ -2,23 +2,16 @@
 
 from playwright.sync_api import expect
 
-from tests.chromium import chromium
-from tests.docflow.dashboard.test_browser import button, new_profile, watched
+from tests.docflow.dashboard.browser.controls import button
 from tests.service import Service
 
 
-def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_path):
+def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_path, visit):
     scans = tmp_path / "scans"
     scans.mkdir()
     settings = {"DOCFLOW_BUCKETS": f"inbox={scans}", "DOCFLOW_RETRY_INTERVAL": 1}
-    with (
-        Service(tmp_path, DOCFLOW_WORKERS=0, **settings) as service,
-        chromium() as browser,
-        watched(new_profile(browser, service), service.url) as page,
-    ):
-        session = service.log_in().cookies["sessionid"]
-        page.context.add_cookies([{"name": "sessionid", "value": session, "url": service.url}])
-        page.goto("buckets/watch/")
+    with Service(tmp_path, DOCFLOW_WORKERS=0, **settings) as service:
+        page = visit(service, "buckets/watch/")
         page.locator("a[href$='/watch/add/']").first.click()
         page.locator("#id_folder").fill(f"{scans}/post")
         page.locator("#id_priority").fill("3")
@@ -39,3 +32,4 @@ def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_pa
         button(page, "Save").click()
         expect(row).to_contain_text("gone/post")
         assert service.sql("SELECT bucket, priority FROM buckets_watch") == [("gone", 4)]
+        page.close()  # or its next update would fail on the stopped service

@@ -5,15 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 from playwright.sync_api import expect
 
-from tests.docflow.dashboard.test_browser import (  # noqa: F401
-    PHONE,
-    administrators_profile,
-    browser,
-    button,
-    visit,
-)
-
-# ruff: noqa: F811
+from tests.docflow.dashboard.browser.controls import PHONE, button
 
 
 def status_with(service, token):
