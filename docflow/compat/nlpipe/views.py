@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 
 from analysis import nlp
 from docflow.accounts.callers import client_by_token, nlpipe_guest
-from docflow.accounts.models import Client
+from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, Client
 from docflow.compat.nlpipe import wire
 from docflow.core.database import OUTAGES, chunks
 from docflow.core.errors import RequestError
@@ -25,6 +25,7 @@ State = Text.State
 
 HEAD_CODES = {PENDING: 202, STARTED: 202, DONE: 200, ERROR: 500, UNKNOWN: 404}
 RESETS = {"reset_error": [State.FAILED, State.HELD], "reset_pending": [State.RUNNING]}
+TRUE = ("1", "y", "true")
 FORMAT_TYPES = {"csv": "text/csv", "json": wire.JSON}
 CURL_TYPE = "application/x-www-form-urlencoded"
 STOPPED = "The text was stopped. Resume its job, or send it again with reset_error."
@@ -56,7 +57,7 @@ def claim(call: QueueCall) -> HttpResponse:
 
 
 def status(call: QueueCall) -> HttpResponse:
-    name = _status(call)
+    name = wire.STATUSES[lookup.states(call.queue, [call.id]).get(call.id)]
     response = wire.reply(status=HEAD_CODES[name])
     response["Status"] = name
     return response
@@ -83,8 +84,8 @@ def store(call: QueueCall) -> HttpResponse:
 
 def bulk_process(call: QueueCall) -> HttpResponse:
     texts = wire.read_texts(call.request)
-    requeue = [state for name in RESETS if wire.flag(call.request, name) for state in RESETS[name]]
-    _queue(call, dict(texts), requeue)
+    resets = [name for name in RESETS if call.request.GET.get(name, "").lower() in TRUE]
+    _queue(call, dict(texts), [state for name in resets for state in RESETS[name]])
     return wire.json_reply([id for id, _ in texts])
 
 
@@ -186,25 +187,20 @@ def _empty(module: str) -> HttpResponse:
     return wire.reply(f"Queue {module} empty!\n", 404)
 
 
-def _status(call: QueueCall) -> str:
-    return wire.STATUSES[lookup.states(call.queue, [call.id]).get(call.id)]
-
-
 def _is_unchanged_result(call: QueueCall, text: str) -> bool:
     """Whether a PUT whose body hashes to its id is a worker's result that equals the input.
 
     It looks like a submission, but NLPipe's worker would fail on a 202. Workers never send curl's
-    default content type, so such a request counts as a result only while the text is claimed.
+    default content type, so a person who submits a text again does not make it its own result.
     """
-    if _status(call) == STARTED:
-        return True
     is_from_curl = call.request.content_type == CURL_TYPE
     return not is_from_curl and claims.may_be_late_result(call.queue, call.id, text)
 
 
 def _queue(call: QueueCall, texts: dict[str, str], requeue: Collection[str] = ()) -> None:
     clean = {id: without_bom(text) for id, text in texts.items()}
-    intake.submit(call.client, call.queue.module, clean, wire.priority(call.request), requeue)
+    priority = wire.number(call.request, "priority", MIN_PRIORITY, MAX_PRIORITY)
+    intake.submit(call.client, call.queue.module, clean, priority, requeue)
 
 
 def _submit_one(call: QueueCall, id: str, text: str) -> HttpResponse:

@@ -9,7 +9,6 @@ import msgspec
 from django.http import HttpRequest, HttpResponse
 
 from analysis.nlp import check_id, text_id
-from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY
 from docflow.core.errors import RequestError
 from docflow.jobs.models import Text
 from docflow.nlpipe.client import DONE, ERROR, PENDING, STARTED, UNKNOWN
@@ -25,7 +24,6 @@ STATUSES: dict[str | None, str] = {
 }
 MAX_BODY_MB = 128
 PLAIN, JSON = "text/plain", "application/json"
-TRUE = ("1", "y", "true")
 # Workers paste the ID header into an address, so what would not survive that is percent-encoded.
 UNSAFE_IN_ID_HEADER = re.compile(r"[%?#\u0100-\U0010ffff]|^\s|\s$")
 
@@ -77,14 +75,6 @@ def read_texts(request: HttpRequest) -> list[tuple[str, str]]:
     if isinstance(texts, dict):
         return [(check_id(id), text) for id, text in texts.items()]
     return [(text_id(text), text) for text in texts]
-
-
-def flag(request: HttpRequest, name: str) -> bool:
-    return request.GET.get(name, "").lower() in TRUE
-
-
-def priority(request: HttpRequest) -> int | None:
-    return number(request, "priority", MIN_PRIORITY, MAX_PRIORITY)
 
 
 def number(request: HttpRequest, name: str, minimum: int, maximum: int) -> int | None:

@@ -109,6 +109,13 @@ def test_a_put_under_the_texts_own_hash_adds_it_unless_it_is_started(queue):
     assert queue.status(HELLO) == "DONE"
 
 
+def test_a_text_that_curl_puts_again_while_it_is_claimed_is_not_its_own_result(queue):
+    assert queue.request("PUT", HELLO, "hello world", headers=CURL_TYPE).status_code == 202
+    queue.claim()
+    assert queue.request("PUT", HELLO, "hello world", headers=CURL_TYPE).status_code == 202
+    assert queue.status(HELLO) == "STARTED"
+
+
 @pytest.mark.parametrize("text", ["HELLO", ""])
 def test_a_late_result_that_equals_its_input_is_stored(queue, text):
     id = queue.submit(text)
