@@ -2,8 +2,7 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from docflow.api.health import healthz
-from docflow.api.metrics import metrics
+from docflow.api.monitoring import healthz, metrics
 
 handler400 = "docflow.api.errors.bad_request"
 

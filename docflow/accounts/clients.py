@@ -2,14 +2,14 @@
 
 import base64
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.core.validators import RegexValidator
 
-from docflow.accounts.models import MAX_PRIORITY, STAFF_CLIENT, Client, RevokedCredential
+from docflow.accounts.models import STAFF_CLIENT, Client, RevokedCredential
 from docflow.core.crypto import decrypt, encrypt
 from docflow.core.database import digest, transactional
 from docflow.core.errors import NotAllowed
@@ -44,13 +44,9 @@ def add_client(
     *,
     callback_username: str = "",
     callback_password: str = "",
-    buckets: Sequence[str] = (),
-    highest_priority: int = MAX_PRIORITY,
-    shared_namespace: str = "",
-    keep_days: int | None = None,
-    erases_delivered: bool = False,
+    **fields: Any,
 ) -> Client:
-    """Raises ValidationError when a value is malformed or another client has it."""
+    """`fields` are the model's. Raises ValidationError for a malformed or duplicate value."""
     token = credentials.token
     if len(token) < MIN_TOKEN_LENGTH or not all("!" <= letter <= "~" for letter in token):
         rule = f"It needs {MIN_TOKEN_LENGTH} or more ASCII characters, and no spaces."
@@ -67,11 +63,7 @@ def add_client(
         encrypted_webhook_secret=encrypt(credentials.webhook_secret),
         callback_username=callback_username,
         encrypted_callback_password=encrypt(callback_password),
-        buckets=list(buckets),
-        highest_priority=highest_priority,
-        shared_namespace=shared_namespace,
-        keep_days=keep_days,
-        erases_delivered=erases_delivered,
+        **fields,
     )
     client.full_clean()
     client.save()

@@ -84,9 +84,6 @@ class RevokedCredential(models.Model):
     class Meta:
         default_permissions = ()
 
-    def __str__(self) -> str:
-        return self.digest
-
 
 class Activity(models.Model):
     """An entry of the activity log. It holds names and no foreign keys, so it outlives them."""
@@ -102,9 +99,6 @@ class Activity(models.Model):
         app_label = "dashboard"  # its stored table, migrations and permission have this name
         default_permissions = ["view"]
         verbose_name_plural = "activity"
-
-    def __str__(self) -> str:
-        return f"{self.username}: {self.action}"
 
     @classmethod
     def record(cls, username: str, action: str, subject: object = "", **fields: Any) -> None:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from docflow.accounts.models import Activity
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
-from docflow.api.parameters import validate_data
+from docflow.api.parameters import JobFilterSerializer, validate_data
 from docflow.api.responses import JobSerializer
 from docflow.core.database import transactional
 from docflow.deliveries.models import Delivery
@@ -43,12 +43,10 @@ FILE = {(200, "*/*"): bytes}
 class Jobs(ClientView):
     serializer_class = JobSerializer
 
-    @extend_schema(
-        parameters=[parameters.JobFilterSerializer], responses=responses.JobPageSerializer
-    )
+    @extend_schema(parameters=[JobFilterSerializer], responses=responses.JobPageSerializer)
     def list_jobs(self, request: Request) -> Response:
         """List jobs, the newest first."""
-        filters = validate_data(parameters.JobFilterSerializer, request.query_params)
+        filters = validate_data(JobFilterSerializer, request.query_params)
         limit, cursor = filters.pop("limit"), filters.pop("cursor", parameters.MAX_ID)
         jobs = Job.objects.filter(client=self.client, pk__lt=cursor)
         if name := filters.pop("file_name", ""):
@@ -100,9 +98,8 @@ class Jobs(ClientView):
     @extend_schema(request=parameters.PriorityChangeSerializer)
     def change_priority(self, request: Request, id: str) -> Response:
         """Change a job's priority."""
-        control.change_priority(
-            self._job(id).pk, **self._fields(parameters.PriorityChangeSerializer)
-        )
+        job, fields = self._job(id), self._fields(parameters.PriorityChangeSerializer)
+        control.change_priority(job.pk, **fields)
         return self._current(id)
 
     def delete_job(self, request: Request, id: str) -> Response:

@@ -1,6 +1,5 @@
 """The JSON that the API answers with."""
 
-from functools import lru_cache
 from typing import Any
 
 from django.urls import reverse
@@ -94,13 +93,7 @@ class JobSerializer(serializers.ModelSerializer):
 
 
 def describe(job: Job, origin: str) -> dict[str, Any]:
-    return _job_serializer(origin).to_representation(job)
-
-
-@lru_cache(maxsize=16)
-def _job_serializer(origin: str) -> JobSerializer:
-    """Cached, since making its fields takes several times longer than using them."""
-    return JobSerializer(context={"origin": origin})
+    return JobSerializer(job, context={"origin": origin}).data
 
 
 class AttemptSerializer(serializers.ModelSerializer):

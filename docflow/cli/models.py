@@ -4,9 +4,11 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from analysis.nlp.spacy_models import installed as installed_spacy_models
 from docflow.cli import spacy_models
 from docflow.cli.downloads import NotInstalled, download, staging
 from ocr import languages
@@ -16,7 +18,7 @@ CATALOGUE = Path(__file__).with_name("languages.tsv")
 
 
 class LanguageFile(NamedTuple):
-    name: str
+    language: str
     sha256: str
 
 
@@ -31,8 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.action == "list":
-        for code, name, path in [*_listing(), *spacy_models.listing()]:
-            print(f"{code:10}{name:22}{path or 'not installed'}")
+        _list(catalogue(), languages.installed())
+        _list(spacy_models.catalogue(), installed_spacy_models())
         return 0
     status = 0
     for code in dict.fromkeys(re.findall(r"[^+,\s]+", " ".join(arguments.codes).lower())):
@@ -51,12 +53,10 @@ def catalogue() -> dict[str, LanguageFile]:
     return {code: LanguageFile(name, sha256) for code, name, sha256 in rows}
 
 
-def _listing() -> list[tuple[str, str, Path | None]]:
-    known, installed = catalogue(), languages.installed()
-    return [
-        (code, known[code].name if code in known else "", installed.get(code))
-        for code in dict.fromkeys([*installed, *known])
-    ]
+def _list(known: Mapping[str, Any], installed: Mapping[str, Path]) -> None:
+    for code in dict.fromkeys([*installed, *known]):
+        language = known[code].language if code in known else ""
+        print(f"{code:10}{language:22}{installed.get(code) or 'not installed'}")
 
 
 def _install(code: str) -> str:

@@ -34,15 +34,6 @@ def module_for(word: str) -> str | None:
     return aliases.get(word) or (word if spacy_models.MODULE_NAME.fullmatch(word) else None)
 
 
-def listing() -> list[tuple[str, str, Path | None]]:
-    """Each module, its language, and its model's folder if there is one."""
-    known, installed = catalogue(), spacy_models.installed()
-    return [
-        (module, known[module].language if module in known else "", installed.get(module))
-        for module in dict.fromkeys([*installed, *known])
-    ]
-
-
 def install(module: str) -> str:
     if path := spacy_models.installed().get(module):
         return f"already installed in {path.parent}"

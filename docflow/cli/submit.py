@@ -112,17 +112,15 @@ class Transfer:
 
     def close(self) -> None:
         for source, job in self.sent:
-            self.reporter.say(
-                f"{source}: not saved; it is job {job['id']} on the server", sys.stderr
-            )
+            line = f"{source}: not saved; it is job {job['id']} on the server"
+            self.reporter.say(line, sys.stderr)
 
     def _collect_oldest(self) -> None:
         source, job = self.sent[0]
         with self._reporting_errors_of(source):
             while job["status"] in ACTIVE:
-                job = _retry_while_busy(
-                    partial(self.client.job, job, wait=POLL_SECONDS), self.reporter
-                )
+                poll = partial(self.client.job, job, wait=POLL_SECONDS)
+                job = _retry_while_busy(poll, self.reporter)
                 self._advance(source, job)
             self._save(source, job)
         self.sent.popleft()

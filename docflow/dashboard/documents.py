@@ -49,9 +49,8 @@ def _found(query: str, filters: JobFilters, before: int | None, skip: int) -> di
     chosen = filters.cleaned_data
     dated = filters.jobs() if chosen["since"] or chosen["until"] else None
     ranked, older = rank(terms, before, chosen["client"], dated)
-    shown = {
-        Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip : skip + HITS_PER_PAGE]
-    }
+    end = skip + HITS_PER_PAGE
+    shown = {Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip:end]}
     texts = dict(Entry.objects.filter(pk__in=shown).values_list("pk", "text"))
     jobs = Job.objects.select_related("client").in_bulk([hit.job_id for hit in shown.values()])
     hits = [
@@ -59,7 +58,7 @@ def _found(query: str, filters: JobFilters, before: int | None, skip: int) -> di
         for pk, hit in shown.items()
         if pk in texts and hit.job_id in jobs  # it may have been deleted just now
     ]
-    next_skip = skip + HITS_PER_PAGE if skip + HITS_PER_PAGE < len(ranked) else None
+    next_skip = end if end < len(ranked) else None
     return {"hits": hits, "count": len(ranked), "next_skip": next_skip, "older": older}
 
 

@@ -12,6 +12,3 @@ class FormSubmission(models.Model):
 
     class Meta:
         default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.key

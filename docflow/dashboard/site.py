@@ -58,7 +58,7 @@ class Dashboard(UnfoldAdminSite):
         ]
 
     def admin_view(self, view: Callable, cacheable: bool = False) -> Callable:
-        protected_view = super().admin_view(_in_local_time(_with_error_pages(view)), cacheable)
+        protected_view = super().admin_view(_as_dashboard_view(view), cacheable)
 
         @wraps(protected_view)
         def dashboard_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -101,40 +101,29 @@ class Dashboard(UnfoldAdminSite):
         return self._get_navigation_items(request, items)
 
 
-def _with_error_pages(view: Callable) -> Callable:
-    """Answer with a page of the dashboard, where Django would give a bare line."""
+def _as_dashboard_view(view: Callable) -> Callable:
+    """Run and render the view in the browser's time zone, and give its errors a proper page."""
 
     @wraps(view)
     def wrapped_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        try:
-            return view(request, *args, **kwargs)
-        except PermissionDenied:
-            return error_page(request, 403, "Not allowed", NOT_ALLOWED)
-        except Http404:
-            return error_page(request, 404, "Not found", NOT_FOUND)
-        except BadRequest as error:
-            return error_page(request, 400, "Not understood", str(error))
-        except (DocumentError, RequestError, OSError) as error:
-            answer = as_request_error(error)
-            response = error_page(request, answer.status, "That did not work", answer.message)
-            for name, value in answer.headers.items():
-                response[name] = value
-            return response
-
-    return wrapped_view
-
-
-def _in_local_time(view: Callable) -> Callable:
-    """Show times, and understand dates, in the browser's time zone."""
-
-    @wraps(view)
-    def local_view(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         zone = request.COOKIES.get(ZONE_COOKIE)
         with timezone.override(zone if zone and zone in _known_zones() else None):
-            response = view(request, *args, **kwargs)
+            try:
+                response = view(request, *args, **kwargs)
+            except PermissionDenied:
+                response = error_page(request, 403, "Not allowed", NOT_ALLOWED)
+            except Http404:
+                response = error_page(request, 404, "Not found", NOT_FOUND)
+            except BadRequest as error:
+                response = error_page(request, 400, "Not understood", str(error))
+            except (DocumentError, RequestError, OSError) as error:
+                answer = as_request_error(error)
+                response = error_page(request, answer.status, "That did not work", answer.message)
+                for name, value in answer.headers.items():
+                    response[name] = value
             return response.render() if isinstance(response, SimpleTemplateResponse) else response
 
-    return local_view
+    return wrapped_view
 
 
 _known_zones = cache(available_timezones)

@@ -64,8 +64,7 @@ class MergingAdmin(ModelAdmin):
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> Any:
         if obj:
-            bases = (MergingForm,) if self.form is forms.ModelForm else (self.form, MergingForm)
-            kwargs["form"] = type(self.form.__name__, bases, {})
+            kwargs["form"] = type(self.form.__name__, (self.form, MergingForm), {})
         return super().get_form(request, obj, change=change, **kwargs)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:

@@ -36,8 +36,12 @@ ERRORS = {
     "engine_crashed": "The reader crashed on this file.",
     "out_of_memory": "This file needs more memory than a worker may use.",
     "worker_lost": "The worker was shut off or lost its connection. The file is not at fault.",
-    "password_required": "This PDF is locked. Choose Resubmit and enter its password.",
-    "wrong_password": "The password does not open this PDF. Choose Resubmit and enter it again.",
+    "password_required": "This PDF is locked.",
+    "wrong_password": "The password does not open this PDF.",
+}
+REMEDIES = {
+    "password_required": "Choose Resubmit and enter its password.",
+    "wrong_password": "Choose Resubmit and enter it again.",
 }
 
 

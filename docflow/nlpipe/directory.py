@@ -44,7 +44,7 @@ class FSClient(Client):
                 if state == STARTED and reset_pending:
                     folders.move(id, STARTED, PENDING)
                 elif state == UNKNOWN or (state == ERROR and reset_error):
-                    folders.enqueue(folders.write_temporary(text, durable=False), id)
+                    folders.write_temporary(text, durable=False).replace(folders.path(PENDING, id))
                     folders.path(ERROR, id).unlink(missing_ok=True)
 
     def bulk_status(self, module: str, ids: Iterable[Id]) -> dict[str, str]:

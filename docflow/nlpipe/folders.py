@@ -71,9 +71,6 @@ class Folders:
         os.utime(path, ns=(now, now))  # the file system's clock is too coarse to order a queue
         return path
 
-    def enqueue(self, temporary: Path, id: str) -> None:
-        temporary.replace(self.path(PENDING, id))
-
     def end(self, temporary: Path, state: str, id: str) -> None:
         """The new file comes first, so that the text is never without one."""
         temporary.replace(self.path(state, id))

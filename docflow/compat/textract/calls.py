@@ -69,9 +69,6 @@ class Analyze(Detect):
     operation = "AnalyzeDocument"
     feature_types: list[str]
 
-    def __post_init__(self) -> None:
-        self.feature_types = _checked(self.feature_types)
-
 
 class StartDetection(Call):
     operation = "StartDocumentTextDetection"
@@ -85,9 +82,6 @@ class StartDetection(Call):
 class StartAnalysis(StartDetection, kw_only=True):
     operation = "StartDocumentAnalysis"
     feature_types: list[str]
-
-    def __post_init__(self) -> None:
-        self.feature_types = _checked(self.feature_types)
 
 
 class Get(Call):
@@ -114,9 +108,12 @@ def parse(members: dict[str, Any], shape: type[Call]) -> Call:
                 ErrorType.INVALID_PARAMETER, f"docflow does not support {ability} ({name})."
             )
     try:
-        return msgspec.convert(members, shape)
-    except msgspec.ValidationError as error:
+        call = msgspec.convert(members, shape)
+        if isinstance(call, Analyze | StartAnalysis):
+            call.feature_types = _checked(call.feature_types)
+    except (msgspec.ValidationError, ValueError) as error:
         raise TextractError(ErrorType.INVALID_PARAMETER, f"{error}.") from None
+    return call
 
 
 def features_of(call: Call) -> list[str]:

@@ -210,7 +210,7 @@ def _perform(
         except Job.DoesNotExist:
             report = reports.ALREADY_DELETED
         except (DocumentError, RequestError, OSError) as error:
-            report = reports.skipped(as_request_error(error).message)
+            report = reports.failed(as_request_error(error).message)
         if report.logged_as:
             audit.record(request, report.logged_as.format_map(answers), job)
         counts[report] += 1

@@ -23,23 +23,23 @@ def done(logged_as: str) -> ActionReport:
     return ActionReport(messages.SUCCESS, f"{logged_as} {{jobs}}.", logged_as)
 
 
-def skipped(reason: str) -> ActionReport:
+def skipped(description: str) -> ActionReport:
+    return ActionReport(messages.WARNING, f"Skipped {{jobs}} {description}")
+
+
+def failed(reason: str) -> ActionReport:
     return ActionReport(messages.WARNING, "Skipped {jobs}.", reason=reason)
 
 
 RESUBMITTED = done("Resubmitted")
 DELETED = done("Deleted")
-ALREADY_DELETED = ActionReport(messages.WARNING, "Skipped {jobs} that had already been deleted.")
-ALREADY_RESUBMITTED = ActionReport(
-    messages.WARNING, "Skipped {jobs} that had already been resubmitted. See the newer job."
-)
+ALREADY_DELETED = skipped("that had already been deleted.")
+ALREADY_RESUBMITTED = skipped("that had already been resubmitted. See the newer job.")
 OUTCOMES = {
     Outcome.STOPPED: done("Stopped"),
     Outcome.DELIVERY_HELD: done("Held the delivery of"),
-    Outcome.ALREADY_STOPPED: ActionReport(
-        messages.WARNING, "Skipped {jobs} that had been stopped."
-    ),
-    Outcome.ALREADY_ENDED: ActionReport(messages.WARNING, "Skipped {jobs} that had already ended."),
+    Outcome.ALREADY_STOPPED: skipped("that had been stopped."),
+    Outcome.ALREADY_ENDED: skipped("that had already ended."),
     Outcome.RESUMED: done("Resumed"),
     Outcome.DELIVERY_RELEASED: done("Released the delivery of"),
     Outcome.FLAG_CLEARED: ActionReport(
@@ -47,9 +47,8 @@ OUTCOMES = {
         "Cleared the stop flag of {jobs} that had ended. To run a job again, resubmit it.",
         "Cleared the stop flag of",
     ),
-    Outcome.NOT_STOPPED: ActionReport(
-        messages.WARNING,
-        "Skipped {jobs} that had not been stopped. To run a failed job again, resubmit it.",
+    Outcome.NOT_STOPPED: skipped(
+        "that had not been stopped. To run a failed job again, resubmit it."
     ),
     Outcome.PRIORITY_CHANGED: done("Gave priority {priority} to"),
     Outcome.SAME_PRIORITY: ActionReport(messages.INFO, "{jobs} already had priority {priority}."),
@@ -58,10 +57,9 @@ OUTCOMES = {
         "Queued {jobs} to be sent again. Each shows “Delivered” once its receiver accepts it.",
         "Re-communicated",
     ),
-    Outcome.ALREADY_SENDING: ActionReport(
-        messages.WARNING,
-        "Skipped {jobs} whose receiver has not answered the present attempt. If that fails, "
-        "another follows by itself.",
+    Outcome.ALREADY_SENDING: skipped(
+        "whose receiver has not answered the present attempt. If that fails, "
+        "another follows by itself."
     ),
 }
 

@@ -32,7 +32,8 @@ def languages(codes: str) -> str:
 
 @register.filter
 def plain_error(failed: Job | StoredPage) -> str:
-    return wording.ERRORS.get(failed.error_code, failed.error_message)
+    cause = wording.ERRORS.get(failed.error_code, failed.error_message)
+    return f"{cause} {wording.REMEDIES.get(failed.error_code, '')}".strip()
 
 
 @register.filter

@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils.timezone import now
 
 from docflow.accounts.models import Activity
 from docflow.deliveries.models import Delivery
@@ -84,6 +85,9 @@ def test_a_receiver_that_is_gone_is_shown_and_can_be_tried_again(submit, adminis
 
 def test_a_failed_job_that_was_resubmitted_no_longer_counts_as_failed(submit, administrator, act):
     first = changed(submit(), status="failed", error_code="password_required")
+    Job.objects.get().history.create(
+        step="open", number=1, outcome="failed", error_code="password_required", started_at=now()
+    )
     assert act("resubmit", first) == [("success", "Resubmitted 1 job.")]
 
     assert act("resubmit", first) == [

@@ -10,7 +10,7 @@ def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_pa
     scans = tmp_path / "scans"
     scans.mkdir()
     settings = {"DOCFLOW_BUCKETS": f"inbox={scans}", "DOCFLOW_RETRY_INTERVAL": 1}
-    with Service(tmp_path, DOCFLOW_WORKERS=0, **settings) as service:
+    with Service(tmp_path, DOCFLOW_WORKERS=0, DOCFLOW_WATCH_POLL=1, **settings) as service:
         page = visit(service, "buckets/watch/")
         page.locator("a[href$='/watch/add/']").first.click()
         page.locator("#id_folder").fill(f"{scans}/post")
