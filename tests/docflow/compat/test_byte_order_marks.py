@@ -11,7 +11,7 @@ import pytest
 from analysis import nlp
 from docflow.accounts.clients import Credentials, add_client
 from docflow.nlpipe import get_client
-from docflow.nlpipe.worker import Worker
+from docflow.nlpipe.worker import ModuleWorker
 
 BOM = codecs.BOM_UTF8
 TEXT = b"Paris is large."
@@ -95,6 +95,6 @@ def test_a_marked_file_put_in_a_directorys_queue_is_processed_clean(tmp_path):
     (tmp_path / "test_upper" / "queue" / "note").write_bytes(BOM + TEXT)
     directory = get_client(tmp_path)
 
-    Worker(directory, nlp.load("test_upper")).run(quit=True)
+    ModuleWorker(directory, nlp.load("test_upper")).run(quit=True)
 
     assert directory.result("test_upper", "note") == "PARIS IS LARGE."
