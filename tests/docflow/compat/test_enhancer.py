@@ -162,7 +162,7 @@ def test_replies_and_files_have_the_originals_shapes(enhancer):
 
 
 def test_an_only_row_or_cell_is_not_put_in_a_list():
-    assert formats.Table({}, [["alone"]]).json() == {"table": {"tr": {"td": "alone"}}}
+    assert formats.TableMarkup({}, [["alone"]]).json() == {"table": {"tr": {"td": "alone"}}}
 
 
 def test_only_new_content_runs_again_even_when_requests_race(enhancer):

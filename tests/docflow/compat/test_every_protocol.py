@@ -78,7 +78,7 @@ def settle(site):
     eventually(lambda: not site.service.sql(unsettled))
 
 
-def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_door(site):
+def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_protocol(site):
     owner, other_client = site.owner, site.other_client
     before = owner.get("jobs/").json()
     for job in site.jobs.values():
@@ -136,7 +136,9 @@ def test_no_client_can_read_list_search_or_steer_anothers_jobs_through_any_door(
         ("DELETE", "/api/modules/test_upper/7", 405, "Use HEAD or GET or PUT."),
     ],
 )
-def test_a_wrong_method_or_route_is_refused_in_its_doors_shape(site, method, path, status, shape):
+def test_a_wrong_method_or_route_is_refused_in_its_protocols_shape(
+    site, method, path, status, shape
+):
     reply = site.owner.request(method, path)
     assert (reply.status_code, "Allow" in reply.headers) == (status, status == 405)
     assert reply.text.startswith(shape)
@@ -193,7 +195,7 @@ def test_staff_can_resubmit_stop_resume_redeliver_and_delete_jobs_of_every_proto
     assert {str(path.relative_to(site.scans)) for path in site.scans.rglob("*")} == files
 
 
-def test_a_job_resubmitted_without_what_its_door_delivers_is_not_announced_there(site):
+def test_a_job_resubmitted_without_what_its_protocol_delivers_is_not_announced_there(site):
     heard = len(site.receiver.calls)
     again = {
         protocol: site.owner.act(site.jobs[protocol], "resubmit", outputs="markdown")

@@ -152,7 +152,7 @@ def test_only_200_counts_and_one_success_wakes_the_backlog(api, receiver):
 
 
 def test_a_timeout_is_reported_in_the_old_words(submit, monkeypatch):
-    monkeypatch.setattr(queue, "RETRY_PAUSE", 0)
+    monkeypatch.setattr(queue, "RETRY_PAUSE_LEASES", 0)
     job = submit(callback_url="http://127.0.0.1/")
     details = {"method": "POST", "token": "1", "has_reference": False}
     Job.objects.update(protocol="ocr-service", details=details)

@@ -307,7 +307,7 @@ def test_a_real_topic_gets_the_message_once_sns_takes_it(site, textract, put, aw
     queue = sqs.create_queue(QueueName="done")["QueueUrl"]
     topic = sns.create_topic(Name="real")["TopicArn"]
     sns.subscribe(
-        TopicArn=topic, WireFormat="sqs", Endpoint=site.topic.replace("sns", "sqs") + "done"
+        TopicArn=topic, Protocol="sqs", Endpoint=site.topic.replace("sns", "sqs") + "done"
     )
     site.api.act(job, "resume")
 

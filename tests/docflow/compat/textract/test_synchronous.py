@@ -127,7 +127,7 @@ def test_both_kinds_of_call_give_the_same_blocks(textract, put):
 
 def kind_and_status(client):
     with pytest.raises(TextractError) as caught:
-        synchronous.read(client, calls.Detect(calls.Document(b"%PDF-")))
+        synchronous.read(client, calls.Detect(calls.DocumentInput(b"%PDF-")))
     return caught.value.code, status_of(caught.value)
 
 
