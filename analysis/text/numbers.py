@@ -11,11 +11,11 @@ from analysis.text.patterns import CURRENCY, FOOTNOTE_MARKS, RAISED_DIGITS
 MAX_DIGITS = 15  # a spreadsheet rounds off any more
 
 _PRINTED = re.compile(
-    rf"""(?P<before> [-−–+(]?\ ? (?:(?:{CURRENCY})\ ?)? [-−–+(]? \ ?)
+    rf"""(?P<before> [-−–—+(]?\ ? (?:(?:{CURRENCY})\ ?)? [-−–—+(]? \ ?)
         (?P<digits> [0-9] (?:[0-9.,'’\ \u00a0\u202f\u2009]*[0-9])? | \.[0-9]+ )
         (?: [.,]? (?P<cents> [{RAISED_DIGITS}]{{2}} ) | (?P<no_cents> [.,][-–—]{{1,2}} ) )?
-        (?P<after> \ ?\)? (?P<sign> \ ?[-−–+] )? (?:\ ?(?:%|{CURRENCY}))? \)?
-            (?P<last_sign> \ ?[-−–+] )? (?:\ ?(?P<side> CR|DR|Cr|Dr|(?<=,\d\d\ )[SH] )\.?)? )
+        (?P<after> \ ?\)? (?P<sign> \ ?[-−–—+] )? (?:\ ?(?:%|{CURRENCY}))? \)?
+            (?P<last_sign> \ ?[-−–—+] )? (?:\ ?(?P<side> CR|DR|Cr|Dr|(?<=,\d\d\ )[SH] )\.?)? )
         (?P<note> \ ?(?:[{FOOTNOTE_MARKS}]{{1,3}} | ⁽?[{RAISED_DIGITS}]⁾?) )?""",
     re.VERBOSE,
 )
@@ -163,7 +163,7 @@ def _is_negative(printed: re.Match[str], notation: Notation, is_money: bool) -> 
     """None if the signs contradict each other, or may mean something else, as in 65+."""
     before, side = printed["before"], printed["side"]
     trailing = [sign.strip() for sign in printed.group("sign", "last_sign") if sign]
-    signs = re.findall(r"[-−–+(]", before) + trailing
+    signs = re.findall(r"[-−–—+(]", before) + trailing
     if len(signs) + bool(side) > 1 or before.count("(") != printed["after"].count(")"):
         return None
     digits = printed["digits"]
