@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise, repeat
-from operator import itemgetter, neg, sub
+from operator import neg, sub
 from statistics import median_low
 from typing import Any
 
@@ -32,9 +32,9 @@ ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
 _ITEM = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
-ITEMS = re.compile(f"{_SPACED_LETTERS}|{_ITEM}")
 # Latin, Greek and Cyrillic letters and common signs: no accent on its own, ligature or space.
-PLAIN = re.compile("[!-_a-~£§©°±À-ɏΑ-ѿ‐-‧€]+")
+_PLAIN = f"[!-_a-~£§©°±À-ɏΑ-ѿ‐-‧€]++(?=[{_SPACE}]|$)"
+ITEMS = re.compile(f"{_SPACED_LETTERS}|({_PLAIN})|{_ITEM}")
 NO_GAPS = [0.0]
 LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]+")
 INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -166,13 +166,13 @@ class Characters:
 
     def items(self) -> list[TextItem]:
         items: list[TextItem] = []
-        page, whole, current = self._page, self.text, None
-        is_plain = PLAIN.fullmatch
-        spans = [match.span() for match in ITEMS.finditer(whole)]
-        handles = [*map(calls.char_object, repeat(page), map(itemgetter(0), spans)), None]
-        for (first, stop), handle, following in zip(spans, handles, handles[1:], strict=False):
+        page, current = self._page, None
+        char_object, matches = calls.char_object, list(ITEMS.finditer(self.text))
+        handles = [*map(char_object, repeat(page), map(re.Match.start, matches)), None]
+        for match, handle, following in zip(matches, handles, handles[1:], strict=False):
             if handle is None:
                 continue
+            first, stop = match.span()
             if handle != current:
                 current, style = handle, self._style(handle, first)
                 edges = self._edges_for(style.direction)
@@ -180,12 +180,13 @@ class Characters:
                 widest, narrowest = th.WORD_GAP * style.size, -th.MAX_BACKWARD_STEP * style.size
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
-            if handle != following and self._is_mixed(first, stop, style):
+            is_whole = handle == following or char_object(page, stop - 1) == handle
+            if not is_whole and self._is_mixed(first, stop, style):
                 items.extend(self._cut_by_style(first, stop, style))
                 continue
             # Most items are one plain word, which needs no further calls.
-            text, inner = whole[first:stop], sorted(gaps[first : stop - 1]) or NO_GAPS
-            if plain and narrowest < inner[0] and inner[-1] < widest and is_plain(text):
+            text, inner = match[1], sorted(gaps[first : stop - 1]) or NO_GAPS
+            if plain and text and narrowest < inner[0] and inner[-1] < widest:
                 start, end = starts[first], ends[stop - 1]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
                 usual = inner[(len(inner) - 1) // 2]
@@ -198,7 +199,7 @@ class Characters:
 
     def _is_mixed(self, first: int, stop: int, style: Style) -> bool:
         """Whether a run of characters may change its size, baseline or colour on the way."""
-        if calls.char_object(self._page, stop - 1) == style.handle or style.baseline is None:
+        if style.baseline is None:
             return False
         side = (3 + style.direction // 90) % 4
         bottoms = self._boxes[4 * first + side : 4 * stop : 4].tolist()

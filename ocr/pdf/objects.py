@@ -1,6 +1,5 @@
 """List the objects that a page draws, inside Form XObjects too, and parse its paths."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, repeat
@@ -12,7 +11,7 @@ from pypdfium2 import raw
 from ocr.page import Box, Point
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import Matrix, View, thickness
+from ocr.pdf.geometry import Matrix, View, new_box, thickness
 from ocr.pdf.glyphs import TextItem
 
 RECTANGLE_SEGMENTS = 5
@@ -193,11 +192,15 @@ def _shape(
     for ((x0, y0), (x1, y1)), kind in zip(pairwise(points), kinds[1:], strict=True):
         if kind != calls.LINE:
             continue
-        if abs(x1 - x0) > th.MAX_LINE_DRIFT < abs(y1 - y0):
+        if x1 < x0:
+            x0, x1 = x1, x0
+        if y1 < y0:
+            y0, y1 = y1, y0
+        if x1 - x0 > th.MAX_LINE_DRIFT < y1 - y0:
             slanted = True
-        elif math.hypot(x1 - x0, y1 - y0) > 0:
-            sides.append(Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+        elif x1 > x0 or y1 > y0:
+            sides.append(new_box((x0, y0, x1, y1)))
     xs, ys = zip(*points, strict=True)
-    box = Box(min(xs), min(ys), max(xs), max(ys))
+    box = new_box((min(xs), min(ys), max(xs), max(ys)))
     curved = calls.CURVE in kinds
     return Shape(box, fill, stroke, width, sides, len(points), curved, slanted)

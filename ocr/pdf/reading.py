@@ -188,10 +188,11 @@ class PageReader:
         doubted = index.items
         if not self._dictionary.has_layers:
             doubted = visibility.suspects(index, self._objects, covers)
-        if not doubted:
+        clipped = self._objects.clipped - self._old_layer
+        if not (doubted or clipped):
             return index
         hidden = visibility.hidden_characters(
-            doubted, self._characters, self._objects, self._view, self._renderer
+            doubted, clipped, self._characters, self._objects, self._view, self._renderer
         )
         for item in find_watermarks(index) if hidden else ():
             # A watermark is still legible where parts of it pass behind the page's content.

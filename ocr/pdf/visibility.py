@@ -32,10 +32,8 @@ class Glyph(NamedTuple):
 
 
 def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> list[TextItem]:
-    """The items that lie under something, cross their clipping path or match their background."""
+    """The items that lie under something or match their background."""
     found = [item for box in annotations for item in index.crossing(box)]
-    if objects.clipped:
-        found += [item for item in index.items if item.style.handle in objects.clipped]
     for picture in (*objects.images, *objects.shadings):
         if picture.texts_before:
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
@@ -94,14 +92,15 @@ def _blends(text: calls.Rgba, backdrop: Colour) -> bool:
 
 def hidden_characters(
     items: list[TextItem],
+    clipped: set[calls.Handle],
     characters: Characters,
     objects: PageObjects,
     view: View,
     renderer: Renderer,
 ) -> set[int]:
-    """The places of the characters, in these items' text objects, that leave no mark."""
+    """The places of the characters, in these items and in clipped text, that leave no mark."""
     owners = characters.owners()
-    doubted = {owners[place] for item in items for place in range(item.first, item.stop)}
+    doubted = clipped | {owners[place] for item in items for place in range(item.first, item.stop)}
     # Text that serves as a clipping path is painted by other objects.
     doubted = {owner for owner in doubted if owner and not calls.clips_with_text(owner)}
     glyphs = [

@@ -77,14 +77,13 @@ class ItemIndex:
     def mark_struck(self, strokes: list[Box]) -> None:
         """Mark the items that a thin line runs through from end to end, unlike a chart's grid."""
         for matrix, middles, items in self._sorted if strokes else ():
-            for stroke in strokes:
+            is_level = matrix.b == 0
+            for stroke in [s for s in strokes if (s[2] - s[0] > s[3] - s[1]) == is_level]:
                 start, top, end, bottom = matrix.box(*stroke)
                 y, reach = (top + bottom) / 2, th.MAX_STRIKE_REACH
                 row = items[bisect_left(middles, y - reach) : bisect_right(middles, y + reach)]
-                if not row or end - start < 2 * (bottom - top):
-                    continue
-                row = [t for t in row if t.start < end and t.end > start]
-                if crossed := [t for t in row if _is_crossed(t, start, end, y)]:
+                row = row and [t for t in row if t.start < end and t.end > start]
+                if crossed := row and [t for t in row if _is_crossed(t, start, end, y)]:
                     before = min(t.start for t in row) - start
                     after = end - max(t.end for t in row)
                     if max(before, after) < th.MAX_STRIKE_OVERHANG * crossed[0].style.size:
@@ -95,7 +94,9 @@ class ItemIndex:
 def _is_crossed(item: TextItem, start: float, end: float, y: float) -> bool:
     offset = abs(y - (item.top + item.bottom) / 2) / item.style.size
     crossed = min(end, item.end) - max(start, item.start)
-    is_whole = crossed > th.MIN_STRUCK_SHARE * (item.end - item.start)
+    is_whole = (
+        crossed > th.MIN_STRUCK_SHARE * (item.end - item.start) and end - start > th.MAX_RULE_WIDTH
+    )
     return offset < th.MAX_STRIKE_OFFSET and is_whole and item.style.baseline is not None
 
 
@@ -199,7 +200,8 @@ def _shares_row(item: TextItem, previous: TextItem) -> bool:
     smaller, larger = sorted((size, previous.style.size))
     if gap < th.MAX_SCRIPT_GAP and smaller < th.MAX_SCRIPT * larger:
         mark = item if size == smaller else previous
-        if mark.text[0].isdecimal() and len(mark.text) <= th.MAX_MARK_LENGTH:
+        is_number = mark.text[0].isdecimal() and len(mark.text) <= th.MAX_MARK_LENGTH
+        if is_number or item.first == previous.stop:
             return shift < th.MAX_MARK_SHIFT * larger
     return shift < min(smaller, th.MAX_SCRIPT_SHIFT * larger)
 
@@ -279,6 +281,7 @@ def _script(item: TextItem, base: TextItem) -> dict[int, int] | None:
 
 def _is_same_word(item: TextItem, last: TextItem, gap: float) -> bool:
     """Whether two items that follow each other without a space were cut only for their style."""
+    gap *= min(item.style.size / last.style.size, 1)
     is_close = -th.MAX_SCRIPT_OVERLAP < gap < th.WORD_GAP
     is_box = last.text[-1] in BOXES or item.text[0] in BOXES
     return is_close and not is_box and item.struck == last.struck

@@ -68,6 +68,11 @@ def test_only_the_covered_digits_of_a_number_are_left_out(tmp_path):
     assert page.text == "2222"
 
 
+def test_the_clipped_end_of_a_word_is_left_out(tmp_path):
+    content = b"0 0 42 99 re W n BT /F1 10 Tf 20 60 Td (11) Tj (112222) Tj ET"
+    assert read(tmp_path, drawn(content))[0].text == "1111"
+
+
 def test_a_retyped_amount_replaces_the_old_one(tmp_path):
     retyped = b"1 g " + OVER_SUM + b"0 g BT /F1 12 Tf 78 100 Td (12,000) Tj ET"
     assert read(tmp_path, drawn(SUM + retyped))[0].text == "Settled for 12,000 euros"
