@@ -9,19 +9,22 @@ import numpy as np
 from PIL.Image import Image
 
 from ocr.order import arrange
-from ocr.page import Box, Line, Mark, Notice, Page, Word
+from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
 from ocr.scan.backwards import without_show_through
 from ocr.scan.components import ink
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.orientation import Orientation, detect_orientation
+from ocr.scan.overlays import Overlay, find_overlays
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import Normalised, normalise
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.routing import read_lines
 from ocr.scan.selection import Recognisers
+from ocr.scan.sheets import find_sheets, join_sheets, turned
 from ocr.scan.signs import find_signs
+from ocr.scan.surface import find_surface
 from ocr.scan.words import join_drop_caps, mark_bold, words_of
 
 # Checkboxes that were too rough or too round to be found by shape, but that PP-OCR read.
@@ -63,26 +66,99 @@ def read_scan(
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     if min(grey.shape) < 8:
         return page
-    normalised = normalise(grey)
-    overview = Overview(normalised.image)
-    if not ink(overview.small).any() or (sparse and not len(overview.rescaled().letters)):
+    overview, normalised = _prepared(grey, is_photo=not sparse)
+    if not ink(overview.small).any() or (sparse and not len(overview.letters)):
+        return page
+    recognisers, scale = Recognisers(languages), width / grey.shape[1]
+
+    def read_part(part: np.ndarray, scale: float) -> Page:
+        page = Page(number, part.shape[1] * scale, part.shape[0] * scale)
+        _read_sheet(page, *_prepared(part), recognisers, may_turn=True, sparse=False)
         return page
 
-    recognisers = Recognisers(languages)
+    overlays = [] if sparse else find_overlays(pixels, overview)
+    stamps = [(overlay, read_part(overlay.picture(), 1)) for overlay in overlays]
+    if stamps := [(each, read) for each, read in stamps if each.is_certain or _has_word(read)]:
+        grey = grey.copy()
+        for overlay, _ in stamps:
+            overlay.erase(pixels, grey)
+        overview, normalised = _prepared(grey)
+
+    areas = find_sheets(overview, normalised.background) if may_turn else []
+    if len(areas) > 1:
+        crops = [grey[int(a.top) : int(a.bottom), int(a.left) : int(a.right)] for a in areas]
+        parts = zip(areas, crops, strict=True)
+        join_sheets(page, [(area.scaled(scale), read_part(crop, scale)) for area, crop in parts])
+    else:
+        _read_sheet(page, overview, normalised, recognisers, may_turn, sparse)
+    for overlay, read in stamps:
+        _add_stamp(page, overlay, read, scale, (width, height))
+    page.warnings = _one_of_each(page.warnings, number)
     if not (languages or recognisers.tesseract):
-        page.warnings.append(NO_LANGUAGE)
+        page.warnings.insert(0, NO_LANGUAGE)
+    return page
+
+
+def _prepared(grey: np.ndarray, is_photo: bool = True) -> tuple[Overview, Normalised]:
+    """Normalise a picture and, if it may be a photo, blank out the surface around the paper."""
+    normalised = normalise(grey)
+    overview = Overview(normalised.image)
+    if is_photo and (surface := find_surface(grey, overview, normalised.background)) is not None:
+        normalised = normalise(grey, surface)
+        overview = Overview(normalised.image)
+    return overview.rescaled(), normalised
+
+
+def _has_word(page: Page) -> bool:
+    words = (word for word in page.words if word.confidence > th.MIN_STAMP_CONFIDENCE)
+    return any(sum(map(str.isalnum, word.text)) >= th.MIN_RUN for word in words)
+
+
+def _read_sheet(
+    page: Page,
+    overview: Overview,
+    normalised: Normalised,
+    recognisers: Recognisers,
+    may_turn: bool,
+    sparse: bool,
+) -> None:
+    """Fill a page from the picture of one piece of paper."""
     page.turn, finder, orientation = _upright(overview, normalised, recognisers, may_turn)
     if page.turn % 180:
-        page.width, page.height = height, width
+        page.width, page.height = page.height, page.width
     page.skew = finder.scan.skew
     hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
     _fill(page, finder, hypotheses)
     if not sparse and _is_illegible(finder, hypotheses):
-        page.warnings.append(Notice("illegible", ILLEGIBLE.format(number), number))
+        page.warnings.append(Notice("illegible", ILLEGIBLE.format(page.number), page.number))
     if unread:
         boxes = [finder.scan.in_points(box, page.width) for box in unread]
-        page.warnings.append(Notice.unread_text(number, boxes))
-    return page
+        page.warnings.append(Notice.unread_text(page.number, boxes))
+
+
+def _add_stamp(page: Page, overlay: Overlay, read: Page, scale: float, size: Point) -> None:
+    """Add what was `read` in an overlay's picture. `size` is the page's before it was turned."""
+
+    def place(box: Box) -> Box:
+        box = turned(read.bounds(box), -read.turn % 360, (read.width, read.height))
+        box = turned(overlay.on_page(box).scaled(scale), page.turn, size)
+        sheet = page.sheet_at(box)
+        shift = np.subtract(Sheet(sheet.box, -sheet.skew).sloped(box.centre), box.centre)
+        return Box(*np.round(box + np.tile(shift, 2), 2).tolist())
+
+    for word in read.words:
+        word.box, word.size = place(word.box), round(word.size * overlay.factor * scale, 1)
+    if _has_word(read):
+        page.watermarks += read.lines
+    if unread := [place(box) for warning in read.warnings for box in warning.boxes]:
+        page.warnings.append(Notice.unread_text(page.number, unread))
+
+
+def _one_of_each(warnings: list[Notice], number: int) -> list[Notice]:
+    """Merge the warnings of a page's sheets and stamps."""
+    unread = [box for warning in warnings for box in warning.boxes]
+    others = list(dict.fromkeys(warning for warning in warnings if not warning.boxes))
+    return [*others, Notice.unread_text(number, unread)] if unread else others
 
 
 def _upright(
@@ -90,19 +166,19 @@ def _upright(
 ) -> tuple[int, LineFinder, Orientation]:
     """The clockwise rotation that makes the page upright, its lines then, and its script."""
 
-    def turned(turn: int) -> LineFinder:
+    def lines_at(turn: int) -> LineFinder:
         image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
-        rotated = Overview(image) if turn else overview
+        rotated = Overview(image).rescaled() if turn else overview
         scan = PreparedScan(rotated, np.rot90(normalised.background, -turn // 90), may_turn)
         return without_show_through(LineFinder(scan), normalised.black, recognisers)
 
     guess = 90 if may_turn and overview.runs_down else 0
-    finder = turned(guess)
+    finder = lines_at(guess)
     orientation = detect_orientation(finder.scan, finder.printed, recognisers, may_turn)
     if not orientation.is_convincing:
         orientation = detect_orientation(finder.scan, finder.detected, recognisers, may_turn)
     turn = (guess - orientation.turn) % 360 if orientation.characters else 0
-    return turn, finder if turn == guess else turned(turn), orientation
+    return turn, finder if turn == guess else lines_at(turn), orientation
 
 
 def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> None:

@@ -8,7 +8,7 @@ def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
     """Downscale by a whole factor, which is several times as fast as by any other."""
     while factor > 1:
         step = 2 if factor % 2 == 0 else factor
-        height, width = (max(1, side // step) for side in image.shape)
+        height, width = (max(1, side // step) for side in image.shape[:2])
         image = image[: height * step, : width * step]
         image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
         factor //= step
@@ -25,6 +25,13 @@ def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
 def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.ndarray:
     """Apply a morphological operation with a rectangle, made odd so that nothing shifts."""
     return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
+
+
+def quantile(image: np.ndarray, share: float) -> int:
+    """The grey level that this share of the pixels does not exceed."""
+    sample = image[:: 1 + image.size // 50_000]
+    counts = np.cumsum(cv2.calcHist([sample], [0], None, [256], [0, 256]))
+    return int(np.searchsorted(counts, share * counts[-1]))
 
 
 def as_input(image: np.ndarray, channels: int) -> np.ndarray:

@@ -29,9 +29,12 @@ class Overview:
         return letter_height(self.letters) if len(self.letters) else 10.0
 
     @cached_property
+    def vertical_runs(self) -> HorizontalRuns:
+        return HorizontalRuns(bx.transposed(self.components.boxes))
+
+    @property
     def runs_down(self) -> bool:
-        turned = bx.transposed(self.components.boxes)
-        down = turned[HorizontalRuns(turned).is_word]
+        down = bx.transposed(self.components.boxes[self.vertical_runs.is_word])
         return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
 
     def rescaled(self) -> "Overview":
@@ -52,7 +55,6 @@ class PreparedScan:
     """
 
     def __init__(self, overview: Overview, background: np.ndarray, deskew: bool) -> None:
-        overview = overview.rescaled()
         self.letter, self.factor = overview.letter, overview.factor
         self.skew = skew(overview.letters) if deskew and len(overview.letters) else 0.0
         self.page_shape = overview.image.shape
@@ -97,12 +99,13 @@ class PreparedScan:
         self.pictures, self.pictorial = _pictures(components, self._background, self.letter)
 
     def _erase_specks(self) -> bool:
-        """On a very noisy page, erase the specks, except those that may be points or dots."""
+        """Where a page is very noisy, erase the specks, except those that may be points or dots."""
         boxes, letter = self.components.boxes, self.letter
         is_speck = bx.areas(boxes) < (th.MAX_SPECK * letter) ** 2
         if is_speck.sum() < max(th.MIN_SPECKS, th.MIN_SPECK_SHARE * len(is_speck)):
             return False
         is_speck &= bx.areas(boxes) <= np.percentile(bx.areas(boxes[is_speck]), 90)
+        is_speck &= _crowding(boxes, is_speck, th.NOISE_REACH * letter) >= th.MIN_NOISE_SPECKS
         specks = np.flatnonzero(is_speck)
         is_speck[specks[_may_be_points(boxes[specks], boxes[~is_speck], letter)]] = False
         mask = np.append(0, is_speck * 255).astype(np.uint8)[self.components.labels]
@@ -128,6 +131,14 @@ class PreparedScan:
         scale = page_width / self.page_shape[1]
         sides = left - x, top - y, right - x, bottom - y
         return Box(*(round(float(side) * scale, 2) for side in sides))
+
+
+def _crowding(boxes: np.ndarray, counted: np.ndarray, cell: float) -> np.ndarray:
+    """For each box, the number of counted ones in its grid cell and the eight around that."""
+    columns, rows = (boxes[:, :2] // cell).astype(int).T
+    grid = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(grid, (rows, columns), counted)
+    return cv2.boxFilter(grid, -1, (3, 3), normalize=False)[rows, columns]
 
 
 def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.ndarray:

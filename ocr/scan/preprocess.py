@@ -8,7 +8,7 @@ import numpy as np
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components, neighbours
-from ocr.scan.pixels import morph, shrunk
+from ocr.scan.pixels import morph, quantile, shrunk
 
 
 class Normalised(NamedTuple):
@@ -17,7 +17,8 @@ class Normalised(NamedTuple):
     black: float  # the share of that brightness that was turned into black
 
 
-def normalise(grey: np.ndarray) -> Normalised:
+def normalise(grey: np.ndarray, surface: np.ndarray | None = None) -> Normalised:
+    """Normalise a page. `surface` masks the part of its thumbnail that is to be left blank."""
     factor = 1 << max(0, round(np.log2(max(grey.shape) / th.THUMBNAIL_SIDE)))
     thumbnail = shrunk(grey, factor)
     if _is_negative(thumbnail):
@@ -33,40 +34,36 @@ def normalise(grey: np.ndarray) -> Normalised:
     background = morph(cv2.blur(thumbnail, (3, 3)), cv2.MORPH_CLOSE, span, span)
     background = morph(background, cv2.MORPH_ERODE, 5, 5)  # or a shadow's edge would become a line
     # Solid black, such as a scanner's lid, stays black, since dividing would amplify its noise.
-    paper = _quantile(background, th.PAPER_QUANTILE)
+    paper = quantile(background, th.PAPER_QUANTILE)
     light = np.maximum(background, max(1, paper // 4))
     even = cv2.divide(thumbnail, light, scale=255)
+    even = even if surface is None else even[~surface]
     black = _ink_level(even)
-    if _quantile(light, 0.005) >= th.EVEN_LIGHT * paper:
-        white = _quantile(thumbnail, th.WHITE_QUANTILE)
+    if quantile(light, 0.005) >= th.EVEN_LIGHT * paper:
+        white = quantile(thumbnail, th.WHITE_QUANTILE)
     else:
         grey = cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
-        paper, white = 255, _quantile(even, th.WHITE_QUANTILE)
+        paper, white = 255, quantile(even, th.WHITE_QUANTILE)
     black = black * paper // 255
     if white < 255 or black > th.MAX_BLACK:
         ramp = np.interp(np.arange(256), [black, max(white, black + th.MIN_CONTRAST)], [0, 255])
         grey = cv2.LUT(grey, ramp.astype(np.uint8))
+    if surface is not None:
+        grey = grey | cv2.resize(surface.view(np.uint8) * 255, grey.shape[::-1])
     return Normalised(grey, background, black / max(1, paper))
-
-
-def _quantile(image: np.ndarray, share: float) -> int:
-    """The grey level that this share of the pixels does not exceed."""
-    sample = image[:: 1 + image.size // 50_000]
-    counts = np.cumsum(cv2.calcHist([sample], [0], None, [256], [0, 256]))
-    return int(np.searchsorted(counts, share * counts[-1]))
 
 
 def _ink_level(even: np.ndarray) -> int:
     """The grey level of the page's ink, so that faded print can be stretched to black."""
-    paper = _quantile(even, 0.5)
-    grain = paper - _quantile(even, th.NOISE_QUANTILE)
+    paper = quantile(even, 0.5)
+    grain = paper - quantile(even, th.NOISE_QUANTILE)
     printed = even[even < paper - max(th.MIN_CONTRAST, th.MIN_INK_TO_NOISE * grain)]
-    return _quantile(printed, th.INK_QUANTILE) if printed.size > 20 else 0
+    return quantile(printed, th.INK_QUANTILE) if printed.size > 20 else 0
 
 
 def _is_negative(thumbnail: np.ndarray) -> bool:
     """Whether the page as a whole is light print on a dark background."""
-    if _quantile(thumbnail, 0.4) > th.MAX_DARK_PAGE:
+    if quantile(thumbnail, 0.4) > th.MAX_DARK_PAGE:
         return False
     thumbnail = shrunk(thumbnail, 1 + thumbnail.size // 600_000)
     detail = thumbnail.astype(np.int16) - cv2.medianBlur(thumbnail, 21)
@@ -83,7 +80,7 @@ class Panel(NamedTuple):
 
 def _dark_panels(thumbnail: np.ndarray) -> list[Panel]:
     """Find the uniformly dark bands and boxes that have light text in them."""
-    paper = _quantile(thumbnail, th.PAPER_QUANTILE)
+    paper = quantile(thumbnail, th.PAPER_QUANTILE)
     dark = cv2.threshold(thumbnail, th.MAX_PANEL_TONE * paper, 255, cv2.THRESH_BINARY_INV)[1]
     if not morph(dark, cv2.MORPH_ERODE, 21, 3).any():
         return []
@@ -154,7 +151,7 @@ def _invert_panel(grey: np.ndarray, factor: int, panel: Panel) -> None:
     area = grey[rows, columns]
     inner = _without_border(shape)
     inside = cv2.resize(inner, area.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
-    paper = _quantile(area, 0.999)
+    paper = quantile(area, 0.999)
     ramp = np.interp(np.arange(256), [tone + 8, max(paper, tone + 9)], [paper, 0])
     area[inside] = ramp.astype(np.uint8)[area[inside]]
     if is_tight:

@@ -22,6 +22,10 @@ MAX_HOLE_HEIGHT, MAX_HOLE_FILL = 60, 0.8  # pixels, and share of its box, for a 
 MIN_HOLE_HEIGHT, MIN_HOLES = 4, 3  # pixels in a light letter, and such letters in a panel
 MAX_NOTCH_WIDTH, MIN_NOTCH_AREA = 45, 20  # pixels, of letters that touch a panel's edge
 
+# The surface around the paper
+MAX_TEXTURE_TONE, MIN_SURFACE = 0.75, 0.1  # of the paper's grey level; its share of the picture
+MIN_TEXTURE_MARKS, MAX_TEXT_OFF_PAPER = 100, 0.2  # components on it; its share of the lines
+
 # Connected components, scale and skew
 INK = 195  # grey level; on evenly lit paper, anything darker is ink
 MIN_COMPONENT_HEIGHT = 3  # pixels, for a letter
@@ -39,8 +43,27 @@ MIN_DESKEW_GAIN = 1.02  # times the sharpness of the rows without correction
 MIN_SKEW_LETTERS, MIN_SKEW_WIDTH = 8, 8  # the count of letters, and their extent in letters
 SKEW_SAMPLE, SKEW_STEP = 3000, 0.75  # letters used, at most; degrees in the coarse search
 MAX_SPECK = 0.25  # letters across
+NOISE_REACH, MIN_NOISE_SPECKS = 2, 12  # letters along a grid cell; specks in nine such cells
 POINT_REACH = 0.4  # letters from a letter to its dot, or to the point after it
 MIN_SPECKS, MIN_SPECK_SHARE = 200, 0.6  # components, on a page that is despeckled
+
+# Stamps and watermarks. Tones are shares of the paper's brightness.
+MIN_CHROMA, OVERLAY_TONES = 0.16, (0.45, 0.92)  # between the channels of a colour; of a grey one
+MIN_OVERLAY, OVERLAY_GAP = 7, 2.5  # letters along an overlay, and between its strokes
+MIN_GREY_STROKE, MIN_OVERLAY_LETTER = 0.4, 3.5  # letters across a stroke, and a letter or frame
+MAX_OVERLAY_FILL, MAX_OVERLAY_STROKE = 0.62, 0.2  # of its hull; half a stroke over its shorter side
+MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the share within them
+MIN_CROSSED = 5  # letters of the print that it touches
+MIN_SLANT, MIN_SLANTED_ASPECT = 8, 1.5  # degrees from the print; length over width to judge that
+MIN_STAMP_CONFIDENCE = 0.5  # of a word in it
+UNDER_OVERLAY = 0.25, 0.8  # of its tint: the levels that become black, and paper
+
+# Several sheets in one picture
+MIN_SHEET_GAP, MIN_SHEET_SIDE = 4, 6  # letters between their texts, and across each text
+MIN_SHEET_LETTERS = 50  # the count on each
+MIN_DIRECTION_CHANGE = 0.6  # between their shares of vertical text
+MAX_SURFACE_TONE, MIN_EDGE_STEP = 0.93, 0.04  # of the paper's grey level
+MIN_SHEET_SKEW, MAX_ROW_CORRELATION = 1.0, 0.35  # degrees between two sheets; of their rows' places
 
 # Ruling lines
 MIN_RULE_CONTRAST = 28  # grey levels between a hairline and the paper on both sides
