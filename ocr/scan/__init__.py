@@ -24,6 +24,7 @@ from ocr.scan.routing import read_lines
 from ocr.scan.selection import Recognisers
 from ocr.scan.sheets import find_sheets, join_sheets, turned
 from ocr.scan.signs import find_signs
+from ocr.scan.strikes import mark_struck
 from ocr.scan.surface import find_surface
 from ocr.scan.words import join_drop_caps, mark_bold, words_of
 
@@ -192,6 +193,7 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     runs = join_drop_caps([words for words, _ in read])
     runs += [[sign] for sign in find_signs(scan, list(chain(*runs)))]
     words = list(chain(*runs))
+    mark_struck(words, scan.strikes)
     for word in words:
         word.box = in_points(word.box)
         word.size = round(word.size * page.width / scan.page_shape[1], 1)

@@ -39,11 +39,13 @@ def second_look(
     hypotheses += [each for each in lone if _is_sure_alone(each)]
     letters = _uncovered(scan, letters, hypotheses)
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
+    unread = [box for box in unread if not _is_ornament(scan, box)]
 
     # What is hardly darker than the paper shines through from another sheet, or has faded away.
     tones = scan.darkest(outlines([each.line.region for each in hypotheses]))
     faint = [each for each, tone in zip(hypotheses, tones, strict=True) if tone > th.MAX_TEXT_TONE]
-    unread += [each.line.region.box for each in faint if each.confidence > th.CONVINCING]
+    words = (each for each in faint if each.length >= th.CONVINCING_LENGTH / 2)
+    unread += [each.line.region.box for each in words if each.confidence > th.CONVINCING]
     return list(compress(hypotheses, tones <= th.MAX_TEXT_TONE)), unread
 
 
@@ -170,6 +172,22 @@ def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
     is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
     is_sure = all(word.confidence >= th.CONFIRMED for word in words)
     return is_figure and is_sure and region.length > th.MIN_DIGIT_ASPECT
+
+
+def _is_ornament(scan: PreparedScan, box: Box) -> bool:
+    """Whether it is an icon, or repeats itself as a barcode or a row of asterisks does."""
+    left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
+    patch = scan.image[top:bottom, left:right].astype(np.float32)
+    patch = patch.T if box.height > box.width else patch
+    height, width = patch.shape
+    if height < 4 or width < th.MIN_UNREAD_ASPECT * height:
+        return True
+    patch -= patch.mean(axis=1, keepdims=True)
+    power = np.abs(np.fft.rfft2(patch, (2 * height, 2 * width))) ** 2
+    alike = np.fft.irfft2(power) / (np.square(patch).sum() + 1)
+    along = alike[0, : min(2 * height, width // 2)]
+    repeats = (along * (np.minimum.accumulate(along) < 0.2)).max() > th.MAX_SELF_SIMILARITY
+    return bool(repeats or alike[height // 4, 0] > th.MAX_SELF_SIMILARITY)
 
 
 def _unread(

@@ -39,6 +39,20 @@ def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]
     return regions
 
 
+def detect_vertical_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:
+    """The lines in an area if they run up or down it, and there are several."""
+    left, top, right, bottom = (max(0, round(side)) for side in area.grown(GRID / 2 / scale))
+    level = np.ascontiguousarray(np.rot90(image[top:bottom, left:right], -1))
+    length = level.shape[1]
+    regions = []
+    for line in detect_lines(level, Box(0, 0, *level.shape[::-1]), scale):
+        a, b, c, d = line.box
+        box = Box(left + b, top + length - c, left + d, top + length - a)
+        if not (line.suspect or line.turn) and area.contains(box.centre):
+            regions.append(LineRegion(box, turn=270))
+    return regions if len(regions) > 1 else []
+
+
 def _text_map(image: np.ndarray) -> np.ndarray:
     """Each pixel's probability of being text. A large image is processed in overlapping halves."""
     height, width = image.shape

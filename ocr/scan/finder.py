@@ -7,7 +7,7 @@ import numpy as np
 
 from ocr.page import Box
 from ocr.scan import thresholds as th
-from ocr.scan.detector import detect_lines
+from ocr.scan.detector import detect_lines, detect_vertical_lines
 from ocr.scan.lines import find_lines
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion
@@ -38,5 +38,12 @@ class LineFinder:
 
     def detect(self, area: Box, scale: float) -> list[LineRegion]:
         factor = self.scan.factor
-        regions = detect_lines(self.scan.underlined, area.scaled(factor), scale)
+        regions = []
+        for region in detect_lines(self.scan.underlined, area.scaled(factor), scale):
+            # The detector runs vertical lines together, and tells them apart once they are level.
+            if region.box.height > region.box.width > th.MIN_VERTICAL_BLOCK * self.letter:
+                lines = detect_vertical_lines(self.scan.underlined, region.box, scale)
+                regions += lines or [region]
+            else:
+                regions.append(region)
         return [replace(region, box=region.box.scaled(1 / factor)) for region in regions]

@@ -97,7 +97,9 @@ def _tints(
     small: np.ndarray, tones: np.ndarray, white: int, letter: float
 ) -> Iterator[tuple[np.ndarray, bool]]:
     """Masks of the coloured pixels, and of the grey strokes that are thicker than any letter's."""
-    grey = cv2.inRange(tones, *(share * white for share in th.OVERLAY_TONES))
+    thickness = max(3, th.MIN_GREY_STROKE * letter)
+    behind = morph(tones, cv2.MORPH_CLOSE, thickness, thickness)  # the tone behind the print
+    grey = cv2.inRange(behind, *(share * white for share in th.OVERLAY_TONES))
     if small.ndim == 3:
         sample, channels = small[::8, ::8].reshape(-1, 3), cv2.split(small)
         paper = np.median(sample[tones[::8, ::8].ravel() >= white], axis=0).clip(1)
@@ -107,10 +109,11 @@ def _tints(
         if cv2.countNonZero(coloured) > th.MIN_OVERLAY * letter**2:
             yield coloured, True
             grey &= ~morph(coloured, cv2.MORPH_DILATE, 5, 5)
-    thickness = max(3, th.MIN_GREY_STROKE * letter)
-    cores = morph(grey, cv2.MORPH_ERODE, thickness, thickness)
-    if cv2.countNonZero(cores) > th.MIN_OVERLAY * letter**2:
-        yield morph(cores, cv2.MORPH_DILATE, thickness, thickness), False
+    if cv2.countNonZero(grey) > th.MIN_OVERLAY * letter**2:
+        # Where letters are dense they leave a grey smear too, but no pixel of it has that tone.
+        plain = morph(cv2.inRange(behind - tones, 0, th.MIN_CONTRAST) & grey, cv2.MORPH_ERODE, 5, 5)
+        if cv2.countNonZero(plain) > th.MIN_OVERLAY * letter:
+            yield grey & morph(plain, cv2.MORPH_DILATE, 3 * letter, 3 * letter), False
 
 
 def _is_lettering(mask: np.ndarray, colours: np.ndarray, colour: np.ndarray) -> bool:

@@ -12,6 +12,7 @@ from ocr.scan.components import Components, HorizontalRuns, ink, letter_height, 
 from ocr.scan.marks import find_marks
 from ocr.scan.pixels import morph, shrunk
 from ocr.scan.rules import find_rules
+from ocr.scan.strikes import erase_strikes
 
 
 class Overview:
@@ -61,6 +62,9 @@ class PreparedScan:
         self.image = _rotated(overview.image, self.skew) if self.skew else overview.image.copy()
         self.small = shrunk(self.image, self.factor) if self.skew else overview.small.copy()
 
+        self.strikes = erase_strikes(self.image, self.small, self.factor, self.letter)
+        if self.strikes:
+            self.small = shrunk(self.image, self.factor).copy()
         self.rules = find_rules(self.small, self.letter)
         for box in self.rules.vertical:
             self._erase(Box(*box).grown(1), [self.image], self.rules.vertical_mask)
@@ -68,7 +72,8 @@ class PreparedScan:
         self.underlined = self.image.copy() if len(self.rules.horizontal) else self.image
         for box in self.rules.horizontal:
             self._erase(Box(*box).grown(1), [self.image], self.rules.horizontal_mask)
-        untouched = not (self.skew or len(self.rules.horizontal) or len(self.rules.vertical))
+        erased = len(self.rules.horizontal) + len(self.rules.vertical) + len(self.strikes)
+        untouched = not (self.skew or erased)
         self.components = overview.components if untouched else Components.of(ink(self.small))
         marks = find_marks(self.image, self.factor, self.components, self.letter)
         self.marks = [mark for mark, _ in marks]

@@ -26,7 +26,8 @@ def read_lines(
 
     def read(regions: list[LineRegion], start: Tesseract | None = None) -> list[LineHypothesis]:
         lines = [LineImage(finder.scan, each) for each in sorted(regions, key=lambda r: r.box.top)]
-        return right_way_up(LanguageSelector(recognisers, start).read(lines), recognisers)
+        hypotheses = LanguageSelector(recognisers, start).read(lines)
+        return right_way_up([_widened(each, recognisers) for each in hypotheses], recognisers)
 
     def completed(
         hypotheses: list[LineHypothesis], start: Tesseract | None = None
@@ -46,6 +47,15 @@ def read_lines(
             labels = postprocess(read(_apart_from(hypotheses, finder.in_pictures())), recognisers)
             return completed(hypotheses + [each for each in labels if each.length > 1], first)
     return completed(postprocess(read(finder.detected), recognisers))
+
+
+def _widened(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypothesis:
+    """Read a poor line again, stretched. PP-OCR loses the narrow letters of handwriting."""
+    is_long = hypothesis.line.region.length > th.MIN_VOTING_LENGTH
+    if hypothesis.recogniser or not is_long or hypothesis.confidence > th.CONVINCING:
+        return hypothesis
+    wide = recognisers.recognise(hypothesis.line, None, th.HANDWRITING_STRETCH)
+    return max(hypothesis, wide, key=lambda each: each.confidence)
 
 
 def _doubt(hypotheses: list[LineHypothesis]) -> float:

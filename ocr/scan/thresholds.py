@@ -74,6 +74,11 @@ MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides
 INKED_RULE, MIN_INKED_CLEARANCE = 0.97, 0.15  # a rule inked along so much needs only this
 UNBROKEN_RULE, JOINT_REACH = 0.99, 0.25  # its inked share; letters to the rules that it joins
 
+# Lines that cross out words
+MIN_STRIKE, MAX_STRIKE_WIDTH = 2.5, 0.4  # letters along it, and across it
+MIN_STEMS, MAX_STRIKE_SPREAD = 0.6, 40  # stems through it for each letter; its range of grey levels
+STRIKE_BAND = 0.25, 0.7  # where it lies, in heights from the top of a word
+
 # Checkboxes and radio buttons
 MIN_MARK, MAX_MARK = 1.0, 5.5  # letters; the largest includes a tick that runs over
 MIN_BOX_ASPECT, MAX_BOX_ASPECT = 0.8, 1.7  # width over height
@@ -132,6 +137,7 @@ TILE, TILE_OVERLAP = 864, 64  # pixels; memory grows with the area of one call
 MIN_PIXEL_SCORE, MIN_LINE_SCORE = 0.3, 0.5  # the probability of text
 UNCLIP_RATIO = 0.9  # times area over perimeter, by which a detected line is expanded
 MIN_SLOPED_LENGTH, MIN_SLOPED_RISE = 4, 0.3  # heights, for a detected line to be given a slope
+MIN_VERTICAL_BLOCK = 4  # letters across a region that may be several vertical lines
 MIN_VERTICAL_ASPECT = 2.5  # height over width, for it to be vertical text
 
 # Orientation and script
@@ -186,12 +192,14 @@ SECOND_LOOK_LETTER, SECOND_LOOK_PIXELS = (
 )  # detector pixels in a letter, and in all
 MIN_SEARCHED_LETTER = 0.4  # letters; smaller print is enlarged no further
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
+MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
 MAX_TEXT_TONE = 200  # the grey level of the darkest pixel in a line
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
 
 # Choosing a recogniser for the page
 MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
 MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
+HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
 MIN_DIGIT_HEIGHT, MAX_DIGIT_HEIGHT = 0.8, 1.7  # letters, for a digit that the detector missed
 MIN_DIGIT_ASPECT, MIN_DIGIT_OVERLAP = 0.25, 0.8  # heights of its width, and shared with its row
 

@@ -1,0 +1,146 @@
+"""All the text that a person sees on a scan is read or reported, and nothing else is."""
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image, ImageChops, ImageDraw, ImageOps
+from reportlab.graphics.barcode.code39 import Standard39
+
+from tests.ocr.scan.samples import SIZE, lettered, lines_of, printed, read
+from tests.ocr.scan.test_scripts import SCRIPTS
+from tests.printing import LETTER, typeset, worn
+
+FUEL = ["Valley Fuel Station", "Diesel 41.20 litres", "Screen wash 3.50", "Total paid 68.95"]
+BAKERY = ["Corner Bakery and Cafe", "Sandwich roll 4.80", "Black coffee 2.90", "Total due 7.70"]
+
+
+def write(canvas, lines, x=40, y=140, leading=17):
+    for row, line in enumerate(lines):
+        canvas.drawString(x, y - row * leading, line)
+
+
+def receipt(lines):
+    return printed(lambda c: write(c, lines, 15, 75), 200, (150, 100), font="Helvetica")
+
+
+def test_lines_that_touch_keep_all_their_letters():
+    lines = [
+        "The paper copy is kept by the shipping party,",
+        "prepared by the Reporter of Decisions for help.",
+        "See the United States Timber and Lumber List.",
+    ]
+    page = read(printed(lambda canvas: write(canvas, lines, leading=10.8)))
+    assert lines_of(page) == lines
+
+
+def test_small_print_beside_a_barcode_is_read():
+    def draw(canvas):
+        Standard39("PATCH-T-2024", barHeight=50, barWidth=1).drawOn(canvas, 20, 20)
+        canvas.setFont("Helvetica", 6)
+        write(canvas, LETTER[:2], leading=8)
+
+    page = read(printed(draw, 200), 200)
+    assert (lines_of(page), page.warnings) == (LETTER[:2], [])
+
+
+def test_text_that_cannot_be_read_is_reported_with_its_box():
+    font, foreign = SCRIPTS["ara"]
+    image = lettered([*LETTER * 2, foreign[0]], font)
+    page = read(image, languages=["eng"])
+    (warning,) = page.warnings
+    assert warning.code == "unread_text"
+    assert all(560 < box.centre[1] * 300 / 72 < 620 for box in warning.boxes)
+    assert lines_of(page) == LETTER * 2
+
+
+def test_points_survive_beside_a_halftone():
+    lines = ["Total 27.500 at 11:53:47", "Paid 1.25 in cash"]
+    pixels = np.array(printed(lines, font="Helvetica", points=9))
+    for y, x in np.ndindex(2, 2):
+        pixels[20 + y : 200 : 8, 900 + x : 1400 : 8] = 0
+    assert lines_of(read(Image.fromarray(pixels))) == lines
+
+
+def test_lone_signs_and_ticks_are_read_and_a_dashed_line_is_not():
+    def draw(canvas):
+        write(canvas, ["Kitchen tap", "Yard tap", "Workshop tap"], leading=22)
+        write(canvas, ["-", "+", "-"], x=160, leading=22)
+        write(canvas, ["- " * 12], x=240)
+        canvas.setFont("ZapfDingbats", 11)
+        write(canvas, ["✓", "", "✓"], x=200, leading=22)
+
+    page = read(worn(printed(draw, 200, font="Helvetica"), blur=0.6), 200)
+    assert lines_of(page) == ["Kitchen tap - ✓", "Yard tap +", "Workshop tap - ✓"]
+
+
+def test_struck_out_words_are_read_and_marked():
+    def draw(canvas):
+        write(canvas, ["Payment is due within thirty sixty days of delivery,", LETTER[2]])
+        start = 40 + canvas.stringWidth("Payment is due within ")
+        canvas.setLineWidth(0.7)
+        canvas.line(start, 143.3, start + canvas.stringWidth("thirty"), 143.3)
+        canvas.line(40, 121, 200, 121)
+
+    page = read(printed(draw, font="Helvetica"))
+    assert [word.text for word in page.words if word.struck] == ["thirty"]
+    assert lines_of(page)[0] == "Payment is due within thirty sixty days of delivery,"
+
+
+@pytest.mark.parametrize("colour", [(0.85, 0.15, 0.15), (0.7, 0.7, 0.7)])
+def test_a_stamp_or_a_watermark_is_kept_apart_from_the_print(colour):
+    def draw(canvas):
+        canvas.saveState()
+        canvas.setFillColorRGB(*colour)
+        canvas.setFont("Helvetica-Bold", 50)
+        canvas.rotate(20)
+        canvas.drawString(100, 35, "COPY")
+        canvas.restoreState()
+        write(canvas, LETTER * 2)
+
+    with pdfium.PdfDocument(typeset(draw, size=SIZE, font="Helvetica", points=10)) as document:
+        page = read(document[0].render(200 / 72).to_pil().convert("RGB"), 200)
+    assert lines_of(page) == LETTER * 2
+    (mark,) = page.watermarks
+    assert mark.text == "COPY"
+    assert mark.box.contains((140, 75))
+
+
+@pytest.mark.parametrize("front", [LETTER[:1], []])
+def test_print_that_shows_through_from_the_back_is_left_out(front):
+    back = ImageOps.mirror(printed(lambda canvas: write(canvas, LETTER, y=80), 200))
+    image = ImageChops.multiply(printed(front, 200), back.point(lambda level: 170 + level // 3))
+    page = read(image, 200)
+    assert (lines_of(page), page.warnings) == (front, [])
+
+
+def test_a_block_that_is_upside_down_is_read():
+    image = Image.new("L", (500, 900), 255)
+    image.paste(receipt([*FUEL, "Thank you for calling"]), (20, 0))
+    image.paste(receipt(BAKERY).rotate(180), (20, 560))
+    assert sorted(lines_of(read(image, 200))) == sorted([*FUEL, "Thank you for calling", *BAKERY])
+
+
+def test_receipts_on_a_textured_table_are_read_one_by_one_at_their_own_turns():
+    grain = np.random.default_rng(0).normal(0, 60, (600, 110))
+    table = cv2.resize(cv2.blur(grain, (1, 5)), (1100, 600)) + 110
+    image = Image.fromarray(table.clip(0, 255).astype(np.uint8))
+    for lines, angle, corner in (FUEL, 4, (60, 100)), (BAKERY, 84, (700, 60)):
+        sheet = receipt(lines).convert("LA").rotate(angle, Image.Resampling.BICUBIC, expand=True)
+        image.paste(sheet, corner, sheet)
+    page = read(image, 200)
+    assert (lines_of(page), len(page.sheets), page.warnings) == (FUEL + BAKERY, 2, [])
+    # With every word painted over where a viewer would show it, no print is left.
+    shown = image.rotate(-page.turn, expand=True)
+    for word in page.words:
+        corners = [(x * 200 / 72, y * 200 / 72) for x, y in page.corners(word.box.grown(1))]
+        ImageDraw.Draw(shown).polygon(corners, fill=255)
+    paper = cv2.erode((np.asarray(shown) > 250).view(np.uint8), np.ones((3, 3)))
+    sheets = cv2.morphologyEx(paper, cv2.MORPH_CLOSE, np.ones((25, 25)))
+    assert np.asarray(shown)[sheets > 0].min() > 128
+
+
+def test_narrow_writing_is_read():
+    image = printed(LETTER, font="Times-Italic")
+    narrow = image.resize((image.width * 2 // 5, image.height), Image.Resampling.LANCZOS)
+    assert lines_of(read(worn(narrow, blur=0.5))) == LETTER
