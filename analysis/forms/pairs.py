@@ -208,6 +208,7 @@ def _rest_of_row(scorer: Scorer, first: Segment) -> list[Segment]:
         on_one_line = last.rule is not None and last.rule == following.rule
         if (
             following.has_colon
+            or abs(following.line - last.line) > th.MAX_LINES_APART
             or (patterns.is_price(last.text) and patterns.is_price(following.text))
             or distance > (th.RULED_WORD_GAP if on_one_line else th.VALUE_WORD_GAP)
             or scorer.graphics.dividers_between(last.box, following.box)

@@ -68,13 +68,16 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
 
 
 def _section_heading(spans: list[CellSpan], grid: Grid) -> list[CellSpan]:
-    """The spans of a row between two rules, made one if its only text is centred on the table."""
+    """The spans of a row between two rules, made one if its only text is centred or bold."""
     phrases = [phrase for span in spans for phrase in span.phrases]
     is_whole = sum(span.last - span.first + 1 for span in spans) == len(grid.xs) - 1
     if len(phrases) != 1 or len(grid.drawn_xs) > 2 or not is_whole:
         return spans
     offset = abs(phrases[0].centre - (grid.xs[0] + grid.xs[-1]) / 2)
-    if offset > th.CENTRED_LABEL * phrases[0].size or patterns.is_value(phrases[0].text):
+    stands_out = phrases[0].first == 0 and phrases[0].bold
+    if not (stands_out or offset < th.CENTRED_LABEL * phrases[0].size) or patterns.is_value(
+        phrases[0].text
+    ):
         return spans
     return [CellSpan(spans[0].top, spans[0].top, 0, len(grid.xs) - 2, phrases)]
 
@@ -90,7 +93,7 @@ def _group_labels(spans: list[CellSpan], rows: range, grid: Grid) -> list[CellSp
         (phrases,) = filled
         offset = abs((phrases[0].middle + phrases[-1].middle) / 2 - middle)
         pitch = (grid.ys[rows.stop] - grid.ys[rows.start]) / len(rows)
-        if offset > min(th.CENTRED_LABEL * phrases[0].size, pitch / 3):
+        if offset > pitch * (th.CENTRED_LABEL if len(rows) > 3 else th.CENTRED_LABEL / 2):
             break
         spans = [span for span in spans if span not in parts]
         spans.append(CellSpan(rows[0], rows[-1], column, column, phrases))
@@ -119,6 +122,14 @@ def _spans_in_row(grid: Grid, row: int, ruled: set[int], optional: set[int]) -> 
     for phrase in phrases:
         home = _home_column(phrase, grid.xs)
         span_at[phrase.first if home in amounts else home].phrases.append(phrase)
+    if (
+        len(phrases) == 1
+        and phrases[0].first == 0 < phrases[0].last
+        and not ruled
+        and row >= grid.header_rows
+    ):
+        yield CellSpan(row, row, 0, count - 1, phrases)  # the heading of a section
+        return
     for run in split_runs(spans, lambda _, span: span.first in ruled or span.first not in optional):
         yield from _side_by_side(run)
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -96,6 +96,16 @@ def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
 
 def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> list[Phrase]:
     words = phrase.words
+    parts = [
+        (c, Phrase(list(run))) for c, run in groupby(words, lambda w: slot(xs, w.box.centre[0]))
+    ]
+    is_title = phrase.first == 0 and len(parts) == 2
+    if (
+        len(parts) > 1
+        and not is_title
+        and all(_is_centred(part, edges.get(column)) for column, part in parts)
+    ):
+        return [part for _, part in parts]  # headings that are set close together
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
     space = min(gaps) if len(gaps) > 1 else phrase.size / 4
 
@@ -112,6 +122,10 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
         return numbers or flush or is_dated or gaps[index - 1] > space + phrase.size * th.EXTRA_GAP
 
     return [Phrase([words[i] for i in run]) for run in split_runs(range(len(words)), is_break)]
+
+
+def _is_centred(phrase: Phrase, edges: Edges | None) -> bool:
+    return edges is not None and abs(phrase.centre - sum(edges) / 2) < th.FLUSH * phrase.size
 
 
 def _is_flush(phrase: Phrase, cut: int, left: Edges | None, right: Edges | None) -> bool:

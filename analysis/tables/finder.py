@@ -47,7 +47,6 @@ def _upright_tables(page: Page) -> list[Table]:
         found = choose(found + fragments, _ruled_tables(page, phrases, unshaded)[0])
         fragments = [table for table in fragments if table in found]
         found = [table for table in found if table not in fragments]
-    framed = list(found)
     unruled = list(_unruled_tables(page, _outside(found, phrases), drawing))
     for table in unruled:  # grows by what is left of those that lose
         parts = [part for part in fragments if _overlaps(part.box, [table])]
@@ -63,9 +62,7 @@ def _upright_tables(page: Page) -> list[Table]:
             top = max(part.box.bottom for part in parts)
             below = [p for p in phrases if p.top > top and table.box.contains((p.centre, p.middle))]
             unruled += _unruled_tables(page, below, drawing)
-    return choose(
-        found + fragments, list(_stacked_tables(page, _outside(framed, phrases), drawing))
-    )
+    return choose(found + fragments, list(_stacked_tables(page, phrases, drawing)))
 
 
 def _is_background(figure: Box, page: Page) -> bool:

@@ -119,7 +119,9 @@ def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) 
 
 
 def _underlined(phrase: Phrase, below: TextLine, xs: list[float], horizontal: Rulings) -> range:
-    for rule in horizontal.between(phrase.middle, below.middle):
+    for rule in horizontal.between(
+        phrase.middle, max(below.middle, phrase.bottom + phrase.size / 2)
+    ):
         if rule.start < phrase.centre < rule.end:
             cells = enumerate(pairwise(xs))
             columns = [

@@ -19,11 +19,14 @@ def score(table: Table) -> float:
     """About the number of cells that the grid explains, less those that it gets wrong."""
     body = [cell for cell in table.cells if cell.words and not cell.header]
     in_row = Counter(cell.row for cell in body)
+    unheaded = {c.column for c in table.cells if c.header and c.column and not c.words}
     lead: Counter[int] = Counter()  # by how many cells a column has more values than words
     for cell in body:
         lead[cell.column] += 1 if patterns.is_value(cell.text) else -1
     misfits = sum(
-        cell.column_span > 1 or (lead[cell.column] > 0 and cell.text[0].isalpha())
+        cell.column_span > 1
+        or (cell.column in unheaded and len(cell.words) >= th.WORDY_CELL)
+        or (lead[cell.column] > 0 and cell.text[0].isalpha())
         for cell in body
         if in_row[cell.row] > 1 and not patterns.is_value(cell.text)
     )

@@ -66,7 +66,7 @@ MAX_RULE_GAP = 2.0  # ems from such a rule to the nearest row
 EMPTY_CELL = 0.3  # lost for an empty cell, where a filled one scores 1
 CROWDED_CELL = 1.0  # lost for each further amount in one cell
 TABLE_COST = 0.5  # lost for each table, so that one is preferred to its two halves
-MISFIT_CELL = 2.0  # lost for words that cross columns, or that stand among numbers
+MISFIT_CELL = 2.0  # lost for words across columns, among numbers, or under no heading
 
 # Rows, headers and cells.
 TEXT_MARGIN = 2.0  # points around the text of a table without a border
@@ -82,7 +82,7 @@ MIN_ROW_PITCH = 1.4  # ems for the same distance
 UNDERLINED = 0.4  # share of a column's width that a heading's underline covers
 HEADING_ALIGNED = 0.25  # ems within which a heading is aligned with the text under it
 HEADING_CENTRED = 1.2  # ems from the middle of the columns that a heading spans
-CENTRED_LABEL = 0.7  # ems from the middle of the rows that a label spans
+CENTRED_LABEL = 0.7  # rows from the middle of many that a label spans; for a heading, ems
 SAME_HEIGHT = 0.125  # ems within which two phrases are exactly side by side
 FLUSH_WORD = 0.125  # ems within which a word is aligned with its column's edge
 EXTRA_GAP = 0.2  # ems more than a space, at which a phrase across two columns is cut

@@ -6,16 +6,21 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from analysis.text import thresholds as th
-from analysis.text.patterns import CURRENCY, FOOTNOTE_MARKS, RAISED_DIGITS
+from analysis.text.patterns import CURRENCY, FOOTNOTE_MARKS, RAISED_DIGITS, is_amount
 
 MAX_DIGITS = 15  # a spreadsheet rounds off any more
 
+_UNITS = "kg|g|t|km|l|ml|h|hrs|Std|kWh|m²|m³|Stk|St|pcs|ea"
 _PRINTED = re.compile(
-    rf"""(?P<before> [-−–—+(]?\ ? (?:(?:{CURRENCY})\ ?)? [-−–—+(]? \ ?)
+    rf"""(?P<before> [-−–—+(]?\ ? (?:(?:{CURRENCY})\ ?){{0,2}} [-−–—+(]? \ ?)
         (?P<digits> [0-9] (?:[0-9.,'’\ \u00a0\u202f\u2009]*[0-9])? | \.[0-9]+ )
         (?: [.,]? (?P<cents> [{RAISED_DIGITS}]{{2}} ) | (?P<no_cents> [.,][-–—]{{1,2}} ) )?
         (?P<after> \ ?\)? (?P<sign> \ ?[-−–—+] )? (?:\ ?(?:%|{CURRENCY}))? \)?
-            (?P<last_sign> \ ?[-−–—+] )? (?:\ ?(?P<side> CR|DR|Cr|Dr|(?<=,\d\d\ )[SH] )\.?)? )
+            (?P<last_sign> \ ?[-−–—+] )?
+            (?:\ ?(?P<side> CR|DR|Cr|Dr|(?<=,\d\d\ )[SH] )
+                | (?:(?<=[.,]\d\d)|(?<=[.,]\d\d[-€]))\ ?(?P<code> [A-JLNP-Z]|SR|ZRL? )
+                | \ (?P<unit> {_UNITS} ) )?
+            (?P<stop> \. )? )
         (?P<note> \ ?(?:[{FOOTNOTE_MARKS}]{{1,3}} | ⁽?[{RAISED_DIGITS}]⁾?) )?""",
     re.VERBOSE,
 )
@@ -26,7 +31,11 @@ _NOTATIONS = {
     )
     for mark, group in (".,", ",.")
 }
+_SCIENTIFIC = re.compile(r"-?\d\.(\d{1,14})[Ee][-+]\d\d?")
 _DAY_AND_MONTH = re.compile(r"(?:0[1-9]|[12]\d|3[01])\.(?:0[1-9]|1[0-2])")
+_CODE = re.compile(
+    r"^[+0]\d|\d ?[-–/:±(] ?\.?\d|\d{16}|\.\d\d?\.|^\d+\.$|^[<>≤≥~≈]"
+)  # or a range or bound
 _LOWERED = str.maketrans(RAISED_DIGITS, "0123456789")
 _DEBITS = ("DR", "Dr", "S")
 
@@ -42,20 +51,23 @@ class Notation(NamedTuple):
     decimal_mark: str | None = None
     credit_is_negative: bool = False  # as on a bill, where charges have no mark and refunds CR
     has_raised_cents: bool = False
+    has_sides: bool = False  # S and H stand for Soll and Haben, not for tax rates
+    has_billions: bool = False  # B may be a magnitude, not a tax rate
+    has_mixed_units: bool = False
+    is_numeric: bool = False
     has_dates: bool = False  # 28.02 is a day here
     odd_separator: str = ""  # the rarer of a point and a comma that both stand before three digits
 
 
 def is_ambiguous(text: str, notation: Notation) -> bool:
     """Whether text that `read_number` refused is an amount all the same, and not a code or date."""
-    printed = _PRINTED.fullmatch(text)
-    if not printed or notation.has_dates:
+    if (
+        notation.has_dates
+        or not (is_amount(text) or _PRINTED.fullmatch(text))
+        or _CODE.search(text)
+    ):
         return False
-    has_two_readings = len(_readings(printed["digits"])) > 1 and printed["digits"][-4:-3] in (
-        ".",
-        ",",
-    )
-    return has_two_readings or bool(printed["cents"] or printed["note"])
+    return notation.is_numeric or bool(re.search(r"\d[.,]\d{3}\b", text))
 
 
 class ColumnSurvey:
@@ -67,6 +79,7 @@ class ColumnSurvey:
             self.add(text)
 
     def add(self, text: str) -> None:
+        self.counts["cells"] += bool(text)
         if not (printed := _PRINTED.fullmatch(text)):
             return
         digits, counts = printed["digits"], self.counts
@@ -80,6 +93,9 @@ class ColumnSurvey:
         counts["short"] += len(digits) <= 3 or "$" in printed["before"]
         counts["hundreds"] += len(digits) == 3 and digits.isdecimal()
         counts["cents"] += bool(printed["cents"])
+        counts.update(
+            f"{kind} {printed[kind]}" for kind in ("side", "code", "unit") if printed[kind]
+        )
         counts["debits"] += printed["side"] in _DEBITS
         counts["unmarked"] += not printed["side"] and bool(digits.strip("0.,"))
 
@@ -107,9 +123,17 @@ def _notation(column: Counter[str], table: Counter[str], has_dates: bool) -> Not
             mark, odd = ".", "."
         elif column["hundreds"] and not table["ambiguous,"]:
             mark = ","
-    credit_is_negative = bool(column["unmarked"]) and not column["debits"]
-    has_cents = column["cents"] >= 2 and 2 * column["cents"] > column["numbers"]
-    return Notation(mark, credit_is_negative, has_cents, has_dates, odd)
+    return Notation(
+        decimal_mark=mark,
+        odd_separator=odd,
+        credit_is_negative=bool(column["unmarked"]) and not column["debits"],
+        has_raised_cents=column["cents"] >= 2 and 2 * column["cents"] > column["numbers"],
+        has_sides=bool(column["side S"] and column["side H"]),
+        has_billions=mark != "," and not column["code A"],
+        has_mixed_units=sum(key.startswith("unit ") for key in column) > 1,
+        is_numeric=2 * column["numbers"] > column["cells"],
+        has_dates=has_dates,
+    )
 
 
 def _shown_mark(counts: Counter[str]) -> str | None:
@@ -122,12 +146,18 @@ def _shown_mark(counts: Counter[str]) -> str | None:
 
 def read_number(text: str, notation: Notation) -> Number | None:
     """Parse a number. Codes, leading zeros and ambiguous numbers give None, and stay text."""
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        return Number(float(text), f"0.{'0' * len(scientific[1])}E+00")
     printed = _PRINTED.fullmatch(text)
     if not printed or notation.has_dates or not (reading := _reading(printed, notation)):
         return None
     before, after, note = printed["before"], printed["after"], printed["note"] or ""
     whole, fraction = re.sub(r"\D", "", reading["whole"]), reading["fraction"] or ""
     has_currency = bool(re.search(CURRENCY, before + after))
+    is_ordinal = printed["stop"] and not (has_currency or printed["unit"] or printed["side"])
+    is_unclear = printed["code"] == "B" and notation.has_billions
+    if is_ordinal or is_unclear or (printed["unit"] and notation.has_mixed_units):
+        return None
     if cents := printed["cents"]:
         if fraction or not (has_currency or notation.has_raised_cents):
             return None
@@ -169,8 +199,10 @@ def _is_negative(printed: re.Match[str], notation: Notation, is_money: bool) -> 
     digits = printed["digits"]
     if trailing and not is_money and (trailing == ["+"] or re.fullmatch(r"(19|20)\d\d", digits)):
         return None
+    if side in ("S", "H") and not notation.has_sides:
+        return None
     if side:
-        return side in _DEBITS or (notation.credit_is_negative and side != "H")
+        return side in _DEBITS or notation.credit_is_negative
     return signs not in ([], ["+"])
 
 

@@ -9,7 +9,7 @@ _CURRENCY_CODES = """
     AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR ISK
     JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RMB RON RSD RUB SAR
     SEK SGD THB TND TRY TWD TZS UAH UGX USD VND XAF XOF ZAR
-    Eur Euros? euros? kr\\.? zł Kč Ft lei S?Fr\\. Rs\\.? Rp\\.? RM TL руб\\.? 円 元
+    Eur EURO Euros? euros? kr\\.? zł Kč Ft lei S?Fr\\. Rs\\.? Rp\\.? RM TL руб\\.? 円 元
 """
 # A pattern for a currency's sign, code or abbreviation.
 CURRENCY = "|".join(

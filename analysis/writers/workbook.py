@@ -133,7 +133,7 @@ def _note(cell: JoinedCell, ambiguous: bool) -> str:
     if cell.struck:
         return "Struck out on the page: " + ", ".join(STRUCK.findall(cell.text))
     if ambiguous:
-        return "This could be read as more than one number, so it is text and no sum includes it."
+        return "It is not clear which number this is, so it is text and no sum includes it."
     return ""
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.text.numbers import ColumnSurvey, Notation, notations, read_number
+from analysis.text.numbers import ColumnSurvey, Notation, is_ambiguous, notations, read_number
 
 
 def values(*columns):
@@ -72,6 +72,11 @@ def test_money_reads_back_in_every_notation(cents, marks):
         (["64.20-", "1,120.00 -", "7,50- €", "310.00+"], [-64.2, -1120, -7.5, 310]),
         (["$ (1,200)", "(12.5)%", "- 40", "-EUR 3.00"], [-1200, -0.125, -40, -3]),
         (["1.200,-", "Fr. 45.–", "Rs. 1,23,456.50"], [1200, 45, 123456.5]),
+        (["—12.40", "USD $ 11.00", "$6,205.", "7.59E-15"], [-12.4, 11, 6205, 7.59e-15]),
+        (["0,99 B", "5,98 A", "2,00- A"], [0.99, 5.98, -2]),
+        (["1.50 B", "2.25 M", "41.07 T", "3."], [None, None, 41.07, None]),
+        (["8 581 kWh", "40 kWh"], [8581, 40]),
+        (["5 kg", "20 g", "4,00 S"], [None] * 3),
         (["10.00 CR", "4.00 DR"], [10, -4]),
         (["25.00", "10.00 CR"], [25, -10]),
         (["10,00 H", "4,00 S"], [10, -4]),
@@ -96,3 +101,9 @@ def test_days_beside_amounts_with_decimal_commas_are_no_numbers():
     days, amounts = ["28.02", "15.03"], ["1.250", "13,00"]
     assert values(days, amounts) == [None, None]
     assert values(amounts, days) == [1250, 13]
+
+
+def test_an_amount_that_stays_text_among_numbers_is_pointed_out():
+    texts = ["S43.115", "€ 21 74", "840¹²", "00417", "10-12", "12.03.2024", "n/a"]
+    found = [text for text in texts if is_ambiguous(text, Notation(is_numeric=True))]
+    assert found == texts[:3]
