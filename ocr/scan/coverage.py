@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
 
+import cv2
 import numpy as np
 
 from ocr.page import Box
@@ -182,6 +183,7 @@ def _is_ornament(scan: PreparedScan, box: Box) -> bool:
     height, width = patch.shape
     if height < 4 or width < th.MIN_UNREAD_ASPECT * height:
         return True
+    patch = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
     patch -= patch.mean(axis=1, keepdims=True)
     power = np.abs(np.fft.rfft2(patch, (2 * height, 2 * width))) ** 2
     alike = np.fft.irfft2(power) / (np.square(patch).sum() + 1)

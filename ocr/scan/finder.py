@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from ocr.page import Box
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.detector import detect_lines, detect_vertical_lines
 from ocr.scan.lines import find_lines
@@ -46,4 +48,32 @@ class LineFinder:
                 regions += lines or [region]
             else:
                 regions.append(region)
-        return [replace(region, box=region.box.scaled(1 / factor)) for region in regions]
+        scaled = (replace(region, box=region.box.scaled(1 / factor)) for region in regions)
+        return [part for region in scaled for part in self._cut_at_rules(region)]
+
+    def _is_gap(self, x: float, region: LineRegion) -> bool:
+        """Whether the line has a space here, and not a word that a streak runs through."""
+        _, y = region.box.centre
+        y, half = y + float(region.drop(x)), round(th.MIN_CELL_GAP * self.scan.letter)
+        left, top = max(0, round(x) - half), max(0, round(y) - half // 2)
+        inked = (self.scan.small[top : top + half, left : left + 2 * half] < th.INK).any(axis=0)
+        return bool(np.diff(np.flatnonzero([True, *inked, True])).max() > half)
+
+    def _cut_at_rules(self, region: LineRegion) -> list[LineRegion]:
+        """Cut a line between a table's cells, or two numbers would be read as one."""
+        rules, box = self.scan.rules.vertical, region.box
+        spans = (rules[:, bx.TOP] <= box.top + 1) & (rules[:, bx.BOTTOM] >= box.bottom - 1)
+        places = np.sort((rules[spans, bx.LEFT] + rules[spans, bx.RIGHT]) / 2)
+        least, cuts = th.MIN_CELL_TEXT * box.height, [box.left]
+        for x, following in pairwise([*places[places < box.right].tolist(), box.right]):
+            if min(x - cuts[-1], following - x) > least and self._is_gap(x, region):
+                cuts.append(x)
+        if region.turn or len(cuts) == 1:
+            return [region]
+        parts = []
+        for left, right in pairwise([*cuts, box.right]):
+            drop = float(region.drop((left + right) / 2))
+            inset = th.LINE_MARGIN * box.height  # which its image will add again
+            left, right = left + inset * (left > box.left), right - inset * (right < box.right)
+            parts.append(replace(region, box=Box(left, box.top + drop, right, box.bottom + drop)))
+        return parts

@@ -7,6 +7,7 @@ from ocr.page import Box, Mark
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components
+from ocr.scan.pixels import morph
 
 
 def find_marks(
@@ -38,6 +39,53 @@ def find_marks(
     sizes = np.array([mark.box.height for mark, _ in marks])
     filled = (s for s in solids if (np.abs(sizes / s.height - 1) < th.MAX_SOLID_MISMATCH).any())
     return marks + [(Mark(box, True, th.SOLID_CONFIDENCE), box) for box in filled]
+
+
+def find_frames(image: np.ndarray, letter: float) -> list[Mark]:
+    """Checkboxes that are too faint to be one component, or that touch a rule or their label.
+
+    They are the square holes between straight strokes, where those strokes end at the corners.
+    """
+    faint = cv2.threshold(image, th.FAINT_INK, 255, cv2.THRESH_BINARY_INV)[1]
+    side = th.MIN_MARK * letter
+    across, down = morph(faint, cv2.MORPH_OPEN, side, 1), morph(faint, cv2.MORPH_OPEN, 1, side)
+    contours, _ = cv2.findContours(across | down, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    marks = []
+    for contour in contours:
+        x, y, width, height = cv2.boundingRect(contour)
+        short, long = min(width, height), max(width, height)
+        is_sized = short >= max(8, th.MIN_FRAME * letter) and long <= th.MAX_FRAME * letter
+        if not is_sized or long > th.MAX_BOX_ASPECT * short:
+            continue
+        if cv2.contourArea(contour, oriented=True) < th.MIN_SOLID_FILL * (width - 1) * (height - 1):
+            continue
+        hole = Box(x + 1, y + 1, x + width - 1, y + height - 1)
+        if frame := _frame(faint, hole):
+            left, top, right, bottom = map(int, hole.grown(-max(1, round(th.BOX_RIM * short))))
+            marks.append(_mark(frame, float(np.mean(image[top:bottom, left:right] < th.INK))))
+    return marks
+
+
+def _frame(faint: np.ndarray, hole: Box) -> Box | None:
+    """The frame around a hole, unless that is a letter's bowl or a table's cell."""
+    margin = max(5, round(hole.height / 2))
+    left, top, right, bottom = map(int, hole.grown(margin))
+    if min(left, top) < 0 or right > faint.shape[1] or bottom > faint.shape[0]:
+        return None
+    patch = faint[top:bottom, left:right] > 0
+    before, after = (side[margin:-margin, margin - 1 :: -1] for side in (patch, patch[:, ::-1]))
+    border = int(np.argmin(before.mean(axis=0) > 0.5))
+    if not 0 < border <= max(2, th.MAX_FRAME_BORDER * hole.height):
+        return None
+    inset = margin - (border + 1) // 2
+    has_corners = patch[np.ix_([inset, -inset - 1], [inset, -inset - 1])].sum() >= 3
+    is_apart = before[:, border + 1 :].mean() < 0.1
+    is_apart &= after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3
+    # A cell's top and bottom rules both run on past one of its sides.
+    rims = patch[margin - border : margin], patch[-margin : border - margin]
+    ruled = rims[0].any(axis=0) & rims[1].any(axis=0)
+    runs_on = ruled[:margin].all() or ruled[-margin:].all()
+    return hole.grown(border) if has_corners and is_apart and not runs_on else None
 
 
 def _is_solid(dark: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components, HorizontalRuns, ink, letter_height, skew
-from ocr.scan.marks import find_marks
+from ocr.scan.marks import find_frames, find_marks
 from ocr.scan.pixels import morph, shrunk
 from ocr.scan.rules import find_rules
 from ocr.scan.strikes import erase_strikes
@@ -66,6 +66,7 @@ class PreparedScan:
         if self.strikes:
             self.small = shrunk(self.image, self.factor).copy()
         self.rules = find_rules(self.small, self.letter)
+        frames = find_frames(self.small, self.letter) if len(self.rules.horizontal) else []
         for box in self.rules.vertical:
             self._erase(Box(*box).grown(1), [self.image], self.rules.vertical_mask)
         # PP-OCR reads an underlined word better than one whose underline has been erased.
@@ -76,6 +77,10 @@ class PreparedScan:
         untouched = not (self.skew or erased)
         self.components = overview.components if untouched else Components.of(ink(self.small))
         marks = find_marks(self.image, self.factor, self.components, self.letter)
+        known = np.array([inked for _, inked in marks]).reshape(-1, 4)
+        for frame in frames:
+            if not bx.shared_areas(known, np.array([frame.box])).any():
+                marks.append((frame, frame.box))
         self.marks = [mark for mark, _ in marks]
         for _, inked in marks:
             self._erase(inked.grown(1), [self.image, self.underlined])

@@ -91,22 +91,28 @@ def _dark_panels(thumbnail: np.ndarray) -> list[Panel]:
     panels = []
     for index in range(len(solids.boxes)):
         window, shape = solids.window(index), solids.shape(index)
-        inside = thumbnail[window][shape].astype(int)
-        tone = int(np.median(inside))
-        flat = np.mean(np.abs(inside - tone) < th.MIN_CONTRAST)
-        lighter = np.mean(inside > (tone + paper) / 2)
-        darker = np.mean(inside < tone - 2 * th.MIN_CONTRAST)
-        is_plain = tone < th.MAX_PANEL_TONE * paper and flat > th.MIN_PANEL_FLATNESS
-        area, threshold = shape, (tone + paper) / 2
-        if flat > th.VERY_FLAT_PANEL:
-            # The border is half paper, and in a mostly empty band it would outweigh the words.
-            # Shrinking dims thin white strokes, so the threshold is lower than halfway.
-            area, threshold = _without_border(shape).view(bool), tone + (paper - tone) / 3
-        light = area & (thumbnail[window] > threshold)
-        if is_plain and lighter > max(th.MIN_PANEL_TEXT, darker) and _holds_words(light):
+        if (tone := _panel_tone(thumbnail[window], shape, paper)) is not None:
             is_tight = bool(np.count_nonzero(filled[window][shape] == 0) > th.MIN_NOTCH_AREA)
             panels.append(Panel(window, shape, tone, is_tight))
     return panels
+
+
+def _panel_tone(patch: np.ndarray, shape: np.ndarray, paper: int) -> int | None:
+    """The grey level of a shape, if it is evenly dark and has light words in it."""
+    inside = patch[shape].astype(int)
+    tone = int(np.median(inside))
+    flat = np.mean(np.abs(inside - tone) < th.MIN_CONTRAST)
+    lighter = np.mean(inside > (tone + paper) / 2)
+    darker = np.mean(inside < tone - 2 * th.MIN_CONTRAST)
+    is_plain = tone < th.MAX_PANEL_TONE * paper and flat > th.MIN_PANEL_FLATNESS
+    if not (is_plain and lighter > max(th.MIN_PANEL_TEXT, darker)):
+        return None
+    area, threshold = shape, (tone + paper) / 2
+    if flat > th.VERY_FLAT_PANEL:
+        # The border is half paper, and in a mostly empty band it would outweigh the words.
+        # Shrinking dims thin white strokes, so the threshold is lower than halfway.
+        area, threshold = _without_border(shape).view(bool), tone + (paper - tone) / 3
+    return tone if _holds_words(area & (patch > threshold)) else None
 
 
 def _without_notches(solid: np.ndarray, dark: np.ndarray) -> np.ndarray:
@@ -127,9 +133,13 @@ def _holds_words(light: np.ndarray) -> bool:
     """Whether a dark area's holes are letters, not a photo's highlights or a letter's counters."""
     holes = Components.of(light.view(np.uint8))
     sizeable, total = bx.heights(holes.boxes) >= th.MIN_HOLE_HEIGHT, holes.areas.sum()
-    if sizeable.sum() < th.MIN_HOLES or holes.areas[sizeable].sum() < th.MIN_LETTER_HOLES * total:
+    # Joined-up letters make one long hole.
+    is_joined = sizeable & (bx.widths(holes.boxes) > th.MIN_JOINED_WORD * bx.heights(holes.boxes))
+    is_joined &= holes.areas < 0.5 * bx.areas(holes.boxes)
+    count = sizeable.sum() + is_joined.sum()
+    if count < th.MIN_HOLES or holes.areas[sizeable].sum() < th.MIN_LETTER_HOLES * total:
         return False
-    in_words = np.unique(neighbours(holes.boxes, reach=1))
+    in_words = np.union1d(neighbours(holes.boxes, reach=1), np.flatnonzero(is_joined))
     return bool(holes.areas[in_words].sum() > th.MIN_WORD_HOLES * total)
 
 

@@ -94,6 +94,8 @@ MAX_INNER_RING = 0.3  # the inked share of the band just inside its ring
 MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thickest
 RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
 MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
+MIN_FRAME, MAX_FRAME = 0.95, 3.2  # letters along the side of a box that is found by its frame
+FAINT_INK, MAX_FRAME_BORDER = 225, 0.25  # the grey level of a hairline; heights across a frame
 MIN_CHECKED = 0.07  # the inked share of the inside of a checked mark
 SOLID_CONFIDENCE, READ_MARK_CONFIDENCE = 0.8, 0.7  # of a black square; of a box read as text
 
@@ -137,6 +139,7 @@ TILE, TILE_OVERLAP = 864, 64  # pixels; memory grows with the area of one call
 MIN_PIXEL_SCORE, MIN_LINE_SCORE = 0.3, 0.5  # the probability of text
 UNCLIP_RATIO = 0.9  # times area over perimeter, by which a detected line is expanded
 MIN_SLOPED_LENGTH, MIN_SLOPED_RISE = 4, 0.3  # heights, for a detected line to be given a slope
+MIN_CELL_TEXT, MIN_CELL_GAP = 1.5, 0.6  # heights of text beside a rule; letters of paper across it
 MIN_VERTICAL_BLOCK = 4  # letters across a region that may be several vertical lines
 MIN_VERTICAL_ASPECT = 2.5  # height over width, for it to be vertical text
 
