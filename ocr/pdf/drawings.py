@@ -83,7 +83,7 @@ def approximate(
 
 def strokes(paths: list[PageObject]) -> list[Box]:
     """The boxes of the paths that are thin enough to strike out a word."""
-    return [path.box for path in paths if thickness(path.box) <= th.MAX_RULE_WIDTH]
+    return [path.box for path in paths if thickness(path.box) <= th.MAX_STRIKE_WIDTH]
 
 
 def _frames(shapes: list[Shape]) -> Iterator[tuple[Shape, Shape]]:

@@ -129,7 +129,8 @@ def clusters(boxes: list[Box], reach: float) -> list[tuple[Box, list[int]]]:
 
 
 class Boxed(Protocol):
-    box: Box
+    @property
+    def box(self) -> Box: ...
 
 
 T = TypeVar("T", bound=Boxed)

@@ -41,12 +41,16 @@ def add_lettering(page: Page, lettering: Lettering) -> None:
         page.warnings.append(Notice.unread_text(page.number, lettering.unread))
 
 
-def add_digital_text(scan: Page, digital: Page) -> None:
+def add_digital_text(scan: Page, digital: Page, strikes: list[Box]) -> None:
     """Add a page's digital text and fields to its OCR, which may be rotated and deskewed."""
     turn = turning(digital.width, digital.height, scan.turn)
     _move(digital, lambda box: _deskewed(turn.box(*box), scan))
     for word in digital.all_words:
         word.turn = (word.turn + scan.turn) % 360
+    for strike in (_deskewed(turn.box(*box), scan) for box in strikes):
+        for word in scan.words:
+            core = word.box.grown(-th.DESCENT * word.size)
+            word.struck |= min(strike.x_overlap(core), strike.y_overlap(core)) >= 0
     scan.widgets = digital.widgets
     scan.watermarks += digital.watermarks
     scan.warnings += digital.warnings

@@ -102,7 +102,7 @@ class PageObjects:
         if key not in self._outlines:
             count = calls.clip_segment_count(clip, path)
             points = [calls.point(calls.clip_segment(clip, path, n)) for n in range(count)]
-            xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
+            xs, ys = zip(*points or [[0.0, 0.0]], strict=True)
             self._outlines[key] = outer.box(min(xs), min(ys), max(xs), max(ys))
         return self._outlines[key]
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from ocr.pdf.rendering import Renderer
 
 
+FULL_BLOCK = "█"
 MESSAGES = {
     "garbage_text_replaced": "Text on page {} does not extract as it is shown, because its font "
     "has a missing or wrong character map. It was read by OCR instead.",
@@ -170,9 +171,10 @@ class PageReader:
         unseen = self._unseen_under_scan() if self._items and self._is_covered else set()
         clear = [t for t in self._items if t.style.invisible or not t.style.colour[3]]
         if clear and len(clear) < len(self._items):
-            index = ItemIndex(clear, self._view)
-            pictured = sum(len(index.crossing(box)) for box in self._images + self._outlines())
-            if 2 * pictured < len(clear):
+            painted = (t for t in self._items if not t.style.invisible and t.style.colour[3])
+            known = {item.style.font_handle for item in painted if item.style.handle not in unseen}
+            boxes = [words.box_of(item, self._view) for item in clear]
+            if not self._is_covered and 2 * self._renderer.count_inked(boxes, known) < len(clear):
                 return unseen
         return unseen | {item.style.handle for item in clear}
 
@@ -188,6 +190,11 @@ class PageReader:
         doubted = index.items
         if not self._dictionary.has_layers:
             doubted = visibility.suspects(index, self._objects, covers)
+            if FULL_BLOCK in self._characters.text:
+                under = (
+                    t for block in _blocks(index.items) for t in index.crossing(index.box_of(block))
+                )
+                doubted += [item for item in under if FULL_BLOCK not in item.text]
         clipped = self._objects.clipped - self._old_layer
         if not (doubted or clipped):
             return index
@@ -268,10 +275,10 @@ class PageReader:
         return drawings.outline_regions(self._objects.paths, self._view.box)
 
     def _read_as_scan(self, trusted: list[TextItem], unusable: list[TextItem]) -> Page:
-        fonts = self._fonts_to_read(unusable)
+        fonts = self._fonts_to_read(unusable + _blocks(trusted))
         grey = self._renderer.for_ocr(self._view.box, fonts, outlines=bool(self._outlines()))
         scan = self._recognise(grey, self._view.box, whole=True)
-        merging.add_digital_text(scan, self._digital(trusted))
+        merging.add_digital_text(scan, self._digital(trusted), self._annotations.strikes)
         return scan
 
     def _read_as_digital(
@@ -393,6 +400,11 @@ class PageReader:
 
         size = region.width, region.height
         return read_scan(grey, self._number, *size, self._languages, whole, sparse=not whole)
+
+
+def _blocks(items: list[TextItem]) -> list[TextItem]:
+    """The black bars that are typed over a page to redact it."""
+    return [item for item in items if FULL_BLOCK in item.text]
 
 
 def _visible_box(page: pdfium.PdfPage) -> tuple[float, float, float, float]:

@@ -117,6 +117,15 @@ class Renderer:
 
         return [b for b in covers if not edges(shown, b) and edges(bare, b) >= th.MIN_ERASED_EDGES]
 
+    def count_inked(self, boxes: list[Box], known: set[calls.Handle]) -> int:
+        """How many of the boxes show strokes, apart from those of text in the known fonts."""
+        region = self._view.box
+        scale = min(th.PREVIEW_SCALE, th.MAX_PREVIEW_SIDE / max(region.width, region.height))
+        with hiding([text for text in self._objects.texts if calls.text_font(text) in known]):
+            edges = _edges(self._render(region, scale))
+        shown = filter(None, (intersection(box, region) for box in boxes))
+        return sum(edges.crop(box.scaled(scale)).getbbox() is not None for box in shown)
+
     def lettering(
         self, region: Box, scale: float, texts: list[calls.Handle], is_light: bool
     ) -> Image.Image:

@@ -86,6 +86,7 @@ MIN_RAISING, MIN_LOWERING = 0.18, 0.08  # ems that a superscript and a subscript
 MAX_MARK_SHIFT, MAX_MARK_LENGTH = 0.8, 3  # ems of rise, and digits, of a footnote mark or cents
 MIN_DROP_CAP, MIN_DROP_CAP_SCALE = 16.0, 2.0  # points, and times the size of the text beside it
 MAX_STRIKE_OFFSET, MAX_STRIKE_REACH = 0.17, 3.0  # ems, and points, off the middle of a word's box
+MAX_STRIKE_WIDTH, MAX_STRIKE_EMS = 6.0, 0.35  # points, and ems, across the box of a line
 MIN_STRUCK_SHARE = 0.6  # of a word's width
 MAX_STRIKE_OVERHANG = 1.5  # ems by which a line may be longer than the words that it strikes out
 MAX_IDEOGRAPH_GAP = 0.35  # ems between Chinese or Japanese characters of one word

@@ -1,11 +1,10 @@
 """Tell the text of watermarks and stamps from the body of a digital page."""
 
 from collections import defaultdict
-from statistics import median
 
 from ocr.pdf import thresholds as th
 from ocr.pdf.glyphs import Style, TextItem
-from ocr.pdf.words import ItemIndex
+from ocr.pdf.words import ItemIndex, usual_size
 
 
 def find_watermarks(index: ItemIndex) -> list[TextItem]:
@@ -13,8 +12,7 @@ def find_watermarks(index: ItemIndex) -> list[TextItem]:
     items = index.items
     if not items:
         return []
-    usual = median([item.style.size for item in items[:: len(items) // 32 + 1]])
-    large = min(th.MIN_WATERMARK_SCALE * usual, th.LARGE_WATERMARK)
+    large = min(th.MIN_WATERMARK_SCALE * usual_size(items), th.LARGE_WATERMARK)
     pale = {colour for colour in {style.colour for style in index.styles} if _is_pale(colour)}
     unusual = {id(s) for s in index.styles if s.slanted or s.size >= large or s.colour in pale}
     kinds = defaultdict(list)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise, starmap
 from operator import attrgetter
+from statistics import median
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
 from ocr.page import SUBSCRIPTS, SUPERSCRIPTS, Box, Line, Word
@@ -29,7 +30,7 @@ def upright_turn(items: list[TextItem], view: View) -> int:
 
 
 def _by_direction(items: list[TextItem]) -> dict[int, list[TextItem]]:
-    groups = defaultdict(list)
+    groups: dict[int, list[TextItem]] = defaultdict(list)
     for direction, group in groupby(items, attrgetter("style.direction")):
         groups[direction] += group
     return groups
@@ -83,7 +84,7 @@ class ItemIndex:
                 y, reach = (top + bottom) / 2, th.MAX_STRIKE_REACH
                 row = items[bisect_left(middles, y - reach) : bisect_right(middles, y + reach)]
                 row = row and [t for t in row if t.start < end and t.end > start]
-                if crossed := row and [t for t in row if _is_crossed(t, start, end, y)]:
+                if crossed := row and [t for t in row if _is_crossed(t, start, top, end, bottom)]:
                     before = min(t.start for t in row) - start
                     after = end - max(t.end for t in row)
                     if max(before, after) < th.MAX_STRIKE_OVERHANG * crossed[0].style.size:
@@ -91,13 +92,14 @@ class ItemIndex:
                             item.struck = True
 
 
-def _is_crossed(item: TextItem, start: float, end: float, y: float) -> bool:
-    offset = abs(y - (item.top + item.bottom) / 2) / item.style.size
-    crossed = min(end, item.end) - max(start, item.start)
-    is_whole = (
-        crossed > th.MIN_STRUCK_SHARE * (item.end - item.start) and end - start > th.MAX_RULE_WIDTH
+def _is_crossed(item: TextItem, start: float, top: float, end: float, bottom: float) -> bool:
+    size, crossed = item.style.size, min(end, item.end) - max(start, item.start)
+    return (
+        abs(top + bottom - item.top - item.bottom) / 2 < th.MAX_STRIKE_OFFSET * size
+        and crossed > th.MIN_STRUCK_SHARE * (item.end - item.start)
+        and bottom - top < th.MAX_STRIKE_EMS * size < end - start
+        and item.style.baseline is not None
     )
-    return offset < th.MAX_STRIKE_OFFSET and is_whole and item.style.baseline is not None
 
 
 def on_page(items: list[TextItem], view: View) -> list[TextItem]:
@@ -129,7 +131,7 @@ def fragments(items: list[TextItem], view: View) -> list[Line]:
 def watermark_lines(items: list[TextItem], view: View) -> list[Line]:
     """A line for each run of words that was drawn in one go. They may share no baseline."""
     lines: list[Line] = []
-    for last, item in pairwise([None, *items]):
+    for last, item in zip([None, *items], items, strict=False):
         direction, box = item.style.direction, box_of(item, view)
         words = _words([item], placement(direction, view), (direction + view.rotation) % 360)
         near = last and intersection(box_of(last, view), box.grown(item.style.size))
@@ -169,6 +171,7 @@ def _is_dropped_beside(initial: TextItem, item: TextItem) -> bool:
 
 def _rows(items: list[TextItem]) -> Iterator[list[TextItem]]:
     _assign_rows(items)
+    _attach_marks(items)
     items.sort(key=attrgetter("row"))
     first = 0
     for index in range(1, len(items)):
@@ -192,6 +195,25 @@ def _assign_rows(items: list[TextItem]) -> None:
         previous = item
 
 
+def _attach_marks(items: list[TextItem]) -> None:
+    """Move a small number to the row of the word that it touches, though it was drawn apart."""
+    small = th.MAX_SCRIPT * usual_size(items)
+    marks = [t for t in items if t.style.size < small and t.text.isdecimal()]
+    ends = defaultdict(list)
+    for item in items if marks else ():
+        ends[item.end // th.SAME_PLACE].append(item)
+    for mark in marks:
+        column = mark.start // th.SAME_PLACE
+        for base in (base for step in (-1, 0, 1) for base in ends[column + step]):
+            if mark.style.size < th.MAX_SCRIPT * base.style.size and mark.row < base.row:
+                mark.row = base.row if _shares_row(mark, base) else mark.row
+
+
+def usual_size(items: list[TextItem]) -> float:
+    """The median font size, from a sample."""
+    return median([item.style.size for item in items[:: len(items) // 32 + 1]])
+
+
 def _shares_row(item: TextItem, previous: TextItem) -> bool:
     shift, size = abs(item.row - previous.row), item.style.size
     gap = (item.start - previous.end) / size
@@ -212,8 +234,8 @@ def _layers(row: list[TextItem]) -> list[list[TextItem]]:
     if ordered == row or sum(starmap(_collide, pairwise(ordered))) < th.MIN_COLLISIONS:
         return [ordered]
     layers: list[list[TextItem]] = []
-    for last, item in pairwise([None, *sorted(row, key=attrgetter("first"))]):
-        if last is None or item.start < last.start:
+    for item in sorted(row, key=attrgetter("first")):
+        if not layers or item.start < layers[-1][-1].start:
             layers.append([])
         layers[-1].append(item)
     return layers

@@ -4,7 +4,9 @@ import pikepdf
 import pytest
 from pikepdf import Dictionary, Name
 
+from ocr.searchable.font import unicode_map
 from tests.ocr.specimens import drawn, edited, overlaid, read, scanned
+from tests.printing import LETTER
 
 SUM = b"BT /F1 12 Tf 20 100 Td (Settled for 47,500 euros) Tj ET "
 OVER_SUM = b"77 97 39 13 re f "
@@ -176,3 +178,32 @@ def test_a_stamp_annotation_is_read_apart_from_the_body(tmp_path):
 )
 def test_struck_words_are_marked(tmp_path, make, struck):
     assert [word.text for word in read(tmp_path, make())[0].words if word.struck] == struck
+
+
+def test_a_strike_out_annotation_marks_the_words_of_a_scan(tmp_path):
+    quad = pikepdf.Array([0, 120, 360, 120, 0, 107, 360, 107])
+    data = annotated(scanned(), Subtype=Name.StrikeOut, Rect=OVER_GARDEN, QuadPoints=quad)
+    (page,) = read(tmp_path, data)
+    assert [word.text for word in page.words if word.struck] == LETTER[0].split()
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_hidden_struck_and_raised_text_is_found_on_a_rotated_page(tmp_path, rotation):
+    def rotate(pdf, page):
+        page.Rotate, page.UserUnit = rotation, 2
+
+    mark = b"BT /F1 12 Tf 20 60 Td (Paid 840) Tj /F1 7 Tf 4 Ts (1) Tj ET 20 63.5 m 45 63.5 l S"
+    (page,) = read(tmp_path, edited(drawn(SUM + OVER_SUM + mark), rotate))
+    assert page.text.split() == ["Settled", "for", "euros", "Paid", "840¹"]
+    assert [word.text for word in page.words if word.struck] == ["Paid"]
+
+
+def test_an_invisible_layer_over_text_that_does_not_extract_is_old_ocr(tmp_path):
+    def blank(pdf, page):
+        font = Dictionary(Type=Name.Font, Subtype=Name.Type1, BaseFont=Name("/Times-Roman"))
+        font.ToUnicode = unicode_map(pdf, {f"{code:02x}": " " for code in range(256)}, 1)
+        page.Resources.Font.F2 = pdf.make_indirect(font)
+
+    content = SUM + SECRET.replace(b"F1", b"F2") + b"3 Tr " + SECRET.replace(b"38", b"3B")
+    (page,) = read(tmp_path, edited(drawn(content), blank))
+    assert (page.lines[1].text, codes(page)) == ("Margin 38", ["old_ocr_replaced"])
