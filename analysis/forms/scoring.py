@@ -167,9 +167,12 @@ class Scorer:
         elif dividers:
             odds += th.NEXT_CELL if dividers == 1 and self._fills_box(key) else th.DIVIDED
         is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
-        odds -= th.OTHER_BLOCK * (is_apart and not key.opposite)
+        stacked = self._pairs_stacked_with(key, value)
+        in_step = stacked and abs(key.box.bottom - value.box.bottom) < th.SAME_BASELINE * key.size
+        is_listed = in_step and vocabulary.is_label_like(key.text)
+        odds -= th.OTHER_BLOCK * (is_apart and not (key.opposite or is_listed))
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
-        odds += min(self._pairs_stacked_with(key, value), th.MAX_STACKED)
+        odds += min(stacked, th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
         if not key.has_colon and not blank:
             odds -= th.ROW_OF_CELLS * self._in_row_of_cells(key, value)

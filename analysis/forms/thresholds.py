@@ -61,6 +61,7 @@ FAR = 12  # ems between a key and its value, beyond which the score falls
 CAPTION_GAP = 1.2  # ems from a key up to a value that is written over it
 STACK_GAP = 2.2  # ems to the keys above and below in a stack of pairs
 BOX_PADDING = 1.3  # ems from the top of a box to the label in its corner
+SAME_BASELINE = 0.15  # ems within which a key and its value were set as one row
 MAX_LINES_APART = 3  # lines in reading order between a key and the value beside it
 MIN_NUMBERED_LINES = 4  # lines that repeat their number before an amount, as on a tax form
 TAX_ROUNDING = 0.03  # in the currency, by which a tax may differ from its rate times its base

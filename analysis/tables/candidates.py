@@ -8,6 +8,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.phrases import Phrase, TextLine
 from analysis.tables.rulings import Rulings
 from analysis.text import patterns
+from analysis.text import thresholds as text_th
 
 
 class _Columns:
@@ -131,6 +132,9 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
         if new_header and (numeric or has_amounts(line)):
             break
         is_titled = any(len(each.phrases) == 1 for each in passed)
+        is_titled = is_titled and len(passed[-1].phrases) == len(lines[seed].phrases)
+        if _starts_summary(lines, max(index, index - step)):
+            break
         if is_titled and widest > th.TITLE_GAP + usual and is_row_of_words(passed[-1]):
             break
         if numeric and step < 0 and _is_references(line):
@@ -147,6 +151,14 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
             columns.add(line)  # vertically centred cells spread one row over several lines
         index += step
     return edge
+
+
+def _starts_summary(lines: list[TextLine], index: int) -> bool:
+    """Whether the line heads a table under a receipt's sums, such as that of its tax rates."""
+    if len(lines[index].phrases) < 3 or not is_row_of_words(lines[index]):
+        return False
+    sums = lines[max(0, index - text_th.MAX_SUM_LINES) : index]
+    return any(has_amounts(line) and patterns.is_sum(line.phrases[0].text) for line in sums)
 
 
 def _is_title(line: TextLine, row: TextLine) -> bool:

@@ -85,6 +85,9 @@ def _section_heading(spans: list[CellSpan], grid: Grid) -> list[CellSpan]:
 def _group_labels(spans: list[CellSpan], rows: range, grid: Grid) -> list[CellSpan]:
     """The spans of the rows between two rules, where a label centred on them covers them all."""
     middle = (grid.ys[rows.start] + grid.ys[rows.stop]) / 2
+    filled_in = Counter(span.first for span in spans if span.phrases)
+    if sum(count == len(rows) for count in filled_in.values()) < len(filled_in) / 2:
+        return spans  # rows of different kinds are no group
     for column in range(len(grid.xs) - 2):
         parts = [span for span in spans if span.first == span.last == column]
         filled = [span.phrases for span in parts if span.phrases]

@@ -104,6 +104,10 @@ def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
     """A numeric table needs more rows if it has no header, and more still if it is sparse."""
     if table.columns >= 3 and len(header) >= table.columns - 1:
         return True
+    if table.columns >= 3 and all(
+        patterns.is_price(c.text) for c in table.cells if c.column == table.columns - 1
+    ):
+        return True
     least = th.MIN_DENSE_ROWS if _fill(table) >= th.DENSE_FILL else th.MIN_SPARSE_ROWS
     return _full_rows(_filled(table)) >= least
 

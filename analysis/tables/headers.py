@@ -17,7 +17,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     if _are_labelled_values(lines[:3]):
         return 0
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
-    if 1 < ruled_off <= th.MAX_HEADER_LINES and _ends_with_first_row(bands):
+    has_no_records = first_record is None or first_record >= ruled_off - 1
+    if 1 < ruled_off <= th.MAX_HEADER_LINES and has_no_records and _ends_with_first_row(bands):
         return ruled_off - 1
     if 0 < ruled_off <= th.MAX_HEADER_LINES:
         if first_record is None or first_record >= ruled_off:

@@ -22,7 +22,7 @@ _FIGURES = re.compile(
         (?:[A-Z]{{3}}\s(?!.*%) | (?:[A-Z]{{2}}|S)\s?(?=[\d,]+[.,]\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
         [.,]?\d (?:[.,]\d+[Ee](?=[-−+]?\d))?
         [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻]*
-        (?:[A-Z]{{3}}|CR|DR|Cr|Dr|bn|pp|[a-zA-Z]|{CURRENCY})?""",
+        (?:[A-Z]{{3}}|CR|DR|Cr|Dr|SR|ZR|bn|pp|[a-zA-Z]|{CURRENCY})?""",
     re.VERBOSE,
 )
 _NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
