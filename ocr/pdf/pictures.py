@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from ocr.page import Box, Line, Page, Word
+from ocr.pdf import drawings, visibility
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import Matrix
+from ocr.pdf.content import PageContent
+from ocr.pdf.geometry import Matrix, clusters, intersection
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -17,7 +22,72 @@ class Lettering(NamedTuple):
     unread: list[Box]  # lines that were found, but not read with any certainty
 
 
-def read_picture(pixels: Image, region: Box) -> Lettering:
+@dataclass
+class PictureMemory:
+    """What was learnt about a file's pictures. A letterhead repeats on every page."""
+
+    is_text: dict[Hashable, bool] = field(default_factory=dict)
+    inked: dict[Hashable, Box | None] = field(default_factory=dict)
+    lettering: dict[Hashable, Lettering] = field(default_factory=dict)
+
+
+class Pictures:
+    """The images and outlined letters of one page."""
+
+    def __init__(self, content: PageContent, memory: PictureMemory) -> None:
+        self._content, self._memory = content, memory
+        regions = drawings.picture_regions(content.images, content.view.box)
+        self._keys = {region: (region, content.renderer.fingerprint(region)) for region in regions}
+
+    def of_text(self) -> list[Box]:
+        """The regions that are mostly text, and are to be read like a scan."""
+        content, is_text = self._content, self._memory.is_text
+        for region, key in self._keys.items():
+            if key not in is_text:
+                is_large = region.area >= th.MIN_DOCUMENT_AREA
+                is_text[key] = is_large and content.renderer.is_mostly_text(region, outlines=False)
+        outlines = (
+            b for b in content.outlines if content.renderer.is_mostly_text(b, outlines=True)
+        )
+        return [*(region for region, key in self._keys.items() if is_text[key]), *outlines]
+
+    def others(self, done: list[Box]) -> list[Box]:
+        """The regions outside those that are done, where there may be some lettering."""
+        content, inked = self._content, self._memory.inked
+        for region, key in self._keys.items():
+            if key not in inked:
+                inked[key] = content.renderer.inked(region)
+        boxes = [*filter(None, (inked[key] for key in self._keys.values())), *content.outlines]
+        left = [box for box in boxes if not any(each.contains(box.centre) for each in done)]
+        regions = (content.with_margin(outline) for outline, _ in clusters(left, th.REGION_MARGIN))
+        return [region for region in regions if region]
+
+    def lettering(self, region: Box) -> Lettering:
+        key = self._appearance(region)
+        if key not in self._memory.lettering:
+            pixels = self._content.renderer.for_lettering(region)
+            self._memory.lettering[key] = _read(pixels, region)
+        return deepcopy(self._memory.lettering[key])
+
+    def stamps(self) -> list[Line]:
+        """The text of the stamp annotations."""
+        regions = (box.grown(th.REGION_MARGIN) for box in self._content.annotations.stamps)
+        read = (_read(self._content.renderer.stamp(region), region) for region in regions)
+        return [line for lettering in read for line in lettering.lines]
+
+    def _appearance(self, region: Box) -> Hashable:
+        """A key that is equal for regions that show the same lettering."""
+        content = self._content
+        drawn = content.outlines + content.annotations.drawn + content.annotations.backgrounds
+        drawn += [shading.box for shading in content.objects.shadings]
+        if content.dictionary.has_layers or any(intersection(box, region) for box in drawn):
+            return region, hash(content.renderer.for_lettering(region).tobytes())
+        paths = [path for path in content.objects.paths if intersection(path.box, region)]
+        covers = tuple((path.box, colour) for path, colour in visibility.opaque(paths))
+        return region, content.renderer.fingerprint(region), covers
+
+
+def _read(pixels: Image, region: Box) -> Lettering:
     """The lettering in the rendering of a region, placed on the page."""
     from ocr.scan.lettering import read_lettering
 

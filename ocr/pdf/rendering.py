@@ -180,9 +180,9 @@ class Renderer:
         is_large = max(grey.size) >= th.MIN_SIDEWAYS_SIDE
         return is_large and _text_share(_sideways(inked)) >= th.MIN_SIDEWAYS_SHARE
 
-    def inked(self, region: Box, *, outlines: bool) -> Box | None:
+    def inked(self, region: Box) -> Box | None:
         """The part of a region that has sharp edges, as lettering does."""
-        grey = self.preview(region, outlines=outlines)
+        grey = self.preview(region, outlines=False)
         edges = _edges(grey).getbbox()
         if edges is None:
             return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,9 @@ from ocr.direction import RIGHT_TO_LEFT
 from ocr.page import Box
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
+from ocr.pdf.content import PageContent
 from ocr.pdf.dictionary import UNKNOWN_GLYPH
 from ocr.pdf.garbage import MEANINGLESS
-from ocr.pdf.geometry import View
 from ocr.pdf.glyphs import Characters, TextItem
 from ocr.pdf.objects import is_white
 from ocr.pdf.words import box_of
@@ -23,7 +23,6 @@ from ocr.pdf.words import box_of
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from ocr.pdf.rendering import Renderer
 
 UNMAPPED = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd\ufffe"
 SIGNS = r"!-%(-,0-9:-@\[\]^{-~"
@@ -43,15 +42,9 @@ Readings = dict[Hashable, str | None]  # what each glyph that was examined in th
 class Speller:
     """Corrects the items of one page."""
 
-    def __init__(
-        self,
-        characters: Characters,
-        view: View,
-        renderer: Callable[[], Renderer],
-        readings: Readings,
-    ) -> None:
-        self._characters, self._view = characters, view
-        self._renderer, self._readings = renderer, readings
+    def __init__(self, content: PageContent, characters: Characters, readings: Readings) -> None:
+        self._content, self._view = content, content.view
+        self._characters, self._readings = characters, readings
         self._text = characters.text
 
     def correct(self, items: list[TextItem]) -> list[TextItem]:
@@ -169,7 +162,7 @@ class Speller:
         turn = (item.style.direction + self._view.rotation) % 360
         is_light = sum(item.style.colour[:3]) > 3 * 128
         margin = 0.0 if alone else th.DESCENT * size
-        picture = self._renderer().lettering(
+        picture = self._content.renderer.lettering(
             box.grown(margin), th.GLYPH_PIXELS / size, owners, is_light
         )
         return picture.rotate(turn, expand=True)

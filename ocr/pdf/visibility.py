@@ -4,25 +4,22 @@ The page's objects name the suspects, which costs little. Only if there are any 
 with and without them, and a character that changes no pixels is hidden.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from operator import sub
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ocr.page import Box
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import CentreIndex, View, intersection, thickness
+from ocr.pdf.content import PageContent
+from ocr.pdf.geometry import CentreIndex, intersection, thickness
 from ocr.pdf.glyphs import Characters, TextItem
-from ocr.pdf.objects import RECTANGLE_SEGMENTS, Colour, PageObject, PageObjects, read_shapes
+from ocr.pdf.objects import RECTANGLE_SEGMENTS, Colour, PageObject, read_shapes
 from ocr.pdf.words import ItemIndex
 
-if TYPE_CHECKING:
-    from ocr.pdf.rendering import Renderer
-
 PAPER = (255, 255, 255)
+FULL_BLOCK = "█"
 
 
 class Glyph(NamedTuple):
@@ -31,9 +28,19 @@ class Glyph(NamedTuple):
     box: Box
 
 
-def suspects(index: ItemIndex, objects: PageObjects, annotations: list[Box]) -> list[TextItem]:
+def blocks(items: list[TextItem]) -> list[TextItem]:
+    """The black bars that are typed over a page to redact it."""
+    return [item for item in items if FULL_BLOCK in item.text]
+
+
+def _suspects(content: PageContent, characters: Characters, index: ItemIndex) -> list[TextItem]:
     """The items that lie under something or match their background."""
-    found = [item for box in annotations for item in index.crossing(box)]
+    if content.dictionary.has_layers:
+        return index.items
+    objects, covers = content.objects, content.annotations.drawn + content.annotations.backgrounds
+    if FULL_BLOCK in characters.text:
+        covers += map(index.box_of, blocks(index.items))
+    found = [item for box in covers for item in index.crossing(box) if FULL_BLOCK not in item.text]
     for picture in (*objects.images, *objects.shadings):
         if picture.texts_before:
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
@@ -91,14 +98,13 @@ def _blends(text: calls.Rgba, backdrop: Colour) -> bool:
 
 
 def hidden_characters(
-    items: list[TextItem],
-    clipped: set[calls.Handle],
-    characters: Characters,
-    objects: PageObjects,
-    view: View,
-    renderer: Renderer,
+    content: PageContent, characters: Characters, index: ItemIndex, exempt: set[calls.Handle]
 ) -> set[int]:
-    """The places of the characters, in these items and in clipped text, that leave no mark."""
+    """The places of the characters that leave no mark, except in the `exempt` text objects."""
+    items, clipped = _suspects(content, characters, index), content.objects.clipped - exempt
+    if not (items or clipped):
+        return set()
+    view = content.view
     owners = characters.owners()
     doubted = clipped | {owners[place] for item in items for place in range(item.first, item.stop)}
     # Text that serves as a clipping path is painted by other objects.
@@ -114,9 +120,9 @@ def hidden_characters(
         return set()
     groups = _without_overlaps(glyphs)
     region = Box.around(glyph.box for glyph in glyphs)
-    copies = _copies(objects.texts, set(owners))
+    copies = _copies(content.objects.texts, set(owners))
     texts = [{glyph.owner for glyph in group} for group in groups]
-    changes = renderer.changes(
+    changes = content.renderer.changes(
         region, [[*own, *(c for t in own for c in copies[t])] for own in texts]
     )
     return {

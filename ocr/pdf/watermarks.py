@@ -38,7 +38,10 @@ def _is_watermark(kind: list[TextItem], index: ItemIndex, large: float) -> bool:
     if sum(letter.isalnum() for item in kind for letter in item.text) < 2:
         return False  # a drop cap, a bracket or an ornament
     is_pale, is_minor = _is_pale(style.colour), 2 * len(kind) < len(index.items)
-    if style.slanted and (is_pale or (is_minor and style.size >= large)):
+    # A chart's slanted labels may be grey too, but they are small and all different.
+    is_tiled = 2 * len({item.text for item in kind}) <= len(kind)
+    is_prominent = style.size * th.MIN_WATERMARK_SCALE >= large or is_tiled
+    if style.slanted and ((is_pale and is_prominent) or (is_minor and style.size >= large)):
         return True
     over_text = sum(_lies_over_text(item, index) for item in kind)
     return (is_pale or is_minor) and over_text >= th.MIN_OVERPRINTED_SHARE * len(kind)

@@ -141,7 +141,7 @@ def test_a_watermark_is_kept_apart_from_the_body(tmp_path, mark):
 
 
 def test_a_pale_title_and_a_slanted_label_are_no_watermarks(tmp_path):
-    label = b"BT /F1 8 Tf 0.7 0.7 -0.7 0.7 280 20 Tm (March) Tj ET "
+    label = b"0.6 g BT /F1 8 Tf 0.7 0.7 -0.7 0.7 280 20 Tm (March) Tj ET "
     (page,) = read(tmp_path, drawn(BODY + label + b"0.7 g BT /F1 30 Tf 20 145 Td (INVOICE) Tj ET"))
     assert not page.watermarks and {"INVOICE", "March"} <= set(page.text.split())
 

@@ -1,0 +1,99 @@
+"""Sort a page's own text into its body, its watermarks, old OCR, and what a viewer hides."""
+
+from collections.abc import Iterable
+
+from ocr.page import Box
+from ocr.pdf import calls, drawings, visibility, words
+from ocr.pdf.content import PageContent
+from ocr.pdf.glyphs import Characters, TextItem
+from ocr.pdf.watermarks import find_watermarks
+from ocr.pdf.words import ItemIndex
+
+
+class PageText:
+    def __init__(self, content: PageContent) -> None:
+        self._content = content
+        self.characters = Characters(content.page, content.dictionary.spell_glyph)
+        self._items = words.on_page(self.characters.items(), content.view)
+        self._old_texts = self._find_old_layer()
+        self._concealed: list[str] = []  # the words of which a viewer shows only part, or nothing
+        self._sort()
+        self._redacted = self._find_redactions()
+        layer = ItemIndex(self.old_layer, content.view)
+        self._omit(_places(item for box in self._redacted for item in layer.crossing(box)))
+        self._omit_concealed()
+        strokes = drawings.strokes(content.objects.paths) + content.annotations.strikes
+        self._painted.mark_struck(strokes)
+        self.watermarks = find_watermarks(self._painted)
+        self.body = self._painted.items
+        if apart := set(self.watermarks):
+            self.body = [item for item in self.body if item not in apart]
+
+    def hides_more_than(self, shown: Iterable[str]) -> bool:
+        """Whether the page hides any text. What only repeats the words shown does not count."""
+        known = "".join(shown) if self._concealed else ""
+        is_new = (text not in known and any(map(str.isalnum, text)) for text in self._concealed)
+        return bool(self._redacted) or any(is_new)
+
+    def _sort(self) -> None:
+        old, painted = self._old_texts, self._items
+        self.old_layer = [item for item in painted if item.style.handle in old] if old else []
+        if old:
+            painted = [item for item in painted if item.style.handle not in old]
+        self._painted = ItemIndex(painted, self._content.view)
+
+    def _omit(self, places: set[int]) -> None:
+        if places:
+            self.characters.omit(places)
+            self._items = words.on_page(self.characters.items(), self._content.view)
+            self._sort()
+
+    def _find_old_layer(self) -> set[calls.Handle]:
+        """The text objects that earlier OCR has left over or under a picture of their words."""
+        content, items = self._content, self._items
+        clear = [item for item in items if item.style.invisible or not item.style.colour[3]]
+        handles = {item.style.handle for item in clear}
+        if items and content.is_covered:
+            return handles | self._unseen_under_scan()
+        if clear and len(clear) < len(items):
+            known = {item.style.font_handle for item in items if item.style.handle not in handles}
+            boxes = [words.box_of(item, content.view) for item in clear]
+            if 2 * content.renderer.count_inked(boxes, known) < len(clear):
+                return set()
+        return handles
+
+    def _unseen_under_scan(self) -> set[calls.Handle]:
+        """Some OCR programs draw the scan over their text."""
+        objects = self._content.objects
+        painted = {item.style.handle for item in self._items if not item.style.invisible}
+        largest = max(objects.images, key=lambda image: image.box.area)
+        under = objects.texts[: largest.texts_before]
+        is_unseen = not painted.isdisjoint(under) and not self._content.renderer.shows(under)
+        return set(under) if is_unseen else set()
+
+    def _find_redactions(self) -> list[Box]:
+        """The boxes that are drawn over the print of a scan, which the file then still holds."""
+        content = self._content
+        if not content.is_covered:
+            return []
+        covers = [path.box for path, _ in visibility.opaque(content.objects.paths)]
+        covers += content.annotations.drawn
+        return content.renderer.erased(covers) if covers else []
+
+    def _omit_concealed(self) -> None:
+        index = self._painted
+        hidden = visibility.hidden_characters(
+            self._content, self.characters, index, self._old_texts
+        )
+        if not hidden:
+            return
+        for item in find_watermarks(index):
+            # A watermark is still legible where parts of it pass behind the page's content.
+            if not hidden.issuperset(own := _places([item])):
+                hidden -= own
+        self._concealed = [item.text for item in index.items if hidden & _places([item])]
+        self._omit(hidden)
+
+
+def _places(items: Iterable[TextItem]) -> set[int]:
+    return {place for item in items for place in range(item.first, item.stop)}
