@@ -67,9 +67,10 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     filled, columns = _filled(table), _body_columns(table)
     header = [cell for cell in filled if cell.header]
     headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
-    fields = _are_fields(filled) and (not headed or _are_fields(header))
+    fields = _are_fields(filled) and (not headed or _are_fields(header)) and not _is_priced(table)
     yield "are_fields: many cells hold a label with a colon", fields
-    if any(_share(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns[1:]):
+    is_numeric = any(_share(each, patterns.is_value) > th.NUMERIC_COLUMN for each in columns[1:])
+    if is_numeric or _is_priced(table):
         yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
         yield "is_contents: it lists page numbers", _is_contents(columns, header)
     else:
@@ -82,7 +83,7 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "too_small: it needs two columns and two rows", min(len(columns), _full_rows(filled)) < 2
     yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
     # A figure may be a picture of a table or the page's background, so a clear table is kept.
-    doubtful = fill < th.FIGURE_FILL or len(filled) < th.FIGURE_CELLS
+    doubtful = fill < th.FIGURE_FILL or (len(filled) < th.FIGURE_CELLS and not _is_priced(table))
     yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
     yield "is_list: it is bullets, numbers or checkboxes beside text", _is_list(columns)
     yield "has_line_numbers: it is prose with numbered lines", _has_line_numbers(columns)
@@ -98,6 +99,12 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
     running = not ruled_off and all(map(_is_running_text, columns))
     yield "is_running_text: every column reads down as sentences", running
+
+
+def _is_priced(table: Table) -> bool:
+    """Whether most rows have a price after their label, as the sums of an invoice do."""
+    rows = {cell.row for cell in table.cells if cell.column and patterns.is_price(cell.text)}
+    return len(rows) >= max(th.MIN_DENSE_ROWS, th.NUMERIC_COLUMN * table.rows)
 
 
 def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:

@@ -13,7 +13,7 @@ from analysis.tables.cells import build_table
 from analysis.tables.filters import Filters, ruled_filters, stacked_filters, unruled_filters
 from analysis.tables.frames import TableFrame, find_frames
 from analysis.tables.grid import Grid, grid_in_frame, grid_over_text
-from analysis.tables.phrases import Phrase, box_around, page_phrases, phrases_of, to_lines
+from analysis.tables.phrases import Phrase, TextLine, box_around, page_phrases, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
 from analysis.tables.scoring import choose, overlap, score
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
@@ -62,7 +62,8 @@ def _upright_tables(page: Page) -> list[Table]:
             top = max(part.box.bottom for part in parts)
             below = [p for p in phrases if p.top > top and table.box.contains((p.centre, p.middle))]
             unruled += _unruled_tables(page, below, drawing)
-    return choose(found + fragments, list(_stacked_tables(page, phrases, drawing)))
+    found += fragments
+    return choose(found, list(_stacked_tables(page, phrases, drawing, found)))
 
 
 def _is_background(figure: Box, page: Page) -> bool:
@@ -85,16 +86,35 @@ def _ruled_tables(
     return found, fragments
 
 
-def _stacked_tables(page: Page, phrases: list[Phrase], drawing: Drawing) -> Iterator[Table]:
+def _stacked_tables(
+    page: Page, phrases: list[Phrase], drawing: Drawing, others: list[Table]
+) -> Iterator[Table]:
+    """Tables between horizontal rules, alone and joined with the `others` that overlap them."""
     found: list[Table] = []
-    for lines in find_stacks(drawing, [phrase for phrase in phrases if not phrase.words[0].turn]):
+    level = [phrase for phrase in phrases if not phrase.words[0].turn]
+
+    def add(lines: list[TextLine]) -> bool:
         if find_divide(phrases_of(lines), drawing):
-            continue
+            return False
         table = build_table(page, grid_over_text(lines, drawing), drawing)
-        if not split_by_rows(table, lines) and _passes(table, stacked_filters(table, page.figures)):
-            found.append(table)
+        if split_by_rows(table, lines) or not _passes(table, stacked_filters(table, page.figures)):
+            return False
+        found.append(table)
+        return True
+
+    for lines in find_stacks(drawing, level):
+        if add(lines):
+            own = found[-1]
+            alike = [t.box for t in others if t.columns == own.columns and overlap(own.box, t)]
+            whole = Box.around([own.box, *alike])
+            if whole.height > max(box.height for box in (own.box, *alike)) + lines[0].size:
+                add(
+                    to_lines(
+                        (p for p in level if whole.contains((p.centre, p.middle))), drawing.vertical
+                    )
+                )
     found.sort(key=score, reverse=True)
-    return (t for n, t in enumerate(found) if not any(overlap(t, other) for other in found[:n]))
+    return (t for n, t in enumerate(found) if not any(overlap(t.box, other) for other in found[:n]))
 
 
 def _may_be_a_part(frame: TableFrame) -> bool:
@@ -165,8 +185,7 @@ def _outside(tables: list[Table], phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _overlaps(box: Box, tables: list[Table]) -> bool:
-    inner = box.grown(-th.OVERLAP_TOLERANCE)
-    return any(inner.x_overlap(t.box) > 0 and inner.y_overlap(t.box) > 0 for t in tables)
+    return any(overlap(box, table) for table in tables)
 
 
 def sideways_tables(page: Page) -> Iterator[Table]:

@@ -65,9 +65,7 @@ def _is_record(line: TextLine) -> bool:
     first = line.phrases[0]
     if len(line.phrases) > 1 and first.first == 0 and patterns.is_date(first.text):
         return True
-    if patterns.has_letters(first.text) and any(
-        patterns.is_price(p.text) for p in line.phrases[1:]
-    ):
+    if any(patterns.is_price(phrase.text) for phrase in line.phrases[1:]):
         return True
     texts = [phrase.text for phrase in line.phrases[1:]]
     is_nil = len(texts) > 1 and all(map(patterns.is_nil, texts))

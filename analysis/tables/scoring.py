@@ -8,11 +8,14 @@ from analysis.tables import Cell, Table
 from analysis.tables import thresholds as th
 from analysis.text import patterns
 from analysis.text.words import are_one_number
+from ocr.page import Box
 
 
-def overlap(one: Table, other: Table) -> bool:
-    inner = one.box.grown(-th.OVERLAP_TOLERANCE)
-    return inner.x_overlap(other.box) > 0 and inner.y_overlap(other.box) > 0
+def overlap(box: Box, table: Table) -> bool:
+    """Whether they share more than their margins. The lines of a scan overlap a little."""
+    size = next((cell.words[0].size for cell in table.cells if cell.words), 0)
+    inner = box.grown(-max(th.OVERLAP_TOLERANCE, size / 2))
+    return inner.x_overlap(table.box) > 0 and inner.y_overlap(table.box) > 0
 
 
 def score(table: Table) -> float:
@@ -53,10 +56,10 @@ def choose(found: list[Table], rivals: list[Table]) -> list[Table]:
     while rivals:
         group, beaten = [rivals.pop()], []
         for rival in group:  # grows until it holds every rival that shares a table with another
-            for table in (t for t in found if overlap(t, rival) and t not in beaten):
+            for table in (t for t in found if overlap(t.box, rival) and t not in beaten):
                 beaten.append(table)
-                group += [each for each in rivals if overlap(each, table)]
-                rivals = [each for each in rivals if not overlap(each, table)]
+                group += [each for each in rivals if overlap(each.box, table)]
+                rivals = [each for each in rivals if not overlap(each.box, table)]
         wins = not beaten or sum(map(score, group)) > sum(map(score, beaten))
         for loser in beaten if wins else group:
             reason = "choose: a competing grid scores higher"

@@ -143,3 +143,15 @@ def test_no_table_or_field_runs_across_two_receipts():
     result = analyse(page, tables=True, forms=True)
     assert [found.columns for found in result.tables] == [2, 2]
     assert "144309" not in [field.value for field in result.fields]
+
+
+def test_sums_whose_labels_have_colons_are_a_table_and_fields():
+    page = sketched("""
+        Subtotal:        35.60
+        Service:          3.56
+        Tax:              2.36
+        Total:           41.52
+    """)
+    result = analyse(page, tables=True, forms=True)
+    assert [row[1] for row in texts(result.tables[0])] == ["35.60", "3.56", "2.36", "41.52"]
+    assert [field.value for field in result.fields] == ["35.60", "3.56", "2.36", "41.52"]
