@@ -60,6 +60,8 @@ def right_way_up(
 
     A whole block is turned, because a number may read well either way.
     """
+    if all(each.confidence > 1 - th.MIN_BACKWARDS_GAIN for each in hypotheses):
+        return hypotheses
     level = [each for each in hypotheses if not each.line.region.turn]
     boxes = outlines([each.line.region for each in level])
     reach = th.BLOCK_GAP * np.minimum(bx.heights(boxes), bx.widths(boxes))

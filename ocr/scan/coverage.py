@@ -20,24 +20,27 @@ Read = Callable[[list[LineRegion]], list[LineHypothesis]]
 
 
 def second_look(
-    finder: LineFinder, hypotheses: list[LineHypothesis], read: Read
+    finder: LineFinder, hypotheses: list[LineHypothesis], read: Read, labels: list[LineRegion]
 ) -> tuple[list[LineHypothesis], list[Box]]:
     """The page's lines after a second look, and the boxes of the text that is still unread.
 
     The text detector searches around uncovered letters and doubtful lines, at their own scale.
     Its lines replace those that they overlap only if they account for more text.
+    `labels` are lines that were detected in pictures, and count as letters if they were not read.
     """
     scan = finder.scan
     letters = _uncovered(scan, _letter_like(scan), hypotheses)
     boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
     seeds = _in_words(boxes[letters], lines, scan.letter)
+    missed = outlines([region for region in labels if region.length > th.MIN_JOINED_WORD])
+    seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
     doubtful = lines[_doubtful(hypotheses)]
-    found = _detect_around(finder, seeds, doubtful, lines)
-    hypotheses = _best_of(hypotheses, read(found))
+    found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
+    hypotheses = _best_of(hypotheses, read(found)) if found else hypotheses
 
     letters = _uncovered(scan, letters, hypotheses)
-    lone = read(_lone_characters(finder, boxes[letters], hypotheses))
-    hypotheses += [each for each in lone if _is_sure_alone(each)]
+    if len(letters) and (lone := _lone_characters(finder, boxes[letters], hypotheses)):
+        hypotheses = hypotheses + [each for each in read(lone) if _is_sure_alone(each)]
     letters = _uncovered(scan, letters, hypotheses)
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
@@ -62,13 +65,25 @@ def _letter_like(scan: PreparedScan) -> np.ndarray:
 
 def _uncovered(scan: PreparedScan, ids: np.ndarray, hypotheses: list[LineHypothesis]) -> np.ndarray:
     """Those of the components that lie mostly outside the lines that were read."""
-    boxes, regions = scan.components.boxes[ids], [each.line.region for each in hypotheses]
-    covered = np.zeros(len(ids))
+    regions = [each.line.region for each in hypotheses]
+    tallest = th.MAX_SIZE_RATIO * scan.letter
+    if foreign := [r.foreign for r in regions if r.foreign is not None and r.box.height < tallest]:
+        # A component that is foreign to some lines, but not to all, is one of their own.
+        ids = ids[(np.any(foreign, axis=0) == np.all(foreign, axis=0))[ids + 1]]
+    if not len(ids):
+        return ids
+    boxes, covered = scan.components.boxes[ids], np.zeros(len(ids))
     line, part = bx.meeting(outlines(regions), boxes)
     for index, own in enumerate(bx.members(line)):
         region, near = regions[index], part[own]
+        if not len(near):
+            continue
         if region.foreign is not None:
             near = near[~region.foreign[ids[near] + 1]]
+        if region.box.height > tallest and not region.turn:
+            # A signature's box takes in the typed name under it, but its reading does not.
+            is_small = bx.heights(boxes[near]) < region.box.height / (1 + th.MAX_SIZE_RATIO)
+            near = near[~(is_small & (scan.components.runs.lengths[ids[near]] > th.MIN_RUN))]
         level, span = boxes[near], np.array([_span(hypotheses[index])])
         level[:, 1::2] -= np.reshape(region.drop(level[:, ::2].mean(axis=1)), (-1, 1))
         covered[near] += bx.shared_areas(level, span)
@@ -89,7 +104,8 @@ def _in_words(boxes: np.ndarray, lines: np.ndarray, letter: float) -> np.ndarray
     is_word = bx.widths(boxes) > th.MIN_JOINED_WORD * bx.heights(boxes)
     is_word[np.concatenate(neighbours(boxes, th.MAX_LETTER_GAP))] = True
     cores = bx.grown(boxes, th.MAX_LETTER_GAP * letter, -0.4 * bx.heights(boxes))
-    is_word[bx.meeting(cores, lines)[0]] = True
+    beside = bx.meeting(cores, lines)[0]
+    is_word[beside] |= bx.areas(boxes[beside]) > th.MIN_LETTER_AREA * letter**2  # unlike a comma
     return boxes[is_word]
 
 
@@ -97,11 +113,20 @@ def _doubtful(hypotheses: list[LineHypothesis]) -> np.ndarray:
     """Flag the lines that read poorly, and the scraps that may have broken off another line."""
     regions = [each.line.region for each in hypotheses]
     is_long = np.array([region.length > th.MIN_VOTING_LENGTH for region in regions], bool)
-    is_poor = np.array([each.confidence < th.SECOND_LOOK_CONFIDENCE for each in hypotheses], bool)
+    is_poor = np.array([_is_poor(each) for each in hypotheses], bool)
     boxes = outlines(regions)
     i, j = bx.meeting(bx.grown(boxes, bx.heights(boxes) / 2, 0), _cores(regions))
     is_scrap = np.bincount(i[is_long[j]], minlength=len(regions)) > 1
+    is_scrap[i[bx.heights(boxes[i]) > 2 * bx.heights(boxes[j])]] = False  # a drop cap
     return np.where(is_long, is_poor, is_scrap)
+
+
+def _is_poor(hypothesis: LineHypothesis) -> bool:
+    """Whether a line read poorly, and the second pass did not settle its words."""
+    if hypothesis.confidence >= th.SECOND_LOOK_CONFIDENCE:
+        return False
+    words = np.mean([word.confidence for word in hypothesis.words])
+    return hypothesis.recogniser is None or bool(words < th.POOR_LINE)
 
 
 def _detect_around(
@@ -109,7 +134,8 @@ def _detect_around(
 ) -> list[LineRegion]:
     """The detector's lines through these uncovered letters and doubtful lines."""
     letter = finder.scan.letter
-    sizes = np.append(bx.heights(seeds), np.full(len(doubtful), letter))
+    sizes = np.minimum(bx.heights(seeds), th.MAX_SEARCHED_LETTER * letter)
+    sizes = np.append(sizes, np.full(len(doubtful), letter))
     seeds = np.vstack([seeds, doubtful])
     cores = bx.grown(seeds, 0, -0.3 * bx.heights(seeds))
     # A line that a letter belongs to is searched whole, so that it can be replaced whole.
@@ -141,7 +167,14 @@ def _best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineH
     both = old + new
     cores = _cores([each.line.region for each in both])
     i, j = bx.meeting(cores[: len(old)], cores[len(old) :])
-    place = bx.groups(len(both), i, j + len(old))
+    j += len(old)
+    # A confident line is no rival of a much larger one around it, such as a signature.
+    size = np.minimum(bx.widths(cores), bx.heights(cores))
+    thinner = np.where(size[i] < size[j], i, j)
+    is_sure = np.array([e.confidence > th.SURE_LINE and e.length > th.MIN_RUN for e in both], bool)
+    is_inside = np.maximum(size[i], size[j]) > th.MAX_SIZE_RATIO * size[thinner]
+    rivals = ~(is_inside & is_sure[thinner])
+    place = bx.groups(len(both), i[rivals], j[rivals])
     is_new = np.arange(len(both)) >= len(old)
     # Between two confident readings, only the number of characters decides.
     confidence = np.minimum([each.confidence for each in both], th.CONVINCING)

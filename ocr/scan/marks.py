@@ -77,7 +77,7 @@ def _frame(faint: np.ndarray, hole: Box) -> Box | None:
     border = int(np.argmin(before.mean(axis=0) > 0.5))
     if not 0 < border <= max(2, th.MAX_FRAME_BORDER * hole.height):
         return None
-    inset = margin - (border + 1) // 2
+    inset = margin - min(border, 2 + border // 3)
     has_corners = patch[np.ix_([inset, -inset - 1], [inset, -inset - 1])].sum() >= 3
     is_apart = before[:, border + 1 :].mean() < 0.1
     is_apart &= after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3

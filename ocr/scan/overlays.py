@@ -61,7 +61,9 @@ class Overlay:
 
 
 def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
-    if len(overview.letters) < th.MIN_SKEW_LETTERS:
+    sample = pixels[::16, ::16]
+    is_bilevel = np.all((sample == 0) | (sample == 255)) and pixels.ndim == 2
+    if is_bilevel or len(overview.letters) < th.MIN_SKEW_LETTERS:
         return
     factor, letter = overview.factor, overview.letter
     small = shrunk(pixels, factor)

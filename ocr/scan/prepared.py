@@ -179,6 +179,13 @@ def _pictures(components: Components, background: np.ndarray, letter: float) -> 
     boxes = components.boxes
     height, width = bx.heights(boxes), bx.widths(boxes)
     oversized = (height > th.MAX_LETTER * letter) & (components.runs.lengths < th.MIN_RUN)
+    lettered = (components.runs.lengths > th.MIN_RUN) & (height > th.SIZEABLE * letter)
+    is_initial = (height < 2 * th.MAX_LETTER * letter) & (width < 1.5 * height)
+    # A drop cap has the starts of its lines beside it.
+    initials = np.flatnonzero(oversized & is_initial)
+    beside = boxes[initials][:, [bx.RIGHT, bx.TOP, bx.RIGHT, bx.BOTTOM]] + [0, 0, 1.5 * letter, 0]
+    starts = np.bincount(bx.meeting(beside, boxes[lettered])[0], minlength=len(initials))
+    oversized[initials[starts >= th.MIN_RUN]] = False
     grain = np.maximum(height, width) < th.MAX_GRAIN * letter
 
     cell = max(4, round(th.PICTURE_CELL * letter))
@@ -196,7 +203,5 @@ def _pictures(components: Components, background: np.ndarray, letter: float) -> 
 
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)
     inside = mask.ravel()[place] > 0
-    lettered = (components.runs.lengths > th.MIN_RUN) & (height > th.SIZEABLE * letter)
-    is_initial = (height < 2 * th.MAX_LETTER * letter) & (width < 1.5 * height)
     pictorial = (inside & ~lettered) | (oversized & ~is_initial) | components.runs.is_pattern
     return Components.of(mask).boxes * cell, pictorial

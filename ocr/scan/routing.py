@@ -30,13 +30,16 @@ def read_lines(
         return right_way_up([_widened(each, recognisers) for each in hypotheses], recognisers)
 
     def completed(
-        hypotheses: list[LineHypothesis], start: Tesseract | None = None
+        hypotheses: list[LineHypothesis], start: Tesseract | None, labels: list[LineRegion]
     ) -> tuple[list[LineHypothesis], list[Box]]:
-        return second_look(finder, hypotheses, lambda r: postprocess(read(r, start), recognisers))
+        def read_again(regions: list[LineRegion]) -> list[LineHypothesis]:
+            return postprocess(read(regions, start), recognisers)
+
+        return second_look(finder, hypotheses, read_again, labels)
 
     if first and first.script != "Latin":
         regions = finder.detected if first.script == "Arabic" else finder.printed
-        return completed(postprocess(read(regions, first), recognisers), first)
+        return completed(postprocess(read(regions, first), recognisers), first, [])
     # Tesseract is tried on small print only if it did well on the sample lines.
     smallest = th.MIN_TESSERACT_LETTER if first else th.SMALL_LETTER
     if recognisers.tesseract and finder.letter >= smallest:
@@ -44,9 +47,12 @@ def read_lines(
         allowed = th.MAX_DOUBT if finder.letter >= th.SMALL_LETTER else th.MAX_DOUBT_IF_SMALL
         if _doubt(hypotheses) <= allowed:
             hypotheses = postprocess(hypotheses, recognisers)
-            labels = postprocess(read(_apart_from(hypotheses, finder.in_pictures())), recognisers)
-            return completed(hypotheses + [each for each in labels if each.length > 1], first)
-    return completed(postprocess(read(finder.detected), recognisers))
+            regions = _apart_from(hypotheses, finder.in_pictures())
+            labels = postprocess(read(regions), recognisers)
+            return completed(
+                hypotheses + [each for each in labels if each.length > 1], first, regions
+            )
+    return completed(postprocess(read(finder.detected), recognisers), None, [])
 
 
 def _widened(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypothesis:

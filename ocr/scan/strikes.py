@@ -11,12 +11,14 @@ from ocr.scan.pixels import morph
 
 def erase_strikes(image: np.ndarray, small: np.ndarray, factor: int, letter: float) -> list[Box]:
     """Erase each strike-through from `image`, and give its box in the pixels of `small`."""
-    long = morph(ink(small), cv2.MORPH_OPEN, th.MIN_STRIKE * letter, 1)
+    reach = round(th.MIN_STRIKE * letter / 2)
+    middles = morph(ink(small), cv2.MORPH_ERODE, 2 * reach, 1)
     strikes = []
-    for contour in cv2.findContours(long, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for contour in cv2.findContours(middles, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(contour)
+        x, width = max(0, x - reach), width + 2 * reach
         if height <= th.MAX_STRIKE_WIDTH * letter + th.MAX_RULE_SLOPE * width:
-            rows = slice(max(0, y - 3) * factor, (y + height + 3) * factor)
+            rows = slice(max(0, y - 2) * factor, (y + height + 2) * factor)
             if _erase_if_crossed(image[rows, x * factor : (x + width) * factor], letter * factor):
                 strikes.append(Box(x, y, x + width, y + height))
     return strikes
@@ -25,6 +27,8 @@ def erase_strikes(image: np.ndarray, small: np.ndarray, factor: int, letter: flo
 def _erase_if_crossed(patch: np.ndarray, letter: float) -> bool:
     """Erase a thin, even, unbroken stroke if the stems of letters run through it all along."""
     dark = (patch < th.INK).view(np.uint8)
+    if not (dark[0].any() and dark[-1].any()):
+        return False
     stroke = morph(dark, cv2.MORPH_OPEN, th.MIN_STRIKE * letter, 1) > 0
     if stroke.any(axis=0).mean() < th.INKED_RULE:
         return False

@@ -186,14 +186,15 @@ MIN_BACKWARDS_LENGTH, BLOCK_GAP = 4, 2  # heights of a line that is tried; betwe
 
 # The second look at ink that no word covers
 MIN_LETTER_ASPECT, MIN_JOINED_WORD = 0.2, 2  # width over height of a letter; of joined letters
-MIN_SMALL_PRINT = 5  # pixels of height
+MIN_SMALL_PRINT, MIN_LETTER_AREA = 5, 0.4  # pixels of height; square letters in one beside a line
+MAX_SIZE_RATIO = 2.5  # between a line's height and a letter's, or another line's in its place
 MIN_COVERED = 0.5  # the share of a component's box that lines must cover
 SECOND_LOOK_CONFIDENCE = 0.9  # a line with less is searched for again
 SECOND_LOOK_LETTER, SECOND_LOOK_PIXELS = (
     10,
     600_000,
 )  # detector pixels in a letter, and in all
-MIN_SEARCHED_LETTER = 0.4  # letters; smaller print is enlarged no further
+MIN_SEARCHED_LETTER, MAX_SEARCHED_LETTER = 0.4, 3  # letters, that the search is scaled for
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
 MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
 MAX_TEXT_TONE = 200  # the grey level of the darkest pixel in a line
@@ -240,6 +241,7 @@ UNREAD_CONFIDENCE, SIGN_CONFIDENCE = 0.8, 0.9  # of an I, and of a bullet or das
 # Words
 CAP_HEIGHT, X_HEIGHT, ASCENT, DESCENT = 0.70, 0.49, 0.76, 0.22  # ems, in common typefaces
 MIN_DENSE_ROW, MIN_ASCENT = 0.4, 0.4  # of a typical row's ink above the baseline; heights
+MIN_DROP_CAP, MAX_INITIAL_GAP = 1.7, 0.25  # heights of the word after it: its own, and the gap
 MIN_DROP_CAP_OVERLAP, MAX_DROP_CAP_GAP = 0.6, 1.5  # heights of a word beside the drop cap
 BOLD, STROKE_EXPONENT = 1.27, 0.6  # times the usual stroke width, which grows as this power of size
 

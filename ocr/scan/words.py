@@ -41,7 +41,10 @@ def join_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:
     for initial, *rest in runs:
         is_initial = not rest and len(initial.text) == 1 and initial.text.isupper()
         beside = [run[0] for run in runs if is_initial and _is_dropped_beside(initial, run[0])]
-        if len(beside) < 2:
+        # A raised initial has only one line beside it, but that follows at once.
+        gaps = (-initial.box.x_overlap(word.box) / word.box.height for word in beside)
+        is_raised = min(gaps, default=1) < th.MAX_INITIAL_GAP
+        if len(beside) < 2 and not is_raised:
             joined.append([initial, *rest])
             continue
         first = min(beside, key=lambda word: word.box.top)
@@ -57,7 +60,7 @@ def _is_dropped_beside(initial: Word, word: Word) -> bool:
     gap, height = word.box.left - initial.box.right, word.box.height
     overlaps = initial.box.y_overlap(word.box) > th.MIN_DROP_CAP_OVERLAP * height
     is_close = -0.3 * height < gap < th.MAX_DROP_CAP_GAP * height
-    return initial.box.height > 2 * height and is_close and overlaps
+    return initial.box.height > th.MIN_DROP_CAP * height and is_close and overlaps
 
 
 def _stroke_widths(line: LineImage, words: Words) -> list[float]:
