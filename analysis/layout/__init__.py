@@ -6,53 +6,86 @@ Every word of the page is in exactly one region.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from analysis import AnalysedPage
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field, words_in
-from analysis.layout import thresholds as th
-from analysis.layout.headings import mark_headings
+from analysis.layout.code import find_code
+from analysis.layout.contents import find_contents
+from analysis.layout.figures import fill_figures, gather_labels, with_wordless
+from analysis.layout.flow import join_broken
+from analysis.layout.headings import find_bookmarked, mark_headings
+from analysis.layout.line_numbers import find_line_numbers
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import split_margins
-from analysis.layout.model import Kind, Region, StyledLine, body_size, normalise_sizes
-from analysis.layout.paragraphs import into_paragraphs, join_broken, line_pitch
+from analysis.layout.model import Containers, Kind, Place, Region, StyledLine, normalise_sizes
+from analysis.layout.notes import mark_captions, mark_footnotes, mark_formulas
+from analysis.layout.paragraphs import into_paragraphs, line_pitch
+from analysis.layout.profile import Profile
 from analysis.tables import Table
-from analysis.text.geometry import SpatialIndex, encloses, split_sheets
+from analysis.text.geometry import output_box, split_sheets
 from analysis.text.words import word_key
-from ocr.page import Box, Page
+from ocr.page import Line, Page
 
-__all__ = ["Kind", "Region", "StyledLine", "find_layout", "join_broken"]
-Containers = dict[StyledLine, Region]  # the table or figure that a line is in
+__all__ = ["Kind", "Profile", "Region", "StyledLine", "find_layout", "join_broken"]
 
 
-def find_layout(page: Page, tables: Sequence[Table], fields: Sequence[Field] = ()) -> list[Region]:
-    """The page's regions. If finding them fails, each line becomes a paragraph."""
+def find_layout(
+    page: Page,
+    tables: Sequence[Table],
+    fields: Sequence[Field] = (),
+    profile: Profile | None = None,
+) -> list[Region]:
+    """The page's regions. If finding them fails, each line becomes a paragraph.
+
+    `profile` is that of the whole document. Without it the page is judged alone.
+    """
+    regions = None
     with warn_on_error(page, "find the headings, paragraphs and lists"):
-        regions = []
-        for sheet in split_sheets(page):
-            regions += _find_regions(sheet, tables, fields)
-        return regions
-    return [Region.of(Kind.TEXT, [StyledLine.of(line.words)]) for line in page.lines]
+        profile = profile or Profile([AnalysedPage(page, list(tables))])
+        sheets = split_sheets(page)
+        regions = [each for s in sheets for each in _find_regions(s, tables, fields, profile)]
+    if regions is None:
+        regions = [Region.of(Kind.TEXT, [StyledLine.of(line.words)]) for line in page.lines]
+    for region in regions:
+        region.places = [Place(page.number, output_box(page, region.box))]
+    return regions
 
 
-def _find_regions(page: Page, tables: Sequence[Table], fields: Sequence[Field]) -> list[Region]:
-    lines, containers = _lines_and_tables(page, tables)
+def _find_regions(
+    page: Page, tables: Sequence[Table], fields: Sequence[Field], profile: Profile
+) -> list[Region]:
+    lines, containers, numbers = _cut_lines(page, tables)
     free = [line for line in lines if line not in containers]
-    # A table, or the notes beside it, may be in small type, so the larger estimate is used.
-    has_prose = sum(len(line.words) for line in free) > th.MIN_BODY_WORDS
-    body = max(body_size(lines), body_size(free) if has_prose else 0)
+    body = profile.body_size_among(lines, free)
     normalise_sizes(free, body)
-    head, free, foot = split_margins(page, free, body)
-    figures = _fill_figures(page, free, body, containers)
+    head, free, foot = split_margins(page, free, [t.box for t in tables], body, profile.repeats)
     kept = set(free)
     in_body = [line for line in lines if line in kept or line in containers]
-    regions = list(_regions(in_body, containers))
-    mark_headings(regions, body, page.number)
+
+    def unclaimed() -> list[StyledLine]:
+        return [line for line in free if line not in containers]
+
+    containers |= find_contents(free)
+    containers |= find_bookmarked(unclaimed(), page.bookmarks)
+    containers |= find_code(in_body, containers, profile.code_fonts)
+    figures = fill_figures(page, unclaimed(), body, containers)
+    regions = mark_captions(list(_regions(in_body, containers, profile)))
+    regions = gather_labels(list(with_wordless(page, regions, figures)), body)
+    mark_formulas(regions)
+    mark_footnotes(regions, body)
+    regions = mark_headings(regions, body, page.number, profile.heading_styles)
     regions = gather_lists(regions)
     _mark_key_values(regions, fields)
-    return [*head, *_with_wordless(page, regions, figures), *foot]
+    return [*head, *regions, *numbers, *foot]
 
 
-def _lines_and_tables(page: Page, tables: Sequence[Table]) -> tuple[list[StyledLine], Containers]:
-    """Cut lines where they enter a table, and map the parts inside to the table's region."""
+def _cut_lines(
+    page: Page, tables: Sequence[Table]
+) -> tuple[list[StyledLine], Containers, list[Region]]:
+    """Cut lines where they enter a table, and take out the line numbers.
+
+    Returns the lines, the table that each part inside one belongs to, and the numbers' region.
+    """
     owners = {}
     signs = [word for word in page.words if tables and not any(map(str.isalnum, word.text))]
     for table in tables:
@@ -60,50 +93,31 @@ def _lines_and_tables(page: Page, tables: Sequence[Table]) -> tuple[list[StyledL
         # Leaders and typed rules are in no cell.
         owners.update({word_key(w): region for w in signs if table.box.contains(w.box.centre)})
         owners.update({word_key(word): region for cell in table.cells for word in cell.words})
+    numbers = find_line_numbers([e for e in page.lines if word_key(e.words[0]) not in owners])
+    taken = set(map(word_key, numbers))
     lines, containers = [], {}
     for line in page.lines:
-        for owner, words in groupby(line.words, lambda word: owners.get(word_key(word))):
+        rest = Line([w for w in line.words if word_key(w) not in taken]) if taken else line
+        for owner, words in groupby(rest.words, lambda word: owners.get(word_key(word))):
             lines.append(StyledLine.of(list(words)))
             if owner:
                 containers[lines[-1]] = owner
-    return lines, containers
+    column = [StyledLine.of([word]) for word in numbers]
+    return lines, containers, [Region.of(Kind.LINE_NUMBERS, column)] if column else []
 
 
-def _fill_figures(
-    page: Page, lines: list[StyledLine], body: float, containers: Containers
-) -> list[Region]:
-    """Assign each figure the text inside it, and return the figures that have none."""
-    if not page.figures:
-        return []
-    near = SpatialIndex(page, ((line.box, line) for line in lines))
-    wordless = []
-    for box in page.figures:
-        near_lines = (line for line in near.touching(box) if line not in containers)
-        inside = [line for line in near_lines if encloses(box.grown(body / 2), line.box)]
-        if inside and box.area > th.BACKGROUND_AREA * page.width * page.height:
-            continue
-        region = Region(Kind.FIGURE, box)
-        if inside and not any(_is_body_or_heading(line, body) for line in inside):
-            containers.update(dict.fromkeys(inside, region))
-        else:
-            wordless.append(region)
-    return wordless
-
-
-def _is_body_or_heading(line: StyledLine, body: float) -> bool:
-    is_long = sum(word.text.isalpha() for word in line.words) > th.MAX_FIGURE_WORDS
-    is_large = line.size > th.MAX_FIGURE_TEXT * th.HEADING_SIZE * body
-    return is_large or (is_long and line.size * th.HEADING_SIZE > body)
-
-
-def _regions(lines: list[StyledLine], containers: Containers) -> Iterator[Region]:
-    """Paragraphs, and each table or figure at the place of its first line."""
+def _regions(lines: list[StyledLine], containers: Containers, profile: Profile) -> Iterator[Region]:
+    """Paragraphs, and each of the other regions at the place of its first line."""
     pitch = line_pitch([line for line in lines if line not in containers])
+    placed = set()
     for container, group in groupby(lines, containers.get):
         if container is None:
-            yield from (Region.of(Kind.TEXT, each) for each in into_paragraphs(list(group), pitch))
+            paragraphs = into_paragraphs(list(group), pitch, profile.heading_styles)
+            yield from (Region.of(Kind.TEXT, each) for each in paragraphs)
             continue
-        if not container.lines:
+        if container not in placed:
+            placed.add(container)
+            container.lines = []
             yield container
         container.lines += group
 
@@ -114,18 +128,3 @@ def _mark_key_values(regions: list[Region], fields: Sequence[Field]) -> None:
         taken = [word_key(word) in in_fields for line in region.lines for word in line.words]
         if region.kind is Kind.TEXT and 2 * sum(taken) > len(taken):
             region.kind = Kind.KEY_VALUE
-
-
-def _with_wordless(page: Page, regions: list[Region], figures: list[Region]) -> Iterator[Region]:
-    """Put each figure before the first region that starts under it, or else last."""
-    near = SpatialIndex(page, ((region.box, n) for n, region in enumerate(regions) if figures))
-    before: dict[int, list[Region]] = {}
-    for figure in figures:
-        left, top, right, bottom = figure.box
-        under = near.touching(Box(left, (top + bottom) / 2, right, page.height))
-        place = next((index for index in under if regions[index].box.top > top), len(regions))
-        before.setdefault(place, []).append(figure)
-    for index, region in enumerate(regions):
-        yield from before.get(index, ())
-        yield region
-    yield from before.get(len(regions), ())

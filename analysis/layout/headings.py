@@ -1,27 +1,100 @@
 """Tell titles and section headers from paragraphs."""
 
 import re
+from collections.abc import Container, Iterator
 
 from analysis.layout import thresholds as th
 from analysis.layout.lists import BULLETS, is_number, marker
-from analysis.layout.model import Kind, Region
+from analysis.layout.model import Containers, Kind, Region, Style, StyledLine, squeezed, step
 from analysis.layout.paragraphs import is_row
+from analysis.text.geometry import split_runs
 from analysis.text.patterns import caption_label
+from ocr.order.blocks import DETAIL
+from ocr.page import Bookmark
 
-SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*)\.? ")
+SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.? ")
+_DIVISION = (
+    r"(?i:(?:chapter|part|section|appendix|annex|kapitel|teil|anhang|chapitre|cap[ií]tulo) )"
+)
+_LABEL = re.compile(rf"{_DIVISION}?(?:\d{{1,2}}(?:\.\d+)*|[IVX]+|[A-Z](?:\.\d+)*)[.:]?(?: |$)")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_DATE = re.compile(
+    r"(?:\d\d?\.? )?(?i:jan|feb|m[aä][riy]|apr|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\w{0,6}"
+    r"\.? (?:\d\d?, )?\d{4}"
+)
 _FIELD = re.compile(r".*: .*\d")
 
 
-def mark_headings(regions: list[Region], body: float, page_number: int) -> None:
-    """Change the kind of the regions that are headings."""
-    for index, region in enumerate(regions):
-        following = regions[index + 1] if index + 1 < len(regions) else None
+def find_bookmarked(lines: list[StyledLine], bookmarks: list[Bookmark]) -> Containers:
+    """The headings that the outline names. Either may lack the section's number."""
+    found: Containers = {}
+    spans: dict[str, list[list[StyledLine]]] = {}
+    for span in _spans(lines) if bookmarks else ():
+        for name in _names(" ".join(line.text for line in span)):
+            spans.setdefault(name, []).append(span)
+    for bookmark in bookmarks:
+        same = (span for name in _names(bookmark.title) for span in spans.get(name, ()))
+        free = [span for span in same if not any(line in found for line in span)]
+        if free and not caption_label(bookmark.title).startswith(("tab", "fig")):
+            span = max(free, key=lambda span: (round(span[-1].size), span[-1].bold, len(span)))
+            region = Region.of(Kind.SECTION_HEADER, span)
+            region.outline_depth = bookmark.depth
+            found |= dict.fromkeys(span, region)
+    return found
+
+
+def _spans(lines: list[StyledLine]) -> Iterator[list[StyledLine]]:
+    for start in range(len(lines)):
+        for stop in range(start + 1, min(start + th.MAX_HEADING_LINES + 1, len(lines)) + 1):
+            if not any(map(str.isalnum, lines[stop - 1].text)):
+                break
+            yield lines[start:stop]
+
+
+def _names(title: str) -> list[str]:
+    label = _LABEL.match(title := title.strip())
+    return list(filter(None, [squeezed(title), label and squeezed(title[label.end() :])]))
+
+
+def mark_headings(
+    regions: list[Region], body: float, page_number: int, styles: Container[Style | None]
+) -> list[Region]:
+    """Change the kind of the regions that are headings. `styles` are those of the document's."""
+    texts = [region for region in regions if region.lines]
+    for before, region, following in zip([None, *texts], texts, [*texts[1:], None], strict=False):
         if region.kind is not Kind.TEXT:
             continue
-        ends_list = index > 0 and _carries_on_list(regions[index - 1], region)
-        if not ends_list and _is_heading(region, following, body):
+        ends_list = before and _carries_on_list(before, region)
+        if not ends_list and _is_heading(region, following, body, styles):
             region.kind = Kind.SECTION_HEADER
+    regions = _with_labels_joined(regions, body)
+    _mark_title(regions, body, page_number)
+    _unmark_empty_sections(regions)
+    return regions
+
+
+def _with_labels_joined(regions: list[Region], body: float) -> list[Region]:
+    """Join a line such as "Chapter 2" to the heading under it."""
+    joined: list[Region] = []
+    for region in regions:
+        label = joined[-1] if joined else None
+        if (
+            label
+            and region.kind is Kind.SECTION_HEADER
+            and label.kind in (Kind.TEXT, Kind.SECTION_HEADER)
+            and _LABEL.fullmatch(label.text)
+            and (label.size >= th.HEADING_SIZE * body or label.kind is Kind.SECTION_HEADER)
+            and 0 < step(label.lines[0], region.lines[0]) < th.MAX_LABEL_STEP
+            and not _LABEL.match(region.text.removeprefix("A "))
+        ):
+            depth = region.outline_depth
+            region = Region.of(region.kind, joined.pop().lines + region.lines)
+            region.outline_depth = depth
+        joined.append(region)
+    return joined
+
+
+def _mark_title(regions: list[Region], body: float, page_number: int) -> None:
     headings = [region for region in regions if region.kind is Kind.SECTION_HEADER]
     if not headings:
         return
@@ -32,6 +105,39 @@ def mark_headings(regions: list[Region], body: float, page_number: int) -> None:
         largest.kind = Kind.TITLE
 
 
+def _unmark_empty_sections(regions: list[Region]) -> None:
+    """A heading heads something, unlike a list of slogans or a part's name in the contents."""
+
+    def is_guessed(region: Region) -> bool:
+        return region.kind is Kind.SECTION_HEADER and region.outline_depth is None
+
+    def differ(run: list[Region], region: Region) -> bool:
+        if not (is_guessed(run[-1]) and is_guessed(region)):
+            return True
+        one, other = run[-1].lines[-1], region.lines[-1]
+        if (one.bold, one.text.isupper()) != (other.bold, other.text.isupper()):
+            return True
+        is_resized = abs(one.size - other.size) > (th.TITLE_LEAD - 1) * one.size
+        return is_resized or bool(SECTION_NUMBER.match(region.text))
+
+    runs = split_runs(regions, differ)
+    for before, run, after in zip([None, *runs], runs, [*runs[1:], None], strict=False):
+        if not is_guessed(run[0]):
+            continue
+        if before and after and before[-1].kind is after[0].kind is Kind.CONTENTS:
+            for region in run:
+                region.kind = Kind.CONTENTS
+        elif len(run) > th.MAX_STACKED_HEADINGS:
+            for region in run[
+                : -1 if after and after[0].kind is Kind.TEXT and _wraps(after[0]) else None
+            ]:
+                region.kind = Kind.TEXT
+
+
+def _wraps(region: Region) -> bool:
+    return any(line.wraps and not marker(line) for line in region.lines[:1])
+
+
 def _carries_on_list(previous: Region, region: Region) -> bool:
     if previous.kind is not Kind.TEXT:
         return False
@@ -40,28 +146,41 @@ def _carries_on_list(previous: Region, region: Region) -> bool:
     return alike and is_number(marker(item)) and is_number(marker(line))
 
 
-def _is_heading(region: Region, following: Region | None, body: float) -> bool:
+def _is_heading(
+    region: Region, following: Region | None, body: float, styles: Container[Style | None]
+) -> bool:
     lines, text = region.lines, region.text
     words = sum(len(line.words) for line in lines)
     if len(lines) > th.MAX_HEADING_LINES or words > th.MAX_HEADING_WORDS:
         return False
     sign = marker(lines[0])
-    if not _WORD.search(text) or (sign and sign in BULLETS) or any(map(is_row, lines)):
+    number = SECTION_NUMBER.match(text)
+    if not _WORD.search(text) or (sign and sign in BULLETS) or lines[0].words[0].turn % 180:
         return False
-    size = region.size / body
+    if is_row(StyledLine.of(lines[0].words[bool(number) :] or lines[0].words)):
+        return False
+    if "=" in text or DETAIL.search(text):
+        return False
+    size, is_lower = region.size / body, text[0].islower()
+    if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):
+        return False
     if size >= th.TITLE_SIZE:
-        return True
-    if text[-1] in ".,;" or text[0].islower() or _FIELD.match(text) or caption_label(text):
+        is_sentence = text[-1] in ".," and (is_lower or words > th.MAX_SLOGAN_WORDS)
+        return not is_sentence and not _DATE.fullmatch(text)
+    if text[-1] in ".,;" or is_lower or (_FIELD.match(text) and not number):
         return False
     if size >= th.HEADING_SIZE and not _is_byline(region, following, body):
         return True
-    if size < th.MIN_HEADING_SIZE or following is None or len(lines) > 2:
+    if following is None or len(lines) > 2 + bool(number):
+        return False
+    if all(line.style in styles for line in lines):
+        return not sign or _wraps(following)
+    if size < th.MIN_HEADING_SIZE:
         return False
     if all(line.bold for line in lines):
-        return ": " not in text
+        return ": " not in text or bool(number)
     # In plain type, only capitals or a section's number over a paragraph make a heading.
-    over_prose = any(line.wraps and not marker(line) for line in following.lines[:1])
-    return len(lines) == 1 and over_prose and (text.isupper() or bool(SECTION_NUMBER.match(text)))
+    return len(lines) == 1 and _wraps(following) and (text.isupper() or bool(number))
 
 
 def _is_byline(region: Region, following: Region | None, body: float) -> bool:

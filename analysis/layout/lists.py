@@ -9,8 +9,9 @@ from analysis.text.geometry import split_runs
 from analysis.text.words import gap
 from ocr.page import Box
 
+UNKNOWN_GLYPH = "\ufffd"
 # Word processors take their bullets from symbol fonts, which map to the private use area.
-BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0d8\uf076"
+BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0d8\uf076❖" + UNKNOWN_GLYPH
 DASHES = "-–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.")
@@ -19,7 +20,8 @@ _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4}
 def marker(line: StyledLine) -> str:
     """The bullet or number with which the line starts, if it does."""
     first = line.words[0]
-    if first.text[0] in BULLETS and len(line.text) > 1:
+    is_sign = first.text[0] != UNKNOWN_GLYPH or len(first.text) == 1
+    if first.text[0] in BULLETS and is_sign and len(line.text) > 1:
         return first.text[0]
     if len(line.words) < 2:
         return ""
@@ -58,7 +60,8 @@ def _is_set_off(line: StyledLine) -> bool:
 
 
 def _is_item(region: Region) -> bool:
-    return region.kind is Kind.TEXT and bool(marker(region.lines[0]))
+    is_text = region.kind is Kind.TEXT
+    return region.kind is Kind.CONTENTS or (is_text and bool(marker(region.lines[0])))
 
 
 def _by_column(items: list[Region]) -> list[list[Region]]:

@@ -1,34 +1,135 @@
-"""Running heads, footers and page numbers."""
+"""Running heads, footers, page numbers, and a printer's notes down the side of the page."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from analysis.layout import thresholds as th
-from analysis.layout.model import Kind, Region, StyledLine
+from analysis.layout.model import Kind, Region, StyledLine, squeezed
+from analysis.text.geometry import split_runs
 from analysis.text.words import runs
-from ocr.page import Line, Page
+from ocr.page import Box, Line, Page
 
 Lines = list[StyledLine]
 Regions = list[Region]
 Depth = tuple[float, float, StyledLine]  # how far a line starts and ends from the page's edge
 _PAGE_NUMBER = re.compile(
-    r"[-–—\[(]? ?((page|seite|p\.|s\.) ?)?(\d{1,3}|(?<=[e.] )\d{4}|[ivx]{1,6})"
+    r"[-–—\[(]? ?((page|seite|p\.|s\.) ?)?(\d{1,3}(-\d{1,3})?|(?<=[e.] )\d{4}|[ivx]{1,6})"
     r"( ?(/|of|sur|de|von) ?\d{1,4})? ?[-–—\])]?",
     re.IGNORECASE,
 )
+# A number that may count the pages: alone, after "page", or short and at either end of the text.
+_COUNTER = re.compile(
+    r"(?i)^\d{1,6}$|(?:(?<=page )|(?<=seite )|(?<=frm ))\d{1,5}\b|^\d{1,3}\b(?![.,])"
+    r"|(?<![:#.,\d])(?<![:#.] )\b\d{1,3}$|\b\d{1,4}(?= ?(?:/|of) ?\d+$)"
+)
 
 
-def split_margins(page: Page, lines: Lines, body: float) -> tuple[Regions, Lines, Regions]:
-    """Return the top margin's regions, the other lines, and the bottom margin's regions."""
+class Printing(NamedTuple):
+    """Where and how large a text stands in a margin."""
+
+    depth: float  # points from the nearest edge of the page
+    size: float
+
+    def matches(self, other: "Printing") -> bool:
+        smaller, larger = sorted((self.size, other.size))
+        is_near = abs(self.depth - other.depth) < th.REPEAT_DRIFT * larger
+        return is_near and larger < th.REPEAT_SIZE * smaller
+
+
+class Repeats:
+    """The texts that stand at the same place in the margins of pages near each other."""
+
+    def __init__(self) -> None:
+        self._recent: deque[dict[str, Printing]] = deque(maxlen=th.REPEAT_WINDOW)
+        self._repeated: dict[str, Printing] = {}
+        self._numbered_pages = 0
+
+    def add(self, page: Page) -> None:
+        near_edge = (line for line in page.lines if _in_margin(page, line.box, line.words[0].turn))
+        parts = [part for line in near_edge for part in runs(line)]
+        found = {key: _printing(page, part) for part in parts for key in _keys(page, part)}
+        for key, printing in found.items():
+            if any(key in other and other[key].matches(printing) for other in self._recent):
+                self._repeated[key] = printing
+        self._recent.append(found)
+        self._numbered_pages += any(_PAGE_NUMBER.fullmatch(part.text) for part in parts)
+
+    def holds(self, page: Page, part: Line) -> bool:
+        printing, known = _printing(page, part), self._repeated
+        return any(key in known and known[key].matches(printing) for key in _keys(page, part))
+
+    @property
+    def has_page_numbers(self) -> bool:
+        return self._numbered_pages > 1
+
+
+def _keys(page: Page, part: Line) -> Iterator[str]:
+    """The text, and the same with a number that counts pages replaced by its offset."""
+    text = part.text
+    yield squeezed(text)
+    for number in _COUNTER.finditer(text):
+        rest = squeezed(text[: number.start()] + text[number.end() :])
+        yield f"{rest} {int(number[0]) - page.number}"
+
+
+def _printing(page: Page, part: Line) -> Printing:
+    x, y = part.box.centre
+    depth = min(x, page.width - x) if part.words[0].turn % 180 else min(y, page.height - y)
+    return Printing(depth, max(word.size for word in part.words))
+
+
+def _in_margin(page: Page, box: Box, turn: int) -> bool:
+    if turn % 180:
+        return min(box.right, page.width - box.left) < th.MAX_SIDE_MARGIN * page.width
+    return min(box.bottom, page.height - box.top) < th.MAX_REPEAT_MARGIN * page.height
+
+
+def split_margins(
+    page: Page, lines: Lines, tables: list[Box], body: float, repeats: Repeats
+) -> tuple[Regions, Lines, Regions]:
+    """Return the top margin's regions, the other lines, and the other margins' regions."""
     height = page.height
     horizontal = [line for line in lines if not line.words[0].turn]
-    head = _outermost([(e.box.top, e.box.bottom, e) for e in horizontal], height, body)
+    recurring = {
+        line
+        for line in lines
+        if _in_margin(page, line.box, line.words[0].turn)
+        and line.size < th.MAX_REPEAT_SIZE * body
+        and any(repeats.holds(page, part) for part in runs(Line(line.words)))
+    }
+    downwards = [(e.box.top, e.box.bottom, e) for e in horizontal]
     upwards = [(height - e.box.bottom, height - e.box.top, e) for e in horizontal]
-    foot = _outermost(upwards, height, body)
-    return (
-        [region for line in lines if line in head for region in _regions(line, Kind.HEADER)],
-        [line for line in lines if line not in head and line not in foot],
-        [region for line in lines if line in foot for region in _regions(line, Kind.FOOTER)],
-    )
+    above = min((box.top for box in tables), default=height)
+    below = min((height - box.bottom for box in tables), default=height)
+    head = _outermost(downwards, height, body) | _recurring(downwards, recurring, above, body)
+    foot = _outermost(upwards, height, body) | _recurring(upwards, recurring, below, body)
+    foot = (foot | {line for line in recurring if line.words[0].turn}) - head
+
+    def regions(chosen: set[StyledLine], kind: Kind) -> Regions:
+        parts = (part for line in lines if line in chosen for part in runs(Line(line.words)))
+        return [_region(page, part, kind, repeats) for part in parts]
+
+    rest = [line for line in lines if line not in head and line not in foot]
+    return regions(head, Kind.HEADER), rest, regions(foot, Kind.FOOTER)
+
+
+def _recurring(
+    depths: list[Depth], recurring: set[StyledLine], limit: float, body: float
+) -> set[StyledLine]:
+    """The blocks nearest an edge, as far in as every row of them has text that repeats."""
+    if not recurring:
+        return set()
+    ordered = sorted(depths, key=lambda depth: depth[0])
+    gap = th.REPEAT_GAP * body
+    taken: set[StyledLine] = set()
+    for block in split_runs(ordered, lambda run, each: each[0] - run[-1][1] > gap):
+        rows = split_runs(block, lambda run, each: each[0] > (run[0][0] + run[0][1]) / 2)
+        if block[0][0] > limit or not all(any(e[2] in recurring for e in row) for row in rows):
+            break
+        taken.update(line for _, _, line in block if line.size < th.MAX_REPEAT_SIZE * body)
+    return taken if len(taken) < len(depths) else set()
 
 
 def _outermost(depths: list[Depth], height: float, body: float) -> set[StyledLine]:
@@ -57,7 +158,8 @@ def _is_numbered(line: StyledLine) -> bool:
     return any(_PAGE_NUMBER.fullmatch(part.text) for part in (parts[0], parts[-1]))
 
 
-def _regions(line: StyledLine, kind: Kind) -> list[Region]:
-    parts = [StyledLine.of(run.words) for run in runs(Line(line.words))]
-    kinds = [Kind.PAGE_NUMBER if _PAGE_NUMBER.fullmatch(part.text) else kind for part in parts]
-    return [Region.of(each, [part]) for each, part in zip(kinds, parts, strict=True)]
+def _region(page: Page, part: Line, kind: Kind, repeats: Repeats) -> Region:
+    is_number = bool(_PAGE_NUMBER.fullmatch(part.text))
+    region = Region.of(Kind.PAGE_NUMBER if is_number else kind, [StyledLine.of(part.words)])
+    region.repeats = (is_number and repeats.has_page_numbers) or repeats.holds(page, part)
+    return region

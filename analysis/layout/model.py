@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from statistics import median_low
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from analysis.layout import thresholds as th
 from analysis.tables import Table
+from analysis.text.patterns import RAISED_DIGITS
 from ocr.direction import runs_right_to_left
 from ocr.order.fragments import upright
 from ocr.page import Box, Line, Word
 
 SENTENCE_ENDS = ".!?:;…。！？"
-CLOSERS = "\"'”’»)] "
+CLOSERS = "\"'”’»)] ⁾" + RAISED_DIGITS
 
 
 class Kind(StrEnum):
@@ -27,6 +29,36 @@ class Kind(StrEnum):
     FIGURE = "FIGURE"
     TABLE = "TABLE"
     KEY_VALUE = "KEY_VALUE"
+    CAPTION = "CAPTION"
+    CODE = "CODE"
+    CONTENTS = "CONTENTS"  # one entry of a table of contents
+    FOOTNOTE = "FOOTNOTE"
+    FORMULA = "FORMULA"
+    LINE_NUMBERS = "LINE_NUMBERS"
+
+
+HEADINGS = (Kind.TITLE, Kind.SECTION_HEADER)
+MARGINS = (Kind.HEADER, Kind.FOOTER, Kind.PAGE_NUMBER, Kind.LINE_NUMBERS)
+
+
+class Style(NamedTuple):
+    """The type in which a whole line of digital text is set."""
+
+    font: int
+    colour: int
+    size: int
+    bold: bool
+
+    @classmethod
+    def of(cls, words: list[Word]) -> "Style | None":
+        """None if the words differ in their type, or were scanned. Signs and numbers may differ."""
+        styles = {(w.font, w.colour, round(w.size), w.bold) for w in words if w.text[0].isalpha()}
+        return cls(*styles.pop()) if len(styles) == 1 and words[-1].font else None
+
+
+class Place(NamedTuple):
+    page: int
+    box: list[float]  # where a viewer shows it
 
 
 class StyledLine(Struct, eq=False):
@@ -38,6 +70,7 @@ class StyledLine(Struct, eq=False):
     ltr_box: Box  # the same, turned and mirrored so that the text runs from left to right
     size: float
     bold: bool
+    style: Style | None
     wraps: bool = False  # it ends only because the next word did not fit
 
     @classmethod
@@ -48,7 +81,7 @@ class StyledLine(Struct, eq=False):
         size = median_low([word.size for word in words]) or 1.0
         in_bold = sum([len(word.text) for word in words if word.bold])
         bold = in_bold > th.BOLD_SHARE * len(text.replace(" ", ""))
-        return cls(words, text, box, ltr_box, size, bold)
+        return cls(words, text, box, ltr_box, size, bold, Style.of(words))
 
     @property
     def ends_sentence(self) -> bool:
@@ -62,6 +95,9 @@ class Region(Struct, eq=False):
     items: list["Region"] = []  # of a list
     depth: int = 0  # of an item, from 0
     table: Table | None = None
+    outline_depth: int | None = None  # of a heading that is in the document's outline, from 0
+    repeats: bool = False  # it is in a margin, and other pages have it too
+    places: list[Place] = []  # more than one once it is joined across a column or page break
 
     @classmethod
     def of(cls, kind: Kind, lines: list[StyledLine]) -> "Region":
@@ -74,6 +110,19 @@ class Region(Struct, eq=False):
     @property
     def size(self) -> float:
         return body_size(self.lines)
+
+
+Containers = dict[StyledLine, Region]  # the region of each line that is in no paragraph
+
+
+def step(line: StyledLine, following: StyledLine) -> float:
+    """The distance in ems from one baseline down to the next."""
+    return (following.ltr_box.bottom - line.ltr_box.bottom) / max(line.size, following.size)
+
+
+def squeezed(text: str) -> str:
+    """Only the letters and digits, in lower case, for comparing two printings of one text."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def body_size(lines: Iterable[StyledLine]) -> float:

@@ -1,32 +1,39 @@
-"""Group lines into paragraphs, and join those that a column or page break has cut."""
+"""Group lines into paragraphs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from analysis.layout import thresholds as th
 from analysis.layout.lists import BULLETS, marker
-from analysis.layout.model import Kind, Region, StyledLine
+from analysis.layout.model import Style, StyledLine, step
+from analysis.layout.notes import starts_caption, starts_note
 from analysis.text import thresholds as text_th
 from analysis.text.geometry import split_runs
 from analysis.text.hyphenation import ends_with_hyphen
 from analysis.text.patterns import has_digit
 from analysis.text.words import gap
 
-_PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
+PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
 _NEW_SENTENCE = re.compile(r"\w{4}\. ")
 _TOWN = re.compile(r"[\w .]{3,25}, [A-Z]{2} \d{5}|\d{5} [A-ZÄÖÜÉ][\w-]+")
 _LABEL = re.compile(r"[^\W\d_][^:,]{0,30}: ")
 
 
-def into_paragraphs(lines: list[StyledLine], pitch: float) -> Iterator[list[StyledLine]]:
+def into_paragraphs(
+    lines: list[StyledLine], pitch: float, heading_styles: Container[Style | None]
+) -> Iterator[list[StyledLine]]:
     """Group the lines into paragraphs, and set `wraps` on each line."""
     for stack in split_runs(lines, lambda run, line: _starts_stack(run[-1], line, pitch)):
         paragraph = [stack[0]]
         for index, (line, following) in enumerate(pairwise(stack)):
             around = stack[max(index - th.CONTEXT_LINES, 0) : index + th.CONTEXT_LINES + 1]
             line.wraps = _wraps(line, following, around)
-            if _starts_paragraph(paragraph, following):
+            is_heading = line.style in heading_styles and paragraph[0].style == line.style
+            ends_heading = is_heading and following.style != line.style
+            if (ends_heading and not following.text[0].islower()) or _starts_paragraph(
+                paragraph, following
+            ):
                 line.wraps = False
                 yield paragraph
                 paragraph = []
@@ -38,16 +45,12 @@ def line_pitch(lines: list[StyledLine]) -> float:
     """The distance between lines of one paragraph on this page."""
     # A German letter continues in lower case after its greeting, but in a new paragraph.
     pairs = [pair for pair in pairwise(lines) if not pair[0].text.endswith(",")]
-    steps = [(_step(line, following), following) for line, following in pairs]
-    steps = [(step, following) for step, following in steps if th.MIN_PITCH < step < th.MAX_PITCH]
-    if mid_sentence := sorted(step for step, line in steps if line.text[0].islower()):
+    steps = [(step(line, following), following) for line, following in pairs]
+    steps = [(ems, following) for ems, following in steps if th.MIN_PITCH < ems < th.MAX_PITCH]
+    if mid_sentence := sorted(ems for ems, line in steps if line.text[0].islower()):
         return mid_sentence[len(mid_sentence) // 2]
-    ranked = sorted(step for step, _ in steps)
+    ranked = sorted(ems for ems, _ in steps)
     return min(ranked[len(ranked) // 4], th.MAX_GUESSED_PITCH) if ranked else th.DEFAULT_PITCH
-
-
-def _step(line: StyledLine, following: StyledLine) -> float:
-    return (following.ltr_box.bottom - line.ltr_box.bottom) / max(line.size, following.size)
 
 
 def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool:
@@ -56,7 +59,7 @@ def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool
     # Sizes measured on a scan are noisy, so a sentence that continues outweighs a small change.
     other_size = th.OTHER_SIZE + th.SCAN_SIZE_NOISE * (runs_on and line.words[0].scanned)
     return (
-        not th.MIN_LINE_STEP < _step(line, following) < pitch + th.PARAGRAPH_GAP * (1 + runs_on)
+        not th.MIN_LINE_STEP < step(line, following) < pitch + th.PARAGRAPH_GAP * (1 + runs_on)
         or line.box.x_overlap(following.box) < -line.size
         or max(line.size, following.size) > other_size * min(line.size, following.size)
         or (
@@ -75,12 +78,13 @@ def _wraps(line: StyledLine, following: StyledLine, around: list[StyledLine]) ->
     next_word, right_edge = following.words[0], max([each.ltr_box.right for each in around])
     is_full = right_edge - line.ltr_box.right < next_word.box.width + th.FULL_LINE_SLACK * line.size
     in_rows = is_row(line) or is_row(following)
-    is_lower = _PLAIN_WORD.fullmatch(next_word.text) and next_word.text.islower()
+    is_lower = PLAIN_WORD.fullmatch(next_word.text) and next_word.text.islower()
     if is_lower and not line.ends_sentence:
         justified = is_full and not has_digit(line.text[3:] + following.text)
         return justified or (len(line.words) > 2 and not in_rows)
     is_wide = line.ltr_box.width > th.MIN_PROSE_WIDTH * line.size
-    is_long = is_wide or len(line.words) > th.SHORT_LINE_WORDS
+    in_prose = sum(len(each.words) > th.SHORT_LINE_WORDS for each in around) > th.CONTEXT_LINES / 2
+    is_long = is_wide or len(line.words) > th.SHORT_LINE_WORDS or in_prose
     continues = is_long or ends_with_hyphen(line.text) or _stops_midway(line, around)
     return is_full and not in_rows and continues
 
@@ -103,6 +107,8 @@ def _starts_paragraph(paragraph: list[StyledLine], line: StyledLine) -> bool:
     first, last = paragraph[0], paragraph[-1]
     shift = (line.ltr_box.left - last.ltr_box.left) / line.size
     in_item = bool(marker(first))
+    if (starts_caption(line.text) or starts_note(line)) and (last.ends_sentence or not last.wraps):
+        return True
     if sign := marker(line):
         # A dash or a number may also be the word at which a sentence happened to wrap.
         return sign in BULLETS or in_item or last.ends_sentence or not _fills(paragraph, line)
@@ -121,35 +127,3 @@ def _fills(paragraph: list[StyledLine], line: StyledLine) -> bool:
     last = paragraph[-1]
     flush = abs(line.ltr_box.left - last.ltr_box.left) < th.INDENT * line.size
     return last.wraps and (flush or len(paragraph) == 1) and len(last.words) > th.SHORT_LINE_WORDS
-
-
-def join_broken(regions: Iterable[Region]) -> Iterator[Region]:
-    """Join a paragraph whose last sentence continues in the next column or on the next page."""
-    held = None
-    for region in regions:
-        if region.kind is Kind.FIGURE and not region.lines:
-            continue
-        if held and region.kind is Kind.TEXT and (cut := _cut_short(held, region.lines[0])):
-            cut[-1].wraps = True
-            cut += region.lines
-            continue
-        if held:
-            yield held
-        held = region
-    if held:
-        yield held
-
-
-def _cut_short(region: Region, following: StyledLine) -> list[StyledLine]:
-    """The lines of the paragraph or last item, if `following` continues its sentence."""
-    last = region.items[-1] if region.items else region
-    if last.kind is not Kind.TEXT or marker(following):
-        return []
-    line = last.lines[-1]
-    elsewhere = following.ltr_box.top < line.ltr_box.top
-    after_wrap = len(last.lines) > 1 and last.lines[-2].wraps
-    if following.text[0].islower():
-        in_prose = after_wrap or len(line.words) > th.SHORT_LINE_WORDS
-    else:  # a name or a German noun, or else a new paragraph
-        in_prose = last is region and after_wrap and line.box.width > th.FULL_LINE * last.box.width
-    return last.lines if elsewhere and in_prose and not line.ends_sentence else []

@@ -5,9 +5,13 @@ BOLD_SHARE = 0.7  # share of a line's characters that makes the line bold
 MIN_MEASURED_LENGTH = 20  # characters that a line needs for its mean letter width to count
 SAME_WIDTH = 0.1  # share by which a scanned line's letter width may differ from the body text's
 MIN_BODY_WORDS = 30  # words outside tables that are enough to show the body size
+MIN_BODY_SHARE = 0.25  # share of those words from which a larger size is the body's, over notes
 BACKGROUND_AREA = 0.6  # share of the page above which a picture with text on it is a background
+MIN_FIGURE_SIDE = 40  # points; a smaller picture is an icon or an ornament
 MAX_FIGURE_WORDS = 6  # words in one line of a figure's labels
 MAX_FIGURE_TEXT = 1.3  # times HEADING_SIZE; larger text is not a figure's label
+MAX_LABEL_SEARCH = 3000  # regions times captions on a page; more make a catalogue
+LABEL_CLEARANCE = 0.5  # ems by which other text may reach in between a label and its caption
 
 # Headings.
 HEADING_SIZE = 1.13  # times the body size, from which size alone suggests a heading
@@ -15,6 +19,44 @@ TITLE_SIZE, LATER_TITLE_SIZE = 1.25, 1.9  # times the body size, on page 1 and l
 MIN_HEADING_SIZE = 0.9  # times the body size, for a bold or numbered heading
 TITLE_LEAD = 1.08  # times the size of every other heading, which a title must reach
 MAX_HEADING_LINES, MAX_HEADING_WORDS = 3, 20  # in one heading
+MAX_SLOGAN_WORDS = 12  # words in a large heading that ends in a full stop
+MIN_LOWER_CASE_HEADING = 4  # characters; a shorter text in lower case is a unit or a symbol
+MAX_STACKED_HEADINGS = 2  # headings of one size in a row, with no text between them
+MAX_LABEL_STEP = 5  # ems from "Chapter 2" down to the chapter's name
+SAME_SIZE, SAME_SCANNED_SIZE = 1.06, 1.15  # ratio of sizes within one level of headings
+
+# The styles that a document uses for headings. A "lead" is a short line over prose in other type.
+MIN_STYLE_LEADS = 2  # leads in one style
+MIN_LEAD_SHARE = 0.3  # share of all the lines in that style
+MAX_LEAD_WORDS, MAX_LEAD_GAP = 10, 1.5  # words in a lead, and ems of space under it
+MIN_STYLED_HEADING_SIZE = 0.8  # times the body size
+
+# Code.
+MIN_WIDTH_SAMPLES, MAX_WIDTH_SAMPLES = 4, 60  # different words that show a font's letter widths
+MAX_CODE_SPREAD = 1.15  # ratio of mean letter widths among the words of a fixed-width font
+MAX_CAPITALS_SPREAD = 1.01  # the same where the words are in capitals
+MIN_CODE_WIDTH = 0.45  # ems for a letter of such a font
+TYPEWRITTEN_SHARE = 0.85  # share of a document's words above which that font is just its type
+MAX_OTHER_IN_CODE = 0.1  # letters in other fonts for each one in the code font, in a line of code
+MAX_CODE_STEP = 5  # ems from one line of a listing to the next, which allows for blank lines
+CODE_SPACE_ROUNDING = 0.3  # letter widths by which a gap may fall short of a space
+MAX_CODE_SPACES = 200  # spaces in a row
+
+# Contents, footnotes and formulas.
+MIN_CONTENTS_GAP = 2  # ems before a page number that has no leader
+MIN_CONTENTS_ENTRIES = 5  # different page numbers that such a table of contents needs
+MIN_WRAPPED_ENTRY = 0.65  # share of an entry's width that its first line fills if it wraps
+FOOTNOTE_SIZE = 0.93  # times the body size
+MAX_FOOTNOTE_SEARCH = 200  # paragraphs on a page; more make a map or a catalogue
+MAX_FORMULA_LETTERS = 0.25  # share of a formula's characters that are in words
+
+# Line numbers.
+MIN_LINE_NUMBERS, MIN_SPARSE_NUMBERS = 8, 3  # numbers on every line, and on every fifth
+MIN_PLEADING_LINES = 20  # numbers that need no prose beside them if some lines are empty
+MIN_EVEN_RISES = 0.7  # share of the numbers that rise evenly; OCR misses some
+MAX_NUMBERED_PITCH = 3.5  # ems of the numbers' type from line to line
+MAX_LINES_A_NUMBER = 2.2  # lines of text for each counted line, as in two columns
+MIN_RUN_ON_SHARE = 0.25  # share of the numbered lines that continue a sentence
 
 # Lists.
 MARKER_GAP = 0.6  # ems after a list marker, which is more than a space
@@ -27,6 +69,12 @@ MAX_MARGIN_ROWS = 3  # rows of text in a margin
 MARGIN_ROW_HEIGHT = 1.4  # ems for each of those rows
 MARGIN_GAP = 0.8  # ems of space between a margin's text and the body
 MAX_MARGIN_SIZE, SMALL_MARGIN_SIZE = 1.15, 0.92  # times the body size
+MAX_REPEAT_MARGIN, MAX_SIDE_MARGIN = 0.18, 0.12  # shares of the page in which repeats are sought
+MAX_REPEAT_SIZE = 1.35  # times the body size; a larger text that repeats is a slide's title
+REPEAT_WINDOW = 4  # earlier pages that each is compared with
+REPEAT_DRIFT, REPEAT_SIZE = 1.0, 1.2  # ems by which a repeat may move, and the ratio of its sizes
+RECENT_HEADINGS = 60  # earlier headings that a running head may name
+REPEAT_GAP = 0.5  # ems of space between repeated text and the body
 
 # Paragraphs.
 DEFAULT_PITCH = 1.25  # ems from one baseline to the next, where the page gives no measure
@@ -47,3 +95,5 @@ OPENING_LINE_WORDS = 7  # words; a longer line after a full stop starts a paragr
 ROW_GAP = 1.5  # times MAX_JUSTIFIED_GAP; a wider gap makes a line a row of a form
 CONTEXT_LINES = 4  # lines above and below that show how wide the column is
 FULL_LINE = 0.85  # share of a paragraph's width that its last line fills if it was cut short
+MAX_INTERRUPTION = 2  # pages from a paragraph to its continuation
+MAX_JOINED_LINES = 500  # lines after which a paragraph is no longer continued

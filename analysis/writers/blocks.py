@@ -8,6 +8,7 @@ from analysis import AnalysedPage
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
 from analysis.layout import Kind, Region, StyledLine, find_layout
+from analysis.layout.model import HEADINGS, MARGINS
 from analysis.tables import Cell, Table
 from analysis.text.words import watermarks
 from analysis.writers.block_factory import Block, BlockFactory, ContentBlocks, relate
@@ -15,6 +16,9 @@ from analysis.writers.jsonfile import json_list
 from ocr.page import Box, Mark, Word
 
 FEATURES = ("TABLES", "FORMS", "LAYOUT")
+# Textract has no name for the other kinds of region, such as captions and code.
+LAYOUT_TYPES = {*HEADINGS, *MARGINS, Kind.LIST, Kind.FIGURE, Kind.TABLE, Kind.KEY_VALUE}
+LAYOUT_TYPES -= {Kind.LINE_NUMBERS}
 
 
 def write_blocks(
@@ -93,7 +97,8 @@ def _layout_blocks(factory: BlockFactory, content: ContentBlocks, region: Region
     if not children and region.kind is not Kind.FIGURE:
         return []
     confidence = fmean([child["Confidence"] / 100 for child in children] or [1.0])
-    block = factory.block(f"LAYOUT_{region.kind}", region.box, confidence)
+    name = region.kind if region.kind in LAYOUT_TYPES else Kind.TEXT
+    block = factory.block(f"LAYOUT_{name}", region.box, confidence)
     return [relate(block, "CHILD", children), *items]
 
 

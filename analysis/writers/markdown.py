@@ -1,145 +1,118 @@
-"""The `markdown` output: headings, paragraphs, lists and tables in reading order."""
+"""The `markdown` output: the document's text and structure, without what repeats on its pages."""
 
-import html
-import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from analysis import AnalysedPage
-from analysis.layout import Kind, Region, StyledLine, find_layout, join_broken
-from analysis.layout.headings import SECTION_NUMBER
-from analysis.layout.lists import is_number, marker
-from analysis.tables import Table
-from analysis.text.geometry import SpatialIndex, split_runs
+from analysis.layout import Kind, Profile, Region, find_layout, join_broken
+from analysis.layout import thresholds as layout_th
+from analysis.layout.levels import find_levels
+from analysis.layout.model import HEADINGS, MARGINS, squeezed
+from analysis.spool import Spool
+from analysis.text.geometry import SpatialIndex
 from analysis.text.hyphenation import Dehyphenator
 from analysis.text.marks import draws_mark, mark_sign, page_marks
 from analysis.text.words import unread_boxes, watermarks
 from analysis.writers import thresholds as th
+from analysis.writers.markup import Passage, Renderer, comment, linked_words
+from ocr.order.blocks import DETAIL, FIELD
 from ocr.page import Box, Line, Page, Word
 
-LINE_BREAK = "  \n"
-MAX_HEADING_LEVEL = 6
-_STRIKE = "\ufdd0"  # a noncharacter, which Unicode reserves for such internal use
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
-_BLOCK_MARKUP = re.compile(r"^(?=[#>=]|[-+](?![\w.,])|:-)|^\d+(?=[.)](?: |$))")
-
-
-class Heading(NamedTuple):
-    text: str
-    size: float
-    is_title: bool
-    scanned: bool
-
-    @property
-    def depth(self) -> int:
-        """The depth of its section number: 0 for "2", and 1 for "2.3"."""
-        number = SECTION_NUMBER.match(self.text)
-        return number[1].count(".") if number else 0
+BATCH = 200  # passages that are spooled together
 
 
 def write_markdown(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
-    hyphens = Dehyphenator(analysed.page for analysed in pages)
-    comments: list[str] = []
-
-    def regions() -> Iterator[Region]:
-        for analysed in pages:
-            yield from find_layout(with_checkboxes(analysed), analysed.tables)
-            comments.extend(_comments(analysed.page))
-
-    # A heading's level depends on all the others, so the text waits until they are known.
-    parts: list[str | Heading] = []
-    for region in join_broken(regions()):
-        parts += filter(None, [_render(region, hyphens), *comments])
-        comments.clear()
-    parts += comments
-    levels = _levels([part for part in parts if isinstance(part, Heading)])
-    texts = (f"{'#' * levels[p]} {escape(p.text)}" if isinstance(p, Heading) else p for p in parts)
     with (folder / "document.md").open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines("\n" * bool(index) + text + "\n" for index, text in enumerate(texts))
+        for index, (passage, _) in enumerate(passages(pages)):
+            file.write("\n" * bool(index) + passage.framed(passage.parts) + "\n")
     return ["document.md"]
 
 
-def _comments(page: Page) -> Iterator[str]:
+def passages(pages: Iterable[AnalysedPage]) -> Iterator[tuple[Passage, int]]:
+    """The document's blocks, each with its level if it is a heading, or else 0."""
+    # A heading's level depends on all the others, so the text waits on disk until they are known.
+    spool, batch, ranks = Spool(list[Passage]), [], []
+    for passage in _Document(pages).passages():
+        batch.append(passage)
+        ranks += [passage.rank] if passage.rank else []
+        if len(batch) == BATCH:
+            spool.extend(batch)
+            batch = []
+    spool.extend(batch)
+    levels = find_levels(ranks)
+    for passage in spool:
+        if level := levels[passage.rank] if passage.rank else 0:
+            passage.opening = "#" * level + " "
+        yield passage, level
+
+
+class _Document:
+    def __init__(self, pages: Iterable[AnalysedPage]) -> None:
+        self._pages = pages
+        self._profile = Profile(pages)
+        self._renderer = Renderer(Dehyphenator(analysed.page for analysed in pages))
+        self._comments: deque[tuple[int, str]] = deque()  # each waits for that page's first block
+        self._headings: deque[str] = deque(maxlen=layout_th.RECENT_HEADINGS)
+        self._details: set[str] = set()
+
+    def passages(self) -> Iterator[Passage]:
+        for region in join_broken(self._regions()):
+            page = region.places[0].page
+            yield from self._comments_up_to(page)
+            if region.kind is Kind.FIGURE:
+                yield Passage(None, [comment("figure")])
+            if region.lines or region.items:
+                yield self._renderer.passage(region)
+            for old in [number for number in self._renderer.links if number < page]:
+                del self._renderer.links[old]
+        yield from self._comments_up_to(float("inf"))
+
+    def _comments_up_to(self, page: float) -> Iterator[Passage]:
+        while self._comments and self._comments[0][0] <= page:
+            yield Passage(None, [comment(self._comments.popleft()[1])])
+
+    def _regions(self) -> Iterator[Region]:
+        for index, analysed in enumerate(self._pages):
+            page = with_checkboxes(analysed)
+            self._comments += [(page.number, f"page {page.number}")] if index else []
+            self._comments += [(page.number + 1, text) for text in _remarks(page)]
+            self._renderer.links[page.number] = linked_words(page)
+            regions = find_layout(page, analysed.tables, profile=self._profile)
+            self._headings += [squeezed(each.text) for each in regions if each.kind in HEADINGS]
+            yield from (region for region in regions if not self._is_furniture(page, region))
+
+    def _is_furniture(self, page: Page, region: Region) -> bool:
+        """Whether it belongs to the printed page rather than to the document's content."""
+        if region.kind is Kind.FIGURE and not region.lines:
+            box, margin = region.box, layout_th.MAX_MARGIN * page.height
+            is_icon = min(box.width, box.height) < layout_th.MIN_FIGURE_SIDE
+            return is_icon or min(box.bottom, page.height - box.top) < margin
+        if region.kind not in MARGINS:
+            return False
+        text = squeezed(region.text)
+        if region.repeats and (DETAIL.search(region.text) or FIELD.match(region.text)):
+            # A letter's bank details or a statement's account number may stand nowhere else.
+            is_known = text in self._details
+            self._details.add(text)
+            return is_known
+        names_section = page.number > 1 and any(
+            len(shorter := min(text, heading, key=len)) * 2 > max(len(text), len(heading))
+            and text.endswith(shorter)
+            and heading.endswith(shorter)
+            for heading in self._headings
+        )
+        return region.repeats or names_section or region.kind is Kind.LINE_NUMBERS
+
+
+def _remarks(page: Page) -> Iterator[str]:
     """What the page has besides its text: watermarks, stamps and places that could not be read."""
     for line in watermarks(page):
-        yield f"<!-- watermark on page {page.number}: {html.escape(line.text, quote=False)} -->"
+        yield f"watermark on page {page.number}: {line.text}"
     if unread_boxes(page):
-        yield f"<!-- page {page.number} has text that could not be read -->"
-
-
-def _text(words: list[Word]) -> str:
-    """Struck-out runs are enclosed in a placeholder, which `escape` turns into tildes."""
-    runs = ((struck, Line(list(run)).text) for struck, run in groupby(words, lambda w: w.struck))
-    return " ".join([f"{_STRIKE}{text}{_STRIKE}" if struck else text for struck, text in runs])
-
-
-def _render(region: Region, hyphens: Dehyphenator) -> str | Heading:
-    if region.table:
-        return _table(region.table)
-    if region.kind is Kind.LIST:
-        return "\n".join(_items(region.items, hyphens))
-    if region.kind in (Kind.TITLE, Kind.SECTION_HEADER):
-        text = hyphens.unwrap([_text(line.words) for line in region.lines])
-        scanned = region.lines[0].words[0].scanned
-        return Heading(text, region.size, region.kind is Kind.TITLE, scanned)
-    return LINE_BREAK.join(map(escape_line, _unwrapped(region.lines, hyphens)))
-
-
-def _unwrapped(lines: list[StyledLine], hyphens: Dehyphenator) -> Iterator[str]:
-    """Join wrapped lines, but keep the breaks that the author meant, as in an address."""
-    for run in split_runs(lines, lambda run, line: not run[-1].wraps):
-        yield hyphens.unwrap([_text(line.words) for line in run])
-
-
-def _items(items: list[Region], hyphens: Dehyphenator) -> Iterator[str]:
-    signs: list[str] = []  # of the last item at each depth
-    for item in items:
-        printed = marker(item.lines[0])
-        previous = signs[item.depth] if item.depth < len(signs) else ""
-        sign = _sign(printed, previous, nested=item.depth > 0)
-        first, *rest = _unwrapped(item.lines, hyphens)
-        if sign == printed or not is_number(printed):
-            first = first.removeprefix(printed).lstrip()
-        signs[item.depth :] = [sign]
-        indent = " " * sum(len(outer) + 1 for outer in signs[:-1])
-        hanging = LINE_BREAK + indent + " " * (len(sign) + 1)
-        yield f"{indent}{sign} {hanging.join(map(escape_line, [first, *rest]))}"
-
-
-def _sign(printed: str, previous: str, nested: bool) -> str:
-    """The printed number if Markdown's automatic numbering would show it, or else a bullet."""
-    if not printed[:-1].isdecimal() or printed[0] == "0":
-        return "-"
-    if previous[:-1].isdecimal():
-        return printed if int(printed[:-1]) == int(previous[:-1]) + 1 else "-"
-    return printed if not nested or printed[:-1] == "1" else "-"
-
-
-def _table(table: Table) -> str:
-    """A pipe table. It has no spans, so a merged cell's text stands in its first row and column."""
-    grid = [[""] * table.columns for _ in range(table.rows)]
-    for cell in table.cells:
-        grid[cell.row][cell.column] = escape(_text(cell.shown_words))
-    grid.insert(1, ["---"] * table.columns)
-    return "\n".join(f"| {' | '.join(row)} |" for row in grid)
-
-
-def _levels(headings: list[Heading]) -> dict[Heading, int]:
-    """Rank the headings by size, then by the depth of their numbers. Level 1 is for titles."""
-    classes: dict[float, float] = {}
-    largest = float("inf")
-    same = th.SAME_SCANNED_SIZE if any(heading.scanned for heading in headings) else th.SAME_SIZE
-    for size in sorted({heading.size for heading in headings}, reverse=True):
-        largest = size if size * same < largest else largest
-        classes[size] = -largest
-    styles = sorted({(classes[heading.size], heading.depth) for heading in headings})
-    first = 1 if any(heading.is_title for heading in headings) else 2
-    levels = {style: min(level, MAX_HEADING_LEVEL) for level, style in enumerate(styles, first)}
-    return {heading: levels[classes[heading.size], heading.depth] for heading in headings}
+        yield f"page {page.number} has text that could not be read"
 
 
 def with_checkboxes(analysed: AnalysedPage) -> Page:
@@ -166,13 +139,3 @@ def with_checkboxes(analysed: AnalysedPage) -> Page:
         place = sum(other.box.left < box.left for other in line.words)
         line.words.insert(place, Word(mark_sign(mark), box, word.size))
     return replace(page, lines=lines)
-
-
-def escape(text: str) -> str:
-    """Keep text in a heading or a table's cell from being taken for Markdown or HTML."""
-    return _INLINE_MARKUP.sub(r"\\\g<0>", text).replace(_STRIKE, "~~")
-
-
-def escape_line(text: str) -> str:
-    """The same at the start of a line, where text could also begin a heading, list or quote."""
-    return _BLOCK_MARKUP.sub(r"\g<0>\\", escape(text), count=1)

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from analysis import AnalysedPage
 from analysis.layout import Kind, Region, StyledLine, find_layout, join_broken
+from analysis.layout.model import HEADINGS, MARGINS
 from analysis.text.hyphenation import Dehyphenator, ends_with_hyphen
 from analysis.writers import thresholds as th
 
 PARAGRAPH_BREAK = "\n\n"
-MARGINS = (Kind.HEADER, Kind.FOOTER, Kind.PAGE_NUMBER)
-HEADINGS = (Kind.TITLE, Kind.SECTION_HEADER)
 
 
 class TextRun(NamedTuple):

@@ -1,7 +1,6 @@
 """The tuned numbers of the writers."""
 
 # Markdown and prose.
-SAME_SIZE, SAME_SCANNED_SIZE = 1.09, 1.15  # ratio of sizes within one level of headings
 CHECKBOX_REACH = 12  # box widths from a checkbox to the line that it belongs to
 SHORT_LINE_WORDS = 4  # words; a line with no more stands alone, as in an address
 

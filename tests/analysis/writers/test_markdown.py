@@ -29,7 +29,7 @@ def parsed(text):
     for token in PARSER.parse(text):
         if token.nesting:
             tags = [*tags, token.tag] if token.nesting > 0 else tags[:-1]
-        else:
+        elif not token.content.startswith("<!-- page"):
             plain = (
                 child.content if child.type == "text" else f"<{child.type}>"
                 for child in token.children or [token]

@@ -51,7 +51,7 @@ def test_an_error_on_a_page_keeps_its_text_in_every_output(tmp_path, broken, tab
         ("ocr.searchable.write_searchable", "searchable.pdf"),
         ("analysis.writers.workbook.read_number", "tables.json"),
         ("analysis.writers.forms.output_box", "forms.json"),
-        ("analysis.writers.markdown.escape", "document.md"),
+        ("analysis.writers.markup.escape", "document.md"),
         ("analysis.writers.annotations.Prose", "prose.txt"),
     ],
 )
@@ -65,7 +65,7 @@ def test_an_error_in_a_writer_keeps_the_other_outputs(tmp_path, broken, missing)
 
 def test_an_error_in_the_only_writer_fails_the_job(tmp_path):
     with pytest.raises(ZeroDivisionError):
-        process(tmp_path, "analysis.writers.markdown.escape", outputs=("markdown",))
+        process(tmp_path, "analysis.writers.markup.escape", outputs=("markdown",))
 
 
 def test_a_full_disk_is_not_taken_for_a_writers_error(tmp_path):
