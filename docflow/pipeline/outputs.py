@@ -57,6 +57,12 @@ OUTPUTS = {
         "analysis.writers.markdown:write_markdown",
         needs=("tables",),
     ),
+    "chunks": Output(
+        "Chunks for a search index",
+        {"chunks.jsonl": "Chunks for a search index"},
+        "analysis.writers.chunks:write_chunks",
+        needs=("tables",),
+    ),
 }
 OFFERED = {name: output.label for name, output in OUTPUTS.items() if output.is_offered}
 DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
@@ -74,6 +80,7 @@ MEDIA_TYPES = {
     ".csv": "text/csv; charset=utf-8",
     ".html": "text/html; charset=utf-8",
     ".json": "application/json",
+    ".jsonl": "application/x-ndjson",
     ".md": "text/markdown; charset=utf-8",
     ".pdf": "application/pdf",
     ".txt": "text/plain; charset=utf-8",

@@ -1,0 +1,214 @@
+"""The Markdown of documents with more structure than headings and paragraphs."""
+
+import gc
+import io
+import tracemalloc
+
+import pytest
+from msgspec.structs import replace
+from reportlab.pdfgen.canvas import Canvas
+
+from analysis import AnalysedPage
+from analysis.writers.blocks import page_blocks
+from analysis.writers.chunks import write_chunks
+from tests.analysis.sketching import analysed
+from tests.analysis.tables.setting import document, table
+from tests.analysis.writers.test_markdown import markdown
+from tests.analysis.writers.test_tables import MERGED
+
+BODY, BOLD, ITALIC = "Times-Roman", "Times-Bold", "Times-Italic"
+PROSE = [
+    "The ferry leaves the north quay at seven and calls at both of the",
+    "islands before noon, when the crew takes on water and mail for the",
+    "way back to the harbour.",
+]
+PARAGRAPH = " ".join(PROSE)
+
+
+class Sheets:
+    """Draws lines down A4 pages, measured from the top."""
+
+    def __init__(self):
+        self._file = io.BytesIO()
+        self.canvas, self.y = Canvas(self._file, invariant=True), 150
+
+    def at(self, x, y, text, font=BODY, size=11):
+        self.canvas.setFont(font, size)
+        self.canvas.drawString(x, 842 - y, text)
+
+    def add(self, *lines, font=BODY, size=11, x=70, gap=10):
+        self.y += gap
+        for line in lines:
+            self.y += 1.25 * size
+            self.at(x, self.y, line, font, size)
+
+    def turn(self):
+        self.canvas.showPage()
+        self.y = 150
+
+    def pages(self, folder):
+        self.canvas.save()
+        return analysed(self._file.getvalue(), folder)
+
+    def blocks(self, folder):
+        return markdown(self.pages(folder), folder).strip().split("\n\n")
+
+
+@pytest.fixture
+def sheets():
+    return Sheets()
+
+
+def test_a_sentence_runs_past_footnotes_running_heads_and_slugs(sheets, tmp_path):
+    for number, lines in enumerate([PROSE + PROSE[:2], PROSE[2:] + PROSE, PROSE], 1):
+        sheets.at(70, 120, "Harbour Board Annual Review")
+        sheets.at(290, 730, str(number + 40))
+        sheets.canvas.rotate(90)
+        sheets.at(300, 842 + 25, f"proof 7 sheet {number}", size=6)
+        sheets.canvas.rotate(-90)
+        sheets.add(*lines)
+        if number == 1:
+            sheets.at(70, 690, "1 In winter it leaves at eight.", size=8)
+        sheets.turn()
+    assert sheets.blocks(tmp_path) == [
+        *[PARAGRAPH] * 2,
+        "1 In winter it leaves at eight.",
+        "<!-- page 2 -->",
+        PARAGRAPH,
+        "<!-- page 3 -->",
+        PARAGRAPH,
+    ]
+
+
+def test_details_in_the_margins_are_not_lost(sheets, tmp_path):
+    for number in 1, 2, 3:
+        sheets.at(70, 50, f"Invoice {4710 + number}")
+        sheets.at(70, 800, "IBAN DE89 3704 0044 0532 0130 00", size=8)
+        sheets.add(*PROSE)
+        sheets.turn()
+    text = "\n".join(sheets.blocks(tmp_path))
+    assert [text.count(each) for each in ("4711", "4712", "4713", "DE89 3704")] == [1] * 4
+
+
+def test_levels_follow_the_numbers_and_the_documents_own_styles(sheets, tmp_path):
+    for size, text in (30, "Ferry manual"), (22, "Second edition"), (18, "For all crews"):
+        sheets.add(text, font=BOLD, size=size)
+    sheets.turn()
+    for heading in "1 Routes", "1.1 Summer", "Weekdays", "Holidays", "1.2 Winter", "2 Fares":
+        sheets.add(heading, font=BOLD if heading[0].isdigit() else ITALIC)
+        sheets.add(*PROSE, gap=0)
+    headings = [block for block in sheets.blocks(tmp_path) if block[0] == "#"]
+    assert headings[0] == "# Ferry manual"
+    assert headings[-6:] == [
+        "## 1 Routes",
+        "### 1.1 Summer",
+        "#### Weekdays",
+        "#### Holidays",
+        "### 1.2 Winter",
+        "## 2 Fares",
+    ]
+
+
+def test_the_outline_names_headings_that_look_like_text(sheets, tmp_path):
+    for depth, title in (0, "Routes"), (1, "Summer"), (0, "Fares"):
+        sheets.canvas.bookmarkPage(title)
+        sheets.canvas.addOutlineEntry(title, title, depth)
+        sheets.add(title, *PROSE)
+    assert sheets.blocks(tmp_path)[::2] == ["## Routes", "### Summer", "## Fares"]
+
+
+def test_code_is_fenced_with_its_indents_and_blank_lines(sheets, tmp_path):
+    code = ["def fare(age):", "    if age < 12:", "        return half", "", '    return "```"']
+    sheets.add(*PROSE)
+    sheets.add("Listing 1: The fare")
+    sheets.add(*code, font="Courier", size=9, gap=2)
+    pages = sheets.pages(tmp_path)
+    fenced = "\n".join(["````", *code, "````"])
+    assert markdown(pages, tmp_path) == f"{PARAGRAPH}\n\nListing 1: The fare\n\n{fenced}\n"
+    kinds = {block["BlockType"] for block in page_blocks(pages[0])}
+    assert kinds == {"PAGE", "LINE", "WORD", "LAYOUT_TEXT"}
+
+
+def test_a_typewritten_letter_is_not_code(sheets, tmp_path):
+    sheets.add("Dear Ann (and crew),", font="Courier")
+    sheets.add(*PROSE, font="Courier")
+    assert sheets.blocks(tmp_path) == ["Dear Ann (and crew),", PARAGRAPH]
+
+
+def test_line_numbers_are_left_out_but_numbered_items_keep_theirs(sheets, tmp_path):
+    for number, line in enumerate(PROSE * 4, 1):
+        sheets.add(line, gap=0)
+        sheets.at(45, sheets.y, str(number))
+    sheets.turn()
+    for number in range(1, 13):
+        sheets.add(f"{number} Check the lamp of this number and sign for it", gap=0)
+    blocks = sheets.blocks(tmp_path)
+    assert blocks[:5] == [*[PARAGRAPH] * 4, "<!-- page 2 -->"]
+    assert all(f"{number} Check" in "".join(blocks[5:]) for number in range(1, 13))
+
+
+def test_each_entry_of_the_contents_is_an_item(sheets, tmp_path):
+    sheets.add("Routes " + ". " * 8 + "3")
+    sheets.add("in summer " + ". " * 6 + "4", x=90, gap=0)
+    sheets.add("Fares " + ". " * 8 + "9", gap=0)
+    assert sheets.blocks(tmp_path) == [
+        "- Routes ........ 3\n  - in summer ...... 4\n- Fares ........ 9"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("uri", "written"),
+    [
+        ("https://example.com/a (b)", "[The ferry](https://example.com/a%20%28b%29) leaves"),
+        ("javascript:alert(1)", "The ferry leaves"),
+    ],
+)
+def test_a_link_is_kept_unless_it_could_run(sheets, tmp_path, uri, written):
+    sheets.add(*PROSE)
+    sheets.canvas.linkURL(uri, (69, 842 - 176, 113, 842 - 163))
+    assert sheets.blocks(tmp_path)[0].startswith(written)
+
+
+def test_a_figure_takes_its_labels_out_of_the_sentence_that_it_interrupts(sheets, tmp_path):
+    sheets.add(*PROSE[:2])
+    for label in "400", "200", "Passengers":
+        sheets.add(label, size=8, gap=25)
+    sheets.add("Figure 2. Passengers by month", font=BOLD, size=13)
+    sheets.add(PROSE[2], gap=20)
+    assert sheets.blocks(tmp_path) == [
+        PARAGRAPH,
+        "<!-- figure -->",
+        "400  \n200  \nPassengers",
+        "Figure 2. Passengers by month",
+    ]
+
+
+def test_a_table_with_merged_cells_is_html(tmp_path):
+    rows = [[text.replace("1", "<1") for text in row] for row in MERGED]
+    merged = table(rows, "grid", ("SPAN", (1, 0), (2, 0)), ("SPAN", (0, 1), (0, 2)), colWidths=70)
+    text = markdown(analysed(document(merged), tmp_path), tmp_path)
+    assert text.startswith("<table>\n<tr><th>") and text.endswith("</tr>\n</table>\n")
+    assert '<th colspan="2">' in text and '<td rowspan="2">' in text
+    assert "&lt;1" in text and "<1" not in text
+
+
+def test_the_text_is_not_held_in_memory(sheets, tmp_path, monkeypatch):
+    monkeypatch.setattr("analysis.spool.MAX_BYTES_IN_MEMORY", 1)
+    monkeypatch.setattr("analysis.writers.markdown.BATCH", 10)
+    sheets.add(*PROSE * 10)
+    page = sheets.pages(tmp_path)[0].page
+
+    held = {}
+
+    class Pages:
+        def __iter__(self):
+            for number in range(1, 31):
+                if number in (10, 30):  # the last pass is the one that writes
+                    gc.collect()
+                    held[number] = tracemalloc.get_traced_memory()[0]
+                yield AnalysedPage(replace(page, number=number))
+
+    tracemalloc.start()
+    write_chunks(Pages(), tmp_path)
+    tracemalloc.stop()
+    assert held[30] - held[10] < 20 * len(page.text) / 2
