@@ -138,20 +138,25 @@ def picture_regions(images: list[Box], page: Box) -> list[Box]:
 
 def outline_regions(paths: list[PageObject], page: Box) -> list[Box]:
     """The regions of filled paths that are as small, intricate and varied as letters."""
-    counts, boxes = [], []
+    counts, boxes, curved = [], [], []
     for path in paths:
         height = path.box[3] - path.box[1]
         count = calls.path_segment_count(path.handle) if height > th.MIN_LETTER_HEIGHT else 0
         if count >= th.MIN_LETTER_SEGMENTS and calls.draw_mode(path.handle)[0]:
             many = count > 10 * th.MIN_WORD_SEGMENTS
-            if (height < th.MAX_LETTER_HEIGHT or many) and _is_like_letters(path, count):
-                counts.append(count)
-                boxes.append(path.box)
+            if height < th.MAX_LETTER_HEIGHT or many:
+                is_curved = _is_like_letters(path, count)
+                # Letters such as E and V have no curves, and only connect those that have.
+                if is_curved or (count <= th.MAX_STRAIGHT_SEGMENTS and path.box.width < 2 * height):
+                    counts.append(count)
+                    boxes.append(path.box)
+                    curved.append(is_curved)
     regions = []
     for outline, members in clusters(boxes, th.MAX_OUTLINE_GAP):
-        sizes = [counts[member] for member in members]
-        varied = len(set(sizes)) >= th.MIN_LETTER_SHAPES or max(sizes) >= th.MIN_WORD_SEGMENTS
-        if varied and sum(sizes) >= th.MIN_WORD_SEGMENTS and outline.width > th.MIN_OUTLINES_WIDTH:
+        sizes = [counts[member] for member in members if curved[member]]
+        if sum(sizes) < th.MIN_WORD_SEGMENTS or outline.width <= th.MIN_OUTLINES_WIDTH:
+            continue
+        if len(set(sizes)) >= th.MIN_LETTER_SHAPES or max(sizes) >= th.MIN_WORD_SEGMENTS:
             regions.append(intersection(outline.grown(th.MAX_OUTLINE_GAP / 2), page))
     return [region for region in regions if region]
 

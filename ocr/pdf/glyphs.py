@@ -30,6 +30,7 @@ ACCENTS |= {"`": "\u0300", "ˆ": "\u0302", "ˇ": "\u030c"}
 
 # Unmapped glyphs come as control codes, which `\s` would take for spaces.
 _SPACE = " \t\r\n\xa0\u2000-\u200b\u2028\u2029\u202f\u3000"
+SPACE = re.compile(f"[{_SPACE}]")
 _ITEM = f"[^{_SPACE}\ufffe{BOXES}]+\ufffe?|[\ufffe{BOXES}]"
 _SPACED_LETTERS = r"[^\W\d_](?: [^\W\d_]){3,}(?!\S)"
 # Latin, Greek and Cyrillic letters and common signs: no accent on its own, ligature or space.
@@ -147,7 +148,7 @@ class Characters:
     def ink_box(self, index: int) -> tuple[float, float, float, float] | None:
         """Left, bottom, right and top of a character's outline, if it has one."""
         left, bottom, right, top = box = calls.ink_box(self._page, index)
-        return box if left < right and bottom < top and not self.text[index].isspace() else None
+        return box if left < right and bottom < top and not SPACE.match(self.text[index]) else None
 
     def omit(self, indexes: Iterable[int]) -> None:
         """Leave these characters out of the items from now on."""

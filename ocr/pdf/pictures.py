@@ -101,7 +101,7 @@ def _read(pixels: Image, region: Box) -> Lettering:
         sure = filter(_is_sure, line.words)
         if has_words and any(_letters(word) > 1 or word.text.isdecimal() for word in sure):
             found.lines.append(line)
-        elif sum(map(_letters, line.words)) >= th.MIN_UNREAD_LETTERS:
+        elif len(set(filter(str.isalnum, line.text))) >= th.MIN_UNREAD_LETTERS:
             found.unread.append(line.box)
     return found
 

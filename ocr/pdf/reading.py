@@ -227,7 +227,7 @@ class PageReader:
         content, view = self._content, self._content.view
         page = Page(self._number, view.width, view.height, turn=content.turn)
         page.lines = words.fragments(items, view)
-        page.lines += words.drawn_bullets((path.box for path in content.objects.paths), page.lines)
+        page.lines += words.drawn_bullets([path.box for path in content.objects.paths], page.lines)
         if drawn := ticks.candidates(content.objects, page.lines):
             page.lines += ticks.read(drawn, content.renderer)
         if self._with_drawings:

@@ -1,4 +1,4 @@
-"""Recognise dashes, bullets, boxes, ticks and crosses by their shape, which OCR does poorly."""
+"""Recognise dashes, brackets, bullets, boxes, ticks and crosses, which OCR reads poorly."""
 
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
@@ -22,6 +22,8 @@ def classify(ink: Image.Image) -> str | None:
     """The character that a mask shows, if it is one of the simple symbols."""
     if ink.height < th.MAX_DASH_ASPECT * ink.width:
         return "−" if _share(ink) > th.SOLID_SHARE else None
+    if ink.width < th.MAX_BRACKET_ASPECT * ink.height:
+        return _bracket(ink)
     if max(ink.size) > th.MAX_SYMBOL_ASPECT * min(ink.size):
         return None
     holes = _holes(ink)
@@ -40,6 +42,18 @@ def classify(ink: Image.Image) -> str | None:
     if outline == "square":
         return {TICK: "☑", CROSS: "☒"}.get(mark or "")
     return mark or ("◉" if _outline(inside.crop(inside.getbbox())) == "round" else None)
+
+
+def _bracket(ink: Image.Image) -> str | None:
+    """A bar or a bracket, told by the side on which its middle is inked."""
+    if _share(ink) > th.SOLID_SHARE:
+        return "|"
+    middle = ink.crop((0, ink.height // 2, ink.width, ink.height // 2 + 1)).getbbox()
+    top = ink.crop((0, 0, ink.width, 2)).getbbox()
+    if not (middle and top) or 3 * (middle[2] - middle[0]) > 2 * ink.width:
+        return None
+    pair = "[]" if top[2] - top[0] > th.SOLID_SHARE * ink.width else "()"
+    return pair[0] if middle[0] <= 1 else pair[1] if middle[2] >= ink.width - 1 else None
 
 
 def _share(mask: Image.Image) -> float:

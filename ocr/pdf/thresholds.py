@@ -57,6 +57,7 @@ SYMBOL_CONFIDENCE = 0.9  # of a word with a character that was read from its sha
 
 # Dashes, bullets, boxes, ticks and crosses
 MAX_DASH_ASPECT = 0.25  # height over width
+MAX_BRACKET_ASPECT = 0.28  # width over height
 MAX_SYMBOL_ASPECT, MAX_FRAME_ASPECT = 1.8, 1.15  # the longer side over the shorter
 SOLID_SHARE, MAX_STROKE_SHARE, STRAY_SHARE = 0.88, 0.7, 0.02  # of a symbol's box that is inked
 FRAME_SHARE = 0.22  # of a box's width holds its border and shadow, on each side
@@ -125,14 +126,15 @@ OUTLINED_CONFIDENCE, SOLID_CONFIDENCE, BULLET_CONFIDENCE = 0.95, 0.9, 0.7  # by 
 MIN_PICTURE_LENGTH, MIN_PICTURE_BREADTH = 24.0, 5.0  # points; smaller ones are icons and rules
 MIN_DOCUMENT_AREA = 1500.0  # square points, for a picture whose every word counts
 MIN_LETTERING_CONFIDENCE = 0.9  # per letter, of the best word of a line in a logo or chart
-MIN_UNREAD_LETTERS = 5  # in a doubtful line of a picture, for it to be reported as unread
+MIN_UNREAD_LETTERS = 5  # different ones in a doubtful line of a picture; hatching gives fewer
 MAX_LOGO_WORDS = 8  # more make a picture of a document
 MAX_LETTERING_SIDE = 1400  # pixels along such a picture, when it is rendered for OCR
 MIN_LETTER_HEIGHT, MAX_LETTER_HEIGHT = 2.0, 100.0  # points, for a letter drawn as a path
-MIN_LETTER_SEGMENTS, MAX_LETTER_SEGMENTS = 9, 150  # path segments; a rectangle has five
+MIN_LETTER_SEGMENTS, MAX_LETTER_SEGMENTS = 7, 150  # path segments; a rectangle has five
+MAX_STRAIGHT_SEGMENTS = 20  # in a letter without curves
 MIN_WORD_SEGMENTS = 80  # path segments in a word; ten times as many may be a paragraph
 MIN_LETTER_SHAPES = 4  # distinct shapes in a word; the dots of a chart are all alike
-MIN_OUTLINES_WIDTH, MAX_OUTLINE_GAP = 30, 10.0  # points; the gap is between letters
+MIN_OUTLINES_WIDTH, MAX_OUTLINE_GAP = 30, 13.0  # points; the gap is between letters
 STRIP_WIDTH = 40  # preview pixels, about one word
 MIN_EDGE_CONTRAST = 28  # grey levels between ink and paper, after blurring by a scanner
 RULE_REACH = 9  # preview pixels; an edge that extends so far up and down is a rule

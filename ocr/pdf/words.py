@@ -3,16 +3,16 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby, pairwise, starmap
 from operator import attrgetter
 from statistics import median
 
 from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
-from ocr.page import SUBSCRIPTS, SUPERSCRIPTS, Box, Line, Word
+from ocr.page import SUBSCRIPTS, SUPERSCRIPTS, Box, Line, Mark, Word
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import FLIP, TURNS, Matrix, View, intersection, new_box
+from ocr.pdf.geometry import FLIP, TURNS, CentreIndex, Matrix, View, intersection, new_box
 from ocr.pdf.glyphs import BOXES, TextItem
 
 FIRST_IDEOGRAPH = "\u3001"
@@ -383,12 +383,18 @@ def _logical(words: list[Word]) -> list[Word]:
     return ordered
 
 
-def drawn_bullets(paths: Iterable[Box], fragments: list[Line]) -> list[Line]:
+def drawn_bullets(paths: list[Box], fragments: list[Line]) -> list[Line]:
     """A bullet for each small round or square path that starts a line, as browsers draw them."""
     sized = (box for box in paths if th.MIN_BULLET <= box[2] - box[0] <= th.MAX_BULLET)
     dots = [box for box in sized if abs(box.height - box.width) < th.MAX_BULLET_SKEW * box.width]
     if not dots:
         return []
+    # The dot of a selected radio button lies inside its ring.
+    rings = [box for box in paths if th.MIN_CHECKBOX < box.width <= th.MAX_CHECKBOX >= box.height]
+    around = CentreIndex([Mark(ring, True) for ring in rings])
+    dots = [
+        d for d in dots if not any(m.box.width > d.width + th.MAX_BORDER for m in around.within(d))
+    ]
     lines = [line for line in fragments if not line.words[0].turn]
     lines.sort(key=lambda line: line.words[0].box.centre[1])
     middles = [line.words[0].box.centre[1] for line in lines]

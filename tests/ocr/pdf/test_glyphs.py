@@ -68,7 +68,9 @@ def mismapped(text, glyph, code):
         ("Change −12.4 and −2.5", "−", "\x03"),
         ("−12.4 and −2.5", "−", "7"),
         ("Please conﬁrm the ﬁgures", "ﬁ", "("),
+        ("Please conﬁrm the ﬁgures", "ﬁ", "\x0c"),
         ("• Bring the keys", "•", "\uf0a7"),
+        ("Paid [ in full ]", "[", "\x03"),
         ("Total £120 today", "£", "\ufffd"),
     ],
 )
@@ -94,6 +96,12 @@ def test_drawn_ticks_and_crosses_become_text_but_other_shapes_do_not(tmp_path):
     100 104 m 104 99 l 111 109 l S 140 99 m 150 109 l S 140 109 m 150 99 l S
     180 109 m 185 99 l 190 109 l S 220 99 m 230 104 l 220 109 l f"""
     assert read(tmp_path, drawn(content))[0].text.split() == ["Tracking", "✓", "✗"]
+
+
+def test_the_dot_of_a_radio_button_is_no_bullet(tmp_path):
+    content = b"""BT /F1 12 Tf 40 100 Td (Yes) Tj 0 -30 Td (Keys) Tj ET
+    26 98 10 10 re S 29 101 4 4 re f 29 71 4 4 re f"""
+    assert read(tmp_path, drawn(content))[0].text == "Yes\n• Keys"
 
 
 def with_logo():
