@@ -51,7 +51,8 @@ def _mark_unread(page: Page, tables: list[Table], fields: list[Field]) -> None:
     """Take the confidence from cells and values with unread ink, which would pass as complete."""
     for box in unread_boxes(page):
         for cell in (cell for table in tables for cell in table.cells):
-            cell.unread = cell.unread or overlaps_mostly(box, cell.box)
+            if overlaps_mostly(box, cell.box):
+                cell.max_confidence = 0.0
         for field in (field for field in fields if not field.mark):
             if overlaps_mostly(box, field.value_box):
                 field.confidence = 0.0

@@ -16,13 +16,13 @@ class Cell(Struct, array_like=True):
     words: list[Word] = []  # in reading order
     marks: list[Mark] = []
     header: bool = False
-    unread: bool = False  # it holds ink that could not be read
+    max_confidence: float = 1.0  # lower if it holds unread ink, or may be in the wrong row
 
     @property
     def confidence(self) -> float:
-        """That of its least certain word or checkbox, or 0 if part of it is unread."""
+        """That of its least certain word or checkbox."""
         parts: list[Word | Mark] = [*self.words, *self.marks]
-        return 0.0 if self.unread else min([part.confidence for part in parts], default=1.0)
+        return min([self.max_confidence, *(part.confidence for part in parts)])
 
     @property
     def struck(self) -> bool:

@@ -69,6 +69,7 @@ def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list
         first, last = _without_till_lines(lines, first, last)
         first = _take_wrapped_head(lines, free, first, columns)
         last = _take_wrapped_tail(lines, free, last, columns, horizontal)
+        last += last + 1 < len(lines) and free[last + 1] and _is_total(lines, last + 1, columns)
         free[first : last + 1] = [False] * (last + 1 - first)
         if last > first:
             yield _without_stray(lines[first : last + 1])
@@ -284,6 +285,15 @@ def _take_wrapped_head(
             break
         top -= 1
     return top
+
+
+def _is_total(lines: list[TextLine], index: int, columns: _Columns) -> bool:
+    """Whether a line under the table is its total, which may be set larger or with a remark."""
+    label, *values = lines[index].phrases
+    if len(values) != 1 or _gap(lines[index - 1], lines[index]) > th.MAX_ROW_GAP:
+        return False
+    in_last_column = len(columns.lefts) - 1 in columns.under(values[0])
+    return in_last_column and patterns.is_sum(label.text) and patterns.has_digit(values[0].text)
 
 
 def _take_wrapped_tail(

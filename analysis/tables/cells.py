@@ -229,6 +229,9 @@ def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:
     header_rows = _header_depth(spans, grid)
     cells = [_cell(span, grid, span.top < header_rows) for span in spans]
     _restore_logical_order(cells, page)
+    if _rows_slip(grid):
+        for cell in (cell for cell in cells if patterns.has_digit(cell.text)):
+            cell.max_confidence = th.SLIPPED_CONFIDENCE
     box = Box(grid.xs[0], grid.ys[0], grid.xs[-1], grid.ys[-1])
     rows, columns = len(grid.ys) - 1, len(grid.xs) - 1
     return Table(page.number, box, rows, columns, cells, _confidence(cells, grid))
@@ -242,6 +245,16 @@ def _cell(span: CellSpan, grid: Grid, header: bool) -> Cell:
     box = Box(xs[span.first], ys[span.top], xs[span.last + 1], ys[span.bottom + 1])
     rows, columns = span.bottom - span.top + 1, span.last - span.first + 1
     return Cell(span.top, span.first, rows, columns, box, printed, marks, header)
+
+
+def _rows_slip(grid: Grid) -> bool:
+    """Whether a scan's amounts often lie between two rows, as they do on folded or curled paper."""
+    lines = [line for row in grid.rows for line in row]
+    if not lines or not lines[0].phrases[0].words[0].scanned:
+        return False
+    numeric = [line for line in lines if any(patterns.is_amount(p.text) for p in line.phrases)]
+    slipped = sum(b.middle - a.middle < th.INTERLEAVED * a.size for a, b in pairwise(numeric))
+    return slipped > max(2, th.MAX_SLIPPED_ROWS * len(grid.rows))
 
 
 def _header_depth(spans: list[CellSpan], grid: Grid) -> int:

@@ -208,7 +208,8 @@ def _without_staggered_columns(gutters: list[_Gutter], lines: list[list[Phrase]]
     for index in sorted(range(len(gutters)), key=lambda i: gutters[i].right - gutters[i].left):
         left, right = filled[index], filled[index + 1]
         # Debit and credit columns never share a line, but must stay separate.
-        if left.isdisjoint(right) and not (numeric[index] and numeric[index + 1]):
+        is_wide = gutters[index].right - gutters[index].left > th.MIN_GUTTER * lines[0][0].size
+        if left.isdisjoint(right) and not (is_wide and numeric[index] and numeric[index + 1]):
             left |= right
             right |= left
         else:

@@ -94,7 +94,8 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "is_noise: it has many doubtful, short words", _is_noise(filled)
     yield "has_labels_over_values: its rows alternate as on a form", _has_labels_over_values(filled)
     yield "has_own_label: most cells have a label", fmean(c.has_own_label for c in filled) > 0.5
-    options = all(cell.marks and cell.words for cell in filled if not cell.row)
+    labelled = [bool(cell.marks and cell.words) for cell in filled if not cell.row]
+    options = all(labelled) or (any(labelled) and table.rows < th.MIN_RECORD_ROWS)
     yield "starts_with_options: its first row is labelled checkboxes", options
     yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
     running = not ruled_off and all(map(_is_running_text, columns))

@@ -15,7 +15,7 @@ from analysis.tables.frames import TableFrame, find_frames
 from analysis.tables.grid import Grid, grid_in_frame, grid_over_text
 from analysis.tables.phrases import Phrase, TextLine, box_around, page_phrases, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
-from analysis.tables.scoring import choose, overlap, score
+from analysis.tables.scoring import choose, is_crowded, overlap, score
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.stacks import find_charts, find_stacks
 from analysis.tables.zones import find_divide, split_into_zones
@@ -47,6 +47,7 @@ def _upright_tables(page: Page) -> list[Table]:
         found = choose(found + fragments, _ruled_tables(page, phrases, unshaded)[0])
         fragments = [table for table in fragments if table in found]
         found = [table for table in found if table not in fragments]
+    framed = list(found)
     unruled = list(_unruled_tables(page, _outside(found, phrases), drawing))
     for table in unruled:  # grows by what is left of those that lose
         parts = [part for part in fragments if _overlaps(part.box, [table])]
@@ -62,6 +63,12 @@ def _upright_tables(page: Page) -> list[Table]:
             top = max(part.box.bottom for part in parts)
             below = [p for p in phrases if p.top > top and table.box.contains((p.centre, p.middle))]
             unruled += _unruled_tables(page, below, drawing)
+    for table in filter(is_crowded, framed):  # its rules hide columns, or enclose several tables
+        inside = [
+            phrase for phrase in phrases if table.box.contains((phrase.centre, phrase.middle))
+        ]
+        rivals = [t for t in _unruled_tables(page, inside, drawing) if overlap(t.box, table)]
+        found = choose(found, rivals)
     found += fragments
     return choose(found, list(_stacked_tables(page, phrases, drawing, found)))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from analysis.tables import thresholds as th
 from analysis.tables.rulings import Rulings
@@ -14,6 +14,8 @@ from ocr.page import Box, Mark, Page, Word
 
 _WHOLE_NUMBER = re.compile(r"[-−($]*\d+(?:[.,]\d+)+\)?%?")
 _LEADER_CHARACTERS = ".…·_-=+─┌┬┐├┼┤└┴┘"
+_DASHES = frozenset("-–")
+_ENDS_IN_PRICE = re.compile(r"\d[.,]\d\d=?$")
 _TYPED_BORDERS = frozenset("|│")
 
 
@@ -138,6 +140,7 @@ def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
     space = min((gap / (word.size or 1) for gap, word in zip(gaps, words, strict=False)), default=0)
     justified = _is_justified(words, gaps)
+    following = {id(word): after for word, after in pairwise(words) if word.text in _DASHES}
 
     def is_break(run: list[Word], after: Word) -> bool:
         before, gap = run[-1], after.box.left - run[-1].box.right
@@ -145,9 +148,30 @@ def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
             return True
         is_wide = not justified and _is_wide(gap, space, before, after)
         apart = is_wide or _are_two_numbers(before, after, gap)
-        return apart and not are_one_number(before, after)
+        if after.text in _DASHES and _is_range(before, after, following.get(id(after))):
+            return False
+        return (apart or _ends_with_price(before, after, gap)) and not are_one_number(before, after)
 
     return [Phrase(run) for run in split_runs(words, is_break)]
+
+
+def _is_range(low: Word, dash: Word, high: Word | None) -> bool:
+    """Whether a dash stands evenly between two numbers, as in 3.5 - 5.2, and so is no minus."""
+    if not (high and low.text[-1].isdecimal() and high.text[0].isdecimal()):
+        return False
+    before, after = dash.box.left - low.box.right, high.box.left - dash.box.right
+    is_close = max(before, after) < th.MAX_TYPEWRITER_SPACE * high.size
+    return is_close and low.scanned and before < after + th.MIN_GUTTER * high.size
+
+
+def _ends_with_price(before: Word, after: Word, gap: float) -> bool:
+    """Whether a price is followed by another, as in `2x1,99= 3,98`, or by the next cell's words."""
+    if not _ENDS_IN_PRICE.search(before.text):
+        return False
+    if after.text[0].isdecimal():
+        return patterns.is_price(after.text)
+    is_word = after.text[:3].isalpha() and after.text[0].isupper() and len(after.text) > 2
+    return is_word and gap > th.MIN_GUTTER * after.size and not patterns.is_currency(after.text)
 
 
 def _is_justified(words: list[Word], gaps: list[float]) -> bool:
@@ -191,14 +215,26 @@ def _are_two_numbers(before: Word, after: Word, gap: float) -> bool:
 
 def _merge_adjacent(phrases: list[Phrase], vertical: Rulings) -> list[Phrase]:
     merged = phrases[:1]
-    for phrase in phrases[1:]:
+    for phrase, following in zip_longest(phrases[1:], phrases[2:]):
         before = merged[-1]
-        together = _belong_together(before, phrase)
+        together = _belong_together(before, phrase) or _is_suffix(before, phrase, following)
         if together and not vertical.cross(before.right - 1, phrase.left + 1, phrase.middle):
             merged[-1] = Phrase(before.words + phrase.words)
         else:
             merged.append(phrase)
     return merged
+
+
+def _is_suffix(amount: Phrase, sign: Phrase, following: Phrase | None) -> bool:
+    """Whether a sign set apart ends the amount before it: a percent, bracket or currency."""
+    if len(sign.text) > 2 or not amount.text[-1].isdecimal() or not patterns.is_amount(amount.text):
+        return False
+    if sign.left - amount.right > th.SUFFIX_GAP * amount.size:
+        return False
+    if sign.text in patterns.CURRENCY_SIGNS:
+        leads = following and patterns.is_value(following.text) and amount.text[-3:-2] != ","
+        return not leads and amount.text[0] not in patterns.CURRENCY_SIGNS
+    return sign.text in ("%", "%)") or (sign.text in (")", ")%") and "(" in amount.text)
 
 
 def _belong_together(before: Phrase, after: Phrase) -> bool:

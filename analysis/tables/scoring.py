@@ -36,6 +36,11 @@ def score(table: Table) -> float:
     return sum(map(_cell_score, table.cells)) - th.MISFIT_CELL * misfits - th.TABLE_COST
 
 
+def is_crowded(table: Table) -> bool:
+    """Whether several cells each hold more than one amount."""
+    return sum(_cell_score(cell) <= -th.CROWDED_CELL for cell in table.cells) > 1
+
+
 def _cell_score(cell: Cell) -> float:
     if not (cell.words or cell.marks):
         return -th.EMPTY_CELL

@@ -24,6 +24,7 @@ MIN_JUSTIFIED_WORDS = 4  # words in a justified line
 MAX_STRETCHED_SPACE = 3  # ems, in a justified line
 SCAN_EVEN_GAPS, EVEN_GAPS = 0.4, 0.1  # ems by which justified spaces differ
 CHECKBOX_GAP, BULLET_GAP = 1.2, 3  # ems from the sign to its text
+SUFFIX_GAP = 1.5  # ems from an amount to a sign that ends it
 TOUCHING = 0.15  # ems; closer phrases are merged
 SAME_LINE = 0.42  # ems between the middles of phrases on one text line
 MIN_LEADER = 4  # dots; up to three stand for a missing value
@@ -88,6 +89,8 @@ FLUSH_WORD = 0.125  # ems within which a word is aligned with its column's edge
 EXTRA_GAP = 0.2  # ems more than a space, at which a phrase across two columns is cut
 ENTRY_GAP = 1.5  # ems between separate entries in one ruled cell
 MIN_CONFIDENCE, FILL_CONFIDENCE = 0.5, 0.4  # of an unruled table, and what a full grid adds
+MAX_SLIPPED_ROWS = 0.3  # share of a scanned table's rows whose numbers may be out of line
+SLIPPED_CONFIDENCE = 0.5  # at most, for each number in a table with more
 RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
 
 # Filters. A table's fill is the share of its cells that are not empty.

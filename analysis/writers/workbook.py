@@ -129,7 +129,7 @@ def _note(cell: JoinedCell, ambiguous: bool) -> str:
     if not cell.confidence:
         return "Something here could not be read. Compare it with the page."
     if cell.confidence < th.DOUBTFUL:
-        return f"This may be misread (confidence {cell.confidence:.2f}). Compare it with the page."
+        return f"This may be wrong (confidence {cell.confidence:.2f}). Compare it with the page."
     if cell.struck:
         return "Struck out on the page: " + ", ".join(STRUCK.findall(cell.text))
     if ambiguous:

@@ -155,3 +155,37 @@ def test_sums_whose_labels_have_colons_are_a_table_and_fields():
     result = analyse(page, tables=True, forms=True)
     assert [row[1] for row in texts(result.tables[0])] == ["35.60", "3.56", "2.36", "41.52"]
     assert [field.value for field in result.fields] == ["35.60", "3.56", "2.36", "41.52"]
+
+
+def test_signs_that_stand_apart_stay_with_their_amounts():
+    (rows,) = sketched_tables("""
+        Item            Price       Change
+        Atlas         15,95  $      (2.5  )%
+        Novel          8,75  $      11.0  %
+        Guide         11,45  $       4.0  %
+    """)
+    assert rows[1:3] == [["Atlas", "15,95 $", "(2.5 )%"], ["Novel", "8,75 $", "11.0 %"]]
+
+
+def test_a_price_is_cut_from_the_sum_that_gives_it():
+    (rows,) = sketched_tables("""
+        Oat flakes       1szt*5,69= 5,69 D
+        Apple sauce      3szt*1,99= 5,97 D
+        Rye bread        1szt*5,99= 5,99 D
+    """)
+    assert [row[-1] for row in rows] == ["5,69 D", "5,97 D", "5,99 D"]
+
+
+def test_numbers_between_the_rows_of_a_scan_are_doubtful():
+    page = sketched(
+        "\n\n".join(
+            f"Item {name}      1{n}      {n}.50      {n}9.00" for n, name in enumerate("ABCDEF", 1)
+        )
+    )
+    for word in page.words:
+        word.scanned = True
+    assert {cell.confidence for cell in find_tables(page)[0].cells} == {1}
+    for line in page.lines:
+        box = line.words[2].box
+        line.words[2].box = box._replace(top=box.top + 6, bottom=box.bottom + 6)
+    assert {c.confidence for c in find_tables(page)[0].cells if c.text[:1].isdigit()} == {0.5}
