@@ -128,7 +128,7 @@ class Speller:
         symbol, (width, height) = symbols.classify(ink), self._ink_size(place, item)
         if symbol == symbols.CROSS and any(map(str.isdecimal, item.text)):
             return "×" if is_unmapped else None
-        if symbol and symbol in "|()[]" and height < th.MIN_ICON:
+        if symbol and symbol in "|()[]" and height < th.MIN_ICON and not item.style.font.pictorial:
             symbol = None  # it may as well be a letter l
         if symbol == "▪" and width > th.MIN_LIGATURE:
             return "☐" if is_white(item.style.colour[:3]) else "■"
