@@ -218,7 +218,11 @@ def _shares_row(item: TextItem, previous: TextItem) -> bool:
     shift, size = abs(item.row - previous.row), item.style.size
     gap = (item.start - previous.end) / size
     if not (shift and -th.MAX_SCRIPT_OVERLAP < gap < th.FRAGMENT_GAP):
-        return False
+        # A subscript may stand under a superscript, which has already joined their row.
+        is_script = (
+            abs(previous.row - (previous.style.baseline or previous.row)) > th.SAME_ROW * size
+        )
+        return is_script and gap < 0 and shift < size > abs(item.start - previous.start)
     smaller, larger = sorted((size, previous.style.size))
     if gap < th.MAX_SCRIPT_GAP and smaller < th.MAX_SCRIPT * larger:
         mark = item if size == smaller else previous

@@ -20,6 +20,7 @@ from tests.ocr.specimens import CARD, drawn, edited, read
         (b"($14) Tj /F1 7 Tf 7.5 Ts (99) Tj", "$14⁹⁹"),
         (b"(H) Tj /F1 8 Tf -2 Ts (2) Tj /F1 12 Tf 0 Ts (O boils) Tj", "H₂O boils"),
         (b"/F1 7 Tf 4 Ts (2) Tj /F1 12 Tf 0 Ts (450 units) Tj", "²450 units"),
+        (b"(m) Tj /F1 8 Tf 10 4 Td (2) Tj 0 -7 Td (31) Tj", "m² ₃₁"),
         (b"(21) Tj /F1 7 Tf 4 Ts (st) Tj", "21st"),
         (b"(14.) Tj /F1 7 Tf (99) Tj", "14.99"),
         (b"(of) Tj 1 0 0 rg (fice) Tj", "office"),
