@@ -36,10 +36,11 @@ def without_show_through(finder: LineFinder, black: float, recognisers: Recognis
         needed = max(forwards + th.MIN_BACKWARDS_GAIN, th.MIN_BACKWARDS_CONFIDENCE)
         return needed < 1 and confidence(region, mirrored=True) > needed
 
-    long = (index for index, region in faint.items() if region.length > th.MIN_PRINT_LINE)
+    long = (index for index, region in faint.items() if region.length > th.MIN_VOTING_LENGTH)
     samples = sorted(long, key=lambda index: -faint[index].length)[: th.SAMPLES]
-    if not (mirrored := [index for index in samples if is_mirrored(faint[index])]):
-        return finder
+    mirrored = [index for index in samples if is_mirrored(faint[index])]
+    if len(mirrored) < 2 and all(faint[index].length < th.MIN_PRINT_LINE for index in mirrored):
+        return finder  # one short word may read well in a mirror by chance
     # Faint print on the front, such as a grey footer, is spared.
     legible = (region for region in faint.values() if confidence(region, False) > th.CONVINCING)
     spared = [region for region in legible if confidence(region, True) < th.CONVINCING]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import compress
 
 import cv2
 import numpy as np
@@ -10,9 +9,10 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.components import neighbours
+from ocr.scan.components import Components, ink, neighbours
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, outlines
 
@@ -33,24 +33,73 @@ def second_look(
     boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
     seeds = _in_words(boxes[letters], lines, scan.letter)
     missed = outlines([region for region in labels if region.length > th.MIN_JOINED_WORD])
+    missed = np.vstack([missed, _pale_letters(scan)])
     seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
     doubtful = lines[_doubtful(hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
-    hypotheses = _best_of(hypotheses, read(found)) if found else hypotheses
+    if found:
+        again = [each for each in read(found) if each.length > 2 or _is_sure(each)]
+        hypotheses = _best_of(hypotheses, again)
 
     letters = _uncovered(scan, letters, hypotheses)
+    if rivals := _printed_rivals(finder, boxes[letters], hypotheses):
+        hypotheses = _best_of(hypotheses, read(rivals))
+        letters = _uncovered(scan, letters, hypotheses)
     if len(letters) and (lone := _lone_characters(finder, boxes[letters], hypotheses)):
         hypotheses = hypotheses + [each for each in read(lone) if _is_sure_alone(each)]
     letters = _uncovered(scan, letters, hypotheses)
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
 
-    # What is hardly darker than the paper shines through from another sheet, or has faded away.
+    kept, pale = _without_pale(scan, hypotheses)
+    return kept, unread + pale
+
+
+def _without_pale(
+    scan: PreparedScan, hypotheses: list[LineHypothesis]
+) -> tuple[list[LineHypothesis], list[Box]]:
+    """Drop the lines that may shine through from another sheet, and box the half-legible ones."""
+    kept, unread = [], []
     tones = scan.darkest(outlines([each.line.region for each in hypotheses]))
-    faint = [each for each, tone in zip(hypotheses, tones, strict=True) if tone > th.MAX_TEXT_TONE]
-    words = (each for each in faint if each.length >= th.CONVINCING_LENGTH / 2)
-    unread += [each.line.region.box for each in words if each.confidence > th.CONVINCING]
-    return list(compress(hypotheses, tones <= th.MAX_TEXT_TONE)), unread
+    for each, tone in zip(hypotheses, tones.tolist(), strict=True):
+        if tone <= th.MAX_TEXT_TONE or (
+            each.confidence > th.CONVINCING and each.length >= th.CONVINCING_LENGTH
+        ):
+            kept.append(each)
+            continue
+        legible = (word.text for word in each.words if word.confidence > th.POOR_LINE)
+        if sum(map(len, legible)) >= th.MIN_PALE_TEXT:
+            unread.append(each.line.region.box)
+    return kept, unread
+
+
+def _pale_letters(scan: PreparedScan) -> np.ndarray:
+    """The boxes of letters that are too pale to be components."""
+    near_ink = morph(ink(scan.small), cv2.MORPH_DILATE, 7, 7)
+    pale = cv2.inRange(scan.small, th.INK, th.PALE_INK) & ~near_ink
+    if not scan.letter**2 < cv2.countNonZero(pale) < th.MAX_PALE_SHARE * pale.size:
+        return np.empty((0, 4))
+    pale_parts = Components.of(pale)
+    is_sized = bx.heights(pale_parts.boxes) > th.MIN_WORD_SIZE * scan.letter
+    runs = pale_parts.runs
+    return pale_parts.boxes[is_sized & runs.is_word & (runs.lengths > th.MIN_RUN)]
+
+
+def _printed_rivals(
+    finder: LineFinder, letters: np.ndarray, hypotheses: list[LineHypothesis]
+) -> list[LineRegion]:
+    """The components' lines, where the detector's leave letters unread or are vertical.
+
+    The detector runs tight rows of figures together, or takes their columns for lines.
+    """
+    regions = [each.line.region for each in hypotheses]
+    if any(region.foreign is not None for region in regions):
+        return []
+    vertical = _cores([region for region in regions if region.turn])
+    lines = [each for each in finder.printed if not each.turn and each.length > th.MIN_CELL_TEXT]
+    lines = [each for each in lines if each.box.height < th.MAX_SIZE_RATIO * finder.scan.letter]
+    places = np.vstack([_in_words(letters, outlines(regions), finder.scan.letter), vertical])
+    return [lines[index] for index in np.unique(bx.meeting(_cores(lines), places)[0])]
 
 
 def _letter_like(scan: PreparedScan) -> np.ndarray:
@@ -200,12 +249,15 @@ def _lone_characters(
     return [replace(short[index], suspect=True) for index in apart if is_in_row(short[index].box)]
 
 
+def _is_sure(hypothesis: LineHypothesis) -> bool:
+    return all(word.confidence >= th.CONFIRMED for word in hypothesis.words)
+
+
 def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
     """Whether it is a number or a currency sign. Dirt more often reads as a letter."""
     region, words = hypothesis.line.region, hypothesis.words
     is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
-    is_sure = all(word.confidence >= th.CONFIRMED for word in words)
-    return is_figure and is_sure and region.length > th.MIN_DIGIT_ASPECT
+    return is_figure and _is_sure(hypothesis) and region.length > th.MIN_DIGIT_ASPECT
 
 
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:

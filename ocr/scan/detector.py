@@ -7,8 +7,9 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from ocr.page import Box
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.pixels import as_input, resized
+from ocr.scan.pixels import as_input, resized, stretched
 from ocr.scan.recognisers import runtime
 from ocr.scan.regions import LineRegion
 
@@ -25,18 +26,32 @@ def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]
     left, top, right, bottom = (max(0, round(side)) for side in area)
     part = image[top:bottom, left:right]
     height, width = (max(1, round(side * scale / GRID)) * GRID for side in part.shape)
-    scores = _text_map(resized(part, width, height))
+    signal = resized(part, width, height)
+    scores = _text_map(stretched(signal, th.PALE_INK) if signal.min() > th.LINE_INK else signal)
     stretch = np.array([part.shape[1] / width, part.shape[0] / height])
     cores = (scores > th.MIN_PIXEL_SCORE).view(np.uint8)
-    regions = []
+    pieces = []
     for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, w, h = cv2.boundingRect(contour)
         own = cv2.drawContours(np.zeros((h, w), np.uint8), [contour], 0, [1], -1, offset=(-x, -y))
         rows, columns = np.nonzero(own)
         if min(w, h) >= 3 and scores[rows + y, columns + x].mean() >= th.MIN_LINE_SCORE:
-            points = (np.column_stack([columns + x, rows + y]) + 0.5) * stretch + [left, top]
-            regions.append(_region(points, stretch))
-    return regions
+            pieces.append((np.column_stack([columns + x, rows + y]) + 0.5) * stretch + [left, top])
+    regions = [_region(points, stretch) for points in pieces]
+    return [
+        _region(np.vstack([pieces[i] for i in own]), stretch) if len(own) > 1 else regions[own[0]]
+        for own in bx.members(_lines_of(regions))
+    ]
+
+
+def _lines_of(pieces: list[LineRegion]) -> np.ndarray:
+    """Group the pieces of a line that overlap, since a letter in both would be read twice."""
+    boxes = np.array([piece.box for piece in pieces]).reshape(-1, 4)
+    height, is_level = bx.heights(boxes), np.array([not piece.turn for piece in pieces], bool)
+    i, j = bx.meeting(bx.grown(boxes, th.MAX_PIECE_GAP * height, 0), boxes)
+    needed = th.MIN_PIECE_OVERLAP * np.maximum(height[i], height[j])
+    in_row = (-bx.y_gaps(boxes[i], boxes[j]) > needed) & is_level[i] & is_level[j]
+    return bx.groups(len(boxes), i[in_row], j[in_row])
 
 
 def detect_vertical_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:

@@ -136,10 +136,13 @@ def _angle(mask: np.ndarray) -> float:
 
 
 def _crosses_print(mask: np.ndarray, dark: np.ndarray, letter: float) -> bool:
-    """Whether strokes much taller than the print touch several of its letters."""
+    """Whether strokes touch several letters, and are taller or thicker than a pen's."""
     strokes = Components.of(morph(mask, cv2.MORPH_CLOSE, 5, 5))
     sides = np.minimum(bx.widths(strokes.boxes), bx.heights(strokes.boxes))
-    if strokes.areas[sides > th.MIN_OVERLAY_LETTER * letter].sum() < 0.3 * strokes.areas.sum():
+    tall = strokes.areas[sides > th.MIN_OVERLAY_LETTER * letter].sum() / strokes.areas.sum()
+    width = max(3, th.MIN_STAMP_STROKE * letter)
+    thick = cv2.countNonZero(morph(mask, cv2.MORPH_OPEN, width, width)) / cv2.countNonZero(mask)
+    if tall < 0.3 and thick < 0.6:
         return False
     under = Components.of(dark)
     touched = np.unique(under.labels[(morph(mask, cv2.MORPH_DILATE, 3, 3) > 0) & (dark > 0)]) - 1

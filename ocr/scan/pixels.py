@@ -27,6 +27,13 @@ def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.
     return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
 
 
+def stretched(image: np.ndarray, palest: int) -> np.ndarray:
+    """Stretch the contrast until the darkest pixel is black, or else the level `palest` is."""
+    darkest = min(int(image.min()), palest)
+    span = 255 - darkest
+    return cv2.convertScaleAbs(image, alpha=255 / span, beta=-darkest * 255 / span)
+
+
 def quantile(image: np.ndarray, share: float) -> int:
     """The grey level that this share of the pixels does not exceed."""
     sample = image[:: 1 + image.size // 50_000]

@@ -152,11 +152,11 @@ def _crowding(boxes: np.ndarray, counted: np.ndarray, cell: float) -> np.ndarray
 
 
 def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.ndarray:
-    """The specks that lie on the baseline just after a letter, or just above a narrow one."""
+    """The specks that lie just after a letter, or just above a narrow one."""
     letters = others[bx.heights(others) > th.SIZEABLE * letter]
     left, top, right, bottom = letters.T
     reach = th.POINT_REACH * letter
-    after = np.column_stack([right, bottom - 1, right + reach, bottom - 1])
+    after = np.column_stack([right, (2 * top + bottom) / 3, right + reach, bottom - 1])
     above = np.column_stack([left, top - reach, right, top])[right - left < letter / 2]
     near = np.unique(bx.meeting(specks, np.vstack([after, above]))[0])
     # In a halftone, specks lie everywhere.

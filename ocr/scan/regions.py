@@ -9,7 +9,7 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.pixels import morph
+from ocr.scan.pixels import morph, stretched
 from ocr.scan.prepared import PreparedScan
 
 
@@ -62,9 +62,7 @@ class LineImage:
         self._window = Box(*(round(side) for side in region.box)).grown(margin)
         image = _dewarped(scan, region, self._window)
         image = np.ascontiguousarray(np.rot90(image, region.turn // 90))
-        darkest = min(int(image.min()), 200)
-        span = 255 - darkest
-        self.image = cv2.convertScaleAbs(image, alpha=255 / span, beta=-darkest * 255 / span)
+        self.image = stretched(image, th.PALE_INK)
 
     @property
     def width(self) -> int:

@@ -49,9 +49,8 @@ def read_lines(
             hypotheses = postprocess(hypotheses, recognisers)
             regions = _apart_from(hypotheses, finder.in_pictures())
             labels = postprocess(read(regions), recognisers)
-            return completed(
-                hypotheses + [each for each in labels if each.length > 1], first, regions
-            )
+            hypotheses += [label for label in labels if label.length > 1]
+            return completed(hypotheses, first, regions)
     return completed(postprocess(read(finder.detected), recognisers), None, [])
 
 

@@ -53,6 +53,7 @@ MIN_OVERLAY, OVERLAY_GAP = 7, 2.5  # letters along an overlay, and between its s
 MIN_GREY_STROKE, MIN_OVERLAY_LETTER = 0.4, 3.5  # letters across a stroke, and a letter or frame
 MAX_OVERLAY_FILL, MAX_OVERLAY_STROKE = 0.62, 0.2  # of its hull; half a stroke over its shorter side
 MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the share within them
+MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
 MIN_CROSSED = 5  # letters of the print that it touches
 MIN_SLANT, MIN_SLANTED_ASPECT = 8, 1.5  # degrees from the print; length over width to judge that
 MIN_STAMP_CONFIDENCE = 0.5  # of a word in it
@@ -140,6 +141,7 @@ MIN_PIXEL_SCORE, MIN_LINE_SCORE = 0.3, 0.5  # the probability of text
 UNCLIP_RATIO = 0.9  # times area over perimeter, by which a detected line is expanded
 MIN_SLOPED_LENGTH, MIN_SLOPED_RISE = 4, 0.3  # heights, for a detected line to be given a slope
 MIN_CELL_TEXT, MIN_CELL_GAP = 1.5, 0.6  # heights of text beside a rule; letters of paper across it
+MAX_PIECE_GAP, MIN_PIECE_OVERLAP = 0.05, 0.6  # heights between, and shared by, pieces of a line
 MIN_VERTICAL_BLOCK = 4  # letters across a region that may be several vertical lines
 MIN_VERTICAL_ASPECT = 2.5  # height over width, for it to be vertical text
 
@@ -197,7 +199,9 @@ SECOND_LOOK_LETTER, SECOND_LOOK_PIXELS = (
 MIN_SEARCHED_LETTER, MAX_SEARCHED_LETTER = 0.4, 3  # letters, that the search is scaled for
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
 MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
-MAX_TEXT_TONE = 200  # the grey level of the darkest pixel in a line
+MAX_TEXT_TONE, PALE_INK = 200, 244  # grey levels: a line's darkest; pale print's lightest
+MAX_PALE_SHARE = 0.02  # of the page; more is noise or shading
+MIN_PALE_TEXT = 5  # legible characters in a pale line that is reported
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
 
 # Choosing a recogniser for the page

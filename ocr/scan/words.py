@@ -42,8 +42,9 @@ def join_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:
         is_initial = not rest and len(initial.text) == 1 and initial.text.isupper()
         beside = [run[0] for run in runs if is_initial and _is_dropped_beside(initial, run[0])]
         # A raised initial has only one line beside it, but that follows at once.
-        gaps = (-initial.box.x_overlap(word.box) / word.box.height for word in beside)
-        is_raised = min(gaps, default=1) < th.MAX_INITIAL_GAP
+        lower = (word.box for word in beside if word.box.bottom > initial.box.bottom - word.size)
+        gap = min((-initial.box.x_overlap(box) / box.height for box in lower), default=1)
+        is_raised = 0 <= gap < th.MAX_INITIAL_GAP
         if len(beside) < 2 and not is_raised:
             joined.append([initial, *rest])
             continue

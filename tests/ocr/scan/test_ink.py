@@ -140,6 +140,40 @@ def test_receipts_on_a_textured_table_are_read_one_by_one_at_their_own_turns():
     assert np.asarray(shown)[sheets > 0].min() > 128
 
 
+def test_a_drop_cap_of_three_lines_joins_its_word():
+    lines = ["allets that arrive damaged must be", "photographed before they are", LETTER[1]]
+
+    def draw(canvas):
+        write(canvas, lines, x=72, leading=16)
+        canvas.setFont("Times-Roman", 60)
+        canvas.drawString(37, 108, "P")
+
+    assert lines_of(read(printed(draw, 200), 200)) == ["P" + lines[0], *lines[1:]]
+
+
+def test_a_pale_footer_is_read():
+    def draw(canvas):
+        write(canvas, LETTER[:2])
+        canvas.setFillGray(0.85)
+        write(canvas, LETTER[2:], y=30)
+
+    assert lines_of(read(printed(draw, 200, font="Helvetica"), 200)) == LETTER
+
+
+def test_checkboxes_that_stand_on_a_rule_are_found():
+    def draw(canvas):
+        write(canvas, ["Retirement plan offered", "Statutory employee here"], x=62, leading=30)
+        canvas.setLineWidth(0.6)
+        for y in 136, 106:
+            canvas.line(20, y, 300, y)
+            canvas.rect(40, y, 13, 13)
+        canvas.lines([(43, 139, 50, 146), (43, 146, 50, 139)])
+
+    page = read(printed(draw, 200, font="Helvetica", points=10), 200)
+    marks = sorted(page.marks, key=lambda mark: mark.box.top)
+    assert [mark.checked for mark in marks] == [True, False]
+
+
 def test_narrow_writing_is_read():
     image = printed(LETTER, font="Times-Italic")
     narrow = image.resize((image.width * 2 // 5, image.height), Image.Resampling.LANCZOS)
