@@ -1,10 +1,11 @@
 """Join the paragraphs that a column break, a page break or a figure has cut."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from analysis.layout import thresholds as th
 from analysis.layout.lists import marker
-from analysis.layout.model import MARGINS, Kind, Region, StyledLine
+from analysis.layout.model import HEADINGS, MARGINS, Kind, Region, StyledLine
 from analysis.layout.paragraphs import PLAIN_WORD
 
 # What may stand in the middle of a sentence without being part of it.
@@ -13,48 +14,58 @@ FLOATS = (Kind.FIGURE, Kind.TABLE, Kind.CAPTION, Kind.FOOTNOTE, *MARGINS)
 
 def join_broken(regions: Iterable[Region]) -> Iterator[Region]:
     """The regions, with what interrupted a paragraph moved to after its end."""
-    held: Region | None = None
-    floats: list[Region] = []
-    for region in regions:
-        if held and region.kind in FLOATS and _is_near(held, region):
-            floats.append(region)
-        elif held and region.kind is Kind.TEXT and (cut := _cut_short(held, region, floats)):
-            cut[-1].wraps = True
-            cut += region.lines
-            held.places += region.places
-        else:
-            yield from [held, *floats] if held else ()
-            held, floats = region, []
-    yield from [held, *floats] if held else ()
+    source = iter(regions)
+    ahead: deque[Region] = deque()
+
+    def following() -> Iterator[Region]:
+        yield from list(ahead)
+        for region in source:
+            ahead.append(region)
+            yield region
+
+    while held := ahead.popleft() if ahead else next(source, None):
+        while continuation := _continuation(held, following()):
+            ahead.remove(continuation)
+            lines = (held.items or [held])[-1].lines
+            lines[-1].wraps = True
+            lines += continuation.lines
+            held.places += continuation.places
+        yield held
 
 
-def _is_near(held: Region, region: Region) -> bool:
-    """This bounds how many regions wait, as in a table of a thousand pages."""
-    return region.places[0].page - held.places[-1].page <= th.MAX_INTERRUPTION
-
-
-def _cut_short(held: Region, region: Region, floats: list[Region]) -> list[StyledLine]:
-    """The lines of the paragraph or last item, if `region` continues its sentence."""
-    last, following = held.items[-1] if held.items else held, region.lines[0]
-    if last.kind is not Kind.TEXT or marker(following) or len(last.lines) > th.MAX_JOINED_LINES:
-        return []
-    line = last.lines[-1]
-    smaller, larger = sorted((line.size, following.size))
-    if (
-        line.ends_sentence
-        or larger > (th.OTHER_SIZE + th.SCAN_SIZE_NOISE * line.words[0].scanned) * smaller
-    ):
-        return []
-    is_next_page = region.places[0].page != held.places[-1].page
-    elsewhere = is_next_page or following.ltr_box.top < line.ltr_box.top
+def _continuation(held: Region, following: Iterator[Region]) -> Region | None:
+    """The paragraph that continues the last sentence of `held`, or of its last item."""
+    last = (held.items or [held])[-1]
+    if last.kind is not Kind.TEXT or len(last.lines) > th.MAX_JOINED_LINES:
+        return None
+    line, asides = last.lines[-1], 0
     after_wrap = len(last.lines) > 1 and last.lines[-2].wraps
-    if following.text[0].islower():
-        is_word = PLAIN_WORD.fullmatch(following.words[0].text)
-        in_prose = after_wrap or (is_word and len(line.words) > th.SHORT_LINE_WORDS)
-        return last.lines if in_prose and (elsewhere or floats) else []
-    # A name or a German noun, or else a new paragraph.
+    if line.ends_sentence or not (after_wrap or len(line.words) > th.SHORT_LINE_WORDS):
+        return None
     is_full = after_wrap and line.box.width > th.FULL_LINE * last.lines[-2].box.width
-    is_prose = (
-        len(following.words) > th.SHORT_LINE_WORDS or following.wraps or following.ends_sentence
-    )
-    return last.lines if last is held and elsewhere and is_full and is_prose else []
+    for skipped, region in enumerate(following):
+        # This also bounds how many regions wait, as before a table of a thousand pages.
+        if region.places[0].page - held.places[-1].page > th.MAX_INTERRUPTION:
+            break
+        if region.kind in FLOATS:
+            continue
+        first = region.lines[0] if region.lines else None
+        if first and region.kind is Kind.TEXT and _is_alike(line, first) and not marker(first):
+            is_next_page = region.places[0].page != held.places[-1].page
+            elsewhere = is_next_page or first.ltr_box.top < line.ltr_box.top
+            if first.text[0].islower():
+                is_word = after_wrap or PLAIN_WORD.fullmatch(first.words[0].text)
+                return region if is_word and (elsewhere or skipped) else None
+            # A name or a German noun, or else a new paragraph.
+            if first.wraps or first.ends_sentence or len(first.words) > th.SHORT_LINE_WORDS:
+                return region if last is held and elsewhere and is_full and not asides else None
+        # A pull quote, a byline or a sidebar is known only by the sentence that goes on after it.
+        asides += 1
+        if not is_full or region.kind not in (Kind.TEXT, *HEADINGS) or asides > th.MAX_ASIDES:
+            break
+    return None
+
+
+def _is_alike(line: StyledLine, other: StyledLine) -> bool:
+    smaller, larger = sorted((line.size, other.size))
+    return larger < (th.OTHER_SIZE + th.SCAN_SIZE_NOISE * line.words[0].scanned) * smaller

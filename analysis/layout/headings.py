@@ -67,10 +67,21 @@ def mark_headings(
         ends_list = before and _carries_on_list(before, region)
         if not ends_list and _is_heading(region, following, body, styles):
             region.kind = Kind.SECTION_HEADER
+    _unmark_lettering(regions)
     regions = _with_labels_joined(regions, body)
     _mark_title(regions, body, page_number)
     _unmark_empty_sections(regions)
     return regions
+
+
+def _unmark_lettering(regions: list[Region]) -> None:
+    """On a page with digital headings, large text that OCR read is a logo or part of a picture."""
+    headings = [region for region in regions if region.kind is Kind.SECTION_HEADER]
+    scanned = [region for region in headings if region.lines[0].words[0].scanned]
+    words = [word for region in regions for line in region.lines for word in line.words]
+    if len(scanned) < len(headings) and 2 * sum(word.scanned for word in words) < len(words):
+        for region in scanned:
+            region.kind = Kind.TEXT
 
 
 def _with_labels_joined(regions: list[Region], body: float) -> list[Region]:
@@ -127,11 +138,13 @@ def _unmark_empty_sections(regions: list[Region]) -> None:
         if before and after and before[-1].kind is after[0].kind is Kind.CONTENTS:
             for region in run:
                 region.kind = Kind.CONTENTS
-        elif len(run) > th.MAX_STACKED_HEADINGS:
-            for region in run[
-                : -1 if after and after[0].kind is Kind.TEXT and _wraps(after[0]) else None
-            ]:
+        elif len(run) > th.MAX_STACKED_HEADINGS and not (after and _has_content(after[0])):
+            for region in run:
                 region.kind = Kind.TEXT
+
+
+def _has_content(region: Region) -> bool:
+    return region.kind in (Kind.TABLE, Kind.SECTION_HEADER) or _wraps(region)
 
 
 def _wraps(region: Region) -> bool:
@@ -159,7 +172,8 @@ def _is_heading(
         return False
     if is_row(StyledLine.of(lines[0].words[bool(number) :] or lines[0].words)):
         return False
-    if "=" in text or DETAIL.search(text):
+    figures = sum(word.text.isdecimal() for line in lines for word in line.words)
+    if "=" in text or DETAIL.search(text) or 2 * figures > words + 1:
         return False
     size, is_lower = region.size / body, text[0].islower()
     if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):

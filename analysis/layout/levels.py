@@ -58,24 +58,26 @@ def find_levels(ranks: list[Rank]) -> dict[Rank, int]:
         one, other = ((sizes[rank.size], rank.emphasis) for rank in (outer, inner))
         if outer.on_first_page and outer.number_depth is None:
             return one != other
-        is_lone = uses[style(outer)] == 1 and outer.number_depth is None and not outer.is_title
-        if is_lone and inner.number_depth == 0:
-            return False  # a subtitle is not the parent of the numbered sections
-        if outer.number_depth is not None and inner.number_depth is not None:
-            if outer.number_depth != inner.number_depth:
-                return outer.number_depth < inner.number_depth
-        elif one[0] == other[0] and inner.number_depth == 0:
-            return False  # an abstract is not the parent of the numbered sections
-        return one > other or (
-            one == other and outer.number_depth is None and bool(inner.number_depth)
-        )
+        if outer.number_depth is None and inner.number_depth == 0 and not outer.is_title:
+            # A part holds numbered sections, but an abstract or a subtitle does not.
+            return uses[style(outer)] > 1 and outer.size > th.PART_SIZE * inner.size
+        if outer.number_depth is None or inner.number_depth is None:
+            return one > other or (one == other and bool(outer.number_depth or inner.number_depth))
+        if outer.number_depth == inner.number_depth:
+            return one > other and uses[style(outer)] > 1
+        return outer.number_depth < inner.number_depth
 
     parents: list[tuple[Rank, int]] = []
+    chapter: list[tuple[Rank, int]] = []  # the parents as they were after the last numbered heading
     for rank in ranks:
+        if rank.number_depth and chapter and rank.outline_depth is None:
+            parents = chapter.copy()
         while parents and not contains(parents[-1][0], rank):
             parents.pop()
         level = parents[-1][1] + 1 if parents else 1 if rank.is_title else 2
         parents.append((rank, level))
+        if rank.number_depth is not None or rank.is_title:
+            chapter = parents.copy()
         votes[style(rank)][level] += 1
     usual = {key: max(n, key=lambda level: (n[level], -level)) for key, n in votes.items()}
     return {rank: min(usual[style(rank)], MAX_LEVEL) for rank in ranks}

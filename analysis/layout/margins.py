@@ -24,18 +24,19 @@ _COUNTER = re.compile(
     r"(?i)^\d{1,6}$|(?:(?<=page )|(?<=seite )|(?<=frm ))\d{1,5}\b|^\d{1,3}\b(?![.,])"
     r"|(?<![:#.,\d])(?<![:#.] )\b\d{1,3}$|\b\d{1,4}(?= ?(?:/|of) ?\d+$)"
 )
+_NUMBERED_ITEM = re.compile(r"(?i)(?!page|seite|slide|sheet|p\.|s\.)[^\W\d]\S* \d+")  # "Question 2"
 
 
 class Printing(NamedTuple):
     """Where and how large a text stands in a margin."""
 
-    depth: float  # points from the nearest edge of the page
+    depth: float | None  # points from the nearest edge of the page; None if it may be anywhere
     size: float
 
     def matches(self, other: "Printing") -> bool:
         smaller, larger = sorted((self.size, other.size))
-        is_near = abs(self.depth - other.depth) < th.REPEAT_DRIFT * larger
-        return is_near and larger < th.REPEAT_SIZE * smaller
+        drift = 0 if self.depth is None or other.depth is None else abs(self.depth - other.depth)
+        return drift < th.REPEAT_DRIFT * larger and larger < th.REPEAT_SIZE * smaller
 
 
 class Repeats:
@@ -47,9 +48,15 @@ class Repeats:
         self._numbered_pages = 0
 
     def add(self, page: Page) -> None:
-        near_edge = (line for line in page.lines if _in_margin(page, line.box, line.words[0].turn))
+        boxes = [line.box for line in page.lines]
+        lowest = max((box.bottom for box in boxes), default=0)
+        near_edge = (
+            line
+            for line, box in zip(page.lines, boxes, strict=True)
+            if box.bottom == lowest or _in_margin(page, box, line.words[0].turn)
+        )
         parts = [part for line in near_edge for part in runs(line)]
-        found = {key: _printing(page, part) for part in parts for key in _keys(page, part)}
+        found = {key: printing for part in parts for key, printing in _printings(page, part)}
         for key, printing in found.items():
             if any(key in other and other[key].matches(printing) for other in self._recent):
                 self._repeated[key] = printing
@@ -57,27 +64,27 @@ class Repeats:
         self._numbered_pages += any(_PAGE_NUMBER.fullmatch(part.text) for part in parts)
 
     def holds(self, page: Page, part: Line) -> bool:
-        printing, known = _printing(page, part), self._repeated
-        return any(key in known and known[key].matches(printing) for key in _keys(page, part))
+        known = self._repeated
+        return any(key in known and known[key].matches(own) for key, own in _printings(page, part))
 
     @property
     def has_page_numbers(self) -> bool:
         return self._numbered_pages > 1
 
 
-def _keys(page: Page, part: Line) -> Iterator[str]:
+def _printings(page: Page, part: Line) -> Iterator[tuple[str, Printing]]:
     """The text, and the same with a number that counts pages replaced by its offset."""
-    text = part.text
-    yield squeezed(text)
-    for number in _COUNTER.finditer(text):
+    text, box, turn = part.text, part.box, part.words[0].turn
+    (x, y), size = box.centre, max(word.size for word in part.words)
+    depth = min(x, page.width - x) if turn % 180 else min(y, page.height - y)
+    if is_inside := _in_margin(page, box, turn):
+        yield squeezed(text), Printing(depth, size)
+    for number in () if _NUMBERED_ITEM.fullmatch(text) else _COUNTER.finditer(text):
         rest = squeezed(text[: number.start()] + text[number.end() :])
-        yield f"{rest} {int(number[0]) - page.number}"
-
-
-def _printing(page: Page, part: Line) -> Printing:
-    x, y = part.box.centre
-    depth = min(x, page.width - x) if part.words[0].turn % 180 else min(y, page.height - y)
-    return Printing(depth, max(word.size for word in part.words))
+        # A browser prints the footer where the text ends, but a bare number there may be a sum.
+        if is_inside or len(part.words) > 2:
+            printing = Printing(None if len(part.words) > 2 else depth, size)
+            yield f"{rest} {int(number[0]) - page.number}", printing
 
 
 def _in_margin(page: Page, box: Box, turn: int) -> bool:
@@ -92,11 +99,12 @@ def split_margins(
     """Return the top margin's regions, the other lines, and the other margins' regions."""
     height = page.height
     horizontal = [line for line in lines if not line.words[0].turn]
+    lowest = max((line.box.bottom for line in lines), default=0)
     recurring = {
         line
         for line in lines
-        if _in_margin(page, line.box, line.words[0].turn)
-        and line.size < th.MAX_REPEAT_SIZE * body
+        if (line.box.bottom == lowest or _in_margin(page, line.box, line.words[0].turn))
+        and (line.size < th.MAX_REPEAT_SIZE * body or line.box.bottom < th.MARGIN * height)
         and any(repeats.holds(page, part) for part in runs(Line(line.words)))
     }
     downwards = [(e.box.top, e.box.bottom, e) for e in horizontal]
@@ -122,13 +130,20 @@ def _recurring(
     if not recurring:
         return set()
     ordered = sorted(depths, key=lambda depth: depth[0])
-    gap = th.REPEAT_GAP * body
+
+    def is_apart(run: list[Depth], each: Depth) -> bool:
+        smaller, larger = sorted((run[-1][2].size, each[2].size))
+        return each[0] - run[-1][1] > (
+            th.REPEAT_GAP * body if larger < th.REPEAT_SIZE * smaller else 0
+        )
+
     taken: set[StyledLine] = set()
-    for block in split_runs(ordered, lambda run, each: each[0] - run[-1][1] > gap):
+    for block in split_runs(ordered, is_apart):
         rows = split_runs(block, lambda run, each: each[0] > (run[0][0] + run[0][1]) / 2)
         if block[0][0] > limit or not all(any(e[2] in recurring for e in row) for row in rows):
             break
-        taken.update(line for _, _, line in block if line.size < th.MAX_REPEAT_SIZE * body)
+        small = (line for _, _, line in block if line.size < th.MAX_REPEAT_SIZE * body)
+        taken.update(small, (line for _, _, line in block if line in recurring))
     return taken if len(taken) < len(depths) else set()
 
 

@@ -3,8 +3,11 @@
 import re
 
 from analysis.layout import thresholds as th
+from analysis.layout.lists import DASHES, UNKNOWN_GLYPH, marker
 from analysis.layout.model import Kind, Region, StyledLine, step
+from analysis.text.geometry import split_runs
 from analysis.text.patterns import FOOTNOTE_MARKS, RAISED_DIGITS
+from ocr.page import Box
 
 _CAPTION = re.compile(
     r"\[?(?i:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|ura|\.)?|abb(?:ildung|\.)|listing|chart"
@@ -14,7 +17,7 @@ _CAPTION = re.compile(
 )
 _NOTE_NUMBER = re.compile(r"\d{1,3}[.)]?(?: |(?=[A-Z]))|[a-z] [A-Z]")
 _RELATION = re.compile(r"[=≤≥≈≡∝]")
-_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_LONG_WORD = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4,}")  # not in mathematical letters
 
 
 def starts_caption(text: str) -> bool:
@@ -45,20 +48,39 @@ def _is_label_of(label: Region, region: Region) -> bool:
     return 0 < step(label.lines[-1], region.lines[0]) < th.MAX_GUESSED_PITCH
 
 
-def mark_formulas(regions: list[Region]) -> None:
-    """A displayed formula has a relation in it, and few words."""
-    for region in regions:
-        if region.kind is Kind.TEXT and _RELATION.search(text := region.text):
-            letters = sum(map(len, _LONG_WORD.findall(text)))
-            if letters < th.MAX_FORMULA_LETTERS * len(text) or text.endswith("="):
-                region.kind = Kind.FORMULA
+def mark_formulas(regions: list[Region]) -> list[Region]:
+    """A displayed formula has a relation and few words. Its limits and fractions lie close by."""
+
+    def is_apart(run: list[Region], region: Region) -> bool:
+        is_near = run[-1].box.y_overlap(region.box) > -th.FORMULA_GAP * region.size
+        return not (is_near and _is_symbolic(run[-1]) and _is_symbolic(region))
+
+    marked = []
+    for run in split_runs(regions, is_apart):
+        if _is_symbolic(run[0]) and any(_RELATION.search(region.text) for region in run):
+            run = [Region.of(Kind.FORMULA, [line for region in run for line in region.lines])]
+        marked += run
+    return marked
 
 
-def mark_footnotes(regions: list[Region], body: float) -> None:
-    """Footnotes are the small paragraphs that end a column of larger ones, if any has a mark."""
+def _is_symbolic(region: Region) -> bool:
+    if region.kind is not Kind.TEXT or len(region.lines) > th.MAX_FORMULA_LINES:
+        return False
+    letters = sum(map(len, _LONG_WORD.findall(text := region.text)))
+    is_item = marker(region.lines[0]) not in ("", UNKNOWN_GLYPH, *DASHES)
+    return letters < th.MAX_FORMULA_LETTERS * len(text) and not is_item
+
+
+def mark_footnotes(regions: list[Region], rules: list[Box], body: float) -> None:
+    """Footnotes are the small paragraphs that end a column, if one has a mark or a rule over it."""
     texts = [region for region in regions if region.lines and not region.lines[0].words[0].turn]
-    small = [r for r in texts if r.kind is Kind.TEXT and r.size < th.FOOTNOTE_SIZE * body]
-    if not any(map(_has_mark, small)) or len(texts) > th.MAX_FOOTNOTE_SEARCH:
+    small = [
+        region
+        for region in texts
+        if region.kind is Kind.TEXT
+        and (region.size < th.FOOTNOTE_SIZE * body or region.text[0] in RAISED_DIGITS)
+    ]
+    if not small or len(texts) > th.MAX_FOOTNOTE_SEARCH:
         return
     others = [region for region in texts if region not in small]
     notes = []
@@ -68,8 +90,16 @@ def mark_footnotes(regions: list[Region], body: float) -> None:
         # Small type that follows a short line is a list of references under its heading.
         if lowest and lowest.box.bottom <= region.box.centre[1] and not _is_title(lowest):
             notes.append(region)
-    for region in notes if any(map(_has_mark, notes)) else ():
-        region.kind = Kind.FOOTNOTE
+    if any(_has_mark(note) or any(_is_separator(rule, note) for rule in rules) for note in notes):
+        for region in notes:
+            region.kind = Kind.FOOTNOTE
+
+
+def _is_separator(rule: Box, note: Region) -> bool:
+    """Whether it is a short rule just above the note's start."""
+    box, em = note.box, note.lines[0].size
+    is_above = abs(box.top - rule.top - em / 2) < em and abs(rule.left - box.left) < 2 * em
+    return is_above and 2 * em < rule.width < th.MAX_SEPARATOR * box.width
 
 
 def _has_mark(region: Region) -> bool:

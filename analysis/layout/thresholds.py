@@ -23,6 +23,7 @@ MAX_SLOGAN_WORDS = 12  # words in a large heading that ends in a full stop
 MIN_LOWER_CASE_HEADING = 4  # characters; a shorter text in lower case is a unit or a symbol
 MAX_STACKED_HEADINGS = 2  # headings of one size in a row, with no text between them
 MAX_LABEL_STEP = 5  # ems from "Chapter 2" down to the chapter's name
+PART_SIZE = 1.25  # times a numbered section's size, for an unnumbered heading to be its parent
 SAME_SIZE, SAME_SCANNED_SIZE = 1.06, 1.15  # ratio of sizes within one level of headings
 
 # The styles that a document uses for headings. A "lead" is a short line over prose in other type.
@@ -48,6 +49,8 @@ MIN_CONTENTS_ENTRIES = 5  # different page numbers that such a table of contents
 MIN_WRAPPED_ENTRY = 0.65  # share of an entry's width that its first line fills if it wraps
 FOOTNOTE_SIZE = 0.93  # times the body size
 MAX_FOOTNOTE_SEARCH = 200  # paragraphs on a page; more make a map or a catalogue
+MAX_SEPARATOR = 0.7  # share of a footnote's width that the rule over it reaches
+FORMULA_GAP, MAX_FORMULA_LINES = 0.5, 8  # ems between the parts of a formula, and lines in each
 MAX_FORMULA_LETTERS = 0.25  # share of a formula's characters that are in words
 
 # Line numbers.
@@ -96,4 +99,5 @@ ROW_GAP = 1.5  # times MAX_JUSTIFIED_GAP; a wider gap makes a line a row of a fo
 CONTEXT_LINES = 4  # lines above and below that show how wide the column is
 FULL_LINE = 0.85  # share of a paragraph's width that its last line fills if it was cut short
 MAX_INTERRUPTION = 2  # pages from a paragraph to its continuation
+MAX_ASIDES = 4  # headings and paragraphs in other type between the two
 MAX_JOINED_LINES = 500  # lines after which a paragraph is no longer continued

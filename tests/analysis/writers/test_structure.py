@@ -80,6 +80,41 @@ def test_a_sentence_runs_past_footnotes_running_heads_and_slugs(sheets, tmp_path
     ]
 
 
+def test_a_sentence_runs_past_a_pull_quote_and_a_note_without_a_mark(sheets, tmp_path):
+    sheets.add(*PROSE[:2])
+    sheets.add("We have never missed", "a single crossing.", size=16)
+    sheets.add(PROSE[2], *PROSE[:2])
+    sheets.canvas.line(70, 842 - 590, 130, 842 - 590)
+    sheets.at(70, 600, "This review was printed by the Harbour Board in May", size=8)
+    sheets.turn()
+    sheets.add(PROSE[2])
+    blocks = sheets.blocks(tmp_path)
+    assert blocks[0] == blocks[2] == PARAGRAPH
+    assert "crossing" in blocks[1] and blocks[3].startswith("This review")
+
+
+def test_a_footer_that_counts_pages_goes_wherever_it_stands_but_a_question_stays(sheets, tmp_path):
+    for number in 1, 2:
+        sheets.at(70, 60, f"Question {number}")
+        sheets.add(*PROSE * number)
+        sheets.add(f"Harbour Board | Review | {number}", size=8, gap=30)
+        sheets.turn()
+    text = "\n".join(sheets.blocks(tmp_path))
+    assert "Question 1" in text and "Question 2" in text and "Review" not in text
+
+
+def test_an_abstract_is_not_the_parent_of_the_sections(sheets, tmp_path):
+    for heading, size in ("Abstract", 14), ("1 Routes", 13), ("1.1 Summer", 11), ("Sources", 14):
+        sheets.add(heading, font=BOLD, size=size)
+        sheets.add(*PROSE)
+    assert sheets.blocks(tmp_path)[::2] == [
+        "## Abstract",
+        "## 1 Routes",
+        "### 1.1 Summer",
+        "## Sources",
+    ]
+
+
 def test_details_in_the_margins_are_not_lost(sheets, tmp_path):
     for number in 1, 2, 3:
         sheets.at(70, 50, f"Invoice {4710 + number}")
