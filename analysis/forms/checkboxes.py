@@ -139,11 +139,22 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
         choices = [before, after] if leading else [after, before]
         free = [each for each in choices if each and not each.taken and not is_bare]
         near = [each for each in free if distance(box, each) < th.LABEL_DISTANCE]
-        label = next(iter(near or free), None)
+        undivided = [e for e in free if not scorer.graphics.dividers_between(*sorted([box, e.box]))]
+        over = None if near or undivided or is_bare else _over_in_box(scorer, box)
+        label = over or next(iter(near or free), None)
         if label:
             label.taken = True
         labels.append(label)
     return labels
+
+
+def _over_in_box(scorer: Scorer, mark: Box) -> Segment | None:
+    """The text just over a checkbox, with no rule between them."""
+    over = scorer.near.above(mark, mark.height)
+    if not over or over.taken:
+        return None
+    rules = scorer.graphics.rules_between(over.box, mark)
+    return None if any(rule.width > 2 * mark.width for rule in rules) else over
 
 
 def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:

@@ -70,6 +70,8 @@ class Scorer:
             return th.NEVER
         if key.amount and not key.in_record:
             return th.LABEL_CELL
+        if self._heads_box(key):
+            return th.LABEL_CELL
         if key.in_record or (key.under_label and not key.has_colon):
             return th.NEVER
         if key.is_label and not key.has_colon:
@@ -96,6 +98,18 @@ class Scorer:
         odds -= th.IN_PROSE * key.in_prose
         stands_out = key.has_colon or key.leader or vocabulary.is_total(text)
         return odds - th.IN_TABLE * (key.in_table and not stands_out)
+
+    def _heads_box(self, key: Segment) -> bool:
+        """Whether it is the numbered label in the corner of a box, over the box's only value."""
+        box = self.graphics.box_around(key.box) if vocabulary.has_box_number(key.text) else None
+        if not box or max(key.box.left - box.left, key.box.top - box.top) > 2 * key.size:
+            return False
+        others = [each for each in self.near.within(box) if each is not key]
+        return (
+            len(others) == 1
+            and others[0].box.centre[1] > key.box.bottom
+            and others[0].size > key.size
+        )
 
     def _as_value(self, key: Segment, value: Segment) -> float:
         if vocabulary.is_street(value.text) and self.as_key(key) < -1:
@@ -229,7 +243,7 @@ class Scorer:
 
     def _below(self, key: Segment, value: Segment) -> float:
         box = self.graphics.box_around(key.box)
-        odds = th.BELOW - th.IN_TABLE * key.in_table
+        odds = th.BELOW - th.IN_TABLE * (key.in_table and not self._heads_box(key))
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
             is_alone = len(self.near.within(box)) == 2 and vocabulary.is_data(value.text)

@@ -66,6 +66,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(
     r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[1l] ?\d (?=[A-Z])|^[a-z] (?=[A-Z])|\d[\d.,]* ?%"
 )
+_BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])[.)]? [A-Z][a-z]")
 _STREET = re.compile(
     r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
 )
@@ -91,6 +92,11 @@ def _is_noun(term: str) -> bool:
 
 def has_colon(text: str) -> bool:
     return text.rstrip("*$€£ ").endswith((":", "："))
+
+
+def has_box_number(text: str) -> bool:
+    """Whether it starts like the label of a box on a tax form: "7 Tips" or "b. Employer"."""
+    return bool(_BOX_NUMBER.match(text))
 
 
 def is_street(text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple
 
@@ -146,8 +147,11 @@ def _nothing_comes_between(last: PageTable, part: PageTable, same_header: bool) 
         return True
     if _ends_with_total(last.table) or not _captions(before) <= _captions(earlier):
         return False
-    ran_out = last.table.box.bottom > th.FULL_PAGE * last.page.height
-    notes = _lines_below(last)
+    repeated = {_without_page_number(line.text) for line in _lines_below(part)}
+    below = _lines_below(last)
+    notes = [line for line in below if _without_page_number(line.text) not in repeated]
+    foot = min((line.box.top for line in below if line not in notes), default=last.page.height)
+    ran_out = last.table.box.bottom > th.FULL_PAGE * foot
     if len(notes) > (th.MAX_NOTES if ran_out else 0) and not _CONTINUED.search(notes[0].text):
         return False
     running = {_without_page_number(line.text) for line in earlier}
@@ -241,7 +245,14 @@ def join_tables(pages: Iterable[tuple[Page, list[Table]]]) -> Iterator[JoinedTab
     """Yield each table of a document once, as soon as it is complete."""
     whole: JoinedTable | None = None
     ends: tuple[PageTable, PageTable] | None = None  # the first and the latest part of `whole`
+    earlier: set[str] = set()  # the texts of the tables at the head of the page before
     for page, tables in pages:
+        heads = list(map(_text, takewhile(_has_no_prices, tables[:-1])))
+        running = len(list(takewhile(earlier.__contains__, heads)))
+        earlier = set(heads)
+        with warn_on_error(page, "check whether a table continues"):
+            if running and ends and continuation(*ends, PageTable(page, tables[running])):
+                tables = tables[running:]  # those above it only repeat the head of the page
         for table in tables:
             part = PageTable(page, table)
             fit = None
@@ -259,6 +270,14 @@ def join_tables(pages: Iterable[tuple[Page, list[Table]]]) -> Iterator[JoinedTab
             _append(whole, part, fit)
     if whole:
         yield whole
+
+
+def _has_no_prices(table: Table) -> bool:
+    return not any(patterns.is_price(cell.text) for cell in table.cells)
+
+
+def _text(table: Table) -> str:
+    return _without_page_number(" ".join(cell.text for cell in table.cells))
 
 
 def _append(whole: JoinedTable, part: PageTable, fit: Continuation) -> None:

@@ -55,6 +55,7 @@ class Notation(NamedTuple):
     has_billions: bool = False  # B may be a magnitude, not a tax rate
     has_mixed_units: bool = False
     is_numeric: bool = False
+    is_wordy: bool = False  # under a third of its cells are numbers
     has_dates: bool = False  # 28.02 is a day here
     odd_separator: str = ""  # the rarer of a point and a comma that both stand before three digits
 
@@ -132,6 +133,7 @@ def _notation(column: Counter[str], table: Counter[str], has_dates: bool) -> Not
         has_billions=mark != "," and not column["code A"],
         has_mixed_units=sum(key.startswith("unit ") for key in column) > 1,
         is_numeric=2 * column["numbers"] > column["cells"],
+        is_wordy=3 * column["numbers"] < column["cells"],
         has_dates=has_dates,
     )
 
@@ -155,7 +157,11 @@ def read_number(text: str, notation: Notation) -> Number | None:
     whole, fraction = re.sub(r"\D", "", reading["whole"]), reading["fraction"] or ""
     has_currency = bool(re.search(CURRENCY, before + after))
     is_ordinal = printed["stop"] and not (has_currency or printed["unit"] or printed["side"])
-    is_unclear = printed["code"] == "B" and notation.has_billions
+    # In a column of ranges, 134 144 has lost its dash.
+    is_pair = (
+        notation.is_wordy and (reading["group"] or "").isspace() and not (fraction or has_currency)
+    )
+    is_unclear = is_pair or (printed["code"] == "B" and notation.has_billions)
     if is_ordinal or is_unclear or (printed["unit"] and notation.has_mixed_units):
         return None
     if cents := printed["cents"]:

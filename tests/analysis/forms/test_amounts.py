@@ -1,9 +1,13 @@
 """A label takes its own amount, or has a low confidence."""
 
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Paragraph
+
 from analysis import analyse
 from ocr.order import arrange
 from ocr.page import Page
 from tests.analysis.sketching import fragments, sketched
+from tests.analysis.tables.setting import document, read, table
 
 
 def fields(page):
@@ -56,3 +60,19 @@ def test_a_key_takes_no_value_from_the_next_column():
     """)
     found = fields(Page(1, 595, 842, arrange(lines)))
     assert not any("1234567890" in field.value for field in found.values())
+
+
+def test_numbered_boxes_pair_their_labels_with_their_amounts(tmp_path):
+    labels = [["1 Wages and tips", "2 Income tax withheld"], ["3 Care benefits", "4 Other plans"]]
+    amounts = [["37160.56", "3894.54"], ["9873.20", "653.21"]]
+    small, large = ParagraphStyle("label", fontSize=7), ParagraphStyle("value", alignment=2)
+    rows = [
+        [
+            [Paragraph(label, small), Paragraph(amount, large)]
+            for label, amount in zip(*row, strict=True)
+        ]
+        for row in zip(labels, amounts, strict=True)
+    ]
+    (page,) = read(document(table(rows, header_rows=0, colWidths=180)), tmp_path)
+    found = {key: field.value for key, field in fields(page).items()}
+    assert found == dict(zip(labels[0] + labels[1], amounts[0] + amounts[1], strict=True))

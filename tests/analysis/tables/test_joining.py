@@ -104,3 +104,18 @@ def test_statements_in_a_batch_are_told_apart_by_their_heads(head, next_head, co
     rows = table([HEADER, *ROWS[:33]], colWidths=WIDTHS)
     pdf = document(paragraph(head), rows, PageBreak(), paragraph(next_head), rows)
     assert len(joined(pdf, tmp_path)) == count
+
+
+def test_a_table_runs_past_a_long_footer_and_a_repeated_box_of_details(tmp_path):
+    def footer(canvas, template):
+        for row in range(6):
+            canvas.drawString(72, 190 - 14 * row, f"Clause {'ABCDEF'[row]} applies to every order.")
+
+    def sheet(rows):
+        details = table([["Account", "Period"], ["40117", "March"]])
+        return [details, table([HEADER, *rows], colWidths=WIDTHS), PageBreak()]
+
+    pdf = document(*sheet(ROWS[:24]), *sheet(ROWS[24:48]), on_page=footer)
+    details, whole = joined(pdf, tmp_path)
+    assert texts(details) == [["Account", "Period"], ["40117", "March"]]
+    assert texts(whole) == [HEADER, *ROWS[:48]]
