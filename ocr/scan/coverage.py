@@ -38,7 +38,7 @@ def second_look(
     doubtful = lines[_doubtful(hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
     if found:
-        again = [each for each in read(found) if each.length > 2 or _is_sure(each)]
+        again = [each for each in read(found) if each.length > 2 or each.confidence > th.SURE_LINE]
         hypotheses = _best_of(hypotheses, again)
 
     letters = _uncovered(scan, letters, hypotheses)
@@ -249,15 +249,12 @@ def _lone_characters(
     return [replace(short[index], suspect=True) for index in apart if is_in_row(short[index].box)]
 
 
-def _is_sure(hypothesis: LineHypothesis) -> bool:
-    return all(word.confidence >= th.CONFIRMED for word in hypothesis.words)
-
-
 def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
     """Whether it is a number or a currency sign. Dirt more often reads as a letter."""
     region, words = hypothesis.line.region, hypothesis.words
     is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
-    return is_figure and _is_sure(hypothesis) and region.length > th.MIN_DIGIT_ASPECT
+    is_sure = all(word.confidence >= th.CONFIRMED for word in words)
+    return is_figure and is_sure and region.length > th.MIN_DIGIT_ASPECT
 
 
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:

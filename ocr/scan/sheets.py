@@ -45,7 +45,7 @@ def find_sheets(overview: Overview, background: np.ndarray) -> list[Box]:
         for axis, start, stop in _gaps(boxes[ids], overview.letter):
             is_first = boxes[ids, axis] < start
             if are_apart(ids[is_first], ids[~is_first], _slab(area, axis, start, stop), axis == 0):
-                middle = (start + stop) // 2
+                middle = int(start + stop) // 2
                 before = cut(_slab(area, axis, area[axis], middle), ids[is_first])
                 return before + cut(_slab(area, axis, middle, area[axis + 2]), ids[~is_first])
         return [area]

@@ -55,4 +55,5 @@ def mark_struck(words: list[Word], strikes: list[Box]) -> None:
         for word in words:
             place = (strike.centre[1] - word.box.top) / word.box.height
             is_through = th.STRIKE_BAND[0] < place < th.STRIKE_BAND[1]
-            word.struck |= is_through and strike.x_overlap(word.box) > 0.6 * word.box.width
+            if is_through and strike.x_overlap(word.box) > 0.6 * word.box.width:
+                word.struck = True

@@ -1,5 +1,6 @@
 """Small scanned pages for the tests of OCR."""
 
+import msgspec
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -26,7 +27,9 @@ def lettered(lines, font):
 
 def read(image, dpi=300, **options):
     width, height = (side * 72 / dpi for side in image.size)
-    return read_scan(np.asarray(image), number=1, width=width, height=height, **options)
+    page = read_scan(np.asarray(image), number=1, width=width, height=height, **options)
+    msgspec.msgpack.encode(page)  # as it is when stored, which refuses NumPy's numbers
+    return page
 
 
 def lines_of(page):

@@ -57,8 +57,8 @@ def test_text_that_cannot_be_read_is_reported_with_its_box():
 def test_points_survive_beside_a_halftone():
     lines = ["Total 27.500 at 11:53:47", "Paid 1.25 in cash"]
     pixels = np.array(printed(lines, font="Helvetica", points=9))
-    for y, x in np.ndindex(2, 2):
-        pixels[20 + y : 200 : 8, 900 + x : 1400 : 8] = 0
+    for y, x in np.ndindex(4, 4):
+        pixels[20 + y : 200 : 10, 900 + x : 1400 : 10] = 0
     assert lines_of(read(Image.fromarray(pixels))) == lines
 
 
