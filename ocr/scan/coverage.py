@@ -37,9 +37,7 @@ def second_look(
     seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
     doubtful = lines[_doubtful(hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
-    if found:
-        again = [each for each in read(found) if each.length > 2 or each.confidence > th.SURE_LINE]
-        hypotheses = _best_of(hypotheses, again)
+    hypotheses = _best_of(hypotheses, read(found)) if found else hypotheses
 
     letters = _uncovered(scan, letters, hypotheses)
     if rivals := _printed_rivals(finder, boxes[letters], hypotheses):
@@ -213,7 +211,8 @@ def _cores(regions: list[LineRegion]) -> np.ndarray:
 
 def _best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHypothesis]:
     """Wherever two readings of a page overlap, the lines of the one that explains more."""
-    both = old + new
+    # Any smudge reads as a character or two.
+    both = old + [each for each in new if each.length > 2 or each.confidence > th.SURE_LINE]
     cores = _cores([each.line.region for each in both])
     i, j = bx.meeting(cores[: len(old)], cores[len(old) :])
     j += len(old)
