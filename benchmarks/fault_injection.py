@@ -31,7 +31,7 @@ class FaultInjector:
         seed: int,
     ):
         self.service, self.receiver, self.database = service, receiver, database
-        self.schedule, self.victims = random.Random(seed), random.Random(seed)
+        self.schedule, self.targets = random.Random(seed), random.Random(seed)
         self.done: Counter[str] = Counter()
         self.seen: set[psutil.Process] = set()
         self.lease = int(service.environment["DOCFLOW_LEASE"])
@@ -46,8 +46,8 @@ class FaultInjector:
             *(("storage", what, fault) for what, fault in storage_outages.items()),
         ]
 
-    def wreak(self, is_over: threading.Event, gap: float) -> None:
-        """Go through all the faults, shuffled, again and again. Return when each has healed."""
+    def inject(self, is_over: threading.Event, gap: float) -> None:
+        """Go through all the faults, shuffled, again and again. Return when each has ended."""
         lasting: dict[str, Future[None]] = {}
         with ThreadPoolExecutor(len(self.faults)) as pool:
             while not is_over.is_set():
@@ -57,11 +57,11 @@ class FaultInjector:
                     if target in lasting:
                         lasting[target].result()
                     self.seen.update(self.service.processes())
-                    lasting[target] = pool.submit(self._inflict, f"{target} {what}", fault, seconds)
+                    lasting[target] = pool.submit(self._apply, f"{target} {what}", fault, seconds)
         for last in lasting.values():
             last.result()
 
-    def _inflict(self, name: str, fault: Fault, seconds: float) -> None:
+    def _apply(self, name: str, fault: Fault, seconds: float) -> None:
         with fault() as lasts:
             if lasts is not None:
                 self.done[name] += 1
@@ -71,19 +71,19 @@ class FaultInjector:
         """One process in this role, if there is one just now."""
         for _ in range(30):
             with suppress(psutil.Error, IndexError):
-                return [self.victims.choice(_by_role(self.service.processes())[role])]
+                return [self.targets.choice(_by_role(self.service.processes())[role])]
             time.sleep(0.1)
         return []
 
     @contextmanager
     def _killed(self, role: str) -> Iterator[bool | None]:
-        send_signal(victims := self._pick(role), signal.SIGKILL)
-        yield False if victims else None
+        send_signal(targets := self._pick(role), signal.SIGKILL)
+        yield False if targets else None
 
     @contextmanager
     def _frozen(self, role: str) -> Iterator[bool | None]:
-        with _stopped(victims := self._pick(role)):
-            yield True if victims else None
+        with _stopped(targets := self._pick(role)):
+            yield True if targets else None
 
     @contextmanager
     def _database_killed(self) -> Iterator[bool]:

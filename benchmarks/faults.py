@@ -111,11 +111,11 @@ def run(
         Receiver() as receiver,
     ):
         client, report = Client(service.api, receiver.url, files), Report()
-        undisturbed = dict(zip(files, client.send_all(list(files), "calm"), strict=True))
+        undisturbed = dict(zip(files, client.send_all(list(files), "undisturbed"), strict=True))
         expected = {sample: outcome(service.api, job) for sample, job in undisturbed.items()}
 
         injector = FaultInjector(service, receiver, server, storage.outages, seed)
-        jobs = under(injector, gap, lambda: client.send_all(samples, "storm"))
+        jobs = with_faults(injector, gap, lambda: client.send_all(samples, "faulty"))
 
         for sample, job in zip(samples, jobs, strict=True):
             if (found := outcome(service.api, job)) != expected[sample]:
@@ -127,7 +127,7 @@ def run(
         report.faults, report.retried = injector.done, lost_attempts(service)
         report.problems += client.server_errors
         report.problems += endings(service, receiver, documents)
-        report.problems += remains(service, storage, injector)
+        report.problems += leftovers(service, storage, injector)
     return report
 
 
@@ -202,23 +202,23 @@ class Client:
     def _send(self, sample: Sample, key: str) -> dict[str, Any]:
         data = self.files[sample]
         if sample.kind == "text":
-            self._insist(lambda: self.api.post(TEXTS, params={"id": key}, data=data))
+            self._retry(lambda: self.api.post(TEXTS, params={"id": key}, data=data))
             return {"id": key}
         if data.startswith(b"%PDF") and key.endswith(tuple("02468")):
             data += f"%{key}\n".encode()  # so that half are new documents, and half have twins
         fields = {"callback_url": self.callback_url, "outputs": "pdf,text,tables,forms,markdown"}
         fields |= {"password": PASSWORD} if sample.kind == "locked" else {}
         headers = {"Idempotency-Key": key}
-        job = self._insist(lambda: self.api.upload(data, headers=headers, **fields)).json()
+        job = self._retry(lambda: self.api.upload(data, headers=headers, **fields)).json()
 
         def has_ended() -> bool:
-            job.update(self._insist(lambda: self.api.get(job["url"], params={"wait": 5})).json())
+            job.update(self._retry(lambda: self.api.get(job["url"], params={"wait": 5})).json())
             return job["status"] in ("done", "failed")
 
         eventually(has_ended, 2 * TIMEOUT)
         return job
 
-    def _insist(self, request: Callable[[], requests.Response]) -> requests.Response:
+    def _retry(self, request: Callable[[], requests.Response]) -> requests.Response:
         def accepted() -> requests.Response | None:
             with suppress(requests.RequestException):
                 if (response := request()).ok:
@@ -232,15 +232,15 @@ class Client:
         return eventually(accepted)
 
 
-def under(injector: FaultInjector, gap: float, work: Callable[[], list]) -> list:
+def with_faults(injector: FaultInjector, gap: float, work: Callable[[], list]) -> list:
     is_over = threading.Event()
     with ThreadPoolExecutor(1) as pool:
-        wreaking = pool.submit(injector.wreak, is_over, gap)
+        injecting = pool.submit(injector.inject, is_over, gap)
         try:
             return work()
         finally:
             is_over.set()
-            wreaking.result()
+            injecting.result()
 
 
 def outcome(api: Api, job: dict[str, Any]) -> dict[str, object]:
@@ -273,16 +273,16 @@ def lost_attempts(service: Service) -> int:
 
 def endings(service: Service, receiver: Receiver, jobs: list[dict[str, Any]]) -> Iterator[str]:
     """Each job exists once and ended once, and the receiver took word of that ending."""
-    owed = "SELECT job_id FROM deliveries_delivery WHERE state <> 'delivered'"
-    yield from settled("Callback still owed for job", lambda: service.sql(owed))
-    taken = defaultdict(set)
+    pending = "SELECT job_id FROM deliveries_delivery WHERE state <> 'delivered'"
+    yield from still_found("Callback still pending for job", lambda: service.sql(pending))
+    accepted = defaultdict(set)
     for call in receiver.calls:
         if call.status == 200:
             job = call.json()["data"]
-            taken[job["id"]].add((call.headers["webhook-id"], job["status"], job["ended_at"]))
+            accepted[job["id"]].add((call.headers["webhook-id"], job["status"], job["ended_at"]))
     for job in jobs:
-        if [told[1:] for told in taken[job["id"]]] != [(job["status"], job["ended_at"])]:
-            yield f"Job {job['id']} was reported as {taken[job['id']]}"
+        if [told[1:] for told in accepted[job["id"]]] != [(job["status"], job["ended_at"])]:
+            yield f"Job {job['id']} was reported as {accepted[job['id']]}"
     rows = service.sql("SELECT id FROM ocr_requests WHERE document_id IS NOT NULL")
     if sorted(pk for (pk,) in rows) != sorted(job["id"] for job in jobs):
         yield f"{len(jobs)} jobs were accepted, but there are {len(rows)}"
@@ -293,16 +293,16 @@ def endings(service: Service, receiver: Receiver, jobs: list[dict[str, Any]]) ->
         yield f"Recorded twice: {row}"
 
 
-def remains(service: Service, storage: Storage, injector: FaultInjector) -> Iterator[str]:
-    yield from settled("Task left", lambda: service.sql("SELECT id FROM jobs_task"))
-    yield from settled(
+def leftovers(service: Service, storage: Storage, injector: FaultInjector) -> Iterator[str]:
+    yield from still_found("Task left", lambda: service.sql("SELECT id FROM jobs_task"))
+    yield from still_found(
         "Stored file without a row, or the reverse", lambda: unmatched(service, set(storage.keys()))
     )
-    yield from settled("Upload left", lambda: list(service.data.glob("run/*/uploads/*")))
+    yield from still_found("Upload left", lambda: list(service.data.glob("run/*/uploads/*")))
     processes = injector.seen | set(service.processes())
     if service.stop() != [0]:
         yield "The service did not stop cleanly"
-    yield from settled("Process left", lambda: list(filter(is_running, processes)), 5)
+    yield from still_found("Process left", lambda: list(filter(is_running, processes)), 5)
     for path in [*service.data.glob("run/*/scratch/*"), *service.folder.glob("tmp/*")]:
         yield f"Temporary file left: {path}"
 
@@ -313,7 +313,7 @@ def unmatched(service: Service, stored: set[str]) -> set[str]:
     return {key for key in stored ^ keys if "/picture-" not in key}  # pictures have no rows
 
 
-def settled(what: str, find: Callable[[], Any], seconds: float = 60) -> Iterator[str]:
+def still_found(what: str, find: Callable[[], Any], seconds: float = 60) -> Iterator[str]:
     """Whatever `find` still returns when the service has had time to clear up."""
     with suppress(AssertionError):
         eventually(lambda: not find() or time.sleep(0.3), seconds)

@@ -83,7 +83,12 @@ def fill(count: int) -> None:
         ({"id": n, "client_id": owners[n], "sha256": f"{n:064x}"} for n in ids),
     )
     insert(
-        Job(outputs=["pdf", "text"], pages=1, attempts=1, details={"origin": "http://localhost"}),
+        Job(
+            stored_options={"outputs": ["pdf", "text"]},
+            pages=1,
+            attempts=1,
+            details={"origin": "http://localhost"},
+        ),
         (job_row(n, owners[n], dates[n]) for n in ids),
     )
     insert(StoredPage(number=1, key="none"), ({"job_id": n, "read_at": dates[n]} for n in ids))

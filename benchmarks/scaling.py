@@ -34,19 +34,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=FIGURES, default=FIGURES)
     for name, default, meaning in (
-        ("owed", 500, "receiver: callbacks owed to the one that hangs"),
+        ("pending", 500, "receiver: callbacks pending to the one that hangs"),
         ("backlog", 48, "hosts: scans of four pages"),
         ("workers", 64, "tasks: workers"),
         ("tasks", 4000, "tasks: tasks in all"),
         ("pages", 8, "tasks: pages of each job, which takes two tasks more"),
         ("clients", 50, "uploads: clients at once"),
         ("seconds", 15, "idle: how long to watch"),
-        ("jobs", 10_000, "memory: jobs"),
     ):
         parser.add_argument(f"--{name}", type=int, default=default, help=f"{meaning} ({default})")
-    parser.add_argument(
-        "--real-engine", action="store_true", help="memory: read digital pages, which takes longer"
-    )
     sizes = parser.parse_args()
     for name in sizes.only:
         with tempfile.TemporaryDirectory() as folder:
@@ -83,11 +79,11 @@ def hanging_receiver(folder: Path, sizes: Sizes) -> None:
 
         alone = worst_delay()
         hanging.awake.clear()
-        upload(service, b"1", sizes.owed, callback_url=hanging.url)
+        upload(service, b"1", sizes.pending, callback_url=hanging.url)
         drain(service)
         print(
             f"From upload to callback, at worst: {worst_delay():.2f} s while a receiver hangs with "
-            f"{sizes.owed} owed, {alone:.2f} s before"
+            f"{sizes.pending} pending, {alone:.2f} s before"
         )
 
 
@@ -119,10 +115,10 @@ def tasks(folder: Path, sizes: Sizes) -> None:
         with workers_held(service):
             upload(service, document, count)
             parts = [psutil.Process(mariadb.process.pid)], service.processes()
-            before = tally(service, parts)
+            before = counters(service, parts)
         elapsed = seconds(drain, service)
         done, statements, database, rest = (
-            after - earlier for earlier, after in zip(before, tally(service, parts), strict=True)
+            after - earlier for earlier, after in zip(before, counters(service, parts), strict=True)
         )
     print(
         f"{sizes.workers} workers: {done / elapsed:.0f} tasks a second ({done} in {count} jobs)."
@@ -162,20 +158,6 @@ def idle(folder: Path, sizes: Sizes) -> None:
         time.sleep(sizes.seconds)
         share = (cpu_seconds(processes) - before) / sizes.seconds
         print(f"Idle with two workers: {share:.1%} of a core, {pss(service):.0f} MB PSS")
-
-
-def memory(folder: Path, sizes: Sizes) -> None:
-    """PSS also rises as forks write to pages that they shared. RSS counts those from the start."""
-    document, settings = (typeset(LETTER), {}) if sizes.real_engine else (b"1", IDLE_ENGINE)
-    readings = []
-    with Service(folder, **settings) as service:
-        for _ in range(5):
-            upload(service, document, sizes.jobs // 5, outputs="pdf,text")
-            drain(service)
-            resident = sum(process.memory_info().rss for process in service.processes())
-            readings.append(f"{pss(service):.0f} ({resident / 2**20:.0f})")
-    engine = "the real engine" if sizes.real_engine else "an engine that does nothing"
-    print(f"MB PSS (RSS) after each fifth of {sizes.jobs} jobs, with {engine}:", *readings)
 
 
 def scanned(pages: int) -> bytes:
@@ -219,7 +201,7 @@ def pinned(core: int) -> Iterator[None]:
     os.sched_setaffinity(0, cores)
 
 
-def tally(service: Service, parts: tuple[list[psutil.Process], ...]) -> tuple[float, ...]:
+def counters(service: Service, parts: tuple[list[psutil.Process], ...]) -> tuple[float, ...]:
     ((done,),) = service.sql("SELECT COUNT(*) FROM jobs_attempt WHERE outcome = 'done'")
     ((_, statements),) = service.sql("SHOW GLOBAL STATUS LIKE 'Questions'")
     return done, int(statements), *map(cpu_seconds, parts)
@@ -237,7 +219,6 @@ FIGURES = {
     "tasks": tasks,
     "uploads": uploads,
     "idle": idle,
-    "memory": memory,
 }
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("pdfs", nargs="*", type=Path, help="scans to join (default: a made one)")
     parser.add_argument("--only", nargs="+", choices=FIGURES, default=FIGURES)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--long", type=int, default=300, help="pages of the scan to overtake")
+    parser.add_argument("--long", type=int, default=300, help="pages of the long scan")
     parser.add_argument("--memory-pages", type=int, nargs="+", default=[50, 500])
     arguments = parser.parse_args()
     sources = [pikepdf.open(path) for path in arguments.pdfs]
@@ -110,7 +110,7 @@ def urgent(service: Service, pages: list[pikepdf.Page], count: int, repeats: int
     book = start_reading(service, bind(pages, count))
     times = [seconds(finish, service, bind([page], 1), priority=1) for page in pages[:repeats]]
     if service.api.job(book)["status"] != "running":
-        sys.exit("The long scan ended too soon to be overtaken: raise --long.")
+        sys.exit("The long scan ended too soon for the urgent pages: raise --long.")
     service.api.act(book, "stop")
     print(f"One urgent page during a {count}-page scan: {spread(times)}")
 
