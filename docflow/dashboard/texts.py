@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
@@ -18,7 +18,7 @@ from docflow.accounts.models import Client
 from docflow.core.database import from_now
 from docflow.dashboard import audit
 from docflow.dashboard.idempotency import idempotent
-from docflow.dashboard.pages import confirmation_page, has_permission, page, requires
+from docflow.dashboard.pages import confirmation_page, has_permission, is_number, page, requires
 from docflow.dashboard.texts_csv import csv_of
 from docflow.dashboard.wording import counted
 from docflow.jobs.models import Job, Text, TextQueue
@@ -33,7 +33,7 @@ FAILURES_PER_PAGE = 50
 
 
 class TextAction(NamedTuple):
-    change: Callable[[QuerySet[TextQueue]], None]
+    change: Callable[..., None]  # takes the queues
     logged_as: str
     states: Sequence[str]  # of the texts that it changes
     condition: str  # those states in words, to follow "No text"
@@ -124,18 +124,31 @@ def _act(request: HttpRequest) -> HttpResponse:
     affected = Text.objects.filter(queue__in=list(queues), state__in=action.states)
     if name == "retry":  # a text that was processed elsewhere has no input to run again
         affected = affected.filter(input__isnull=False)
-    if not (total := affected.count()):
+    if not affected.exists():
         messages.warning(request, f"Nothing was done: no text of {module} {action.condition}.")
         return redirect(request.get_full_path())
-    if name == "delete" and "confirmed" not in request.POST:
-        title = f"Delete the texts of {module}?"
-        text = f"This deletes {counted(total, 'text')}, with every result. It cannot be undone."
-        fields = {"action": name, "module": module, "confirmed": ""}
-        return confirmation_page(request, title, text, "Delete", request.get_full_path(), **fields)
-    action.change(queues)
+    if name != "delete":
+        action.change(queues)
+    elif is_number(last_id := request.POST.get("last_id", "")):
+        action.change(queues, int(last_id))
+        if later := affected.filter(pk__gt=last_id).count():
+            kept = f"Kept {counted(later, 'text')} that arrived after you were asked."
+            messages.info(request, kept)
+    else:
+        return _ask_before_deleting(request, module, affected)
     audit.record(request, action.logged_as, module)
     messages.success(request, f"{action.logged_as} of {module}.")
     return redirect(request.get_full_path())
+
+
+def _ask_before_deleting(request: HttpRequest, module: str, texts: QuerySet[Text]) -> HttpResponse:
+    """The form names the last text that was counted, so that no later one is deleted."""
+    found = texts.aggregate(total=Count("id"), last_id=Max("id"))
+    title = f"Delete the texts of {module}?"
+    total = counted(found["total"], "text")
+    warning = f"This deletes {total}, with every result. It cannot be undone."
+    fields = {"action": "delete", "module": module, "last_id": str(found["last_id"])}
+    return confirmation_page(request, title, warning, "Delete", request.get_full_path(), **fields)
 
 
 def _chosen_queues(request: HttpRequest) -> QuerySet[TextQueue]:

@@ -64,8 +64,18 @@ def retry_errors(queues: QuerySet[TextQueue]) -> None:
     _for_each(_jobs(queues).filter(batches.has_text(State.FAILED)), _retry_errors)
 
 
-def delete(queues: QuerySet[TextQueue]) -> None:
-    _for_each(_jobs(queues), control.delete)
+def delete(queues: QuerySet[TextQueue], last_id: int) -> None:
+    """Delete the texts up to this id, and every job that has no later text."""
+    _for_each(_jobs(queues), lambda job_id: _delete_up_to(job_id, last_id))
+
+
+@transactional
+def _delete_up_to(job_id: int, last_id: int) -> None:
+    texts = control.lock(job_id).texts
+    if not texts.filter(pk__gt=last_id).exists():
+        control.delete(job_id)
+    elif count := texts.filter(pk__lte=last_id).delete()[0]:
+        batches.reopen(job_id, -count)
 
 
 @transactional

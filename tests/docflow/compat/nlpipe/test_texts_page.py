@@ -54,9 +54,10 @@ def test_staff_stop_resume_retry_and_delete_all_of_a_modules_texts(browser, queu
     eventually(lambda: queue.jobs()[0]["status"] == "failed")
     act(browser, queue, "retry")
     assert queue.jobs()[0]["error"] is None
-    assert "2 texts" in act(browser, queue, "delete")
+    question = act(browser, queue, "delete")
+    assert "2 texts" in question
     assert queue.status(failed) == "PENDING"
-    act(browser, queue, "delete", confirmed="")
+    act(browser, queue, "delete", last_id=re.search(r'name="last_id" value="(\d+)"', question)[1])
     assert (queue.status(failed), queue.jobs()) == ("UNKNOWN", [])
 
 
