@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import User
@@ -62,11 +62,13 @@ class OwnPasswordForm(SavingOnlyPassword, themed.AdminOwnPasswordChangeForm):
 
 class OwnPasswordView(PasswordChangeView):
     form_class = OwnPasswordForm
-    success_url = reverse_lazy("admin:password_change_done")
+    success_url = reverse_lazy("admin:index")
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
         audit.record(self.request, "Changed password", form.user)
+        # A message reaches the login page too, where a double click ends, having lost the cookie.
+        messages.success(self.request, "Your password has been changed.")
         return response
 
 

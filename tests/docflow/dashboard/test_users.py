@@ -51,6 +51,16 @@ def test_a_change_of_ones_own_password_is_recorded(administrator, user):
     assert entry == ("administrator", "Changed password", "administrator", None)
 
 
+def test_a_double_click_on_ones_own_password_says_that_it_has_changed(administrator, user):
+    address = "/admin/password_change/"
+    form = opened(administrator, address)
+    form |= {"old_password": OLD, "new_password1": NEW, "new_password2": NEW}
+    administrator.post(address, form)
+    administrator.cookies.pop("messages", None)  # a browser discards the first click's response
+
+    assert "Your password has been changed." in administrator.post(address, form, follow=True).text
+
+
 def test_a_new_password_does_not_undo_a_change_made_meanwhile(administrator, monkeypatch):
     clerk, set_password = User.objects.create(username="clerk"), User.set_password
 
