@@ -27,6 +27,7 @@ def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_pa
 
         service.sql("UPDATE buckets_watch SET bucket = 'gone'")
         expect(row).to_contain_text("no longer names its bucket")
+        assert row.get_by_role("link").evaluate("link => link.getClientRects().length") == 1
         row.get_by_role("link", name="gone/post").click()
         page.locator("#id_priority").fill("4")
         button(page, "Save").click()
