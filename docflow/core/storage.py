@@ -24,6 +24,7 @@ from docflow.buckets.parallel import for_each, in_parallel
 from docflow.buckets.s3 import S3Bucket, VersionsKept
 from docflow.core.database import digest
 
+DOCUMENTS = "documents"  # the folder of the originals
 # Another machine may have deleted the job, so no copy is kept for long.
 UNUSED_COPY_SECONDS = 3600
 
@@ -202,6 +203,21 @@ def local_path(key: str) -> str:
     path = default_storage.path(key)
     Path(path).stat()  # so that a missing file is noticed here, whichever the storage
     return path
+
+
+def open_for_delivery(key: str) -> File:
+    """Staff read why a delivery failed, so a missing file's error has a remedy and no path."""
+    try:
+        return default_storage.open(key)
+    except FileNotFoundError:
+        raise FileNotFoundError(
+            "One of this job's stored files is missing. If the storage works, resubmit the job."
+        ) from None
+
+
+def may_be_unmounted() -> bool:
+    """Whether the storage is a folder that shows no sign of ever having held a document."""
+    return not isinstance(default_storage, CachedS3) and not default_storage.exists(DOCUMENTS)
 
 
 def local_paths(keys: Iterable[str]) -> Iterator[str]:

@@ -10,8 +10,10 @@ from analysis import AnalysedPage
 from analysis.forms import Field
 from analysis.tables import Cell, Table
 from analysis.text.words import WordKey, word_key
+from docflow.core.errors import LostFile
 from docflow.dashboard import pages
 from docflow.dashboard.find import Find
+from docflow.jobs import originals
 from docflow.jobs.models import Job
 from docflow.pipeline.steps import decode_page
 from ocr import Word
@@ -56,7 +58,10 @@ def context(request: HttpRequest, job: Job) -> dict[str, Any]:
         "unread": job.stored_pages.filter(number=shown, key="").first(),
     }
     try:
-        found["page_view"] = page_view(job, shown, find)
+        with originals.reporting_loss():
+            found["page_view"] = page_view(job, shown, find)
+    except LostFile as error:
+        found["loss"] = error.strerror
     except OSError:  # the rest of the page is needed most when the storage is down
         found["is_unreachable"] = True
     return found

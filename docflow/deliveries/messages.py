@@ -10,12 +10,12 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from msgspec import Struct
 from standardwebhooks import Webhook
 
 from docflow.accounts.models import Client
 from docflow.core.crypto import decrypt
+from docflow.core.storage import open_for_delivery
 from docflow.deliveries.addresses import parse_target
 from docflow.deliveries.exchange import Answer, OutgoingRequest, exchange
 from docflow.deliveries.models import Delivery
@@ -93,7 +93,7 @@ class Form(Message, tag="form"):
         headers = self.headers | _basic_credentials(delivery.client)
         headers["Content-Type"] = f"multipart/form-data; boundary={boundary}"
         # The file is opened first, so that a storage outage cannot cause a truncated request.
-        with default_storage.open(self.file.key) if self.file else ContentFile(b"") as file:
+        with open_for_delivery(self.file.key) if self.file else ContentFile(b"") as file:
             body, length = chain([head], file.chunks(), [tail]), len(head) + file.size + len(tail)
             return exchange(
                 OutgoingRequest(self.method, self._url(delivery.url), headers, body, length)

@@ -17,6 +17,7 @@ from msgspec import Struct
 
 from docflow.accounts import grants
 from docflow.accounts.models import Client
+from docflow.core import storage
 from docflow.core.crypto import encrypt
 from docflow.core.database import digest, transactional
 from docflow.core.errors import Conflict, TooManyJobs
@@ -74,7 +75,7 @@ def submit(
     check_free_space(file.size)
     # The key is unique to this upload, so deleting the last job of an identical document cannot
     # delete this file.
-    key = f"documents/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
+    key = f"{storage.DOCUMENTS}/{sha256[:2]}/{sha256}.{secrets.token_hex(4)}"
     size = file.size
     orphans.expect(key)
     try:
@@ -143,6 +144,9 @@ def check_backlog(client: Client) -> None:
 def _store(key: str, file: File, copies: QuerySet[Document]) -> str:
     """Store the upload. If the client's earlier copy of it is lost, return that copy's key."""
     try:
+        # A file in an empty mount point would end the outage, and be lost when the share returns.
+        if storage.may_be_unmounted():
+            originals.check_mounted(apart_from=copies.first())
         default_storage.save(key, file)
         return next((copy.key for copy in copies if not originals.is_intact(copy)), "")
     except OSError as error:

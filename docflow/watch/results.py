@@ -9,7 +9,6 @@ from itertools import count
 from typing import Self
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, Subquery
 from msgspec import Struct
@@ -17,6 +16,7 @@ from msgspec import Struct
 from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, BucketEntry
 from docflow.core.database import digest
+from docflow.core.storage import open_for_delivery
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, DeliveryAttempt, Reservation
 from docflow.jobs import protocols
@@ -208,7 +208,7 @@ def _write(bucket: Bucket, key: str, file: ResultFile) -> None:
     if bucket.stat(key):
         return
     is_document = keys.split(key)[2].lower() in SUFFIXES
-    source = default_storage.open(file.key) if file.key else io.BytesIO(file.text.encode())
+    source = open_for_delivery(file.key) if file.key else io.BytesIO(file.text.encode())
     with source as content:
         if is_document:
             known_files.note_result(key, hashlib.file_digest(content, "sha256").hexdigest())

@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from docflow.compat.enhancer import formats, tracking
 from docflow.compat.enhancer.models import Submission
-from docflow.core.storage import delete_folder
+from docflow.core.storage import delete_folder, open_for_delivery
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
 from docflow.jobs.models import Job
@@ -100,6 +100,6 @@ def _pages(job: Job) -> Iterator[tuple[int, formats.BlockPage]]:
     for number, key in job.stored_pages.order_by("number").values_list("number", "key"):
         blocks = []
         if key:
-            with default_storage.open(key) as file:
+            with open_for_delivery(key) as file:
                 blocks = page_blocks(decode_page(file.read()), ("TABLES", "FORMS"))
         yield number, formats.BlockPage(blocks)

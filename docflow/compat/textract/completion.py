@@ -5,13 +5,13 @@ from io import BytesIO
 from typing import IO
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from docflow.buckets import keys
 from docflow.compat.textract import job_details, replies
 from docflow.compat.textract.replies import BLOCKS_FILE, Reply
 from docflow.compat.textract.topics import Publication
+from docflow.core.storage import open_for_delivery
 from docflow.deliveries import outbox
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery
@@ -28,7 +28,7 @@ class OutputParts(BucketFiles, tag="textract_output"):
     def files(self, delivery: Delivery) -> Iterator[tuple[str, IO[bytes]]]:
         # Start has written this, but a resubmitted job had no Start.
         yield keys.join(self.folder, job_details.ACCESS_CHECK), BytesIO()
-        with default_storage.open(self.blocks_key) as file:
+        with open_for_delivery(self.blocks_key) as file:
             for number, part in enumerate(replies.parts(self.job_id, file), 1):
                 content = msgspec.json.encode(self.summary | part)
                 yield keys.join(self.folder, str(number)), BytesIO(content)

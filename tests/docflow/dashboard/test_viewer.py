@@ -89,9 +89,20 @@ def test_a_page_that_failed_says_why(opened, administrator):
     assert "The reader crashed on this file." in text
 
 
-def test_the_job_is_still_shown_when_its_pages_are_out_of_reach(opened, administrator):
+def test_a_lost_page_is_not_blamed_on_an_outage(opened, administrator):
     job = opened(b"%PDF-")
     StoredPage.objects.create(job=job, number=1, key="gone")
+
+    text = administrator.get(f"/admin/jobs/{job.pk}/").text
+
+    assert "stored files is missing. Resubmit the job." in text
+    assert "as soon as the storage is back" not in text
+
+
+def test_the_job_is_still_shown_when_its_pages_are_out_of_reach(opened, administrator, tmp_path):
+    job = opened(b"%PDF-")
+    store(job)
+    (tmp_path / "files").rename(tmp_path / "unmounted")
 
     text = administrator.get(f"/admin/jobs/{job.pk}/").text
 

@@ -162,3 +162,13 @@ def test_a_result_that_cannot_be_read_is_sent_whole_once_it_can(owner, receiver)
 
     assert send_next().state == "delivered"
     assert [call.form for call in receiver.calls] == [{"file": b"%PDF- result"}]
+
+
+def test_a_lost_file_is_explained_without_its_path(owner, receiver):
+    lost = Attachment("jobs/0/1/lost.pdf", "letter.pdf", "application/pdf")
+    outbox.post(1, owner.pk, receiver.url, Form("POST", [], lost))
+
+    assert send_next().tries.get().answer == (
+        "One of this job's stored files is missing. If the storage works, resubmit the job."
+    )
+    assert receiver.calls == []
