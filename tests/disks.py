@@ -1,6 +1,7 @@
 """A real file system in memory, which a test can fill or make read-only. Mounting takes root."""
 
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,3 +55,17 @@ def _as_root(*command):
     with suppress(FileNotFoundError):
         return subprocess.run([*sudo, *command], capture_output=True).returncode == 0
     return False
+
+
+@contextmanager
+def unmounted(share):
+    """Meanwhile the folder is empty, like the mount point of a share that has gone."""
+    elsewhere = share.rename(share.with_name("elsewhere"))
+    share.mkdir()
+    try:
+        yield
+    finally:
+        strays = list(share.iterdir())
+        shutil.rmtree(share)
+        elsewhere.rename(share)
+    assert not strays

@@ -87,6 +87,15 @@ def check_mounted(apart_from: Document | None = None) -> None:
         raise WrongStorage(errno.ENODEV, "the newest documents are not in the storage")
 
 
+def check_before_writing(apart_from: Document | None = None) -> None:
+    """Like `check_mounted`, but cheap enough to call before every write and every deletion.
+
+    Both succeed in an empty mount point, and are undone when the share returns.
+    """
+    if storage.may_be_unmounted():
+        check_mounted(apart_from)
+
+
 def _local_digest(path: str) -> str:
     status = Path(path).stat()
     return _digest_of_version(path, status.st_ino, status.st_size, status.st_mtime_ns)

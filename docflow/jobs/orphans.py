@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 
 from docflow.buckets.s3 import VersionsKept
 from docflow.core.database import BATCH_ROWS, OUTAGES, from_now
-from docflow.core.storage import delete_matching, may_be_unmounted
+from docflow.core.storage import delete_matching
 from docflow.jobs import originals
 from docflow.jobs.models import Orphan
 
@@ -50,8 +50,7 @@ def clear(pattern: str) -> None:
     try:
         # The row is marked first, so that `keep` cannot succeed while the file is being deleted.
         if row.exists() and row.update(is_deleting=True, due_at=from_now(settings.RETRY_INTERVAL)):
-            if may_be_unmounted():  # deleting would then succeed, and leave the files on the share
-                originals.check_mounted()
+            originals.check_before_writing()
             delete_matching(pattern)
             row.delete()
     except VersionsKept as error:

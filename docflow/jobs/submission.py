@@ -144,9 +144,7 @@ def check_backlog(client: Client) -> None:
 def _store(key: str, file: File, copies: QuerySet[Document]) -> str:
     """Store the upload. If the client's earlier copy of it is lost, return that copy's key."""
     try:
-        # A file in an empty mount point would end the outage, and be lost when the share returns.
-        if storage.may_be_unmounted():
-            originals.check_mounted(apart_from=copies.first())
+        originals.check_before_writing(apart_from=copies.first())
         default_storage.save(key, file)
         return next((copy.key for copy in copies if not originals.is_intact(copy)), "")
     except OSError as error:

@@ -124,6 +124,7 @@ class AttemptRunner:
         call = Draw(self.source, self.options, number, turn=turn)
         picture = cipher().encrypt(self.engine.call(call, bytes, self.deadline.check))
         key = self.job.picture_key(number)
+        originals.check_before_writing()
         default_storage.delete(key)  # a killed attempt may have left half of it
         self.stored_keys.append(default_storage.save(key, ContentFile(picture)))
 
@@ -155,6 +156,7 @@ class AttemptRunner:
 
     def _store(self, files: Mapping[str, bytes | Path]) -> list[str]:
         """Store the files, which are given by name, and return their keys."""
+        originals.check_before_writing()
         by_key = {self.task.key_prefix + name: content for name, content in files.items()}
         self.stored_keys += by_key  # beforehand, in case only some can be stored
         keys = []

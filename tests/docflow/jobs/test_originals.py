@@ -1,30 +1,16 @@
 """A share that is not mounted leaves an empty folder, in which nothing may be done."""
 
-from contextlib import contextmanager
-
 import pytest
 
 from docflow.jobs import control, originals, orphans, outages
 from docflow.jobs.models import Job, Orphan
+from tests.disks import unmounted
 
 
-@pytest.fixture
-def unmounted(tmp_path):
-    @contextmanager
-    def unmounted():
-        mount_point = tmp_path / "files"
-        share = mount_point.rename(tmp_path / "share")
-        mount_point.mkdir()
-        yield
-        share.replace(mount_point)  # which fails unless it is still empty
-
-    return unmounted
-
-
-def test_an_upload_is_not_stored_in_an_empty_mount_point(submit, unmounted):
+def test_an_upload_is_not_stored_in_an_empty_mount_point(submit, tmp_path):
     waiting = submit(b"%PDF- first")
 
-    with unmounted():
+    with unmounted(tmp_path / "files"):
         with pytest.raises(originals.WrongStorage):
             submit(b"%PDF- second")
         outages.probe()
@@ -35,13 +21,11 @@ def test_an_upload_is_not_stored_in_an_empty_mount_point(submit, unmounted):
     assert Job.objects.get() == waiting
 
 
-def test_the_files_of_a_job_deleted_meanwhile_go_when_the_share_is_back(
-    submit, unmounted, tmp_path
-):
+def test_the_files_of_a_job_deleted_meanwhile_go_when_the_share_is_back(submit, tmp_path):
     submit(b"%PDF- kept")
     job = submit(b"%PDF- deleted")
 
-    with unmounted():
+    with unmounted(tmp_path / "files"):
         control.delete(job.pk)
         orphans.clear_due()
     for pattern in Orphan.objects.values_list("pattern", flat=True):

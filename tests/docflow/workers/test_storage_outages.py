@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from tests import faults
-from tests.disks import SmallDisk
+from tests.disks import SmallDisk, unmounted
 from tests.printing import LETTER, typeset
 from tests.s3 import S3Proxy
 from tests.service import Service, eventually
@@ -60,6 +60,9 @@ class TestOnAFolder:
 
     def test_a_read_only_storage_costs_no_attempt(self, lone, disk, gate):
         check_outage_costs_nothing(lone, gate, disk.read_only())
+
+    def test_a_share_that_is_unmounted_costs_no_attempt(self, lone, disk, gate):
+        check_outage_costs_nothing(lone, gate, unmounted(disk.folder / "files"))
 
     def test_a_full_storage_costs_no_attempt(self, lone, disk, gate):
         check_outage_costs_nothing(lone, gate, disk.full(), "disk_full")
