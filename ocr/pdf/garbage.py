@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from enum import Enum
+from itertools import groupby
+from operator import attrgetter
 
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
@@ -26,8 +28,8 @@ class TextQuality(Enum):
 
 def by_font(items: list[TextItem]) -> dict[calls.Handle, list[TextItem]]:
     fonts: dict[calls.Handle, list[TextItem]] = defaultdict(list)
-    for item in items:
-        fonts[item.style.font_handle].append(item)
+    for font, own in groupby(items, attrgetter("style.font_handle")):
+        fonts[font] += own
     return fonts
 
 

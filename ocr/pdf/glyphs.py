@@ -167,7 +167,7 @@ class Characters:
 
     def items(self) -> list[TextItem]:
         items: list[TextItem] = []
-        page, current = self._page, None
+        page, current, direction = self._page, None, None
         char_object, matches = calls.char_object, list(ITEMS.finditer(self.text))
         handles = [*map(char_object, repeat(page), map(re.Match.start, matches)), None]
         for match, handle, following in zip(matches, handles, handles[1:], strict=False):
@@ -176,8 +176,9 @@ class Characters:
             first, stop = match.span()
             if handle != current:
                 current, style = handle, self._style(handle, first)
-                edges = self._edges_for(style.direction)
-                starts, ends, gaps = edges.starts, edges.ends, edges.gaps
+                if style.direction != direction:
+                    direction, edges = style.direction, self._edges_for(style.direction)
+                    starts, ends, gaps = edges.starts, edges.ends, edges.gaps
                 widest, narrowest = th.WORD_GAP * style.size, -th.MAX_BACKWARD_STEP * style.size
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
@@ -233,8 +234,11 @@ class Characters:
         size = calls.char_font_size(self._page, index)
         if size < 0:
             a, b = -a, -b
-        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
-        direction, baseline = _direction_and_baseline(a, b, e, f)
+        if b == 0 and a > 0:  # nearly all text
+            size, direction, baseline = abs(size * d), 0, -f
+        else:
+            size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
+            direction, baseline = _direction_and_baseline(a, b, e, f)
         slanted = baseline is None
         if direction == 0 and self.text[index] >= "\u2e80" and self._runs_down(handle, index):
             direction, baseline = 90, None

@@ -104,14 +104,14 @@ def _is_crossed(item: TextItem, start: float, top: float, end: float, bottom: fl
 
 def on_page(items: list[TextItem], view: View) -> list[TextItem]:
     """The items whose centre lies on the visible part of the page."""
-    # Doubled, to be compared with the sum of two edges.
-    visible = {way: placement(way, view).inverse().box(*view.box).scaled(2) for way in TURNS}
-    return [
-        item
-        for item in items
-        if (box := visible[item.style.direction])[0] <= item.start + item.end <= box[2]
-        and box[1] <= item.top + item.bottom <= box[3]
-    ]
+    kept = []
+    for direction, own in groupby(items, attrgetter("style.direction")):
+        # Doubled, to be compared with the sum of two edges.
+        start, top, end, bottom = placement(direction, view).inverse().box(*view.box).scaled(2)
+        kept += [
+            t for t in own if start <= t.start + t.end <= end and top <= t.top + t.bottom <= bottom
+        ]
+    return kept
 
 
 def fragments(items: list[TextItem], view: View) -> list[Line]:
@@ -173,11 +173,12 @@ def _rows(items: list[TextItem]) -> Iterator[list[TextItem]]:
     _assign_rows(items)
     _attach_marks(items)
     items.sort(key=attrgetter("row"))
-    first = 0
-    for index in range(1, len(items)):
-        if items[index].row - items[index - 1].row > th.SAME_ROW * items[index].style.size:
+    first, last = 0, items[0].row
+    for index, item in enumerate(items):
+        if item.row != last and item.row - last > th.SAME_ROW * item.style.size:
             yield items[first:index]
             first = index
+        last = item.row
     yield items[first:]
 
 
@@ -199,8 +200,11 @@ def _attach_marks(items: list[TextItem]) -> None:
     """Move a small number to the row of the word that it touches, though it was drawn apart."""
     small = th.MAX_SCRIPT * usual_size(items)
     marks = [t for t in items if t.style.size < small and t.text.isdecimal()]
+    marks = [t for t in marks if len(t.text) <= th.MAX_MARK_LENGTH and t.row == t.style.baseline]
+    if not marks:
+        return
     ends = defaultdict(list)
-    for item in items if marks else ():
+    for item in items:
         ends[item.end // th.SAME_PLACE].append(item)
     for mark in marks:
         column = mark.start // th.SAME_PLACE
@@ -217,12 +221,13 @@ def usual_size(items: list[TextItem]) -> float:
 def _shares_row(item: TextItem, previous: TextItem) -> bool:
     shift, size = abs(item.row - previous.row), item.style.size
     gap = (item.start - previous.end) / size
-    if not (shift and -th.MAX_SCRIPT_OVERLAP < gap < th.FRAGMENT_GAP):
+    if not shift or gap >= th.FRAGMENT_GAP:
+        return False
+    if gap <= -th.MAX_SCRIPT_OVERLAP:
         # A subscript may stand under a superscript, which has already joined their row.
-        is_script = (
-            abs(previous.row - (previous.style.baseline or previous.row)) > th.SAME_ROW * size
-        )
-        return is_script and gap < 0 and shift < size > abs(item.start - previous.start)
+        is_under = shift < size > abs(item.start - previous.start)
+        baseline = previous.style.baseline or previous.row
+        return is_under and abs(previous.row - baseline) > th.SAME_ROW * size
     smaller, larger = sorted((size, previous.style.size))
     if gap < th.MAX_SCRIPT_GAP and smaller < th.MAX_SCRIPT * larger:
         mark = item if size == smaller else previous
