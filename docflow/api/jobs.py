@@ -7,6 +7,7 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_sche
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from docflow.accounts import grants
 from docflow.accounts.models import Activity
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
@@ -122,7 +123,7 @@ class Jobs(ClientView):
     @extend_schema(request=None)
     def redeliver(self, request: Request, id: str) -> Response:
         """Send the callback again, or now if it is still undelivered."""
-        control.redeliver(self._job(id).pk)
+        control.redeliver(self._job_to_repeat(id).pk)
         return self._current(id)
 
     @extend_schema(
@@ -132,7 +133,7 @@ class Jobs(ClientView):
     )
     def resubmit(self, request: Request, id: str) -> Response:
         """Make a new job for the same document. It inherits all but the password."""
-        first, seconds = self._job(id), self._wait_seconds()
+        first, seconds = self._job_to_repeat(id), self._wait_seconds()
         fields = self._fields(parameters.ResubmissionSerializer)
         job = submission.resubmit(first, first.options.updated(fields), fields.get("priority"))
         return self._accepted(job, seconds)
@@ -173,6 +174,12 @@ class Jobs(ClientView):
         """Every action finds its job here, so another client's job is a 404."""
         job = Job.objects.get(pk=int(job_id), client=self.client)
         job.client = self.client
+        return job
+
+    def _job_to_repeat(self, job_id: str) -> Job:
+        """Repeating a job writes to its bucket again, so the client must still have the grant."""
+        if bucket := (job := self._job(job_id)).requested_bucket:
+            grants.granted(self.client, bucket)
         return job
 
     def _fields(self, serializer_class: type[parameters.StrictSerializer]) -> dict[str, Any]:

@@ -176,6 +176,12 @@ class Job(models.Model):
         return self.details.get("page_limit")
 
     @property
+    def requested_bucket(self) -> str:
+        """Where its client asked for results to be written. A watch's bucket is the operator's."""
+        source = {} if "drop" in self.details else self.details.get("source", {})
+        return self.details.get("output_bucket") or source.get("bucket", "")
+
+    @property
     def folder(self) -> str:
         """What the keys of all its stored files start with."""
         return f"jobs/{self.pk // 1000}/{self.pk}"
