@@ -256,6 +256,8 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
 
 
 def _is_running(rows: Rows) -> bool:
-    """Whether the last line is long and stops in mid-sentence."""
+    """Whether the last line stops in mid-sentence, at a comma or after several words."""
     words = words_of(rows[-1])
+    if patterns.ends_open(words[-1].text):
+        return True
     return len(words) >= th.SENTENCE_WORDS and words[-1].text[-1] not in ".!?"

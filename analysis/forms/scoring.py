@@ -298,7 +298,8 @@ class Scorer:
             if not other or not its_value or its_value is value or vocabulary.is_data(other.text):
                 continue
             if same_row(value.box, its_value.box) and not its_value.has_colon:
-                named = vocabulary.is_label_like(other.text)
+                is_heading = self._is_underlined(other) and not self._is_underlined(its_value)
+                named = is_heading or vocabulary.is_label_like(other.text)
                 answered = named and not vocabulary.is_label_like(its_value.text)
                 pairs += answered or vocabulary.is_data(its_value.text)
         return pairs

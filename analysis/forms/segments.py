@@ -148,6 +148,9 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     before = run[-1]
     if graphics.separates(before.box, after.box):
         return True
+    texts = before.text, after.text
+    if "X" in texts and all(text.isalpha() and text.isupper() for text in texts):
+        return True  # a cross beside the option that it ticks
     if are_one_number(before, after):
         return False
     if _LONG_NUMBER.fullmatch(before.text) and _LONG_NUMBER.fullmatch(after.text):

@@ -76,3 +76,8 @@ def test_numbered_boxes_pair_their_labels_with_their_amounts(tmp_path):
     (page,) = read(document(table(rows, header_rows=0, colWidths=180)), tmp_path)
     found = {key: field.value for key, field in fields(page).items()}
     assert found == dict(zip(labels[0] + labels[1], amounts[0] + amounts[1], strict=True))
+
+
+def test_a_value_goes_on_under_its_key_after_a_comma():
+    found = values("Recipient: Dr. Ann Lee,\nHarbour laboratory")
+    assert found == {"Recipient:": "Dr. Ann Lee,\nHarbour laboratory"}
