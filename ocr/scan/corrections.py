@@ -1,86 +1,30 @@
 """Correct errors that both recognisers make, by measuring the printed shapes."""
 
 import re
-import statistics
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
 from ocr.scan import thresholds as th
-from ocr.scan.hypotheses import WordHypothesis, Words, inked, join_words, line_metrics
-from ocr.scan.recognisers.ppocr import is_east_asian
+from ocr.scan.hypotheses import WordHypothesis, Words, inked, line_metrics
+from ocr.scan.raised import with_raised
 from ocr.scan.regions import LineImage
+from ocr.scan.spaces import with_lost_spaces, without_false_spaces
 
 CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
-LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
-# Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
-LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
-BROKEN_NUMBER = re.compile(r"\d[.,:] \d|\d [.,:]\d")
+LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
 LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
 
 
 def corrected(words: Words, line: LineImage) -> Words:
     baseline, _ = line_metrics(line, words)
-    words = _with_lost_spaces(_without_false_spaces(words), line)
+    words = with_raised(without_false_spaces(words), line, baseline)
+    words = with_lost_spaces(words, line)
     words = _with_capital_is(words, line, baseline)
     words = [_without_false_edges(word, line) for word in words]
     words = [_zero_or_o(word, line) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
-
-
-def _without_false_spaces(words: Words) -> Words:
-    """Remove spaces between ideographs, and beside a typewriter's wide decimal mark."""
-    gaps = [b.left - a.right for a, b in pairwise(words)]
-
-    def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
-        is_ideographic = is_east_asian(first.text[-1]) and is_east_asian(second.text[0])
-        return is_ideographic or _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
-
-    return join_words(words, is_one)
-
-
-def _is_one_number(first: WordHypothesis, second: WordHypothesis, other_gaps: list[int]) -> bool:
-    if not BROKEN_NUMBER.search(f"{first.text[-2:]} {second.text[:2]}"):
-        return False
-    gap = second.left - first.right
-    pitch = (second.right - first.left) / len(first.text + second.text)
-    is_narrowest = not other_gaps or gap < th.MAX_NUMBER_SPACE * statistics.median(other_gaps)
-    return gap < th.MAX_NUMBER_GAP * pitch and is_narrowest
-
-
-def _with_lost_spaces(words: Words, line: LineImage) -> Words:
-    gaps = [b.left - a.right for a, b in pairwise(words)]
-    usual = statistics.median(gaps or [line.height])
-    space = max(th.MIN_LOST_SPACE * usual, th.NARROW_GAP * line.height)
-    return [part for word in words for part in _split_at_spaces(word, line, space)]
-
-
-def _split_at_spaces(word: WordHypothesis, line: LineImage, space: float) -> Words:
-    """Split a word where the print has a space that the recogniser missed."""
-    text = word.text
-    number, joint = LONG_NUMBER.search(text), LOOSE_JOINT.search(text)
-    if not (number or joint):
-        return [word]
-    shapes = line.stretches(word.left, word.right)
-    if len(shapes) != len(text):  # letters touch or are broken
-        return [word]
-    cuts = _thousands(number, shapes) if number else []
-    if joint and shapes[joint.end()][0] - shapes[joint.end() - 1][1] >= space:
-        cuts.append(joint.end())
-    return [
-        replace(word, text=text[start:stop], left=shapes[start][0], right=shapes[stop - 1][1])
-        for start, stop in pairwise(sorted({0, *cuts, len(text)}))
-    ]
-
-
-def _thousands(number: re.Match[str], shapes: list[list[int]]) -> list[int]:
-    """Find thin thousands separators, as in 1 807,50, by the break in the digits' even pitch."""
-    steps = np.diff(np.mean(shapes, axis=1))
-    pitch = steps[number.end() - 3 : number.end() - 1].max()
-    places = range(number.end() - 3, number.start(), -3)
-    return [at for at in places if steps[at - 1] > th.THOUSANDS_PITCH * pitch + 1]
 
 
 def _zero_or_o(word: WordHypothesis, line: LineImage) -> WordHypothesis:
@@ -107,8 +51,8 @@ def _zero_or_o(word: WordHypothesis, line: LineImage) -> WordHypothesis:
 
 
 def _without_false_edges(word: WordHypothesis, line: LineImage) -> WordHypothesis:
-    """Remove underscores that are remains of an underline, and a quote that is the arm of a T."""
-    text = word.text.strip("_") or word.text
+    """Remove the remains of an underline and a quote that is a T's arm, and shorten a minus."""
+    text = LONG_MINUS.sub("-", word.text.strip("_") or word.text)
     has_quote = text[0] == "‘" and text[1:2].isalpha()
     if has_quote and (shapes := line.stretches(word.left, word.right)):
         is_letter = line.ink[:, slice(*shapes[0])].any(axis=1).mean() > th.MIN_LETTER_ROWS
@@ -144,7 +88,11 @@ def _with_unread(words: Words, line: LineImage) -> Words:
         result.append(word)
         if line.columns[word.right : end].any():
             left, right = inked(line, word.right, end)
-            result.append(WordHypothesis("", left, right, th.UNREAD_CONFIDENCE, word.posteriors))
+            result.append(
+                WordHypothesis(
+                    "", left, right, th.UNREAD_CONFIDENCE, word.posteriors, is_measured=True
+                )
+            )
     return result
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,6 +21,16 @@ LETTERS = re.compile(r"[^\W\d_]+")
 SHORT_LETTERS = re.compile(r"[acegmnopqrsuvwxyz\W]+")
 
 
+class Evidence(NamedTuple):
+    """What the second pass found for the text that it chose."""
+
+    share: float  # its probability among the candidates
+    ppocr: list[float]  # its probability in each of PP-OCR's readings
+    tesseract: float | None
+    support: float  # the weight of the proposals that agree with it
+    opposition: float  # the weight of the others
+
+
 @dataclass
 class WordHypothesis:
     text: str
@@ -27,20 +38,29 @@ class WordHypothesis:
     right: int
     confidence: float  # the probability of its least likely character
     posteriors: Posteriors  # the time steps from the space before it to the space after
+    space: float = 1.0  # the probability of the space before it
+    evidence: Evidence | None = None  # None if it was read only once
+    is_measured: bool = False  # whether its text and confidence come from its shape
 
 
 Words = list[WordHypothesis]
 
 
 def join_words(
-    words: Words, is_one: Callable[[WordHypothesis, WordHypothesis, int], bool]
+    words: Words, is_one: Callable[[WordHypothesis, WordHypothesis, int], bool], between: str = ""
 ) -> Words:
     """Join each word to the one before where `is_one(before, word, index of the gap)` holds."""
     joined = words[:1]
     for index, word in enumerate(words[1:]):
         if is_one(last := joined[-1], word, index):
-            text, confidence = last.text + word.text, min(last.confidence, word.confidence)
-            joined[-1] = replace(last, text=text, right=word.right, confidence=confidence)
+            joined[-1] = replace(
+                min(last, word, key=lambda each: each.confidence),
+                text=last.text + between + word.text,
+                left=last.left,
+                right=word.right,
+                posteriors=last.posteriors.followed_by(word.posteriors),
+                space=last.space,
+            )
         else:
             joined.append(word)
     return joined
@@ -62,9 +82,11 @@ def split_words(posteriors: Posteriors, line: LineImage, spare: int) -> Words:
     cuts = [widest_gap(line, place(a[-1]), place(b[0])) for a, b in pairwise(groups)]
     limits = [0, *((a[-1].last + b[0].first + 1) // 2 for a, b in pairwise(groups)), steps]
     spans, words = pairwise([left, *cuts, right]), []
+    spaces = {b.first: a.probability for a, b in pairwise(posteriors.glyphs) if a.text == " "}
     for glyphs, span, times in zip(groups, spans, pairwise(limits), strict=True):
         text, lowest = "".join(g.text for g in glyphs), min(g.probability for g in glyphs)
-        words.append(WordHypothesis(text, *inked(line, *span), lowest, posteriors.part(*times)))
+        part, space = posteriors.part(*times), spaces.get(glyphs[0].first, 1.0)
+        words.append(WordHypothesis(text, *inked(line, *span), lowest, part, space))
     return words
 
 

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from ocr.scan import thresholds as th
+from ocr.scan.columns import Columns
 from ocr.scan.corrections import corrected
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage
-from ocr.scan.second_pass import SecondRecogniser, reread_doubtful, with_latin_words
+from ocr.scan.second_pass import Reader, reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
 SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
@@ -16,8 +17,9 @@ SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a le
 
 def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> list[LineHypothesis]:
     hypotheses = [_oriented(each, recognisers) for each in hypotheses]
-    latin = recognisers.latin_for(hypotheses)
-    hypotheses = [_without_noise(_second_pass(each, recognisers, latin)) for each in hypotheses]
+    latin, columns = recognisers.latin_for(hypotheses), Columns(hypotheses)
+    hypotheses = [_second_pass(each, recognisers, latin, columns) for each in hypotheses]
+    hypotheses = [_without_noise(each) for each in hypotheses]
     credible = [each for each in hypotheses if _is_credible(each)]
     has_words = any(c.isalnum() for each in credible for word in each.words for c in word.text)
     if not has_words:
@@ -36,22 +38,29 @@ def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypot
 
 
 def _second_pass(
-    hypothesis: LineHypothesis, recognisers: Recognisers, latin: Tesseract | None
+    hypothesis: LineHypothesis, recognisers: Recognisers, latin: Tesseract | None, columns: Columns
 ) -> LineHypothesis:
     """Run the second pass. `latin` checks the lines that PP-OCR read first."""
     words, line, recogniser = hypothesis.words, hypothesis.line, hypothesis.recogniser
     if recogniser is None:
-        if latin is None or hypothesis.is_east_asian:
+        if hypothesis.is_east_asian:
             return hypothesis
-        second = SecondRecogniser(latin.read, is_ppocr=False)
-        return replace(hypothesis, words=reread_doubtful(words, line, latin.lexicon, second))
+        readers = [_ppocr(th.SQUEEZE, th.VIEW_WEIGHT), _ppocr(th.WIDE, th.VIEW_WEIGHT)]
+        readers += [Reader(latin.read, False, th.CHECKING_WEIGHT)] if latin else []
+        words = reread_doubtful(words, line, latin.lexicon if latin else (), readers, columns)
+    elif recogniser.script != "Latin":
+        words = with_latin_words(words, line, recogniser.lexicon, _ppocr(th.SQUEEZE))
+    elif hypothesis.confidence < (th.SURE_LINE if hypothesis.length <= 2 else th.POOR_LINE):
+        return _second_pass(recognisers.recognise(line, None), recognisers, recogniser, columns)
+    else:
+        readers = [Reader(recogniser.read, False), _ppocr(th.SQUEEZE)]
+        words = reread_doubtful(words, line, recogniser.lexicon, readers, columns)
+    return replace(hypothesis, words=words)
+
+
+def _ppocr(stretch: float, weight: float = 1.0) -> Reader:
     # PP-OCR is loaded only when it is called, since a clean page may never need it.
-    second = SecondRecogniser(lambda image: load_ppocr().read(image), is_ppocr=True)
-    if recogniser.script != "Latin":
-        return replace(hypothesis, words=with_latin_words(words, line, recogniser.lexicon, second))
-    if hypothesis.confidence < (th.SURE_LINE if hypothesis.length <= 2 else th.POOR_LINE):
-        return _second_pass(recognisers.recognise(line, None), recognisers, recogniser)
-    return replace(hypothesis, words=reread_doubtful(words, line, recogniser.lexicon, second))
+    return Reader(lambda image: load_ppocr().read(image, stretch=stretch), True, weight)
 
 
 def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:

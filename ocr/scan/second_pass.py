@@ -1,9 +1,8 @@
-"""Read doubtful words again with the other recogniser, and keep the likelier text."""
+"""Read doubtful words again in other ways, and keep the text that all the evidence favours."""
 
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -12,26 +11,45 @@ import numpy as np
 
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
-from ocr.scan.hypotheses import WordHypothesis, Words, inked, join_words, spellings, widest_gap
-from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors
-from ocr.scan.recognisers.traineddata import Lexicon
+from ocr.scan.columns import Columns
+from ocr.scan.crops import ppocr_rows
+from ocr.scan.hypotheses import (
+    Evidence,
+    WordHypothesis,
+    Words,
+    inked,
+    join_words,
+    spellings,
+    widest_gap,
+)
+from ocr.scan.proposals import Proposal, proposals
+from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors, unaccented
 from ocr.scan.regions import LineImage
+from ocr.scan.shapes import Accents
+from ocr.scan.spaces import join_open_spaces, without_false_spaces
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
+PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
 
 
-class SecondRecogniser(NamedTuple):
+class Reader(NamedTuple):
+    """A recogniser with the settings for one reading."""
+
     read: Callable[[np.ndarray], Posteriors]
     is_ppocr: bool
+    weight: float = 1.0  # of its log-likelihoods
 
 
-def is_listed(text: str, lexicon: Lexicon) -> bool:
+Readings = list[tuple[Reader, Posteriors]]
+
+
+def is_listed(text: str, lexicon: Container[str]) -> bool:
     """Whether the text consists of words in the lexicon. Text with a digit never does."""
     parts = spellings(text)
     return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
-def is_doubtful(word: WordHypothesis, lexicon: Lexicon) -> bool:
+def is_doubtful(word: WordHypothesis, lexicon: Container[str]) -> bool:
     if word.confidence >= th.SURE_IF_NUMBER:
         return False
     if FIGURE.search(word.text):
@@ -41,33 +59,41 @@ def is_doubtful(word: WordHypothesis, lexicon: Lexicon) -> bool:
 
 
 def reread_doubtful(
-    words: Words, line: LineImage, lexicon: Lexicon, second: SecondRecogniser
+    words: Words, line: LineImage, lexicon: Container[str], readers: list[Reader], columns: Columns
 ) -> Words:
-    """Read each doubtful word again, and keep the better text."""
-    parts = [[word] for word in words]
-    doubtful = [is_doubtful(word, lexicon) or _hides_a_space(word, line, lexicon) for word in words]
-    for index, again in _read_again(words, doubtful, line, second):
-        parts[index] = _divided(_rescored(words[index], again, second, lexicon), line)
-
-    def is_one(first: WordHypothesis, last: WordHypothesis, _: int) -> bool:
-        """Whether two close words are in the lexicon together, but not separately."""
-        text = first.text + last.text
-        is_close = last.left - first.right < th.NARROW_GAP * line.height
-        is_inside = first.text[-1].isalpha() and last.text[0].isalpha()
-        is_long = len(text) >= th.MIN_REJOINED
-        is_word = is_close and is_inside and is_long and is_listed(text, lexicon)
-        return is_word and not (is_listed(first.text, lexicon) and is_listed(last.text, lexicon))
-
-    return join_words([word for group in parts for word in group], is_one)
+    """Read each doubtful word again and keep the best text. The first reader gave `words`."""
+    first, *others = readers
+    words = join_open_spaces(without_false_spaces(words), line, columns, first.is_ppocr)
+    proposed = [
+        proposals(word, line, lexicon, columns) if PROPOSABLE.search(word.text) else []
+        for word in words
+    ]
+    is_suspect = _is_suspect_on_poor_page if first.is_ppocr else _contradicts_ink
+    doubtful = [
+        is_doubtful(word, lexicon)
+        or " " in word.text
+        or any(proposal.text != word.text for proposal in found)
+        or is_suspect(word, line, lexicon)
+        for word, found in zip(words, proposed, strict=True)
+    ]
+    if not any(doubtful):
+        return _rejoined(words, line, lexicon)
+    readings: dict[int, Readings] = {}
+    for reader in others:
+        for index, again in _read_again(words, doubtful, line, reader):
+            readings.setdefault(index, [(first, words[index].posteriors)]).append((reader, again))
+    for index, found in readings.items():
+        words[index] = _rescored(words[index], line, found, lexicon, proposed[index])
+    return _rejoined([part for word in words for part in _divided(word, line)], line, lexicon)
 
 
 def with_latin_words(
-    words: Words, line: LineImage, lexicon: Lexicon, second: SecondRecogniser
+    words: Words, line: LineImage, lexicon: Container[str], ppocr: Reader
 ) -> Words:
     """In a line of another script, let PP-OCR supply the numbers and Latin words."""
     parts = [[word] for word in words]
     doubtful = [is_doubtful(word, lexicon) for word in words]
-    for index, again in _read_again(words, doubtful, line, second):
+    for index, again in _read_again(words, doubtful, line, ppocr):
         word = words[index]
         text, chance = next(iter(again.alternatives().items()), ("", 0.0))
         is_whole = len(text) >= max(2, th.MIN_LATIN_LENGTH * len(word.text))
@@ -76,26 +102,52 @@ def with_latin_words(
     return [word for group in parts for word in group]
 
 
-def _hides_a_space(word: WordHypothesis, line: LineImage, lexicon: Lexicon) -> bool:
-    """Whether a word that is not in the lexicon has a gap in it, whatever its confidence."""
-    if len(word.text) < 3 or not word.text.isalpha() or word.text in lexicon:
+def _rejoined(words: Words, line: LineImage, lexicon: Container[str]) -> Words:
+    """Join two close words that are in the lexicon together, but not separately."""
+
+    def is_one(first: WordHypothesis, last: WordHypothesis, _: int) -> bool:
+        text = first.text + last.text
+        is_close = last.left - first.right < th.NARROW_GAP * line.height
+        is_inside = first.text[-1].isalpha() and last.text[0].isalpha()
+        is_long = len(text) >= th.MIN_REJOINED
+        is_word = is_close and is_inside and is_long and is_listed(text, lexicon)
+        return is_word and not (is_listed(first.text, lexicon) and is_listed(last.text, lexicon))
+
+    return join_words(words, is_one)
+
+
+def _is_suspect_on_poor_page(word: WordHypothesis, _: LineImage, lexicon: Container[str]) -> bool:
+    """PP-OCR drops narrow characters with full confidence, so only a known word is trusted."""
+    has_text = any(character.isalnum() for character in word.text)
+    return has_text and (word.confidence < th.SURE_IF_UNLISTED or not is_listed(word.text, lexicon))
+
+
+def _contradicts_ink(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
+    """Whether a word that is not in the lexicon has a gap or an accent that was not read."""
+    text = word.text.rstrip(".,")
+    if len(text) < 3 or not text.isalpha() or text in lexicon:
         return False
     columns = np.flatnonzero(line.columns[word.left : word.right])
-    return bool(np.diff(columns).max(initial=0) > th.NARROW_GAP * line.height)
+    if text == word.text and np.diff(columns).max(initial=0) > th.NARROW_GAP * line.height:
+        return True
+    accents = Accents.of(word, line)
+    return not accents.fit(text) and (accents.overshoots or accents.marks > text.count("i"))
 
 
 def _read_again(
-    words: Words, doubtful: list[bool], line: LineImage, second: SecondRecogniser
+    words: Words, doubtful: list[bool], line: LineImage, reader: Reader
 ) -> Iterator[tuple[int, Posteriors]]:
-    """Yield each doubtful word's index and second output. Adjacent words are read together."""
+    """Yield each doubtful word's index and new output. Adjacent words are read together."""
     changes = [at for at, (a, b) in enumerate(pairwise([False, *doubtful, False])) if a != b]
     cuts = [0, *((a.right + b.left) // 2 for a, b in pairwise(words)), line.width]
-    margin = th.PPOCR_MARGIN if second.is_ppocr else th.TESSERACT_MARGIN
+    rows = ppocr_rows(line) if reader.is_ppocr else line.trimmed(th.TESSERACT_MARGIN)
     for start, stop in zip(changes[::2], changes[1::2], strict=True):
         left = max(cuts[start], words[start].left - line.margin // 2)
         right = min(cuts[stop], words[stop - 1].right + line.margin // 2)
-        image = line.isolated(left, right, margin)
-        posteriors = second.read(image)
+        if right <= left:
+            continue
+        image = np.pad(rows[:, left:right], [(0,), (line.margin // 4,)], constant_values=255)
+        posteriors = reader.read(image)
         steps, origin = len(posteriors.probabilities), (left + right - image.shape[1]) / 2
         inner = [round((cut - origin) / image.shape[1] * steps) for cut in cuts[start + 1 : stop]]
         for index, (first, last) in enumerate(pairwise([0, *inner, steps]), start):
@@ -104,40 +156,59 @@ def _read_again(
 
 
 def _rescored(
-    word: WordHypothesis, again: Posteriors, second: SecondRecogniser, lexicon: Lexicon
+    word: WordHypothesis,
+    line: LineImage,
+    readings: Readings,
+    lexicon: Container[str],
+    proposed: list[Proposal],
 ) -> WordHypothesis:
-    """Choose among both recognisers' candidates the text with the highest combined likelihood."""
-    others = list(again.alternatives())[: th.CANDIDATES] or [""]
-    has_digits = bool(DIGIT.search(word.text))
-    agree = others[0].translate(PLAIN_PUNCTUATION) == word.text.translate(PLAIN_PUNCTUATION)
-    if agree and (has_digits or is_listed(word.text, lexicon)):
-        return replace(word, confidence=1 - (1 - word.confidence) / th.AGREEMENT_GAIN)
-    tesseract, ppocr = (word.posteriors, again) if second.is_ppocr else (again, word.posteriors)
+    """Choose the candidate with the highest combined likelihood, and record the evidence."""
+    listings = [list(each.alternatives())[: th.CANDIDATES] or [""] for _, each in readings]
+    bests = [word.text, *(texts[0] for texts in listings[1:])]
+    candidates = [word.text, *(proposal.text for proposal in proposed)]
+    agree = len({text.translate(PLAIN_PUNCTUATION) for text in bests + candidates}) == 1
+    if not (agree and (DIGIT.search(word.text) or is_listed(word.text, lexicon))):
+        candidates += [text for texts in listings for text in texts] + [*map(unaccented, bests)]
+    unique = {text.translate(PLAIN_PUNCTUATION): text for text in reversed(candidates)}
+
     # The lexicon is ignored for numbers and codes. A misread word such as "1s" for "is" is neither.
-    by_ppocr, by_tesseract = (others[0], word.text) if second.is_ppocr else (word.text, others[0])
-    is_code = FIGURE.search(by_ppocr) or (
-        FIGURE.search(by_tesseract) and not by_tesseract.islower()
+    is_code = any(
+        FIGURE.search(text) and (reader.is_ppocr or not text.islower())
+        for text, (reader, _) in zip(bests, readings, strict=True)
     )
-    weight = 1.0 if second.is_ppocr else th.CHECKING_WEIGHT
-    scores: dict[str, tuple[float, str]] = {}
-    own = list(word.posteriors.alternatives())[: th.CANDIDATES]
-    for text in [word.text, *own, *others, _unaccented(others[0])]:
-        if (plain := text.translate(PLAIN_PUNCTUATION)) not in scores:
-            score = weight * _floored(_ignoring_spaces(tesseract, text), th.TESSERACT_FLOOR)
-            score += _floored(ppocr.log_likelihood(text), th.PPOCR_FLOOR)
-            foreign = sum(c.isalpha() and c not in tesseract.alphabet.characters for c in text)
-            score -= th.FOREIGN_COST * foreign
-            score += th.LISTED_BONUS * (not is_code and is_listed(text, lexicon))
-            scores[plain] = score, text
-    top, text = max(scores.values())
-    share = 1 / sum(math.exp(score - top) for score, _ in scores.values())
-    plausible = max(posteriors.log_likelihood(text) for posteriors in (tesseract, ppocr))
-    return replace(word, text=text, confidence=share * math.exp(plausible / max(2, len(text))))
+    is_accented = any(unaccented(text) != text for text in candidates)
+    accents = Accents.of(word, line) if is_accented else None
+    known = [each.alphabet.characters for reader, each in readings if not reader.is_ppocr]
 
+    def score(text: str) -> float:
+        total = sum(reader.weight * _floored(reader, each, text) for reader, each in readings)
+        total += sum(proposal.weight for proposal in proposed if proposal.supports(text))
+        if accents and accents.fit(text):
+            total += th.ACCENT_WEIGHT
+        else:  # PP-OCR can take specks for accents
+            foreign = (c.isalpha() and c not in each for each in known for c in text)
+            total -= th.FOREIGN_COST * sum(foreign)
+        return total + th.LISTED_BONUS * (not is_code and is_listed(text, lexicon))
 
-def _unaccented(text: str) -> str:
-    """Remove accents, since PP-OCR can take specks for them."""
-    return "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+    scores = {text: score(text) for text in unique.values()}
+    top, text = max((value, text) for text, value in scores.items())
+    share = 1 / sum(math.exp(value - top) for value in scores.values())
+    by_ppocr = [each.log_likelihood(text) for reader, each in readings if reader.is_ppocr]
+    by_tesseract = [
+        _ignoring_spaces(each, text) for reader, each in readings if not reader.is_ppocr
+    ]
+    supported = sum(proposal.weight for proposal in proposed if proposal.supports(text))
+    evidence = Evidence(
+        share=share,
+        ppocr=[math.exp(value) for value in by_ppocr],
+        tesseract=math.exp(by_tesseract[0]) if by_tesseract else None,
+        support=supported,
+        opposition=sum(proposal.weight for proposal in proposed) - supported,
+    )
+    confidence = share * math.exp(max(by_ppocr + by_tesseract) / max(2, len(text)))
+    if agree:
+        confidence = max(confidence, 1 - (1 - word.confidence) / th.AGREEMENT_GAIN)
+    return replace(word, text=text, confidence=confidence, evidence=evidence)
 
 
 def _ignoring_spaces(tesseract: Posteriors, text: str) -> float:
@@ -148,7 +219,12 @@ def _ignoring_spaces(tesseract: Posteriors, text: str) -> float:
     return likelihood
 
 
-def _floored(likelihood: float, floor: float) -> float:
+def _floored(reader: Reader, posteriors: Posteriors, text: str) -> float:
+    """A reader's log-likelihood of the text, limited so that no reader has a veto."""
+    if reader.is_ppocr:
+        likelihood, floor = posteriors.log_likelihood(text), th.PPOCR_FLOOR
+    else:
+        likelihood, floor = _ignoring_spaces(posteriors, text), th.TESSERACT_FLOOR
     return likelihood if likelihood > floor else floor + max(-3, (likelihood - floor) / 10)
 
 

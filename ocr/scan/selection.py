@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ocr.languages import installed
 from ocr.scan import thresholds as th
+from ocr.scan.crops import ppocr_rows, without_neighbours
 from ocr.scan.hypotheses import LineHypothesis, split_words
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract, load_tesseract
@@ -42,7 +43,7 @@ class Recognisers:
         """Read a line with a Tesseract recogniser, or with PP-OCR at `stretch` of its width."""
         if recogniser is None:
             spare = 0
-            posteriors = load_ppocr().read(line.trimmed(th.PPOCR_MARGIN), self.east_asian, stretch)
+            posteriors = load_ppocr().read(ppocr_rows(line), self.east_asian, stretch)
         else:  # with wider margins at the ends, Tesseract invents quotes and full stops there
             spare = max(0, line.margin - round(th.TESSERACT_END_MARGIN * line.height))
             image = line.trimmed(th.TESSERACT_MARGIN)[:, spare : line.width - spare]
@@ -63,7 +64,7 @@ class LanguageSelector:
         self._losses: Counter[Tesseract] = Counter()
 
     def read(self, lines: list[LineImage]) -> list[LineHypothesis]:
-        hypotheses = [self._read(line) for line in lines]
+        hypotheses = [self._read(without_neighbours(line)) for line in lines]
         # A language may have been detected only after its first lines were read.
         return [self._best_of_rivals(hypothesis) for hypothesis in hypotheses]
 

@@ -157,6 +157,9 @@ FOREIGN_FACTOR = 0.85  # on the confidence of another script that yields no know
 # Recognisers
 TESSERACT_MARGIN, TESSERACT_END_MARGIN = 0.22, 0.1  # heights of paper around a line
 PPOCR_MARGIN = 0.12  # heights of paper above and below a line
+FITTED_MARGIN, FAINT_INK = 0.2, 170  # heights of paper around the ink that a box is fitted to; grey
+NEIGHBOUR_REACH = 0.35  # heights to which the lines above and below reach into a detected box
+WIDE = 1.15  # times a line's width, at which PP-OCR reads doubtful words again
 SQUEEZE = 0.8  # the share of a line's width at which PP-OCR reads as well, and faster
 MIN_PITCH, MIN_REPEAT_PITCH = 1.4, 2.1  # time steps per character; per repeated digit
 RETRY_PITCH = 2.3  # time steps per character when a crowded line is read again
@@ -222,6 +225,46 @@ MIN_LATIN_CONFIDENCE = 0.8  # for a Latin word to replace one in another script
 MIN_LATIN_LENGTH, MIN_REJOINED = 0.8, 5  # times the replaced word's; letters in a rejoined word
 CANDIDATES, AGREEMENT_GAIN = 3, 10  # texts from each recogniser; the divisor of doubt if they agree
 NARROW_GAP = 0.22  # heights; most spaces are wider
+VIEW_WEIGHT = 0.55  # of PP-OCR's log-likelihood, for each of its two readings of a word
+SURE_SPACE, MAX_OPEN_GAP = 0.9, 0.8  # a probability, and heights, beyond which a space is certain
+MAX_ADDRESS_GAP = 1.3  # character pitches, inside an e-mail or web address
+
+# Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
+INK_WEIGHT, BLURRED_INK_WEIGHT = 9.0, 3.0  # of the separators measured in large and in small print
+MIN_CLEAR_HEIGHT = 18  # pixels in a line of large print
+COLUMN_WEIGHT, LOST_POINT_WEIGHT = 5.0, 9.0  # of a column's separator, for the other one; for a gap
+FORM_WEIGHT, ACCENT_WEIGHT = 4.0, 3.0  # of a well-formed number; of accents that match the ink
+COLUMN_NEIGHBOURS, MIN_COLUMN, COLUMN_MAJORITY = (
+    10,
+    3,
+    0.66,
+)  # amounts that vote; votes; their share
+MIN_MEASURED_HEIGHT, DARK_INK = (
+    28,
+    95,
+)  # pixels to which a line is enlarged; grey that parts letters
+MIN_BODY, MAX_UNEVENNESS = (
+    0.52,
+    0.12,
+)  # of the tallest shape, for a character; heights off the baseline
+MIN_DOT, MAX_DOT, MAX_DOT_ASPECT = (
+    0.09,
+    0.36,
+    1.4,
+)  # heights across a dot; its height over its width
+MAX_DOT_DESCENT, MIN_COMMA_DESCENT = 0.07, 0.13  # heights below the baseline
+MIN_MINUS, MAX_MINUS = 0.25, 1.1  # heights of width
+MIN_MINUS_RISE, MAX_MINUS_RISE = 0.3, 0.7  # heights from the baseline to its top
+SEPARATOR_PITCH = 1.25  # digit pitches between two digits that have room for a separator
+MIN_DOLLAR_OVERSHOOT = 0.06  # heights by which $ passes the digits both above and below
+MIN_ACCENT_MARK, MAX_ACCENT_MARK = 0.07, 0.3  # line heights
+MIN_OVERSHOOT = 0.1  # line heights by which an accented capital passes the rest of its line
+
+# Raised characters and fractions. A height runs from the baseline to the top of the word.
+MIN_RAISED, MAX_RAISED, MIN_RISE = 0.38, 0.76, 0.27  # heights of the character, and under it
+MIN_RAISED_TEXT, MAX_RAISED_GAP = 9, 0.3  # pixels in a height; line heights before the character
+MAX_OLD_STYLE_RISE = 0.04  # heights by which a superscript at least passes the digit before it
+MIN_RAISED_READING, RAISED_CONFIDENCE = 0.6, 0.9  # PP-OCR's probability for each part; of the word
 
 # Postprocessing
 POOR_LINE, SURE_LINE = 0.8, 0.97  # line confidence; PP-OCR rereads a poor line whole

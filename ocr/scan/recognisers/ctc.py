@@ -19,6 +19,14 @@ from ocr.scan import thresholds as th
 
 # Variants that one network tells apart and the other does not, or only by chance.
 PLAIN_PUNCTUATION = str.maketrans("‘’“”„–—−", '\'\'"""---')
+WITHOUT_STROKE = str.maketrans("ıłŁøØđĐ", "ilLoOdD")  # letters that Unicode does not decompose
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    letters = unicodedata.normalize("NFD", text.translate(WITHOUT_STROKE))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 class Glyph(NamedTuple):
@@ -55,7 +63,7 @@ class Alphabet:
     def codes(self, character: str) -> list[int]:
         """The classes for a character, or for its base letter if the alphabet lacks the accent."""
         character = character.translate(PLAIN_PUNCTUATION)
-        base = character if self._has_every_accent else unicodedata.normalize("NFD", character)[0]
+        base = character if self._has_every_accent else unaccented(character)
         return self._codes.get(character) or self._codes.get(base, [])
 
 
@@ -69,6 +77,10 @@ class Posteriors:
 
     def part(self, start: int, stop: int) -> "Posteriors":
         return Posteriors(self.probabilities[start:stop], self.alphabet)
+
+    def followed_by(self, other: "Posteriors") -> "Posteriors":
+        """This part of an output and the next one together."""
+        return Posteriors(np.vstack([self.probabilities, other.probabilities]), self.alphabet)
 
     @cached_property
     def glyphs(self) -> list[Glyph]:

@@ -1,0 +1,60 @@
+"""Find how the numbers around each number are punctuated, since a column has one format."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import thresholds as th
+from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.regions import LineImage
+
+# An amount with any sign or unit, whose groups are its last separator and the digits after that.
+AMOUNT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})*?(?:([., ])(\d{1,3}))?\D{0,3}")
+Format = tuple[str, int]  # a number's last separator, and the count of digits after it
+
+
+def format_of(text: str) -> Format | None:
+    match = AMOUNT.fullmatch(text)
+    return (match[1] or "", len(match[2] or "")) if match else None
+
+
+class Columns:
+    """The amounts of a page as they were first read."""
+
+    def __init__(self, hypotheses: list[LineHypothesis]) -> None:
+        found = [
+            (word, each.line, form)
+            for each in hypotheses
+            for word in each.words
+            if not word.text.isalpha() and (form := format_of(word.text))
+        ]
+        self._formats = [form for _, _, form in found]
+        self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
+        self._on_page = Counter(self._formats)
+
+    def expected(self, word: WordHypothesis, line: LineImage, digits: int) -> str:
+        """The separator that most other amounts have before their last `digits` digits, if any.
+
+        The amounts above and below the word decide, or else those of the whole page.
+        """
+        if self._on_page[".", digits] + self._on_page[",", digits] < th.MIN_COLUMN:
+            return ""
+        box, (left, top, right, _) = _box(word, line), self._boxes.T
+        distance = np.abs(top - box.top)
+        column = np.flatnonzero(
+            (left < box.right) & (right > box.left) & (distance > box.height / 2)
+        )
+        nearest = column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
+        others = self._on_page - Counter([format_of(word.text)])
+        for votes in Counter(self._formats[index] for index in nearest), others:
+            points, commas = votes[".", digits], votes[",", digits]
+            if (most := max(points, commas)) >= th.MIN_COLUMN:
+                is_clear = most >= th.COLUMN_MAJORITY * (points + commas)
+                return ("." if points > commas else ",") if is_clear else ""
+        return ""
+
+
+def _box(word: WordHypothesis, line: LineImage) -> Box:
+    return line.on_scan(Box(word.left, line.margin, word.right, line.margin + line.height))

@@ -1,0 +1,107 @@
+"""Correct the spaces between words, which recognisers both miss and invent."""
+
+import re
+import statistics
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ocr.scan import thresholds as th
+from ocr.scan.columns import Columns
+from ocr.scan.hypotheses import WordHypothesis, Words, join_words
+from ocr.scan.recognisers.ppocr import is_east_asian
+from ocr.scan.regions import LineImage
+
+LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
+# Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
+LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
+BROKEN_NUMBER = re.compile(r"\d[.,:/-] \d|\d [.,:/-]\d")
+LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
+# A space beside the @ of an e-mail address, or beside a dot in its domain or a web address's.
+BROKEN_ADDRESS = re.compile(
+    r"[a-z\d](@ | @)[a-z][\w-]*\.([a-z]{2}|$)"
+    r"|(\w@|\bwww\.|://)[\w.-]*\w( \.[a-z]{2}|\. (com|org|net|edu|gov)\b)"
+    r"|\w@[\w-]+\. [a-z]{2,3}\b|\bwww(\. | \.)\w"
+)
+
+
+def without_false_spaces(words: Words) -> Words:
+    """Remove spaces between ideographs, inside an address, and beside a wide decimal mark."""
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+
+    def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
+        if is_east_asian(first.text[-1]) and is_east_asian(second.text[0]):
+            return True
+        if first.text[-1].isalpha() and second.text[0].isalpha():
+            return False
+        pitch = (second.right - first.left) / len(first.text + second.text)
+        if BROKEN_ADDRESS.search(f"{first.text} {second.text}"):
+            return gaps[index] < th.MAX_ADDRESS_GAP * pitch
+        return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
+
+    return join_words(words, is_one)
+
+
+def _is_one_number(first: WordHypothesis, second: WordHypothesis, other_gaps: list[int]) -> bool:
+    if not BROKEN_NUMBER.search(f"{first.text[-2:]} {second.text[:2]}"):
+        return False
+    gap = second.left - first.right
+    pitch = (second.right - first.left) / len(first.text + second.text)
+    is_narrowest = not other_gaps or gap < th.MAX_NUMBER_SPACE * statistics.median(other_gaps)
+    return gap < th.MAX_NUMBER_GAP * pitch and is_narrowest
+
+
+def join_open_spaces(words: Words, line: LineImage, columns: Columns, by_ppocr: bool) -> Words:
+    """Make one hypothesis, with a space in its text, of two words that may be one.
+
+    The second pass then decides whether the gap holds a space, a decimal mark or nothing.
+    """
+
+    def is_open(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
+        gap = (second.left - first.right) / line.height
+        if gap > th.MAX_OPEN_GAP or " " in first.text:
+            return False
+        if first.text[-1].isdecimal() and (
+            cents := LOST_POINT.fullmatch(f"{first.text} {second.text}")
+        ):
+            around = words[index - 1 : index] + words[index + 2 : index + 3]
+            is_in_series = any(word.text.isdecimal() and len(word.text) == 2 for word in around)
+            if not is_in_series and columns.expected(first, line, len(cents[1])):
+                return True
+        return by_ppocr and second.space < th.SURE_SPACE
+
+    return join_words(words, is_open, " ")
+
+
+def with_lost_spaces(words: Words, line: LineImage) -> Words:
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+    usual = statistics.median(gaps or [line.height])
+    space = max(th.MIN_LOST_SPACE * usual, th.NARROW_GAP * line.height)
+    return [part for word in words for part in _split_at_spaces(word, line, space)]
+
+
+def _split_at_spaces(word: WordHypothesis, line: LineImage, space: float) -> Words:
+    """Split a word where the print has a space that the recogniser missed."""
+    text = word.text
+    number, joint = LONG_NUMBER.search(text), LOOSE_JOINT.search(text)
+    if not (number or joint):
+        return [word]
+    shapes = line.stretches(word.left, word.right)
+    if len(shapes) != len(text):  # letters touch or are broken
+        return [word]
+    cuts = _thousands(number, shapes) if number else []
+    if joint and shapes[joint.end()][0] - shapes[joint.end() - 1][1] >= space:
+        cuts.append(joint.end())
+    return [
+        replace(word, text=text[start:stop], left=shapes[start][0], right=shapes[stop - 1][1])
+        for start, stop in pairwise(sorted({0, *cuts, len(text)}))
+    ]
+
+
+def _thousands(number: re.Match[str], shapes: list[list[int]]) -> list[int]:
+    """Find thin thousands separators, as in 1 807,50, by the break in the digits' even pitch."""
+    steps = np.diff(np.mean(shapes, axis=1))
+    pitch = steps[number.end() - 3 : number.end() - 1].max()
+    places = range(number.end() - 3, number.start(), -3)
+    return [at for at in places if steps[at - 1] > th.THOUSANDS_PITCH * pitch + 1]
