@@ -13,6 +13,7 @@ from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
 from ocr.scan.backwards import without_show_through
 from ocr.scan.components import ink
+from ocr.scan.confidence import calibrated
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.orientation import Orientation, detect_orientation
@@ -129,7 +130,7 @@ def _read_sheet(
         page.width, page.height = page.height, page.width
     page.skew = finder.scan.skew
     hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
-    _fill(page, finder, hypotheses)
+    _fill(page, finder, calibrated(hypotheses))
     if not sparse and _is_illegible(finder, hypotheses):
         page.warnings.append(Notice("illegible", ILLEGIBLE.format(page.number), page.number))
     if unread:

@@ -34,10 +34,12 @@ class Columns:
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
         self._on_page = Counter(self._formats)
 
-    def expected(self, word: WordHypothesis, line: LineImage, digits: int) -> str:
+    def expected(
+        self, word: WordHypothesis, line: LineImage, digits: int, on_page: bool = True
+    ) -> str:
         """The separator that most other amounts have before their last `digits` digits, if any.
 
-        The amounts above and below the word decide, or else those of the whole page.
+        The amounts above and below the word decide, or else, with `on_page`, those of the page.
         """
         if self._on_page[".", digits] + self._on_page[",", digits] < th.MIN_COLUMN:
             return ""
@@ -47,7 +49,7 @@ class Columns:
             (left < box.right) & (right > box.left) & (distance > box.height / 2)
         )
         nearest = column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
-        others = self._on_page - Counter([format_of(word.text)])
+        others = self._on_page - Counter([format_of(word.text)]) if on_page else Counter()
         for votes in Counter(self._formats[index] for index in nearest), others:
             points, commas = votes[".", digits], votes[",", digits]
             if (most := max(points, commas)) >= th.MIN_COLUMN:

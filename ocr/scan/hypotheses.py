@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
     share: float  # its probability among the candidates
     ppocr: list[float]  # its probability in each of PP-OCR's readings
     tesseract: float | None
+    is_listed: bool
     support: float  # the weight of the proposals that agree with it
     opposition: float  # the weight of the others
 

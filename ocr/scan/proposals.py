@@ -22,7 +22,7 @@ LOOKALIKES = (
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
 )
 # Other characters for an l or an o, in a word of small letters: bi1l, Tota], c0st.
-IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?=[.,:;]?$)")
+IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
 MIXED_GROUPS = re.compile(r"(?<![\d.,])(\d{1,3})([.,])(\d{3})\2(\d\d)(?![\d.,])")  # 1.234.56
 
@@ -81,6 +81,13 @@ def _by_column(
     elif match[1]:
         start, stop = match.span(1)
     else:
+        # Where the ink cannot be measured, a whole number among decimals may have lost its mark.
+        for digits in () if ink else (1, 2):
+            is_long = end > digits and text[end - digits - 1 : end].isdecimal()
+            if is_long and (separator := columns.expected(word, line, digits, on_page=False)):
+                yield Proposal(
+                    text[: end - digits] + separator + text[end - digits :], th.FORM_WEIGHT
+                )
         return
     is_lost = not text[start:stop].strip()
     if separator := columns.expected(word, line, end - stop):

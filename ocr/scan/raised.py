@@ -18,9 +18,10 @@ from ocr.scan.shapes import Shape, WordInk
 CANDIDATE = re.compile(r"[\d%]")
 CLOSING = re.compile(r"\)?[.,;:]?$")
 FRACTIONS = {unicodedata.normalize("NFKC", sign): sign for sign in "¼½¾⅓⅔⅛⅜⅝⅞"}
+DENOMINATORS = {"2", "3", "4", "5", "6", "8", "16", "32", "64"}
 ORDINALS = {"a": "ª", "o": "º"} | {text: text for text in ("st", "nd", "rd", "th", "er")}
 # An old-style 0, 1 or 2 looks raised beside a digit that descends.
-OLD_STYLE = re.compile(r"[34579] [012]+$")
+OLD_STYLE = re.compile(r"[34579][012]{2}$")
 
 
 def with_raised(words: Words, line: LineImage, baseline: int) -> Words:
@@ -41,58 +42,71 @@ def _reread(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     ink = WordInk(word, line)
     baseline *= ink.scale
     height = baseline - min((shape.top for shape in ink.shapes), default=baseline)
-    closing = CLOSING.search(word.text)[0]  # type: ignore[index]
+    body = CLOSING.sub("", word.text, count=1)
+    closing = word.text[len(body) :]
     shapes = [shape for shape in ink.shapes if shape.height > th.MIN_RAISED * height]
     shapes = shapes[: -1 if ")" in closing else None]
-
-    def is_raised(shape: Shape) -> bool:
-        is_small = shape.height < th.MAX_RAISED * height
-        return is_small and shape.bottom < baseline - th.MIN_RISE * height
-
-    whole = list(takewhile(lambda shape: not is_raised(shape), shapes))
-    raised = list(takewhile(is_raised, shapes[len(whole) :]))
+    small = [shape for shape in shapes if shape.height < th.MAX_RAISED * height]
+    if not (small and body) or height < th.MIN_RAISED_TEXT * ink.scale:
+        return word
+    high = [shape for shape in small if shape.bottom < baseline - th.MIN_RISE * height]
+    whole = list(takewhile(lambda shape: shape not in high, shapes))
+    raised = list(takewhile(high.__contains__, shapes[len(whole) :]))
     rest = shapes[len(whole) + len(raised) :]
-    if not raised or height < th.MIN_RAISED_TEXT * ink.scale:
-        return word
-    if rest:  # a fraction goes on with its stroke and its denominator
-        lowered = rest[1:]
-        is_small = all(shape.height < th.MAX_RAISED * height for shape in lowered)
-        if not (lowered and is_small) or ("%" in word.text and _has_hole(ink, raised[0])):
-            return word
-        text = _fraction(ink, raised, lowered)
-    elif whole and raised[0].bottom < whole[-1].bottom - th.MIN_RISE * height:
-        text = _superscript(ink, raised, word.text.removesuffix(closing))
+    if not raised:
+        text = _joined_fraction(body, shapes) if shapes[-1] in small else ""
+    elif rest:  # a fraction goes on with its stroke and its denominator
+        is_fraction = rest[0] not in small and all(s in small and s not in high for s in rest[1:])
+        part = _fraction(ink, raised, rest[1:], body) if is_fraction and rest[1:] else ""
+        text = _after(ink, whole, part, body)
     else:
+        part = _superscript(ink, whole[-1], raised, body) if whole else ""
+        text = _after(ink, whole, part, body)
+    if not text:
         return word
-    before = [shape for shape in ink.shapes if whole and shape.middle < whole[-1].right]
-    start = _read(ink, before) if text and whole else ""
-    if not text or (whole and not start):
-        return word
-    is_level = whole and raised[0].top > whole[-1].top - th.MAX_OLD_STYLE_RISE * height
-    if is_level and OLD_STYLE.search(f"{start} {unicodedata.normalize('NFKC', text)}"):
-        return word
-    text = start + text + closing
-    return replace(
-        word, text=text, confidence=th.RAISED_CONFIDENCE, evidence=None, is_measured=True
-    )
+    word = replace(word, evidence=None, is_measured=True)
+    return replace(word, text=text + closing, confidence=th.RAISED_CONFIDENCE)
 
 
-def _superscript(ink: WordInk, shapes: list[Shape], first_read: str) -> str:
-    text = _read(ink, shapes)
-    if text in ("0", "O", "o") or first_read.endswith(("°", '"', "”")):
-        # A small ring is a degree sign or an ordinal, and never a digit that adds to the number.
-        return ORDINALS["o"] if first_read[-1].isdecimal() and len(text) == 1 else ""
-    if text.isdecimal() and len(text) == len(shapes):
-        return text.translate(SUPERSCRIPTS)
-    return ORDINALS.get(text, "") if DIGIT.match(first_read) else ""
+def _after(ink: WordInk, whole: list[Shape], part: str, first_read: str) -> str:
+    """The word's full-size characters and then `part`, if the first reading starts with them."""
+    if not (whole and part):
+        return part
+    start = _read(ink, [shape for shape in ink.shapes if shape.middle < whole[-1].right])
+    is_confirmed = start and first_read.startswith(start) and start[-1] not in "(["
+    return start + part if is_confirmed else ""
 
 
-def _fraction(ink: WordInk, raised: list[Shape], lowered: list[Shape]) -> str:
+def _superscript(ink: WordInk, before: Shape, raised: list[Shape], first_read: str) -> str:
+    floor = before.bottom - th.MIN_RISE * before.height
+    below = (shape for shape in ink.shapes if shape.bottom > floor and shape.height > shape.width)
+    is_broken = any(raised[0].left < shape.middle < raised[-1].right for shape in below)
+    # A faded digit, or an old-style one beside a descender, is short but no higher than the rest.
+    is_level = raised[0].top > before.top - th.MIN_SUPERSCRIPT_OVERSHOOT * before.height
+    if is_broken or raised[0].bottom > floor or first_read.endswith(("°", '"', "”")):
+        return ""
+    text = _read(ink, raised)
+    if text.isdecimal() and text != "0" and len(text) == len(raised):
+        is_cents = len(text) == 2 and not OLD_STYLE.search(first_read)
+        return text.translate(SUPERSCRIPTS) if is_cents or not is_level else ""
+    return ORDINALS.get(text.lower(), "") if DIGIT.match(first_read) else ""
+
+
+def _fraction(ink: WordInk, raised: list[Shape], lowered: list[Shape], first_read: str) -> str:
+    if "/" not in first_read and ("%" not in first_read or _has_hole(ink, raised[0])):
+        return ""
     above, below = _read(ink, raised), _read(ink, lowered)
-    if not (above.isdecimal() and below.isdecimal() and 0 < int(above) < int(below)):
+    if not (above.isdecimal() and below in DENOMINATORS and 0 < int(above) < int(below)):
         return ""
     composed = f"{above.translate(SUPERSCRIPTS)}⁄{below.translate(SUBSCRIPTS)}"
     return FRACTIONS.get(f"{above}⁄{below}", composed)
+
+
+def _joined_fraction(text: str, shapes: list[Shape]) -> str:
+    """Turn 21/2 into 2½ if the small last digit is under a stroke that touches its numerator."""
+    sign = FRACTIONS.get(text[-3:].replace("/", "⁄"))
+    is_under = len(shapes) > 1 and shapes[-2].right > shapes[-1].left + shapes[-1].width / 4
+    return text[:-3] + sign if sign and is_under else ""
 
 
 def _has_hole(ink: WordInk, shape: Shape) -> bool:

@@ -78,12 +78,6 @@ class LineImage:
         spare = max(0, self.margin - round(margin * self.height))
         return self.image[spare : self.image.shape[0] - spare]
 
-    def isolated(self, left: int, right: int, margin: float) -> np.ndarray:
-        """Some columns of the trimmed image, with a little paper on either side."""
-        sides = 0, 0, self.margin // 4, self.margin // 4
-        part = self.trimmed(margin)[:, left:right]
-        return cv2.copyMakeBorder(part, *sides, cv2.BORDER_CONSTANT, value=[255])
-
     @cached_property
     def ink(self) -> np.ndarray:
         return self.image[self.margin : -self.margin] < th.LINE_INK

@@ -123,15 +123,23 @@ def _is_suspect_on_poor_page(word: WordHypothesis, _: LineImage, lexicon: Contai
 
 
 def _contradicts_ink(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
-    """Whether a word that is not in the lexicon has a gap or an accent that was not read."""
+    """Whether a word has a gap or an accent that was not read, whatever its confidence."""
     text = word.text.rstrip(".,")
-    if len(text) < 3 or not text.isalpha() or text in lexicon:
+    if len(text) < 3 or not text.isalpha():
         return False
+    if text in lexicon:  # the lexicon has many names without their accents
+        is_name = word.confidence < th.SURE_IF_NAME and text.istitle()
+        return is_name and _has_unread_accent(word, line)
     columns = np.flatnonzero(line.columns[word.left : word.right])
     if text == word.text and np.diff(columns).max(initial=0) > th.NARROW_GAP * line.height:
         return True
+    return _has_unread_accent(word, line)
+
+
+def _has_unread_accent(word: WordHypothesis, line: LineImage) -> bool:
     accents = Accents.of(word, line)
-    return not accents.fit(text) and (accents.overshoots or accents.marks > text.count("i"))
+    has_extra = accents.overshoots or accents.marks > word.text.count("i")
+    return has_extra and not accents.fit(word.text)
 
 
 def _read_again(
@@ -183,12 +191,16 @@ def _rescored(
     def score(text: str) -> float:
         total = sum(reader.weight * _floored(reader, each, text) for reader, each in readings)
         total += sum(proposal.weight for proposal in proposed if proposal.supports(text))
-        if accents and accents.fit(text):
-            total += th.ACCENT_WEIGHT
+        fits = bool(accents and accents.fit(text))
+        total += th.ACCENT_WEIGHT * fits
+        if accents and fits and (accents.marks or accents.overshoots):
+            total += th.OVERSHOOT_WEIGHT * accents.overshoots
+            is_known = is_listed(text, lexicon) or is_listed(unaccented(text), lexicon)
         else:  # PP-OCR can take specks for accents
             foreign = (c.isalpha() and c not in each for each in known for c in text)
             total -= th.FOREIGN_COST * sum(foreign)
-        return total + th.LISTED_BONUS * (not is_code and is_listed(text, lexicon))
+            is_known = is_listed(text, lexicon)
+        return total + th.LISTED_BONUS * (is_known and not is_code)
 
     scores = {text: score(text) for text in unique.values()}
     top, text = max((value, text) for text, value in scores.items())
@@ -202,6 +214,7 @@ def _rescored(
         share=share,
         ppocr=[math.exp(value) for value in by_ppocr],
         tesseract=math.exp(by_tesseract[0]) if by_tesseract else None,
+        is_listed=is_listed(text, lexicon),
         support=supported,
         opposition=sum(proposal.weight for proposal in proposed) - supported,
     )

@@ -16,6 +16,7 @@ from ocr.scan.regions import LineImage
 
 # Characters that are printed as one tall shape, and the separators between them.
 MEASURABLE = re.compile(r"[A-Za-z\d()$€£/.,:-]+")
+ASCENDER = re.compile("[bdfhklA-Z]")
 BODY = re.compile(r"([^.,: -])")
 # The detached marks in a character, at least and at most. Other accents are one mark.
 MARKS = {"i": (1, 1), "j": (1, 1), "\u0308": (1, 2), "\u030b": (1, 2), "\u030a": (0, 1)}
@@ -112,8 +113,8 @@ def _punctuated(pieces: list[str], bodies: list[Shape], marks: list[Shape]) -> P
             pieces[2 * place] = "-" if is_sign else read
             continue
         has_room = stop - start > th.SEPARATOR_PITCH * pitch
-        is_beside_letter = not "".join(characters[place - 1 : place + 1]).isdigit()
-        if seen and (read or has_room or is_beside_letter) and (read == " " or " " not in read):
+        is_after_initial = place == 1 and characters[0].isupper()  # F.3d
+        if seen and (read or has_room or is_after_initial) and (read == " " or " " not in read):
             pieces[2 * place] = seen if len(read) <= 1 else read
         elif has_room and not read.strip():
             gaps.append(len(bodies) - place)
@@ -167,6 +168,8 @@ class Accents(NamedTuple):
         end = word.left + letters[0].right // ink.scale
         first = rows[:, word.left : end].any(axis=1).argmax()
         rows[:, word.left : end] = False
+        if ASCENDER.search(word.text, 1):  # other words may have accents of their own
+            rows = rows[:, word.left : word.right]
         return cls(marks, rows.any(axis=1).argmax() - first > th.MIN_OVERSHOOT * line.height)
 
     def fit(self, text: str) -> bool:

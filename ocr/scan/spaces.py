@@ -16,7 +16,7 @@ from ocr.scan.regions import LineImage
 LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
 LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
-BROKEN_NUMBER = re.compile(r"\d[.,:/-] \d|\d [.,:/-]\d")
+BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
 LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
 # A space beside the @ of an e-mail address, or beside a dot in its domain or a web address's.
 BROKEN_ADDRESS = re.compile(

@@ -227,6 +227,8 @@ CANDIDATES, AGREEMENT_GAIN = 3, 10  # texts from each recogniser; the divisor of
 NARROW_GAP = 0.22  # heights; most spaces are wider
 VIEW_WEIGHT = 0.55  # of PP-OCR's log-likelihood, for each of its two readings of a word
 SURE_SPACE, MAX_OPEN_GAP = 0.9, 0.8  # a probability, and heights, beyond which a space is certain
+SURE_IF_NAME = 0.97  # confidence of a listed name whose ink is not searched for accents
+MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 MAX_ADDRESS_GAP = 1.3  # character pitches, inside an e-mail or web address
 
 # Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
@@ -234,6 +236,7 @@ INK_WEIGHT, BLURRED_INK_WEIGHT = 9.0, 3.0  # of the separators measured in large
 MIN_CLEAR_HEIGHT = 18  # pixels in a line of large print
 COLUMN_WEIGHT, LOST_POINT_WEIGHT = 5.0, 9.0  # of a column's separator, for the other one; for a gap
 FORM_WEIGHT, ACCENT_WEIGHT = 4.0, 3.0  # of a well-formed number; of accents that match the ink
+OVERSHOOT_WEIGHT = 3.0  # more, for an accent on a capital that is taller than the rest
 COLUMN_NEIGHBOURS, MIN_COLUMN, COLUMN_MAJORITY = (
     10,
     3,
@@ -263,7 +266,9 @@ MIN_OVERSHOOT = 0.1  # line heights by which an accented capital passes the rest
 # Raised characters and fractions. A height runs from the baseline to the top of the word.
 MIN_RAISED, MAX_RAISED, MIN_RISE = 0.38, 0.76, 0.27  # heights of the character, and under it
 MIN_RAISED_TEXT, MAX_RAISED_GAP = 9, 0.3  # pixels in a height; line heights before the character
-MAX_OLD_STYLE_RISE = 0.04  # heights by which a superscript at least passes the digit before it
+MIN_SUPERSCRIPT_OVERSHOOT = (
+    0.04  # heights by which a superscript at least passes the digit before it
+)
 MIN_RAISED_READING, RAISED_CONFIDENCE = 0.6, 0.9  # PP-OCR's probability for each part; of the word
 
 # Postprocessing

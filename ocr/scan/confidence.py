@@ -1,0 +1,80 @@
+"""Turn the evidence for each word into the probability that the whole word is right.
+
+The model is a logistic regression, which `python -m benchmarks.calibrate` fits to generated pages.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from ocr.direction import DIGIT
+from ocr.scan import thresholds as th
+from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+
+WEIGHTS_FILE = Path(__file__).with_suffix(".json")
+WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
+Features = dict[str, float]
+
+
+def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
+    """A page's lines, with the calibrated confidence in each word that the model covers."""
+    lines = [replace(each, words=list(each.words)) for each in hypotheses]
+    for line, index, features in described(lines):
+        odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
+        line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
+    return lines
+
+
+def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int, Features]]:
+    """The line, index and features of each word in the Latin script whose text is in any doubt."""
+    page = _log_odds(fmean(line.confidence for line in lines)) if lines else 0.0
+    for line in lines:
+        if line.script != "Latin" or (not line.recogniser and line.is_east_asian):
+            continue
+        for index, word in enumerate(line.words):
+            is_sure = line.recogniser and word.confidence >= th.SURE_IF_NUMBER
+            if word.evidence or not (is_sure or word.is_measured):
+                yield line, index, {"page": page, **_context(line, index), **_readings(word, line)}
+
+
+def _context(line: LineHypothesis, index: int) -> Features:
+    word, height = line.words[index], line.line.height
+    beside = line.words[max(0, index - 1) : index] + line.words[index + 1 : index + 2]
+    close = [w for w in beside if max(w.left - word.right, word.left - w.right) < height / 3]
+    is_number = bool(DIGIT.search(word.text))
+    return {
+        "bias": 1.0,
+        "line": _log_odds(line.confidence),
+        "height": math.log(min(max(height, 8), 40)),
+        "length": math.log(len(word.text)),
+        "single": len(word.text) == 1,
+        "number": is_number,
+        "code": is_number and any(map(str.isalpha, word.text)),
+        "punctuation": not any(map(str.isalnum, word.text)),
+        "split_number": is_number and any(DIGIT.search(other.text) for other in close),
+    }
+
+
+def _readings(word: WordHypothesis, line: LineHypothesis) -> Features:
+    if not (evidence := word.evidence):
+        name = "tesseract_alone" if line.recogniser else "ppocr_alone"
+        return {name: 1.0, f"{name}_odds": _log_odds(word.confidence)}
+    first = "tesseract_first" if line.recogniser else "ppocr_first"
+    return {
+        first: 1.0,
+        "share": _log_odds(evidence.share),
+        "ppocr_lowest": _log_odds(min(evidence.ppocr, default=0.5)),
+        "ppocr_highest": _log_odds(max(evidence.ppocr, default=0.5)),
+        f"{first}_tesseract": 0 if evidence.tesseract is None else _log_odds(evidence.tesseract),
+        "listed": evidence.is_listed,
+        "support": evidence.support / th.INK_WEIGHT,
+        "opposition": evidence.opposition / th.INK_WEIGHT,
+    }
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, th.MIN_PROBABILITY), 1 - th.MIN_PROBABILITY)
+    return math.log(probability / (1 - probability))

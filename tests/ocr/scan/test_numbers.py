@@ -1,0 +1,84 @@
+"""Separators, signs, raised digits and accents survive, and a doubtful word says so."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from tests import needs
+from tests.ocr.scan.samples import lettered, lines_of, printed, read
+from tests.printing import LETTER, worn
+
+
+def with_raised(*rows):
+    """Rows of a text in full size, and characters raised after it."""
+
+    def draw(canvas):
+        for row, (text, raised) in enumerate(rows):
+            y = 140 - 20 * row
+            canvas.setFont("Helvetica", 12)
+            canvas.drawString(60, y, text)
+            x = 60 + canvas.stringWidth(text)
+            canvas.setFont("Helvetica", 7.5)
+            canvas.drawString(x + 0.5, y + 4.2, raised)
+
+    return printed(draw)
+
+
+def test_raised_digits_do_not_become_part_of_the_number():
+    image = with_raised(("Heating 840", "1"), ("Packing tape 14", "99"), ("Floor 35 m", "2"))
+    assert lines_of(read(image)) == ["Heating 840¹", "Packing tape 14⁹⁹", "Floor 35 m²"]
+
+
+def test_fractions_keep_their_value_and_percentages_stay():
+    lines = ["Use bolts of 2½ inches with washers of ¾ inch", "and allow 1¼ hours or 15% more."]
+    assert lines_of(read(lettered(lines, "DejaVuSans.ttf"))) == lines
+
+
+def test_names_keep_accents_that_the_language_lacks():
+    lines = [LETTER[0], "Our lorries call at Århus and Łódź for Mr Dvořák.", LETTER[1]]
+    assert lines_of(read(lettered(lines, "DejaVuSans.ttf"), languages=["eng"])) == lines
+
+
+def test_a_long_dash_before_an_amount_is_a_minus_sign():
+    page = read(printed(["Change on last year —12.40 and –0.85"], font="Helvetica"))
+    assert page.text == "Change on last year -12.40 and -0.85"
+
+
+def test_an_email_address_has_no_space_in_it():
+    def draw(canvas):
+        canvas.drawString(60, 110, "Write to sales@example.")
+        canvas.drawString(62.5 + canvas.stringWidth("Write to sales@example."), 110, "com today")
+
+    assert read(printed(draw)).text == "Write to sales@example.com today"
+
+
+def till_roll(prices, font="DejaVuSansMono.ttf"):
+    image = Image.new("L", (420, 60 + 22 * len(prices)), 255)
+    face = ImageFont.truetype(needs.font(font), 15)
+    for row, price in enumerate(prices):
+        ImageDraw.Draw(image).text((30, 30 + 22 * row), "Garden chairs", font=face)
+        ImageDraw.Draw(image).text((380, 30 + 22 * row), price, font=face, anchor="ra")
+    return image
+
+
+def test_a_faded_decimal_point_is_restored_from_its_column_and_doubted():
+    page = read(till_roll(["4.99", "12.50", "21 74", "3.25", "18.80"], "DejaVuSans.ttf"), 100)
+    prices = {word.text: word.confidence for word in page.words if word.text[0].isdigit()}
+    assert list(prices) == ["4.99", "12.50", "21.74", "3.25", "18.80"]
+    assert [text for text, confidence in prices.items() if confidence < 0.8] == ["21.74"]
+
+
+def test_a_clearly_printed_point_is_kept_in_a_column_of_commas():
+    lines = ["Rent 3,545", "Heat 4,731", "Ratio 2.846", "Wages 9,190", "Stock 1,478"]
+    assert lines_of(read(printed(lines, font="Helvetica"))) == lines
+
+
+def test_confidence_is_about_the_share_of_words_that_are_right():
+    numbers = [f"{value:,.2f}" for value in np.random.default_rng(0).uniform(10, 9000, 48)]
+    lines = ["    ".join(numbers[start : start + 6]) for start in range(0, 48, 6)]
+    words = read(worn(printed(lines, 75, points=8, size=(360, 200)), blur=0.7, noise=9), 75).words
+    wrong = [word for word in words if word.text not in numbers]
+    assert len(wrong) >= 3
+    assert np.mean([word.confidence for word in wrong]) < 0.6
+    share = 1 - len(wrong) / len(words)
+    assert np.mean([word.confidence for word in words]) == pytest.approx(share, abs=0.2)
