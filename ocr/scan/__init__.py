@@ -214,7 +214,7 @@ def _is_illegible(finder: LineFinder, hypotheses: list[LineHypothesis]) -> bool:
     """Whether the page has lines of print, and most of them were read with low confidence."""
     printed = sum(each.length for each in finder.printed if each.length > th.MIN_PRINT_LINE)
     legible = (each for each in hypotheses if each.confidence > th.LEGIBLE_CONFIDENCE)
-    read = sum(each.line.region.length for each in legible)
+    read = sum(min(each.line.region.length, each.length / th.MIN_DENSITY) for each in legible)
     return printed > th.MIN_PRINT_TOTAL and read < th.MIN_LEGIBLE_SHARE * printed
 
 

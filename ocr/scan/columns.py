@@ -53,7 +53,8 @@ class Columns:
         for votes in Counter(self._formats[index] for index in nearest), others:
             points, commas = votes[".", digits], votes[",", digits]
             if (most := max(points, commas)) >= th.MIN_COLUMN:
-                is_clear = most >= th.COLUMN_MAJORITY * (points + commas)
+                voters = points + commas if on_page else votes.total()
+                is_clear = most >= th.COLUMN_MAJORITY * voters
                 return ("." if points > commas else ",") if is_clear else ""
         return ""
 

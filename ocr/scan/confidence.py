@@ -25,6 +25,11 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
         line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
+        if features["split_number"] and index:  # what may be one number shares one doubt
+            pair = line.words[index - 1 : index + 1]
+            if all(DIGIT.search(word.text) for word in pair):
+                lowest = min(word.confidence for word in pair)
+                line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
     return lines
 
 
@@ -44,12 +49,14 @@ def _context(line: LineHypothesis, index: int) -> Features:
     word, height = line.words[index], line.line.height
     beside = line.words[max(0, index - 1) : index] + line.words[index + 1 : index + 2]
     close = [w for w in beside if max(w.left - word.right, word.left - w.right) < height / 3]
+    pitch = th.WIDE_PITCH * max(height, 1)
     is_number = bool(DIGIT.search(word.text))
     return {
         "bias": 1.0,
         "line": _log_odds(line.confidence),
         "height": math.log(min(max(height, 8), 40)),
         "length": math.log(len(word.text)),
+        "spare_width": max(0.0, math.log(max(word.right - word.left, 1) / len(word.text) / pitch)),
         "single": len(word.text) == 1,
         "number": is_number,
         "code": is_number and any(map(str.isalpha, word.text)),

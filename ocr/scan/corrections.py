@@ -9,9 +9,13 @@ from ocr.scan import thresholds as th
 from ocr.scan.hypotheses import WordHypothesis, Words, inked, line_metrics
 from ocr.scan.raised import with_raised
 from ocr.scan.regions import LineImage
+from ocr.scan.shapes import WordInk
+from ocr.scan.signs import is_tick
 from ocr.scan.spaces import with_lost_spaces, without_false_spaces
 
 CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
+CAPITALS = re.compile(r"[A-Z\d][A-Z\d.,]+")
+LIKE_TICKS = {"V", "v", "J", "√"}
 LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
 LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
@@ -23,7 +27,8 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = with_lost_spaces(words, line)
     words = _with_capital_is(words, line, baseline)
     words = [_without_false_edges(word, line) for word in words]
-    words = [_zero_or_o(word, line) for word in words]
+    words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
+    words = [_tick(word, line) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
 
 
@@ -48,6 +53,36 @@ def _zero_or_o(word: WordHypothesis, line: LineImage) -> WordHypothesis:
         return "0" if character == "O" and is_narrow else character
 
     return replace(word, text="".join(chosen(*glyph) for glyph in glyphs))
+
+
+def _dollar(word: WordHypothesis, words: Words, line: LineImage) -> WordHypothesis:
+    """Replace a lone S with $ if it passes the nearest number or capitals both above and below."""
+    if word.text not in ("S", "s"):
+        return word
+    others = (other for other in words if CAPITALS.fullmatch(other.text))
+    nearest = min(others, key=lambda other: abs(other.left - word.left), default=None)
+    own, shapes = WordInk(word, line).shapes, WordInk(nearest, line).shapes if nearest else []
+    if not (own and shapes):
+        return word
+    tallest = max(shape.height for shape in shapes)
+    bodies = [(s.top, s.bottom) for s in shapes if s.height >= th.MIN_BODY * tallest]
+    top, bottom = np.median(bodies, axis=0)
+    sign = max(own, key=lambda shape: shape.height)
+    is_tall = min(top - sign.top, sign.bottom - bottom) > th.MIN_DOLLAR_OVERSHOOT * (bottom - top)
+    return replace(word, text="$") if is_tall else word
+
+
+def _tick(word: WordHypothesis, line: LineImage) -> WordHypothesis:
+    """Replace a lone V or J with a tick if it has the shape of one."""
+    if word.text not in LIKE_TICKS:
+        return word
+    ink = WordInk(word, line)
+    if len(ink.shapes) != 1:
+        return word
+    left, top, right, bottom, _ = ink.shapes[0]
+    if not is_tick(ink.labels[top:bottom, left:right] > 0):
+        return word
+    return replace(word, text="✓", confidence=th.SIGN_CONFIDENCE, evidence=None, is_measured=True)
 
 
 def _without_false_edges(word: WordHypothesis, line: LineImage) -> WordHypothesis:

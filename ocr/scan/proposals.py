@@ -44,7 +44,7 @@ def proposals(
     """What the ink, the column and the form of a word with a digit say that it should be."""
     found = list(_by_form(word.text, lexicon))
     ink = punctuation(word, line)
-    if ink and (ink.text != word.text or (ink.is_seen and not ink.text.isalnum())):
+    if ink and (ink.text != word.text or (ink.is_seen and not (ink.gaps or ink.text.isalnum()))):
         is_clear = line.height >= th.MIN_CLEAR_HEIGHT
         found.append(Proposal(ink.text, th.INK_WEIGHT if is_clear else th.BLURRED_INK_WEIGHT))
         if ink.is_seen and is_clear and not ink.gaps:
@@ -91,5 +91,6 @@ def _by_column(
         return
     is_lost = not text[start:stop].strip()
     if separator := columns.expected(word, line, end - stop):
-        weight = th.LOST_POINT_WEIGHT if is_lost else th.COLUMN_WEIGHT
+        is_certain = is_lost and columns.expected(word, line, end - stop, on_page=False)
+        weight = th.LOST_POINT_WEIGHT if is_certain else th.COLUMN_WEIGHT
         yield Proposal(text[:start] + separator + text[stop:], weight)

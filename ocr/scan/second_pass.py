@@ -26,7 +26,7 @@ from ocr.scan.proposals import Proposal, proposals
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors, unaccented
 from ocr.scan.regions import LineImage
 from ocr.scan.shapes import Accents
-from ocr.scan.spaces import join_open_spaces, without_false_spaces
+from ocr.scan.spaces import join_even_pitch, join_open_spaces, without_false_spaces
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
 PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
@@ -63,7 +63,8 @@ def reread_doubtful(
 ) -> Words:
     """Read each doubtful word again and keep the best text. The first reader gave `words`."""
     first, *others = readers
-    words = join_open_spaces(without_false_spaces(words), line, columns, first.is_ppocr)
+    words = join_even_pitch(without_false_spaces(words), line, first.is_ppocr)
+    words = join_open_spaces(words, line, columns, first.is_ppocr)
     proposed = [
         proposals(word, line, lexicon, columns) if PROPOSABLE.search(word.text) else []
         for word in words
@@ -84,7 +85,8 @@ def reread_doubtful(
             readings.setdefault(index, [(first, words[index].posteriors)]).append((reader, again))
     for index, found in readings.items():
         words[index] = _rescored(words[index], line, found, lexicon, proposed[index])
-    return _rejoined([part for word in words for part in _divided(word, line)], line, lexicon)
+    words = [part for word in words for part in _divided(word, line)]
+    return _rejoined(join_even_pitch(words, line, first.is_ppocr), line, lexicon)
 
 
 def with_latin_words(

@@ -17,6 +17,7 @@ LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
 LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
 BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
+NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
 LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
 # A space beside the @ of an e-mail address, or beside a dot in its domain or a web address's.
 BROKEN_ADDRESS = re.compile(
@@ -72,6 +73,33 @@ def join_open_spaces(words: Words, line: LineImage, columns: Columns, by_ppocr: 
         return by_ppocr and second.space < th.SURE_SPACE
 
     return join_words(words, is_open, " ")
+
+
+def join_even_pitch(words: Words, line: LineImage, by_ppocr: bool) -> Words:
+    """Remove a space at which digits, or a typewriter's letters, go on at their even pitch."""
+
+    def is_one(first: WordHypothesis, second: WordHypothesis, _: int) -> bool:
+        text, at = first.text + second.text, len(first.text)
+        is_number = text[at - 1 : at + 1].isdecimal()
+        # Capitals are evenly spaced in many typefaces, but narrow letters only on a typewriter.
+        if not (is_number or (by_ppocr and len(text) >= th.MIN_PITCHED and NARROW.search(text))):
+            return False
+        if second.left - first.right > th.MAX_OPEN_GAP * line.height:
+            return False
+        shapes = line.stretches(first.left, second.right)
+        if len(shapes) != len(text) or shapes[at][0] < first.right:
+            return False
+        steps = np.diff(np.mean(shapes, axis=1))
+        others = [
+            step
+            for place, step in enumerate(steps.tolist())
+            if place != at - 1 and (not is_number or text[place : place + 2].isdecimal())
+        ]
+        if not others or max(others) > th.MAX_PITCH_SPREAD * min(others):
+            return False
+        return bool(steps[at - 1] < th.MAX_EVEN_PITCH * statistics.median(others))
+
+    return join_words(words, is_one)
 
 
 def with_lost_spaces(words: Words, line: LineImage) -> Words:

@@ -228,13 +228,19 @@ NARROW_GAP = 0.22  # heights; most spaces are wider
 VIEW_WEIGHT = 0.55  # of PP-OCR's log-likelihood, for each of its two readings of a word
 SURE_SPACE, MAX_OPEN_GAP = 0.9, 0.8  # a probability, and heights, beyond which a space is certain
 SURE_IF_NAME = 0.97  # confidence of a listed name whose ink is not searched for accents
+WIDE_PITCH = 0.65  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
+MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
+MIN_PITCHED = 7  # characters that show a typewriter's pitch
 MAX_ADDRESS_GAP = 1.3  # character pitches, inside an e-mail or web address
 
 # Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
 INK_WEIGHT, BLURRED_INK_WEIGHT = 9.0, 3.0  # of the separators measured in large and in small print
 MIN_CLEAR_HEIGHT = 18  # pixels in a line of large print
-COLUMN_WEIGHT, LOST_POINT_WEIGHT = 5.0, 9.0  # of a column's separator, for the other one; for a gap
+COLUMN_WEIGHT, LOST_POINT_WEIGHT = (
+    5.0,
+    18.0,
+)  # of a column's separator, for the other one; for a gap
 FORM_WEIGHT, ACCENT_WEIGHT = 4.0, 3.0  # of a well-formed number; of accents that match the ink
 OVERSHOOT_WEIGHT = 3.0  # more, for an accent on a capital that is taller than the rest
 COLUMN_NEIGHBOURS, MIN_COLUMN, COLUMN_MAJORITY = (

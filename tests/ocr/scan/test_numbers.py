@@ -52,9 +52,9 @@ def test_an_email_address_has_no_space_in_it():
     assert read(printed(draw)).text == "Write to sales@example.com today"
 
 
-def till_roll(prices, font="DejaVuSansMono.ttf"):
+def till_roll(prices):
     image = Image.new("L", (420, 60 + 22 * len(prices)), 255)
-    face = ImageFont.truetype(needs.font(font), 15)
+    face = ImageFont.truetype(needs.font("DejaVuSans.ttf"), 15)
     for row, price in enumerate(prices):
         ImageDraw.Draw(image).text((30, 30 + 22 * row), "Garden chairs", font=face)
         ImageDraw.Draw(image).text((380, 30 + 22 * row), price, font=face, anchor="ra")
@@ -62,7 +62,7 @@ def till_roll(prices, font="DejaVuSansMono.ttf"):
 
 
 def test_a_faded_decimal_point_is_restored_from_its_column_and_doubted():
-    page = read(till_roll(["4.99", "12.50", "21 74", "3.25", "18.80"], "DejaVuSans.ttf"), 100)
+    page = read(till_roll(["4.99", "12.50", "21 74", "3.25", "18.80"]), 100)
     prices = {word.text: word.confidence for word in page.words if word.text[0].isdigit()}
     assert list(prices) == ["4.99", "12.50", "21.74", "3.25", "18.80"]
     assert [text for text, confidence in prices.items() if confidence < 0.8] == ["21.74"]
