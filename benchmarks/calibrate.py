@@ -145,7 +145,7 @@ def fitted(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=150)
+    parser.add_argument("--pages", type=int, default=180)
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     rows = [(seed, *each) for seed in range(arguments.pages) for each in examples(seed)]

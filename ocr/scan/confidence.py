@@ -41,7 +41,8 @@ def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int
             continue
         for index, word in enumerate(line.words):
             is_sure = line.recogniser and word.confidence >= th.SURE_IF_NUMBER
-            if word.evidence or not (is_sure or word.is_measured):
+            is_open = word.evidence or not (is_sure or word.is_measured)
+            if is_open and any(map(str.isalnum, word.text)):
                 yield line, index, {"page": page, **_context(line, index), **_readings(word, line)}
 
 
@@ -60,7 +61,6 @@ def _context(line: LineHypothesis, index: int) -> Features:
         "single": len(word.text) == 1,
         "number": is_number,
         "code": is_number and any(map(str.isalpha, word.text)),
-        "punctuation": not any(map(str.isalnum, word.text)),
         "split_number": is_number and any(DIGIT.search(other.text) for other in close),
     }
 

@@ -31,6 +31,12 @@ class Evidence(NamedTuple):
     support: float  # the weight of the proposals that agree with it
     opposition: float  # the weight of the others
 
+    @property
+    def is_disputed(self) -> bool:
+        """Whether one reading alone found the text, which is typical of a smudge."""
+        is_unseen = self.tesseract is not None and self.tesseract < th.MIN_PROBABILITY
+        return is_unseen and min(self.ppocr, default=1) < th.MIN_SHORT_WORD
+
 
 @dataclass
 class WordHypothesis:

@@ -79,5 +79,7 @@ def _is_credible(hypothesis: LineHypothesis) -> bool:
     if not any(character.isalnum() or character in SIGNS for character in text):
         return False
     if hypothesis.line.region.suspect or len(text) <= 2:
+        if all(word.evidence and word.evidence.is_disputed for word in hypothesis.words):
+            return False
         return hypothesis.confidence >= th.MIN_SUSPECT_CONFIDENCE or is_sure_number(hypothesis)
     return hypothesis.confidence >= th.MIN_LINE_CONFIDENCE
