@@ -63,9 +63,10 @@ class Repeats:
         self._recent.append(found)
         self._numbered_pages += any(_PAGE_NUMBER.fullmatch(part.text) for part in parts)
 
-    def holds(self, page: Page, part: Line) -> bool:
-        known = self._repeated
-        return any(key in known and known[key].matches(own) for key, own in _printings(page, part))
+    def key(self, page: Page, part: Line) -> str:
+        """What the text shares with its repeats, or nothing if it has none."""
+        known, printings = self._repeated, _printings(page, part)
+        return next((key for key, own in printings if key in known and known[key].matches(own)), "")
 
     @property
     def has_page_numbers(self) -> bool:
@@ -78,7 +79,7 @@ def _printings(page: Page, part: Line) -> Iterator[tuple[str, Printing]]:
     (x, y), size = box.centre, max(word.size for word in part.words)
     depth = min(x, page.width - x) if turn % 180 else min(y, page.height - y)
     if is_inside := _in_margin(page, box, turn):
-        yield squeezed(text), Printing(depth, size)
+        yield squeezed(text) or text, Printing(depth, size)
     for number in () if _NUMBERED_ITEM.fullmatch(text) else _COUNTER.finditer(text):
         rest = squeezed(text[: number.start()] + text[number.end() :])
         # A browser prints the footer where the text ends, but a bare number there may be a sum.
@@ -105,7 +106,7 @@ def split_margins(
         for line in lines
         if (line.box.bottom == lowest or _in_margin(page, line.box, line.words[0].turn))
         and (line.size < th.MAX_REPEAT_SIZE * body or line.box.bottom < th.MARGIN * height)
-        and any(repeats.holds(page, part) for part in runs(Line(line.words)))
+        and any(repeats.key(page, part) for part in runs(Line(line.words)))
     }
     downwards = [(e.box.top, e.box.bottom, e) for e in horizontal]
     upwards = [(height - e.box.bottom, height - e.box.top, e) for e in horizontal]
@@ -176,5 +177,7 @@ def _is_numbered(line: StyledLine) -> bool:
 def _region(page: Page, part: Line, kind: Kind, repeats: Repeats) -> Region:
     is_number = bool(_PAGE_NUMBER.fullmatch(part.text))
     region = Region.of(Kind.PAGE_NUMBER if is_number else kind, [StyledLine.of(part.words)])
-    region.repeats = (is_number and repeats.has_page_numbers) or repeats.holds(page, part)
+    region.repeats = (
+        Kind.PAGE_NUMBER if is_number and repeats.has_page_numbers else repeats.key(page, part)
+    )
     return region

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from analysis import AnalysedPage
 from analysis.layout import Kind, Profile, Region, find_layout, join_broken
-from analysis.layout import thresholds as layout_th
+from analysis.layout.furniture import FurnitureFilter
 from analysis.layout.levels import find_levels
-from analysis.layout.model import HEADINGS, MARGINS, squeezed
 from analysis.spool import Spool
 from analysis.text.geometry import SpatialIndex
 from analysis.text.hyphenation import Dehyphenator
@@ -18,7 +17,6 @@ from analysis.text.marks import draws_mark, mark_sign, page_marks
 from analysis.text.words import unread_boxes, watermarks
 from analysis.writers import thresholds as th
 from analysis.writers.markup import Passage, Renderer, comment, linked_words
-from ocr.order.blocks import DETAIL, FIELD
 from ocr.page import Box, Line, Page, Word
 
 BATCH = 200  # passages that are spooled together
@@ -55,8 +53,7 @@ class _Document:
         self._profile = Profile(pages)
         self._renderer = Renderer(Dehyphenator(analysed.page for analysed in pages))
         self._comments: deque[tuple[int, str]] = deque()  # each waits for that page's first block
-        self._headings: deque[str] = deque(maxlen=layout_th.RECENT_HEADINGS)
-        self._details: set[str] = set()
+        self._furniture = FurnitureFilter()
 
     def passages(self) -> Iterator[Passage]:
         for region in join_broken(self._regions()):
@@ -81,30 +78,7 @@ class _Document:
             self._comments += [(page.number + 1, text) for text in _remarks(page)]
             self._renderer.links[page.number] = linked_words(page)
             regions = find_layout(page, analysed.tables, profile=self._profile)
-            self._headings += [squeezed(each.text) for each in regions if each.kind in HEADINGS]
-            yield from (region for region in regions if not self._is_furniture(page, region))
-
-    def _is_furniture(self, page: Page, region: Region) -> bool:
-        """Whether it belongs to the printed page rather than to the document's content."""
-        if region.kind is Kind.FIGURE and not region.lines:
-            box, margin = region.box, layout_th.MAX_MARGIN * page.height
-            is_icon = min(box.width, box.height) < layout_th.MIN_FIGURE_SIDE
-            return is_icon or min(box.bottom, page.height - box.top) < margin
-        if region.kind not in MARGINS:
-            return False
-        text = squeezed(region.text)
-        if region.repeats and (DETAIL.search(region.text) or FIELD.match(region.text)):
-            # A letter's bank details or a statement's account number may stand nowhere else.
-            is_known = text in self._details
-            self._details.add(text)
-            return is_known
-        names_section = page.number > 1 and any(
-            len(shorter := min(text, heading, key=len)) * 2 > max(len(text), len(heading))
-            and text.endswith(shorter)
-            and heading.endswith(shorter)
-            for heading in self._headings
-        )
-        return region.repeats or names_section or region.kind is Kind.LINE_NUMBERS
+            yield from self._furniture.content(page, regions)
 
 
 def _remarks(page: Page) -> Iterator[str]:

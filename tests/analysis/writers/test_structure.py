@@ -119,10 +119,11 @@ def test_details_in_the_margins_are_not_lost(sheets, tmp_path):
     for number in 1, 2, 3:
         sheets.at(70, 50, f"Invoice {4710 + number}")
         sheets.at(70, 800, "IBAN DE89 3704 0044 0532 0130 00", size=8)
+        sheets.at(400, 800, "COBADEFF", size=8)
         sheets.add(*PROSE)
         sheets.turn()
     text = "\n".join(sheets.blocks(tmp_path))
-    assert [text.count(each) for each in ("4711", "4712", "4713", "DE89 3704")] == [1] * 4
+    assert [text.count(each) for each in ("4711", "4712", "4713", "DE89", "COBADEFF")] == [1] * 5
 
 
 def test_levels_follow_the_numbers_and_the_documents_own_styles(sheets, tmp_path):
