@@ -16,6 +16,7 @@ from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps
 from ocr.order.gaps import cut_at_channels, join_false_gaps
 from ocr.order.gutters import Gutter, PageContext, tallest_gutter
 from ocr.order.panels import tallest_divide
+from ocr.order.stacked import join_fractions, join_raised
 from ocr.page import Box, Line
 
 
@@ -48,6 +49,8 @@ def _arrange(
     fragments = [Fragment(*box, line.words) for box, line in zip(boxes, lines, strict=True)]
     unit = median_low([box.bottom - box.top for box in boxes]) or 1.0  # the height of a line
     shrink_drop_caps(fragments, unit)
+    if not (turn or mirrored):
+        fragments = join_fractions(join_raised(fragments), rules, unit)
     fragments, captions = extract_captions(fragments, figures, unit)
     fragments = join_false_gaps(into_rows(fragments), unit)
     horizontal = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
@@ -63,7 +66,8 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
     while waiting:
         rows = into_rows(waiting.pop())
         if splits < th.MAX_SPLITS and (
-            gutter := tallest_gutter(rows, page) or tallest_divide(rows, page.unit, rules)
+            gutter := tallest_gutter(rows, page)
+            or tallest_divide(rows, page.unit, rules, for_order=True)
         ):
             waiting += reversed(_split(rows, gutter, page.unit))
             splits += 1

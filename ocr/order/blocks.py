@@ -72,6 +72,15 @@ def _is_address(side: list[Fragment], unit: float) -> bool:
     return is_worded and not DIGIT.search(texts[0]) and any(map(POSTAL.search, texts[2:]))
 
 
+def are_labels_of(labels: list[Fragment], values: list[Fragment], unit: float) -> bool:
+    """Whether these are short labels, most of which have a value on their baseline."""
+    short = [f for f in labels if f.width < th.MAX_LABEL_WIDTH * unit and f.word_count()]
+    if len(short) < th.MIN_SHORT_LABELS * len(labels):
+        return False
+    paired = sum(any(abs(v.middle - f.middle) < th.ALIGNED * unit for v in values) for f in short)
+    return paired >= max(th.MIN_LABELS, len(labels) / 2)
+
+
 def footers_by_column(rows: list[Row], unit: float) -> Iterator[Row]:
     """Return the rows, with those of a footer of company details reordered column by column."""
     leading = th.MAX_FOOTER_LEADING * unit

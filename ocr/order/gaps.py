@@ -90,12 +90,15 @@ def _is_space(before: Fragment, after: Fragment, near: list[Row], unit: float) -
         return False
     bridged = channels = 0
     for row in near:
-        split = bisect_left(row, (start + end) / 2, key=left_of)
-        if split and row[split - 1].right >= end:
+        middle = bisect_left(row, (start + end) / 2, key=left_of)
+        # An indent widens a gutter, so that the next column may start in the first half of it.
+        spaces = pairwise(row[max(middle - 2, 0) : middle + 1])
+        if any(
+            min(b.left, end) - max(a.right, start) > th.MAX_SHARED_GAP * unit for a, b in spaces
+        ):
+            channels += 1
+        elif middle and row[middle - 1].right >= end:
             bridged += 1
-        elif 0 < split < len(row):
-            space = min(row[split].left, end) - max(row[split - 1].right, start)
-            channels += space > th.MAX_SHARED_GAP * unit
     return bridged > 0 and not channels
 
 

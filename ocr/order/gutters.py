@@ -15,7 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ocr.order import thresholds as th
-from ocr.order.blocks import are_separate_blocks
+from ocr.order.blocks import are_labels_of, are_separate_blocks
 from ocr.order.fragments import Fragment, Row, left_of
 from ocr.order.gaps import MARKER
 from ocr.page import Box
@@ -254,7 +254,12 @@ def _in_columns(section: Section, unit: float) -> bool:
         if enough and (both_flow or not _is_tabular(section, unit)):
             return True
     sides = (left, left_flowing, right), (right, right_flowing, left)
-    return any(_is_separate(*each, unit) for each in sides)
+    if not any(_is_separate(*each, unit) for each in sides):
+        return False
+    # A list beside prose may share its baselines too, but not just those where a new line starts.
+    edge = max(fragment.right for fragment in right)
+    starts = [b for a, b in pairwise(right) if edge - a.right > b.words[0].box.width + unit / 2]
+    return not are_labels_of(left, right[:1] + starts, unit)
 
 
 def _is_mostly_prose(side: list[Fragment], full: int) -> bool:

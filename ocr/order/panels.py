@@ -9,22 +9,24 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ocr.order import thresholds as th
-from ocr.order.blocks import FIELD
-from ocr.order.fragments import Fragment, Row, into_rows, split_where
+from ocr.order.blocks import FIELD, are_labels_of
+from ocr.order.fragments import Fragment, Row, into_rows, left_of, split_where
 from ocr.order.gutters import Gutter, clear_runs
 from ocr.page import Box
 
 _WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]")
 _QUANTITY = re.compile(r"\W*\d[\d.,' ]*\S+|\w{3} \W?\d[\d.,' ]*")  # 310,00 EURO or USD 12.50
+_ITEM = re.compile(r"(?:[•◦▪‣●■➢\uf0b7\uf0a7]|(?P<number>\d\d?)[.)]) [^\W\d]")
 _TOWN = re.compile(
     r"^(?:[A-Z]{1,2}-)?(?:\d{3} ?\d{1,3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][^\d]{2,30}$"
     r"|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
 _STREET = re.compile(
-    r"(?i)^\d+\w?,? .*\b(?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
+    r"(?i)^\d+\w?,? .*\b(?:str?|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
     r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gatan|straat) \d|^P\.? ?O\.? Box \d"
 )
 
@@ -41,13 +43,18 @@ class Side(NamedTuple):
         return cls(into_rows(fragments), box)
 
 
-def tallest_divide(rows: list[Row], unit: float, rules: Sequence[Box]) -> Gutter | None:
-    """The tallest gap between two unrelated blocks. `unit` is the height of a line."""
+def tallest_divide(
+    rows: list[Row], unit: float, rules: Sequence[Box], for_order: bool = False
+) -> Gutter | None:
+    """The tallest gap between two unrelated blocks. `unit` is the height of a line.
+
+    `for_order` adds lists and key figures, which are read in turn even as the cells of a table.
+    """
     divides = [
         (divide.stop - divide.start, width, divide)
         for x in _candidates(rows, unit)
         for start, stop in clear_runs(rows, x)
-        for divide, width in _divides(rows, range(start, stop), x, unit, rules)
+        for divide, width in _divides(rows, range(start, stop), x, unit, rules, for_order)
     ]
     return max(divides)[2] if divides else None
 
@@ -58,7 +65,7 @@ def _candidates(rows: list[Row], unit: float) -> list[float]:
     lefts: dict[int, float] = {}
     for row in rows:
         for fragment in row[1:]:
-            if _WORD.search(fragment.text):
+            if _WORD.search(fragment.text) or _ITEM.match(fragment.text):
                 place = round(fragment.left / unit)
                 starts[place] += 1
                 lefts[place] = min(fragment.left, lefts.get(place, fragment.left))
@@ -66,7 +73,7 @@ def _candidates(rows: list[Row], unit: float) -> list[float]:
 
 
 def _divides(
-    rows: list[Row], run: range, x: float, unit: float, rules: Sequence[Box]
+    rows: list[Row], run: range, x: float, unit: float, rules: Sequence[Box], for_order: bool
 ) -> Iterator[tuple[Gutter, float]]:
     """The divides along `x` in a run of rows that leave it clear, each with its width."""
     across = sorted(
@@ -91,7 +98,8 @@ def _divides(
             after = [f for index in section for f in rows[index] if f.left >= x]
             if len(before) >= 2 and len(after) >= 2:
                 left, right = Side.of(before), Side.of(after)
-                if _are_unrelated(left, right, unit, rules):
+                is_stacked = for_order and (_are_lists(left, right) or _are_cards(left, right))
+                if is_stacked or _are_unrelated(left, right, unit, rules):
                     yield Gutter(x, section[0], section[-1] + 1), right.box.left - left.box.right
 
 
@@ -108,7 +116,40 @@ def _are_unrelated(left: Side, right: Side, unit: float, rules: Sequence[Box]) -
         _is_address(one) and (_is_address(other) or _are_details(other))
         for one, other in ((left, right), (right, left))
     )
-    return has_address or _drift_apart(left, right, unit)
+    if not (has_address or _drift_apart(left, right, unit)):
+        return False
+    # The left side may be an unrelated block together with the labels of the right side.
+    last = sorted((line[-1] for line in left.lines), key=left_of)
+    columns = split_where(last, lambda a, b: b.left - a.left > th.ALIGNED * unit)
+    facing = next((column for column in columns[::-1] if len(column) >= th.MIN_LABELS), [])
+    has_outer = any(line[0].right < label.left for line in left.lines for label in facing[:1])
+    return not (has_outer and are_labels_of(facing, [line[0] for line in right.lines], unit))
+
+
+def _are_lists(left: Side, right: Side) -> bool:
+    """Whether both are lists, and not the boxes of a form that are numbered across."""
+    numbers = []
+    for side in left, right:
+        items = [item for line in side.lines if (item := _ITEM.match(line[0].text))]
+        if len(items) < 2 or len(items) <= th.MIN_LIST_SHARE * len(side.lines):
+            return False
+        if any(
+            b[0].top - a[0].bottom > th.MAX_ITEM_GAP * a[0].height for a, b in pairwise(side.lines)
+        ):
+            return False
+        numbers.append([int(item["number"]) for item in items if item["number"]])
+    return not all(numbers) or not numbers[0][0] < numbers[1][0] < numbers[0][-1]
+
+
+def _are_cards(left: Side, right: Side) -> bool:
+    """Whether each is a large figure or name over a few small lines about it."""
+    for side in left, right:
+        head, *rest = (line[0] for line in side.lines)
+        if not 0 < len(rest) < th.MAX_CARD_ROWS or not all(map(Fragment.word_count, rest)):
+            return False
+        if head.words[0].size < th.MIN_CARD_HEAD * rest[-1].words[0].size:
+            return False
+    return abs(left.lines[0][0].middle - right.lines[0][0].middle) < left.lines[0][0].height / 2
 
 
 def _stands_alone(side: Side) -> bool:
@@ -182,8 +223,10 @@ def _is_address(side: Side) -> bool:
     if len(side.lines) > th.MAX_ADDRESS_ROWS or sum(map(len, side.lines)) > len(side.lines) + 1:
         return False
     texts = [" ".join([fragment.text for fragment in line]) for line in side.lines]
-    towns, streets = (sum(bool(kind.search(text)) for text in texts) for kind in (_TOWN, _STREET))
-    return max(towns, streets) == 1
+    others = [text for text in texts if not _STREET.search(text)]
+    # A house number and a street can look like a postcode and a town, so each form counts apart.
+    towns = Counter(town.start() == 0 for text in others if (town := _TOWN.search(text)))
+    return max([len(texts) - len(others), *towns.values()]) == 1
 
 
 def _are_details(side: Side) -> bool:

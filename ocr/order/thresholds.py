@@ -11,6 +11,12 @@ MIN_DROP_CAP = 1.8  # lines; a single letter taller than this is a drop cap
 DROP_CAP_KEPT = 0.75  # the share of that height to which its box is cut
 MIN_STACK_OFFSET = 0.3  # of a fragment's height, between the middles of two stacked ones
 
+# Raised marks and fractions
+MAX_MARK, MAX_MARK_SIZE = 4, 0.8  # characters in a raised mark, and its height over its line's
+MAX_MARK_RISE = 1.5  # mark heights from its bottom down to the middle of its line
+MAX_FRACTION_GAP = 1.5  # lines from a fraction's bar to the operator, and to each part's middle
+MAX_FRACTIONS = 50  # operators that are tried on one page
+
 # Gaps inside a row
 MIN_CHANNEL_WIDTH = 0.7  # ems; a word space this wide may be part of a narrow gutter
 MAX_CHANNEL_OFFSET = 0.15  # ems between the left edges of the words that follow it
@@ -70,3 +76,8 @@ MIN_WORDED_LINES = 0.6  # the share of a block's lines that start with words
 SAME_BASELINE, SAME_SCANNED_BASELINE = 0.08, 0.2  # lines within which two are in one row
 FAR_APART = 6.0  # lines between blocks, for which two lines out of step are enough
 MIN_DRIFTING_LINES = 3  # lines out of step that closer blocks need
+MIN_LABELS, MIN_SHORT_LABELS = 3, 0.75  # labels in a column, and the share that must be short
+MAX_LABEL_WIDTH = 10  # lines
+MIN_LIST_SHARE = 0.5  # a list has a marker on more than this share of its lines
+MAX_ITEM_GAP = 0.7  # line heights between its lines; the rows of a table are further apart
+MIN_CARD_HEAD, MAX_CARD_ROWS = 1.5, 8  # size of a key figure over its caption's, and their rows

@@ -1,0 +1,93 @@
+"""Short blocks side by side, and parts of a line that are printed off its baseline."""
+
+import pytest
+from msgspec.structs import replace
+
+from ocr.order import arrange
+from ocr.page import Box, Line, Word
+from tests.analysis.sketching import fragments, square, words_at
+from tests.ocr.order.test_arrange import column, prose, read
+
+
+def labelled(text, left, row, colon=":"):
+    label, value = text.split(": ")
+    return [Line(words_at(label + colon, left, row)), Line(words_at(value, left + 28, row))]
+
+
+def test_an_indent_beside_a_narrow_gutter_does_not_join_the_columns():
+    left = [text.ljust(34, "x") for text in prose(9)]
+    right = prose(9, seed=1)
+    lines = column(left, 0, 0) + column(right, 36.4, 0)
+    lines[13] = Line(words_at(right[4], 39, 4))
+    assert read(lines) == left + right
+
+
+def test_lists_side_by_side_are_read_in_turn():
+    sketch = "1. Oak     • Ash\n2. Elm     • Fir\n3. Yew     • Box"
+    assert read(fragments(sketch)) == ["1. Oak", "2. Elm", "3. Yew", "• Ash", "• Fir", "• Box"]
+
+
+def test_the_boxes_of_a_form_that_are_numbered_across_are_read_across():
+    sketch = "1. Name     2. Born\n3. Town     4. Phone"
+    assert read(fragments(sketch)) == ["1. Name 2. Born", "3. Town 4. Phone"]
+
+
+def test_each_key_figure_is_read_with_its_caption():
+    cards = [["12", "ferries in service", "in 2030"], ["85%", "of all crossings", "on time"]]
+    lines = []
+    for left, (figure, *caption) in zip((0, 40), cards, strict=True):
+        lines += [Line([Word(figure, square(left + 5, 0, 8, 2), 24)]), *column(caption, left, 2)]
+    assert read(lines) == cards[0] + cards[1]
+
+
+def test_labels_stay_with_values_that_look_like_prose():
+    sketch = """
+        term       number of the current term
+        leader     so others can redirect
+        voter      who was asked last
+        index      the place of the entry that comes before
+                   all of the new ones
+        count      how many entries there are
+        entries    the entries to be stored, of which there
+                   may be none at all
+        commit     the last entry that was applied by the
+                   leader of this term
+                   or of one before it
+    """
+    assert read(fragments(sketch)) == [" ".join(row.split()) for row in sketch.strip().split("\n")]
+
+
+def test_a_house_number_does_not_hide_an_address():
+    left = ["Ann Lee", "2558 Mill Brook", "Dorn, MI 49330"]
+    right = ["Invoice No: 3051", "Date: 10/18/30", "Due: 12/17/30"]
+    details = [line for row, text in enumerate(right) for line in labelled(text, 50, row)]
+    assert read(column(left, 0, 0) + details) == left + right
+
+
+def test_labels_beside_an_address_stay_with_their_values():
+    address = ["Harbour Board", "Second gate", "North quay", "Ask for Ann"]
+    details = ["Buyer: Ann Lee", "Agency: Dorn Media", "Brand: Oakline", "Region: North coast"]
+    lines = [Line(words_at(text, 0, 0.2 + 1.1 * row)) for row, text in enumerate(address)]
+    for row, text in enumerate(details):
+        lines += labelled(text, 20, row, colon="")
+    found = read(lines)
+    assert all(any(text.replace(":", "") in line for line in found) for text in details)
+
+
+@pytest.mark.parametrize(
+    ("above", "written"), [("shipped", "shipped / ordered"), ("a + b", "( a + b ) / ordered")]
+)
+def test_a_stacked_fraction_is_read_in_its_line(above, written):
+    lines = [
+        Line(words_at(*each)) for each in [("Rate =", 0, 1), (above, 8, 0.4), ("ordered", 8, 1.6)]
+    ]
+    left, top, right, _ = square(8, 1, 7)
+    found = arrange(lines, [Box(left, top + 5, right, top + 5.5)])
+    assert [line.text for line in found] == [f"Rate = {written}"]
+
+
+def test_a_raised_mark_takes_its_place_in_the_line():
+    line = Line(words_at("Sales of Oakline  and other brands", 0, 1))
+    left, top, _, _ = square(16, 1)
+    mark = replace(line.words[0], text="®", box=Box(left, top - 4, left + 4, top + 2), size=6)
+    assert read([line, Line([mark])]) == ["Sales of Oakline ® and other brands"]
