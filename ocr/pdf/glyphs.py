@@ -234,6 +234,7 @@ class Characters:
         size = calls.char_font_size(self._page, index)
         if size < 0:
             a, b = -a, -b
+        baseline: float | None
         if b == 0 and a > 0:  # nearly all text
             size, direction, baseline = abs(size * d), 0, -f
         else:

@@ -46,6 +46,8 @@ def _suspects(content: PageContent, characters: Characters, index: ItemIndex) ->
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
     backdrops: dict[int, Colour | None] = {}  # None inside a frame, where it is not known
     for path, colour in opaque(objects.paths):
+        if colour == PAPER and not (path.texts_before or backdrops):
+            continue  # many pages start by painting themselves white
         under = set()
         for item in _touching(path, index):
             if objects.is_over(path, item):
