@@ -70,7 +70,7 @@ def _find_regions(
     containers |= find_code(in_body, containers, profile.code_fonts)
     figures = fill_figures(page, unclaimed(), body, containers)
     regions = mark_captions(list(_regions(in_body, containers, profile)))
-    regions = gather_labels(list(with_wordless(page, regions, figures)), body)
+    regions = gather_labels(list(with_wordless(page, regions, figures)), body, profile.body_font)
     regions = mark_formulas(regions)
     mark_footnotes(regions, page.rules, body)
     regions = mark_headings(regions, body, page.number, profile.heading_styles)

@@ -50,7 +50,7 @@ def _is_listing(block: list[StyledLine], before: StyledLine | None) -> bool:
         return False
     first = block[0]
     is_open = before and not before.ends_sentence and step(before, first) < th.MAX_GUESSED_PITCH
-    if len(block) == 1 and is_open:
+    if len(block) == 1 and is_open and before and not before.bold:
         return False
     is_introduced = before is not None and before.text.endswith(":") and len(before.words) > 2
     return is_introduced or any(_SYNTAX.search(line.text) for line in block)

@@ -56,7 +56,7 @@ def with_wordless(page: Page, regions: list[Region], figures: list[Region]) -> I
     yield from before.get(len(regions), ())
 
 
-def gather_labels(regions: list[Region], body: float) -> list[Region]:
+def gather_labels(regions: list[Region], body: float, font: int) -> list[Region]:
     """Make one figure of the pictures and scattered labels that each caption describes.
 
     They are those from which the caption can be reached without crossing other text.
@@ -65,7 +65,9 @@ def gather_labels(regions: list[Region], body: float) -> list[Region]:
     if not captions or len(regions) * len(captions) > th.MAX_LABEL_SEARCH:
         return regions
     pictures = [region.box for region in regions if region.kind is Kind.FIGURE]
-    loose = {r: None for r in regions if r.kind is Kind.FIGURE or _is_label(r, body, pictures)}
+    loose = {
+        r: None for r in regions if r.kind is Kind.FIGURE or _is_label(r, body, font, pictures)
+    }
     walls = [region for region in regions if region not in loose]
     reached = {part: [c for c in captions if _reaches(part, c, walls)] for part in loose}
     # Between two captions, a label goes by whether this page's captions are under their figures.
@@ -86,7 +88,7 @@ def gather_labels(regions: list[Region], body: float) -> list[Region]:
     return gathered
 
 
-def _is_label(region: Region, body: float, pictures: list[Box]) -> bool:
+def _is_label(region: Region, body: float, font: int, pictures: list[Box]) -> bool:
     if region.kind is not Kind.TEXT:
         return False
     line = region.lines[-1]
@@ -96,7 +98,12 @@ def _is_label(region: Region, body: float, pictures: list[Box]) -> bool:
     is_pictured = any(picture.contains(region.box.centre) for picture in pictures)
     is_small = region.size < th.FOOTNOTE_SIZE * body
     is_sentence = line.ends_sentence and longest > th.SHORT_LINE_WORDS
-    return (is_small and not is_sentence) or (is_pictured and longest <= th.MAX_FIGURE_WORDS)
+    # A drawing brings its own fonts. So does a heading, but that is bold, large or numbered.
+    is_foreign = all(w.font != font and not w.italic for each in region.lines for w in each.words)
+    is_plain = not (line.bold or region.text[0].isdecimal() or region.size > th.OTHER_SIZE * body)
+    is_terse = longest <= th.MAX_FIGURE_WORDS
+    is_drawn = is_foreign and is_plain and is_terse and not marker(line)
+    return ((is_small or is_drawn) and not is_sentence) or (is_pictured and is_terse)
 
 
 def _reaches(part: Region, caption: Region, walls: list[Region]) -> bool:

@@ -67,5 +67,8 @@ def _continuation(held: Region, following: Iterator[Region]) -> Region | None:
 
 
 def _is_alike(line: StyledLine, other: StyledLine) -> bool:
+    """Whether they have a font in common, and are of one size."""
+    if {word.font for word in line.words}.isdisjoint(word.font for word in other.words):
+        return False
     smaller, larger = sorted((line.size, other.size))
     return larger < (th.OTHER_SIZE + th.SCAN_SIZE_NOISE * line.words[0].scanned) * smaller

@@ -175,7 +175,7 @@ def _is_heading(
     figures = sum(word.text.isdecimal() for line in lines for word in line.words)
     if "=" in text or DETAIL.search(text) or 2 * figures > words + 1:
         return False
-    size, is_lower = region.size / body, text[0].islower()
+    size, is_lower = region.size / body, text[0].islower() and lines[0].words[0].text.islower()
     if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):
         return False
     if size >= th.TITLE_SIZE:

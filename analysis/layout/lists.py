@@ -14,7 +14,7 @@ UNKNOWN_GLYPH = "\ufffd"
 BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0d8\uf076❖" + UNKNOWN_GLYPH
 DASHES = "-–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
-_NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.")
+_NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\]")
 
 
 def marker(line: StyledLine) -> str:

@@ -56,12 +56,15 @@ def line_pitch(lines: list[StyledLine]) -> float:
 def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool:
     """Whether `following` is in another style than `line`, or is not close under it."""
     runs_on = following.text[0].islower() and not line.ends_sentence
+    is_close = th.MIN_LINE_STEP < step(line, following) < pitch + th.PARAGRAPH_GAP * (1 + runs_on)
+    if not is_close or line.box.x_overlap(following.box) < -line.size:
+        return True
+    if runs_on and ends_with_hyphen(line.text) and line.text[-2:-1].isalpha():
+        return False
     # Sizes measured on a scan are noisy, so a sentence that continues outweighs a small change.
     other_size = th.OTHER_SIZE + th.SCAN_SIZE_NOISE * (runs_on and line.words[0].scanned)
     return (
-        not th.MIN_LINE_STEP < step(line, following) < pitch + th.PARAGRAPH_GAP * (1 + runs_on)
-        or line.box.x_overlap(following.box) < -line.size
-        or max(line.size, following.size) > other_size * min(line.size, following.size)
+        max(line.size, following.size) > other_size * min(line.size, following.size)
         or (
             line.bold != following.bold
             and not (runs_on and len(line.words) > th.STYLE_CHANGE_WORDS)
@@ -75,6 +78,8 @@ def _wraps(line: StyledLine, following: StyledLine, around: list[StyledLine]) ->
         return False
     if _TOWN.fullmatch(following.text) and has_digit(line.text):
         return False
+    if ends_with_hyphen(line.text) and line.text[-2:-1].isalpha() and following.text[0].islower():
+        return not (is_row(line) or is_row(following))
     next_word, right_edge = following.words[0], max([each.ltr_box.right for each in around])
     is_full = right_edge - line.ltr_box.right < next_word.box.width + th.FULL_LINE_SLACK * line.size
     in_rows = is_row(line) or is_row(following)

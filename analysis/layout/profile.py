@@ -32,6 +32,7 @@ class Profile:
                 [e for e in lines if not any(b.contains(e.words[0].box.centre) for b in boxes)]
             )
         self.body_size = max(self._sizes, key=self._sizes.__getitem__, default=0.0)
+        self.body_font = max(self._fonts, key=self._fonts.__getitem__, default=0)
         self.code_fonts = {font for font, widths in self._widths.items() if _are_even(widths)}
         in_code = sum(self._fonts[font] for font in self.code_fonts)
         if in_code > th.TYPEWRITTEN_SHARE * self._fonts.total():

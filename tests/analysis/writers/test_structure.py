@@ -183,6 +183,17 @@ def test_line_numbers_are_left_out_but_numbered_items_keep_theirs(sheets, tmp_pa
     assert all(f"{number} Check" in "".join(blocks[5:]) for number in range(1, 13))
 
 
+def test_each_numbered_reference_is_an_item(sheets, tmp_path):
+    for number in 1, 2:
+        sheets.add(f"[{number}] Lee, A. and King, B. The ferries of the north coast.", gap=0)
+        sheets.add("Dorn Press, 2030.", x=88, gap=0)
+    (items,) = sheets.blocks(tmp_path)
+    assert items.split("\n") == [
+        f"- \\[{number}\\] Lee, A. and King, B. The ferries of the north coast. Dorn Press, 2030."
+        for number in (1, 2)
+    ]
+
+
 def test_each_entry_of_the_contents_is_an_item(sheets, tmp_path):
     sheets.add("Routes " + ". " * 8 + "3")
     sheets.add("in summer " + ". " * 6 + "4", x=90, gap=0)
@@ -207,14 +218,14 @@ def test_a_link_is_kept_unless_it_could_run(sheets, tmp_path, uri, written):
 
 def test_a_figure_takes_its_labels_out_of_the_sentence_that_it_interrupts(sheets, tmp_path):
     sheets.add(*PROSE[:2])
-    for label in "400", "200", "Passengers":
-        sheets.add(label, size=8, gap=25)
+    for label, font, size in ("400", BODY, 8), ("in thousands", "Helvetica", 11):
+        sheets.add(label, font=font, size=size, gap=25)
     sheets.add("Figure 2. Passengers by month", font=BOLD, size=13)
     sheets.add(PROSE[2], gap=20)
     assert sheets.blocks(tmp_path) == [
         PARAGRAPH,
         "<!-- figure -->",
-        "400  \n200  \nPassengers",
+        "400  \nin thousands",
         "Figure 2. Passengers by month",
     ]
 
