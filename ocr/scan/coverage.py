@@ -189,7 +189,7 @@ def _detect_around(
     beside = lines[np.unique(bx.meeting(bx.grown(cores, 2 * letter, 0), lines)[1])]
     margins = np.append(np.maximum(sizes, letter), np.full(len(beside), letter))
     areas = bx.merged(bx.grown(np.vstack([seeds, beside]), 2 * margins, margins))
-    regions, budget = [], th.SECOND_LOOK_PIXELS
+    regions, budget = [], float(th.SECOND_LOOK_PIXELS)
     area, seed = bx.meeting(areas, cores)
     for own in sorted(filter(len, bx.members(area)), key=len, reverse=True):
         box, size = Box(*areas[area[own[0]]]), float(np.median(sizes[seed[own]]))
@@ -259,7 +259,7 @@ def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:
     """Whether it is an icon, or repeats itself as a barcode or a row of asterisks does."""
     left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
-    patch = scan.image[top:bottom, left:right].astype(np.float32)
+    patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
     patch = patch.T if box.height > box.width else patch
     height, width = patch.shape
     if height < 4 or width < th.MIN_UNREAD_ASPECT * height:

@@ -57,7 +57,7 @@ class LineFinder:
         y, half = y + float(region.drop(x)), round(th.MIN_CELL_GAP * self.scan.letter)
         left, top = max(0, round(x) - half), max(0, round(y) - half // 2)
         inked = (self.scan.small[top : top + half, left : left + 2 * half] < th.INK).any(axis=0)
-        return bool(np.diff(np.flatnonzero([True, *inked, True])).max() > half)
+        return bool(np.diff(np.flatnonzero(np.r_[True, inked, True])).max() > half)
 
     def _cut_at_rules(self, region: LineRegion) -> list[LineRegion]:
         """Cut a line between a table's cells, or two numbers would be read as one."""

@@ -83,7 +83,7 @@ def _frame(faint: np.ndarray, hole: Box) -> Box | None:
     is_apart &= after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3
     # A cell's top and bottom rules both run on past one of its sides.
     rims = patch[margin - border : margin], patch[-margin : border - margin]
-    ruled = rims[0].any(axis=0) & rims[1].any(axis=0)
+    ruled = rims[0].max(axis=0) & rims[1].max(axis=0)
     runs_on = ruled[:margin].all() or ruled[-margin:].all()
     return hole.grown(border) if has_corners and is_apart and not runs_on else None
 

@@ -101,7 +101,7 @@ def _tints(
     """Masks of the coloured pixels, and of the grey strokes that are thicker than any letter's."""
     thickness = max(3, th.MIN_GREY_STROKE * letter)
     behind = morph(tones, cv2.MORPH_CLOSE, thickness, thickness)  # the tone behind the print
-    grey = cv2.inRange(behind, *(share * white for share in th.OVERLAY_TONES))
+    grey = cv2.inRange(behind, th.OVERLAY_TONES[0] * white, th.OVERLAY_TONES[1] * white)
     if small.ndim == 3:
         sample, channels = small[::8, ::8].reshape(-1, 3), cv2.split(small)
         paper = np.median(sample[tones[::8, ::8].ravel() >= white], axis=0).clip(1)
@@ -148,7 +148,7 @@ def _crosses_print(mask: np.ndarray, dark: np.ndarray, letter: float) -> bool:
     touched = np.unique(under.labels[(morph(mask, cv2.MORPH_DILATE, 3, 3) > 0) & (dark > 0)]) - 1
     heights = bx.heights(under.boxes[touched]) / letter
     is_letter = (heights > th.SIZEABLE) & (heights < 2) & (under.runs.lengths[touched] > 1)
-    return np.count_nonzero(is_letter) >= th.MIN_CROSSED
+    return bool(is_letter.sum() >= th.MIN_CROSSED)
 
 
 def _is_slanted(mask: np.ndarray, angle: float, overview: Overview) -> bool:

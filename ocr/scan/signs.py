@@ -28,8 +28,8 @@ def find_signs(scan: PreparedScan, words: list[Word]) -> list[Word]:
         if text and (beside := _bulleted(box, row) if text == "•" else _host(text, box, row)):
             place = beside.box._replace(left=box.left, right=box.right)
             signs.append(Word(text, place, beside.size, th.SIGN_CONFIDENCE, scanned=True))
-    text = bx.around(places, np.zeros(len(places), int))
-    return [sign for sign in signs if sign.text != "-" or _is_among(sign.box, Box(*text[0]))]
+    extent = bx.around(places, np.zeros(len(places), int))
+    return [sign for sign in signs if sign.text != "-" or _is_among(sign.box, Box(*extent[0]))]
 
 
 def _sign(scan: PreparedScan, box: Box) -> str:
