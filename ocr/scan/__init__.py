@@ -27,7 +27,7 @@ from ocr.scan.sheets import find_sheets, join_sheets, turned
 from ocr.scan.signs import find_signs
 from ocr.scan.strikes import mark_struck
 from ocr.scan.surface import find_surface
-from ocr.scan.words import join_drop_caps, mark_bold, words_of
+from ocr.scan.words import join_drop_caps, mark_bold, without_repeats, words_of
 
 # Checkboxes that were too rough or too round to be found by shape, but that PP-OCR read.
 READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
@@ -191,7 +191,7 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
 
     read = [words_of(hypothesis.words, hypothesis.line) for hypothesis in hypotheses]
     mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
-    runs = join_drop_caps([words for words, _ in read])
+    runs = join_drop_caps(without_repeats([words for words, _ in read]))
     runs += [[sign] for sign in find_signs(scan, list(chain(*runs)))]
     words = list(chain(*runs))
     mark_struck(words, scan.strikes)

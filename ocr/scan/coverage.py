@@ -44,7 +44,7 @@ def second_look(
         hypotheses = _best_of(hypotheses, read(rivals))
         letters = _uncovered(scan, letters, hypotheses)
     if len(letters) and (lone := _lone_characters(finder, boxes[letters], hypotheses)):
-        hypotheses = hypotheses + [each for each in read(lone) if _is_sure_alone(each)]
+        hypotheses = hypotheses + [each for each in read(lone) if _is_sure_alone(each, hypotheses)]
     letters = _uncovered(scan, letters, hypotheses)
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
@@ -248,12 +248,15 @@ def _lone_characters(
     return [replace(short[index], suspect=True) for index in apart if is_in_row(short[index].box)]
 
 
-def _is_sure_alone(hypothesis: LineHypothesis) -> bool:
+def _is_sure_alone(hypothesis: LineHypothesis, others: list[LineHypothesis]) -> bool:
     """Whether it is a number or a currency sign. Dirt more often reads as a letter."""
     region, words = hypothesis.line.region, hypothesis.words
     is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
     is_sure = all(word.confidence >= th.CONFIRMED for word in words)
-    return is_figure and is_sure and region.length > th.MIN_DIGIT_ASPECT
+    # A bare stroke is a 1 only in a column of numbers.
+    numbers = (each.line.region.box for each in others if each.words[0].text.isdecimal())
+    in_column = any(abs(box.left - region.box.left) < region.box.height / 2 for box in numbers)
+    return is_figure and is_sure and (region.length > th.MIN_DIGIT_ASPECT or in_column)
 
 
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:

@@ -190,7 +190,7 @@ MIN_BACKWARDS_CONFIDENCE, MIN_BACKWARDS_GAIN = (
 MIN_BACKWARDS_LENGTH, BLOCK_GAP = 4, 2  # heights of a line that is tried; between a block's lines
 
 # The second look at ink that no word covers
-MIN_LETTER_ASPECT, MIN_JOINED_WORD = 0.2, 2  # width over height of a letter; of joined letters
+MIN_LETTER_ASPECT, MIN_JOINED_WORD = 0.13, 2  # width over height of a letter; of joined letters
 MIN_SMALL_PRINT, MIN_LETTER_AREA = 5, 0.4  # pixels of height; square letters in one beside a line
 MAX_SIZE_RATIO = 2.5  # between a line's height and a letter's, or another line's in its place
 MIN_COVERED = 0.5  # the share of a component's box that lines must cover

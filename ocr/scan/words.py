@@ -8,6 +8,7 @@ import numpy as np
 
 from ocr.direction import in_logical_order
 from ocr.page import Box, Word
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.hypotheses import Words, line_metrics
 from ocr.scan.regions import LineImage
@@ -33,6 +34,26 @@ def mark_bold(words: list[Word], strokes: list[float]) -> None:
         usual = statistics.quantiles([*strokes, strokes[0]], n=5)[1]
         for word, stroke in zip(words, strokes, strict=True):
             word.bold = stroke > th.BOLD * usual
+
+
+def without_repeats(runs: list[list[Word]]) -> list[list[Word]]:
+    """Where two lines overlap and both read the same print, keep the longer word or line."""
+    words = [word for run in runs for word in run]
+    line = np.repeat(np.arange(len(runs)), [len(run) for run in runs])
+    boxes = np.array([word.box for word in words]).reshape(-1, 4)
+    cores = bx.grown(boxes, -0.3 * bx.widths(boxes), -0.3 * bx.heights(boxes))
+    i, j = bx.meeting(cores, bx.grown(boxes, 0, -0.2 * bx.heights(boxes)))
+
+    def rank(index: int) -> tuple[int, int, int]:
+        return len(words[index].text), len(runs[line[index]]), index
+
+    repeats = {
+        id(words[a])
+        for a, b in zip(i[line[i] != line[j]], j[line[i] != line[j]], strict=True)
+        if rank(a) < rank(b) and words[a].text.casefold() in words[b].text.casefold()
+    }
+    kept = ([word for word in run if id(word) not in repeats] for run in runs)
+    return [run for run in kept if run]
 
 
 def join_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:
