@@ -6,7 +6,7 @@ segments are paired by the evidence of their wording, their places and the rules
 
 from collections.abc import Iterator
 
-from analysis.diagnostics import record
+from analysis.diagnostics import decisions, record
 from analysis.forms import Field
 from analysis.forms import thresholds as th
 from analysis.forms.amounts import mark_numbered_lines, tax_amount
@@ -18,14 +18,35 @@ from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, cut_segments, words_of
 from analysis.forms.tables import mark_table_segments
 from analysis.tables import Table
+from analysis.tables.finder import find_tables
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex, in_rows
 from analysis.text.marks import page_marks
+from analysis.text.turning import TurnedPage
 from ocr.page import Box, Line, Page, Widget, Word
 
 
 def find_fields(page: Page, tables: list[Table]) -> list[Field]:
     """The page's fields and all its checkboxes, from the top down."""
+    turns = {line.words[0].turn for line in page.lines}
+    if len(turns) != 1 or turns == {0} or page.widgets:
+        return _upright_fields(page, tables)
+    turned = TurnedPage(
+        page, turns.pop()
+    )  # a receipt that lies sideways or upside down among others
+    earlier = len(decisions.get() or [])
+    fields = _upright_fields(turned.page, find_tables(turned.page))
+    for decision in (decisions.get() or [])[earlier:]:
+        decision.box = turned.box_back(decision.box)
+    for field in fields:
+        field.key_box, field.value_box = map(turned.box_back, (field.key_box, field.value_box))
+        field.key_words = turned.words_back(field.key_words)
+        field.value_words = turned.words_back(field.value_words)
+        field.mark = field.mark and turned.mark_back(field.mark)
+    return fields
+
+
+def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     marks = page_marks(page, typed_marks(page))
     graphics = Graphics(page, marks)
     boxes = SpatialIndex(page, ((mark.box, mark.box) for mark in marks))

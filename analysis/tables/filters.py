@@ -80,7 +80,8 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
 
 def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     filled, columns, fill = _filled(table), _body_columns(table), _fill(table)
-    yield "too_small: it needs two columns and two rows", min(len(columns), _full_rows(filled)) < 2
+    too_small = min(len(columns), _full_rows(filled)) < 2
+    yield "too_small: it needs two filled columns, and two rows with two filled cells", too_small
     yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
     # A figure may be a picture of a table or the page's background, so a clear table is kept.
     doubtful = fill < th.FIGURE_FILL or (len(filled) < th.FIGURE_CELLS and not _is_priced(table))

@@ -20,8 +20,8 @@ from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_s
 from analysis.tables.stacks import find_charts, find_stacks
 from analysis.tables.zones import find_divide, split_into_zones
 from analysis.text.marks import find_combs
-from ocr.order.fragments import upright
-from ocr.page import Box, Line, Page, Word
+from analysis.text.turning import TurnedPage
+from ocr.page import Box, Page
 
 
 def find_tables(page: Page) -> list[Table]:
@@ -37,9 +37,7 @@ def _upright_tables(page: Page) -> list[Table]:
     phrases = page_phrases(page, drawing.vertical)
     for chart in list(find_charts(drawing, phrases)):
         record("table", chart, False, "find_charts: the numbers of an axis stand on its rules")
-        phrases = [
-            phrase for phrase in phrases if not chart.contains((phrase.centre, phrase.middle))
-        ]
+        phrases = [each for each in phrases if not chart.contains((each.centre, each.middle))]
     found, fragments = _ruled_tables(page, phrases, drawing)
     if page.shades and any(rule.height > rule.width for rule in page.rules):
         # Word processors paint a cell in several pieces, whose edges divide nothing.
@@ -47,7 +45,17 @@ def _upright_tables(page: Page) -> list[Table]:
         found = choose(found + fragments, _ruled_tables(page, phrases, unshaded)[0])
         fragments = [table for table in fragments if table in found]
         found = [table for table in found if table not in fragments]
-    framed = list(found)
+    for table in list(filter(is_crowded, found)):  # its rules hide columns, or enclose more
+        rivals = _unruled_tables(page, _inside(table.box, phrases), drawing)
+        found = choose(found, [rival for rival in rivals if overlap(rival.box, table)])
+    found = _with_unruled(page, phrases, drawing, found, fragments)
+    return choose(found, list(_stacked_tables(page, phrases, drawing, found)))
+
+
+def _with_unruled(
+    page: Page, phrases: list[Phrase], drawing: Drawing, found: list[Table], fragments: list[Table]
+) -> list[Table]:
+    """Add the tables of aligned text, each of which replaces the fragments that it completes."""
     unruled = list(_unruled_tables(page, _outside(found, phrases), drawing))
     for table in unruled:  # grows by what is left of those that lose
         parts = [part for part in fragments if _overlaps(part.box, [table])]
@@ -61,16 +69,9 @@ def _upright_tables(page: Page) -> list[Table]:
             fragments = [part for part in fragments if part not in parts]
         else:
             top = max(part.box.bottom for part in parts)
-            below = [p for p in phrases if p.top > top and table.box.contains((p.centre, p.middle))]
+            below = [phrase for phrase in _inside(table.box, phrases) if phrase.top > top]
             unruled += _unruled_tables(page, below, drawing)
-    for table in filter(is_crowded, framed):  # its rules hide columns, or enclose several tables
-        inside = [
-            phrase for phrase in phrases if table.box.contains((phrase.centre, phrase.middle))
-        ]
-        rivals = [t for t in _unruled_tables(page, inside, drawing) if overlap(t.box, table)]
-        found = choose(found, rivals)
-    found += fragments
-    return choose(found, list(_stacked_tables(page, phrases, drawing, found)))
+    return found + fragments
 
 
 def _is_background(figure: Box, page: Page) -> bool:
@@ -110,16 +111,13 @@ def _stacked_tables(
         return True
 
     for lines in find_stacks(drawing, level):
-        if add(lines):
+        extent = box_around(phrases_of(lines)).grown(th.TEXT_MARGIN)
+        if all(table.box != extent for table in others) and add(lines):
             own = found[-1]
             alike = [t.box for t in others if t.columns == own.columns and overlap(own.box, t)]
             whole = Box.around([own.box, *alike])
             if whole.height > max(box.height for box in (own.box, *alike)) + lines[0].size:
-                add(
-                    to_lines(
-                        (p for p in level if whole.contains((p.centre, p.middle))), drawing.vertical
-                    )
-                )
+                add(to_lines(_inside(whole, level), drawing.vertical))
     found.sort(key=score, reverse=True)
     return (t for n, t in enumerate(found) if not any(overlap(t.box, other) for other in found[:n]))
 
@@ -185,6 +183,10 @@ def _is_free(box: Box, tables: list[Table]) -> bool:
     return not overlaps
 
 
+def _inside(box: Box, phrases: list[Phrase]) -> list[Phrase]:
+    return [phrase for phrase in phrases if box.contains((phrase.centre, phrase.middle))]
+
+
 def _outside(tables: list[Table], phrases: list[Phrase]) -> list[Phrase]:
     for table in tables:
         phrases = [p for p in phrases if not table.box.contains((p.centre, p.middle))]
@@ -209,33 +211,13 @@ def sideways_tables(page: Page) -> Iterator[Table]:
 
 
 def _found_turned(page: Page, turn: int) -> list[Table]:
-    """Rotate the page about the origin, find its tables, and rotate them back."""
-    back = 360 - turn
-    originals: dict[int, Word] = {}
-    lines = []
-    for line in page.lines:
-        chosen = [word for word in line.words if word.turn == turn]
-        words = [replace(word, box=upright(word.box, turn), turn=0) for word in chosen]
-        originals.update(zip(map(id, words), chosen, strict=True))
-        if words:
-            lines.append(Line(words))
-    turned_page = replace(
-        page,
-        lines=lines,
-        rules=[upright(box, turn) for box in page.rules],
-        shades=[upright(box, turn) for box in page.shades],
-        figures=[upright(box, turn) for box in page.figures],
-        marks=[replace(mark, box=upright(mark.box, turn)) for mark in page.marks],
-        widgets=[],
-    )
-    earlier = len(decisions.get() or [])
-    tables = _upright_tables(turned_page)
+    turned, earlier = TurnedPage(page, turn), len(decisions.get() or [])
+    tables = _upright_tables(turned.page)
     for decision in (decisions.get() or [])[earlier:]:
-        decision.box = upright(decision.box, back)
+        decision.box = turned.box_back(decision.box)
     for table in tables:
-        table.box = upright(table.box, back)
+        table.box = turned.box_back(table.box)
         for cell in table.cells:
-            cell.box = upright(cell.box, back)
-            cell.words = [originals[id(word)] for word in cell.words]
-            cell.marks = [replace(mark, box=upright(mark.box, back)) for mark in cell.marks]
+            cell.box, cell.words = turned.box_back(cell.box), turned.words_back(cell.words)
+            cell.marks = list(map(turned.mark_back, cell.marks))
     return tables

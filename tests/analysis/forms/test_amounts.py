@@ -5,7 +5,7 @@ from reportlab.platypus import Paragraph
 
 from analysis import analyse
 from ocr.order import arrange
-from ocr.page import Page
+from ocr.page import Box, Page
 from tests.analysis.sketching import fragments, sketched
 from tests.analysis.tables.setting import document, read, table
 
@@ -81,3 +81,13 @@ def test_numbered_boxes_pair_their_labels_with_their_amounts(tmp_path):
 def test_a_value_goes_on_under_its_key_after_a_comma():
     found = values("Recipient: Dr. Ann Lee,\nHarbour laboratory")
     assert found == {"Recipient:": "Dr. Ann Lee,\nHarbour laboratory"}
+
+
+def test_a_receipt_that_lies_upside_down_has_its_fields():
+    page = sketched("Date: 03.05.2031\nTotal: 7.70")
+    for word in page.words:
+        left, top, right, bottom = word.box
+        word.box, word.turn = Box(595 - right, 842 - bottom, 595 - left, 842 - top), 180
+    total = fields(page)["Total:"]
+    assert (total.value, total.value_words) == ("7.70", page.words[-1:])
+    assert total.value_box == page.words[-1].box
