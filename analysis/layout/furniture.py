@@ -46,7 +46,7 @@ def _has_details(region: Region) -> bool:
     if region.kind not in (Kind.HEADER, Kind.FOOTER) or region.lines[0].words[0].turn:
         return False
     text = region.text
-    is_reference = region.kind is Kind.HEADER and _REFERENCE.search(text)
+    is_reference = region.kind is Kind.HEADER and not text.isdecimal() and _REFERENCE.search(text)
     return bool(is_reference or DETAIL.search(text) or FIELD.match(text))
 
 

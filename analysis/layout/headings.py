@@ -22,6 +22,7 @@ _DATE = re.compile(
     r"(?:\d\d?\.? )?(?i:jan|feb|m[aä][riy]|apr|ju[nl]|aug|sep|o[ck]t|nov|de[cz])\w{0,6}"
     r"\.? (?:\d\d?, )?\d{4}"
 )
+_KEY_FIGURE = re.compile(r"\W{0,2}\d[\d.,]* ?(?:st|nd|rd|th|bn|[mkx]|million|billion)?\W{0,2}")
 _FIELD = re.compile(r".*: .*\d")
 
 
@@ -65,7 +66,11 @@ def mark_headings(
         if region.kind is not Kind.TEXT:
             continue
         ends_list = before and _carries_on_list(before, region)
-        if not ends_list and _is_heading(region, following, body, styles):
+        # The words under a key figure such as "85%" complete it.
+        ends_figure = before and _KEY_FIGURE.fullmatch(before.text) and region.text[0].islower()
+        if ends_list or ends_figure or _KEY_FIGURE.fullmatch(region.text):
+            continue
+        if _is_heading(region, following, body, styles):
             region.kind = Kind.SECTION_HEADER
     _unmark_lettering(regions)
     regions = _with_labels_joined(regions, body)
@@ -188,7 +193,7 @@ def _is_heading(
     if following is None or len(lines) > 2 + bool(number):
         return False
     if all(line.style in styles for line in lines):
-        return not sign or _wraps(following)
+        return not sign or _wraps(following) or not any(map(marker, following.lines))
     if size < th.MIN_HEADING_SIZE:
         return False
     if all(line.bold for line in lines):

@@ -145,6 +145,13 @@ def test_levels_follow_the_numbers_and_the_documents_own_styles(sheets, tmp_path
     ]
 
 
+def test_a_key_figure_is_no_heading(sheets, tmp_path):
+    sheets.add("1st", font=BOLD, size=40)
+    sheets.add("electric ferry", font=BOLD, size=15, gap=0)
+    sheets.add(*PROSE)
+    assert sheets.blocks(tmp_path) == ["1st", "electric ferry", PARAGRAPH]
+
+
 def test_the_outline_names_headings_that_look_like_text(sheets, tmp_path):
     for depth, title in (0, "Routes"), (1, "Summer"), (0, "Fares"):
         sheets.canvas.bookmarkPage(title)
