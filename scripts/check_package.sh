@@ -30,7 +30,7 @@ sample=$(echo "$scratch"/venv/lib/*/site-packages/docflow/sample.pdf)
 
 docflow --version
 docflow models list >/dev/null
-docflow process "$sample" --out results --outputs pdfa,text,tables,forms,blocks,markdown
+docflow process "$sample" --out results --outputs pdfa,text,tables,forms,blocks,markdown,chunks
 grep --quiet --ignore-case invoice results/sample/text.txt
 
 DOCFLOW_BIND=127.0.0.1:0 DOCFLOW_WORKERS=1 docflow serve >welcome &

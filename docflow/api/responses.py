@@ -28,6 +28,11 @@ class ErrorSerializer(serializers.Serializer):
 @extend_schema_serializer(component_name="Warning")
 class WarningSerializer(ErrorDetailSerializer):
     page = serializers.IntegerField(allow_null=True)
+    boxes = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()),
+        default=list,
+        help_text="The places that it concerns: left, top, right and bottom, in points.",
+    )
 
 
 class TextsField(serializers.ListField):
