@@ -62,15 +62,18 @@ def _arrange(
 
 def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) -> list[Row]:
     ordered: list[Row] = []
-    waiting, splits = [fragments], 0
+    # Each kind of cut has its own allowance, so that a map's labels leave some for the columns.
+    waiting, gutters, divides = [fragments], 0, 0
     while waiting:
         rows = into_rows(waiting.pop())
-        if splits < th.MAX_SPLITS and (
-            gutter := tallest_gutter(rows, page)
-            or tallest_divide(rows, page.unit, rules, for_order=True)
+        if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
+            waiting += reversed(_split(rows, gutter, page.unit))
+            gutters += 1
+        elif divides < th.MAX_SPLITS and (
+            gutter := tallest_divide(rows, page.unit, rules, for_order=True)
         ):
             waiting += reversed(_split(rows, gutter, page.unit))
-            splits += 1
+            divides += 1
         else:
             ordered += labels_with_values(list(footers_by_column(rows, page.unit)), page.unit)
     return ordered

@@ -1,7 +1,7 @@
 """The tuned numbers of reading order. A "line" as a unit is the page's median line height."""
 
 # Splitting the page into regions
-MAX_SPLITS = 40  # of one page; no layout needs more, and it bounds the work on a map
+MAX_SPLITS = 40  # of each kind on one page; it bounds the work on a map
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
 

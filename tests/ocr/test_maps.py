@@ -26,13 +26,13 @@ def scattered(count, width):
 
 def test_the_search_for_columns_visits_each_label_a_bounded_number_of_times(monkeypatch):
     visited = []
-    clear_runs = gutters._clear_runs
+    clear_runs = gutters.clear_runs
 
     def counted(rows, x):
         visited.append(sum(map(len, rows)))
         return clear_runs(rows, x)
 
-    monkeypatch.setattr(gutters, "_clear_runs", counted)
+    monkeypatch.setattr(gutters, "clear_runs", counted)
     lines = arrange(scattered(4000, width=4000))
     assert sum(len(line.words) for line in lines) == 4000
     assert sum(visited) < 500 * 4000  # trying every left edge takes 1,660 visits a label
