@@ -153,6 +153,12 @@ class Scorer:
 
     def _next_to(self, key: Segment) -> Segment | None:
         value = self.near.after(key.box)
+        if not value and key.has_colon and vocabulary.is_sum_label(key.text):
+            # A card slip prints the amount at the right of the next line.
+            row = key.box._replace(left=key.box.right, right=self.graphics.page.width)
+            lower = self.near.below(row, key.size)
+            is_amount = lower and patterns.is_price(lower.text) and not self.near.before(lower.box)
+            return lower if is_amount else None
         # A tax form repeats the number of each line just before the place for its amount.
         if value and key.leader and value.text == key.words[0].text.rstrip("."):
             return self.near.after(value.box)
@@ -168,7 +174,7 @@ class Scorer:
         if led_to or (blank and value.box.left < blank.right - key.size):
             expected = self.on_form or vocabulary.is_label_like(key.text)
             odds += th.FORM_BLANK if expected else th.BLANK
-        elif blank:
+        elif blank and not (vocabulary.is_total(key.text) and patterns.is_price(value.text)):
             odds -= th.EMPTY_BLANK  # the key's own line is empty
         elif value.rule and value.rule != key.rule and not dividers:
             odds += th.OWN_RULE - th.OWN_RULE_DISTANCE * distance

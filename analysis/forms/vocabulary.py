@@ -167,3 +167,8 @@ def is_total(text: str) -> bool:
     if is_label_like(text) and words[0] in ("total", "subtotal", "summe"):
         return True
     return is_known_label(text) and any(map(_TOTAL.search, words))
+
+
+def is_sum_label(text: str) -> bool:
+    """Whether it is a total's label, or just "Amount"."""
+    return is_total(text) or terms(text) in (("amount",), ("montant",))

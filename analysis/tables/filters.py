@@ -13,7 +13,7 @@ from analysis.text.geometry import misalignment
 from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.page import Box, Word
 
-_ROMAN_PAGES = re.compile(r"[ivx ]+|(?i:page|seite)s?")
+_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?")
 Texts = list[list[str]]  # the texts in each column
 Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
 
@@ -343,9 +343,12 @@ def _are_fields(cells: list[Cell]) -> bool:
 
 
 def _is_contents(columns: Texts, header: list[Cell]) -> bool:
-    """Whether it is a list of contents: titles beside page numbers that never decrease."""
+    """Whether it is a list of contents: titles beside page numbers that rise."""
     pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
     titles = all(_share(column, patterns.is_amount) < 0.5 for column in columns[-2:-1])
-    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and pages == sorted(pages)
-    headings = [cell for cell in header[1:] if not _ROMAN_PAGES.fullmatch(cell.text)]
+    misread = sum(below < above for above, below in pairwise(pages))
+    in_order = misread <= th.MISREAD_PAGES * len(pages)
+    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and in_order
+    last = [cell.text for cell in header if cell.column >= len(columns) - 1]
+    headings = [text for text in last if not _PAGE_HEADING.fullmatch(text)]
     return len(columns) <= 3 and titles and not headings and numbered

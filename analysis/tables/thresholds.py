@@ -129,6 +129,7 @@ AXIS_LABEL_GAP = 3.0  # ems from such a number to its line, and from the chart t
 MAX_HEADING_WORDS = 40  # words in one cell of a header
 MAX_CROSSING, MAX_EMPTY = 0.08, 0.35  # shares of the cells of a table between horizontal rules
 FIELD_CELLS = 0.3  # share of cells with a colon that makes a form
+MISREAD_PAGES = 0.05  # share of the page numbers in a list of contents that may be out of order
 PAGE_NUMBERS = 0.8  # share of the last column, in a list of contents
 
 # Tables over several pages.

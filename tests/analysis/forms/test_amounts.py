@@ -91,3 +91,7 @@ def test_a_receipt_that_lies_upside_down_has_its_fields():
     total = fields(page)["Total:"]
     assert (total.value, total.value_words) == ("7.70", page.words[-1:])
     assert total.value_box == page.words[-1].box
+
+
+def test_a_card_slip_has_its_amount_on_the_next_line():
+    assert values("MONTANT :\n              14,50 EUR") == {"MONTANT :": "14,50 EUR"}
