@@ -32,7 +32,7 @@ class Columns:
         ]
         self._formats = [form for _, _, form in found]
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
-        self._on_page = Counter(self._formats)
+        self._on_page: Counter[Format | None] = Counter(self._formats)
 
     def expected(
         self, word: WordHypothesis, line: LineImage, digits: int, on_page: bool = True

@@ -25,11 +25,9 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
         line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
-        if features["split_number"] and index:  # what may be one number shares one doubt
-            pair = line.words[index - 1 : index + 1]
-            if all(DIGIT.search(word.text) for word in pair):
-                lowest = min(word.confidence for word in pair)
-                line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
+        if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
+            lowest = min(word.confidence for word in pair)
+            line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
     return lines
 
 
@@ -46,10 +44,14 @@ def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int
                 yield line, index, {"page": page, **_context(line, index), **_readings(word, line)}
 
 
+def _may_be_one_number(pair: list[WordHypothesis], line: LineHypothesis) -> bool:
+    first, second = pair
+    is_close = second.left - first.right < th.MAX_SPLIT_GAP * line.line.height
+    return is_close and (first.text[-1] + second.text[0]).isdecimal()
+
+
 def _context(line: LineHypothesis, index: int) -> Features:
     word, height = line.words[index], line.line.height
-    beside = line.words[max(0, index - 1) : index] + line.words[index + 1 : index + 2]
-    close = [w for w in beside if max(w.left - word.right, word.left - w.right) < height / 3]
     pitch = th.WIDE_PITCH * max(height, 1)
     is_number = bool(DIGIT.search(word.text))
     return {
@@ -61,7 +63,6 @@ def _context(line: LineHypothesis, index: int) -> Features:
         "single": len(word.text) == 1,
         "number": is_number,
         "code": is_number and any(map(str.isalpha, word.text)),
-        "split_number": is_number and any(DIGIT.search(other.text) for other in close),
     }
 
 

@@ -50,7 +50,7 @@ class WordInk:
 
     def __init__(self, word: WordHypothesis, line: LineImage, level: int = th.LINE_INK) -> None:
         self.scale = math.ceil(th.MIN_MEASURED_HEIGHT / max(1, line.height))
-        self.image = line.image[:, max(0, word.left - 1) : word.right + 1]
+        self.image: np.ndarray = line.image[:, max(0, word.left - 1) : word.right + 1]
         if self.scale > 1:
             self.image = cv2.resize(self.image, None, None, self.scale, self.scale, cv2.INTER_CUBIC)
         _, self.labels, stats, _ = cv2.connectedComponentsWithStats((self.image < level).view("u1"))
@@ -170,7 +170,7 @@ class Accents(NamedTuple):
         rows[:, word.left : end] = False
         if ASCENDER.search(word.text, 1):  # other words may have accents of their own
             rows = rows[:, word.left : word.right]
-        return cls(marks, rows.any(axis=1).argmax() - first > th.MIN_OVERSHOOT * line.height)
+        return cls(marks, int(rows.any(axis=1).argmax() - first) > th.MIN_OVERSHOOT * line.height)
 
     def fit(self, text: str) -> bool:
         """Whether the text has these accents."""

@@ -15,8 +15,10 @@ from ocr.scan.regions import LineImage
 
 LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
-LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)")
+LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](?=\(\d\d)")
 BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
+MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
+DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
 NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
 LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
 # A space beside the @ of an e-mail address, or beside a dot in its domain or a web address's.
@@ -29,6 +31,8 @@ BROKEN_ADDRESS = re.compile(
 
 def without_false_spaces(words: Words) -> Words:
     """Remove spaces between ideographs, inside an address, and beside a wide decimal mark."""
+    if not MAY_BE_BROKEN.search(" ".join([word.text for word in words])):
+        return words
     gaps = [b.left - a.right for a, b in pairwise(words)]
 
     def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
@@ -41,7 +45,11 @@ def without_false_spaces(words: Words) -> Words:
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
 
-    return join_words(words, is_one)
+    def has_lost_dot(first: WordHypothesis, second: WordHypothesis, _: int) -> bool:
+        is_close = second.left - first.right < (second.right - second.left) / 2
+        return is_close and bool(DOTLESS_ADDRESS.fullmatch(f"{first.text} {second.text}"))
+
+    return join_words(join_words(words, is_one), has_lost_dot, ".")
 
 
 def _is_one_number(first: WordHypothesis, second: WordHypothesis, other_gaps: list[int]) -> bool:

@@ -228,6 +228,7 @@ NARROW_GAP = 0.22  # heights; most spaces are wider
 VIEW_WEIGHT = 0.55  # of PP-OCR's log-likelihood, for each of its two readings of a word
 SURE_SPACE, MAX_OPEN_GAP = 0.9, 0.8  # a probability, and heights, beyond which a space is certain
 SURE_IF_NAME = 0.97  # confidence of a listed name whose ink is not searched for accents
+MAX_SPLIT_GAP = 0.33  # heights between two numbers that may be one, and so share their doubt
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest

@@ -167,7 +167,7 @@ class Lexicon:
         self._has = lru_cache(CACHE_SIZE)(self._look_up)
         self._leaving = lru_cache(CACHE_SIZE)(self._edges_of)
 
-    def __contains__(self, word: str) -> bool:
+    def __contains__(self, word: object) -> bool:
         return self._has(word)
 
     def _look_up(self, word: str) -> bool:
