@@ -82,11 +82,12 @@ def _superscript(ink: WordInk, before: Shape, raised: list[Shape], first_read: s
     below = (shape for shape in ink.shapes if shape.bottom > floor and shape.height > shape.width)
     is_broken = any(raised[0].left < shape.middle < raised[-1].right for shape in below)
     # A faded digit, or an old-style one beside a descender, is short but no higher than the rest.
-    is_level = raised[0].top > before.top - th.MIN_SUPERSCRIPT_OVERSHOOT * before.height
+    overshoot = before.top - raised[0].top
+    is_level = overshoot <= max(ink.scale, th.MIN_SUPERSCRIPT_OVERSHOOT * before.height)
     if is_broken or raised[0].bottom > floor or first_read.endswith(("°", '"', "”")):
         return ""
     text = _read(ink, raised)
-    if text.isdecimal() and text != "0" and len(text) == len(raised):
+    if text.isdecimal() and text != "0" and len(text) == len(raised) <= th.MAX_RAISED_DIGITS:
         is_cents = len(text) == 2 and not OLD_STYLE.search(first_read)
         return text.translate(SUPERSCRIPTS) if is_cents or not is_level else ""
     return ORDINALS.get(text.lower(), "") if DIGIT.match(first_read) else ""

@@ -26,7 +26,7 @@ from ocr.scan.proposals import Proposal, proposals
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors, unaccented
 from ocr.scan.regions import LineImage
 from ocr.scan.shapes import Accents
-from ocr.scan.spaces import join_even_pitch, join_open_spaces, without_false_spaces
+from ocr.scan.spaces import LOST_POINT, join_even_pitch, join_open_spaces, without_false_spaces
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
 PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
@@ -220,6 +220,8 @@ def _rescored(
         support=supported,
         opposition=sum(proposal.weight for proposal in proposed) - supported,
     )
+    if evidence.opposition and LOST_POINT.fullmatch(text):  # two numbers, or one without its mark
+        return replace(word, text=text, confidence=th.SPLIT_CONFIDENCE, is_measured=True)
     confidence = share * math.exp(max(by_ppocr + by_tesseract) / max(2, len(text)))
     if agree:
         confidence = max(confidence, 1 - (1 - word.confidence) / th.AGREEMENT_GAIN)

@@ -229,6 +229,7 @@ VIEW_WEIGHT = 0.55  # of PP-OCR's log-likelihood, for each of its two readings o
 SURE_SPACE, MAX_OPEN_GAP = 0.9, 0.8  # a probability, and heights, beyond which a space is certain
 SURE_IF_NAME = 0.97  # confidence of a listed name whose ink is not searched for accents
 MAX_SPLIT_GAP = 0.33  # heights between two numbers that may be one, and so share their doubt
+SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not settle it
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
@@ -276,6 +277,7 @@ MIN_RAISED_TEXT, MAX_RAISED_GAP = 9, 0.3  # pixels in a height; line heights bef
 MIN_SUPERSCRIPT_OVERSHOOT = (
     0.04  # heights by which a superscript at least passes the digit before it
 )
+MAX_RAISED_DIGITS = 3  # a longer run is another number, written above this one
 MIN_RAISED_READING, RAISED_CONFIDENCE = 0.6, 0.9  # PP-OCR's probability for each part; of the word
 
 # Postprocessing

@@ -68,6 +68,11 @@ def test_a_faded_decimal_point_is_restored_from_its_column_and_doubted():
     assert [text for text, confidence in prices.items() if confidence < 0.8] == ["21.74"]
 
 
+def test_two_numbers_that_may_be_one_amount_are_doubted():
+    page = read(printed(["Power 57,14 and gas 64,71 or 10,86", "Due 50 43"], font="Helvetica"))
+    assert [word.text for word in page.words if word.confidence < 0.8] == ["50", "43"]
+
+
 def test_a_clearly_printed_point_is_kept_in_a_column_of_commas():
     lines = ["Rent 3,545", "Heat 4,731", "Ratio 2.846", "Wages 9,190", "Stock 1,478"]
     assert lines_of(read(printed(lines, font="Helvetica"))) == lines
