@@ -50,9 +50,8 @@ class WordInk:
 
     def __init__(self, word: WordHypothesis, line: LineImage, level: int = th.LINE_INK) -> None:
         self.scale = math.ceil(th.MIN_MEASURED_HEIGHT / max(1, line.height))
-        self.image: np.ndarray = line.image[:, max(0, word.left - 1) : word.right + 1]
-        if self.scale > 1:
-            self.image = cv2.resize(self.image, None, None, self.scale, self.scale, cv2.INTER_CUBIC)
+        image = line.image[:, max(0, word.left - 1) : word.right + 1]
+        self.image = cv2.resize(image, None, None, self.scale, self.scale, cv2.INTER_CUBIC)
         _, self.labels, stats, _ = cv2.connectedComponentsWithStats((self.image < level).view("u1"))
         self.shapes = sorted(
             Shape(x, y, x + width, y + height, label)
