@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from ocr.direction import DIGIT
 from ocr.page import Box
 from ocr.scan import thresholds as th
 from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
@@ -28,7 +29,7 @@ class Columns:
             (word, each.line, form)
             for each in hypotheses
             for word in each.words
-            if not word.text.isalpha() and (form := format_of(word.text))
+            if DIGIT.search(word.text) and (form := format_of(word.text))
         ]
         self._formats = [form for _, _, form in found]
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)

@@ -34,6 +34,8 @@ def with_raised(words: Words, line: LineImage, baseline: int) -> Words:
         is_close = second.left - first.right < th.MAX_RAISED_GAP * line.height
         return is_close and _reread(both, line, baseline) is not both
 
+    if not CANDIDATE.search("".join([word.text for word in words])):
+        return words
     words = join_words(words, is_one)
     return [_reread(w, line, baseline) if CANDIDATE.search(w.text) else w for w in words]
 

@@ -63,8 +63,10 @@ def reread_doubtful(
 ) -> Words:
     """Read each doubtful word again and keep the best text. The first reader gave `words`."""
     first, *others = readers
-    words = join_even_pitch(without_false_spaces(words), line, first.is_ppocr)
-    words = join_open_spaces(words, line, columns, first.is_ppocr)
+    words = without_false_spaces(words)
+    if first.is_ppocr or DIGIT.search("".join([word.text for word in words])):
+        words = join_even_pitch(words, line, first.is_ppocr)
+        words = join_open_spaces(words, line, columns, first.is_ppocr)
     proposed = [
         proposals(word, line, lexicon, columns) if PROPOSABLE.search(word.text) else []
         for word in words
