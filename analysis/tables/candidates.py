@@ -169,8 +169,14 @@ def _is_title(line: TextLine, row: TextLine) -> bool:
 
 def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
     phrases = line.phrases
-    if len(phrases) < 2:
-        return False
+    if len(phrases) < 2:  # a receipt may print a price on the line after its item
+        in_last_column = columns.under(phrases[0]).start == len(columns.lefts) - 1
+        return (
+            in_last_column
+            and not set_apart
+            and patterns.is_price(line.text)
+            and bool(columns.aligned(line))
+        )
     aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))
     if bridging:  # only the label of a total may cross a gutter
         return bridging == 1 and has_amounts(line) and aligned >= max(1, len(phrases) - 1)
@@ -277,6 +283,9 @@ def _take_wrapped_head(
 ) -> int:
     """Add the start of an item's name, where the price stands on the name's last line."""
     top = first
+    is_lone_price = len(lines[first].phrases) == 1 and patterns.is_price(lines[first].text)
+    if is_lone_price and first > 0 and free[first - 1]:
+        return first - (len(lines[first - 1].phrases) == 1)
     while has_amounts(lines[first]) and top > 0 and free[top - 1]:
         (name, *others), rest = lines[top - 1].phrases, lines[top].phrases[0]
         if others or columns.bridges(name) or _gap(lines[top - 1], lines[top]) > th.BLANK_LINE:

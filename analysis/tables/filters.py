@@ -92,7 +92,7 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "is_chart: a column counts down like an axis", _is_chart(table, columns)
     wordy = any(cell.header and len(cell.words) > th.MAX_HEADING_WORDS for cell in filled)
     yield "has_prose_header: a heading is as long as a paragraph", wordy
-    yield "is_noise: it has many doubtful, short words", _is_noise(filled)
+    yield "is_noise: it has many doubtful, short words", _is_noise(filled) and not _is_priced(table)
     yield "has_labels_over_values: its rows alternate as on a form", _has_labels_over_values(filled)
     yield "has_own_label: most cells have a label", fmean(c.has_own_label for c in filled) > 0.5
     labelled = [bool(cell.marks and cell.words) for cell in filled if not cell.row]

@@ -1,6 +1,6 @@
 """Find a table's column headings, and the columns that each of them covers."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from analysis.tables import thresholds as th
 from analysis.tables.phrases import Phrase, TextLine, phrases_of
@@ -14,7 +14,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     bands = [band for band in bands if band]
     lines = [line for band in bands for line in band]
     first_record = _first_record(lines)
-    if _are_labelled_values(lines[:3]):
+    lone = [line.text for line in takewhile(lambda line: len(line.phrases) == 1, lines[:2])]
+    if _are_labelled_values(lines[:3]) or any(map(patterns.is_price, lone)):
         return 0
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
     has_no_records = first_record is None or first_record >= ruled_off - 1

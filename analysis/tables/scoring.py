@@ -65,7 +65,11 @@ def choose(found: list[Table], rivals: list[Table]) -> list[Table]:
                 beaten.append(table)
                 group += [each for each in rivals if overlap(each.box, table)]
                 rivals = [each for each in rivals if not overlap(each.box, table)]
-        wins = not beaten or sum(map(score, group)) > sum(map(score, beaten))
+        # A grid that loses columns has joined tables that have nothing in common.
+        joins = len(beaten) > len(group) and max(t.columns for t in group) < max(
+            t.columns for t in beaten
+        )
+        wins = not beaten or (not joins and sum(map(score, group)) > sum(map(score, beaten)))
         for loser in beaten if wins else group:
             reason = "choose: a competing grid scores higher"
             record("table", loser.box, False, reason, score=round(score(loser), 1))

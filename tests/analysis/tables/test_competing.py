@@ -189,3 +189,14 @@ def test_numbers_between_the_rows_of_a_scan_are_doubtful():
         box = line.words[2].box
         line.words[2].box = box._replace(top=box.top + 6, bottom=box.bottom + 6)
     assert {c.confidence for c in find_tables(page)[0].cells if c.text[:1].isdigit()} == {0.5}
+
+
+def test_a_price_on_the_line_after_its_item_is_in_the_table():
+    (rows,) = sketched_tables("""
+        Sausage
+                              2,92
+        Bread                 1,39
+        Juice                 3,99
+        Vinegar               0,45
+    """)
+    assert rows[0] == ["Sausage", "2,92"]
