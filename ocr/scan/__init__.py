@@ -211,7 +211,10 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
 
 
 def _is_illegible(finder: LineFinder, hypotheses: list[LineHypothesis]) -> bool:
-    """Whether the page has lines of print, and most of them were read with low confidence."""
+    """Whether most of the page's words are probably wrong, or most of its lines read poorly."""
+    words = [word.confidence for each in hypotheses for word in each.words]
+    if len(words) >= th.MIN_JUDGED_WORDS and np.mean(words) < th.MIN_LEGIBLE_WORDS:
+        return True
     printed = sum(each.length for each in finder.printed if each.length > th.MIN_PRINT_LINE)
     legible = (each for each in hypotheses if each.confidence > th.LEGIBLE_CONFIDENCE)
     read = sum(min(each.line.region.length, each.length / th.MIN_DENSITY) for each in legible)

@@ -260,12 +260,13 @@ def _is_sure_alone(hypothesis: LineHypothesis, others: list[LineHypothesis]) -> 
 
 
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:
-    """Whether it is an icon, or repeats itself as a barcode or a row of asterisks does."""
+    """Whether it is a rule or an icon, or repeats itself as a barcode or asterisks do."""
     left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
     patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
     patch = patch.T if box.height > box.width else patch
     height, width = patch.shape
-    if height < 4 or width < th.MIN_UNREAD_ASPECT * height:
+    is_thin = height < max(4, th.SIZEABLE * scan.letter * scan.factor)
+    if is_thin or width < th.MIN_UNREAD_ASPECT * height:
         return True
     patch = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
     patch -= patch.mean(axis=1, keepdims=True)

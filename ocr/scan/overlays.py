@@ -85,7 +85,9 @@ def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
                 continue
             angle = _angle(mask)
             dark = (area.max(axis=2) < th.UNDER_OVERLAY[1] * colour.max()).view(np.uint8)
-            crosses = _crosses_print(mask, dark, letter)
+            # The darkest parts of a grey heading would pass for a few letters under it.
+            needed = th.MIN_CROSSED if is_coloured else th.MIN_CROSSED_BY_GREY
+            crosses = _letters_crossed(mask, dark, letter) >= needed
             if crosses or _is_slanted(mask, angle, overview):
                 rows, columns = (slice(part.start * factor, part.stop * factor) for part in window)
                 # The print that shows through its strokes leaves holes in them.
@@ -135,20 +137,20 @@ def _angle(mask: np.ndarray) -> float:
     return float((angle + 90 * (height > width) + 90) % 180 - 90)
 
 
-def _crosses_print(mask: np.ndarray, dark: np.ndarray, letter: float) -> bool:
-    """Whether strokes touch several letters, and are taller or thicker than a pen's."""
+def _letters_crossed(mask: np.ndarray, dark: np.ndarray, letter: float) -> int:
+    """The letters that these strokes touch, if they are taller or thicker than a pen's."""
     strokes = Components.of(morph(mask, cv2.MORPH_CLOSE, 5, 5))
     sides = np.minimum(bx.widths(strokes.boxes), bx.heights(strokes.boxes))
     tall = strokes.areas[sides > th.MIN_OVERLAY_LETTER * letter].sum() / strokes.areas.sum()
     width = max(3, th.MIN_STAMP_STROKE * letter)
     thick = cv2.countNonZero(morph(mask, cv2.MORPH_OPEN, width, width)) / cv2.countNonZero(mask)
     if tall < 0.3 and thick < 0.6:
-        return False
+        return 0
     under = Components.of(dark)
     touched = np.unique(under.labels[(morph(mask, cv2.MORPH_DILATE, 3, 3) > 0) & (dark > 0)]) - 1
     heights = bx.heights(under.boxes[touched]) / letter
     is_letter = (heights > th.SIZEABLE) & (heights < 2) & (under.runs.lengths[touched] > 1)
-    return bool(is_letter.sum() >= th.MIN_CROSSED)
+    return int(is_letter.sum())
 
 
 def _is_slanted(mask: np.ndarray, angle: float, overview: Overview) -> bool:

@@ -21,8 +21,8 @@ def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> l
     hypotheses = [_second_pass(each, recognisers, latin, columns) for each in hypotheses]
     hypotheses = [_without_noise(each) for each in hypotheses]
     credible = [each for each in hypotheses if _is_credible(each)]
-    has_words = any(c.isalnum() for each in credible for word in each.words for c in word.text)
-    if not has_words:
+    text = "".join(word.text for each in credible for word in each.words)
+    if not any(character.isalnum() or character in "$€£%" for character in text):
         return []
     return [replace(each, words=corrected(each.words, each.line)) for each in credible]
 
@@ -64,7 +64,15 @@ def _ppocr(stretch: float, weight: float = 1.0) -> Reader:
 
 
 def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
-    kept = [w for w in hypothesis.words if len(w.text) > 2 or w.confidence >= th.MIN_SHORT_WORD]
+    """Drop doubtful scraps. Letters and digits between other words stay, with their doubt."""
+    words = hypothesis.words
+    kept = [
+        word
+        for index, word in enumerate(words)
+        if len(word.text) > 2
+        or word.confidence >= th.MIN_SHORT_WORD
+        or (0 < index < len(words) - 1 and word.text.isalnum())
+    ]
     return replace(hypothesis, words=kept)
 
 

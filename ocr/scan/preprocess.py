@@ -22,7 +22,8 @@ def normalise(grey: np.ndarray, surface: np.ndarray | None = None) -> Normalised
     factor = 1 << max(0, round(np.log2(max(grey.shape) / th.THUMBNAIL_SIDE)))
     thumbnail = shrunk(grey, factor)
     if _is_negative(thumbnail):
-        grey, thumbnail = ~grey, ~thumbnail
+        inverse = _inverse(thumbnail)
+        grey, thumbnail = cv2.LUT(grey, inverse), cv2.LUT(thumbnail, inverse)
     elif panels := _dark_panels(thumbnail):
         grey = grey.copy()
         for panel in panels:
@@ -69,6 +70,15 @@ def _is_negative(thumbnail: np.ndarray) -> bool:
     detail = thumbnail.astype(np.int16) - cv2.medianBlur(thumbnail, 21)
     lighter, darker = (np.count_nonzero(d > 2 * th.MIN_CONTRAST) for d in (detail, -detail))
     return bool(lighter > 2 * darker)
+
+
+def _inverse(thumbnail: np.ndarray) -> np.ndarray:
+    """The table that inverts a dark page. On an even ground, print that is darker still stays."""
+    levels, ground = np.arange(256), quantile(thumbnail, 0.5)
+    is_ground = np.abs(thumbnail[::4, ::4].astype(int) - ground) < th.MIN_CONTRAST / 2
+    if is_ground.mean() > th.VERY_FLAT_PANEL:
+        levels = np.maximum(levels, ground + 3 * (ground - th.MIN_CONTRAST - levels)).clip(max=255)
+    return (255 - levels).astype(np.uint8)
 
 
 class Panel(NamedTuple):

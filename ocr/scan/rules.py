@@ -31,6 +31,7 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     dividers = bx.transposed(across.boxes[is_horizontal])
     is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), dividers, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
+    is_horizontal |= _underlines(across.boxes, image, letter)
     horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
 
     horizontal_mask, vertical_mask = _mask(across.pixels, horizontal), _mask(down.pixels, vertical)
@@ -92,6 +93,19 @@ def _bridges(strokes: np.ndarray, dividers: np.ndarray, letter: float) -> np.nda
         tips = strokes[:, [side, bx.TOP, side, bx.BOTTOM]]
         held[end, bx.meeting(bx.grown(tips, reach, reach), dividers)[0]] = True
     return held[0] & held[1]
+
+
+def _underlines(strokes: np.ndarray, image: np.ndarray, letter: float) -> np.ndarray:
+    """Flag the strokes under a short word. Left in place, one would swallow the word's comma."""
+    flags = bx.widths(strokes) >= th.MIN_UNDERLINE * letter
+    for index in np.flatnonzero(flags).tolist():
+        left, top, right, _ = strokes[index].astype(int).tolist()
+        rows = slice(max(0, top - round(th.UNDERLINE_REACH * letter)), max(0, top - 1))
+        has_word = (image[rows, left:right] < th.INK).any(axis=0).mean() > th.MIN_CLEARANCE
+        # Serifs that have run together make a stroke too, but the stems stand on it.
+        touched = np.mean(image[max(0, top - 1), left:right] < th.LINE_INK)
+        flags[index] = has_word and touched < th.MAX_UNDERLINE_TOUCHED
+    return flags
 
 
 def _spare_letters(mask: np.ndarray, image: np.ndarray, horizontal: np.ndarray) -> None:

@@ -42,7 +42,8 @@ def _erase_if_crossed(patch: np.ndarray, letter: float) -> bool:
         return False
     # Blurred letters join into a stroke too, but it is paler where they meet.
     darkest = np.where(stroke, patch, 255).min(axis=0)[is_bare]
-    if np.ptp(np.percentile(darkest, [10, 90])) > th.MAX_STRIKE_SPREAD:
+    low, high = np.percentile(darkest, [10, 90])
+    if high - low > th.MAX_STRIKE_SPREAD or low > th.LINE_INK:
         return False
     band = morph(stroke.view(np.uint8), cv2.MORPH_DILATE, 1, 3) > 0
     patch[band & is_bare] = 255

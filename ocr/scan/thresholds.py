@@ -54,8 +54,8 @@ MIN_GREY_STROKE, MIN_OVERLAY_LETTER = 0.4, 3.5  # letters across a stroke, and a
 MAX_OVERLAY_FILL, MAX_OVERLAY_STROKE = 0.62, 0.2  # of its hull; half a stroke over its shorter side
 MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the share within them
 MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
-MIN_CROSSED = 5  # letters of the print that it touches
-MIN_SLANT, MIN_SLANTED_ASPECT = 8, 1.5  # degrees from the print; length over width to judge that
+MIN_CROSSED, MIN_CROSSED_BY_GREY = 5, 20  # letters of the print that it touches
+MIN_SLANT, MIN_SLANTED_ASPECT = 12, 1.5  # degrees from the print; length over width to judge that
 MIN_STAMP_CONFIDENCE = 0.5  # of a word in it
 UNDER_OVERLAY = 0.25, 0.8  # of its tint: the levels that become black, and paper
 
@@ -71,6 +71,8 @@ MIN_RULE_CONTRAST = 28  # grey levels between a hairline and the paper on both s
 LONG_RULE, SHORT_RULE = 4.5, 1.6  # letters; a short stroke must join two other rules
 MAX_RULE_WIDTH, MAX_RULE_SLOPE = 0.8, 0.03  # letters, plus this share of the rule's length
 MIN_RULE_SEED, MAX_RULE_GAP = 1.3, 1.5  # letters of clean stroke, and of interruption
+MIN_UNDERLINE, UNDERLINE_REACH = 2.5, 0.7  # letters along it, and up to its word
+MAX_UNDERLINE_TOUCHED = 0.15  # the share of its length
 MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides
 INKED_RULE, MIN_INKED_CLEARANCE = 0.97, 0.15  # a rule inked along so much needs only this
 UNBROKEN_RULE, JOINT_REACH = 0.99, 0.25  # its inked share; letters to the rules that it joins
@@ -286,6 +288,7 @@ MIN_LINE_CONFIDENCE, MIN_SUSPECT_CONFIDENCE = 0.6, 0.8  # to keep a line; a very
 MIN_SHORT_WORD = 0.4  # confidence, to keep a word of one or two characters
 CONFIRMED = 0.95  # word confidence that shows that both recognisers agree
 MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights of length, in one line and in all, to judge this
+MIN_JUDGED_WORDS, MIN_LEGIBLE_WORDS = 15, 0.5  # their count, and their mean confidence
 LEGIBLE_CONFIDENCE, MIN_LEGIBLE_SHARE = 0.85, 0.4  # of a line; of the text on a legible page
 
 # Corrections

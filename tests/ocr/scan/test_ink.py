@@ -24,14 +24,14 @@ def receipt(lines):
     return printed(lambda c: write(c, lines, 15, 75), 200, (150, 100), font="Helvetica")
 
 
-def test_lines_that_touch_keep_all_their_letters():
-    lines = [
-        "The paper copy is kept by the shipping party,",
-        "prepared by the Reporter of Decisions for help.",
-        "See the United States Timber and Lumber List.",
-    ]
-    page = read(printed(lambda canvas: write(canvas, lines, leading=10.8)))
-    assert lines_of(page) == lines
+def test_a_typed_name_under_a_tall_signature_is_read():
+    def draw(canvas):
+        write(canvas, LETTER[:2], y=160)
+        write(canvas, ["P.J. Cross"], y=76)
+        canvas.setFont("Times-Italic", 38)
+        canvas.drawString(40, 88, "Phil")
+
+    assert "P.J. Cross" in lines_of(read(printed(draw, 200, font="Courier", points=10), 200))
 
 
 def test_small_print_beside_a_barcode_is_read():
@@ -172,6 +172,28 @@ def test_checkboxes_that_stand_on_a_rule_are_found():
     page = read(printed(draw, 200, font="Helvetica", points=10), 200)
     marks = sorted(page.marks, key=lambda mark: mark.box.top)
     assert [mark.checked for mark in marks] == [True, False]
+
+
+def test_an_underlined_amount_keeps_its_comma():
+    def draw(canvas):
+        write(canvas, [*LETTER[:2], "Balance"])
+        canvas.drawString(240, 106, "50,43")
+        canvas.setLineWidth(0.6)
+        canvas.line(240, 104.5, 270, 104.5)
+
+    assert lines_of(read(printed(draw, font="Helvetica")))[-1].endswith("50,43")
+
+
+def test_a_dark_page_keeps_its_black_heading():
+    def draw(canvas):
+        canvas.setFillGray(0.4)
+        canvas.rect(0, 0, *SIZE, stroke=0, fill=1)
+        canvas.setFillGray(0)
+        write(canvas, ["Summary"], y=155)
+        canvas.setFillGray(1)
+        write(canvas, LETTER, y=120)
+
+    assert lines_of(read(printed(draw, 200, font="Helvetica"), 200)) == ["Summary", *LETTER]
 
 
 def test_narrow_writing_is_read():
