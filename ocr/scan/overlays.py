@@ -112,7 +112,7 @@ def _tints(
         coloured = cv2.threshold(chroma, th.MIN_CHROMA * white, 255, cv2.THRESH_BINARY)[1]
         if cv2.countNonZero(coloured) > th.MIN_OVERLAY * letter**2:
             yield coloured, True
-            grey &= ~morph(coloured, cv2.MORPH_DILATE, 5, 5)
+            grey = grey & ~morph(coloured, cv2.MORPH_DILATE, 5, 5)
     if cv2.countNonZero(grey) > th.MIN_OVERLAY * letter**2:
         # Where letters are dense they leave a grey smear too, but no pixel of it has that tone.
         plain = morph(cv2.inRange(behind - tones, 0, th.MIN_CONTRAST) & grey, cv2.MORPH_ERODE, 5, 5)
