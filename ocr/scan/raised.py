@@ -64,6 +64,7 @@ def _reread(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     else:
         part = _superscript(ink, whole[-1], raised, body) if whole else ""
         text = _after(ink, whole, part, body)
+        text = text if len(text) == len(body) else ""  # it neither adds nor removes a character
     if not text:
         return word
     word = replace(word, evidence=None, is_measured=True)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ocr.scan import thresholds as th
 from ocr.scan.hypotheses import WordHypothesis
+from ocr.scan.pixels import resized
 from ocr.scan.regions import LineImage
 
 # Characters that are printed as one tall shape, and the separators between them.
@@ -51,7 +52,7 @@ class WordInk:
     def __init__(self, word: WordHypothesis, line: LineImage, level: int = th.LINE_INK) -> None:
         self.scale = math.ceil(th.MIN_MEASURED_HEIGHT / max(1, line.height))
         image = line.image[:, max(0, word.left - 1) : word.right + 1]
-        self.image = cv2.resize(image, None, None, self.scale, self.scale, cv2.INTER_CUBIC)
+        self.image = resized(image, image.shape[1] * self.scale, image.shape[0] * self.scale)
         _, self.labels, stats, _ = cv2.connectedComponentsWithStats((self.image < level).view("u1"))
         self.shapes = sorted(
             Shape(x, y, x + width, y + height, label)
@@ -61,8 +62,8 @@ class WordInk:
 
     def picture(self, shapes: list[Shape]) -> np.ndarray:
         """These shapes alone, with the margin that a recogniser expects."""
-        own = np.isin(self.labels, [shape.label for shape in shapes]).view(np.uint8)
-        own = cv2.dilate(own, np.ones((3, 3)))
+        mask = np.isin(self.labels, [shape.label for shape in shapes]).view(np.uint8)
+        own = cv2.dilate(mask, np.ones((3, 3)))
         x, y, width, height = cv2.boundingRect(own)
         image = np.where(own, self.image, 255)[y : y + height, x : x + width]
         return np.pad(image, round(th.FITTED_MARGIN * height), constant_values=255)

@@ -13,6 +13,7 @@ from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one time step's width
 REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 FIRST_EAST_ASIAN = "\u2e80"
+LIKE_STARS = set("水火米木")  # a till's asterisks are read as these
 
 
 class OutputLayer:
@@ -100,7 +101,7 @@ class PPOCR:
         """Whether ideographs explain the time steps that no western character explains well."""
         scores = self._whole.scores(features)
         found = self._table["character"][scores.argmax(axis=1)].tolist()
-        scores = scores[[character.isalpha() and is_east_asian(character) for character in found]]
+        scores = scores[[c.isalpha() and is_east_asian(c) and c not in LIKE_STARS for c in found]]
         is_sure = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
         return int(is_sure.sum()) >= 2
 
