@@ -149,7 +149,7 @@ class Renderer:
             without = self._render(region, scale, colour=True)
         changes = []
         for shown in groups:
-            with hiding([text for group in groups if group is not shown for text in group]):
+            with hiding(list({text for group in groups for text in group}.difference(shown))):
                 difference = ImageChops.difference(
                     without, self._render(region, scale, colour=True)
                 )

@@ -4,6 +4,7 @@ The page's objects name the suspects, which costs little. Only if there are any 
 with and without them, and a character that changes no pixels is hidden.
 """
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from operator import sub
@@ -15,7 +16,7 @@ from ocr.pdf import thresholds as th
 from ocr.pdf.content import PageContent
 from ocr.pdf.geometry import CentreIndex, intersection, thickness
 from ocr.pdf.glyphs import Characters, TextItem
-from ocr.pdf.objects import RECTANGLE_SEGMENTS, Colour, PageObject, read_shapes
+from ocr.pdf.objects import RECTANGLE_SEGMENTS, Colour, PageObject, PageObjects, read_shapes
 from ocr.pdf.words import ItemIndex
 
 PAPER = (255, 255, 255)
@@ -122,30 +123,57 @@ def hidden_characters(
         return set()
     groups = _without_overlaps(glyphs)
     region = Box.around(glyph.box for glyph in glyphs)
-    copies = _copies(content.objects.texts, set(owners))
+    copies = _copies(content.objects, set(owners))
     texts = [{glyph.owner for glyph in group} for group in groups]
     changes = content.renderer.changes(
         region, [[*own, *(c for t in own for c in copies[t])] for own in texts]
     )
-    return {
+    hidden = {
         glyph.place
         for group, change in zip(groups, changes, strict=True)
         for glyph in group
         if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
     }
+    shown = [place for place, own in enumerate(owners) if copies.get(own) and place not in hidden]
+    shown.sort(key=lambda place: owners[place] in clipped)
+    return hidden | set(_repeats(characters, shown))
+
+
+def _repeats(characters: Characters, places: list[int]) -> Iterator[int]:
+    """The characters that an earlier one of `places` prints in the same spot."""
+    seen = set()
+    for place in places:
+        if ink := characters.ink_box(place):
+            spot = characters.text[place], *(round(side, 1) for side in ink)
+            if spot in seen:
+                yield place
+            seen.add(spot)
 
 
 def _copies(
-    texts: list[calls.Handle], listed: set[calls.Handle]
+    objects: PageObjects, listed: set[calls.Handle]
 ) -> defaultdict[calls.Handle, list[calls.Handle]]:
-    """The later copies of each text object. PDFium lists only the first, which may be covered."""
+    """The other drawings of each text object. PDFium lists a repeated character only once.
+
+    The listed one may be covered or clipped. A printer driver that paints a page in bands draws
+    the start of a line, or all of it, once for each band.
+    """
+    boxes = {text: Box(*calls.bounds(text)) for text in objects.texts}
+    by_left = sorted(boxes, key=lambda text: boxes[text].left)
+    lefts = [boxes[text].left for text in by_left]
     copies = defaultdict(list)
-    for at, text in enumerate(texts):
-        if text not in listed:
-            box = Box(*calls.bounds(text))
-            for earlier in listed.intersection(texts[max(at - th.COPY_REACH, 0) : at]):
-                if max(map(abs, map(sub, box, calls.bounds(earlier)))) < thickness(box):
-                    copies[earlier].append(text)
+    for text, box in boxes.items():
+        if text in listed and text not in objects.clipped:
+            continue
+        reach = th.MAX_BAND_SHIFT if text in listed else thickness(box)
+        start, stop = (bisect(lefts, box.left + offset) for offset in (-reach, reach))
+        for other in listed.intersection(by_left[start:stop]) - {text}:
+            if text not in listed:
+                if max(map(abs, map(sub, box, boxes[other]))) < reach:
+                    copies[other].append(text)
+            elif abs(box.centre[1] - boxes[other].centre[1]) < box.height / 2:
+                copies[text].append(other)
+                copies[other].append(text)
     return copies
 
 

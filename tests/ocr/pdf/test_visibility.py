@@ -207,3 +207,16 @@ def test_an_invisible_layer_over_text_that_does_not_extract_is_old_ocr(tmp_path)
     content = SUM + SECRET.replace(b"F1", b"F2") + b"3 Tr " + SECRET.replace(b"38", b"3B")
     (page,) = read(tmp_path, edited(drawn(content), blank))
     assert (page.lines[1].text, codes(page)) == ("Margin 38", ["old_ocr_replaced"])
+
+
+def test_a_row_that_a_printer_driver_draws_once_for_each_band_is_read_once(tmp_path):
+    amounts = [f"{number}18" for number in range(1, 13)]
+    row = "".join(
+        f"BT /F1 9 Tf {10 + 28 * column} 100 Td ({amount}) Tj ET "
+        for column, amount in enumerate(amounts)
+    )
+    upper, lower = (f"q 0 {band} re W n {row}Q " for band in ("105.5 360 50", "50 360 55.5"))
+
+    (page,) = read(tmp_path, drawn((upper + lower).encode()))
+
+    assert (page.text.split(), codes(page)) == (amounts, [])
