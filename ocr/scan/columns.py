@@ -34,6 +34,15 @@ class Columns:
         self._formats = [form for _, _, form in found]
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
         self._on_page: Counter[Format | None] = Counter(self._formats)
+        alone = {each.line for each in hypotheses if len(each.words) == 1}
+        self._is_cell = np.array([line in alone for _, line, _ in found], bool)
+
+    def is_among_numbers(self, word: WordHypothesis, line: LineImage) -> bool:
+        """Whether several numbers stand alone in their lines, close above or below the word."""
+        box, (left, top, right, _) = _box(word, line), self._boxes[self._is_cell].T
+        distance = np.abs(top - box.top) / max(box.height, 1)
+        is_near = (distance > 0.5) & (distance < th.COLUMN_REACH)
+        return bool((is_near & (left < box.right) & (right > box.left)).sum() >= th.MIN_COLUMN)
 
     def expected(
         self, word: WordHypothesis, line: LineImage, digits: int, on_page: bool = True

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
 from ocr.scan.corrections import corrected
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract
-from ocr.scan.regions import LineImage
+from ocr.scan.regions import LineImage, LineRegion
 from ocr.scan.second_pass import Reader, reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
@@ -17,10 +21,11 @@ SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a le
 
 def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> list[LineHypothesis]:
     hypotheses = [_oriented(each, recognisers) for each in hypotheses]
+    hypotheses = [part for each in hypotheses for part in _unstacked(each, recognisers)]
     latin, columns = recognisers.latin_for(hypotheses), Columns(hypotheses)
     hypotheses = [_second_pass(each, recognisers, latin, columns) for each in hypotheses]
     hypotheses = [_without_noise(each) for each in hypotheses]
-    credible = [each for each in hypotheses if _is_credible(each)]
+    credible = [each for each in hypotheses if _is_credible(each, columns)]
     text = "".join(word.text for each in credible for word in each.words)
     if not any(character.isalnum() or character in "$€£%" for character in text):
         return []
@@ -35,6 +40,23 @@ def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypot
     ways = [region.flipped()] + [replace(region, turn=0)] * (region.length < 4)
     others = [recognisers.recognise(LineImage(scan, way), hypothesis.recogniser) for way in ways]
     return max([*others[::-1], hypothesis], key=lambda other: other.confidence)
+
+
+def _unstacked(hypothesis: LineHypothesis, recognisers: Recognisers) -> list[LineHypothesis]:
+    """Split a vertical line that is a column of upright characters: a sideways N reads as Z."""
+    scan, region = hypothesis.line.scan, hypothesis.line.region
+    if not region.turn:
+        return [hypothesis]
+    boxes = scan.components.boxes
+    boxes = boxes[bx.meeting(boxes, np.array([region.box]))[0]]
+    boxes = boxes[np.maximum(bx.heights(boxes), bx.widths(boxes)) >= th.MIN_LONE_SIZE * scan.letter]
+    # Most letters that lie on their side are wider than they are tall.
+    if len(boxes) < max(2, hypothesis.length - 1) or (bx.widths(boxes) >= bx.heights(boxes)).any():
+        return [hypothesis]
+    lines = (LineImage(scan, LineRegion(Box(*box), suspect=True)) for box in boxes.tolist())
+    upright = [recognisers.recognise(line, None) for line in lines]
+    is_column = all(each.length == 1 and each.confidence > th.POOR_LINE for each in upright)
+    return upright if is_column else [hypothesis]
 
 
 def _second_pass(
@@ -81,7 +103,7 @@ def is_sure_number(hypothesis: LineHypothesis) -> bool:
     return all(word.text.isdigit() and word.confidence >= th.CONFIRMED for word in hypothesis.words)
 
 
-def _is_credible(hypothesis: LineHypothesis) -> bool:
+def _is_credible(hypothesis: LineHypothesis, columns: Columns) -> bool:
     """Whether a line is text. Recognisers find something in any smudge, but with low confidence."""
     text = "".join(word.text for word in hypothesis.words)
     if not any(character.isalnum() or character in SIGNS for character in text):
@@ -89,5 +111,8 @@ def _is_credible(hypothesis: LineHypothesis) -> bool:
     if hypothesis.line.region.suspect or len(text) <= 2:
         if all(word.evidence and word.evidence.is_disputed for word in hypothesis.words):
             return False
+        # A lone zero shares its probability with O and o, so its column vouches for it.
+        if text == "0" and columns.is_among_numbers(hypothesis.words[0], hypothesis.line):
+            return True
         return hypothesis.confidence >= th.MIN_SUSPECT_CONFIDENCE or is_sure_number(hypothesis)
     return hypothesis.confidence >= th.MIN_LINE_CONFIDENCE

@@ -29,6 +29,7 @@ from ocr.scan.shapes import Accents
 from ocr.scan.spaces import LOST_POINT, join_even_pitch, join_open_spaces, without_false_spaces
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
+LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
 PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
 
 
@@ -71,6 +72,9 @@ def reread_doubtful(
         proposals(word, line, lexicon, columns) if PROPOSABLE.search(word.text) else []
         for word in words
     ]
+    if len(words) == 1 and words[0].text in LIKE_ZERO and columns.is_among_numbers(words[0], line):
+        proposed[0].append(Proposal("0", th.FORM_WEIGHT, is_exact=True))
+        lexicon = ()
     is_suspect = _is_suspect_on_poor_page if first.is_ppocr else _contradicts_ink
     doubtful = [
         is_doubtful(word, lexicon)

@@ -286,6 +286,7 @@ MIN_RAISED_READING, RAISED_CONFIDENCE = 0.6, 0.9  # PP-OCR's probability for eac
 POOR_LINE, SURE_LINE = 0.8, 0.97  # line confidence; PP-OCR rereads a poor line whole
 MIN_LINE_CONFIDENCE, MIN_SUSPECT_CONFIDENCE = 0.6, 0.8  # to keep a line; a very short one
 MIN_SHORT_WORD = 0.4  # confidence, to keep a word of one or two characters
+COLUMN_REACH = 12  # heights above and below a lone character in which numbers make a column
 CONFIRMED = 0.95  # word confidence that shows that both recognisers agree
 MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights of length, in one line and in all, to judge this
 MIN_JUDGED_WORDS, MIN_LEGIBLE_WORDS = 15, 0.5  # their count, and their mean confidence
