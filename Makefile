@@ -11,9 +11,8 @@ mysql: .venv/.requirements-mysql
 run: .venv/.requirements
 	@exec $(BIN)/docflow serve
 
-# Many tests wait for a lease or a server, so three processes suit two cores.
 test: .venv/.requirements-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.requirements-dev
 	$(BIN)/ruff check .
