@@ -147,6 +147,13 @@ class Bookmark(Struct, array_like=True):
     depth: int  # from 0
 
 
+class Part(Struct, frozen=True):
+    """A member of a container: the text of a message, an attachment or a file in an archive."""
+
+    number: int  # from 1, in the order of the pages
+    name: str | None = None  # None for the text of the message that was sent, or a cover sheet
+
+
 class Sheet(Struct, frozen=True):
     """One of several pieces of paper in a picture, such as receipts, each deskewed separately."""
 
@@ -203,6 +210,7 @@ class Page(Struct):
     sheets: list[Sheet] = []  # in reading order; none on an ordinary page, else `skew` is 0
     links: list[Link] = []
     bookmarks: list[Bookmark] = []  # those that lead to this page
+    part: Part | None = None  # None unless the file is a container, such as an e-mail or a ZIP
 
     @property
     def words(self) -> list[Word]:
