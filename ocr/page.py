@@ -13,6 +13,7 @@ from msgspec import Struct
 
 Point = tuple[float, float]
 
+PATCH_CODE = "PatchCode"  # the format of the bars on a separator sheet
 SUPERSCRIPTS = str.maketrans("0123456789+-\u2212=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 SUBSCRIPTS = str.maketrans("0123456789+-\u2212=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 
@@ -147,6 +148,14 @@ class Bookmark(Struct, array_like=True):
     depth: int  # from 0
 
 
+class Barcode(Struct, array_like=True):
+    """A barcode, a QR code or a patch code. Its box is as a viewer shows the upright page."""
+
+    format: str  # such as "Code39" or "QRCode"
+    text: str
+    box: Box
+
+
 class Part(Struct, frozen=True):
     """A member of a container: the text of a message, an attachment or a file in an archive."""
 
@@ -211,6 +220,9 @@ class Page(Struct):
     links: list[Link] = []
     bookmarks: list[Bookmark] = []  # those that lead to this page
     part: Part | None = None  # None unless the file is a container, such as an e-mail or a ZIP
+    # These two are looked for only if an output needs them: see `ocr.separation`.
+    barcodes: list[Barcode] = []
+    is_blank: bool = False
 
     @property
     def words(self) -> list[Word]:

@@ -133,8 +133,10 @@ def _write_pdf(
 
 
 def _writers(options: Options) -> dict[str, Callable[..., list[str]]]:
-    writers = {
-        name: resolve_name(output.writer)
+    writers: dict[str, Callable[..., list[str]]] = {
+        name: partial(
+            resolve_name(output.writer), **{key: getattr(options, key) for key in output.options}
+        )
         for name, output in OUTPUTS.items()
         if output.writer and options.wants(name)
     }

@@ -43,6 +43,14 @@ def _parse_language(text: str) -> str:
     return text
 
 
+def parse_split(text: str) -> str:
+    if text := text.strip():
+        from analysis.documents import Split
+
+        Split.parse(text)
+    return text
+
+
 class Option(NamedTuple):
     help: str
     parse: Callable[[str], Any]  # raises DocumentError, or returns None to keep the value
@@ -72,6 +80,14 @@ class Options(Struct, frozen=True):
         tuple[str, ...],
         Option("Modules that annotate the text, such as spacy.", parse_modules, is_list=True),
     ] = ()
+    split: Annotated[
+        str,
+        Option(
+            "Where else a new document begins, besides attachments and patch-T sheets: "
+            "blank, barcode:<prefix> or pages:<n>.",
+            parse_split,
+        ),
+    ] = ""
 
     def __repr__(self) -> str:
         return f"Options({self.stored()})"

@@ -18,8 +18,9 @@ class Output(NamedTuple):
     files: dict[str, str]  # its files that have a fixed name, each with its label
     # A function of the pages and a folder, which writes the files there and returns their names.
     writer: str = ""
-    needs: tuple[str, ...] = ()  # what must be found on each page: "tables", "forms"
+    needs: tuple[str, ...] = ()  # what must be found on each page: "tables", "forms", "barcodes"
     is_offered: bool = True  # whether a sender may name it
+    options: tuple[str, ...] = ()  # those of the job that its writer takes as keywords
 
 
 BLOCKS = {"blocks.json": "Textract blocks"}
