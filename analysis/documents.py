@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 
 from ocr import DocumentError, Page
-from ocr.page import PATCH_CODE, Barcode, Part
+from ocr.page import PATCH_CODE, Barcode, Part, Subdocument
 
 PATCH_T = re.compile(r"PATCH[ _-]?T", re.IGNORECASE)
 RULE = re.compile(
@@ -48,14 +48,6 @@ class Split(NamedTuple):
         if blank:
             return cls(blank=int(run or 1))
         return cls(pages=int(count)) if pages else cls(prefix=prefix or "")
-
-
-class Subdocument(Struct):
-    """One of the documents in a file."""
-
-    number: int  # from 1
-    pages: list[int]  # as numbered in the whole file, without blank pages and separator sheets
-    name: str | None = None  # an attachment's name or a barcode's text
 
 
 class Contents(Struct):

@@ -163,6 +163,14 @@ class Part(Struct, frozen=True):
     name: str | None = None  # None for the text of the message that was sent, or a cover sheet
 
 
+class Subdocument(Struct):
+    """One of the documents in a file."""
+
+    number: int  # from 1
+    pages: list[int]  # as numbered in the whole file, without blank pages and separator sheets
+    name: str | None = None  # an attachment's name or a barcode's text
+
+
 class Sheet(Struct, frozen=True):
     """One of several pieces of paper in a picture, such as receipts, each deskewed separately."""
 

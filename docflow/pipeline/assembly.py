@@ -13,10 +13,12 @@ from typing import Self
 from msgspec import Struct, msgpack
 
 from analysis import AnalysedPage
+from analysis.documents import find_documents
 from docflow.pipeline.options import Options
-from docflow.pipeline.outputs import OUTPUTS, PLAIN_BLOCKS, SEARCHABLE_PDF
+from docflow.pipeline.outputs import OUTPUTS, PLAIN_BLOCKS, SEARCHABLE_PDF, needs_of
 from ocr import DocumentError, Notice
 from ocr.document import Document
+from ocr.page import Subdocument
 
 logger = logging.getLogger(__name__)
 Written = tuple[list[str], list[Notice]]  # the names of the files, and warnings
@@ -112,6 +114,13 @@ def write_all(
     if errors and not results:
         raise errors[0]
     return results, warnings
+
+
+def list_documents(pages: Iterable[AnalysedPage], options: Options) -> list[Subdocument]:
+    """The documents in a container, or in a file that was searched for separator sheets."""
+    if "barcodes" in needs_of(options.outputs) or next(iter(pages)).page.part:
+        return find_documents((analysed.page for analysed in pages), options.split).documents
+    return []
 
 
 def _without_warnings(write: Callable[..., list[str]], *arguments: object) -> Written:
