@@ -97,7 +97,7 @@ class Workbook:
             sheet.write_number(row, cell.column, number.value, style)
         elif cell.text:
             text = STRUCK.sub(r"\1", cell.text) if all_struck else cell.text
-            _write_text(sheet, row, cell.column, text, style)
+            write_text(sheet, row, cell.column, text, style)
         elif note:
             sheet.write_blank(row, cell.column, None, style)
         if note and self._notes < th.MAX_NOTES:
@@ -137,7 +137,7 @@ def _note(cell: JoinedCell, ambiguous: bool) -> str:
     return ""
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:
+def write_text(sheet: Worksheet, row: int, column: int, text: str, style: Format) -> None:
     if text.startswith("<r>"):
         # XlsxWriter takes such a string for its own markup and would not escape it.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)

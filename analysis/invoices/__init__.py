@@ -1,0 +1,1 @@
+"""Turn invoices, credit notes and receipts into checked records. See docs/invoices.md."""
