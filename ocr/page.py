@@ -81,6 +81,9 @@ class Word(Struct, array_like=True, gc=False):
     italic: bool = False
     font: int = 0  # a checksum of the font's name, or 0 where that is unknown
     colour: int = 0  # 0xRRGGBB
+    drawn: int = -1  # its place in the order in which a PDF draws its text, or -1 if it has none
+    zone: int = 0  # the number of the column or panel that it stands in; see `ocr.order`
+    region: int = -1  # its index in `Page.regions`, or -1 if its type is not known
 
 
 class Line(Struct, array_like=True):
@@ -171,6 +174,45 @@ class Subdocument(Struct):
     name: str | None = None  # an attachment's name or a barcode's text
 
 
+class GridCell(Struct, array_like=True, frozen=True):
+    """The place of a cell in one of the page's tagged tables. All three numbers count from 0."""
+
+    table: int
+    row: int
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    header: bool = False
+
+
+RegionKind = Literal[
+    "text",  # of no known type
+    "paragraph",
+    "title",
+    "heading",
+    "item",  # of a list
+    "contents",  # an entry of a table of contents
+    "cell",
+    "caption",
+    "code",
+    "formula",
+    "footnote",
+    "artifact",  # marked as no part of the content, as a running head is
+    "line_numbers",
+]
+
+
+class Region(Struct, array_like=True, frozen=True):
+    """A block of text whose type was known when the page was read. Its words refer to it."""
+
+    kind: RegionKind
+    level: int = 0  # of a heading or of an item, from 1
+    cell: GridCell | None = None
+
+
+UNTYPED = Region("text")
+
+
 class Sheet(Struct, frozen=True):
     """One of several pieces of paper in a picture, such as receipts, each deskewed separately."""
 
@@ -227,6 +269,7 @@ class Page(Struct):
     sheets: list[Sheet] = []  # in reading order; none on an ordinary page, else `skew` is 0
     links: list[Link] = []
     bookmarks: list[Bookmark] = []  # those that lead to this page
+    regions: list[Region] = []
     part: Part | None = None  # None unless the file is a container, such as an e-mail or a ZIP
     # These two are looked for only if an output needs them: see `ocr.separation`.
     barcodes: list[Barcode] = []
@@ -244,6 +287,9 @@ class Page(Struct):
     @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def region_of(self, word: Word) -> Region:
+        return self.regions[word.region] if 0 <= word.region < len(self.regions) else UNTYPED
 
     def sheet_at(self, box: Box) -> Sheet:
         """The sheet that a box lies on, which is usually the whole page."""

@@ -68,6 +68,10 @@ object_clip = _bind(raw.FPDFPageObj_GetClipPath, _P, _P)
 clip_path_count = _bind(raw.FPDFClipPath_CountPaths, c_int, _P)
 clip_segment_count = _bind(raw.FPDFClipPath_CountPathSegments, c_int, _P, c_int)
 clip_segment = _bind(raw.FPDFClipPath_GetPathSegment, _P, _P, c_int, c_int)
+object_mcid = _bind(raw.FPDFPageObj_GetMarkedContentID, c_int, _P)
+object_mark_count = _bind(raw.FPDFPageObj_CountMarks, c_int, _P)
+object_mark = _bind(raw.FPDFPageObj_GetMark, _P, _P, c_ulong)
+mark_name = _bind(raw.FPDFPageObjMark_GetName, c_int, _P, _P, c_ulong, _P)
 fill_colour = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 stroke_colour = _bind(raw.FPDFPageObj_GetStrokeColor, c_int, _P, _P, _P, _P, _P)
 stroke_width = _bind(raw.FPDFPageObj_GetStrokeWidth, c_int, _P, _P)
@@ -163,6 +167,14 @@ def name(font: Handle) -> str:
     buffer = ctypes.create_string_buffer(256)
     font_name(font, buffer, len(buffer))
     return buffer.value.decode("latin-1")
+
+
+def mark_names(handle: Handle) -> Iterator[str]:
+    """The tags of the marked-content sequences that an object lies in."""
+    for index in range(object_mark_count(handle)):
+        buffer, size = ctypes.create_string_buffer(64), c_ulong()
+        mark_name(object_mark(handle, index), buffer, len(buffer), ctypes.byref(size))
+        yield buffer.raw.decode("utf-16-le", "replace").rstrip("\0")
 
 
 def line_width(handle: Handle) -> float:

@@ -377,7 +377,9 @@ def _words(run: list[TextItem], matrix: Matrix, turn: int) -> list[Word]:
             style = t.style
             size, bold, (red, green, blue, _) = style.size * unit, style.bold, style.colour
             face = style.font.italic, style.font.checksum, red << 16 | green << 8 | blue
-        words.append(Word(t.text, box, size, t.confidence, bold, False, turn, t.struck, *face))
+        words.append(
+            Word(t.text, box, size, t.confidence, bold, False, turn, t.struck, *face, t.first)
+        )
     return words
 
 
