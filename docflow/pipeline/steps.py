@@ -20,6 +20,7 @@ from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import needs_of
 from ocr import DocumentError, Notice, Page, external, languages
 from ocr.document import Document, open_document
+from ocr.page import Subdocument
 
 if TYPE_CHECKING:
     from analysis import AnalysedPage
@@ -42,6 +43,7 @@ class Opened(Struct):
 class Assembled(Struct):
     results: list[str]  # names of the files written
     warnings: list[Notice] = []  # those of every page, and of the outputs
+    documents: list[Subdocument] = []  # none for a plain file, unless an output looks for them
 
 
 def warm_up() -> None:
@@ -113,7 +115,8 @@ def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path)
         with assembly.PageSpool(pages) as spool:
             document = partial(_document, path, options)
             results, warnings = assembly.write_all(document, options, spool, folder)
-            return Assembled(results, spool.warnings() + warnings)
+            documents = assembly.list_documents(spool, options)
+            return Assembled(results, spool.warnings() + warnings, documents)
     finally:
         close_document()
 
