@@ -183,6 +183,7 @@ class GridCell(Struct, array_like=True, frozen=True):
     row_span: int = 1
     column_span: int = 1
     header: bool = False
+    continues: bool = False  # the table began on an earlier page
 
 
 RegionKind = Literal[
@@ -287,6 +288,12 @@ class Page(Struct):
     @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+    def add_region(self, region: Region, words: list[Word]) -> None:
+        for word in words:
+            word.region = len(self.regions)
+        if words or region.cell:
+            self.regions.append(region)
 
     def region_of(self, word: Word) -> Region:
         return self.regions[word.region] if 0 <= word.region < len(self.regions) else UNTYPED

@@ -6,6 +6,8 @@ Every word of the page is in exactly one region.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from analysis import AnalysedPage
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field, words_in
@@ -14,17 +16,18 @@ from analysis.layout.contents import find_contents
 from analysis.layout.figures import fill_figures, gather_labels, with_wordless
 from analysis.layout.flow import join_broken
 from analysis.layout.headings import find_bookmarked, mark_headings
+from analysis.layout.known import known_regions
 from analysis.layout.line_numbers import find_line_numbers
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import split_margins
 from analysis.layout.model import Containers, Kind, Place, Region, StyledLine, normalise_sizes
 from analysis.layout.notes import mark_captions, mark_footnotes, mark_formulas
-from analysis.layout.paragraphs import into_paragraphs, line_pitch
+from analysis.layout.paragraphs import into_paragraphs, line_pitch, mark_wraps
 from analysis.layout.profile import Profile
 from analysis.tables import Table
 from analysis.text.geometry import output_box, split_sheets
 from analysis.text.words import word_key
-from ocr.page import Line, Page
+from ocr.page import Line, Page, Word
 
 __all__ = ["Kind", "Profile", "Region", "StyledLine", "find_layout", "join_broken"]
 
@@ -58,6 +61,8 @@ def _find_regions(
     free = [line for line in lines if line not in containers]
     body = profile.body_size_among(lines, free)
     normalise_sizes(free, body)
+    containers |= known_regions(page, free)
+    free = [line for line in free if line not in containers]
     head, free, foot = split_margins(page, free, [t.box for t in tables], body, profile.repeats)
     kept = set(free)
     in_body = [line for line in lines if line in kept or line in containers]
@@ -69,11 +74,11 @@ def _find_regions(
     containers |= find_bookmarked(unclaimed(), page.bookmarks)
     containers |= find_code(in_body, containers, profile.code_fonts)
     figures = fill_figures(page, unclaimed(), body, containers)
-    regions = mark_captions(list(_regions(in_body, containers, profile)))
+    regions = mark_captions(list(_regions(page, in_body, containers, profile)))
     regions = gather_labels(list(with_wordless(page, regions, figures)), body, profile.body_font)
     regions = mark_formulas(regions)
     mark_footnotes(regions, page.rules, body)
-    regions = mark_headings(regions, body, page.number, profile.heading_styles)
+    regions = mark_headings(regions, body, page.number, profile)
     regions = gather_lists(regions)
     _mark_key_values(regions, fields)
     return [*head, *regions, *numbers, *foot]
@@ -96,9 +101,14 @@ def _cut_lines(
     numbers = find_line_numbers([e for e in page.lines if word_key(e.words[0]) not in owners])
     taken = set(map(word_key, numbers))
     lines, containers = [], {}
+    headings = {n for n, each in enumerate(page.regions) if each.kind in ("heading", "title")}
+
+    def part_of(word: Word) -> tuple[Region | None, int]:
+        return owners.get(word_key(word)), word.region if word.region in headings else -1
+
     for line in page.lines:
         rest = Line([w for w in line.words if word_key(w) not in taken]) if taken else line
-        for owner, words in groupby(rest.words, lambda word: owners.get(word_key(word))):
+        for (owner, _), words in groupby(rest.words, part_of):
             lines.append(StyledLine.of(list(words)))
             if owner:
                 containers[lines[-1]] = owner
@@ -106,20 +116,35 @@ def _cut_lines(
     return lines, containers, [Region.of(Kind.LINE_NUMBERS, column)] if column else []
 
 
-def _regions(lines: list[StyledLine], containers: Containers, profile: Profile) -> Iterator[Region]:
+def _regions(
+    page: Page, lines: list[StyledLine], containers: Containers, profile: Profile
+) -> Iterator[Region]:
     """Paragraphs, and each of the other regions at the place of its first line."""
     pitch = line_pitch([line for line in lines if line not in containers])
     placed = set()
     for container, group in groupby(lines, containers.get):
         if container is None:
-            paragraphs = into_paragraphs(list(group), pitch, profile.heading_styles)
-            yield from (Region.of(Kind.TEXT, each) for each in paragraphs)
+            yield from _paragraphs(page, list(group), pitch, profile)
             continue
         if container not in placed:
             placed.add(container)
             container.lines = []
             yield container
         container.lines += group
+
+
+def _paragraphs(
+    page: Page, lines: list[StyledLine], pitch: float, profile: Profile
+) -> Iterator[Region]:
+    for _, group in groupby(lines, lambda line: line.words[-1].region):
+        own = list(group)
+        tagged = page.region_of(own[0].words[-1])
+        if tagged.kind in ("paragraph", "item"):
+            mark_wraps(own)
+            yield replace(Region.of(Kind.TEXT, own), tagged=tagged)
+        else:
+            paragraphs = into_paragraphs(own, pitch, profile.heading_styles)
+            yield from (Region.of(Kind.TEXT, each) for each in paragraphs)
 
 
 def _mark_key_values(regions: list[Region], fields: Sequence[Field]) -> None:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Container, Iterator
 
+from msgspec.structs import replace
+
 from analysis.layout import thresholds as th
 from analysis.layout.lists import BULLETS, is_number, marker
 from analysis.layout.model import Containers, Kind, Region, Style, StyledLine, squeezed, step
 from analysis.layout.paragraphs import is_row
+from analysis.layout.profile import Profile
 from analysis.text.geometry import split_runs
 from analysis.text.patterns import caption_label
 from ocr.order.blocks import DETAIL
-from ocr.page import Bookmark
+from ocr.page import Bookmark, Box
 
 SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.? ")
 _DIVISION = (
@@ -58,9 +61,9 @@ def _names(title: str) -> list[str]:
 
 
 def mark_headings(
-    regions: list[Region], body: float, page_number: int, styles: Container[Style | None]
+    regions: list[Region], body: float, page_number: int, profile: Profile
 ) -> list[Region]:
-    """Change the kind of the regions that are headings. `styles` are those of the document's."""
+    """Change the kind of the regions that are headings."""
     texts = [region for region in regions if region.lines]
     for before, region, following in zip([None, *texts], texts, [*texts[1:], None], strict=False):
         if region.kind is not Kind.TEXT:
@@ -70,13 +73,23 @@ def mark_headings(
         ends_figure = before and _KEY_FIGURE.fullmatch(before.text) and region.text[0].islower()
         if ends_list or ends_figure or _KEY_FIGURE.fullmatch(region.text):
             continue
-        if _is_heading(region, following, body, styles):
+        if profile.has_tagged_headings and _is_tagged_as_text(region, body, page_number, profile):
+            continue
+        if _is_heading(region, following, body, profile.heading_styles):
             region.kind = Kind.SECTION_HEADER
     _unmark_lettering(regions)
     regions = _with_labels_joined(regions, body)
     _mark_title(regions, body, page_number)
     _unmark_empty_sections(regions)
     return regions
+
+
+def _is_tagged_as_text(region: Region, body: float, page_number: int, profile: Profile) -> bool:
+    """Authors who tag headings still set a title, or a whole level of them, by hand."""
+    is_large = region.size >= th.TITLE_SIZE * body
+    may_be_title = page_number == 1 and is_large and not profile.has_tagged_title
+    is_styled = region.lines[0].style in profile.heading_styles
+    return region.tagged.kind != "text" and not (may_be_title or is_styled)
 
 
 def _unmark_lettering(regions: list[Region]) -> None:
@@ -103,9 +116,8 @@ def _with_labels_joined(regions: list[Region], body: float) -> list[Region]:
             and 0 < step(label.lines[0], region.lines[0]) < th.MAX_LABEL_STEP
             and not _LABEL.match(region.text.removeprefix("A "))
         ):
-            depth = region.outline_depth
-            region = Region.of(region.kind, joined.pop().lines + region.lines)
-            region.outline_depth = depth
+            lines = joined.pop().lines + region.lines
+            region = replace(region, lines=lines, box=Box.around([label.box, region.box]))
         joined.append(region)
     return joined
 
@@ -125,7 +137,8 @@ def _unmark_empty_sections(regions: list[Region]) -> None:
     """A heading heads something, unlike a list of slogans or a part's name in the contents."""
 
     def is_guessed(region: Region) -> bool:
-        return region.kind is Kind.SECTION_HEADER and region.outline_depth is None
+        is_known = region.outline_depth is not None or region.tagged.kind == "heading"
+        return region.kind is Kind.SECTION_HEADER and not is_known
 
     def differ(run: list[Region], region: Region) -> bool:
         if not (is_guessed(run[-1]) and is_guessed(region)):

@@ -20,6 +20,7 @@ class Rank(NamedTuple):
     is_title: bool
     on_first_page: bool  # said only of a title
     scanned: bool
+    level: int  # as the file's tags give it, or else 0
 
     @classmethod
     def of(cls, heading: Region) -> "Rank":
@@ -36,6 +37,7 @@ class Rank(NamedTuple):
             is_title,
             is_title and heading.places[0].page == 1,
             word.scanned,
+            0 if heading.tagged.kind == "item" else heading.tagged.level,
         )
 
 
@@ -48,11 +50,13 @@ def find_levels(ranks: list[Rank]) -> dict[Rank, int]:
     votes: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
 
     def style(rank: Rank) -> tuple[object, ...]:
-        return rank.outline_depth, rank.number_depth, sizes[rank.size], rank.emphasis
+        return rank.level, rank.outline_depth, rank.number_depth, sizes[rank.size], rank.emphasis
 
     uses = Counter(map(style, ranks))
 
     def contains(outer: Rank, inner: Rank) -> bool:
+        if outer.level and inner.level:
+            return outer.level < inner.level
         if outer.outline_depth is not None and inner.outline_depth is not None:
             return outer.outline_depth < inner.outline_depth
         one, other = ((sizes[rank.size], rank.emphasis) for rank in (outer, inner))
@@ -74,7 +78,7 @@ def find_levels(ranks: list[Rank]) -> dict[Rank, int]:
             parents = chapter.copy()
         while parents and not contains(parents[-1][0], rank):
             parents.pop()
-        level = parents[-1][1] + 1 if parents else 1 if rank.is_title else 2
+        level = rank.level or (parents[-1][1] + 1 if parents else 1 if rank.is_title else 2)
         parents.append((rank, level))
         if rank.number_depth is not None or rank.is_title:
             chapter = parents.copy()

@@ -45,7 +45,7 @@ def gather_lists(regions: list[Region]) -> list[Region]:
     gathered = []
     for are_items, group in groupby(regions, _is_item):
         run = list(group)
-        if are_items and (len(run) > 1 or _is_set_off(run[0].lines[0])):
+        if are_items and (len(run) > 1 or _is_set_off(run[0])):
             _set_depths(run)
             for items in _by_column(run):
                 gathered.append(Region(Kind.LIST, Box.around(i.box for i in items), items=items))
@@ -54,14 +54,20 @@ def gather_lists(regions: list[Region]) -> list[Region]:
     return gathered
 
 
-def _is_set_off(line: StyledLine) -> bool:
+def _is_set_off(item: Region) -> bool:
     """Whether its marker is a bullet or stands apart, unlike a number that starts a sentence."""
+    line = item.lines[0]
+    if item.tagged.kind == "item":
+        return True
     return marker(line) in BULLETS or gap(*line.words[:2]) > th.MARKER_GAP * line.size
 
 
 def _is_item(region: Region) -> bool:
-    is_text = region.kind is Kind.TEXT
-    return region.kind is Kind.CONTENTS or (is_text and bool(marker(region.lines[0])))
+    if region.kind is not Kind.TEXT:
+        return region.kind is Kind.CONTENTS
+    # A tagged item that starts in lower case without a marker is the rest of one on the last page.
+    is_tagged = region.tagged.kind == "item" and not region.lines[0].text[0].islower()
+    return is_tagged or bool(marker(region.lines[0]))
 
 
 def _by_column(items: list[Region]) -> list[list[Region]]:
@@ -71,11 +77,13 @@ def _by_column(items: list[Region]) -> list[list[Region]]:
 def _set_depths(items: list[Region]) -> None:
     for column in _by_column(items):
         indents: list[float] = []
+        by_tags = all(item.tagged.kind == "item" for item in column)
         for item in column:
             line = item.lines[0]
-            slack = th.SAME_INDENT * line.size
-            while indents and line.ltr_box.left < indents[-1] - slack:
+            indent = item.tagged.level if by_tags else line.ltr_box.left
+            slack = 0 if by_tags else th.SAME_INDENT * line.size
+            while indents and indent < indents[-1] - slack:
                 indents.pop()
-            if not indents or line.ltr_box.left > indents[-1] + slack:
-                indents.append(line.ltr_box.left)
+            if not indents or indent > indents[-1] + slack:
+                indents.append(indent)
             item.depth = len(indents) - 1

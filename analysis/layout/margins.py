@@ -114,6 +114,9 @@ def split_margins(
     below = min((height - box.bottom for box in tables), default=height)
     head = _outermost(downwards, height, body) | _recurring(downwards, recurring, above, body)
     foot = _outermost(upwards, height, body) | _recurring(upwards, recurring, below, body)
+    for line in horizontal if page.regions else ():
+        if page.region_of(line.words[0]).kind == "artifact" and _in_margin(page, line.box, 0):
+            (head if line.box.top < height / 2 else foot).add(line)
     foot = (foot | {line for line in recurring if line.words[0].turn}) - head
 
     def regions(chosen: set[StyledLine], kind: Kind) -> Regions:

@@ -12,7 +12,8 @@ from analysis.tables import Table
 from analysis.text.patterns import RAISED_DIGITS
 from ocr.direction import runs_right_to_left
 from ocr.order.fragments import upright
-from ocr.page import Box, Line, Word
+from ocr.page import UNTYPED, Box, Line, Word
+from ocr.page import Region as TypedRegion
 
 SENTENCE_ENDS = ".!?:;…。！？"
 CLOSERS = "\"'”’»)] ⁾" + RAISED_DIGITS
@@ -96,6 +97,7 @@ class Region(Struct, eq=False):
     depth: int = 0  # of an item, from 0
     table: Table | None = None
     outline_depth: int | None = None  # of a heading that is in the document's outline, from 0
+    tagged: TypedRegion = UNTYPED  # what was known about it when the page was read
     repeats: str = ""  # in a margin, what it has in common with the same text on other pages
     places: list[Place] = []  # more than one once it is joined across a column or page break
 

@@ -26,9 +26,8 @@ def into_paragraphs(
     """Group the lines into paragraphs, and set `wraps` on each line."""
     for stack in split_runs(lines, lambda run, line: _starts_stack(run[-1], line, pitch)):
         paragraph = [stack[0]]
-        for index, (line, following) in enumerate(pairwise(stack)):
-            around = stack[max(index - th.CONTEXT_LINES, 0) : index + th.CONTEXT_LINES + 1]
-            line.wraps = _wraps(line, following, around)
+        mark_wraps(stack)
+        for line, following in pairwise(stack):
             is_heading = line.style in heading_styles and paragraph[0].style == line.style
             ends_heading = is_heading and following.style != line.style
             if (ends_heading and not following.text[0].islower()) or _starts_paragraph(
@@ -39,6 +38,13 @@ def into_paragraphs(
                 paragraph = []
             paragraph.append(following)
         yield paragraph
+
+
+def mark_wraps(lines: list[StyledLine]) -> None:
+    """Set `wraps` on lines that stand close under one another."""
+    for index, (line, following) in enumerate(pairwise(lines)):
+        around = lines[max(index - th.CONTEXT_LINES, 0) : index + th.CONTEXT_LINES + 1]
+        line.wraps = _wraps(line, following, around)
 
 
 def line_pitch(lines: list[StyledLine]) -> float:

@@ -25,12 +25,16 @@ class Profile:
         self._lines: Counter[Style | None] = Counter()
         self._leads: Counter[Style] = Counter()  # short lines that introduce prose in another style
         self._widths: dict[int, dict[str, float]] = defaultdict(dict)  # ems a letter, by word
+        tagged: Counter[str] = Counter()  # regions of each kind
         for analysed in pages:
+            tagged.update(region.kind for region in analysed.page.regions)
             self.repeats.add(analysed.page)
             boxes, lines = [table.box for table in analysed.tables], analysed.page.lines
             self._add(
                 [e for e in lines if not any(b.contains(e.words[0].box.centre) for b in boxes)]
             )
+        self.has_tagged_title = bool(tagged["title"])
+        self.has_tagged_headings = tagged["title"] + tagged["heading"] >= th.MIN_TAGGED_HEADINGS
         self.body_size = max(self._sizes, key=self._sizes.__getitem__, default=0.0)
         self.body_font = max(self._fonts, key=self._fonts.__getitem__, default=0)
         self.code_fonts = {font for font, widths in self._widths.items() if _are_even(widths)}

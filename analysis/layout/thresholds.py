@@ -22,6 +22,7 @@ MAX_HEADING_LINES, MAX_HEADING_WORDS = 3, 20  # in one heading
 MAX_SLOGAN_WORDS = 12  # words in a large heading that ends in a full stop
 MIN_LOWER_CASE_HEADING = 4  # characters; a shorter text in lower case is a unit or a symbol
 MAX_STACKED_HEADINGS = 2  # headings of one size in a row, with no text between them
+MIN_TAGGED_HEADINGS = 2  # in a document, to show that its author tags them
 MAX_LABEL_STEP = 5  # ems from "Chapter 2" down to the chapter's name
 PART_SIZE = 1.25  # times a numbered section's size, for an unnumbered heading to be its parent
 SAME_SIZE, SAME_SCANNED_SIZE = 1.06, 1.15  # ratio of sizes within one level of headings

@@ -11,6 +11,8 @@ from analysis.layout import Kind, Profile, Region, find_layout, join_broken
 from analysis.layout.furniture import FurnitureFilter
 from analysis.layout.levels import find_levels
 from analysis.spool import Spool
+from analysis.tables import Table
+from analysis.tables.joining import PageTable, continuation
 from analysis.text.geometry import SpatialIndex
 from analysis.text.hyphenation import Dehyphenator
 from analysis.text.marks import draws_mark, mark_sign, page_marks
@@ -54,6 +56,7 @@ class _Document:
         self._renderer = Renderer(Dehyphenator(analysed.page for analysed in pages))
         self._comments: deque[tuple[int, str]] = deque()  # each waits for that page's first block
         self._furniture = FurnitureFilter()
+        self._last_table: tuple[PageTable, PageTable] | None = None  # its first and latest part
 
     def passages(self) -> Iterator[Passage]:
         for region in join_broken(self._regions()):
@@ -78,7 +81,22 @@ class _Document:
             self._comments += [(page.number + 1, text) for text in _remarks(page)]
             self._renderer.links[page.number] = linked_words(page)
             regions = find_layout(page, analysed.tables, profile=self._profile)
+            for region in regions:
+                if region.table:
+                    region.table = self._with_header(PageTable(analysed.page, region.table))
             yield from self._furniture.content(page, regions)
+
+    def _with_header(self, part: PageTable) -> Table:
+        """The table, with the header of its first part if it continues one and prints none."""
+        first, last = self._last_table or (part, part)
+        fit = continuation(first, last, part)
+        self._last_table = (first if fit else part), part
+        table, depth = part.table, first.table.header_rows
+        if not fit or fit.repeated_rows or not depth or table.columns != first.table.columns:
+            return table
+        head = [cell for cell in first.table.cells if cell.row < depth]
+        body = [replace(cell, row=cell.row + depth, header=False) for cell in table.cells]
+        return replace(table, rows=table.rows + depth, cells=head + body)
 
 
 def _remarks(page: Page) -> Iterator[str]:

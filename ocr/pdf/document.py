@@ -24,6 +24,7 @@ from ocr.pdf import thresholds as th
 from ocr.pdf.dictionary import PageDictionary, may_hide_layers
 from ocr.pdf.navigation import read_bookmarks
 from ocr.pdf.reading import FileMemory, PageReader
+from ocr.pdf.tags import StructureTree
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -72,6 +73,7 @@ class PdfDocument(Document):
         limits.check_pages(len(self._pdfium))
         objects = self._handles.enter_context(self.as_pdf())
         self._pages = list(objects.pages)
+        self._tags = StructureTree.of(objects)
         self._portfolio = list(objects.attachments) if "/Collection" in objects.Root else []
         count = objects.trailer.get("/Size")
         size = self._source.stat().st_size
@@ -156,6 +158,8 @@ class PdfDocument(Document):
             read = reader.read_own_text() if trust else reader.read()
             if reader.is_lost(read) and self.page_count == 1:
                 raise _damaged()
+            if self._tags:
+                reader.add_tags(read, self._tags, self._pages[index].obj)
             if drawings:
                 read.bookmarks = self._bookmarks.get(index, [])
             return read

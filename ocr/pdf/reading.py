@@ -26,9 +26,12 @@ from ocr.pdf.navigation import read_links
 from ocr.pdf.objects import read_shapes
 from ocr.pdf.pictures import PictureMemory, Pictures, may_be_logo
 from ocr.pdf.spelling import Readings, Speller
+from ocr.pdf.tagged_regions import apply_tags
+from ocr.pdf.tags import StructureTree, content_ids
 from ocr.pdf.text import PageText
 
 if TYPE_CHECKING:
+    from pikepdf import Object
     from PIL.Image import Image
 
 
@@ -104,6 +107,12 @@ class PageReader:
             boxes = (box for each in unread for box in each.boxes)
             page.warnings.append(Notice.unread_text(self._number, boxes))
         return page
+
+    def add_tags(self, page: Page, tree: StructureTree, dictionary: Object) -> None:
+        """Give the page that was read the regions and the order of its tags."""
+        if owners := tree.owners(dictionary):
+            ids, owner = content_ids(self._content.objects.outermost), self._text.characters.owner
+            apply_tags(page, tree, owners, lambda word: ids.get(owner(word.drawn), -1))
 
     def is_lost(self, page: Page) -> bool:
         """Whether damage has left nothing of the page."""

@@ -151,3 +151,14 @@ PREVIEW_SCALE, MAX_PREVIEW_SIDE = 100 / 72, 2000  # pixels per point, and pixels
 COMPARISON_SIDE = 600  # pixels along a page that is rendered to see whether text is hidden
 MAIN_IMAGE_SHARE = 0.1  # of the area under images; a sharp little logo sets no resolution
 MAX_PIXEL_ASPECT = 4  # the ratio between an image's two resolutions; a gradient has far more
+
+# Whether a page's tags are sound
+MAX_UNTAGGED = 0.2  # share of the page's words that are neither tagged nor artifacts
+MAX_BACKWARD = 0.08  # share of the blocks that lie above the one before them
+MAX_CUT_SENTENCES = 0.15  # share of the blocks that continue a sentence, as when each line is one
+MIN_PROSE_WORDS = 4  # words in a block whose sentence may have been cut
+MAX_HEADING_WORDS = 40  # a longer "heading" is a paragraph in a heading's style
+MAX_CELL_WORDS = 300  # a table with more in one cell lays out the page
+MAX_CELL_OVERLAP = 3.0  # points by which the text of neighbouring rows or columns may overlap
+MAX_TAGGED_CELLS = 100_000  # places in one table's grid on one page
+MAX_ADOPTION_TESTS = 200_000  # untagged words times blocks

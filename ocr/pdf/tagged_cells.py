@@ -1,0 +1,122 @@
+"""Place the cells of a tagged table in a grid, and check that grid against the page.
+
+Authors also use tables to lay out a page, and some producers leave out the spans. Such a table is
+not taken from the tags, and is left to the table finder.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from ocr.page import Box, GridCell, Line, Word
+from ocr.pdf import thresholds as th
+from ocr.pdf.tags import Element, StructureTree
+
+CELLS = ("TD", "TH")
+SIGNS = ("$", "€", "£", "¥", "%", ")", ")%")
+Extents = dict[Element, Box]  # of the text in each cell that has any on this page
+
+
+def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[Element, GridCell]:
+    """The cells of the page's sound tables, the empty ones included, row by row."""
+    contents: dict[Element, dict[Element, list[Word]]] = defaultdict(lambda: defaultdict(list))
+    layouts: set[Element] = set()
+    for element, own in words.items():
+        lineage = list(element.lineage())
+        tables = [each for each in lineage if each.role == "Table"]
+        cell = next((each for each in lineage if each.role in CELLS), None)
+        if cell and cell.parent and cell.parent.role == "TR" and tables:
+            contents[tables[0]][cell] += own
+            layouts.update(tables[1:])
+    found: dict[Element, GridCell] = {}
+    for number, (table, cells) in enumerate(contents.items()):
+        extents = {cell: Line(own).box for cell, own in cells.items()}
+        if table in layouts or any(len(own) > th.MAX_CELL_WORDS for own in cells.values()):
+            continue
+        rows = _rows(tree, extents)
+        continues = bool(rows) and _has_row_before(tree, rows[0])
+        grid = _grid(tree, rows, number, continues)
+        is_table = (len(rows) > 1 or continues) and not _has_column_of_signs(grid, cells)
+        if grid and is_table and _matches_page(grid, extents):
+            found |= grid
+    return found
+
+
+def _has_row_before(tree: StructureTree, row: Element) -> bool:
+    """Whether the row that comes just before this one in its table is on another page."""
+    index = row.path[-1]
+    before = tree.children(row.parent, index - 1, index) if row.parent and index else []
+    return any(each.role == "TR" and each.first_page() not in (None, tree.page) for each in before)
+
+
+def _has_column_of_signs(grid: dict[Element, GridCell], cells: dict[Element, list[Word]]) -> bool:
+    """Financial statements align their amounts by giving each `$` or `)` a cell of its own."""
+    signs: dict[int, list[bool]] = defaultdict(list)
+    for cell, place in grid.items():
+        if cell in cells and place.column_span == 1 and place.row:
+            signs[place.column].append(cells[cell][0].text in SIGNS and len(cells[cell]) == 1)
+    return any(map(all, signs.values()))
+
+
+def _rows(tree: StructureTree, extents: Extents) -> list[Element]:
+    """The rows that have text on this page, and the empty ones between them."""
+    filled = sorted({cell.parent for cell in extents if cell.parent}, key=lambda row: row.path)
+    rows = []
+    for section, group in groupby(filled, lambda row: row.parent):
+        indexes = [row.path[-1] for row in group]
+        rows += tree.children(section, indexes[0], indexes[-1] + 1) if section else []
+    return [row for row in rows if row.role == "TR"]
+
+
+def _grid(
+    tree: StructureTree, rows: list[Element], table: int, continues: bool
+) -> dict[Element, GridCell]:
+    """Place the cells as HTML does. The result is empty unless they fill a rectangle."""
+    grid: dict[Element, GridCell] = {}
+    taken: set[tuple[int, int]] = set()
+    area, in_header = 0, True
+    for row, element in enumerate(rows):
+        cells = [cell for cell in tree.children(element) if cell.role in CELLS]
+        is_head = element.parent is not None and element.parent.role == "THead"
+        # The corner over a column of row headings is often an ordinary cell.
+        in_header &= is_head or all(cell.role == "TH" for cell in cells[len(cells) > 1 :])
+        column = 0
+        for cell in cells:
+            while (row, column) in taken:
+                column += 1
+            down, across = min(cell.span("/RowSpan"), len(rows) - row), cell.span("/ColSpan")
+            if (area := area + down * across) > th.MAX_TAGGED_CELLS:
+                return {}
+            grid[cell] = GridCell(table, row, column, down, across, in_header, continues)
+            taken.update((row + y, column + x) for y in range(down) for x in range(across))
+    columns = max((column + 1 for _, column in taken), default=0)
+    return grid if columns > 1 and area == len(taken) == columns * len(rows) else {}
+
+
+def _matches_page(grid: dict[Element, GridCell], extents: Extents) -> bool:
+    """Whether the columns stand side by side, in either direction, and the rows run downwards."""
+    if not extents.keys() <= grid.keys():
+        return False
+    placed = [(grid[cell], box) for cell, box in extents.items()]
+    down = ((c.row, c.row + c.row_span, box.top, box.bottom) for c, box in placed)
+    across = [(c.column, c.column + c.column_span, box.left, box.right) for c, box in placed]
+    mirrored = ((first, stop, -right, -left) for first, stop, left, right in across)
+    return _are_in_order(down) and (_are_in_order(across) or _are_in_order(mirrored))
+
+
+def _are_in_order(spans: Iterable[tuple[int, int, float, float]]) -> bool:
+    """Whether, at each line of the grid, the text before it ends before the text after it starts.
+
+    Each span is a cell's first row or column, the one after its last, and its text's two edges.
+    """
+    starts: dict[int, float] = {}
+    ends: dict[int, float] = {}
+    for first, stop, start, end in spans:
+        starts[first] = min(start, starts.get(first, start))
+        ends[stop] = max(end, ends.get(stop, end))
+    reached = float("-inf")
+    for line in sorted(starts.keys() | ends.keys()):
+        reached = max(reached, ends.get(line, reached))
+        if starts.get(line, reached) < reached - th.MAX_CELL_OVERLAP:
+            return False
+    return True

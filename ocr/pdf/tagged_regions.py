@@ -1,0 +1,165 @@
+"""Give a page the regions and the reading order of its tags, as far as they are sound.
+
+Tags are often added by a program after the fact, and may then be nonsense. So each heading and each
+table is checked against the page, and the order and the paragraphs are checked as a whole.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import groupby, pairwise
+
+from ocr.page import Box, GridCell, Line, Page, Region, RegionKind, Word
+from ocr.pdf import thresholds as th
+from ocr.pdf.tagged_cells import find_cells
+from ocr.pdf.tags import ARTIFACT, Element, StructureTree
+
+INLINE = {"Span", "Link", "Reference", "Quote", "Em", "Strong", "Sub", "Annot", "NonStruct"}
+INLINE |= {"Lbl", "LBody", "Code", "Formula", "Ruby", "RB", "RT", "RP", "Form", "BibEntry"}
+# Elements that make one region of all the paragraphs in them.
+CONTAINERS: dict[str, RegionKind] = {
+    "LI": "item",
+    "TOCI": "contents",
+    "Caption": "caption",
+    "Note": "footnote",
+    "FENote": "footnote",
+}
+KINDS: dict[str, RegionKind] = {"P": "paragraph", "Preformatted": "code", **CONTAINERS}
+_HEADING = re.compile(r"H([1-9])?")
+
+Blocks = dict[Element, list[Word]]
+Place = tuple[int, ...]  # sorts into reading order
+
+
+def apply_tags(
+    page: Page, tree: StructureTree, owners: list[Element | None], id_of: Callable[[Word], int]
+) -> None:
+    """Change a page that is already in the order of its geometry.
+
+    `owners` has the element for each marked-content id, and `id_of` gives a word's id.
+    """
+    owned: Blocks = defaultdict(list)
+    artifacts, untagged = [], []
+    for word in page.words:
+        number = id_of(word)
+        if word.region >= 0 or word.turn:
+            continue
+        if 0 <= number < len(owners) and (owner := owners[number]):
+            owned[owner].append(word)
+        else:
+            (artifacts if number == ARTIFACT else untagged).append(word)
+    cells = find_cells(tree, owned)
+    blocks = _blocks(owned, cells)
+    missed = sum(word.drawn >= 0 for word in untagged)
+    is_sound = missed <= th.MAX_UNTAGGED * len(page.words) and _is_in_order(blocks, cells)
+    _adopt(untagged, blocks)
+    for element in sorted({*blocks, *cells}, key=lambda element: element.path):
+        words = blocks.get(element, [])
+        region = Region("cell", cell=cells[element]) if element in cells else _type(element, words)
+        if is_sound or region.kind in ("cell", "heading", "title"):
+            page.add_region(region, words)
+    page.add_region(Region("artifact"), artifacts)
+    if is_sound:
+        page.lines = _reordered(page, _places(page, blocks, cells))
+
+
+def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
+    """Gather the words by paragraph, item or cell, in the order of the tree."""
+    blocks: Blocks = defaultdict(list)
+    for element in sorted(owned, key=lambda element: element.path):
+        lineage = list(element.lineage())
+        block = next((each for each in lineage if each in cells), None) or _block_of(lineage)
+        blocks[block] += owned[element]
+    # The number of a numbered heading is the label of the list item that holds the heading.
+    for label, heading in pairwise(list(blocks)):
+        if label.role == "LI" and _HEADING.fullmatch(heading.role) and label in heading.lineage():
+            blocks[heading][:0] = blocks.pop(label)
+    return dict(blocks)
+
+
+def _block_of(lineage: list[Element]) -> Element:
+    outer = [each for each in lineage if each.role not in INLINE] or lineage
+    inner, *around = outer
+    is_wrapped = around and around[0].role in CONTAINERS and inner.role in ("P", around[0].role)
+    return around[0] if is_wrapped else inner
+
+
+def _type(block: Element, words: list[Word]) -> Region:
+    roles = [each.role for each in block.lineage()]
+    heading = _HEADING.fullmatch(block.role)
+    if heading or block.role == "Title":
+        if len(words) > th.MAX_HEADING_WORDS or not any(map(str.isalnum, Line(words).text)):
+            return Region("paragraph")
+        if not heading:
+            return Region("title", 1)
+        return Region("heading", int(heading[1] or max(roles.count("Sect"), 1)))
+    if block.role == "LI":
+        return Region("item", max(roles.count("L"), 1))
+    return Region(KINDS.get(block.role, "text"))
+
+
+def _is_in_order(blocks: Blocks, cells: dict[Element, GridCell]) -> bool:
+    """Whether hardly any block lies back from the one before it, or starts inside a sentence."""
+    body = [
+        words
+        for block, words in blocks.items()
+        if block not in cells and CONTAINERS.get(block.role) != "footnote"
+    ]
+    backwards = sum(_lies_back(Line(one).box, Line(other).box) for one, other in pairwise(body))
+    cut = sum(_continues(one, other) for one, other in pairwise(body))
+    return backwards <= th.MAX_BACKWARD * len(body) and cut <= th.MAX_CUT_SENTENCES * len(body)
+
+
+def _lies_back(box: Box, following: Box) -> bool:
+    """Whether the next block is above this one, and not because it starts the next column."""
+    return following.bottom < box.top and following.left < box.centre[0]
+
+
+def _continues(words: list[Word], following: list[Word]) -> bool:
+    first, last = following[0].text, words[-1].text
+    is_lower = len(first) > 1 and first.isalpha() and first.islower()
+    return is_lower and len(words) >= th.MIN_PROSE_WORDS and last[-1] not in ".:;!?"
+
+
+def _adopt(untagged: list[Word], blocks: Blocks) -> None:
+    """Give a block the words that lie inside it without a tag, such as a form field's value."""
+    if not untagged or len(untagged) * len(blocks) > th.MAX_ADOPTION_TESTS:
+        return
+    boxes = sorted(((Line(own).box, own) for own in blocks.values()), key=lambda b: b[0].area)
+    for word in untagged:
+        next((own for box, own in boxes if box.contains(word.box.centre)), []).append(word)
+
+
+def _places(page: Page, blocks: Blocks, cells: dict[Element, GridCell]) -> dict[int, Place]:
+    """The place of each region. A row is read across, unless several of its cells wrap."""
+    wrapping: dict[Element | None, int] = defaultdict(int)
+    for block in cells.keys() & blocks.keys():
+        words = blocks[block]
+        wrapping[block.parent] += Line(words).box.height > 2 * max(word.size for word in words)
+    places = {}
+    for block, words in blocks.items():
+        is_across = block in cells and wrapping[block.parent] < 2
+        is_note = page.region_of(words[0]).kind == "footnote"
+        places[words[0].region] = (is_note, *(block.path[:-1] if is_across else block.path))
+    return places
+
+
+def _reordered(page: Page, places: dict[int, Place]) -> list[Line]:
+    """Sort the parts of the lines by their places. Parts of a line that stay together rejoin."""
+    parts = sorted(_placed_parts(page, places), key=lambda part: part[0])
+    lines = groupby(parts, lambda part: part[1])
+    return [Line([word for _, _, words in group for word in words]) for _, group in lines]
+
+
+def _placed_parts(page: Page, places: dict[int, Place]) -> Iterator[tuple[Place, int, list[Word]]]:
+    """A part without a tag goes with the tagged text on its line, or else with that before it."""
+    place: Place = ()
+    tagged = [
+        [places[word.region] for word in line.words if word.region in places] for line in page.lines
+    ]
+    last = max((number for number, own in enumerate(tagged) if own), default=0)
+    for number, (line, own) in enumerate(zip(page.lines, tagged, strict=True)):
+        place = own[0] if own else place if number < last else max(places.values(), default=())
+        for region, words in groupby(line.words, lambda word: word.region):
+            place = places.get(region, place)
+            yield place, number, list(words)

@@ -1,0 +1,155 @@
+import io
+
+import pikepdf
+import pytest
+from pikepdf import Name
+
+from analysis.writers.markdown import write_markdown
+from ocr.pdf.tags import append_pages
+from tests.analysis.sketching import analysed
+from tests.printing import typeset
+from tests.tagging import Tag, Text, table, tagged
+
+SENTENCE = "The pallets stay dry in the hall until the driver comes."
+
+
+@pytest.fixture
+def markdown(tmp_path):
+    def convert(pdf):
+        write_markdown(analysed(pdf, tmp_path), tmp_path)
+        return (tmp_path / "document.md").read_text().strip().split("\n\n")
+
+    return convert
+
+
+def block(role, text, y, x=60, **style):
+    return Tag(role, Text(text, x, y, **style))
+
+
+def grid(found):
+    return [[cell.text for cell in found.cells if cell.row == row] for row in range(found.rows)]
+
+
+def test_headings_take_their_levels_from_the_tags_and_not_from_their_look(markdown):
+    pdf = tagged(
+        block("H1", "Depot", 100),
+        block("P", "Read this first", 130, bold=True),
+        block("P", SENTENCE, 150),
+        block("Sub-heading", "Pallets", 180),
+        block("P", SENTENCE, 200),
+        role_map={"/Sub-heading": Name.H3},
+    )
+    assert markdown(pdf) == ["# Depot", "Read this first", SENTENCE, "### Pallets", SENTENCE]
+
+
+def test_lists_nest_as_tagged_and_a_numbered_heading_keeps_its_number(markdown):
+    def item(text, y, *more):
+        return Tag("LI", Tag("LBody", block("P", text, y), *more))
+
+    number, name = block("Lbl", "2.", 100), Tag("LBody", block("H2", "Goods", 100, x=72))
+    items = item("Chairs", 130, Tag("L", item("Oak", 142), item("Pine", 154))), item("Desks", 166)
+    assert markdown(tagged(Tag("L", Tag("LI", number, name)), Tag("L", *items))) == [
+        "## 2. Goods",
+        "- Chairs\n  - Oak\n  - Pine\n- Desks",
+    ]
+
+
+def test_the_tags_give_the_order_of_blocks_that_share_their_baselines(tmp_path):
+    names = ["Apples", "Pears", "Plums", "Oak", "Pine", "Ash"]
+    places = [(x, y) for x in (60, 300) for y in (100, 112, 124)]
+    pdf = tagged(*(block("P", name, y, x) for name, (x, y) in zip(names, places, strict=True)))
+    assert analysed(pdf, tmp_path)[0].page.text.split("\n") == names
+
+
+def test_tags_in_a_senseless_order_are_not_followed(tmp_path):
+    pdf = tagged(*(block("P", f"Line {n}", 100 + 20 * n) for n in (3, 1, 4, 0, 2)))
+    assert analysed(pdf, tmp_path)[0].page.text.split("\n") == [f"Line {n}" for n in range(5)]
+
+
+def test_lines_that_are_each_tagged_as_a_paragraph_are_still_joined(markdown):
+    lines = [
+        "The pallets stay dry in the hall until",
+        "the driver comes to take them to the",
+        "port.",
+    ]
+    pdf = tagged(*(block("P", line, 100 + 12 * n) for n, line in enumerate(lines)))
+    assert markdown(pdf) == [" ".join(lines)]
+
+
+def test_an_unruled_table_has_its_tagged_spans_and_empty_cells(markdown):
+    name = Tag("TH", Text("Name", 60, 168), RowSpan=2)
+    years = Tag("TH", Text("Year", 140, 168), ColSpan=2)
+    second = Tag("TR", block("TH", "2020", 184, 140), block("TH", "2021", 184, 220))
+    rows = table([["Oak", "", "3"], ["", "", ""], ["Ash", "", ""]])
+    assert markdown(tagged(Tag("Table", Tag("TR", name, years), second, *rows)))[0].split("\n") == [
+        "<table>",
+        '<tr><th rowspan="2">Name</th><th colspan="2">Year</th></tr>',
+        "<tr><th>2020</th><th>2021</th></tr>",
+        "<tr><td>Oak</td><td></td><td>3</td></tr>",
+        "<tr><td></td><td></td><td></td></tr>",
+        "<tr><td>Ash</td><td></td><td></td></tr>",
+        "</table>",
+    ]
+
+
+def test_a_table_whose_tags_contradict_the_page_is_found_from_its_text(tmp_path):
+    texts = [["Item", "Count", "Price"], *([f"Chair {n}", f"{n}", f"{n}.50"] for n in range(4))]
+    rows = table(texts)
+    rows[2].children = rows[2].children[::-1]
+    (found,) = analysed(tagged(Tag("Table", *rows)), tmp_path)[0].tables
+    assert grid(found) == texts
+
+
+def test_a_table_that_only_places_two_blocks_is_no_table(markdown):
+    cells = (
+        Tag("TD", block("P", "Signed", 100, x), block("P", "Clerk", 112, x)) for x in (60, 300)
+    )
+    assert markdown(tagged(Tag("Table", Tag("TR", *cells)))) == ["Signed", "Clerk"] * 2
+
+
+@pytest.mark.parametrize("is_printed_again", [True, False])
+def test_the_later_part_of_a_table_has_its_header(markdown, is_printed_again):
+    head = table([["Item", "Price"]], top=738, role="TH")
+    rows = table([["Oak", "1.50"], ["Fir", "4.00"]], 754) + table([["Ash", "2.50"]], 76, page=1)
+    again = [Text("Item", 60, 60, page=1), Text("Price", 140, 60, page=1)] * is_printed_again
+    pdf = tagged(Tag("Table", *head, *rows), artifacts=again, pages=2)
+    assert markdown(pdf)[-2:] == [
+        "<!-- page 2 -->",
+        "| Item | Price |\n| --- | --- |\n| Ash | 2.50 |",
+    ]
+
+
+def test_text_without_a_tag_keeps_its_place(tmp_path):
+    paragraphs = (block("P", SENTENCE, y) for y in (100, 200))
+    margins = [Text("Depot manual", 60, 40), Text("7", 300, 810)]
+    pdf = tagged(*paragraphs, artifacts=margins, untagged=[Text("Added later", 60, 150)])
+    lines = analysed(pdf, tmp_path)[0].page.text.split("\n")
+    assert lines == ["Depot manual", SENTENCE, "Added later", SENTENCE, "7"]
+
+
+def test_tags_survive_the_joining_of_files(markdown):
+    first = tagged(block("H2", "Chairs", 300), block("P", SENTENCE, 330))
+    last = tagged(block("P", SENTENCE, 300), block("Own", "Desks", 330), role_map={"/Own": Name.H4})
+    sources = [pikepdf.open(io.BytesIO(pdf)) for pdf in (first, typeset(["Plain."]), last)]
+    joined = pikepdf.new()
+    for source in sources:
+        append_pages(joined, source)
+    joined.save(file := io.BytesIO())
+    assert [each for each in markdown(file.getvalue()) if each[0] == "#"] == [
+        "## Chairs",
+        "#### Desks",
+    ]
+
+
+@pytest.mark.parametrize("key", ["/P", "/K", "/S", "/A", "/Pg"])
+@pytest.mark.parametrize("value", [7, "itself"])
+def test_a_damaged_tree_loses_no_text(tmp_path, key, value):
+    rows = table([["Item", "Price"], ["Oak", "1.50"]])
+    with pikepdf.open(io.BytesIO(tagged(Tag("Table", *rows)))) as pdf:
+        row = pdf.Root.StructTreeRoot.K.K[0].K[1]
+        for element in row, *row.K:
+            element[key] = element if value == "itself" else value
+        pdf.save(file := io.BytesIO())
+    (read,) = analysed(file.getvalue(), tmp_path)
+    assert read.page.text.split() == ["Item", "Price", "Oak", "1.50"]
+    assert not read.page.warnings
