@@ -24,7 +24,8 @@ from tests.printing import LETTER, bind, render, typeset, worn
 from tests.s3 import S3Server
 from tests.service import Receiver, Service, eventually, send_signal
 
-IDLE_ENGINE = {"PYTHONPATH": Path(__file__).with_name("idle_engine")}
+HERE = Path(__file__).parent
+IDLE_ENGINE = {"PYTHONPATH": f"{HERE / 'idle_engine'}{os.pathsep}{HERE.parent}"}
 UPLOADERS = 8
 LONG_WAIT = 1800  # seconds
 Sizes = argparse.Namespace

@@ -23,6 +23,9 @@ logger = logging.getLogger(__name__)
 
 # As in the index, or every claim would sort the queue.
 CLAIM_ORDER = ("state", "rank", "client_id", "job_id", "id")
+CLAIMABLE = Task.objects.filter(
+    Q(not_before=None) | Q(not_before__lte=Now()), state=Task.State.WAITING
+).order_by(*CLAIM_ORDER)
 MAX_PAGES_IN_A_TASK = 16
 # A task takes this share of the remaining pages. The last tasks are thus single pages, and all
 # workers finish at about the same time.
@@ -50,7 +53,7 @@ def claim(worker: str, worst_rank: int | None = None, last_client: int = 0) -> T
     Clients are served round-robin by id, starting after the one that this worker served last. Among
     one client's tasks, those of the oldest job go first.
     """
-    waiting = _claimable()
+    waiting = CLAIMABLE
     if worst_rank is not None:
         waiting = waiting.filter(rank__lte=worst_rank)
     return _claim(waiting, worker, last_client)
@@ -65,14 +68,9 @@ def claim_urgent(worker: str, busy_with: Task, last_client: int) -> Task | None:
         Q(rank=rank, client_id__gt=client),
         Q(rank=rank, client_id__lt=client),
     ):
-        if task := _claim(_claimable().filter(condition), worker, last_client):
+        if task := _claim(CLAIMABLE.filter(condition), worker, last_client):
             return task
     return None
-
-
-def _claimable() -> QuerySet[Task]:
-    due = Q(not_before=None) | Q(not_before__lte=Now())
-    return Task.objects.filter(due, state=Task.State.WAITING).order_by(*CLAIM_ORDER)
 
 
 def _lease_next(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:
@@ -80,9 +78,11 @@ def _lease_next(waiting: QuerySet[Task], worker: str, last_client: int) -> Task 
     if not (first := waiting.values_list("rank", "client_id").first()):
         return None
     rank, client = first
-    later_clients = waiting.filter(rank=rank, client_id__gt=last_client)
-    task = leases.claim_first(later_clients, worker) if client <= last_client else None
-    return task or leases.claim_first(waiting, worker)
+    if client <= last_client:
+        later_clients = waiting.filter(rank=rank, client_id__gt=last_client)
+        if later_clients.exists() and (task := leases.claim_first(later_clients, worker)):
+            return task
+    return leases.claim_first(waiting, worker)
 
 
 def _claim(waiting: QuerySet[Task], worker: str, last_client: int) -> Task | None:

@@ -143,10 +143,11 @@ def check_backlog(client: Client) -> None:
 
 def _store(key: str, file: File, copies: QuerySet[Document]) -> str:
     """Store the upload. If the client's earlier copy of it is lost, return that copy's key."""
+    earlier = copies.first()
     try:
-        originals.check_before_writing(apart_from=copies.first())
+        originals.check_before_writing(apart_from=earlier)
         default_storage.save(key, file)
-        return next((copy.key for copy in copies if not originals.is_intact(copy)), "")
+        return earlier.key if earlier and not originals.is_intact(earlier) else ""
     except OSError as error:
         outages.report(error)
         raise
