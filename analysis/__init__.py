@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field
+from analysis.signatures import Signature
 from analysis.tables import Table
 from analysis.text.geometry import overlaps_mostly, split_sheets
 from analysis.text.words import unread_boxes
@@ -21,6 +22,7 @@ class AnalysedPage(Struct):
     tables: list[Table] = []
     fields: list[Field] = []
     annotated: dict[str, bytes] = {}  # by module: see `annotations.annotate_ahead`
+    signatures: list[Signature] | None = None  # None where they were not looked for
 
 
 def analyse(page: Page, *, tables: bool, forms: bool) -> AnalysedPage:

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 class Decision(Struct):
-    kind: str  # "table" or "field"
+    kind: str  # "table", "field", "key" or "signature"
     box: Box
     kept: bool
     reason: str  # the name of the filter, a colon, and what it means

@@ -33,7 +33,7 @@ def write_blocks(
 
 
 def page_blocks(analysed: AnalysedPage, features: Collection[str] = FEATURES) -> list[Block]:
-    """One page's blocks: PAGE, lines, words, tables with their cells, fields, then layout.
+    """One page's blocks: PAGE, lines, words, tables with their cells, fields, signatures, layout.
 
     With no features that is text detection. Tables and fields are those that `analysed` holds.
     """
@@ -58,7 +58,11 @@ def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
     for field in analysed.fields:
         if field.mark and "FORMS" in features:
             content.of_mark(field.mark)  # also those that have no label
-    children = [*content.lines, *(blocks[0] for blocks in tables), *pairs, *layout]
+    signatures = [
+        factory.block("SIGNATURE", signature.box, signature.confidence)
+        for signature in analysed.signatures or ()
+    ]
+    children = [*content.lines, *(blocks[0] for blocks in tables), *pairs, *signatures, *layout]
     return [
         relate(factory.page_block(), "CHILD", children),
         *content.lines,
@@ -66,6 +70,7 @@ def _blocks(analysed: AnalysedPage, features: Collection[str]) -> list[Block]:
         *(block for blocks in tables for block in blocks),
         *content.marks.values(),
         *pairs,
+        *signatures,
         *layout,
     ]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from analysis import AnalysedPage
 from analysis.forms import Field
+from analysis.signatures import Signature
 from analysis.spool import Spool
 from analysis.tables.joining import join_tables
 from analysis.text.geometry import output_box
@@ -21,7 +22,9 @@ def write_forms(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
     in_cells = _checkboxes_in_cells(pages)
     cell_page = 0
     cells: Cells = {}
-    with json_list(folder / "forms.json", "fields", lambda: {"checkboxes": checkboxes}) as add:
+    signatures = Spool(list[dict[str, Any]])
+    other_lists = {"checkboxes": checkboxes}
+    with json_list(folder / "forms.json", "fields", lambda: other_lists) as add:
         for analysed in pages:
             page, fields = analysed.page, analysed.fields
             add([_describe_field(page, field) for field in fields if field.is_pair])
@@ -32,6 +35,9 @@ def write_forms(pages: Iterable[AnalysedPage], folder: Path) -> list[str]:
                 for box, checkbox in {tuple(each["box"]): each for each in found}.items():
                     checkbox["cell"] = cells.get(box)
             checkboxes.extend(found)
+            if analysed.signatures is not None:
+                other_lists["signatures"] = signatures
+                signatures.extend([_describe_signature(page, one) for one in analysed.signatures])
     return ["forms.json"]
 
 
@@ -76,6 +82,11 @@ def _describe_checkbox(page: Page, field: Field) -> dict[str, Any]:
         "box": output_box(page, field.mark.box),
         "confidence": round(field.confidence, 3),
     }
+
+
+def _describe_signature(page: Page, signature: Signature) -> dict[str, Any]:
+    box = output_box(page, signature.box)
+    return {"page": page.number, "box": box, "confidence": signature.confidence}
 
 
 def _bare(key: str) -> str:

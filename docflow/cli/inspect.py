@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     documents.interrupt_on_signals()
     source, out = arguments.file, arguments.out
-    options = Options(("tables", "forms"), arguments.language, arguments.password)
+    options = Options(("tables", "forms", "signatures"), arguments.language, arguments.password)
     try:
         if not source.is_file():
             return _fail(f"{source}: There is no such file.")

@@ -55,7 +55,7 @@ def inspect_page(path: Path, options: Options, number: int, scratch: Path) -> tu
 def _numbered(made: list[Decision]) -> Iterator[tuple[str, Decision]]:
     """Label the decisions from the top down. A table that passes may still be dropped later."""
     tables = {decision.box: decision for decision in made if decision.kind == "table"}
-    for kind in "table", "field", "key":
+    for kind in "table", "field", "key", "signature":
         chosen = tables.values() if kind == "table" else [d for d in made if d.kind == kind]
         ordered = sorted(chosen, key=lambda decision: (round(decision.box.top), decision.box.left))
         yield from ((f"{kind[0].upper()}{n}", each) for n, each in enumerate(ordered, 1))
@@ -102,6 +102,8 @@ class Picture:
             key = self._outline(field.key_box, "key")
             value = self._outline(field.value_box, "value")
             self._draw.line([key[2], value[3]], COLOURS["value"], 2)
+        for signature in analysed.signatures or ():
+            self._outline(signature.box, "value")
         for label, decision in numbered:
             if decision.kind == "table":
                 colour = "kept table" if decision.kept else "dropped table"

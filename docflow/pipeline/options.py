@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
 from ocr import DocumentError, languages
 
+LISTING_SIGNATURES = ("forms", "blocks")
+
 
 def parse_outputs(text: str) -> tuple[str, ...] | None:
     """The outputs named in a comma-separated list, in a fixed order."""
@@ -21,6 +23,8 @@ def parse_outputs(text: str) -> tuple[str, ...] | None:
         raise DocumentError(
             "unknown_output", f"Unknown output: {unknown}. Choose from {', '.join(OFFERED)}."
         )
+    if "signatures" in names and names.isdisjoint(LISTING_SIGNATURES):
+        names.update(LISTING_SIGNATURES)
     return tuple(name for name in OFFERED if name in names) or None
 
 

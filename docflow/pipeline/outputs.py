@@ -52,6 +52,8 @@ OUTPUTS = {
     PLAIN_BLOCKS: Output(
         "Textract blocks", BLOCKS, "analysis.writers.blocks:write_blocks", is_offered=False
     ),
+    # The writers of forms.json and blocks.json add what is found for it.
+    "signatures": Output("Signatures", {}, needs=("signatures",)),
     "markdown": Output(
         "Markdown",
         {"document.md": "Markdown"},

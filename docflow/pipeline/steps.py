@@ -87,6 +87,10 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
         trust_text=external.configured() is not None,
     )
     analysed = analyse(page, tables="tables" in needs, forms="forms" in needs)
+    if "signatures" in needs:
+        from analysis.signatures.finder import find_signatures
+
+        analysed.signatures = find_signatures(page, document)
     if options.modules and document.page_count >= MIN_PAGES_TO_SHARE_ANNOTATING:
         from analysis.writers.annotations import annotate_ahead
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 
 from docflow.compat.textract.errors import ErrorType, TextractError
 
-FEATURES = ("TABLES", "FORMS", "LAYOUT")
+FEATURES = ("TABLES", "FORMS", "SIGNATURES", "LAYOUT")
 ABSENT_OPTIONS = {
     "AdaptersConfig": "adapters",
     "HumanLoopConfig": "human review",

@@ -12,6 +12,7 @@ from textractor.data.constants import TextractFeatures
 from trp.trp2 import TDocumentSchema
 
 from tests.printing import LETTER, render, typeset, worn
+from tests.signing import signed_letter
 from tests.textract import FIELDS, REGION, TABLE, invoice
 
 FEATURES = [TextractFeatures.TABLES, TextractFeatures.FORMS, TextractFeatures.LAYOUT]
@@ -49,6 +50,13 @@ def assert_is_invoice(page):
 def test_textractor_analyses_a_scan(extractor):
     image = worn(render(typeset(invoice))[0].crop((0, 0, 2480, 1500)))
     assert_is_invoice(extractor.analyze_document(image, FEATURES).pages[0])
+
+
+def test_textractor_finds_a_signature(extractor):
+    image = render(typeset(signed_letter), dpi=150)[0]
+    page = extractor.analyze_document(image, [TextractFeatures.SIGNATURES]).pages[0]
+    (signature,) = page.signatures
+    assert signature.bbox.x * 595 == pytest.approx(60, abs=10)
 
 
 def test_textractor_detects_text(extractor):

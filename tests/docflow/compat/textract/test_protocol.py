@@ -42,8 +42,7 @@ def test_an_absent_operation_is_refused_by_name(textract, error_of):
 @pytest.mark.parametrize(
     ("parameters", "named"),
     [
-        ({"FeatureTypes": ["TABLES", "SIGNATURES"]}, "feature SIGNATURES"),
-        ({"FeatureTypes": ["QUERIES"]}, "feature QUERIES"),
+        ({"FeatureTypes": ["TABLES", "QUERIES"]}, "feature QUERIES"),
         ({"FeatureTypes": ["QUERIES"], "QueriesConfig": QUERIES}, "feature QUERIES"),
         ({"FeatureTypes": ["tables"]}, "feature tables"),
         ({"FeatureTypes": []}, "FeatureTypes is empty"),
