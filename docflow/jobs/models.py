@@ -125,6 +125,7 @@ class Job(models.Model):
     tasks: "models.Manager[Task]"
     history: "models.Manager[Attempt]"
     stored_pages: "models.Manager[StoredPage]"
+    subdocuments: "models.Manager[StoredSubdocument]"
     results: "models.Manager[Result]"
 
     class Meta:
@@ -368,6 +369,27 @@ class StoredPage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "number"], name="page_once")]
+
+
+class StoredSubdocument(models.Model):
+    """One of the documents in a job's file: see `analysis.documents`."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="subdocuments", db_index=False)
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=255, blank=True)
+    first_page = models.PositiveIntegerField()
+    last_page = models.PositiveIntegerField()
+    pages = models.JSONField()  # those of that range that are not blank
+    job_id: int
+
+    class Meta:
+        ordering = ["job_id", "number"]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "first_page"], name="subdocument_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or f"Document {self.number}"
 
 
 class Result(models.Model):

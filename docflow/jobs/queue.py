@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce, Greatest, Now
 from docflow.core.database import BATCH_ROWS, from_now, transactional
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.jobs import control, leases, protocols
-from docflow.jobs.models import Attempt, Job, Result, Step, StoredPage, Task
+from docflow.jobs.models import Attempt, Job, Result, Step, StoredPage, StoredSubdocument, Task
 from docflow.pipeline import schedule
 from docflow.pipeline.schedule import Failure, Next
 from docflow.search import index
@@ -44,6 +44,7 @@ class Progress:
     pages: list[StoredPage] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)  # the pages' words, for search
     results: list[Result] | None = None
+    subdocuments: list[StoredSubdocument] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
 
@@ -120,6 +121,7 @@ def record(claimed: Task, progress: Progress) -> bool:
         job.save(update_fields=["pages", "replacement_key", "warnings"])
     if progress.results is not None:
         Result.objects.bulk_create(progress.results, BATCH_ROWS)
+        StoredSubdocument.objects.bulk_create(progress.subdocuments, BATCH_ROWS)
         _end(job, None)
     elif task.step == Step.OPEN:
         _queue_reading(task)

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from docflow.core.crypto import cipher
 from docflow.core.database import chunks
 from docflow.core.storage import local_path, local_paths, store
-from docflow.jobs import disk_space, originals, orphans
+from docflow.jobs import disk_space, originals, orphans, subdocuments
 from docflow.jobs.indexing import storable_entry
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
@@ -147,6 +147,7 @@ class AttemptRunner:
         call = Assemble(self.source, self.options, sources, folder)
         assembled = self.engine.call(call, Assembled, self.deadline.check)
         self.progress.warnings += assembled.warnings
+        self.progress.subdocuments = subdocuments.rows(self.job.pk, assembled.documents)
         files = {name: folder / name for name in assembled.results}
         sizes = [path.stat().st_size for path in files.values()]
         self.progress.results = [
