@@ -17,11 +17,13 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
@@ -32,6 +34,7 @@ import requests
 TIMEOUT = 90  # seconds: generous, since only a failing test waits this long
 OWN_SETTING = re.compile(r"DOCFLOW_.*|DJANGO_.*|DATABASE_URL|.*_PROXY", re.IGNORECASE)
 INHERITED_SETTINGS = ("DOCFLOW_TESSDATA", "DOCFLOW_SPACY_MODELS")
+SQLITE_FILE = "docflow.sqlite3"
 # A port that is ours and refuses every connection, in place of the machine's CoreNLP server.
 DEAF = socket.socket()
 DEAF.bind(("127.0.0.1", 0))
@@ -165,6 +168,9 @@ class Service:
     def start(self):
         """Start, or start again on the same port, and return when every worker is warm."""
         earlier = len(self.output)
+        if not (self.data.exists() or self.environment.get("DATABASE_URL")):
+            self.data.mkdir(mode=0o700)
+            (self.data / SQLITE_FILE).write_bytes(_empty_database())
         supervisor = self.launch_server()
 
         def welcome():
@@ -284,7 +290,7 @@ class Service:
     def _connect(self):
         url = urlsplit(self.environment.get("DATABASE_URL", ""))
         if url.scheme != "mysql":
-            return sqlite3.connect(self.data / "docflow.sqlite3", timeout=TIMEOUT)
+            return sqlite3.connect(self.data / SQLITE_FILE, timeout=TIMEOUT)
         import MySQLdb
 
         return MySQLdb.connect(
@@ -324,6 +330,19 @@ class Service:
             return len(set(self.workers()) & set(_family(supervisor))) >= count
 
         eventually(are_warm)
+
+
+@cache
+def _empty_database():
+    """A migrated SQLite file, since migrating is most of the time that a service takes to start."""
+    migrate = "from docflow.cli.service import *; start_django(); schema.migrate()"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Service(folder, DATABASE_URL="")) as empty,
+    ):
+        subprocess.run([sys.executable, "-c", migrate], env=empty.environment, check=True)
+        empty.sql("PRAGMA wal_checkpoint")
+        return (empty.data / SQLITE_FILE).read_bytes()
 
 
 def send_signal(processes, number):
