@@ -85,6 +85,8 @@ def write_all(
     if options.wants("pdf", "pdfa"):
         writers["pdf"] = partial(_write_pdf, document(), options, pages, folder)
     for output, writer in _writers(options).items():
+        if OUTPUTS[output].takes_file:
+            writer = partial(writer, document=document)
         writers[output] = partial(_without_warnings, writer, pages, folder)
     if options.modules:
         from analysis.writers.annotations import write_annotations

@@ -21,6 +21,7 @@ class Output(NamedTuple):
     needs: tuple[str, ...] = ()  # what must be found on each page: "tables", "forms", "barcodes"
     is_offered: bool = True  # whether a sender may name it
     options: tuple[str, ...] = ()  # those of the job that its writer takes as keywords
+    takes_file: bool = False  # whether its writer takes `document`, a function that opens the file
 
 
 BLOCKS = {"blocks.json": "Textract blocks"}
@@ -54,6 +55,14 @@ OUTPUTS = {
     ),
     # The writers of forms.json and blocks.json add what is found for it.
     "signatures": Output("Signatures", {}, needs=("signatures",)),
+    "invoices": Output(
+        "Invoices and receipts",
+        {"invoices.xlsx": "Invoices for Excel", "invoices.json": "Invoices as data"},
+        "analysis.writers.invoices:write_invoices",
+        needs=("barcodes",),
+        options=("split",),
+        takes_file=True,
+    ),
     "markdown": Output(
         "Markdown",
         {"document.md": "Markdown"},

@@ -1,0 +1,251 @@
+"""Find an invoice's number, order number and dates, each as the best labelled candidate."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from typing import NamedTuple
+
+from analysis.invoices import currencies
+from analysis.invoices import thresholds as th
+from analysis.invoices.folding import bare
+from analysis.invoices.record import Fields, Value
+from analysis.invoices.rows import Row, Span
+from analysis.invoices.terms import Concepts
+
+TITLES = frozenset({"invoice", "receipt", "credit"})
+_PART = r"[^\W_](?:[\w./-]*[^\W_])?"
+_CODE = re.compile(rf"(?<![\w(])(?<!\d[,:]){_PART}(?:(?: ?[-/] ?|\u00a0)(?=[A-Z]*\d){_PART})*")
+_GLUED_LABEL = re.compile(r"(?i)(?:no|nr|n°|nº|num)\.(?=\w)|n[º°]|(?:no|nr)(?=\d)")
+_NOT_A_CODE = re.compile(rf"[,:]\d|\s?(?:%|(?:{currencies.SIGN})(?!\s?\d))")
+_PREFIX = re.compile(r"(?<![\w.])[A-Z]{1,4} $")
+_MORE_DIGITS = re.compile(r"(?: \d+)+(?=\t|$)")
+_TIME = re.compile(r"\b[012]?\d:[0-5]\d")
+_OF_SOMETHING_ELSE = frozenset(
+    """customer delivery period related contact bank tax_id page code count street total amount due
+    deadline other_document paid till time price address to buyer""".split()  # noqa: SIM905
+)
+
+
+class Labelled(NamedTuple):
+    span: Span
+    label: Span | None
+    score: float
+
+
+Scorer = Callable[[Concepts], float]
+
+
+def find_number(rows: list[Row]) -> Labelled | None:
+    found = _ranked_codes(rows, _number_score)
+    return found[0] if found else None
+
+
+def read_references(rows: list[Row], day_first: bool | None) -> Fields:
+    fields = _read_dates(rows, day_first)
+    if numbers := _ranked_codes(rows, _number_score):
+        best = numbers[0]
+        value = fields["number"] = best.span.to_value(best.span.text, best.label)
+        rivals = [each for each in numbers if bare(each.span.text) != bare(value.value)]
+        if rivals and best.score - rivals[0].score < th.MIN_LABEL_MARGIN:
+            value.doubt = f"The number could also be {rivals[0].span.text}."
+        elif sum(row.text.count(value.value) for row in rows) < 2:
+            _doubt_if_unclear(value, "number")
+    orders = _ranked_codes(rows, _order_score)
+    if orders and not (numbers and orders[0].span == numbers[0].span):
+        fields["order_number"] = orders[0].span.to_value(orders[0].span.text, orders[0].label)
+    return fields
+
+
+def _doubt_if_unclear(value: Value, noun: str) -> None:
+    if (value.confidence or 0.0) < th.MIN_UNCONFIRMED_CONFIDENCE:
+        value.doubt = f"The {noun} is hard to read, and nothing else in the document confirms it."
+
+
+def _number_score(label: Concepts) -> float:
+    if label & (_OF_SOMETHING_ELSE | {"order", "date", "on"}):
+        return 0.0
+    is_numbered = bool(label & {"number", "reference"})
+    if label & TITLES:
+        return (3.0 if is_numbered else 2.4) - 0.5 * (not label & {"invoice", "credit"})
+    if "document" in label:
+        return 2.2 if is_numbered else 1.2
+    return 1.5 if label - {"filler", "rate"} == {"number"} else 0.0
+
+
+def _order_score(label: Concepts) -> float:
+    if label & (_OF_SOMETHING_ELSE - {"customer", "other_document"} | TITLES | {"date", "on"}):
+        return 0.0
+    return 2.0 + ("number" in label) if "order" in label else 0.0
+
+
+def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
+    found = []
+    for row in rows:
+        limit = 0
+        for span in _codes(row):
+            best = _best_label(span, limit, scorer)
+            limit = span.end
+            if best.score:
+                is_short = len(bare(span.text)) < 3
+                score = best.score - 0.5 * is_short - _lateness(row, rows)
+                found.append(best._replace(score=score))
+    return sorted(
+        (each for each in found if each.score >= th.MIN_CODE_SCORE), key=lambda e: -e.score
+    )
+
+
+def _codes(row: Row) -> Iterator[Span]:
+    for span in row.find(_CODE):
+        if glued := _GLUED_LABEL.match(row.text, span.start):
+            span = Span(row, min(glued.end(), span.end), span.end)
+        if not span.has_digit or _NOT_A_CODE.match(row.text, span.end):
+            continue
+        is_date = any(
+            span.overlaps(d) and span.end - span.start <= d.end - d.start for d in row.dates
+        )
+        if is_date or re.fullmatch(r"\d+\.\d\d", span.text):
+            continue
+        start, end = span.start, span.end
+        prefix = _PREFIX.search(row.text, max(start - 5, 0), start)
+        if prefix and Span(row, prefix.start(), start).concepts <= {
+            "unknown",
+            "filler",
+            "legal_form",
+        }:
+            start = prefix.start()
+        if (more := _MORE_DIGITS.match(row.text, end)) and not row.dates:
+            end = more.end()
+        yield Span(row, start, end)
+
+
+def _best_label(span: Span, limit: int, scorer: Scorer) -> Labelled:
+    """Score the words before a value, and where there are none to speak of, those above it."""
+    before = span.label_before(limit)
+    options = [Labelled(span, None, 0.0)]
+    if before:
+        options.append(Labelled(span, before, _label_score(before, scorer)))
+        is_next_to = before.phrase == span.phrase or span.row.text[before.end :].lstrip(
+            " ."
+        ).startswith(":")
+        if is_next_to and before.concepts - {"filler", "number", "on"}:
+            return options[-1]
+    if above := span.label_above():
+        is_alone = span.start == span.phrase.start
+        concepts = above.concepts | (before.concepts if before and not is_alone else frozenset())
+        score = (
+            scorer(concepts) * th.ABOVE_WEIGHT / (1 + th.UNKNOWN_WORD_COST * above.unknown_words)
+        )
+        is_whole = span.end >= span.phrase.end - 1 or span.row.dates
+        if (is_alone and is_whole) or (before and not is_alone):
+            options.append(Labelled(span, above, score))
+    return max(options, key=lambda each: each.score)
+
+
+def _label_score(label: Span, scorer: Scorer) -> float:
+    """Words further from the value may belong to something else, so the label may lose them."""
+    scores = []
+    for index, term in enumerate(label.terms):
+        part = Span(label.row, term.start, label.end)
+        if index and not label.terms[index - 1].concepts & {"unknown", "greeting"}:
+            continue
+        cost = th.UNKNOWN_WORD_COST * (part.unknown_words + index)
+        scores.append(scorer(part.concepts) / (1 + cost))
+    return max(scores)
+
+
+def _lateness(row: Row, rows: list[Row]) -> float:
+    """A small cost for being far from the top of the first page."""
+    pages = row.page.number - rows[0].page.number
+    return th.LATENESS_COST * (min(pages, 2) + row.box.top / row.page.height)
+
+
+def _date_score(label: Concepts) -> float:
+    if label & {"deadline", "due", "until", "delivery", "period", "related", "previous"}:
+        # "Invoice and delivery date" is both.
+        return 2.0 if label >= {"invoice", "date", "delivery"} else -1.0
+    if label & {"order", "paid", "printed", "other_document"} and not label & TITLES:
+        return 0.7
+    if label & {"date", "on", "issue"} and label & (TITLES | {"issue", "document"}):
+        return 3.5
+    return 2.5 if "date" in label else 2.0 if label & TITLES else 1.5 if "on" in label else 0.0
+
+
+def _due_score(label: Concepts) -> float:
+    if label & {"period", "delivery", "aside", "related"}:
+        return 0.0
+    is_payment = (
+        label >= {"paid", "until"} or label >= {"paid", "date"} or label >= {"net", "until"}
+    )
+    return 3.0 if "deadline" in label else 2.5 if "due" in label else 2.0 if is_payment else 0.0
+
+
+def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
+    issued: list[tuple[Labelled, list[date]]] = []
+    due: list[tuple[Labelled, list[date]]] = []
+    for row in rows:
+        limit = 0
+        for printed in row.dates:
+            span, days = Span(row, printed.start, printed.end), printed.meanings(day_first)
+            issued.append((_as_issue_date(span, limit, rows), days))
+            if (best := _best_label(span, limit, _due_score)).score >= th.MIN_DUE_SCORE:
+                due.append((best, days))
+            limit = printed.end
+    fields: Fields = {}
+    issued = [each for each in issued if each[0].score > 0]
+    issued.sort(key=lambda each: -each[0].score - th.REPEAT_SCORE * _is_repeated(each, issued))
+    deadline = max(due, key=lambda each: each[0].score, default=None)
+    if issued:
+        best, days = issued[0]
+        if deadline and len(days) > 1:
+            days, later = _consistent(days, deadline[1])
+            deadline = deadline[0], later
+        value = fields["date"] = _date_value(best, days)
+        rival = next((each for each, other in issued if not set(other) & set(days)), None)
+        if rival and best.score - rival.score < th.MIN_LABEL_MARGIN:
+            value.doubt = value.doubt or f"The date could also be {rival.span.text}."
+        elif not (value.doubt or _is_repeated(issued[0], issued)):
+            _doubt_if_unclear(value, "date")
+    if deadline:
+        fields["due_date"] = _date_value(*deadline)
+    return fields
+
+
+def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
+    row = span.row
+    against = _best_label(span, limit, lambda label: -_date_score(label))
+    best = _best_label(span, limit, _date_score)
+    score = best.score or 1.0
+    if against.score > 0 and (not best.score or (against.label and against.label.row is row)):
+        score = 0.4 if "delivery" in (against.label or span).concepts else -1.0
+    elif best.label and "on" in best.label.concepts and span.phrase.concepts & TITLES:
+        score += 1.5 * (not span.phrase.concepts & {"order", "related"})  # "Invoice 17 of 3 May"
+    score += 0.5 * bool(_TIME.search(row.text))
+    is_range = (
+        re.match(r" ?(?:[-–]|to|bis|au|al|t/m) ?\d", row.text[span.end :]) and len(row.dates) > 1
+    )
+    if is_range or (
+        limit and re.fullmatch(r" ?(?:[-–]|to|au|al|t/m) ?", row.text[limit : span.start])
+    ):
+        score -= 1.5
+    return best._replace(score=score - _lateness(row, rows) * (score > 0.9))
+
+
+def _is_repeated(
+    one: tuple[Labelled, list[date]], dates: list[tuple[Labelled, list[date]]]
+) -> bool:
+    return any(other is not one and other[1] == one[1] for other in dates[: th.MAX_DATES])
+
+
+def _consistent(issued: list[date], due: list[date]) -> tuple[list[date], list[date]]:
+    """Settle the order of day and month, if only one order gives a usual time to pay."""
+    pairs = [(issued[0], due[0]), (issued[-1], due[-1])]
+    usual = [pair for pair in pairs if (pair[1] - pair[0]).days in th.USUAL_DAYS_TO_PAY]
+    return ([usual[0][0]], [usual[0][1]]) if len(usual) == 1 else (issued, due)
+
+
+def _date_value(found: Labelled, days: list[date]) -> Value:
+    value = found.span.to_value(days[0].isoformat(), found.label)
+    if len(days) > 1:
+        value.confidence = 0.5
+        value.doubt = f"{value.text} can mean {days[0]} or {days[1]}."
+    return value

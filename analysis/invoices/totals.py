@@ -1,0 +1,292 @@
+"""Choose the total, net amount and tax together, by their labels and by arithmetic.
+
+Every amount that could be the total is a candidate. It scores for its label, and for each way in
+which other printed amounts lead to it or follow from it. It loses where it leads on to a later sum.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import combinations, product
+from typing import NamedTuple
+
+from analysis.invoices import thresholds as th
+from analysis.invoices.amounts import Amount, Amounts
+from analysis.invoices.checks import ZERO, is_tax_on
+from analysis.invoices.numbers import CENT
+from analysis.invoices.roles import Role
+from analysis.invoices.taxes import Tax, find_taxes
+
+Signs = dict[Role, tuple[int, ...]]
+_BEFORE_TOTAL: Signs = {"discount": (-1,), "withheld": (-1,), "charge": (1,), "rounding": (1, -1)}
+_AFTER_TOTAL: Signs = _BEFORE_TOTAL | {"payment": (-1,), "commission": (-1,), "previous": (1, -1)}
+
+
+class Step(NamedTuple):
+    """An amount that is added on the way from one sum to the next."""
+
+    amount: Amount
+    signed: Decimal
+
+
+Steps = tuple[Step, ...]
+
+
+class Equation(NamedTuple):
+    """The net amount, plus the tax and the steps, is the total."""
+
+    net: tuple[Amount, ...]  # one amount, or the bases of the rates
+    tax: Tax | None
+    steps: Steps
+    score: float
+
+    @property
+    def net_value(self) -> Decimal:
+        return sum((each.value for each in self.net), ZERO)
+
+    @property
+    def adds_something(self) -> bool:
+        return bool(self.steps or (self.tax and self.tax.value))
+
+
+@dataclass
+class Candidate:
+    """One value for the total, with the evidence for it."""
+
+    prints: list[Amount]  # wherever that value is printed, the best labelled first
+    equations: list[Equation] = field(default_factory=list)  # the best first
+    payments: Steps = ()
+    score: float = 0.0
+    is_subtotal: bool = False
+
+    @property
+    def amount(self) -> Amount:
+        return self.prints[0]
+
+    @property
+    def value(self) -> Decimal:
+        return self.amount.value
+
+
+class Totals:
+    def __init__(self, amounts: Amounts) -> None:
+        self.amounts, self.taxes = amounts, find_taxes(amounts)
+        self._nets = _last(amounts.with_role("net"), "net")
+        self._payments = _last(amounts.with_role("payment", 0.4), "payment")
+        self._changes = _last(amounts.with_role("change"), "change")
+        self._stepping = [a for a in amounts.all if a.value and a.roles.keys() & _AFTER_TOTAL]
+        self.candidates = self._candidates()
+        for candidate in self.candidates:
+            candidate.equations = sorted(self._equations(candidate), key=lambda each: -each.score)
+            candidate.payments = self._paying(candidate)
+        self._mark_subtotals()
+        for candidate in self.candidates:
+            candidate.score = self._score(candidate)
+        self.candidates.sort(key=lambda each: (each.score, each.value), reverse=True)
+
+    @property
+    def best(self) -> Candidate | None:
+        is_found = self.candidates and self.candidates[0].score >= th.MIN_TOTAL_SCORE
+        return self.candidates[0] if is_found else None
+
+    def subtotals(self, of: Amount) -> Iterator[tuple[Amount, Steps]]:
+        """The earlier sums from which discounts and charges lead to this one."""
+        for start in self._nets:
+            if start.value != of.value and (steps := self._path(start, of, _BEFORE_TOTAL)):
+                yield start, steps
+
+    def amount_due(self, total: Candidate) -> tuple[Amount, Steps] | None:
+        """What is left to pay, with the steps from the total where they are printed."""
+        labelled = _last(self.amounts.with_role("due"), "due")
+        for due in sorted(labelled, key=lambda each: each.value == total.value):
+            for start in total.prints if due.value != total.value else ():
+                if steps := self._path(start, due, _AFTER_TOTAL):
+                    return due, steps
+        sure = [due for due in labelled if due.weight("due") >= th.SURE_LABEL]
+        same = [due for due in sure if due.value == total.value]
+        return ((same or sure)[0], ()) if sure else None
+
+    def tax_by_label(self, total: Candidate) -> Tax | None:
+        """The best tax where no equation gives one."""
+        taxes = [
+            tax
+            for tax in self.taxes
+            if tax.value <= total.value * th.MAX_TAX_SHARE
+            and (tax.weight >= th.MIN_TAX_LABEL or tax.is_included_in(total.value))
+            and len({row.amount.value for row in tax.rows}) == len(tax.rows)
+            and not any(row.amount.weight("tax") > 1 for row in tax.rows[1:])
+        ]
+
+        def rank(tax: Tax) -> tuple[bool, float, int]:
+            return tax.is_included_in(total.value), max(tax.weight, 1.0), len(tax.rows)
+
+        return max(taxes, key=rank, default=None)
+
+    def net_by_label(self, total: Candidate) -> Amount | None:
+        return next((net for net in self._nets if net.weight("net") >= th.SURE_LABEL), None)
+
+    def doubt(self, total: Candidate, explained: set[Decimal]) -> str | None:
+        """A reason to think that another amount is the total. `explained` are the record's own."""
+        amount = total.amount
+        if amount.is_ambiguous or (amount.value % CENT and not self._has_mills()):
+            return f"It is not clear whether {amount.span.text} has decimals or thousands."
+        if amount.weight("total") < th.MIN_TOTAL_LABEL and not total.payments:
+            return "No label says that this amount is the total."
+        for rival in self.candidates:
+            if rival is total or rival.is_subtotal or rival.value in explained or not rival.value:
+                continue
+            other = rival.amount
+            is_sure = other.weight("total") >= th.SURE_LABEL and other.is_money
+            is_charged = (
+                "method" in other.concepts and rival.value > total.value and other.value % 1
+            )
+            if (
+                (is_sure and rival.value > total.value)
+                or (is_charged and not total.payments and not self._changes)
+                or total.score - rival.score < th.MIN_TOTAL_MARGIN
+            ):
+                return (
+                    f"The total could also be {other.span.text}, on page {other.row.page.number}."
+                )
+        return self._unfinished(total, explained)
+
+    def _unfinished(self, total: Candidate, explained: set[Decimal]) -> str | None:
+        """Tax or a charge right after the total may lead to a sum that was not read."""
+        last = max(
+            each.position for each in total.prints if each.weight("total") or each is total.amount
+        )
+        for tax in self.taxes:
+            first = tax.rows[0].amount
+            is_after = first.position > last and tax.value and tax.rate
+            is_on_top = is_after and is_tax_on(total.value, tax.rate or ZERO, tax.value)
+            if is_on_top and not tax.is_included_in(total.value):
+                return f"Tax of {first.span.text} seems to be added after this amount."
+        for each in self._stepping:
+            adds = max(each.weight("charge"), each.weight("rounding")) >= th.SURE_LABEL
+            is_next = each.position > last and each.row.position <= (last[0], last[1] + 2)
+            if adds and is_next and each.is_money and each.value not in explained:
+                return f"{each.span.text} seems to be added after this amount."
+        return None
+
+    def _has_mills(self) -> bool:
+        sums = self.amounts.with_role("total") + self.amounts.with_role("tax")
+        return all(each.value.as_tuple().exponent == -3 for each in sums if each.has_decimals)
+
+    def _candidates(self) -> list[Candidate]:
+        prints: dict[Decimal, list[Amount]] = defaultdict(list)
+        for amount in self.amounts.all:
+            if amount.roles or amount.is_money:
+                prints[amount.value].append(amount)
+        for each in prints.values():
+            each.sort(key=lambda amount: (amount.weight("total"), amount.position), reverse=True)
+        labelled = _last([each[0] for each in prints.values() if each[0].weight("total")], "total")
+        unlabelled = (value for value, each in prints.items() if any(not a.roles for a in each))
+        largest = sorted(unlabelled, reverse=True)[: th.MAX_UNLABELLED_CANDIDATES]
+        values = dict.fromkeys([each.value for each in labelled] + largest)
+        return [Candidate(prints[value]) for value in values]
+
+    def _equations(self, total: Candidate) -> Iterator[Equation]:
+        end = max(total.prints, key=lambda each: (each.weight("total") > 0.5, each.position))
+        starts = [((net,), net.weight("net")) for net in self._nets if net is not total.amount]
+        starts += [(tuple(tax.bases), th.BREAKDOWN_WEIGHT) for tax in self.taxes if tax.bases]
+        starts += [((net,), 0.0) for net in self._unlabelled_nets(total)]
+        by_value: dict[Decimal, list[Tax | None]] = defaultdict(list, {ZERO: [None]})
+        for tax in self.taxes:
+            by_value[tax.value].append(tax)
+        for net, weight in starts:
+            value = sum(each.value for each in net)
+            for steps in self._step_sets(net[0], end, _BEFORE_TOTAL):
+                rest = total.value - value - sum(step.signed for step in steps)
+                for error in (ZERO, CENT, -CENT):
+                    for tax in by_value.get(rest + error, ()):
+                        if (tax and tax.value) or (weight and not error):
+                            yield from self._scored(Equation(net, tax, steps, weight), total, error)
+
+    def _scored(self, equation: Equation, total: Candidate, error: Decimal) -> Iterator[Equation]:
+        net, tax, steps, net_weight = equation
+        used = [*net, *(s.amount for s in steps), *(r.amount for r in (tax.rows if tax else ()))]
+        if len(set(used)) < len(used) or total.amount in used or not equation.net_value:
+            return
+        if tax and tax.value > total.value * th.MAX_TAX_SHARE:
+            return
+        score = th.LABEL_IN_EQUATION * (net_weight + (tax.weight if tax else 0.0))
+        if tax and tax.value:
+            score += th.TAX_EQUATION_SCORE - th.STEP_COST * (len(tax.rows) - 1) / 2
+        else:
+            score += th.STEP_EQUATION_SCORE if steps else th.REPEAT_SCORE
+        yield equation._replace(score=score - th.STEP_COST * (len(steps) + 2 * bool(error)))
+
+    def _unlabelled_nets(self, total: Candidate) -> list[Amount]:
+        """Amounts that are the total less a tax, and stand close to that tax."""
+        found = []
+        for tax in self.taxes:
+            row = tax.rows[0].amount.row
+            near = [each for r in (row, *row.upwards(2)) for each in self.amounts.money(r)]
+            found += [each for each in near if tax.value and each.value == total.value - tax.value]
+        return [each for each in dict.fromkeys(found) if not each.weight("net")]
+
+    def _step_sets(self, start: Amount, end: Amount, signs: Signs) -> Iterator[Steps]:
+        """Each choice among the adjustments that are printed between two sums, the fewest first."""
+        between = [
+            [Step(each, sign * each.value) for sign in found]
+            for each in self._stepping
+            if start.position < each.position < end.position
+            and (found := {sign for role in each.roles for sign in signs.get(role, ())})
+        ][-th.MAX_STEPS :]
+        for count in range(len(between) + 1):
+            for chosen in combinations(between, count):
+                yield from product(*chosen)
+
+    def _path(self, start: Amount, end: Amount, signs: Signs) -> Steps:
+        sets = self._step_sets(start, end, signs)
+        return next((s for s in sets if start.value + sum(x.signed for x in s) == end.value), ())
+
+    def _paying(self, total: Candidate) -> Steps:
+        """Up to two payments, less the change, that make the total."""
+        payments = [each for each in self._payments if each is not total.amount and each.value]
+        changes = [(), *((Step(each, -each.value),) for each in self._changes if each.value)]
+        for count in (1, 2):
+            for chosen, change in product(combinations(payments, count), changes):
+                steps = (*(Step(each, each.value) for each in chosen), *change)
+                is_distinct = len({step.amount.value for step in steps[:count]}) == count
+                if is_distinct and sum(step.signed for step in steps) == total.value:
+                    return steps
+        return ()
+
+    def _mark_subtotals(self) -> None:
+        by_value = {candidate.value: candidate for candidate in self.candidates}
+        for later in self.candidates:
+            for equation in later.equations:
+                earlier = by_value.get(equation.net_value)
+                if not earlier or earlier is later or not equation.adds_something:
+                    continue
+                is_taxed = bool(equation.tax and equation.tax.value)
+                only_rounds = all(step.amount.weight("rounding") for step in equation.steps)
+                is_total = later.amount.weight("total") >= th.MIN_TOTAL_LABEL
+                if only_rounds and not is_taxed:  # rounding for cash may leave the total as it is
+                    is_total = bool(later.amount.concepts & {"total", "net"})
+                    is_total = is_total or earlier.amount.weight("total") < th.SURE_LABEL
+                if is_total or (is_taxed and earlier.amount.weight("total") <= 1):
+                    earlier.is_subtotal = True
+
+    def _score(self, total: Candidate) -> float:
+        amount = total.amount
+        score = th.TOTAL_LABEL_SCORE * amount.weight("total")
+        score += total.equations[0].score if total.equations else 0.0
+        score += th.PAYMENT_SCORE * bool(total.payments)
+        score += th.REPEAT_SCORE * (sum(bool(each.roles) for each in total.prints) > 1)
+        if not any(each.tax and each.tax.value for each in total.equations):
+            score += th.INCLUDED_TAX_SCORE * any(t.is_included_in(total.value) for t in self.taxes)
+        sums = [each.value for each in self.candidates if each.amount.weight("total") > 0.5]
+        score += th.LARGEST_SCORE * (total.value >= max(sums, default=ZERO))
+        due = self.amount_due(total) if amount.weight("total") >= th.MIN_TOTAL_LABEL else None
+        if due and any(not step.amount.roles.keys() & _BEFORE_TOTAL for step in due[1]):
+            score += th.STEP_EQUATION_SCORE
+        return score - th.SUBTOTAL_COST * (total.is_subtotal or not total.value)
+
+
+def _last(amounts: list[Amount], role: Role) -> list[Amount]:
+    """The best labelled amounts, and among equals the latest, up to the limit on candidates."""
+    ranked = sorted(amounts, key=lambda each: (each.weight(role), each.position), reverse=True)
+    return ranked[: th.MAX_CANDIDATES]
