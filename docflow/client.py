@@ -36,6 +36,7 @@ CONNECTION_ERRORS = (
 )
 
 Job = dict[str, Any]
+Invoice = dict[str, Any]
 Source = str | os.PathLike[str] | bytes | BinaryIO
 Value = TypeVar("Value")
 
@@ -158,6 +159,53 @@ class Client:
     def delete(self, job: Job | int) -> None:
         self._send("DELETE", _path(job))
 
+    def invoices(self, **filters: Any) -> Iterator[Invoice]:
+        return self._pages("invoices/", _invoice_filters(filters))
+
+    def invoice(self, invoice: Invoice | int) -> Invoice:
+        return self._get(_path(invoice, "invoices"))
+
+    def invoice_history(self, invoice: Invoice | int) -> dict[str, Any]:
+        """The record as it was read, and every correction and decision since."""
+        return self._get(f"{_path(invoice, 'invoices')}history/")
+
+    def correct(self, invoice: Invoice, values: dict[str, Any]) -> Invoice:
+        """Set values such as `total` or `items.0.amount`, or remove them with None.
+
+        Like a decision, it raises Error if the invoice has changed since it was fetched.
+        """
+        texts = {path: None if value is None else str(value) for path, value in values.items()}
+        body = {"version": invoice["version"], "values": texts}
+        return self._json("PATCH", _path(invoice, "invoices"), json=body)
+
+    def approve(self, invoice: Invoice, note: str = "") -> Invoice:
+        return self._decide(invoice, "approve", note)
+
+    def reject(self, invoice: Invoice, note: str = "") -> Invoice:
+        return self._decide(invoice, "reject", note)
+
+    def reopen(self, invoice: Invoice, note: str = "") -> Invoice:
+        return self._decide(invoice, "reopen", note)
+
+    def export_invoices(self, file: str | os.PathLike[str], **filters: Any) -> Path:
+        """Write one .xlsx or .csv file, with a row for each invoice. It appears when complete."""
+        target, parameters = Path(file), _invoice_filters(filters)
+        if (suffix := target.suffix.lower()) not in (".xlsx", ".csv"):
+            raise ValueError(f"{target.name} must end in .xlsx or .csv.")
+
+        def download(to: Path) -> Path:
+            response = self._send("GET", f"invoices{suffix}", params=parameters, stream=True)
+            with response, to.open("wb") as output:
+                output.writelines(response.iter_content(CHUNK_BYTES))
+            return to
+
+        with tempfile.TemporaryDirectory(prefix=".docflow-", dir=target.parent) as staging:
+            return self._retrying(lambda: download(Path(staging, target.name))).replace(target)
+
+    def _decide(self, invoice: Invoice, decision: str, note: str) -> Invoice:
+        body = {"version": invoice["version"], "note": note}
+        return self._json("POST", f"{_path(invoice, 'invoices')}{decision}/", json=body)
+
     def _unpack(self, path: str, names: Iterable[str], folder: str) -> list[Path]:
         with tempfile.TemporaryFile(dir=folder) as packed:
             with self._send("GET", path, stream=True) as response:
@@ -169,10 +217,7 @@ class Client:
                 raise Error("incomplete_download", "The results broke off.", 502) from None
 
     def _pages(self, path: str, parameters: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        for name, value in parameters.items():
-            if isinstance(value, date):
-                parameters[name] = value.isoformat()
-        page = self._get(path, **parameters)
+        page = self._get(path, **_with_iso_dates(parameters))
         yield from page["results"]
         while page["next"]:
             # Use only the query, since a server behind a proxy may not know its own address.
@@ -264,8 +309,23 @@ def _as_fields(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _path(job: Job | int) -> str:
-    return f"jobs/{job['id'] if isinstance(job, dict) else int(job)}/"
+def _with_iso_dates(filters: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value.isoformat() if isinstance(value, date) else value
+        for name, value in filters.items()
+    }
+
+
+def _invoice_filters(filters: dict[str, Any]) -> dict[str, Any]:
+    return _with_iso_dates(filters | ({"job": _id(filters["job"])} if "job" in filters else {}))
+
+
+def _id(row: Job | Invoice | int) -> int:
+    return row["id"] if isinstance(row, dict) else int(row)
+
+
+def _path(row: Job | Invoice | int, collection: str = "jobs") -> str:
+    return f"{collection}/{_id(row)}/"
 
 
 def _error_from(response: requests.Response) -> Error:

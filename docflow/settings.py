@@ -100,6 +100,7 @@ INSTALLED_APPS = [
     "docflow.deliveries",
     "docflow.search",
     "docflow.jobs",
+    "docflow.invoices",
     "docflow.workers",
     "docflow.operations",
     "docflow.api",
@@ -199,7 +200,10 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "COMPONENT_SPLIT_PATCH": False,
-    "ENUM_NAME_OVERRIDES": {"JobStatus": "docflow.jobs.models.Job.Status"},
+    "ENUM_NAME_OVERRIDES": {
+        "JobStatus": "docflow.jobs.models.Job.Status",
+        "InvoiceStatus": "docflow.invoices.models.Status",
+    },
     "PREPROCESSING_HOOKS": ["docflow.api.openapi.files_without_slash"],
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",

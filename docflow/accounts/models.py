@@ -25,6 +25,8 @@ class Client(models.Model):
     encrypted_webhook_secret = models.TextField(db_column="sealed_webhook_secret")
     callback_username = models.CharField(max_length=255, blank=True)
     encrypted_callback_password = models.TextField(blank=True, db_column="sealed_callback_password")
+    # Told what becomes of each of its invoices, whichever protocol the job came by.
+    invoice_webhook_url = models.CharField(max_length=2000, blank=True)
     highest_priority = models.SmallIntegerField(
         default=MAX_PRIORITY,
         validators=[MinValueValidator(MIN_PRIORITY), MaxValueValidator(MAX_PRIORITY)],

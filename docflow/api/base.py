@@ -34,6 +34,11 @@ class ClientView(ViewSet):
         return cast(Client, self.request.auth)
 
     @property
+    def author(self) -> str:
+        """The client's name in the activity log."""
+        return f"{self.client} (client)"
+
+    @property
     def origin(self) -> str:
         return self.request.build_absolute_uri("/").rstrip("/")
 

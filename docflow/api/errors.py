@@ -58,5 +58,7 @@ def _as_request_error(error: Exception) -> RequestError:
 
 
 def _field_error(field: str, texts: Any) -> str:
+    if isinstance(texts, dict):  # the field has members
+        return " ".join(_field_error(str(name), each) for name, each in texts.items())
     sentences = " ".join(map(str, texts))
     return sentences if field == "non_field_errors" else f"{field}: {sentences}"

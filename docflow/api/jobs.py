@@ -105,7 +105,7 @@ class Jobs(ClientView):
 
     def delete_job(self, request: Request, id: str) -> Response:
         """Remove a job with its results, and its document if no other job has it."""
-        _delete(self._job(id))
+        _delete(self._job(id), self.author)
         return Response(status=204)
 
     @extend_schema(request=None)
@@ -203,7 +203,7 @@ class Jobs(ClientView):
 
 
 @transactional
-def _delete(job: Job) -> None:
+def _delete(job: Job, author: str) -> None:
     control.delete(job.pk)
     # The file's name is left out, since the client has asked for the job to be erased.
-    Activity.record(f"{job.client} (client)", "Deleted", job, job_id=job.pk)
+    Activity.record(author, "Deleted", job, job_id=job.pk)

@@ -19,7 +19,8 @@ ERRORS = {
         "503": "The database or the storage failed. Try again.",
     }.items()
 }
-JOB_ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, "path")
+EXAMPLES = {"integer": 0, "object": {}}
+ID = OpenApiParameter("id", {"type": "integer", "minimum": 1}, "path")
 
 
 class Operation(AutoSchema):
@@ -38,7 +39,7 @@ class Operation(AutoSchema):
         return cast("ViewSet", self.view).action
 
     def get_override_parameters(self) -> list[Any]:
-        return [JOB_ID] if "{id}" in self.path else []
+        return [ID] if "{id}" in self.path else []
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
@@ -63,7 +64,6 @@ def forms_ready_to_send(result: dict[str, Any], **_: Any) -> dict[str, Any]:
         if name.endswith("Request"):
             fields = sorted(schema["properties"].items(), key=lambda field: field[0] != "file")
             schema["properties"] = {
-                key: field | {"example": 0 if field["type"] == "integer" else ""}
-                for key, field in fields
+                key: {"example": EXAMPLES.get(field["type"], "")} | field for key, field in fields
             }
     return result

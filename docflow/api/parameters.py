@@ -28,13 +28,13 @@ def _priority(**options: Any) -> serializers.IntegerField:
     )
 
 
-def _text(max_length: int, help_text: str, **options: Any) -> serializers.CharField:
+def text_field(max_length: int, help_text: str, **options: Any) -> serializers.CharField:
     return serializers.CharField(
         max_length=max_length, required=False, allow_blank=True, help_text=help_text, **options
     )
 
 
-def _limit(default: int) -> serializers.IntegerField:
+def limit_field(default: int) -> serializers.IntegerField:
     help_text = f"Results in one answer, of which there are at most {MAX_PAGE_SIZE}."
     return serializers.IntegerField(min_value=1, default=default, help_text=help_text)
 
@@ -73,8 +73,8 @@ class QueryDateTimeField(serializers.DateTimeField):
 
 def _option_field(option: Option) -> serializers.Field:
     if option.is_secret:
-        return _text(1000, option.help, trim_whitespace=False)
-    return NamesField(option.help) if option.is_list else _text(255, option.help)
+        return text_field(1000, option.help, trim_whitespace=False)
+    return NamesField(option.help) if option.is_list else text_field(255, option.help)
 
 
 class ResubmissionSerializer(StrictSerializer):
@@ -87,10 +87,10 @@ class ResubmissionSerializer(StrictSerializer):
 
 
 class BucketSubmissionSerializer(ResubmissionSerializer):
-    bucket = _text(255, "With `key`, in place of `file`: a bucket granted to the client.")
-    key = _text(1024, "The file's key in that bucket.", trim_whitespace=False)
-    reference = _text(MAX_REFERENCE_LENGTH, "Your own text.", trim_whitespace=False)
-    callback_url = _text(MAX_REFERENCE_LENGTH, "Where to post the job, signed, when it ends.")
+    bucket = text_field(255, "With `key`, in place of `file`: a bucket granted to the client.")
+    key = text_field(1024, "The file's key in that bucket.", trim_whitespace=False)
+    reference = text_field(MAX_REFERENCE_LENGTH, "Your own text.", trim_whitespace=False)
+    callback_url = text_field(MAX_REFERENCE_LENGTH, "Where to post the job, signed, when it ends.")
 
 
 class SubmissionSerializer(BucketSubmissionSerializer):
@@ -141,10 +141,10 @@ class ListingSerializer(StrictSerializer):
 class JobFilterSerializer(ListingSerializer):
     """Each field's `source` is the ORM look-up that it is used as."""
 
-    limit = _limit(50)
+    limit = limit_field(50)
     status = NamesField(f"Any of `{','.join(Job.Status.values)}`.", source="status__in")
-    reference = _text(MAX_REFERENCE_LENGTH, "The whole reference.", trim_whitespace=False)
-    file_name = _text(255, "Part of the file's name.")
+    reference = text_field(MAX_REFERENCE_LENGTH, "The whole reference.", trim_whitespace=False)
+    file_name = text_field(255, "Part of the file's name.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "reference" in attrs:  # MySQL's equality ignores case and accents, but this does not
@@ -161,4 +161,4 @@ class JobFilterSerializer(ListingSerializer):
 
 class SearchSerializer(ListingSerializer):
     q = serializers.CharField(help_text='Words, `"a phrase"` and `prefix*`. A page must have all.')
-    limit = _limit(20)
+    limit = limit_field(20)

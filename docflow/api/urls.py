@@ -4,10 +4,12 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from docflow.api.errors import no_such_route
+from docflow.api.invoices import Invoices
 from docflow.api.jobs import Jobs
 from docflow.api.search import Search
 
 JOB = r"^jobs/(?P<id>[0-9]{1,18})"
+INVOICE = r"^invoices/(?P<id>[0-9]{1,18})"
 
 app_name = "api"
 urlpatterns = [
@@ -24,6 +26,15 @@ urlpatterns = [
     re_path(rf"{JOB}/results\.zip/?$", Jobs.as_view({"get": "get_results"})),
     re_path(rf"{JOB}/original/?$", Jobs.as_view({"get": "get_original"})),
     re_path(rf"{JOB}/history/?$", Jobs.as_view({"get": "get_history"})),
+    re_path(r"^invoices/?$", Invoices.as_view({"get": "list_invoices"})),
+    path("invoices.xlsx", Invoices.as_view({"get": "export_workbook"})),
+    path("invoices.csv", Invoices.as_view({"get": "export_csv"})),
+    re_path(rf"{INVOICE}/?$", Invoices.as_view({"get": "get_invoice", "patch": "correct_invoice"})),
+    *(
+        re_path(rf"{INVOICE}/{action}/?$", Invoices.as_view({"post": f"{action}_invoice"}))
+        for action in ("approve", "reject", "reopen")
+    ),
+    re_path(rf"{INVOICE}/history/?$", Invoices.as_view({"get": "get_invoice_history"})),
     re_path(r"^search/?$", Search.as_view({"get": "search"})),
     path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
     re_path(r"^docs/?$", SpectacularSwaggerView.as_view(url_name="api:openapi"), name="docs"),

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from django.core.exceptions import ValidationError
 
 from docflow.cli.service import configured
+from ocr import DocumentError
 
 ADOPTABLE = ("token", "access_key", "secret_key")
 
@@ -24,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add.add_argument(
         "--namespace", default="", help="share texts with the other clients that have this name"
+    )
+    add.add_argument(
+        "--invoice-webhook", default="", metavar="URL", help="post its invoices' outcomes here"
     )
     retention = add.add_argument_group("erase the client's jobs (default: keep them for ever)")
     retention.add_argument("--keep-days", type=int, metavar="N", help="N days after they end")
@@ -46,9 +50,12 @@ def run(arguments: argparse.Namespace) -> int:
         from docflow.accounts import grants
         from docflow.accounts.clients import Credentials, add_client
         from docflow.accounts.models import MAX_PRIORITY, Activity
+        from docflow.deliveries.addresses import check_callback
 
         credentials, highest = Credentials(**adopted), arguments.highest_priority
         try:
+            if arguments.invoice_webhook:
+                check_callback(arguments.invoice_webhook)
             add_client(
                 arguments.name,
                 credentials,
@@ -57,9 +64,12 @@ def run(arguments: argparse.Namespace) -> int:
                 buckets=arguments.bucket,
                 highest_priority=MAX_PRIORITY if highest is None else highest,
                 shared_namespace=arguments.namespace,
+                invoice_webhook_url=arguments.invoice_webhook,
                 keep_days=arguments.keep_days,
                 erases_delivered=arguments.erase_once_delivered,
             )
+        except DocumentError as error:
+            sys.exit(f"docflow: invoice webhook: {error.message}")
         except ValidationError as error:
             problems = (_field_error(field, each[0]) for field, each in error.error_dict.items())
             sys.exit(f"docflow: {' '.join(problems)}")

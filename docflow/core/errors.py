@@ -71,7 +71,9 @@ def as_request_error(error: Exception) -> RequestError:
                 413 if error.code == "file_too_large" else 400, error.code, str(error)
             )
         case Http404() | exceptions.ObjectDoesNotExist():
-            return RequestError(404, "not_found", "There is no such job, result or address.")
+            return RequestError(
+                404, "not_found", "There is no such job, result, invoice or address."
+            )
         case exceptions.TooManyFilesSent():
             return RequestError(400, "too_many_files", "Send one file in each request.")
         case exceptions.RequestDataTooBig():

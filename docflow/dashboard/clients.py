@@ -21,11 +21,14 @@ from docflow.dashboard import audit
 from docflow.dashboard.idempotency import idempotent
 from docflow.dashboard.pages import confirmation_page, error_page, page, requires
 from docflow.dashboard.wording import counted
+from docflow.deliveries.addresses import check_callback
+from ocr import DocumentError
 
 TOKEN, ACCESS_KEY, SECRET_KEY = "Token", "Access key", "Secret key"
 WEBHOOK_SECRET = "Callback signing secret"
 LIMITS = ["highest_priority", "buckets", "shared_namespace"]
 RETENTION = ["keep_days", "erases_delivered"]
+INVOICES = ["invoice_webhook_url"]
 SHOWN_AGAIN_SECONDS = 300  # to the browser that sends the same form again
 
 
@@ -98,6 +101,7 @@ class ClientForm(forms.ModelForm):
         labels = {
             "is_active": "Active",
             "shared_namespace": "Shared namespace",
+            "invoice_webhook_url": "Invoice webhook",
             "keep_days": "Days to keep a job",
             "erases_delivered": "Erase once delivered",
         }
@@ -106,6 +110,8 @@ class ClientForm(forms.ModelForm):
             "is_active": "Turn this off to refuse the client for a while and keep its credentials.",
             "highest_priority": f"0 is normal priority, and {MAX_PRIORITY} sets no limit.",
             "shared_namespace": "NLPipe clients with the same namespace see each other's texts.",
+            "invoice_webhook_url": "An address that is sent each invoice that passes, is approved "
+            "or is rejected, signed like a callback.",
             "keep_days": "Counted from its end. Empty keeps it for ever. Older jobs are erased "
             "as soon as you save, and cannot be brought back.",
             "erases_delivered": "Erase a job, its document and its results once the client has "
@@ -117,6 +123,15 @@ class ClientForm(forms.ModelForm):
         # A grant outlasts its bucket's absence from this machine's settings.
         names = sorted({*grants.names(), *self.instance.buckets})
         self.fields["buckets"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+    def clean_invoice_webhook_url(self) -> str:
+        url = self.cleaned_data["invoice_webhook_url"]
+        if url and "invoice_webhook_url" in self.changed_data:
+            try:
+                check_callback(url)
+            except DocumentError as error:
+                raise forms.ValidationError(error.message) from None
+        return url
 
 
 class ClientAdmin(audit.RecordedAdmin):
@@ -142,7 +157,7 @@ class ClientAdmin(audit.RecordedAdmin):
             ("When its jobs are erased", {"fields": RETENTION}),
         ]
         login = ("Login for its callbacks", {"fields": ["callback_username", "callback_password"]})
-        return sections if is_staff else [*sections, login]
+        return sections if is_staff else [*sections, ("Invoices", {"fields": INVOICES}), login]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """Settings refer to a client by its name, so only an ambiguous one can be changed."""
@@ -156,10 +171,10 @@ class ClientAdmin(audit.RecordedAdmin):
     def save_model(self, request: HttpRequest, client: Any, form: Any, change: bool) -> None:
         answers = form.cleaned_data
         if change:
-            client.save(update_fields=["name", "is_active", *LIMITS, *RETENTION])
+            client.save(update_fields=["name", "is_active", *LIMITS, *RETENTION, *INVOICES])
         else:
             client.issued = clients.Credentials()
-            limits = {name: answers[name] for name in LIMITS + RETENTION}
+            limits = {name: answers[name] for name in LIMITS + RETENTION + INVOICES}
             client.pk = clients.add_client(client.name, client.issued, **limits).pk
         if client.is_staff:
             return

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from docflow.core import database
 from docflow.dashboard import charts
@@ -13,6 +14,7 @@ from docflow.dashboard.jobs.filters import in_state, undelivered
 from docflow.dashboard.pages import has_permission, page
 from docflow.dashboard.texts import unserved_queues
 from docflow.dashboard.wording import duration
+from docflow.invoices.models import Invoice
 from docflow.jobs import leases, outages
 from docflow.jobs.models import Attempt, Job, Task, Text
 from docflow.operations import alerts
@@ -26,12 +28,12 @@ LONG_STEP_SECONDS = 120
 
 class Tile(NamedTuple):
     label: str
-    query: str
-    jobs: int
+    address: str
+    size: int
 
     @property
     def figure(self) -> str:
-        return f"{MAX_COUNTED:,}+" if self.jobs > MAX_COUNTED else f"{self.jobs:,}"
+        return figure(self.size)
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -101,8 +103,11 @@ def _running_texts() -> dict[str, Any]:
 
 
 def _tiles() -> list[Tile]:
+    job_list = reverse("admin:jobs")
+
     def jobs(label: str, status: str) -> Tile:
-        return Tile(label, f"status={status}", _count(Job.objects.filter(in_state(status))))
+        count = bounded_count(Job.objects.filter(in_state(status)))
+        return Tile(label, f"{job_list}?status={status}", count)
 
     job_ids = undelivered().values("job_id").distinct()
     return [
@@ -110,9 +115,18 @@ def _tiles() -> list[Tile]:
         jobs("Running", Job.Status.RUNNING),
         jobs("Stopped", Job.Status.STOPPED),
         jobs("Failed", Job.Status.FAILED),
-        Tile("Undelivered", "delivery=owed", _count(job_ids)),
+        Tile("Undelivered", f"{job_list}?delivery=owed", bounded_count(job_ids)),
+        Tile(
+            "Invoices to review",
+            reverse("admin:invoices"),
+            bounded_count(Invoice.objects.to_review()),
+        ),
     ]
 
 
-def _count(rows: QuerySet) -> int:
+def bounded_count(rows: QuerySet) -> int:
     return rows[: MAX_COUNTED + 1].count()
+
+
+def figure(count: int) -> str:
+    return f"{MAX_COUNTED:,}+" if count > MAX_COUNTED else f"{count:,}"

@@ -1,4 +1,4 @@
-"""The three roles of staff. Each is a group, with all that the one before it may do."""
+"""The roles of staff. Each is a group, with all that the one before it may do."""
 
 from typing import Any
 
@@ -6,14 +6,19 @@ from django.apps import apps
 from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission, User
 
-VIEWER, OPERATOR, ADMINISTRATOR = "viewer", "operator", "administrator"
+VIEWER, REVIEWER, OPERATOR, ADMINISTRATOR = "viewer", "reviewer", "operator", "administrator"
 ROLES = {
     VIEWER: "Viewer: sees, searches and downloads every job",
+    REVIEWER: "Reviewer: also corrects, approves and rejects invoices",
     OPERATOR: "Operator: also uploads, stops, resumes, resubmits and re-communicates",
     ADMINISTRATOR: "Administrator: also deletes jobs, and manages clients, folders and staff",
 }
 # An administrator has every permission there is.
-PERMISSIONS = {VIEWER: ["view_job"], OPERATOR: ["view_job", "add_job", "change_job"]}
+PERMISSIONS = {
+    VIEWER: ["view_job"],
+    REVIEWER: ["view_job", "change_invoice"],
+    OPERATOR: ["view_job", "change_invoice", "add_job", "change_job"],
+}
 
 
 def create_roles(**signal: Any) -> None:

@@ -36,6 +36,7 @@ MENU = {
         Link("Overview", "monitoring", "index", "jobs.view_job"),
         Link("Upload", "upload", "upload", "jobs.add_job"),
         Link("Jobs", "list_alt", "jobs", "jobs.view_job"),
+        Link("Invoices", "receipt_long", "invoices", "jobs.view_job"),
         Link("Documents", "search", "documents", "jobs.view_job"),
         Link("Texts", "notes", "texts", "jobs.view_job"),
     ],

@@ -3,6 +3,8 @@
 from django.urls import path
 
 from docflow.dashboard import audit, clients, documents, overview, pictures, texts, upload
+from docflow.dashboard.invoices import listing as invoices
+from docflow.dashboard.invoices import screen
 from docflow.dashboard.jobs import actions, detail, listing
 
 urlpatterns = [
@@ -18,6 +20,13 @@ urlpatterns = [
     path("jobs/<int:pk>/results/<name>", detail.result, name="result"),
     path("jobs/<int:pk>/pages/<int:number>.jpg", pictures.picture, name="picture"),
     path("jobs/<int:pk>/thumbnails/<int:number>.jpg", pictures.thumbnail, name="thumbnail"),
+    path("jobs/<int:pk>/pages/<int:number>.json", screen.words, name="words"),
+    path("invoices/", invoices.invoice_list, name="invoices"),
+    path("invoices/export.<extension>", invoices.export, name="invoices_export"),
+    path("invoices/next/", screen.next_invoice, name="next_invoice"),
+    path("invoices/<int:pk>/", screen.invoice_page, name="invoice"),
+    path("invoices/<int:pk>/change/", screen.change, name="invoice_change"),
+    path("invoices/<int:pk>/presence/", screen.presence, name="invoice_presence"),
     path("documents/", documents.documents, name="documents"),
     path("texts/", texts.modules, name="texts"),
     path("texts/<str:module>.csv", texts.export, name="texts_export"),

@@ -15,13 +15,16 @@ OCR_SERVICE, TEXTRACT, ENHANCER = "ocr-service", "textract", "enhancer"
 class JobProtocol(NamedTuple):
     label: str  # what staff see
     on_end: tuple[str, ...] = ()  # functions of the job, which put messages in the outbox
+    on_decision: tuple[str, ...] = ()  # likewise, of an invoice that a person has decided on
 
 
 WRITE_BESIDE_FILE = "docflow.watch.results:post_results"
 PROTOCOLS = {
     DASHBOARD: JobProtocol("Dashboard"),
     API: JobProtocol("REST API", ("docflow.api.webhooks:post_webhook",)),
-    WATCH: JobProtocol("Watched folder", (WRITE_BESIDE_FILE,)),
+    WATCH: JobProtocol(
+        "Watched folder", (WRITE_BESIDE_FILE,), ("docflow.watch.decisions:post_invoice",)
+    ),
     OCR_SERVICE: JobProtocol("OCR service", ("docflow.compat.ocr_service.callback:post_callback",)),
     TEXTRACT: JobProtocol("Textract", ("docflow.compat.textract.completion:post_completion",)),
     # A watched folder can make the Enhancer's jobs too.
@@ -30,7 +33,11 @@ PROTOCOLS = {
     ),
     NLPIPE: JobProtocol("NLPipe"),
 }
-ON_EVERY_END = ("docflow.operations.counters:count", "docflow.operations.digest:note_failure")
+ON_EVERY_END = (
+    "docflow.invoices.intake:store_invoices",
+    "docflow.operations.counters:count",
+    "docflow.operations.digest:note_failure",
+)
 
 
 def on_end(job: Job) -> None:
@@ -48,5 +55,5 @@ def post_messages(job: Job) -> None:
 def import_handlers() -> None:
     """Import the handlers' modules, which define the message types that any process may decode."""
     for protocol in PROTOCOLS.values():
-        for handler in protocol.on_end:
+        for handler in (*protocol.on_end, *protocol.on_decision):
             resolve_name(handler)

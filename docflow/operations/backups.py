@@ -15,6 +15,7 @@ import msgspec
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, connection
+from django.db.models import Max
 from django.utils import timezone
 from msgspec import Struct
 
@@ -25,6 +26,7 @@ from docflow.buckets.bucket import Bucket, NoSuchObject, ObjectChanged
 from docflow.buckets.parallel import for_each
 from docflow.core import environment, storage
 from docflow.core.database import chunks
+from docflow.invoices.models import Invoice
 from docflow.jobs import control
 from docflow.jobs.models import Document, Job, Result, StoredPage, Task
 from docflow.operations import dumps, schema
@@ -32,8 +34,8 @@ from docflow.operations import dumps, schema
 DATABASE, FILES, SECRET_KEY = "database", "files", "secret-key"
 CHECKSUMS = "SHA256SUMS"
 MANIFEST = "manifest.json"  # written last, so a folder that has one is complete
-# Clients still hold the ids of jobs accepted after the backup, and stored pages are named after
-# tasks whose rows are gone. Neither id may be given again.
+# Clients still hold the ids of jobs and invoices from after the backup, and stored pages are named
+# after tasks whose rows are gone. None of these ids may be given again.
 SKIPPED_IDS = 1_000_000
 
 
@@ -109,6 +111,8 @@ def restore(folder: Path) -> BackupManifest:
         last_id = max(dumps.column(folder / DATABASE, model, "id"), default=0)
         schema.skip_ids(model._meta.db_table, last_id + SKIPPED_IDS)
     schema.migrate()
+    last_id = Invoice.objects.aggregate(last=Max("id", default=0))["last"]
+    schema.skip_ids(Invoice._meta.db_table, last_id + SKIPPED_IDS)
     for job_id in manifest.deleted_meanwhile:
         control.delete(job_id)
     return manifest

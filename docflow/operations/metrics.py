@@ -15,6 +15,7 @@ from prometheus_client.registry import Collector
 
 from docflow.accounts.models import Client
 from docflow.deliveries.models import Delivery
+from docflow.invoices.models import Invoice
 from docflow.jobs import outages
 from docflow.jobs.disk_space import free_bytes
 from docflow.jobs.models import Job, Text, TextQueue
@@ -33,7 +34,7 @@ class MetricsCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         clients = [self.client] if self.client else Client.objects.order_by("name")
         names = {client.pk: client.name for client in clients}
-        for family in (_open_jobs, _ended_jobs, _deliveries):
+        for family in (_open_jobs, _ended_jobs, _deliveries, _invoices):
             yield from family(names)
         if not self.client:
             yield from _service()
@@ -76,6 +77,14 @@ def _deliveries(names: Mapping[int, str]) -> Iterator[Metric]:
     ages = _ages(Delivery.objects.all(), groups.values())
     yield _by_client("deliveries_owed", "Deliveries not accepted yet.", names, counts)
     yield _by_client("oldest_delivery_seconds", "Age of the oldest one pending.", names, ages)
+
+
+def _invoices(names: Mapping[int, str]) -> Iterator[Metric]:
+    groups = _groups(Invoice.objects.to_review().filter(client__in=names))
+    counts = {pk: count for pk, (count, _) in groups.items()}
+    ages = _ages(Invoice.objects.all(), groups.values())
+    yield _by_client("invoices_to_review", "Invoices that wait for a person.", names, counts)
+    yield _by_client("oldest_review_seconds", "Age of the oldest one waiting.", names, ages)
 
 
 def _service() -> Iterator[Metric]:

@@ -5,13 +5,15 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.accounts.models import Client
 from docflow.core.database import BATCH_ROWS, from_now, throttled, transactional
 from docflow.deliveries.messages import BODILESS_METHODS
 from docflow.deliveries.models import Delivery
+from docflow.invoices import duplicates
+from docflow.invoices.models import READY, WITHDRAWN, Invoice
 from docflow.jobs import control, protocols
 from docflow.jobs.models import Job
 from docflow.operations.models import Receipt
@@ -50,22 +52,34 @@ def erase_due(round_number: int = 0) -> None:
 
 
 def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
-    """A query for each of the client's rules. Jobs with a pending delivery are never included."""
+    """A query for each of the client's rules. None includes a job that awaits something."""
     deliveries = Delivery.objects.filter(job_id=OuterRef("pk"))
+    invoices = Invoice.objects.filter(job=OuterRef("pk"))
     finished = Job.objects.filter(
+        # An exclusion, or the database might start from every invoice that awaits review.
+        ~Exists(invoices.exclude(status__in=[*READY, *WITHDRAWN])),
         ~Exists(deliveries.exclude(state__in=[Delivery.State.DELIVERED, Delivery.State.GONE])),
         ~Q(request_stopped=Job.StopFlag.SET),
         client=client,
         ended_at__isnull=False,
     )
     if client.keep_days is not None:
-        yield finished.filter(ended_at__lte=from_now(-client.keep_days * DAY_SECONDS))
+        expiry = from_now(-client.keep_days * DAY_SECONDS)
+        # The days count from the review, so that there is time to export its outcome.
+        yield finished.filter(~Exists(invoices.filter(decided_at__gt=expiry)), ended_at__lte=expiry)
     if client.erases_delivered:
         grace_began = from_now(-settings.ERASE_GRACE)
         # A receiver may say 200 to a GET without having looked at its body.
         with_body = ~Exists(deliveries.filter(message__method__in=BODILESS_METHODS))
         was_sent = Q(Exists(deliveries), with_body, protocol__in=PROTOCOLS_THAT_SEND_RESULTS)
-        was_fetched = Q(receipt__at__lte=grace_began)
+        # What the client fetched before a review lacks its outcome, unless a webhook has that.
+        announced = Delivery.objects.filter(
+            job_id=OuterRef("job"),
+            state=Delivery.State.DELIVERED,
+            created_at__gte=OuterRef("decided_at"),
+        )
+        unseen = invoices.filter(~Exists(announced), decided_at__gt=F("job__receipt__at"))
+        was_fetched = Q(~Exists(unseen), receipt__at__lte=grace_began)
         was_notified = Q(Exists(deliveries.filter(delivered_at__lte=grace_began)))
         # The Enhancer delivers to a bucket, but its clients may still ask for the results.
         needs_no_fetch = Q(status=Job.Status.FAILED) | Q(protocol=protocols.ENHANCER)
@@ -84,4 +98,5 @@ def _write_receipt(job_id: int) -> None:
 def _erase(job_id: int, due: QuerySet[Job]) -> None:
     # Asked again under the lock: another machine may be erasing it, or staff redelivering it.
     if Job.objects.select_for_update().filter(pk=job_id).first() and due.filter(pk=job_id).exists():
+        duplicates.remember(job_id)
         control.delete(job_id)

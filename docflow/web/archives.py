@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from docflow.buckets.parallel import in_parallel
 from docflow.core.errors import LostFile
 from docflow.core.storage import local_paths
+from docflow.invoices import exports
 from docflow.jobs import originals
 from docflow.jobs.models import Job
 from docflow.web.downloads import portable_name
@@ -30,6 +31,7 @@ NO_RESULTS: dict[str, str] = {
 
 
 Omission = tuple[Job, str]  # with what the job lacks, as a sentence
+File = tuple[str, str, bytes | None]  # its name, its local path, and any content that replaces it
 
 
 class Contents(NamedTuple):
@@ -60,7 +62,8 @@ def download_results(job: Job) -> StreamingHttpResponse:
         paths = list(local_paths(keys.values()))
         for path in paths:
             Path(path).stat()  # a missing file must be an error, not a download that breaks off
-    return _download(f"job-{job.pk}-results.zip", _zipped(zip(keys, paths, strict=True)))
+    files = _with_corrections(zip(keys, paths, strict=True), {"": job})
+    return _download(f"job-{job.pk}-results.zip", _zipped(files))
 
 
 def contents_of(jobs: list[Job]) -> Contents:
@@ -83,7 +86,16 @@ def download_jobs(jobs: list[Job], contents: Contents) -> StreamingHttpResponse:
     name = f"{_folder(jobs[0])}.zip" if len(jobs) == 1 else "jobs.zip"
     omissions = list(contents.omissions)
     paths = _intact_files(jobs, contents.keys, omissions)
-    return _download(name, _zipped(paths, TEXT_SUFFIXES, omissions))
+    files = _with_corrections(paths, {_folder(job): job for job in jobs})
+    return _download(name, _zipped(files, TEXT_SUFFIXES, omissions))
+
+
+def _with_corrections(paths: Iterable[tuple[str, str]], folders: dict[str, Job]) -> Iterator[File]:
+    """Give a job's invoices as they stand now. `folders` has the job of each folder in the ZIP."""
+    for name, path in paths:
+        folder, _, result = name.rpartition("/")
+        current = exports.job_file(folders[folder].pk, result) if folder in folders else None
+        yield name, path, current
 
 
 def _intact_files(
@@ -126,18 +138,19 @@ def _members(job: Job) -> Iterator[tuple[str, str]]:
 
 
 def _zipped(
-    paths: Iterable[tuple[str, str]],
+    files: Iterable[File],
     packed: tuple[str, ...] = (),
     omissions: Iterable[Omission] = (),
 ) -> Iterator[bytes]:
     buffer = ZipBuffer()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, path in paths:
+        for name, path, content in files:
             entry = ZipInfo.from_file(path, name, strict_timestamps=False)
             # Level 0 only copies. Java's ZipInputStream refuses a streamed ZIP_STORED entry.
             entry.compress_type = ZIP_DEFLATED
             entry._compresslevel = 6 if name.endswith(packed) else 0  # type: ignore[attr-defined]
-            with Path(path).open("rb") as source, archive.open(entry, "w") as target:
+            source = io.BytesIO(content) if content else Path(path).open("rb")  # noqa: SIM115
+            with source, archive.open(entry, "w") as target:
                 while chunk := source.read(CHUNK_BYTES):
                     target.write(chunk)
                     if len(buffer.held) >= CHUNK_BYTES:

@@ -1,5 +1,6 @@
 """Hand out a job's stored files."""
 
+import io
 import re
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -8,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404
 
 from docflow.buckets import keys
+from docflow.invoices import exports
 from docflow.jobs import originals
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.outputs import media_type
@@ -28,19 +30,23 @@ def portable_name(job: Job) -> tuple[str, str]:
 
 
 def download_result(result: Result, name: str = "") -> FileResponse:
-    with originals.reporting_loss():
-        file = default_storage.open(result.key)
-    return _download(file, name or result.name, media_type(result.name))
+    file: IO[bytes]
+    if current := exports.job_file(result.job_id, result.name):
+        file = io.BytesIO(current)
+    else:
+        with originals.reporting_loss():
+            file = default_storage.open(result.key)
+    return download(file, name or result.name, media_type(result.name))
 
 
 def download_original(job: Job) -> FileResponse:
     if not job.document:
         raise Http404
     file = Path(originals.verified_path(job.document)).open("rb")  # noqa: SIM115
-    return _download(file, job.file_name, "application/octet-stream")
+    return download(file, job.file_name, "application/octet-stream")
 
 
-def _download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
+def download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
     response = FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
     # The content is untrusted, so a browser must not run it as part of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"

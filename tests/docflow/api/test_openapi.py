@@ -64,7 +64,7 @@ def test_generated_requests_get_no_server_error_and_only_the_promised_answers(se
     for left in api.get("jobs/?limit=200").json()["results"]:
         api.delete(left["url"])
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 14" in done.stdout
+    assert "Tested: 23" in done.stdout
 
 
 def test_the_swagger_page_submits_a_file_with_nothing_from_another_host(api):

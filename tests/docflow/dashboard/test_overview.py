@@ -39,13 +39,13 @@ def test_counts_stop_at_a_limit(submit, shown, monkeypatch):
         submit()
     queue.claim("one")
 
-    assert [tile.figure for tile in shown("tiles")] == ["2+", "1", "0", "0", "0"]
+    assert [tile.figure for tile in shown("tiles")] == ["2+", "1", "0", "0", "0", "0"]
 
 
 def test_stopped_jobs_are_counted(submit, shown):
     control.stop(submit().pk)
 
-    assert {tile.label: tile.jobs for tile in shown("tiles") if tile.jobs} == {"Stopped": 1}
+    assert {tile.label: tile.size for tile in shown("tiles") if tile.size} == {"Stopped": 1}
 
 
 def test_every_alert_of_the_service_is_shown(administrator, monkeypatch):

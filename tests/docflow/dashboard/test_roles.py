@@ -11,6 +11,7 @@ from docflow.jobs.models import Job
 RANKS = list(roles.ROLES)
 PAGES = {
     "viewer": ["jobs/", "jobs/{job}/", "jobs/{job}/original", "documents/?q=x", "texts/"],
+    "reviewer": [],
     "operator": ["upload/", "upload/progress/"],
     "administrator": [
         "activity/",
@@ -23,6 +24,7 @@ PAGES = {
 }
 ACTIONS = {
     "viewer": ["zip"],
+    "reviewer": [],
     "operator": ["stop", "resume", "priority", "resubmit", "redeliver"],
     "administrator": ["delete"],
 }

@@ -1,0 +1,1 @@
+"""The list of invoices, and the screen on which one is reviewed."""

@@ -1,0 +1,83 @@
+"""Store a job's invoices, in the transaction that ends the job."""
+
+from datetime import datetime
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.db.models import F
+
+from analysis.invoices.record import Invoice as Record
+from analysis.invoices.record import Invoices
+from docflow.core import database
+from docflow.invoices import duplicates, notifications
+from docflow.invoices.exports import JSON_FILE
+from docflow.invoices.models import ClientLock, Invoice, Reading, Status, encode
+from docflow.jobs import protocols
+from docflow.jobs.models import Job
+from docflow.jobs.texts.packing import TooLarge
+from ocr import Notice
+
+
+def store_invoices(job: Job) -> None:
+    # Textract's callers take the reading and go, so their jobs must not wait for a review.
+    if "invoices" not in job.options.outputs or job.protocol == protocols.TEXTRACT:
+        return
+    if not (records := _records(job)):
+        return
+    try:
+        readings = [encode(record) for record in records]
+    except TooLarge as error:
+        message = f"The invoices are in the job's files, but cannot be reviewed. {error.message}"
+        job.warnings = [*job.warnings, msgspec.to_builtins(Notice("invoices_not_stored", message))]
+        job.save(update_fields=["warnings"])
+        return
+    ClientLock.acquire(job.client_id)
+    now, first_job_id = database.now(), _first_job_id(job)
+    earlier = _untouched_readings(first_job_id)
+    for record, reading in zip(records, readings, strict=True):
+        invoice = Invoice(job=job, client=job.client, first_job_id=first_job_id)
+        invoice.created_at = invoice.updated_at = now
+        invoice.summarise(record)
+        invoice.save()
+        Reading.objects.create(invoice=invoice, data=reading)
+        replaced = [pk for pk, pages in earlier.items() if not pages.isdisjoint(record.pages)]
+        _supersede(replaced, invoice, now)
+        duplicates.flag(invoice, record)
+        is_doubtful = record.needs_review or invoice.duplicate_message
+        invoice.status = Status.REVIEW if is_doubtful else Status.PASSED
+        invoice.save(update_fields=["status", "duplicate_of", "duplicate_message"])
+        if not is_doubtful:
+            notifications.announce_passed(invoice)
+
+
+def _records(job: Job) -> list[Record]:
+    """This worker has just stored the file, so it is on this machine's disk."""
+    if not (result := job.results.filter(name=JSON_FILE).first()):
+        return []
+    with default_storage.open(result.key) as file:
+        return msgspec.json.decode(file.read(), type=Invoices).invoices
+
+
+def _first_job_id(job: Job) -> int:
+    pk = job.pk
+    while earlier := Job.objects.filter(pk=pk).values_list("resubmission_of", flat=True).first():
+        pk = earlier
+    return pk
+
+
+def _untouched_readings(first_job_id: int) -> dict[int, set[int]]:
+    """The pages of each invoice that was read from the same upload, and that nobody worked on."""
+    earlier = Invoice.objects.filter(first_job_id=first_job_id, history=None).with_records()
+    return {invoice.pk: set(invoice.values.pages) for invoice in earlier}
+
+
+def _supersede(ids: list[int], successor: Invoice, now: datetime) -> None:
+    if not ids:
+        return
+    replaced = Invoice.objects.filter(pk__in=ids)
+    announced = list(replaced.filter(status=Status.PASSED).values_list("pk", flat=True))
+    replaced.update(
+        status=Status.SUPERSEDED, superseded_by=successor, version=F("version") + 1, updated_at=now
+    )
+    for invoice in Invoice.objects.filter(pk__in=announced).with_records():
+        notifications.announce_superseded(invoice)
