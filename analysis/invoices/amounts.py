@@ -36,7 +36,6 @@ _AFTER = re.compile(
 )
 _IN_CODE = re.compile(r"(?:\d[-/:]|[A-Za-z]{2}|[A-RT-Z#]|[A-Za-z][-/])$")
 _CODE_GOES_ON = re.compile(r"[-/:]\d|[A-Za-z]+\d{2}")
-_ITEM_HEADINGS = {"description", "count", "price", "unit"}
 
 
 @dataclass(eq=False)
@@ -50,6 +49,7 @@ class Amount:
     has_decimals: bool
     is_ambiguous: bool  # 1.250, where the document does not show its decimal mark
     currency: Span | None
+    is_repaired: bool = False  # its decimal mark was not read
     label: Span | None = None
     heading: Span | None = None
     roles: Roles = field(default_factory=dict)
@@ -95,6 +95,7 @@ class Amounts:
         self.has_cents = sum(amount.has_decimals and amount.is_money for amount in self.all) > 1
         self._headings: dict[Row, Row | None] = {}
         for row in rows:
+            self._restore_decimal_mark(row)
             self._headings[row] = self._find_heading_row(row)
             self._label(row)
 
@@ -109,6 +110,19 @@ class Amounts:
     def heading_row(self, row: Row) -> Row | None:
         """The nearest row of column headings at or above this one, on the same page."""
         return self._headings.get(row)
+
+    def _restore_decimal_mark(self, row: Row) -> None:
+        """In a scanned column of prices, 750 is 7.50 with its point lost."""
+        last = self.by_row[row][-1] if self.by_row[row] and row.is_scanned else None
+        if not last or last.has_decimals or last.is_percent or not 100 <= last.value < 100_000:
+            return
+        box = last.span.box
+        beside = [
+            each for other in (row.above, row.below) for each in self.by_row.get(other or row, [])
+        ]
+        in_line = (each for each in beside if abs(each.span.box.right - box.right) < box.height / 2)
+        if self.has_cents and any(each.value.as_tuple().exponent == -2 for each in in_line):
+            last.value, last.has_decimals, last.is_repaired = last.value.scaleb(-2), True, True
 
     def _find_heading_row(self, row: Row) -> Row | None:
         known = [t for t in row.terms if t.concepts & th.HEADING_CONCEPTS]
@@ -148,7 +162,7 @@ class Amounts:
         roles = _label_roles(label) if label else {}
         if not heading or (label and not shares_label and (roles or label.unknown_words > 1)):
             return roles
-        of_items = bool(heading.row.concepts & _ITEM_HEADINGS) and len(heading.row.phrases) > 2
+        of_items = lists_items(heading.row) and len(heading.row.phrases) > 2
         is_next = heading.row is amount.row.above
         if not roles and (of_items or (self.money(heading.row) and not is_next)):
             return {}
@@ -161,6 +175,13 @@ class Amounts:
         if "tax" in roles and "tax" in heading.row.concepts:
             return {"net": 0.5, "tax": 0.3} | ({"total": 0.4} if "total" in column else {})
         return roles
+
+
+def lists_items(heading: Row) -> bool:
+    """Whether these are the headings of the items, rather than of a summary."""
+    concepts = heading.concepts
+    is_priced = concepts & {"price", "unit"} and not concepts >= {"tax", "net"}
+    return bool(concepts & {"description", "count"} or is_priced)
 
 
 def _label_before(amount: Amount, limit: int) -> Span | None:

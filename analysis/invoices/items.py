@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import accumulate, permutations, takewhile
+from itertools import accumulate, pairwise, permutations, takewhile
 from typing import NamedTuple
 
 from analysis.invoices import currencies
 from analysis.invoices import thresholds as th
-from analysis.invoices.amounts import Amount, Amounts
+from analysis.invoices.amounts import Amount, Amounts, lists_items
 from analysis.invoices.checks import ZERO, is_product, item_multiplies
 from analysis.invoices.numbers import format_amount, format_number
 from analysis.invoices.record import Fields, Value
@@ -18,6 +18,7 @@ from analysis.invoices.terms import Concepts
 from analysis.invoices.totals import Step
 
 _SUMMARY_ROLES: tuple[Role, ...] = "total", "net", "tax", "due", "payment", "change", "rounding"
+_OWN_COLUMN = {"description", "count", "price", "amount", "total", "tax", "discount", "unit"}
 _WORD = re.compile(r"[^\W\d_]{2}")
 _SIGN = re.compile(currencies.SIGN)
 _UNITS = re.compile(
@@ -38,16 +39,24 @@ class ItemFinder:
         self.summaries = {row for row in amounts.by_row if row in taken or self._is_summary(row)}
         self.rows = [r for r in amounts.by_row if amounts.money(r) and r not in self.summaries]
 
-    def find(self, targets: list[Decimal], sign: int) -> Run:
-        """`sign` is -1 where the sums are printed as negative numbers."""
-        columns = [[self._step(each, sign) for each in column] for column in self._columns()]
+    def find(self, targets: list[Decimal], sign: int, sums_at: tuple[int, ...] | None) -> Run:
+        """`sign` is -1 where the sums are negative. The items are before them, or else after."""
+        before = [row for row in self.rows if not sums_at or row.position < sums_at[:2]]
+        after = [row for row in self.rows if sums_at and row.position[0] > sums_at[0]]
+        run = self._find(before, targets, sign)
+        later = self._find(after, targets, sign) if after and run.target is None else run
+        return later if later.target is not None and len(later.steps) > 1 else run
+
+    def _find(self, rows: list[Row], targets: list[Decimal], sign: int) -> Run:
+        columns = [[self._step(each, sign) for each in column] for column in self._columns(rows)]
         runs = [
             Run(steps, target)
             for column in columns
             for target in dict.fromkeys(targets)
             for steps in _runs_with_sum(column, target)
         ]
-        table = [self._step(amount, sign) for amount in self._table()]
+        chosen = set(rows)
+        table = [self._step(amount, sign) for amount in self._table() if amount.row in chosen]
         in_table = {step.amount for step in table}
 
         def rank(run: Run) -> tuple[int, int, bool]:
@@ -62,8 +71,14 @@ class ItemFinder:
 
     def describe(self, steps: list[Step], sign: int) -> list[Fields]:
         anchors = {step.amount.row for step in steps}
-        first = steps[0].amount.row if steps else None
-        is_text_above = bool(first and first.above and self._is_free(first.above, anchors))
+        # Where an item's text is on a row of its own, that row is on the same side for them all.
+        above, below = (
+            sum(
+                bool(row and self._is_free(row, anchors) and _WORD.search(row.text)) for row in side
+            )
+            for side in ([row.above for row in anchors], [row.below for row in anchors])
+        )
+        is_text_above = above > below
         return [self._item(step, sign, anchors, is_text_above) for step in steps]
 
     def _is_summary(self, row: Row) -> bool:
@@ -76,6 +91,8 @@ class ItemFinder:
         if last.label and row.text[: last.label.start].strip() and len(money) > 1:
             return False  # a word in one of an item's cells
         weight = max(last.weight(role) for role in _SUMMARY_ROLES)
+        if "total" in last.concepts and not (last.label and last.label.unknown_words):
+            return True
         return weight >= th.MIN_SUMMARY_LABEL and not self._product(last, [row])
 
     @staticmethod
@@ -83,11 +100,16 @@ class ItemFinder:
         is_discount = amount.weight("discount") >= th.MIN_SUMMARY_LABEL and amount.label
         return Step(amount, -amount.value if is_discount else amount.signed * sign)
 
-    def _columns(self) -> list[list[Amount]]:
-        """The last amount of each row, and then each set of amounts that are in line."""
-        columns = [[self.amounts.money(row)[-1] for row in self.rows]]
+    def _columns(self, rows: list[Row]) -> list[list[Amount]]:
+        """The last amount of each row, and each set of amounts that are in line."""
+        last = [self.amounts.money(row)[-1] for row in rows]
+        # Notes between the items may have amounts too, but after a colon or with no other cells.
+        columns = [
+            last,
+            [each for each in last if len(each.row.phrases) > 2 and not _follows_colon(each)],
+        ]
         aligned: list[list[Amount]] = []
-        for amount in (each for row in self.rows for each in self.amounts.money(row)):
+        for amount in (each for row in rows for each in self.amounts.money(row)):
             box = amount.span.box
             found = (c for c in aligned if c[-1].span.box.x_overlap(box) > 0)
             column = next((each for each in found if each[-1].row is not amount.row), None)
@@ -105,7 +127,7 @@ class ItemFinder:
             heading, money = self.amounts.heading_row(row), self.amounts.money(row)
             if row in self.summaries and (found or heading):
                 ended.add(heading)
-            elif money and heading and heading not in ended and _lists_items(heading):
+            elif money and heading and heading not in ended and lists_items(heading):
                 sums = [each for each in money if self._column(each) & {"amount", "total", "net"}]
                 found += [each for each in sums if "price" not in self._column(each)][-1:] or (
                     money[-1:]
@@ -127,11 +149,18 @@ class ItemFinder:
 
     def _heading(self, span: Span) -> Span | None:
         row = self.amounts.heading_row(span.row)
-        if not row or not _lists_items(row):
+        if not row or not lists_items(row):
             return None
         cells = row.phrases
         if len(cells) < len(span.row.phrases) or len(cells) < 3:
-            cells = [Span(row, term.start, term.end) for term in row.terms]
+            cells = [part for cell in cells for part in _split_heading(cell)]
+        if all(each.box.x_overlap(span.box) <= 0 for each in cells):  # a heading of two lines
+            beside = [
+                each for each in (row.above, row.below) if each and not self.amounts.by_row[each]
+            ]
+            cells = cells + [
+                p for each in beside for p in each.phrases if p.concepts & th.HEADING_CONCEPTS
+            ]
         cell = max(cells, key=lambda each: each.box.x_overlap(span.box))
         return (
             cell
@@ -230,7 +259,9 @@ class ItemFinder:
         def rank(pair: tuple[Amount, Amount]) -> tuple[bool, bool, bool, bool, int]:
             quantity, price = pair
             is_whole, is_first = not quantity.value % 1, quantity.position < price.position
-            is_counted = "count" in self._column(quantity)
+            is_counted = "count" in self._column(quantity) or bool(
+                _UNITS.match(quantity.row.text[quantity.span.end :].lstrip())
+            )
             return is_counted, not quantity.has_decimals, is_whole, is_first, quantity.span.start
 
         return max(pairs, key=rank, default=None)
@@ -264,8 +295,16 @@ class ItemFinder:
         return spans
 
 
-def _lists_items(heading: Row) -> bool:
-    return bool(heading.concepts & {"description", "count", "price"})
+def _split_heading(cell: Span) -> list[Span]:
+    """Headings that are set close together are one phrase, with a space between two of them."""
+    starts = [term.start for term in cell.terms[1:] if cell.row.text[term.start - 1] == " "]
+    kept = [at for at in starts if Span(cell.row, at, cell.end).terms[0].concepts & _OWN_COLUMN]
+    edges = [cell.start, *kept, cell.end]
+    return [Span(cell.row, start, end).stripped() for start, end in pairwise(edges)]
+
+
+def _follows_colon(amount: Amount) -> bool:
+    return amount.row.text[: amount.span.start].rstrip().endswith(":")
 
 
 def _without(phrase: Span, cuts: list[Span]) -> Iterator[Span]:

@@ -280,9 +280,13 @@ def _address(name: Span) -> list[Span]:
     return list(takewhile(lambda line: "contact" not in line.concepts, lines[: last + 1]))
 
 
+def _is_label_of_code(span: Span) -> bool:
+    return len(span.text) < 5 and span.phrase.has_digit
+
+
 def _buyer(names: list[Name], is_receipt: bool) -> Name | None:
     """The first name under a label for the buyer, or else the first one with an address."""
-    if labelled := [name for name in names if name.party == "buyer"]:
+    if labelled := [n for n in names if n.party == "buyer" and not _is_label_of_code(n.span)]:
         return min(labelled, key=lambda name: "buyer" not in (name.label or name.span).concepts)
     for name in [] if is_receipt else names:
         span = name.span

@@ -23,6 +23,8 @@ def read_invoice(rows: list[Row]) -> Invoice:
         fields["currency"] = currency
     fields |= read_references(rows, conventions.day_first)
     invoice.kind = kind_of(invoice, rows)
+    if invoice.kind == "receipt" and "number" in fields:
+        fields["number"].doubt = None  # nothing is paid against it, and its confidence remains
     fields |= read_parties(rows, invoice.kind == "receipt")
     invoice.fields = {name: fields[name] for name in FIELDS if name in fields}
     if total and any("proforma" in title.concepts for title in find_titles(rows)[:2]):

@@ -62,7 +62,9 @@ def _doubt_if_unclear(value: Value, noun: str) -> None:
 
 
 def _number_score(label: Concepts) -> float:
-    if label & (_OF_SOMETHING_ELSE | {"order", "date", "on"}):
+    if label & (_OF_SOMETHING_ELSE | {"order", "on"}) or (
+        "date" in label and "number" not in label
+    ):
         return 0.0
     is_numbered = bool(label & {"number", "reference"})
     if label & TITLES:
@@ -160,7 +162,8 @@ def _lateness(row: Row, rows: list[Row]) -> float:
 
 
 def _date_score(label: Concepts) -> float:
-    if label & {"deadline", "due", "until", "delivery", "period", "related", "previous"}:
+    is_related = "related" in label and label & {"date", "on", "invoice"}
+    if is_related or label & {"deadline", "due", "until", "delivery", "period", "previous"}:
         # "Invoice and delivery date" is both.
         return 2.0 if label >= {"invoice", "date", "delivery"} else -1.0
     if label & {"order", "paid", "printed", "other_document"} and not label & TITLES:

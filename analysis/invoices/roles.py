@@ -62,9 +62,11 @@ def _tax_roles(label: Concepts, is_sum: bool) -> Roles:
     if label & {"excl", "base", "net"} and not label & {"incl", "due"}:
         return {"net": 1.1, "total": 0.2}
     if "incl" in label or "gross" in label:
+        if "contained" in label:
+            return {"tax": 1.0, "total": 0.6 if is_sum else 0.3}
         if "sub" in label:
             return {"total": 0.6, "net": 0.3}
-        # Both "Total including tax" and "Total includes tax of" are printed.
+        # After "Total including tax" some tills print the total, and others the tax.
         roles: Roles = {"total": 1.2, "tax": 0.4} if is_sum else {"tax": 0.9, "total": 0.5}
         return roles | ({"due": 1.0} if "due" in label else {})
     return {"tax": 1.2 if "total" in label else 1.0} | ({"net": 0.3} if "sub" in label else {})

@@ -20,7 +20,7 @@ def read_sums(invoice: Invoice, amounts: Amounts) -> Amount | None:
     totals = Totals(amounts)
     if not totals.best:
         finder = ItemFinder(amounts, set())
-        invoice.items = finder.describe(finder.find([], 1).steps, 1)
+        invoice.items = finder.describe(finder.find([], 1, None).steps, 1)
         return None
     _Sums(invoice, totals, totals.best).read()
     return totals.best.amount
@@ -51,7 +51,14 @@ class _Sums:
             fields["total"].confirmed_by = "The total is printed more than once."
         elif self.tax and self.tax.is_included_in(total.value) and not total.amount.row.is_scanned:
             fields["total"].confirmed_by = "The included tax and its rate confirm the total."
-        fields["total"].doubt = self.totals.doubt(total, {each.value for each in self.used})
+        explained = {each.value for each in self.used}
+        rates = (row for tax in self.totals.taxes for row in tax.rows)
+        explained |= {
+            row.base.value + row.amount.value
+            for row in rates
+            if row.base and row.base.value + row.amount.value < total.value
+        }
+        fields["total"].doubt = self.totals.doubt(total, explained)
 
     def _choose_net_and_tax(self) -> None:
         total = self.total
@@ -101,8 +108,11 @@ class _Sums:
                 targets.setdefault(
                     subtotal.value, (subtotal, tuple(s for s in steps if s not in self.steps))
                 )
-        finder = ItemFinder(self.totals.amounts, self.used)
-        run = finder.find(list(targets), self.sign)
+        breakdown = {row.amount for tax in self.totals.taxes for row in tax.rows if row.base}
+        finder = ItemFinder(self.totals.amounts, self.used | breakdown)
+        run = finder.find(
+            list(targets), self.sign, min(each.position for each in (*self.net[-1:], total.amount))
+        )
         items = list(run.steps)
         subtotal_amount, steps = targets[run.target] if run.target is not None else (None, ())
         # A discount on the whole invoice stands between the items and their sum.

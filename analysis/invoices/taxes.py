@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from analysis.invoices import thresholds as th
-from analysis.invoices.amounts import Amount, Amounts
+from analysis.invoices.amounts import Amount, Amounts, lists_items
 from analysis.invoices.checks import is_tax_on
 from analysis.invoices.rows import Row
 
@@ -81,9 +81,8 @@ def _tax_rows(row: Row, amounts: Amounts) -> Iterator[TaxRow]:
     rates.sort(key=lambda each: not each.is_percent)
     heading = amounts.heading_row(row)
     about = row.concepts | (heading.concepts if heading else frozenset())
-    if "tax" in about and not (heading and heading.concepts & {"count", "price"} and not any(
-        each.weight("tax") for each in money
-    )):  # fmt: skip
+    is_item = heading and lists_items(heading) and not any(each.weight("tax") for each in money)
+    if "tax" in about and not is_item:
         for rate in rates:
             for base, tax in permutations([each for each in money if each is not rate], 2):
                 is_exact = rate.value and tax.value and is_tax_on(base.value, rate.value, tax.value)

@@ -104,8 +104,20 @@ class Totals:
                 if steps := self._path(start, due, _AFTER_TOTAL):
                     return due, steps
         sure = [due for due in labelled if due.weight("due") >= th.SURE_LABEL]
-        same = [due for due in sure if due.value == total.value]
-        return ((same or sure)[0], ()) if sure else None
+        if not sure:
+            return None
+        due = next((each for each in sure if each.value == total.value), sure[0])
+        # A prepayment may be listed elsewhere, such as in a table of payments.
+        for each in self.amounts.all if due.value else ():
+            if each.value == total.value - due.value and each.value and each is not due:
+                near = (each.row, *each.row.upwards(th.MAX_ROWS_TO_LABEL))
+                if (
+                    each.is_money
+                    and not each.weight("tax")
+                    and any("paid" in r.concepts for r in near)
+                ):
+                    return due, (Step(each, -each.value),)
+        return due, ()
 
     def tax_by_label(self, total: Candidate) -> Tax | None:
         """The best tax where no equation gives one."""
@@ -131,6 +143,8 @@ class Totals:
         amount = total.amount
         if amount.is_ambiguous or (amount.value % CENT and not self._has_mills()):
             return f"It is not clear whether {amount.span.text} has decimals or thousands."
+        if all(each.is_repaired for each in total.prints) and not total.equations:
+            return f"{amount.span.text} seems to have lost its decimal mark."
         if amount.weight("total") < th.MIN_TOTAL_LABEL and not total.payments:
             return "No label says that this amount is the total."
         for rival in self.candidates:

@@ -84,10 +84,11 @@ WORDS = {
         umsatzsteuer steuer steuern tva taxe tps tvq iva igic igv itbis impuesto impuestos cuota
         imposta imposte btw omzetbelasting belasting imposto ptu dph moms mva alv pdv ppn kdv
         税额""",
-    "incl": """incl inc including inclusive included includes include with inkl inklusive
-        einschließlich enthalten enthaltene enthaltener enthält davon darin mit dont compris
-        comprise inclus incluse incluido incluidos incluye con incluso inclusa compresa di_cui
-        inclusief waarvan met w_tym varav herav of_which after nach après""",
+    "incl": """incl inc including inclusive with inkl inklusive einschließlich mit compris
+        comprise inclus incluse incluido incluidos con incluso inclusa compresa inclusief met
+        after nach après""",
+    "incl contained": """included includes include of_which enthalten enthaltene enthaltener
+        enthält davon darin dont incluye di_cui waarvan w_tym varav herav""",
     "excl": """excl exc ex excluding exclusive excluded without pre exkl exklusive ohne hors sans
         sin excluido escluso esclusa senza exclusief zonder sem fără bez before_tax""",
     "incl tax": "ttc tvac toutes_taxes_comprises",
