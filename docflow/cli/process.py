@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
-from docflow.cli import documents
+from docflow.cli import documents, invoice_export
 from docflow.cli.documents import Reporter
 from docflow.pipeline import limits
 from docflow.pipeline.capacity import default_workers, memory_cap
@@ -17,6 +17,7 @@ from ocr import DocumentError, external
 
 def add_arguments(parser: ArgumentParser) -> None:
     documents.add_arguments(parser)
+    invoice_export.add_argument(parser)
     parser.add_argument(
         "--workers", type=limits.count, metavar="N", help="default: one for each core"
     )
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _process(arguments: Namespace, reporter: Reporter) -> None:
+    invoice_export.request_output(arguments)
     options = _usable_options(arguments)
     # A machine whose service only answers requests has DOCFLOW_WORKERS at 0.
     workers = arguments.workers or limits.setting("DOCFLOW_WORKERS", 0, least=0)
@@ -42,6 +44,7 @@ def _process(arguments: Namespace, reporter: Reporter) -> None:
     out = documents.output_folder(arguments, reporter)
     if not out.sources:
         return
+    export = invoice_export.InvoiceExport(arguments.export, out.sources, reporter)
     arguments.out.mkdir(parents=True, exist_ok=True)
     with (
         # Results are written beside their final place, so that moving them there is one step.
@@ -55,8 +58,9 @@ def _process(arguments: Namespace, reporter: Reporter) -> None:
         with closing(LocalRun(jobs, options, workers or default_workers(), Path(scratch))) as run:
             for job in run.run():
                 reporter.advance(job.source, job.pages, job.pages_done, job.ended, len(jobs))
-                if job.ended:
-                    _publish(job, out, reporter)
+                if job.ended and (folder := _publish(job, out, reporter)):
+                    export.add(job.source, folder, job.results or [])
+    export.write()
 
 
 def _usable_options(arguments: Namespace) -> Options:
@@ -75,13 +79,14 @@ def _usable_options(arguments: Namespace) -> Options:
     return options
 
 
-def _publish(job: LocalJob, out: OutputFolder, reporter: Reporter) -> None:
+def _publish(job: LocalJob, out: OutputFolder, reporter: Reporter) -> Path | None:
     if job.failure:
         reporter.fail(job.source, job.failure.message)
-        return
+        return None
     try:
         target = out.publish(job.source, job.staging, job.results or [])
     except OSError as error:
         reporter.fail(job.source, documents.reason(error))
-    else:
-        reporter.saved(job.source, target, job.pages, job.warnings)
+        return None
+    reporter.saved(job.source, target, job.pages, job.warnings)
+    return target

@@ -10,9 +10,9 @@ import msgspec
 from analysis.writers import invoice_exports
 from docflow.core.database import BATCH_ROWS
 from docflow.invoices.models import Invoice, InvoiceQuerySet, decode, with_state
+from docflow.pipeline.outputs import INVOICES_JSON, INVOICES_WORKBOOK
 
-JSON_FILE, WORKBOOK_FILE = "invoices.json", "invoices.xlsx"
-JOB_FILES = (JSON_FILE, WORKBOOK_FILE)
+JOB_FILES = (INVOICES_JSON, INVOICES_WORKBOOK)
 # The columns before the record's own, with the ORM's name for each.
 COLUMNS = {
     "id": "pk",
@@ -49,7 +49,7 @@ def job_file(job_id: int, name: str) -> bytes | None:
     invoices = Invoice.objects.filter(job=job_id)
     if name not in JOB_FILES or not invoices.exists():
         return None
-    if name == JSON_FILE:
+    if name == INVOICES_JSON:
         described = map(describe, invoices.with_records().order_by("id"))
         return msgspec.json.encode({"invoices": list(described)})
     buffer = io.BytesIO()

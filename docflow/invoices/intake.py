@@ -10,11 +10,11 @@ from analysis.invoices.record import Invoice as Record
 from analysis.invoices.record import Invoices
 from docflow.core import database
 from docflow.invoices import duplicates, notifications
-from docflow.invoices.exports import JSON_FILE
 from docflow.invoices.models import ClientLock, Invoice, Reading, Status, encode
 from docflow.jobs import protocols
 from docflow.jobs.models import Job
 from docflow.jobs.texts.packing import TooLarge
+from docflow.pipeline.outputs import INVOICES_JSON
 from ocr import Notice
 
 
@@ -52,7 +52,7 @@ def store_invoices(job: Job) -> None:
 
 def _records(job: Job) -> list[Record]:
     """This worker has just stored the file, so it is on this machine's disk."""
-    if not (result := job.results.filter(name=JSON_FILE).first()):
+    if not (result := job.results.filter(name=INVOICES_JSON).first()):
         return []
     with default_storage.open(result.key) as file:
         return msgspec.json.decode(file.read(), type=Invoices).invoices

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 SEARCHABLE_PDF = "searchable.pdf"
 ENTITIES = "entities.json"
+INVOICES_JSON, INVOICES_WORKBOOK = "invoices.json", "invoices.xlsx"
 PLAIN_BLOCKS = "plain_blocks"
 
 
@@ -57,7 +58,7 @@ OUTPUTS = {
     "signatures": Output("Signatures", {}, needs=("signatures",)),
     "invoices": Output(
         "Invoices and receipts",
-        {"invoices.xlsx": "Invoices for Excel", "invoices.json": "Invoices as data"},
+        {INVOICES_WORKBOOK: "Invoices for Excel", INVOICES_JSON: "Invoices as data"},
         "analysis.writers.invoices:write_invoices",
         needs=("barcodes",),
         options=("split",),
