@@ -35,7 +35,7 @@ _AFTER = re.compile(
     rf"(?:\s?(?P<currency>{currencies.SIGN})(?! ?-?\d))?(?P<close>\))?(?P<credit> ?CR\b)?"
 )
 _IN_CODE = re.compile(r"(?:\d[-/:]|[A-Za-z]{2}|[A-RT-Z#]|[A-Za-z][-/])$")
-_CODE_GOES_ON = re.compile(r"[-/:]\d|[A-Za-z]+\d{2}")
+_CODE_GOES_ON = re.compile(r"[-/:]\d|[A-Za-z]+\d{2}|(?<!\d\d)(?:[cm]?l|[cm]m|g)\b")  # or a measure
 
 
 @dataclass(eq=False)
@@ -247,7 +247,8 @@ def _read(
         not (before["currency"] or cents) and _IN_CODE.search(row.text, max(start - 2, 0), start)
     )
     is_long = digits.isdigit() and (len(digits) > th.MAX_WHOLE_DIGITS or re.match(r"0\d", digits))
-    if not found or in_code or is_long:
+    is_day = mark == "," and re.fullmatch(r"[0-3]\d\.[01]\d\.", row.text[start : end + 1])
+    if not found or in_code or is_long or is_day:
         return None
     has_two_readings = len(set(found.values())) > 1
     value = found[mark] if mark and has_two_readings else max(found.values())

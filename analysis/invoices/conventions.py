@@ -48,6 +48,19 @@ _DAY_FIRST_WORDS = re.compile(
     r"|fatura|faktura|totale|totaal|summe|montant|importe|importo|bedrag|betrag|merci|gracias)\b"
 )
 _MIXED_ORDER = {"USD", "CAD", "PHP", "JPY", "CNY", "$"}  # currencies that say nothing of dates
+_UNMISTAKABLE = currencies.CODES - {
+    "ARS",
+    "BHD",
+    "COP",
+    "ILS",
+    "KES",
+    "MAD",
+    "PHP",
+    "RON",
+    "RUB",
+    "SAR",
+    "TRY",
+} | {"Euro", "EURO", "Euros", "euro", "euros"}
 _SIGN = re.compile(currencies.SIGN)
 _BESIDE_NUMBER = re.compile(
     rf"(?<=[\d-])\s?(?:{currencies.SIGN})|(?:{currencies.SIGN})\)?:?\s?-?\d"
@@ -103,7 +116,7 @@ class Conventions:
 def _is_currency(span: Span) -> bool:
     """Letters are a currency beside a number, as a phrase of their own, or if they are its code."""
     text = span.row.text
-    if span.text in currencies.CODES or not span.text.rstrip(".").isalpha():
+    if span.text in _UNMISTAKABLE or not span.text.rstrip(".").isalpha():
         return True
     beside = _BESIDE_NUMBER.search(text, max(span.start - 2, 0), span.end + 5)
     has_money = re.search(r"\d[.,]\d\d", text)

@@ -30,7 +30,7 @@ _MONTHS = {
     if name[:length] != "jui"
 }
 _YEAR = r"(?:19|20)\d\d"
-_END = r"(?![\d%]|[.,:]\d\d(?![\d.:]))"  # not the start of an amount or a time
+_END = r"(?![\d%]|:\d\d|[.,]\d\d(?![\d.:]))"  # not the start of an amount or a time
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|o|°)?"
 _MONTH = r"(?P<month>[a-z]{3,12})"
 _PATTERNS = [

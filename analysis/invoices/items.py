@@ -37,7 +37,7 @@ class ItemFinder:
         self.amounts = amounts
         taken = {amount.row for amount in used}
         self.summaries = {row for row in amounts.by_row if row in taken or self._is_summary(row)}
-        self.rows = [r for r in amounts.by_row if amounts.money(r) and r not in self.summaries]
+        self.rows = [row for row in amounts.by_row if amounts.money(row) and row not in taken]
 
     def find(self, targets: list[Decimal], sign: int, sums_at: tuple[int, ...] | None) -> Run:
         """`sign` is -1 where the sums are negative. The items are before them, or else after."""
@@ -49,19 +49,21 @@ class ItemFinder:
 
     def _find(self, rows: list[Row], targets: list[Decimal], sign: int) -> Run:
         columns = [[self._step(each, sign) for each in column] for column in self._columns(rows)]
-        runs = [
-            Run(steps, target)
-            for column in columns
-            for target in dict.fromkeys(targets)
-            for steps in _runs_with_sum(column, target)
-        ]
         chosen = set(rows)
         table = [self._step(amount, sign) for amount in self._table() if amount.row in chosen]
         in_table = {step.amount for step in table}
+        runs = [
+            Run(_without_stray_zeros(steps, in_table), target)
+            for column in columns
+            for target in dict.fromkeys(targets)
+            for steps in _runs_with_sum(column, target)
+            if not all(step.amount.row in self.summaries for step in steps)
+        ]
 
         def rank(run: Run) -> tuple[int, int, bool]:
             listed = sum(step.amount in in_table for step in run.steps)
-            return listed, len(run.steps), run.target == targets[0]
+            strays = sum(step.amount.row in self.summaries for step in run.steps)
+            return listed, len(run.steps) - 2 * strays, run.target == targets[0]
 
         best = max(runs, key=rank, default=None)
         # One stray amount that repeats a sum is not the items, where a table lists others.
@@ -102,6 +104,14 @@ class ItemFinder:
 
     def _columns(self, rows: list[Row]) -> list[list[Amount]]:
         """The last amount of each row, and each set of amounts that are in line."""
+        # An item may be named like a sum, as "City tax" is, so one reading keeps those rows.
+        every = [self.amounts.money(row)[-1] for row in rows]
+        every = [
+            each
+            for each in every
+            if not each.concepts & {"total", "sub", "carry", "due"} or "unknown" in each.concepts
+        ]
+        rows = [row for row in rows if row not in self.summaries]
         last = [self.amounts.money(row)[-1] for row in rows]
         # Notes between the items may have amounts too, but after a colon or with no other cells.
         columns = [
@@ -117,7 +127,12 @@ class ItemFinder:
                 column.append(amount)
             elif len(aligned) < th.MAX_COLUMNS:
                 aligned.append([amount])
-        return columns + sorted(aligned, key=lambda column: -column[0].span.box.right)
+        columns.append([each for each in last if self._is_priced(each)])
+        return [*columns, *sorted(aligned, key=lambda column: -column[0].span.box.right), every]
+
+    def _is_priced(self, amount: Amount) -> bool:
+        is_free = not amount.value and len(self.amounts.by_row[amount.row]) > 2
+        return not _follows_colon(amount) and bool(is_free or self._product(amount, [amount.row]))
 
     def _table(self) -> list[Amount]:
         """The amounts under a heading such as "Amount", or on a till roll those before the sums."""
@@ -182,10 +197,12 @@ class ItemFinder:
             *(each for each in beside if each.box.y_overlap(row.box) > 0.2 * row.box.height),
         ]
         other = row.above if is_text_above else row.below
+        if not self._product(amount, rows):
+            near = sorted(beside, key=lambda each: each is not other)
+            rows += [r for r in near if r not in rows and self._product(amount, [*rows, r])][:1]
         item = self._numbers(amount, rows)
-        if not self._description(rows, amount, item) and other in beside and other:
+        if not self._description(rows, amount, item) and other and other in beside:
             rows.append(other)
-            item = self._numbers(amount, rows)
         fields: Fields = {}
         if description := self._description(rows, amount, item):
             fields["description"] = joined_value(self._continued(description, anchors), " ")
@@ -301,6 +318,11 @@ def _split_heading(cell: Span) -> list[Span]:
     kept = [at for at in starts if Span(cell.row, at, cell.end).terms[0].concepts & _OWN_COLUMN]
     edges = [cell.start, *kept, cell.end]
     return [Span(cell.row, start, end).stripped() for start, end in pairwise(edges)]
+
+
+def _without_stray_zeros(steps: list[Step], in_table: set[Amount]) -> list[Step]:
+    kept = [index for index, step in enumerate(steps) if step.signed or step.amount in in_table]
+    return steps[kept[0] : kept[-1] + 1]
 
 
 def _follows_colon(amount: Amount) -> bool:

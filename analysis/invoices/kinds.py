@@ -88,6 +88,8 @@ def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
         "till_roll": is_till_roll(rows)
         and bool(total or invoice.items or clues & {"total", "sub"}),
         "till_words": bool(clues & _RECEIPT_CLUES),
+        "till_sums": len(clues & {"total", "sub", "tax", "method", "change"}) > 3
+        and is_till_roll(rows),
         "items": bool(invoice.items) and "currency" in fields,
         "tax_id": "supplier_tax_id" in fields or "iban" in fields,
         "prose": not is_titled and sum(len(row.terms) for row in rows) > th.MAX_UNTITLED_WORDS,

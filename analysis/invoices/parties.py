@@ -27,7 +27,7 @@ _POSTCODE = re.compile(
     r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b|\b\d\d-\d{3} \w"
 )
 _DOMAIN = re.compile(r"(?:@|www\.|https?://(?!www))([\w-]{3,})\.[a-z]", re.IGNORECASE)
-_IBAN = re.compile(r"\b[A-Z]{2} ?[\dO]{2}(?:[ \u00a0\t-]{0,2}[A-Z\d]){11,32}")
+_IBAN = re.compile(r"\b(?=([A-Z]{2} ?[\dO]{2}(?:[ \u00a0\t-]{0,2}[A-Z\d]){11,32}))")
 _VAT_NUMBER = re.compile(
     rf"\b(?:{VAT_COUNTRIES})[ -]?[A-Z]?[ -]?\d(?:[ .\u00a0]?\d){{6,11}}"
     r"(?:[ .]?B[ .]?\d\d|[A-Z]{1,2})?\b"
@@ -141,12 +141,23 @@ def _names(rows: list[Row], blocks: dict[Span, tuple[Party, Span]]) -> list[Name
             greeting.end() if greeting else span.start,
             number.start() if number else span.end,
         )
-        span = Span(span.row, start, max(start, end))
+        span = _with_spaced_word(Span(span.row, start, max(start, end)))
         if _could_be_name(span) and not text[span.end :].lstrip(" ").startswith(":"):
             party, label = blocks.get(span.phrase, (None, None))
             distance = sum(name.label == label for name in names) if label else 0
             names.append(Name(span, party, label, distance))
     return names
+
+
+def _with_spaced_word(span: Span) -> Span:
+    """A till prints a name in letters so wide that its spaces look like gaps."""
+    row = span.row
+    if not (row.is_scanned and len(row.phrases) == 2 and span == row.phrases[0]):
+        return span
+    rest = row.phrases[1]
+    is_near = -rest.box.x_overlap(span.box) < th.MAX_NAME_GAP * span.box.height
+    is_name = rest.concepts <= _NAME_WORDS and not rest.has_digit
+    return Span(row, span.start, rest.end) if is_near and is_name else span
 
 
 def _could_be_name(span: Span) -> bool:
@@ -165,7 +176,10 @@ def _could_be_name(span: Span) -> bool:
 
 
 def _has_legal_form(span: Span) -> bool:
-    ends = span.terms[-2:] if len(span.terms) > 2 else span.terms[1:]
+    """At the end of the name, or before one more word if it is too long to be chance."""
+    ends = span.terms[1:][-1:] + [
+        term for term in span.terms[1:][-2:-1] if term.end - term.start > 2
+    ]
     return any("legal_form" in term.concepts for term in ends) and not _POSTCODE.search(span.text)
 
 
@@ -329,7 +343,7 @@ def _tax_id(
 def _iban(rows: list[Row]) -> tuple[Span, str] | None:
     """The first IBAN with a right checksum, or else the first that is labelled as one."""
     misprinted = None
-    for span in (span for row in rows for span in row.find(_IBAN)):
+    for span in (span for row in rows for span in row.find(_IBAN, 1)):
         near = " ".join(row.folded for row in (span.row, *span.row.upwards(2)))
         if re.search(r"mandat|abgebucht|abbuch|lastschrift|preleve|domicilia|incasso", near):
             continue  # the account that is debited is the buyer's

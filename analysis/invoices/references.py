@@ -49,15 +49,15 @@ def read_references(rows: list[Row], day_first: bool | None) -> Fields:
         if rivals and best.score - rivals[0].score < th.MIN_LABEL_MARGIN:
             value.doubt = f"The number could also be {rivals[0].span.text}."
         elif sum(row.text.count(value.value) for row in rows) < 2:
-            _doubt_if_unclear(value, "number")
+            _doubt_if_unclear(value, "number", th.MIN_UNCONFIRMED_CONFIDENCE)
     orders = _ranked_codes(rows, _order_score)
     if orders and not (numbers and orders[0].span == numbers[0].span):
         fields["order_number"] = orders[0].span.to_value(orders[0].span.text, orders[0].label)
     return fields
 
 
-def _doubt_if_unclear(value: Value, noun: str) -> None:
-    if (value.confidence or 0.0) < th.MIN_UNCONFIRMED_CONFIDENCE:
+def _doubt_if_unclear(value: Value, noun: str, min_confidence: float) -> None:
+    if (value.confidence or 0.0) < min_confidence:
         value.doubt = f"The {noun} is hard to read, and nothing else in the document confirms it."
 
 
@@ -87,7 +87,8 @@ def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
         for span in _codes(row):
             best = _best_label(span, limit, scorer)
             limit = span.end
-            if best.score:
+            is_bare = best.label and best.label.concepts == {"number"} and scorer is _number_score
+            if best.score and not (is_bare and _is_house_number(span)):
                 is_short = len(bare(span.text)) < 3
                 score = best.score - 0.5 * is_short - _lateness(row, rows)
                 found.append(best._replace(score=score))
@@ -96,11 +97,26 @@ def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
     )
 
 
+def _is_house_number(span: Span) -> bool:
+    """A bare "No." or "#" gives the invoice's number only near its title or its date."""
+    row = span.row
+    if "street" in row.concepts and (
+        row.text[span.end :].startswith(",") or "street" in span.phrase.concepts
+    ):
+        return True
+    near = (row, *row.upwards(th.MAX_ROWS_TO_LABEL), *row.downwards(th.MAX_ROWS_TO_LABEL))
+    return not any(each.dates or each.concepts & TITLES for each in near)
+
+
 def _codes(row: Row) -> Iterator[Span]:
     for span in row.find(_CODE):
         if glued := _GLUED_LABEL.match(row.text, span.start):
             span = Span(row, min(glued.end(), span.end), span.end)
-        if not span.has_digit or _NOT_A_CODE.match(row.text, span.end):
+        is_word = any(
+            t.start == span.start and t.end == span.end and "unknown" not in t.concepts
+            for t in span.terms
+        )
+        if not span.has_digit or is_word or _NOT_A_CODE.match(row.text, span.end):
             continue
         is_date = any(
             span.overlaps(d) and span.end - span.start <= d.end - d.start for d in row.dates
@@ -207,7 +223,7 @@ def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
         if rival and best.score - rival.score < th.MIN_LABEL_MARGIN:
             value.doubt = value.doubt or f"The date could also be {rival.span.text}."
         elif not (value.doubt or _is_repeated(issued[0], issued)):
-            _doubt_if_unclear(value, "date")
+            _doubt_if_unclear(value, "date", th.MIN_DATE_CONFIDENCE)
     if deadline:
         fields["due_date"] = _date_value(*deadline)
     return fields

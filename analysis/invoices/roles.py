@@ -67,7 +67,9 @@ def _tax_roles(label: Concepts, is_sum: bool) -> Roles:
         if "sub" in label:
             return {"total": 0.6, "net": 0.3}
         # After "Total including tax" some tills print the total, and others the tax.
-        roles: Roles = {"total": 1.2, "tax": 0.4} if is_sum else {"tax": 0.9, "total": 0.5}
+        roles: Roles = (
+            {"total": 1.2, "tax": 0.4, "net": 0.1} if is_sum else {"tax": 0.9, "total": 0.5}
+        )
         return roles | ({"due": 1.0} if "due" in label else {})
     return {"tax": 1.2 if "total" in label else 1.0} | ({"net": 0.3} if "sub" in label else {})
 

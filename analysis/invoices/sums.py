@@ -75,7 +75,7 @@ class _Sums:
         elif not (self.tax and self.tax.is_included_in(total.value)):
             # They do not add up. They are kept as they were read, for the checks to say so.
             net = self.totals.net_by_label(total)
-            self.net = (net,) if net and net is not total.amount else ()
+            self.net = (net,) if net else ()
 
     def _write_net_and_tax(self) -> None:
         fields, tax = self.invoice.fields, self.tax
@@ -103,13 +103,16 @@ class _Sums:
         gross = total.value - sum(step.signed for step in self.steps)
         targets.setdefault(gross, (None, ()))
         targets.setdefault(gross - (self.tax.value if self.tax else ZERO), (None, ()))
+        taken = {row.amount for tax in self.totals.taxes for row in tax.rows if row.base}
         for later in (*self.net[:1], total.amount):
             for subtotal, steps in self.totals.subtotals(later):
+                taken.update(
+                    step.amount for step in steps if subtotal.concepts & {"sub", "total", "gross"}
+                )
                 targets.setdefault(
                     subtotal.value, (subtotal, tuple(s for s in steps if s not in self.steps))
                 )
-        breakdown = {row.amount for tax in self.totals.taxes for row in tax.rows if row.base}
-        finder = ItemFinder(self.totals.amounts, self.used | breakdown)
+        finder = ItemFinder(self.totals.amounts, self.used | taken)
         run = finder.find(
             list(targets), self.sign, min(each.position for each in (*self.net[-1:], total.amount))
         )

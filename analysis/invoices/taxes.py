@@ -57,7 +57,8 @@ def find_taxes(amounts: Amounts) -> list[Tax]:
     rows = [found for row in amounts.by_row for found in _tax_rows(row, amounts)]
     rows = rows[-th.MAX_TAX_CANDIDATES :]
     taxes = [Tax((row,)) for row in rows]
-    best = {row.amount.row: row for row in sorted(rows, key=lambda row: row.weight)}
+    ranked = sorted(rows, key=lambda row: row.weight)
+    best = {(row.amount.row, row.amount.label or row.amount.heading): row for row in ranked}
     lines = sorted(best.values(), key=lambda row: row.amount.position)
     for first in range(len(lines)):
         for last in range(first + 1, min(first + th.MAX_TAX_RATES, len(lines))):
@@ -68,7 +69,7 @@ def find_taxes(amounts: Amounts) -> list[Tax]:
 
 
 def _are_near(upper: Row, lower: Row) -> bool:
-    is_near = upper in lower.upwards(th.MAX_ROWS_BETWEEN_TAXES)
+    is_near = upper is lower or upper in lower.upwards(th.MAX_ROWS_BETWEEN_TAXES)
     return is_near or upper.page.number + 1 == lower.page.number
 
 
@@ -81,7 +82,11 @@ def _tax_rows(row: Row, amounts: Amounts) -> Iterator[TaxRow]:
     rates.sort(key=lambda each: not each.is_percent)
     heading = amounts.heading_row(row)
     about = row.concepts | (heading.concepts if heading else frozenset())
-    is_item = heading and lists_items(heading) and not any(each.weight("tax") for each in money)
+    is_item = (
+        heading
+        and lists_items(heading)
+        and not any("tax" in each.concepts or each.weight("tax") for each in money)
+    )
     if "tax" in about and not is_item:
         for rate in rates:
             for base, tax in permutations([each for each in money if each is not rate], 2):

@@ -105,9 +105,10 @@ def _compound(word: str) -> Concepts | None:
 
 @lru_cache(maxsize=20_000)
 def _misread(word: str) -> Concepts | None:
-    """The entry that differs by look-alike characters, or by one wrong or missing letter."""
+    """The entry that differs by look-alike characters, or by one wrong, missing or extra letter."""
     near, word = _near_entries(), word.translate(_LOOKALIKES)
     if word in near or not th.MIN_FUZZY_LETTERS <= len(word) <= th.MAX_WORD_LETTERS:
         return near.get(word)
     missing = [f"{word[:index]}?{word[index:]}" for index in range(len(word) + 1)]
-    return next((near[each] for each in _deletions(word) + missing if each in near), None)
+    extra = [word[:-1], word[1:]]  # a speck or a sign beside the word
+    return next((near[each] for each in _deletions(word) + missing + extra if each in near), None)

@@ -61,6 +61,8 @@ MAX_UNLABELLED_CANDIDATES = 4  # for the total
 MAX_TAX_CANDIDATES = 16
 MAX_TAX_RATES = 5  # on one invoice
 MAX_STEPS = 5  # adjustments between two sums
+MAX_UNKNOWN_STEPS = 2  # of those that have no known label
+MAX_PARTS = 3  # sums that make up the total
 MAX_COLUMNS = 24  # of amounts
 MAX_DATES = 50  # that are compared with each other
 MAX_NUMBERS_IN_TAX_ROW = MAX_NUMBERS_IN_ITEM = 10
@@ -78,11 +80,13 @@ MIN_CODE_SCORE = 0.9
 MIN_DUE_SCORE = 1.0
 MIN_LABEL_MARGIN = 0.15  # over a different value, below which the best one is doubtful
 LATENESS_COST = 0.3  # for each page's height between the top of the first page and a value
-MIN_UNCONFIRMED_CONFIDENCE = 0.8  # of a scanned number or date that is printed only once
+MIN_UNCONFIRMED_CONFIDENCE = 0.8  # of a scanned number that is printed only once
+MIN_DATE_CONFIDENCE = 0.6  # the same for a date, in which a misread separator does no harm
 USUAL_DAYS_TO_PAY = (7, 8, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90)
 
 # The parties.
 MAX_NAME_WORDS = 9
+MAX_NAME_GAP = 2.0  # between two words of a scanned name
 MAX_BLOCK_ROWS = 6  # from a party's label or name to the end of its address
 MAX_BLOCK_GAP = 2.2  # between the lines under a party's label
 MAX_VALUE_GAP = 10  # between a party's label and the name beside it
@@ -131,6 +135,7 @@ INVOICE_WEIGHTS = {
     "date": 0.5,
     "till_roll": 2.0,
     "till_words": 0.5,
+    "till_sums": 1.5,
     "items": 0.5,
     "tax_id": 1.0,
     "prose": -1.0,

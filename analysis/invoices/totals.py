@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from analysis.invoices import thresholds as th
@@ -68,6 +68,10 @@ class Candidate:
     def value(self) -> Decimal:
         return self.amount.value
 
+    @property
+    def is_taxed(self) -> bool:
+        return any(each.tax and each.tax.value for each in self.equations)
+
 
 class Totals:
     def __init__(self, amounts: Amounts) -> None:
@@ -81,6 +85,7 @@ class Totals:
             candidate.equations = sorted(self._equations(candidate), key=lambda each: -each.score)
             candidate.payments = self._paying(candidate)
         self._mark_subtotals()
+        self._mark_parts()
         for candidate in self.candidates:
             candidate.score = self._score(candidate)
         self.candidates.sort(key=lambda each: (each.score, each.value), reverse=True)
@@ -92,7 +97,8 @@ class Totals:
 
     def subtotals(self, of: Amount) -> Iterator[tuple[Amount, Steps]]:
         """The earlier sums from which discounts and charges lead to this one."""
-        for start in self._nets:
+        earlier = [each for each in self.amounts.with_role("net") if each.position < of.position]
+        for start in reversed(earlier[-th.MAX_CANDIDATES :]):
             if start.value != of.value and (steps := self._path(start, of, _BEFORE_TOTAL)):
                 yield start, steps
 
@@ -136,7 +142,8 @@ class Totals:
         return max(taxes, key=rank, default=None)
 
     def net_by_label(self, total: Candidate) -> Amount | None:
-        return next((net for net in self._nets if net.weight("net") >= th.SURE_LABEL), None)
+        sure = (net for net in self._nets if net.weight("net") >= th.SURE_LABEL)
+        return next((net for net in sure if net.value and net is not total.amount), None)
 
     def doubt(self, total: Candidate, explained: set[Decimal]) -> str | None:
         """A reason to think that another amount is the total. `explained` are the record's own."""
@@ -193,7 +200,9 @@ class Totals:
             if amount.roles or amount.is_money:
                 prints[amount.value].append(amount)
         for each in prints.values():
-            each.sort(key=lambda amount: (amount.weight("total"), amount.position), reverse=True)
+            each.sort(
+                key=lambda a: (a.weight("total"), not a.weight("payment"), a.position), reverse=True
+            )
         labelled = _last([each[0] for each in prints.values() if each[0].weight("total")], "total")
         unlabelled = (value for value, each in prints.items() if any(not a.roles for a in each))
         largest = sorted(unlabelled, reverse=True)[: th.MAX_UNLABELLED_CANDIDATES]
@@ -229,7 +238,9 @@ class Totals:
             score += th.TAX_EQUATION_SCORE - th.STEP_COST * (len(tax.rows) - 1) / 2
         else:
             score += th.STEP_EQUATION_SCORE if steps else th.REPEAT_SCORE
-        yield equation._replace(score=score - th.STEP_COST * (len(steps) + 2 * bool(error)))
+        yield equation._replace(
+            score=score - th.STEP_COST * (len(steps) + len(net) - 1 + 2 * bool(error))
+        )
 
     def _unlabelled_nets(self, total: Candidate) -> list[Amount]:
         """Amounts that are the total less a tax, and stand close to that tax."""
@@ -248,6 +259,25 @@ class Totals:
             if start.position < each.position < end.position
             and (found := {sign for role in each.roles for sign in signs.get(role, ())})
         ][-th.MAX_STEPS :]
+        if start.weight("net") >= th.SURE_LABEL and end.weight("total") > th.MIN_TOTAL_LABEL:
+            # Between a subtotal and the total, an amount is an adjustment whatever it is called.
+            rows = list(
+                takewhile(lambda row: row is not end.row, start.row.downwards(th.MAX_SUMMARY_ROWS))
+            )
+            is_near = (
+                start.row is not end.row
+                and len(rows) < th.MAX_SUMMARY_ROWS
+                and start.row.page is end.row.page
+            )
+            last = [each for row in rows if is_near for each in self.amounts.money(row)[-1:]]
+            unknown = [
+                each
+                for each in last
+                if each.value and not each.roles and each.position < end.position
+            ]
+            between += [
+                [Step(a, a.value), Step(a, -a.value)] for a in unknown[: th.MAX_UNKNOWN_STEPS]
+            ]
         for count in range(len(between) + 1):
             for chosen in combinations(between, count):
                 yield from product(*chosen)
@@ -284,13 +314,25 @@ class Totals:
                 if is_total or (is_taxed and earlier.amount.weight("total") <= 1):
                     earlier.is_subtotal = True
 
+    def _mark_parts(self) -> None:
+        """The gross amount at one of several rates, or the sum of one section, is not the total."""
+        parts = [
+            each for each in self.candidates if each.value and each.amount.weight("total") > 0.5
+        ]
+        sums = {each.value for each in parts if each.equations or each.payments}
+        for count in range(2, th.MAX_PARTS + 1):
+            for chosen in combinations([each for each in parts if each.is_taxed], count):
+                if sum(each.value for each in chosen) in sums:
+                    for each in chosen:
+                        each.is_subtotal = True
+
     def _score(self, total: Candidate) -> float:
         amount = total.amount
         score = th.TOTAL_LABEL_SCORE * amount.weight("total")
         score += total.equations[0].score if total.equations else 0.0
         score += th.PAYMENT_SCORE * bool(total.payments)
         score += th.REPEAT_SCORE * (sum(bool(each.roles) for each in total.prints) > 1)
-        if not any(each.tax and each.tax.value for each in total.equations):
+        if not total.is_taxed:
             score += th.INCLUDED_TAX_SCORE * any(t.is_included_in(total.value) for t in self.taxes)
         sums = [each.value for each in self.candidates if each.amount.weight("total") > 0.5]
         score += th.LARGEST_SCORE * (total.value >= max(sums, default=ZERO))

@@ -182,7 +182,8 @@ WORDS = {
     "street": """street st road rd avenue ave av blvd boulevard drive lane way highway hwy suite
         floor box plaza square straße strasse str weg platz allee gasse postfach rue chemin route
         quai impasse cedex calle avenida avda paseo carrer carretera via viale piazza corso
-        straat laan plein gracht postbus rua ul jalan jln lot taman lorong""",
+        straat laan plein gracht postbus rua ul jalan jln lot taman lorong place pl court terrace
+        parkway pkwy""",
     "legal_form": """ltd limited llc llp inc incorporated corp corporation co company plc pty pvt
         pte gmbh mbh ag kg ohg ug gbr e_v e_k a_g sarl sas sasu eurl sa snc sci sprl sl slu
         s_coop sa_de_cv srl srls spa bv nv vof bvba vzw ltda lda sp_z_o_o sro ab oy aps a_s sdn
@@ -191,7 +192,7 @@ WORDS = {
         brasserie hotel bakery bäckerei boulangerie market mart supermarket supermarché
         supermercado markt store stores shop pharmacy apotheke pharmacie farmacia enterprise
         enterprises trading hardware group holding solutions consulting systems technologies
-        industries studio kedai grill kitchen""",
+        industries studio kedai grill kitchen bar pub diner deli inn""",
     "till": """cashier server guests pax till dine_in take_away takeaway takeout come_again kasse
         kassierer bedienung bediener einkauf besuch caisse caissier couverts visite cajero caja
         atendido visita cassiere arrivederci kassa kassier bezoek""",
@@ -200,7 +201,8 @@ WORDS = {
         copia duplicata duplicado official simplified""",
     "filler": """of the a for in at and your our is this sales sale current new der die das für
         ihr ihre unsere und im zum zzgl zuzüglich zuzügl plus de la les des en et votre notre
-        pour l d el los y su por di della da e het uw ons op""",
+        pour l d el los y su por di della da e het uw ons op datos dati gegevens coordonnées
+        information info daten angaben""",
 }
 
 # Words that end German, Dutch and Nordic compounds, whose first part may be unknown.
