@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from msgspec import Struct
 
 from ocr import DocumentError, Page
-from ocr.page import PATCH_CODE, Barcode, Part, Subdocument
+from ocr.page import Barcode, Part, Subdocument
 
 PATCH_T = re.compile(r"PATCH[ _-]?T", re.IGNORECASE)
 RULE = re.compile(
@@ -19,8 +19,7 @@ RULE = re.compile(
 )
 MAX_RULE_LENGTH = 200
 MAX_NAME_LENGTH = 255
-# A page with a patch code and more words than this is a document's first page, and is kept.
-MAX_SEPARATOR_WORDS = 100
+MAX_SEPARATOR_WORDS = 100  # unless its bars show that the sheet was printed as a separator
 # A label, such as an archive number. Addresses, payment data and products' codes make poor names.
 LABEL = re.compile(r"(?!.*://)[ -~]{1,40}")
 PRODUCT_FORMATS = ("EAN", "UPC", "ISBN", "DataBar")
@@ -81,10 +80,10 @@ class _Splitter:
             self._end_document()
         self._blank_run = self._blank_run + 1 if page.is_blank else 0
         codes = [code for code in page.barcodes if not _is_patch_t(code)]
-        if len(codes) < len(page.barcodes):
+        if page.patch_codes or len(codes) < len(page.barcodes):
             label = self._label(codes) or self._separator_label
             self._end_document()
-            if len(page.words) <= MAX_SEPARATOR_WORDS:
+            if is_separator(page):
                 self._separator_label = label
                 self.contents.separator_pages.append(page.number)
                 return
@@ -125,8 +124,19 @@ class _Splitter:
         """The first text with the rule's prefix, or without that rule the first short one."""
         if (prefix := self.rule.prefix) is not None:
             return next((code.text for code in codes if code.text.startswith(prefix)), None)
-        labels = (c for c in codes if not c.format.startswith((PATCH_CODE, *PRODUCT_FORMATS)))
+        labels = (c for c in codes if not c.format.startswith(PRODUCT_FORMATS))
         return next((code.text for code in labels if LABEL.fullmatch(code.text)), None)
+
+
+def is_separator(page: Page) -> bool:
+    """Whether it is only a patch-T sheet. A page of text with the code begins a document instead.
+
+    Ready-made sheets have long instructions, but also bars at several edges or all along one.
+    """
+    if not (page.patch_codes or any(map(_is_patch_t, page.barcodes))):
+        return False
+    length = sum(max(box.width, box.height) for box in page.patch_codes)
+    return len(page.words) <= MAX_SEPARATOR_WORDS or length > min(page.width, page.height) / 2
 
 
 def _is_patch_t(code: Barcode) -> bool:

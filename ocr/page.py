@@ -13,7 +13,6 @@ from msgspec import Struct
 
 Point = tuple[float, float]
 
-PATCH_CODE = "PatchCode"  # the format of the bars on a separator sheet
 SUPERSCRIPTS = str.maketrans("0123456789+-\u2212=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 SUBSCRIPTS = str.maketrans("0123456789+-\u2212=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 
@@ -152,7 +151,7 @@ class Bookmark(Struct, array_like=True):
 
 
 class Barcode(Struct, array_like=True):
-    """A barcode, a QR code or a patch code. Its box is as a viewer shows the upright page."""
+    """A barcode or a QR code. Its box is where a viewer shows it on the upright page."""
 
     format: str  # such as "Code39" or "QRCode"
     text: str
@@ -272,8 +271,9 @@ class Page(Struct):
     bookmarks: list[Bookmark] = []  # those that lead to this page
     regions: list[Region] = []
     part: Part | None = None  # None unless the file is a container, such as an e-mail or a ZIP
-    # These two are looked for only if an output needs them: see `ocr.separation`.
+    # These three are looked for only if an output needs them: see `ocr.separation`.
     barcodes: list[Barcode] = []
+    patch_codes: list[Box] = []  # the bars of patch T, which mark a separator sheet
     is_blank: bool = False
 
     @property

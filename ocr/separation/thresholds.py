@@ -1,0 +1,69 @@
+"""The tuned numbers for barcodes, patch codes and blank pages.
+
+Lengths are in millimetres, and resolutions in pixels a millimetre (11.8 is 300 dpi). A contrast is
+the share of the paper's brightness that ink takes away.
+"""
+
+BARCODE_RESOLUTION = 11.81  # at which a digital page is drawn if it may have a code
+BLANK_RESOLUTION, OVERVIEW_RESOLUTION = 5.9, 2.95  # for faint marks, and for patch codes
+RESOLUTION_TOLERANCE = 1.15  # the factor by which an image may miss a resolution
+PAPER_QUANTILE = 0.8  # of the grey levels
+
+# Barcodes
+CANDIDATE_RESOLUTION, TONE_WINDOW = 1.47, 2.0  # at which, and over which, tones are averaged
+MAX_CODE_TONE = 0.8  # of the paper's grey level, averaged over a code's bars and spaces
+WIDE_TONE_WINDOW, MAX_WIDE_CODE_TONE = 7.0, 0.75  # the same for large codes
+MIN_CODE_SIDE, MIN_CODE_LENGTH = 3.3, 4.5  # of a dark patch; a line of text is lower
+MAX_CODE_GAP = 3.3  # between dark patches of one code
+MAX_GAP_SHARE = 0.25  # of a patch's size: the widest gap to another piece of its code
+MIN_CODE_SHARE = 0.7  # of a patch that known codes cover, for it to be skipped
+QUIET_ZONE, QUIET_SHARE = 5.0, 0.15  # searched around a patch, plus this share of its size
+MAX_CANDIDATES = 300  # patches searched on one page
+MAX_RETRY_AREA = 12_000  # square millimetres; a larger patch is tried only as it is
+RETRY_RESOLUTION, MAX_ENLARGEMENT = 17.7, 3  # to which, and by which factor, it is enlarged
+
+# Patch codes. A module is the width of a narrow bar.
+MIN_PATCH_THRESHOLD = 0.55  # of the paper's grey level; anything darker is ink
+SCAN_LINE_STEP, MAX_MISSED_LINES = 1.0, 4  # between scan lines; those in a row that may fail
+MIN_MODULE, MAX_MODULE = 1.1, 4.5  # the standard has 2.03
+MAX_BAR_ERROR = 0.5  # modules
+MIN_QUIET_MODULES, MIN_CLEAR_MODULES = 1.8, 4.5  # of white on both sides, and on one
+MIN_PATCH_ASPECT = 1.7  # its length over its width; the standard asks for 2.5
+
+# Blank pages: what reading found
+MIN_WORD_CONFIDENCE, MIN_WORD_LENGTH = 0.9, 4  # for a word that counts as content
+MIN_LETTERS = 8  # in such words; with fewer, the pixels decide
+
+# Blank pages: ink
+BACKGROUND_FACTOR, BACKGROUND_SPAN = 4, 10.0  # the paper's tone: its reduction, and its smoothing
+MIN_PAPER_TONE = 0.75  # of the paper's grey level; a darker area is ink, however large
+SMOOTHING = 0.7  # pixels: the standard deviation of the blur that lessens noise
+MIN_CONTRAST = 0.03
+NOISE_QUANTILE, MIN_INK_TO_NOISE = 0.16, 5  # one standard deviation below the median; and times
+PEAK_QUANTILE = 0.9  # of a mark's pixels, for its contrast
+WORD_GAP, STROKE_GAP = 3.0, 0.5  # that are closed along a line of text, and across it
+DETAIL_SPAN = 0.85  # of the blur that measures sharpness
+
+# Blank pages: what is not print
+EDGE, MARGIN, CORNER = 3.0, 22.0, 18.0  # from the page's edge: ignored; with holes; with staples
+MAX_LID_SPREAD = 12  # grey levels: the standard deviation of an area that is no picture
+MAX_FOLD_SLOPE, FOLD_SLOPE_STEP = 3.0, 0.25  # degrees
+MIN_FOLD_SHARE, MAX_FOLDS = 0.2, 30  # of the page that a fold's ink crosses; lines tested
+FOLD_WIDTH, FOLD_END = 2.0, 9.0  # that is erased; how near to both edges it must show
+MIN_FOLD_END = 0.35  # of its contrast, which it must keep there
+MAX_SPECK, SPECK_REACH = 1.3, 1.5  # its size, and how far other ink is looked for
+MIN_SPECK_COMPANY = 2.5  # times its own ink that lies near a piece of a letter
+MIN_MARK, MIN_FAINT_MARK = 1.6, 6.0  # the length of a dark mark that counts, and of a faint one
+MAX_BLOT, MIN_BLOT_FILL, MAX_BLOTS = 2.6, 0.65, 3  # its size; of its box; how many in a mark
+MAX_STAPLE = 15.0
+MIN_HOLE, MAX_HOLE = 3.8, 10.0  # diameters
+MIN_HOLE_CORNERS, MAX_HOLE_ERROR = 7, 0.07  # of its convex hull; of its radius
+
+# Blank pages: show-through
+MAX_SHOW_THROUGH = 0.3  # contrast
+MIN_SHARPNESS = 0.25  # of its contrast that blurring takes from a mark on this side of the paper
+MIN_LINE, SAMPLE_LENGTH = 8.0, 22.0  # of a mark that is read, and of the part that is
+SAMPLE_PADDING, MIN_SAMPLE_LETTERS = 0.15, 5  # of its height; fewer letters lower its legibility
+MAX_READINGS = 4  # lines on one page
+MIN_LEGIBILITY, CONVINCING, MIN_MIRRORED_GAIN = 0.8, 0.93, 0.1  # confidences
+SAME_SHARPNESS, SAME_DETAIL = 1.25, 1.4  # factors within which a mark is like a mirrored line
