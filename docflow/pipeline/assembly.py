@@ -73,7 +73,7 @@ class PageSpool:
 def load(options: Options) -> None:
     """Import ahead of time what these outputs take."""
     _writers(options)
-    if options.wants("pdf", "pdfa"):
+    if options.wants("pdf", "pdfa", "documents"):
         import_module("ocr.searchable.pdfa" if options.wants("pdfa") else "ocr.searchable")
 
 
@@ -84,6 +84,10 @@ def write_all(
     writers: dict[str, Callable[[], Written]] = {}
     if options.wants("pdf", "pdfa"):
         writers["pdf"] = partial(_write_pdf, document(), options, pages, folder)
+    if options.wants("documents"):
+        from docflow.pipeline.splitting import write_documents
+
+        writers["documents"] = partial(write_documents, document, options, pages, folder)
     for output, writer in _writers(options).items():
         if OUTPUTS[output].takes_file:
             writer = partial(writer, document=document)
@@ -120,9 +124,11 @@ def write_all(
 
 def list_documents(pages: Iterable[AnalysedPage], options: Options) -> list[Subdocument]:
     """The documents in a container, or in a file that was searched for separator sheets."""
-    if "barcodes" in needs_of(options.outputs) or next(iter(pages)).page.part:
-        return find_documents((analysed.page for analysed in pages), options.split).documents
-    return []
+    is_container = next(iter(pages)).page.part is not None
+    if not (is_container or "barcodes" in needs_of(options.outputs)):
+        return []
+    found = find_documents((analysed.page for analysed in pages), options.split).documents
+    return found if is_container or len(found) > 1 or options.wants("documents") else []
 
 
 def _without_warnings(write: Callable[..., list[str]], *arguments: object) -> Written:

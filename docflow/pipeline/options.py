@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 from msgspec import Struct, convert, to_builtins
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
-from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
+from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED, needs_of
 from ocr import DocumentError, languages
 
 LISTING_SIGNATURES = ("forms", "blocks")
@@ -92,6 +92,11 @@ class Options(Struct, frozen=True):
             parse_split,
         ),
     ] = ""
+
+    def __post_init__(self) -> None:
+        """`split` alone asks for the output `documents`, or it would have no effect."""
+        if self.split and "barcodes" not in needs_of(self.outputs):
+            force_setattr(self, "outputs", (*self.outputs, "documents"))
 
     def __repr__(self) -> str:
         return f"Options({self.stored()})"

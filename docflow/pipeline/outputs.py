@@ -76,6 +76,10 @@ OUTPUTS = {
         "analysis.writers.chunks:write_chunks",
         needs=("tables",),
     ),
+    # This is cut from the searchable PDF: see splitting.py.
+    "documents": Output(
+        "Separate documents", {"documents.json": "List of documents"}, needs=("barcodes",)
+    ),
 }
 OFFERED = {name: output.label for name, output in OUTPUTS.items() if output.is_offered}
 DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
@@ -83,8 +87,10 @@ DEFAULT_OUTPUTS = ("pdf", "text", "tables", "forms")
 FILE_LABELS = {name: label for output in OUTPUTS.values() for name, label in output.files.items()}
 FILE_LABELS[ENTITIES] = "Names and places"
 FIXED_RESULT_NAMES = (*FILE_LABELS, "prose.txt")
+DOCUMENT_FILE = re.compile(r"document-\d+\.pdf")
 RESULT_NAME = re.compile(
     "|".join(map(re.escape, FIXED_RESULT_NAMES))
+    + f"|{DOCUMENT_FILE.pattern}"
     + r"|table-\d+\.(html|csv)|annotations-[\w-]+\.(json|csv|conllu|xml|txt)"
 )
 
@@ -104,6 +110,10 @@ MEDIA_TYPES = {
 
 def needs_of(names: Iterable[str]) -> set[str]:
     return {need for name in names for need in OUTPUTS[name].needs}
+
+
+def document_file(number: int) -> str:
+    return f"document-{number}.pdf"
 
 
 def media_type(result_name: str) -> str:

@@ -16,6 +16,7 @@ from docflow.pipeline.outputs import RESULT_NAME
 
 MANIFEST = ".docflow.json"
 MAX_STEM_BYTES = 240  # a name may have 255, and a hash is added
+NUMBERED = {"tables.json": "table-", "documents.json": "document-"}  # by the file that lists them
 
 
 @dataclass
@@ -105,11 +106,11 @@ class OutputFolder:
 
 
 def _still_valid(earlier: Manifest, sha256: str, names: list[str]) -> list[str]:
-    """An unchanged file keeps the outputs of earlier runs. Its tables are replaced as a set."""
+    """An unchanged file keeps the outputs of earlier runs. Numbered files are replaced as a set."""
     if not sha256 or sha256 != earlier.sha256:
         return []
-    has_tables = "tables.json" in names
-    return [name for name in earlier.results if not (has_tables and name.startswith("table-"))]
+    replaced = tuple(start for index, start in NUMBERED.items() if index in names)
+    return [name for name in earlier.results if not name.startswith(replaced)]
 
 
 def _replace_manifest(manifest: Manifest, staging: Path, target: Path) -> None:

@@ -80,12 +80,18 @@ def read_page(path: Path, options: Options, number: int) -> bytes:
 
     needs = needs_of(options.outputs) | ({"tables"} if options.modules else set())
     document = _document(path, options)
-    page = document.read_page(
+    read = partial(
+        document.read_page,
         number,
         languages.parse(options.language),
         drawings=bool(needs),
         trust_text=external.configured() is not None,
     )
+    if "barcodes" in needs:
+        from ocr.separation import read_and_examine
+
+        read = partial(read_and_examine, document, read)
+    page = read()
     analysed = analyse(page, tables="tables" in needs, forms="forms" in needs)
     if "signatures" in needs:
         from analysis.signatures.finder import find_signatures
