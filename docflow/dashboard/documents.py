@@ -1,6 +1,6 @@
 """Finished documents as thumbnails, and the search through their text."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import urlencode
@@ -8,17 +8,28 @@ from django.utils.http import urlencode
 from docflow.dashboard.jobs.filters import JobFilters
 from docflow.dashboard.jobs.listing import newest
 from docflow.dashboard.pages import number, page, requires
-from docflow.jobs.models import Job
+from docflow.jobs import subdocuments
+from docflow.jobs.models import Job, StoredSubdocument
 from docflow.search.models import Entry
-from docflow.search.ranking import rank
-from docflow.search.snippets import snippet
+from docflow.search.names import containing
+from docflow.search.ranking import Ranked, rank
+from docflow.search.snippets import SnippetPart, snippet
 from docflow.search.terms import QUOTES, parse
 from ocr import DocumentError
 
 THUMBNAILS_PER_PAGE = 24
 HITS_PER_PAGE = 20
 MAX_NAME_MATCHES = 10
+MAX_LISTED_PAGES = 12  # of those that match in one file
 FILTERS = ("client", "since", "until")  # of those that the job list has
+
+
+class Hit(NamedTuple):
+    ranked: Ranked
+    job: Job
+    snippet: list[SnippetPart]
+    subdocument: StoredSubdocument | None  # the one that has the best page
+    pages: list[tuple[int, StoredSubdocument | None]]
 
 
 @requires("jobs.view_job")
@@ -53,8 +64,22 @@ def _found(query: str, filters: JobFilters, before: int | None, skip: int) -> di
     shown = {Entry.id_for(hit.job_id, hit.best_page): hit for hit in ranked[skip:end]}
     texts = dict(Entry.objects.filter(pk__in=shown).values_list("pk", "text"))
     jobs = Job.objects.select_related("client").in_bulk([hit.job_id for hit in shown.values()])
+    holding = subdocuments.holding(
+        (hit.job_id, number)
+        for hit in shown.values()
+        for number in (hit.best_page, *hit.pages[:MAX_LISTED_PAGES])
+    )
     hits = [
-        (hit, jobs[hit.job_id], snippet(texts[pk], terms))
+        Hit(
+            hit,
+            jobs[hit.job_id],
+            snippet(texts[pk], terms),
+            holding.get((hit.job_id, hit.best_page)),
+            [
+                (number, holding.get((hit.job_id, number)))
+                for number in hit.pages[:MAX_LISTED_PAGES]
+            ],
+        )
         for pk, hit in shown.items()
         if pk in texts and hit.job_id in jobs  # it may have been deleted just now
     ]
@@ -70,4 +95,13 @@ def _named(query: str, chosen: dict[str, str]) -> dict[str, Any]:
     jobs = JobFilters(asked).jobs()
     named = newest(jobs, None, MAX_NAME_MATCHES)
     count = jobs.count() if named.older else len(named.jobs)
-    return {"named": named.jobs, "named_count": count, "named_filters": urlencode(asked)}
+    inside = StoredSubdocument.objects.filter(containing(name, "name"))
+    if chosen:
+        inside = inside.filter(job__in=JobFilters(chosen).jobs())
+    newest_inside = inside.select_related("job").defer("pages").order_by("-id")
+    return {
+        "named": named.jobs,
+        "named_count": count,
+        "named_filters": urlencode(asked),
+        "named_subdocuments": newest_inside[:MAX_NAME_MATCHES],
+    }

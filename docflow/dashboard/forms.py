@@ -10,11 +10,16 @@ from msgspec.structs import replace
 from analysis.nlp import known_names
 from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, STAFF_CLIENT, Client
 from docflow.dashboard.wording import language_name
-from docflow.pipeline.options import Options
+from docflow.pipeline.options import Options, parse_split
 from docflow.pipeline.outputs import DEFAULT_OUTPUTS, OFFERED
-from ocr import languages
+from ocr import DocumentError, languages
 
-DETECT = "detect"
+DETECT, NO_SPLIT = "detect", "none"
+SPLIT_LABEL = "Also split at"
+SPLIT_HELP = (
+    "Separator sheets and attachments always part documents. Add “blank” for blank pages, "
+    "“barcode:ASN” for labels that start so, or “pages:2” for every second page."
+)
 TEST_MODULE = "test_upper"  # for programs that check their connection
 # Converting a day outside these to another time zone would overflow.
 EARLIEST_DAY, LATEST_DAY = date(1970, 1, 2), date(9999, 1, 1)
@@ -84,24 +89,37 @@ class JobRequestForm(forms.Form):
         help_text="For a locked file. It is erased when the job ends.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
+    split = forms.CharField(label=SPLIT_LABEL, required=False, help_text=SPLIT_HELP)
+
+    def clean_split(self) -> str:
+        text = self.cleaned_data["split"]
+        try:
+            return NO_SPLIT if text.lower() == NO_SPLIT else parse_split(text)
+        except DocumentError as error:
+            raise forms.ValidationError(error.message) from None
 
     def options(self, otherwise: Options) -> Options:
         given = {name: value for name, value in self.cleaned_data.items() if value}
         # A protocol may rely on an output that staff are not offered.
         unoffered = [name for name in otherwise.outputs if name not in OFFERED]
         language = "+".join(code for code in given.get("language", ()) if code != DETECT)
+        split = given.get("split", otherwise.split)
         return replace(
             otherwise,
             outputs=(*given["outputs"], *unoffered) if "outputs" in given else otherwise.outputs,
             language=language if "language" in given else otherwise.language,
             password=given.get("password", ""),
             modules=(given["module"],) if "module" in given else otherwise.modules,
+            split="" if split == NO_SPLIT else split,
         )
 
 
 class ResubmissionForm(JobRequestForm):
     language = language_field((DETECT, "Detect them"), help_text="Tick none to keep them.")
     module = _module_field("As before")
+    split = forms.CharField(
+        label=SPLIT_LABEL, required=False, help_text=f"{SPLIT_HELP} “none” removes the rule."
+    )
 
 
 class UploadForm(JobRequestForm):

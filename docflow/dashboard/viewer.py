@@ -7,16 +7,18 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest
 
 from analysis import AnalysedPage
+from analysis.documents import is_separator
 from analysis.forms import Field
 from analysis.tables import Cell, Table
 from analysis.text.words import WordKey, word_key
 from docflow.core.errors import LostFile
 from docflow.dashboard import pages
 from docflow.dashboard.find import Find
-from docflow.jobs import originals
+from docflow.jobs import originals, subdocuments
 from docflow.jobs.models import Job
 from docflow.pipeline.steps import decode_page
 from ocr import Word
+from ocr.page import Barcode
 
 MIN_CONFIDENCE = 0.8  # a word below this confidence is marked as unsure
 
@@ -26,6 +28,12 @@ class ShownWord(NamedTuple):
     word: Word
     marks: str  # CSS classes
     match: int | None  # the number of the match that it is part of, from 0
+
+
+class ShownBarcode(NamedTuple):
+    key: int
+    code: Barcode
+    match: int | None
 
 
 class TextSpan(NamedTuple):
@@ -40,9 +48,14 @@ class PageView(NamedTuple):
     lines: list[list[ShownWord]]
     tables: list[tuple[Table, list[list[tuple[Cell, list[TextSpan]]]]]]
     fields: list[tuple[Field, list[TextSpan], list[TextSpan]]]  # with its key and its value
+    barcodes: list[ShownBarcode]
     unsure_count: int
     match_count: int
     best_match: int
+
+    @property
+    def is_separator(self) -> bool:
+        return is_separator(self.analysed.page)
 
 
 def context(request: HttpRequest, job: Job) -> dict[str, Any]:
@@ -55,6 +68,7 @@ def context(request: HttpRequest, job: Job) -> dict[str, Any]:
         "min_confidence": MIN_CONFIDENCE,
         "previous_match_page": find.page_before(shown),
         "next_match_page": find.page_after(shown),
+        "subdocument": subdocuments.holding([(job.pk, shown)]).get((job.pk, shown)),
         "unread": job.stored_pages.filter(number=shown, key="").first(),
     }
     try:
@@ -82,7 +96,7 @@ def page_view(job: Job, number: int, find: Find) -> PageView | None:
     matches, best = find.on_page(analysed)
     match_of = {key: index for index, keys in enumerate(matches) for key in keys}
     words = page.words
-    hits = {word_key(words[key]) for key in match_of}
+    hits = {word_key(words[key]) for key in match_of if key < len(words)}
     shown = (
         ShownWord(key, word, _marks(word, hits), match_of.get(key))
         for key, word in enumerate(words)
@@ -98,6 +112,10 @@ def page_view(job: Job, number: int, find: Find) -> PageView | None:
                 _spans(field.value, field.value_words, hits),
             )
             for field in analysed.fields
+        ],
+        [
+            ShownBarcode(key, code, match_of.get(key))
+            for key, code in enumerate(page.barcodes, len(words))
         ],
         sum(word.confidence < MIN_CONFIDENCE for word in words),
         len(matches),

@@ -14,7 +14,7 @@ from unfold.widgets import (
 
 from docflow.accounts import grants
 from docflow.dashboard import audit
-from docflow.dashboard.forms import language_field, priority_field
+from docflow.dashboard.forms import SPLIT_HELP, SPLIT_LABEL, language_field, priority_field
 from docflow.dashboard.pages import is_update
 from docflow.dashboard.templatetags.dashboard import local_time
 from docflow.pipeline.outputs import OFFERED
@@ -44,8 +44,9 @@ class WatchForm(forms.ModelForm):
     priority = priority_field(initial=0, widget=UnfoldAdminIntegerFieldWidget)
 
     class Meta:
-        labels = {"owner": "On behalf of"}
+        labels = {"owner": "On behalf of", "split": SPLIT_LABEL}
         help_texts = {
+            "split": SPLIT_HELP,
             "folder": "Inside the bucket, such as post/invoices. Empty for the whole bucket.",
             "owner": "This client can fetch the jobs. If none is named, the client that was "
             "granted the bucket is chosen, or else the first client. The choice is then kept.",
@@ -134,7 +135,7 @@ class WatchAdmin(audit.RecordedAdmin):
     ordering = ["bucket", "folder"]
     fieldsets = [
         ("Where documents arrive", {"fields": ["bucket", "folder", "is_active"]}),
-        ("What is done with them", {"fields": ["write", "language", "priority", "owner"]}),
+        ("What is done with them", {"fields": ["write", "split", "language", "priority", "owner"]}),
         ("Where files go", {"fields": ["output_folder", "done_folder"]}),
     ]
 

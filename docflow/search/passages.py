@@ -1,4 +1,4 @@
-"""A page's text as it is indexed: line by line, and then each cell or block that wraps.
+"""A page's text as it is indexed: line by line, then each cell or block that wraps, then barcodes.
 
 A page's lines run straight across a table or two addresses side by side, but a person reads down
 a cell. Blocks are found from the words' boxes, because a job need not have asked for tables.
@@ -25,7 +25,7 @@ Passage = list[int]  # words, as positions in `Page.words`
 class PageText(NamedTuple):
     text: str
     starts: list[int]  # where each word of the text starts
-    words: list[int]  # and its position in `Page.words`
+    words: list[int]  # and its position in `Page.words`, which the page's barcodes continue
 
     def words_between(self, start: int, end: int) -> list[int]:
         return self.words[bisect_right(self.starts, start) - 1 : bisect_right(self.starts, end - 1)]
@@ -65,6 +65,11 @@ def page_text(analysed: AnalysedPage) -> PageText:
             starts.append(length)
             parts.append(words[word].text + separator)
             length += len(parts[-1])
+    for position, code in enumerate(page.barcodes, len(words)):
+        passages.append([position])
+        starts.append(length)
+        parts.append(" ".join(code.text.split()) + PASSAGE_BREAK)
+        length += len(parts[-1])
     return PageText("".join(parts)[:-1], starts, [word for each in passages for word in each])
 
 

@@ -17,6 +17,7 @@ OPTIONS = {
     "output": "output_folder",
     "done": "done_folder",
     "language": "language",
+    "split": "split",
     "priority": "priority",
 }
 BUCKET_GONE = (

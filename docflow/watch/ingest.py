@@ -68,7 +68,9 @@ def _submit(watch: Watch, fetched: Fetched, known: KnownFile, enhancer: Enhancer
         return
     job_request = JobRequest(
         protocol=protocols.WATCH,
-        options=Options(() if watch.is_enhancer else watch.outputs, watch.language),
+        options=Options(
+            () if watch.is_enhancer else watch.outputs, watch.language, split=watch.split.strip()
+        ),
         priority=watch.priority,
         reference=keys.readable(f"{fetched.bucket}/{entry.key}"),
         details={results.PLACEMENT: msgspec.to_builtins(results.Placement.of(watch, entry))},

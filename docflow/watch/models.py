@@ -9,7 +9,7 @@ from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, Client
 from docflow.buckets import keys
 from docflow.buckets.s3 import S3Bucket
 from docflow.jobs.protocols import ENHANCER
-from docflow.pipeline.options import parse_outputs
+from docflow.pipeline.options import parse_outputs, parse_split
 from docflow.watch.scope import check_no_loop
 from ocr import DocumentError, languages
 
@@ -43,6 +43,7 @@ class Watch(models.Model):
         max_length=255, blank=True, help_text="Where originals go. Empty to leave them in place."
     )
     language = models.CharField(max_length=255, blank=True, help_text="Empty to detect it.")
+    split = models.CharField(max_length=255, blank=True, help_text="Like barcode:ASN.")
     priority = models.SmallIntegerField(default=0)
 
     # The item of DOCFLOW_WATCH that this row shows. Only machines with that setting run it.
@@ -77,7 +78,7 @@ class Watch(models.Model):
         for field in self.FOLDERS:
             setattr(self, field, getattr(self, field).strip("/"))
         faults = {}
-        for field in ("bucket", *self.FOLDERS, "write", "language"):
+        for field in ("bucket", *self.FOLDERS, "write", "language", "split"):
             try:
                 self._check(field, getattr(self, field))
             except DocumentError as error:
@@ -118,6 +119,10 @@ class Watch(models.Model):
             parse_outputs(value)
         if field == "language":
             languages.parse(value)
+        if field == "split" and parse_split(value) and self.is_enhancer:
+            raise DocumentError(
+                "invalid_watch", "The Enhancer's files are not split. Name outputs."
+            )
 
 
 class DefaultOwner(models.Model):

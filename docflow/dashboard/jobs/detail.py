@@ -6,13 +6,13 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from docflow.dashboard import entities, texts, viewer
-from docflow.dashboard.jobs import actions
+from docflow.dashboard.jobs import actions, subdocuments
 from docflow.dashboard.jobs.listing import with_row_details
 from docflow.dashboard.jobs.timeline import receiver, timeline
 from docflow.dashboard.pages import error_page, page, requires, wants
 from docflow.deliveries import outbox
 from docflow.jobs.models import Job, Result
-from docflow.pipeline.outputs import FILE_LABELS
+from docflow.pipeline.outputs import DOCUMENT_FILE, FILE_LABELS
 from docflow.web import downloads
 
 
@@ -28,7 +28,11 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
         "job": job,
         "actions": _actions(request, job),
         "downloads": {name: label for name, label in FILE_LABELS.items() if name in results},
-        "other_downloads": [name for name in results if name not in FILE_LABELS],
+        "other_downloads": [
+            name
+            for name in results
+            if name not in FILE_LABELS and not DOCUMENT_FILE.fullmatch(name)
+        ],
         "undelivered": [(delivery, receiver(delivery)) for delivery in undelivered],
         "events": timeline(job),
         "resubmissions": Job.objects.filter(resubmission_of=job).order_by("-id")[:10],
@@ -36,6 +40,7 @@ def job_page(request: HttpRequest, pk: int) -> HttpResponse:
     if job.is_batch:
         context |= texts.batch_context(request, job)
     else:
+        context |= subdocuments.context(request, job, results)
         if wants(request, "viewer"):
             context |= viewer.context(request, job)
         if job.options.modules and wants(request, "entities"):

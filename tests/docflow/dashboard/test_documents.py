@@ -52,7 +52,7 @@ def test_client_and_dates_narrow_the_hits_the_names_and_the_thumbnails(finished,
         ({"since": "2021-03-05", "client": new.client_id}, [new]),
     ]:
         found = administrator.get("/admin/documents/", filters | {"q": "letter"}).context
-        assert [job for _, job, _ in found["hits"]] == found["named"] == expected
+        assert [hit.job for hit in found["hits"]] == found["named"] == expected
         assert administrator.get("/admin/documents/", filters).context["jobs"] == expected
     assert "Enter a valid date" in administrator.get("/admin/documents/?q=a&since=soon").text
 
