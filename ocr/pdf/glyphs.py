@@ -199,10 +199,27 @@ class Characters:
                 items.extend(self._cut(first, stop, style))
         return items
 
+    def by_position(self, row: list[TextItem]) -> Iterator[TextItem]:
+        """Cut items on one baseline anew, as their characters were not drawn in reading order."""
+        style, edges = row[0].style, self._edges_for(row[0].style.direction)
+        indexes = [i for item in row for i in range(item.first, item.stop) if self.text[i] != " "]
+        indexes.sort(key=edges.starts.__getitem__)
+        runs = [indexes[:1]]
+        for last, index in pairwise(indexes):
+            is_spaced = index - last == 2 and self.text[index - 1] == " "
+            if is_spaced or edges.starts[index] - edges.ends[last] > th.WORD_GAP * style.size:
+                runs.append([])
+            runs[-1].append(index)
+        for run in runs:
+            if text := self._decode(run, edges, style, {}):
+                yield self._item(text, run, style)
+
     def _is_mixed(self, first: int, stop: int, style: Style) -> bool:
         """Whether a run of characters may change its size, baseline or colour on the way."""
         if style.baseline is None:
             return False
+        if style.font.symbols:  # its table must not be applied to the label after a box
+            return True
         side = (3 + style.direction // 90) % 4
         bottoms = self._boxes[4 * first + side : 4 * stop : 4].tolist()
         if max(bottoms) - min(bottoms) > th.MIN_LOWERING / 2 * style.size:
@@ -348,7 +365,8 @@ def _looks_alike(one: Style, other: Style) -> bool:
     is_level = abs(one.baseline - other.baseline) < th.MIN_LOWERING * max(one.size, other.size)
     smaller, larger = sorted((one.size, other.size))
     is_same_size = larger < th.MIN_DROP_CAP_SCALE * smaller
-    return is_level and is_same_size and one.colour == other.colour
+    is_same_kind = one.colour == other.colour and one.font.symbols is other.font.symbols
+    return is_level and is_same_size and is_same_kind
 
 
 def _direction_and_baseline(dx: float, dy: float, x: float, y: float) -> tuple[int, float | None]:
