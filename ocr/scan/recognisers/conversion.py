@@ -11,54 +11,101 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
-from ocr.scan.recognisers.traineddata import LanguageFile, Layer
+from ocr.scan.recognisers.traineddata import LanguageFile, Layer, Weights
+
+MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
+# Tesseract's activations lie between -1 and 1, and it rounds them to 8 bits in the same way.
+ACTIVATION_SCALE, ACTIVATION_ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
 
 
 class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
+        self._names: dict[bytes, str] = {}
 
-    def add(
-        self, operator: str, *inputs: str | np.ndarray, output: int = 0, **settings: Any
-    ) -> str:
-        """Append a node, whose inputs are names or constants, and name one of its outputs."""
+    def add(self, operator: str, *inputs: str | np.ndarray, **settings: Any) -> str:
+        """Append a node, whose inputs are names or constants, and name its output."""
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
-        outputs = [""] * output + [f"node{len(self.nodes)}"]
-        self.nodes.append(helper.make_node(operator, names, outputs, **settings))
-        return outputs[-1]
+        output = f"node{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, names, [output], **settings))
+        return output
+
+    def serialised(self, inputs: list[onnx.ValueInfoProto], output: str) -> bytes:
+        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
+        body = helper.make_graph(self.nodes, "network", inputs, [result], self.constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        return helper.make_model(body, opset_imports=versions, ir_version=9).SerializeToString()
 
     def _constant(self, value: np.ndarray) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
-        return name
+        """The name of a constant. Equal ones are stored once."""
+        tensor = numpy_helper.from_array(value)
+        if (key := tensor.SerializeToString()) not in self._names:
+            self._names[key] = tensor.name = f"constant{len(self.constants)}"
+            self.constants.append(tensor)
+        return self._names[key]
 
 
-def tesseract_graph(path: Path) -> bytes:
-    """From a line (1, 1, height, width) to probabilities (width / 3, 1, classes)."""
-    source, _, features, _, down_columns, *along_line, classes = LanguageFile(path).layers
+def tesseract_columns(path: Path) -> bytes:
+    """The first half of the network: from a line (1, 1, height, width) to (width / 3, features)."""
+    source, _, convolution, _, down_columns, *_ = LanguageFile(path).layers
     graph = Graph()
-    weights = features.matrices[0].real()
+    weights = convolution.matrices[0].real()
     kernels = weights[:, :-1].reshape(-1, 1, 3, 3).swapaxes(2, 3)
     x = graph.add("Conv", "line", kernels, weights[:, -1], pads=[1, 1, 1, 1])
     # Pooling before tanh gives the same values for a ninth of the work.
-    x = graph.add("Tanh", graph.add("MaxPool", x, kernel_shape=[3, 3], strides=[3, 3]))
-    x = graph.add("Transpose", graph.add("Squeeze", x, np.array([0])), perm=[1, 2, 0])
-    x = graph.add("Transpose", _lstm(graph, x, down_columns, only_last=True), perm=[1, 0, 2])
+    x = graph.add("MaxPool", x, kernel_shape=[3, 3], strides=[3, 3])
+    x = graph.add("Transpose", x, perm=[0, 2, 3, 1])
+    x = _quantised(graph, graph.add("Tanh", graph.add("Squeeze", x, np.array([0]))))
+    rows = [graph.add("Gather", x, np.array(row)) for row in range(source.inputs // 3)]
+    line = helper.make_tensor_value_info("line", TensorProto.FLOAT, [1, 1, source.inputs, "width"])
+    return graph.serialised([line], _unrolled_lstm(graph, rows, down_columns))
+
+
+def tesseract_sequence(path: Path) -> bytes:
+    """The second half: from (steps, lines, features) to probabilities (steps, lines, classes)."""
+    _, _, _, _, _, *along_line, classes = LanguageFile(path).layers
+    graph, x = Graph(), "features"
     for layer in along_line:
-        x = graph.add("Squeeze", _lstm(graph, x, layer), np.array([1]))
+        x = graph.add("Squeeze", _lstm(graph, x, "lengths", layer), np.array([1]))
     weights = classes.matrices[0].real()
     x = graph.add("Add", graph.add("MatMul", x, weights[:, :-1].T), weights[:, -1])
-    x = graph.add("Softmax", x)
-
-    line = helper.make_tensor_value_info("line", TensorProto.FLOAT, [1, 1, source.inputs, "width"])
-    result = helper.make_tensor_value_info(x, TensorProto.FLOAT, ["steps", 1, classes.outputs])
-    body = helper.make_graph(graph.nodes, "line reader", [line], [result], graph.constants)
-    versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(body, opset_imports=versions, ir_version=9).SerializeToString()
+    shape = "steps", "lines", along_line[0].inputs
+    features = helper.make_tensor_value_info("features", TensorProto.FLOAT, shape)
+    lengths = helper.make_tensor_value_info("lengths", TensorProto.INT32, ["lines"])
+    return graph.serialised([features, lengths], graph.add("Softmax", x))
 
 
-def _lstm(graph: Graph, x: str, layer: Layer, only_last: bool = False) -> str:
+def _quantised(graph: Graph, x: str) -> str:
+    return graph.add("QuantizeLinear", x, ACTIVATION_SCALE, ACTIVATION_ZERO)
+
+
+def _unrolled_lstm(graph: Graph, steps: list[str], layer: Layer) -> str:
+    """Add an LSTM layer as plain operations, and name its last output.
+
+    For few steps of a large batch, these take two thirds of the time of the LSTM operator.
+    """
+
+    def gate(x: str, width: int, weights: Weights, activation: str) -> str:
+        quantisation = ACTIVATION_SCALE, weights.scales, ACTIVATION_ZERO, ""
+        inputs = x, weights.values[:, :width].T, *quantisation, weights.real()[:, -1]
+        return graph.add(activation, graph.add("MatMulIntegerToFloat", *inputs, domain=MICROSOFT))
+
+    cell, input_gate, forget_gate, output_gate = layer.matrices
+    state = output = ""  # both start at zero, so the first step leaves their terms out
+    for x in steps:
+        width = layer.inputs + bool(output) * layer.outputs
+        x = graph.add("Concat", x, _quantised(graph, output), axis=1) if output else x
+        new = graph.add("Mul", gate(x, width, cell, "Tanh"), gate(x, width, input_gate, "Sigmoid"))
+        if state:
+            kept = graph.add("Mul", state, gate(x, width, forget_gate, "Sigmoid"))
+            new = graph.add("Add", kept, new)
+        state = new
+        output = graph.add("Mul", graph.add("Tanh", state), gate(x, width, output_gate, "Sigmoid"))
+    return output
+
+
+def _lstm(graph: Graph, x: str, lengths: str, layer: Layer) -> str:
     """Add an LSTM layer. Its 8-bit weights are used unchanged, so nothing is rounded twice."""
     cell, input_gate, forget_gate, output_gate = layer.matrices
     gates = input_gate, output_gate, forget_gate, cell
@@ -67,12 +114,11 @@ def _lstm(graph: Graph, x: str, layer: Layer, only_last: bool = False) -> str:
     bias = np.hstack([values[:, -1] * scales, np.zeros_like(scales)])
     weights = values[:, : layer.inputs], values[:, layer.inputs : -1]
     quantisation = scales, np.zeros(scales.shape, np.int8)
-    unused = "", "", "", ""  # lengths, two initial states, peepholes
+    unused = "", "", ""  # two initial states, and peepholes
     return graph.add(
         "DynamicQuantizeLSTM",
-        *(x, *weights, bias, *unused, *quantisation, *quantisation),
-        output=int(only_last),
-        domain="com.microsoft",
+        *(x, *weights, bias, lengths, *unused, *quantisation, *quantisation),
+        domain=MICROSOFT,
         hidden_size=layer.outputs,
         direction="reverse" if layer.backwards else "forward",
     )
@@ -122,7 +168,7 @@ def _quantise_pointwise(model: onnx.ModelProto) -> None:
         x = graph.add("Transpose", node.input[0], perm=[0, 2, 3, 1])
         values = np.rint(weights / scales).astype(np.int8)
         inputs = x, values, scales, "", *node.input[2:]
-        x = graph.add("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")
+        x = graph.add("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
         graph.nodes.append(helper.make_node("Transpose", [x], node.output, perm=[0, 3, 1, 2]))
     nodes = [copy.copy(node) for node in graph.nodes]
     del model.graph.node[:]

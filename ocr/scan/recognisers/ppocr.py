@@ -60,8 +60,8 @@ def _favour_lone_dollar(probabilities: np.ndarray, characters: list[str]) -> Non
 class PPOCR:
     def __init__(self) -> None:
         source = runtime.paddle_model("rec")
-        self._session = runtime.session(runtime.converted(source, ".onnx", "paddle_body"))
-        head = runtime.converted(source, ".npy", "paddle_head")
+        self._session = runtime.session(runtime.converted(source, "paddle_body"))
+        head = runtime.converted(source, "paddle_head", ".npy")
         self._table = np.asarray(np.load(head, mmap_mode="r"))
 
     @cached_property

@@ -10,7 +10,7 @@ import onnxruntime
 
 from ocr.languages import cache_folder
 
-CONVERSION = 3  # raise it when a converter changes what it writes
+CONVERSION = 4  # raise it when a converter changes what it writes
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:
@@ -29,10 +29,10 @@ def _has_vnni() -> bool:
     return processors.exists() and "_vnni" in processors.read_text()
 
 
-def converted(source: Path, suffix: str, converter: str) -> Path:
+def converted(source: Path, converter: str, suffix: str = ".onnx") -> Path:
     """The path of `source` as converted by a function of `conversion`, cached on disk."""
     status = source.stat()
-    identity = f"{CONVERSION} {source} {status.st_size} {status.st_mtime_ns}"
+    identity = f"{CONVERSION} {converter} {source} {status.st_size} {status.st_mtime_ns}"
     digest = hashlib.sha256(identity.encode(errors="surrogateescape")).hexdigest()[:16]
     path = cache_folder() / f"{source.stem}-{digest}{suffix}"
     if not path.exists():

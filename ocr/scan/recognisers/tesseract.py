@@ -12,6 +12,9 @@ from ocr.scan.recognisers import runtime
 from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 from ocr.scan.recognisers.traineddata import LanguageFile
 
+STEP = 3  # pixels of the network's input in one time step
+BATCH = 4  # lines that share each pass over the recurrent weights; more gain nothing
+
 
 class Tesseract:
     def __init__(self, path: Path) -> None:
@@ -29,16 +32,40 @@ class Tesseract:
         return Alphabet(spellings, self._file.blank)
 
     @cached_property
-    def _session(self) -> InferenceSession:
-        return runtime.session(runtime.converted(self._file.path, ".onnx", "tesseract_graph"))
+    def _columns(self) -> InferenceSession:
+        return runtime.session(runtime.converted(self._file.path, "tesseract_columns"))
+
+    @cached_property
+    def _sequence(self) -> InferenceSession:
+        return runtime.session(runtime.converted(self._file.path, "tesseract_sequence"))
 
     def read(self, line: np.ndarray) -> Posteriors:
         """Read dark letters on white, cut a little wider than their ascenders and descenders."""
+        return self.read_all([line])[0]
+
+    def read_all(self, lines: list[np.ndarray]) -> list[Posteriors]:
+        """Read several lines, which is faster than one by one."""
+        features = [self._features(line) for line in lines]
+        order = sorted(range(len(lines)), key=lambda index: -len(features[index]))
+        found = {}
+        for start in range(0, len(order), BATCH):
+            batch = order[start : start + BATCH]
+            outputs = self._probabilities([features[index] for index in batch])
+            found |= dict(zip(batch, outputs, strict=True))
+        return [Posteriors(found[index], self.alphabet) for index in range(len(lines))]
+
+    def _features(self, line: np.ndarray) -> np.ndarray:
         height = self._file.layers[0].inputs
-        width = max(3, round(line.shape[1] * height / line.shape[0] / 3)) * 3
-        signal = as_input(resized(line, width, height), channels=1)
-        (probabilities,) = self._session.run(None, {"line": signal})
-        return Posteriors(probabilities[:, 0], self.alphabet)
+        width = max(3, round(line.shape[1] * height / line.shape[0] / STEP)) * STEP
+        return self._columns.run(None, {"line": as_input(resized(line, width, height), 1)})[0]
+
+    def _probabilities(self, batch: list[np.ndarray]) -> list[np.ndarray]:
+        lengths = np.array([len(line) for line in batch], np.int32)
+        padded = np.zeros((lengths.max(), len(batch), batch[0].shape[1]), np.float32)
+        for index, line in enumerate(batch):
+            padded[: len(line), index] = line
+        (output,) = self._sequence.run(None, {"features": padded, "lengths": lengths})
+        return [output[:length, index].copy() for index, length in enumerate(lengths)]
 
 
 @cache
