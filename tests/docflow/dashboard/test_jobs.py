@@ -99,7 +99,7 @@ def test_search_shows_each_document_once_over_several_screens(submit, administra
 
     assert 'href="?q=okapi&amp;skip=2">Show more' in first.text
     assert "Show more" not in second.text
-    assert [job for _, job, _ in first.context["hits"] + second.context["hits"]] == jobs[::-1]
+    assert [hit.job for hit in first.context["hits"] + second.context["hits"]] == jobs[::-1]
 
 
 def test_search_finds_a_document_by_its_name_too(submit, administrator):
