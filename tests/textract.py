@@ -83,3 +83,27 @@ def invoice(canvas):
     for row, texts in enumerate(TABLE):
         for left, text in zip((66, 226, 346), texts, strict=True):
             canvas.drawString(left, 603 - 24 * row, text)
+
+
+def bill(number, total="312.00"):
+    """A page for `typeset`: an invoice with two items, which come to 312.00 with tax."""
+    rows = [
+        ("Description", "Quantity", "Unit price", "Amount"),
+        ("Garden chair", "4", "35.00", "140.00"),
+        ("Garden table", "1", "120.00", "120.00"),
+        ("", "", "Subtotal", "260.00"),
+        ("", "", "VAT 20%", "52.00"),
+        ("", "", "Total EUR", total),
+    ]
+
+    def page(canvas):
+        canvas.setFont("Helvetica", 11)
+        head = ["Example Furniture Ltd", "", f"Invoice number: {number}", "Date: 14 March 2025"]
+        for row, line in enumerate(head):
+            canvas.drawString(60, 770 - 18 * row, line)
+        for row, (description, *numbers) in enumerate(rows):
+            canvas.drawString(60, 640 - 20 * row, description)
+            for right, text in zip((330, 430, 520), numbers, strict=True):
+                canvas.drawRightString(right, 640 - 20 * row, text)
+
+    return page

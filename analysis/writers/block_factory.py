@@ -10,7 +10,7 @@ from msgspec import msgpack
 
 from analysis.forms import Field, words_in
 from analysis.text.words import WordKey, runs, split_word, watermarks, word_key
-from ocr.page import Box, Line, Mark, Page, Word
+from ocr.page import Box, Line, Mark, Page, Point, Word
 
 Block = dict[str, Any]
 
@@ -28,20 +28,17 @@ class BlockFactory:
         self._counts: Counter[str] = Counter()
 
     def block(self, kind: str, box: Box, confidence: float, **members: Any) -> Block:
-        corners = self.page.corners(box)
-        xs = [_fraction(x, self.page.width) for x, _ in corners]
-        ys = [_fraction(y, self.page.height) for _, y in corners]
         return {
             "BlockType": kind,
             "Id": self._next_id(kind),
             "Page": self.page.number,
             "Confidence": round(10_000 * confidence) / 100,
             **members,
-            "Geometry": _geometry(xs, ys),
+            "Geometry": geometry(self.page.corners(box), self.page.width, self.page.height),
         }
 
     def page_block(self) -> Block:
-        whole = _geometry([0.0, 1.0, 1.0, 0.0], [0.0, 0.0, 1.0, 1.0])
+        whole = geometry([(0, 0), (1, 0), (1, 1), (0, 1)], 1, 1)
         id = self._next_id("PAGE")
         return {"BlockType": "PAGE", "Id": id, "Page": self.page.number, "Geometry": whole}
 
@@ -57,8 +54,10 @@ def _fraction(length: float, whole: float) -> float:
     return 0.0 if length <= 0 else 1.0 if length >= whole else length * 1e6 // whole / 1e6
 
 
-def _geometry(xs: list[float], ys: list[float]) -> dict[str, Any]:
-    """Textract's geometry for the four corners, which are given as fractions of the page."""
+def geometry(corners: list[Point], page_width: float, page_height: float) -> dict[str, Any]:
+    """Textract's geometry for four corners, which is in fractions of the page."""
+    xs = [_fraction(x, page_width) for x, _ in corners]
+    ys = [_fraction(y, page_height) for _, y in corners]
     left, top = min(xs), min(ys)
     width, height = round((max(xs) - left) * 1e6) / 1e6, round((max(ys) - top) * 1e6) / 1e6
     return {

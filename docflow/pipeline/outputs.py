@@ -12,6 +12,7 @@ SEARCHABLE_PDF = "searchable.pdf"
 ENTITIES = "entities.json"
 INVOICES_JSON, INVOICES_WORKBOOK = "invoices.json", "invoices.xlsx"
 PLAIN_BLOCKS = "plain_blocks"
+EXPENSES = "expenses"
 
 
 class Output(NamedTuple):
@@ -62,6 +63,15 @@ OUTPUTS = {
         "analysis.writers.invoices:write_invoices",
         needs=("barcodes",),
         options=("split",),
+        takes_file=True,
+    ),
+    # The same records, as Textract's protocol asks for them.
+    EXPENSES: Output(
+        "Textract expenses",
+        {"expenses.json": "Textract expenses"},
+        "analysis.writers.expenses:write_expenses",
+        needs=("barcodes",),
+        is_offered=False,
         takes_file=True,
     ),
     "markdown": Output(

@@ -13,7 +13,7 @@ from docflow.buckets import keys
 from docflow.compat.textract import calls, completion, documents, job_details, replies
 from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.compat.textract.job_details import ACCESS_CHECK, TextractDetails
-from docflow.compat.textract.replies import BLOCKS_FILE, MAX_BLOCKS, Reply
+from docflow.compat.textract.replies import Reply
 from docflow.core.database import digest, now
 from docflow.jobs import control, protocols, submission
 from docflow.jobs.models import Job
@@ -40,12 +40,12 @@ def start(client: Client, call: calls.StartDetection) -> Reply:
 def get(client: Client, call: calls.Get) -> Reply:
     job = _find(client, call)
     offset = job_details.offset_in(call.job_id, call.next_token) if call.next_token else 0
-    if status := _status_without_blocks(job):
+    if status := _status_without_result(job):
         return status | replies.model_version(job)
     retention.note_fetch(job)
-    count = min(call.max_results or MAX_BLOCKS, MAX_BLOCKS)
-    with replies.open_blocks(job) as file:
-        return replies.summary(job) | next(replies.parts(call.job_id, file, offset, count))
+    with replies.open_result(job) as file:
+        parts = replies.parts(call.job_id, file, replies.listing_of(job), offset, call.max_results)
+        return replies.summary(job) | next(parts)
 
 
 def _job_of_token(client: Client, key: str) -> Job | None:
@@ -141,8 +141,8 @@ def _is_expired(job: Job) -> bool:
     return job.ended_at is not None and now() - job.ended_at > LIFETIME
 
 
-def _status_without_blocks(job: Job) -> Reply | None:
-    if failure := failure_of(job, BLOCKS_FILE):
+def _status_without_result(job: Job) -> Reply | None:
+    if failure := failure_of(job, replies.listing_of(job).file):
         return {"JobStatus": "FAILED", "StatusMessage": failure.message}
     if job.status == Job.Status.STOPPED:
         return {"JobStatus": "IN_PROGRESS", "StatusMessage": "Stopped until it is resumed."}

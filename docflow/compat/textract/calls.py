@@ -70,6 +70,10 @@ class Analyze(Detect):
     feature_types: list[str]
 
 
+class AnalyzeExpense(Detect):
+    operation = "AnalyzeExpense"
+
+
 class StartDetection(Call):
     operation = "StartDocumentTextDetection"
     document_location: DocumentLocation
@@ -82,6 +86,10 @@ class StartDetection(Call):
 class StartAnalysis(StartDetection, kw_only=True):
     operation = "StartDocumentAnalysis"
     feature_types: list[str]
+
+
+class StartExpenseAnalysis(StartDetection):
+    operation = "StartExpenseAnalysis"
 
 
 class Get(Call):
@@ -99,6 +107,14 @@ class GetDetection(Get):
 class GetAnalysis(Get):
     operation = "GetDocumentAnalysis"
     started_by = StartAnalysis.operation
+
+
+class GetExpenseAnalysis(Get):
+    operation = "GetExpenseAnalysis"
+    started_by = StartExpenseAnalysis.operation
+
+
+EXPENSE_OPERATIONS = (AnalyzeExpense.operation, StartExpenseAnalysis.operation)
 
 
 def parse(members: dict[str, Any], shape: type[Call]) -> Call:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from docflow.buckets import keys
 from docflow.compat.textract import job_details, replies
-from docflow.compat.textract.replies import BLOCKS_FILE, Reply
+from docflow.compat.textract.replies import Reply
 from docflow.compat.textract.topics import Publication
 from docflow.core.storage import open_for_delivery
 from docflow.deliveries import outbox
@@ -22,14 +22,16 @@ from docflow.web.views import failure_of
 class OutputParts(BucketFiles, tag="textract_output"):
     job_id: str
     folder: str
-    blocks_key: str
+    blocks_key: str  # of the result file
     summary: Reply
+    member: str = replies.BLOCKS.member
 
     def files(self, delivery: Delivery) -> Iterator[tuple[str, IO[bytes]]]:
         # Start has written this, but a resubmitted job had no Start.
         yield keys.join(self.folder, job_details.ACCESS_CHECK), BytesIO()
         with open_for_delivery(self.blocks_key) as file:
-            for number, part in enumerate(replies.parts(self.job_id, file), 1):
+            parts = replies.parts(self.job_id, file, replies.LISTINGS[self.member])
+            for number, part in enumerate(parts, 1):
                 content = msgspec.json.encode(self.summary | part)
                 yield keys.join(self.folder, str(number)), BytesIO(content)
 
@@ -41,10 +43,11 @@ def post_completion(job: Job) -> None:
     if not job_details.is_for_textract(job):
         return
     bucket = job_details.details_of(job).output_bucket
-    blocks = job.results.filter(name=BLOCKS_FILE).first()
-    if blocks and bucket:
+    listing, job_id = replies.listing_of(job), job_details.job_id_of(job)
+    result = job.results.filter(name=listing.file).first()
+    if result and bucket:
         folder, summary = job_details.output_folder(job), replies.summary(job)
-        output = OutputParts(bucket, job_details.job_id_of(job), folder, blocks.key, summary)
+        output = OutputParts(bucket, job_id, folder, result.key, summary, listing.member)
         output.post(job.pk, job.client_id, job.priority)
     else:
         _publish_completion(job)
@@ -64,7 +67,7 @@ def _publish_completion(job: Job) -> None:
         return
     message = {
         "JobId": job_details.job_id_of(job),
-        "Status": "FAILED" if failure_of(job, BLOCKS_FILE) else "SUCCEEDED",
+        "Status": "FAILED" if failure_of(job, replies.listing_of(job).file) else "SUCCEEDED",
         "API": details.operation,
         **({"JobTag": details.tag} if details.tag else {}),
         "Timestamp": int(timezone.now().timestamp() * 1000),

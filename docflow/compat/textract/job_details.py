@@ -8,12 +8,13 @@ from django.core import signing
 from msgspec import Struct
 
 from docflow.buckets import keys
+from docflow.compat.textract import calls
 from docflow.compat.textract.errors import ErrorType, TextractError
 from docflow.jobs import protocols
 from docflow.jobs.models import Job
 from docflow.jobs.submission import JobRequest
 from docflow.pipeline.options import Options
-from docflow.pipeline.outputs import PLAIN_BLOCKS
+from docflow.pipeline.outputs import EXPENSES, PLAIN_BLOCKS
 
 ACCESS_CHECK = ".s3_access_check"  # textractor waits for a second object beside this one
 NUMBER_DIGITS = 16  # the last of a JobId's 64 hex digits, which are the job's own number
@@ -39,7 +40,10 @@ def details_of(job: Job) -> TextractDetails:
 
 def job_request(details: TextractDetails, features: list[str], priority: int) -> JobRequest:
     outputs = ["text", *(feature.lower() for feature in features if feature != "LAYOUT")]
-    outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
+    if details.operation in calls.EXPENSE_OPERATIONS:
+        outputs.append(EXPENSES)
+    else:
+        outputs.append("blocks" if "LAYOUT" in features else PLAIN_BLOCKS)
     stored = msgspec.to_builtins(details)
     return JobRequest(
         protocols.TEXTRACT, Options(tuple(outputs)), priority, reference=details.tag, details=stored
@@ -47,10 +51,12 @@ def job_request(details: TextractDetails, features: list[str], priority: int) ->
 
 
 def is_for_textract(job: Job) -> bool:
-    """False for a job that was resubmitted for other outputs than Textract's blocks."""
-    return job.protocol == protocols.TEXTRACT and not {"blocks", PLAIN_BLOCKS}.isdisjoint(
-        job.options.outputs
-    )
+    """False for a job that was resubmitted for other outputs than its operation gives."""
+    if job.protocol != protocols.TEXTRACT:
+        return False
+    if details_of(job).operation in calls.EXPENSE_OPERATIONS:
+        return job.options.wants(EXPENSES)
+    return job.options.wants("blocks", PLAIN_BLOCKS)
 
 
 def job_id_of(job: Job) -> str:

@@ -1,4 +1,4 @@
-"""DetectDocumentText and AnalyzeDocument: a one-page job that goes first, and is waited for."""
+"""The synchronous operations: a one-page job that goes first, and is waited for."""
 
 import threading
 
@@ -7,7 +7,7 @@ import msgspec
 from docflow.accounts.models import MAX_PRIORITY, Client
 from docflow.compat.textract import calls, documents, job_details, replies
 from docflow.compat.textract.errors import ErrorType, TextractError
-from docflow.compat.textract.replies import BLOCKS_FILE, Reply
+from docflow.compat.textract.replies import Reply
 from docflow.core.errors import TooManyJobs
 from docflow.jobs import control, submission
 from docflow.jobs.models import Job
@@ -59,12 +59,15 @@ def _outcome(job_number: int) -> Reply:
     if job.status in Job.ACTIVE:
         control.delete(job.pk)  # nobody could fetch its result, and the SDK's retry makes another
         raise TextractError(ErrorType.THROTTLED, "The page was not read in time. Try again.")
-    if failure := failure_of(job, BLOCKS_FILE):
+    listing = replies.listing_of(job)
+    if failure := failure_of(job, listing.file):
         advice = " Use a Start operation." if failure.code == "too_many_pages" else ""
         raise DocumentError(failure.code, failure.message + advice)
     if lost := replies.missing_content(job):  # this reply has no way to say that it is partial
         raise DocumentError(lost[0]["code"], lost[0]["message"])
-    with replies.open_blocks(job) as file:
-        blocks = msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])["Blocks"]
+    with replies.open_result(job) as file:
+        items = msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])[listing.member]
     retention.note_fetch(job)
-    return {"DocumentMetadata": {"Pages": job.pages}, "Blocks": blocks} | replies.model_version(job)
+    reply = {"DocumentMetadata": {"Pages": job.pages}, listing.member: items}
+    # Of all the replies, only AnalyzeExpense's has no model version.
+    return reply if listing == replies.EXPENSES else reply | replies.model_version(job)

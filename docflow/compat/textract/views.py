@@ -19,10 +19,13 @@ MAX_DRAINED_MB = 256
 HANDLERS: dict[type[calls.Call], Callable[[Client, Any], Reply]] = {
     calls.Detect: synchronous.read,
     calls.Analyze: synchronous.read,
+    calls.AnalyzeExpense: synchronous.read,
     calls.StartDetection: asynchronous.start,
     calls.StartAnalysis: asynchronous.start,
+    calls.StartExpenseAnalysis: asynchronous.start,
     calls.GetDetection: asynchronous.get,
     calls.GetAnalysis: asynchronous.get,
+    calls.GetExpenseAnalysis: asynchronous.get,
 }
 SHAPES = {shape.operation: shape for shape in HANDLERS}
 

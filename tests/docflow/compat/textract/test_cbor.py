@@ -87,7 +87,7 @@ def test_each_error_is_the_one_that_json_gives(cbor, textract, put):
             "start_document_text_detection",
             first | {"JobTag": "other"},
         ),
-        "UnknownOperationException": ("analyze_expense", {"Document": missing}),
+        "UnknownOperationException": ("analyze_id", {"DocumentPages": [missing]}),
     }
     for code, (operation, parameters) in calls.items():
         got, in_json = (error_of(getattr(one, operation), **parameters) for one in (cbor, textract))

@@ -13,7 +13,7 @@ from trp.trp2 import TDocumentSchema
 
 from tests.printing import LETTER, render, typeset, worn
 from tests.signing import signed_letter
-from tests.textract import FIELDS, REGION, TABLE, invoice
+from tests.textract import FIELDS, REGION, TABLE, bill, invoice
 
 FEATURES = [TextractFeatures.TABLES, TextractFeatures.FORMS, TextractFeatures.LAYOUT]
 
@@ -59,6 +59,14 @@ def test_textractor_finds_a_signature(extractor):
     assert signature.bbox.x * 595 == pytest.approx(60, abs=10)
 
 
+def test_textractor_analyses_an_expense(extractor):
+    image = render(typeset(bill("R-1041")), dpi=200)[0]
+    (expense,) = extractor.analyze_expense(image).expense_documents
+    assert expense.summary_fields["TOTAL"][0].value.text == "312.00"
+    rows = expense.line_items_groups[0].rows
+    assert [row["PRICE"].value.text for row in rows] == ["140.00", "120.00"]
+
+
 def test_textractor_detects_text(extractor):
     image = render(typeset(LETTER, size=(420, 140)))[0]
     assert [line.text for line in extractor.detect_document_text(image).lines] == LETTER
@@ -79,10 +87,10 @@ def test_textractor_uploads_starts_and_collects(s3, site, extractor, with_output
     with mock.patch("textractor.utils.results_utils.datetime", wraps=datetime) as clock:
         # It goes on listing the parts until the newest is five seconds old.
         clock.datetime.now.return_value = datetime.datetime.now() + datetime.timedelta(hours=1)
-        letter, bill = document.pages
+        letter, second = document.pages
 
     assert [line.text for line in letter.lines] == LETTER
-    assert_is_invoice(bill)
+    assert_is_invoice(second)
     assert (f"parts/{document.job_id}/1" in s3.keys(site.store)) == with_output
 
 

@@ -34,9 +34,9 @@ def test_any_region_and_temporary_credentials_work_at_each_address(site, path):
 
 
 def test_an_absent_operation_is_refused_by_name(textract, error_of):
-    code, message = error_of(textract.analyze_expense, Document=PLACE)
+    code, message = error_of(textract.analyze_id, DocumentPages=[PLACE])
     assert code == "UnknownOperationException"
-    assert "does not support the operation AnalyzeExpense" in message
+    assert "does not support the operation AnalyzeID" in message
 
 
 @pytest.mark.parametrize(

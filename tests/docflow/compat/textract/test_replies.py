@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from analysis import AnalysedPage
 from analysis.writers.blocks import write_blocks
 from docflow.compat.textract import replies
-from docflow.compat.textract.replies import read_part
+from docflow.compat.textract.replies import BLOCKS, read_part
 from ocr import Box, Line, Page, Word
 
 AWKWARD = ['{"BlockType":', ',{"BlockType":"WORD"}', "\n]", "\\", '"', "],", "Größe", "bolt"]
@@ -35,7 +35,7 @@ def test_parts_hold_every_block_once_whatever_the_text_says(tmp_path_factory, te
     found, offset = [], 0
     with mock.patch.object(replies, "CHUNK_BYTES", chunk):
         while offset is not None:
-            blocks, offset = read_part(io.BytesIO(data), offset, count)
+            blocks, offset = read_part(io.BytesIO(data), BLOCKS.item_start, offset, count)
             found.append(json.loads(blocks))
 
     whole = json.loads(data)["Blocks"]
@@ -46,7 +46,7 @@ def test_a_part_of_a_long_result_is_served_without_reading_the_rest(tmp_path):
     data = stored(tmp_path, [["bolt"] * 100] * 60)
     file, middle = io.BytesIO(data), len(data) // 2
 
-    blocks, next_offset = read_part(file, middle, 1000)
+    blocks, next_offset = read_part(file, BLOCKS.item_start, middle, 1000)
 
     assert len(json.loads(blocks)) == 1000
     assert middle < next_offset <= file.tell() < middle + len(data) // 6
