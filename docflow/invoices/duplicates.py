@@ -56,7 +56,7 @@ def _other_copy(invoice: Invoice, digests: list[str]) -> tuple[int | None, str]:
     if not pk:
         return None, f"This invoice was also received on {day}, in a job that has been erased."
     if job_id == invoice.job_id:
-        return pk, f"This invoice is in the same file twice: see invoice {pk}."
+        return pk, f"This invoice is in the same file twice: see #{pk}."
     if first_job_id == invoice.first_job_id:
-        return pk, f"Someone has already worked on an earlier reading of this file: invoice {pk}."
-    return pk, f"This invoice was also received on {day}: see invoice {pk}."
+        return pk, f"Someone has already worked on an earlier reading of this file: see #{pk}."
+    return pk, f"This invoice was also received on {day}: see #{pk}."

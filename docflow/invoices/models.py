@@ -121,7 +121,7 @@ class Invoice(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Invoice {self.pk}"
+        return f"Invoice #{self.pk}"  # the sign tells it from the supplier's own number
 
     @property
     def values(self) -> Record:

@@ -24,6 +24,7 @@ async function fetchWords(paper) {
   const { width, height, words } = await (await fetch(paper.dataset.words)).json();
   paper.style.aspectRatio = `${width} / ${height}`;
   paper.querySelector("svg").setAttribute("viewBox", `0 0 ${width} ${height}`);
+  paper.classList.add("measured");
   paper.querySelector(".words").replaceChildren(...words.map(({ box }) => rectangle(box)));
   return words;
 }

@@ -9,6 +9,7 @@ const byId = (id) => document.getElementById(id);
 const screen = byId("review");
 const edits = new Map(); // for each field, what was entered and is not saved yet
 const errors = new Map(); // for each field, why that was refused
+const visited = new Set(); // the fields in which Enter was pressed
 let state = JSON.parse(byId("state").textContent);
 let failed = []; // the checks that fail with what is on the screen
 let queue = Promise.resolve();
@@ -22,7 +23,15 @@ const rowPath = (row) => `${row.parentElement.id}.${row.sectionRowIndex}`;
 const pathOf = (field) => (field.closest("tr") ? `${rowPath(field.closest("tr"))}.` : "") + field.dataset.name;
 const savedValue = (field) => state.values[pathOf(field)]?.value ?? "";
 const labelOf = (field) => field.ariaLabel ?? field.labels[0].textContent;
-const doubtful = () => fields().filter((field) => field.classList.contains("doubtful"));
+
+/** The marked fields, check by check. Within a check, the value that is most likely wrong is first. */
+function doubtful() {
+  const marked = new Map([...screen.querySelectorAll("[data-name].doubtful")].map((field) => [pathOf(field), field]));
+  const concerns = (paths, path) => paths.includes(path) || (paths.includes("items") && /^items.*amount$/.test(path));
+  const suspicion = (path) => failed.filter(({ paths }) => concerns(paths, path)).length - (state.values[path]?.confidence ?? 1);
+  const paths = failed.flatMap(({ paths }) => paths.toSorted((a, b) => suspicion(b) - suspicion(a)));
+  return [...new Set(paths)].flatMap((path) => marked.get(path) ?? []);
+}
 
 // Showing the state
 
@@ -38,6 +47,7 @@ function show(next) {
   // An empty last row takes a new item.
   showRows("items", state.items + state.isEditable).forEach((row, index) => {
     row.classList.toggle("new", index === state.items);
+    row.cells[0].textContent = index === state.items ? "" : index + 1;
     row.querySelector("input").placeholder = index === state.items ? "Add an item" : "";
     for (const field of row.querySelectorAll("input")) field.ariaLabel = `Item ${index + 1}, ${field.dataset.label}`;
   });
@@ -46,6 +56,7 @@ function show(next) {
   });
   for (const field of fields()) {
     if (!edits.has(field) && field.value !== savedValue(field)) field.value = savedValue(field);
+    field.title = field.matches(".text") ? field.value : ""; // it may be cut off
     field[field.matches("select") ? "disabled" : "readOnly"] = !state.isEditable;
     const readAs = byId(`read-${pathOf(field)}`);
     if (readAs) readAs.textContent = state.readAs[pathOf(field)] ?? "";
@@ -59,6 +70,9 @@ function show(next) {
 
 function showChecks(source) {
   failed = source.failed;
+  // The box never shrinks, or the fields would move while they are being edited.
+  const box = byId("checks").parentElement;
+  box.style.minHeight = `min(${box.offsetHeight}px, 30%)`;
   byId("checks").innerHTML = source.parts.checks;
   showMarks();
 }
@@ -191,12 +205,13 @@ function undo(field) {
 
 /** Save the value, or confirm it if it is doubtful, and go to the next that is. */
 async function confirm(field) {
-  if (!edits.has(field) && field.value && doubtful().includes(field)) edits.set(field, { text: field.value });
+  if (!edits.has(field) && field.value && field.matches(".doubtful")) edits.set(field, { text: field.value });
   if (!(await save(field)) || document.activeElement !== field || edits.has(field)) return;
-  const later = fields().slice(fields().indexOf(field) + 1);
-  // An item is entered from left to right.
-  const gap = later.find((other) => field.closest("tr")?.contains(other) && other.dataset.name === "amount" && !other.value);
-  focus(gap && field.value ? later[0] : (doubtful().find((other) => later.includes(other)) ?? byId("approve")));
+  visited.add(field);
+  // A new item is entered from left to right, up to its amount.
+  const amount = field.closest("tr:not(.new)")?.querySelector("[data-name=amount]");
+  if (amount && amount !== field && !amount.value) focus(fields()[fields().indexOf(field) + 1]);
+  else focus(doubtful().find((other) => !visited.has(other)) ?? byId("approve"));
 }
 
 async function removeRow(row) {

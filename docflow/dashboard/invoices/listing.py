@@ -1,5 +1,6 @@
 """The list of invoices, whose first tab is the review queue, and its export."""
 
+from datetime import datetime, time
 from typing import Any, NamedTuple
 
 from django import forms
@@ -8,6 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
+from docflow.dashboard.forms import DayField
 from docflow.dashboard.overview import bounded_count, figure
 from docflow.dashboard.pages import MAX_DIGITS, number, page, requires
 from docflow.invoices.models import READY, WITHDRAWN, Invoice, InvoiceQuerySet, Status
@@ -15,6 +17,7 @@ from docflow.web.invoice_exports import download_invoices
 
 PAGE_SIZE = 50
 QUEUE, ALL = "review", "all"
+DATES = {"": "On the invoice", "created_at": "Received", "updated_at": "Last changed"}
 
 
 class Tab(NamedTuple):
@@ -30,10 +33,6 @@ TABS = {
 }
 
 
-def _day_field(label: str) -> forms.DateField:
-    return forms.DateField(label=label, required=False, widget=forms.DateInput({"type": "date"}))
-
-
 class InvoiceFilters(forms.Form):
     q = forms.CharField(
         label="Supplier, number or total", required=False, max_length=255, widget=forms.SearchInput
@@ -41,8 +40,9 @@ class InvoiceFilters(forms.Form):
     client = forms.ModelChoiceField(
         Client.objects.order_by("name"), required=False, empty_label="Any"
     )
-    since = _day_field("Dated from")
-    until = _day_field("To")
+    by = forms.ChoiceField(label="Date", required=False, choices=DATES)
+    since = DayField("From", time.min)
+    until = DayField("To", time.max)
     job = forms.IntegerField(
         required=False, min_value=1, max_value=10**MAX_DIGITS, widget=forms.HiddenInput
     )
@@ -56,9 +56,13 @@ class InvoiceFilters(forms.Form):
             "status__in": statuses,
             "client": given["client"],
             "job": given["job"],
-            "date__gte": given["since"] and given["since"].isoformat(),
-            "date__range": given["until"] and ("0", given["until"].isoformat()),
         }
+        since, until = given["since"], given["until"]
+        if column := given["by"]:
+            lookups |= {f"{column}__gte": since, f"{column}__lte": until}
+        elif since or until:  # an invoice without a date is in no range
+            days = since or datetime.min, until or datetime.max
+            lookups["date__range"] = [day.date().isoformat() for day in days]
         chosen = {lookup: value for lookup, value in lookups.items() if value}
         return Invoice.objects.filter(**chosen).mentioning(given["q"])
 

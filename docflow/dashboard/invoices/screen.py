@@ -60,7 +60,7 @@ class Change(msgspec.Struct):
 @requires("jobs.view_job")
 def invoice_page(request: HttpRequest, pk: int) -> HttpResponse:
     if not (invoice := Invoice.objects.with_records().filter(pk=pk).first()):
-        explanation = f"Invoice {pk} has been deleted with its job, or never existed."
+        explanation = f"Invoice #{pk} has been deleted with its job, or never existed."
         return error_page(request, 404, "No such invoice", explanation)
     return page(
         request,
@@ -150,7 +150,7 @@ def _perform(request: HttpRequest, pk: int, asked: Change) -> Invoice:
         return review.correct(pk, asked.version, asked.edits, name)
     invoice = review.decide(pk, asked.version, asked.action, name, asked.note.strip())
     if invoice.status != Status.REVIEW:  # the next invoice's screen shows this
-        title = f"{invoice.supplier} {invoice.number}".strip() or f"invoice {pk}"
+        title = f"{invoice.supplier} {invoice.number}".strip() or str(invoice)
         address = reverse("admin:invoice", args=[pk])
         link = format_html('<a href="{}"><bdi>{}</bdi></a>', address, title)
         messages.success(request, format_html("{} {}", Status(invoice.status).label, link))
@@ -181,7 +181,7 @@ def _state(request: HttpRequest, invoice: Invoice) -> dict[str, Any]:
         "status": invoice.status,
         "isEditable": invoice.status in review.OPEN and has_permission(request, MAY_REVIEW),
         "values": {
-            path: {"value": one.value, "page": one.page, "box": one.box}
+            path: {"value": one.value, "page": one.page, "box": one.box, "confidence": one.confidence}
             for path, one in values.items()
         },
         "readAs": {

@@ -75,7 +75,7 @@ def test_picked_words_are_read_in_the_documents_notation(receive, staff):
 
     answer = change(staff("reviewer"), receive(doubtful()), "correct", edits=edits).json()["state"]
 
-    assert answer["values"]["total"] == {"value": "1190.00", **place}
+    assert answer["values"]["total"] == {"value": "1190.00", "confidence": 1, **place}
     assert answer["values"]["date"]["value"] == "2025-04-03"
 
 

@@ -137,7 +137,7 @@ def test_a_resubmission_leaves_a_persons_work_and_cannot_be_paid_twice(receive, 
     (second,) = finish(sound())
 
     assert statuses() == ["approved", "review"]
-    assert f"earlier reading of this file: invoice {first.pk}" in second.duplicate_message
+    assert f"earlier reading of this file: see #{first.pk}" in second.duplicate_message
 
 
 def test_deleting_a_job_leaves_nothing_of_its_invoices(receive):

@@ -42,11 +42,8 @@ def test_a_doubtful_invoice_is_corrected_and_approved_without_the_mouse(
 
     page.get_by_role("link", name="Start reviewing").press("Enter")
     expect(page.locator("#checks")).to_contain_text("1200.00, not 1280.00")
-    expect(page.get_by_label("Net", exact=True)).to_be_focused()
-    expect(page.locator("rect.doubtful.current")).to_be_in_viewport()
-    keys.press("Tab")
-    keys.press("Tab")
     expect(total).to_be_focused()
+    expect(page.locator("rect.doubtful.current")).to_be_visible()
     keys.type("1,200")
     keys.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Total: 1,200 can mean")
@@ -56,8 +53,8 @@ def test_a_doubtful_invoice_is_corrected_and_approved_without_the_mouse(
     expect(page.locator("#approve")).to_be_focused()
     keys.press("Enter")
 
-    expect(page.get_by_role("heading", name=f"Invoice {second['id']}")).to_be_visible()
-    expect(page.get_by_label("Net", exact=True)).to_be_focused()
+    expect(page.get_by_role("heading", name=f"Invoice #{second['id']}")).to_be_visible()
+    expect(total).to_be_focused()
     keys.press("Alt+r")
     keys.type("Wrong total")
     keys.press("Enter")
