@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from docflow.deliveries.models import Delivery, DeliveryAttempt
-from docflow.jobs.models import Attempt, Job
+from docflow.jobs.models import Attempt, Job, StoredSubdocument
 from docflow.pipeline.options import OPTIONS
 
 
@@ -137,12 +137,23 @@ class HistorySerializer(serializers.Serializer):
     deliveries = DeliverySerializer(many=True)
 
 
+class SubdocumentSerializer(serializers.Serializer):
+    number = serializers.IntegerField(help_text="As in documents.json.")
+    name = serializers.SerializerMethodField(help_text="An attachment's name or a barcode's text.")
+
+    def get_name(self, document: StoredSubdocument) -> str | None:
+        return document.name or None
+
+
 class HitSerializer(serializers.Serializer):
     job = serializers.IntegerField()
     url = serializers.CharField(help_text="The job's.")
     file_name = serializers.CharField()
     reference = serializers.CharField()
     page = serializers.IntegerField(help_text="From 1.")
+    document = SubdocumentSerializer(
+        allow_null=True, help_text="The attachment, or the document of a batch, that has the page."
+    )
     snippet = serializers.CharField(help_text="Plain text.")
     matches = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2),

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from docflow.api import parameters, responses
 from docflow.api.base import ClientView
+from docflow.jobs import subdocuments
 from docflow.jobs.models import Job
 from docflow.search.query import Hit, search
 
@@ -22,10 +23,14 @@ class Search(ClientView):
         hits = search(given["q"], self.client, given.get("cursor"), limit + 1, dated)
         named = Job.objects.only("file_name", "reference")
         jobs = named.in_bulk({hit.job_id for hit in hits})  # one may have been deleted just now
+        documents = subdocuments.holding((hit.job_id, hit.page) for hit in hits)
         page = {
             "next": self.next_url([hit.cursor for hit in hits], limit),
             "results": [
-                self._describe(hit, jobs[hit.job_id]) for hit in hits[:limit] if hit.job_id in jobs
+                self._describe(hit, jobs[hit.job_id])
+                | {"document": documents.get((hit.job_id, hit.page))}
+                for hit in hits[:limit]
+                if hit.job_id in jobs
             ],
         }
         return Response(responses.HitPageSerializer(page).data)

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 
 from docflow.client import Client
+from tests.batches import barcode
 from tests.docflow.search.pages import addresses
 from tests.printing import scan, typeset
 from tests.service import eventually
@@ -26,9 +27,19 @@ def test_a_scan_can_be_found_as_soon_as_it_is_done(api):
         "file_name": "<b>.pdf",
         "reference": "coast",
         "page": 2,
+        "document": None,
         "snippet": "Our nearest light- house keeper has retired.",
         "matches": [[12, 31]],
     }
+
+
+def test_a_barcode_is_found_in_the_document_that_it_names(api):
+    data = typeset(["A quokka."], lambda canvas: barcode(canvas, "ASN77031"), ["A quokka."])
+    api.process(data, split="barcode:ASN")
+
+    documents = [{"number": 1, "name": None}, {"number": 2, "name": "ASN77031"}]
+    assert [hit["document"] for hit in hits(api, "quokka")] == documents
+    assert [(hit["page"], hit["snippet"]) for hit in hits(api, "asn77031")] == [(2, "ASN77031")]
 
 
 def test_hits_are_paged_and_a_new_job_does_not_shift_them(api):
