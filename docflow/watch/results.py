@@ -19,6 +19,7 @@ from docflow.core.database import digest
 from docflow.core.storage import open_for_delivery
 from docflow.deliveries.files import BucketFiles
 from docflow.deliveries.models import Delivery, DeliveryAttempt, Reservation
+from docflow.invoices import exports
 from docflow.jobs import protocols
 from docflow.jobs.models import Job
 from docflow.pipeline.outputs import FIXED_RESULT_NAMES, SEARCHABLE_PDF
@@ -57,6 +58,7 @@ class ResultFile(Struct):
     size: int
     key: str = ""  # in the storage
     text: str = ""  # the content of one that is not stored
+    content: bytes = b""  # what replaces the stored file, known only when it is written
 
 
 class WatchResults(BucketFiles, tag="drop_results"):
@@ -68,6 +70,7 @@ class WatchResults(BucketFiles, tag="drop_results"):
     done_folder: str | None = None
 
     def write(self, bucket: Bucket, delivery: Delivery) -> None:
+        self.results = [_as_it_stands(file, delivery.job_id) for file in self.results]
         stem = self._reserved_stem(bucket, delivery) or self._reserve_stem(bucket, delivery)
         for file in self.results:
             _write(bucket, self._key(stem, file), file)
@@ -183,6 +186,12 @@ def _result_files(job: Job) -> list[ResultFile]:
     return [_text_file(WARNINGS_ENDING, warnings), *files] if warnings else files
 
 
+def _as_it_stands(file: ResultFile, job_id: int) -> ResultFile:
+    """A job's invoices are written with their duplicate flags, and with any corrections."""
+    content = exports.job_file(job_id, file.ending.removeprefix("_ocr."))
+    return ResultFile(file.ending, len(content), content=content) if content else file
+
+
 def _text_file(ending: str, text: str) -> ResultFile:
     return ResultFile(ending, len(text.encode()), text=text)
 
@@ -208,7 +217,9 @@ def _write(bucket: Bucket, key: str, file: ResultFile) -> None:
     if bucket.stat(key):
         return
     is_document = keys.split(key)[2].lower() in SUFFIXES
-    source = open_for_delivery(file.key) if file.key else io.BytesIO(file.text.encode())
+    source = (
+        open_for_delivery(file.key) if file.key else io.BytesIO(file.content or file.text.encode())
+    )
     with source as content:
         if is_document:
             known_files.note_result(key, hashlib.file_digest(content, "sha256").hexdigest())

@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from analysis.writers.zip_buffer import ZipBuffer
 from docflow.buckets.parallel import in_parallel
 from docflow.core.errors import LostFile
 from docflow.core.storage import local_paths
@@ -37,21 +38,6 @@ File = tuple[str, str, bytes | None]  # its name, its local path, and any conten
 class Contents(NamedTuple):
     keys: dict[str, str]  # the storage key for each name in the ZIP
     omissions: list[Omission]
-
-
-class ZipBuffer(io.RawIOBase):
-    """Holds what the ZIP writer has written until it is sent."""
-
-    def __init__(self) -> None:
-        self.held = bytearray()
-
-    def write(self, data: bytes) -> int:  # type: ignore[override]
-        self.held += data
-        return len(data)
-
-    def drain(self) -> bytes:
-        data, self.held = bytes(self.held), bytearray()
-        return data
 
 
 def download_results(job: Job) -> StreamingHttpResponse:

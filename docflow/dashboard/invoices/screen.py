@@ -181,7 +181,12 @@ def _state(request: HttpRequest, invoice: Invoice) -> dict[str, Any]:
         "status": invoice.status,
         "isEditable": invoice.status in review.OPEN and has_permission(request, MAY_REVIEW),
         "values": {
-            path: {"value": one.value, "page": one.page, "box": one.box, "confidence": one.confidence}
+            path: {
+                "value": one.value,
+                "page": one.page,
+                "box": one.box,
+                "confidence": one.confidence,
+            }
             for path, one in values.items()
         },
         "readAs": {

@@ -1,6 +1,6 @@
 """Measure the lists and exports of invoices, in CPU time and queries, on a large database.
 
-    python -m benchmarks.invoices --invoices 100000
+    python -m benchmarks.review --invoices 100000
 
 It uses a temporary SQLite file, or the empty database that DATABASE_URL names.
 """
