@@ -9,11 +9,11 @@ from analysis.signatures import Signature
 from analysis.tables import Table
 from analysis.text.geometry import overlaps_mostly, split_sheets
 from analysis.text.words import unread_boxes
-from ocr.page import Box, Line, Page
+from ocr.page import MARGIN_MARKS, Box, Line, Page
 
 __all__ = ["AnalysedPage", "analyse"]
 
-NOT_IN_TABLES = ("line_numbers", "title", "contents", "code")  # kinds of region
+NOT_IN_TABLES = (*MARGIN_MARKS, "title", "contents", "code")  # kinds of region
 TABLE_BORDER = 1.0  # points around a table in which a rule is still its own
 
 

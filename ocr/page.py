@@ -199,7 +199,9 @@ RegionKind = Literal[
     "footnote",
     "artifact",  # marked as no part of the content, as a running head is
     "line_numbers",
+    "typed_rule",  # a column of signs such as ")" that stands for a vertical line
 ]
+MARGIN_MARKS = ("line_numbers", "typed_rule")
 
 
 class Region(Struct, array_like=True, frozen=True):

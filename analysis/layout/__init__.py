@@ -17,7 +17,6 @@ from analysis.layout.figures import fill_figures, gather_labels, with_wordless
 from analysis.layout.flow import join_broken
 from analysis.layout.headings import find_bookmarked, mark_headings
 from analysis.layout.known import known_regions
-from analysis.layout.line_numbers import find_line_numbers
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import split_margins
 from analysis.layout.model import Containers, Kind, Place, Region, StyledLine, normalise_sizes
@@ -27,7 +26,7 @@ from analysis.layout.profile import Profile
 from analysis.tables import Table
 from analysis.text.geometry import output_box, split_sheets
 from analysis.text.words import word_key
-from ocr.page import Line, Page, Word
+from ocr.page import MARGIN_MARKS, Line, Page, Word
 
 __all__ = ["Kind", "Profile", "Region", "StyledLine", "find_layout", "join_broken"]
 
@@ -98,7 +97,7 @@ def _cut_lines(
         # Leaders and typed rules are in no cell.
         owners.update({word_key(w): region for w in signs if table.box.contains(w.box.centre)})
         owners.update({word_key(word): region for cell in table.cells for word in cell.words})
-    numbers = find_line_numbers([e for e in page.lines if word_key(e.words[0]) not in owners])
+    numbers = [word for word in page.words if page.region_of(word).kind in MARGIN_MARKS]
     taken = set(map(word_key, numbers))
     lines, containers = [], {}
     headings = {n for n, each in enumerate(page.regions) if each.kind in ("heading", "title")}

@@ -54,14 +54,6 @@ MAX_SEPARATOR = 0.7  # share of a footnote's width that the rule over it reaches
 FORMULA_GAP, MAX_FORMULA_LINES = 0.5, 8  # ems between the parts of a formula, and lines in each
 MAX_FORMULA_LETTERS = 0.25  # share of a formula's characters that are in words
 
-# Line numbers.
-MIN_LINE_NUMBERS, MIN_SPARSE_NUMBERS = 8, 3  # numbers on every line, and on every fifth
-MIN_PLEADING_LINES = 20  # numbers that need no prose beside them if some lines are empty
-MIN_EVEN_RISES = 0.7  # share of the numbers that rise evenly; OCR misses some
-MAX_NUMBERED_PITCH = 3.5  # ems of the numbers' type from line to line
-MAX_LINES_A_NUMBER = 2.2  # lines of text for each counted line, as in two columns
-MIN_RUN_ON_SHARE = 0.25  # share of the numbered lines that continue a sentence
-
 # Lists.
 MARKER_GAP = 0.6  # ems after a list marker, which is more than a space
 SAME_INDENT = 0.7  # ems within which two list items are at one depth

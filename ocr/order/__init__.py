@@ -1,23 +1,51 @@
-"""Put a page's fragments of text into reading order, by a recursive XY-cut.
+"""Cut a page into zones and put its text into reading order, by a recursive XY-cut.
 
 The page is split at its tallest gutter into what lies above, before, after and below it, and so is
-each of those regions, until no columns are left. What remains is read row by row.
+each of those parts, until no columns or panels are left. What remains is read row by row. Text on
+the two sides of such a cut is in different zones (`Word.zone`), which no table or field joins.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from statistics import median_low
+from typing import NamedTuple
 
 from ocr.direction import runs_right_to_left
 from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
+from ocr.order.divides import extended
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, upright
-from ocr.order.gaps import cut_at_channels, join_false_gaps
+from ocr.order.gaps import cut_at_channels, cut_at_jumps, join_false_gaps
 from ocr.order.gutters import Gutter, PageContext, tallest_gutter
-from ocr.order.panels import tallest_divide
+from ocr.order.margins import find_line_numbers, find_typed_rules
+from ocr.order.panels import find_divides
 from ocr.order.stacked import join_fractions, join_raised
-from ocr.page import Box, Line
+from ocr.page import Box, Line, Page, Region
+
+
+class Part(NamedTuple):
+    fragments: list[Fragment]
+    zone: int = 0
+    in_table: bool = False  # it may be some of a table's cells, so no cut in it starts a new zone
+
+
+def lay_out(page: Page, rules: Sequence[Box], figures: Sequence[Box]) -> None:
+    """Find the regions and zones of a page whose lines are fragments, and put it into order."""
+    fragments = [line for line in page.lines if line.words]
+    page.regions = []
+    for word in page.words:
+        word.region, word.zone = -1, 0
+    numbers, typed = find_line_numbers(fragments, rules), list(find_typed_rules(fragments))
+    signs = [word for column in typed for word in column]
+    page.add_region(Region("line_numbers"), numbers)
+    page.add_region(Region("typed_rule"), signs)
+    if page.regions:
+        fragments = [Line([word for word in line.words if word.region < 0]) for line in fragments]
+    walls = [Line(column).box for column in typed]
+    page.lines = arrange(fragments, [*rules, *walls], figures)
+    page.lines += [Line([word]) for word in signs + numbers]
 
 
 def arrange(
@@ -30,7 +58,7 @@ def arrange(
     one line. Text in each orientation is ordered separately, the commonest orientation first.
     """
     by_turn = defaultdict(list)
-    for fragment in cut_at_channels(fragments):
+    for fragment in cut_at_channels(cut_at_jumps(fragments)):
         if fragment.words:
             by_turn[fragment.words[0].turn].append(fragment)
     turns = sorted(by_turn, key=lambda turn: (-sum(len(f.words) for f in by_turn[turn]), turn))
@@ -62,21 +90,55 @@ def _arrange(
 
 def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) -> list[Row]:
     ordered: list[Row] = []
+    zones = count(1)
     # Each kind of cut has its own allowance, so that a map's labels leave some for the columns.
-    waiting, gutters, divides = [fragments], 0, 0
+    waiting, gutters, divided = [Part(fragments)], 0, 0
     while waiting:
-        rows = into_rows(waiting.pop())
+        part = waiting.pop()
+        if not (rows := into_rows(part.fragments)):
+            continue
+        cuts = []
         if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
-            waiting += reversed(_split(rows, gutter, page.unit))
-            gutters += 1
-        elif divides < th.MAX_SPLITS and (
-            gutter := tallest_divide(rows, page.unit, rules, for_order=True)
-        ):
-            waiting += reversed(_split(rows, gutter, page.unit))
-            divides += 1
+            cuts, gutters = [extended(gutter, rows)], gutters + 1
+        elif divided < th.MAX_DIVIDED * len(fragments):
+            cuts, divided = find_divides(rows, page.unit, rules), divided + len(part.fragments)
+        if cuts:
+            waiting += reversed(list(_parts(rows, cuts, part, zones, page.unit)))
         else:
+            for word in (word for fragment in part.fragments for word in fragment.words):
+                word.zone = part.zone
             ordered += labels_with_values(list(footers_by_column(rows, page.unit)), page.unit)
     return ordered
+
+
+def _parts(
+    rows: list[Row], cuts: list[Gutter], whole: Part, zones: Iterator[int], unit: float
+) -> Iterator[Part]:
+    """What lies above, before, after and below each cut. A cut in a table starts no new zones."""
+    done, zone = 0, whole.zone
+    for cut, end in zip(cuts, [*(cut.start for cut in cuts[1:]), len(rows)], strict=True):
+        own = cut._replace(start=cut.start - done, stop=cut.stop - done)
+        above, before, after, below = _split(rows[done:end], own, unit)
+        yield Part(above, zone, whole.in_table)
+        in_table = whole.in_table or cut.in_table or _adjoins_table(rows, cut, unit)
+        yield from (Part(s, zone if in_table else next(zones), in_table) for s in (before, after))
+        zone = zone if in_table else next(zones)
+        yield Part(below, zone, whole.in_table)
+        done = end
+
+
+def _adjoins_table(rows: list[Row], cut: Gutter, unit: float) -> bool:
+    """Whether a cut of a few rows ends at a row of cells, as one between column headings does."""
+    if cut.stop - cut.start > th.MAX_HEADER_ROWS:
+        return False
+    bottom = max(fragment.bottom for fragment in rows[cut.stop - 1])
+    for row in rows[cut.stop : cut.stop + th.HEADER_REACH]:
+        if row[0].top - bottom > th.TABLE_ROW_GAP * unit:
+            break
+        if row[0].left < cut.x < row[-1].left and not row[-1].word_count():
+            return True
+        bottom = row[0].bottom
+    return False
 
 
 def _split(rows: list[Row], gutter: Gutter, unit: float) -> list[list[Fragment]]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row, left_of, split_where
-from ocr.page import Line
+from ocr.page import Line, Word
 
 MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
 
@@ -52,6 +52,17 @@ def cut_at_channels(fragments: list[Line]) -> list[Line]:
         for number, line in enumerate(fragments)
         for start, stop in pairwise([0, *cuts[number], len(line.words)])
     ]
+
+
+def cut_at_jumps(fragments: list[Line]) -> list[Line]:
+    """Cut the fragments at each wide space after which the PDF draws other text first."""
+
+    def is_jump(last: Word, word: Word) -> bool:
+        if 0 < word.drawn - last.drawn < th.MAX_DRAWN_STEP + len(last.text) or word.drawn < 0:
+            return False
+        return word.box[0] - last.box[2] > min(th.MIN_JUMP_GAP * word.size, th.WIDE_JUMP_GAP)
+
+    return [Line(words) for line in fragments for words in split_where(line.words, is_jump)]
 
 
 def _runs(gaps: list[Gap], place: Callable[[Gap], float], step: float) -> Iterator[list[Gap]]:

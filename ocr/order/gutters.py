@@ -30,6 +30,7 @@ class Gutter(NamedTuple):
     x: float
     start: int  # the first row that it divides
     stop: int  # the row after the last
+    in_table: bool = False  # it may only divide the cells of a row, which stay in one zone
 
 
 class Section:
@@ -275,14 +276,14 @@ def _prose_lines(side: list[Fragment], unit: float) -> tuple[int, int]:
     full = flowing = 0
     for fragment, following in pairwise([*side, None]):
         if fragment and fragment.right - fragment.left >= enough:
-            runs_on = following is not None and _continues(fragment, following)
+            runs_on = following is not None and continues(fragment, following)
             count = fragment.word_count()
             full += count >= th.LONG_LINE or (count >= 2 and runs_on)
             flowing += count >= 2 and runs_on
     return full, flowing
 
 
-def _continues(fragment: Fragment, following: Fragment) -> bool:
+def continues(fragment: Fragment, following: Fragment) -> bool:
     """Whether a sentence continues on the next line. Entries with the same first word do not."""
     first, last = following.words[0].text, fragment.words[-1].text
     if first == fragment.words[0].text or last[-1] in ".;":

@@ -1,7 +1,9 @@
 """The tuned numbers of reading order. A "line" as a unit is the page's median line height."""
 
 # Splitting the page into regions
-MAX_SPLITS = 40  # of each kind on one page; it bounds the work on a map
+MAX_SPLITS = 40  # gutters on one page; it bounds the work on a map
+MAX_DIVIDED = 12  # times that a fragment takes part in a search for divides, on average
+MAX_HEADER_ROWS, HEADER_REACH = 10, 3  # rows in a table's header, and from it to a row of numbers
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
 
@@ -22,6 +24,8 @@ MIN_CHANNEL_WIDTH = 0.7  # ems; a word space this wide may be part of a narrow g
 MAX_CHANNEL_OFFSET = 0.15  # ems between the left edges of the words that follow it
 MAX_CHANNEL_STEP = 1.7  # ems from one of its rows to the next
 MIN_CHANNEL_ROWS = 6  # rows that it must run through
+MAX_DRAWN_STEP = 8  # characters, such as spaces, that may be drawn between two words of a line
+MIN_JUMP_GAP, WIDE_JUMP_GAP = 0.55, 9.0  # ems, or points, between two words that are drawn apart
 MAX_SPACE = 5.0  # lines; the widest space in justified text
 MAX_MARKER_GAP = 3.0  # lines from a list marker to its item
 MAX_NEIGHBOUR_STEP = 1.7  # lines to a row that is consulted about a gap
@@ -81,3 +85,21 @@ MAX_LABEL_WIDTH = 10  # lines
 MIN_LIST_SHARE = 0.5  # a list has a marker on more than this share of its lines
 MAX_ITEM_GAP = 0.7  # line heights between its lines; the rows of a table are further apart
 MIN_CARD_HEAD, MAX_CARD_ROWS = 1.5, 8  # size of a key figure over its caption's, and their rows
+MIN_WALL, MAX_WALLS = 1.5, 200  # lines that a dividing rule is tall, and such rules that are tried
+MAX_RUN_GAP = 4.0  # lines of space within text that is drawn in one go
+MAX_PICTURED = 2.0  # fragments from OCR for each digital one, up to which they are pictures' labels
+MIN_PAIRED_LINES = 0.7  # the share of a block's lines that have a partner, if they make rows
+MIN_BLOCK_FLOW = 0.3  # the share of a block's lines whose sentence continues, if it is prose
+MAX_LINE_PARTS = 2.0  # fragments in each line of a block, on average; more are cells
+WIDE_DIVIDE = 12.0  # lines between two blocks, beyond which a text is not the value of a label
+TABLE_ROW_GAP = 2.0  # lines of space up to which a row with the same gap is in the same table
+
+# Line numbers, and rules that are typed as a column of signs
+MIN_LINE_NUMBERS, MIN_SPARSE_NUMBERS = 8, 3  # numbers on every line, and on every fifth
+MIN_PLEADING_LINES = 20  # numbers that need no prose beside them if some lines are empty
+MIN_EVEN_RISES = 0.7  # share of the numbers that rise evenly; OCR misses some
+MAX_NUMBERED_PITCH = 3.5  # ems of the numbers' type from line to line
+MAX_LINES_A_NUMBER = 2.2  # lines of text for each counted line, as in two columns
+MIN_RUN_ON_SHARE = 0.25  # share of the numbered lines that continue a sentence
+MAX_RULED_NUMBERS = 0.3  # rules through the column for each number; more make it a table's
+MIN_RULE_SIGNS, MAX_SIGN_GAP = 4, 1.5  # signs in such a rule, and ems of space between them

@@ -70,9 +70,9 @@ def approximate(
     boxes, outlines = images.copy(), []
     for path in paths:
         left, top, right, bottom = path.box
-        if right - left <= th.MAX_RULE_WIDTH:
+        if max(right - left, bottom - top) <= th.MAX_RULE_WIDTH:
             continue
-        thin = bottom - top <= th.MAX_RULE_WIDTH
+        thin = min(right - left, bottom - top) <= th.MAX_RULE_WIDTH
         if thin or (count := calls.path_segment_count(path.handle)) > th.MAX_ROUGH_SEGMENTS:
             boxes.append(path.box)
         elif count > RECTANGLE_SEGMENTS or calls.draw_mode(path.handle)[1]:

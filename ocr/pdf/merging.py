@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ocr.order import arrange
+from ocr.order import arrange, lay_out
 from ocr.page import Box, Line, Notice, Page, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import CentreIndex, Matrix, intersection, turning
@@ -61,7 +61,8 @@ def add_digital_text(scan: Page, digital: Page, strikes: list[Box]) -> None:
     if body is None or (
         not scan.sheets and any(body.contains(line.box.centre) for line in digital.lines)
     ):
-        scan.lines = arrange(_fragments(scan.lines) + digital.lines, scan.rules, scan.figures)
+        scan.lines = _fragments(scan.lines) + digital.lines
+        lay_out(scan, scan.rules, scan.figures)
     else:
         above = [line for line in digital.lines if line.box.centre[1] < body.top]
         others = [line for line in digital.lines if line.box.centre[1] >= body.top]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 
 from ocr import limits
-from ocr.order import arrange
+from ocr.order import lay_out
 from ocr.page import Box, Notice, Page
 from ocr.pdf import calls, drawings, garbage, merging, ticks, visibility, words
 from ocr.pdf import thresholds as th
@@ -260,7 +260,7 @@ class PageReader:
         rules, figures = drawings.approximate(
             content.objects.paths, content.images, content.view.box
         )
-        page.lines = arrange(page.lines, [*rules, *seen_rules], figures)
+        lay_out(page, [*rules, *seen_rules], figures)
         return page
 
     # OCR. Its libraries take longer to import than a digital file takes to read.

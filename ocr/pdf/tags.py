@@ -144,7 +144,7 @@ def _texts(handle: calls.Handle) -> Iterator[calls.Handle]:
 def append_pages(target: pikepdf.Pdf, source: pikepdf.Pdf) -> None:
     """Add the pages of `source` with their tags. It must stay open until `target` is saved."""
     first = len(target.pages)
-    target.pages.extend(source.pages)
+    target.add_pages_from(source)
     pages = [page.obj for page in target.pages[first:]]
     keys = [page.get("/StructParents") for page in pages]
     for page in (page for page in pages if "/StructParents" in page):

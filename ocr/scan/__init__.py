@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL.Image import Image
 
-from ocr.order import arrange
+from ocr.order import lay_out
 from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
 from ocr.scan.backwards import without_show_through
@@ -206,7 +206,8 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     read_marks = (word for word in words if word.text in READ_AS_MARKS)
     page.marks += [Mark(w.box, READ_AS_MARKS[w.text], th.READ_MARK_CONFIDENCE) for w in read_marks]
     page.figures = [box for box in map(in_points, scan.pictures) if _is_figure(box, words)]
-    page.lines = arrange(fragments, page.rules, page.figures)
+    page.lines = fragments
+    lay_out(page, page.rules, page.figures)
     page.languages = _languages(hypotheses)
 
 

@@ -1,0 +1,98 @@
+"""What a PDF's drawing order and its vertical rules add to the positions of its words."""
+
+import pytest
+
+from ocr.order import lay_out
+from ocr.page import Box, Line, Page
+from tests.analysis.sketching import fragments, square, words_at
+from tests.ocr.order.test_arrange import column, prose, texts
+
+ATTORNEY = ["Ann Lee, attorney", "Harbour Chambers", "North quay", "Second floor", "For the debtor"]
+
+
+def drawn(*blocks):
+    """The lines of the blocks, numbered as a PDF that draws them in this order numbers them."""
+    lines, place = [line for block in blocks for line in block], 0
+    for word in (word for line in lines for word in line.words):
+        word.drawn, place = place, place + len(word.text) + 1
+    return lines
+
+
+def laid_out(lines, rules=()):
+    page = Page(1, 595, 842, list(lines))
+    lay_out(page, rules, [])
+    return page
+
+
+def read(lines, rules=()):
+    return texts(laid_out(lines, rules).lines)
+
+
+def test_a_note_that_is_drawn_apart_is_read_apart_and_has_its_own_zone():
+    note = column(["Check here if this is", "an amended filing"], 30, 1)
+    page = laid_out(drawn(column(ATTORNEY, 0, 0), note))
+    assert texts(page.lines) == ATTORNEY + texts(note)
+    assert page.lines[0].words[0].zone != page.lines[-1].words[0].zone
+
+
+@pytest.mark.parametrize(
+    "values", [["Ann Lee", "Harbour Board", "North coast"], ["12.50", "7.00", "19.50"]]
+)
+def test_labels_and_values_that_are_drawn_apart_stay_in_their_rows(values):
+    labels = ["Buyer", "Agency", "Region"]
+    lines = drawn(column(labels, 0, 0), column(values, 14, 0))
+    assert read(lines) == [" ".join(pair) for pair in zip(labels, values, strict=True)]
+
+
+def test_two_wrapped_cells_are_read_in_turn_but_stay_in_their_tables_zone():
+    head = column(["Term"], 0, 0) + column(["Meaning"], 20, 0)
+    term, meaning = ["Quiet use of", "the rooms"], ["Nobody enters the", "rooms unasked"]
+    page = laid_out(drawn(head, column(term, 0, 1), column(meaning, 20, 1)))
+    assert texts(page.lines) == ["Term Meaning", *term, *meaning]
+    assert len({word.zone for word in page.words}) == 1
+
+
+def test_a_listing_at_the_top_of_the_second_column_follows_all_of_the_first():
+    first = column(["0 1 2", "Figure 1"], 10, 0) + column(prose(8), 0, 6)
+    second = column(["x = 1;", "y = 2;"], 40, 0) + column(prose(8, seed=1), 40, 6)
+    assert read(drawn(first, second)) == texts(first + second)
+
+
+def test_a_logos_lettering_does_not_join_the_lines_beside_it():
+    logo = [Line(words_at(text, 0, row, scanned=True)) for row, text in enumerate(["Oak", "Line"])]
+    assert read(logo + drawn(column(ATTORNEY[:2], 8, 0))) == ["Oak", "Line", *ATTORNEY[:2]]
+
+
+def test_the_boxes_of_a_forms_head_are_read_in_turn():
+    left, right = ["Request for a taxpayer's", "number and its proof"], ["Give it to the", "clerk"]
+    x = square(26, 0).left
+    assert (
+        read(column(left, 0, 0) + column(right, 27, 0), [Box(x, 145, x + 1, 180)]) == left + right
+    )
+
+
+def test_the_brackets_of_a_court_caption_divide_it():
+    page = laid_out(
+        fragments("""
+        ANN LEE,                     )
+                  Plaintiff,         )    Case No. 31-204
+                                     )
+        against                      )
+                                     )    ORDER
+        DORN FERRIES, Defendant.     )
+        """)
+    )
+    parties = ["ANN LEE,", "Plaintiff,", "against", "DORN FERRIES, Defendant."]
+    assert texts(page.lines) == [*parties, "Case No. 31-204", "ORDER", *")" * 6]
+    assert page.region_of(page.words[-1]).kind == "typed_rule"
+
+
+def test_line_numbers_follow_the_text_unless_they_number_ruled_rows():
+    numbers = [str(number) for number in range(1, 13)]
+
+    def lines():
+        return column(numbers, 0, 0) + column(prose(12, 50), 6, 0)
+
+    assert read(lines()) == prose(12, 50) + numbers
+    rules = [Box(40, y, 400, y + 0.5) for y in range(149, 300, 12)]
+    assert read(lines(), rules)[0] == f"1 {prose(12, 50)[0]}"
