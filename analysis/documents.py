@@ -5,6 +5,7 @@ Web processes import this module, so it loads nothing heavy.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
@@ -62,6 +63,7 @@ def find_documents(pages: Iterable[Page], split: str = "") -> Contents:
     splitter = _Splitter(Split.parse(split))
     for page in pages:
         splitter.add(page)
+    splitter.end_part()
     return splitter.contents
 
 
@@ -71,13 +73,13 @@ class _Splitter:
         self._part: Part | None = None
         self._current: Subdocument | None = None
         self._separator_label: str | None = None  # it names the document that follows
-        self._counted = self._blank_run = 0
+        self._counted = self._blank_run = self._part_start = 0
 
     def add(self, page: Page) -> None:
         # A page that could not be read has no part, and stays with the page before it.
         if page.part and page.part != self._part:
-            self._part = page.part
-            self._end_document()
+            self.end_part()
+            self._part, self._part_start = page.part, page.number
         self._blank_run = self._blank_run + 1 if page.is_blank else 0
         codes = [code for code in page.barcodes if not _is_patch_t(code)]
         if page.patch_codes or len(codes) < len(page.barcodes):
@@ -93,6 +95,21 @@ class _Splitter:
             self._add_printed(page, self._label(codes))
         if self.rule.pages and self._counted == self.rule.pages:
             self._end_document()
+
+    def end_part(self) -> None:
+        """An attachment that looks blank, such as a plain picture, is a document all the same."""
+        self._end_document()
+        documents, blank = self.contents.documents, self.contents.blank_pages
+        if self._part and not (documents and documents[-1].pages[0] >= self._part_start):
+            first = bisect_left(blank, self._part_start)
+            if blank[first:]:
+                self._begin_document(self._part.name).pages.extend(blank[first:])
+                del blank[first:]
+
+    def _begin_document(self, name: str | None) -> Subdocument:
+        documents = self.contents.documents
+        documents.append(Subdocument(len(documents) + 1, [], name and name[:MAX_NAME_LENGTH]))
+        return documents[-1]
 
     def _add_blank(self, page: Page) -> None:
         self.contents.blank_pages.append(page.number)
@@ -110,10 +127,7 @@ class _Splitter:
             name = (
                 self._separator_label or (label if is_by_barcode else None) or attachment or label
             )
-            number = len(self.contents.documents) + 1
-            self._current = Subdocument(number, [], name and name[:MAX_NAME_LENGTH])
-            self._separator_label = None
-            self.contents.documents.append(self._current)
+            self._current, self._separator_label = self._begin_document(name), None
         self._current.pages.append(page.number)
         self._counted += 1
 

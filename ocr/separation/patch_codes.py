@@ -21,10 +21,7 @@ def find_patch_t(small: Raster) -> list[Box]:
     """The box of each patch code, in millimetres."""
     darkest = int(cv2.blur(small.grey, (3, 3)).min())
     level = max((darkest + small.paper) / 2, th.MIN_PATCH_THRESHOLD * small.paper)
-    return find_in_mask(small.grey < level, small.per_mm)
-
-
-def find_in_mask(ink: np.ndarray, per_mm: float) -> list[Box]:
+    ink, per_mm = small.grey < level, small.per_mm
     lying = _crossed_by_rows(ink.T, per_mm)
     return _crossed_by_rows(ink, per_mm) + [Box(b.top, b.left, b.bottom, b.right) for b in lying]
 

@@ -38,32 +38,49 @@ MIN_LETTERS = 8  # in such words; with fewer, the pixels decide
 BACKGROUND_FACTOR, BACKGROUND_SPAN = 4, 10.0  # the paper's tone: its reduction, and its smoothing
 MIN_PAPER_TONE = 0.75  # of the paper's grey level; a darker area is ink, however large
 SMOOTHING = 0.7  # pixels: the standard deviation of the blur that lessens noise
-MIN_CONTRAST = 0.03
-NOISE_QUANTILE, MIN_INK_TO_NOISE = 0.16, 5  # one standard deviation below the median; and times
+MAX_SHOW_THROUGH = 0.25  # contrast; darker ink is on this side of the paper
+MAX_STROKE = 1.2  # the width of a pale stroke; wider ink is a stain, or a shape on the other side
+MIN_CONTRAST = 0.025  # of a pale stroke, above the paper's grain
+NOISE_QUANTILE, MIN_INK_TO_NOISE = 0.16, 4  # one standard deviation below the median; and times
 PEAK_QUANTILE = 0.9  # of a mark's pixels, for its contrast
+PEAK_AREA, PEAK_SHARE = 1.0, 0.6  # square millimetres of the clearest ink; the share that counts
+BULK_AREA, ABOVE_BULK = 25.0, 1.1  # the same area for common ink; the factor that stands out of it
 WORD_GAP, STROKE_GAP = 3.0, 0.5  # that are closed along a line of text, and across it
-DETAIL_SPAN = 0.85  # of the blur that measures sharpness
+MIN_MARK, MIN_FAINT_MARK = 1.6, 6.0  # the length of a dark mark that counts, and of a pale one
+WEAK_INK_GAP = 1.0  # from the clear ink, within which weaker ink is its fringe
+MIN_INKED_LENGTH = 0.4  # the share of a pale mark's length that has ink
+MIN_RULE = 12.0  # the length of a straight stroke that is no part of a letter
 
 # Blank pages: what is not print
 EDGE, MARGIN, CORNER = 3.0, 22.0, 18.0  # from the page's edge: ignored; with holes; with staples
-MAX_LID_SPREAD = 12  # grey levels: the standard deviation of an area that is no picture
+MIN_LID_CONTRAST = 0.1  # of a solid area at the edge
+MAX_LID_SPREAD = 12  # grey levels: the standard deviation of such an area, if it is no picture
 MAX_FOLD_SLOPE, FOLD_SLOPE_STEP = 3.0, 0.25  # degrees
+FOLD_ROW_STEP = 4  # pixels between the rows in which folds are looked for
 MIN_FOLD_SHARE, MAX_FOLDS = 0.2, 30  # of the page that a fold's ink crosses; lines tested
 FOLD_WIDTH, FOLD_END = 2.0, 9.0  # that is erased; how near to both edges it must show
 MIN_FOLD_END = 0.35  # of its contrast, which it must keep there
 MAX_SPECK, SPECK_REACH = 1.3, 1.5  # its size, and how far other ink is looked for
 MIN_SPECK_COMPANY = 2.5  # times its own ink that lies near a piece of a letter
-MIN_MARK, MIN_FAINT_MARK = 1.6, 6.0  # the length of a dark mark that counts, and of a faint one
-MAX_BLOT, MIN_BLOT_FILL, MAX_BLOTS = 2.6, 0.65, 3  # its size; of its box; how many in a mark
-MAX_STAPLE = 15.0
-MIN_HOLE, MAX_HOLE = 3.8, 10.0  # diameters
-MIN_HOLE_CORNERS, MAX_HOLE_ERROR = 7, 0.07  # of its convex hull; of its radius
+MIN_FRINGED_CONTRAST = 0.4  # of dirt whose pale fringe is erased with it
+MAX_BLOT, MIN_BLOT_THICKNESS, MAX_BLOTS = 2.6, 0.3, 3  # its size; of that size; blots in a mark
+MIN_STAPLE, MAX_STAPLE = 6.0, 15.0
+MIN_HOLE, MAX_HOLE, MIN_HOLE_POINTS = 3.8, 10.0, 12  # diameters; points of its outline
+HOLE_QUANTILE, MAX_HOLE_ERROR = 0.7, 0.11  # of those points, which are within this share of radius
 
 # Blank pages: show-through
-MAX_SHOW_THROUGH = 0.3  # contrast
-MIN_SHARPNESS = 0.25  # of its contrast that blurring takes from a mark on this side of the paper
-MIN_LINE, SAMPLE_LENGTH = 8.0, 22.0  # of a mark that is read, and of the part that is
-SAMPLE_PADDING, MIN_SAMPLE_LETTERS = 0.15, 5  # of its height; fewer letters lower its legibility
-MAX_READINGS = 4  # lines on one page
-MIN_LEGIBILITY, CONVINCING, MIN_MIRRORED_GAIN = 0.8, 0.93, 0.1  # confidences
-SAME_SHARPNESS, SAME_DETAIL = 1.25, 1.4  # factors within which a mark is like a mirrored line
+DETAIL_SPAN = 0.85  # of the blur that measures sharpness
+MIN_SHARPNESS = 0.3  # of its contrast that this blur takes from a mark on this side of the paper
+SHADE_SPAN, MIN_SHADE = (
+    7.0,
+    0.35,
+)  # of an area at a mark; its mean contrast, as a share of the mark's
+MAX_TRACE, MIN_TRACES = 0.06, 10  # contrast; so many illegible marks this pale are the paper's own
+MIN_LINE_HEIGHT, MAX_LINE_HEIGHT, MAX_LINE_SLOPE = 1.2, 8.0, 0.03  # of a line of text
+SAMPLE_LENGTH = 18.0  # of the part of a line that is read
+SAMPLE_PADDING, MIN_SAMPLE_LETTERS = 0.3, 5  # of its height; fewer letters lower its legibility
+MAX_READINGS, MAX_FURTHER_READINGS = 3, 5  # lines on a page, until one is mirrored, and after that
+DOUBT_POWER = 4  # of each letter's probability, since mirrored text reads as fairly likely letters
+MIN_LEGIBILITY, CONVINCING, MIN_MIRRORED_GAIN = 0.55, 0.85, 0.2  # means of those powers
+SAME_DETAIL = 1.6  # the factor within which a mark is no clearer than a mirrored line
+MIN_ODDNESS = 0.2  # the log of the factor by which a line must differ from those read, to be read

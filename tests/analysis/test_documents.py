@@ -16,7 +16,7 @@ def contents(batch: str, split: str = "") -> Contents:
     """
     pages, part = [], None
     for number, description in enumerate(batch.split(), 1):
-        page = Page(number, 595, 842, is_blank=description == "_")
+        page = Page(number, 595, 842, is_blank="_" in description)
         for each in description.split("+"):
             if each.startswith("@"):
                 part = Part(number, each[1:] or None)
@@ -46,6 +46,7 @@ def contents(batch: str, split: str = "") -> Contents:
         ("x x x _ x", "pages:2", {(1, 2): None, (3,): None, (5,): None}),
         ("x T _ x x x", "pages:2", {(1,): None, (4, 5): None, (6,): None}),
         ("@ @a.pdf+Z9 ? x @a.pdf", "", {(1,): None, (2, 3, 4): "a.pdf", (5,): "a.pdf"}),
+        ("@a.png+_ @b.pdf _ @c.tif+_ _", "", {(1,): "a.png", (2,): "b.pdf", (4, 5): "c.tif"}),
         ("@scan.pdf ASN1 x", "barcode:ASN", {(1,): "scan.pdf", (2, 3): "ASN1"}),
     ],
 )
