@@ -44,6 +44,7 @@ class Annotations:
         self.drawn: list[Box] = []  # all others that paint on the page
         self.stamps: list[Box] = []  # those of them that may show text
         self.strikes: list[Box] = []
+        self.pen_strokes: list[Box] = []
         self._known: list[int] = []  # the indexes of those that OCR need not see
         for index in range(raw.FPDFPage_GetAnnotCount(page)):
             with self._opened(index) as annotation:
@@ -76,6 +77,8 @@ class Annotations:
             self.strikes += _strikes(annotation, self._view)
         else:
             self.drawn.append(box)
+            if subtype == raw.FPDF_ANNOT_INK:
+                self.pen_strokes.append(box)
             if subtype in STAMPS and not _is_button(self._page, annotation):
                 appearance = _appearance(annotation, self._view)
                 if appearance.texts or appearance.images or subtype == raw.FPDF_ANNOT_STAMP:

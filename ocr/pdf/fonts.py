@@ -51,6 +51,11 @@ SYMBOLS = {
 PICTORIAL_NAME = re.compile(
     r"(?i)ding|symbol|awesome|icon|math|barcode|CM(EX|SY|MI)|MS[AB]M|MT.?Extra"
 )
+# Fonts that show only bars. Those that print their text under the bars say so in their names.
+BARCODE_NAME = re.compile(
+    r"(?i)(?!.*(text|HR|HC39|EAN|UPC)).*"
+    r"(barcode|code.?(39|93|128)|[23].?of.?[59]|\bC(39|128)\D|USPS.?(IMB|4CB)|postnet|PDF417|datamatrix)"
+)
 
 
 class Font(NamedTuple):
@@ -62,6 +67,7 @@ class Font(NamedTuple):
     has_metrics: bool  # Type 3 fonts have none, and their nominal size can be anything
     italic: bool
     checksum: int  # of its name, without the prefix that marks a subset
+    is_barcode: bool
 
 
 def describe(font: calls.Handle, unmapped: bool) -> Font:
@@ -69,8 +75,10 @@ def describe(font: calls.Handle, unmapped: bool) -> Font:
     symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
     pictorial = bool(PICTORIAL_NAME.search(name))
     bold, italic = _is_bold(font, name), bool(ITALIC_NAME.search(name))
-    checksum = crc32(name.rpartition("+")[2].encode(errors="replace")) % 0xFFFF + 1
-    return Font(name, bold, unmapped, pictorial, symbols, calls.ascent(font) > 0, italic, checksum)
+    family = name.rpartition("+")[2]
+    checksum = crc32(family.encode(errors="replace")) % 0xFFFF + 1
+    has_metrics, is_barcode = calls.ascent(font) > 0, bool(BARCODE_NAME.match(family))
+    return Font(name, bold, unmapped, pictorial, symbols, has_metrics, italic, checksum, is_barcode)
 
 
 def _is_bold(font: calls.Handle, name: str) -> bool:

@@ -4,26 +4,61 @@ from collections.abc import Iterator
 
 from ocr.page import Box, Mark, Word
 from ocr.pdf import thresholds as th
-from ocr.pdf.geometry import CentreIndex
-from ocr.pdf.objects import Shape, is_white
+from ocr.pdf.content import PageContent
+from ocr.pdf.geometry import CentreIndex, intersection
+from ocr.pdf.objects import Shape, is_white, read_shapes
 
 TYPED = dict.fromkeys("☐❏❐❑❒□◻◯○❍", False) | dict.fromkeys("☑☒◉⦿", True)
 ALSO_BULLETS = "❏❐❑❒□◻◯○❍"
+ROUND = "◯○❍"
 TICKS = set("xX×✓✔✕✖✗✘√●•■")
 
 
-def find_marks(shapes: list[Shape], words: list[Word], figures: list[Box]) -> list[Mark]:
+def tick_typed_boxes(words: list[Word], content: PageContent) -> None:
+    """Rewrite as ticked each typed box that has a stroke or an annotation drawn over it."""
+    if not (empty := [word for word in words if TYPED.get(word.text) is False]):
+        return
+    paths = [path for path in content.objects.paths if _is_small(path.box)]
+    drawn = [
+        shape.box
+        for shape in read_shapes(paths)
+        if not (shape.boxlike or (is_white(shape.fill) and is_white(shape.stroke)))
+    ]
+    drawn += filter(_is_small, content.annotations.drawn)
+    for word in empty:
+        if _is_drawn_over(word.box, drawn):
+            word.text = "◉" if word.text in ROUND else "☑"
+            word.confidence = min(word.confidence, th.SYMBOL_CONFIDENCE)
+
+
+def _is_small(box: Box) -> bool:
+    return max(box.width, box.height) <= th.MAX_TICK * th.MAX_CHECKBOX
+
+
+def _is_drawn_over(box: Box, drawn: list[Box]) -> bool:
+    def covers(other: Box) -> bool:
+        shared = intersection(box, other)
+        return bool(shared and shared.area > th.MIN_TICKED_SHARE * min(box.area, other.area))
+
+    return any(map(covers, drawn))
+
+
+def find_marks(
+    shapes: list[Shape], words: list[Word], figures: list[Box], annotations: list[Box]
+) -> list[Mark]:
+    """The page's marks. `annotations` are the boxes of those that paint on it, as a pen does."""
     typed = [word for word in words if word.text in TYPED]
-    largest = th.MAX_TICK * th.MAX_CHECKBOX
-    small = [shape for shape in shapes if shape.box.width <= largest >= shape.box.height]
+    small = [shape for shape in shapes if _is_small(shape.box)]
     squares = filter(_is_frame, small)
     frames = [s for s in squares if not any(figure.contains(s.box.centre) for figure in figures)]
     if not typed and not frames:
         return []
     shape_index, word_index = CentreIndex(small), CentreIndex(words)
     marks = [_typed(word, word_index) for word in typed]
+    added = list(filter(_is_small, annotations))
     for frame in _isolated(frames):
         if mark := _drawn(frame, shape_index, word_index):
+            mark.checked |= _is_drawn_over(mark.box, added)
             marks.append(mark)
     return sorted(marks, key=lambda mark: (mark.box.top, mark.box.left))
 

@@ -70,8 +70,11 @@ class Pictures:
         return deepcopy(self._memory.lettering[key])
 
     def stamps(self) -> list[Line]:
-        """The text of the stamp annotations."""
-        regions = (box.grown(th.REGION_MARGIN) for box in self._content.annotations.stamps)
+        """The text of the stamp annotations, and what is written with a viewer's pen."""
+        annotations = self._content.annotations
+        written = [outline for outline, _ in clusters(annotations.pen_strokes, th.REGION_MARGIN)]
+        boxes = (box for box in annotations.stamps + written if not _is_tick_sized(box))
+        regions = (box.grown(th.REGION_MARGIN) for box in boxes)
         read = (_read(self._content.renderer.stamp(region), region) for region in regions)
         return [line for lettering in read for line in lettering.lines]
 
@@ -85,6 +88,10 @@ class Pictures:
         paths = [path for path in content.objects.paths if intersection(path.box, region)]
         covers = tuple((path.box, colour) for path, colour in visibility.opaque(paths))
         return region, content.renderer.fingerprint(region), covers
+
+
+def _is_tick_sized(box: Box) -> bool:
+    return max(box.width, box.height) < th.MIN_PICTURE_LENGTH
 
 
 def _read(pixels: Image, region: Box) -> Lettering:

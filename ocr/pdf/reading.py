@@ -21,7 +21,7 @@ from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, clusters, intersection
 from ocr.pdf.glyphs import TextItem
-from ocr.pdf.marks import find_marks
+from ocr.pdf.marks import find_marks, tick_typed_boxes
 from ocr.pdf.navigation import read_links
 from ocr.pdf.objects import read_shapes
 from ocr.pdf.pictures import PictureMemory, Pictures, may_be_logo
@@ -239,19 +239,20 @@ class PageReader:
         page.lines += words.drawn_bullets([path.box for path in content.objects.paths], page.lines)
         if drawn := ticks.candidates(content.objects, page.lines):
             page.lines += ticks.read(drawn, content.renderer)
+        merging.add_typed(page, content.annotations.typed)
+        tick_typed_boxes(page.words, content)
         if self._with_drawings:
             shapes = read_shapes(content.objects.paths)
             page.shades = drawings.find_shades(shapes, view.box)
             page.rules = drawings.find_rules(shapes, content.images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, content.images, view.box)
-            page.marks = find_marks(shapes, page.words, page.figures)
+            page.marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
             page.links = read_links(self._page, view)
         page.watermarks = words.watermark_lines(self._text.watermarks, view)
         if self._unknown:
             boxes = (words.box_of(item, view) for item in self._unknown)
             page.warnings.append(Notice.unread_text(self._number, boxes))
         page.widgets = content.annotations.widgets
-        merging.add_typed(page, content.annotations.typed)
         return page
 
     def _arranged(self, page: Page, seen_rules: Sequence[Box] = ()) -> Page:

@@ -1,6 +1,8 @@
 """Sort a page's own text into its body, its watermarks, old OCR, and what a viewer hides."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from ocr.page import Box
 from ocr.pdf import calls, drawings, visibility, words
@@ -26,7 +28,10 @@ class PageText:
         self._painted.mark_struck(strokes)
         self.watermarks = find_watermarks(self._painted)
         self.body = self._painted.items
-        if apart := set(self.watermarks):
+        apart = set(self.watermarks)
+        if any(style.font.is_barcode for style in self._painted.styles):
+            apart.update(item for item in self.body if item.style.font.is_barcode)
+        if apart:
             self.body = [item for item in self.body if item not in apart]
 
     def hides_more_than(self, shown: Iterable[str]) -> bool:
@@ -82,17 +87,30 @@ class PageText:
 
     def _omit_concealed(self) -> None:
         index = self._painted
-        hidden = visibility.hidden_characters(
+        hidden, banded = visibility.hidden_characters(
             self._content, self.characters, index, self._old_texts
         )
-        if not hidden:
-            return
-        for item in find_watermarks(index):
+        for item in find_watermarks(index) if hidden else ():
             # A watermark is still legible where parts of it pass behind the page's content.
             if not hidden.issuperset(own := _places([item])):
                 hidden -= own
-        self._concealed = [item.text for item in index.items if hidden & _places([item])]
+        self._concealed = [t.text for t in index.items if hidden and hidden & _places([t])]
         self._omit(hidden)
+        if banded:
+            self._join_bands(banded)
+
+    def _join_bands(self, banded: set[calls.Handle]) -> None:
+        """Merge the rows that a printer driver drew in bands, each with some of the characters."""
+        rows, others = defaultdict(list), []
+        for item in self._items:
+            style = item.style
+            if style.handle in banded and style.baseline is not None:
+                rows[style.direction, round(style.baseline), style.font_handle].append(item)
+            else:
+                others.append(item)
+        joined = (item for row in rows.values() for item in self.characters.by_position(row))
+        self._items = sorted([*others, *joined], key=attrgetter("first"))
+        self._sort()
 
 
 def _places(items: Iterable[TextItem]) -> set[int]:

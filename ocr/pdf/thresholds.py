@@ -118,6 +118,7 @@ BACKGROUND_SHARE = 0.9  # of the page; a fill or an image that covers more is it
 MIN_CHECKBOX, MAX_CHECKBOX = 5.5, 22.0  # points of width
 MIN_CHECKBOX_ASPECT, MAX_CHECKBOX_ASPECT = 0.8, 1.25  # height over width
 MAX_TICK = 1.5  # times the largest checkbox
+MIN_TICKED_SHARE = 0.4  # of a box or of a drawing over it, whichever is smaller, lies in both
 MAX_BORDER, MIN_BORDERS = 1.6, 0.6  # points, of one border and of two opposite ones together
 MIN_PALE = 215  # out of 255; so light a fill is an empty box's background, not a legend's colour
 OUTLINED_CONFIDENCE, SOLID_CONFIDENCE, BULLET_CONFIDENCE = 0.95, 0.9, 0.7  # by kind of checkbox

@@ -100,13 +100,18 @@ def _blends(text: calls.Rgba, backdrop: Colour) -> bool:
     return contrast * alpha < 255 * th.MIN_CONTRAST
 
 
+class Unseen(NamedTuple):
+    places: set[int]  # of the characters that leave no mark, or repeat another in its spot
+    banded: set[calls.Handle]  # the text objects that share their characters with other drawings
+
+
 def hidden_characters(
     content: PageContent, characters: Characters, index: ItemIndex, exempt: set[calls.Handle]
-) -> set[int]:
-    """The places of the characters that leave no mark, except in the `exempt` text objects."""
+) -> Unseen:
+    """The characters that leave no mark, except in the `exempt` text objects."""
     items, clipped = _suspects(content, characters, index), content.objects.clipped - exempt
     if not (items or clipped):
-        return set()
+        return Unseen(set(), set())
     view = content.view
     owners = characters.owners()
     doubted = clipped | {owners[place] for item in items for place in range(item.first, item.stop)}
@@ -120,7 +125,7 @@ def hidden_characters(
         and (box := intersection(view.matrix.box(*ink), view.box))
     ]
     if not glyphs:
-        return set()
+        return Unseen(set(), set())
     groups = _without_overlaps(glyphs)
     region = Box.around(glyph.box for glyph in glyphs)
     copies = _copies(content.objects, set(owners))
@@ -134,20 +139,32 @@ def hidden_characters(
         for glyph in group
         if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
     }
-    shown = [place for place, own in enumerate(owners) if copies.get(own) and place not in hidden]
-    shown.sort(key=lambda place: owners[place] in clipped)
-    return hidden | set(_repeats(characters, shown))
+    # A copy that is whole comes first, and is kept.
+    rows = {round(glyph.box.bottom) for glyph in glyphs if glyph.owner in clipped}
+    shown = [
+        Glyph(place, owner, box)
+        for place, owner in enumerate(owners if rows or copies else ())
+        if place not in hidden and (ink := characters.ink_box(place))
+        if round((box := view.matrix.box(*ink)).bottom) in rows or copies.get(owner)
+    ]
+    shown.sort(key=lambda glyph: glyph.owner in clipped)
+    repeats = list(_repeats(characters, shown))
+    banded = {owner for owner in clipped if copies.get(owner)}
+    banded.update(glyph.owner for pair in repeats for glyph in pair if pair[1].owner in clipped)
+    banded.update(*(copies.get(owner, ()) for owner in list(banded)))
+    return Unseen(hidden | {repeat.place for _, repeat in repeats}, banded)
 
 
-def _repeats(characters: Characters, places: list[int]) -> Iterator[int]:
-    """The characters that an earlier one of `places` prints in the same spot."""
-    seen = set()
-    for place in places:
-        if ink := characters.ink_box(place):
-            spot = characters.text[place], *(round(side, 1) for side in ink)
-            if spot in seen:
-                yield place
-            seen.add(spot)
+def _repeats(characters: Characters, glyphs: list[Glyph]) -> Iterator[tuple[Glyph, Glyph]]:
+    """Each pair of a glyph and a later one that another text object prints in the same spot."""
+    seen: dict[tuple[str, int], list[Glyph]] = defaultdict(list)
+    for glyph in glyphs:
+        box, row = glyph.box, seen[characters.text[glyph.place], round(glyph.box.bottom)]
+        twins = (o for o in row if o.owner != glyph.owner and 2 * box.x_overlap(o.box) > box.width)
+        if twin := next(twins, None):
+            yield twin, glyph
+        else:
+            row.append(glyph)
 
 
 def _copies(

@@ -55,5 +55,5 @@ def test_a_checkbox_is_compared_with_its_neighbours_only(monkeypatch):
     compared = []
     contains = Box.contains
     monkeypatch.setattr(Box, "contains", lambda *pair: compared.append(pair) or contains(*pair))
-    assert [mark.box for mark in find_marks(squares, [], [])] == boxes
+    assert [mark.box for mark in find_marks(squares, [], [], [])] == boxes
     assert len(compared) < 10 * len(boxes)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import reportlab
+from pikepdf import Name
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -121,3 +122,50 @@ def test_the_lettering_of_a_small_logo_is_read(tmp_path):
     (page,) = read(tmp_path, with_logo())
     assert (page.text, page.warnings) == ("Oakline\nStatement for March", [])
     assert page.words[0].box.contains((50, 30))
+
+
+def form(draw):
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, CARD)
+    for left, label in (20, "Home"), (120, "Cell"):
+        text = canvas.beginText(left, 100)
+        text.setFont("ZapfDingbats", 12)
+        text.textOut("❒")
+        text.setFont("Helvetica", 12)
+        text.textOut(label)
+        canvas.drawText(text)
+    canvas.rect(220, 99, 10, 10)
+    draw(canvas)
+    canvas.save()
+    return buffer.getvalue()
+
+
+def test_a_tick_that_is_drawn_over_a_typed_box_ticks_it(tmp_path):
+    data = form(lambda canvas: canvas.lines([(121, 105, 124, 100), (124, 100, 132, 113)]))
+    (page,) = read(tmp_path, data)
+    assert page.text == "❒ Home ☑ Cell"
+    assert [mark.checked for mark in sorted(page.marks, key=lambda m: m.box)] == [0, 1, 0]
+
+
+def test_a_pen_annotation_ticks_typed_and_drawn_boxes(tmp_path):
+    def tick(pdf, page):
+        page.Annots = [
+            {
+                "/Subtype": Name.Ink,
+                "/Rect": [x, 99, x + 12, 113],
+                "/InkList": [[x, 105, x + 4, 100, x + 12, 113]],
+            }
+            for x in (20, 220)
+        ]
+
+    (page,) = read(tmp_path, edited(form(lambda _: None), tick))
+    assert [mark.checked for mark in sorted(page.marks, key=lambda m: m.box)] == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("font", "text"), [("USPSIMBStandard", ""), ("Code39Text", "AFTD")])
+def test_a_font_that_shows_only_bars_gives_no_words(tmp_path, font, text):
+    def rename(pdf, page):
+        page.Resources.Font.F1.BaseFont = Name(f"/{font}")
+
+    data = edited(drawn(b"BT /F1 12 Tf 20 100 Td (AFTD) Tj ET"), rename)
+    assert read(tmp_path, data, trust_text=True)[0].text == text

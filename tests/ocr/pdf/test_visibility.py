@@ -220,3 +220,13 @@ def test_a_row_that_a_printer_driver_draws_once_for_each_band_is_read_once(tmp_p
     (page,) = read(tmp_path, drawn((upper + lower).encode()))
 
     assert (page.text.split(), codes(page)) == (amounts, [])
+
+
+def test_bands_that_each_draw_only_their_own_characters_are_merged_by_position(tmp_path):
+    # The upper band leaves out the point, which lies wholly in the lower one.
+    upper = b"q 0 103 360 50 re W n BT /F1 9 Tf 20 100 Td [(55) -278 (3)] TJ ET Q "
+    lower = b"q 0 50 360 53 re W n BT /F1 9 Tf 20 100 Td (55.3) Tj ET Q"
+
+    (page,) = read(tmp_path, drawn(upper + lower))
+
+    assert (page.text, codes(page)) == ("55.3", [])
