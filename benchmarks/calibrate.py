@@ -2,166 +2,89 @@
 
     python -m benchmarks.calibrate [--pages N] [--write]
 
-It needs Debian's fonts-dejavu, fonts-liberation and fonts-urw-base35. Every fifth page is held out
-for the table. `--write` replaces ocr/scan/confidence.json.
+It needs Debian's fonts-dejavu, fonts-liberation, fonts-noto-core and fonts-urw-base35. Every fifth
+page is held out for the table. `--write` replaces ocr/scan/confidence.json.
 """
 
 import argparse
-import io
 import json
-import random
-import re
-import string
 from itertools import pairwise
-from pathlib import Path
 from unittest import mock
 
-import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks.damage import damaged_page
 from ocr import scan
-from ocr.scan.confidence import WEIGHTS_FILE, Features, described
+from ocr.scan.confidence import WEIGHTS_FILE, Features, Model, described
 
-FONTS = [
-    "DejaVuSans.ttf",
-    "DejaVuSansMono.ttf",
-    "DejaVuSerif.ttf",
-    "DejaVuSansCondensed-Bold.ttf",
-    "LiberationSans-Regular.ttf",
-    "LiberationSans-Bold.ttf",
-    "LiberationSerif-Regular.ttf",
-    "LiberationSerif-Italic.ttf",
-    "LiberationMono-Regular.ttf",
-    "NimbusMonoPS-Regular.otf",
-    "NimbusSansNarrow-Regular.otf",
-    "C059-Roman.otf",
-    "P052-Roman.otf",
-    "URWGothic-Book.otf",
-]
-MANUAL = " ".join(path.read_text() for path in sorted(Path("docs").glob("*.md")))
-PROSE = re.findall(r"(?<= )[A-Za-z]+[.,]?(?= )", MANUAL)
-EM, ROWS, WIDTH = 40, 14, 1500  # pixels in an em, lines on a page, and pixels across it
-PENALTY = 1.0  # on the squared weights
+UNITS, STEPS, RATE = 12, 1500, 0.02  # hidden units; steps of the optimiser, and their size
+PENALTY = 4.0  # on the squared weights
 BINS = 0, 0.2, 0.5, 0.8, 0.9, 0.97, 1.01
-
-
-def amount(rng: random.Random, decimals: int, is_european: bool) -> str:
-    text = f"{10 ** rng.uniform(-0.5, 5):,.{decimals}f}"
-    text = text.translate(str.maketrans(".,", ",.")) if is_european else text
-    return rng.choice(["{}"] * 6 + ["-{}", "${}", "({})", "{}%"]).format(text)
-
-
-def token(rng: random.Random) -> str:
-    """A name, date, code or other word that no lexicon has."""
-    name = "".join(rng.choice("bcdfghklmnprstvw") + rng.choice("aeiou") for _ in range(3))
-    forms = [
-        "##/##/20##",
-        "##:##",
-        "###-####",
-        "#",
-        "##",
-        "###",
-        "#####",
-        "#.#",
-        "@@-####",
-        "@##@",
-        "#########",
-    ]
-    form = rng.choice([*forms, name.title(), name.title(), name.upper(), "@@@"])
-    kinds = {"#": string.digits, "@": string.ascii_uppercase}
-    return "".join(rng.choice(kinds.get(character, character)) for character in form)
-
-
-def typeset(rng: random.Random) -> tuple[Image.Image, set[str]]:
-    """A page of prose and table rows, and the words on it."""
-    font, pitch = ImageFont.truetype(rng.choice(FONTS), EM), rng.uniform(1.1, 1.7) * EM
-    image = Image.new("L", (WIDTH, round((ROWS + 3) * pitch)), 255)
-    draw, printed = ImageDraw.Draw(image), []
-    decimals, is_european = [rng.choice([0, 1, 2, 2]) for _ in range(2)], rng.random() < 0.3
-    for row in range(ROWS):
-        y, start, is_table = (row + 2) * pitch, rng.randrange(len(PROSE) - 12), row >= ROWS // 2
-        words = [token(rng) if rng.random() < 0.25 else word for word in PROSE[start : start + 12]]
-        words = [word.upper() for word in words] if rng.random() < 0.3 else words
-        while font.getlength(" ".join(words)) > WIDTH * (0.45 if is_table else 0.9):
-            words.pop()
-        draw.text((60, y), " ".join(words), font=font, anchor="ls")
-        for column, places in enumerate(decimals if is_table else []):
-            words.append(amount(rng, places, is_european))
-            draw.text((WIDTH * (0.72 + 0.23 * column), y), words[-1], font=font, anchor="rs")
-        if rng.random() < 0.15:
-            below = y + rng.uniform(0, 0.3) * EM
-            draw.line([40, below, WIDTH - 40, below + rng.uniform(-4, 4)], width=2)
-        printed += words
-    for _ in range(rng.choice([0, 0, 2, 4])):  # pen strokes and scratches
-        x, y = rng.uniform(0, WIDTH), rng.uniform(0, image.height)
-        ends = [x, y, x + rng.uniform(-150, 150), y + rng.uniform(-60, 60)]
-        draw.line(ends, fill=rng.choice([0, 255]), width=3)
-    return image, set(printed)
-
-
-def degraded(image: Image.Image, rng: random.Random) -> np.ndarray:
-    """The page as a scanner, a fax, a till or a phone might leave it."""
-    noise, wear = np.random.default_rng(rng.getrandbits(32)), rng.random()
-    ink = 1 - np.asarray(image, np.float32) / 255
-    patches = cv2.resize(noise.normal(size=(image.height // 7, WIDTH // 7)), image.size)
-    ink = cv2.GaussianBlur(ink, (0, 0), 0.6 + 1.5 * wear * rng.random())
-    ink = (ink * rng.uniform(0.9, 1 + wear) * (1 + 0.4 * wear * rng.random() * patches)).clip(0, 1)
-    specks = noise.random(ink.shape) < rng.choice([0, 0, 2e-4])
-    ink = np.maximum(ink, cv2.dilate(specks.view(np.uint8), np.ones((4, 4))))
-    scale = rng.choice([0.27, 0.32, 0.4, 0.5, 0.7, 1.0])
-    ink = cv2.resize(ink, None, None, scale, scale, cv2.INTER_AREA)
-    ink += noise.normal(0, 0.06 * wear, ink.shape)
-    if scale > 0.3 and rng.random() < 0.35:
-        return np.where(ink > rng.uniform(0.3, 0.55), 0, 255).astype(np.uint8)
-    stream = io.BytesIO()
-    grey = (235 - 200 * ink).clip(0, 255).astype(np.uint8)
-    Image.fromarray(grey).save(stream, "JPEG", quality=rng.randint(30, 90))
-    return np.asarray(Image.open(stream))
+STOPS = ".,:;"  # one that is lost or gained at the end of a word does not make it wrong
 
 
 def examples(seed: int) -> list[tuple[Features, bool]]:
     """The features of each word that is read on a generated page, and whether it is right."""
-    rng = random.Random(seed)
-    image, truth = typeset(rng)
+    pixels, printed = damaged_page(seed)
+    truth = {word.rstrip(STOPS) for word in printed}
     with mock.patch.object(scan, "calibrated", wraps=scan.calibrated) as spy:
-        scan.read_scan(degraded(image, rng), 1, image.width / 4, image.height / 4, ["eng"], False)
+        scan.read_scan(pixels, 1, *pixels.shape[::-1], ["eng"], False)
     return [
-        (features, line.words[index].text in truth)
+        (features, line.words[index].text.rstrip(STOPS) in truth)
         for call in spy.call_args_list
         for line, index, features in described(call.args[0])
     ]
 
 
-def fitted(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The weights of a logistic regression, by Newton's method."""
-    weights = np.zeros(x.shape[1])
-    for _ in range(25):
-        chance = 1 / (1 + np.exp(-x @ weights))
-        curvature = (x.T * chance * (1 - chance)) @ x + PENALTY * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, x.T @ (y - chance) - PENALTY * weights)
-    return weights
+def fitted(words: list[Features], is_right: np.ndarray) -> Model:
+    """Minimise the cross-entropy with Adam (Kingma and Ba, 2015), on standardised features."""
+    names = sorted({name for features in words for name in features})
+    raw = np.array([[features.get(name, 0) for name in names] for features in words], float)
+    bias = names.index("bias")
+    standardise = np.diag(1 / np.where(raw.std(axis=0) > 0, raw.std(axis=0), 1))
+    standardise[bias] -= raw.mean(axis=0) * standardise.diagonal() * (np.arange(len(names)) != bias)
+    x = (raw @ standardise).astype(np.float32)
+    weights = (
+        np.random.default_rng(0).normal(0, 0.1, (len(names) + 1) * (UNITS + 1) - 1).astype("f4")
+    )
+    hidden, output = np.split(weights, [len(names) * UNITS])
+    hidden = hidden.reshape(-1, UNITS)
+    mean, spread = np.zeros_like(weights), np.zeros_like(weights)
+    for step in range(1, STEPS + 1):
+        units = np.tanh(x @ hidden)
+        error = 1 / (1 + np.exp(-(units @ output[:UNITS] + x @ output[UNITS:]))) - is_right
+        back = np.outer(error, output[:UNITS]) * (1 - units**2)
+        slope = np.concatenate([(x.T @ back).ravel(), error @ units, error @ x]) + PENALTY * weights
+        mean, spread = 0.9 * mean + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
+        size = RATE * (1 - step / STEPS) * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)
+        weights -= size * mean / (np.sqrt(spread) + 1e-8)
+    output = np.append(output[:UNITS], standardise @ output[UNITS:])
+    return Model(names, (standardise @ hidden).round(4), output.round(4))
+
+
+def report(rows: list[tuple[int, Features, bool]], write: bool) -> None:
+    trained = [(features, right) for seed, features, right in rows if seed % 5]
+    model = fitted([features for features, _ in trained], np.array([right for _, right in trained]))
+    held = [(features, right) for seed, features, right in rows if seed % 5 == 0]
+    chance = model.probabilities([features for features, _ in held])
+    is_right = np.array([right for _, right in held])
+    print(f"{len(rows)} words\n| Confidence | Held-out words | Mean confidence | Right |")
+    for low, high in pairwise(BINS):
+        if (chosen := (low <= chance) & (chance < high)).any():
+            means = f"{chance[chosen].mean():.3f} | {is_right[chosen].mean():.3f}"
+            print(f"| {low} to {min(high, 1)} | {chosen.sum()} | {means} |")
+    if write:
+        stored = {name: np.asarray(value).tolist() for name, value in model._asdict().items()}
+        WEIGHTS_FILE.write_text(json.dumps(stored).replace("], ", "],\n") + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=180)
+    parser.add_argument("--pages", type=int, default=300)
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     rows = [(seed, *each) for seed in range(arguments.pages) for each in examples(seed)]
-    names = sorted({name for _, features, _ in rows for name in features})
-    x = np.array([[features.get(name, 0) for name in names] for _, features, _ in rows], float)
-    y, held = np.array([[right, seed % 5 == 0] for seed, _, right in rows]).T
-    weights = fitted(x[~held], y[~held])
-    chance = 1 / (1 + np.exp(-x @ weights))
-    print(f"{len(y)} words\n| Confidence | Held-out words | Mean confidence | Right |")
-    for low, high in pairwise(BINS):
-        if (chosen := held & (low <= chance) & (chance < high)).any():
-            means = f"{chance[chosen].mean():.3f} | {y[chosen].mean():.3f}"
-            print(f"| {low} to {min(high, 1)} | {chosen.sum()} | {means} |")
-    if arguments.write:
-        table = dict(zip(names, weights.round(3).tolist(), strict=True))
-        WEIGHTS_FILE.write_text(json.dumps(table, indent=2) + "\n")
+    report(rows, arguments.write)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class Columns:
         self._formats = [form for _, _, form in found]
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
         self._on_page: Counter[Format | None] = Counter(self._formats)
+        self.has_dollars = any("$" in word.text for word, _, _ in found)
         alone = {each.line for each in hypotheses if len(each.words) == 1}
         self._is_cell = np.array([line in alone for _, line, _ in found], bool)
 

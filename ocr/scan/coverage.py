@@ -1,8 +1,5 @@
 """Account for a page's ink: read again what no word covers, and report what stays unread."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
@@ -12,11 +9,10 @@ from ocr.scan import thresholds as th
 from ocr.scan.components import Components, ink, neighbours
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.leftovers import Read, with_leftovers
 from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, outlines
-
-Read = Callable[[list[LineRegion]], list[LineHypothesis]]
 
 
 def second_look(
@@ -29,7 +25,7 @@ def second_look(
     `labels` are lines that were detected in pictures, and count as letters if they were not read.
     """
     scan = finder.scan
-    letters = _uncovered(scan, _letter_like(scan), hypotheses)
+    letters = _uncovered(scan, _letter_like(scan, labels), hypotheses)
     boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
     seeds = _in_words(boxes[letters], lines, scan.letter)
     missed = outlines([region for region in labels if region.length > th.MIN_JOINED_WORD])
@@ -43,11 +39,11 @@ def second_look(
     if rivals := _printed_rivals(finder, boxes[letters], hypotheses):
         hypotheses = _best_of(hypotheses, read(rivals))
         letters = _uncovered(scan, letters, hypotheses)
-    if len(letters) and (lone := _lone_characters(finder, boxes[letters], hypotheses)):
-        hypotheses = hypotheses + [each for each in read(lone) if _is_sure_alone(each, hypotheses)]
+    hypotheses, lone = with_leftovers(scan, hypotheses, read)
     letters = _uncovered(scan, letters, hypotheses)
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
+    unread += [box for box in lone if not any(other.contains(box.centre) for other in unread)]
 
     kept, pale = _without_pale(scan, hypotheses)
     return kept, unread + pale
@@ -100,14 +96,18 @@ def _printed_rivals(
     return [lines[index] for index in np.unique(bx.meeting(_cores(lines), places)[0])]
 
 
-def _letter_like(scan: PreparedScan) -> np.ndarray:
+def _letter_like(scan: PreparedScan, labels: list[LineRegion]) -> np.ndarray:
     """The components that have the size of letters, or are small print in a run."""
     boxes = scan.components.boxes
     height, width = bx.heights(boxes), bx.widths(boxes)
     in_run = scan.components.runs.lengths > th.MIN_RUN
     is_sized = (height >= th.MIN_LONE_SIZE * scan.letter) & (width >= th.MIN_LETTER_ASPECT * height)
     is_small_print = in_run & (height * scan.factor >= th.MIN_SMALL_PRINT)
-    return np.flatnonzero((is_sized | is_small_print) & ~scan.pictorial)
+    is_print = ~scan.pictorial
+    # Print in a shadow or on a dark fill counts as part of a picture, until a line is found there.
+    labelled = bx.meeting(_cores(labels), boxes)[1]
+    is_print[labelled] |= height[labelled] < th.MAX_SIZE_RATIO * scan.letter
+    return np.flatnonzero((is_sized | is_small_print) & is_print)
 
 
 def _uncovered(scan: PreparedScan, ids: np.ndarray, hypotheses: list[LineHypothesis]) -> np.ndarray:
@@ -131,19 +131,10 @@ def _uncovered(scan: PreparedScan, ids: np.ndarray, hypotheses: list[LineHypothe
             # A signature's box takes in the typed name under it, but its reading does not.
             is_small = bx.heights(boxes[near]) < region.box.height / (1 + th.MAX_SIZE_RATIO)
             near = near[~(is_small & (scan.components.runs.lengths[ids[near]] > th.MIN_RUN))]
-        level, span = boxes[near], np.array([_span(hypotheses[index])])
+        level, span = boxes[near], np.array([hypotheses[index].span])
         level[:, 1::2] -= np.reshape(region.drop(level[:, ::2].mean(axis=1)), (-1, 1))
         covered[near] += bx.shared_areas(level, span)
     return ids[covered < th.MIN_COVERED * bx.areas(boxes)]
-
-
-def _span(hypothesis: LineHypothesis) -> Box:
-    """The part of a line's region from its first word to its last."""
-    line, words = hypothesis.line, hypothesis.words
-    if line.region.turn:
-        return line.region.box
-    ends = line.on_scan(Box(words[0].left, 0, words[-1].right, 1))
-    return line.region.box._replace(left=ends.left, right=ends.right)
 
 
 def _in_words(boxes: np.ndarray, lines: np.ndarray, letter: float) -> np.ndarray:
@@ -232,35 +223,10 @@ def _best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineH
     return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
 
 
-def _lone_characters(
-    finder: LineFinder, boxes: np.ndarray, hypotheses: list[LineHypothesis]
-) -> list[LineRegion]:
-    """Regions that may be a character alone in a table's row, which the detector often misses."""
-    letter, height = finder.scan.letter, bx.heights(boxes)
-    boxes = boxes[(height > th.MIN_DIGIT_HEIGHT * letter) & (height < th.MAX_DIGIT_HEIGHT * letter)]
-    rows = outlines([each.line.region for each in hypotheses if not each.line.region.turn])
-    short = [region for region in finder.printed if region.length < 2 and not region.turn]
-    apart = np.setdiff1d(bx.meeting(_cores(short), boxes)[0], bx.meeting(_cores(short), rows)[0])
-
-    def is_in_row(box: Box) -> bool:
-        return bool((-bx.y_gaps(rows, np.array([box])) > th.MIN_DIGIT_OVERLAP * box.height).any())
-
-    return [replace(short[index], suspect=True) for index in apart if is_in_row(short[index].box)]
-
-
-def _is_sure_alone(hypothesis: LineHypothesis, others: list[LineHypothesis]) -> bool:
-    """Whether it is a number or a currency sign. Dirt more often reads as a letter."""
-    region, words = hypothesis.line.region, hypothesis.words
-    is_figure = all(word.text.isdecimal() or word.text in "$€£%" for word in words)
-    is_sure = all(word.confidence >= th.CONFIRMED for word in words)
-    # A bare stroke is a 1 only in a column of numbers.
-    numbers = (each.line.region.box for each in others if each.words[0].text.isdecimal())
-    in_column = any(abs(box.left - region.box.left) < region.box.height / 2 for box in numbers)
-    return is_figure and is_sure and (region.length > th.MIN_DIGIT_ASPECT or in_column)
-
-
 def _is_ornament(scan: PreparedScan, box: Box) -> bool:
     """Whether it is a rule or an icon, or repeats itself as a barcode or asterisks do."""
+    if _is_slice(scan, box):
+        return True
     left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
     patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
     patch = patch.T if box.height > box.width else patch
@@ -277,12 +243,21 @@ def _is_ornament(scan: PreparedScan, box: Box) -> bool:
     return bool(repeats or alike[height // 4, 0] > th.MAX_SELF_SIMILARITY)
 
 
+def _is_slice(scan: PreparedScan, box: Box) -> bool:
+    """Whether dense ink goes on above or below it, as in a QR code. Text has paper there."""
+    left, top, right, bottom = (max(0, int(side)) for side in box)
+    reach = round(th.SLICE_REACH * min(box.width, box.height))
+    dark = scan.small[max(0, top - reach) : bottom + reach, left:right] < th.LINE_INK
+    is_dense = dark.mean(axis=1) > th.MIN_SLICE_INK
+    return bool(is_dense[:-reach].all() or is_dense[reach:].all()) if reach and dark.size else False
+
+
 def _unread(
     letters: np.ndarray, detected: list[LineRegion], hypotheses: list[LineHypothesis], letter: float
 ) -> list[Box]:
     """The stretches of detected lines that hold a word's worth of uncovered letters."""
     line, part = bx.meeting(_cores(detected), letters)
-    read = np.array([_span(each) for each in hypotheses]).reshape(-1, 4)
+    read = np.array([each.span for each in hypotheses]).reshape(-1, 4)
     places = []
     for region, own in zip(detected, bx.members(line), strict=False):
         if not len(inside := letters[part[own]]):

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from ocr.direction import RIGHT_TO_LEFT, reverse_word
+from ocr.page import Box
 from ocr.scan import thresholds as th
 from ocr.scan.recognisers.ctc import Glyph, Posteriors
 from ocr.scan.recognisers.ppocr import is_east_asian
@@ -30,6 +31,8 @@ class Evidence(NamedTuple):
     is_listed: bool
     support: float  # the weight of the proposals that agree with it
     opposition: float  # the weight of the others
+    readings: list[str]  # each reading's own best text: the first, then PP-OCR's and Tesseract's
+    rivals: dict[str, float]  # the probabilities of the other candidates
 
     @property
     def is_disputed(self) -> bool:
@@ -139,6 +142,15 @@ class LineHypothesis:
     @property
     def script(self) -> str:
         return self.recogniser.script if self.recogniser else "Latin"
+
+    @cached_property
+    def span(self) -> Box:
+        """The part of its region from its first word to its last."""
+        region = self.line.region
+        if region.turn:
+            return region.box
+        ends = self.line.on_scan(Box(self.words[0].left, 0, self.words[-1].right, 1))
+        return region.box._replace(left=ends.left, right=ends.right)
 
     @cached_property
     def _spellings(self) -> list[str]:

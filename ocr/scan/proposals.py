@@ -24,6 +24,8 @@ LOOKALIKES = (
 # Other characters for an l or an o, in a word of small letters: bi1l, Tota], c0st.
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
+CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
+LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
 MIXED_GROUPS = re.compile(r"(?<![\d.,])(\d{1,3})([.,])(\d{3})\2(\d\d)(?![\d.,])")  # 1.234.56
 
 
@@ -43,6 +45,13 @@ def proposals(
 ) -> list[Proposal]:
     """What the ink, the column and the form of a word with a digit say that it should be."""
     found = list(_by_form(word.text, lexicon))
+    if columns.has_dollars and LIKE_DOLLARS.fullmatch(word.text):
+        found.append(Proposal(word.text.replace("S", "$", 1), th.INK_WEIGHT, is_exact=True))
+    # A faded comma looks like a point, and before two decimals either gives the same value.
+    if (cents := CENTS.fullmatch(word.text)) and (
+        mark := columns.expected(word, line, 2, on_page=False)
+    ):
+        return [*found, Proposal(cents[1] + mark + cents[2], th.INK_WEIGHT)]
     ink = punctuation(word, line)
     if ink and (ink.text != word.text or (ink.is_seen and not (ink.gaps or ink.text.isalnum()))):
         is_clear = line.height >= th.MIN_CLEAR_HEIGHT

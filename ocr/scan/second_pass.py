@@ -26,7 +26,14 @@ from ocr.scan.proposals import Proposal, proposals
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors, unaccented
 from ocr.scan.regions import LineImage
 from ocr.scan.shapes import Accents
-from ocr.scan.spaces import LOST_POINT, join_even_pitch, join_open_spaces, without_false_spaces
+from ocr.scan.spaces import (
+    LOST_POINT,
+    join_even_pitch,
+    join_on_grid,
+    join_open_spaces,
+    split_at_gaps,
+    without_false_spaces,
+)
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
 LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
@@ -84,7 +91,7 @@ def reread_doubtful(
         for word, found in zip(words, proposed, strict=True)
     ]
     if not any(doubtful):
-        return _rejoined(words, line, lexicon)
+        return _respaced(words, line, lexicon, first.is_ppocr)
     readings: dict[int, Readings] = {}
     for reader in others:
         for index, again in _read_again(words, doubtful, line, reader):
@@ -92,7 +99,7 @@ def reread_doubtful(
     for index, found in readings.items():
         words[index] = _rescored(words[index], line, found, lexicon, proposed[index])
     words = [part for word in words for part in _divided(word, line)]
-    return _rejoined(join_even_pitch(words, line, first.is_ppocr), line, lexicon)
+    return _respaced(join_even_pitch(words, line, first.is_ppocr), line, lexicon, first.is_ppocr)
 
 
 def with_latin_words(
@@ -108,6 +115,14 @@ def with_latin_words(
         if is_whole and text.isascii() and chance > max(th.MIN_LATIN_CONFIDENCE, word.confidence):
             parts[index] = _divided(replace(word, text=text, confidence=chance), line)
     return [word for group in parts for word in group]
+
+
+def _respaced(words: Words, line: LineImage, lexicon: Container[str], by_ppocr: bool) -> Words:
+    """Correct the spaces by the ink. Tesseract's are reliable in words that it is sure of."""
+    words = join_on_grid(words, line) if by_ppocr else words
+    if any(word.evidence for word in words):
+        words = split_at_gaps(words, line, lambda text: is_listed(text, lexicon))
+    return _rejoined(words, line, lexicon)
 
 
 def _rejoined(words: Words, line: LineImage, lexicon: Container[str]) -> Words:
@@ -132,9 +147,11 @@ def _is_suspect_on_poor_page(word: WordHypothesis, _: LineImage, lexicon: Contai
 
 def _contradicts_ink(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
     """Whether a word has a gap or an accent that was not read, whatever its confidence."""
-    text = word.text.rstrip(".,")
+    text = word.text.rstrip(".,:;")
     if len(text) < 3 or not text.isalpha():
         return False
+    if not (text.isascii() or text in lexicon):  # it may stand for an accent that the model lacks
+        return True
     if text in lexicon:  # the lexicon has many names without their accents
         is_name = word.confidence < th.SURE_IF_NAME and text.istitle()
         return is_name and _has_unread_accent(word, line)
@@ -213,6 +230,7 @@ def _rescored(
     scores = {text: score(text) for text in unique.values()}
     top, text = max((value, text) for text, value in scores.items())
     share = 1 / sum(math.exp(value - top) for value in scores.values())
+    rivals = {other: share * math.exp(v - top) for other, v in scores.items() if other != text}
     by_ppocr = [each.log_likelihood(text) for reader, each in readings if reader.is_ppocr]
     by_tesseract = [
         _ignoring_spaces(each, text) for reader, each in readings if not reader.is_ppocr
@@ -225,6 +243,8 @@ def _rescored(
         is_listed=is_listed(text, lexicon),
         support=supported,
         opposition=sum(proposal.weight for proposal in proposed) - supported,
+        readings=bests,
+        rivals=rivals,
     )
     if evidence.opposition and LOST_POINT.fullmatch(text):  # two numbers, or one without its mark
         return replace(word, text=text, confidence=th.SPLIT_CONFIDENCE, is_measured=True)
@@ -237,9 +257,24 @@ def _rescored(
 def _ignoring_spaces(tesseract: Posteriors, text: str) -> float:
     """Tesseract's log-likelihood, with only a small cost for a space, as it misses narrow ones."""
     likelihood = tesseract.log_likelihood(text)
+    if not text.isascii() and _differs_in_foreign_letters(text, own := _best(tesseract), tesseract):
+        return max(likelihood, tesseract.log_likelihood(own) - th.FOREIGN_COST)
     if " " in text:
         return max(likelihood, tesseract.log_likelihood(text.replace(" ", "")) - th.SPACE_COST)
     return likelihood
+
+
+def _best(posteriors: Posteriors) -> str:
+    return "".join(glyph.text for glyph in posteriors.glyphs).strip()
+
+
+def _differs_in_foreign_letters(text: str, own: str, tesseract: Posteriors) -> bool:
+    """Whether Tesseract read the text, but with accents that it has for those that it lacks."""
+    known = tesseract.alphabet.characters
+    pairs = zip(text, own, strict=False)
+    return len(text) == len(own) and all(
+        a == b or (a.isalpha() and a not in known and not b.isascii()) for a, b in pairs
+    )
 
 
 def _floored(reader: Reader, posteriors: Posteriors, text: str) -> float:

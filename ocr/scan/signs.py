@@ -1,4 +1,4 @@
-"""Recognise by their shape the lone signs that recognisers miss: dashes, bullets, + and ticks."""
+"""Recognise by shape the lone signs that recognisers miss: dashes, bullets, ticks, + : and %."""
 
 import cv2
 import numpy as np
@@ -14,9 +14,14 @@ def find_signs(scan: PreparedScan, words: list[Word]) -> list[Word]:
     boxes, letter = scan.components.boxes, scan.letter
     places = np.array([word.box for word in words]).reshape(-1, 4)
     width, height = bx.widths(boxes), bx.heights(boxes)
-    sized = (width >= th.MIN_SIGN * letter) & (np.maximum(width, height) <= th.MAX_SIGN * letter)
-    ids = np.flatnonzero(sized & ~scan.pictorial)
-    ids = np.delete(ids, bx.meeting(boxes[ids], bx.grown(places, 1, 0))[0])
+    longer = np.maximum(width, height)
+    ids = np.flatnonzero((longer >= th.MIN_DOT * letter) & (longer <= th.MAX_SIGN * letter))
+    ids = ids[~scan.pictorial[ids]]
+    boxes = boxes[np.delete(ids, bx.meeting(boxes[ids], bx.grown(places, 1, 0))[0])]
+    across, down = (share * letter for share in th.SIGN_PARTS)
+    group = bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, across, down), boxes))
+    boxes, parts = bx.around(boxes, group), np.bincount(group)
+    ids = np.flatnonzero((bx.widths(boxes) >= th.MIN_SIGN * letter) | (parts == 2))
     # A dashed line, a texture and dirt all have more of their kind close by.
     i, j = bx.meeting(bx.grown(boxes[ids], th.SIGN_CLEARANCE * letter, letter / 3), boxes[ids])
     signs = []
@@ -41,6 +46,8 @@ def _sign(scan: PreparedScan, box: Box) -> str:
     dark = patch < (int(patch.min()) + 255) // 2
     x, y, width, height = cv2.boundingRect(dark.view(np.uint8))
     dark = dark[y : y + height, x : x + width]
+    if compound := _colon_or_percent(dark):
+        return compound
     is_square = abs(width - height) <= 1 + 0.15 * height
     if dark.mean() > th.MIN_SIGN_FILL:
         if width >= th.MIN_DASH_ASPECT * height:
@@ -49,6 +56,27 @@ def _sign(scan: PreparedScan, box: Box) -> str:
     if min(width, height) < th.MIN_SHAPED_SIGN:
         return ""
     return "+" if is_square and _is_plus(dark) else "✓" if is_tick(dark) else ""
+
+
+def _colon_or_percent(dark: np.ndarray) -> str:
+    """A colon is two equal dots above each other, and a % two rings that a stroke keeps apart."""
+    mask = dark.astype(np.uint8)
+    count, _, stats, _ = cv2.connectedComponentsWithStats(mask)
+    if count < 3:
+        return ""
+    _, _, widths, heights, areas = stats[1:].T
+    is_dot = (np.abs(widths - heights) <= 1 + widths / 3) & (
+        areas > th.MIN_SIGN_FILL * widths * heights
+    )
+    if count == 3 and is_dot.all() and widths.min() >= mask.shape[1] - 1 - mask.shape[1] // 4:
+        return ":" if heights.sum() < th.MIN_SIGN_FILL * len(mask) and areas.min() > 2 else ""
+    count, _, _, centres = cv2.connectedComponentsWithStats(
+        np.pad(1 - mask, 1, constant_values=1), connectivity=4
+    )
+    if count != 4:  # the ink, the paper around it, and two holes
+        return ""
+    across, down = centres[3] - centres[2]
+    return "%" if across > 0 and down > len(mask) / 3 else ""
 
 
 def _is_plus(dark: np.ndarray) -> bool:
@@ -82,6 +110,9 @@ def _host(text: str, box: Box, row: list[Word]) -> Word | None:
     """The nearest word in the sign's row, if their sizes fit."""
     nearest = max(row, key=lambda word: box.x_overlap(word.box))
     height = nearest.box.height
+    if text == ":":
+        is_sized = th.MIN_SIGN * height < box.height < th.MAX_COLON * height
+        return nearest if is_sized and any(word.box.left < box.left for word in row) else None
     is_thin = text != "-" or box.height < th.MAX_DASH_HEIGHT * height
     return nearest if is_thin and box.width > 0.2 * height else None
 

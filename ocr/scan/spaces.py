@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,6 +17,11 @@ from ocr.scan.regions import LineImage
 LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
 LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](?=\(\d\d)")
+# Places that often hold a space: after a comma, before a bracket, and between a word and a number.
+JOINT = re.compile(
+    r"(?<=[^\W\d][,:;)])\w|(?<=\d[,:;)])[^\W\d]|(?<=\w)\(|(?<=[^\W\d]{2})\d|(?<=\d)[^\W\d]{2}"
+    r"|(?<=\d,)\d{4}|(?<=[a-z])[A-Z]"
+)
 BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
 MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
 DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
@@ -108,6 +114,59 @@ def join_even_pitch(words: Words, line: LineImage, by_ppocr: bool) -> Words:
         return bool(steps[at - 1] < th.MAX_EVEN_PITCH * statistics.median(others))
 
     return join_words(words, is_one)
+
+
+def join_on_grid(words: Words, line: LineImage) -> Words:
+    """In a line of fixed pitch, remove a space between characters that fill adjacent cells."""
+    if len(words) < 3 or len(shapes := np.array(line.stretches(0, line.width))) < th.MIN_PITCHED:
+        return words
+    steps = np.diff(shapes.mean(axis=1))
+    cells = steps / np.median(steps)
+    is_on_grid = np.abs(cells - cells.round()) < th.MAX_OFF_GRID
+    spaces = (shapes[:, 0].searchsorted([word.left for word in words[1:]]) - 1).clip(
+        0, len(steps) - 1
+    )
+    # A proportional space is about half a character, so a line must show a whole one.
+    has_full_space = (is_on_grid & (cells.round() == 2))[spaces].any()
+    if not has_full_space or is_on_grid.mean() < th.MIN_ON_GRID or not is_on_grid[spaces].all():
+        return words
+
+    def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
+        return (first.text[-1] + second.text[0]).isalnum() and round(cells[spaces[index]]) == 1
+
+    return join_words(words, is_one)
+
+
+def split_at_gaps(words: Words, line: LineImage, is_listed: Callable[[str], bool]) -> Words:
+    """Split a word at a gap as wide as the line's spaces, if its text can be divided there."""
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+    usual = min(statistics.median(gaps or [line.height / 2]), th.MAX_OPEN_GAP * line.height)
+    needed = max(th.MIN_LOST_SPACE * usual, th.MIN_WORD_GAP * line.height)
+
+    def is_joint(text: str, at: int) -> bool:
+        sides = text[:at], text[at:]
+        is_inside = text.isalpha() and min(map(len, sides)) >= th.MIN_RUN
+        return bool(JOINT.match(text, at)) or (
+            is_inside and all(map(is_listed, sides)) and not is_listed(text)
+        )
+
+    def parts(word: WordHypothesis) -> Words:
+        text = word.text
+        shapes = line.stretches(word.left, word.right) if word.evidence and len(text) > 3 else []
+        inner = sorted((b[0] - a[1], a[1]) for a, b in pairwise(shapes))
+        gap, start = inner[-1] if inner else (0, 0)
+        if gap < needed or gap < th.MIN_GAP_RATIO * inner[(len(inner) - 1) // 2][0]:
+            return [word]
+        place = len(text) * (start - word.left) / (word.right - word.left - gap)
+        near = (at for at in range(1, len(text)) if abs(at - place) < th.MAX_GAP_OFFSET)
+        joints = [at for at in near if is_joint(text, at)]
+        if not joints:
+            return [word]
+        at = min(joints, key=lambda at: abs(at - place))
+        first = replace(word, text=text[:at], right=start)
+        return parts(first) + parts(replace(word, text=text[at:], left=start + gap))
+
+    return [part for word in words for part in parts(word)]
 
 
 def with_lost_spaces(words: Words, line: LineImage) -> Words:

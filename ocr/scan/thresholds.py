@@ -208,13 +208,24 @@ MAX_TEXT_TONE, PALE_INK = 200, 244  # grey levels: a line's darkest; pale print'
 MAX_PALE_SHARE = 0.02  # of the page; more is noise or shading
 MIN_PALE_TEXT = 5  # legible characters in a pale line that is reported
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
+SLICE_REACH, MIN_SLICE_INK = 1.0, 0.2  # heights beyond a slice of a pattern; each row's inked share
+
+# Ink that is left over in a row of text. A height is that of the leftover.
+CLUMP_GAPS = 0.8, 0.2  # letters across and down between its components
+MIN_LEFTOVER, MAX_LEFTOVER = 0.7, 2.0  # letters of height
+MAX_LEFTOVER_LENGTH, MAX_LEFTOVERS = 8, 60  # heights; the count that is examined on a page
+MIN_LEFTOVER_OVERLAP, MAX_LEFTOVER_PALENESS = 0.75, 70  # heights in its row; grey levels above it
+MAX_LEFTOVER_GAP, MAX_COLUMN_OFFSET = 0.7, 0.6  # heights to a line that it continues; off a column
+MIN_DIGIT_ASPECT, MIN_LEFTOVER_CONFIDENCE = (
+    0.25,
+    0.8,
+)  # heights across more than a stroke; to keep it
+MAX_EXTENSION_LOSS = 0.03  # confidence that a line may lose by taking it in
 
 # Choosing a recogniser for the page
 MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
 MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
 HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
-MIN_DIGIT_HEIGHT, MAX_DIGIT_HEIGHT = 0.8, 1.7  # letters, for a digit that the detector missed
-MIN_DIGIT_ASPECT, MIN_DIGIT_OVERLAP = 0.25, 0.8  # heights of its width, and shared with its row
 
 # The second pass
 SURE_IF_LISTED, SURE_IF_UNLISTED = 0.5, 0.93  # word confidence that needs no second pass
@@ -234,8 +245,12 @@ MAX_SPLIT_GAP = 0.33  # heights between two numbers that may be one, and so shar
 SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not settle it
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
+MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
 MIN_PITCHED = 7  # characters that show a typewriter's pitch
+MAX_OFF_GRID, MIN_ON_GRID = 0.2, 0.75  # pitches off a till's grid of characters; the share on it
+MIN_WORD_GAP = 0.17  # heights across a gap that may be a lost space
+MIN_GAP_RATIO, MAX_GAP_OFFSET = 1.4, 1.3  # a lost space over other gaps; characters off its place
 MAX_ADDRESS_GAP = 1.3  # character pitches, inside an e-mail or web address
 
 # Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
@@ -315,5 +330,7 @@ MIN_SIGN, MAX_SIGN = 0.3, 2.5  # letters across
 MAX_SIGN_TONE, MIN_SHAPED_SIGN = 140, 6  # its darkest grey level; pixels across a + or a tick
 SIGN_CLEARANCE = 0.8  # letters to any other mark outside the words
 MIN_DASH_ASPECT, MAX_SIGN_OFFSET = 1.6, 0.22  # width over height; heights off its row's middle
+SIGN_PARTS = 0.1, 0.55  # letters across and down between the parts of a colon or a %
+MAX_COLON = 0.75  # heights of the word beside it
 MAX_BULLET = 1.3  # letters of height
 MIN_SIGN_FILL, MAX_BULLET_GAP = 0.68, 3.0  # the inked share of its box; heights to its line
