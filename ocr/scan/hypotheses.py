@@ -166,7 +166,7 @@ class LineHypothesis:
     def has_new_word_in(self, other: Tesseract) -> bool:
         """Whether the other language's lexicon has one of its words that its own lacks."""
         own = self.recogniser.lexicon if self.recogniser else ()
-        return any(word in other.lexicon and word not in own for word in self._spellings)
+        return any(word not in own and word in other.lexicon for word in self._spellings)
 
     @property
     def accented(self) -> int:

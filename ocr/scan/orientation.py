@@ -53,7 +53,7 @@ def _total_length(regions: list[LineRegion]) -> float:
 def _trial(
     lines: list[LineImage], recogniser: Tesseract | None, allowed: Recognisers
 ) -> Orientation:
-    hypotheses = [allowed.recognise(line, recogniser) for line in lines]
+    hypotheses = allowed.recognise_all(lines, recogniser)
     characters = sum(hypothesis.length for hypothesis in hypotheses)
     # A recogniser that skips what it cannot read may be very confident of the little that is left.
     expected = th.MIN_DENSITY * sum(line.region.length for line in lines)

@@ -7,11 +7,13 @@ from ocr.languages import installed
 from ocr.scan import thresholds as th
 from ocr.scan.crops import ppocr_rows, without_neighbours
 from ocr.scan.hypotheses import LineHypothesis, split_words
+from ocr.scan.recognisers.ctc import Posteriors
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract, load_tesseract
 from ocr.scan.regions import LineImage
 
 EAST_ASIAN_SCRIPTS = {"Han", "Hiragana", "Katakana"}
+FIRST_BATCH, MAX_BATCH = 4, 16  # lines read together; more, the longer the language stays the same
 
 
 class Recognisers:
@@ -41,17 +43,34 @@ class Recognisers:
         self, line: LineImage, recogniser: Tesseract | None, stretch: float = th.SQUEEZE
     ) -> LineHypothesis:
         """Read a line with a Tesseract recogniser, or with PP-OCR at `stretch` of its width."""
+        if recogniser:
+            return self.recognise_all([line], recogniser)[0]
+        posteriors = load_ppocr().read(ppocr_rows(line), self.east_asian, stretch)
+        return _hypothesis(line, None, posteriors, 0)
+
+    def recognise_all(
+        self, lines: list[LineImage], recogniser: Tesseract | None
+    ) -> list[LineHypothesis]:
+        """Read several lines, which Tesseract does faster together than one by one."""
         if recogniser is None:
-            spare = 0
-            posteriors = load_ppocr().read(ppocr_rows(line), self.east_asian, stretch)
-        else:  # with wider margins at the ends, Tesseract invents quotes and full stops there
+            return [self.recognise(line, None) for line in lines]
+        images, spares = [], []
+        for line in lines:
+            # With wider margins at the ends, Tesseract invents quotes and full stops there.
             spare = max(0, line.margin - round(th.TESSERACT_END_MARGIN * line.height))
-            image = line.trimmed(th.TESSERACT_MARGIN)[:, spare : line.width - spare]
-            posteriors = recogniser.read(image)
-        glyphs = [glyph.probability for glyph in posteriors.glyphs if not glyph.text.isspace()]
-        confidence = sum(glyphs) / max(1, len(glyphs))
-        words = split_words(posteriors, line, spare)
-        return LineHypothesis(line, recogniser, words, confidence, len(glyphs))
+            images.append(line.trimmed(th.TESSERACT_MARGIN)[:, spare : line.width - spare])
+            spares.append(spare)
+        outputs = zip(lines, recogniser.read_all(images), spares, strict=True)
+        return [_hypothesis(line, recogniser, output, spare) for line, output, spare in outputs]
+
+
+def _hypothesis(
+    line: LineImage, recogniser: Tesseract | None, posteriors: Posteriors, spare: int
+) -> LineHypothesis:
+    glyphs = [glyph.probability for glyph in posteriors.glyphs if not glyph.text.isspace()]
+    confidence = sum(glyphs) / max(1, len(glyphs))
+    words = split_words(posteriors, line, spare)
+    return LineHypothesis(line, recogniser, words, confidence, len(glyphs))
 
 
 class LanguageSelector:
@@ -64,14 +83,22 @@ class LanguageSelector:
         self._losses: Counter[Tesseract] = Counter()
 
     def read(self, lines: list[LineImage]) -> list[LineHypothesis]:
-        hypotheses = [self._read(without_neighbours(line)) for line in lines]
+        lines, count = [without_neighbours(line) for line in lines], FIRST_BATCH
+        hypotheses: list[LineHypothesis] = []
+        while ahead := lines[len(hypotheses) :][:count]:
+            current, count = self._current, min(2 * count, MAX_BATCH)
+            for hypothesis in self._recognisers.recognise_all(ahead, current):
+                hypotheses.append(self._settled(hypothesis))
+                if self._current is not current:  # the rest are read again in the new language
+                    count = 1
+                    break
         # A language may have been detected only after its first lines were read.
         return [self._best_of_rivals(hypothesis) for hypothesis in hypotheses]
 
-    def _read(self, line: LineImage) -> LineHypothesis:
-        if self._current:
-            self._tried.add((line, self._current))
-        best = self._best_of_rivals(self._recognisers.recognise(line, self._current))
+    def _settled(self, first: LineHypothesis) -> LineHypothesis:
+        if first.recogniser:
+            self._tried.add((first.line, first.recogniser))
+        best = self._best_of_rivals(first)
         is_win = best.length >= th.MIN_WIN_LENGTH and best.confidence > th.WRONG_SCRIPT
         if best.recogniser and is_win:
             self._wins[best.recogniser] += 1
@@ -113,10 +140,11 @@ class LanguageSelector:
             return is_suspect and is_promising and best.line.region.length >= th.MIN_TRIAL_LENGTH
         # A recogniser confidently drops the accents that it lacks, so a language already seen on
         # this page is tried on most lines. English has no accents to restore.
-        listed = best.listed_in(rival)
         if wins and is_promising and rival.language != "eng":
-            return listed >= best.listed - th.SEEN_TOLERANCE
-        if best.listed == 1 or listed < best.listed - th.NEW_TOLERANCE:
+            return best.listed_in(rival) >= best.listed - th.SEEN_TOLERANCE
+        # Most lines need no look-up of every word in every lexicon.
+        if best.listed == 1 or not best.has_new_word_in(rival):
             return False
-        is_better = listed > best.listed + th.NEW_TOLERANCE
-        return is_better or (is_promising and best.has_new_word_in(rival))
+        listed = best.listed_in(rival)
+        is_close = listed >= best.listed - th.NEW_TOLERANCE
+        return (is_promising and is_close) or listed > best.listed + th.NEW_TOLERANCE
