@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from analysis.invoices.checks import check
 from analysis.invoices.parsing import parse_value
-from analysis.invoices.record import FIELDS, ITEM_FIELDS, Fields, Kind, Value
+from analysis.invoices.record import FIELDS, ITEM_FIELDS, Adjustment, Fields, Kind, Value
 from analysis.invoices.record import Invoice as Record
 from docflow.core.errors import RequestError
 
@@ -99,13 +100,27 @@ def _set_in_row(record: Record, table: str, index: int, name: str, edit: Edit) -
     names = list(ITEM_FIELDS) if table == "items" else ["amount"]
     if name not in names:
         raise InvalidValue(edit.path, f"Name one of the row's fields: {', '.join(names)}.")
-    if table == "items" and index == len(record.items) and edit.text.strip():
-        record.items.append({})
-    row = _row(record, table, index, edit)
+    is_new = index == len(getattr(record, table)) and bool(edit.text.strip())
+    row = {} if is_new else _row(record, table, index, edit)
     difference = _set(record, row, name, edit)
     if table == "adjustments":
-        record.adjustments[index].amount = row[name]
+        _place_adjustment(record, index, row[name])
+    elif is_new:
+        record.items.append(row)
     return difference
+
+
+def _place_adjustment(record: Record, index: int, amount: Value) -> None:
+    """Count it before or after the tax, or as a prepayment, whichever the sums agree with."""
+    others = record.adjustments
+
+    def placed(stage: Any) -> Record:
+        adjustments = [*others[:index], Adjustment(stage, amount), *others[index + 1 :]]
+        return replace(record, adjustments=adjustments)
+
+    stages = [old.applies_to for old in others[index : index + 1]] + ["total", "net", "amount_due"]
+    best = min(map(placed, stages), key=lambda one: sum(not c.passed for c in check(one).checks))
+    record.adjustments = best.adjustments
 
 
 def _set(record: Record, fields: Fields, name: str, edit: Edit) -> Difference:

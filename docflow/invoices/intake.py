@@ -6,12 +6,16 @@ import msgspec
 from django.core.files.storage import default_storage
 from django.db.models import F
 
+from analysis.invoices.checks import check
 from analysis.invoices.record import Invoice as Record
 from analysis.invoices.record import Invoices
+from docflow.accounts.models import Activity
 from docflow.core import database
+from docflow.core.database import transactional
+from docflow.core.errors import Conflict
 from docflow.invoices import duplicates, notifications
 from docflow.invoices.models import ClientLock, Invoice, Reading, Status, encode
-from docflow.jobs import protocols
+from docflow.jobs import control
 from docflow.jobs.models import Job
 from docflow.jobs.texts.packing import TooLarge
 from docflow.pipeline.outputs import INVOICES_JSON
@@ -19,11 +23,24 @@ from ocr import Notice
 
 
 def store_invoices(job: Job) -> None:
-    # Textract's callers take the reading and go, so their jobs must not wait for a review.
-    if "invoices" not in job.options.outputs or job.protocol == protocols.TEXTRACT:
-        return
-    if not (records := _records(job)):
-        return
+    if job.options.wants("invoices") and (records := _records(job)):
+        _store(job, records)
+
+
+@transactional
+def add_blank(job_id: int, by: str) -> Invoice:
+    """An empty record for a person to fill in, for a file in which no invoice was found."""
+    job = control.lock(job_id)
+    invoices = Invoice.objects.filter(job=job).order_by("id")
+    if not invoices.exists():  # a second click, or a colleague's, leads to the same one
+        if job.status != Job.Status.DONE or not job.options.wants("invoices") or _records(job):
+            raise Conflict("no_invoices", "Resubmit this job with “Invoices” ticked.")
+        _store(job, [check(Record(pages=list(range(1, (job.pages or 0) + 1))))])
+        Activity.record(by, "Entered an invoice for", job, job_id=job.pk)
+    return invoices[0]
+
+
+def _store(job: Job, records: list[Record]) -> None:
     try:
         readings = [encode(record) for record in records]
     except TooLarge as error:
@@ -51,7 +68,7 @@ def store_invoices(job: Job) -> None:
 
 
 def _records(job: Job) -> list[Record]:
-    """This worker has just stored the file, so it is on this machine's disk."""
+    """A worker that ends the job has just stored the file, so it is on that machine's disk."""
     if not (result := job.results.filter(name=INVOICES_JSON).first()):
         return []
     with default_storage.open(result.key) as file:

@@ -3,7 +3,9 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 from django.db import models
+from django.db.models import F
 from django.db.models.deletion import Collector
+from django.db.models.functions import Now
 from msgspec.structs import replace
 
 from analysis.invoices import duplicates
@@ -54,7 +56,9 @@ def with_state(values: Record, status: str, note: str, duplicate_message: str) -
 
 def return_to_review(collector: Collector, field: Any, replaced: Iterable, using: str) -> None:
     """When a reading is deleted, those that it had superseded count again."""
-    collector.add_field_update(field.model._meta.get_field("status"), Status.REVIEW, replaced)
+    changes = {"status": Status.REVIEW, "version": F("version") + 1, "updated_at": Now()}
+    for name, value in changes.items():
+        collector.add_field_update(field.model._meta.get_field(name), value, replaced)
     collector.add_field_update(field, None, replaced)
 
 

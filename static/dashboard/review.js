@@ -51,8 +51,9 @@ function show(next) {
     row.querySelector("input").placeholder = index === state.items ? "Add an item" : "";
     for (const field of row.querySelectorAll("input")) field.ariaLabel = `Item ${index + 1}, ${field.dataset.label}`;
   });
-  showRows("adjustments", state.adjustments.length).forEach((row, index) => {
-    row.cells[0].textContent = row.querySelector("input").ariaLabel = state.adjustments[index];
+  showRows("adjustments", state.adjustments.length + state.isEditable).forEach((row, index) => {
+    row.classList.toggle("new", index === state.adjustments.length);
+    row.cells[0].textContent = row.querySelector("input").ariaLabel = state.adjustments[index] ?? "Add a charge, or a discount with a minus";
   });
   for (const field of fields()) {
     if (!edits.has(field) && field.value !== savedValue(field)) field.value = savedValue(field);
@@ -70,9 +71,9 @@ function show(next) {
 
 function showChecks(source) {
   failed = source.failed;
-  // The box never shrinks, or the fields would move while they are being edited.
+  // The box does not shrink while a value is being typed, or its field would move.
   const box = byId("checks").parentElement;
-  box.style.minHeight = `min(${box.offsetHeight}px, 30%)`;
+  box.style.minHeight = edits.size ? `min(${box.offsetHeight}px, 30%)` : "";
   byId("checks").innerHTML = source.parts.checks;
   showMarks();
 }

@@ -5,14 +5,18 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.exceptions import BadRequest
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from docflow.accounts.models import Client
 from docflow.dashboard import audit
 from docflow.dashboard.forms import DayField
+from docflow.dashboard.jobs.listing import newest
 from docflow.dashboard.overview import bounded_count, figure
 from docflow.dashboard.pages import MAX_DIGITS, number, page, requires
 from docflow.invoices.models import READY, WITHDRAWN, Invoice, InvoiceQuerySet, Status
+from docflow.jobs.models import Job, Result
+from docflow.pipeline.outputs import INVOICES_JSON
 from docflow.web.invoice_exports import download_invoices
 
 PAGE_SIZE = 50
@@ -103,6 +107,17 @@ def export(request: HttpRequest, extension: str) -> HttpResponseBase:
     audit.record(request, "Exported invoices", TABS[tab].label)
     left_out = WITHDRAWN if tab == ALL else ()
     return download_invoices(invoices.exclude(status__in=left_out), extension)
+
+
+@requires("jobs.view_job")
+def files_without_invoice(request: HttpRequest) -> HttpResponse:
+    """An invoice that was not recognised as one is in no other list, and would go unpaid."""
+    jobs = Job.objects.filter(
+        Exists(Result.objects.filter(job=OuterRef("pk"), name=INVOICES_JSON)),
+        ~Exists(Invoice.objects.filter(job=OuterRef("pk"))),
+    )
+    found = newest(jobs, number(request, "before"), PAGE_SIZE)
+    return page(request, "dashboard/invoices/none.html", "No invoice found", **found._asdict())
 
 
 def _tab(request: HttpRequest) -> str:

@@ -22,7 +22,7 @@ from docflow.dashboard.invoices.listing import InvoiceFilters
 from docflow.dashboard.overview import bounded_count, figure
 from docflow.dashboard.pages import error_page, has_permission, number, page, requires
 from docflow.dashboard.viewer import stored_page
-from docflow.invoices import editing, review
+from docflow.invoices import editing, intake, review
 from docflow.invoices.models import MAX_NOTE_LENGTH, Invoice, Status, decode, encode
 from docflow.jobs.models import Job
 
@@ -96,6 +96,13 @@ def next_invoice(request: HttpRequest) -> HttpResponse:
 
 @requires(MAY_REVIEW)
 @require_POST
+def enter_by_hand(request: HttpRequest, pk: int) -> HttpResponse:
+    invoice = intake.add_blank(get_object_or_404(Job, pk=pk).pk, request.user.get_username())
+    return redirect("admin:invoice", invoice.pk)
+
+
+@requires(MAY_REVIEW)
+@require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         asked = msgspec.json.decode(request.POST.get("change", ""), type=Change)
@@ -153,7 +160,9 @@ def _perform(request: HttpRequest, pk: int, asked: Change) -> Invoice:
         title = f"{invoice.supplier} {invoice.number}".strip() or str(invoice)
         address = reverse("admin:invoice", args=[pk])
         link = format_html('<a href="{}"><bdi>{}</bdi></a>', address, title)
-        messages.success(request, format_html("{} {}", Status(invoice.status).label, link))
+        level = messages.SUCCESS if invoice.status == Status.APPROVED else messages.INFO
+        outcome = format_html("{} {}", Status(invoice.status).label, link)
+        messages.add_message(request, level, outcome)
     return invoice
 
 
@@ -195,7 +204,7 @@ def _state(request: HttpRequest, invoice: Invoice) -> dict[str, Any]:
             if read.get(name) != (values[name].value if name in values else None)
         },
         "items": len(record.items),
-        "adjustments": [one.amount.label or "Adjustment" for one in record.adjustments],
+        "adjustments": [one.amount.label or "Charge or discount" for one in record.adjustments],
         "failed": [{"message": one.message, "paths": one.fields} for one in failed],
         "parts": {
             name: render_to_string(f"dashboard/invoices/{name}.html", context)

@@ -75,6 +75,16 @@ def test_items_are_changed_added_and_removed_in_one_request(receive, caller):
 
 
 @pytest.mark.parametrize(
+    ("read", "stage"),
+    [({"total": "1200.00"}, "total"), ({"net": "1010.00", "total": "1200.00"}, "net")],
+)
+def test_a_missed_charge_is_added_where_the_sums_need_it(receive, caller, read, stage):
+    answer = correct(caller, receive(sound(**read)), {"adjustments.0.amount": "10"}).json()
+
+    assert ([one["applies_to"] for one in answer["adjustments"]], failing(answer)) == ([stage], [])
+
+
+@pytest.mark.parametrize(
     ("path", "text", "reason"),
     [
         ("total", "a lot", "Enter a number"),

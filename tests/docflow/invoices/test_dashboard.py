@@ -111,3 +111,20 @@ def test_a_clients_invoice_webhook_is_checked_and_saved(owner, staff):
 
     assert list(refused.context["adminform"].form.errors) == ["invoice_webhook_url"]
     assert Client.objects.get(pk=owner.pk).invoice_webhook_url == "http://127.0.0.1/x"
+
+
+def test_a_file_without_an_invoice_is_listed_and_can_be_entered_by_hand(
+    receive, send, finish, staff
+):
+    receive(sound(), name="found.pdf")
+    job, reviewer = send(name="missed.pdf"), staff("reviewer")
+    finish()
+    listing = reviewer.get("/admin/invoices/none/").text
+    assert "missed.pdf" in listing and "found.pdf" not in listing
+
+    first, again = (reviewer.post(f"/admin/jobs/{job.pk}/invoice/").url for _ in range(2))
+
+    blank = job.invoices.get()
+    assert first == again == f"/admin/invoices/{blank.pk}/"
+    assert (blank.status, blank.record.checks[0].code) == ("review", "missing")
+    assert "missed.pdf" not in reviewer.get("/admin/invoices/none/").text

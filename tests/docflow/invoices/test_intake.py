@@ -45,12 +45,6 @@ def _fail(*_):
     raise OSError("outage")
 
 
-def test_textracts_jobs_do_not_enter_the_queue(send, finish):
-    send(protocol="textract", details={})
-
-    assert finish(doubtful()) == []
-
-
 RECEIPT = {"kind": "receipt", "number": None}
 
 
@@ -127,7 +121,11 @@ def test_deleting_the_new_reading_brings_the_first_back(receive, finish):
 
     control.delete(again.pk)
 
-    assert list(Invoice.objects.values_list("status", "superseded_by")) == [("review", None)]
+    assert Invoice.objects.values_list("status", "superseded_by", "version").get() == (
+        "review",
+        None,
+        3,
+    )
 
 
 def test_a_resubmission_leaves_a_persons_work_and_cannot_be_paid_twice(receive, finish):
