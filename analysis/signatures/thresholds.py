@@ -50,7 +50,7 @@ WEIGHTS = {
     "after_closing": 3.0,
     "beside_label": 2.5,
     "over_name": 2.0,
-    "on_line": 0.7,
+    "on_line": 0.5,
     "ends_body": 1.0,
     "before_body": -2.0,
     "in_margin": -2.5,
