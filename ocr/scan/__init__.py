@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL.Image import Image
 
+from ocr import page_image
 from ocr.order import lay_out
 from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
@@ -66,6 +67,8 @@ def read_scan(
     """
     page, pixels = Page(number, width, height), np.asarray(pixels)
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+    if may_turn:  # it is a whole page
+        page_image.record(grey)
     if min(grey.shape) < 8:
         return page
     overview, normalised = _prepared(grey, is_photo=not sparse)
