@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks import awkward, cells, forms, markdown, scoring
+from benchmarks import awkward, cells, forms, invoices, markdown, scoring
 
 BASELINE = Path(__file__).with_name("baseline.tsv")
 OUTPUTS = "text,tables,forms,blocks,markdown"
@@ -55,16 +55,35 @@ def score_set(folder: Path, out: Path) -> Scores:
         listed = {row["file"]: not awkward.check(folder, row, timed=False)[0] for row in rows}
         return {(folder.name, "as listed", name): float(is_so) for name, is_so in listed.items()}
     files = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in DOCUMENT_SUFFIXES]
+    if documents := list(filter(invoices.true_record, files)):
+        return _score_invoices(documents, out)
     if not (documents := list(filter(_is_labelled, files))):
         print(f"{folder.name}: no truth for any of docflow's outputs")
         return {}
-    command = [sys.executable, "-m", "docflow", "process", *documents, "--outputs", OUTPUTS]
-    subprocess.run([*command, "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _process(documents, OUTPUTS, out)
     return {
         (folder.name, measure, document.name): round(score, 4)
         for document in documents
         if (out / document.stem / "text.txt").exists()  # a failed document counts as a fall to 0
         for measure, score in score_document(document, out / document.stem)
+    }
+
+
+def _process(documents: list[Path], outputs: str, out: Path) -> None:
+    command = [sys.executable, "-m", "docflow", "process", *documents, "--outputs", outputs]
+    subprocess.run([*command, "--out", out], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def _score_invoices(documents: list[Path], out: Path) -> Scores:
+    with TemporaryDirectory() as folder:
+        copies = [invoices.without_attachments(document, Path(folder)) for document in documents]
+        _process(copies, "invoices", out)
+    return {
+        (document.parent.name, measure, document.name): round(score, 4)
+        for document in documents
+        for measure, score in invoices.score(
+            invoices.true_record(document), out / document.stem / "invoices.json"
+        )
     }
 
 

@@ -12,7 +12,7 @@ from analysis.invoices.numbers import format_amount, readings
 from analysis.invoices.record import Value
 from analysis.invoices.roles import Role, Roles, roles_of
 from analysis.invoices.rows import GROUP_GAP, Row, Span
-from analysis.invoices.terms import Concepts
+from analysis.invoices.terms import Concepts, concepts_of
 
 DecimalMark = Literal[".", ","]
 
@@ -139,8 +139,7 @@ class Amounts:
         whole = [a for a in self.by_row[row][-1:] if not (money or a.is_percent)]
         limit, label = 0, None
         for amount in money or whole:
-            own = _label_before(amount, limit)
-            label = own if own and (roles_of(own.concepts) or len(own.text) > 3) else label
+            label = _label_before(amount, limit) or label
             limit = amount.span.end
             amount.label, amount.heading = label, self._heading(amount)
             amount.roles = self._roles(amount, shares_label=len(money) > 1)
@@ -149,12 +148,14 @@ class Amounts:
 
     def _heading(self, amount: Amount) -> Span | None:
         """The text above a number, past the other numbers of its column."""
-        column = amount.span.in_column(amount.row.upwards(th.MAX_SUMMARY_ROWS), th.MAX_TABLE_GAP)
+        is_alone = sum(a.span.phrase == amount.span.phrase for a in self.by_row[amount.row]) == 1
+        cell = amount.span.phrase if is_alone and not amount.label else amount.span
+        column = cell.in_column(amount.row.upwards(th.MAX_SUMMARY_ROWS), th.MAX_TABLE_GAP)
         for phrase in column:
             if any(phrase.overlaps(other.span) for other in self.money(phrase.row)):
                 continue
             if phrase.terms and phrase.concepts != {"rate"}:
-                return _part_above(phrase, amount.span)
+                return _part_above(phrase, cell)
         return None
 
     def _roles(self, amount: Amount, shares_label: bool) -> Roles:
@@ -185,11 +186,14 @@ def lists_items(heading: Row) -> bool:
 
 
 def _label_before(amount: Amount, limit: int) -> Span | None:
-    """The label to the left, past any currency, rate or count that stands between them."""
+    """The label to the left, past any currency, rate or short word that stands between them."""
     row, end = amount.row, amount.span.start
     for _ in range(th.MAX_PHRASES_TO_LABEL):
         label = Span(row, end, end).label_before(limit)
-        if not label or len(re.sub(rf"{currencies.SIGN}|[\W\d]", "", label.text)) > 1:
+        if not label:
+            break
+        letters = len(re.sub(rf"{currencies.SIGN}|[\W\d]", "", label.text))
+        if letters > 3 or (letters > 1 and roles_of(label.concepts)):
             return label
         end = label.start
     return None
@@ -198,7 +202,11 @@ def _label_before(amount: Amount, limit: int) -> Span | None:
 def _label_roles(label: Span) -> Roles:
     signs = len(re.findall(currencies.SIGN, label.text))
     unknown = max(label.unknown_words - signs, 0)
-    return _scaled(roles_of(label.concepts), 1 / (1 + th.UNKNOWN_WORD_COST * unknown))
+    roles = _scaled(roles_of(label.concepts), 1 / (1 + th.UNKNOWN_WORD_COST * unknown))
+    start = label.phrase.terms[:2]
+    if start and start[0].start < label.start and "total" in start[0].concepts:  # a long label
+        return roles | _scaled(roles_of(concepts_of(start)), th.LONG_LABEL_WEIGHT)
+    return roles
 
 
 def _scaled(roles: Roles, factor: float) -> Roles:

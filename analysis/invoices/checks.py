@@ -59,13 +59,14 @@ def _required(invoice: Invoice) -> Iterator[Check]:
 
 
 def _doubts(invoice: Invoice) -> Iterator[Check]:
+    code = "xml_differs" if invoice.source == "xml" else "doubtful"
     for name, value in invoice.fields.items():
         if value.doubt:
-            yield Check("doubtful", False, value.doubt, [name])
+            yield Check(code, False, value.doubt, [name])
     for index, item in enumerate(invoice.items):
         for name in ITEM_FIELDS:
             if name in item and (doubt := item[name].doubt):
-                yield Check("doubtful", False, doubt, [f"items.{index}.{name}"])
+                yield Check(code, False, doubt, [f"items.{index}.{name}"])
 
 
 def _item_products(invoice: Invoice) -> Iterator[Check]:
@@ -76,7 +77,7 @@ def _item_products(invoice: Invoice) -> Iterator[Check]:
         quantity, price, amount = (item[name].number for name in names)
         message = (
             f"In item {index + 1}, {quantity} times {price} is "
-            f"{(quantity * price).quantize(CENT)}, not {amount}."
+            f"{quantity * price:.2f}, not {amount}."
         )
         yield Check("item_product", False, message, [f"items.{index}.{name}" for name in names])
     if complete and not wrong:
@@ -161,7 +162,7 @@ def _tax_rates(invoice: Invoice) -> Iterator[Check]:
         if line.rate and line.base:
             base, rate, amount = line.base.number, line.rate.number, line.amount.number
             passed = is_tax_on(base, rate, amount)
-            expected = amount if passed else f"{(base * rate / 100).quantize(CENT)}, not {amount}"
+            expected = amount if passed else f"{base * rate / 100:.2f}, not {amount}"
             yield Check("tax_rate", passed, f"{rate}% of {base} is {expected}.", ["tax"])
 
 

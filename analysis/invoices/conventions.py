@@ -35,7 +35,9 @@ _COUNTRIES = [
     Country(r"\bN\.?I\.?T\b.{0,4}\d{3}", "$", "COP", True),
     Country(r"(?i:\bsdn\.? ?bhd|\bjalan\b.*\d|selangor|kuala lumpur)", "RM", "MYR", True),
     Country(r"\b(?:GSTIN|CGST|SGST|India)\b", "Rs", "INR", True),
-    Country(rf"[A-Za-z],? +(?:{_STATES})\.?,? +\d{{5}}\b(?! [A-Z][a-zäöü])", "$", "USD", False),
+    Country(
+        rf"[A-Za-z],?[ \t]+(?:{_STATES})\.?,?[ \t]*\d{{5}}\b(?! [A-Z][a-zäöü])", "$", "USD", False
+    ),
     Country(r"(?i:hong kong)", "$", "HKD", True),
     Country(r"\bSE\d{12}|(?i:bankgiro|sverige|att betala|kvitto)", "kr", "SEK", True),
     Country(r"\bMVA\b|(?i:\bnorge\b)", "kr", "NOK", True),

@@ -44,11 +44,14 @@ _PATTERNS = [
         rf"(?P<year>{_YEAR}|\d\d){_END}",
         rf"(?<![a-z]){_MONTH}[-./ \t]{{0,3}}{_DAY}(?:[-./, \t]{{1,3}}'?|')"
         rf"(?P<year>{_YEAR}|\d\d){_END}",
+        # The date has run into a code.
+        r"(?P<first>[0-3]\d)(?P<mark>/)(?P<second>[0-3]\d)/(?P<year>20[0-3]\d)(?!\d)",
         # A separator was misread, which is only believed beside a full year.
         r"(?<![\d/.,-])(?P<first>[0-3]\d)(?P<mark>[-./, ])(?P<second>[0-3]\d)[-./, ]"
         rf"(?P<year>20[0-3]\d){_END}",
     )
 ]
+_NOT_A_SHORT_DATE = re.compile(r"\t|\d[.,]\d")  # as in "Salmon set 21.90"
 CENTURY_PIVOT = 70  # a two-digit year below it is in this century
 
 
@@ -89,6 +92,8 @@ def _matches(folded: str) -> Iterator[PrintedDate]:
             year = int(parts["year"])
             year += 0 if year > 99 else 2000 if year < CENTURY_PIVOT else 1900
             if "month" in parts:
+                if len(parts["year"]) == 2 and _NOT_A_SHORT_DATE.search(match[0]):
+                    continue
                 one = other = _day(year, _MONTHS.get(parts["month"], 0), int(parts["day"]))
             elif match.start("year") == match.start():
                 one = other = _day(year, int(parts["first"]), int(parts["second"]))

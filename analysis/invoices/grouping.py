@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from analysis.invoices import thresholds as th
 from analysis.invoices.folding import bare
@@ -64,6 +65,14 @@ class Sheet:
         )
 
     @cached_property
+    def has_head(self) -> bool:
+        """Whether it has a date, and starts with an address as a first page does."""
+        head = takewhile(lambda row: not _MONEY.search(row.text), self.rows)
+        has_address = any(row.concepts & {"street", "contact"} for row in head)
+        is_carried = any("carry" in row.concepts for row in self.rows)
+        return has_address and not is_carried and any(row.dates for row in self.rows)
+
+    @cached_property
     def words(self) -> set[str]:
         return {word.text for row in self.rows for word in row.words}
 
@@ -109,7 +118,9 @@ class Group:
             return False
         if sheet.title and not sheet.title & TITLES:
             return has_total
-        is_complete = sheet.has_total and (sheet.title or is_till_roll(sheet.rows + last.rows))
+        is_complete = sheet.has_total and (
+            sheet.title or sheet.has_head or is_till_roll(sheet.rows + last.rows)
+        )
         is_new_start = sheet.number or is_complete or (sheet.has_total and last.page_number[1] > 0)
         return has_total and bool(is_new_start)
 

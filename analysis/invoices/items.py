@@ -6,6 +6,8 @@ from decimal import Decimal
 from itertools import accumulate, pairwise, permutations, takewhile
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from analysis.invoices import currencies
 from analysis.invoices import thresholds as th
 from analysis.invoices.amounts import Amount, Amounts, lists_items
@@ -81,7 +83,13 @@ class ItemFinder:
             for side in ([row.above for row in anchors], [row.below for row in anchors])
         )
         is_text_above = above > below
-        return [self._item(step, sign, anchors, is_text_above) for step in steps]
+        items: list[Fields] = []
+        for step in steps:
+            if items and _reduces(step, items[-1]):
+                _apply_discount(items[-1], step, sign)
+            else:
+                items.append(self._item(step, sign, anchors, is_text_above))
+        return items
 
     def _is_summary(self, row: Row) -> bool:
         money = self.amounts.money(row)
@@ -143,6 +151,7 @@ class ItemFinder:
             if row in self.summaries and (found or heading):
                 ended.add(heading)
             elif money and heading and heading not in ended and lists_items(heading):
+                money = [each for each in money if not _follows_colon(each)]
                 sums = [each for each in money if self._column(each) & {"amount", "total", "net"}]
                 found += [each for each in sums if "price" not in self._column(each)][-1:] or (
                     money[-1:]
@@ -155,7 +164,7 @@ class ItemFinder:
         before = takewhile(lambda row: row.position < end, self.rows)
         last = [self.amounts.money(row)[-1] for row in before if _WORD.search(row.text)]
         return [
-            each for each in last if each.has_decimals and len(each.row.text) - each.span.end < 6
+            each for each in last if _ends_row(each) and not each.concepts <= {"count", "price"}
         ]
 
     def _column(self, amount: Amount) -> Concepts:
@@ -323,6 +332,23 @@ def _split_heading(cell: Span) -> list[Span]:
 def _without_stray_zeros(steps: list[Step], in_table: set[Amount]) -> list[Step]:
     kept = [index for index, step in enumerate(steps) if step.signed or step.amount in in_table]
     return steps[kept[0] : kept[-1] + 1]
+
+
+def _ends_row(amount: Amount) -> bool:
+    """Whether it is in cents, with no more after it than a currency or a tax code."""
+    return amount.value.as_tuple().exponent == -2 and len(amount.row.text) - amount.span.end < 6
+
+
+def _reduces(step: Step, item: Fields) -> bool:
+    """Whether it is a discount on the item above it, printed on a row of its own."""
+    is_discount = step.amount.weight("discount") >= th.MIN_SUMMARY_LABEL and step.signed < 0
+    return is_discount and "discount" not in item and step.amount.value < abs(item["amount"].number)
+
+
+def _apply_discount(item: Fields, step: Step, sign: int) -> None:
+    item["discount"] = step.amount.to_value(step.amount.value)
+    amount = item.pop("amount")
+    item["amount"] = replace(amount, value=format_amount(amount.number + step.signed * sign))
 
 
 def _follows_colon(amount: Amount) -> bool:

@@ -29,8 +29,8 @@ def readings(digits: str) -> dict[str, Decimal]:
 
 def format_amount(number: Decimal) -> str:
     """With two decimals, or more where they are not zeros."""
-    cents = number.quantize(CENT)
-    return f"{(cents if cents == number else number.normalize()) + 0:f}"
+    cents = f"{number + 0:.2f}"
+    return cents if Decimal(cents) == number else format_number(number)
 
 
 def format_number(number: Decimal) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from analysis.invoices.folding import bare
 from analysis.invoices.identifiers import VAT_COUNTRIES, compact, is_valid_iban, is_valid_vat_number
 from analysis.invoices.record import Fields
 from analysis.invoices.rows import Row, Span, joined_value
+from analysis.invoices.terms import concepts_of
 
 Party = Literal["supplier", "buyer", "ship_to"]
 
@@ -33,8 +34,18 @@ _VAT_NUMBER = re.compile(
     r"(?:[ .]?B[ .]?\d\d|[A-Z]{1,2})?\b"
 )
 _TAX_NUMBER = re.compile(r"\b[A-Z]{0,4}-?\d(?:[A-Z\d./-]|[ \u00a0](?=\d)){5,20}[A-Z\d]\b")
-_LABEL_WORDS = {"filler", "number", "address", "name", "description", "greeting", "invoice", "to"}
-_NAME_WORDS = {"unknown", "legal_form", "business"}
+_LABEL_WORDS = {
+    "misread",
+    "filler",
+    "number",
+    "address",
+    "name",
+    "description",
+    "greeting",
+    "invoice",
+    "to",
+}
+_NAME_WORDS = {"unknown", "misread", "legal_form", "business"}
 _NOT_IN_NAMES = {
     "invoice",
     "receipt",
@@ -97,7 +108,18 @@ def _party(label: Span) -> Party | None:
 
 
 def _segments(row: Row) -> list[Span]:
-    return [span for found in row.find(_SEGMENT) if (span := found.stripped(" *-–=~_,")).text]
+    """The phrases, cut at bullets, commas and colons, and after a label such as "Sold by"."""
+    spans = []
+    for span in row.find(_SEGMENT):
+        first = span.terms[0] if len(span.terms) > 1 else None
+        is_label = (
+            first
+            and first.concepts & {"supplier", "buyer", "ship_to"}
+            and " " in row.text[first.start : first.end]
+        )
+        cuts = [span.start, first.end, span.end] if first and is_label else [span.start, span.end]
+        spans += [Span(row, start, end).stripped(" *-–=~_,") for start, end in pairwise(cuts)]
+    return [span for span in spans if span.text]
 
 
 def _labelled_blocks(rows: list[Row]) -> dict[Span, tuple[Party, Span]]:
@@ -166,9 +188,12 @@ def _could_be_name(span: Span) -> bool:
     if letters < 2 or 2 * letters < len(text) or len(span.terms) > th.MAX_NAME_WORDS:
         return False
     if _has_legal_form(span):
-        return len(span.terms) > 1 and not span.concepts & {"tax_id", "total"}
+        is_street = "street" in span.terms[0].concepts and span.has_digit
+        return not (
+            is_street or span.concepts == {"legal_form"} or span.concepts & {"tax_id", "total"}
+        )
     is_other = (
-        span.concepts & _NOT_IN_NAMES
+        concepts_of(t for t in span.terms if "misread" not in t.concepts) & _NOT_IN_NAMES
         or "@" in text.replace(" @ ", "")
         or (span.row.dates and span.has_digit)
     )
@@ -220,7 +245,10 @@ class _SupplierScorer:
             ),
             "repeated": len(key) > 4 and self._text.count(key) > 1,
             "address_below": any(map(_is_address, below[:2])),
-            "address_beside": _is_address(after),
+            "address_beside": _is_address(after) and len(after.text) > th.MAX_POSTCODE_LENGTH,
+            "part_of_address": not _has_legal_form(span)
+            and _is_address(span.phrase)
+            and (span.start > span.phrase.start or len(after.text) <= th.MAX_POSTCODE_LENGTH),
             "contact_below": any(e.concepts & {"contact", "tax_id"} for e in [after, *below]),
             "addressed": "salutation" in span.concepts
             or (above and above.concepts == {"salutation"}),

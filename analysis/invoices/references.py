@@ -71,7 +71,7 @@ def _number_score(label: Concepts) -> float:
         return (3.0 if is_numbered else 2.4) - 0.5 * (not label & {"invoice", "credit"})
     if "document" in label:
         return 2.2 if is_numbered else 1.2
-    return 1.5 if label - {"filler", "rate"} == {"number"} else 0.0
+    return 1.5 if label - {"filler", "rate", "misread"} == {"number"} else 0.0
 
 
 def _order_score(label: Concepts) -> float:

@@ -37,7 +37,7 @@ def roles_of(label: Concepts) -> Roles:
     """A weight of 1 is that of a plain "Total" for the total."""
     is_sum = bool(label & _SUMS)
     if label & {"aside", "carry"} and not ("due" in label and "excl" in label):
-        return {"aside": 1.0}
+        return {"aside": 1.0, "discount": 0.3} if "discount" in label else {"aside": 1.0}
     if label & _NOT_MONEY and not is_sum:
         return {}
     if "change" in label:

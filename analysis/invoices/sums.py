@@ -49,6 +49,8 @@ class _Sums:
         others = [each for each in total.prints[1:] if each.row is not total.amount.row]
         if any(each.weight("total") >= th.MIN_TOTAL_LABEL for each in others):
             fields["total"].confirmed_by = "The total is printed more than once."
+        elif any(each.steps and not each.tax for each in total.equations) and not self.net:
+            fields["total"].confirmed_by = "A subtotal and its adjustments confirm the total."
         elif self.tax and self.tax.is_included_in(total.value) and not total.amount.row.is_scanned:
             fields["total"].confirmed_by = "The included tax and its rate confirm the total."
         explained = {each.value for each in self.used}
@@ -71,11 +73,12 @@ class _Sums:
             self.net, self.steps = equation.net, equation.steps
         elif equation:  # the subtotal includes the tax
             self.used.update(equation.net)
-            self.steps = tuple(s for s in equation.steps if s.amount.weight("rounding"))
+            self.steps = tuple(s for s in equation.steps if not s.amount.weight("discount"))
         elif not (self.tax and self.tax.is_included_in(total.value)):
             # They do not add up. They are kept as they were read, for the checks to say so.
             net = self.totals.net_by_label(total)
-            self.net = (net,) if net else ()
+            due = self.totals.amount_due(total)
+            self.net = (net,) if net and not (due and due[0] is net) else ()
 
     def _write_net_and_tax(self) -> None:
         fields, tax = self.invoice.fields, self.tax

@@ -11,6 +11,7 @@ from analysis.invoices.vocabulary import COMPOUND_HEADS, WORDS
 
 Concepts = frozenset[str]
 UNKNOWN: Concepts = frozenset({"unknown"})
+MISREAD: Concepts = frozenset({"misread"})  # added to a word's concepts where it only resembles one
 MAX_PHRASE_WORDS = 5
 
 # Digits are part of a word only where OCR may have made them of letters, as in B1ll or T0TAL.
@@ -111,4 +112,5 @@ def _misread(word: str) -> Concepts | None:
         return near.get(word)
     missing = [f"{word[:index]}?{word[index:]}" for index in range(len(word) + 1)]
     extra = [word[:-1], word[1:]]  # a speck or a sign beside the word
-    return next((near[each] for each in _deletions(word) + missing + extra if each in near), None)
+    found = next((near[each] for each in _deletions(word) + missing + extra if each in near), None)
+    return found | MISREAD if found else None

@@ -28,6 +28,7 @@ MAX_PHRASES_TO_LABEL = 4  # from an amount back to its label
 MAX_SUMMARY_ROWS = 7  # from an amount up to its column's heading
 UNKNOWN_WORD_COST = 0.25  # a label's weight is divided by 1 plus this for each unknown word
 ABOVE_WEIGHT = 0.9  # of a label above a number or a date, against one before it
+LONG_LABEL_WEIGHT = 0.5  # of a sentence before an amount that starts with "Total"
 HEADING_WEIGHT = 0.85  # of a label above an amount, against one before it
 WHOLE_NUMBER_WEIGHT = 0.4  # of the label of a bare whole number, where other amounts have cents
 BREAKDOWN_WEIGHT = 0.9  # of a base and a tax that a rate in their row connects
@@ -86,10 +87,11 @@ USUAL_DAYS_TO_PAY = (7, 8, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90)
 
 # The parties.
 MAX_NAME_WORDS = 9
-MAX_NAME_GAP = 2.0  # between two words of a scanned name
+MAX_NAME_GAP = 3.5  # between two words of a scanned name
 MAX_BLOCK_ROWS = 6  # from a party's label or name to the end of its address
 MAX_BLOCK_GAP = 2.2  # between the lines under a party's label
 MAX_VALUE_GAP = 10  # between a party's label and the name beside it
+MAX_POSTCODE_LENGTH = 17  # characters after a town, with its state; more is a whole address
 MAX_ADDRESS_LINES = 4
 MAX_HEADER_ROWS = 100  # at each end of an invoice, in which the supplier's name is counted
 RECEIPT_HEAD_ROWS = 5
@@ -115,6 +117,7 @@ SUPPLIER_WEIGHTS = {
     "other_words": -1.5,  # the share of its words that are labels
     "lower_case": -1.5,
     "short": -1.2,
+    "part_of_address": -2.5,
     "in_item": -2.0,
     "unclear": -2.5,  # 1 less its words' mean confidence
 }

@@ -80,6 +80,7 @@ class Totals:
         self._payments = _last(amounts.with_role("payment", 0.4), "payment")
         self._changes = _last(amounts.with_role("change"), "change")
         self._stepping = [a for a in amounts.all if a.value and a.roles.keys() & _AFTER_TOTAL]
+        self._has_money = any(each.is_money for each in amounts.all)
         self.candidates = self._candidates()
         for candidate in self.candidates:
             candidate.equations = sorted(self._equations(candidate), key=lambda each: -each.score)
@@ -96,10 +97,13 @@ class Totals:
         return self.candidates[0] if is_found else None
 
     def subtotals(self, of: Amount) -> Iterator[tuple[Amount, Steps]]:
-        """The earlier sums from which discounts and charges lead to this one."""
+        """The earlier sums, with the discounts and charges that lead from each to this one."""
         earlier = [each for each in self.amounts.with_role("net") if each.position < of.position]
         for start in reversed(earlier[-th.MAX_CANDIDATES :]):
-            if start.value != of.value and (steps := self._path(start, of, _BEFORE_TOTAL)):
+            steps = self._path(start, of, _BEFORE_TOTAL)
+            if start.value != of.value and (
+                steps or "sub" in (start.label or start.heading or start.span).concepts
+            ):
                 yield start, steps
 
     def amount_due(self, total: Candidate) -> tuple[Amount, Steps] | None:
@@ -186,7 +190,7 @@ class Totals:
         for each in self._stepping:
             adds = max(each.weight("charge"), each.weight("rounding")) >= th.SURE_LABEL
             is_next = each.position > last and each.row.position <= (last[0], last[1] + 2)
-            if adds and is_next and each.is_money and each.value not in explained:
+            if adds and is_next and each.has_decimals and each.value not in explained:
                 return f"{each.span.text} seems to be added after this amount."
         return None
 
@@ -197,7 +201,8 @@ class Totals:
     def _candidates(self) -> list[Candidate]:
         prints: dict[Decimal, list[Amount]] = defaultdict(list)
         for amount in self.amounts.all:
-            if amount.roles or amount.is_money:
+            is_labelled = amount.label and amount.concepts & {"total", "due"}
+            if amount.is_money or (amount.roles and (is_labelled or not self._has_money)):
                 prints[amount.value].append(amount)
         for each in prints.values():
             each.sort(
@@ -339,7 +344,8 @@ class Totals:
         due = self.amount_due(total) if amount.weight("total") >= th.MIN_TOTAL_LABEL else None
         if due and any(not step.amount.roles.keys() & _BEFORE_TOTAL for step in due[1]):
             score += th.STEP_EQUATION_SCORE
-        return score - th.SUBTOTAL_COST * (total.is_subtotal or not total.value)
+        is_nothing = not total.value and any(sums)  # such as the balance of a paid invoice
+        return score - th.SUBTOTAL_COST * (total.is_subtotal or is_nothing)
 
 
 def _last(amounts: list[Amount], role: Role) -> list[Amount]:

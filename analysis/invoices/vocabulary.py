@@ -51,7 +51,7 @@ WORDS = {
         dostawy arrival departure check_in check_out anreise abreise arrivée départ llegada
         salida""",
     "period": """period month zeitraum monat période periodo periode perioada desde hasta start
-        end beginn valid gültig expires expiry exp since inicio""",
+        end beginn valid gültig expires expiry exp since inicio thru through ends""",
     "related": """original_invoice ursprung ursprungs originale origine liée rectificada contract
         vertrag vertrags contrat contrato contratto policy project projekt booking buchung
         reservation tracking serial table tisch mesa tavolo tafel room zimmer terminal auth
@@ -133,9 +133,10 @@ WORDS = {
         suma_y_sigue riporto a_riportare overdracht page_total""",
     # Amounts that are printed for information, and are no part of any sum.
     "aside": """savings saving saved save was points average avg suggested limit capital kapital
-        stammkapital capitale sociale skonto escompte gespart ersparnis punkte économie économies
-        indemnité pénalités ahorro puntos risparmio punti voordeel bespaard weight gewicht poids
-        peso cashback""",
+        stammkapital capitale sociale gespart ersparnis punkte économie économies indemnité
+        pénalités ahorro puntos risparmio punti voordeel bespaard weight gewicht poids peso
+        cashback""",
+    "aside discount": "skonto escompte",  # for early payment, which is seldom taken off already
     # The headings of the items.
     "count": """quantity qty qnty quan qte units pcs pieces hours hrs days spots count menge
         anzahl anz stück stk stunden std quantité qté nombre_d_articles heures cantidad cant
@@ -155,17 +156,20 @@ WORDS = {
         remit_address pay_to payable_to provider lieferant verkäufer rechnungssteller
         leistungserbringer absender fournisseur vendeur émetteur prestataire proveedor emisor
         vendedor fornitore cedente mittente leverancier verkoper afzender fornecedor emitente
-        sprzedawca furnizor dodavatel""",
+        sprzedawca furnizor dodavatel send_payment_to remittance_address make_checks_payable_to
+        venduto_da vendu_par vendido_por verkauft_von verkocht_door""",
     "buyer": """bill_to billed_to invoice_to invoiced_to sold_to issued_to buyer purchaser
         recipient billing_address invoice_address attn attention käufer empfänger
         rechnungsempfänger leistungsempfänger rechnungsadresse rechnungsanschrift auftraggeber
         acheteur destinataire facturé_à facturer_à adressé_à adresse_de_facturation facturar_a
         facturado_a comprador receptor destinatario dirección_de_facturación cessionario
         committente intestatario spett_le spettabile fatturare_a factuuradres factuur_aan t_a_v
-        afnemer nabywca cumpărător odběratel""",
+        afnemer nabywca cumpărător odběratel billing_name guest_name gastname
+        indirizzo_di_fatturazione""",
     "ship_to": """ship_to shipped_to deliver_to shipping_address delivery_address service_address
         consignee lieferadresse lieferanschrift warenempfänger adresse_de_livraison livré_à
-        dirección_de_envío enviar_a destinazione afleveradres bezorgadres verzendadres""",
+        dirección_de_envío enviar_a destinazione afleveradres bezorgadres verzendadres
+        indirizzo_di_spedizione""",
     "to": "to an aan à para",
     "salutation": "mr mrs ms herr herrn frau firma monsieur madame mme sr sra señor sig dhr mevr",
     "name": "name nom nombre nome naam razón_social denominazione ragione_sociale",

@@ -1,23 +1,22 @@
 """A workbook or a CSV file of invoice records, with a row for each invoice."""
 
 import csv
-from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
-
 from analysis.invoices.record import FIELDS, ITEM_FIELDS, Fields, Invoice, ValueType
+from analysis.writers import spreadsheet
 from analysis.writers.formulas import escape_formula
-from analysis.writers.workbook import DOUBTFUL_COLOUR, TEXT, write_text
+from analysis.writers.spreadsheet import Cell, Column, Row
+from analysis.writers.workbook import TEXT
 
 # A record, after the values of the caller's own leading columns, such as the name of its file.
 Entry = tuple[Sequence[str], Invoice]
-Cell = str | Decimal | date | None
 
 INVOICE_COLUMNS = ("kind", "pages", *FIELDS, "needs_review", "reasons")
 ITEM_COLUMNS = ("supplier", "number", "date", "currency", *ITEM_FIELDS)
@@ -30,60 +29,54 @@ _EARLIEST_DATE = date(1900, 3, 1)  # that a spreadsheet can hold
 
 def write_csv(entries: Iterable[Entry], file: IO[str], leading: Sequence[str] = ()) -> None:
     """`leading` has the headings of the caller's own columns. Open `file` with `newline=""`."""
-    writer = csv.writer(file)
-    writer.writerow([*leading, *INVOICE_COLUMNS])
-    for own, invoice in entries:
-        cells = [*own, *_invoice_row(invoice)]
-        writer.writerow([escape_formula(c) if isinstance(c, str) else c for c in cells])
+    file.writelines(csv_chunks(entries, leading))
 
 
 def write_workbook(
     entries: Iterable[Entry], target: Path | IO[bytes], leading: Sequence[str] = ()
 ) -> None:
+    with target.open("wb") if isinstance(target, Path) else nullcontext(target) as file:
+        file.writelines(workbook_chunks(entries, leading))
+
+
+def csv_chunks(entries: Iterable[Entry], leading: Sequence[str] = ()) -> Iterator[str]:
+    chunk = io.StringIO()
+    writer = csv.writer(chunk)
+    writer.writerow([*leading, *INVOICE_COLUMNS])
+    for own, invoice in entries:
+        cells = [*own, *_invoice_row(invoice)]
+        writer.writerow([escape_formula(c) if isinstance(c, str) else c for c in cells])
+        if chunk.tell() >= spreadsheet.CHUNK_BYTES:
+            yield chunk.getvalue()
+            chunk.seek(0)
+            chunk.truncate()
+    yield chunk.getvalue()
+
+
+def workbook_chunks(entries: Iterable[Entry], leading: Sequence[str] = ()) -> Iterator[bytes]:
     """The sheet Invoices has a row for each invoice, and the sheet Items one for each item."""
-    with TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(target, {"constant_memory": True, "tmpdir": scratch})
-        # A fixed date, so that the same records give the same bytes.
-        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
-        invoices = _Sheet(book, "Invoices", [*leading, *INVOICE_COLUMNS])
-        items = _Sheet(book, "Items", [*leading, *ITEM_COLUMNS])
-        for own, invoice in entries:
-            failed = [check for check in invoice.checks if not check.passed]
-            doubtful = {name for check in failed for name in check.fields if invoice.needs_review}
-            invoices.add([*own, *_invoice_row(invoice)], doubtful)
-            for index, item in enumerate(invoice.items):
-                cells = _cells(invoice, invoice.fields | item, ITEM_COLUMNS)
-                items.add([*own, *cells], {n.removeprefix(f"items.{index}.") for n in doubtful})
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError that XlsxWriter wrapped
+    tables = {
+        "Invoices": [_column(name) for name in (*leading, *INVOICE_COLUMNS)],
+        "Items": [_column(name) for name in (*leading, *ITEM_COLUMNS)],
+    }
+    return spreadsheet.workbook_chunks(tables, _rows(entries))
 
 
-class _Sheet:
-    def __init__(self, book: xlsxwriter.Workbook, name: str, columns: list[str]) -> None:
-        self._sheet, self._columns, self._rows = book.add_worksheet(name), columns, 1
-        self._styles = {
-            (pattern, doubtful): book.add_format(
-                {"num_format": pattern} | ({"bg_color": DOUBTFUL_COLOUR} if doubtful else {})
+def _column(name: str) -> Column:
+    width = _WIDE_WIDTH if name in _WIDE_COLUMNS else _WIDTH
+    return Column(name, width, _PATTERNS.get(_TYPES.get(name, "text"), TEXT))
+
+
+def _rows(entries: Iterable[Entry]) -> Iterator[Row]:
+    for own, invoice in entries:
+        failed = [check for check in invoice.checks if not check.passed]
+        doubtful = {name for check in failed for name in check.fields if invoice.needs_review}
+        yield Row("Invoices", [*own, *_invoice_row(invoice)], doubtful)
+        for index, item in enumerate(invoice.items):
+            cells = _cells(invoice, invoice.fields | item, ITEM_COLUMNS)
+            yield Row(
+                "Items", [*own, *cells], {n.removeprefix(f"items.{index}.") for n in doubtful}
             )
-            for pattern in (TEXT, *_PATTERNS.values())
-            for doubtful in (False, True)
-        }
-        for index, column in enumerate(columns):
-            self._sheet.set_column(index, index, _WIDE_WIDTH if column in _WIDE_COLUMNS else _WIDTH)
-        self._sheet.write_row(0, 0, columns, book.add_format({"bold": True}))
-        self._sheet.freeze_panes(1, 0)
-
-    def add(self, cells: list[Cell], doubtful: set[str]) -> None:
-        for index, (column, cell) in enumerate(zip(self._columns, cells, strict=True)):
-            pattern = TEXT if isinstance(cell, str) else _PATTERNS.get(_TYPES[column], TEXT)
-            style = self._styles[pattern, column in doubtful]
-            if isinstance(cell, str):
-                write_text(self._sheet, self._rows, index, cell, style)
-            else:
-                self._sheet.write(self._rows, index, cell, style)
-        self._rows += 1
 
 
 def _invoice_row(invoice: Invoice) -> list[Cell]:

@@ -116,6 +116,12 @@ def test_items_rates_and_prepayments_are_checked():
     assert failures(invoice) == {"tax_rate"}
 
 
+def test_the_largest_numbers_are_checked_like_any_others():
+    invoice = record()
+    invoice.items[0] |= values(quantity="9" * 15, unit_price="9" * 15)
+    assert failures(invoice) == {"item_product"}
+
+
 def test_a_net_amount_worked_out_from_the_total_does_not_confirm_it():
     invoice = record()
     invoice.items = []
