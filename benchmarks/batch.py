@@ -3,8 +3,7 @@
     python -m benchmarks.batch [--pages 200] [--seed 1] [--keep FOLDER]
 
 It has separator sheets of four kinds at any turn, labels, specks, punch holes, show-through, and
-backs with one faint line. Each page is read with and without the output `documents`, by turns, so
-that other load on the machine affects both alike.
+backs with one faint line. The exit status is 1 unless the split is exact.
 """
 
 import argparse
@@ -13,10 +12,13 @@ import random
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
 from PIL.Image import Image
@@ -25,6 +27,8 @@ from reportlab.pdfgen.canvas import Canvas
 from docflow.pipeline import steps
 from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import DEFAULT_OUTPUTS
+from ocr import Page, separation
+from ocr.document import Document
 from tests import batches
 from tests.printing import LETTER, bind
 
@@ -105,32 +109,37 @@ def sides(count: int, seed: int, truth: Truth) -> Iterator[Image]:
             yield side.rotate(90 * turn, expand=True)
 
 
-def cpu_seconds(step: Callable[[], object]) -> float:
-    start = time.process_time()
-    step()
-    return time.process_time() - start
+class Timer:
+    """CPU seconds, by what they were spent on. Those of an inner call count only for that call."""
+
+    def __init__(self) -> None:
+        self.seconds: Counter[str] = Counter()
+
+    def run(self, name: str, step: Callable[..., Any], *arguments: Any) -> Any:
+        start = time.process_time() - self.seconds.total()
+        result = step(*arguments)
+        self.seconds[name] += time.process_time() - self.seconds.total() - start
+        return result
 
 
-def run(path: Path, count: int, folder: Path) -> list[float]:
-    """The CPU seconds without `documents`, and with it. The results of the latter are kept."""
-    both = Options(), Options((*DEFAULT_OUTPUTS, "documents"))
+def run(path: Path, count: int, folder: Path) -> tuple[float, float]:
+    """The CPU seconds of the default outputs, and those that `documents` adds."""
+    options, timer, examine = (
+        Options((*DEFAULT_OUTPUTS, "documents")),
+        Timer(),
+        separation.read_and_examine,
+    )
+
+    def timed(document: Document, read: Callable[[], Page]) -> Page:
+        return timer.run("added", examine, document, partial(timer.run, "plain", read))
+
     steps.warm_up()
-    seconds, pages = [0.0, 0.0], ([], [])
-
-    def read(way: int, number: int) -> None:
-        steps.close_document()  # or the second reading would find the first one's caches
-        steps.open_file(path, both[way], folder)
-        step = partial(steps.read_page, path, both[way], number)
-        seconds[way] += cpu_seconds(lambda: pages[way].append(step()))
-
-    for number in range(1, count + 1):
-        for way in (0, 1) if number % 4 < 2 else (1, 0):
-            read(way, number)
-    for way, name in enumerate(("plain", "split")):
-        seconds[way] += cpu_seconds(
-            partial(steps.assemble, path, both[way], pages[way], folder / name)
-        )
-    return seconds
+    with mock.patch.object(separation, "read_and_examine", timed):
+        pages = [timer.run("plain", steps.read_page, path, options, n + 1) for n in range(count)]
+    timer.run("plain assembly", steps.assemble, path, Options(), pages, folder / "plain")
+    timer.run("added", steps.assemble, path, options, pages, folder / "split")
+    assembly = timer.seconds["plain assembly"]
+    return timer.seconds["plain"] + assembly, timer.seconds["added"] - assembly
 
 
 def report(truth: Truth, found: dict) -> bool:
@@ -160,9 +169,10 @@ def main() -> int:
         folder, truth = arguments.keep or Path(scratch), Truth()
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "batch.pdf").write_bytes(bind(sides(count, arguments.seed, truth), DPI))
-        plain, split = run(folder / "batch.pdf", count, folder)
+        plain, added = run(folder / "batch.pdf", count, folder)
         is_exact = report(truth, json.loads((folder / "split/documents.json").read_bytes()))
-    print(f"CPU seconds: {plain:.1f} without, {split:.1f} with ({split / plain - 1:+.1%})")
+    print(f"CPU seconds: {plain:.1f} for the default outputs, and {added:.1f} more for documents")
+    print(f"added: {added / plain:.1%}, or {1000 * added / count:.0f} ms a page")
     return 0 if is_exact else 1
 
 

@@ -14,6 +14,8 @@ from ocr.separation.blank import is_blank
 from ocr.separation.patch_codes import find_patch_t
 from ocr.separation.raster import MM_PER_POINT, Raster
 
+UNREAD_CODES = ("illegible", "unread_text")
+
 
 def read_and_examine(document: Document, read: Callable[[], Page]) -> Page:
     """Read a page, and add its barcodes, its patch codes and whether it is blank."""
@@ -45,13 +47,23 @@ def read_and_examine(document: Document, read: Callable[[], Page]) -> Page:
         page.barcodes.sort(key=lambda code: (code.box.top, code.box.left))
     if not (has_own_text or page.barcodes or page.patch_codes or _has_content(page)):
         page.is_blank = is_blank(medium or rendered(th.BLANK_RESOLUTION))
+    if page.is_blank:  # whatever OCR made of it was dirt or show-through
+        page.lines, page.watermarks, page.marks, page.rules = [], [], [], []
+    if page.is_blank or (page.patch_codes and not page.lines):
+        page.warnings = [each for each in page.warnings if each.code not in UNREAD_CODES]
     return page
 
 
 def _has_content(page: Page) -> bool:
     """Whether reading found anything that specks, punch holes and show-through cannot give."""
-    sure = (word.text for word in page.all_words if word.confidence >= th.MIN_WORD_CONFIDENCE)
-    lengths = (sum(map(str.isalnum, text)) for text in sure)
-    letters = sum(length for length in lengths if length >= th.MIN_WORD_LENGTH)
+    words = [(sum(map(str.isalnum, word.text)), word.confidence) for word in page.all_words]
+    sure = sum(
+        n
+        for n, confidence in words
+        if n >= th.MIN_WORD_LENGTH and confidence >= th.MIN_WORD_CONFIDENCE
+    )
+    has_text = (
+        sure > th.MIN_SURE_SHARE * sum(length for length, _ in words) or sure >= th.MIN_LETTERS
+    )
     is_damaged = any(warning.code == "damaged_page" for warning in page.warnings)
-    return letters >= th.MIN_LETTERS or bool(page.widgets) or is_damaged
+    return has_text or bool(page.widgets) or is_damaged

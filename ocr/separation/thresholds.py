@@ -31,8 +31,8 @@ MIN_QUIET_MODULES, MIN_CLEAR_MODULES = 1.8, 4.5  # of white on both sides, and o
 MIN_PATCH_ASPECT = 1.7  # its length over its width; the standard asks for 2.5
 
 # Blank pages: what reading found
-MIN_WORD_CONFIDENCE, MIN_WORD_LENGTH = 0.9, 4  # for a word that counts as content
-MIN_LETTERS = 8  # in such words; with fewer, the pixels decide
+MIN_WORD_CONFIDENCE, MIN_WORD_LENGTH = 0.85, 3  # for a word that counts as content
+MIN_LETTERS, MIN_SURE_SHARE = 20, 0.25  # in such words, or their share of all; else pixels decide
 
 # Blank pages: ink
 BACKGROUND_FACTOR, BACKGROUND_SPAN = 4, 10.0  # the paper's tone: its reduction, and its smoothing
