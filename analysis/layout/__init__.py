@@ -16,11 +16,11 @@ from analysis.layout.contents import find_contents
 from analysis.layout.figures import fill_figures, gather_labels, with_wordless
 from analysis.layout.flow import join_broken
 from analysis.layout.headings import find_bookmarked, mark_headings
-from analysis.layout.known import known_regions
+from analysis.layout.known import KINDS, known_regions
 from analysis.layout.lists import gather_lists
 from analysis.layout.margins import split_margins
 from analysis.layout.model import Containers, Kind, Place, Region, StyledLine, normalise_sizes
-from analysis.layout.notes import mark_captions, mark_footnotes, mark_formulas
+from analysis.layout.notes import mark_captions, mark_footnotes, mark_formulas, split_captions
 from analysis.layout.paragraphs import into_paragraphs, line_pitch, mark_wraps
 from analysis.layout.profile import Profile
 from analysis.tables import Table
@@ -100,17 +100,17 @@ def _cut_lines(
     numbers = [word for word in page.words if page.region_of(word).kind in MARGIN_MARKS]
     taken = set(map(word_key, numbers))
     lines, containers = [], {}
-    headings = {n for n, each in enumerate(page.regions) if each.kind in ("heading", "title")}
+    known = {n for n, each in enumerate(page.regions) if each.kind in KINDS and each.kind != "code"}
 
     def part_of(word: Word) -> tuple[Region | None, int]:
-        return owners.get(word_key(word)), word.region if word.region in headings else -1
+        return owners.get(word_key(word)), word.region if word.region in known else -1
 
     for line in page.lines:
         rest = Line([w for w in line.words if word_key(w) not in taken]) if taken else line
         for (owner, _), words in groupby(rest.words, part_of):
-            lines.append(StyledLine.of(list(words)))
-            if owner:
-                containers[lines[-1]] = owner
+            parts = [StyledLine.of(part) for part in split_captions(list(words))]
+            lines += parts
+            containers |= dict.fromkeys(parts, owner) if owner else {}
     column = [StyledLine.of([word]) for word in numbers]
     return lines, containers, [Region.of(Kind.LINE_NUMBERS, column)] if column else []
 

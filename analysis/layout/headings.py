@@ -26,6 +26,8 @@ _DATE = re.compile(
     r"\.? (?:\d\d?, )?\d{4}"
 )
 _KEY_FIGURE = re.compile(r"\W{0,2}\d[\d.,]* ?(?:st|nd|rd|th|bn|[mkx]|million|billion)?\W{0,2}")
+_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|[.:—–-])")
+_MATHS = re.compile("[=√∑∫≤≥]")
 _FIELD = re.compile(r".*: .*\d")
 
 
@@ -80,6 +82,7 @@ def mark_headings(
     _unmark_lettering(regions)
     regions = _with_labels_joined(regions, body)
     _mark_title(regions, body, page_number)
+    _unmark_authors(regions)
     _unmark_empty_sections(regions)
     return regions
 
@@ -131,6 +134,15 @@ def _mark_title(regions: list[Region], body: float, page_number: int) -> None:
     enough = th.TITLE_SIZE if page_number == 1 else th.LATER_TITLE_SIZE
     if rivals == 1 and largest.size >= enough * body:
         largest.kind = Kind.TITLE
+
+
+def _unmark_authors(regions: list[Region]) -> None:
+    """What stands between a paper's title and its abstract names people and places."""
+    title = next((n for n, region in enumerate(regions) if region.kind is Kind.TITLE), None)
+    abstract = next((n for n, region in enumerate(regions) if _ABSTRACT.match(region.text)), 0)
+    for region in regions[title + 1 : abstract] if title is not None else ():
+        if region.kind is Kind.SECTION_HEADER and region.tagged.kind != "heading":
+            region.kind = Kind.TEXT
 
 
 def _unmark_empty_sections(regions: list[Region]) -> None:
@@ -191,7 +203,7 @@ def _is_heading(
     if is_row(StyledLine.of(lines[0].words[bool(number) :] or lines[0].words)):
         return False
     figures = sum(word.text.isdecimal() for line in lines for word in line.words)
-    if "=" in text or DETAIL.search(text) or 2 * figures > words + 1:
+    if _MATHS.search(text) or DETAIL.search(text) or 2 * figures > words + 1:
         return False
     size, is_lower = region.size / body, text[0].islower() and lines[0].words[0].text.islower()
     if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):

@@ -12,7 +12,7 @@ from ocr.page import Box
 UNKNOWN_GLYPH = "\ufffd"
 # Word processors take their bullets from symbol fonts, which map to the private use area.
 BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0d8\uf076❖" + UNKNOWN_GLYPH
-DASHES = "-–—*"
+DASHES = "-‒–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\]")
 
@@ -29,11 +29,21 @@ def marker(line: StyledLine) -> str:
         return first.text
     if first.scanned and first.text[0] in "–—" and first.text[1].isalpha():
         return first.text[0]  # the space after it was not seen
+    if len(first.text) == 1 and first.font != line.words[1].font and _is_dingbat(line):
+        return first.text
     if len(first.text) == 1 and first.text in (MISREAD_BULLETS if first.scanned else "o"):
         second = line.words[1]
         set_off = gap(first, second) > th.MARKER_GAP * line.size
         return first.text if set_off or (first.scanned and second.text[0].isupper()) else ""
     return ""
+
+
+def _is_dingbat(line: StyledLine) -> bool:
+    """A bullet from a symbol font extracts as whatever letter has its code."""
+    first, second = line.words[:2]
+    is_set_off = th.MARKER_GAP < gap(first, second) / line.size < th.MAX_DINGBAT_GAP
+    is_plain = first.text.isalpha() and not (first.bold or first.italic or first.scanned)
+    return is_plain and is_set_off and first.size > th.MIN_DINGBAT_SIZE * second.size
 
 
 def is_number(marker: str) -> bool:

@@ -7,7 +7,8 @@ from analysis.layout.lists import DASHES, UNKNOWN_GLYPH, marker
 from analysis.layout.model import Kind, Region, StyledLine, step
 from analysis.text.geometry import split_runs
 from analysis.text.patterns import FOOTNOTE_MARKS, RAISED_DIGITS
-from ocr.page import Box
+from analysis.text.words import runs
+from ocr.page import Box, Line, Word
 
 _CAPTION = re.compile(
     r"\[?(?i:tab(?:le|leau|elle|la|ella|\.)|fig(?:ure|ura|\.)?|abb(?:ildung|\.)|listing|chart"
@@ -23,6 +24,14 @@ _LONG_WORD = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{4,}")  # not in mathemat
 def starts_caption(text: str) -> bool:
     """Whether it starts as "Table 3: Costs" does, and unlike "Table 3 shows"."""
     return bool(_CAPTION.match(text))
+
+
+def split_captions(words: list[Word]) -> list[list[Word]]:
+    """Cut a line that holds the captions of figures that stand side by side."""
+    if len(words) < 4 or not starts_caption(Line(words[:4]).text):
+        return [words]
+    captions = split_runs(runs(Line(words)), lambda _, run: starts_caption(run.text))
+    return [[word for run in caption for word in run.words] for caption in captions]
 
 
 def starts_note(line: StyledLine) -> bool:

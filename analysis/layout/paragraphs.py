@@ -62,7 +62,10 @@ def line_pitch(lines: list[StyledLine]) -> float:
 def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool:
     """Whether `following` is in another style than `line`, or is not close under it."""
     runs_on = following.text[0].islower() and not line.ends_sentence
-    is_close = th.MIN_LINE_STEP < step(line, following) < pitch + th.PARAGRAPH_GAP * (1 + runs_on)
+    # Small print is often set more loosely than the body, and a list of names has few lower case.
+    is_open = len(line.words) > th.OPEN_LINE_WORDS and not line.ends_sentence
+    widest = pitch + th.PARAGRAPH_GAP * (1 + (runs_on or is_open))
+    is_close = th.MIN_LINE_STEP < step(line, following) < widest
     if not is_close or line.box.x_overlap(following.box) < -line.size:
         return True
     if runs_on and ends_with_hyphen(line.text) and line.text[-2:-1].isalpha():

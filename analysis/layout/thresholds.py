@@ -56,6 +56,7 @@ MAX_FORMULA_LETTERS = 0.25  # share of a formula's characters that are in words
 
 # Lists.
 MARKER_GAP = 0.6  # ems after a list marker, which is more than a space
+MAX_DINGBAT_GAP, MIN_DINGBAT_SIZE = 2.5, 0.75  # ems after a letter that is a bullet, and its size
 SAME_INDENT = 0.7  # ems within which two list items are at one depth
 
 # Running heads and footers.
@@ -69,6 +70,7 @@ MAX_REPEAT_MARGIN, MAX_SIDE_MARGIN = 0.18, 0.12  # shares of the page in which r
 MAX_REPEAT_SIZE = 1.35  # times the body size; a larger text that repeats is a slide's title
 REPEAT_WINDOW = 4  # earlier pages that each is compared with
 REPEAT_DRIFT, REPEAT_SIZE = 1.0, 1.2  # ems by which a repeat may move, and the ratio of its sizes
+MAX_MARGIN_SPACE = 3.0  # ems between the parts of a row in a margin that are written together
 RECENT_HEADINGS = 60  # earlier headings that a running head may name
 REPEAT_GAP = 0.5  # ems of space between repeated text and the body
 
@@ -88,6 +90,7 @@ MIN_PROSE_WIDTH = 16  # ems; a wider line is prose
 SHORT_LINE_WORDS = 4  # words; a line with more is prose, and not part of an address
 STYLE_CHANGE_WORDS = 5  # words after which bold may change within a paragraph
 OPENING_LINE_WORDS = 7  # words; a longer line after a full stop starts a paragraph
+OPEN_LINE_WORDS = 12  # words; a longer line without a full stop is likely to go on
 ROW_GAP = 1.5  # times MAX_JUSTIFIED_GAP; a wider gap makes a line a row of a form
 CONTEXT_LINES = 4  # lines above and below that show how wide the column is
 FULL_LINE = 0.85  # share of a paragraph's width that its last line fills if it was cut short

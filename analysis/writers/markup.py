@@ -95,7 +95,7 @@ class Renderer:
         end = 0
         for line, following in pairwise(lines):
             end += len(line)
-            texts[end - 1] = self._hyphens.ending(line[-1].text, following[0].text)
+            texts[end - 1] = self._hyphens.word_ending(line[-1], following[0])
         marked = zip(texts, words, strict=True)
         for (struck, uri), run in groupby(marked, lambda w: (w[1].struck, self._uri(w[1]))):
             text = "".join([text for text, _ in run])

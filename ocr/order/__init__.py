@@ -15,12 +15,12 @@ from ocr.direction import runs_right_to_left
 from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
-from ocr.order.divides import extended
+from ocr.order.divides import find_divides
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, upright
 from ocr.order.gaps import cut_at_channels, cut_at_jumps, join_false_gaps
 from ocr.order.gutters import Gutter, PageContext, tallest_gutter
 from ocr.order.margins import find_line_numbers, find_typed_rules
-from ocr.order.panels import find_divides
+from ocr.order.runs import extended
 from ocr.order.stacked import join_fractions, join_raised
 from ocr.page import Box, Line, Page, Region
 
@@ -149,7 +149,7 @@ def _split(rows: list[Row], gutter: Gutter, unit: float) -> list[list[Fragment]]
     before = [fragment for fragment in beside if fragment.left < gutter.x]
     after = [fragment for fragment in beside if fragment.left >= gutter.x]
     # The text that ends this gutter may leave an outer column untouched, which then stays whole.
-    tail = _continuation(before, below, gutter.x, unit)
+    tail = _continuation(before, below, gutter.x, unit) if gutter.between_columns else {}
     below = [fragment for fragment in below if fragment not in tail]
     return [above, [*before, *tail], after, below]
 

@@ -1,7 +1,7 @@
 """Recognise short blocks that are neither prose nor a table, and are read one at a time.
 
-These are addresses that stand side by side, a company's details set in columns at the foot of a
-letter, and the boxes of a form that each have a small label over a value.
+These are a company's details set in columns at the foot of a letter, and the boxes of a form that
+each have a small label over a value.
 """
 
 import re
@@ -9,14 +9,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from ocr.direction import DIGIT
 from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row, into_rows, left_of, split_where
 
 FIELD = re.compile(r"[^\W\d][^:]*: \S")
-POSTAL = re.compile(
-    r"(?<![\d.,])\d{4,5}(?![\d.,])|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d"
-)
 DETAIL = re.compile(
     r"(?P<email>\w@\w)"
     r"|(?P<web>www\.|https?://)"
@@ -32,23 +28,7 @@ DETAIL = re.compile(
 VALUE = re.compile(r"\d|@|www\.")
 
 
-def are_separate_blocks(left: list[Fragment], right: list[Fragment], unit: float) -> bool:
-    if not left or not right:
-        return False
-    if _differ_in_pitch(left, right):
-        return True
-    if _is_address(right, unit):
-        return _is_address(left, unit) or all(FIELD.match(fragment.text) for fragment in left)
-    return _is_letterhead(left, right, unit)
-
-
-def _is_letterhead(left: list[Fragment], right: list[Fragment], unit: float) -> bool:
-    """Whether an address, perhaps under its sender's, is beside details such as "Date: 3 May"."""
-    details = len(right) > 1 and all(f.text.endswith(":") or FIELD.match(f.text) for f in right)
-    return details and any(_is_address(left[start:], unit) for start in range(3))
-
-
-def _differ_in_pitch(left: list[Fragment], right: list[Fragment]) -> bool:
+def differ_in_pitch(left: list[Fragment], right: list[Fragment]) -> bool:
     """Whether each side has its own line pitch, which the columns of a table never do."""
     pitches = []
     for side in left, right:
@@ -57,19 +37,6 @@ def _differ_in_pitch(left: list[Fragment], right: list[Fragment]) -> bool:
             return False
         pitches.append(median(steps))
     return th.MIN_PITCH_RATIO < max(pitches) / min(pitches) < th.MAX_PITCH_RATIO
-
-
-def _is_address(side: list[Fragment], unit: float) -> bool:
-    """Whether these are a few close, left-aligned lines: a name first, and later a postcode."""
-    if not th.MIN_ADDRESS_ROWS <= len(side) <= th.MAX_ADDRESS_ROWS:
-        return False
-    if any(abs(line.left - side[0].left) > th.ALIGNED * unit for line in side):
-        return False
-    if any(below.top - above.bottom > unit / 2 for above, below in pairwise(side)):
-        return False
-    texts = [fragment.text for fragment in side]
-    is_worded = all(fragment.word_count() and not fragment.text.endswith(":") for fragment in side)
-    return is_worded and not DIGIT.search(texts[0]) and any(map(POSTAL.search, texts[2:]))
 
 
 def are_labels_of(labels: list[Fragment], values: list[Fragment], unit: float) -> bool:

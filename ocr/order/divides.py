@@ -1,179 +1,73 @@
-"""Propose the gaps along which a region may be divided into blocks that stand side by side.
+"""Divide a region that has no columns of prose into the blocks that stand side by side in it.
 
-Two things show such a gap and its extent. A PDF draws each block in one go, whereas it draws a
-table row by row, so a gap may lie between two runs of its drawing order. Or a rule runs down it.
-`panels` then judges whether the two sides belong together after all, as labels and values do.
+A gap is proposed by the drawing order, by a vertical rule, or by space alone (see `panels`). The
+first two are strong evidence, so there the sides are read apart unless they form rows, as labels
+and their values do. `unit` is the height of a line.
 """
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import median
-from typing import NamedTuple
+from itertools import chain, groupby
 
 from ocr.order import thresholds as th
-from ocr.order.fragments import Fragment, Row, split_where
+from ocr.order.blocks import are_labels_of
+from ocr.order.fragments import Fragment, Row, left_of, split_where
 from ocr.order.gutters import Gutter
+from ocr.order.panels import ITEM, spaced_divides
+from ocr.order.runs import Proposal, between_runs
+from ocr.order.sides import (
+    QUANTITY,
+    WORD,
+    Side,
+    drift_apart,
+    flows,
+    has_fields,
+    is_address,
+    stands_alone,
+)
 from ocr.page import Box
 
 
-class Proposal(NamedTuple):
-    x: float
-    rows: range
-    left: list[Fragment]  # the blocks that face each other across the gap
-    right: list[Fragment]
+def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gutter]:
+    """The gaps between unrelated blocks, from the top down. Of rivals, the taller wins."""
+    divides = chain(_evident_divides(rows, unit, rules), spaced_divides(rows, unit, rules, True))
+    found = [(divide.stop - divide.start, width, divide) for divide, width in divides]
+    chosen: list[Gutter] = []
+    taken: set[int] = set()
+    for _, _, divide in sorted(found, reverse=True):
+        is_free = taken.isdisjoint(range(divide.start, divide.stop))
+        if is_free and not _cuts_rows(rows[divide.start : divide.stop], divide.x):
+            divide = divide if divide.in_table else _to_ends_of_blocks(divide, rows, taken, unit)
+            taken.update(range(divide.start, divide.stop))
+            chosen.append(divide)
+    return sorted(chosen, key=lambda divide: divide.start)
 
 
-class Run:
-    """Fragments that are drawn one after the other, from left to right and then downwards."""
-
-    def __init__(self, fragment: Fragment, row: int) -> None:
-        self.fragments, self.first_row, self.last_row = [fragment], row, row
-        self.left, self.right = fragment.left, fragment.right
-
-    def take(self, fragment: Fragment, row: int, unit: float) -> bool:
-        last = self.fragments[-1]
-        if fragment.words[0].scanned != last.words[0].scanned:
-            return False
-        if row == self.last_row:
-            # OCR reads each picture apart, but it has no drawing order to tell them by.
-            is_far = last.words[0].scanned and fragment.left - last.right > th.FAR_APART * unit
-            if fragment.right < last.left or is_far:
-                return False
-        else:
-            is_under = fragment.left < self.right + unit and self.left - unit < fragment.right
-            is_close = fragment.top - last.bottom < th.MAX_RUN_GAP * unit
-            if row < self.last_row or not (is_under and is_close):
-                return False
-        self.fragments.append(fragment)
-        self.last_row = row
-        self.left, self.right = min(self.left, fragment.left), max(self.right, fragment.right)
-        return True
-
-
-def between_runs(rows: list[Row], unit: float) -> Iterator[Proposal]:
-    """The gaps between runs that stand side by side, each as far as it is clear."""
-    run_of = _runs(rows, unit)
-    done: dict[tuple[Run, Run], int] = {}  # the row at which the last gap between them ended
-    for index, before, after in _neighbours(rows) if len(set(run_of.values())) > 1 else ():
-        one, other = run_of.get(before), run_of.get(after)
-        if not one or not other or one is other or index < done.get((one, other), 0):
-            continue
-        gap = _Gap(before.right, after.left, {one: False, other: True}, run_of)
-        span = gap.extent(rows, index)
-        done[one, other] = span.stop
-        if span:
-            within = {fragment for row in rows[span.start : span.stop] for fragment in row}
-            left, right = ([f for f in run.fragments if f in within] for run in (one, other))
-            if left and right:
-                yield Proposal(gap.x, span, left, right)
-
-
-def _runs(rows: list[Row], unit: float) -> dict[Fragment, Run]:
-    """On a digital page, the lettering that OCR found in pictures makes runs of its own."""
-    placed = [(fragment, index) for index, row in enumerate(rows) for fragment in row]
-    drawn = [each for each in placed if each[0].words[0].drawn >= 0]
-    drawn.sort(key=lambda each: each[0].words[0].drawn)
-    pictured = [each for each in placed if each[0].words[0].scanned] if drawn else []
-    run_of: dict[Fragment, Run] = {}
-    run = None
-    for fragment, index in drawn:
-        if not (run and run.take(fragment, index, unit)):
-            run = Run(fragment, index)
-        run_of[fragment] = run
-    recent: list[Run] = []
-    for fragment, index in pictured if len(pictured) < th.MAX_PICTURED * len(drawn) else ():
-        run = next((run for run in recent if run.take(fragment, index, unit)), None)
-        if run is None:
-            recent = [run := Run(fragment, index), *recent[: th.MAX_DIVIDES]]
-        run_of[fragment] = run
-    return run_of
-
-
-def _neighbours(rows: list[Row]) -> Iterator[tuple[int, Fragment, Fragment]]:
-    """Fragments that face each other, in a row or in two rows that follow closely, left first."""
-    for index, row in enumerate(rows):
-        yield from ((index, *pair) for pair in pairwise(row))
-        if index and len(row) == 1:
-            for one, other in (rows[index - 1][-1], row[0]), (row[0], rows[index - 1][0]):
-                if one.right < other.left:
-                    yield index, one, other
-
-
-class _Gap:
-    """The space between two runs. It narrows as it is followed up and down."""
-
-    def __init__(
-        self, left: float, right: float, sides: dict[Run, bool], run_of: dict[Fragment, Run]
-    ) -> None:
-        self._left, self._right, self._run_of = left, right, run_of
-        self._is_right = sides  # for each run that has been met
-
-    @property
-    def x(self) -> float:
-        return (self._left + self._right) / 2
-
-    def extent(self, rows: list[Row], index: int) -> range:
-        """The rows around this one that the runs beside the gap reach, and that leave it clear."""
-        start = stop = index
-        while True:
-            first = min(run.first_row for run in self._is_right)
-            last = max(run.last_row for run in self._is_right)
-            if stop <= last and self._passes(rows[stop]):
-                stop += 1
-            elif start > first and stop > start and self._passes(rows[start - 1]):
-                start -= 1
-            else:
-                return range(start, stop)
-
-    def _passes(self, row: Row) -> bool:
-        left, right, met = self._left, self._right, {}
-        for fragment in row:
-            run = self._run_of.get(fragment)
-            is_right = fragment.left - left > right - fragment.right
-            if run:
-                is_right = met.setdefault(run, self._is_right.get(run, is_right))
-            if is_right:
-                right = min(right, fragment.left)
-            else:
-                left = max(left, fragment.right)
-        if left >= right:
-            return False
-        self._left, self._right = left, right
-        self._is_right |= met
-        return True
-
-
-def extended(gutter: Gutter, rows: list[Row]) -> Gutter:
-    """The gutter, taken past figures and tables as far as the drawing order shows it to go.
-
-    What is drawn between the two columns is the foot of the first or the head of the second.
-    """
-    beside = [f for row in rows[gutter.start : gutter.stop] for f in row if f.words[0].drawn >= 0]
-    first = [f.words[0].drawn for f in beside if f.left < gutter.x]
-    second = [f.words[0].drawn for f in beside if f.left >= gutter.x]
-    if not (first and second):
-        return gutter
-    low, high = median(first), median(second)
-    if max(first) > high or min(second) < low:
-        return gutter
-
-    def reach(indexes: range, on_right: bool) -> int | None:
-        reached = None
-        for index in indexes:
-            if any(f.left < gutter.x < f.right for f in rows[index]):
+def _to_ends_of_blocks(divide: Gutter, rows: list[Row], taken: set[int], unit: float) -> Gutter:
+    """Take in the lines above and below that closely continue a block on either side."""
+    x, ends = divide.x, []
+    for step, index in (-1, divide.start), (1, divide.stop - 1):
+        reached = index
+        while 0 <= (index := index + step) < len(rows) and index not in taken:
+            row = rows[index]
+            if any(f.left < x < f.right for f in row) or _cuts_rows([row], x):
                 break
-            own = (f.words[0].drawn for f in rows[index] if (f.left >= gutter.x) == on_right)
-            if any(low < drawn < high for drawn in own):
+            behind = range(reached, reached - step * th.STACK_REACH, -step)
+            inner = [f for at in behind if 0 <= at < len(rows) for f in rows[at]]
+            if any(_are_stacked(one, other, unit) for one in row for other in inner):
                 reached = index
-        return reached
+            elif abs(index - reached) >= th.STACK_REACH:
+                break
+        ends.append(reached)
+    return divide._replace(start=ends[0], stop=ends[1] + 1)
 
-    top = reach(range(gutter.start - 1, -1, -1), on_right=True)
-    bottom = reach(range(gutter.stop, len(rows)), on_right=False)
-    return Gutter(gutter.x, gutter.start if top is None else top, (bottom or gutter.stop - 1) + 1)
+
+def _are_stacked(one: Fragment, other: Fragment, unit: float) -> bool:
+    gap = max(one.top - other.bottom, other.top - one.bottom)
+    return gap < th.MAX_STACK_GAP * unit and abs(one.left - other.left) < th.EDGE_TOLERANCE * unit
 
 
-def along_walls(rows: list[Row], walls: Sequence[Box]) -> Iterator[Proposal]:
+def _along_walls(rows: list[Row], walls: Sequence[Box]) -> Iterator[Proposal]:
     """The gaps that a vertical rule runs down."""
     middles = sorted(row[0].middle for row in rows)
     for wall in walls:
@@ -186,3 +80,115 @@ def along_walls(rows: list[Row], walls: Sequence[Box]) -> Iterator[Proposal]:
                 left = [fragment for fragment in fragments if fragment.left < x]
                 right = [fragment for fragment in fragments if fragment.left >= x]
                 yield Proposal(x, range(run[0], run[-1] + 1), left, right)
+
+
+def _evident_divides(
+    rows: list[Row], unit: float, rules: Sequence[Box]
+) -> Iterator[tuple[Gutter, float]]:
+    """The divides that the drawing order or a rule shows, each with its width."""
+    walls = [rule for rule in rules if rule.height > max(rule.width, th.MIN_WALL * unit)]
+    level = [rule for rule in rules if rule.width > rule.height]
+    proposals = chain(between_runs(rows, unit), _along_walls(rows, walls[: th.MAX_WALLS]))
+    for x, span, *blocks in proposals:
+        across = sorted(r.top for r in level if r.left + unit < x < r.right - unit)
+        ruled = {index: bisect_left(across, rows[index][0].middle) for index in span}
+        for _, group in groupby(span, ruled.get):
+            band = list(group)
+            start, stop = band[0], band[-1] + 1
+            within = {fragment for index in band for fragment in rows[index]}
+            before, after = ([f for f in block if f in within] for block in blocks)
+            if not (before and after):
+                continue
+            left, right = Side.of(before), Side.of(after)
+            in_table = len(band) < len(span) or _is_table_row(rows, start, stop, left, right, unit)
+            if _are_apart(left, right, unit, in_table):
+                yield Gutter(x, start, stop, in_table), right.box.left - left.box.right
+
+
+def _cuts_rows(rows: list[Row], x: float) -> bool:
+    """Whether `x` parts most of the rows from their numbers, or two labels from their values."""
+    shared = numbers = labels = 0
+    for row in rows:
+        if 0 < (split := bisect_left(row, x, key=left_of)) < len(row):
+            before, after = row[split - 1], row[split]
+            shared += 1
+            is_level = abs(before.middle - after.middle) < th.ALIGNED * before.height
+            if is_level and not ITEM.match(after.text):
+                has_words = any(WORD.search(fragment.text) for fragment in row[split:])
+                numbers += not has_words or bool(QUANTITY.fullmatch(after.text))
+                labels += before.text[-1] == ":" and ":" not in after.text
+    return 2 * (numbers + labels) > shared or labels > 1
+
+
+def _is_table_row(
+    rows: list[Row], start: int, stop: int, left: Side, right: Side, unit: float
+) -> bool:
+    """Whether a row just above or below has text in the same two columns."""
+    top, bottom = min(left.box.top, right.box.top), max(left.box.bottom, right.box.bottom)
+    for step, edge, index in (-1, top, start - 1), (1, bottom, stop):
+        sides: set[bool] = set()
+        while (
+            0 <= index < len(rows) and abs(rows[index][0].middle - edge) < th.TABLE_ROW_GAP * unit
+        ):
+            if any(f.left < left.box.right and right.box.left < f.right for f in rows[index]):
+                break
+            for side in left, right:
+                if any(_lines_up(fragment, side, unit) for fragment in rows[index]):
+                    sides.add(side is right)
+            if len(sides) == 2:
+                return True
+            edge, index = rows[index][0].middle, index + step
+    return False
+
+
+def _lines_up(fragment: Fragment, side: Side, unit: float) -> bool:
+    """Whether it shares its left edge, its right edge or its centre with the side."""
+    left, right = fragment.left - side.box.left, fragment.right - side.box.right
+    return min(abs(left), abs(right), abs(left + right) / 2) < th.EDGE_TOLERANCE * unit
+
+
+def _are_apart(left: Side, right: Side, unit: float, in_table: bool) -> bool:
+    """Whether two blocks that are drawn or ruled apart are also read apart, unlike a table's."""
+    fewer, more = sorted((left, right), key=lambda side: len(side.lines))
+    gap = (right.box.left - left.box.right) / unit
+    if left.box.y_overlap(right.box) <= 0 or (in_table and len(fewer.lines) < 2):
+        return False
+    if left.is_scanned != right.is_scanned:  # one is the lettering of a picture
+        return len(more.lines) > 1 or gap > th.FAR_APART
+    if len(more.lines) < 2 or _are_side_heads(left, right):
+        return False
+    if gap > th.WIDE_DIVIDE and not in_table and 1 < len(fewer.lines) < len(more.lines):
+        return all(WORD.search(side.lines[0][0].text) for side in (left, right))
+    paired = sum(any(_share_row(line[0], o[0]) for o in more.lines) for line in fewer.lines)
+    is_paired = paired >= th.MIN_PAIRED_LINES * len(fewer.lines)
+    if not (stands_alone(left) and stands_alone(right)):
+        return not is_paired and len(fewer.lines) > 1 and flows(more)
+    if flows(left) or (flows(right) and not _are_values(left, right, unit)):
+        return True
+    if len(fewer.lines) < 2:  # a label beside the middle of its text comes before all of it
+        return fewer is left and not _share_row(left.lines[0][0], right.lines[0][0])
+    if in_table and (left.has_cells or right.has_cells):
+        return False
+    is_whole = any(is_address(side) or has_fields(side) for side in (left, right))
+    return is_whole or not is_paired or drift_apart(left, right, unit)
+
+
+def _are_values(left: Side, right: Side, unit: float) -> bool:
+    """Whether each line on the right has a label. Such values may look like prose."""
+    labels, values = [line[-1] for line in left.lines], [line[0] for line in right.lines]
+    return len(labels) == len(values) and are_labels_of(labels, values, unit)
+
+
+def _are_side_heads(left: Side, right: Side) -> bool:
+    """Whether the left side is short texts far apart, each level with the start of a paragraph."""
+    stacks = split_where(left.lines, lambda a, b: b[0].top - a[0].bottom > b[0].height)
+    if len(stacks) < 2 or len(right.lines) <= len(left.lines) or left.box.width > right.box.width:
+        return False
+    starts = [line[0] for line in right.lines if not line[0].text[0].islower()]
+    heads = (stack[0][0] for stack in stacks)
+    return all(any(abs(h.top - s.top) < th.ALIGNED * h.height for s in starts) for h in heads)
+
+
+def _share_row(one: Fragment, other: Fragment) -> bool:
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return 2 * shared >= min(one.height, other.height)

@@ -15,7 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ocr.order import thresholds as th
-from ocr.order.blocks import are_labels_of, are_separate_blocks
+from ocr.order.blocks import are_labels_of, differ_in_pitch
 from ocr.order.fragments import Fragment, Row, left_of
 from ocr.order.gaps import MARKER
 from ocr.page import Box
@@ -31,6 +31,7 @@ class Gutter(NamedTuple):
     start: int  # the first row that it divides
     stop: int  # the row after the last
     in_table: bool = False  # it may only divide the cells of a row, which stay in one zone
+    between_columns: bool = False  # of prose, as opposed to blocks
 
 
 class Section:
@@ -163,9 +164,8 @@ def _gutters(sections: list[Section], x: float, page: PageContext) -> Iterator[G
     """Join the sections that are in columns with those between them and those attached to them."""
     in_columns = [index for index, each in enumerate(sections) if _in_columns(each, page.unit)]
     if not in_columns:
-        for each in sections:
-            if are_separate_blocks(each.left, each.right, page.unit):
-                yield Gutter(x, each.start, each.stop)
+        apart = (each for each in sections if differ_in_pitch(each.left, each.right))
+        yield from (Gutter(x, each.start, each.stop) for each in apart)
         return
     groups = [[in_columns[0]]]
     for previous, index in pairwise(in_columns):
@@ -182,7 +182,7 @@ def _gutters(sections: list[Section], x: float, page: PageContext) -> Iterator[G
             or _first_column_continues(sections[last : min(last + 3, ceiling)], page.unit)
         ):
             last += 1
-        yield Gutter(x, sections[first].start, sections[last].stop)
+        yield Gutter(x, sections[first].start, sections[last].stop, between_columns=True)
         floor = last + 1
 
 

@@ -63,7 +63,7 @@ MIN_WRAP_OVERLAP, WRAP_REACH = 2, 3  # lines that wrapping text reaches across a
 # Addresses, footers and labelled boxes
 MAX_PITCH_SPREAD = 1.1  # the ratio of the largest to the smallest line pitch in one block
 MIN_PITCH_RATIO, MAX_PITCH_RATIO = 1.15, 1.8  # between the line pitches of two separate blocks
-MIN_ADDRESS_ROWS, MAX_ADDRESS_ROWS = 3, 8  # rows in a postal address
+MAX_ADDRESS_ROWS = 8  # rows in a postal address
 MAX_FOOTER_ROWS, MAX_FOOTER_CELLS = 8, 8  # rows in a footer, and fragments in each row
 MAX_FOOTER_LEADING = 0.7  # lines of space between its rows
 MAX_LABEL_SIZE = 0.88  # times the font size of the value under the label
@@ -91,6 +91,10 @@ MAX_PICTURED = 2.0  # fragments from OCR for each digital one, up to which they 
 MIN_PAIRED_LINES = 0.7  # the share of a block's lines that have a partner, if they make rows
 MIN_BLOCK_FLOW = 0.3  # the share of a block's lines whose sentence continues, if it is prose
 MAX_LINE_PARTS = 2.0  # fragments in each line of a block, on average; more are cells
+MAX_STACK_GAP, STACK_REACH = (
+    0.6,
+    2,
+)  # lines of space, and rows, between two lines of a block
 WIDE_DIVIDE = 12.0  # lines between two blocks, beyond which a text is not the value of a label
 TABLE_ROW_GAP = 2.0  # lines of space up to which a row with the same gap is in the same table
 

@@ -7,22 +7,22 @@ table is checked against the page, and the order and the paragraphs are checked 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 
-from ocr.page import Box, GridCell, Line, Page, Region, RegionKind, Word
+from ocr.page import GridCell, Line, Page, Region, RegionKind, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.tagged_cells import find_cells
 from ocr.pdf.tags import ARTIFACT, Element, StructureTree
 
 INLINE = {"Span", "Link", "Reference", "Quote", "Em", "Strong", "Sub", "Annot", "NonStruct"}
 INLINE |= {"Lbl", "LBody", "Code", "Formula", "Ruby", "RB", "RT", "RP", "Form", "BibEntry"}
+NOTES = ("Note", "FENote")
 # Elements that make one region of all the paragraphs in them.
 CONTAINERS: dict[str, RegionKind] = {
     "LI": "item",
     "TOCI": "contents",
     "Caption": "caption",
-    "Note": "footnote",
-    "FENote": "footnote",
+    **dict.fromkeys(NOTES, "footnote"),
 }
 KINDS: dict[str, RegionKind] = {"P": "paragraph", "Preformatted": "code", **CONTAINERS}
 _HEADING = re.compile(r"H([1-9])?")
@@ -51,7 +51,9 @@ def apply_tags(
     cells = find_cells(tree, owned)
     blocks = _blocks(owned, cells)
     missed = sum(word.drawn >= 0 for word in untagged)
-    is_sound = missed <= th.MAX_UNTAGGED * len(page.words) and _is_in_order(blocks, cells)
+    body = [own for block, own in blocks.items() if block not in cells and block.role not in NOTES]
+    is_sound = missed <= th.MAX_UNTAGGED * len(page.words) and _keep_sentences_whole(body)
+    is_in_order = is_sound and _run_forwards(body)
     _adopt(untagged, blocks)
     for element in sorted({*blocks, *cells}, key=lambda element: element.path):
         words = blocks.get(element, [])
@@ -59,7 +61,7 @@ def apply_tags(
         if is_sound or region.kind in ("cell", "heading", "title"):
             page.add_region(region, words)
     page.add_region(Region("artifact"), artifacts)
-    if is_sound:
+    if is_in_order:
         page.lines = _reordered(page, _places(page, blocks, cells))
 
 
@@ -98,25 +100,25 @@ def _type(block: Element, words: list[Word]) -> Region:
     return Region(KINDS.get(block.role, "text"))
 
 
-def _is_in_order(blocks: Blocks, cells: dict[Element, GridCell]) -> bool:
-    """Whether hardly any block lies back from the one before it, or starts inside a sentence."""
-    body = [
-        words
-        for block, words in blocks.items()
-        if block not in cells and CONTAINERS.get(block.role) != "footnote"
+def _keep_sentences_whole(blocks: list[list[Word]]) -> bool:
+    """Whether blocks seldom end inside a sentence, as they do where each line is tagged as one."""
+    cut = sum(starmap(_continues, pairwise(blocks)))
+    wraps = sum(b.box.top > a.box.centre[1] for words in blocks for a, b in pairwise(words))
+    return cut < th.MIN_CUT_SENTENCES or cut <= th.MAX_CUT_SENTENCES * wraps
+
+
+def _run_forwards(blocks: list[list[Word]]) -> bool:
+    """Whether blocks go back up the page only to start the next column, or seldom and not far."""
+    rises = [
+        box.top - following.bottom
+        for box, following in pairwise(Line(words).box for words in blocks)
+        if following.bottom < box.top and following.left < box.centre[0]
     ]
-    backwards = sum(_lies_back(Line(one).box, Line(other).box) for one, other in pairwise(body))
-    cut = sum(_continues(one, other) for one, other in pairwise(body))
-    return backwards <= th.MAX_BACKWARD * len(body) and cut <= th.MAX_CUT_SENTENCES * len(body)
-
-
-def _lies_back(box: Box, following: Box) -> bool:
-    """Whether the next block is above this one, and not because it starts the next column."""
-    return following.bottom < box.top and following.left < box.centre[0]
+    return len(rises) <= th.MAX_BACKWARD * len(blocks) and max(rises, default=0) < th.MAX_RISE
 
 
 def _continues(words: list[Word], following: list[Word]) -> bool:
-    first, last = following[0].text, words[-1].text
+    first, last = following[0].text.rstrip(".,"), words[-1].text
     is_lower = len(first) > 1 and first.isalpha() and first.islower()
     return is_lower and len(words) >= th.MIN_PROSE_WORDS and last[-1] not in ".:;!?"
 

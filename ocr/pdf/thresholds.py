@@ -156,7 +156,9 @@ MAX_PIXEL_ASPECT = 4  # the ratio between an image's two resolutions; a gradient
 # Whether a page's tags are sound
 MAX_UNTAGGED = 0.2  # share of the page's words that are neither tagged nor artifacts
 MAX_BACKWARD = 0.08  # share of the blocks that lie above the one before them
-MAX_CUT_SENTENCES = 0.15  # share of the blocks that continue a sentence, as when each line is one
+MAX_RISE = 60.0  # points by which such a block may do so
+MIN_CUT_SENTENCES = 2  # blocks that continue a sentence, from which paragraphs are in doubt
+MAX_CUT_SENTENCES = 0.25  # such blocks for each line break inside a block
 MIN_PROSE_WORDS = 4  # words in a block whose sentence may have been cut
 MAX_HEADING_WORDS = 40  # a longer "heading" is a paragraph in a heading's style
 MAX_CELL_WORDS = 300  # a table with more in one cell lays out the page

@@ -9,8 +9,10 @@ from msgspec.structs import replace
 from reportlab.pdfgen.canvas import Canvas
 
 from analysis import AnalysedPage
+from analysis.text.hyphenation import Dehyphenator
 from analysis.writers.blocks import page_blocks
 from analysis.writers.chunks import write_chunks
+from ocr.page import Box, Line, Page, Word
 from tests.analysis.sketching import analysed
 from tests.analysis.tables.setting import document, table
 from tests.analysis.writers.test_markdown import markdown
@@ -266,3 +268,36 @@ def test_the_text_is_not_held_in_memory(sheets, tmp_path, monkeypatch):
     write_chunks(Pages(), tmp_path)
     tracemalloc.stop()
     assert held[30] - held[10] < 20 * len(page.text) / 2
+
+
+def test_the_authors_of_a_paper_are_no_headings(sheets, tmp_path):
+    sheets.add("Ferries of the north", font=BOLD, size=22)
+    sheets.add("Ann Lee and Ben King", font=BOLD, size=13)
+    sheets.add("Abstract", font=BOLD, size=13)
+    sheets.add(*PROSE)
+    assert sheets.blocks(tmp_path)[1:3] == ["Ann Lee and Ben King", "## Abstract"]
+
+
+def test_a_letter_of_a_symbol_font_is_a_bullet_and_a_typed_rule_is_left_out(sheets, tmp_path):
+    for text in "Oak chairs", "Pine desks":
+        sheets.add(text, x=76, gap=0)
+        sheets.at(60, sheets.y, "f", font="Courier")
+    sheets.add("." * 40)
+    sheets.add(*PROSE)
+    assert sheets.blocks(tmp_path) == ["- Oak chairs\n- Pine desks", PARAGRAPH]
+
+
+def test_captions_side_by_side_stay_apart(sheets, tmp_path):
+    sheets.add(*PROSE)
+    sheets.add("Figure 1: The old ferry")
+    sheets.at(300, sheets.y, "Figure 2: The new one")
+    assert sheets.blocks(tmp_path)[1:] == ["Figure 1: The old ferry", "Figure 2: The new one"]
+
+
+@pytest.mark.parametrize(("last_space", "joined"), [(1, "보험금을 지급"), (0, "보험 금을 지급")])
+def test_korean_is_joined_inside_a_word_if_the_file_keeps_its_spaces(last_space, joined):
+    places = [0, 4, 8 + last_space]
+    texts = ["보험", "금을", "지급"]
+    words = [Word(t, Box(0, 0, 9, 9), 9, drawn=n) for t, n in zip(texts, places, strict=True)]
+    hyphens = Dehyphenator([Page(1, 595, 842, [Line([word]) for word in words])])
+    assert "".join(map(hyphens.word_ending, words, words[1:])) + texts[-1] == joined

@@ -96,3 +96,19 @@ def test_line_numbers_follow_the_text_unless_they_number_ruled_rows():
     assert read(lines()) == prose(12, 50) + numbers
     rules = [Box(40, y, 400, y + 0.5) for y in range(149, 300, 12)]
     assert read(lines(), rules)[0] == f"1 {prose(12, 50)[0]}"
+
+
+def test_a_stamp_far_from_the_text_is_read_after_it():
+    stamp = column(["Filed on", "3/9/2031"], 60, 2)
+    assert read(drawn(column(ATTORNEY, 0, 0), stamp)) == ATTORNEY + texts(stamp)
+
+
+def test_no_cut_parts_labels_from_their_values():
+    note = column(["Pay by the first of", "the month at our", "north quay office"], 0, 0)
+    labels = column(["Phone:", "Hours:", "Clerk:"], 30, 0)
+    values = column(["ask at the gate", "nine until five", "anyone on duty"], 40, 0)
+    found = read(drawn(values, note, labels))
+    assert all(
+        any(f"{a.text} {b.text}" in line for line in found)
+        for a, b in zip(labels, values, strict=True)
+    )

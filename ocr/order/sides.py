@@ -1,0 +1,128 @@
+"""Describe the text on one side of a gap: whether it makes sense alone, and what it looks like."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from ocr.order import thresholds as th
+from ocr.order.blocks import FIELD
+from ocr.order.fragments import Fragment, Row, into_rows
+from ocr.order.gutters import continues
+from ocr.page import Box
+
+WORD = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{3}|[\u3040-\u9fff]")
+QUANTITY = re.compile(r"\W*\d[\d.,' ]*\S+|\w{3} \W?\d[\d.,' ]*")  # 310,00 EURO or USD 12.50
+_TOWN = re.compile(
+    r"^(?:[A-Z]{1,2}-)?(?:\d{3} ?\d{1,3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][^\d,]{2,30}(?:$|,)"
+    r"|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
+)
+_STREET = re.compile(
+    r"(?i)^\d+\w?,? .*\b(?:str?|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gatan|straat) \d|^P\.? ?O\.? Box \d"
+)
+
+
+class Side(NamedTuple):
+    """The lines on one side of a gap."""
+
+    lines: list[Row]
+    box: Box
+
+    @classmethod
+    def of(cls, fragments: list[Fragment]) -> "Side":
+        box = Box.around(Box(f.left, f.top, f.right, f.bottom) for f in fragments)
+        return cls(into_rows(fragments), box)
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.lines[0][0].words[0].scanned
+
+    @property
+    def has_cells(self) -> bool:
+        return sum(map(len, self.lines)) > th.MAX_LINE_PARTS * len(self.lines)
+
+
+def stands_alone(side: Side) -> bool:
+    """Whether it is more than the labels, or the values, of the other side."""
+    texts = ([fragment.text for fragment in line[:2]] for line in side.lines)
+    worded = sum(any(WORD.search(t) and not QUANTITY.fullmatch(t) for t in line) for line in texts)
+    labels = sum(line[-1].text.endswith(":") for line in side.lines)
+    return worded >= th.MIN_WORDED_LINES * len(side.lines) and 2 * labels < len(side.lines)
+
+
+def flows(side: Side) -> bool:
+    """Whether its sentences run on from line to line."""
+    run_on = sum(
+        line[-1].word_count() > 1
+        and bool(WORD.search(line[-1].text))
+        and continues(line[-1], following[0])
+        for line, following in pairwise(side.lines)
+    )
+    return run_on > 0 and run_on >= th.MIN_BLOCK_FLOW * (len(side.lines) - 1)
+
+
+def has_fields(side: Side) -> bool:
+    """Whether most lines hold a label with a colon and its value."""
+    texts = (" ".join([fragment.text for fragment in line]) for line in side.lines)
+    return 2 * sum(bool(FIELD.match(text)) for text in texts) >= len(side.lines)
+
+
+def are_details(side: Side) -> bool:
+    """Whether most lines are a label and its value, and no label comes twice."""
+    labels = [
+        line[0].text
+        for line in side.lines
+        if FIELD.match(line[0].text) or (len(line) == 2 and line[0].word_count())
+    ]
+    return len(set(labels)) == len(labels) >= max(2, len(side.lines) / 2)
+
+
+def is_address(side: Side) -> bool:
+    """Whether it is a few lines, of which one or two name a street or a town with its postcode."""
+    if len(side.lines) > th.MAX_ADDRESS_ROWS or sum(map(len, side.lines)) > len(side.lines) + 1:
+        return False
+    texts = [" ".join([fragment.text for fragment in line]) for line in side.lines]
+    others = [text for text in texts if not _STREET.search(text)]
+    # A house number and a street can look like a postcode and a town, so each form counts apart.
+    towns = Counter(town.start() == 0 for text in others if (town := _TOWN.search(text)))
+    return max([len(texts) - len(others), *towns.values()]) == 1
+
+
+def drift_apart(left: Side, right: Side, unit: float) -> bool:
+    """Whether most lines miss those of the other side, and not all by the same distance."""
+    offsets = baseline_offsets(left, right, unit)
+    missed = [offset for offset in offsets if offset]
+    if len(missed) < 2 or 2 * len(missed) < len(offsets):
+        return False
+    is_far = right.box.left - left.box.right > th.FAR_APART * unit
+    drifts = max(offsets) - min(offsets) > 2 * _tolerance(left, unit)
+    return drifts and (is_far or len(missed) >= th.MIN_DRIFTING_LINES)
+
+
+def baseline_offsets(left: Side, right: Side, unit: float) -> list[float]:
+    """How far each line of the shorter side is from the nearest line of the other.
+
+    It is zero for a line that is aligned with one, or centred between two as a table's cell may be.
+    """
+    fewer, more = sorted((left.lines, right.lines), key=len)
+    others = sorted((line[0] for line in more), key=lambda fragment: fragment.middle)
+    middles, tolerance, offsets = [each.middle for each in others], _tolerance(left, unit), []
+    for own, *_ in fewer:
+        index = bisect_left(middles, own.middle)
+        near = others[max(index - 1, 0) : index + 1]
+        nearest = min(near, key=lambda other: abs(other.middle - own.middle))
+        if abs(offset := nearest.middle - own.middle) > unit:
+            continue
+        centred = sum(other.middle for other in near) / len(near) - own.middle
+        misses = min(
+            map(abs, (offset, centred, nearest.top - own.top, nearest.bottom - own.bottom))
+        )
+        offsets.append(offset if misses > tolerance else 0.0)
+    return offsets
+
+
+def _tolerance(side: Side, unit: float) -> float:
+    scanned = side.lines[0][0].words[0].scanned
+    return (th.SAME_SCANNED_BASELINE if scanned else th.SAME_BASELINE) * unit
