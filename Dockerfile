@@ -14,9 +14,14 @@ RUN /opt/docflow/bin/pip install --no-cache-dir --no-deps . \
 FROM debian:12-slim
 # Debian's names for Tesseract's language files, such as spa or chi-sim.
 ARG LANGUAGES="eng fra deu"
+# For Office files and mail. The first three have the widths of Microsoft's usual fonts.
+ARG FONTS="fonts-liberation fonts-crosextra-carlito fonts-crosextra-caladea fonts-dejavu-core \
+    fonts-noto-core fonts-noto-cjk"
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         ca-certificates libmariadb3 python3 tini $(printf 'tesseract-ocr-%s ' $LANGUAGES) \
+        libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui libseccomp2 \
+        $FONTS \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data --no-create-home docflow \
     && install --directory --owner docflow --group docflow --mode 700 /data

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Document(ABC):
     """An open file. Pages count from 1. It is not thread-safe."""
 
-    kind: Literal["pdf", "image"]
+    kind: Literal["pdf", "image", "converted"]
     path: Path
     page_count: int
     warnings: list[Notice]

@@ -1,4 +1,4 @@
-"""Tell a file's format from its first bytes."""
+"""The accepted formats. This reads only a file's first bytes, so any process may use it."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ocr.errors import DocumentError
 
 HEAD_BYTES = 1024  # viewers accept a PDF header anywhere within this
+CONVERTED_ENDING = b"%docflow-conversion\n"  # the last line of a PDF that `ocr.convert` wrote
 
 
 class Format(NamedTuple):
@@ -15,7 +16,7 @@ class Format(NamedTuple):
     signature: bytes  # a pattern that matches the start of the file
 
 
-# The accepted formats, images under Pillow's names. PDF is last, as its header may come late.
+# The formats that have pages, images under Pillow's names. PDF is last: its header may come late.
 FORMATS = {
     "JPEG": Format("JPEG", (".jpg", ".jpeg"), rb"\xff\xd8\xff"),
     "PNG": Format("PNG", (".png",), rb"\x89PNG\r\n\x1a\n"),
@@ -31,7 +32,19 @@ FORMATS = {
 # In a folder, a file with one of these is meant as a document.
 SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
 
-# What people send by mistake, and what to do about it.
+# The formats that `ocr.convert` turns into pages, by the endings of their names.
+OFFICE_SUFFIXES = (
+    *(".doc", ".docx", ".docm", ".dot", ".dotx", ".odt", ".ott", ".fodt", ".rtf"),
+    *(".xls", ".xlsx", ".xlsm", ".xlsb", ".xltx", ".ods", ".ots", ".fods"),
+    *(".ppt", ".pptx", ".pptm", ".pps", ".ppsx", ".potx", ".odp", ".otp", ".fodp", ".odg"),
+)
+MAIL_SUFFIXES = (".eml", ".msg", ".mbox", ".mht", ".mhtml")
+HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+DELIMITED_SUFFIXES = (".csv", ".tsv")
+TEXT_SUFFIXES = (".txt", *DELIMITED_SUFFIXES)
+CONVERTED_SUFFIXES = (*OFFICE_SUFFIXES, *MAIL_SUFFIXES, *HTML_SUFFIXES, *TEXT_SUFFIXES, ".zip")
+
+# What people send in place of a PDF or an image, and what to do about it.
 UNSUPPORTED = {
     rb"PK\x03\x04": "a ZIP archive or an office document. Unpack it, or export it as a PDF",
     rb"\xd0\xcf\x11\xe0|\{\\rtf": "an office document. Export it as a PDF",
@@ -44,7 +57,7 @@ UNSUPPORTED = {
 
 
 def identify(path: Path) -> str:
-    """Return a key of `FORMATS`."""
+    """Return a key of `FORMATS`, or raise if the file is no PDF or image."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     for signature, advice in UNSUPPORTED.items():

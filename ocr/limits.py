@@ -16,17 +16,27 @@ MAX_READ_PIXELS = 40_000_000
 MAX_READ_SIDE = 32_000
 # The content streams of one PDF page, decompressed.
 MAX_CONTENT_BYTES = 64 * 1024**2
+# A container, with the containers inside it. Its members together may unpack to MAX_BYTES.
+MAX_DEPTH = 10
+MAX_MEMBERS = 500
+# An e-mail message, which is parsed in memory.
+MAX_MESSAGE_BYTES = 200 * 1024**2
+# Plain text or HTML, which is typeset in memory.
+MAX_TEXT_BYTES = 50 * 1024**2
+# One sheet or table: its rows times its columns. The limit holds for a whole workbook too.
+MAX_CELLS = 2_000_000
 
 
-def check_bytes(size: int) -> None:
+def check_bytes(size: int, limit: int = 0) -> None:
+    limit = limit or MAX_BYTES
     if size == 0:
         raise DocumentError(
             "empty_file", "The file is empty. Check that it was saved and resend it."
         )
-    if size > MAX_BYTES:
+    if size > limit:
         raise DocumentError(
             "file_too_large",
-            f"The file is over the limit of {MAX_BYTES // 1024**2:,} MB. Send it in parts.",
+            f"The file is over the limit of {limit // 1024**2:,} MB. Send it in parts.",
         )
 
 
@@ -54,6 +64,30 @@ def check_content(size: int) -> None:
             "A page's drawing instructions unpack to more than the limit of "
             f"{MAX_CONTENT_BYTES // 1024**2} MB. Export that page as an image.",
         )
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise DocumentError(
+            "file_too_large",
+            f"A sheet or table has more than the limit of {MAX_CELLS:,} cells. Send it in parts.",
+        )
+
+
+class ContainerTooLarge(DocumentError):
+    """A limit on a container as a whole. It fails the job, whichever member reaches it."""
+
+    def __init__(self, excess: str) -> None:
+        super().__init__("container_too_large", f"The file {excess}. Send what it holds in parts.")
+
+
+def check_container(depth: int = 0, members: int = 0, size: int = 0) -> None:
+    if depth > MAX_DEPTH:
+        raise ContainerTooLarge(f"has archives or messages nested more than {MAX_DEPTH} deep")
+    if members > MAX_MEMBERS:
+        raise ContainerTooLarge(f"holds more than the limit of {MAX_MEMBERS:,} files")
+    if size > MAX_BYTES:
+        raise ContainerTooLarge(f"unpacks to more than the limit of {MAX_BYTES // 1024**2:,} MB")
 
 
 def reading_scale(width: float, height: float) -> float:

@@ -109,7 +109,8 @@ class Job(models.Model):
     request_stopped = models.CharField(max_length=1, choices=StopFlag, default=StopFlag.CLEAR)
     pages = models.PositiveIntegerField(null=True)  # None until the document is opened
     attempts = models.PositiveIntegerField(default=0)  # the most that any of its tasks has had
-    replacement_key = models.CharField(max_length=255, blank=True)  # an external command's PDF
+    # The PDF that a conversion or an external OCR command made of the document.
+    replacement_key = models.CharField(max_length=255, blank=True)
     error_code = models.CharField(max_length=64, blank=True)
     error_message = models.TextField(blank=True)
     warnings = models.JSONField(default=list)
@@ -120,6 +121,7 @@ class Job(models.Model):
     objects: ClassVar[JobQuerySet] = JobQuerySet.as_manager()  # type: ignore[assignment]
     client_id: int
     document_id: int | None
+    resubmission_of_id: int | None
     text_queue_id: str | None
     texts: "models.Manager[Text]"
     tasks: "models.Manager[Task]"

@@ -48,9 +48,10 @@ class DocumentCall(Struct, tag=True):
 
 class Open(DocumentCall):
     folder: Path
+    conversion: steps.Conversion | None = None
 
     def run(self) -> steps.Opened:
-        return steps.open_file(self.path, self.options, self.folder)
+        return steps.open_file(self.path, self.options, self.folder, self.conversion)
 
 
 class Read(DocumentCall):

@@ -29,7 +29,7 @@ Numbered = list[tuple[str, Decision]]  # each with its label, such as "T1"
 
 def inspect_page(path: Path, options: Options, number: int, scratch: Path) -> tuple[bytes, str]:
     """Return a PNG of the page with what was found on it, and a report of the decisions."""
-    opened = steps.open_file(path, options, scratch)
+    opened = steps.open_file(path, options, scratch, steps.Conversion(path.resolve().name))
     if number > opened.pages:
         raise DocumentError("no_such_page", f"The file ends at page {opened.pages}.")
     path = opened.replacement or path

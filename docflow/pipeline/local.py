@@ -146,7 +146,8 @@ class LocalRun:
         job.scratch.mkdir()
         # Not every library can open a file whose name is not valid Unicode.
         job.path.symlink_to(job.source.absolute())
-        return LocalTask(job, calls.Open(job.path, self._options, job.scratch))
+        conversion = steps.Conversion(job.source.name.encode(errors="replace").decode())
+        return LocalTask(job, calls.Open(job.path, self._options, job.scratch, conversion))
 
     def _prepare(self) -> LocalTask | None:
         """While the last pages are read, a spare engine imports what assembling takes."""
@@ -159,6 +160,8 @@ class LocalRun:
         job, call = task.job, task.call
         if isinstance(call, calls.Prepare):
             return
+        if isinstance(call, calls.Read) and call.path != job.path:
+            return  # it was started before the file turned out to need converting
         if isinstance(outcome, Failure):
             is_read = isinstance(call, calls.Read)
             following = schedule.after_failure(outcome, is_read, task.attempts < self._attempts)
@@ -176,6 +179,10 @@ class LocalRun:
                 job.page_file(call.number).write_bytes(outcome)
         elif isinstance(call, calls.Open):
             job.opened = outcome
+            if outcome.replacement:  # so the first page that was read ahead is not its own
+                job.pages_started = job.pages_done = 0
+                job.unread.clear()
+                job.waiting.clear()
             job.warnings += outcome.warnings
         else:
             job.results = outcome.results

@@ -16,27 +16,37 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
+from docflow.pipeline import limits
 from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import needs_of
 from ocr import DocumentError, Notice, Page, external, languages
-from ocr.document import Document, open_document
+from ocr.document import Document, is_converted, is_portfolio, open_document
 from ocr.page import Subdocument
 
 if TYPE_CHECKING:
     from analysis import AnalysedPage
 
 A4 = 595, 842
+CONVERTED_NAME = "converted.pdf"
+MEMBER_SHARE_OF_TIMEOUT = 0.25  # an attachment that hangs LibreOffice leaves time for the others
 MIN_PAGES_TO_SHARE_ANNOTATING = 8  # for fewer, a second engine would only load its model
 
 # The pages of a document come one call at a time, and opening a long one is not cheap.
 _last_opened: dict[tuple[object, ...], Document] = {}
 
 
+class Conversion(Struct, frozen=True):
+    """Leave to turn a file that is no PDF or image, or is a portfolio, into one PDF."""
+
+    name: str = ""  # of the file, as it was sent
+    earlier: Path | None = None  # the replacement that another job made of the same file
+
+
 class Opened(Struct):
     pages: int
-    kind: str  # "pdf" or "image"
+    kind: str  # as `Document.kind`
     warnings: list[Notice] = []
-    # What an external OCR command wrote. The later steps take it in place of the original.
+    # What a conversion or an external OCR command wrote. Later steps take it for the original.
     replacement: Path | None = None
 
 
@@ -60,17 +70,28 @@ def prepare_to_assemble(options: Options) -> None:
     assembly.load(options)
 
 
-def open_file(path: Path, options: Options, folder: Path) -> Opened:
-    """Check the file's type, password and limits, and run the external command if there is one."""
+def open_file(
+    path: Path, options: Options, folder: Path, conversion: Conversion | None = None
+) -> Opened:
+    """Check the file's type, password and limits, convert it, and run the external command."""
     languages.parse(options.language)
-    document = _document(path, options)
-    opened = Opened(document.page_count, document.kind, list(document.warnings))
+    if is_converted(path):  # its manifest could state any text, whatever its pages show
+        message = "The file is one of docflow's working files. Send the original, or a result."
+        raise DocumentError("unsupported_type", message)
+    converted = _convert(path, options, folder, conversion) if conversion else None
+    document = _document(converted or path, options)
+    opened = Opened(document.page_count, document.kind, list(document.warnings), converted)
     if command := external.configured():
         opened.replacement = _run_external(command, document, options.password, folder)
         try:
             opened.pages = _document(opened.replacement, options).page_count
         except DocumentError as error:
             raise external.CommandFailed(f"The OCR command's PDF is unusable. {error}") from error
+        if converted:
+            from ocr.convert.document import copy_manifest
+
+            close_document()
+            copy_manifest(converted, opened.replacement, options.password)
     return opened
 
 
@@ -152,6 +173,25 @@ def _document(path: Path, options: Options) -> Document:
         close_document()
         _last_opened[key] = open_document(path, options.password)
     return _last_opened[key]
+
+
+def _convert(path: Path, options: Options, folder: Path, conversion: Conversion) -> Path | None:
+    """The file as one PDF, or None if it is read as it is."""
+    from ocr.convert.detection import Kind, detect
+
+    if detect(path, conversion.name) is Kind.PAGES and not is_portfolio(_document(path, options)):
+        return None
+    from ocr.convert.document import is_reusable
+    from ocr.convert.merging import convert
+
+    folder.mkdir(parents=True, exist_ok=True)
+    target = folder / CONVERTED_NAME
+    if conversion.earlier and is_reusable(conversion.earlier, options.password):
+        shutil.copyfile(conversion.earlier, target)
+    else:
+        member_seconds = limits.task_timeout() * MEMBER_SHARE_OF_TIMEOUT
+        convert(path, conversion.name, options.password, target, member_seconds)
+    return target
 
 
 def _run_external(

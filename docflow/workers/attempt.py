@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -10,20 +11,22 @@ from django.core.files.storage import default_storage
 from docflow.core.crypto import cipher
 from docflow.core.database import chunks
 from docflow.core.storage import local_path, local_paths, store
-from docflow.jobs import disk_space, originals, orphans, subdocuments
+from docflow.jobs import disk_space, originals, orphans, protocols, subdocuments
 from docflow.jobs.indexing import storable_entry
 from docflow.jobs.models import Job, Result, Step, StoredPage, Task
 from docflow.jobs.queue import Progress
 from docflow.pipeline.calls import Assemble, Draw, Open, PageSource, Read
 from docflow.pipeline.engine import AttemptFailed, Engine
 from docflow.pipeline.schedule import Failure
-from docflow.pipeline.steps import Assembled, Opened, decode_page
+from docflow.pipeline.steps import Assembled, Conversion, Opened, decode_page
 from docflow.search.passages import page_text
 from docflow.workers.deadline import Deadline
 
 # After this long, a read records its pages and goes back to the queue, where urgent work may be.
 SLICE_SECONDS = 0.4
 FILES_AT_ONCE = 128  # between two checks of the stop flag, the timeout and shutdown
+# The other protocols stand in for services that take only PDFs and images, and refuse the rest.
+CONVERTING_PROTOCOLS = (protocols.API, protocols.DASHBOARD, protocols.WATCH)
 
 
 def check_storage_and_disk(job: Job) -> None:
@@ -79,7 +82,7 @@ class AttemptRunner:
             orphans.delete_later(f"{self.task.key_prefix}*")
 
     def _open(self) -> None:
-        call = Open(self.source, self.options, self.folder / "opened")
+        call = Open(self.source, self.options, self.folder / "opened", self._conversion())
         opened = self.engine.call(call, Opened, self.deadline.check)
         if (limit := self.job.page_limit) and opened.pages > limit:
             message = f"The document has {opened.pages:,} pages, and this request takes {limit:,}."
@@ -89,6 +92,17 @@ class AttemptRunner:
         if opened.replacement:
             (self.progress.replacement_key,) = self._store({"replacement": opened.replacement})
             self.source = Path(local_path(self.progress.replacement_key))
+
+    def _conversion(self) -> Conversion | None:
+        if self.job.protocol not in CONVERTING_PROTOCOLS:
+            return None
+        earlier = None
+        if first_id := self.job.resubmission_of_id:
+            keys = Job.objects.filter(pk=first_id).values_list("replacement_key", flat=True)
+            with suppress(FileNotFoundError):  # the first job has just been deleted
+                key = self.deadline.retry_on_outage(keys.first)
+                earlier = Path(local_path(key)) if key else None
+        return Conversion(self.job.file_name, earlier)
 
     def _read_slice(self) -> None:
         slice_end = time.monotonic() + SLICE_SECONDS

@@ -9,6 +9,7 @@ import pytest
 from tests import needs
 from tests.commands import is_gone, names_in, process, written
 from tests.layers import pdfium_text
+from tests.post import mail
 from tests.printing import LETTER, render, scan, typeset
 from tests.service import Service, eventually
 
@@ -63,6 +64,12 @@ def test_the_real_ocrmypdf_makes_the_pdf_and_its_layer_gives_the_text(tmp_path):
     assert result(tmp_path, "text.txt").read_text().strip().splitlines() == LETTER
     with pikepdf.open(result(tmp_path, "searchable.pdf")) as pdf:
         assert "Tesseract" in str(pdf.docinfo.Creator)
+
+
+def test_the_program_gets_a_message_as_one_pdf_whose_own_text_is_kept(tmp_path, engine):
+    engine(ADDS_SUFFIX, source=bytes(mail("Grüße")))
+    assert result(tmp_path, "text.txt").read_text().split()[-1] == "Grüße"
+    assert pdfium_text(result(tmp_path, "searchable.pdf")).strip() == "Read elsewhere"
 
 
 def test_a_program_that_names_its_own_output_is_trusted_and_sees_no_secret(tmp_path, engine):
