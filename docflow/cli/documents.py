@@ -15,13 +15,25 @@ from ocr import Notice
 
 USAGE_ERROR = 2
 # Warnings that make the exit status 1.
-INCOMPLETE_CODES = ("page_unread", "module_failed", "analysis_failed", "output_failed")
+INCOMPLETE_CODES = (
+    "page_unread",
+    "module_failed",
+    "analysis_failed",
+    "output_failed",
+    "member_unread",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file or a folder")
     parser.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="results go to DIR/<file's stem>/"
+    )
+    parser.add_argument(
+        "--formats",
+        choices=folders.FORMAT_CHOICES,
+        default=folders.ALL,
+        help="scans takes only the PDFs and images in a folder (default: all)",
     )
     for name, option in OPTIONS.items():
         metavar = "LIST" if option.is_list else "TEXT"
@@ -38,23 +50,38 @@ def interrupt_on_signals() -> None:
 
 
 def output_folder(arguments: Namespace, reporter: "Reporter") -> OutputFolder:
-    return OutputFolder(arguments.out, _find_files(arguments.files, arguments.out, reporter))
+    return OutputFolder(arguments.out, _find_files(arguments, reporter))
 
 
-def _find_files(named: list[Path], out: Path, reporter: "Reporter") -> Iterator[Path]:
-    def unreadable(error: OSError) -> None:
-        reporter.fail(error.filename, reason(error))
-
-    for path in named:
+def _find_files(arguments: Namespace, reporter: "Reporter") -> Iterator[Path]:
+    for path in arguments.files:
         if os.path.isdir(path):  # noqa: PTH112 (pathlib raises where it may not look)
-            found = list(folders.documents_in(path, out, unreadable))
-            if not found:
-                reporter.fail(path, "This folder holds no PDF or image.")
-            yield from found
+            yield from _documents_in(path, arguments, reporter)
         elif os.access(path, os.R_OK) and path.is_file():
             yield path
         else:
             reporter.fail(path, "There is no such file, or it may not be read.")
+
+
+def _documents_in(folder: Path, arguments: Namespace, reporter: "Reporter") -> list[Path]:
+    """Name each file that is skipped. Hidden files and results are only summed up."""
+
+    def unreadable(error: OSError) -> None:
+        reporter.fail(error.filename, reason(error))
+
+    found, expected = [], folders.Skipped()
+    for path, why in folders.files_in(folder, arguments.out, arguments.formats, unreadable):
+        if not why:
+            found.append(path)
+        elif why in (folders.HIDDEN, folders.RESULT):
+            expected.add(str(path.relative_to(folder)), why)
+        else:
+            reporter.say(f"{path}: skipped: {why}", sys.stderr)
+    for line in expected.lines():
+        reporter.say(f"{folder}: skipped {line}", sys.stderr)
+    if not found:
+        reporter.fail(folder, "This folder holds no document.")
+    return found
 
 
 def reason(error: Exception) -> str:

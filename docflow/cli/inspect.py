@@ -14,7 +14,9 @@ from docflow.pipeline.options import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a PDF or an image")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a document in any format that docflow reads"
+    )
     parser.add_argument("--page", type=limits.count, default=1, metavar="N", help="default: 1")
     parser.add_argument("--out", required=True, type=Path, metavar="PICTURE", help="a PNG to write")
     parser.add_argument("--language", default="", help="such as eng+fra (default: detect it)")

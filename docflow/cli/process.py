@@ -1,4 +1,4 @@
-"""Read PDFs and images on every core, with no server, and write each one's results to a folder."""
+"""Read documents on every core, with no server, and write each one's results to a folder."""
 
 import tempfile
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""Send PDFs and images to a docflow server, and write each one's results to a folder."""
+"""Send documents to a docflow server, and write each one's results to a folder."""
 
 import secrets
 import sys

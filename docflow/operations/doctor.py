@@ -27,8 +27,10 @@ from docflow.jobs import disk_space, originals
 from docflow.jobs.models import Document, Job
 from docflow.operations import alerts, schema, startup
 from docflow.watch import configuration
+from docflow.watch.models import Watch
 from docflow.workers.models import Worker
-from ocr import languages
+from ocr import DocumentError, languages
+from ocr.convert import office
 
 OK, WARN, FAIL = "ok", "warn", "FAIL"
 ENGINE_SECONDS = 300  # the first start converts the language files
@@ -56,7 +58,7 @@ def findings() -> Iterator[Finding]:
     if database.verdict == OK:
         yield from map(_run, [_secret_key, _documents, _networks, _watches])
         yield from map(_run, [_workers, _queue, _deliveries])
-    yield from map(_run, [_storage, _disk, _languages, _engine, _buckets, _mail])
+    yield from map(_run, [_storage, _disk, _languages, _engine, _office, _buckets, _mail])
 
 
 def _run(check: Callable[[], str]) -> Finding:
@@ -113,6 +115,9 @@ def _networks() -> str:
 
 def _watches() -> str:
     configuration.check_setting()
+    if skipping := Watch.objects.filter(is_active=True).exclude(skipped=""):
+        lines = (f"{w} skips {line}." for w in skipping for line in w.skipped.split("\n"))
+        raise CheckWarning(" ".join(lines))
     return ", ".join(settings.WATCHES) or "DOCFLOW_WATCH names none."
 
 
@@ -152,17 +157,31 @@ def _languages() -> str:
 
 
 def _engine() -> str:
+    _read_sample("scan.png", _draw_sample)
+    return "It read a sample scan."
+
+
+def _office() -> str:
+    try:
+        office.check_components()
+        _read_sample("letter.rtf", lambda path: path.write_text(rf"{{\rtf1 {SAMPLE}}}"))
+    except (DocumentError, CheckFailed) as error:  # every other format can still be read
+        raise CheckWarning(str(error)) from error
+    if not office.is_confined():
+        raise CheckWarning(f"LibreOffice runs without its sandbox ({office.SANDBOX_SETTING}).")
+    return "LibreOffice converted a sample in its sandbox."
+
+
+def _read_sample(name: str, write: Callable[[Path], object]) -> None:
     """In a process of its own, so that a crash or the memory cap shows as it would in a worker."""
     with tempfile.TemporaryDirectory() as folder:
-        scan = Path(folder, "scan.png")
-        _draw_sample(scan)
-        command = [sys.executable, "-m", "docflow", "process", str(scan), "--out", folder]
+        write(sample := Path(folder, name))
+        command = [sys.executable, "-m", "docflow", "process", str(sample), "--out", folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=ENGINE_SECONDS)
         if done.returncode:
-            raise CheckFailed(" ".join(done.stderr.replace(f"{scan}: ", "").splitlines()[-2:]))
-        if SAMPLE not in Path(folder, scan.stem, "text.txt").read_text():
-            raise CheckFailed("It misread a sample scan.")
-    return "It read a sample scan."
+            raise CheckFailed(" ".join(done.stderr.replace(f"{sample}: ", "").splitlines()[-2:]))
+        if SAMPLE not in Path(folder, sample.stem, "text.txt").read_text():
+            raise CheckFailed(f"It misread a sample {sample.stem}.")
 
 
 def _draw_sample(path: Path) -> None:

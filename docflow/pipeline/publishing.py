@@ -11,10 +11,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from docflow.pipeline.folders import result_folders
+from docflow.pipeline.folders import MANIFEST, result_folders
 from docflow.pipeline.outputs import RESULT_NAME
 
-MANIFEST = ".docflow.json"
 MAX_STEM_BYTES = 240  # a name may have 255, and a hash is added
 NUMBERED = {"tables.json": "table-", "documents.json": "document-"}  # by the file that lists them
 

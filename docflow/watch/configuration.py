@@ -8,8 +8,9 @@ from django.forms.models import model_to_dict
 
 from docflow.accounts import grants
 from docflow.core.database import digest
+from docflow.pipeline.folders import SCANS
 from docflow.watch import owners
-from docflow.watch.models import Watch
+from docflow.watch.models import ScansFolder, Watch
 
 OPTIONS = {
     "owner": "owner_name",
@@ -17,6 +18,7 @@ OPTIONS = {
     "output": "output_folder",
     "done": "done_folder",
     "language": "language",
+    "formats": "formats",
     "split": "split",
     "priority": "priority",
 }
@@ -65,7 +67,13 @@ def _parse(item: str) -> Watch:
 
 
 def _row_for(item: str) -> Watch:
-    fields = model_to_dict(_parse(item), exclude=["id"]) | {"setting": item}
+    watch = _parse(item)
+    if (
+        "formats" not in _options(item)
+        and ScansFolder.objects.filter(pk=digest(str(watch))).exists()
+    ):
+        watch.formats = SCANS
+    fields = model_to_dict(watch, exclude=["id"]) | {"setting": item}
     return Watch.objects.get_or_create(fields, setting_digest=digest(item))[0]
 
 

@@ -16,6 +16,7 @@ from docflow.buckets import keys
 from docflow.buckets.bucket import Bucket, BucketEntry
 from docflow.buckets.folder import FolderBucket
 from docflow.core.database import BATCH_ROWS
+from docflow.pipeline.folders import Skipped
 from docflow.watch import known_files
 from docflow.watch.scope import Scope
 
@@ -30,6 +31,8 @@ class Listing:
         self.bucket, self.scope = bucket, scope
         self.next_step = 0.0
         self.rounds = 0
+        self.skipped = ""  # the files that the last round found and the watch does not take
+        self._skipped = Skipped()
         self._entries: Iterator[BucketEntry] | None = None
         # Hashes of what this round and the last have listed, so only changes cost a query.
         self._listed: set[int] = set()
@@ -43,9 +46,14 @@ class Listing:
     def step(self) -> list[BucketEntry]:
         """List a few more files, and return those that need a job."""
         started = time.thread_time()
+        if not self._entries:
+            self._skipped = Skipped()
         entries = self._entries or self.bucket.entries(self.scope.folder)
         self._entries = None  # after an error the round starts again
         batch = list(islice(entries, BATCH_ROWS))
+        for entry in batch:
+            if reason := self.scope.why_skipped(entry.key):
+                self._skipped.add(keys.readable(entry.key), reason)
         changed = [
             entry
             for entry in batch
@@ -59,6 +67,7 @@ class Listing:
         else:
             self._listed_before, self._listed = self._listed, set()
             self.rounds += 1
+            self.skipped = "\n".join(self._skipped.lines())
             rest = max(rest, settings.WATCH_POLL)
         self.next_step = time.monotonic() + rest
         return new

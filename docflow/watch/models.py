@@ -9,6 +9,7 @@ from docflow.accounts.models import MAX_PRIORITY, MIN_PRIORITY, Client
 from docflow.buckets import keys
 from docflow.buckets.s3 import S3Bucket
 from docflow.jobs.protocols import ENHANCER
+from docflow.pipeline.folders import ALL, FORMAT_CHOICES
 from docflow.pipeline.options import parse_outputs, parse_split
 from docflow.watch.scope import check_no_loop
 from ocr import DocumentError, languages
@@ -44,6 +45,9 @@ class Watch(models.Model):
     )
     language = models.CharField(max_length=255, blank=True, help_text="Empty to detect it.")
     split = models.CharField(max_length=255, blank=True, help_text="Like barcode:ASN.")
+    formats = models.CharField(
+        "what to take", max_length=8, choices=FORMAT_CHOICES, default=ALL, blank=True
+    )
     priority = models.SmallIntegerField(default=0)
 
     # The item of DOCFLOW_WATCH that this row shows. Only machines with that setting run it.
@@ -51,6 +55,7 @@ class Watch(models.Model):
     setting_digest = models.CharField(max_length=64, null=True, unique=True, editable=False)
     listed_at = models.DateTimeField("last listed", null=True, editable=False)
     problem = models.TextField(blank=True, editable=False)
+    skipped = models.TextField(blank=True, editable=False)  # which files it leaves, and why
 
     owner_id: int | None
 
@@ -134,6 +139,16 @@ class DefaultOwner(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)  # of the watch's bucket and folder
     client = models.ForeignKey(Client, models.PROTECT)
     needs_grant = models.BooleanField()  # true if it was chosen for its grant of the bucket
+
+
+class ScansFolder(models.Model):
+    """A folder that DOCFLOW_WATCH named when watches took only PDFs and images.
+
+    The other files in it were never meant for docflow, so they are left until `formats` says
+    otherwise. This is kept apart from the watch, whose row is replaced when the setting changes.
+    """
+
+    digest = models.CharField(max_length=64, primary_key=True)  # of the watch's bucket and folder
 
 
 class Destination(models.Model):

@@ -13,6 +13,7 @@ HEAD_BYTES, TAIL_BYTES, SAMPLE_BYTES = 1024, 4096, 4096
 MAX_SEARCHED_BYTES = 64 * 2**20  # for a sample, which is from the first page or two
 PDF, JPEG, PNG = b"%PDF-", b"\xff\xd8\xff", b"\x89PNG\r\n\x1a\n"
 TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+ZIP, ZIP_END = b"PK\x03\x04", b"PK\x05\x06"
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 TIFF_PIECES = {273: 279, 324: 325}  # the tags of strips' and tiles' offsets, and of their lengths
 NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb")
@@ -37,6 +38,8 @@ def looks_unfinished(file: IO[bytes]) -> bool:
     size = file.seek(0, os.SEEK_END)
     file.seek(max(0, size - TAIL_BYTES))
     tail = file.read()
+    if head.startswith(ZIP):  # which most Office files are
+        return ZIP_END not in tail
     if head.startswith(JPEG):
         return not _jpeg_ends(file)
     if head.startswith(PNG):
@@ -47,7 +50,7 @@ def looks_unfinished(file: IO[bytes]) -> bool:
         _, end, rest = tail.rpartition(b"%%EOF")
         return not end or b" obj" in rest  # a further page is being appended
     is_only_space = not head.strip(b"\0")  # empty, or given its size before its content
-    return is_only_space or any(start.startswith(head) for start in (PDF, JPEG, PNG, *TIFF))
+    return is_only_space or any(start.startswith(head) for start in (PDF, JPEG, PNG, ZIP, *TIFF))
 
 
 def sample(file: IO[bytes]) -> bytes:

@@ -1,25 +1,29 @@
 """Which files a watch covers, and whether watches would move files in a loop."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from docflow.accounts import grants
 from docflow.buckets import keys
+from docflow.pipeline import folders
 from ocr.errors import DocumentError
-from ocr.formats import SUFFIXES
 
 if TYPE_CHECKING:
     from docflow.watch.models import Watch
 
 # Thumbnails and deleted files, as file servers keep them.
 SERVER_FOLDERS = {"@eaDir", "@Recycle", "#recycle", "#snapshot", "$RECYCLE.BIN"}
+# What Windows leaves in folders, and the replies that the Enhancer writes under a job's id.
+SYSTEM_FILE = re.compile(r"(?i)(^|/)(thumbs\.db|desktop\.ini|[0-9a-f]{64}/[^/]+\.json)$")
 
 
 @dataclass(frozen=True)
 class Scope:
     folder: str
     excluded: tuple[str, ...]
+    formats: str = folders.ALL
 
     @classmethod
     def of(cls, watch: "Watch", watches: Iterable["Watch"]) -> "Scope":
@@ -31,10 +35,20 @@ class Scope:
             for folder in (other.folder, other.output_folder, other.done_folder)
             if folder and keys.is_inside(folder, watch.folder)
         }
-        return cls(watch.folder, tuple(sorted(f"{folder}/" for folder in inner)))
+        formats = folders.SCANS if watch.is_enhancer else watch.formats
+        return cls(watch.folder, tuple(sorted(f"{folder}/" for folder in inner)), formats)
 
     def covers(self, key: str) -> bool:
-        if not key.lower().endswith(SUFFIXES) or key.startswith(self.excluded):
+        return not folders.why_skipped(key.rpartition("/")[2], self.formats) and self._reaches(key)
+
+    def why_skipped(self, key: str) -> str:
+        """Why a file that someone may have meant for the watch gets no job, if that is so."""
+        reason = folders.why_skipped(key.rpartition("/")[2], self.formats)
+        is_news = reason in (folders.OTHER_FORMAT, folders.ONLY_SCANS)
+        return reason if is_news and self._reaches(key) and not SYSTEM_FILE.search(key) else ""
+
+    def _reaches(self, key: str) -> bool:
+        if key.startswith(self.excluded):
             return False
         parts = key[len(self.folder) :].split("/")
         is_hidden = any(part.startswith(".") or part in SERVER_FOLDERS for part in parts)

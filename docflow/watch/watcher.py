@@ -128,13 +128,15 @@ class WatchThread(Thread):
         self.pending_files.pause(0)
 
     def _list(self) -> None:
-        rounds = self.listing.rounds
+        rounds, skipped = self.listing.rounds, self.listing.skipped
         for entry in sorted(self.listing.step(), key=lambda entry: entry.modified):
             self.pending_files.add(entry)
         if self.listing.rounds > rounds:
             if not self.bucket.has_folder(self.scope.folder):  # mistyped, renamed or unmounted
                 raise OSError("The watched folder is missing")
-            self._show(listed_at=Now())
+            for line in sorted(set(self.listing.skipped.split("\n")) - {"", *skipped.split("\n")}):
+                logger.warning("Watching %s: skipped %r", self.watch, line)
+            self._show(listed_at=Now(), skipped=self.listing.skipped)
 
     def _ingest_if_ready(self, key: str) -> float:
         """Return the seconds until the file's next check, or zero if it needs none."""

@@ -16,6 +16,7 @@ import docflow
 from docflow.pipeline.folders import RESULT_NAME
 from tests.commands import PROCESS, names_in, process, written
 from tests.layers import pdfium_text
+from tests.post import mail
 from tests.printing import LETTER, typeset
 
 SAMPLE = Path(docflow.__file__).with_name("sample.pdf")
@@ -88,12 +89,25 @@ def test_a_folder_of_odd_names_is_read_at_any_depth_and_never_its_own_results(tm
     ]
     for index, name in enumerate(names):
         written(tmp_path / name, typeset([f"Document {index}"]))
-    written(tmp_path / "notes.txt", b"not a document")
+    written(tmp_path / "notes.log", b"not a document")
     for _ in range(2):
         run = process(tmp_path, "--out", tmp_path / "out", "--outputs", "pdf,text")
-        assert (run.returncode, len(run.stdout.splitlines()), run.stderr) == (0, len(names), "")
+        assert (run.returncode, len(run.stdout.splitlines())) == (0, len(names))
+    skipped, results = run.stderr.splitlines()
+    assert skipped == f"{tmp_path}/notes.log: skipped: not named as a format that docflow reads"
+    assert results.endswith(" and 10 more: written by docflow")
     texts = sorted(path.read_text().strip() for path in tmp_path.glob("out/*/text.txt"))
     assert texts == [f"Document {index}" for index in range(len(names))]
+
+
+def test_other_formats_are_read_and_leave_the_result_folders_of_pdfs_alone(tmp_path):
+    written(tmp_path / "in/a.pdf", typeset(["Scanned"]))
+    written(tmp_path / "in/a.txt", b"Typed")
+    written(tmp_path / "in/b.pdf", bytes(mail(attachments=[("c.pdf", typeset(["Attached"]))])))
+    run = process(tmp_path / "in", "--out", tmp_path / "out", "--outputs", "text", "--workers", 4)
+    texts = {path.parent.name: path.read_text().split() for path in tmp_path.glob("out/*/text.txt")}
+    assert (run.returncode, run.stderr) == (0, "")
+    assert (texts["a"], texts["a.txt"], texts["b"][-1]) == (["Scanned"], ["Typed"], "Attached")
 
 
 def test_a_locked_file_needs_its_password_which_is_never_printed(tmp_path):

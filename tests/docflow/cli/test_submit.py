@@ -29,13 +29,15 @@ def test_a_folder_is_sent_and_bad_files_do_not_stop_the_rest(
     written(inbox / "broken.pdf", PDF[:200])
     written(inbox / "empty.pdf", b"")
     written(inbox / "letter.pdf", PDF)
-    written(inbox / "notes.txt", b"Not a document.")
+    written(inbox / "notes.log", b"Not a document.")
     written(inbox / "z" / os.fsdecode(b"caf\xe9.pdf"), typeset(["One."], ["Two."]))
 
     status = main(arguments(service, inbox, tmp_path / "gone.pdf", "--out", out, "--outputs=text"))
 
     printed = capsys.readouterr()
-    failed = [line.partition(": error: ")[0] for line in sorted(printed.err.splitlines())]
+    *errors, skipped = sorted(printed.err.splitlines())
+    failed = [line.partition(": error: ")[0] for line in errors]
+    assert skipped.startswith(f"{inbox}/notes.log: skipped: ")
     assert status == 1
     assert failed == [f"{tmp_path}/gone.pdf", f"{inbox}/broken.pdf", f"{inbox}/empty.pdf"]
     assert names_in(out) == [os.fsdecode(b"caf\xe9"), "letter"]

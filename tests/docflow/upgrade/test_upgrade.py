@@ -168,6 +168,7 @@ def test_the_owed_callback_arrives_with_its_id_and_the_clients_signature(site):
 
 
 def test_the_watch_keeps_its_owner_and_takes_only_new_files(site):
+    (site.inbox / "index.txt").write_text("The scanner's own notes, which it never took")
     (site.inbox / "new.pdf").write_bytes(typeset(LETTER))
 
     eventually((site.inbox / "new_ocr.pdf").exists)

@@ -133,7 +133,8 @@ def test_only_documents_are_taken_and_by_the_nearest_watch(inbox):
     ignored = [
         "out.pdf",
         "inner/a.pdf",
-        "in/a.txt",
+        "in/a.mp3",
+        "in/~$a.docx",
         "in/._a.pdf",
         "in/@eaDir/a.jpg",
         "in/done/a.pdf",
