@@ -180,7 +180,6 @@ def _is_numbered(line: StyledLine) -> bool:
 def _region(page: Page, part: Line, kind: Kind, repeats: Repeats) -> Region:
     is_number = bool(_PAGE_NUMBER.fullmatch(part.text))
     region = Region.of(Kind.PAGE_NUMBER if is_number else kind, [StyledLine.of(part.words)])
-    region.repeats = (
-        Kind.PAGE_NUMBER if is_number and repeats.has_page_numbers else repeats.key(page, part)
-    )
+    is_known = repeats.has_page_numbers or page.region_of(part.words[0]).kind == "artifact"
+    region.repeats = Kind.PAGE_NUMBER if is_number and is_known else repeats.key(page, part)
     return region

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from ocr.page import Box, GridCell, Line, Word
 from ocr.pdf import thresholds as th
-from ocr.pdf.tags import Element, StructureTree
+from ocr.pdf.tags import Element, ObjectId, StructureTree
 
 CELLS = ("TD", "TH")
 SIGNS = ("$", "€", "£", "¥", "%", ")", ")%")
@@ -34,7 +34,8 @@ def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[El
         if table in layouts or any(len(own) > th.MAX_CELL_WORDS for own in cells.values()):
             continue
         rows = _rows(tree, extents)
-        continues = bool(rows) and _has_row_before(tree, rows[0])
+        starts = (_starts_on(tree, row.parent, row.path[-1] - 1) for row in rows[:1])
+        continues = next(starts, None) not in (None, tree.page)
         grid = _grid(tree, rows, number, continues)
         is_table = (len(rows) > 1 or continues) and not _has_column_of_signs(grid, cells)
         if grid and is_table and _matches_page(grid, extents):
@@ -42,11 +43,10 @@ def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[El
     return found
 
 
-def _has_row_before(tree: StructureTree, row: Element) -> bool:
-    """Whether the row that comes just before this one in its table is on another page."""
-    index = row.path[-1]
-    before = tree.children(row.parent, index - 1, index) if row.parent and index else []
-    return any(each.role == "TR" and each.first_page() not in (None, tree.page) for each in before)
+def _starts_on(tree: StructureTree, section: Element | None, index: int) -> ObjectId | None:
+    """The page on which a row starts, if there is such a row and it says so."""
+    rows = tree.children(section, index, index + 1) if section and index >= 0 else []
+    return rows[0].first_page() if rows and rows[0].role == "TR" else None
 
 
 def _has_column_of_signs(grid: dict[Element, GridCell], cells: dict[Element, list[Word]]) -> bool:
@@ -59,12 +59,18 @@ def _has_column_of_signs(grid: dict[Element, GridCell], cells: dict[Element, lis
 
 
 def _rows(tree: StructureTree, extents: Extents) -> list[Element]:
-    """The rows that have text on this page, and the empty ones between them."""
+    """The rows that have text on this page, and its empty ones."""
     filled = sorted({cell.parent for cell in extents if cell.parent}, key=lambda row: row.path)
     rows = []
     for section, group in groupby(filled, lambda row: row.parent):
-        indexes = [row.path[-1] for row in group]
-        rows += tree.children(section, indexes[0], indexes[-1] + 1) if section else []
+        if section:
+            indexes = [row.path[-1] for row in group]
+            start, stop = indexes[0], indexes[-1] + 1
+            while start and _starts_on(tree, section, start - 1) == tree.page:
+                start -= 1
+            while _starts_on(tree, section, stop) == tree.page:
+                stop += 1
+            rows += tree.children(section, start, stop)
     return [row for row in rows if row.role == "TR"]
 
 

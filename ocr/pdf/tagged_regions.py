@@ -82,8 +82,8 @@ def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
 def _block_of(lineage: list[Element]) -> Element:
     outer = [each for each in lineage if each.role not in INLINE] or lineage
     inner, *around = outer
-    is_wrapped = around and around[0].role in CONTAINERS and inner.role in ("P", around[0].role)
-    return around[0] if is_wrapped else inner
+    wraps = around and (around[0].role in CONTAINERS or _HEADING.fullmatch(around[0].role))
+    return around[0] if wraps and inner.role in ("P", around[0].role) else inner
 
 
 def _type(block: Element, words: list[Word]) -> Region:

@@ -21,7 +21,7 @@ MAX_ALIASES = 8  # steps through the role map from a custom type to a standard o
 MAX_SPAN = 1000  # rows or columns of one cell
 ARTIFACT = -2  # stands for a marked-content id where the text is marked as not being content
 # Word processors name these types after their styles, and map them to P, which says less.
-STYLES = {"Title": "Title", "Footnote": "Note", "Caption": "Caption"}
+STYLES = {"Title": "Title", "Footnote": "Note", "Caption": "Caption", "caption": "Caption"}
 STYLES |= dict.fromkeys(["Preformatted Text", "HTML Preformatted", "Source Code"], "Preformatted")
 
 ObjectId = tuple[int, int]

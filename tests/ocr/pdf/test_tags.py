@@ -153,3 +153,8 @@ def test_a_damaged_tree_loses_no_text(tmp_path, key, value):
     (read,) = analysed(file.getvalue(), tmp_path)
     assert read.page.text.split() == ["Item", "Price", "Oak", "1.50"]
     assert not read.page.warnings
+
+
+def test_a_slides_title_is_a_heading_though_its_text_is_in_a_paragraph(markdown):
+    pdf = tagged(Tag("H", block("P", "Routes", 100)), block("P", SENTENCE, 130))
+    assert markdown(pdf) == ["# Routes", SENTENCE]
