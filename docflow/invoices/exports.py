@@ -1,9 +1,9 @@
 """Invoices with their corrections, as JSON, as a workbook and as CSV."""
 
-import io
+import codecs
 from collections.abc import Iterator
-from itertools import chain
-from typing import IO, Any
+from itertools import starmap
+from typing import Any
 
 import msgspec
 
@@ -52,30 +52,20 @@ def job_file(job_id: int, name: str) -> bytes | None:
     if name == INVOICES_JSON:
         described = map(describe, invoices.with_records().order_by("id"))
         return msgspec.json.encode({"invoices": list(described)})
-    buffer = io.BytesIO()
-    write_workbook(invoices, buffer)
-    return buffer.getvalue()
+    return b"".join(workbook_chunks(invoices))
 
 
-def write_workbook(invoices: InvoiceQuerySet, file: IO[bytes]) -> None:
-    invoice_exports.write_workbook(chain.from_iterable(_batches(invoices)), file, list(COLUMNS))
+def workbook_chunks(invoices: InvoiceQuerySet) -> Iterator[bytes]:
+    return invoice_exports.workbook_chunks(_entries(invoices), list(COLUMNS))
 
 
-def csv_chunks(invoices: InvoiceQuerySet) -> Iterator[str]:
+def csv_chunks(invoices: InvoiceQuerySet) -> Iterator[bytes]:
     """The byte-order mark makes Excel read the file as UTF-8."""
-    heading = _csv([])
-    yield f"\ufeff{heading}"
-    for batch in _batches(invoices):
-        yield _csv(batch).removeprefix(heading)
+    chunks = invoice_exports.csv_chunks(_entries(invoices), list(COLUMNS))
+    return codecs.iterencode(chunks, "utf-8-sig")
 
 
-def _csv(entries: list[invoice_exports.Entry]) -> str:
-    text = io.StringIO(newline="")
-    invoice_exports.write_csv(entries, text, list(COLUMNS))
-    return text.getvalue()
-
-
-def _batches(invoices: InvoiceQuerySet) -> Iterator[list[invoice_exports.Entry]]:
+def _entries(invoices: InvoiceQuerySet) -> Iterator[invoice_exports.Entry]:
     """The oldest first, in short queries, since MySQL's client holds a whole answer in memory."""
     rows = invoices.order_by("id").values_list(
         *COLUMNS.values(), "note", "duplicate_message", "corrected", "reading__data"
@@ -83,7 +73,7 @@ def _batches(invoices: InvoiceQuerySet) -> Iterator[list[invoice_exports.Entry]]
     last = 0
     while batch := list(rows.filter(pk__gt=last)[:BATCH_ROWS]):
         last = batch[-1][0]
-        yield [_entry(*row) for row in batch]
+        yield from starmap(_entry, batch)
 
 
 def _entry(*row: Any) -> invoice_exports.Entry:

@@ -115,6 +115,7 @@ MEDIA_TYPES = {
     ".txt": "text/plain; charset=utf-8",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".xml": "text/plain; charset=utf-8",  # a browser would run scripts in XML
+    ".zip": "application/zip",
 }
 
 

@@ -2,14 +2,12 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from analysis.writers.zip_buffer import ZipBuffer
 from docflow.buckets.parallel import in_parallel
@@ -18,7 +16,7 @@ from docflow.core.storage import local_paths
 from docflow.invoices import exports
 from docflow.jobs import originals
 from docflow.jobs.models import Job
-from docflow.web.downloads import portable_name
+from docflow.web.downloads import portable_name, stream
 
 OMISSIONS_FILE = "Not included.txt"
 TEXT_SUFFIXES = (".txt", ".json", ".csv", ".html", ".md")
@@ -49,7 +47,7 @@ def download_results(job: Job) -> StreamingHttpResponse:
         for path in paths:
             Path(path).stat()  # a missing file must be an error, not a download that breaks off
     files = _with_corrections(zip(keys, paths, strict=True), {"": job})
-    return _download(f"job-{job.pk}-results.zip", _zipped(files))
+    return stream(f"job-{job.pk}-results.zip", _zipped(files))
 
 
 def contents_of(jobs: list[Job]) -> Contents:
@@ -73,7 +71,7 @@ def download_jobs(jobs: list[Job], contents: Contents) -> StreamingHttpResponse:
     omissions = list(contents.omissions)
     paths = _intact_files(jobs, contents.keys, omissions)
     files = _with_corrections(paths, {_folder(job): job for job in jobs})
-    return _download(name, _zipped(files, TEXT_SUFFIXES, omissions))
+    return stream(name, _zipped(files, TEXT_SUFFIXES, omissions))
 
 
 def _with_corrections(paths: Iterable[tuple[str, str]], folders: dict[str, Job]) -> Iterator[File]:
@@ -97,14 +95,6 @@ def _intact_files(
             omissions.append((owners[name], str(error.strerror)))
         else:
             yield name, path
-
-
-def _download(name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
-    first = next(pieces)  # while a failure of the storage can still be answered as one
-    response = StreamingHttpResponse(chain([first], pieces), content_type="application/zip")
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    response["Cache-Control"] = "private"
-    return response
 
 
 def _folder(job: Job) -> str:

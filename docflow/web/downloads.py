@@ -2,11 +2,14 @@
 
 import io
 import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 
 from docflow.buckets import keys
 from docflow.invoices import exports
@@ -36,17 +39,26 @@ def download_result(result: Result, name: str = "") -> FileResponse:
     else:
         with originals.reporting_loss():
             file = default_storage.open(result.key)
-    return download(file, name or result.name, media_type(result.name))
+    return _download(file, name or result.name, media_type(result.name))
 
 
 def download_original(job: Job) -> FileResponse:
     if not job.document:
         raise Http404
     file = Path(originals.verified_path(job.document)).open("rb")  # noqa: SIM115
-    return download(file, job.file_name, "application/octet-stream")
+    return _download(file, job.file_name, "application/octet-stream")
 
 
-def download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
+def stream(name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
+    """A file that is made while it is being sent."""
+    first = next(pieces)  # while a failure of the storage or the database can still be answered
+    response = StreamingHttpResponse(chain([first], pieces), content_type=media_type(name))
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    response["Cache-Control"] = "private"
+    return response
+
+
+def _download(file: IO[bytes], name: str, content_type: str) -> FileResponse:
     response = FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
     # The content is untrusted, so a browser must not run it as part of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'"

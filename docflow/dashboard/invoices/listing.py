@@ -17,7 +17,7 @@ from docflow.dashboard.pages import MAX_DIGITS, number, page, requires
 from docflow.invoices.models import READY, WITHDRAWN, Invoice, InvoiceQuerySet, Status
 from docflow.jobs.models import Job, Result
 from docflow.pipeline.outputs import INVOICES_JSON
-from docflow.web.invoice_exports import download_invoices
+from docflow.web.invoice_exports import WRITERS, download_invoices
 
 PAGE_SIZE = 50
 QUEUE, ALL = "review", "all"
@@ -98,7 +98,7 @@ def invoice_list(request: HttpRequest) -> HttpResponse:
 
 @requires("jobs.view_job")
 def export(request: HttpRequest, extension: str) -> HttpResponseBase:
-    if extension not in ("xlsx", "csv"):
+    if extension not in WRITERS:
         raise Http404
     filters, tab = InvoiceFilters(request.GET), _tab(request)
     if not filters.is_valid():
