@@ -145,6 +145,8 @@ class Amounts:
             amount.roles = self._roles(amount, shares_label=len(money) > 1)
             if not amount.is_money and self.has_cents:
                 amount.roles = _scaled(amount.roles, th.WHOLE_NUMBER_WEIGHT)
+            if amount.span.phrase.unknown_words > th.MAX_LABEL_WORDS:
+                amount.roles = _scaled(amount.roles, th.SENTENCE_WEIGHT)
 
     def _heading(self, amount: Amount) -> Span | None:
         """The text above a number, past the other numbers of its column."""
@@ -167,6 +169,8 @@ class Amounts:
         is_next = heading.row is amount.row.above
         if not roles and (of_items or (self.money(heading.row) and not is_next)):
             return {}
+        if of_items and label and label.unknown_words:
+            return roles  # a word of an item's description
         column = _label_roles(heading)
         if not roles:
             return _scaled(column, th.HEADING_WEIGHT if not self.money(heading.row) else 0.3)

@@ -62,14 +62,14 @@ class ItemFinder:
             if not all(step.amount.row in self.summaries for step in steps)
         ]
 
-        def rank(run: Run) -> tuple[int, int, bool]:
+        def rank(run: Run) -> tuple[int, bool]:
             listed = sum(step.amount in in_table for step in run.steps)
             strays = sum(step.amount.row in self.summaries for step in run.steps)
-            return listed, len(run.steps) - 2 * strays, run.target == targets[0]
+            return listed + len(run.steps) - 2 * strays, run.target == targets[0]
 
         best = max(runs, key=rank, default=None)
         # One stray amount that repeats a sum is not the items, where a table lists others.
-        if best and (len(best.steps) > 1 or rank(best)[0] or len(table) < 2):
+        if best and (len(best.steps) > 1 or best.steps[0].amount in in_table or len(table) < 2):
             return best
         return Run(table, None)
 
@@ -242,7 +242,7 @@ class ItemFinder:
             if "discount" in column:
                 found |= {"discount": number} if number.value else {}
             elif "tax" in column and not column & {"incl", "excl", "price"}:
-                is_tax = number.is_money and "rate" not in column and number.value % Decimal("0.5")
+                is_tax = number.is_money and "rate" not in column
                 found |= {"tax_rate": number} if is_rate and not is_tax else {}
             elif number.is_percent:
                 found |= {"tax_rate": number} if is_rate and not column - {"rate"} else {}
@@ -305,7 +305,14 @@ class ItemFinder:
             return bool(is_under), sum(map(str.isalpha, text.text))
 
         worded = [text for text in texts if re.search(r"[^\W\d_]{3}", _SIGN.sub("", text.text))]
-        return max((t for t in worded if not _UNITS.fullmatch(t.text)), key=rank, default=None)
+        worded = [
+            text for text in worded if not (_UNITS.fullmatch(text.text) or self._is_unit(text))
+        ]
+        return max(worded, key=rank, default=None)
+
+    def _is_unit(self, text: Span) -> bool:
+        heading = self._heading(text)
+        return heading is not None and heading.concepts == {"unit"} and len(text.terms) == 1
 
     def _continued(self, description: Span, anchors: set[Row]) -> list[Span]:
         """A description with the further lines of its cell, in a table that has headings."""

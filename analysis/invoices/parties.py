@@ -27,7 +27,7 @@ _POSTCODE = re.compile(
     r"\b\d{4,5} [^\W\d]{2}|[^\W\d],? \d{5,6}\b"
     r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b|\b\d\d-\d{3} \w"
 )
-_DOMAIN = re.compile(r"(?:@|www\.|https?://(?!www))([\w-]{3,})\.[a-z]", re.IGNORECASE)
+_DOMAIN = re.compile(r"(@|www\.|https?://(?!www))([\w-]{3,})\.[a-z]", re.IGNORECASE)
 _IBAN = re.compile(r"\b(?=([A-Z]{2} ?[\dO]{2}(?:[ \u00a0\t-]{0,2}[A-Z\d]){11,32}))")
 _VAT_NUMBER = re.compile(
     rf"\b(?:{VAT_COUNTRIES})[ -]?[A-Z]?[ -]?\d(?:[ .\u00a0]?\d){{6,11}}"
@@ -70,25 +70,73 @@ def read_parties(rows: list[Row], is_receipt: bool) -> Fields:
     first_page = [row for row in rows if row.page is rows[0].page]
     blocks = _labelled_blocks(first_page)
     names = _names(first_page, blocks)
-    fields: Fields = {}
     scorer = _SupplierScorer(rows, first_page, is_receipt)
-    supplier = max(names, key=scorer.score, default=None)
-    if supplier and scorer.score(supplier) > th.MIN_SUPPLIER_SCORE:
-        lines = _whole_name(supplier.span)
-        fields["supplier"] = joined_value(lines, " ", supplier.label)
-        same = [[n.span] for n in names if bare(n.span.text) == bare(supplier.span.text)]
-        if address := next(filter(None, (_address(each[-1]) for each in (lines, *same))), None):
-            fields["supplier_address"] = joined_value(address, ", ")
-    own = bare(fields["supplier"].value) if "supplier" in fields else "?"
-    others = [name for name in names if bare(name.span.text) not in own]
+    fields, own_lines = _supplier(names, scorer, is_receipt)
+    own = bare(fields["supplier"].value) if "supplier" in fields else ""
+    others = [n for n in names if bare(n.span.text) not in own and n.span not in own_lines]
     buyer = _buyer(others, is_receipt)
     if buyer:
         fields["buyer"] = buyer.span.to_value(buyer.span.text, buyer.label)
     if tax_id := _tax_id(rows, blocks, buyer):
-        fields["supplier_tax_id"] = tax_id.to_value(compact(tax_id.text), tax_id.label_before())
+        fields["supplier_tax_id"] = tax_id.to_value(_tax_number(tax_id), tax_id.label_before())
     if iban := _iban(rows):
         fields["iban"] = iban[0].to_value(iban[1])
     return fields
+
+
+def _supplier(
+    names: list[Name], scorer: "_SupplierScorer", is_receipt: bool
+) -> tuple[Fields, list[Span]]:
+    """The supplier's name and address, and the lines of that address."""
+    ranked = sorted(((scorer.score(name), name) for name in names), key=lambda each: -each[0])
+    if not ranked or ranked[0][0] < th.MIN_SUPPLIER_SCORE:
+        return {}, []
+    score, best = ranked[0]
+    # A logo, a branch and the company itself share their first word. The legal name is preferred.
+    related = [n for s, n in ranked if s > 0 and _first_word(n.span) == _first_word(best.span)]
+    fuller = [n for n in related if len(best.span.terms) == 1 and "business" in n.span.concepts]
+    chosen = next((name for name in related if _has_legal_form(name.span)), (*fuller, best)[0])
+    if not (is_receipt or _has_legal_form(chosen.span)):
+        # A brand's logo stands over the name of its company.
+        below = next(
+            chosen.span.in_column(chosen.span.row.downwards(2), th.MAX_FIRST_LINE_GAP), None
+        )
+        chosen = next(
+            (n for _, n in ranked[1:2] if n.span == below and _has_legal_form(n.span)), chosen
+        )
+    lines = _whole_name(chosen.span, scorer.text)
+    fields = {"supplier": joined_value(lines, " ", chosen.label)}
+    companies = (
+        (s, n.span) for s, n in ranked if n not in (*related, chosen) and _has_legal_form(n.span)
+    )
+    rival_score, rival = next(companies, (0.0, None))
+    if (
+        not is_receipt
+        and rival
+        and rival not in lines
+        and score - rival_score < th.MIN_SUPPLIER_MARGIN
+    ):
+        fields["supplier"].doubt = f"The supplier could also be {rival.text}."
+    elif not is_receipt and score < th.SURE_SUPPLIER_SCORE:
+        fields["supplier"].doubt = "Little in the document says that this is the supplier."
+    starts = [lines[-1], *(name.span for name in related)]
+    if address := next(filter(None, map(_address, starts)), []):
+        fields["supplier_address"] = joined_value(address, ", ")
+    return fields, address
+
+
+def _first_word(span: Span) -> str:
+    """With the next word too, where it is as short as an article."""
+    words = [bare(word) for word in span.text.split()]
+    return words[0] if len(words[0]) > 3 else "".join(words[:2])
+
+
+def _tax_number(span: Span) -> str:
+    """In a scan, the letter B of a Dutch or Spanish number is read as an 8."""
+    number = compact(span.text)
+    eights = [index for index, digit in enumerate(number) if digit == "8" and span.row.is_scanned]
+    readings = [number, *(f"{number[:index]}B{number[index + 1 :]}" for index in eights)]
+    return next(filter(is_valid_vat_number, readings), number)
 
 
 def _party(label: Span) -> Party | None:
@@ -118,6 +166,20 @@ def _segments(row: Row) -> list[Span]:
             and " " in row.text[first.start : first.end]
         )
         cuts = [span.start, first.end, span.end] if first and is_label else [span.start, span.end]
+        # A company's name ends with its legal form, where an address runs on after it.
+        forms = [
+            term.end
+            for term in span.terms[1:]
+            if "legal_form" in term.concepts and term.end - term.start > 1
+        ]
+        if (
+            forms
+            and forms[-1] > cuts[-2]
+            and re.search(r"[\d@]", row.text[forms[-1] : span.end])
+            and not Span(row, cuts[-2], forms[-1]).has_digit
+            and not _POSTCODE.search(row.text, forms[-1] - 4, forms[-1] + 8)
+        ):
+            cuts.insert(-1, forms[-1] + row.text.startswith(".", forms[-1]))
         spans += [Span(row, start, end).stripped(" *-–=~_,") for start, end in pairwise(cuts)]
     return [span for span in spans if span.text]
 
@@ -130,27 +192,34 @@ def _labelled_blocks(rows: list[Row]) -> dict[Span, tuple[Party, Span]]:
             continue
         row, phrase = label.row, label.phrase
         members = [phrase] if phrase.end > label.end + 2 else []
-        below = list(label.in_column(row.downwards(th.MAX_BLOCK_ROWS), th.MAX_BLOCK_GAP))
+        first = next(label.in_column(row.downwards(th.MAX_BLOCK_ROWS), th.MAX_FIRST_LINE_GAP), None)
+        below = [first, *first.in_column(first.row.downwards(th.MAX_BLOCK_ROWS))] if first else []
         beside = next((each for each in row.phrases if each.start > label.end), None)
-        is_near = beside and beside.box.left - label.box.right < th.MAX_VALUE_GAP * label.box.height
-        is_value = (
-            beside
-            and not members
-            and not any(map(_party, _segments(row)[1:] if not label.start else []))
-        )
-        if (
-            beside
-            and is_near
-            and is_value
-            and (not below or below[0].row is not row.below or ":" in phrase.text)
-        ):
-            members += [beside, *beside.in_column(row.downwards(th.MAX_BLOCK_ROWS))]
+        if beside and not members and _is_value_of(label, beside):
+            if not beside.terms:
+                continue  # the customer's number
+            has_address = any(
+                map(_is_address, beside.in_column(row.downwards(th.MAX_ROWS_TO_LABEL)))
+            )
+            is_listed = (
+                not first
+                or first.text.endswith(":")
+                or (has_address and first.row is not row.below)
+            )
+            if is_listed or ":" in phrase.text or beside.text.startswith(":"):
+                members += [beside, *beside.in_column(row.downwards(th.MAX_BLOCK_ROWS))]
+                below = below if first and first.row is row.below else []
         for member in below:
             members.append(member)
             if member.text.endswith(":"):  # "Name:", with its value further right
                 members += [each for each in member.row.phrases if each.start > member.start][:1]
         blocks |= dict.fromkeys(members, (party, label))
     return blocks
+
+
+def _is_value_of(label: Span, beside: Span) -> bool:
+    is_near = beside.box.left - label.box.right < th.MAX_VALUE_GAP * label.box.height
+    return is_near and not _party(beside) and not beside.concepts & _NOT_IN_NAMES
 
 
 def _names(rows: list[Row], blocks: dict[Span, tuple[Party, Span]]) -> list[Name]:
@@ -197,7 +266,8 @@ def _could_be_name(span: Span) -> bool:
         or "@" in text.replace(" @ ", "")
         or (span.row.dates and span.has_digit)
     )
-    return bool(span.concepts & _NAME_WORDS) and not (is_other or _is_address(span) or _party(span))
+    is_worded = span.concepts & _NAME_WORDS and span.concepts != {"legal_form"}
+    return bool(is_worded) and not (is_other or _is_address(span) or _party(span))
 
 
 def _has_legal_form(span: Span) -> bool:
@@ -218,8 +288,9 @@ class _SupplierScorer:
         self._is_receipt = is_receipt
         self._size = median(word.size for row in first_page for word in row.words) or 1.0
         ends = rows[: th.MAX_HEADER_ROWS] + rows[th.MAX_HEADER_ROWS :][-th.MAX_HEADER_ROWS :]
-        self._text = bare(" ".join(row.text for row in ends))
-        self._domains = {bare(name) for row in ends for name in _DOMAIN.findall(row.text)}
+        self.text = bare(" ".join(row.text for row in ends))
+        found = (each for row in ends for each in _DOMAIN.findall(row.text))
+        self._domains = {(start == "@", bare(name)) for start, name in found}
         self._ranks = {row: rank for rank, row in enumerate(r for r in first_page if _has_words(r))}
 
     def score(self, name: Name) -> float:
@@ -232,6 +303,15 @@ class _SupplierScorer:
         above = next(span.in_column(row.upwards(2)), None)
         label = span.label_before()
         is_value = label and row.text[label.end : span.start].strip(" .\t") == ":"
+        has_address = any(map(_is_address, below[:2]))
+        has_contact = any(
+            each.concepts & {"contact", "tax_id"} or "@" in each.text for each in [after, *below]
+        )
+        domains = {
+            is_mail
+            for is_mail, domain in self._domains
+            if domain in key or (len(stem) > 3 and domain.startswith(stem))
+        }
         evidence = {
             "labelled_supplier": name.party == "supplier" and 1 / (1 + name.distance),
             "labelled_buyer": name.party in ("buyer", "ship_to"),
@@ -240,22 +320,32 @@ class _SupplierScorer:
             "large": min(max(size - 1, -0.3), 1.0),
             "legal_form": _has_legal_form(span),
             "business": "business" in span.concepts,
-            "domain": any(
-                d in key or (len(stem) > 3 and d.startswith(stem)) for d in self._domains
-            ),
-            "repeated": len(key) > 4 and self._text.count(key) > 1,
-            "address_below": any(map(_is_address, below[:2])),
-            "address_beside": _is_address(after) and len(after.text) > th.MAX_POSTCODE_LENGTH,
+            "web_domain": False in domains,
+            "mail_domain": domains == {True},
+            "address_only": has_address and not (has_contact or self._is_receipt),
+            "repeated": len(key) > 4 and self.text.count(key) > 1,
+            "address_below": has_address,
+            "second_in_row": self._is_receipt and span.start > 0 and row.phrases[0].unknown_words,
+            "address_beside": _is_address(after)
+            and not span.has_digit
+            and len(after.text) > th.MAX_POSTCODE_LENGTH,
             "part_of_address": not _has_legal_form(span)
             and _is_address(span.phrase)
             and (span.start > span.phrase.start or len(after.text) <= th.MAX_POSTCODE_LENGTH),
-            "contact_below": any(e.concepts & {"contact", "tax_id"} for e in [after, *below]),
+            "contact_below": has_contact,
             "addressed": "salutation" in span.concepts
             or (above and above.concepts == {"salutation"}),
-            "within_address": above and _is_address(above) and not _has_legal_form(span),
+            "within_address": above
+            and (_is_address(above) or "tax_id" in above.concepts)
+            and not _has_legal_form(span),
             "other_label": is_value and label and not (_party(label) or "name" in label.concepts),
-            "bank": "bank" in span.phrase.concepts,
-            "other_words": sum(not t.concepts & (_NAME_WORDS | {"filler"}) for t in span.terms)
+            "bank": "bank" in span.phrase.concepts
+            or (above and "bank" in above.concepts and not above.has_digit),
+            "abroad": has_address
+            and not has_contact
+            and any(e.concepts == {"country"} for e in below[:4]),
+            "other_words": not _has_legal_form(span)
+            and sum(not t.concepts & (_NAME_WORDS | {"filler"}) for t in span.terms)
             / len(span.terms),
             "lower_case": text.islower()
             or sum(w.islower() and len(w) > 3 for w in text.split()) > 1,
@@ -274,8 +364,8 @@ def _has_words(row: Row) -> bool:
     return any(term.concepts & _NAME_WORDS and term.end - term.start > 2 for term in row.terms)
 
 
-def _whole_name(span: Span) -> list[Span]:
-    """A name with its other line, where it is too long for one."""
+def _whole_name(span: Span, text: str) -> list[Span]:
+    """A name with its other line, where it is too long for one. `text` is the document's, bare."""
 
     def continues(upper: Span, lower: Span) -> bool:
         if (
@@ -292,7 +382,15 @@ def _whole_name(span: Span) -> list[Span]:
         is_alike = abs(one.size - other.size) < 0.1 * one.size and one.bold == other.bold
         is_new = bare(upper.words[0].text) not in bare(lower.text)
         is_open = upper.text.endswith(("&", "-")) or (_has_legal_form(lower) and not one.scanned)
-        return is_suffix or (is_alike and is_new and is_open)
+        is_repeated = (
+            0.7 < one.size / (other.size or 1) < 1.4
+            and text.count(bare(upper.text) + bare(lower.words[0].text)) > 1
+        )
+        return (
+            is_suffix
+            or (is_new and is_repeated and _has_legal_form(lower))
+            or (is_alike and is_new and is_open)
+        )
 
     above = next(span.in_column(span.row.upwards(1), th.MAX_CELL_GAP), None)
     below = next(span.in_column(span.row.downwards(1), th.MAX_CELL_GAP), None)

@@ -19,6 +19,8 @@ _GLUED_LABEL = re.compile(r"(?i)(?:no|nr|n°|nº|num)\.(?=\w)|n[º°]|(?:no|nr)(
 _NOT_A_CODE = re.compile(rf"[,:]\d|\s?(?:%|(?:{currencies.SIGN})(?!\s?\d))")
 _PREFIX = re.compile(r"(?<![\w.])[A-Z]{1,4} $")
 _MORE_DIGITS = re.compile(r"(?: \d+)+(?=\t|$)")
+_PRICE = re.compile(r"\t.*\d[.,]\d\d$")
+_PLACE = re.compile(r"[^\W\d], (?:(?:den|le|il|a) )?$")  # as in "Leeds, 3 May 2024"
 _TIME = re.compile(r"\b[012]?\d:[0-5]\d")
 _OF_SOMETHING_ELSE = frozenset(
     """customer delivery period related contact bank tax_id page code count street total amount due
@@ -71,13 +73,13 @@ def _number_score(label: Concepts) -> float:
         return (3.0 if is_numbered else 2.4) - 0.5 * (not label & {"invoice", "credit"})
     if "document" in label:
         return 2.2 if is_numbered else 1.2
-    return 1.5 if label - {"filler", "rate", "misread"} == {"number"} else 0.0
+    return 1.5 if label - {"filler", "rate", "misread", "own"} == {"number"} else 0.0
 
 
 def _order_score(label: Concepts) -> float:
     if label & (_OF_SOMETHING_ELSE - {"customer", "other_document"} | TITLES | {"date", "on"}):
         return 0.0
-    return 2.0 + ("number" in label) if "order" in label else 0.0
+    return 2.0 + ("number" in label) - ("own" in label) if "order" in label else 0.0
 
 
 def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
@@ -118,6 +120,10 @@ def _codes(row: Row) -> Iterator[Span]:
         )
         if not span.has_digit or is_word or _NOT_A_CODE.match(row.text, span.end):
             continue
+        if later := [
+            d for d in row.dates if span.start < d.start < span.end and row.text[d.start - 1] == " "
+        ]:
+            span = Span(row, span.start, later[0].start).stripped(" /-")
         is_date = any(
             span.overlaps(d) and span.end - span.start <= d.end - d.start for d in row.dates
         )
@@ -222,6 +228,8 @@ def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
         rival = next((each for each, other in issued if not set(other) & set(days)), None)
         if rival and best.score - rival.score < th.MIN_LABEL_MARGIN:
             value.doubt = value.doubt or f"The date could also be {rival.span.text}."
+        elif best.score < th.MIN_DATE_SCORE:
+            value.doubt = value.doubt or "This may not be the date on which the invoice was issued."
         elif not (value.doubt or _is_repeated(issued[0], issued)):
             _doubt_if_unclear(value, "date", th.MIN_DATE_CONFIDENCE)
     if deadline:
@@ -234,11 +242,17 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
     against = _best_label(span, limit, lambda label: -_date_score(label))
     best = _best_label(span, limit, _date_score)
     score = best.score or 1.0
+    heading = best.label.row if best.label and best.label.row is not row else None
+    is_priced = not best.score and not span.start and _PRICE.search(row.text, span.end)
+    if is_priced or (heading and heading.concepts & {"description", "count"}):
+        return best._replace(score=0.5)  # the date of an item
     if against.score > 0 and (not best.score or (against.label and against.label.row is row)):
         score = 0.4 if "delivery" in (against.label or span).concepts else -1.0
     elif best.label and "on" in best.label.concepts and span.phrase.concepts & TITLES:
         score += 1.5 * (not span.phrase.concepts & {"order", "related"})  # "Invoice 17 of 3 May"
-    score += 0.5 * bool(_TIME.search(row.text))
+    score += 0.5 * bool(
+        _TIME.search(row.text) or _PLACE.search(row.text, span.phrase.start, span.start)
+    )
     is_range = (
         re.match(r" ?(?:[-–]|to|bis|au|al|t/m) ?\d", row.text[span.end :]) and len(row.dates) > 1
     )
@@ -246,7 +260,7 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
         limit and re.fullmatch(r" ?(?:[-–]|to|au|al|t/m) ?", row.text[limit : span.start])
     ):
         score -= 1.5
-    return best._replace(score=score - _lateness(row, rows) * (score > 0.9))
+    return best._replace(score=score - _lateness(row, rows) * (score > 0.9) / 2)
 
 
 def _is_repeated(

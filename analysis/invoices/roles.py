@@ -82,7 +82,7 @@ def _sum_roles(label: Concepts, scale: float) -> Roles:
         roles = {"due": 0.6, "total": 0.5, "change": 0.3}
     elif "sub" in label:
         roles = {"net": 0.9, "total": 0.2}
-    elif label & {"base", "excl"}:
+    elif "base" in label or ("excl" in label and label & _SUMS):
         roles = {"net": 0.9}
     elif "net" in label:
         # In much of Asia the "net total" is what is left to pay after tax and rounding.

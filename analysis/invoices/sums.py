@@ -7,7 +7,7 @@ from analysis.invoices import thresholds as th
 from analysis.invoices.amounts import Amount, Amounts
 from analysis.invoices.checks import ZERO
 from analysis.invoices.items import ItemFinder
-from analysis.invoices.numbers import format_amount, format_number
+from analysis.invoices.numbers import CENT, format_amount, format_number
 from analysis.invoices.record import Adjustment, Invoice, TaxLine, Value
 from analysis.invoices.taxes import Tax
 from analysis.invoices.totals import Candidate, Step, Steps, Totals
@@ -41,6 +41,7 @@ class _Sums:
         self._write_net_and_tax()
         fields["total"] = self._value(total.amount)
         self._adjust("total", self.steps)
+        self._doubt_a_stray_cent()
         if due := self.totals.amount_due(total):
             fields["amount_due"] = self._value(due[0])
             self._adjust("amount_due", due[1])
@@ -60,7 +61,7 @@ class _Sums:
             for row in rates
             if row.base and row.base.value + row.amount.value < total.value
         }
-        fields["total"].doubt = self.totals.doubt(total, explained)
+        fields["total"].doubt = self.totals.doubt(total, explained) or fields["total"].doubt
 
     def _choose_net_and_tax(self) -> None:
         total = self.total
@@ -74,11 +75,12 @@ class _Sums:
         elif equation:  # the subtotal includes the tax
             self.used.update(equation.net)
             self.steps = tuple(s for s in equation.steps if not s.amount.weight("discount"))
-        elif not (self.tax and self.tax.is_included_in(total.value)):
+        elif net := self.totals.net_by_label(total):
             # They do not add up. They are kept as they were read, for the checks to say so.
-            net = self.totals.net_by_label(total)
             due = self.totals.amount_due(total)
-            self.net = (net,) if net and not (due and due[0] is net) else ()
+            is_included = self.tax and self.tax.is_included_in(total.value)
+            is_misread = is_included and net.span.confidence < th.MIN_UNCONFIRMED_CONFIDENCE
+            self.net = () if is_misread or (due and due[0] is net) else (net,)
 
     def _write_net_and_tax(self) -> None:
         fields, tax = self.invoice.fields, self.tax
@@ -96,6 +98,16 @@ class _Sums:
             line = TaxLine(self._value(amount), base=self._value(base) if base else None)
             line.rate = rate.span.to_value(format_number(rate.value)) if rate else None
             self.invoice.taxes.append(line)
+
+    def _doubt_a_stray_cent(self) -> None:
+        """Sums may be a cent apart through rounding, or because a last digit was misread."""
+        fields = self.invoice.fields
+        parts = [fields[name] for name in ("net", "tax") if name in fields]
+        added = sum(part.number * self.sign for part in parts) + sum(s.signed for s in self.steps)
+        if self.net and abs(added - self.total.value) == CENT and self.net[0].row.is_scanned:
+            weakest = min(*parts, fields["total"], key=lambda each: each.confidence or 0.0)
+            if (weakest.confidence or 0.0) < th.MIN_UNCONFIRMED_CONFIDENCE:
+                weakest.doubt = f"{weakest.value} is hard to read, and the sums are a cent apart."
 
     def _read_items(self) -> None:
         total = self.total

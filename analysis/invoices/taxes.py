@@ -78,15 +78,11 @@ def _tax_rows(row: Row, amounts: Amounts) -> Iterator[TaxRow]:
     if not money or len(numbers) > th.MAX_NUMBERS_IN_TAX_ROW:
         yield from (TaxRow(each, None, None) for each in numbers if each.weight("tax"))
         return
-    rates = [each for each in numbers if each.value <= th.MAX_TAX_RATE]
+    rates = [each for each in numbers if each.value <= th.MAX_TAX_RATE and not each.currency]
     rates.sort(key=lambda each: not each.is_percent)
     heading = amounts.heading_row(row)
     about = row.concepts | (heading.concepts if heading else frozenset())
-    is_item = (
-        heading
-        and lists_items(heading)
-        and not any("tax" in each.concepts or each.weight("tax") for each in money)
-    )
+    is_item = heading and lists_items(heading) and not any("tax" in each.concepts for each in money)
     if "tax" in about and not is_item:
         for rate in rates:
             for base, tax in permutations([each for each in money if each is not rate], 2):

@@ -29,6 +29,7 @@ MAX_SUMMARY_ROWS = 7  # from an amount up to its column's heading
 UNKNOWN_WORD_COST = 0.25  # a label's weight is divided by 1 plus this for each unknown word
 ABOVE_WEIGHT = 0.9  # of a label above a number or a date, against one before it
 LONG_LABEL_WEIGHT = 0.5  # of a sentence before an amount that starts with "Total"
+SENTENCE_WEIGHT = 0.6  # of the words before an amount in running text
 HEADING_WEIGHT = 0.85  # of a label above an amount, against one before it
 WHOLE_NUMBER_WEIGHT = 0.4  # of the label of a bare whole number, where other amounts have cents
 BREAKDOWN_WEIGHT = 0.9  # of a base and a tax that a rate in their row connects
@@ -78,6 +79,7 @@ MIN_ITEMS_TO_SKIP_ONE = 2  # in a column that adds up only without one of its am
 
 # Numbers and dates. The label "Invoice number" scores 3.
 MIN_CODE_SCORE = 0.9
+MIN_DATE_SCORE = 0.6  # below which it is only the date of a delivery or an item
 MIN_DUE_SCORE = 1.0
 MIN_LABEL_MARGIN = 0.15  # over a different value, below which the best one is doubtful
 LATENESS_COST = 0.3  # for each page's height between the top of the first page and a value
@@ -90,6 +92,7 @@ MAX_NAME_WORDS = 9
 MAX_NAME_GAP = 3.5  # between two words of a scanned name
 MAX_BLOCK_ROWS = 6  # from a party's label or name to the end of its address
 MAX_BLOCK_GAP = 2.2  # between the lines under a party's label
+MAX_FIRST_LINE_GAP = 4.0  # between a party's label and the first line under it
 MAX_VALUE_GAP = 10  # between a party's label and the name beside it
 MAX_POSTCODE_LENGTH = 17  # characters after a town, with its state; more is a whole address
 MAX_ADDRESS_LINES = 4
@@ -97,6 +100,8 @@ MAX_HEADER_ROWS = 100  # at each end of an invoice, in which the supplier's name
 RECEIPT_HEAD_ROWS = 5
 TOP_DECAY = 0.8  # by which the clue "top" falls with each row
 MIN_SUPPLIER_SCORE = 0.3
+SURE_SUPPLIER_SCORE = 2.0  # below which an invoice's supplier is doubtful
+MIN_SUPPLIER_MARGIN = 0.3  # over another company, below which an invoice's supplier is doubtful
 SUPPLIER_WEIGHTS = {
     "labelled_supplier": 5.0,
     "labelled_buyer": -5.0,
@@ -105,7 +110,10 @@ SUPPLIER_WEIGHTS = {
     "large": 1.2,
     "legal_form": 2.0,
     "business": 0.8,
-    "domain": 1.8,  # of a web or mail address in the document
+    "web_domain": 3.0,
+    "mail_domain": 1.5,  # which may be the buyer's
+    "address_only": -0.8,  # an address with no telephone or tax number, as in an envelope's window
+    "abroad": -1.5,  # the same with a country, which few suppliers leave at that
     "repeated": 0.7,
     "address_below": 0.8,
     "address_beside": 2.0,  # as in the return address over the window, or in a footer
@@ -117,6 +125,7 @@ SUPPLIER_WEIGHTS = {
     "other_words": -1.5,  # the share of its words that are labels
     "lower_case": -1.5,
     "short": -1.2,
+    "second_in_row": -1.0,
     "part_of_address": -2.5,
     "in_item": -2.0,
     "unclear": -2.5,  # 1 less its words' mean confidence

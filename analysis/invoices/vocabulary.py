@@ -60,7 +60,7 @@ WORDS = {
     "printed": "printed print gedruckt druck imprimé impreso stampato",
     "deadline": """due_date fällig fälligkeit fälligkeits fälligkeitstag zahlungsziel échéance
         date_limite vencimiento vto vence scadenza verval vervalt uiterlijk uiterste vencimento
-        termin splatnosti scadenta scadent förfallo forfalls forfall""",
+        termin_płatności zahlungstermin splatnosti scadenta scadent förfallo forfalls forfall""",
     "until": "by until before bis avant jusqu_au antes entro voor vóór",
     "time": "time uhr uhrzeit zeit heure hora ora tijd",
     "page": "page pg seite blatt página pág pagina blad bladzijde strona sida side",
@@ -120,7 +120,8 @@ WORDS = {
         versand versandkosten porto fracht verpackung zuschlag zuschläge gebühr gebühren port
         frais livraison transport timbre envío gastos portes recargo spese spedizione trasporto
         bollo cassa rivalsa contributo coperto verzendkosten verzending vracht toeslag kosten
-        frete frakt delivery""",
+        frete frakt delivery city_tax tourist_tax kurtaxe ortstaxe taxe_de_séjour
+        tassa_di_soggiorno toeristenbelasting""",
     "tip": "tip tips gratuity trinkgeld pourboire propina mancia fooi",
     "round": """rounding round rounded rnd round_off rundung gerundet arrondi redondeo
         arrotondamento afronding öresavrundning avrundning pembulatan""",
@@ -141,7 +142,7 @@ WORDS = {
     "count": """quantity qty qnty quan qte units pcs pieces hours hrs days spots count menge
         anzahl anz stück stk stunden std quantité qté nombre_d_articles heures cantidad cant
         unidades uds horas quantità qta q_tà pezzi ore aantal uren stuks hoeveelheid quantidade
-        qtd qtde ilość cantitate antal množství""",
+        qtd qtde ilość cantitate antal množství quant""",
     "price": """price cost mrp preis einzel ep prix pu tarif precio pvp prezzo prijs stukprijs
         preço cena preț pris harga""",
     "unit": "unit each uom einheit unitaire unité unitario unidad unità eenheid per stuk",
@@ -157,7 +158,8 @@ WORDS = {
         leistungserbringer absender fournisseur vendeur émetteur prestataire proveedor emisor
         vendedor fornitore cedente mittente leverancier verkoper afzender fornecedor emitente
         sprzedawca furnizor dodavatel send_payment_to remittance_address make_checks_payable_to
-        venduto_da vendu_par vendido_por verkauft_von verkocht_door""",
+        venduto_da vendu_par vendido_por verkauft_von verkocht_door rechnungsersteller aussteller
+        rechnungsaussteller""",
     "buyer": """bill_to billed_to invoice_to invoiced_to sold_to issued_to buyer purchaser
         recipient billing_address invoice_address attn attention käufer empfänger
         rechnungsempfänger leistungsempfänger rechnungsadresse rechnungsanschrift auftraggeber
@@ -188,10 +190,17 @@ WORDS = {
         quai impasse cedex calle avenida avda paseo carrer carretera via viale piazza corso
         straat laan plein gracht postbus rua ul jalan jln lot taman lorong place pl court terrace
         parkway pkwy""",
+    "country": """germany deutschland allemagne alemania germania duitsland france frankreich
+        francia frankrijk spain españa spanien espagne italy italia italien italie netherlands
+        nederland niederlande pays_bas belgium belgië belgique belgien austria österreich
+        switzerland schweiz suisse svizzera luxembourg ireland united_kingdom uk usa
+        united_states canada portugal poland polska sweden sverige denmark norway india
+        australia""",
     "legal_form": """ltd limited llc llp inc incorporated corp corporation co company plc pty pvt
         pte gmbh mbh ag kg ohg ug gbr e_v e_k a_g sarl sas sasu eurl sa snc sci sprl sl slu
         s_coop sa_de_cv srl srls spa bv nv vof bvba vzw ltda lda sp_z_o_o sro ab oy aps a_s sdn
-        bhd s_b sdn_bhd berhad""",
+        bhd s_b sdn_bhd berhad oü uab sia kft zrt d_o_o gie eirl scop scrl cvba e_u ges_mbh pllc
+        s_l_l unipersonale""",
     "business": """restaurant restoran restaurante ristorante trattoria pizzeria cafe bistro
         brasserie hotel bakery bäckerei boulangerie market mart supermarket supermarché
         supermercado markt store stores shop pharmacy apotheke pharmacie farmacia enterprise
@@ -203,6 +212,7 @@ WORDS = {
     "greeting": """thank thanks you welcome please copy original duplicate danke dank vielen
         willkommen bitte merci bienvenue gracias bienvenido grazie bedankt welkom kopie copie
         copia duplicata duplicado official simplified""",
+    "filler own": "our unsere unser notre nuestro nostro ons onze sales_order",
     "filler": """of the a for in at and your our is this sales sale current new der die das für
         ihr ihre unsere und im zum zzgl zuzüglich zuzügl plus de la les des en et votre notre
         pour l d el los y su por di della da e het uw ons op datos dati gegevens coordonnées
