@@ -15,10 +15,9 @@ import numpy as np
 
 from benchmarks.damage import damaged_page
 from ocr import scan
-from ocr.scan.confidence import WEIGHTS_FILE, Features, Model, described
+from ocr.scan.confidence import WEIGHTS_FILE, Features, described
 
-UNITS, STEPS, RATE = 12, 1500, 0.02  # hidden units; steps of the optimiser, and their size
-PENALTY = 4.0  # on the squared weights
+PENALTY, WORD_WEIGHT = 3.0, 0.3  # on the squared weights; of a word, where a number has 1
 BINS = 0, 0.2, 0.5, 0.8, 0.9, 0.97, 1.01
 STOPS = ".,:;"  # one that is lost or gained at the end of a word does not make it wrong
 
@@ -36,51 +35,36 @@ def examples(seed: int) -> list[tuple[Features, bool]]:
     ]
 
 
-def fitted(words: list[Features], is_right: np.ndarray) -> Model:
-    """Minimise the cross-entropy with Adam (Kingma and Ba, 2015), on standardised features."""
-    names = sorted({name for features in words for name in features})
-    raw = np.array([[features.get(name, 0) for name in names] for features in words], float)
-    bias = names.index("bias")
-    standardise = np.diag(1 / np.where(raw.std(axis=0) > 0, raw.std(axis=0), 1))
-    standardise[bias] -= raw.mean(axis=0) * standardise.diagonal() * (np.arange(len(names)) != bias)
-    x = (raw @ standardise).astype(np.float32)
-    weights = (
-        np.random.default_rng(0).normal(0, 0.1, (len(names) + 1) * (UNITS + 1) - 1).astype("f4")
-    )
-    hidden, output = np.split(weights, [len(names) * UNITS])
-    hidden = hidden.reshape(-1, UNITS)
-    mean, spread = np.zeros_like(weights), np.zeros_like(weights)
-    for step in range(1, STEPS + 1):
-        units = np.tanh(x @ hidden)
-        error = 1 / (1 + np.exp(-(units @ output[:UNITS] + x @ output[UNITS:]))) - is_right
-        back = np.outer(error, output[:UNITS]) * (1 - units**2)
-        slope = np.concatenate([(x.T @ back).ravel(), error @ units, error @ x]) + PENALTY * weights
-        mean, spread = 0.9 * mean + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
-        size = RATE * (1 - step / STEPS) * np.sqrt(1 - 0.99**step) / (1 - 0.9**step)
-        weights -= size * mean / (np.sqrt(spread) + 1e-8)
-    output = np.append(output[:UNITS], standardise @ output[UNITS:])
-    return Model(names, (standardise @ hidden).round(4), output.round(4))
+def fitted(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The weights of a logistic regression, by Newton's method. Each row counts as `counts`."""
+    weights = np.zeros(x.shape[1])
+    for _ in range(12):
+        chance = 1 / (1 + np.exp(-x @ weights))
+        curvature = (x.T * counts * chance * (1 - chance)) @ x + PENALTY * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, x.T @ (counts * (y - chance)) - PENALTY * weights)
+    return weights
 
 
 def report(rows: list[tuple[int, Features, bool]], write: bool) -> None:
-    trained = [(features, right) for seed, features, right in rows if seed % 5]
-    model = fitted([features for features, _ in trained], np.array([right for _, right in trained]))
-    held = [(features, right) for seed, features, right in rows if seed % 5 == 0]
-    chance = model.probabilities([features for features, _ in held])
-    is_right = np.array([right for _, right in held])
-    print(f"{len(rows)} words\n| Confidence | Held-out words | Mean confidence | Right |")
+    names = sorted({name for _, features, _ in rows for name in features})
+    x = np.array([[features.get(name, 0) for name in names] for _, features, _ in rows], float)
+    y, held = np.array([[right, seed % 5 == 0] for seed, _, right in rows]).T
+    counts = np.where(x[:, names.index("number")], 1, WORD_WEIGHT)
+    weights = fitted(x[~held], y[~held], counts[~held])
+    chance = 1 / (1 + np.exp(-x @ weights))
+    print(f"{len(y)} words\n| Confidence | Held-out words | Mean confidence | Right |")
     for low, high in pairwise(BINS):
-        if (chosen := (low <= chance) & (chance < high)).any():
-            means = f"{chance[chosen].mean():.3f} | {is_right[chosen].mean():.3f}"
+        if (chosen := held & (low <= chance) & (chance < high)).any():
+            means = f"{chance[chosen].mean():.3f} | {y[chosen].mean():.3f}"
             print(f"| {low} to {min(high, 1)} | {chosen.sum()} | {means} |")
     if write:
-        stored = {name: np.asarray(value).tolist() for name, value in model._asdict().items()}
-        WEIGHTS_FILE.write_text(json.dumps(stored).replace("], ", "],\n") + "\n")
+        table = dict(zip(names, weights.round(3).tolist(), strict=True))
+        WEIGHTS_FILE.write_text(json.dumps(table, indent=2) + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=300)
+    parser.add_argument("--pages", type=int, default=260)
     parser.add_argument("--write", action="store_true")
     arguments = parser.parse_args()
     rows = [(seed, *each) for seed in range(arguments.pages) for each in examples(seed)]
