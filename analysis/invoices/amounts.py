@@ -116,7 +116,9 @@ class Amounts:
         last = self.by_row[row][-1] if self.by_row[row] and row.is_scanned else None
         if not last or last.has_decimals or last.is_percent or not 100 <= last.value < 100_000:
             return
-        box = last.span.box
+        box, label = last.span.box, last.span.label_before()
+        if label and label.terms[-1].concepts & {"number", "code", "count"}:
+            return
         beside = [
             each for other in (row.above, row.below) for each in self.by_row.get(other or row, [])
         ]
@@ -170,7 +172,7 @@ class Amounts:
         if not roles and (of_items or (self.money(heading.row) and not is_next)):
             return {}
         if of_items and label and label.unknown_words:
-            return roles  # a word of an item's description
+            return {"discount": roles["discount"]} if "discount" in roles else {}  # a description
         column = _label_roles(heading)
         if not roles:
             return _scaled(column, th.HEADING_WEIGHT if not self.money(heading.row) else 0.3)

@@ -32,14 +32,15 @@ def embedded_invoices(pdf: pikepdf.Pdf) -> dict[int | None, Embedded]:
         try:
             if (data := _read(spec.get_file().obj)) is None:
                 raise UnreadableXml(f"is larger than {MAX_XML_BYTES >> 20} MB")
-            invoice = parse_einvoice(data)
+            if not (invoice := parse_einvoice(data)):
+                raise UnreadableXml("is neither CII nor UBL")
         except (UnreadableXml, pikepdf.PdfError, zlib.error) as error:
             if _STANDARD_NAME.search(spec.filename):
                 reason = error if isinstance(error, UnreadableXml) else "is damaged"
                 embedded.faults.append(f"The embedded invoice data {reason}, so it was not used.")
             continue
         # The same invoice may be embedded in two syntaxes.
-        if invoice and not any(_is_same(invoice, other) for other in embedded.invoices):
+        if not any(_is_same(invoice, other) for other in embedded.invoices):
             embedded.invoices.append(invoice)
     return dict(found)
 

@@ -36,7 +36,10 @@ _COUNTRIES = [
     Country(r"(?i:\bsdn\.? ?bhd|\bjalan\b.*\d|selangor|kuala lumpur)", "RM", "MYR", True),
     Country(r"\b(?:GSTIN|CGST|SGST|India)\b", "Rs", "INR", True),
     Country(
-        rf"[A-Za-z],?[ \t]+(?:{_STATES})\.?,?[ \t]*\d{{5}}\b(?! [A-Z][a-zäöü])", "$", "USD", False
+        rf"[A-Za-z][,.]?[ \t]+(?:{_STATES})\.?,?[ \t]*\d{{5}}\b(?! [A-Z][a-zäöü])",
+        "$",
+        "USD",
+        False,
     ),
     Country(r"(?i:hong kong)", "$", "HKD", True),
     Country(r"\bSE\d{12}|(?i:bankgiro|sverige|att betala|kvitto)", "kr", "SEK", True),

@@ -35,5 +35,5 @@ SIGN = "|".join(
     for sign in sorted(SIGNS, key=len, reverse=True)
 )
 THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
-# Those whose prices are usually printed without decimals.
-NO_DECIMALS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "VND", "XAF", "XOF"})
+# Those whose prices are often printed with other than two decimals.
+NO_CENTS = THREE_DECIMALS | {"CLP", "COP", "CZK", "HUF", "IDR", "INR", "ISK", "JPY", "KRW", "VND"}

@@ -141,11 +141,13 @@ UBL = Syntax(
         "allowances": "AllowanceCharge",
     },
 )
+# By a part of the root element's namespace.
 SYNTAXES = {
-    "CrossIndustryInvoice": CII,
-    "CrossIndustryDocument": CII,  # ZUGFeRD 1
-    "Invoice": UBL,
-    "CreditNote": UBL,
+    ":CrossIndustryInvoice:": CII,
+    ":CrossIndustryDocument:": CII,  # ZUGFeRD 1
+    ":CBFBUY:": CII,  # its release candidate
+    ":ubl:schema:xsd:Invoice-": UBL,
+    ":ubl:schema:xsd:CreditNote-": UBL,
 }
 
 
@@ -161,8 +163,7 @@ def parse_einvoice(data: bytes) -> Invoice | None:
     if root.getroottree().docinfo.doctype:
         raise UnreadableXml("has a document type declaration, which is not allowed")
     name = etree.QName(root)
-    syntax = SYNTAXES.get(name.localname)
-    if not syntax or (syntax is UBL and ":ubl:" not in (name.namespace or "")):
+    if not (syntax := next((SYNTAXES[k] for k in SYNTAXES if k in (name.namespace or "")), None)):
         return None
     is_credit = name.localname == "CreditNote" or _text(root, syntax.type_code) in CREDIT_NOTE_CODES
     invoice = Invoice("credit_note" if is_credit else "invoice", source="xml")

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from analysis.invoices import thresholds as th
 from analysis.invoices.folding import bare
-from analysis.invoices.kinds import find_titles, is_till_roll
+from analysis.invoices.kinds import find_titles, is_narrow, is_till_roll
 from analysis.invoices.references import TITLES, find_number
 from analysis.invoices.rows import Row, page_rows
 from analysis.text.geometry import split_sheets
@@ -66,11 +66,16 @@ class Sheet:
 
     @cached_property
     def has_head(self) -> bool:
-        """Whether it has a date, and starts with an address as a first page does."""
+        """Whether it is narrow, has a date and starts with an address, as a receipt does."""
         head = takewhile(lambda row: not _MONEY.search(row.text), self.rows)
         has_address = any(row.concepts & {"street", "contact"} for row in head)
         is_carried = any("carry" in row.concepts for row in self.rows)
-        return has_address and not is_carried and any(row.dates for row in self.rows)
+        return (
+            has_address
+            and not is_carried
+            and any(row.dates for row in self.rows)
+            and is_narrow(self.rows)
+        )
 
     @cached_property
     def words(self) -> set[str]:

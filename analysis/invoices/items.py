@@ -259,7 +259,11 @@ class ItemFinder:
         ]
         if pair := self._product(amount, rows, rest):
             return found | {"quantity": pair[0], "unit_price": pair[1]}
-        leading = [n for n in rest if not n.span.start and not n.has_decimals and n.value < 100]
+        leading = [
+            n
+            for n in rest
+            if not (n.span.start or n.has_decimals) and n.value < 100 and _stands_alone(n)
+        ]
         if leading and not self._heading(leading[0].span):
             found.setdefault("quantity", leading[0])
         return found
@@ -339,6 +343,10 @@ def _split_heading(cell: Span) -> list[Span]:
 def _without_stray_zeros(steps: list[Step], in_table: set[Amount]) -> list[Step]:
     kept = [index for index, step in enumerate(steps) if step.signed or step.amount in in_table]
     return steps[kept[0] : kept[-1] + 1]
+
+
+def _stands_alone(number: Amount) -> bool:
+    return number.row.folded[number.span.end : number.span.end + 1] in (" ", "\t", "x")
 
 
 def _ends_row(amount: Amount) -> bool:

@@ -1,9 +1,13 @@
 """Decide whether a document is an invoice, a credit note, a receipt or none of them."""
 
+import re
+
 from analysis.invoices import thresholds as th
+from analysis.invoices.currencies import NO_CENTS
 from analysis.invoices.record import Invoice, Kind
-from analysis.invoices.references import TITLES
+from analysis.invoices.references import TITLES, find_number
 from analysis.invoices.rows import Row, Span
+from analysis.invoices.terms import concepts_of
 
 _DOCUMENT_NAMES = TITLES | {"other_document", "proforma"}
 _NOT_IN_TITLES = {"buyer", "supplier", "related", "total", "amount", "due", "period", "address"}
@@ -46,12 +50,18 @@ def kind_of(invoice: Invoice, rows: list[Row]) -> Kind:
     return "receipt" if not title and (is_paid or "number" not in invoice.fields) else "invoice"
 
 
+def is_narrow(rows: list[Row]) -> bool:
+    """Whether the rows hold as few characters as a till prints, and are not sentences."""
+    words = [word for row in rows for word in row.words]
+    character = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+    widths = sorted(row.box.width for row in rows)
+    sentences = sum(any(len(p.terms) > th.MAX_LABEL_WORDS for p in row.phrases) for row in rows)
+    is_prose = sentences > th.MAX_SENTENCE_SHARE * len(rows)
+    return widths[len(widths) * 9 // 10] < th.MAX_TILL_WIDTH * character and not is_prose
+
+
 def is_till_roll(rows: list[Row]) -> bool:
-    """A till prints few characters to a row."""
-    lengths = sorted(row.box.width / (row.box.height or 1) for row in rows)
-    return lengths[len(lengths) * 9 // 10] < th.MAX_TILL_WIDTH and all(
-        r.is_scanned for r in rows[:5]
-    )
+    return all(row.is_scanned for row in rows) and is_narrow(rows)
 
 
 def could_be_invoice(rows: list[Row]) -> bool:
@@ -61,36 +71,30 @@ def could_be_invoice(rows: list[Row]) -> bool:
 
 def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
     """Whether the document calls itself an invoice or a receipt, or has the content of one."""
-    fields, titles = invoice.fields, find_titles(rows)
-    total = fields.get("total")
-    names = [title.concepts for title in titles]
-    if names and not names[0] & TITLES and "proforma" not in names[0]:
+    fields, titles, is_till = invoice.fields, find_titles(rows), is_till_roll(rows)
+    if titles and not titles[0].concepts & (TITLES | {"proforma"}):
         # An order or a quotation may mention an invoice, but has no invoice number.
-        label = (fields["number"].label or "") if "number" in fields else ""
-        is_numbered = any(
-            t.concepts & TITLES and t.text.startswith(label[:4]) for t in titles if label
-        )
-        if not is_numbered and not (invoice.payments and is_till_roll(rows)):
+        number = find_number(rows)
+        is_numbered = number and number.label and number.label.concepts & TITLES
+        if not (is_numbered or (invoice.payments and is_till)):
             return False
-    is_titled = any(name & TITLES for name in names)
-    short = [row for row in rows if len(row.terms) <= th.MAX_LABEL_WORDS]
-    clues = set().union(*(row.concepts for row in short)) if short else set()
-    has_money = bool(
-        total and ("." in (total.text or "") or "," in (total.text or "") or "currency" in fields)
-    )
+    is_titled = any(title.concepts & TITLES for title in titles)
+    short = [term for row in rows if len(row.terms) <= th.MAX_LABEL_WORDS for term in row.terms]
+    clues = concepts_of(term for term in short if "misread" not in term.concepts)
+    total, currency = fields.get("total"), fields.get("currency")
+    has_cents = total and re.search(r"\D\d\d$|,-", total.text or "")
+    is_priced = has_cents or (total and currency and (is_titled or currency.value in NO_CENTS))
     evidence = {
         "title": is_titled,
         "number": is_titled and "number" in fields,
-        "total": has_money,
-        "tax": "tax" in fields and has_money,
-        "payment": bool(invoice.payments) or "amount_due" in fields,
+        "total": is_priced,
+        "tax": is_priced and "tax" in fields,
+        "payment": is_priced and (invoice.payments or "amount_due" in fields),
         "date": "date" in fields,
-        "till_roll": is_till_roll(rows)
-        and bool(total or invoice.items or clues & {"total", "sub"}),
-        "till_words": bool(clues & _RECEIPT_CLUES),
-        "till_sums": len(clues & {"total", "sub", "tax", "method", "change"}) > 3
-        and is_till_roll(rows),
-        "items": bool(invoice.items) and "currency" in fields,
+        "till_roll": is_till and (is_priced or clues & {"total", "sub"}),
+        "till_words": clues & _RECEIPT_CLUES,
+        "till_sums": is_till and len(clues & {"total", "sub", "tax", "method", "change"}) > 3,
+        "items": invoice.items and (currency or is_till),
         "tax_id": "supplier_tax_id" in fields or "iban" in fields,
         "prose": not is_titled and sum(len(row.terms) for row in rows) > th.MAX_UNTITLED_WORDS,
     }

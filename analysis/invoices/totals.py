@@ -241,6 +241,13 @@ class Totals:
         score = th.LABEL_IN_EQUATION * (net_weight + (tax.weight if tax else 0.0))
         if tax and tax.value:
             score += th.TAX_EQUATION_SCORE - th.STEP_COST * (len(tax.rows) - 1) / 2
+            bases = equation.net_value, total.value - tax.value
+            if (
+                len(tax.rows) == 1
+                and tax.rate
+                and not any(is_tax_on(b, tax.rate, tax.value) for b in bases)
+            ):
+                score -= th.WRONG_RATE_COST
         else:
             score += th.STEP_EQUATION_SCORE if steps else th.REPEAT_SCORE
         yield equation._replace(

@@ -30,8 +30,8 @@ WORDS = {
         preisliste devis bon_de_commande bon_de_livraison relevé_de_compte bulletin_de_paie
         bulletin_de_salaire presupuesto cotización albarán orden_de_compra nómina extracto
         preventivo documento_di_trasporto conferma_d_ordine estratto_conto busta_paga offerte
-        pakbon orderbevestiging inkooporder rekeningafschrift loonstrook aanmaning
-        herinnering""",
+        pakbon orderbevestiging inkooporder rekeningafschrift loonstrook aanmaning herinnering
+        balance_sheet cash_flows income_statement annual_report bilanz jahresabschluss""",
     "document": """document doc beleg dokument documento pièce comprobante comp folio slip
         transaction trans trn_no check chk ticket statement nota""",
     # What a number or a date is of.
