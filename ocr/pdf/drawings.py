@@ -132,7 +132,14 @@ def _joined(parts: list[Box]) -> list[Box]:
 
 def picture_regions(images: list[Box], page: Box) -> list[Box]:
     """The regions of images that are large enough for text. Strips and tiles count as one image."""
-    regions = (intersection(outline, page) for outline, _ in clusters(images, th.MAX_JOINT))
+    outlines = [outline for outline, _ in clusters(images, th.MAX_JOINT)]
+    # Some printer drivers draw each character of a special font as an image of its own.
+    small = [box for box in outlines if max(box.width, box.height) < th.MIN_PICTURE_LENGTH]
+    rows = clusters(
+        [box for box in small if box.height >= th.MIN_PICTURE_BREADTH], th.MAX_GLYPH_GAP
+    )
+    outlines += [outline for outline, members in rows if len(members) >= th.MIN_LETTER_SHAPES]
+    regions = (intersection(outline, page) for outline in outlines)
     return [region for region in regions if region and _could_hold_words(region)]
 
 

@@ -17,6 +17,8 @@ VOWELS = re.compile("[aeiouy]")
 LATIN_WORD = re.compile("[a-z]{4,}")
 ACCENTED = re.compile("[\xc0-\u024f]")
 SIGNS = re.compile(r"[!-&*+;-@\[-`{-~]")
+# Acrobat's OCR can replace a scan by text in fonts that it traces from it, which hide its errors.
+TRACED_NAME = re.compile(r"(\*.+-\d{3,}|Fd\d{3,})(-Identity-H)?")
 IDEOGRAPHS = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2,}")
 
 
@@ -36,6 +38,8 @@ def by_font(items: list[TextItem]) -> dict[calls.Handle, list[TextItem]]:
 def assess(items: list[TextItem]) -> TextQuality:
     """Judge the text that a page has in one font."""
     font, sample = items[0].style.font, items[: th.SAMPLE_WORDS]
+    if TRACED_NAME.fullmatch(font.name.rpartition("+")[2]):
+        return TextQuality.GARBAGE
     # Bullets and icons are single characters, and OCR would not read them better.
     words = list({item.text for item in sample if len(item.text) > 2})
     text = " ".join(words)

@@ -193,6 +193,10 @@ class PageReader:
             self._content.view.box, fonts, outlines=bool(self._content.outlines)
         )
         scan = self._recognise(grey, self._content.view.box, whole=True)
+        legible = (word for word in scan.words if word.confidence >= th.MIN_OVERRULING_CONFIDENCE)
+        if (scan.turn or scan.skew) and not unusable and sum(1 for _ in legible) < len(trusted) / 2:
+            # It is a photograph behind text, and its slant says nothing about that text.
+            return self._read_as_digital(trusted, unusable, [])
         merging.add_digital_text(scan, self._digital(trusted), self._content.annotations.strikes)
         return scan
 

@@ -125,6 +125,7 @@ OUTLINED_CONFIDENCE, SOLID_CONFIDENCE, BULLET_CONFIDENCE = 0.95, 0.9, 0.7  # by 
 
 # Images and outlines that may hold text
 MIN_PICTURE_LENGTH, MIN_PICTURE_BREADTH = 24.0, 5.0  # points; smaller ones are icons and rules
+MAX_GLYPH_GAP = 10.0  # points between the images of the characters of a line
 MIN_DOCUMENT_AREA = 1500.0  # square points, for a picture whose every word counts
 MIN_LETTERING_CONFIDENCE = 0.9  # per letter, of the best word of a line in a logo or chart
 MIN_UNREAD_LETTERS = 5  # different ones in a doubtful line of a picture; hatching gives fewer

@@ -188,10 +188,16 @@ def _copies(
             if text not in listed:
                 if max(map(abs, map(sub, box, boxes[other]))) < reach:
                     copies[other].append(text)
-            elif abs(box.centre[1] - boxes[other].centre[1]) < box.height / 2:
+            elif _is_same_line(text, other):
                 copies[text].append(other)
                 copies[other].append(text)
     return copies
+
+
+def _is_same_line(one: calls.Handle, other: calls.Handle) -> bool:
+    baselines = [calls.matrix(text)[5] for text in (one, other)]
+    is_level = abs(baselines[0] - baselines[1]) < th.MAX_BAND_SHIFT
+    return is_level and calls.text_font(one) == calls.text_font(other)
 
 
 def _without_overlaps(glyphs: list[Glyph]) -> list[list[Glyph]]:

@@ -1,13 +1,20 @@
 """Find text that runs backwards on an upright page: show-through, and blocks upside down."""
 
+from collections import Counter
 from copy import copy
+from statistics import fmean
 
 import numpy as np
 
+from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
+from ocr.scan.detector import detect_lines
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.pixels import quantile, stretched
+from ocr.scan.prepared import Overview
+from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.regions import LineImage, LineRegion, outlines
 from ocr.scan.selection import Recognisers
 
@@ -46,6 +53,45 @@ def without_show_through(finder: LineFinder, black: float, recognisers: Recognis
     spared = [region for region in legible if confidence(region, True) < th.CONVINCING]
     scan.whiten(int(tones[mirrored].min()) - th.MIN_CONTRAST, outlines(spared))
     return LineFinder(scan)
+
+
+def is_blank_back(overview: Overview) -> bool:
+    """Whether a page has no dark words, and its pale lines read better in a mirror."""
+    letters = overview.letters[:: 1 + len(overview.letters) // th.MIN_SHEET_LETTERS].astype(int)
+    tones = [overview.small[t:b, a:c].min() for a, t, c, b in letters.tolist()]
+    if sum(tone < th.LINE_INK for tone in tones) > len(tones) / 2:
+        return False
+    pale = np.where(overview.image < th.LINE_INK, 255, overview.image).astype(np.uint8)
+    pale = stretched(pale.clip(min=quantile(pale, th.INK_QUANTILE / 5)), th.PALE_INK)
+    lines = detect_lines(
+        pale, Box(0, 0, *pale.shape[::-1]), np.sqrt(th.DETECTOR_PAGE[0] / pale.size)
+    )
+    forwards, mirrored = [], []
+    for line in sorted(lines, key=lambda line: -line.box.area)[: th.SAMPLES]:
+        left, top, right, bottom = (max(0, round(side)) for side in line.box)
+        strip = np.rot90(pale[top:bottom, left:right], line.turn // 90)
+        strip = strip[:, : th.SAMPLE_LENGTH * len(strip)]
+        forwards.append(max(_legibility(strip), _legibility(strip[::-1, ::-1])))
+        mirrored.append(max(_legibility(strip[::-1]), _legibility(strip[:, ::-1])))
+    if not lines or max(forwards) > th.CONVINCING:
+        return False
+    return fmean(mirrored) > max(th.MIN_BLANK_BACK, fmean(forwards) + th.MIN_BACKWARDS_GAIN)
+
+
+def _legibility(strip: np.ndarray) -> float:
+    glyphs = load_ppocr().read(np.ascontiguousarray(strip)).glyphs
+    expected = th.MIN_DENSITY * strip.shape[1] / len(strip)
+    return sum(glyph.probability for glyph in glyphs) / max(len(glyphs), expected)
+
+
+def main_turn(hypotheses: list[LineHypothesis]) -> int:
+    """The turn of most of the legible words, which shows a page's orientation to be mistaken."""
+    amounts: Counter[int] = Counter({0: th.CONVINCING_LENGTH})
+    for each in hypotheses:
+        if each.confidence > th.CONVINCING and each.length > th.MIN_RUN:
+            amounts[each.line.region.turn] += each.length
+    turn, amount = amounts.most_common(1)[0]
+    return turn if amount > 2 * amounts[0] else 0
 
 
 def _mirrored(line: LineImage) -> LineImage:

@@ -16,6 +16,7 @@ from ocr.scan.spaces import with_lost_spaces, without_false_spaces
 CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
 CAPITALS = re.compile(r"[A-Z\d][A-Z\d.,]+")
 LIKE_TICKS = {"V", "v", "J", "√"}
+LIKE_SLASHES = {"1", "I", "l", "|"}
 LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
 LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
@@ -28,7 +29,7 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = _with_capital_is(words, line, baseline)
     words = [_without_false_edges(word, line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
-    words = [_tick(word, line) for word in words]
+    words = [_slash(_tick(word, line), line) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
 
 
@@ -85,6 +86,29 @@ def _tick(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     return replace(word, text="✓", confidence=th.SIGN_CONFIDENCE, evidence=None, is_measured=True)
 
 
+def _slash(word: WordHypothesis, line: LineImage) -> WordHypothesis:
+    """Replace a lone 1, I or l with a slash if it is a bare stroke that leans, unlike its line."""
+    if word.text not in LIKE_SLASHES or len((ink := WordInk(word, line)).shapes) != 1:
+        return word
+    rows, columns = np.nonzero(ink.labels)
+    if np.ptp(rows) < th.MIN_STEM:
+        return word
+    lean, start = np.polyfit(rows, columns, 1)
+    is_bare = np.abs(columns - lean * rows - start).max() < th.MAX_SLASH_WIDTH * np.ptp(rows)
+    if not is_bare or -lean < th.MIN_SLASH_LEAN or _leans(line):
+        return word
+    return replace(word, text="/", confidence=th.SIGN_CONFIDENCE, evidence=None, is_measured=True)
+
+
+def _leans(line: LineImage) -> bool:
+    """Whether a line of several characters is italic: its edges then run up to the right."""
+    if len(line.stretches(0, line.width)) < th.MIN_RUN:
+        return False
+    ink = line.ink
+    upright, leaning = ink[4:, :-1] & ink[:-4, :-1], ink[4:, :-1] & ink[:-4, 1:]
+    return bool(leaning.sum() > th.MIN_ITALIC_GAIN * upright.sum())
+
+
 def _without_false_edges(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     """Remove the remains of an underline and a quote that is a T's arm, and shorten a minus."""
     text = LONG_MINUS.sub("-", word.text.strip("_") or word.text)
@@ -103,7 +127,13 @@ def _bullet(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     rows = np.flatnonzero(patch.any(axis=1))
     is_dot = len(rows) > 3 and 0.75 < len(rows) / patch.shape[1] < 1.33 and patch[rows].mean() > 0.7
     floats = is_dot and line.margin + rows.mean() < baseline - 0.2 * line.height
-    return replace(word, text="•") if floats else word
+    if not floats:
+        return word
+    # A small, blurred 0, 6 or a fills its box too, but is paler inside than on its outline.
+    grey = line.image[line.margin + rows[0] : line.margin + rows[-1] + 1, word.left : word.right]
+    down, across = (side // 4 for side in grey.shape)
+    inside = grey[down : len(grey) - down, across : grey.shape[1] - across]
+    return replace(word, text="•") if inside.max() < grey.min() + th.MAX_BULLET_SPREAD else word
 
 
 def _with_capital_is(words: Words, line: LineImage, baseline: int) -> Words:

@@ -4,7 +4,7 @@ Neither line finder is reliable for one or two characters, so these are found by
 seldom has the height and the darkness of the print, and stands in one of its rows as well.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,13 +25,19 @@ def with_leftovers(
 ) -> tuple[list[LineHypothesis], list[Box]]:
     """The lines with the leftovers that could be read, and the boxes of those beside numbers."""
     rows = [each for each in hypotheses if not each.line.region.turn]
-    if not rows or not len(clumps := _clumps(scan, hypotheses)):
+    if not rows or not len(parts := _outside_lines(scan, hypotheses)):
         return hypotheses, []
     spans = np.array([each.span for each in rows])
     result, unread = list(hypotheses), []
-    for box in map(Box._make, clumps[: th.MAX_LEFTOVERS].tolist()):
-        if (index := _row_of(scan, box, rows, spans)) is None:
+    for box in _speckled_words(scan, parts):
+        found = read([LineRegion(box)])
+        result += found
+        unread += [] if found else [box]
+        parts = np.delete(parts, bx.meeting(parts, np.array([box]))[0], axis=0)
+    for box in map(Box._make, _clumps(parts, scan.letter)[: th.MAX_LEFTOVERS].tolist()):
+        if not (is_level := _is_level(box, spans)).any():
             continue
+        index = int(np.where(is_level, bx.x_gaps(spans, np.array([box])), np.inf).argmin())
         row = rows[index]
         if -box.x_overlap(row.span) < th.MAX_LEFTOVER_GAP * box.height:
             if longer := _extended(row, box, read):
@@ -41,23 +47,50 @@ def with_leftovers(
                 unread.append(box)
             continue
         column = [rows[at] for at in _column_of(box, spans)]
-        found = read([LineRegion(box, suspect=True)])
+        is_dark = _tone(scan, box) < _tone(scan, row.span) + th.MAX_LEFTOVER_PALENESS
+        found = read([LineRegion(box, suspect=True)]) if is_dark else []
         if found and _is_convincing(found[0], column):
             result.append(found[0])
-        elif sum(each.words[-1].text[-1].isdecimal() for each in column) >= th.MIN_COLUMN:
+            continue
+        cells = column + [rows[at] for at in np.flatnonzero(_is_level(box, spans)).tolist()]
+        if column and sum(map(_is_number, cells)) >= th.MIN_COLUMN:
             unread.append(box)
     return result, unread
 
 
-def _clumps(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:
-    """The boxes of the groups of components outside every line that are as tall as characters."""
-    boxes, letter = scan.components.boxes, scan.letter
+def _outside_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:
+    """The boxes of the components that no line has, apart from barcodes and drawings."""
+    boxes = scan.components.boxes
     regions = [replace(each.line.region, box=each.span) for each in hypotheses]
     centres = np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2)
-    is_left = ~scan.components.runs.is_pattern & (bx.heights(boxes) < th.MAX_LETTER * letter)
-    is_left &= np.maximum(bx.widths(boxes), bx.heights(boxes)) >= th.MAX_SPECK * letter
+    is_left = ~scan.components.runs.is_pattern & (bx.heights(boxes) < th.MAX_LETTER * scan.letter)
     is_left[bx.meeting(centres, outlines(regions))[0]] = False
-    if not len(boxes := boxes[is_left]):
+    return boxes[is_left]
+
+
+def _speckled_words(scan: PreparedScan, parts: np.ndarray) -> Iterator[Box]:
+    """Lines whose letters have broken into many specks, as those of a dry stamp do."""
+    if len(parts) < th.MIN_WORD_SPECKS:
+        return
+    across, down = (share * scan.letter for share in th.SPECK_GAPS)
+    group = bx.groups(len(parts), *bx.meeting(bx.grown(parts, across, down), parts))
+    boxes = bx.around(parts, group)[np.bincount(group) >= th.MIN_WORD_SPECKS]
+    for box in map(Box._make, boxes.tolist()):
+        is_sized = scan.letter < box.height < th.MAX_LETTER * scan.letter
+        if is_sized and box.width > th.MIN_VOTING_LENGTH * box.height:
+            left, top, right, bottom = map(int, box)
+            dark = scan.small[top:bottom, left:right] < th.INK
+            # Paper shows between letters, but in no row of a line. A halftone has no such gaps.
+            gaps = np.count_nonzero(np.diff(dark.any(axis=0))) / 2 * box.height / box.width
+            is_even = np.percentile(dark.mean(axis=1), 20) > dark.mean() / 2
+            if is_even and th.MIN_DENSITY < gaps and dark.mean() > th.MIN_SPECKLED_INK:
+                yield box
+
+
+def _clumps(boxes: np.ndarray, letter: float) -> np.ndarray:
+    """The boxes of the groups of components that are as tall as characters."""
+    is_sizeable = np.maximum(bx.widths(boxes), bx.heights(boxes)) >= th.MAX_SPECK * letter
+    if not len(boxes := boxes[is_sizeable]):
         return boxes
     across, down = (share * letter for share in th.CLUMP_GAPS)
     clumps = bx.around(
@@ -69,18 +102,19 @@ def _clumps(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:
     return clumps[is_sized]
 
 
-def _row_of(
-    scan: PreparedScan, box: Box, rows: list[LineHypothesis], spans: np.ndarray
-) -> int | None:
-    """The nearest line that is level with the box, if its print is about as tall and as dark."""
-    own = np.array([box])
-    is_level = -bx.y_gaps(spans, own) > th.MIN_LEFTOVER_OVERLAP * box.height
-    is_level &= bx.heights(spans) < th.MAX_SIZE_RATIO * box.height
-    if not is_level.any():
-        return None
-    index = int(np.where(is_level, bx.x_gaps(spans, own), np.inf).argmin())
-    tone, printed = scan.darkest(np.array([box, rows[index].span])).tolist()
-    return index if tone < printed + th.MAX_LEFTOVER_PALENESS else None
+def _is_level(box: Box, spans: np.ndarray) -> np.ndarray:
+    """Flag the lines that are in the box's row, and about as tall."""
+    shared = -bx.y_gaps(spans, np.array([box]))
+    is_level = shared > th.MIN_LEFTOVER_OVERLAP * np.minimum(box.height, bx.heights(spans))
+    return is_level & (bx.heights(spans) < th.MAX_SIZE_RATIO * box.height)
+
+
+def _tone(scan: PreparedScan, box: Box) -> int:
+    return int(scan.darkest(np.array([box]))[0])
+
+
+def _is_number(line: LineHypothesis) -> bool:
+    return len(line.words) <= 2 and bool(DIGIT.search(line.words[-1].text))
 
 
 def _column_of(box: Box, spans: np.ndarray) -> list[int]:
@@ -113,6 +147,8 @@ def _is_convincing(found: LineHypothesis, column: list[LineHypothesis]) -> bool:
     text = "".join(word.text for word in found.words)
     if min(word.confidence for word in found.words) < th.MIN_LEFTOVER_CONFIDENCE:
         return False
+    if text == "/":  # its shape has been measured
+        return found.words[0].is_measured
     if found.line.region.length < th.MIN_DIGIT_ASPECT:
         return text == "1" and any(each.words[0].text[0].isdecimal() for each in column)
     is_figure = text.isdecimal() or text in "$€£%"

@@ -26,6 +26,8 @@ def find_marks(
         patch = image[top:bottom, left:right]
         dark = patch < (int(patch.min()) + 2 * 255) // 3
         mark = _checkbox(dark, th.MIN_MARK * letter * factor)
+        if mark and not mark.checked and index not in alone and not _has_corners(dark):
+            continue  # the D or O that starts a word
         if not mark and index in alone and short[index] >= th.MIN_RADIO * letter:
             mark = _radio_button(dark)
         if mark:
@@ -86,6 +88,14 @@ def _frame(faint: np.ndarray, hole: Box) -> Box | None:
     ruled = rims[0].max(axis=0) & rims[1].max(axis=0)
     runs_on = ruled[:margin].all() or ruled[-margin:].all()
     return hole.grown(border) if has_corners and is_apart and not runs_on else None
+
+
+def _has_corners(dark: np.ndarray) -> bool:
+    """Whether the outline fills its bounding box, as a square does and a round letter does not."""
+    points = cv2.findNonZero(dark.view(np.uint8))
+    _, _, width, height = cv2.boundingRect(points)
+    hull = cv2.contourArea(cv2.convexHull(points))
+    return hull > th.MIN_SQUARENESS * (width - 1) * (height - 1)
 
 
 def _is_solid(dark: np.ndarray) -> bool:

@@ -20,12 +20,14 @@ LOOKALIKES = (
     (re.compile(r"(?<![^\W\d])(?=[OoIl.,/-]*\d)[\dOoIl.,/-]{4,}(?![^\W\d])"), "OoIl", "0011"),
     (re.compile(r"[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
+    (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
 )
 # Other characters for an l or an o, in a word of small letters: bi1l, Tota], c0st.
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
 CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
 LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
+PAGE_COUNT = re.compile(r"(\d{1,3}) ?[0o]f ?(\d{1,3})")
 MIXED_GROUPS = re.compile(r"(?<![\d.,])(\d{1,3})([.,])(\d{3})\2(\d\d)(?![\d.,])")  # 1.234.56
 
 
@@ -71,6 +73,8 @@ def _by_form(text: str, lexicon: Container[str]) -> Iterator[Proposal]:
         yield Proposal(number, th.FORM_WEIGHT, is_exact=True)
     if (inside := IN_WORD.match(text)) and (letters := inside[0].translate(AS_LETTERS)) in lexicon:
         yield Proposal(letters + text[inside.end() :], th.FORM_WEIGHT, is_exact=True)
+    if counted := PAGE_COUNT.fullmatch(text):
+        yield Proposal(" of ".join(counted.groups()), th.LOST_POINT_WEIGHT, is_exact=True)
     if MIXED_GROUPS.search(text):
         for form in r"\1,\3.\4", r"\1.\3,\4":
             yield Proposal(MIXED_GROUPS.sub(form, text), th.FORM_WEIGHT)

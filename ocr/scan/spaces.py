@@ -27,6 +27,7 @@ MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
 DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
 NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
 LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
+ZERO_FILLED = re.compile(r"0\d")  # a code, not the start of an amount
 # A space beside the @ of an e-mail address, or beside a dot in its domain or a web address's.
 BROKEN_ADDRESS = re.compile(
     r"[a-z\d](@ | @)[a-z][\w-]*\.([a-z]{2}|$)"
@@ -81,7 +82,9 @@ def join_open_spaces(words: Words, line: LineImage, columns: Columns, by_ppocr: 
             cents := LOST_POINT.fullmatch(f"{first.text} {second.text}")
         ):
             around = words[index - 1 : index] + words[index + 2 : index + 3]
-            is_in_series = any(word.text.isdecimal() and len(word.text) == 2 for word in around)
+            is_in_series = ZERO_FILLED.match(first.text) or any(
+                word.text.isdecimal() and len(word.text) in (2, 4) for word in around
+            )
             if not is_in_series and columns.expected(first, line, len(cents[1])):
                 return True
         return by_ppocr and second.space < th.SURE_SPACE
@@ -160,6 +163,10 @@ def split_at_gaps(words: Words, line: LineImage, is_listed: Callable[[str], bool
         place = len(text) * (start - word.left) / (word.right - word.left - gap)
         near = (at for at in range(1, len(text)) if abs(at - place) < th.MAX_GAP_OFFSET)
         joints = [at for at in near if is_joint(text, at)]
+        if text.isdecimal() and th.MIN_RUN < round(place) < len(text) - 1:
+            # Two numbers, or one with a faded digit. Thousands are left to `with_lost_spaces`.
+            word = replace(word, confidence=th.SPLIT_CONFIDENCE, evidence=None, is_measured=True)
+            joints = [round(place)]
         if not joints:
             return [word]
         at = min(joints, key=lambda at: abs(at - place))

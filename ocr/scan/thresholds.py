@@ -86,6 +86,7 @@ STRIKE_BAND = 0.25, 0.7  # where it lies, in heights from the top of a word
 MIN_MARK, MAX_MARK = 1.0, 5.5  # letters; the largest includes a tick that runs over
 MIN_BOX_ASPECT, MAX_BOX_ASPECT = 0.8, 1.7  # width over height
 MIN_BOX_EDGE, MAX_BOX_BORDER = 0.93, 0.16  # the inked share of a side; heights
+MIN_SQUARENESS = 0.95  # the share of its box that a mark fills, if a letter stands close by
 MIN_SIDE, MIN_SIDE_SHARE = 0.85, 0.7  # times the smallest mark; times the longest run of ink
 BOX_RIM, BOX_INSET = 0.12, 0.2  # heights searched for each side, and left out around the inside
 MIN_SOLID_FILL, MIN_SOLID_EDGE = 0.8, 0.7  # inked shares of a black square, and of an edge's row
@@ -189,6 +190,7 @@ MIN_BACKWARDS_CONFIDENCE, MIN_BACKWARDS_GAIN = (
     0.93,
     0.05,
 )  # for it, and over the forward reading
+MIN_BLANK_BACK = 0.7  # confidence in a mirror, of a page that has nothing but pale print
 MIN_BACKWARDS_LENGTH, BLOCK_GAP = 4, 2  # heights of a line that is tried; between a block's lines
 
 # The second look at ink that no word covers
@@ -215,11 +217,13 @@ CLUMP_GAPS = 0.8, 0.2  # letters across and down between its components
 MIN_LEFTOVER, MAX_LEFTOVER = 0.7, 2.0  # letters of height
 MAX_LEFTOVER_LENGTH, MAX_LEFTOVERS = 8, 60  # heights; the count that is examined on a page
 MIN_LEFTOVER_OVERLAP, MAX_LEFTOVER_PALENESS = 0.75, 70  # heights in its row; grey levels above it
-MAX_LEFTOVER_GAP, MAX_COLUMN_OFFSET = 0.7, 0.6  # heights to a line that it continues; off a column
+MAX_LEFTOVER_GAP, MAX_COLUMN_OFFSET = 0.7, 0.8  # heights to a line that it continues; off a column
 MIN_DIGIT_ASPECT, MIN_LEFTOVER_CONFIDENCE = (
     0.25,
     0.8,
 )  # heights across more than a stroke; to keep it
+SPECK_GAPS, MIN_WORD_SPECKS = (2.0, 0.4), 40  # letters between the specks of a line; their count
+MIN_SPECKLED_INK = 0.08  # the inked share of such a line
 MAX_EXTENSION_LOSS = 0.03  # confidence that a line may lose by taking it in
 
 # Choosing a recogniser for the page
@@ -315,6 +319,9 @@ MIN_O_WIDTH, MAX_ZERO_WIDTH, MIN_CAPITAL_WIDTH = 1.3, 1.12, 1.18  # times a digi
 MIN_STEM, MIN_STEM_FOR_DIGIT = 9, 15  # pixels of height to recognise an I; to overrule a 1
 MIN_LETTER_ROWS, MIN_STEM_ROWS = 0.55, 0.6  # heights inked by a letter, unlike a quote; by an I
 MAX_STEM_WIDTH = 0.3  # heights
+MIN_SLASH_LEAN, MAX_SLASH_WIDTH = 0.22, 0.14  # heights across from foot to head; from its axis
+MIN_ITALIC_GAIN = 1.05  # ink that continues along a slant, over ink that continues straight up
+MAX_BULLET_SPREAD = 45  # grey levels inside a bullet
 LIKELY_CAPITAL = -4.0  # the log-likelihood of I at which an initial i is examined
 UNREAD_CONFIDENCE, SIGN_CONFIDENCE = 0.8, 0.9  # of an I, and of a bullet or dash, found by shape
 

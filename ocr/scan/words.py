@@ -42,7 +42,9 @@ def without_repeats(runs: list[list[Word]]) -> list[list[Word]]:
     line = np.repeat(np.arange(len(runs)), [len(run) for run in runs])
     boxes = np.array([word.box for word in words]).reshape(-1, 4)
     cores = bx.grown(boxes, -0.3 * bx.widths(boxes), -0.3 * bx.heights(boxes))
-    i, j = bx.meeting(cores, bx.grown(boxes, 0, -0.2 * bx.heights(boxes)))
+    inset = np.array([(0.2, 0) if word.turn % 180 else (0, 0.2) for word in words]).reshape(-1, 2)
+    inner = bx.grown(boxes, -inset[:, 0] * bx.widths(boxes), -inset[:, 1] * bx.heights(boxes))
+    i, j = bx.meeting(cores, inner)
 
     def rank(index: int) -> tuple[int, int, int]:
         return len(words[index].text), len(runs[line[index]]), index
