@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -59,6 +60,10 @@ def _repeated_header(page: Page, table: Table) -> dict[GridCell, list[Word]]:
 def _table(page: Page, grid: dict[GridCell, list[Word]]) -> Table:
     rows = max(cell.row + cell.row_span for cell in grid)
     columns = max(cell.column + cell.column_span for cell in grid)
+    spans = ((range(c.row_span), range(c.column_span), c) for c in grid)
+    taken = {(c.row + y, c.column + x) for down, across, c in spans for y in down for x in across}
+    holes = (place for place in product(range(rows), range(columns)) if place not in taken)
+    grid = grid | {GridCell(0, *place): [] for place in holes}  # at the ends of short rows
     boxes = {cell: Line(words).box for cell, words in grid.items() if words}
     first, last = (end(boxes, key=lambda cell: cell.column) for end in (min, max))
     if boxes[first].left > boxes[last].right:  # tags list the columns from the right in Arabic

@@ -100,7 +100,7 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
         cuts = []
         if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
             cuts, gutters = [extended(gutter, rows)], gutters + 1
-        elif divided < th.MAX_DIVIDED * len(fragments):
+        elif divided < th.MAX_DIVIDED:
             cuts, divided = find_divides(rows, page.unit, rules), divided + len(part.fragments)
         if cuts:
             waiting += reversed(list(_parts(rows, cuts, part, zones, page.unit)))

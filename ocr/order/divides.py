@@ -86,17 +86,20 @@ def _evident_divides(
     rows: list[Row], unit: float, rules: Sequence[Box]
 ) -> Iterator[tuple[Gutter, float]]:
     """The divides that the drawing order or a rule shows, each with its width."""
+    if sum(map(len, rows)) > th.MAX_JUDGED_FRAGMENTS:
+        return
     walls = [rule for rule in rules if rule.height > max(rule.width, th.MIN_WALL * unit)]
     level = [rule for rule in rules if rule.width > rule.height]
     proposals = chain(between_runs(rows, unit), _along_walls(rows, walls[: th.MAX_WALLS]))
     for x, span, *blocks in proposals:
         across = sorted(r.top for r in level if r.left + unit < x < r.right - unit)
         ruled = {index: bisect_left(across, rows[index][0].middle) for index in span}
+        first, second = map(set, blocks)
         for _, group in groupby(span, ruled.get):
             band = list(group)
             start, stop = band[0], band[-1] + 1
-            within = {fragment for index in band for fragment in rows[index]}
-            before, after = ([f for f in block if f in within] for block in blocks)
+            within = [fragment for index in band for fragment in rows[index]]
+            before, after = ([f for f in within if f in block] for block in (first, second))
             if not (before and after):
                 continue
             left, right = Side.of(before), Side.of(after)

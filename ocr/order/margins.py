@@ -22,7 +22,8 @@ def find_typed_rules(fragments: list[Line]) -> Iterator[list[Word]]:
     for word in (word for line in fragments for word in line.words[:1] + line.words[1:][-1:]):
         if word.text in RULE_SIGNS and not word.turn:
             signs[word.text].append(word)
-    for column in (column for words in signs.values() for column in _columns(words)):
+    few = (words for words in signs.values() if len(words) <= th.MAX_RULE_SIGNS)
+    for column in (column for words in few for column in _columns(words)):
         runs = split_where(column, lambda a, b: b.box.top - a.box.bottom > th.MAX_SIGN_GAP * b.size)
         for run in (run for run in runs if len(run) >= th.MIN_RULE_SIGNS):
             # In a table or a listing, every one of them has text beside it.

@@ -2,7 +2,7 @@
 
 # Splitting the page into regions
 MAX_SPLITS = 40  # gutters on one page; it bounds the work on a map
-MAX_DIVIDED = 12  # times that a fragment takes part in a search for divides, on average
+MAX_DIVIDED = 6000  # fragments in all the regions of a page that are searched for divides
 MAX_HEADER_ROWS, HEADER_REACH = 10, 3  # rows in a table's header, and from it to a row of numbers
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
@@ -85,6 +85,7 @@ MAX_LABEL_WIDTH = 10  # lines
 MIN_LIST_SHARE = 0.5  # a list has a marker on more than this share of its lines
 MAX_ITEM_GAP = 0.7  # line heights between its lines; the rows of a table are further apart
 MIN_CARD_HEAD, MAX_CARD_ROWS = 1.5, 8  # size of a key figure over its caption's, and their rows
+MAX_JUDGED_FRAGMENTS = 1000  # in a region; more make a map or a large table
 MIN_WALL, MAX_WALLS = 1.5, 200  # lines that a dividing rule is tall, and such rules that are tried
 MAX_RUN_GAP = 4.0  # lines of space within text that is drawn in one go
 MAX_PICTURED = 2.0  # fragments from OCR for each digital one, up to which they are pictures' labels
@@ -106,4 +107,5 @@ MAX_NUMBERED_PITCH = 3.5  # ems of the numbers' type from line to line
 MAX_LINES_A_NUMBER = 2.2  # lines of text for each counted line, as in two columns
 MIN_RUN_ON_SHARE = 0.25  # share of the numbered lines that continue a sentence
 MAX_RULED_NUMBERS = 0.3  # rules through the column for each number; more make it a table's
+MAX_RULE_SIGNS = 100  # of one kind on a page; more draw a table
 MIN_RULE_SIGNS, MAX_SIGN_GAP = 4, 1.5  # signs in such a rule, and ems of space between them

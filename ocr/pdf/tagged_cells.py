@@ -4,12 +4,15 @@ Authors also use tables to lay out a page, and some producers leave out the span
 not taken from the tags, and is left to the table finder.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from ocr.page import Box, GridCell, Line, Word
 from ocr.pdf import thresholds as th
+from ocr.pdf.glyphs import BOXES
 from ocr.pdf.tags import Element, ObjectId, StructureTree
 
 CELLS = ("TD", "TH")
@@ -34,11 +37,16 @@ def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[El
         if table in layouts or any(len(own) > th.MAX_CELL_WORDS for own in cells.values()):
             continue
         rows = _rows(tree, extents)
-        starts = (_starts_on(tree, row.parent, row.path[-1] - 1) for row in rows[:1])
-        continues = next(starts, None) not in (None, tree.page)
+        if not rows:
+            continue
+        continues, goes_on = (
+            _starts_on(tree, row.parent, row.path[-1] + step) not in (None, tree.page)
+            for row, step in ((rows[0], -1), (rows[-1], 1))
+        )
         grid = _grid(tree, rows, number, continues)
-        is_table = (len(rows) > 1 or continues) and not _has_column_of_signs(grid, cells)
-        if grid and is_table and _matches_page(grid, extents):
+        texts = {place: Line(cells[cell]).text for cell, place in grid.items() if cell in cells}
+        is_table = texts and (continues or goes_on or (len(rows) > 1 and not _only_aligns(texts)))
+        if is_table and not _has_cells_of_signs(texts) and _matches_page(grid, extents):
             found |= grid
     return found
 
@@ -49,13 +57,20 @@ def _starts_on(tree: StructureTree, section: Element | None, index: int) -> Obje
     return rows[0].first_page() if rows and rows[0].role == "TR" else None
 
 
-def _has_column_of_signs(grid: dict[Element, GridCell], cells: dict[Element, list[Word]]) -> bool:
+def _only_aligns(texts: dict[GridCell, str]) -> bool:
+    """Whether the grid only places text, as spacer columns and rows of checkboxes do."""
+    covered = {cell.column + n for cell in texts for n in range(cell.column_span)}
+    if len(covered) <= max(covered) - min(covered):
+        return True
+    boxes = sum(text[0] in BOXES and len(text) > 1 for text in texts.values())
+    return 2 * boxes > len(texts) or len({cell.row for cell in texts}) == len(texts)
+
+
+def _has_cells_of_signs(texts: dict[GridCell, str]) -> bool:
     """Financial statements align their amounts by giving each `$` or `)` a cell of its own."""
-    signs: dict[int, list[bool]] = defaultdict(list)
-    for cell, place in grid.items():
-        if cell in cells and place.column_span == 1 and place.row:
-            signs[place.column].append(cells[cell][0].text in SIGNS and len(cells[cell]) == 1)
-    return any(map(all, signs.values()))
+    amounts = {(c.row, c.column) for c, text in texts.items() if text.lstrip("(")[:1].isdecimal()}
+    signs = [c for c, text in texts.items() if text in SIGNS]
+    return sum(any((c.row, c.column + side) in amounts for side in (-1, 1)) for c in signs) > 1
 
 
 def _rows(tree: StructureTree, extents: Extents) -> list[Element]:
@@ -77,7 +92,7 @@ def _rows(tree: StructureTree, extents: Extents) -> list[Element]:
 def _grid(
     tree: StructureTree, rows: list[Element], table: int, continues: bool
 ) -> dict[Element, GridCell]:
-    """Place the cells as HTML does. The result is empty unless they fill a rectangle."""
+    """Place the cells as HTML does. The result is empty if they overlap, or spans are missing."""
     grid: dict[Element, GridCell] = {}
     taken: set[tuple[int, int]] = set()
     area, in_header = 0, True
@@ -96,7 +111,16 @@ def _grid(
             grid[cell] = GridCell(table, row, column, down, across, in_header, continues)
             taken.update((row + y, column + x) for y in range(down) for x in range(across))
     columns = max((column + 1 for _, column in taken), default=0)
-    return grid if columns > 1 and area == len(taken) == columns * len(rows) else {}
+    if columns < 2 or area > len(taken):
+        return {}
+    if area > len(grid):  # this producer gives spans, so a short row is short on the page too
+        return grid if columns * len(rows) <= th.MAX_TAGGED_CELLS else {}
+    # Word gives no span to the only cell of a row that heads a group of rows.
+    widths = Counter(row for row, _ in taken)
+    for cell, place in grid.items():
+        if widths[place.row] == place.row_span == 1 and not place.column:
+            grid[cell], area = replace(place, column_span=columns), area + columns - 1
+    return grid if area == columns * len(rows) else {}
 
 
 def _matches_page(grid: dict[Element, GridCell], extents: Extents) -> bool:

@@ -1,6 +1,8 @@
 """What a PDF's drawing order and its vertical rules add to the positions of its words."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ocr.order import lay_out
 from ocr.page import Box, Line, Page
@@ -112,3 +114,14 @@ def test_no_cut_parts_labels_from_their_values():
         any(f"{a.text} {b.text}" in line for line in found)
         for a, b in zip(labels, values, strict=True)
     )
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(0, 80), st.integers(0, 20), st.integers(1, 4)), max_size=16),
+    st.lists(st.integers(50, 450), max_size=3),
+)
+def test_no_word_is_lost_or_doubled_however_blocks_are_drawn(places, walls):
+    lines = drawn(*(column(prose(depth, 14, left), left, top) for left, top, depth in places))
+    page = laid_out(lines, [Box(x, 150, x + 1, 150 + x) for x in walls])
+    assert sorted(w.drawn for w in page.words) == [w.drawn for line in lines for w in line.words]

@@ -158,3 +158,30 @@ def test_a_damaged_tree_loses_no_text(tmp_path, key, value):
 def test_a_slides_title_is_a_heading_though_its_text_is_in_a_paragraph(markdown):
     pdf = tagged(Tag("H", block("P", "Routes", 100)), block("P", SENTENCE, 130))
     assert markdown(pdf) == ["# Routes", SENTENCE]
+
+
+@pytest.mark.parametrize("filler", ["", "$"])
+def test_a_column_that_only_aligns_the_amounts_is_not_taken_from_the_tags(tmp_path, filler):
+    rows = [["Item", "", "Price"], *([f"Chair {n}", filler, f"{n}.50"] for n in range(4))]
+    (read,) = analysed(tagged(Tag("Table", *table(rows, step=45))), tmp_path)
+    assert not any(region.cell for region in read.page.regions)
+    assert [found.columns for found in read.tables] == [2]
+
+
+def test_a_header_alone_at_the_foot_of_a_page_and_a_row_without_its_span_are_kept(tmp_path):
+    head = table([["Item", "Price"]], top=770, role="TH")
+    rows = table([["Chairs"], ["Oak", "1.50"]], 76, page=1)
+    first, second = analysed(tagged(Tag("Table", *head, *rows), pages=2), tmp_path)
+    assert grid(first.tables[0]) == [["Item", "Price"]]
+    assert [(c.text, c.column_span) for c in second.tables[0].cells[:2]] == [
+        ("Chairs", 2),
+        ("Oak", 1),
+    ]
+
+
+def test_a_short_row_is_filled_with_empty_cells(tmp_path):
+    head = Tag("TR", Tag("TH", Text("Stock", 60, 184), ColSpan=3))
+    rows = table([["Oak", "2", "1.50"], ["Ash", "7"]])
+    (found,) = analysed(tagged(Tag("Table", head, *rows)), tmp_path)[0].tables
+    assert grid(found) == [["Stock"], ["Oak", "2", "1.50"], ["Ash", "7", ""]]
+    assert found.confidence == 1
