@@ -200,7 +200,8 @@ def _are_separate_entries(stack: list[CellSpan], grid: Grid) -> bool:
     if len(filled) < 2 or _is_one_heading(stack, grid):
         return False
     openings = [span.phrases[0] for span in filled]
-    if all(patterns.is_value(phrase.text) for phrase in openings):
+    leaves_header = filled[0].top < grid.header_rows <= filled[-1].top
+    if leaves_header or all(patterns.is_value(phrase.text) for phrase in openings):
         return True
     if any(patterns.starts_lower(phrase.text) for phrase in openings[1:]):
         return False

@@ -71,6 +71,15 @@ def find_unruled_dividers(lines: list[TextLine], xs: list[float]) -> list[float]
     return [x for x, rows in found if _is_kept_clear(x, rows)]
 
 
+def without_spacers(lines: list[TextLine], xs: list[float]) -> list[float]:
+    """Drop the ruled columns that hold nothing of their own, and only keep others apart."""
+    spans = [_columns_under(phrase, xs) for phrase in phrases_of(lines)]
+    used = sorted({first for first, last in spans if first == last})
+    if len(used) < 2 or len(used) < th.MIN_USED_COLUMNS * (len(xs) - 1):
+        return xs  # a table to fill in, or graph paper
+    return [xs[0], *(xs[column] for column in used[1:]), xs[-1]]
+
+
 def place(lines: list[TextLine], xs: list[float]) -> None:
     """Assign each phrase its columns, and cut a phrase that is really two close cells."""
     flush: dict[int, list[Phrase]] = defaultdict(list)  # the phrases that lie in one column

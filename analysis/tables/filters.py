@@ -8,14 +8,54 @@ from statistics import fmean, median
 
 from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
+from analysis.tables.candidate import Candidate
+from analysis.tables.rulings import Drawing
 from analysis.text import patterns
 from analysis.text.geometry import misalignment
 from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.page import Box, Word
 
-_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?")
+_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx ]*")
 Texts = list[list[str]]  # the texts in each column
 Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
+
+
+def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -> str:
+    """The name and meaning of the first filter that applies, or nothing."""
+    table = candidate.table
+    if candidate.source == "frame":
+        filters = ruled_filters(table, figures)
+    elif candidate.source == "stack":
+        filters = stacked_filters(table, figures)
+    else:
+        filters = unruled_filters(table, figures, candidate.grid.is_ruled_off(drawing))
+    if reason := next((reason for reason, applies in filters if applies), ""):
+        return reason
+    header = [cell for cell in _filled(table) if cell.header]
+    if (columns := _body_columns(table)) and _is_contents(columns, header):
+        return "is_contents: it lists page numbers"
+    if not candidate.frame and _are_cards(table):
+        return "are_cards: it is one row of paragraphs, each under its own title"
+    in_row = Counter(cell.row for cell in _filled(table))
+    cells = sum(count for count in in_row.values() if count > 1)
+    is_poor = candidate.score + th.TABLE_COST < th.MIN_MEAN_SCORE * cells
+    return "score_rows: too few of its cells fit their columns" if is_poor else ""
+
+
+def stands_out_of_form(candidate: Candidate) -> bool:
+    """A form's boxes line up in many ways, so a table on one needs headings and regular rows."""
+    table = candidate.table
+    filled = [cell for cell in _filled(table) if not cell.header]
+    spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
+    if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
+        return False
+    amounts = sum(bool(c.marks) or patterns.is_amount(c.text) for c in filled if c.column)
+    is_numeric = amounts > max(2, th.MIN_FILL * len(filled))
+    if is_numeric and not candidate.misfits:
+        return True
+    least = 1 if is_numeric or not filled else 2 if candidate.frame else th.MIN_DENSE_ROWS
+    has_options = any(cell.marks for cell in table.cells if cell.header)
+    return candidate.has_header and table.rows - table.header_rows >= least and not has_options
 
 
 def ruled_filters(table: Table, figures: list[Box]) -> Filters:
@@ -24,6 +64,7 @@ def ruled_filters(table: Table, figures: list[Box]) -> Filters:
     yield "too_few_rows: it needs two, one with two cells", table.rows < 2 or not _full_rows(filled)
     # A blank table to fill in has all its headings, while a chart has only scattered labels.
     headed = len({cell.column for cell in filled if cell.header}) >= max(2, table.columns - 1)
+    headed = headed and table.header_rows <= th.MAX_HEADING_LINES
     sparse = fill < th.MIN_FILL or _full_rows(filled) < 2
     yield "too_empty: it has few filled cells and no complete header", sparse and not headed
     doubtful = fill < th.RULED_FIGURE_FILL or len(filled) < th.RULED_FIGURE_CELLS
@@ -72,7 +113,6 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     is_numeric = any(_share(each, patterns.is_value) > th.NUMERIC_COLUMN for each in columns[1:])
     if is_numeric or _is_priced(table):
         yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
-        yield "is_contents: it lists page numbers", _is_contents(columns, header)
     else:
         enough = _has_enough_words(table, columns, headed, ruled_off)
         yield "has_enough_words: it has too few rows, or neither a header nor records", not enough
@@ -103,6 +143,15 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "is_running_text: every column reads down as sentences", running
 
 
+def _are_cards(table: Table) -> bool:
+    columns = _body_columns(table)
+    are_paragraphs = all(
+        " ".join(texts).count(" ") >= th.WORDY_CELL and all(map(patterns.starts_lower, texts[1:]))
+        for texts in columns
+    )
+    return are_paragraphs and len(columns) == table.columns and table.header_rows == 1
+
+
 def _is_priced(table: Table) -> bool:
     """Whether most rows have a price after their label, as the sums of an invoice do."""
     rows = {cell.row for cell in table.cells if cell.column and patterns.is_price(cell.text)}
@@ -111,8 +160,9 @@ def _is_priced(table: Table) -> bool:
 
 def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
     """A numeric table needs more rows if it has no header, and more still if it is sparse."""
+    amounts = sum(patterns.is_amount(cell.text) for cell in table.cells if not cell.header)
     if table.columns >= 3 and len(header) >= table.columns - 1:
-        return True
+        return amounts > 1 or table.rows > 2 or are_bold(header)
     if table.columns >= 3 and all(
         patterns.is_price(c.text) for c in table.cells if c.column == table.columns - 1
     ):
@@ -126,7 +176,8 @@ def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: boo
     full_rows = _full_rows(_filled(table))
     if headed and ruled_off:
         capitals = [cell.text[0].isupper() for cell in _filled(table) if cell.header]
-        return full_rows >= 3 or (table.columns >= 3 and fmean(capitals) >= 0.5)
+        is_clear = table.columns >= 3 or _share(columns[-1], lambda text: text[0].isdigit()) == 1
+        return full_rows >= 3 or (is_clear and fmean(capitals) >= 0.5)
     if _are_addresses(columns):
         return False
     if headed:

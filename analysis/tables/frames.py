@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from analysis.tables import thresholds as th
@@ -26,6 +27,23 @@ class TableFrame(NamedTuple):
     @property
     def box(self) -> Box:
         return Box(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+
+    def around(self, lines: list[TextLine], vertical: Rulings) -> "TableFrame | None":
+        """The frame cut back or extended to these lines, if any of its dividers runs past them."""
+        first, last = lines[0], lines[-1]
+        before = [line.middle for line in self.lines if line.middle < first.middle]
+        after = [line.middle for line in self.lines if line.middle > last.middle]
+        over = [y for y in self.ys if max(before, default=-inf) < y < first.middle]
+        under = [y for y in self.ys if last.middle < y < min(after, default=inf)]
+        top = over[-1 if before else 0] if over else first.top - 1
+        bottom = under[0 if after else -1] if under else last.bottom + 1
+        dividers = [
+            x
+            for x in self.xs[1:-1]
+            if any(vertical.cross(x - 0.1, x + th.MIN_CELL, line.middle) for line in lines)
+        ]
+        ys = [top, *(y for y in self.ys if top < y < bottom), bottom]
+        return TableFrame([self.xs[0], *dividers, self.xs[-1]], ys, lines) if dividers else None
 
 
 class _Band(NamedTuple):

@@ -20,8 +20,26 @@ class Grid(NamedTuple):
     drawn_xs: set[float]  # those of xs and ys that are ruled, at least in part
     drawn_ys: set[float]
 
+    def is_ruled_off(self, drawing: Drawing) -> bool:
+        """Whether a rule runs across the grid, or each column has one beside or under its head."""
+        horizontal, vertical = drawing
+        if 0 < self.header_rows < len(self.rows) and all(self.rows[: self.header_rows + 1]):
+            head, row = self.rows[self.header_rows - 1][-1], self.rows[self.header_rows][0]
+            rules = horizontal.between(head.middle, row.middle)
+            under = (
+                any(rule.start < p.left + 2 and p.right - 2 < rule.end for rule in rules)
+                for p in head.phrases
+            )
+            if len(head.phrases) == len(self.xs) - 1 > 1 and all(under):
+                return True
+        inner = vertical.between(self.xs[0] + th.MAX_PADDING, self.xs[-1] - th.MAX_PADDING)
+        top, bottom = self.ys[0] + th.MAX_PADDING, self.ys[-1] - th.MAX_PADDING
+        dividers = sum(rule.start < top and bottom < rule.end for rule in inner)
+        return len(self.drawn_ys) > 2 or dividers == len(self.xs) - 2 > 1
+
 
 def grid_in_frame(frame: TableFrame, drawing: Drawing) -> Grid:
+    frame = frame._replace(xs=columns.without_spacers(frame.lines, frame.xs))
     xs = sorted(frame.xs + columns.find_unruled_dividers(frame.lines, frame.xs))
     return _with_rows(frame, xs, drawing.horizontal)
 
@@ -49,6 +67,8 @@ def _with_rows(frame: TableFrame, xs: list[float], horizontal: Rulings) -> Grid:
         bands[slot(frame.ys, line.middle)].append(line)
     header = frame.lines[: headers.count_header_lines(bands)]
     if len(xs) > len(frame.xs):
+        if 0 < len(header) < len(frame.lines):
+            headers.split_lowest_headings(header[-1], frame.lines[len(header)], xs)
         headers.widen_headings(header, xs, horizontal)
     in_header = set(header)
     heads = [[line for line in band if line in in_header] for band in bands]

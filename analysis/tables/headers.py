@@ -1,23 +1,53 @@
 """Find a table's column headings, and the columns that each of them covers."""
 
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from analysis.tables import thresholds as th
 from analysis.tables.phrases import Phrase, TextLine, phrases_of
 from analysis.tables.rows import Row
 from analysis.tables.rulings import Rulings
 from analysis.text import patterns
+from analysis.text.geometry import slot
+from analysis.text.marks import CHECKED, UNCHECKED
 
 
 def count_header_lines(bands: list[list[TextLine]]) -> int:
     """Count the text lines of the header. `bands` holds the text lines between rules."""
     bands = [band for band in bands if band]
     lines = [line for band in bands for line in band]
+    count = _count_leading_lines(bands, lines)
+    if len(lines) > 1 and _is_like_next(*lines[:2]):
+        return 0
+    return count - (1 < count < len(lines) and _heads_section(lines[: count + 1]))
+
+
+def _heads_section(lines: list[TextLine]) -> bool:
+    """Whether the last line but one names the first group of rows, and not the first column."""
+    *headings, line, below = lines
+    (label, *others), has_stub = line.phrases, any(h.phrases[0].first == 0 for h in headings)
+    if others or label.first or line.middle - headings[-1].middle < th.INTERLEAVED * line.size:
+        return False
+    is_outdented = below.phrases[0].left > label.left + label.size / 2 or len(below.phrases) == 1
+    return label.text.endswith(":") or (is_outdented and not has_stub)
+
+
+def _count_leading_lines(bands: list[list[TextLine]], lines: list[TextLine]) -> int:
     first_record = _first_record(lines)
     lone = [line.text for line in takewhile(lambda line: len(line.phrases) == 1, lines[:2])]
-    if _are_labelled_values(lines[:3]) or any(map(patterns.is_price, lone)):
+    keyed = [
+        line
+        for line in lines[: th.MAX_HEADER_LINES]
+        if len(line.phrases) > 1 and not line.phrases[0].first
+    ]
+    if (keyed[:1] == lines[:1] and _are_labelled_values(keyed[:3])) or any(
+        map(patterns.is_price, lone)
+    ):
         return 0
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
+    if _is_first_of_ruled_rows(bands, first_record):
+        return 0
+    if count := _lines_over_blank(bands[0][: th.MAX_HEADER_LINES]):
+        return count
     has_no_records = first_record is None or first_record >= ruled_off - 1
     if 1 < ruled_off <= th.MAX_HEADER_LINES and has_no_records and _ends_with_first_row(bands):
         return ruled_off - 1
@@ -32,14 +62,54 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     return bold if 0 < bold <= th.MAX_HEADER_LINES else 1
 
 
+def _is_first_of_ruled_rows(bands: list[list[TextLine]], first_record: int | None) -> bool:
+    """Whether the first band is one record whose cells are centred, like the band under it."""
+    if len(bands) < 3 or not first_record or first_record >= len(bands[0]) or bands[0][0].bold:
+        return False
+    return all(len(band) == len(bands[0]) and sum(map(_is_record, band)) == 1 for band in bands[:2])
+
+
+def _lines_over_blank(lines: list[TextLine]) -> int:
+    """The number of lines over the first blank line, if they differ from the row under it."""
+    gaps = (
+        below.top - above.bottom > th.BLANK_LINE * below.size for above, below in pairwise(lines)
+    )
+    count = next((n for n, is_blank in enumerate(gaps, 1) if is_blank), 0)
+    if not count or len(lines[0].phrases) < 2:
+        return 0
+    head, row = lines[:count], lines[count]
+    has_data = patterns.has_digit(row.text) and not any(patterns.has_digit(h.text) for h in head)
+    is_row = row.phrases[0].first == 0 and len(row.phrases) > 1
+    return count if is_row and (has_data or _stands_out(head, [row])) else 0
+
+
 def _are_labelled_values(lines: list[TextLine]) -> bool:
     """Whether each line is a label and its value, shown by their type or by the first value."""
+    if len(lines) > 1 and all(line.phrases[0].text.endswith(":") for line in lines[:2]):
+        return (len(lines[0].phrases) > 1 and not lines[0].bold) or lines[1].bold
+    if len(lines) > 1 and all(_starts_with_bold_label(line) for line in lines):
+        return True
     if len(lines) < 3 or any(len(line.phrases) != 2 for line in lines):
         return False
-    if all(line.phrases[0].bold and not line.phrases[1].bold for line in lines):
-        return True
     first, second = (line.phrases[1].text for line in lines[:2])
     return not lines[0].bold and patterns.is_datum(first) and not patterns.is_amount(second)
+
+
+def _starts_with_bold_label(line: TextLine) -> bool:
+    return len(line.phrases) > 1 and line.phrases[0].bold and not line.phrases[1].bold
+
+
+def _is_like_next(line: TextLine, row: TextLine) -> bool:
+    """Whether it has a code, a date or a checkbox where the next line has one, like any row."""
+    first, second = (
+        {
+            p.first
+            for p in each.phrases
+            if patterns.is_datum(p.text) or p.text[0] in CHECKED + UNCHECKED
+        }
+        for each in (line, row)
+    )
+    return bool(first & second) and line.bold == row.bold
 
 
 def _ends_with_first_row(bands: list[list[TextLine]]) -> bool:
@@ -74,7 +144,7 @@ def _is_record(line: TextLine) -> bool:
 
 
 def _stands_out(header: list[TextLine], body: list[TextLine]) -> bool:
-    return all(line.bold for line in header) and not body[0].bold
+    return all(line.bold for line in header) and bool(body) and not body[0].bold
 
 
 def _is_only_rule_near(bands: list[list[TextLine]]) -> bool:
@@ -84,11 +154,12 @@ def _is_only_rule_near(bands: list[list[TextLine]]) -> bool:
 
 def _before_body(lines: list[TextLine], first_record: int) -> int:
     """Count the header's lines, without section headings and labels above the first numbers."""
-    if first_record == 0:
+    if first_record == 0 or len(lines) < 2:
         return int(_stands_out(lines[:1], lines[1:]))
     (name, *others), below = lines[0].phrases, lines[1].phrases[0]
     if not others and (
-        name.starts_item(below) or (name.first == 0 and patterns.ends_open(name.text))
+        name.starts_item(below)
+        or (name.last == 0 and (first_record == 1 or patterns.ends_open(name.text)))
     ):
         return 0
     count = 1
@@ -102,6 +173,26 @@ def _before_body(lines: list[TextLine], first_record: int) -> int:
             break
         count += 1
     return count
+
+
+def split_lowest_headings(line: TextLine, row: TextLine, xs: list[float]) -> None:
+    """Cut apart headings that are set a mere space apart, just over a row of values."""
+    if len(line.phrases) > 2 and any(patterns.is_amount(phrase.text) for phrase in row.phrases):
+        line.phrases = [part for each in line.phrases for part in _one_for_each_column(each, xs)]
+
+
+def _one_for_each_column(phrase: Phrase, xs: list[float]) -> list[Phrase]:
+    parts = []
+    for column, words in groupby(phrase.words, lambda word: slot(xs, word.box.centre[0])):
+        parts.append(part := Phrase(list(words)))
+        part.first = part.last = column
+    is_even = len(parts) == phrase.last - phrase.first + 1 > 1
+    slack = phrase.size
+    fits = all(xs[p.first] - slack < p.left and p.right < xs[p.first + 1] + slack for p in parts)
+    are_whole = not any(
+        part.text[0].islower() or part.text.count("(") != part.text.count(")") for part in parts
+    )
+    return parts if is_even and fits and are_whole else [phrase]
 
 
 def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) -> None:
@@ -177,7 +268,12 @@ def header_rows(lines: list[TextLine]) -> list[Row]:
             for over in spanning
             for under in line.phrases
         )
-        if separated or not rows:
+        above = phrases_of(rows[-1]) if rows else []
+        joins = any(  # a unit under several headings
+            len({over.first for over in above if under.first <= over.first <= under.last}) > 1
+            for under in line.phrases
+        )
+        if separated or joins or not rows:
             rows.append([])
             spanning = []
         rows[-1].append(line)

@@ -48,6 +48,9 @@ def continuation(first: PageTable, last: PageTable, part: PageTable) -> Continua
     """How `part` continues the table that runs from `first` to `last`, or None if it does not."""
     if part.page.number != last.page.number + 1:
         return None
+    if _is_tagged_as_continued(part) and part.table.columns == first.table.columns:
+        repeated = first.table.header_rows if _repeats_header(first.table, part.table) else 0
+        return Continuation(repeated, list(range(part.table.columns)))
     if _repeats_header(first.table, part.table):
         fit = Continuation(first.table.header_rows, list(range(part.table.columns)))
     else:
@@ -58,6 +61,12 @@ def continuation(first: PageTable, last: PageTable, part: PageTable) -> Continua
         if not _holds_the_same_kinds(first.table, part.table, columns):
             return None
     return fit if _nothing_comes_between(last, part, bool(fit.repeated_rows)) else None
+
+
+def _is_tagged_as_continued(part: PageTable) -> bool:
+    words = (word for cell in part.table.cells for word in cell.words[-1:])
+    tagged = next(filter(None, (part.page.region_of(word).cell for word in words)), None)
+    return tagged is not None and tagged.continues
 
 
 def _repeats_header(table: Table, part: Table) -> bool:

@@ -1,6 +1,7 @@
 """Group words into phrases, which cells are made of, and phrases into text lines."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from itertools import groupby, pairwise, zip_longest
 
@@ -14,6 +15,7 @@ from ocr.page import Box, Mark, Page, Word
 
 _WHOLE_NUMBER = re.compile(r"[-−($]*\d+(?:[.,]\d+)+\)?%?")
 _LEADER_CHARACTERS = ".…·_-=+─┌┬┐├┼┤└┴┘"
+_DELIMITERS = "()[]{}|√ "
 _DASHES = frozenset("-–")
 _ENDS_IN_PRICE = re.compile(r"\d[.,]\d\d=?$")
 _TYPED_BORDERS = frozenset("|│")
@@ -45,6 +47,12 @@ class Phrase:
         if len(self.words) < 2 or not self.words[0].text.isdecimal():
             return False
         return abs(self.words[1].box.left - below.left) < self.size / 2 < below.left - self.left
+
+    def is_apart_from(self, other: "Phrase") -> bool:
+        """Whether they are in different zones of the page. A checkbox is in none."""
+        one, another = self.words[-1], other.words[-1]
+        is_mark = isinstance(one, MarkWord) or isinstance(another, MarkWord)
+        return one.zone != another.zone and not is_mark
 
     def aligns_with(self, other: "Phrase", within: float = 0.5) -> bool:
         return misalignment(self, other) < within * self.size
@@ -82,6 +90,7 @@ def page_phrases(page: Page, vertical: Rulings) -> list[Phrase]:
         words.sort(key=lambda word: word.box.left)
         phrases += _cut(_without_leaders(_without_typed_borders(words)), vertical)
         phrases += [Phrase([word]) for word in line.words if word.turn]
+    _level_delimiters(phrases)
     return phrases + [Phrase([mark]) for mark in marks]
 
 
@@ -105,6 +114,31 @@ def phrases_of(lines: Iterable[TextLine]) -> list[Phrase]:
 
 def box_around(phrases: Iterable[Phrase]) -> Box:
     return Box.around(Box(p.left, p.top, p.right, p.bottom) for p in phrases)
+
+
+def outside(boxes: list[Box], phrases: list[Phrase]) -> list[Phrase]:
+    for box in boxes:
+        phrases = [p for p in phrases if not box.contains((p.centre, p.middle))]
+    return phrases
+
+
+def _level_delimiters(phrases: list[Phrase]) -> None:
+    """Put a formula's large brackets and roots on its line. They hang from a higher baseline."""
+    signs = [p for p in phrases if p.words[0].drawn >= 0 and not p.text.strip(_DELIMITERS)]
+    if not signs:
+        return
+    others = sorted((p for p in phrases if p.text.strip(_DELIMITERS)), key=_drawn)
+    for sign in signs:
+        place = bisect(others, _drawn(sign), key=_drawn)
+        for beside in others[max(place - 1, 0) : place + 1][::-1]:
+            gap = max(sign.left, beside.left) - min(sign.right, beside.right)
+            if gap < beside.size and 0 < beside.middle - sign.middle < th.HANGING_SIGN * sign.size:
+                sign.top, sign.middle, sign.bottom = beside.top, beside.middle, beside.bottom
+                break
+
+
+def _drawn(phrase: Phrase) -> int:
+    return phrase.words[0].drawn
 
 
 def _is_taken_by_mark(word: Word, marks: SpatialIndex[MarkWord]) -> bool:
@@ -132,7 +166,8 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 def _is_leader(run: list[Word]) -> bool:
     if any(len(word.text) >= th.MIN_LEADER and word.text.strip("+") for word in run):
         return True
-    close = sum(after.box.left - word.box.right < word.size for word, after in pairwise(run))
+    widest = th.LEADER_GAP if run[0].text == "." else 1
+    close = sum(b.box.left - a.box.right < widest * a.size for a, b in pairwise(run))
     return close >= th.MIN_LEADER - 2
 
 
@@ -218,7 +253,10 @@ def _merge_adjacent(phrases: list[Phrase], vertical: Rulings) -> list[Phrase]:
     for phrase, following in zip_longest(phrases[1:], phrases[2:]):
         before = merged[-1]
         together = _belong_together(before, phrase) or _is_suffix(before, phrase, following)
-        if together and not vertical.cross(before.right - 1, phrase.left + 1, phrase.middle):
+        is_sign = before.text in patterns.CURRENCY_SIGNS  # accounts give it a cell of its own
+        if together and (
+            is_sign or not vertical.cross(before.right - 1, phrase.left + 1, phrase.middle)
+        ):
             merged[-1] = Phrase(before.words + phrase.words)
         else:
             merged.append(phrase)

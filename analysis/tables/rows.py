@@ -113,12 +113,21 @@ class _RowStyle:
         pitch = _pitch(above, line)
         if not th.INTERLEAVED <= pitch <= th.MAX_WRAP_PITCH:
             return pitch < th.INTERLEAVED
+        if self._is_under_headings(latest, line):
+            return False
         if self.centres_cells and list(latest) != [0]:
             return len(latest) == 1 or not _is_balanced(row) or self._starts_lower(line.phrases[0])
         is_tight = line.middle - above.middle < th.WRAP_PITCH_RATIO * self.row_pitch
         if is_tight and line.bold == above.bold:
             return True
         return self._reads_on(latest, bool(taken - {0}), line)
+
+    def _is_under_headings(self, latest: dict[int, Phrase], line: TextLine) -> bool:
+        """Whether its values stand under words, which then head them and are not in their cells."""
+        over = [latest.get(p.first) for p in line.phrases if p.first and self._is_value(p)]
+        return bool(over) and all(
+            p and p.text[0].isupper() and not _is_atomic(p.text) for p in over
+        )
 
     def _reads_on(self, latest: dict[int, Phrase], has_amounts: bool, line: TextLine) -> bool:
         opening = line.phrases[0]
@@ -172,7 +181,8 @@ def _is_balanced(row: Row) -> bool:
 
 
 def _is_atomic(text: str) -> bool:
-    return patterns.is_value(text) or patterns.is_date(text)
+    is_formula = text[0].isdecimal() and not patterns.has_letters(text)  # 7.5⁺⁰.² ₋₀.₁
+    return is_formula or patterns.is_value(text) or patterns.is_date(text)
 
 
 def _value_columns(lines: list[TextLine]) -> set[int]:

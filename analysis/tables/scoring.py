@@ -1,78 +1,364 @@
-"""Score the grids that compete for one part of a page, and choose among them."""
+"""Score how well a grid explains the text under it, row by row.
 
-from collections import Counter
+A table repeats itself: the cells of a column hold one kind of thing and line up. Each such cell
+adds to the score, and each sign of a form, of prose or of a misplaced divider takes from it.
+"""
+
+import re
+from collections import Counter, defaultdict
+from enum import Enum, auto
 from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
 
-from analysis.diagnostics import record
-from analysis.tables import Cell, Table
+from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
+from analysis.tables.grid import Grid
 from analysis.text import patterns
-from analysis.text.words import are_one_number
-from ocr.page import Box
+from analysis.text.geometry import SpatialIndex, misalignment
+from analysis.text.words import are_one_number, gap
+from ocr.page import Box, Line
+
+_CODE = re.compile(r"\d{5}(?![.,]\d)|\d:\d\d")
+_MAIL = re.compile(r"\w@\w+\.")
+_PRICE = re.compile(r"\d[.,]\d\d(?![.,:]?\d)")
+_LINE_NUMBER = re.compile(r"(\d{1,2}[a-z]?)\.?")
+_MEASURE = re.compile(r"[-−]?\d[\d.,' ]* ?[^\W\d]{1,4}")  # a number with its unit
+_FIELD = re.compile(r"[^\W\d][^:]{1,30}: ?\S{0,9} ?\d")
 
 
-def overlap(box: Box, table: Table) -> bool:
-    """Whether they share more than their margins. The lines of a scan overlap a little."""
-    size = next((cell.words[0].size for cell in table.cells if cell.words), 0)
-    inner = box.grown(-max(th.OVERLAP_TOLERANCE, size / 2))
-    return inner.x_overlap(table.box) > 0 and inner.y_overlap(table.box) > 0
+class Content(Enum):
+    NUMBER = auto()
+    NIL = auto()  # a dash or a checkbox, which fits any column
+    DATE = auto()
+    TEXT = auto()
 
 
-def score(table: Table) -> float:
-    """About the number of cells that the grid explains, less those that it gets wrong."""
-    body = [cell for cell in table.cells if cell.words and not cell.header]
-    in_row = Counter(cell.row for cell in body)
-    unheaded = {c.column for c in table.cells if c.header and c.column and not c.words}
-    lead: Counter[int] = Counter()  # by how many cells a column has more values than words
-    for cell in body:
-        lead[cell.column] += 1 if patterns.is_value(cell.text) else -1
-    misfits = sum(
-        cell.column_span > 1
-        or (cell.column in unheaded and len(cell.words) >= th.WORDY_CELL)
-        or (lead[cell.column] > 0 and cell.text[0].isalpha())
-        for cell in body
-        if in_row[cell.row] > 1 and not patterns.is_value(cell.text)
-    )
-    return sum(map(_cell_score, table.cells)) - th.MISFIT_CELL * misfits - th.TABLE_COST
+class RowScore(NamedTuple):
+    score: float
+    misfits: int  # cells that speak against the grid
+    is_heading: bool = False  # it has words over columns of numbers, as a table's header has
+    is_form: bool = False  # it is a row of labelled boxes, or a numbered line of a form
 
 
-def is_crowded(table: Table) -> bool:
-    """Whether several cells each hold more than one amount."""
-    return sum(_cell_score(cell) <= -th.CROWDED_CELL for cell in table.cells) > 1
+class _Entry:
+    """A cell that is not empty."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell, self.text = cell, cell.text
+        self.box = Line(cell.words).box if cell.words else cell.marks[0].box
+        sizes = sorted(word.size for word in cell.words) or [self.box.height]
+        self.size = sizes[len(sizes) // 2] or 1.0
+        self.is_mixed = sizes[-1] > th.MIXED_TYPE * self.size  # as a key figure over its caption
+        self.content = _content(self.text)
 
 
-def _cell_score(cell: Cell) -> float:
-    if not (cell.words or cell.marks):
-        return -th.EMPTY_CELL
-    amounts = sum(
+def _content(text: str) -> Content:
+    if patterns.is_nil(text):
+        return Content.NIL
+    if patterns.is_date(text):
+        return Content.DATE
+    return Content.NUMBER if patterns.is_value(text) or _MEASURE.fullmatch(text) else Content.TEXT
+
+
+class _Column:
+    """What the cells of a column have in common."""
+
+    def __init__(self, entries: list[_Entry], records: set[int]) -> None:
+        """`records` are the rows with several numbers, which show best what a column holds."""
+        typical = [entry for entry in entries if entry.cell.row in records] or entries
+        numbers = sum(entry.content is Content.NUMBER for entry in typical)
+        others = sum(entry.content in (Content.TEXT, Content.DATE) for entry in typical)
+        self.is_numeric = numbers > others
+        prices = sum(bool(_PRICE.search(e.text)) and len(e.text) < th.MAX_PRICE for e in entries)
+        self.has_prices = 2 * prices > len(entries)
+        self.texts = Counter(entry.text for entry in entries)
+        self.above = {below: above for above, below in pairwise(entries)}
+        self.aligned = set(entries) if len(entries) == 1 else set()
+        for distance in 1, 2, 3:
+            for above, below in zip(entries, entries[distance:], strict=False):
+                if below not in self.aligned or above not in self.aligned:
+                    self.aligned.update((above, below) if _line_up(above, below) else ())
+
+
+def _line_up(above: _Entry, below: _Entry) -> bool:
+    if Content.TEXT not in (above.content, below.content) and above.box.x_overlap(below.box) > 0:
+        return True  # numbers may be aligned at the decimal point
+    is_alike = max(above.size, below.size) < th.LARGE_TYPE * min(above.size, below.size)
+    return is_alike and misalignment(above.box, below.box) < th.ALIGNED_CELL * below.size
+
+
+def score_rows(table: Table, grid: Grid, inputs: SpatialIndex[Box]) -> list[RowScore]:
+    """`inputs` holds the boxes of the page's interactive fields."""
+    return _Scorer(table, grid, inputs).rows()
+
+
+class _Scorer:
+    def __init__(self, table: Table, grid: Grid, inputs: SpatialIndex[Box]) -> None:
+        self.table, self.grid, self.inputs = table, grid, inputs
+        self.by_row: list[list[_Entry]] = [[] for _ in range(table.rows)]
+        self.empty: Counter[int] = Counter()
+        for cell in table.cells:
+            if cell.words or cell.marks:
+                self.by_row[cell.row].append(_Entry(cell))
+            else:
+                self.empty[cell.row] += 1
+        self.header_rows = table.header_rows
+        body = [row for row in self.by_row[self.header_rows :] if len(row) > 1]
+        by_column = defaultdict(list)
+        for entry in (entry for row in body for entry in row):
+            by_column[entry.cell.column].append(entry)
+        counts = ((row, sum(entry.content is Content.NUMBER for entry in row)) for row in body)
+        records = {row[0].cell.row for row, numbers in counts if numbers > 1}
+        records = records if 4 * len(records) >= len(body) or len(body) < 9 else set()
+        self.columns = [_Column(by_column[column], records) for column in range(table.columns)]
+        self.numeric = {n for n, column in enumerate(self.columns) if n and column.is_numeric}
+        sizes = [entry.size for row in body or self.by_row for entry in row]
+        self.size = median(sizes) if sizes else 1.0
+        spanned = sum(any(entry.cell.column_span > 1 for entry in row) for row in body)
+        self.is_regular = 2 * spanned <= len(body)
+        self.is_ruled = len(grid.drawn_xs) > 2
+        headings = [entry for row in self.by_row[: self.header_rows] for entry in row]
+        is_sure = bool(self.numeric) or are_bold([entry.cell for entry in headings])
+        self.headings = {(entry.cell.column, entry.text) for entry in headings if is_sure}
+        self.is_plain = 2 * sum(are_bold([e.cell for e in row]) for row in body) < len(body)
+        self.headed = {entry.cell.column: entry for entry in headings}  # the lowest of each column
+
+    def rows(self) -> list[RowScore]:
+        numbered = [number for number, row in enumerate(self.by_row) if self._repeats_number(row)]
+        # A single row may be the first item of a list, of which one was bought.
+        are_lines = len({self.by_row[number][0].text.split()[0] for number in numbered}) > 1
+        form_lines = set(numbered) if are_lines else set()
+        return [self._row(n, row, n in form_lines) for n, row in enumerate(self.by_row)]
+
+    def _row(self, number: int, row: list[_Entry], is_form_line: bool) -> RowScore:
+        in_header = number < self.header_rows
+        is_heading = not in_header and self._is_heading(row)
+        if is_form := is_form_line or self._are_form_boxes(row):
+            scores = [th.MISFIT] * max(len(row), 2)
+        elif in_header:
+            scores = [self._heading(entry) for entry in row]
+        elif is_heading and number == self.header_rows > 0:
+            scores, is_heading = [th.WEAK_FIT] * len(row), False  # more of the header
+        elif len(row) == 1:
+            scores = [th.MISFIT if is_heading else self._lone(row[0])]
+        else:
+            scores = [th.MISFIT if is_heading else self._cell(entry, row) for entry in row]
+            most = self._most_for_a_cell(row) if sum(score > 0 for score in scores) > 1 else 0
+            scores = [min(score, most) for score in scores]
+        is_open = len(row) > 1 and not in_header
+        total = sum(scores) + th.EMPTY_CELL * self.empty[number] * is_open
+        return RowScore(total, sum(score < 0 for score in scores), is_heading, is_form)
+
+    def _most_for_a_cell(self, row: list[_Entry]) -> float:
+        """Words line up by chance more often than numbers, so they count for less among them."""
+        is_wordy = all(entry.content is Content.TEXT for entry in row)
+        return th.WEAK_FIT if is_wordy and self.numeric else th.FIT
+
+    def _is_heading(self, row: list[_Entry]) -> bool:
+        """Whether it repeats the header, is bold words, or has words over columns of numbers."""
+        if not row or any(entry.content is Content.NIL or entry.cell.marks for entry in row):
+            return False
+        repeats = [(e.cell.column, e.text) in self.headings for e in row if e.cell.column]
+        if 2 * sum(repeats) > len(repeats) and row[-1].content is Content.TEXT:
+            return True
+        are_words = not any(patterns.has_digit(entry.text) for entry in row)
+        if are_words and len(row) > 2 and self.is_plain and are_bold([e.cell for e in row]):
+            return not any(word.scanned for word in row[0].cell.words)
+        over = [entry for entry in row if entry.cell.column in self.numeric]
+        if not over or 2 * len(over) < len(self.numeric):
+            return False
+        if any(e.content is not Content.TEXT or patterns.has_digit(e.text) for e in over):
+            return False
+        if len(over) > 1:
+            return len({entry.text for entry in over}) > 1 or row[0].cell.row == self.header_rows
+        is_new = self.columns[over[0].cell.column].texts[over[0].text] < 2
+        is_bold = self.is_plain and are_bold([entry.cell for entry in over])
+        return is_bold or (is_new and len(row) == 1)
+
+    def _heading(self, entry: _Entry) -> float:
+        cell, text = entry.cell, entry.text
+        if entry.size > th.LARGE_TYPE * self.size or entry.is_mixed or _is_scattered(cell):
+            return th.MISFIT
+        is_datum = patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
+        if (is_datum or _MAIL.search(text)) and entry.content is not Content.DATE:
+            is_set_off = self._is_boxed(cell) or cell.words[0].bold
+            return 0 if is_set_off and cell.column_span == 1 else th.MISFIT
+        is_title = cell.column == 0 and 2 * cell.column_span > self.table.columns > 2
+        if is_title or cell.column_span == self.table.columns or len(cell.words) > th.LONG_HEADING:
+            return 0 if self._is_boxed(cell) else th.MISFIT
+        if cell.column_span > 1:
+            return th.WEAK_FIT * (1 if self.headed[cell.column] is entry else cell.column_span)
+        return th.FIT if self.headed[cell.column] is entry else th.WEAK_FIT
+
+    def _lone(self, entry: _Entry) -> float:
+        """The only cell of its row is a section's heading, or else text that has strayed in."""
+        is_prose = entry.cell.column_span > 1 and len(entry.cell.words) > th.MAX_SECTION_WORDS
+        is_large = entry.size > th.LARGE_TYPE * self.size and entry.content is Content.TEXT
+        return th.MISFIT if is_prose or is_large or _amounts_in(entry.cell) > 1 else 0
+
+    def _cell(self, entry: _Entry, row: list[_Entry]) -> float:
+        cell, column = entry.cell, self.columns[entry.cell.column]
+        if (amounts := _amounts_in(cell)) > 1:
+            return th.MISFIT * (amounts - 1)
+        if entry.text in patterns.CURRENCY_SIGNS or entry.text in (")", "%)", "."):
+            return th.MISFIT
+        last = self.columns[cell.column + cell.column_span - 1]
+        if (
+            cell.column
+            and last.has_prices
+            and _CODE.search(entry.text)
+            and not _PRICE.search(entry.text)
+        ):
+            return th.MISFIT
+        if entry.content is Content.TEXT and (score := self._text(entry, row)) is not None:
+            return score
+        is_boxed = self._is_boxed(cell) and entry.size < th.LARGE_TYPE * self.size
+        return th.FIT if entry in column.aligned or is_boxed else 0
+
+    def _text(self, entry: _Entry, row: list[_Entry]) -> float | None:
+        """The score of a cell of words, or None if only its alignment decides."""
+        cell, column = entry.cell, self.columns[entry.cell.column]
+        has_number = any(other.content is Content.NUMBER for other in row)
+        if _wide_gaps(cell) >= th.MAX_GAPS_IN_CELL:
+            return th.MISFIT
+        if self._is_boxed(cell) and self.is_regular and cell.column_span == 1:
+            return th.MISFIT if entry.is_mixed else None
+        if column.is_numeric and cell.column:
+            is_word = len(cell.words) < 3 and entry in column.aligned
+            is_word = is_word and not (column.has_prices and patterns.has_digit(entry.text))
+            is_remark = not entry.text[0].isalpha() or self._is_boxed(cell)
+            return th.WEAK_FIT if is_word or is_remark else th.MISFIT
+        if cell.column_span > 1:
+            return th.WEAK_FIT if has_number and entry is row[0] else self._spanning(cell)
+        if not self._is_boxed(cell) and _is_stack(cell) and sum(_is_stack(e.cell) for e in row) > 1:
+            return th.MISFIT
+        if (
+            entry.is_mixed
+            or self._goes_on(column.above.get(entry), entry)
+            or self._is_adrift(entry, row)
+        ):
+            return th.MISFIT
+        if self._runs_into_next(entry, row):
+            return 0
+        if _FIELD.match(entry.text) and not any(_PRICE.search(other.text) for other in row):
+            return 0 if self._is_boxed(cell) or len(cell.words) > th.WORDY_CELL else th.MISFIT
+        if entry.text.endswith(":") and self.numeric and not has_number:
+            return th.MISFIT if row[-1].cell.column < max(self.numeric) else 0
+        return th.FIT if entry is row[0] and has_number else None  # labels are indented at will
+
+    def _runs_into_next(self, entry: _Entry, row: list[_Entry]) -> bool:
+        """Whether only a typewriter's space parts it from more words, in a grid without header."""
+        after = next((other for other in row if other.cell.column > entry.cell.column), None)
+        if not after or after.content is not Content.TEXT or self.header_rows or self.is_ruled:
+            return False
+        return after.box.left - entry.box.right < th.MAX_TYPEWRITER_SPACE * entry.size
+
+    def _spanning(self, cell: Cell) -> float:
+        return th.WEAK_FIT if self.is_regular and self._is_boxed(cell) else th.MISFIT
+
+    def _is_adrift(self, entry: _Entry, row: list[_Entry]) -> bool:
+        """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
+        if len(row) < 3 or entry not in (row[0], row[-1]) or entry.cell.row_span > 1:
+            return False
+        if self._is_boxed(entry.cell):
+            return False
+        zones = {word.zone for other in row if other is not entry for word in other.cell.words[:1]}
+        if entry.cell.words and zones and entry.cell.words[0].zone not in zones:
+            return True
+        scanned = any(word.scanned for word in entry.cell.words[:1])
+        slack = entry.size * (th.SAME_LINE if scanned else th.LEVEL_CELLS)
+        pairs = (zip(_levels(entry), _levels(e), strict=True) for e in row if e is not entry)
+        return not any(abs(one - other) < slack for pair in pairs for one, other in pair)
+
+    def _is_boxed(self, cell: Cell) -> bool:
+        drawn = self.grid.drawn_xs
+        return self.is_ruled and cell.box.left in drawn and cell.box.right in drawn
+
+    def _goes_on(self, above: _Entry | None, entry: _Entry) -> bool:
+        """Whether it continues a sentence in the cell above, which the grid has then cut."""
+        if not above or not entry.text[0].islower() or above.text[-1] in ".:":
+            return False
+        is_close = entry.box.top - above.box.bottom < entry.size / 2
+        is_ruled = entry.cell.box.top in self.grid.drawn_ys
+        return is_close and not is_ruled and min(len(e.cell.words) for e in (above, entry)) > 2
+
+    def _are_form_boxes(self, row: list[_Entry]) -> bool:
+        """Whether most cells hold a label together with its value or the space for one."""
+        texts = [entry for entry in row if entry.content is Content.TEXT]
+        if not texts:
+            return False
+        labelled = sum(
+            entry.cell.has_own_label or bool(entry.cell.marks) or self._has_input(entry)
+            for entry in texts
+        )
+        if 2 * labelled > len(row) and (len(row) > 1 or not self.is_regular):
+            return True
+        if self.numeric and row[0].cell.header:
+            return False
+        return len(row) > 1 and len(texts) == len(row) and all(map(self._has_room, texts))
+
+    def _has_input(self, entry: _Entry) -> bool:
+        """Whether an interactive field lies under the text, in the same cell."""
+        return bool(entry.cell.words) and any(
+            entry.cell.box.contains(box.centre) and box.centre[1] > entry.cell.words[0].box.bottom
+            for box in self.inputs.touching(entry.cell.box)
+        )
+
+    def _has_room(self, entry: _Entry) -> bool:
+        """Whether it is small print at the top of a box that is otherwise blank."""
+        box = entry.cell.box
+        above, below = entry.box.top - box.top, box.bottom - entry.box.bottom
+        is_boxed = self._is_boxed(entry.cell) and box.bottom in self.grid.drawn_ys
+        return is_boxed and entry.size < th.SMALL_PRINT and below > above + entry.size
+
+    def _repeats_number(self, row: list[_Entry]) -> bool:
+        """Whether it repeats its number before the place for its amount, as on a tax form."""
+        for before, label, entry in zip([None, *row], row, row[1:], strict=False):
+            if label.content is Content.TEXT and (number := _LINE_NUMBER.fullmatch(entry.text)):
+                starts = label.text.split()[:1] + (before.text.split()[-1:] if before else [])
+                is_headed = sum(column > entry.cell.column for column in self.headed) > 1
+                repeats = {number[1], number[1].lstrip("0123456789")} - {""}
+                if not is_headed and any(start.rstrip(".") in repeats for start in starts):
+                    return True
+        return False
+
+
+def _is_scattered(cell: Cell) -> bool:
+    """Whether a blank line lies between its words, which then are no single heading."""
+    level = [word for word in cell.words if not word.turn]
+    return any(b.box.top - a.box.bottom > th.ENTRY_GAP * b.size for a, b in pairwise(level))
+
+
+def _wide_gaps(cell: Cell) -> int:
+    """Count the gaps in its lines that would separate cells, if this were not a part of a form."""
+    gaps = (b.box.left - a.box.right > th.TABLE_GAP * b.size for a, b in pairwise(cell.words))
+    return sum(gaps)
+
+
+def _is_stack(cell: Cell) -> bool:
+    """Whether it has three lines or more that each start anew, like the labels of several rows."""
+    starts = [b.text for a, b in pairwise(cell.words) if b.box.centre[1] > a.box.bottom]
+    return len(starts) > 1 and not any(map(patterns.starts_lower, starts))
+
+
+def _levels(entry: _Entry) -> tuple[float, float, float]:
+    """The middles of its first line, of its text and of its last line."""
+    words = entry.cell.words
+    first, last = (words[0].box, words[-1].box) if words else (entry.box, entry.box)
+    return first.centre[1], entry.box.centre[1], last.centre[1]
+
+
+def _amounts_in(cell: Cell) -> int:
+    """The number of amounts that follow one another in a cell without any words."""
+    if len(cell.words) < 2 or any(patterns.has_letters(word.text) for word in cell.words):
+        return 1
+    return 1 + sum(
         patterns.is_amount(before.text)
         and patterns.is_amount(after.text)
+        and not (len(before.text) < 4 and gap(before, after) < after.size * th.MIN_GUTTER)
         and not are_one_number(before, after)
-        and after.text[0] != "("
+        and after.text[0] not in "([+-−±"
+        and before.text[-1] not in ",/-–"
         for before, after in pairwise(cell.words)
     )
-    if amounts and not any(map(patterns.has_letters, (word.text for word in cell.words))):
-        return -th.CROWDED_CELL * amounts
-    return 1.0
-
-
-def choose(found: list[Table], rivals: list[Table]) -> list[Table]:
-    """Replace tables by the rivals that overlap them, wherever those score more together."""
-    while rivals:
-        group, beaten = [rivals.pop()], []
-        for rival in group:  # grows until it holds every rival that shares a table with another
-            for table in (t for t in found if overlap(t.box, rival) and t not in beaten):
-                beaten.append(table)
-                group += [each for each in rivals if overlap(each.box, table)]
-                rivals = [each for each in rivals if not overlap(each.box, table)]
-        # A grid that loses columns has joined tables that have nothing in common.
-        joins = len(beaten) > len(group) and max(t.columns for t in group) < max(
-            t.columns for t in beaten
-        )
-        wins = not beaten or (not joins and sum(map(score, group)) > sum(map(score, beaten)))
-        for loser in beaten if wins else group:
-            reason = "choose: a competing grid scores higher"
-            record("table", loser.box, False, reason, score=round(score(loser), 1))
-        if wins:
-            found = [table for table in found if table not in beaten] + group
-    return found

@@ -98,7 +98,7 @@ def split_by_rows(table: Table, lines: list[TextLine]) -> Zones:
         if cell.words:
             columns[cell.column].append(cell)
     columns = [cells for cells in columns if cells]
-    stub = [cell.text for cell in columns[0] if not cell.header]
+    stub = [cell.text for cells in columns[:1] for cell in cells if not cell.header]
     for cells in (
         columns[2:-1] if len(set(stub)) > 2 and not any(map(patterns.is_value, stub)) else ()
     ):

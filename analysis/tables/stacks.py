@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from analysis.tables import thresholds as th
-from analysis.tables.candidates import has_amounts, is_row_of_words
+from analysis.tables.growing import has_amounts, is_row_of_words
 from analysis.tables.phrases import Phrase, TextLine, to_lines
 from analysis.tables.rulings import Drawing, Ruling
 from analysis.text import patterns
@@ -32,6 +32,8 @@ def find_stacks(drawing: Drawing, phrases: list[Phrase]) -> Iterator[list[TextLi
             middle, slack = (upper.at + lower.at) / 2, th.JOIN_TOLERANCE
             ends = upper.start, upper.end
             is_boxed = all(drawing.vertical.cross(x - slack, x + slack, middle) for x in ends)
+            inner = upper.start + th.MIN_CELL, upper.end - th.MIN_CELL
+            is_boxed = is_boxed and drawing.vertical.cross(*inner, middle)  # so it is in a frame
             if lines and fits and not is_boxed and _holds_rows(lines, upper, lower):
                 bands.append(lines)
             else:

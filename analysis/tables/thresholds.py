@@ -27,6 +27,8 @@ CHECKBOX_GAP, BULLET_GAP = 1.2, 3  # ems from the sign to its text
 SUFFIX_GAP = 1.5  # ems from an amount to a sign that ends it
 TOUCHING = 0.15  # ems; closer phrases are merged
 SAME_LINE = 0.42  # ems between the middles of phrases on one text line
+LEADER_GAP = 1.6  # ems between the dots of a widely spaced leader
+HANGING_SIGN = 1.5  # ems by which a large bracket may stand over the formula that it encloses
 MIN_LEADER = 4  # dots; up to three stand for a missing value
 
 # Prose beside a table.
@@ -61,13 +63,41 @@ TABLE_GAP_RATIO = 1.5  # times their widest gutter, for the same gap
 ENOUGH_LABELS = 4  # labelled rows that show a table, whatever stands under it
 RULED_SHARE = 0.6  # share of such a table's width that its own rule covers
 
-# Candidates between horizontal rules, and the choice among grids.
+# Candidates between horizontal rules.
 MIN_STACK_WIDTH = 50  # points; the shortest rule that may enclose a table
 MAX_RULE_GAP = 2.0  # ems from such a rule to the nearest row
-EMPTY_CELL = 0.3  # lost for an empty cell, where a filled one scores 1
-CROWDED_CELL = 1.0  # lost for each further amount in one cell
-TABLE_COST = 0.5  # lost for each table, so that one is preferred to its two halves
-MISFIT_CELL = 2.0  # lost for words across columns, among numbers, or under no heading
+
+# Scores of competing grids.
+FIT, WEAK_FIT = 1.0, 0.4  # for a cell like the others in its column, and a tolerable exception
+MISFIT = -1.0  # for a cell that speaks against the grid
+EMPTY_CELL = -0.15  # for an empty cell in a row that has several filled ones
+LEVEL_CELLS = 0.2  # ems within which two cells of a digital row are level
+CUT_BLOCK = -2.0  # for each block of text that goes on above or below the grid
+RULED_BONUS = 1.0  # for a grid whose dividers are drawn
+TABLE_COST = 2.0  # lost for each table, so that one is preferred to its two halves
+MIN_SCORE = 0.1  # what any table that passes the filters is worth, against no table
+MIN_MEAN_SCORE = 0.45  # for each cell that shares its row, below which a grid is no table
+BLOCK_PITCH = 1.5  # ems at most between the middles of two lines of such a block
+LARGE_TYPE = 1.45  # times the rows' type size; larger text is a title
+MIXED_TYPE = 2.0  # times the usual size in a cell; a larger word does not belong with the rest
+MAX_GAPS_IN_CELL = 4  # wide gaps between its words, from which a cell has a layout of its own
+MAX_PRICE = 16  # characters in a price with its currency and tax code
+SMALL_PRINT = 8.5  # points; smaller text at the top of a blank box is a form's label
+LONG_HEADING = 16  # words; a longer cell is seldom the heading of a column
+MAX_SECTION_WORDS = 14  # words in the heading of a group of rows
+
+# Cuts and extensions.
+MAX_CUTS = 3  # times that a candidate is divided, and then its parts
+MIN_FORM_FIELDS = 6  # interactive fields or checkboxes that make a page a form
+MIN_FORM_ROWS = 3  # rows of labelled boxes that do so
+MAX_FORM_MISFITS = 0.04  # share of the cells of a table on a form
+SPAN_ON_FORM = 0.33  # misfits that a merged cell counts for there
+MIN_PART_SCORE = 3.0  # of a table that is cut out of a larger candidate
+MAX_HEADING_LINES = 3  # text lines that are tried as the header, under lines that are none
+MAX_EXTENSION_LINES = 4  # text lines that are added at a time
+EXTENSION_REACH = 12  # ems from a table within which they are looked for
+MIN_GAIN = 1.0  # by which an extension must raise the score
+GAIN_A_MISFIT = 3.0  # the same, for each misfit that it adds
 
 # Rows, headers and cells.
 TEXT_MARGIN = 2.0  # points around the text of a table without a border

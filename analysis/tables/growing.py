@@ -67,7 +67,7 @@ def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list
         first = _grow(lines, free, seed, -1, columns)
         first = _take_header(lines, free, first, columns, horizontal)
         first, last = _without_till_lines(lines, first, last)
-        first = _take_wrapped_head(lines, free, first, columns)
+        first = _take_wrapped_head(lines, free, first, last, columns)
         last = _take_wrapped_tail(lines, free, last, columns, horizontal)
         last += last + 1 < len(lines) and free[last + 1] and _is_total(lines, last + 1, columns)
         free[first : last + 1] = [False] * (last + 1 - first)
@@ -95,11 +95,35 @@ def _support(lines: list[TextLine], index: int) -> float:
     columns = _Columns(line)
     nearby = lines[max(0, index - 3) : index] + lines[index + 1 : index + 4]
     aligned = [columns.aligned(other) for other in nearby if len(other.phrases) > 1]
+    if _is_under_header(lines[max(0, index - 3) : index], line):
+        aligned.append(max(2, (len(line.phrases) + 1) // 2))
     if 2 * max(aligned, default=0) < len(line.phrases):
         return 0  # of many phrases, a few line up by chance
     # Among equals, prefer a row of numbers with many like it around.
     bonus = patterns.is_amount(line.phrases[-1].text) / 2 + sum(count > 1 for count in aligned) / 20
     return min(max(aligned), len(line.phrases)) + bonus
+
+
+def _is_under_header(above: list[TextLine], line: TextLine) -> bool:
+    """Whether it is a record under its headings, which may be all there is of a short table."""
+    if len(line.phrases) < 3 or sum(patterns.is_amount(p.text) for p in line.phrases) < 2:
+        return False
+    return any(_heads(each, line) for each in above)
+
+
+def _heads(header: TextLine, record: TextLine) -> bool:
+    """Whether each of the record's phrases has a heading of its own, at most a few ems aside."""
+    if not is_row_of_words(header) or len(header.phrases) < len(record.phrases):
+        return False
+    nearest = [min(header.phrases, key=lambda h: _distance(h, p)) for p in record.phrases]
+    pairs = zip(nearest, record.phrases, strict=True)
+    are_near = all(_distance(heading, p) < th.STRAY_DISTANCE * p.size for heading, p in pairs)
+    return are_near and len(set(nearest)) == len(nearest) and ":" not in header.text
+
+
+def _distance(one: Phrase, other: Phrase) -> float:
+    """The gap between them from left to right, which is negative if one is over the other."""
+    return max(one.left, other.left) - min(one.right, other.right)
 
 
 def _gap(one: TextLine, other: TextLine) -> float:
@@ -227,14 +251,20 @@ def _take_header(
         headed = len(lines[top].phrases) > 1 and not has_amounts(lines[top])
         ruled = columns.are_ruled(line.middle, below.middle, horizontal)
         most = th.MAX_ROW_GAP if columns.aligned(line) > 2 else th.MAX_HEADER_GAP
+        most = th.MAX_RECORD_GAP if _is_under_header([line], below) else most
         if _gap(line, below) > (min(spacing, 2) if headed else most):
             break
         opening = line.phrases[0]
         in_stub = opening.left < columns.rights[0]
         if in_stub and columns.bridges(opening) and (headed or len(line.phrases) == 1):
             break
-        if in_stub and len(line.phrases) == 1:
+        if in_stub and len(line.phrases) == 1 and not (headed and patterns.ends_open(line.text)):
             continue  # a section heading, if column headings turn up above it
+        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (
+            1 if opening.text[-1] == ":" else 2
+        )
+        if headed and len(line.phrases) == 1 and is_sentence:
+            break
         if headed and ruled and not _is_boxed_heading(line, columns, horizontal):
             break
         if headed and (has_amounts(line) or top > index + 2):
@@ -279,13 +309,15 @@ def _without_till_lines(lines: list[TextLine], first: int, last: int) -> tuple[i
 
 
 def _take_wrapped_head(
-    lines: list[TextLine], free: list[bool], first: int, columns: _Columns
+    lines: list[TextLine], free: list[bool], first: int, last: int, columns: _Columns
 ) -> int:
     """Add the start of an item's name, where the price stands on the name's last line."""
     top = first
     is_lone_price = len(lines[first].phrases) == 1 and patterns.is_price(lines[first].text)
     if is_lone_price and first > 0 and free[first - 1]:
         return first - (len(lines[first - 1].phrases) == 1)
+    if first > 0 and free[first - 1] and _opens_item(lines[first - 1 : last + 1]):
+        return first - 1
     while has_amounts(lines[first]) and top > 0 and free[top - 1]:
         (name, *others), rest = lines[top - 1].phrases, lines[top].phrases[0]
         if others or columns.bridges(name) or _gap(lines[top - 1], lines[top]) > th.BLANK_LINE:
@@ -294,6 +326,15 @@ def _take_wrapped_head(
             break
         top -= 1
     return top
+
+
+def _opens_item(lines: list[TextLine]) -> bool:
+    """Whether the lines alternate between names and prices, and the first is such a name."""
+    if len(lines) < 4 or [has_amounts(line) for line in lines[:4]] != [False, True, False, True]:
+        return False
+    name, priced, second, _ = (line.phrases[0] for line in lines[:4])
+    is_alike = abs(name.left - second.left) < name.size / 2 < priced.left - name.left
+    return is_alike and _gap(*lines[:2]) < th.BLANK_LINE
 
 
 def _is_total(lines: list[TextLine], index: int, columns: _Columns) -> bool:

@@ -1,0 +1,97 @@
+"""Build and score the candidates of one page, each only once."""
+
+from bisect import bisect
+from collections.abc import Hashable
+
+from analysis.diagnostics import record
+from analysis.tables import thresholds as th
+from analysis.tables.candidate import Candidate, Source
+from analysis.tables.cells import build_table
+from analysis.tables.filters import reason_to_drop
+from analysis.tables.frames import TableFrame
+from analysis.tables.grid import grid_in_frame, grid_over_text
+from analysis.tables.growing import has_amounts
+from analysis.tables.phrases import Phrase, TextLine, outside, page_phrases, phrases_of
+from analysis.tables.rulings import Drawing
+from analysis.tables.scoring import score_rows
+from analysis.tables.stacks import find_charts
+from analysis.text import patterns
+from analysis.text.geometry import SpatialIndex
+from analysis.text.marks import find_combs
+from ocr.page import Page
+
+
+class Builder:
+    def __init__(self, page: Page) -> None:
+        self.page, self.drawing = page, Drawing.of(page)
+        self.phrases = page_phrases(page, self.drawing.vertical)
+        for chart in list(find_charts(self.drawing, self.phrases)):
+            record("table", chart, False, "find_charts: the numbers of an axis stand on its rules")
+            self.phrases = outside([chart], self.phrases)
+        # Neither a chart's axis title nor the characters in a comb make cells without rules.
+        combs = find_combs(page)
+        level = (p for p in self.phrases if not (p.words[0].turn or combs.at((p.centre, p.middle))))
+        self.level = sorted(level, key=lambda phrase: phrase.middle)
+        self._middles = [phrase.middle for phrase in self.level]
+        typed = (widget.box for widget in page.widgets if widget.kind in ("text", "choice"))
+        self._inputs = SpatialIndex(page, ((box, box) for box in typed))
+        self._known: dict[Hashable, Candidate] = {}
+        self._form_rows: set[int] = set()  # the heights of such rows in any candidate
+
+    @property
+    def is_form(self) -> bool:
+        """Whether the page is a form, judged by its fields and by the candidates built so far."""
+        fields = len(self.page.widgets) or len(self.page.marks)
+        return fields >= th.MIN_FORM_FIELDS or len(self._form_rows) >= th.MIN_FORM_ROWS
+
+    def reason_to_drop(self, candidate: Candidate) -> str:
+        return reason_to_drop(candidate, self.page.figures, self.drawing)
+
+    def build(
+        self,
+        source: Source,
+        lines: list[TextLine],
+        frame: TableFrame | None = None,
+        drawing: Drawing | None = None,
+    ) -> Candidate:
+        words = tuple(id(phrase.words[0]) for phrase in phrases_of(lines))
+        key = source, words, tuple(frame.xs + frame.ys) if frame else ()
+        if key not in self._known:  # different cuts often lead to the same lines
+            self._known[key] = self._build(source, lines, frame, drawing or self.drawing)
+        return self._known[key]
+
+    def _build(
+        self, source: Source, lines: list[TextLine], frame: TableFrame | None, drawing: Drawing
+    ) -> Candidate:
+        own = [TextLine(line.phrases) for line in lines]  # a grid cuts phrases at its dividers
+        if frame:
+            grid = grid_in_frame(frame._replace(lines=own), drawing)
+        else:
+            grid = grid_over_text(own, drawing)
+        table = build_table(self.page, grid, drawing)
+        rows = score_rows(table, grid, self._inputs)
+        scored = zip(grid.rows, rows, strict=True)
+        self._form_rows |= {round(row[0].middle) for row, score in scored if row and score.is_form}
+        cut_blocks = sum(
+            self._goes_on(phrase, direction)
+            for line, direction in ((lines[0], -1), (lines[-1], 1))
+            if not has_amounts(line)
+            for phrase in line.phrases
+        )
+        # One such neighbour may be the table's title or a note on it.
+        return Candidate(source, lines, frame, grid, table, rows, max(cut_blocks - 1, 0))
+
+    def _goes_on(self, phrase: Phrase, direction: int) -> bool:
+        """Whether the next line up or down continues the block of text that the phrase is in."""
+        near, far = (phrase.middle + direction * phrase.size * ems for ems in (0.5, th.BLOCK_PITCH))
+        low, high = sorted((near, far))
+        if self.drawing.horizontal.cross(
+            min(low, phrase.middle), max(high, phrase.middle), phrase.centre
+        ):
+            return False
+        return any(
+            phrase.aligns_with(other)
+            and max(other.size, phrase.size) < th.TITLE_SIZE * min(other.size, phrase.size)
+            and not patterns.is_caption_or_note(other.text)
+            for other in self.level[bisect(self._middles, low) : bisect(self._middles, high)]
+        )

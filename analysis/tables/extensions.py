@@ -1,0 +1,141 @@
+"""Extend a table with the lines above and below it that are its header or further rows."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from analysis.tables import thresholds as th
+from analysis.tables.builder import Builder
+from analysis.tables.candidate import Candidate, total
+from analysis.tables.growing import has_amounts
+from analysis.tables.phrases import Phrase, TextLine, to_lines
+from analysis.tables.rulings import Rulings
+from analysis.text import patterns
+from analysis.text.geometry import slot
+
+
+def extend(builder: Builder, chosen: list[Candidate], pieces: list[Candidate]) -> list[Candidate]:
+    """Extend each table while its score rises. `pieces` become tables if they gain a header."""
+    for upwards in True, False:
+        for candidate in sorted(chosen, key=lambda each: -each.score) + pieces:
+            if candidate in chosen or not any(each.overlaps(candidate.box) for each in chosen):
+                while larger := _best_extension(builder, candidate, chosen, upwards):
+                    chosen = [each for each in chosen if not each.overlaps(larger.box)]
+                    chosen.append(candidate := larger)
+    return chosen
+
+
+def _best_extension(
+    builder: Builder, candidate: Candidate, chosen: list[Candidate], upwards: bool
+) -> Candidate | None:
+    others, vertical = [each for each in chosen if each is not candidate], builder.drawing.vertical
+    best, most = None, th.MIN_GAIN
+    for lines in _proposals(candidate, others, builder.level, vertical, upwards):
+        frame = candidate.frame and candidate.frame.around(lines, vertical)
+        larger = builder.build(candidate.source, lines, frame)
+        covered = [candidate, *(each for each in others if each.overlaps(larger.box))]
+        gain = larger.score - total(covered)
+        if gain <= most or not _keeps_structure(larger, covered, gain):
+            continue
+        top = larger.rows[0]
+        if upwards and (top.misfits or 2 * top.score < th.WEAK_FIT * larger.table.columns):
+            continue
+        is_table = candidate in chosen or len(covered) > 1 or larger.has_sure_header
+        if is_table and not builder.reason_to_drop(larger):
+            best, most = larger, gain
+    return best
+
+
+def _keeps_structure(larger: Candidate, covered: list[Candidate], gain: float) -> bool:
+    """Whether it has all the columns and rows of the tables that it covers, and few new misfits."""
+    if larger.table.columns < max(each.table.columns for each in covered):
+        return False
+    added = larger.misfits - sum(each.misfits for each in covered)
+    if len(covered) == 1:
+        return added * th.GAIN_A_MISFIT <= gain
+    return added <= 0 and larger.table.rows >= sum(each.table.rows for each in covered) - 1
+
+
+def _proposals(
+    candidate: Candidate,
+    others: list[Candidate],
+    phrases: list[Phrase],
+    vertical: Rulings,
+    upwards: bool,
+) -> Iterator[list[TextLine]]:
+    """Yield its text lines with more at one end. Another table is taken whole or not at all."""
+    box, lines = candidate.box, candidate.lines
+    reach = th.EXTENSION_REACH * lines[0].size
+    top, bottom = (box.top - reach, box.top) if upwards else (box.bottom, box.bottom + reach)
+    near = (
+        p for p in phrases if top < p.middle < bottom and box.left < p.right and p.left < box.right
+    )
+    beyond = to_lines(near, vertical)
+    if not upwards:
+        yield from (lines + taken for taken in _runs(candidate, lines[-1], beyond, others))
+    elif not candidate.has_sure_header:
+        yield from (run[::-1] + lines for run in _runs(candidate, lines[0], beyond[::-1], others))
+
+
+def _runs(
+    candidate: Candidate, edge: TextLine, lines: list[TextLine], others: list[Candidate]
+) -> Iterator[list[TextLine]]:
+    """Yield ever longer runs of the lines next to `edge`, each ending in one that may be a row."""
+    is_below = bool(lines) and lines[0].middle > edge.middle
+    is_short = 2 * len(edge.phrases) <= candidate.table.columns
+    lacks_header = not is_below and (is_short or patterns.has_digit(edge.text))
+    for index, line in enumerate(lines[: th.MAX_EXTENSION_LINES]):
+        gap = max(edge.top, line.top) - min(edge.bottom, line.bottom)
+        if gap > th.MAX_ROW_GAP * line.size or patterns.is_caption_or_note(line.text):
+            return
+        if other := next((each for each in others if _holds(each, line)), None):
+            lower = other if is_below else candidate
+            if not lower.has_sure_header and not (index and lower.has_header):
+                yield lines[:index] + (other.lines if is_below else other.lines[::-1])
+            return
+        if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:
+            return
+        if _is_record(candidate, line):
+            yield lines[: index + 1]
+        elif lacks_header and len(line.phrases) > 1 and not has_amounts(line):
+            yield lines[: index + 1 + _wrapped(lines[index:])]
+        edge = line
+
+
+def _holds(candidate: Candidate, line: TextLine) -> bool:
+    return any(candidate.box.contains((phrase.centre, phrase.middle)) for phrase in line.phrases)
+
+
+def _fits(candidate: Candidate, line: TextLine) -> bool:
+    """Whether the line stays within the table's width, and is neither prose nor a title."""
+    box, slack = candidate.box, line.size * (1 if candidate.frame else th.STRAY_DISTANCE)
+    if line.phrases[0].left < box.left - slack or line.phrases[-1].right > box.right + slack:
+        return False
+    if len(line.phrases) == 1 and line.size > th.TITLE_SIZE * candidate.lines[-1].size:
+        return False
+    return all(phrase.width < th.PROSE_SPAN * box.width for phrase in line.phrases)
+
+
+def _is_record(candidate: Candidate, line: TextLine) -> bool:
+    """Whether its phrases mostly line up with those of the table's last lines."""
+    xs = candidate.grid.xs
+    if patterns.has_digit(candidate.lines[-1].text) and not patterns.has_digit(line.text):
+        return False
+    last = [
+        phrase for each in candidate.lines[-th.MAX_EXTENSION_LINES :] for phrase in each.phrases
+    ]
+    aligned = {
+        slot(xs, phrase.centre)
+        for phrase in line.phrases
+        if any(phrase.aligns_with(other) for other in last)
+    }
+    return len(aligned) >= max(2, th.WELL_ALIGNED * len(line.phrases), (len(xs) - 1) / 2)
+
+
+def _wrapped(upwards: list[TextLine]) -> int:
+    """The number of lines over the first one on which its headings begin."""
+    for count, (line, above) in enumerate(pairwise(upwards)):
+        is_close = line.top - above.bottom < th.MAX_WRAP_GAP * line.size
+        are_over = all(any(p.aligns_with(o) for o in line.phrases) for p in above.phrases)
+        if not (is_close and are_over and above.phrases[-1].left > line.phrases[0].right):
+            return count
+    return len(upwards) - 1

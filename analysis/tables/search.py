@@ -1,0 +1,141 @@
+"""Search a page for its best grids: propose candidates, cut them, and compare their scores."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from analysis.diagnostics import record
+from analysis.tables import thresholds as th
+from analysis.tables.builder import Builder
+from analysis.tables.candidate import Candidate, choose, total
+from analysis.tables.cuts import cuts_across, cuts_down
+from analysis.tables.extensions import extend
+from analysis.tables.filters import stands_out_of_form
+from analysis.tables.frames import find_frames
+from analysis.tables.growing import find_candidates
+from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
+from analysis.tables.rulings import Drawing
+from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
+from analysis.tables.stacks import find_stacks
+from analysis.tables.zones import find_divide, split_into_zones
+from ocr.page import Page
+
+
+class Search:
+    def __init__(self, page: Page) -> None:
+        self.page, self.builder = page, Builder(page)
+        self.drawing = self.builder.drawing
+        self._kept: dict[Candidate, list[Candidate]] = {}  # itself, or its parts, or nothing
+
+    def best(self) -> list[Candidate]:
+        framed = self._in_frames(self.drawing)
+        if self.page.shades and any(rule.height > rule.width for rule in self.page.rules):
+            # Word processors paint a cell in several pieces, whose edges divide nothing.
+            framed = choose(framed + self._in_frames(Drawing.of(replace(self.page, shades=[]))))
+        certain = [each.box for each in framed if _is_certain(each)]
+        unruled = self._in_text(outside(certain, self.builder.level), 0)
+        found = framed + [each for each in unruled if not _only_widens(each, framed)]
+        chosen = choose(found + list(self._in_stacks(found)))
+        # A sound piece that is too small to be kept may become a table with the lines around it.
+        dropped = (each for each, kept in self._kept.items() if not (kept or each.frame))
+        pieces = [each for each in dropped if not each.misfits and each.score >= th.MIN_PART_SCORE]
+        chosen = extend(self.builder, chosen, pieces)
+        if self.builder.is_form:
+            for each in (each for each in chosen[:] if not stands_out_of_form(each)):
+                each.record(
+                    False, "stands_out_of_form: on a form, it is irregular or has no header"
+                )
+                chosen.remove(each)
+        for candidate in chosen:
+            candidate.record(True, "passes: no filter applies")
+        return chosen
+
+    def _in_frames(self, drawing: Drawing) -> list[Candidate]:
+        found: list[Candidate] = []
+        for frame in find_frames(drawing, self.builder.phrases):
+            if not any(each.overlaps(frame.box) and _is_certain(each) for each in found):
+                found += self._best_of(self.builder.build("frame", frame.lines, frame, drawing), 0)
+        return found
+
+    def _in_text(self, phrases: list[Phrase], depth: int) -> list[Candidate]:
+        found: list[Candidate] = []
+        horizontal, vertical = self.drawing
+        zones = list(split_into_zones(phrases, self.drawing))
+        while zones:
+            for lines in find_candidates(to_lines(zones.pop(), vertical), horizontal):
+                reason = "split_by_rules: it is two ruled tables side by side"
+                if not (split := split_by_rules(lines, horizontal)):
+                    reason, split = "split_off_sums: text is beside its sums", split_off_sums(lines)
+                if not split:
+                    candidate = self.builder.build("text", lines)
+                    reason = "split_by_rows: it is two unruled tables side by side"
+                    if not candidate.grid.is_ruled_off(self.drawing):
+                        split = split_by_rows(candidate.table, lines)
+                if split:
+                    record("table", box_around(phrases_of(lines)), False, reason)
+                    zones += split
+                else:
+                    found += self._best_of(candidate, depth)
+        return found
+
+    def _in_stacks(self, others: list[Candidate]) -> Iterator[Candidate]:
+        known = {each.box for each in others}
+        for lines in find_stacks(self.drawing, self.builder.level):
+            extent = box_around(phrases_of(lines)).grown(th.TEXT_MARGIN)
+            if extent not in known and not find_divide(phrases_of(lines), self.drawing):
+                candidate = self.builder.build("stack", lines)
+                if not split_by_rows(candidate.table, lines):
+                    yield from self._best_of(candidate, 0)
+
+    def _best_of(self, whole: Candidate, depth: int) -> list[Candidate]:
+        """The candidate itself, or the tables in its parts if they score more, or nothing."""
+        if whole in self._kept:
+            return self._kept[whole]
+        if reason := self.builder.reason_to_drop(whole):
+            whole.record(False, reason)
+        best = self._kept[whole] = [] if reason else [whole]
+        if not whole.misfits or depth == th.MAX_CUTS or reason.startswith("is_chart"):
+            return best
+        for parts in self._divisions(whole, depth + 1):
+            parts = [part for part in parts if part.score >= th.MIN_PART_SCORE]
+            is_cleaner = reason or sum(part.misfits for part in parts) < whole.misfits
+            if is_cleaner and total(parts) > total(best):
+                best = parts
+        if not reason and whole not in best:
+            whole.record(False, "best_of: its parts score higher")
+        self._kept[whole] = best
+        return best
+
+    def _divisions(self, whole: Candidate, depth: int) -> Iterator[list[Candidate]]:
+        """Yield the tables that each way of cutting it leaves."""
+        for parts in cuts_across(whole):
+            yield [each for part in parts for each in self._in_part(whole, part, depth)]
+        for sides in () if whole.frame else cuts_down(whole, self.drawing.horizontal):
+            yield [each for side in sides for each in self._in_text(side, depth)]
+
+    def _in_part(self, whole: Candidate, lines: list[TextLine], depth: int) -> list[Candidate]:
+        if len(lines) < 2:
+            return []
+        if whole.frame and (frame := whole.frame.around(lines, self.drawing.vertical)):
+            return self._best_of(self.builder.build("frame", lines, frame), depth)
+        return self._in_text(phrases_of(lines), depth)
+
+
+def _is_certain(candidate: Candidate) -> bool:
+    """Whether a ruled grid needs no rivals. A few boxed rows may be part of an unruled table."""
+    if not candidate.frame:
+        return False
+    is_small = len(candidate.frame.ys) <= th.FRAGMENT_RULES
+    is_fragment = is_small and len(candidate.lines) <= th.FRAGMENT_LINES
+    return not is_fragment and candidate.misfits < 2
+
+
+def _only_widens(candidate: Candidate, framed: list[Candidate]) -> bool:
+    """Whether it is a sound ruled table together with the text beside it, and no further rows."""
+    return any(
+        candidate.overlaps(each.box)
+        and candidate.box.width > each.box.width + th.STRAY_DISTANCE * each.lines[0].size
+        and candidate.table.rows < each.table.rows + 2
+        for each in framed
+        if not each.misfits
+    )
