@@ -2,7 +2,9 @@
 
 import io
 import json
+from pathlib import Path
 
+import jsonschema
 import pikepdf
 import pytest
 from PIL import Image
@@ -15,6 +17,8 @@ from tests.batches import barcode, bars, faint_line, printed, scanned
 from tests.commands import written
 from tests.layers import pdfium_text
 from tests.printing import LETTER, bind, typeset
+
+SCHEMA = Path(__file__).parents[3] / "docs/schemas/documents.schema.json"
 
 
 def split(data, folder, outputs=("documents",), **options):
@@ -62,6 +66,7 @@ def test_a_scanned_batch_gives_searchable_documents_and_keeps_every_page(tmp_pat
             }
         ],
     }
+    jsonschema.validate(found, json.loads(SCHEMA.read_bytes()))
     assert "garden chairs" in pdfium_text(tmp_path / "document-1.pdf")
     assert "our warehouse" in pdfium_text(tmp_path / "document-2.pdf")
     for name, count in ("searchable", 5), ("document-1", 2), ("document-2", 1):
