@@ -17,8 +17,7 @@ from ocr import DocumentError, languages
 DETECT, NO_SPLIT = "detect", "none"
 SPLIT_LABEL = "Also split at"
 SPLIT_HELP = (
-    "Separator sheets and attachments always part documents. Add “blank” for blank pages, "
-    "“barcode:ASN” for labels that start so, or “pages:2” for every second page."
+    "Besides separator sheets: “blank” pages, a “barcode:ASN” that starts so, or “pages:2”."
 )
 TEST_MODULE = "test_upper"  # for programs that check their connection
 # Converting a day outside these to another time zone would overflow.

@@ -1,6 +1,7 @@
 """Find what divides a scanner's batch: barcodes, patch-T bars and blank pages."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from ocr.separation.blank import is_blank
 from ocr.separation.patch_codes import find_patch_t
 from ocr.separation.raster import MM_PER_POINT, Raster
 
+# Not what OCR makes of bars, nor text in a barcode font, which has start and stop characters.
+ORDINARY_WORD = re.compile(r"(?![Il1|]+$)[A-Za-z0-9][\w.,:/-]*[A-Za-z0-9.,:]")
 UNREAD_CODES = ("illegible", "unread_text")
 
 
@@ -38,7 +41,7 @@ def read_and_examine(document: Document, read: Callable[[], Page]) -> Page:
 
     medium = scan.reduced(th.BLANK_RESOLUTION) if scan else None
     small = medium.reduced(th.OVERVIEW_RESOLUTION) if medium else rendered(th.OVERVIEW_RESOLUTION)
-    if candidates := find_candidates(small):
+    if candidates := find_candidates(small, _text_boxes(page)):
         patches = find_patch_t(small)
         page.patch_codes = list(map(in_points, patches))
         page.barcodes = read_barcodes(scan or rendered(th.BARCODE_RESOLUTION), candidates)
@@ -52,6 +55,14 @@ def read_and_examine(document: Document, read: Callable[[], Page]) -> Page:
     if page.is_blank or (page.patch_codes and not page.lines):
         page.warnings = [each for each in page.warnings if each.code not in UNREAD_CODES]
     return page
+
+
+def _text_boxes(page: Page) -> Iterator[Box]:
+    """Where the file's page has ordinary words, in millimetres."""
+    for word in page.words:
+        if word.confidence >= th.MIN_WORD_CONFIDENCE and ORDINARY_WORD.fullmatch(word.text):
+            box = turned(page.bounds(word.box), -page.turn % 360, (page.width, page.height))
+            yield box.scaled(MM_PER_POINT)
 
 
 def _has_content(page: Page) -> bool:

@@ -1,11 +1,13 @@
 """Read barcodes and QR codes with zxing-cpp.
 
-Searching a whole page would take half as long as OCR. Every code is a patch that is darker than
-text, so only such patches are searched, and there is time to try each in several ways.
+One search of a whole page costs a fifth as much as OCR, and misses small and slanted codes. Every
+code is a dark patch, so only such patches are searched, and there is time to try each in several
+ways.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -26,15 +28,19 @@ FORMAT_NAMES = (
 FORMATS = zxingcpp.BarcodeFormats([BarcodeFormat[name] for name in FORMAT_NAMES.split()])
 
 
-def find_candidates(small: Raster) -> list[Box]:
-    """The dark patches of a page, in millimetres."""
-    grey, per_mm = coarse = small.reduced(th.CANDIDATE_RESOLUTION)
+def find_candidates(small: Raster, text: Iterable[Box] = ()) -> list[Box]:
+    """The dark patches of a page, apart from its known text. Boxes are in millimetres."""
+    coarse = small.reduced(th.CANDIDATE_RESOLUTION)
+    grey, per_mm, paper = coarse.grey.copy(), coarse.per_mm, coarse.paper
+    for box in text:
+        left, top, right, bottom = (max(0, round(side * per_mm)) for side in box)
+        grey[top:bottom, left:right] = paper
     window, least, gap = map(coarse.pixels, (th.TONE_WINDOW, th.MIN_CODE_SIDE, th.MAX_CODE_GAP))
-    is_dark = cv2.blur(grey, (window, window)) < th.MAX_CODE_TONE * coarse.paper
+    is_dark = cv2.blur(grey, (window, window)) < th.MAX_CODE_TONE * paper
     patches = morph(is_dark.view(np.uint8), cv2.MORPH_OPEN, least, least)
     # A large code has wide spaces, so its tone is averaged over a larger window.
     wide = coarse.pixels(th.WIDE_TONE_WINDOW)
-    is_dark = cv2.blur(grey, (wide, wide)) < th.MAX_WIDE_CODE_TONE * coarse.paper
+    is_dark = cv2.blur(grey, (wide, wide)) < th.MAX_WIDE_CODE_TONE * paper
     patches |= morph(is_dark.view(np.uint8), cv2.MORPH_OPEN, wide, wide)
     patches = morph(patches, cv2.MORPH_CLOSE, gap, gap)
     # A code that a scanner's black border surrounds is an inner contour.
@@ -91,15 +97,23 @@ def _read_patch(full: Raster, box: Box) -> list[Barcode]:
     crop = full.grey[top:bottom, left:right]
     if not crop.size:
         return []
+    is_busy = _edge_length(crop, full.per_mm) >= th.MIN_EDGE_DENSITY * box.area
     # A code at the page's edge needs its quiet zone too.
     border = full.pixels(th.MAX_CODE_GAP)
     crop = cv2.copyMakeBorder(crop, *[border] * 4, cv2.BORDER_CONSTANT, value=[int(crop.max())])
     origin = np.array([left - border, top - border])
-    for image, matrix in _variants(crop, full.per_mm):
+    for image, matrix in islice(_variants(crop, full.per_mm), None if is_busy else 1):
         if codes := zxingcpp.read_barcodes(image, FORMATS, try_invert=False):
             back = cv2.invertAffineTransform(matrix)
-            return [_placed(code, back, origin, full.per_mm) for code in codes if code.text]
+            return [_placed(code, back, origin, full.per_mm) for code in codes if code.text.strip()]
     return []
+
+
+def _edge_length(crop: np.ndarray, per_mm: float) -> float:
+    """The millimetres of outline, of which a code has many, and a band or a blot few."""
+    ink = cv2.threshold(crop, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+    across, down = ink[:, 1:] != ink[:, :-1], ink[1:] != ink[:-1]
+    return (np.count_nonzero(across) + np.count_nonzero(down)) / per_mm
 
 
 def _variants(crop: np.ndarray, per_mm: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -19,7 +19,8 @@ MAX_GAP_SHARE = 0.25  # of a patch's size: the widest gap to another piece of it
 MIN_CODE_SHARE = 0.7  # of a patch that known codes cover, for it to be skipped
 QUIET_ZONE, QUIET_SHARE = 5.0, 0.15  # searched around a patch, plus this share of its size
 MAX_CANDIDATES = 300  # patches searched on one page
-MAX_RETRY_AREA = 12_000  # square millimetres; a larger patch is tried only as it is
+MIN_EDGE_DENSITY = 0.4  # millimetres of outline a square millimetre, for a patch to be tried again
+MAX_RETRY_AREA = 4_000  # square millimetres; a larger patch is tried only as it is
 RETRY_RESOLUTION, MAX_ENLARGEMENT = 17.7, 3  # to which, and by which factor, it is enlarged
 
 # Patch codes. A module is the width of a narrow bar.
