@@ -46,7 +46,7 @@ def printed(page, dpi=200):
     return np.asarray(render(typeset(page, size=A4), dpi)[0])
 
 
-def scanned(front, back=None, dpi=200, seed=0, show_through=0.1, holes=True):
+def scanned(front, back=None, dpi=200, seed=0, show_through=0.1, holes=True, noise=2.5):
     """One side of a sheet: skewed, soft and grainy, with specks, punch holes and an edge shadow."""
     chance, per_mm = random.Random(seed), dpi / 25.4
     height, width = front.shape
@@ -70,5 +70,5 @@ def scanned(front, back=None, dpi=200, seed=0, show_through=0.1, holes=True):
     skew = cv2.getRotationMatrix2D((width / 2, height / 2), chance.uniform(-1.2, 1.2), 1)
     grey = cv2.warpAffine(grey, skew, (width, height), borderValue=chance.choice([40, 200, 255]))
     grey = cv2.GaussianBlur(grey, (0, 0), 0.06 * per_mm) * chance.uniform(0.9, 0.98)
-    grey += np.random.default_rng(seed).standard_normal(grey.shape, np.float32) * 2.5
+    grey += np.random.default_rng(seed).standard_normal(grey.shape, np.float32) * noise
     return Image.fromarray(grey.clip(0, 255).astype(np.uint8))

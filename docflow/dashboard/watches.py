@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.template.defaultfilters import linebreaksbr
 from unfold.decorators import display
 from unfold.widgets import (
     UnfoldAdminCheckboxSelectMultipleWidget,
@@ -130,11 +131,12 @@ class WatchAdmin(audit.RecordedAdmin):
         "job_priority",
         "last_listed",
         "present_problem",
+        "skipped_files",
     ]
     change_list_template = "dashboard/watches.html"
     ordering = ["bucket", "folder"]
     fieldsets = [
-        ("Where documents arrive", {"fields": ["bucket", "folder", "is_active"]}),
+        ("Where documents arrive", {"fields": ["bucket", "folder", "formats", "is_active"]}),
         ("What is done with them", {"fields": ["write", "split", "language", "priority", "owner"]}),
         ("Where files go", {"fields": ["output_folder", "done_folder"]}),
     ]
@@ -144,8 +146,9 @@ class WatchAdmin(audit.RecordedAdmin):
         return super().changelist_view(request, context)
 
     def save_model(self, request: HttpRequest, obj: Watch, form: Any, change: bool) -> None:
-        if {"bucket", "folder", "is_active"} & set(form.changed_data):
-            obj.listed_at, obj.problem = None, ""  # they describe the watch as it was
+        if {"bucket", "folder", "formats", "is_active"} & set(form.changed_data):
+            # These describe the watch as it was.
+            obj.listed_at, obj.problem, obj.skipped = None, "", ""
         super().save_model(request, obj, form, change)
         if not change:
             owners.forget_default(obj)
@@ -203,3 +206,7 @@ class WatchAdmin(audit.RecordedAdmin):
         if reason := owners.why_waiting(watch, owners.current_owner(watch)):
             return f"Files are waiting. {reason}"
         return watch.problem or None
+
+    @display(description="Skipped")
+    def skipped_files(self, watch: Watch) -> str | None:
+        return linebreaksbr(watch.skipped) if watch.is_active and watch.skipped else None

@@ -1,6 +1,6 @@
 """Write the output `documents`: a searchable PDF for each document in a file, and their index."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from docflow.pipeline.options import Options
 from docflow.pipeline.outputs import SEARCHABLE_PDF, document_file
 from ocr import Notice
 from ocr.document import Document
-from ocr.page import Subdocument
+from ocr.page import Bookmark, Subdocument
 from ocr.searchable import write_searchable
 from ocr.searchable.extracts import Extractor
 
@@ -63,16 +63,19 @@ def _write_pdfs(
     pages: Iterable[AnalysedPage],
     folder: Path,
 ) -> list[Notice]:
-    parts = [each.page.part and each.page.part.number for each in pages]
+    parts: dict[int, int | None] = {}
+    bookmarks: dict[int, list[Bookmark]] = {}
+    for page in (each.page for each in pages):
+        parts[page.number] = page.part.number if page.part else None
+        bookmarks[page.number] = page.bookmarks
     # Nothing says which of several documents in one PDF an embedded file belongs to.
-    sharing: defaultdict[int | None, int] = defaultdict(int)
-    for each in documents:
-        sharing[parts[each.pages[0] - 1]] += 1
+    sharing = Counter(parts[each.pages[0]] for each in documents)
     concerned: defaultdict[Notice, list[str]] = defaultdict(list)
     with Extractor(source, options.password) as extractor:
         for each in documents:
-            part, target = parts[each.pages[0] - 1], folder / document_file(each.number)
-            warnings = extractor.write(each.pages, [part] if sharing[part] == 1 else [], target)
+            part, target = parts[each.pages[0]], folder / document_file(each.number)
+            own = {number: bookmarks[number] for number in each.pages}
+            warnings = extractor.write(own, [part] if sharing[part] == 1 else [], target)
             if options.wants("pdfa"):
                 from ocr.searchable.pdfa import make_pdfa
 

@@ -2,14 +2,14 @@
 
 import secrets
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Self
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Pdf
 
-from ocr.page import Notice
+from ocr.page import Bookmark, Notice
 from ocr.searchable import needed_password, remove_signatures
 
 PART_KEY = "/DocflowPart"  # on an embedded file: the member of a container that it came with
@@ -32,9 +32,12 @@ class Extractor:
         self._pdf.close()
 
     def write(
-        self, pages: Sequence[int], parts: Collection[int | None], target: Path
+        self, pages: Mapping[int, list[Bookmark]], parts: Collection[int | None], target: Path
     ) -> list[Notice]:
-        """Write the pages, with the embedded files of these parts. None stands for a plain PDF."""
+        """Write the pages with their bookmarks, and with the embedded files of these parts.
+
+        The part None stands for a plain PDF.
+        """
         if len(pages) == len(self._pdf.pages):
             shutil.copyfile(self._path, target)  # which keeps its tags and its signature
             return []
@@ -43,7 +46,10 @@ class Extractor:
             self._open()
         self._pages_copied += len(pages)
         with Pdf.new() as pdf:
-            if pdf.add_pages_from(self._pdf, [number - 1 for number in pages]).partial_fields:
+            # pikepdf would go through the source's whole outline for each document.
+            copied = pdf.add_pages_from(self._pdf, [n - 1 for n in pages], outlines="ignore")
+            _add_outline(pdf, pages.values())
+            if copied.partial_fields:
                 _drop_other_fields(pdf)
             pdf.remove_unreferenced_resources()  # pages may share one list of all their images
             self._copy_embedded_files(pdf, parts)
@@ -63,6 +69,8 @@ class Extractor:
         for name, file in self._pdf.attachments.items():
             if file.obj.get(PART_KEY) in parts:
                 copy = pdf.copy_foreign(self._pdf.make_indirect(file.obj))
+                if PART_KEY in copy:
+                    del copy[PART_KEY]
                 pdf.Root.Names = pdf.Root.get(Name.Names, Dictionary())
                 if Name.EmbeddedFiles not in pdf.Root.Names:
                     pdf.Root.Names.EmbeddedFiles = pikepdf.NameTree.new(pdf).obj
@@ -76,6 +84,18 @@ class Extractor:
             return None
         owner = secrets.token_urlsafe()
         return pikepdf.Encryption(owner=owner, user=self._password, allow=self._pdf.allow)
+
+
+def _add_outline(pdf: Pdf, by_page: Collection[list[Bookmark]]) -> None:
+    if not any(by_page):
+        return
+    with pdf.open_outline() as outline:
+        ancestors = [(-1, outline.root)]
+        for index, bookmarks in enumerate(by_page):
+            for bookmark in bookmarks:
+                ancestors = [each for each in ancestors if each[0] < bookmark.depth]
+                ancestors[-1][1].append(item := pikepdf.OutlineItem(bookmark.title, index))
+                ancestors.append((bookmark.depth, item.children))
 
 
 def _drop_other_fields(pdf: Pdf) -> None:

@@ -15,7 +15,9 @@ from docflow.pipeline.options import Options
 from docflow.pipeline.publishing import OutputFolder
 from tests.batches import barcode, bars, faint_line, printed, scanned
 from tests.commands import written
+from tests.docflow.invoices.documents import printed as invoice
 from tests.layers import pdfium_text
+from tests.post import mail
 from tests.printing import LETTER, bind, typeset
 
 SCHEMA = Path(__file__).parents[3] / "docs/schemas/documents.schema.json"
@@ -23,8 +25,9 @@ SCHEMA = Path(__file__).parents[3] / "docs/schemas/documents.schema.json"
 
 def split(data, folder, outputs=("documents",), **options):
     source, options = written(folder / "upload", data), Options(outputs, **options)
-    count = steps.open_file(source, options, folder).pages
-    pages = (steps.read_page(source, options, number + 1) for number in range(count))
+    opened = steps.open_file(source, options, folder, steps.Conversion())
+    source = opened.replacement or source
+    pages = (steps.read_page(source, options, number + 1) for number in range(opened.pages))
     assembled = steps.assemble(source, options, pages, folder)
     return json.loads((folder / "documents.json").read_bytes()), assembled
 
@@ -43,9 +46,8 @@ def changed(data, change, **saving):
 
 
 def test_a_scanned_batch_gives_searchable_documents_and_keeps_every_page(tmp_path):
-    first = printed(labelled)
-    sides = [first, printed([]), printed(faint_line()), printed(bars), printed(LETTER[1:2])]
-    images = [scanned(side, first if n == 1 else None, seed=n) for n, side in enumerate(sides)]
+    sides = map(printed, [labelled, [], faint_line(), bars, LETTER[1:2]])
+    images = [scanned(side, seed=n, noise=0) for n, side in enumerate(sides)]
     images[0] = images[0].transpose(Image.Transpose.ROTATE_90)
 
     found, _ = split(bind(images, 200), tmp_path, ("pdf", "documents"))
@@ -142,6 +144,8 @@ def test_a_document_holds_nothing_of_the_others(tmp_path):
     assert b"Salary of Baker" in plain
     assert b"Account of Baker" in plain
     assert b"Miller" not in plain
+    with pikepdf.open(tmp_path / "document-2.pdf") as pdf:
+        assert [item.title for item in pdf.open_outline().root] == ["Miller"]
 
 
 def test_an_embedded_file_stays_with_the_only_document(tmp_path):
@@ -165,3 +169,28 @@ def test_another_split_leaves_no_document_of_the_last(tmp_path):
             (tmp_path / name).touch()
         target = OutputFolder(tmp_path / "out", [source]).publish(source, tmp_path, names)
     assert sorted(path.name for path in target.glob("doc*")) == ["document-1.pdf", "documents.json"]
+
+
+def test_an_email_with_two_invoices_gives_two_records_and_three_documents(tmp_path):
+    def attach(pdf):
+        pdf.attachments["terms.txt"] = b"Thirty days"
+
+    files = [
+        ("a.pdf", changed(typeset(invoice("A-17")), attach)),
+        ("b.pdf", typeset(invoice("B-4"))),
+    ]
+    found, assembled = split(
+        mail(attachments=files).as_bytes(), tmp_path, ("invoices", "documents")
+    )
+
+    records = json.loads((tmp_path / "invoices.json").read_bytes())["invoices"]
+    assert [(each["pages"], each["fields"]["number"]["value"]) for each in records] == [
+        ([2], "A-17"),
+        ([3], "B-4"),
+    ]
+    assert [each["name"] for each in found["documents"]] == [None, "a.pdf", "b.pdf"]
+    assert [each.name for each in assembled.documents] == [None, "a.pdf", "b.pdf"]
+    assert assembled.warnings == []
+    for number, embedded in (1, []), (2, ["terms.txt"]), (3, []):
+        with pikepdf.open(tmp_path / f"document-{number}.pdf") as pdf:
+            assert [file.filename for file in pdf.attachments.values()] == embedded
