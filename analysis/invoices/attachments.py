@@ -11,12 +11,13 @@ from analysis.invoices.record import Invoice
 
 MAX_XML_BYTES = 20 * 2**20
 MAX_ATTACHMENTS = 1000
+_INVOICE_ROOT = re.compile(rb":CrossIndustryInvoice:|:xsd:(?:Invoice|CreditNote)-")
 _STANDARD_NAME = re.compile(r"factur-x|zugferd|xrechnung", re.IGNORECASE)
 
 
 class Embedded(NamedTuple):
     invoices: list[Invoice]
-    faults: list[str]  # why a file that is named as an electronic invoice could not be read
+    faults: list[str]  # why a file that is meant as an electronic invoice could not be read
 
 
 def embedded_invoices(pdf: pikepdf.Pdf) -> dict[int | None, Embedded]:
@@ -29,13 +30,14 @@ def embedded_invoices(pdf: pikepdf.Pdf) -> dict[int | None, Embedded]:
 
         part = spec.obj.get("/DocflowPart")
         embedded = found[part if isinstance(part, int) else None]
+        data = None
         try:
             if (data := _read(spec.get_file().obj)) is None:
                 raise UnreadableXml(f"is larger than {MAX_XML_BYTES >> 20} MB")
             if not (invoice := parse_einvoice(data)):
                 raise UnreadableXml("is neither CII nor UBL")
         except (UnreadableXml, pikepdf.PdfError, zlib.error) as error:
-            if _STANDARD_NAME.search(spec.filename):
+            if _STANDARD_NAME.search(spec.filename) or _INVOICE_ROOT.search(data or b"", 0, 2000):
                 reason = error if isinstance(error, UnreadableXml) else "is damaged"
                 embedded.faults.append(f"The embedded invoice data {reason}, so it was not used.")
             continue

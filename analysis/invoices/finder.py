@@ -1,11 +1,14 @@
 """Find the invoices among a file's pages, and give each as a checked record."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from analysis.invoices.checks import check
 from analysis.invoices.comparison import compare, is_printed
+from analysis.invoices.folding import bare
 from analysis.invoices.grouping import Group, group_pages
 from analysis.invoices.kinds import could_be_invoice, is_invoice
 from analysis.invoices.reading import read_invoice
@@ -22,14 +25,54 @@ def find_invoices(
     """No record spans two documents. `embedded` is by the number of the container's part."""
     document_of = {page: each.number for each in documents for page in each.pages}
     kept = (page for page in pages if page.number in document_of)
-    for part, in_part in groupby(kept, _PartOf()):
-        in_documents = groupby(in_part, lambda page: document_of[page.number])
-        groups = (group for _, each in in_documents for group in group_pages(each))
-        if part in embedded:
-            records = _with_embedded(groups, embedded[part])
+    alone: list[Invoice] = []  # electronic invoices that came as files of their own
+
+    def records() -> Iterator[Invoice]:
+        for part, in_part in groupby(kept, _PartOf()):
+            first, part_pages = _peek(in_part)
+            if part in embedded and _shows_markup(first):
+                numbers = [page.number for page in part_pages]
+                alone.extend(replace(xml, pages=numbers) for xml in embedded[part].invoices)
+                if embedded[part].faults:  # an empty record, so that a person learns of the file
+                    alone.append(Invoice(pages=numbers, source="xml"))
+                continue
+            in_documents = groupby(part_pages, lambda page: document_of[page.number])
+            groups = (group for _, each in in_documents for group in group_pages(each))
+            if part in embedded:
+                yield from _without_copies(_with_embedded(groups, embedded[part]))
+            else:
+                yield from _without_copies(filter(None, map(_read, groups)))
+
+    return map(check, _with_companions(list(records()), alone) if embedded else records())
+
+
+def _peek(pages: Iterator[Page]) -> tuple[Page, Iterator[Page]]:
+    first = next(pages)
+    return first, chain([first], pages)
+
+
+def _shows_markup(page: Page) -> bool:
+    """An XML file is converted to pages of its own text, with which nothing can be compared."""
+    lines = [line.text for line in page.lines]
+    return bool(lines) and lines[0].startswith("<") and 2 * sum(map(_is_markup, lines)) > len(lines)
+
+
+def _is_markup(text: str) -> bool:
+    return "<" in text or ">" in text or '="' in text
+
+
+def _with_companions(records: list[Invoice], alone: list[Invoice]) -> list[Invoice]:
+    """An XML file and the PDF of the same invoice, as one mail often has, are one record."""
+    for xml in alone:
+        number = xml.fields.get("number")
+        for index, record in enumerate(records):
+            read = record.fields.get("number")
+            if number and read and bare(number.value) == bare(read.value):
+                records[index] = compare(xml, record, [])
+                break
         else:
-            records = filter(None, map(_read, groups))
-        yield from map(check, _without_copies(records))
+            records.append(xml)
+    return sorted(records, key=lambda record: record.pages[:1])
 
 
 class _PartOf:

@@ -57,7 +57,7 @@ def is_narrow(rows: list[Row]) -> bool:
     widths = sorted(row.box.width for row in rows)
     sentences = sum(any(len(p.terms) > th.MAX_LABEL_WORDS for p in row.phrases) for row in rows)
     is_prose = sentences > th.MAX_SENTENCE_SHARE * len(rows)
-    return widths[len(widths) * 9 // 10] < th.MAX_TILL_WIDTH * character and not is_prose
+    return widths[len(widths) * 8 // 10] < th.MAX_TILL_WIDTH * character and not is_prose
 
 
 def is_till_roll(rows: list[Row]) -> bool:
@@ -82,8 +82,8 @@ def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
     short = [term for row in rows if len(row.terms) <= th.MAX_LABEL_WORDS for term in row.terms]
     clues = concepts_of(term for term in short if "misread" not in term.concepts)
     total, currency = fields.get("total"), fields.get("currency")
-    has_cents = total and re.search(r"\D\d\d$|,-", total.text or "")
-    is_priced = has_cents or (total and currency and (is_titled or currency.value in NO_CENTS))
+    has_cents = total and re.search(r"\D\d\d?$|,-", total.text or "")
+    is_priced = has_cents or (total and (is_titled or (currency and currency.value in NO_CENTS)))
     evidence = {
         "title": is_titled,
         "number": is_titled and "number" in fields,

@@ -13,6 +13,7 @@ from analysis.invoices.rows import Row, Span
 from analysis.invoices.terms import Concepts
 
 TITLES = frozenset({"invoice", "receipt", "credit"})
+_LABELS_OF_CODES = TITLES | {"number", "document", "order"}
 _PART = r"[^\W_](?:[\w./-]*[^\W_])?"
 _CODE = re.compile(rf"(?<![\w(])(?<!\d[,:]){_PART}(?:(?: ?[-/] ?|\u00a0)(?=[A-Z]*\d){_PART})*")
 _GLUED_LABEL = re.compile(r"(?i)(?:no|nr|n°|nº|num)\.(?=\w)|n[º°]|(?:no|nr)(?=\d)")
@@ -85,6 +86,9 @@ def _order_score(label: Concepts) -> float:
 def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
     found = []
     for row in rows:
+        near = (row, *row.upwards(th.MAX_ROWS_TO_LABEL))
+        if not any(each.concepts & _LABELS_OF_CODES for each in near):
+            continue
         limit = 0
         for span in _codes(row):
             best = _best_label(span, limit, scorer)

@@ -144,11 +144,15 @@ class Span:
     def in_column(self, rows: Iterator[Row], max_gap: float = th.MAX_LINE_GAP) -> Iterator["Span"]:
         """The phrases of those rows that are in line with it, until there is a vertical gap."""
         last = self.box
+        left, _, right, _ = last
         for row in rows:
             if -row.box.y_overlap(last) > max_gap * self.box.height:
                 return
-            phrase = max(row.phrases, key=lambda each: each.box.x_overlap(self.box))
-            if phrase.box.x_overlap(self.box) > 0:
+            found = [
+                each for each in row.phrases if each.box.left < right and left < each.box.right
+            ]
+            if found:
+                phrase = max(found, key=lambda each: each.box.x_overlap(self.box))
                 last = phrase.box
                 yield phrase
 

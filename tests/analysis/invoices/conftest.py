@@ -13,7 +13,8 @@ def read(tmp_path):
     def read(data, **options):
         path, chosen = tmp_path / "file", Options(outputs=("invoices",), **options)
         path.write_bytes(data)
-        count = steps.open_file(path, chosen, tmp_path).pages
+        opened = steps.open_file(path, chosen, tmp_path, steps.Conversion())
+        path, count = opened.replacement or path, opened.pages
         pages = [steps.read_page(path, chosen, number + 1) for number in range(count)]
         assembled = steps.assemble(path, chosen, pages, tmp_path / "out")
         assert assembled.results == ["invoices.json", "invoices.xlsx"]

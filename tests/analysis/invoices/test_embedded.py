@@ -6,6 +6,7 @@ import pikepdf
 import pytest
 
 from analysis.invoices import attachments
+from tests.post import archive
 from tests.printing import typeset
 
 PAGE = [
@@ -17,6 +18,7 @@ PAGE = [
     "Gesamtbetrag 119,00 EUR",
     "IBAN DE89 3704 0044 0532 0130 00",
 ]
+DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 CII = """<r:CrossIndustryInvoice
   xmlns:r="urn:un:unece:uncefact:data:standard:CrossIndustryInvoice:100"
   xmlns="urn:un:unece:uncefact:data:standard:ReusableAggregateBusinessInformationEntity:100">
@@ -141,6 +143,20 @@ def test_unusable_data_leaves_the_page_for_review(read, tmp_path, monkeypatch, x
     [record] = read(with_xml(xml.replace("SECRET", secret.as_uri())))
     assert (record.source, record.fields["total"].value) == ("page", "119.00")
     assert reason in failed(record)[0].message and "confidential" not in repr(record)
+
+
+def test_an_xml_file_alone_is_a_record_and_joins_the_pdf_that_came_with_it(read):
+    [record] = read(DECLARATION + CII.encode())
+    assert (record.source, record.fields["total"].value, failed(record)) == ("xml", "119.00", [])
+    other = typeset([line.replace("R-17", "R-16") for line in PAGE])
+    files = {
+        "a.xml": DECLARATION + UBL.replace("Nordlicht W", "Südwind W").encode(),
+        "b.pdf": other,
+        "c.pdf": typeset(PAGE),
+    }
+    first, second = read(archive(files))
+    assert (first.source, second.source, second.pages) == ("page", "xml", [3])
+    assert [check.fields for check in failed(second)] == [["supplier"]]
 
 
 def test_other_xml_is_ignored(read):

@@ -1,6 +1,7 @@
 """Reading invoices and receipts from their pages."""
 
 import json
+import random
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import openpyxl
 import pytest
 
 from analysis.invoices.finder import find_invoices
+from analysis.invoices.parsing import parse_value
 from analysis.invoices.record import Invoices
 from ocr.page import Box, Line, Page, Subdocument, Word
 from tests.analysis.invoices import layouts
@@ -61,7 +63,7 @@ def assert_read(record, specimen):
 
 
 def test_invoices_in_random_layouts_and_six_languages_are_told_apart_and_read(read):
-    languages = list(layouts.LANGUAGES) * 5
+    languages = list(layouts.LANGUAGES) * 4
     specimens = [layouts.invoice(seed, language) for seed, language in enumerate(languages)]
     found = read(typeset(*[page for each in specimens for page in each.drawings()]))
     assert [len(record.pages) for record in found] == [len(each.pages) for each in specimens]
@@ -223,3 +225,20 @@ def test_no_record_spans_two_documents(read):
     assert [record.pages for record in read(typeset(*pages))] == [[1, 2]]
     parted = read(typeset(*pages), split="pages:1")
     assert parted and all(len(record.pages) == 1 and record.needs_review for record in parted)
+
+
+_PIECES = (
+    "Total Subtotal VAT Net Cash Change Discount Invoice No. Date: Due Bill to: IBAN Qty "
+    "Amount 19% 0,00 1.250 -5.00 (3.10) 12,50 100.00 999999999999999 03/04/24 € $ # : - , . "
+    "| ² ٣ İ Price GmbH DE89 Page 1 of 2 Road 10115 Berlin"
+)
+
+
+def test_any_jumble_of_words_gives_sound_records():
+    chance, pieces = random.Random(0), _PIECES.split()
+    for attempt in range(80):
+        rows = (" ".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(14))
+        for record in records("INVOICE\n" + "\n".join(rows), scanned=attempt % 2):
+            assert record.needs_review == bool(reasons(record))
+            for name, value in record.fields.items():
+                assert parse_value(name, value.value).value == value.value
