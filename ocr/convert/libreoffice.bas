@@ -7,6 +7,7 @@ Dim facts As Integer, wasAsked As Boolean
 Sub Convert
     Dim folder As String, document As Object, slide As Object
     folder = ConvertToURL(Environ("HOME")) & "/"
+    EnableReschedule(False) ' see run_macro in libreoffice.py
     facts = FreeFile
     Open folder & "facts" For Output As #facts
     On Error GoTo Finish

@@ -15,7 +15,9 @@ from pathlib import Path
 
 UNCONFINED = "--unconfined"
 NO_SANDBOX, NOT_STARTED = 70, 71  # exit statuses
-RUN_MACRO = 11  # its position in LibreOfficeKitClass, as LibreOfficeKit.h declares it
+# From LibreOfficeKit.h: two positions in LibreOfficeKitClass, and the types of two callbacks.
+RUN_MACRO, RUN_LOOP = 11, 13
+Poll, Wake = CFUNCTYPE(c_int, c_void_p, c_int), CFUNCTYPE(None, c_void_p)
 MACRO = b"macro:///Standard.Module1.Convert"
 SETTINGS = {
     # These two skip what a first start does, which would take longer than the conversion.
@@ -61,15 +63,32 @@ def write_profile(user: Path) -> None:
         (user / name).write_text(content)
 
 
-def run_macro(program: Path, profile: Path) -> bool:
-    """Return whether LibreOffice started."""
+def run_macro(program: Path, profile: Path) -> None:
+    """Run the macro and end the process. This returns only if LibreOffice does not start.
+
+    The macro runs in the event loop's own thread, so no event is handled once the document is
+    open. Those events would build windows, such as a comment's, and crash for want of them.
+    """
+    os.environ["SAL_LOK_OPTIONS"] = "unipoll"
     library = next(filter(Path.exists, [program / "libsofficeapp.so", program / "libmergedlo.so"]))
     start = CDLL(str(library), os.RTLD_LAZY).libreofficekit_hook_2
     start.restype = c_void_p
-    if office := start(os.fsencode(program), profile.as_uri().encode()):
-        functions = cast(office, POINTER(POINTER(c_void_p)))[0]
-        CFUNCTYPE(c_int, c_void_p, c_char_p)(functions[RUN_MACRO])(office, MACRO)
-    return bool(office)
+    if not (office := start(os.fsencode(program), profile.as_uri().encode())):
+        return
+    functions = cast(office, POINTER(POINTER(c_void_p)))[0]
+    is_started = False
+
+    @Poll
+    def poll(data: int, timeout: int) -> int:
+        nonlocal is_started
+        if not is_started:
+            is_started = True
+            CFUNCTYPE(c_int, c_void_p, c_char_p)(functions[RUN_MACRO])(office, MACRO)
+            os._exit(0)  # LibreOffice takes long to shut down, and has nothing to save
+        return 0
+
+    run_loop = CFUNCTYPE(None, c_void_p, Poll, Wake, c_void_p)(functions[RUN_LOOP])
+    run_loop(office, poll, Wake(lambda data: None), office)
 
 
 def main() -> int:
@@ -83,8 +102,9 @@ def main() -> int:
         except Exception as error:  # whatever it is, the document must not be opened
             print(getattr(error, "reason", None) or error, flush=True)
             return NO_SANDBOX
-    return 0 if run_macro(program, folder / "profile") else NOT_STARTED
+    run_macro(program, folder / "profile")
+    return NOT_STARTED
 
 
 if __name__ == "__main__":
-    os._exit(main())  # LibreOffice takes long to shut down, and has nothing to save
+    os._exit(main())

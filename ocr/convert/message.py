@@ -12,7 +12,7 @@ from ocr.convert.html import html_blocks
 from ocr.convert.plain import text_blocks
 from ocr.errors import DocumentError
 
-HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject", "Start", "End")
 # A picture in the body that is this many pixels both ways may be a photographed or scanned page,
 # so it is read as an attachment.
 MIN_PAGE_PICTURE_SIDE = 800

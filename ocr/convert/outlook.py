@@ -42,6 +42,8 @@ class Property(IntEnum):
     MESSAGE_CLASS = 0x001A
     SUBJECT = 0x0037
     SUBMIT_TIME = 0x0039
+    START_TIME = 0x0060
+    END_TIME = 0x0061
     TRANSPORT_HEADERS = 0x007D
     RECIPIENT_TYPE = 0x0C15
     SENDER_NAME = 0x0C1A
@@ -149,13 +151,20 @@ def _headers(storage: Storage) -> dict[str, str]:
         own = [r for r in recipients if (r.number(Property.RECIPIENT_TYPE) & 3 or 1) == kind]
         headers[name] = ", ".join(_mailbox(each, *recipient) for each in own)
     ticks = storage.numbers.get(Property.SUBMIT_TIME) or storage.numbers.get(Property.DELIVERY_TIME)
-    if ticks and ticks < MAX_TICKS:
-        headers["Date"] = format_datetime(EPOCH + timedelta(seconds=ticks // 10**7))
+    headers["Date"] = _date(ticks)
+    headers["Start"] = _date(storage.numbers.get(Property.START_TIME))  # of an appointment
+    headers["End"] = _date(storage.numbers.get(Property.END_TIME))
     sent = mime.read_message(storage.text(Property.TRANSPORT_HEADERS).encode()).headers
     headers = sent | {name: value for name, value in headers.items() if value}
     headers["Date"] = sent["Date"] or headers["Date"]  # which has the sender's time zone
     headers["To"] = headers["To"] or storage.text(Property.DISPLAY_TO)
     return headers
+
+
+def _date(ticks: int | None) -> str:
+    if not ticks or ticks > MAX_TICKS:
+        return ""
+    return format_datetime(EPOCH + timedelta(seconds=ticks // 10**7))
 
 
 def _mailbox(storage: Storage, name_key: Property, *address_keys: Property) -> str:

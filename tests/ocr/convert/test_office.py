@@ -91,7 +91,8 @@ def test_a_document_runs_no_macro_and_reaches_no_file_or_server(read, libreoffic
               script:event-name="dom:load"
               xlink:href="vnd.sun.star.script:Standard.M.Main?language=Basic&amp;location=document"/>
           </office:event-listeners></office:scripts>
-          <office:body><office:text><text:p>Own text<drawing:frame>
+          <office:body><office:text><text:p>Own text<office:annotation>
+            <text:p>A comment needs no window</text:p></office:annotation><drawing:frame>
             <drawing:image xlink:href="{address}"/></drawing:frame></text:p>{sections}
           </office:text></office:body></office:document>"""
         page = f'<html><link rel=stylesheet href="{address}"><img src="{address}"><p>Page'
