@@ -22,7 +22,7 @@ MAX_MEMBERS = 500
 # An e-mail message, which is parsed in memory.
 MAX_MESSAGE_BYTES = 200 * 1024**2
 # Plain text or HTML, which is typeset in memory.
-MAX_TEXT_BYTES = 50 * 1024**2
+MAX_TEXT_BYTES = 32 * 1024**2
 # One sheet or table: its rows times its columns. The limit holds for a whole workbook too.
 MAX_CELLS = 2_000_000
 

@@ -47,6 +47,7 @@ OTHER_CANDIDATES = [
 # In a Latin script, accented letters stand among plain ones. Other scripts fill whole words.
 HIGH_RUN = re.compile(rb"[\x80-\xff]{3,}")
 HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+MIN_UTF_8_BYTES = 12  # fewer bytes of a non-Latin script may be valid UTF-8 by chance
 INTACT_PER_DAMAGED = 4  # characters beyond ASCII
 SAMPLE_BYTES = 2**20
 CLEARLY_MORE_COHERENT = 0.1  # on charset-normalizer's scale of 0 to 1
@@ -67,8 +68,13 @@ def decode_surely(data: bytes, declared: str = "") -> str | None:
         return data.decode(wide, "replace")
     if data.isascii():  # which some sets use to encode other characters
         candidates = ["iso2022_jp_ext" if b"\x1b$B" in data else codec, "ascii"]
+    elif codec.startswith(("utf-16", "utf-32")):
+        candidates = [codec]
     else:
-        candidates = [codec] if codec.startswith(("utf-16", "utf-32")) else ["utf-8", codec]
+        is_chance = (
+            codec != WESTERN and len(HIGH_BYTE.findall(data[:SAMPLE_BYTES])) < MIN_UTF_8_BYTES
+        )
+        candidates = [codec, "utf-8"] if is_chance else ["utf-8", codec]
     for candidate in filter(None, candidates):
         with suppress(UnicodeError):
             return data.decode(candidate)

@@ -11,6 +11,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from msgspec.structs import replace
 
+from ocr import limits
 from ocr.convert import charsets
 from ocr.convert.content import (
     Block,
@@ -121,6 +122,7 @@ class BlockReader:
                         range(column, column + cell.columns), row + cell.rows
                     )
                 column += cell.columns
+                limits.check_cells(column * len(rows))
                 cells.append(cell)
         return without_empty_lines(cells), pictures
 

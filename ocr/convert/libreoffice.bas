@@ -2,6 +2,7 @@
 ' links off, and exports it. It writes what it learnt to a file, one fact a line.
 Option Explicit
 
+Const CONTENTS = 23 ' of cells: values, dates, texts and formulas
 Dim facts As Integer, wasAsked As Boolean
 
 Sub Convert
@@ -13,14 +14,13 @@ Sub Convert
     On Error GoTo Finish
     document = StarDesktop.loadComponentFromURL(folder & "input", "_blank", 0, Array( _
         Setting("Hidden", True), _
-        Setting("ReadOnly", True), _
         Setting("InteractionHandler", _
             CreateUnoListener("Question_", "com.sun.star.task.XInteractionHandler")), _
         Setting("MacroExecutionMode", com.sun.star.document.MacroExecMode.NEVER_EXECUTE), _
         Setting("UpdateDocMode", com.sun.star.document.UpdateDocMode.NO_UPDATE)))
     If IsTakenForText(document) Then GoTo Finish
     If document.supportsService("com.sun.star.sheet.SpreadsheetDocument") Then
-        If DescribeSheets(document) Then
+        If PrepareSheets(document) Then
             document.storeToURL(folder & "sheets.html", Array(Setting("FilterName", "HTML (StarCalc)")))
         End If
     ElseIf document.supportsService("com.sun.star.presentation.PresentationDocument") Then
@@ -67,16 +67,16 @@ Function IsTakenForText(document As Object) As Boolean
 End Function
 
 ' Returns whether there is anything to export.
-Function DescribeSheets(document As Object) As Boolean
-    Const VALUES_DATES_TEXTS_AND_FORMULAS = 23
+Function PrepareSheets(document As Object) As Boolean
     Dim sheet As Object, filled As Object
     For Each sheet In document.Sheets
-        filled = sheet.queryContentCells(VALUES_DATES_TEXTS_AND_FORMULAS)
+        filled = sheet.queryContentCells(CONTENTS)
         If sheet.IsVisible Then
             Note("sheet", sheet.Name)
             If HidesSome(filled) Then Note("hidden", "rows or columns of the sheet " & sheet.Name)
             TakeTextBoxes(sheet.DrawPage)
-            If filled.Count + sheet.DrawPage.Count > 0 Then DescribeSheets = True
+            HideEmptyStretches(sheet)
+            If filled.Count + sheet.DrawPage.Count > 0 Then PrepareSheets = True
         ElseIf filled.Count > 0 Then
             Note("hidden", "the sheet " & sheet.Name)
         End If
@@ -93,6 +93,36 @@ Function CountCells(ranges As Object) As Double
         total = total + CDbl(area.EndRow - area.StartRow + 1) * (area.EndColumn - area.StartColumn + 1)
     Next
     CountCells = total
+End Function
+
+' The export writes every empty cell up to the last filled one, however far off that has strayed.
+Sub HideEmptyStretches(sheet As Object)
+    Const STRETCH_ROWS = 200, STRETCH_COLUMNS = 20
+    Dim cursor As Object, used As Variant, first As Long, cells As Object
+    cursor = sheet.createCursor()
+    cursor.gotoEndOfUsedArea(False)
+    used = cursor.RangeAddress
+    For first = STRETCH_ROWS To used.EndRow - STRETCH_ROWS Step STRETCH_ROWS
+        cells = sheet.getCellRangeByPosition(0, first, used.EndColumn, first + STRETCH_ROWS - 1)
+        If IsVacant(cells, sheet) Then cells.Rows.IsVisible = False
+    Next
+    For first = STRETCH_COLUMNS To used.EndColumn - STRETCH_COLUMNS Step STRETCH_COLUMNS
+        cells = sheet.getCellRangeByPosition(first, 0, first + STRETCH_COLUMNS - 1, used.EndRow)
+        If IsVacant(cells, sheet) Then cells.Columns.IsVisible = False
+    Next
+End Sub
+
+Function IsVacant(cells As Object, sheet As Object) As Boolean
+    Dim shape As Object, area As Variant, extent As Variant
+    If cells.queryContentCells(CONTENTS).Count > 0 Then Exit Function
+    For Each shape In sheet.DrawPage
+        area = cells.Position
+        extent = cells.Size
+        If shape.Position.X < area.X + extent.Width And shape.Position.X + shape.Size.Width > area.X _
+            And shape.Position.Y < area.Y + extent.Height _
+            And shape.Position.Y + shape.Size.Height > area.Y Then Exit Function
+    Next
+    IsVacant = True
 End Function
 
 ' The export would turn these into pictures.

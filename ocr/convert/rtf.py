@@ -10,7 +10,7 @@ from typing import Any
 from ocr.convert import charsets
 
 TOKEN = re.compile(
-    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.DOTALL
+    rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n\x00]+)", re.DOTALL
 )
 FONT = re.compile(rb"\\f(\d+)[^;{}]*?\\fcharset(\d+)")
 # The code page of each `\fcharset`.

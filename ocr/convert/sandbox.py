@@ -31,7 +31,8 @@ def confine(readable: Iterable[Path], writable: Path) -> None:
     for path in filter(Path.exists, [*map(Path, SYSTEM_PATHS), *readable]):
         listing = FSAccess.READ_DIR if path.is_dir() else 0
         files.allow(path, rules=FSAccess.READ_FILE | listing)
-    files.allow(writable)
+    # A link there could lead the engine, which is not confined, to any file.
+    files.allow(writable, rules=FSAccess.all() & ~(FSAccess.MAKE_SYM | FSAccess.MAKE_FIFO))
     files.apply()
     calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     for name in DENIED_CALLS:

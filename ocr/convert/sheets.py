@@ -1,5 +1,6 @@
 """A workbook as blocks, from the HTML that LibreOffice exports: each sheet is one table."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
@@ -12,7 +13,7 @@ from ocr.convert.content import Block, Cell, Paragraph, Picture, Run, Table, wit
 
 def sheet_blocks(path: Path, facts: Iterable[tuple[str, str]]) -> list[Block]:
     """`facts` names each visible sheet, and after it the texts of its text boxes."""
-    files = {file.name: file for file in path.parent.iterdir() if not file.is_symlink()}
+    files = {file.name: file for file in path.parent.iterdir()}
 
     def find_picture(address: str) -> Picture | None:
         file = files.get(address) if address.startswith(path.stem) else None
@@ -33,6 +34,7 @@ def sheet_blocks(path: Path, facts: Iterable[tuple[str, str]]) -> list[Block]:
         if element.tag == "h1":
             name = element.findtext("em") or name
         elif element.tag == "table":
+            _use_iso_dates(element)
             contents.setdefault(name, []).extend(
                 _table(html.BlockReader(find_picture).cells(element)[0])
             )
@@ -44,6 +46,14 @@ def sheet_blocks(path: Path, facts: Iterable[tuple[str, str]]) -> list[Block]:
         if shown := content + texts.get(name, []):
             blocks += [Paragraph([Run(name)], "heading", 1), *shown]
     return blocks
+
+
+def _use_iso_dates(table: html.Element) -> None:
+    """Excel shows its standard date in each reader's own order, so 3/4/2026 would be misread."""
+    for text in table.xpath(".//td[contains(@sdnum, ';M/D/YYYY')]//text()"):
+        if found := re.fullmatch(r"(\d+)/(\d+)/(\d{4})(.*)", text):
+            month, day, year, time = found.groups()
+            text.getparent().text = f"{year}-{month:0>2}-{day:0>2}{time}"
 
 
 def _table(cells: list[Cell]) -> list[Block]:

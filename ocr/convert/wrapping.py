@@ -17,7 +17,9 @@ SPACE, FIXED_PITCH = 0.28, 0.6  # ems
 TAB_COLUMNS = 8
 # A word that is wider than its line, such as an address, is set this much smaller before it is cut.
 MIN_SCALE = 0.3
-WORD_OR_BREAK = re.compile(r"[\n\f\v\u2028\u2029]|[^\s\x00-\x1f\x7f-\x9f]+")
+# A longer word or line is cut before it is measured, so that it never fills the memory.
+MAX_WORD_LENGTH = MAX_LINE_WORDS = 5000
+WORD_OR_BREAK = re.compile(rf"[\n\f\v\u2028\u2029]|[^\s\x00-\x1f\x7f-\x9f]{{1,{MAX_WORD_LENGTH}}}")
 # Characters that only pad or hint, and never show. A word of nothing else is left out.
 INVISIBLE = "\xad\u034f\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 # A letter with its marks, and with the punctuation or the rest of a Latin word that follows it.
@@ -83,6 +85,9 @@ class Wrapper:
                     column = found.start() - line_start
                     word.left = max(word.left, column * FIXED_PITCH * self.size)
                 line.append(word)
+            if len(line) == MAX_LINE_WORDS:
+                yield line
+                line, line_start = [], found.end()
         if line:
             yield line
 

@@ -1,14 +1,17 @@
 """Office files, through the real LibreOffice."""
 
 import io
+import random
 import select
 import socket
 import subprocess
 import sys
 
+import pikepdf
 import psutil
 import pytest
 import xlsxwriter
+from msoffcrypto.format.ooxml import OOXMLFile
 
 from docflow.pipeline import calls, steps
 from docflow.pipeline.engine import Engine
@@ -48,6 +51,8 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         sheet.write_row(0, 0, ["A text much longer than its cell", "Sum", "Secret", "End"])
         sheet.write_row(1, 0, ["مرحبا بالعالم", "", "Secret", "x"])
         sheet.write(1, 1, 1234567.891, book.add_format({"num_format": "#,##0.00"}))
+        sheet.write(1, 3, 46085, book.add_format({"num_format": 14}))
+        sheet.write(900_000, 3, "Stray")
         sheet.insert_textbox("F5", "In a box")
         book.add_worksheet("Empty")
         book.add_worksheet("Hidden").hide()
@@ -58,13 +63,25 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
     done = read(content.getvalue())
     first = [
         ["A text much longer than its cell", "Sum", "End"],
-        ["مرحبا بالعالم", "1,234,567.89", "x"],
+        ["مرحبا بالعالم", "1,234,567.89", "2026-03-04"],
+        ["", "", "Stray"],
     ]
     assert done.tables == [first, wide] and "In a box" in done.text
     headings = [line for line in done.markdown.split("\n") if line.startswith("#")]
     assert headings == ["# Übersicht & more", "# Wide"]
     (warning,) = done.warnings
     assert "columns of the sheet Übersicht & more, the sheet Hidden" in warning.message
+
+
+def test_a_locked_file_needs_its_password_and_gives_a_locked_pdf(read, libreoffice):
+    content = word_file(paragraph(random.Random(1).randbytes(4000).hex(" ")), paragraph("Salary"))
+    OOXMLFile(io.BytesIO(content)).encrypt("sésame", locked := io.BytesIO())
+    with pytest.raises(DocumentError, match="needs a password"):
+        read(locked.getvalue())
+    done = read(locked.getvalue(), password="sésame", outputs=("pdf",))
+    assert done.text.endswith("Salary")
+    with pytest.raises(pikepdf.PasswordError):
+        pikepdf.open(done.folder / "searchable.pdf")
 
 
 def test_a_document_runs_no_macro_and_reaches_no_file_or_server(read, libreoffice, tmp_path):
@@ -110,13 +127,14 @@ def test_the_sandbox_itself_denies_files_sockets_and_programs(tmp_path):
         from ocr.convert.sandbox import confine
         confine([], pathlib.Path("work"))
         for act in (lambda: open("work/a", "w"), lambda: open("secret"), lambda: open("b", "w"),
+                    lambda: os.symlink("../secret", "work/c"),
                     socket.socket, os.setsid, lambda: os.execv("/bin/true", ["true"])):
             try: act(); print("allowed")
             except PermissionError: print("denied")
     """
     environment = {"PYTHONPATH": ":".join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
-    assert printed.split() == [b"allowed", *[b"denied"] * 5]
+    assert printed.split() == [b"allowed", *[b"denied"] * 6]
 
 
 def test_a_hanging_conversion_ends_with_its_engine(libreoffice, tmp_path):
