@@ -1,9 +1,10 @@
 """Shape words in any script, and embed their glyphs so that they extract as the same text.
 
-Each cluster of glyphs becomes one character of a Type 3 font, which maps to the cluster's text. So
+Each cluster of glyphs becomes one glyph of a new TrueType font, and maps to the cluster's text. So
 the text is kept exactly even where no installed font can draw it, and an empty box is shown.
 """
 
+import io
 import re
 from functools import cache
 from importlib.util import find_spec
@@ -11,18 +12,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 import uharfbuzz as hb
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.cu2quPen import Cu2QuPen
+from fontTools.pens.transformPen import TransformPen
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Name, Pdf
 
 from ocr.direction import RIGHT_TO_LEFT
-from ocr.searchable.font import deflated, unicode_map
+from ocr.errors import DocumentError
+from ocr.searchable.font import CREATED, deflated, unicode_map
 
+NAME = "DocflowText"
 EM = 1000  # font units
+ASCENT, DESCENT = 0.8, 0.22  # ems
 FONT_FOLDERS = ("/usr/share/fonts", "/usr/local/share/fonts")
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 FIXED_PITCH = ("LiberationMono-Regular.ttf", "DejaVuSansMono.ttf", "NotoSansMono-Regular.ttf")
-CODES_PER_FONT = 256
+MAX_GLYPHS = 65_000
 BOLD_WEIGHT, ITALIC_SLANT = 0.025, 0.2
-# These would make several characters of a font out of one letter.
+# These would make several glyphs out of one letter.
 FEATURES = {"kern": False, "liga": False}
 JOINERS = re.compile("[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f]")
 
@@ -42,53 +50,62 @@ class Cluster(NamedTuple):
 
 class Shaped(NamedTuple):
     width: float  # in ems
-    strings: list[tuple[str, str]]  # from left to right: a font's name, and codes in hexadecimal
+    codes: str  # in hexadecimal, from left to right
 
 
-class Fonts:
-    """The fonts of one PDF. `embed` completes `resources` once all words are shaped."""
+class ComposedFont:
+    """The font of one PDF. `embed` completes `dictionary` once all words are shaped."""
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf = pdf
         self._shaped: dict[tuple[str, Typeface], Shaped] = {}
-        self._numbers: dict[Cluster, int] = {}
-        self.resources = pdf.make_indirect(Dictionary())
+        self._codes: dict[Cluster, str] = {}
+        self.dictionary = pdf.make_indirect(
+            Dictionary(
+                Type=Name.Font,
+                Subtype=Name.Type0,
+                BaseFont=Name(f"/{NAME}"),
+                Encoding=Name("/Identity-H"),
+            )
+        )
 
     def shape(self, word: str, typeface: Typeface) -> Shaped:
         if (word, typeface) not in self._shaped:
             clusters = _clusters(word, typeface)
-            strings: list[tuple[str, str]] = []
-            for cluster in clusters:
-                number = self._numbers.setdefault(cluster, len(self._numbers))
-                name, code = f"/F{number // CODES_PER_FONT}", f"{number % CODES_PER_FONT:02x}"
-                before = strings.pop()[1] if strings and strings[-1][0] == name else ""
-                strings.append((name, before + code))
-            self._shaped[word, typeface] = Shaped(sum(c.advance for c in clusters) / EM, strings)
+            codes = (self._codes.setdefault(c, f"{len(self._codes) + 1:04x}") for c in clusters)
+            width = sum(cluster.advance for cluster in clusters) / EM
+            self._shaped[word, typeface] = Shaped(width, "".join(codes))
+            if len(self._codes) > MAX_GLYPHS:
+                message = f"The text has over {MAX_GLYPHS:,} different letters. Send it in parts."
+                raise DocumentError("file_too_large", message)
         return self._shaped[word, typeface]
 
     def embed(self) -> None:
-        clusters = list(self._numbers)
-        for number, start in enumerate(range(0, len(clusters), CODES_PER_FONT)):
-            self.resources[f"/F{number}"] = self._type_3(clusters[start : start + CODES_PER_FONT])
-
-    def _type_3(self, clusters: list[Cluster]) -> Dictionary:
-        names = [f"/c{code}" for code in range(len(clusters))]
-        drawings = (deflated(self._pdf, _drawing(cluster)) for cluster in clusters)
-        texts = {f"{code:02x}": cluster.text for code, cluster in enumerate(clusters)}
-        font = Dictionary(
-            Type=Name.Font,
-            Subtype=Name.Type3,
-            FontBBox=[0, -EM // 4, EM, EM],
-            FontMatrix=[1 / EM, 0, 0, 1 / EM, 0, 0],
-            CharProcs=Dictionary(dict(zip(names, drawings, strict=True))),
-            Encoding=Dictionary(Differences=[0, *map(Name, names)]),
-            FirstChar=0,
-            LastChar=len(clusters) - 1,
-            Widths=[cluster.advance for cluster in clusters],
-            Resources=Dictionary(),
-            ToUnicode=unicode_map(self._pdf, texts, code_bytes=1),
+        program = _true_type(list(self._codes))
+        descriptor = Dictionary(
+            Type=Name.FontDescriptor,
+            FontName=self.dictionary.BaseFont,
+            Flags=4,  # symbolic
+            FontBBox=[0, -DESCENT * EM, EM, ASCENT * EM],
+            ItalicAngle=0,
+            Ascent=ASCENT * EM,
+            Descent=-DESCENT * EM,
+            CapHeight=ASCENT * EM,
+            StemV=80,
+            FontFile2=deflated(self._pdf, program, Length1=len(program)),
         )
-        return self._pdf.make_indirect(font)
+        descendant = Dictionary(
+            Type=Name.Font,
+            Subtype=Name.CIDFontType2,
+            BaseFont=self.dictionary.BaseFont,
+            CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
+            FontDescriptor=self._pdf.make_indirect(descriptor),
+            CIDToGIDMap=Name.Identity,
+            W=[0, [0, *(cluster.advance for cluster in self._codes)]],
+        )
+        self.dictionary.DescendantFonts = [self._pdf.make_indirect(descendant)]
+        texts = {code: cluster.text for cluster, code in self._codes.items()}
+        self.dictionary.ToUnicode = unicode_map(self._pdf, texts, code_bytes=2)
 
 
 def _clusters(word: str, typeface: Typeface) -> list[Cluster]:
@@ -129,49 +146,33 @@ def _shape(text: str, font: hb.Font, is_backward: bool) -> list[Cluster]:
         advances[glyph.cluster] = x + position.x_advance
     starts = sorted(glyphs)
     ends = dict(zip(starts, [*starts[1:], len(text)], strict=True))
-    return [Cluster(text[at : ends[at]], font, tuple(glyphs[at]), advances[at]) for at in glyphs]
+    return [
+        Cluster(text[at : ends[at]], font, tuple(glyphs[at]), max(advances[at], 0)) for at in glyphs
+    ]
 
 
-class Outline:
-    """A pen that records a PDF path."""
-
-    def __init__(self) -> None:
-        self.origin = 0, 0
-        self.points: list[tuple[float, float]] = []
-        self.operators: list[str] = []
-
-    def _add(self, operator: str, *points: tuple[float, float]) -> None:
-        moved = [(x + self.origin[0], y + self.origin[1]) for x, y in points]
-        self.points += moved
-        self.operators.append("".join(f"{x:.0f} {y:.0f} " for x, y in moved) + operator)
-
-    def moveTo(self, point: tuple[float, float]) -> None:
-        self._add("m", point)
-
-    def lineTo(self, point: tuple[float, float]) -> None:
-        self._add("l", point)
-
-    def curveTo(self, *points: tuple[float, float]) -> None:
-        self._add("c", *points)
-
-    def qCurveTo(self, control: tuple[float, float], end: tuple[float, float]) -> None:
-        start = self.points[-1][0] - self.origin[0], self.points[-1][1] - self.origin[1]
-        cubic = [((x + 2 * control[0]) / 3, (y + 2 * control[1]) / 3) for x, y in (start, end)]
-        self._add("c", *cubic, end)
-
-    def closePath(self) -> None:
-        self._add("h")
-
-
-def _drawing(cluster: Cluster) -> bytes:
-    outline = Outline()
-    for glyph, x, y in cluster.glyphs:
-        outline.origin = x, y
-        cluster.font.draw_glyph_with_pen(glyph, outline)
-    xs, ys = zip(*(outline.points or [(0, 0)]), strict=True)
-    box = f"{min(xs):.0f} {min(ys):.0f} {max(xs):.0f} {max(ys):.0f}"
-    path = [*outline.operators, "f"] if outline.points else []
-    return "\n".join([f"{cluster.advance} 0 {box} d1", *path]).encode()
+def _true_type(clusters: list[Cluster]) -> bytes:
+    glyphs, advances = {".notdef": TTGlyphPen(None).glyph()}, [0]
+    for number, cluster in enumerate(clusters):
+        pen = TTGlyphPen(None)
+        for glyph, x, y in cluster.glyphs:
+            moved = TransformPen(Cu2QuPen(pen, max_err=1), (1, 0, 0, 1, x, y))
+            cluster.font.draw_glyph_with_pen(glyph, moved)
+        glyphs[f"g{number}"] = pen.glyph()
+        advances.append(cluster.advance)
+    builder = FontBuilder(EM)
+    builder.updateHead(created=CREATED, modified=CREATED)
+    builder.font.recalcTimestamp = False
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupGlyf(glyphs)
+    bearings = (getattr(glyph, "xMin", 0) for glyph in glyphs.values())
+    builder.setupHorizontalMetrics(
+        dict(zip(glyphs, zip(advances, bearings, strict=True), strict=True))
+    )
+    builder.setupHorizontalHeader(ascent=round(ASCENT * EM), descent=-round(DESCENT * EM))
+    builder.setupPost(keepGlyphNames=False)
+    builder.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 @cache

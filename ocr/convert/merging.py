@@ -19,14 +19,12 @@ from ocr.errors import DocumentError
 from ocr.page import Notice, Part
 from ocr.pdf.tags import append_pages
 from ocr.searchable import needed_password
+from ocr.searchable.extracts import PART_KEY
 
 CHARSET_GUESSED = Notice(
     "charset_guessed",
     "The text is not Unicode and names no character set, so that was guessed. Check its "
     "accented and non-Latin letters.",
-)
-PART_KEY = (
-    "/DocflowPart"  # in an embedded file's specification: the number of the part it came with
 )
 
 

@@ -16,7 +16,7 @@ from PIL.PdfParser import PdfDict
 
 from ocr import limits
 from ocr.convert.content import Block, Cell, Paragraph, Picture, Table
-from ocr.convert.fonts import Fonts
+from ocr.convert.fonts import ASCENT, DESCENT, ComposedFont
 from ocr.convert.wrapping import SetLine, Wrapper
 from ocr.errors import DocumentError
 from ocr.images import to_pdf
@@ -27,7 +27,7 @@ from ocr.searchable.font import deflated
 WIDTH, HEIGHT, MARGIN = 595, 842, 50
 TEXT_SIZE, TABLE_SIZE, FIXED_PITCH_SIZE = 10, 9, 9
 HEADING_SIZES = (18, 15, 13, 12, 11, 10.5)
-LEADING, ASCENT, DESCENT = 1.35, 0.8, 0.22
+LEADING = 1.35
 PARAGRAPH_GAP, INDENT, MAX_INDENT = 7, 18, 180
 CELL_PADDING_X, CELL_PADDING_Y, RULE = 5, 2.5, 0.5
 MIN_COLUMN_WIDTH, MAX_COLUMN_WIDTH = 24, 340
@@ -63,7 +63,7 @@ class Typesetter:
 
     def __init__(self) -> None:
         self._result = Typeset(Pdf.new(), [], [])
-        self._fonts = Fonts(self._result.pdf)
+        self._font = ComposedFont(self._result.pdf)
         self._start_page()
 
     def add(self, block: Block) -> None:
@@ -77,7 +77,7 @@ class Typesetter:
 
     def finish(self) -> Typeset:
         self._end_page()
-        self._fonts.embed()
+        self._font.embed()
         return self._result
 
     # Pages
@@ -96,7 +96,7 @@ class Typesetter:
         added = pdf.add_blank_page()
         added.MediaBox = [0, 0, page.width, page.height]
         added.Contents = deflated(pdf, content.encode())
-        added.Resources = Dictionary(Font=self._fonts.resources, XObject=self._images)
+        added.Resources = Dictionary(Font=Dictionary(F=self._font.dictionary), XObject=self._images)
         self._result.pages.append(msgpack.encode(page))
 
     def _make_room(self, height: float) -> bool:
@@ -125,8 +125,8 @@ class Typesetter:
                 self._page.links.append(Link(box, style.uri))
             if style.struck:
                 self._fill(Box(x, box.centre[1], box.right, box.centre[1] + RULE))
-            strings = "".join(f"{f} {each.size:.3g} Tf<{c}>Tj" for f, c in each.shaped.strings)
-            shown.append((x, f"1 0 0 1 {x:.1f} {-baseline:.1f} Tm{strings}"))
+            string = f"/F {each.size:.3f} Tf<{each.shaped.codes}>Tj"
+            shown.append((x, f"1 0 0 1 {x:.1f} {-baseline:.1f} Tm{string}"))
         if shown:
             self._operators += ["BT", *(operator for _, operator in sorted(shown)), "ET"]
         return words
@@ -146,7 +146,7 @@ class Typesetter:
             left, size = MARGIN, HEADING_SIZES[min(paragraph.level, len(HEADING_SIZES)) - 1]
             self._top += PARAGRAPH_GAP if self._operators else 0
             self._make_room(4 * LEADING * size)  # so that some of its text follows it
-        wrapper, width = Wrapper(self._fonts, size, is_fixed_pitch), float(WIDTH - MARGIN - left)
+        wrapper, width = Wrapper(self._font, size, is_fixed_pitch), float(WIDTH - MARGIN - left)
         if is_fixed_pitch:
             width = min(max(width, wrapper.columns_width(paragraph.runs)), MAX_FIXED_PITCH_WIDTH)
         words: list[Word] = []
@@ -174,7 +174,7 @@ class Typesetter:
             for cell in table.cells:  # a single row or column is no table
                 self._paragraph(Paragraph(cell.runs))
             return
-        wrapper = Wrapper(self._fonts, TABLE_SIZE)
+        wrapper = Wrapper(self._font, TABLE_SIZE)
         widths = _column_widths(table, wrapper)
         edges = list(accumulate(widths, initial=float(MARGIN)))
         first_row, continues = 0, False  # of the part of the table on this page

@@ -9,7 +9,7 @@ import regex
 from msgspec import Struct
 
 from ocr.convert.content import Run, Style, text_of
-from ocr.convert.fonts import Fonts, Shaped, Typeface
+from ocr.convert.fonts import ComposedFont, Shaped, Typeface
 from ocr.convert.rejoining import UNSPACED
 from ocr.direction import RIGHT_TO_LEFT, runs_right_to_left
 
@@ -44,8 +44,8 @@ SetLine = list[SetWord]  # in logical order. It is empty for an empty line
 class Wrapper:
     """Sets text in one size. With a fixed pitch, each word stays in its column."""
 
-    def __init__(self, fonts: Fonts, size: float, is_fixed_pitch: bool = False) -> None:
-        self._fonts, self.size, self._is_fixed_pitch = fonts, size, is_fixed_pitch
+    def __init__(self, font: ComposedFont, size: float, is_fixed_pitch: bool = False) -> None:
+        self._font, self.size, self._is_fixed_pitch = font, size, is_fixed_pitch
 
     def lines(self, runs: list[Run], width: float) -> Iterator[SetLine]:
         for words in self._unwrapped(runs):
@@ -93,7 +93,7 @@ class Wrapper:
 
     def _word(self, text: str, style: Style) -> SetWord:
         typeface = Typeface(self._is_fixed_pitch, style.bold, style.italic)
-        return SetWord(text, style, self._fonts.shape(text, typeface), self.size)
+        return SetWord(text, style, self._font.shape(text, typeface), self.size)
 
     def _wrapped(self, words: SetLine, width: float) -> Iterator[SetLine]:
         line: SetLine = []

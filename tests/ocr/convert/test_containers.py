@@ -211,3 +211,10 @@ def test_refusals(read, make, code, words):
     with pytest.raises(DocumentError, match=words) as refusal:
         read(make())
     assert refusal.value.code == code
+
+
+def test_a_message_can_be_archived_as_pdfa(read):
+    message = mail("<h1>Grüße 請求</h1><p>مرحبا \U000f0001", [("a.pdf", BILL)], subtype="html")
+    done = read(message, outputs=("pdfa",))
+    assert done.warnings == []
+    assert pikepdf.open(done.folder / "searchable.pdf").open_metadata().pdfa_status == "2B"
