@@ -14,6 +14,7 @@ from ocr.page import Box, GridCell, Line, Page, Word
 
 CELL_MARGIN = 2.0  # points around the text of a table that has no rules
 MAX_CELL_PADDING = 30.0  # points from the text to the rule over or under a table
+MAX_SPACER_WIDTH = 16.0  # points
 MAX_CELL_WIDTH = 300.0  # the same for the rules at its sides
 
 Span = tuple[int, int, float, float]  # a cell's first row or column, the next, and its text's edges
@@ -78,6 +79,8 @@ def _table(page: Page, grid: dict[GridCell, list[Word]]) -> Table:
     across = ((c.column, c.column + c.column_span, b.left, b.right) for c, b in boxes.items())
     down = ((c.row, c.row + c.row_span, b.top, b.bottom) for c, b in boxes.items())
     xs, ys = _edges(columns, across, upright, MAX_CELL_WIDTH), _edges(rows, down, level)
+    if (spacer := _spacer(boxes, xs)) is not None:
+        return _table(page, _without_column(grid, spacer))
     header_rows = _header_rows(grid, rows)
     cells = []
     for at in sorted(grid, key=lambda cell: (cell.row, cell.column)):
@@ -89,6 +92,22 @@ def _table(page: Page, grid: dict[GridCell, list[Word]]) -> Table:
     table = Table(page.number, Box(xs[0], ys[0], xs[-1], ys[-1]), rows, columns, cells, 1.0)
     _add_untagged(page, table, xs, ys)
     return table
+
+
+def _spacer(filled: Iterable[GridCell], xs: list[float]) -> int | None:
+    """An inner column that is empty and too narrow for any text."""
+    starts = {cell.column for cell in filled}
+    inner = (column for column in range(1, len(xs) - 2) if column not in starts)
+    return next((n for n in inner if xs[n + 1] - xs[n] < MAX_SPACER_WIDTH), None)
+
+
+def _without_column(grid: dict[GridCell, list[Word]], column: int) -> dict[GridCell, list[Word]]:
+    narrowed = {}
+    for cell, words in grid.items():
+        first, stop = (n - (n > column) for n in (cell.column, cell.column + cell.column_span))
+        if first < stop:
+            narrowed[replace(cell, column=first, column_span=stop - first)] = words
+    return narrowed
 
 
 def _edges(

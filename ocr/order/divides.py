@@ -5,6 +5,7 @@ first two are strong evidence, so there the sides are read apart unless they for
 and their values do. `unit` is the height of a line.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
@@ -26,6 +27,8 @@ from ocr.order.sides import (
     stands_alone,
 )
 from ocr.page import Box
+
+_NUMBERED = re.compile(r"\d{1,3} [^\W\d]{3}")
 
 
 def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gutter]:
@@ -79,7 +82,7 @@ def _along_walls(rows: list[Row], walls: Sequence[Box]) -> Iterator[Proposal]:
                 fragments = [fragment for index in run for fragment in rows[index]]
                 left = [fragment for fragment in fragments if fragment.left < x]
                 right = [fragment for fragment in fragments if fragment.left >= x]
-                yield Proposal(x, range(run[0], run[-1] + 1), left, right)
+                yield Proposal(x, range(run[0], run[-1] + 1), left, right, is_ruled=True)
 
 
 def _evident_divides(
@@ -91,7 +94,7 @@ def _evident_divides(
     walls = [rule for rule in rules if rule.height > max(rule.width, th.MIN_WALL * unit)]
     level = [rule for rule in rules if rule.width > rule.height]
     proposals = chain(between_runs(rows, unit), _along_walls(rows, walls[: th.MAX_WALLS]))
-    for x, span, *blocks in proposals:
+    for x, span, *blocks, is_ruled in proposals:
         across = sorted(r.top for r in level if r.left + unit < x < r.right - unit)
         ruled = {index: bisect_left(across, rows[index][0].middle) for index in span}
         first, second = map(set, blocks)
@@ -104,7 +107,7 @@ def _evident_divides(
                 continue
             left, right = Side.of(before), Side.of(after)
             in_table = len(band) < len(span) or _is_table_row(rows, start, stop, left, right, unit)
-            if _are_apart(left, right, unit, in_table):
+            if _are_apart(left, right, unit, in_table, is_ruled):
                 yield Gutter(x, start, stop, in_table), right.box.left - left.box.right
 
 
@@ -115,12 +118,17 @@ def _cuts_rows(rows: list[Row], x: float) -> bool:
         if 0 < (split := bisect_left(row, x, key=left_of)) < len(row):
             before, after = row[split - 1], row[split]
             shared += 1
-            is_level = abs(before.middle - after.middle) < th.ALIGNED * before.height
-            if is_level and not ITEM.match(after.text):
+            if _are_level(before, after) and not _starts_entry(row, split):
                 has_words = any(WORD.search(fragment.text) for fragment in row[split:])
                 numbers += not has_words or bool(QUANTITY.fullmatch(after.text))
                 labels += before.text[-1] == ":" and ":" not in after.text
     return 2 * (numbers + labels) > shared or labels > 1
+
+
+def _starts_entry(row: Row, index: int) -> bool:
+    """Whether a list item starts here, or a numbered entry like the first of the row."""
+    texts = [" ".join([f.text for f in row[start : start + 2]]) for start in (0, index)]
+    return bool(ITEM.match(row[index].text)) or all(map(_NUMBERED.match, texts))
 
 
 def _is_table_row(
@@ -150,7 +158,7 @@ def _lines_up(fragment: Fragment, side: Side, unit: float) -> bool:
     return min(abs(left), abs(right), abs(left + right) / 2) < th.EDGE_TOLERANCE * unit
 
 
-def _are_apart(left: Side, right: Side, unit: float, in_table: bool) -> bool:
+def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: bool) -> bool:
     """Whether two blocks that are drawn or ruled apart are also read apart, unlike a table's."""
     fewer, more = sorted((left, right), key=lambda side: len(side.lines))
     gap = (right.box.left - left.box.right) / unit
@@ -160,12 +168,15 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool) -> bool:
         return len(more.lines) > 1 or gap > th.FAR_APART
     if len(more.lines) < 2 or _are_side_heads(left, right):
         return False
-    if gap > th.WIDE_DIVIDE and not in_table and 1 < len(fewer.lines) < len(more.lines):
+    is_block = is_ruled or len(fewer.lines) > 1  # a lone line may be a value that was typed later
+    if is_block and gap > th.WIDE_DIVIDE and not in_table and len(fewer.lines) < len(more.lines):
         return all(WORD.search(side.lines[0][0].text) for side in (left, right))
     paired = sum(any(_share_row(line[0], o[0]) for o in more.lines) for line in fewer.lines)
     is_paired = paired >= th.MIN_PAIRED_LINES * len(fewer.lines)
     if not (stands_alone(left) and stands_alone(right)):
-        return not is_paired and len(fewer.lines) > 1 and flows(more)
+        level = sum(any(_are_level(line[0], o[0]) for o in more.lines) for line in fewer.lines)
+        is_free = 1 < len(fewer.lines) > level / th.MIN_PAIRED_LINES
+        return is_free and (flows(left) or flows(right))
     if flows(left) or (flows(right) and not _are_values(left, right, unit)):
         return True
     if len(fewer.lines) < 2:  # a label beside the middle of its text comes before all of it
@@ -173,6 +184,8 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool) -> bool:
     if in_table and (left.has_cells or right.has_cells):
         return False
     is_whole = any(is_address(side) or has_fields(side) for side in (left, right))
+    # A table that is drawn by columns has one cell in each line of a run.
+    is_whole |= not (is_ruled or in_table) and left.has_rows and right.has_rows
     return is_whole or not is_paired or drift_apart(left, right, unit)
 
 
@@ -190,6 +203,10 @@ def _are_side_heads(left: Side, right: Side) -> bool:
     starts = [line[0] for line in right.lines if not line[0].text[0].islower()]
     heads = (stack[0][0] for stack in stacks)
     return all(any(abs(h.top - s.top) < th.ALIGNED * h.height for s in starts) for h in heads)
+
+
+def _are_level(one: Fragment, other: Fragment) -> bool:
+    return abs(one.middle - other.middle) < th.ALIGNED * one.height
 
 
 def _share_row(one: Fragment, other: Fragment) -> bool:

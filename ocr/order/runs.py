@@ -19,6 +19,7 @@ class Proposal(NamedTuple):
     rows: range
     left: list[Fragment]  # the blocks that face each other across the gap
     right: list[Fragment]
+    is_ruled: bool = False  # it is proposed by a rule, and not by the drawing order
 
 
 class Run:

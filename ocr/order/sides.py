@@ -14,6 +14,8 @@ from ocr.page import Box
 
 WORD = re.compile(r"[^\W\d_\U0001d400-\U0001d7ff]{3}|[\u3040-\u9fff]")
 QUANTITY = re.compile(r"\W*\d[\d.,' ]*\S+|\w{3} \W?\d[\d.,' ]*")  # 310,00 EURO or USD 12.50
+# No phrase ends in one of these, so they show a sentence to go on even in capitals.
+_LINKING = frozenset(["the", "of", "by", "and", "or", "for", "with", "between", "your", "our"])
 _TOWN = re.compile(
     r"^(?:[A-Z]{1,2}-)?(?:\d{3} ?\d{1,3}|\d\d-\d{3}|\d{4} ?[A-Z]{2}) [A-ZÀ-Ý][^\d,]{2,30}(?:$|,)"
     r"|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
@@ -40,6 +42,11 @@ class Side(NamedTuple):
         return self.lines[0][0].words[0].scanned
 
     @property
+    def has_rows(self) -> bool:
+        """Whether most lines have several parts, such as a label and its value."""
+        return 2 * sum(len(line) > 1 for line in self.lines) > len(self.lines)
+
+    @property
     def has_cells(self) -> bool:
         return sum(map(len, self.lines)) > th.MAX_LINE_PARTS * len(self.lines)
 
@@ -57,7 +64,7 @@ def flows(side: Side) -> bool:
     run_on = sum(
         line[-1].word_count() > 1
         and bool(WORD.search(line[-1].text))
-        and continues(line[-1], following[0])
+        and (continues(line[-1], following[0]) or line[-1].words[-1].text.lower() in _LINKING)
         for line, following in pairwise(side.lines)
     )
     return run_on > 0 and run_on >= th.MIN_BLOCK_FLOW * (len(side.lines) - 1)

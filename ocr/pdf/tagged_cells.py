@@ -58,9 +58,10 @@ def _starts_on(tree: StructureTree, section: Element | None, index: int) -> Obje
 
 
 def _only_aligns(texts: dict[GridCell, str]) -> bool:
-    """Whether the grid only places text, as spacer columns and rows of checkboxes do."""
+    """Whether the grid only places text, as spacers in both directions or checkboxes show."""
     covered = {cell.column + n for cell in texts for n in range(cell.column_span)}
-    if len(covered) <= max(covered) - min(covered):
+    rows = {cell.row + n for cell in texts for n in range(cell.row_span)}
+    if all(len(used) <= max(used) - min(used) for used in (covered, rows)):
         return True
     boxes = sum(text[0] in BOXES and len(text) > 1 for text in texts.values())
     return 2 * boxes > len(texts) or len({cell.row for cell in texts}) == len(texts)

@@ -125,3 +125,26 @@ def test_no_word_is_lost_or_doubled_however_blocks_are_drawn(places, walls):
     lines = drawn(*(column(prose(depth, 14, left), left, top) for left, top, depth in places))
     page = laid_out(lines, [Box(x, 150, x + 1, 150 + x) for x in walls])
     assert sorted(w.drawn for w in page.words) == [w.drawn for line in lines for w in line.words]
+
+
+def test_two_columns_of_numbered_entries_are_read_in_turn():
+    def entries(names, first, left):
+        numbered = (
+            (str(number), name, row) for row, (number, name) in enumerate(enumerate(names, first))
+        )
+        return [
+            Line(words_at(text, left + 8 * side, row))
+            for *texts, row in numbered
+            for side, text in enumerate(texts)
+        ]
+
+    lines = drawn(entries(["Routes", "Fares", "Crews"], 11, 0), entries(["Ports", "Boats"], 52, 24))
+    assert read(lines) == ["11 Routes", "12 Fares", "13 Crews", "52 Ports", "53 Boats"]
+
+
+def test_blocks_in_capitals_are_read_in_turn():
+    blocks = ["12 FERRIES", "SERVE ALL OF", "THE COAST"], ["5 PORTS", "ARE RUN BY", "THE BOARD"]
+    assert read(drawn(column(blocks[0], 0, 0), column(blocks[1], 20, 0))) == [
+        *blocks[0],
+        *blocks[1],
+    ]

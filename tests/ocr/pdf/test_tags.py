@@ -161,10 +161,9 @@ def test_a_slides_title_is_a_heading_though_its_text_is_in_a_paragraph(markdown)
 
 
 @pytest.mark.parametrize("filler", ["", "$"])
-def test_a_column_that_only_aligns_the_amounts_is_not_taken_from_the_tags(tmp_path, filler):
-    rows = [["Item", "", "Price"], *([f"Chair {n}", filler, f"{n}.50"] for n in range(4))]
-    (read,) = analysed(tagged(Tag("Table", *table(rows, step=45))), tmp_path)
-    assert not any(region.cell for region in read.page.regions)
+def test_a_column_that_only_aligns_the_amounts_is_no_column(tmp_path, filler):
+    rows = [["Item", "", "Price"], *([f"Oak{n}", filler, f"{n}.50"] for n in range(4))]
+    (read,) = analysed(tagged(Tag("Table", *table(rows, step=30))), tmp_path)
     assert [found.columns for found in read.tables] == [2]
 
 
