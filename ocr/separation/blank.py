@@ -57,6 +57,8 @@ def is_blank(page: Raster) -> bool:
     # Whatever is much darker still has proved to be dirt, which has a pale fringe.
     dirt = above(contrast.grey, 255 * th.MIN_FRINGED_CONTRAST)
     pale = without_dirt(cv2.subtract(pale, morph(dirt, cv2.MORPH_DILATE, width, width)), page)
+    if _has_broad_stroke(contrast, strokes):
+        return False
     return _is_show_through(_faint_marks(pale, strokes), strokes, contrast)
 
 
@@ -64,6 +66,23 @@ def _noise_level(image: np.ndarray) -> float:
     paper = quantile(image, 0.5)
     noise = paper - quantile(image, th.NOISE_QUANTILE)
     return paper + max(255 * th.MIN_CONTRAST, th.MIN_INK_TO_NOISE * noise)
+
+
+def _has_broad_stroke(contrast: Raster, strokes: Raster) -> bool:
+    """Whether it has a pale line, such as a marker's, that is too wide to be among `strokes`."""
+    broad = cv2.subtract(contrast.grey, strokes.grey)
+    ink = above(broad, 255 * th.MIN_BROAD_CONTRAST)
+    found, _ = find_marks(ink, contrast, th.MIN_BROAD_LENGTH)
+    # The shadow of a fold or of the paper's edge reaches into a margin.
+    end, size = contrast.pixels(th.FOLD_END), ink.shape
+    inner = [
+        mark
+        for mark in found
+        if all(
+            end < p.start and p.stop < side - end for p, side in zip(mark.window, size, strict=True)
+        )
+    ]
+    return not _are_in_shade([_measured(mark, contrast, True) for mark in inner], contrast)
 
 
 def _faint_marks(pale: np.ndarray, strokes: Raster) -> list[Faint]:
@@ -143,7 +162,7 @@ def _is_show_through(marks: list[Faint], strokes: Raster, contrast: Raster) -> b
     visible = [each for each in marks if each.contrast > th.MAX_TRACE]
     marks = visible if len(marks) - len(visible) >= th.MIN_TRACES else marks
     sharp = [each for each in marks if each.sharpness >= th.MIN_SHARPNESS]
-    return not sharp or _are_in_shade(sharp, contrast)
+    return _are_in_shade(sharp, contrast)
 
 
 def _has_front_line(lines: list[Faint], mirrored: Faint, is_upright: bool, strokes: Raster) -> bool:
@@ -168,6 +187,8 @@ def _has_front_line(lines: list[Faint], mirrored: Faint, is_upright: bool, strok
 
 def _are_in_shade(marks: list[Faint], contrast: Raster) -> bool:
     """Whether they are parts of pale areas, such as stains or the back of a barcode or a logo."""
+    if not marks:
+        return True
     span, paper = contrast.pixels(th.SHADE_SPAN), quantile(contrast.grey, 0.5)
     shade = morph(cv2.blur(contrast.grey, (span, span)), cv2.MORPH_DILATE, span, span)
     return all(

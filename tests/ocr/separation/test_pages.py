@@ -83,7 +83,8 @@ def test_the_back_of_a_separator_and_a_folded_sheet_are_blank():
     assert is_blank(side(folds))
 
 
-def pencil_line(canvas):
+def pencil_line(canvas, width=1):
+    canvas.setLineWidth(width)
     canvas.setStrokeGray(0.8)
     canvas.line(100, 300, 480, 300)
 
@@ -100,6 +101,7 @@ def initials(canvas):
         faint_line(grey=0.75, y=700),
         faint_line("7", grey=0, y=30),
         pencil_line,
+        lambda canvas: pencil_line(canvas, width=6),
         initials,
         lambda canvas: canvas.rect(100, 100, 300, 300, fill=1),
     ],
