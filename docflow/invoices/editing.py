@@ -144,6 +144,15 @@ def _value(record: Record, name: str, edit: Edit, old: Value | None) -> Value:
         value = parse_value(name, edit.text, *notation)
     except ValueError as error:
         raise InvalidValue(edit.path, str(error)) from None
+    is_changed = not old or old.value != edit.text
+    if name in FIELDS and FIELDS[name][1] == "amount" and is_changed:
+        # Someone who copies 1.250 from a German invoice does not mean one and a quarter.
+        printed = parse_value(name, edit.text, record.decimal_mark).value
+        if printed != value.value:
+            advice = f"Enter {printed}, or for a fraction {value.number:.4f}."
+            raise InvalidValue(
+                edit.path, f"In this document, {edit.text} means {printed}. {advice}"
+            )
     if not value.value:
         raise InvalidValue(edit.path, "This has no letters or digits.")
     if edit.box:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 import msgspec
@@ -54,7 +53,7 @@ def with_state(values: Record, status: str, note: str, duplicate_message: str) -
     return replace(values, checks=own + values.checks, needs_review=status not in READY)
 
 
-def return_to_review(collector: Collector, field: Any, replaced: Iterable, using: str) -> None:
+def return_to_review(collector: Collector, field: Any, replaced: Any, using: str) -> None:
     """When a reading is deleted, those that it had superseded count again."""
     changes = {"status": Status.REVIEW, "version": F("version") + 1, "updated_at": Now()}
     for name, value in changes.items():

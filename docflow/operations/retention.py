@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import connection
@@ -20,6 +21,7 @@ from docflow.operations.models import Receipt
 
 DAY_SECONDS = 24 * 3600
 ROUNDS_BETWEEN_THOROUGH = 60
+CLOCK_TICK = timedelta(milliseconds=1)  # SQLite compares times as text, where .5 is before .500
 # Their deliveries hold the results, where others only say that results can be fetched.
 PROTOCOLS_THAT_SEND_RESULTS = (protocols.OCR_SERVICE, protocols.WATCH)
 
@@ -76,7 +78,7 @@ def _due(client: Client, is_thorough: bool) -> Iterator[QuerySet[Job]]:
         announced = Delivery.objects.filter(
             job_id=OuterRef("job"),
             state=Delivery.State.DELIVERED,
-            created_at__gte=OuterRef("decided_at"),
+            created_at__gt=OuterRef("decided_at") - CLOCK_TICK,
         )
         unseen = invoices.filter(~Exists(announced), decided_at__gt=F("job__receipt__at"))
         was_fetched = Q(~Exists(unseen), receipt__at__lte=grace_began)

@@ -34,7 +34,7 @@ def portable_name(job: Job) -> tuple[str, str]:
 
 def download_result(result: Result, name: str = "") -> FileResponse:
     file: IO[bytes]
-    if current := exports.job_file(result.job_id, result.name):
+    if current := exports.job_file(result.job.pk, result.name):
         file = io.BytesIO(current)
     else:
         with originals.reporting_loss():

@@ -124,7 +124,7 @@ async function ask(action, more) {
   const change = JSON.stringify({ action, version: state.version, ...more });
   const response = await post(screen.dataset.change, { change }).catch(() => null);
   if (response?.headers.get("Content-Type") === "application/json") return { status: response.status, ...(await response.json()) };
-  if (response?.status === 404) return { error: "This invoice has been deleted." };
+  if (response?.status === 404) return { status: 404, error: "This invoice has been deleted." };
   if (response?.redirected || response?.status === 403) {
     return { error: "Nothing was saved, because your session has ended or your role has changed. Log in again in another tab, and then try again." };
   }
@@ -150,6 +150,7 @@ async function change(action, more, field) {
     showProblem(`${error} The screen now shows the latest values.${lost && ` You had entered: ${lost}.`}`);
     return null;
   }
+  if (status === 404) edits.clear();
   if (status === 400 && field) errors.set(field, error);
   showProblem(status === 400 && field ? "" : error);
   showMarks();
@@ -206,13 +207,13 @@ function undo(field) {
 
 /** Save the value, or confirm it if it is doubtful, and go to the next that is. */
 async function confirm(field) {
-  if (!edits.has(field) && field.value && field.matches(".doubtful")) edits.set(field, { text: field.value });
+  if (state.isEditable && !edits.has(field) && field.value && field.matches(".doubtful")) edits.set(field, { text: field.value });
   if (!(await save(field)) || document.activeElement !== field || edits.has(field)) return;
   visited.add(field);
   // A new item is entered from left to right, up to its amount.
   const amount = field.closest("tr:not(.new)")?.querySelector("[data-name=amount]");
   if (amount && amount !== field && !amount.value) focus(fields()[fields().indexOf(field) + 1]);
-  else focus(doubtful().find((other) => !visited.has(other)) ?? byId("approve"));
+  else focus(doubtful().find((other) => !visited.has(other)) ?? byId("approve") ?? byId("next"));
 }
 
 async function removeRow(row) {
@@ -359,7 +360,7 @@ if (screen.dataset.presence) {
 
 function start(first) {
   show(first);
-  if (state.isEditable && state.status === "review") focus(doubtful()[0] ?? byId("value-number"));
+  focus(state.status === "review" ? (doubtful()[0] ?? byId("value-number")) : byId("next"));
 }
 
 start(state);

@@ -88,6 +88,7 @@ def test_a_missed_charge_is_added_where_the_sums_need_it(receive, caller, read, 
     ("path", "text", "reason"),
     [
         ("total", "a lot", "Enter a number"),
+        ("total", "1.190", "1.190 means 1190.00"),
         ("date", "03/04/2025", "can mean"),
         ("kind", None, "Choose from"),
         ("totl", "1", "No such field"),
