@@ -88,6 +88,7 @@ def measure(count: int, exports: list[str]) -> None:
     pages = ["/admin/", "/admin/invoices/", "/admin/invoices/?tab=ready"]
     pages += ["/admin/invoices/?tab=all&q=nobody", "/admin/invoices/?tab=all&since=2024-07-01"]
     pages += [f"/admin/invoices/{count}/", f"/admin/invoices/next/?after={count // 2}", "/metrics"]
+    pages += ["/admin/invoices/none/"]
     pages += [f"/api/v1/invoices?{query}" for query in ("", "status=rejected", "q=nobody")]
     for address in pages:
         browser.get(address)  # imports and templates are loaded once

@@ -35,6 +35,11 @@ function doubtful() {
 
 // Showing the state
 
+/** Setting an attribute has a cost even if nothing changes, and an invoice may have thousands of fields. */
+function set(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
 function showRows(name, count) {
   const body = byId(name);
   while (body.rows.length > count) body.rows[count].remove();
@@ -47,9 +52,9 @@ function show(next) {
   // An empty last row takes a new item.
   showRows("items", state.items + state.isEditable).forEach((row, index) => {
     row.classList.toggle("new", index === state.items);
-    row.cells[0].textContent = index === state.items ? "" : index + 1;
-    row.querySelector("input").placeholder = index === state.items ? "Add an item" : "";
-    for (const field of row.querySelectorAll("input")) field.ariaLabel = `Item ${index + 1}, ${field.dataset.label}`;
+    set(row.cells[0], "data-number", index === state.items ? "" : String(index + 1));
+    set(row.querySelector("input"), "placeholder", index === state.items ? "Add an item" : "");
+    for (const field of row.querySelectorAll("input")) set(field, "aria-label", `Item ${index + 1}, ${field.dataset.label}`);
   });
   showRows("adjustments", state.adjustments.length + state.isEditable).forEach((row, index) => {
     row.classList.toggle("new", index === state.adjustments.length);
@@ -57,8 +62,8 @@ function show(next) {
   });
   for (const field of fields()) {
     if (!edits.has(field) && field.value !== savedValue(field)) field.value = savedValue(field);
-    field.title = field.matches(".text") ? field.value : ""; // it may be cut off
-    field[field.matches("select") ? "disabled" : "readOnly"] = !state.isEditable;
+    if (field.matches(".text")) set(field, "title", field.value); // it may be cut off
+    field.toggleAttribute(field.matches("select") ? "disabled" : "readonly", !state.isEditable);
     const readAs = byId(`read-${pathOf(field)}`);
     if (readAs) readAs.textContent = state.readAs[pathOf(field)] ?? "";
     field.classList.toggle("corrected", pathOf(field) in state.readAs);
@@ -88,8 +93,8 @@ function showMarks() {
   for (const field of fields()) {
     const path = pathOf(field);
     field.classList.toggle("doubtful", reasons.has(path));
-    field.ariaInvalid = errors.has(field);
-    field.setAttribute("aria-describedby", reasons.get(path)?.join(" ") ?? "");
+    set(field, "aria-invalid", String(errors.has(field)));
+    set(field, "aria-describedby", reasons.get(path)?.join(" ") ?? "");
     const place = edits.get(field)?.box ? edits.get(field) : state.values[path];
     marks.push({ ...place, className: `${reasons.has(path) ? "doubtful" : ""} ${field === focused ? "current" : ""}` });
   }
@@ -183,9 +188,9 @@ function enter(field, edit) {
   edits.set(field, edit);
   if (!edit.box && edit.text === savedValue(field)) return undo(field);
   if (errors.delete(field)) showProblem();
+  field.ariaInvalid = false;
   clearTimeout(previewTimer);
   previewTimer = setTimeout(() => inTurn(() => preview(field)), edit.box ? 0 : PREVIEW_MILLISECONDS);
-  showMarks();
 }
 
 /** Show the checks as they would be with what is being entered. */
@@ -344,6 +349,7 @@ pages.onPick((edit) => {
   if (!state.isEditable || !isField(field) || field.matches("select")) return;
   field.value = edit.text;
   enter(field, edit);
+  showMarks();
 });
 
 async function reportPresence() {
