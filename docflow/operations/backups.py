@@ -111,7 +111,7 @@ def restore(folder: Path) -> BackupManifest:
         last_id = max(dumps.column(folder / DATABASE, model, "id"), default=0)
         schema.skip_ids(model._meta.db_table, last_id + SKIPPED_IDS)
     schema.migrate()
-    last_id = Invoice.objects.aggregate(last=Max("id", default=0))["last"]
+    last_id = Invoice.objects.aggregate(last=Max("id"))["last"] or 0
     schema.skip_ids(Invoice._meta.db_table, last_id + SKIPPED_IDS)
     for job_id in manifest.deleted_meanwhile:
         control.delete(job_id)

@@ -97,7 +97,7 @@ def test_a_failed_job_that_was_resubmitted_no_longer_counts_as_failed(submit, ad
     assert listed(administrator, status="failed") == []
     assert listed(administrator, status="resubmitted") == [first]
     tiles = administrator.get("/admin/").context["tiles"]
-    assert [tile.label for tile in tiles if tile.jobs] == ["Waiting"]
+    assert [tile.label for tile in tiles if tile.size] == ["Waiting"]
     for address in ("/admin/jobs/", f"/admin/jobs/{first}/"):
         assert "Choose Resubmit" not in administrator.get(address).text
 
