@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 
 import cv2
@@ -12,7 +13,7 @@ from ocr import page_image
 from ocr.order import lay_out
 from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
-from ocr.scan.backwards import without_show_through
+from ocr.scan.backwards import is_blank_back, main_turn, without_show_through
 from ocr.scan.components import ink
 from ocr.scan.confidence import calibrated
 from ocr.scan.finder import LineFinder
@@ -74,6 +75,8 @@ def read_scan(
     overview, normalised = _prepared(grey, is_photo=not sparse)
     if not ink(overview.small).any() or (sparse and not len(overview.letters)):
         return page
+    if may_turn and is_blank_back(overview):
+        return page
     recognisers, scale = Recognisers(languages), width / grey.shape[1]
 
     def read_part(part: np.ndarray, scale: float) -> Page:
@@ -129,12 +132,16 @@ def _read_sheet(
 ) -> None:
     """Fill a page from the picture of one piece of paper."""
     page.turn, finder, orientation = _upright(overview, normalised, recognisers, may_turn)
+    hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
+    if may_turn and (mistake := main_turn(hypotheses)):
+        page.turn = (page.turn - mistake) % 360
+        finder = _lines_at(page.turn, overview, normalised, recognisers, may_turn)
+        hypotheses, unread = read_lines(finder, recognisers, None)
     if page.turn % 180:
         page.width, page.height = page.height, page.width
     page.skew = finder.scan.skew
-    hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
     _fill(page, finder, calibrated(hypotheses))
-    if not sparse and _is_illegible(finder, hypotheses):
+    if not sparse and len(overview.letters) and _is_illegible(finder, hypotheses):
         page.warnings.append(Notice("illegible", ILLEGIBLE.format(page.number), page.number))
     if unread:
         boxes = [finder.scan.in_points(box, page.width) for box in unread]
@@ -170,13 +177,9 @@ def _upright(
     overview: Overview, normalised: Normalised, recognisers: Recognisers, may_turn: bool
 ) -> tuple[int, LineFinder, Orientation]:
     """The clockwise rotation that makes the page upright, its lines then, and its script."""
-
-    def lines_at(turn: int) -> LineFinder:
-        image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
-        rotated = Overview(image).rescaled() if turn else overview
-        scan = PreparedScan(rotated, np.rot90(normalised.background, -turn // 90), may_turn)
-        return without_show_through(LineFinder(scan), normalised.black, recognisers)
-
+    lines_at = partial(
+        _lines_at, overview=overview, normalised=normalised, recognisers=recognisers, skew=may_turn
+    )
     guess = 90 if may_turn and overview.runs_down else 0
     finder = lines_at(guess)
     orientation = detect_orientation(finder.scan, finder.printed, recognisers, may_turn)
@@ -184,6 +187,16 @@ def _upright(
         orientation = detect_orientation(finder.scan, finder.detected, recognisers, may_turn)
     turn = (guess - orientation.turn) % 360 if orientation.characters else 0
     return turn, finder if turn == guess else lines_at(turn), orientation
+
+
+def _lines_at(
+    turn: int, overview: Overview, normalised: Normalised, recognisers: Recognisers, skew: bool
+) -> LineFinder:
+    """The lines of the page once it is turned clockwise and, with `skew`, deskewed."""
+    image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
+    rotated = Overview(image).rescaled() if turn else overview
+    scan = PreparedScan(rotated, np.rot90(normalised.background, -turn // 90), skew)
+    return without_show_through(LineFinder(scan), normalised.black, recognisers)
 
 
 def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> None:
