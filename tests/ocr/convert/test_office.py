@@ -21,6 +21,9 @@ from tests import needs
 from tests.post import mail, paragraph, table, word_file
 
 ODF = "urn:oasis:names:tc:opendocument:xmlns"
+NAMESPACES = " ".join(
+    f'xmlns:{name}="{ODF}:{name}:1.0"' for name in ("office", "text", "table", "drawing", "script")
+)
 LETTER = rb"{\rtf1 Dear customer}"
 
 
@@ -84,30 +87,34 @@ def test_a_locked_file_needs_its_password_and_gives_a_locked_pdf(read, libreoffi
         pikepdf.open(done.folder / "searchable.pdf")
 
 
-def test_a_document_runs_no_macro_and_reaches_no_file_or_server(read, libreoffice, tmp_path):
+def test_a_document_runs_no_macro(read, libreoffice):
+    content = f"""<?xml version="1.0"?><office:document {NAMESPACES} xmlns:of="{ODF}:of:1.2"
+        xmlns:ooo="http://openoffice.org/2004/office" office:version="1.2"
+        office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+      <office:scripts><office:script script:language="ooo:Basic"><ooo:libraries>
+        <ooo:library-embedded ooo:name="Standard"><ooo:module ooo:name="M"><ooo:source-code>
+          Function Greet
+            Greet = "Macro ran"
+          End Function
+        </ooo:source-code></ooo:module></ooo:library-embedded>
+      </ooo:libraries></office:script></office:scripts>
+      <office:body><office:spreadsheet><table:table table:name="Sheet"><table:table-row>
+        <table:table-cell table:formula="of:=GREET()"/>
+      </table:table-row></table:table></office:spreadsheet></office:body></office:document>"""
+    assert read(content.encode(), outputs=("text",)).text == "Sheet\n#VALUE!"
+
+
+def test_a_document_reaches_no_file_or_server(read, libreoffice, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("Confidential")
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/a.png"
-        names = ("office", "text", "drawing", "script")
-        spaces = " ".join(f'xmlns:{name}="{ODF}:{name}:1.0"' for name in names)
         sections = "".join(
             f'<text:section text:name="{n}"><text:section-source xlink:href="{link}" '
             'text:filter-name="Text"/><text:p/></text:section>'
             for n, link in enumerate([secret.as_uri(), address])
         )
-        content = f"""<office:document {spaces} xmlns:xlink="http://www.w3.org/1999/xlink"
-            xmlns:ooo="http://openoffice.org/2004/office" xmlns:dom="http://www.w3.org/2001/xml-events"
+        content = f"""<office:document {NAMESPACES} xmlns:xlink="http://www.w3.org/1999/xlink"
             office:mimetype="application/vnd.oasis.opendocument.text" office:version="1.2">
-          <office:scripts><office:script script:language="ooo:Basic"><ooo:libraries>
-            <ooo:library-embedded ooo:name="Standard"><ooo:module ooo:name="M"><ooo:source-code>
-              Sub Main
-                ThisComponent.Text.String = "Macro ran"
-              End Sub
-            </ooo:source-code></ooo:module></ooo:library-embedded></ooo:libraries></office:script>
-            <office:event-listeners><script:event-listener script:language="ooo:script"
-              script:event-name="dom:load"
-              xlink:href="vnd.sun.star.script:Standard.M.Main?language=Basic&amp;location=document"/>
-          </office:event-listeners></office:scripts>
           <office:body><office:text><text:p>Own text<office:annotation>
             <text:p>A comment needs no window</text:p></office:annotation><drawing:frame>
             <drawing:image xlink:href="{address}"/></drawing:frame></text:p>{sections}
