@@ -35,10 +35,12 @@ def write_documents(
         return names, [NO_DOCUMENTS]
     with TemporaryDirectory() as scratch:
         source, warnings = Path(scratch, SEARCHABLE_PDF), []
-        if (folder / SEARCHABLE_PDF).exists():
+        is_written = (folder / SEARCHABLE_PDF).exists()
+        if is_written and not options.wants("pdfa"):  # which drops the parts of embedded files
             source.symlink_to((folder / SEARCHABLE_PDF).absolute())  # pikepdf refuses some names
         else:
-            warnings = write_searchable(document(), (each.page for each in pages), source)
+            notices = write_searchable(document(), (each.page for each in pages), source)
+            warnings = [] if is_written else notices
         return names, warnings + _write_pdfs(source, contents.documents, options, pages, folder)
 
 

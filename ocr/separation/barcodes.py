@@ -100,7 +100,7 @@ def _read_patch(full: Raster, box: Box) -> list[Barcode]:
     is_busy = _edge_length(crop, full.per_mm) >= th.MIN_EDGE_DENSITY * box.area
     # A code at the page's edge needs its quiet zone too.
     border = full.pixels(th.MAX_CODE_GAP)
-    crop = cv2.copyMakeBorder(crop, *[border] * 4, cv2.BORDER_CONSTANT, value=[int(crop.max())])
+    crop = np.pad(crop, border, constant_values=crop.max())
     origin = np.array([left - border, top - border])
     for image, matrix in islice(_variants(crop, full.per_mm), None if is_busy else 1):
         if codes := zxingcpp.read_barcodes(image, FORMATS, try_invert=False):

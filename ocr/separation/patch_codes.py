@@ -28,7 +28,7 @@ def find_patch_t(small: Raster) -> list[Box]:
 
 def _crossed_by_rows(ink: np.ndarray, per_mm: float) -> list[Box]:
     step = max(1, round(th.SCAN_LINE_STEP * per_mm))
-    rows = np.ascontiguousarray(ink[::step]).view(np.uint8)
+    rows: np.ndarray = np.ascontiguousarray(ink[::step]).view(np.uint8)
     if not rows.any():
         return []
     # Fill white streaks in a bar, and drop specks in a space.
