@@ -57,9 +57,8 @@ def without_show_through(finder: LineFinder, black: float, recognisers: Recognis
 
 def is_blank_back(overview: Overview) -> bool:
     """Whether a page has no dark words, and its pale lines read better in a mirror."""
-    letters = overview.letters[:: 1 + len(overview.letters) // th.MIN_SHEET_LETTERS].astype(int)
-    tones = [overview.small[t:b, a:c].min() for a, t, c, b in letters.tolist()]
-    if sum(tone < th.LINE_INK for tone in tones) > len(tones) / 2:
+    patches = (overview.small[t:b, a:c] for a, t, c, b in overview.letters.astype(int))
+    if any(patch.min() < th.LINE_INK for patch in patches):
         return False
     pale = np.where(overview.image < th.LINE_INK, 255, overview.image).astype(np.uint8)
     pale = stretched(pale.clip(min=quantile(pale, th.INK_QUANTILE / 5)), th.PALE_INK)

@@ -28,6 +28,7 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     lines = [replace(each, words=list(each.words)) for each in hypotheses]
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
+        odds -= th.NUMBER_MARGIN * features["number"]
         line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
         if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
             lowest = min(word.confidence for word in pair)

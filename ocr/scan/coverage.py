@@ -1,5 +1,8 @@
 """Account for a page's ink: read again what no word covers, and report what stays unread."""
 
+from copy import copy
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -31,7 +34,7 @@ def second_look(
     missed = outlines([region for region in labels if region.length > th.MIN_JOINED_WORD])
     missed = np.vstack([missed, _pale_letters(scan)])
     seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
-    doubtful = lines[_doubtful(hypotheses)]
+    doubtful = lines[_doubtful(scan, hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
     hypotheses = _best_of(hypotheses, read(found)) if found else hypotheses
 
@@ -41,6 +44,9 @@ def second_look(
         letters = _uncovered(scan, letters, hypotheses)
     hypotheses, lone = with_leftovers(scan, hypotheses, read)
     letters = _uncovered(scan, letters, hypotheses)
+    hypotheses = _with_cut_ends_doubted(hypotheses, boxes[letters])
+    if len(letters) and _is_detected(hypotheses):
+        found += finder.detected  # some of these were dropped as illegible
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
     unread += [box for box in lone if not any(other.contains(box.centre) for other in unread)]
@@ -79,6 +85,37 @@ def _pale_letters(scan: PreparedScan) -> np.ndarray:
     return pale_parts.boxes[is_sized & runs.is_word & (runs.lengths > th.MIN_RUN)]
 
 
+def _is_detected(hypotheses: list[LineHypothesis]) -> bool:
+    """Whether the page's lines are the text detector's, and not those of its components."""
+    return all(each.line.region.foreign is None for each in hypotheses)
+
+
+def _with_cut_ends_doubted(
+    hypotheses: list[LineHypothesis], letters: np.ndarray
+) -> list[LineHypothesis]:
+    """Doubt the first or last word of a line if an unread letter goes on from it."""
+    boxes = outlines([each.line.region for each in hypotheses])
+    reach = np.minimum(bx.widths(boxes), bx.heights(boxes))
+    lines, near = bx.meeting(bx.grown(boxes, reach, reach), letters)
+    result = list(hypotheses)
+    for index, own in enumerate(bx.members(lines)):
+        line, words, beside = result[index].line, list(result[index].words), letters[near[own]]
+        height = line.height / line.scan.factor
+        size = bx.widths(beside) if line.region.turn % 180 else bx.heights(beside)
+        if not len(
+            beside := beside[(size > th.MIN_WORD_SIZE * height) & (size < th.MAX_CUT * height)]
+        ):
+            continue
+        gap, middle = th.NARROW_GAP * line.height, line.margin + line.height / 2
+        for at, x in (0, words[0].left - gap), (-1, words[-1].right):
+            end = np.array([line.on_scan(Box(x, middle, x + gap, middle))])
+            if words[at].text[at].isalnum() and len(bx.meeting(end, beside)[0]):
+                doubt = min(words[at].confidence, th.SPLIT_CONFIDENCE)
+                words[at] = replace(words[at], confidence=doubt, evidence=None, is_measured=True)
+        result[index] = replace(result[index], words=words)
+    return result
+
+
 def _printed_rivals(
     finder: LineFinder, letters: np.ndarray, hypotheses: list[LineHypothesis]
 ) -> list[LineRegion]:
@@ -86,9 +123,9 @@ def _printed_rivals(
 
     The detector runs tight rows of figures together, or takes their columns for lines.
     """
-    regions = [each.line.region for each in hypotheses]
-    if any(region.foreign is not None for region in regions):
+    if not _is_detected(hypotheses):
         return []
+    regions = [each.line.region for each in hypotheses]
     vertical = _cores([region for region in regions if region.turn])
     lines = [each for each in finder.printed if not each.turn and each.length > th.MIN_CELL_TEXT]
     lines = [each for each in lines if each.box.height < th.MAX_SIZE_RATIO * finder.scan.letter]
@@ -147,8 +184,8 @@ def _in_words(boxes: np.ndarray, lines: np.ndarray, letter: float) -> np.ndarray
     return boxes[is_word]
 
 
-def _doubtful(hypotheses: list[LineHypothesis]) -> np.ndarray:
-    """Flag the lines that read poorly, and the scraps that may have broken off another line."""
+def _doubtful(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:
+    """Flag the lines that read poorly or are pale, and scraps that may have broken off a line."""
     regions = [each.line.region for each in hypotheses]
     is_long = np.array([region.length > th.MIN_VOTING_LENGTH for region in regions], bool)
     is_poor = np.array([_is_poor(each) for each in hypotheses], bool)
@@ -156,7 +193,12 @@ def _doubtful(hypotheses: list[LineHypothesis]) -> np.ndarray:
     i, j = bx.meeting(bx.grown(boxes, bx.heights(boxes) / 2, 0), _cores(regions))
     is_scrap = np.bincount(i[is_long[j]], minlength=len(regions)) > 1
     is_scrap[i[bx.heights(boxes[i]) > 2 * bx.heights(boxes[j])]] = False  # a drop cap
-    return np.where(is_long, is_poor, is_scrap)
+    unsure = np.flatnonzero(
+        [each.confidence < th.SURE_LINE and each.length > 1 for each in hypotheses]
+    )
+    is_doubtful = np.where(is_long, is_poor, is_scrap)
+    is_doubtful[unsure] |= scan.darkest(boxes[unsure]) > th.MIN_PALE_TONE
+    return is_doubtful
 
 
 def _is_poor(hypothesis: LineHypothesis) -> bool:
@@ -179,6 +221,10 @@ def _detect_around(
     # A line that a letter belongs to is searched whole, so that it can be replaced whole.
     beside = lines[np.unique(bx.meeting(bx.grown(cores, 2 * letter, 0), lines)[1])]
     margins = np.append(np.maximum(sizes, letter), np.full(len(beside), letter))
+    # Only the darkest parts of pale print count as ink, so it reaches further than they show.
+    tones = finder.scan.darkest(seeds)
+    is_pale = (tones > th.MIN_PALE_TONE) & (np.arange(len(seeds)) >= len(seeds) - len(doubtful))
+    margins[np.flatnonzero(is_pale)] *= th.PALE_REACH
     areas = bx.merged(bx.grown(np.vstack([seeds, beside]), 2 * margins, margins))
     regions, budget = [], float(th.SECOND_LOOK_PIXELS)
     area, seed = bx.meeting(areas, cores)
@@ -188,9 +234,21 @@ def _detect_around(
         if budget > 0:
             scale = min(scale, np.sqrt(th.SECOND_LOOK_PIXELS / box.area))
             budget -= box.area * scale**2
-            regions += finder.detect(box, scale / finder.scan.factor)
+            tone = int(np.median(tones[seed[own]]))
+            regions += _darkened(finder, tone).detect(box, scale / finder.scan.factor)
     through = bx.meeting(_cores(regions), cores)[0]
     return [regions[index] for index in np.unique(through)]
+
+
+def _darkened(finder: LineFinder, tone: int) -> LineFinder:
+    """The finder with pale print turned black, which the detector would overlook beside dark."""
+    if tone < th.MIN_PALE_TONE:
+        return finder
+    finder = copy(finder)
+    finder.scan = scan = copy(finder.scan)
+    ramp = np.interp(np.arange(256), [min(tone, th.MAX_TEXT_TONE), 255], [0, 255])
+    scan.underlined = cv2.LUT(scan.underlined, ramp.astype(np.uint8))
+    return finder
 
 
 def _cores(regions: list[LineRegion]) -> np.ndarray:

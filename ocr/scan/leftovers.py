@@ -24,6 +24,7 @@ def with_leftovers(
     scan: PreparedScan, hypotheses: list[LineHypothesis], read: Read
 ) -> tuple[list[LineHypothesis], list[Box]]:
     """The lines with the leftovers that could be read, and the boxes of those beside numbers."""
+    hypotheses = _with_commas_attached(hypotheses)
     rows = [each for each in hypotheses if not each.line.region.turn]
     if not rows or not len(parts := _outside_lines(scan, hypotheses)):
         return hypotheses, []
@@ -56,6 +57,24 @@ def with_leftovers(
         if column and sum(map(_is_number, cells)) >= th.MIN_COLUMN:
             unread.append(box)
     return result, unread
+
+
+def _with_commas_attached(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
+    """A heavy comma may be found as a line of its own, and is then read as a 3 or a 9."""
+    result = list(hypotheses)
+    for lone in (each for each in hypotheses if each.length == 1 and not each.line.region.turn):
+        box = lone.line.region.box
+        for index, each in enumerate(result):
+            row = each.line.region.box
+            is_after = 0 <= box.left - row.right < row.height / 2 and box.height < row.height
+            hangs = row.centre[1] < box.top < row.bottom < box.bottom
+            if is_after and hangs and (last := each.words[-1]).text[-1].isalpha():
+                result[index] = replace(
+                    each, words=[*each.words[:-1], replace(last, text=last.text + ",")]
+                )
+                result = [other for other in result if other is not lone]
+                break
+    return result
 
 
 def _outside_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:

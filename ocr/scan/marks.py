@@ -48,7 +48,16 @@ def find_frames(image: np.ndarray, letter: float) -> list[Mark]:
 
     They are the square holes between straight strokes, where those strokes end at the corners.
     """
-    faint = cv2.threshold(image, th.FAINT_INK, 255, cv2.THRESH_BINARY_INV)[1]
+    marks: list[Mark] = []
+    # In a coarse picture a hairline falls between pixels, so each box shows at a level of its own.
+    for level in th.FRAME_INKS[: 1 if letter >= th.SMALL_FRAME_LETTER else None]:
+        found = _frames_at(image, letter, level)
+        marks += [m for m in found if not any(k.box.contains(m.box.centre) for k in marks)]
+    return marks
+
+
+def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
+    faint = cv2.threshold(image, level, 255, cv2.THRESH_BINARY_INV)[1]
     side = th.MIN_MARK * letter
     across, down = morph(faint, cv2.MORPH_OPEN, side, 1), morph(faint, cv2.MORPH_OPEN, 1, side)
     contours, _ = cv2.findContours(across | down, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)

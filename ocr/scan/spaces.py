@@ -135,7 +135,8 @@ def join_on_grid(words: Words, line: LineImage) -> Words:
         return words
 
     def is_one(first: WordHypothesis, second: WordHypothesis, index: int) -> bool:
-        return (first.text[-1] + second.text[0]).isalnum() and round(cells[spaces[index]]) == 1
+        pair = first.text[-1] + second.text[0]  # digits have a fixed pitch in any typeface
+        return pair.isalnum() and not pair.isdecimal() and round(cells[spaces[index]]) == 1
 
     return join_words(words, is_one)
 

@@ -99,7 +99,11 @@ MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thic
 RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
 MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
 MIN_FRAME, MAX_FRAME = 0.95, 3.2  # letters along the side of a box that is found by its frame
-FAINT_INK, MAX_FRAME_BORDER = 225, 0.25  # the grey level of a hairline; heights across a frame
+FRAME_INKS = 170, 200, 220, 232, 240  # grey levels at which a frame is looked for
+SMALL_FRAME_LETTER, MAX_FRAME_BORDER = (
+    8,
+    0.25,
+)  # pixels under which all are tried; heights across it
 MIN_CHECKED = 0.07  # the inked share of the inside of a checked mark
 SOLID_CONFIDENCE, READ_MARK_CONFIDENCE = 0.8, 0.7  # of a black square; of a box read as text
 
@@ -207,6 +211,9 @@ MIN_SEARCHED_LETTER, MAX_SEARCHED_LETTER = 0.4, 3  # letters, that the search is
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
 MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
 MAX_TEXT_TONE, PALE_INK = 200, 244  # grey levels: a line's darkest; pale print's lightest
+MIN_PALE_TONE = 110  # grey level of letters that are darkened before they are searched for
+PALE_REACH = 4  # times the usual margin that is searched around them
+MAX_CUT = 1.3  # line heights of an unread letter that may belong to the line
 MAX_PALE_SHARE = 0.02  # of the page; more is noise or shading
 MIN_PALE_TEXT = 5  # legible characters in a pale line that is reported
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
@@ -249,6 +256,7 @@ MAX_SPLIT_GAP = 0.33  # heights between two numbers that may be one, and so shar
 SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not settle it
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
+NUMBER_MARGIN = 0.5  # log-odds off a number, for the damage that generated pages lack
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
 MIN_PITCHED = 7  # characters that show a typewriter's pitch

@@ -169,3 +169,25 @@ def test_a_font_that_shows_only_bars_gives_no_words(tmp_path, font, text):
 
     data = edited(drawn(b"BT /F1 12 Tf 20 100 Td (AFTD) Tj ET"), rename)
     assert read(tmp_path, data, trust_text=True)[0].text == text
+
+
+def test_text_in_a_font_that_was_traced_from_a_scan_is_read_again(tmp_path):
+    def rename(pdf, page):
+        for font in page.Resources.Font.values():
+            font.BaseFont = Name("/*Courier-Bold-9313")
+
+    (page,) = read(tmp_path, edited(mismapped("Total charges 900.00", "9", "1"), rename))
+    assert page.text == "Total charges 900.00"
+
+
+def test_characters_that_are_drawn_as_one_image_each_are_read(tmp_path):
+    font = ImageFont.truetype(Path(reportlab.__file__).with_name("fonts") / "Vera.ttf", 44)
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, CARD)
+    canvas.drawString(20, 140, "Please return this slip")
+    for place, digit in enumerate("20026524"):
+        glyph = Image.new("L", (26, 36), 255)
+        ImageDraw.Draw(glyph).text((-1, -7), digit, font=font)
+        canvas.drawImage(ImageReader(glyph), 20 + 7.5 * place, 40, 5.8, 8)
+    canvas.save()
+    assert read(tmp_path, buffer.getvalue())[0].text == "Please return this slip\n20026524"

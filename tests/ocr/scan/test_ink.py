@@ -200,3 +200,39 @@ def test_narrow_writing_is_read():
     image = printed(LETTER, font="Times-Italic")
     narrow = image.resize((image.width * 2 // 5, image.height), Image.Resampling.LANCZOS)
     assert lines_of(read(worn(narrow, blur=0.5))) == LETTER
+
+
+def test_print_in_a_deep_shadow_keeps_the_start_of_a_time_range():
+    lines = [*LETTER[:2], "Monday      5:00-7:00 pm", "Tuesday     3:30-5:30 pm"]
+    pixels = np.array(printed(lines, 200, font="Helvetica"), float)
+    pixels[:, :600] *= np.interp(np.arange(600), [450, 600], [0.5, 1])
+    assert "5:00-7:00 pm" in read(Image.fromarray(pixels.astype(np.uint8)), 200).text
+
+
+def test_a_blank_back_with_faint_show_through_and_a_punched_hole_is_empty():
+    pixels = 225 + np.array(ImageOps.mirror(printed(LETTER * 2, 150))) // 255 * 30
+    cv2.circle(pixels, (20, 180), 12, [0], -1)
+    page = read(Image.fromarray(pixels), 150)
+    assert (page.lines, page.warnings) == ([], [])
+
+
+def test_a_stamp_that_has_broken_into_specks_is_read_or_reported():
+    stamp = np.array(
+        printed(lambda c: write(c, ["WORKING PAPER"], y=30), font="Helvetica-Bold", points=20)
+    )
+    kept = np.random.default_rng(0).random((stamp.shape[0] // 3, stamp.shape[1] // 3)) < 0.3
+    stamp[~kept.repeat(3, axis=0).repeat(3, axis=1)] = 255
+    page = read(ImageChops.darker(printed(LETTER), Image.fromarray(stamp)))
+    places = [word.box for word in page.words] + [b for w in page.warnings for b in w.boxes]
+    assert any(box.contains((70, 143)) for box in places)
+
+
+def test_a_sideways_word_is_kept_beside_a_longer_one_that_contains_it():
+    def draw(canvas):
+        write(canvas, LETTER[:2], y=160)
+        canvas.rotate(90)
+        write(canvas, ["EDINB", "Edinburg"], x=30, y=-100, leading=13)
+
+    assert {"EDINB", "Edinburg"} <= set(
+        read(printed(draw, 200, font="Helvetica"), 200).text.split()
+    )

@@ -24,3 +24,39 @@ def test_a_round_character_among_numbers_is_a_zero_but_a_clear_letter_stays():
 
 def test_a_tight_column_of_letters_is_not_read_sideways():
     assert last_column(["N"] * 6, 8) == ["N"] * 6
+
+
+def test_lone_percent_signs_and_colons_are_read():
+    def draw(canvas):
+        for row, name in enumerate(NAMES[:3]):
+            for x, text in (20, name), (160, ":"), (200, "38.4"), (290, "%"):
+                canvas.drawString(x, 140 - 20 * row, text)
+
+    page = read(printed(draw, 200, font="Courier"), 200)
+    assert sorted(word.text for word in page.words if word.box.left > 150) == sorted(
+        [":", "38.4", "%"] * 3
+    )
+
+
+def test_a_lone_slash_is_no_digit():
+    def draw(canvas):
+        for x, text in (20, "Delivery note, page"), (150, "1"), (175, "/"), (200, "1"):
+            canvas.drawString(x, 100, text)
+
+    page = read(printed(draw, 150, font="Helvetica-Bold", points=10), 150)
+    assert page.text.split()[-3:] == ["1", "/", "1"]
+
+
+def test_an_illegible_cell_in_a_column_of_numbers_is_reported():
+    def draw(canvas):
+        for row, name in enumerate(NAMES):
+            canvas.drawString(40, 150 - row * 20, name)
+            canvas.drawRightString(220, 150 - row * 20, "" if row == 2 else f"{row}7")
+        canvas.setLineWidth(2.5)
+        canvas.lines([(211, 111, 219, 117), (211, 117, 216, 110), (210, 113, 220, 112)])
+
+    (warning,) = read(printed(draw, 150, font="Helvetica"), 150).warnings
+    assert (warning.code, [box.contains((215, 66)) for box in warning.boxes]) == (
+        "unread_text",
+        [1],
+    )

@@ -87,3 +87,13 @@ def test_confidence_is_about_the_share_of_words_that_are_right():
     assert np.mean([word.confidence for word in wrong]) < 0.6
     share = 1 - len(wrong) / len(words)
     assert np.mean([word.confidence for word in words]) == pytest.approx(share, abs=0.2)
+
+
+def test_a_comma_that_has_lost_its_tail_follows_its_column():
+    lines = ["Rent 13,50", "Heat 14,90", "Water 39.99", "Wages 16,50", "Stock 11,90"]
+    assert "Water 39,99" in lines_of(read(printed(lines, font="Courier")))
+
+
+def test_accents_that_the_language_lacks_are_not_replaced_by_its_own():
+    lines = [LETTER[0], "Razón social y Código de la Administración", LETTER[1]]
+    assert lines_of(read(lettered(lines, "DejaVuSans.ttf"), languages=["eng"])) == lines
