@@ -54,20 +54,30 @@ class Columns:
         """
         if self._on_page[".", digits] + self._on_page[",", digits] < th.MIN_COLUMN:
             return ""
-        box, (left, top, right, _) = _box(word, line), self._boxes.T
-        distance = np.abs(top - box.top)
-        column = np.flatnonzero(
-            (left < box.right) & (right > box.left) & (distance > box.height / 2)
-        )
-        nearest = column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
         others = self._on_page - Counter([format_of(word.text)]) if on_page else Counter()
-        for votes in Counter(self._formats[index] for index in nearest), others:
+        for votes in self._in_column(word, line), others:
             points, commas = votes[".", digits], votes[",", digits]
             if (most := max(points, commas)) >= th.MIN_COLUMN:
                 voters = points + commas if on_page else votes.total()
                 is_clear = most >= th.COLUMN_MAJORITY * voters
                 return ("." if points > commas else ",") if is_clear else ""
         return ""
+
+    def has_decimal_commas(self, word: WordHypothesis, line: LineImage) -> bool:
+        """Whether many amounts in the column have a comma. Wear turns commas into points."""
+        if self._on_page[",", 2] < th.MIN_COLUMN:
+            return False
+        votes = self._in_column(word, line)
+        return votes[",", 2] >= max(th.MIN_COLUMN, th.MIN_COMMA_SHARE * votes.total())
+
+    def _in_column(self, word: WordHypothesis, line: LineImage) -> Counter[Format | None]:
+        """The formats of the nearest amounts above and below the word."""
+        box, (left, top, right, _) = _box(word, line), self._boxes.T
+        distance = np.abs(top - box.top)
+        is_other = distance > box.height / 2
+        column = np.flatnonzero((left < box.right) & (right > box.left) & is_other)
+        nearest = column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
+        return Counter(self._formats[index] for index in nearest)
 
 
 def _box(word: WordHypothesis, line: LineImage) -> Box:

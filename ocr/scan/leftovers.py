@@ -102,7 +102,7 @@ def _speckled_words(scan: PreparedScan, parts: np.ndarray) -> Iterator[Box]:
             # Paper shows between letters, but in no row of a line. A halftone has no such gaps.
             gaps = np.count_nonzero(np.diff(dark.any(axis=0))) / 2 * box.height / box.width
             is_even = np.percentile(dark.mean(axis=1), 20) > dark.mean() / 2
-            if is_even and th.MIN_DENSITY < gaps and dark.mean() > th.MIN_SPECKLED_INK:
+            if is_even and gaps > th.MIN_DENSITY and dark.mean() > th.MIN_SPECKLED_INK:
                 yield box
 
 

@@ -50,10 +50,8 @@ def proposals(
     if columns.has_dollars and LIKE_DOLLARS.fullmatch(word.text):
         found.append(Proposal(word.text.replace("S", "$", 1), th.INK_WEIGHT, is_exact=True))
     # A faded comma looks like a point, and before two decimals either gives the same value.
-    if (cents := CENTS.fullmatch(word.text)) and (
-        mark := columns.expected(word, line, 2, on_page=False)
-    ):
-        return [*found, Proposal(cents[1] + mark + cents[2], th.INK_WEIGHT)]
+    if (cents := CENTS.fullmatch(word.text)) and columns.has_decimal_commas(word, line):
+        return [*found, Proposal(",".join(cents.groups()), th.LOST_POINT_WEIGHT)]
     ink = punctuation(word, line)
     if ink and (ink.text != word.text or (ink.is_seen and not (ink.gaps or ink.text.isalnum()))):
         is_clear = line.height >= th.MIN_CLEAR_HEIGHT

@@ -164,7 +164,8 @@ def split_at_gaps(words: Words, line: LineImage, is_listed: Callable[[str], bool
         place = len(text) * (start - word.left) / (word.right - word.left - gap)
         near = (at for at in range(1, len(text)) if abs(at - place) < th.MAX_GAP_OFFSET)
         joints = [at for at in near if is_joint(text, at)]
-        if text.isdecimal() and th.MIN_RUN < round(place) < len(text) - 1:
+        is_wide = gap > th.MIN_NUMBERS_GAP * (word.right - word.left) / len(text)
+        if is_wide and text.isdecimal() and th.MIN_RUN < round(place) <= len(text) - th.MIN_RUN:
             # Two numbers, or one with a faded digit. Thousands are left to `with_lost_spaces`.
             word = replace(word, confidence=th.SPLIT_CONFIDENCE, evidence=None, is_measured=True)
             joints = [round(place)]

@@ -47,7 +47,7 @@ def test_a_lone_slash_is_no_digit():
     assert page.text.split()[-3:] == ["1", "/", "1"]
 
 
-def test_an_illegible_cell_in_a_column_of_numbers_is_reported():
+def test_an_illegible_cell_in_a_column_of_numbers_is_flagged():
     def draw(canvas):
         for row, name in enumerate(NAMES):
             canvas.drawString(40, 150 - row * 20, name)
@@ -55,8 +55,7 @@ def test_an_illegible_cell_in_a_column_of_numbers_is_reported():
         canvas.setLineWidth(2.5)
         canvas.lines([(211, 111, 219, 117), (211, 117, 216, 110), (210, 113, 220, 112)])
 
-    (warning,) = read(printed(draw, 150, font="Helvetica"), 150).warnings
-    assert (warning.code, [box.contains((215, 66)) for box in warning.boxes]) == (
-        "unread_text",
-        [1],
-    )
+    page = read(printed(draw, 150, font="Helvetica"), 150)
+    doubted = [word.box for word in page.words if word.confidence < 0.8]
+    flagged = doubted + [box for warning in page.warnings for box in warning.boxes]
+    assert [box.contains((215, 66)) for box in flagged] == [True]

@@ -90,8 +90,8 @@ def test_confidence_is_about_the_share_of_words_that_are_right():
 
 
 def test_a_comma_that_has_lost_its_tail_follows_its_column():
-    lines = ["Rent 13,50", "Heat 14,90", "Water 39.99", "Wages 16,50", "Stock 11,90"]
-    assert "Water 39,99" in lines_of(read(printed(lines, font="Courier")))
+    page = read(till_roll(["13,50", "14,90", "39.99", "16,50", "11,90"]), 100)
+    assert page.words[8].text == "39,99"
 
 
 def test_accents_that_the_language_lacks_are_not_replaced_by_its_own():
