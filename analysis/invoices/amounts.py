@@ -165,7 +165,15 @@ class Amounts:
     def _roles(self, amount: Amount, shares_label: bool) -> Roles:
         label, heading = amount.label, amount.heading
         roles = _label_roles(label) if label else {}
-        if not heading or (label and not shares_label and (roles or label.unknown_words > 1)):
+        if not heading or (label and not shares_label and roles):
+            return roles
+        # The text to the left may be of another box, where a total's own label stands above it.
+        if (
+            label
+            and not shares_label
+            and label.unknown_words > 1
+            and not _labels_box(heading, amount)
+        ):
             return roles
         of_items = lists_items(heading.row) and len(heading.row.phrases) > 2
         is_next = heading.row is amount.row.above
@@ -203,6 +211,12 @@ def _label_before(amount: Amount, limit: int) -> Span | None:
             return label
         end = label.start
     return None
+
+
+def _labels_box(heading: Span, amount: Amount) -> bool:
+    is_sum = "due" in heading.concepts or heading.concepts >= {"total", "final"}
+    is_close = -heading.box.y_overlap(amount.span.box) < th.MAX_LINE_GAP * amount.span.box.height
+    return is_sum and is_close and not heading.unknown_words
 
 
 def _label_roles(label: Span) -> Roles:

@@ -32,7 +32,7 @@ _COUNTRIES = [
     Country(r"\bC\.?U\.?I\.?T\b", "$", "ARS", True),
     Country(r"\bR\.?F\.?C\b|\bCFDI\b", "$", "MXN", True),
     Country(r"\bR\.?U\.?T\b.*\d-[\dkK]\b", "$", "CLP", True),
-    Country(r"\bN\.?I\.?T\b.{0,4}\d{3}", "$", "COP", True),
+    Country(r"\b(?:Colombia|Bogot[aá]|Medell[ií]n|DIAN)\b", "$", "COP", True),
     Country(r"(?i:\bsdn\.? ?bhd|\bjalan\b.*\d|selangor|kuala lumpur)", "RM", "MYR", True),
     Country(r"\b(?:GSTIN|CGST|SGST|India)\b", "Rs", "INR", True),
     Country(
@@ -41,6 +41,7 @@ _COUNTRIES = [
         "USD",
         False,
     ),
+    Country(r"(?i:el salvador|ecuador|panam[aá]\b)", "$", "USD", True),
     Country(r"(?i:hong kong)", "$", "HKD", True),
     Country(r"\bSE\d{12}|(?i:bankgiro|sverige|att betala|kvitto)", "kr", "SEK", True),
     Country(r"\bMVA\b|(?i:\bnorge\b)", "kr", "NOK", True),

@@ -39,9 +39,13 @@ def find_invoices(
             in_documents = groupby(part_pages, lambda page: document_of[page.number])
             groups = (group for _, each in in_documents for group in group_pages(each))
             if part in embedded:
-                yield from _without_copies(_with_embedded(groups, embedded[part]))
+                found = _with_embedded(groups, embedded[part])
             else:
-                yield from _without_copies(filter(None, map(_read, groups)))
+                found = filter(None, map(_read, groups))
+            for _, in_document in groupby(
+                found, lambda each: document_of.get(min(each.pages, default=0))
+            ):
+                yield from _without_copies(in_document)
 
     return map(check, _with_companions(list(records()), alone) if embedded else records())
 

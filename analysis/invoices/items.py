@@ -210,6 +210,16 @@ class ItemFinder:
             near = sorted(beside, key=lambda each: each is not other)
             rows += [r for r in near if r not in rows and self._product(amount, [*rows, r])][:1]
         item = self._numbers(amount, rows)
+        if "discount" not in item and not self._product(amount, rows):  # "(Discount 10%)" below it
+            notes = takewhile(lambda each: each not in anchors, row.downwards(th.MAX_ROWS_TO_LABEL))
+            rates = [
+                a
+                for r in notes
+                if "discount" in r.concepts
+                for a in self.amounts.by_row[r]
+                if a.is_percent
+            ]
+            item |= {"discount": rates[0]} if rates and "unit_price" in item else {}
         if not self._description(rows, amount, item) and other and other in beside:
             rows.append(other)
         fields: Fields = {}

@@ -54,10 +54,12 @@ def is_narrow(rows: list[Row]) -> bool:
     """Whether the rows hold as few characters as a till prints, and are not sentences."""
     words = [word for row in rows for word in row.words]
     character = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
-    widths = sorted(row.box.width for row in rows)
+    lefts, rights = sorted(row.box.left for row in rows), sorted(row.box.right for row in rows)
+    strays = len(rows) // 7  # such as a photographer's credit beside the paper
+    width = rights[-1 - strays] - lefts[strays]
     sentences = sum(any(len(p.terms) > th.MAX_LABEL_WORDS for p in row.phrases) for row in rows)
     is_prose = sentences > th.MAX_SENTENCE_SHARE * len(rows)
-    return widths[len(widths) * 8 // 10] < th.MAX_TILL_WIDTH * character and not is_prose
+    return width < th.MAX_TILL_WIDTH * character and not is_prose
 
 
 def is_till_roll(rows: list[Row]) -> bool:

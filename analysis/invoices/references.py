@@ -51,6 +51,8 @@ def read_references(rows: list[Row], day_first: bool | None) -> Fields:
         rivals = [each for each in numbers if bare(each.span.text) != bare(value.value)]
         if rivals and best.score - rivals[0].score < th.MIN_LABEL_MARGIN:
             value.doubt = f"The number could also be {rivals[0].span.text}."
+        elif best.score < th.SURE_CODE_SCORE:
+            value.doubt = "No label says that this is the invoice's number."
         elif sum(row.text.count(value.value) for row in rows) < 2:
             _doubt_if_unclear(value, "number", th.MIN_UNCONFIRMED_CONFIDENCE)
     orders = _ranked_codes(rows, _order_score)
@@ -95,8 +97,11 @@ def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
             limit = span.end
             is_bare = best.label and best.label.concepts == {"number"} and scorer is _number_score
             if best.score and not (is_bare and _is_house_number(span)):
-                is_short = len(bare(span.text)) < 3
-                score = best.score - 0.5 * is_short - _lateness(row, rows)
+                is_short = len(bare(span.text)) < 3 or bool(re.fullmatch(r"20[0-3]\d", span.text))
+                is_under_title = is_bare and any(
+                    r.concepts & TITLES for r in row.upwards(th.MAX_ROWS_TO_LABEL + 1)
+                )
+                score = best.score + 0.5 * (bool(is_under_title) - is_short) - _lateness(row, rows)
                 found.append(best._replace(score=score))
     return sorted(
         (each for each in found if each.score >= th.MIN_CODE_SCORE), key=lambda e: -e.score

@@ -6,6 +6,7 @@ from typing import Literal
 from analysis.invoices import thresholds as th
 from analysis.invoices.amounts import Amount, Amounts
 from analysis.invoices.checks import ZERO
+from analysis.invoices.doubts import doubt_total
 from analysis.invoices.items import ItemFinder
 from analysis.invoices.numbers import CENT, format_amount, format_number
 from analysis.invoices.record import Adjustment, Invoice, TaxLine, Value
@@ -52,8 +53,6 @@ class _Sums:
             fields["total"].confirmed_by = "The total is printed more than once."
         elif any(each.steps and not each.tax for each in total.equations) and not self.net:
             fields["total"].confirmed_by = "A subtotal and its adjustments confirm the total."
-        elif self.tax and self.tax.is_included_in(total.value) and not total.amount.row.is_scanned:
-            fields["total"].confirmed_by = "The included tax and its rate confirm the total."
         explained = {each.value for each in self.used}
         rates = (row for tax in self.totals.taxes for row in tax.rows)
         explained |= {
@@ -61,7 +60,7 @@ class _Sums:
             for row in rates
             if row.base and row.base.value + row.amount.value < total.value
         }
-        fields["total"].doubt = self.totals.doubt(total, explained) or fields["total"].doubt
+        fields["total"].doubt = doubt_total(self.totals, total, explained) or fields["total"].doubt
 
     def _choose_net_and_tax(self) -> None:
         total = self.total

@@ -80,6 +80,7 @@ MIN_ITEMS_TO_SKIP_ONE = 2  # in a column that adds up only without one of its am
 
 # Numbers and dates. The label "Invoice number" scores 3.
 MIN_CODE_SCORE = 0.9
+SURE_CODE_SCORE = 1.2  # below which a number is doubtful
 MIN_DATE_SCORE = 0.6  # below which it is only the date of a delivery or an item
 MIN_DUE_SCORE = 1.0
 MIN_LABEL_MARGIN = 0.15  # over a different value, below which the best one is doubtful

@@ -77,9 +77,9 @@ class Totals:
     def __init__(self, amounts: Amounts) -> None:
         self.amounts, self.taxes = amounts, find_taxes(amounts)
         self._nets = _last(amounts.with_role("net"), "net")
-        self._payments = _last(amounts.with_role("payment", 0.4), "payment")
-        self._changes = _last(amounts.with_role("change"), "change")
-        self._stepping = [a for a in amounts.all if a.value and a.roles.keys() & _AFTER_TOTAL]
+        self.payments = _last(amounts.with_role("payment", 0.4), "payment")
+        self.changes = _last(amounts.with_role("change"), "change")
+        self.stepping = [a for a in amounts.all if a.value and a.roles.keys() & _AFTER_TOTAL]
         self._has_money = any(each.is_money for each in amounts.all)
         self.candidates = self._candidates()
         for candidate in self.candidates:
@@ -148,55 +148,6 @@ class Totals:
     def net_by_label(self, total: Candidate) -> Amount | None:
         sure = (net for net in self._nets if net.weight("net") >= th.SURE_LABEL)
         return next((net for net in sure if net.value and net is not total.amount), None)
-
-    def doubt(self, total: Candidate, explained: set[Decimal]) -> str | None:
-        """A reason to think that another amount is the total. `explained` are the record's own."""
-        amount = total.amount
-        if amount.is_ambiguous or (amount.value % CENT and not self._has_mills()):
-            return f"It is not clear whether {amount.span.text} has decimals or thousands."
-        if all(each.is_repaired for each in total.prints) and not total.equations:
-            return f"{amount.span.text} seems to have lost its decimal mark."
-        if amount.weight("total") < th.MIN_TOTAL_LABEL and not total.payments:
-            return "No label says that this amount is the total."
-        for rival in self.candidates:
-            if rival is total or rival.is_subtotal or rival.value in explained or not rival.value:
-                continue
-            other = rival.amount
-            is_sure = other.weight("total") >= th.SURE_LABEL and other.is_money
-            is_charged = (
-                "method" in other.concepts and rival.value > total.value and other.value % 1
-            )
-            if (
-                (is_sure and rival.value > total.value)
-                or (is_charged and not total.payments and not self._changes)
-                or total.score - rival.score < th.MIN_TOTAL_MARGIN
-            ):
-                return (
-                    f"The total could also be {other.span.text}, on page {other.row.page.number}."
-                )
-        return self._unfinished(total, explained)
-
-    def _unfinished(self, total: Candidate, explained: set[Decimal]) -> str | None:
-        """Tax or a charge right after the total may lead to a sum that was not read."""
-        last = max(
-            each.position for each in total.prints if each.weight("total") or each is total.amount
-        )
-        for tax in self.taxes:
-            first = tax.rows[0].amount
-            is_after = first.position > last and tax.value and tax.rate
-            is_on_top = is_after and is_tax_on(total.value, tax.rate or ZERO, tax.value)
-            if is_on_top and not tax.is_included_in(total.value):
-                return f"Tax of {first.span.text} seems to be added after this amount."
-        for each in self._stepping:
-            adds = max(each.weight("charge"), each.weight("rounding")) >= th.SURE_LABEL
-            is_next = each.position > last and each.row.position <= (last[0], last[1] + 2)
-            if adds and is_next and each.has_decimals and each.value not in explained:
-                return f"{each.span.text} seems to be added after this amount."
-        return None
-
-    def _has_mills(self) -> bool:
-        sums = self.amounts.with_role("total") + self.amounts.with_role("tax")
-        return all(each.value.as_tuple().exponent == -3 for each in sums if each.has_decimals)
 
     def _candidates(self) -> list[Candidate]:
         prints: dict[Decimal, list[Amount]] = defaultdict(list)
@@ -267,7 +218,7 @@ class Totals:
         """Each choice among the adjustments that are printed between two sums, the fewest first."""
         between = [
             [Step(each, sign * each.value) for sign in found]
-            for each in self._stepping
+            for each in self.stepping
             if start.position < each.position < end.position
             and (found := {sign for role in each.roles for sign in signs.get(role, ())})
         ][-th.MAX_STEPS :]
@@ -300,8 +251,10 @@ class Totals:
 
     def _paying(self, total: Candidate) -> Steps:
         """Up to two payments, less the change, that make the total."""
-        payments = [each for each in self._payments if each is not total.amount and each.value]
-        changes = [(), *((Step(each, -each.value),) for each in self._changes if each.value)]
+        payments = [
+            each for each in self.payments if each.row is not total.amount.row and each.value
+        ]
+        changes = [(), *((Step(each, -each.value),) for each in self.changes if each.value)]
         for count in (1, 2):
             for chosen, change in product(combinations(payments, count), changes):
                 steps = (*(Step(each, each.value) for each in chosen), *change)

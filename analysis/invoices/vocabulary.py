@@ -13,6 +13,7 @@ WORDS = {
         rg re_nr faktura facture fact factura fra fattura fatt factuur faktuur fatura nota_fiscal
         lasku honorarnote note_d_honoraires nota_de_honorarios parcella declaratie facturii
         faktury faktur facturation facturacion fatturazione debit_note nota_de_debito""",
+    "invoice number": "número_de_control folio_fiscal",
     "receipt": """receipt rcpt cash_bill cash_sale cash_sales sales_slip guest_check quittung
         kassenbon kassenbeleg kassenzettel kundenbeleg bon reçu ticket_de_caisse recibo ricevuta
         scontrino documento_commerciale kassabon kwitantie paragon kvitto kvittering resit struk
@@ -33,7 +34,7 @@ WORDS = {
         pakbon orderbevestiging inkooporder rekeningafschrift loonstrook aanmaning herinnering
         balance_sheet cash_flows income_statement annual_report bilanz jahresabschluss""",
     "document": """document doc beleg dokument documento pièce comprobante comp folio slip
-        transaction trans trn_no check chk ticket statement nota""",
+        transaction trans trn_no check chk ticket statement nota compr""",
     # What a number or a date is of.
     "number": """number no nr num nbr nummer numéro número núm nro numer numarul n° # № ° id
         číslo nummret""",
@@ -167,7 +168,7 @@ WORDS = {
         facturado_a comprador receptor destinatario dirección_de_facturación cessionario
         committente intestatario spett_le spettabile fatturare_a factuuradres factuur_aan t_a_v
         afnemer nabywca cumpărător odběratel billing_name guest_name gastname
-        indirizzo_di_fatturazione""",
+        indirizzo_di_fatturazione señor_es señores""",
     "ship_to": """ship_to shipped_to deliver_to shipping_address delivery_address service_address
         consignee lieferadresse lieferanschrift warenempfänger adresse_de_livraison livré_à
         dirección_de_envío enviar_a destinazione afleveradres bezorgadres verzendadres

@@ -223,6 +223,8 @@ def test_a_letter_and_copies_are_not_invoices_of_their_own():
 def test_no_record_spans_two_documents(read):
     pages = layouts.invoice(1, "en", item_count=40).drawings()
     assert [record.pages for record in read(typeset(*pages))] == [[1, 2]]
+    copies = layouts.invoice(2, "en", item_count=1).drawings() * 2
+    assert [record.pages for record in read(typeset(*copies), split="pages:1")] == [[1], [2]]
     parted = read(typeset(*pages), split="pages:1")
     assert parted and all(len(record.pages) == 1 and record.needs_review for record in parted)
 
