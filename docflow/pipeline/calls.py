@@ -170,6 +170,7 @@ def serve(descriptor: int) -> None:
                 steps.close_document()
             else:
                 pipe.send_bytes(encode(_answer(call)))
+                capacity.collect_garbage()
 
 
 def _answer(call: Call) -> Reply:

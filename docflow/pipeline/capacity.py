@@ -1,9 +1,11 @@
 """How many engine processes this machine can run, and how much memory each may take."""
 
+import ctypes
 import gc
 import math
 import os
 import resource
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +18,9 @@ ENGINE_MEMORY_BYTES = 600 * MEGABYTE
 DEFAULT_MEMORY_CAP_MB = 3072
 # An engine has many objects and few reference cycles, so it collects garbage rarely.
 OBJECTS_PER_COLLECTION = 50_000
+# A page's large arrays are allocated from the heap, and this much of it is kept when they are
+# freed. Otherwise the kernel has to map and clear the same memory again for every page.
+MALLOC_OPTIONS = {-3: 32 * MEGABYTE, -1: 128 * MEGABYTE}  # M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -33,10 +38,17 @@ def memory_cap() -> int:
 def manage_memory() -> None:
     """Set an engine's memory cap, so that it cannot exhaust the machine's memory."""
     gc.set_threshold(OBJECTS_PER_COLLECTION)
+    for option in MALLOC_OPTIONS.items() if sys.platform == "linux" else ():
+        ctypes.CDLL(None).mallopt(*option)
     cap = memory_cap()
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if hard == resource.RLIM_INFINITY or cap < hard:
         resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+
+
+def collect_garbage() -> None:
+    """Free the reference cycles that the last call left, since one may hold a page's pixels."""
+    gc.collect(generation=1)  # older objects were there before the call
 
 
 def _usable_cores() -> int:

@@ -18,7 +18,7 @@ GRID = 32  # the network needs sides that are multiples of this
 
 @cache
 def _session() -> InferenceSession:
-    return runtime.session(runtime.paddle_model("det"))
+    return runtime.session(runtime.paddle_model("det"), keeps_memory=False)
 
 
 def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:
