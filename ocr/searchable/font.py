@@ -39,14 +39,15 @@ class InvisibleFont:
             )
         )
 
-    def code(self, character: str, steps: int) -> str:
-        """The code, in hexadecimal, of this character at this width."""
-        key = character, min(steps, MAX_STEPS)
-        if code := self._codes.get(key):
-            return code
+    def codes(self, text: str, steps: int) -> str:
+        """The codes, in hexadecimal, of these characters when each has this width."""
+        known, steps = self._codes.get, min(steps, MAX_STEPS)
+        return "".join([known((each, steps)) or self._new_code(each, steps) for each in text])
+
+    def _new_code(self, character: str, steps: int) -> str:
         if len(self._codes) >= MAX_WIDTH_VARIANTS and character in self._first_codes:
             return self._first_codes[character]
-        code = self._codes[key] = f"{len(self._codes) + 1:04x}"
+        code = self._codes[character, steps] = f"{len(self._codes) + 1:04x}"
         self._first_codes.setdefault(character, code)
         return code
 

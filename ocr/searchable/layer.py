@@ -57,7 +57,7 @@ def draw(page: Page, font: InvisibleFont) -> bytes:
 
 def _line_feed(line: Line, page: Page, font: InvisibleFont) -> str:
     """End a line with a zero-width newline for pdfminer, which finds no lines inside a form."""
-    box, code = line.words[-1].box, font.code("\n", 0)
+    box, code = line.words[-1].box, font.codes("\n", 0)
     return f"1 0 0 1 {box.right:.0f} {page.height - box.bottom:.0f} Tm<{code}>Tj"
 
 
@@ -79,8 +79,8 @@ def _in_line(first: WordSpan, span: WordSpan) -> bool:
 
 
 def _span(word: Word, page: Page) -> WordSpan:
-    left, right = word.box.left, word.box.right
-    bottom, top = page.height - word.box.bottom, page.height - word.box.top
+    left, top, right, bottom = word.box
+    bottom, top = page.height - bottom, page.height - top
     for _ in range(word.turn // 90):
         left, right, bottom, top = -top, -bottom, left, right
     return WordSpan(left, right, (top + bottom) / 2, top - bottom, word.text, word.turn)
@@ -109,7 +109,7 @@ def _show(run: list[WordSpan], page: Page, sheet: Sheet, font: InvisibleFont, sp
         )
     cos, sin = round(along.real, 4), round(along.imag, 4)
     matrix = f"{cos:g} {sin:g} {-sin:g} {cos:g} {origin.real:.1f} {origin.imag:.1f}"
-    ending = font.code(" ", SPACE_STEPS) if spaced else ""
+    ending = font.codes(" ", SPACE_STEPS) if spaced else ""
     shown = f"{FONT} {size:g} Tf {matrix} Tm<{_codes(run, size / STEPS_PER_EM, font)}{ending}>Tj"
     return _with_actual_text(shown, " ".join(span.text for span in run)) if too_steep else shown
 
@@ -135,18 +135,21 @@ def _codes(run: list[WordSpan], step: float, font: InvisibleFont) -> str:
     for span, (start, end), limit in zip(run, edges, limits, strict=True):
         if position:
             gap = max(start - position, SPACE_STEPS)
-            codes.append(font.code(" ", gap))
+            codes.append(font.codes(" ", gap))
             position += gap
         steps = max(min(end, limit) - position, len(span.text))
         width, wider = divmod(steps, len(span.text))
-        codes += [font.code(letter, width + (n < wider)) for n, letter in enumerate(span.text)]
+        codes += font.codes(span.text[:wider], width + 1), font.codes(span.text[wider:], width)
         position += steps
     return "".join(codes)
 
 
 def _in_visual_order(run: list[WordSpan]) -> list[WordSpan]:
     """Put a run into visual order, as PDF stores text. Viewers restore the logical order."""
-    line_is_turned = runs_right_to_left("".join(span.text for span in run))
+    line = "".join([span.text for span in run])
+    if not RIGHT_TO_LEFT.search(line):
+        return sorted(run)
+    line_is_turned = runs_right_to_left(line)
 
     def printed(text: str) -> str:
         is_turned = RIGHT_TO_LEFT.search(text) or (
