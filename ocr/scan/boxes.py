@@ -1,10 +1,13 @@
 """Vectorised geometry on arrays of boxes. Each row is left, top, right, bottom."""
 
+from itertools import pairwise
+
 import numpy as np
 
 Pair = tuple[np.ndarray, np.ndarray]
 LEFT, TOP, RIGHT, BOTTOM = range(4)
-GRID = 128  # the most cells along a side of the grid that `meeting` uses
+MAX_COMPARED = 30_000  # pairs; `meeting` compares so few directly
+MAX_BANDS = 256  # into which it cuts the page otherwise
 
 
 def widths(boxes: np.ndarray) -> np.ndarray:
@@ -29,7 +32,7 @@ def transposed(boxes: np.ndarray) -> np.ndarray:
 
 def grown(boxes: np.ndarray, x: float | np.ndarray, y: float | np.ndarray) -> np.ndarray:
     left, top, right, bottom = boxes.T
-    return np.column_stack([left - x, top - y, right + x, bottom + y])
+    return np.array([left - x, top - y, right + x, bottom + y]).T
 
 
 def x_gaps(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -46,31 +49,53 @@ def shared_areas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def meeting(a: np.ndarray, b: np.ndarray) -> Pair:
-    """The indexes of every pair, one from each array, that overlap or touch."""
+    """The indexes of every pair, one from each array, that overlap or touch, in ascending order."""
     if not len(a) or not len(b):
         return np.empty(0, int), np.empty(0, int)
-    origin = np.minimum(a.min(), b.min())
-    extent = max(a.max(), b.max()) - origin
-    cell = max(float(np.sort(widths(a) + heights(a))[len(a) // 2]) * 0.6, extent / (GRID - 1), 1)
-    (in_a, cells_a), (in_b, cells_b) = (_cells((boxes - origin) / cell) for boxes in (a, b))
-    order = np.argsort(cells_b)
-    counts = np.bincount(cells_b, minlength=GRID**2)
-    starts = (np.cumsum(counts) - counts)[cells_a]
-    entry, offset = _counted(counts[cells_a])
-    i, j = in_a[entry], in_b[order[starts[entry] + offset]]
-    first, second = a.take(i, axis=0), b.take(j, axis=0)
-    meet = (x_gaps(first, second) <= 0) & (y_gaps(first, second) <= 0)
-    pairs = np.sort(i[meet] * len(b) + j[meet])  # a pair comes once for each cell that it shares
+    if len(a) * len(b) <= MAX_COMPARED:
+        left, top, right, bottom = a.T[:, :, None]
+        meet = (left <= b[:, RIGHT]) & (b[:, LEFT] <= right)
+        meet &= (top <= b[:, BOTTOM]) & (b[:, TOP] <= bottom)
+        meet &= _is_proper(a)[:, None] & _is_proper(b)
+        return np.divmod(np.flatnonzero(meet), len(b))
+    origin = min(a.min(), b.min())
+    extent = max(a.max(), b.max()) - origin + 1
+    band = max(2 * heights(a).mean(), 2 * heights(b).mean(), extent / MAX_BANDS)
+    (in_a, lefts_a, rights_a), (in_b, lefts_b, rights_b) = (
+        _intervals(boxes - origin, band, extent) for boxes in (a, b)
+    )
+    # Of two intervals that overlap, one starts within the other.
+    i, j = _within(lefts_a, rights_a, lefts_b)
+    k, m = _within(lefts_b, rights_b, lefts_a)
+    i, j = in_a[np.concatenate([i, m])], in_b[np.concatenate([j, k])]
+    meet = (a[:, TOP][i] <= b[:, BOTTOM][j]) & (b[:, TOP][j] <= a[:, BOTTOM][i])
+    pairs = np.sort((i * len(b) + j)[meet])  # a pair comes once for each band that it shares
     return np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(b))
 
 
-def _cells(boxes: np.ndarray) -> Pair:
-    """Each box's index once for every grid cell that it covers, and that cell."""
-    left, top, right, bottom = boxes.astype(int).T
-    across = right - left + 1
-    index, offset = _counted(across * (bottom - top + 1))
-    row, column = np.divmod(offset, across[index])
-    return index, (top[index] + row) * GRID + left[index] + column
+def _is_proper(boxes: np.ndarray) -> np.ndarray:
+    """A box that was shrunk by more than its size meets nothing."""
+    return np.minimum(widths(boxes), heights(boxes)) >= 0
+
+
+def _intervals(boxes: np.ndarray, band: float, extent: float) -> tuple[np.ndarray, ...]:
+    """Lay the page's horizontal bands end to end, and sort the boxes' pieces along that line.
+
+    Returns each piece's box, start and end.
+    """
+    first, last = (boxes[:, [TOP, BOTTOM]] / band).astype(int).T
+    index, offset = _counted((last - first + 1) * _is_proper(boxes))
+    shift = (first[index] + offset) * extent
+    lefts, rights = boxes[:, LEFT][index] + shift, boxes[:, RIGHT][index] + shift
+    order = np.argsort(lefts)
+    return index[order], lefts[order], rights[order]
+
+
+def _within(starts: np.ndarray, ends: np.ndarray, points: np.ndarray) -> Pair:
+    """The indexes of each interval and of each of the sorted points that lie in it."""
+    first = np.searchsorted(points, starts)
+    interval, offset = _counted(np.searchsorted(points, ends, "right") - first)
+    return interval, first[interval] + offset
 
 
 def _counted(counts: np.ndarray) -> Pair:
@@ -82,19 +107,21 @@ def _counted(counts: np.ndarray) -> Pair:
 def groups(count: int, i: np.ndarray, j: np.ndarray) -> np.ndarray:
     """Label the connected components, from 0, of a graph of `count` nodes with edges `i`, `j`."""
     root = np.arange(count)
-    while (root[i] != root[j]).any():
-        np.minimum.at(root, np.maximum(root[i], root[j]), np.minimum(root[i], root[j]))
-        while (root[root] != root).any():
-            root = root[root]
-    return np.unique(root, return_inverse=True)[1]
+    while len(i):
+        np.minimum.at(root, np.maximum(i, j), np.minimum(i, j))
+        while ((above := root[root]) != root).any():
+            root = above
+        i, j = root[i], root[j]
+        i, j = i[i != j], j[i != j]
+    return np.cumsum(root == np.arange(count))[root] - 1
 
 
 def around(boxes: np.ndarray, group: np.ndarray) -> np.ndarray:
     """The box around each group."""
-    result = np.tile([np.inf, np.inf, -np.inf, -np.inf], (group.max(initial=-1) + 1, 1))
+    sides = np.repeat([[np.inf], [np.inf], [-np.inf], [-np.inf]], group.max(initial=-1) + 1, axis=1)
     for side, extreme in enumerate([np.minimum, np.minimum, np.maximum, np.maximum]):
-        extreme.at(result[:, side], group, boxes[:, side])
-    return result
+        extreme.at(sides[side], group, boxes[:, side])
+    return sides.T
 
 
 def merged(boxes: np.ndarray) -> np.ndarray:
@@ -105,4 +132,5 @@ def merged(boxes: np.ndarray) -> np.ndarray:
 
 def members(group: np.ndarray) -> list[np.ndarray]:
     """The items of each group."""
-    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group)))[:-1]
+    order, ends = np.argsort(group, kind="stable"), np.cumsum(np.bincount(group)).tolist()
+    return [order[start:stop] for start, stop in pairwise([0, *ends])]

@@ -9,6 +9,8 @@ import numpy as np
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 
+SMOOTHING = 1.0, 2.0, 3.0, 2.0, 1.0  # of a projection, over thirds of a row
+
 
 @dataclass
 class Components:
@@ -17,16 +19,15 @@ class Components:
 
     @classmethod
     def of(cls, mask: np.ndarray) -> "Components":
-        # Tracing contours takes half the time of cv2.connectedComponentsWithStats.
-        count, labels = cv2.connectedComponents(mask)
-        outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        if count == 1:
-            return cls(labels, np.empty((0, 4)))
-        starts = np.cumsum([0, *map(len, outlines[:-1])])
-        points = np.concatenate(outlines)[:, 0]
-        lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
-        group = labels[points[starts, 1], points[starts, 0]] - 1
-        return cls(labels, bx.around(np.hstack([lows, highs + 1]).astype(float), group))
+        # The corners give the boxes in a third of the time of cv2.connectedComponentsWithStats.
+        _, labels = cv2.connectedComponents(mask)
+        padded = cv2.copyMakeBorder(mask, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+        is_covered = cv2.max(padded[1:-1, :-2], padded[:-2, 1:-1])  # on the left or above
+        cv2.min(is_covered, cv2.max(padded[1:-1, 2:], padded[2:, 1:-1]), is_covered)
+        corners = np.flatnonzero(mask > is_covered)
+        y, x = np.divmod(corners, mask.shape[1])
+        pixels = np.array([x, y, x + 1, y + 1], float).T
+        return cls(labels, bx.around(pixels, labels.ravel()[corners] - 1))
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -98,15 +99,22 @@ def skew(letters: np.ndarray) -> float:
     if len(letters) < th.MIN_SKEW_LETTERS or np.ptp(x) < th.MIN_SKEW_WIDTH * height:
         return 0.0
 
-    def sharpness(angle: float, row_height: float) -> float:
-        place = (y * np.cos(np.radians(angle)) - x * np.sin(np.radians(angle))) / row_height
-        rows = np.bincount((3 * (place - place.min())).astype(int))
-        return float(np.square(np.convolve(rows, [1, 2, 3, 2, 1])).sum())
+    def sharpness(angles: np.ndarray, row_height: float) -> np.ndarray:
+        radians = np.radians(angles)[:, None]
+        place = (y * np.cos(radians) - x * np.sin(radians)) / row_height
+        rows = (3 * (place - place.min(axis=1, keepdims=True))).astype(int)
+        size = rows.max() + len(SMOOTHING)  # each angle has a stretch of one long histogram
+        rows += size * np.arange(len(angles))[:, None]
+        counts = np.bincount(rows.ravel(), minlength=size * len(angles)).astype(float)
+        smooth = np.convolve(counts, SMOOTHING)[: len(counts)].reshape(-1, size)
+        return np.square(smooth).sum(axis=1)
 
     def best(angles: np.ndarray, row_height: float) -> float:
-        return float(max(sorted(angles, key=abs), key=lambda angle: sharpness(angle, row_height)))
+        angles = angles[np.argsort(np.abs(angles), kind="stable")]
+        return float(angles[sharpness(angles, row_height).argmax()])
 
     rough = best(np.arange(-th.MAX_SKEW, th.MAX_SKEW + 0.1, th.SKEW_STEP), height / 1.5)
     fine = best(rough + np.linspace(-0.5, 0.5, 21), height / 5)
-    helps = sharpness(fine, height / 5) > th.MIN_DESKEW_GAIN * sharpness(0, height / 5)
+    deskewed, level = sharpness(np.array([fine, 0]), height / 5)
+    helps = deskewed > th.MIN_DESKEW_GAIN * level
     return round(fine, 2) if helps and abs(round(fine, 2)) >= th.MIN_SKEW else 0.0

@@ -1,6 +1,7 @@
 """Find the lines of clean print by chaining components into runs, and runs into lines."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -49,12 +50,10 @@ def find_lines(scan: PreparedScan) -> list[LineRegion]:
     is_text = _is_text(runs, scan)
     owned = np.zeros(len(scan.components.boxes) + 1, bool)
     owned[ids[is_text[runs.group] & (ids != SHARED)] + 1] = True
-    for number, own in enumerate(bx.members(runs.group)):
-        if is_text[number]:
-            region = _region(boxes[own], runs.letters[own])
-            region.foreign = owned.copy()
-            region.foreign[ids[own] + 1] = False
-            regions.append(region)
+    for region, own in compress(zip(_regions(runs), bx.members(runs.group), strict=True), is_text):
+        region.foreign = owned.copy()
+        region.foreign[ids[own] + 1] = False
+        regions.append(region)
     return regions
 
 
@@ -199,34 +198,38 @@ def _is_text(runs: Runs, scan: PreparedScan) -> np.ndarray:
     return is_sized & is_line & (pixels >= th.MIN_TEXT_SIZE)
 
 
-def _region(boxes: np.ndarray, letters: np.ndarray) -> LineRegion:
-    left, right = boxes[:, bx.LEFT].min(), boxes[:, bx.RIGHT].max()
-    x = (boxes[:, bx.LEFT] + boxes[:, bx.RIGHT] - left - right) / 2
-    size = float(bx.heights(boxes[letters]).mean())
-    slope, bend = _baseline(x[letters], boxes[letters, bx.BOTTOM], size)
-    drop = (slope + bend * x) * x
-    tops, bottoms = boxes[:, bx.TOP] - drop, boxes[:, bx.BOTTOM] - drop
+def _regions(runs: Runs) -> list[LineRegion]:
+    boxes, group, letters, size = runs.boxes, runs.group, runs.letters, runs.heights
+    left, _, right, _ = runs.outlines.T
+    x = (boxes[:, bx.LEFT] + boxes[:, bx.RIGHT] - left[group] - right[group]) / 2
+    slope, bend = _baselines(x[letters], boxes[letters, bx.BOTTOM], group[letters], size)
+    level = boxes - np.outer((slope[group] + bend[group] * x) * x, [0, 1, 0, 1])
+    whole, core = bx.around(level, group), bx.around(level[letters], group[letters])
     # Accents and commas extend the box, but only so far, in case they are specks.
-    top = max(tops.min(), tops[letters].min() - th.MAX_ACCENT * size)
-    bottom = min(bottoms.max(), bottoms[letters].max() + th.MAX_COMMA * size)
-    box = Box(*map(float, (left, top, right, bottom)))
-    suspect = int(letters.sum()) < th.MIN_RUN and box.width < 2 * box.height
-    return LineRegion(box, slope, bend, suspect=suspect)
+    top = np.maximum(whole[:, bx.TOP], core[:, bx.TOP] - th.MAX_ACCENT * size)
+    bottom = np.minimum(whole[:, bx.BOTTOM], core[:, bx.BOTTOM] + th.MAX_COMMA * size)
+    is_suspect = (runs.counts < th.MIN_RUN) & (right - left < 2 * (bottom - top))
+    rows = np.column_stack([left, top, right, bottom, slope, bend, is_suspect]).tolist()
+    return [LineRegion(Box(*row[:4]), *row[4:6], suspect=bool(row[6])) for row in rows]
 
 
-def _baseline(x: np.ndarray, bottoms: np.ndarray, size: float) -> tuple[float, float]:
-    """The slope and curvature of the baseline, by a robust fit that discounts descenders."""
-    reach = float(np.abs(x).max())
-    if len(x) < th.MIN_SLOPE_LETTERS or reach < th.MIN_SLOPE_REACH * size:
-        return 0.0, 0.0
-    terms = np.vander(x / reach, 3 if len(x) >= th.MIN_BEND_LETTERS else 2, increasing=True)
+def _baselines(x: np.ndarray, bottoms: np.ndarray, line: np.ndarray, size: np.ndarray) -> bx.Pair:
+    """Each line's slope and curvature, by a robust fit to its letters that discounts descenders."""
+    count, reach = np.bincount(line), np.ones(len(size))
+    np.maximum.at(reach, line, np.abs(x))
+    powers = np.vander(x / reach[line], 5, increasing=True).T
+    degrees = np.add.outer(range(3), range(3))
+    is_fitted = np.arange(3) < np.where(count >= th.MIN_BEND_LETTERS, 3, 2)[:, None]
     weight = np.ones(len(x))
     for _ in range(4):
-        weighted = terms.T * weight
-        fit = np.linalg.solve(weighted @ terms + 1e-6 * np.eye(terms.shape[1]), weighted @ bottoms)
-        below = bottoms - terms @ fit
-        weight = 1 / (1 + (below / np.where(below > 0, th.BELOW_SCALE, th.ABOVE_SCALE) / size) ** 2)
-    _, slope, bend = np.append(fit, 0)[:3].tolist()
-    if abs(slope) + abs(bend) < th.MIN_DRIFT * size:
-        return 0.0, 0.0
-    return slope / reach, bend / reach**2
+        # The normal equations of all lines at once, without the terms that a line does not get.
+        sums = np.array([np.bincount(line, weight * p) for p in (*powers, *powers[:3] * bottoms)]).T
+        matrices = sums[:, degrees] * is_fitted[:, None] * is_fitted[:, :, None] + 1e-6 * np.eye(3)
+        fit = np.linalg.solve(matrices, (sums[:, 5:] * is_fitted)[:, :, None])[:, :, 0].T
+        below = bottoms - (powers[:3] * fit[:, line]).sum(axis=0)
+        scale = np.where(below > 0, th.BELOW_SCALE, th.ABOVE_SCALE) * size[line]
+        weight = 1 / (1 + (below / scale) ** 2)
+    _, slope, bend = fit
+    is_sloped = (count >= th.MIN_SLOPE_LETTERS) & (reach >= th.MIN_SLOPE_REACH * size)
+    is_sloped &= np.abs(slope) + np.abs(bend) >= th.MIN_DRIFT * size
+    return np.where(is_sloped, slope / reach, 0), np.where(is_sloped, bend / reach**2, 0)

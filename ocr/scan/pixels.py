@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+INPUT_LEVELS = np.arange(256, dtype=np.float32) / 127.5 - 1
+
 
 def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
     """Downscale by a whole factor, which is several times as fast as by any other."""
@@ -22,6 +24,11 @@ def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height), interpolation=way)
 
 
+def widened(image: np.ndarray, margin: int) -> np.ndarray:
+    """Add white columns on both sides."""
+    return cv2.copyMakeBorder(image, 0, 0, margin, margin, cv2.BORDER_CONSTANT, value=[255])
+
+
 def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.ndarray:
     """Apply a morphological operation with a rectangle, made odd so that nothing shifts."""
     return cv2.morphologyEx(image, operation, np.ones((int(height) | 1, int(width) | 1), np.uint8))
@@ -30,6 +37,8 @@ def morph(image: np.ndarray, operation: int, width: float, height: float) -> np.
 def stretched(image: np.ndarray, palest: int) -> np.ndarray:
     """Stretch the contrast until the darkest pixel is black, or else the level `palest` is."""
     darkest = min(int(image.min()), palest)
+    if not darkest:
+        return image.copy()
     span = 255 - darkest
     return cv2.convertScaleAbs(image, alpha=255 / span, beta=-darkest * 255 / span)
 
@@ -43,4 +52,4 @@ def quantile(image: np.ndarray, share: float) -> int:
 
 def as_input(image: np.ndarray, channels: int) -> np.ndarray:
     """Convert to a network's input: a batch of one, with black at -1 and white at 1."""
-    return np.repeat(image[None, None].astype(np.float32) / 127.5 - 1, channels, axis=1)
+    return cv2.LUT(image, INPUT_LEVELS)[None, None].repeat(channels, axis=1)

@@ -136,11 +136,11 @@ class PreparedScan:
 
     def in_points(self, box: Box, page_width: float) -> Box:
         """Convert a box to points on the deskewed page, removing the margin that rotation added."""
-        x, y = ((self.image.shape[axis] - self.page_shape[axis]) / 2 for axis in (1, 0))
+        (rows, columns), (height, width) = self.image.shape, self.page_shape
+        x, y, scale = (columns - width) / 2, (rows - height) / 2, page_width / width
         left, top, right, bottom = box.scaled(self.factor)
-        scale = page_width / self.page_shape[1]
         sides = left - x, top - y, right - x, bottom - y
-        return Box(*(round(float(side) * scale, 2) for side in sides))
+        return Box._make([round(side * scale * 100) / 100 for side in sides])
 
 
 def _crowding(boxes: np.ndarray, counted: np.ndarray, cell: float) -> np.ndarray:

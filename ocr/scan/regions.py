@@ -1,5 +1,6 @@
 """Regions of the page that hold one line of text, and the images that are cut from them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.pixels import morph, stretched
 from ocr.scan.prepared import PreparedScan
+
+INKED = re.compile(b"\1+")
 
 
 @dataclass
@@ -30,7 +33,7 @@ class LineRegion:
 
     def drop(self, x: float | np.ndarray) -> float | np.ndarray:
         """The vertical offset of the sloped or curved line at `x`."""
-        x = x - self.box.centre[0]
+        x = x - (self.box.left + self.box.right) / 2
         return (self.slope + self.bend * x) * x
 
     def flipped(self) -> "LineRegion":
@@ -61,7 +64,7 @@ class LineImage:
         self.margin = margin * scan.factor
         self._window = Box(*(round(side) for side in region.box)).grown(margin)
         image = _dewarped(scan, region, self._window)
-        image = np.ascontiguousarray(np.rot90(image, region.turn // 90))
+        image = np.ascontiguousarray(np.rot90(image, region.turn // 90)) if region.turn else image
         self.image = stretched(image, th.PALE_INK)
 
     @property
@@ -89,21 +92,21 @@ class LineImage:
 
     def stretches(self, left: int, right: int) -> list[list[int]]:
         """The start and stop of each run of inked columns: one per character in clean print."""
-        edges = np.flatnonzero(np.diff(self.columns[left:right], prepend=False, append=False))
-        return (left + edges).reshape(-1, 2).tolist()
+        runs = INKED.finditer(self.columns[left:right].tobytes())
+        return [[left + run.start(), left + run.end()] for run in runs]
 
     def on_scan(self, box: Box) -> Box:
         """Convert a box of this image to the prepared scan's pixels."""
         left, top, right, bottom = box.scaled(1 / self.scan.factor)
-        width, height = self._window.width, self._window.height
-        left, top, right, bottom = {
-            0: (left, top, right, bottom),
-            90: (width - bottom, left, width - top, right),
-            180: (width - right, height - bottom, width - left, height - top),
-            270: (top, height - right, bottom, height - left),
-        }[self.region.turn]
-        x = self._window.left
-        y = self._window.top + float(self.region.drop(x + (left + right) / 2))
+        if turn := self.region.turn:
+            width, height = self._window.width, self._window.height
+            left, top, right, bottom = {
+                90: (width - bottom, left, width - top, right),
+                180: (width - right, height - bottom, width - left, height - top),
+                270: (top, height - right, bottom, height - left),
+            }[turn]
+        x, y, _, _ = self._window
+        y += float(self.region.drop(x + (left + right) / 2))
         return Box(x + left, y + top, x + right, y + bottom)
 
 
@@ -117,7 +120,7 @@ def _dewarped(scan: PreparedScan, region: LineRegion, window: Box) -> np.ndarray
     source = scan.underlined if region.foreign is None else scan.image
     image = _cropped(source, area.scaled(factor), 255)
     if region.foreign is not None:
-        others = region.foreign[_cropped(scan.components.labels, area, 0)]
+        others = region.foreign.take(_cropped(scan.components.labels, area, 0))
         if others.any():
             cover = morph(others.view(np.uint8) * 255, cv2.MORPH_DILATE, 3, 3)
             image = image | cv2.resize(cover, image.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -125,7 +128,7 @@ def _dewarped(scan: PreparedScan, region: LineRegion, window: Box) -> np.ndarray
         return image
     rows = np.arange((bottom - top) * factor, dtype=np.float32)[:, None]
     y = rows + ((drops + slack) * factor).astype(np.float32)
-    x = np.tile(np.arange(len(drops), dtype=np.float32), (len(rows), 1))
+    x = np.arange(len(drops), dtype=np.float32)[None].repeat(len(rows), axis=0)
     return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderValue=[255])
 
 

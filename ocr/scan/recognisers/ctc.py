@@ -10,12 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, repeat
-from typing import NamedTuple
+from itertools import repeat
+from operator import itemgetter, ne
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ocr.scan import thresholds as th
+
+Key = TypeVar("Key")
 
 # Variants that one network tells apart and the other does not, or only by chance.
 PLAIN_PUNCTUATION = str.maketrans("‘’“”„–—−", '\'\'"""---')
@@ -62,6 +65,8 @@ class Alphabet:
 
     def codes(self, character: str) -> list[int]:
         """The classes for a character, or for its base letter if the alphabet lacks the accent."""
+        if codes := self._codes.get(character):
+            return codes
         character = character.translate(PLAIN_PUNCTUATION)
         base = character if self._has_every_accent else unaccented(character)
         return self._codes.get(character) or self._codes.get(base, [])
@@ -101,24 +106,33 @@ class Posteriors:
 
     def alternatives(self) -> dict[str, float]:
         """The likeliest texts with their probabilities, by a beam search over prefixes."""
+        return self._alternatives
+
+    @cached_property
+    def _alternatives(self) -> dict[str, float]:
         letters, blank = self.alphabet.letters, self.alphabet.blank
         steps: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        where = np.nonzero(self.probabilities > th.MIN_SEARCHED)
-        scores = self.probabilities[where].tolist()
-        for step, code, chance in zip(*(axis.tolist() for axis in where), scores, strict=True):
+        places = np.flatnonzero(self.probabilities > th.MIN_SEARCHED)
+        for place, chance in zip(
+            places.tolist(), self.probabilities.take(places).tolist(), strict=True
+        ):
+            step, code = divmod(place, self.probabilities.shape[1])
             steps[step].append((code, chance))
         beams = {("", blank): 1.0}
         for choices in steps.values():
-            grown: dict[tuple[str, int], float] = defaultdict(float)
+            grown: dict[tuple[str, int], float] = {}
             for (text, previous), so_far in beams.items():
                 for code, chance in choices:
-                    letter = "" if code in (blank, previous) else letters.get(code, "")
-                    grown[text + letter, code] += so_far * chance
-            beams = dict(sorted(grown.items(), key=lambda item: -item[1])[: 2 * th.BEAM_WIDTH])
+                    is_silent = code in (blank, previous)
+                    key = text if is_silent else text + letters.get(code, ""), code
+                    grown[key] = grown.get(key, 0) + so_far * chance
+            beams = (
+                _likeliest(grown, 2 * th.BEAM_WIDTH) if len(grown) > 2 * th.BEAM_WIDTH else grown
+            )
         texts: dict[str, float] = defaultdict(float)
         for (text, _), chance in beams.items():
             texts[" ".join(text.split())] += chance
-        return dict(sorted(texts.items(), key=lambda item: -item[1])[: th.BEAM_WIDTH])
+        return _likeliest(texts, th.BEAM_WIDTH)
 
     def log_likelihood(self, text: str) -> float:
         """The log of the probability of all paths that spell `text`, with any spaces around it."""
@@ -128,15 +142,22 @@ class Posteriors:
 
     def _probability(self, text: str) -> float:
         # The CTC forward algorithm. The states are a blank, the first letter, a blank, and so on.
-        classes = np.zeros((self.probabilities.shape[1], 2 * len(text) + 1), np.float32)
-        classes[self.alphabet.blank, ::2] = classes[self.alphabet.space, [0, -1]] = 1
+        alphabet, count = self.alphabet, 2 * len(text) + 1
+        classes = np.zeros((self.probabilities.shape[1], count), np.float32)
+        classes[alphabet.blank, ::2] = classes[alphabet.space, :: max(1, count - 1)] = 1
         for place, character in enumerate(text):
-            classes[self.alphabet.codes(character), 2 * place + 1] = 1
-        count = classes.shape[1]
-        moves = np.eye(count) + np.eye(count, k=1)
-        for place, (letter, following) in enumerate(pairwise(text)):
-            moves[2 * place + 1, 2 * place + 3] = letter != following  # past the blank between
-        paths = np.eye(1, count)[0]
-        for step in self.probabilities @ classes:
+            for code in alphabet.codes(character):
+                classes[code, 2 * place + 1] = 1
+        moves = np.zeros(count * count)
+        moves[:: count + 1] = moves[1 :: count + 1] = 1
+        # A path may skip the blank between two different letters.
+        moves[count + 3 :: 2 * count + 2][: len(text) - 1] = list(map(ne, text, text[1:]))
+        moves, paths = moves.reshape(count, count), np.zeros(count)
+        paths[0] = 1
+        for step in (self.probabilities @ classes).astype(float):
             paths = paths.dot(moves) * step
         return float(paths[-2:].sum())
+
+
+def _likeliest(chances: dict[Key, float], count: int) -> dict[Key, float]:
+    return dict(sorted(chances.items(), key=itemgetter(1), reverse=True)[:count])

@@ -12,6 +12,7 @@ from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 
 HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one time step's width
 REPEATED_DIGIT = re.compile(r"(\d)\1\1")
+MAX_IDEOGRAPH_SCORE = 14  # the logit of the western character that is most like an ideograph
 FIRST_EAST_ASIAN = "\u2e80"
 LIKE_STARS = set("水火米木")  # a till's asterisks are read as these
 
@@ -93,13 +94,16 @@ class PPOCR:
         image = resized(line, max(2, round(width / STEP)) * STEP, HEIGHT)
         features = self._session.run(None, {"x": as_input(image, channels=3)})[0][0]
         scores = self._western.scores(features)
-        if east_asian and self._has_ideographs(features[scores.max(axis=1).argsort()[:4]]):
+        if east_asian and self._has_ideographs(features, scores.max(axis=1)):
             return self._whole.read(self._whole.scores(features))
         return self._western.read(scores)
 
-    def _has_ideographs(self, features: np.ndarray) -> bool:
-        """Whether ideographs explain the time steps that no western character explains well."""
-        scores = self._whole.scores(features)
+    def _has_ideographs(self, features: np.ndarray, western: np.ndarray) -> bool:
+        """Whether ideographs explain the time steps whose best `western` scores are lowest."""
+        weakest = western.argsort()[:4]
+        if western[weakest[1]] > MAX_IDEOGRAPH_SCORE:
+            return False
+        scores = self._whole.scores(features[weakest])
         found = self._table["character"][scores.argmax(axis=1)].tolist()
         scores = scores[[c.isalpha() and is_east_asian(c) and c not in LIKE_STARS for c in found]]
         is_sure = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1

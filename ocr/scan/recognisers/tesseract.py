@@ -10,7 +10,7 @@ from ocr.direction import mirrored, runs_right_to_left
 from ocr.scan.pixels import as_input, resized
 from ocr.scan.recognisers import runtime
 from ocr.scan.recognisers.ctc import Alphabet, Posteriors
-from ocr.scan.recognisers.traineddata import LanguageFile
+from ocr.scan.recognisers.traineddata import LanguageFile, Lexicon
 
 STEP = 3  # pixels of the network's input in one time step
 BATCH = 4  # lines that share each pass over the recurrent weights; more gain nothing
@@ -21,7 +21,10 @@ class Tesseract:
         self.language = path.stem
         self._file = LanguageFile(path)
         self.script = self._file.script
-        self.lexicon = self._file.lexicon
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return self._file.lexicon
 
     @cached_property
     def alphabet(self) -> Alphabet:

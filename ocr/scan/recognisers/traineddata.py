@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ LAYER_FIELDS |= {"LSTM": (1, 4), "SummLSTM": (1, 4)}
 HAS_LEARNING_RATES = 64
 RESERVED_CHARACTERS = [" ", "", ""]  # the space, and two markers that are never printed
 LAST_EDGE, ENDS_WORD, FLAG_BITS = 1, 4, 3
+SCRIPT_SAMPLE = 200  # characters; Chinese has thousands
 CACHE_SIZE = 8192  # words, and also nodes of the word graph
 # The word lists come from the web and have nearly every pair of letters, so for these languages the
 # real words of one or two letters are given here.
@@ -96,19 +98,22 @@ class LanguageFile:
         return Cursor(self._data, self._offsets[index])
 
     @cached_property
-    def _character_table(self) -> list[list[str]]:
+    def _character_table(self) -> list[str]:
+        """A row for each character, with fields such as its text, flags, metrics and script."""
         table = self._data[self._offsets[CHARACTERS] : self._offsets[RECODER]].decode()
         count, *rows = table.split("\n")
-        return [row.split(" ") for row in rows[len(RESERVED_CHARACTERS) : int(count)]]
+        return rows[len(RESERVED_CHARACTERS) : int(count)]
 
     @cached_property
     def characters(self) -> list[str]:
-        return RESERVED_CHARACTERS + [row[0] for row in self._character_table]
+        return RESERVED_CHARACTERS + [row.partition(" ")[0] for row in self._character_table]
 
     @cached_property
     def script(self) -> str:
         """The Unicode script of most of its letters, such as Latin, Arabic or Han."""
-        scripts = Counter(row[3] for row in self._character_table if row[0].isalpha())
+        rows = self._character_table
+        sample = map(str.split, rows[:: 1 + len(rows) // SCRIPT_SAMPLE], repeat(" "))
+        scripts = Counter(fields[3] for fields in sample if fields[0].isalpha())
         return scripts.most_common(1)[0][0] if scripts else "Common"
 
     def spellings(self) -> dict[tuple[int, ...], str]:

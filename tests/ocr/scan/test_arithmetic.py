@@ -2,13 +2,16 @@
 
 import itertools
 import math
+from unittest.mock import patch
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocr.scan import boxes
+from ocr.scan.components import Components
 from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
@@ -19,14 +22,25 @@ box_lists = st.lists(st.tuples(corner, corner, side, side), max_size=25).map(
 
 
 @seeded
-@given(box_lists, box_lists)
-def test_meeting_finds_every_pair_that_touches_once(first, second):
+@given(box_lists, box_lists, st.sampled_from([0, boxes.MAX_COMPARED]))
+def test_meeting_finds_every_pair_that_touches_once(first, second, most_compared):
     expected = [
         (i, j)
         for (i, a), (j, b) in itertools.product(enumerate(first), enumerate(second))
         if a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
     ]
-    assert list(zip(*boxes.meeting(first, second), strict=True)) == expected
+    with patch.object(boxes, "MAX_COMPARED", most_compared):
+        assert list(zip(*boxes.meeting(first, second), strict=True)) == expected
+
+
+@seeded
+@given(st.integers(0, 10**6), st.floats(0, 1))
+def test_components_have_the_boxes_that_opencv_gives(seed, share):
+    mask = (np.random.default_rng(seed).random((30, 40)) < share).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    found = Components.of(mask)
+    assert (found.labels == labels).all()
+    assert found.boxes.tolist() == [[x, y, x + w, y + h] for x, y, w, h, _ in stats[1:].tolist()]
 
 
 @seeded
