@@ -294,7 +294,8 @@ class Characters:
         indexes = [index for index in range(first, stop) if self.text[index] != " "]
         if RIGHT_TO_LEFT.search(self.text, first, stop):
             # PDFium reorders right-to-left text inconsistently, so sort it by position.
-            indexes.sort(key=lambda index: (edges.starts[index], -index))
+            # The two letters of a lam-alef ligature share a box, and the alef is on the left.
+            indexes.sort(key=lambda at: (edges.starts[at], self.text[at] not in "اأإآ", -at))
         for run in self._runs(indexes, edges, style):
             # An unmapped sign that starts a word, as in µg, says nothing about the word's font.
             at = next((index for index in run if self.text[index].isprintable()), run[0])

@@ -35,9 +35,10 @@ def libreoffice():
 def test_an_attached_word_file_keeps_its_headings_and_its_table(read, libreoffice):
     rows = [["Part", "Code"], ["Bolt", "DE89370400440532013000"], ["", "7"]]
     headings = paragraph("Offer", "Heading1"), paragraph("Parts", "Heading2")
-    content = word_file(*headings, table(rows, column_twips=1200), paragraph("Regards"))
+    content = word_file(*headings, table(rows, column_twips=1200), paragraph("السلام عليكم"))
     done = read(mail(attachments=[("misnamed.pdf", content)]))
     assert (done.tables, done.warnings) == ([rows], [])
+    assert done.pages[1].lines[-1].text == "السلام عليكم"
     assert "\n# Offer\n\n## Parts\n" in done.markdown
 
 
