@@ -22,6 +22,7 @@ CHECKABLE = ("1b", "2b", "3b")
 # The view on opening, slide transitions, thumbnails, and notes that programs leave for themselves.
 EXTRAS = {"/OpenAction", "/Trans", "/Thumb", "/CIDSet", "/ImageName", "/PieceInfo"}
 EXTRAS |= {"/HT", "/BG2", "/UCR2"}  # a printing press's halftones and black ink
+EXTRAS |= {"/DocflowPart"}  # which attachment an embedded file came with
 UNKNOWN_METADATA = ":6.6.2.3.1-"  # the clause on XMP properties that are not predefined
 MAX_REASONS = 3
 
