@@ -80,6 +80,12 @@ def detect(path: Path, name: str) -> Kind:
     return Kind.DELIMITED if is_delimited else Kind.TEXT
 
 
+def is_zip(path: Path) -> bool:
+    """`zipfile.is_zipfile` looks at a file's end, where a .doc file may hold a zipped theme."""
+    with path.open("rb") as file:
+        return file.read(len(ZIP[0])) in ZIP
+
+
 def open_zip(path: Path) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(path)

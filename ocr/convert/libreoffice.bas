@@ -32,6 +32,7 @@ Sub Convert
     ElseIf document.supportsService("com.sun.star.drawing.DrawingDocument") Then
         ExportPdf(document, folder, "draw_pdf_Export")
     Else
+        NoteDateFields(document.TextFields)
         ExportPdf(document, folder, "writer_pdf_Export")
         document.storeToURL(folder & "text", Array( _
             Setting("FilterName", "Text (encoded)"), Setting("FilterOptions", "UTF8")))
@@ -76,12 +77,33 @@ Function PrepareSheets(document As Object) As Boolean
             If HidesSome(filled) Then Note("hidden", "rows or columns of the sheet " & sheet.Name)
             TakeTextBoxes(sheet.DrawPage)
             HideEmptyStretches(sheet)
-            If filled.Count + sheet.DrawPage.Count > 0 Then PrepareSheets = True
+            If filled.Count + sheet.DrawPage.Count > 0 Then
+                Note("filled", sheet.Name)
+                PrepareSheets = True
+            End If
+            If Not IsNull(sheet.findFirst(DateFunctions(sheet))) Then Note("today", "")
         ElseIf filled.Count > 0 Then
             Note("hidden", "the sheet " & sheet.Name)
         End If
     Next
 End Function
+
+Function DateFunctions(sheet As Object) As Object
+    Dim search As Object
+    search = sheet.createSearchDescriptor()
+    search.SearchRegularExpression = True
+    search.SearchString = "^=.*\b(TODAY|NOW)\("
+    DateFunctions = search
+End Function
+
+Sub NoteDateFields(fields As Object)
+    Dim field As Object
+    For Each field In fields
+        If field.supportsService("com.sun.star.text.textfield.DateTime") Then
+            If Not field.IsFixed Then Note("today", "")
+        End If
+    Next
+End Sub
 
 Function HidesSome(cells As Object) As Boolean
     If cells.Count > 0 Then HidesSome = CountCells(cells.queryVisibleCells()) < CountCells(cells)

@@ -34,6 +34,8 @@ WINDOWS_CODE_PAGES = {
     28598: 1255,
     28605: 1252,
 }
+APPOINTMENT_TIMES = {"Start": 0x820D, "End": 0x820E}  # named properties
+FIRST_NAMED_PROPERTY = 0x8000
 EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 MAX_TICKS = 2 * 10**18  # of 100 ns: Python's dates end soon after
 
@@ -42,8 +44,6 @@ class Property(IntEnum):
     MESSAGE_CLASS = 0x001A
     SUBJECT = 0x0037
     SUBMIT_TIME = 0x0039
-    START_TIME = 0x0060
-    END_TIME = 0x0061
     TRANSPORT_HEADERS = 0x007D
     RECIPIENT_TYPE = 0x0C15
     SENDER_NAME = 0x0C1A
@@ -102,6 +102,14 @@ class Storage:
                 return text
         return ""
 
+    def named_properties(self) -> dict[int, int]:
+        """The key that this file gives each named property, by that property's identifier."""
+        path = "__nameid_version1.0/__substg1.0_00030102"
+        data = self.file.openstream(path).read() if self.file.exists(path) else b""
+        entries = struct.iter_unpack("<IHH", data[: len(data) // 8 * 8])
+        # The lowest bit marks a property that is named by a string.
+        return {name: FIRST_NAMED_PROPERTY + index for name, kind, index in entries if not kind & 1}
+
     def items(self, prefix: str) -> list["Storage"]:
         entry = self.file.root
         for name in self.path:
@@ -152,8 +160,9 @@ def _headers(storage: Storage) -> dict[str, str]:
         headers[name] = ", ".join(_mailbox(each, *recipient) for each in own)
     ticks = storage.numbers.get(Property.SUBMIT_TIME) or storage.numbers.get(Property.DELIVERY_TIME)
     headers["Date"] = _date(ticks)
-    headers["Start"] = _date(storage.numbers.get(Property.START_TIME))  # of an appointment
-    headers["End"] = _date(storage.numbers.get(Property.END_TIME))
+    named = storage.named_properties()
+    for name, identifier in APPOINTMENT_TIMES.items():
+        headers[name] = _date(storage.numbers.get(named.get(identifier, 0)))
     sent = mime.read_message(storage.text(Property.TRANSPORT_HEADERS).encode()).headers
     headers = sent | {name: value for name, value in headers.items() if value}
     headers["Date"] = sent["Date"] or headers["Date"]  # which has the sender's time zone

@@ -1,7 +1,6 @@
 """A workbook as blocks, from the HTML that LibreOffice exports: each sheet is one table."""
 
 import re
-from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -11,7 +10,7 @@ from ocr.convert import html
 from ocr.convert.content import Block, Cell, Paragraph, Picture, Run, Table, without_empty_lines
 
 
-def sheet_blocks(path: Path, facts: Iterable[tuple[str, str]]) -> list[Block]:
+def sheet_blocks(path: Path, facts: list[tuple[str, str]]) -> list[Block]:
     """`facts` names each visible sheet, and after it the texts of its text boxes."""
     files = {file.name: file for file in path.parent.iterdir()}
 
@@ -27,7 +26,7 @@ def sheet_blocks(path: Path, facts: Iterable[tuple[str, str]]) -> list[Block]:
             own.append(Paragraph([Run(value)]))
     # The export leaves out empty sheets, and names the others only if there are several.
     contents: dict[str, list[Block]] = {name: [] for name in texts}
-    name = next(iter(texts))
+    name = next((value for key, value in facts if key == "filled"), "")
     exported = path.read_bytes() if path.exists() else b""
     limits.check_cells(exported.count(b"<td"))
     for element in html.parse(exported.decode(errors="replace")).iter("h1", "table", "img"):

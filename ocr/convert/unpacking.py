@@ -4,7 +4,6 @@ All is unpacked before anything is converted, so a file that is past a limit is 
 """
 
 import unicodedata
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -15,7 +14,7 @@ from msgspec import Struct
 from ocr import limits
 from ocr.convert import archives, message, mime, outlook, tnef
 from ocr.convert.content import Block
-from ocr.convert.detection import Kind, detect, open_zip
+from ocr.convert.detection import Kind, detect, is_zip, open_zip
 from ocr.convert.message import Member, Message
 from ocr.document import is_portfolio, open_original
 from ocr.errors import DocumentError
@@ -54,7 +53,7 @@ class Unpacker:
         elif kind is Kind.PAGES:
             self._add_pages(path, trail)
         else:
-            if kind is Kind.OFFICE and zipfile.is_zipfile(path):
+            if kind is Kind.OFFICE and is_zip(path):
                 with open_zip(path) as package:
                     self._count(size=sum(entry.file_size for entry in package.infolist()))
             self.documents.append(File(trail, path, kind))

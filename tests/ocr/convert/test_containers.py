@@ -102,9 +102,10 @@ def test_an_outlook_message_with_html_in_rtf_and_a_message_inside(read):
         rb"\htmlrtf }\htmlrtf0{\*\htmltag72 </h1>}}"
     )
     inner = properties(24) | text("0037", "Earlier") | text("1000", "Inner body")
-    message = properties(32, x3FDE=50220, x0039=134_433_216_000_000_000) | {
+    message = properties(32, x3FDE=50220, x8000=10**17, x0039=134_433_216_000_000_000) | {
         **text("0C1A", "Zoë"),
         **text("5D01", "zoe@example.org"),
+        "__nameid_version1.0": {"__substg1.0_00030102": struct.pack("<IHH", 0x820D, 6, 0)},
         "__substg1.0_0037001E": "請求書".encode("cp932"),
         "__substg1.0_10090102": compressed_rtf.compress(body),
         "__recip_version1.0_#00000000": properties(8, x0C15=2) | text("39FE", "cc@example.org"),
@@ -117,6 +118,7 @@ def test_an_outlook_message_with_html_in_rtf_and_a_message_inside(read):
         "Cc: cc@example.org",
         "Date: Sat, 02 Jan 2027 00:00:00 +0000",
         "Subject: 請求書",
+        "Start: Wed, 21 Nov 1917 17:46:40 +0000",
         "Attachments: a.txt, Earlier.msg",
         *("Счёт €5", "Text", "Subject: Earlier", "Inner body"),
     ]

@@ -42,6 +42,17 @@ def test_an_attached_word_file_keeps_its_headings_and_its_table(read, libreoffic
     assert "\n# Offer\n\n## Parts\n" in done.markdown
 
 
+def test_an_automatic_date_stays_as_it_was_saved(read, libreoffice):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    code = r'<w:r><w:instrText> TIME \@ "dd.MM.yyyy" </w:instrText></w:r>'
+    saved = "<w:r><w:t>03.02.2011</w:t></w:r>"
+    simple = f"""<w:p><w:fldSimple w:instr=' DATE \\@ "dd.MM.yyyy"'>{saved}</w:fldSimple></w:p>"""
+    done = read(word_file(f"<w:p>{begin}{code}{separate}{saved}{end}</w:p>", simple))
+    assert (done.text, done.warnings) == ("03.02.2011\n03.02.2011", [])
+
+
 def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
     wide = [
         [f"Column {n}" for n in range(40)],
@@ -58,6 +69,7 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         sheet.write(1, 3, 46085, book.add_format({"num_format": 14}))
         sheet.write(900_000, 3, "Stray")
         sheet.insert_textbox("F5", "In a box")
+        sheet.write(1, 2, "=TODAY()")
         book.add_worksheet("Empty")
         book.add_worksheet("Hidden").hide()
         book.get_worksheet_by_name("Hidden").write(0, 0, "Secret")
@@ -73,8 +85,9 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
     assert done.tables == [first, wide] and "In a box" in done.text
     headings = [line for line in done.markdown.split("\n") if line.startswith("#")]
     assert headings == ["# Übersicht & more", "# Wide"]
-    (warning,) = done.warnings
-    assert "columns of the sheet Übersicht & more, the sheet Hidden" in warning.message
+    hidden, updated = done.warnings
+    assert "columns of the sheet Übersicht & more, the sheet Hidden" in hidden.message
+    assert updated.code == "date_updated"
 
 
 def test_a_locked_file_needs_its_password_and_gives_a_locked_pdf(read, libreoffice):
@@ -99,7 +112,8 @@ def test_a_document_runs_no_macro(read, libreoffice):
           End Function
         </ooo:source-code></ooo:module></ooo:library-embedded>
       </ooo:libraries></office:script></office:scripts>
-      <office:body><office:spreadsheet><table:table table:name="Sheet"><table:table-row>
+      <office:body><office:spreadsheet><table:table table:name="Empty"/>
+      <table:table table:name="Sheet"><table:table-row>
         <table:table-cell table:formula="of:=GREET()"/>
       </table:table-row></table:table></office:spreadsheet></office:body></office:document>"""
     assert read(content.encode(), outputs=("text",)).text == "Sheet\n#VALUE!"
