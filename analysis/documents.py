@@ -76,7 +76,6 @@ class _Splitter:
         self._counted = self._blank_run = self._part_start = 0
 
     def add(self, page: Page) -> None:
-        # A page that could not be read has no part, and stays with the page before it.
         if page.part and page.part != self._part:
             self.end_part()
             self._part, self._part_start = page.part, page.number

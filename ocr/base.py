@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from ocr.page import Notice, Page
+from ocr.page import Notice, Page, Part
 
 if TYPE_CHECKING:
     import pikepdf
@@ -40,6 +40,10 @@ class Document(ABC):
 
     @abstractmethod
     def _read(self, index: int, languages: Sequence[str], drawings: bool, trust: bool) -> Page: ...
+
+    def part_of(self, number: int) -> Part | None:
+        """The member of a container that a page belongs to, without reading the page."""
+        return None
 
     def _index(self, number: int) -> int:
         if not 1 <= number <= self.page_count:

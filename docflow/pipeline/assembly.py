@@ -39,7 +39,8 @@ class OnlyWarnings(Struct):
 class PageSpool:
     """Keeps encoded pages on disk, so that each writer can iterate over them in constant memory."""
 
-    def __init__(self, pages: Iterable[bytes]) -> None:
+    def __init__(self, pages: Iterable[bytes], document: Callable[[], Document]) -> None:
+        self._document = document
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._sizes = [self._file.write(page) for page in pages]
         self._file.flush()
@@ -54,6 +55,8 @@ class PageSpool:
     def __iter__(self) -> Iterator[AnalysedPage]:
         for data in self._encoded():
             analysed = msgpack.decode(data, type=AnalysedPage)
+            if any(warning.code == "page_unread" for warning in analysed.page.warnings):
+                analysed.page.part = self._document().part_of(analysed.page.number)
             yield analysed
             self._warnings.update(dict.fromkeys(analysed.page.warnings))  # a writer may add some
 

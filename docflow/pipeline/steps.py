@@ -142,9 +142,9 @@ def assemble(path: Path, options: Options, pages: Iterable[bytes], folder: Path)
     from docflow.pipeline import assembly
 
     folder.mkdir(parents=True, exist_ok=True)
+    document = partial(_document, path, options)
     try:
-        with assembly.PageSpool(pages) as spool:
-            document = partial(_document, path, options)
+        with assembly.PageSpool(pages, document) as spool:
             results, warnings = assembly.write_all(document, options, spool, folder)
             documents = assembly.list_documents(spool, options)
             return Assembled(results, spool.warnings() + warnings, documents)

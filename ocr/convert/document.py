@@ -82,6 +82,9 @@ class ConvertedDocument(PdfDocument):
         entry = self._private.Root[KEY][index + 1]
         return entry.read_bytes() if isinstance(entry, pikepdf.Stream) else None
 
+    def part_of(self, number: int) -> Part | None:
+        return self.manifest.parts[self._index(number)]
+
     def as_pdf(self) -> pikepdf.Pdf:
         pdf = super().as_pdf()
         del pdf.Root[KEY]

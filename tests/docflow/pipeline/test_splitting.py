@@ -194,3 +194,15 @@ def test_an_email_with_two_invoices_gives_two_records_and_three_documents(tmp_pa
     for number, embedded in (1, []), (2, ["terms.txt"]), (3, []):
         with pikepdf.open(tmp_path / f"document-{number}.pdf") as pdf:
             assert [file.filename for file in pdf.attachments.values()] == embedded
+
+
+def test_a_page_that_could_not_be_read_stays_in_its_attachment(tmp_path):
+    message = mail(attachments=[("a.pdf", typeset(LETTER, LETTER))]).as_bytes()
+    upload, options = written(tmp_path / "upload", message), Options(("text",))
+    source = steps.open_file(upload, options, tmp_path, steps.Conversion()).replacement
+    pages = [steps.read_page(source, options, number) for number in (1, 3)]
+    pages.insert(1, steps.unread_page(2, "it took too long"))
+
+    documents = steps.assemble(source, options, pages, tmp_path).documents
+
+    assert [(each.name, each.pages) for each in documents] == [(None, [1]), ("a.pdf", [2, 3])]
