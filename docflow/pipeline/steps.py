@@ -36,7 +36,7 @@ _last_opened: dict[tuple[object, ...], Document] = {}
 
 
 class Conversion(Struct, frozen=True):
-    """Leave to turn a file that is no PDF or image, or is a portfolio, into one PDF."""
+    """Asks that a portfolio, or a file that is no PDF or image, be turned into one PDF."""
 
     name: str = ""  # of the file, as it was sent
     earlier: Path | None = None  # the replacement that another job made of the same file
