@@ -21,10 +21,10 @@ from analysis.layout.lists import gather_lists
 from analysis.layout.margins import split_margins
 from analysis.layout.model import Containers, Kind, Place, Region, StyledLine, normalise_sizes
 from analysis.layout.notes import mark_captions, mark_footnotes, mark_formulas, split_captions
-from analysis.layout.paragraphs import into_paragraphs, line_pitch, mark_wraps
+from analysis.layout.paragraphs import into_paragraphs, line_pitch, mark_wraps, runs_into
 from analysis.layout.profile import Profile
 from analysis.tables import Table
-from analysis.text.geometry import output_box, split_sheets
+from analysis.text.geometry import output_box, split_runs, split_sheets
 from analysis.text.words import word_key
 from ocr.page import MARGIN_MARKS, Line, Page, Word
 
@@ -135,8 +135,12 @@ def _regions(
 def _paragraphs(
     page: Page, lines: list[StyledLine], pitch: float, profile: Profile
 ) -> Iterator[Region]:
-    for _, group in groupby(lines, lambda line: line.words[-1].region):
-        own = list(group)
+
+    def is_apart(run: list[StyledLine], line: StyledLine) -> bool:
+        is_other = line.words[-1].region != run[-1].words[-1].region
+        return is_other and not runs_into(run[-1], line, pitch)
+
+    for own in split_runs(lines, is_apart):
         tagged = page.region_of(own[0].words[-1])
         if tagged.kind in ("paragraph", "item"):
             mark_wraps(own)

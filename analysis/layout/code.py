@@ -1,9 +1,11 @@
-"""Find listings by their fixed-width font, and restore their spacing."""
+"""Find listings by their fixed-width font or their syntax, and restore their spacing."""
 
 import re
 from collections.abc import Container, Iterator
 from itertools import groupby, pairwise
 from statistics import median, median_low
+
+from msgspec.structs import replace
 
 from analysis.layout import thresholds as th
 from analysis.layout.model import Containers, Kind, Region, StyledLine, step
@@ -12,6 +14,7 @@ from ocr.page import Word
 
 _SYNTAX = re.compile(r"[(){}\[\]=;<>_$#\\|]| --?\w|\w/\w")
 _ADDRESS = re.compile(r"\W*(?:https?:|www\.|[\w.{}, -]+@)\S+(?: \S+@\S+)*")
+_STATEMENT = re.compile(r"[{}]$|[)\]\w];$(?<![a-z ]{25};)|^(?:#[a-z]+ |//|[{}])|[;{}] ?//")
 _COMMENT = re.compile(r"#|//|/\*|--|%")
 
 
@@ -22,9 +25,25 @@ def find_code(lines: list[StyledLine], claimed: Containers, fonts: Container[int
         run = list(group)
         for block in split_runs(run, _is_apart) if is_code else ():
             if _is_listing(block, before):
-                found |= dict.fromkeys(block, Region.of(Kind.CODE, block))
+                found |= dict.fromkeys(block, replace(Region.of(Kind.CODE, block), on_grid=True))
         before = run[-1]
+    others = [line for line in lines if line not in claimed and line not in found]
+    for block in _statements(others):
+        found |= dict.fromkeys(block, Region.of(Kind.CODE, block))
     return found
+
+
+def _statements(lines: list[StyledLine]) -> Iterator[list[StyledLine]]:
+    """Listings in any other font, and in scans, are known by their braces and semicolons."""
+    if sum(line.text[-1] in "{}" for line in lines) < th.MIN_BRACES:
+        return
+    for block in split_runs(lines, _is_apart):
+        marked = [n for n, line in enumerate(block) if _STATEMENT.search(line.text)]
+        for run in split_runs(marked, lambda run, n: n - run[-1] > th.MAX_UNMARKED_LINES + 1):
+            listing = block[run[0] : run[-1] + 1]
+            braces = sum(line.text[-1] in "{}" for line in listing)
+            if braces >= th.MIN_BRACES and any(line.text[-1] == ";" for line in listing):
+                yield listing
 
 
 def _is_fixed(line: StyledLine, fonts: Container[int]) -> bool:
@@ -56,7 +75,7 @@ def _is_listing(block: list[StyledLine], before: StyledLine | None) -> bool:
     return is_introduced or any(_SYNTAX.search(line.text) for line in block)
 
 
-def code_lines(lines: list[StyledLine]) -> Iterator[str]:
+def code_lines(lines: list[StyledLine], on_grid: bool) -> Iterator[str]:
     """The text of a listing with its indents, spaces and blank lines, and without line numbers."""
     rows = _without_numbers([line.words for line in lines])
     words = [word for row in rows for word in row]
@@ -69,6 +88,8 @@ def code_lines(lines: list[StyledLine]) -> Iterator[str]:
         edges = [left, *(word.box.right for word in row)]
         gaps = ((word.box.left - edge) / width for word, edge in zip(row, edges, strict=False))
         spaces = (min(int(gap + th.CODE_SPACE_ROUNDING), th.MAX_CODE_SPACES) for gap in gaps)
+        if not on_grid:
+            spaces = (max(count, index > 0) for index, count in enumerate(spaces))
         yield "".join(" " * count + word.text for count, word in zip(spaces, row, strict=True))
 
 

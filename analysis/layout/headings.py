@@ -27,7 +27,7 @@ _DATE = re.compile(
 )
 _KEY_FIGURE = re.compile(r"\W{0,2}\d[\d.,]* ?(?:st|nd|rd|th|bn|[mkx]|million|billion)?\W{0,2}")
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|[.:—–-])")
-_MATHS = re.compile("[=√∑∫≤≥]")
+_NOT_IN_HEADINGS = re.compile(r"[=√∑∫≤≥☐☑☒]|(?:\. ?){5}")  # a formula, or a line of a form
 _FIELD = re.compile(r".*: .*\d")
 
 
@@ -203,7 +203,7 @@ def _is_heading(
     if is_row(StyledLine.of(lines[0].words[bool(number) :] or lines[0].words)):
         return False
     figures = sum(word.text.isdecimal() for line in lines for word in line.words)
-    if _MATHS.search(text) or DETAIL.search(text) or 2 * figures > words + 1:
+    if _NOT_IN_HEADINGS.search(text) or DETAIL.search(text) or 2 * figures > words + 1:
         return False
     size, is_lower = region.size / body, text[0].islower() and lines[0].words[0].text.islower()
     if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):

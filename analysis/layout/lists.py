@@ -15,6 +15,7 @@ BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0
 DASHES = "-‒–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\]")
+_LABEL = re.compile(r"(?:[^\w\s{}]|\(?\w{1,4}[.)]|\d+(?:\.\d+)*\.?) ")  # that of any tagged item
 
 
 def marker(line: StyledLine) -> str:
@@ -75,9 +76,9 @@ def _is_set_off(item: Region) -> bool:
 def _is_item(region: Region) -> bool:
     if region.kind is not Kind.TEXT:
         return region.kind is Kind.CONTENTS
-    # A tagged item that starts in lower case without a marker is the rest of one on the last page.
-    is_tagged = region.tagged.kind == "item" and not region.lines[0].text[0].islower()
-    return is_tagged or bool(marker(region.lines[0]))
+    # Slides tag every paragraph as an item, and the rest of an item on a new page has no label.
+    line = region.lines[0]
+    return bool(marker(line) or (region.tagged.kind == "item" and _LABEL.match(line.text)))
 
 
 def _by_column(items: list[Region]) -> list[list[Region]]:

@@ -82,9 +82,10 @@ def _printings(page: Page, part: Line) -> Iterator[tuple[str, Printing]]:
         yield squeezed(text) or text, Printing(depth, size)
     for number in () if _NUMBERED_ITEM.fullmatch(text) else _COUNTER.finditer(text):
         rest = squeezed(text[: number.start()] + text[number.end() :])
-        # A browser prints the footer where the text ends, but a bare number there may be a sum.
-        if is_inside or len(part.words) > 2:
-            printing = Printing(None if len(part.words) > 2 else depth, size)
+        # A browser prints the footer where the text ends, where a number at the side may be a sum.
+        is_centred = text.isdecimal() and abs(x - page.width / 2) < th.MAX_OFF_CENTRE * page.width
+        if is_inside or is_centred or len(part.words) > 2:
+            printing = Printing(None if is_centred or len(part.words) > 2 else depth, size)
             yield f"{rest} {int(number[0]) - page.number}", printing
 
 

@@ -97,6 +97,7 @@ class Region(Struct, eq=False):
     depth: int = 0  # of an item, from 0
     table: Table | None = None
     outline_depth: int | None = None  # of a heading that is in the document's outline, from 0
+    on_grid: bool = False  # of code in a fixed-width font, where only a whole width is a space
     tagged: TypedRegion = UNTYPED  # what was known about it when the page was read
     repeats: str = ""  # in a margin, what it has in common with the same text on other pages
     places: list[Place] = []  # more than one once it is joined across a column or page break

@@ -40,6 +40,14 @@ def into_paragraphs(
         yield paragraph
 
 
+def runs_into(line: StyledLine, following: StyledLine, pitch: float) -> bool:
+    """Whether a sentence plainly goes on in the next line, whatever the tags say."""
+    is_open = len(line.words) > th.OPENING_LINE_WORDS and not line.ends_sentence
+    is_lower = following.words[0].text.islower() and len(following.words[0].text) > 1
+    is_close = th.MIN_LINE_STEP < step(line, following) < pitch + th.PARAGRAPH_GAP
+    return is_open and is_lower and is_close and not (marker(following) or ";" in line.text)
+
+
 def mark_wraps(lines: list[StyledLine]) -> None:
     """Set `wraps` on lines that stand close under one another."""
     for index, (line, following) in enumerate(pairwise(lines)):
@@ -70,13 +78,16 @@ def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool
         return True
     if runs_on and ends_with_hyphen(line.text) and line.text[-2:-1].isalpha():
         return False
+    # A bold lead-in may end in either line.
+    keeps_weight = line.words[-1].bold == following.words[0].bold and not line.ends_sentence
+    goes_on = runs_on or (keeps_weight and line.bold != following.bold and not is_row(line))
     # Sizes measured on a scan are noisy, so a sentence that continues outweighs a small change.
     other_size = th.OTHER_SIZE + th.SCAN_SIZE_NOISE * (runs_on and line.words[0].scanned)
     return (
         max(line.size, following.size) > other_size * min(line.size, following.size)
         or (
             line.bold != following.bold
-            and not (runs_on and len(line.words) > th.STYLE_CHANGE_WORDS)
+            and not (goes_on and len(line.words) > th.STYLE_CHANGE_WORDS)
         )
         or line.words[0].turn != following.words[0].turn
     )

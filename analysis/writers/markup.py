@@ -74,7 +74,7 @@ class Renderer:
         if kind is Kind.LIST:
             return Passage(kind, list(self._items(region.items)))
         if kind is Kind.CODE:
-            code = list(code_lines(lines))
+            code = list(code_lines(lines, region.on_grid))
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", "".join(code))))
             return Passage(kind, code, opening=f"{fence}\n", closing=f"\n{fence}")
         if kind in HEADINGS:

@@ -16,9 +16,9 @@ from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
 from ocr.order.divides import find_divides
-from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, upright
+from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, text_box, upright
 from ocr.order.gaps import cut_at_channels, cut_at_jumps, join_false_gaps
-from ocr.order.gutters import Gutter, PageContext, tallest_gutter
+from ocr.order.gutters import Gutter, PageContext, cut_across, tallest_gutter
 from ocr.order.margins import find_line_numbers, find_typed_rules
 from ocr.order.runs import extended
 from ocr.order.stacked import join_fractions, join_raised
@@ -69,7 +69,7 @@ def _arrange(
     lines: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box]
 ) -> list[Line]:
     mirrored = runs_right_to_left("".join([word.text for line in lines for word in line.words]))
-    boxes = [line.box for line in lines]
+    boxes = list(map(text_box, lines))
     if turn or mirrored:
         boxes, rules, figures = (
             [upright(box, turn, mirrored) for box in group] for group in (boxes, rules, figures)
@@ -100,6 +100,9 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
         cuts = []
         if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
             cuts, gutters = [extended(gutter, rows)], gutters + 1
+            if gutter.between_columns and (mended := cut_across(rows, gutter, page.unit)):
+                waiting.append(part._replace(fragments=mended))
+                continue
         elif divided < th.MAX_DIVIDED:
             cuts, divided = find_divides(rows, page.unit, rules), divided + len(part.fragments)
         if cuts:

@@ -45,6 +45,8 @@ def _wraps_around(body: list[Fragment], figure: Box, caption: Fragment, unit: fl
     """Whether lines beside the caption belong to a column that widens above or below the figure."""
     near = (f for f in body if abs(f.middle - caption.middle) < th.BESIDE_CAPTION * unit)
     beside = [fragment for fragment in near if fragment.word_count() >= th.LONG_LINE - 1]
+    if all(fragment.bottom > caption.middle for fragment in beside):
+        return False  # what starts level with the caption is its other column
     top = figure.top - th.WRAP_REACH * unit
     bottom = caption.bottom + (th.MAX_CAPTION_ROWS + 2) * unit
     return any(

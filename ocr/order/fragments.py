@@ -66,6 +66,15 @@ def upright(box: Box, turn: int, mirrored: bool = False) -> Box:
     return Box(-right, top, -left, bottom) if mirrored else Box(left, top, right, bottom)
 
 
+def text_box(line: Line) -> Box:
+    """The line's box, without the height of a large sign in it such as a brace."""
+    box, middle = line.box, line.words[len(line.words) // 2]
+    is_plain = box.height < th.MAX_LINE_HEIGHT * middle.box.height or len(line.words) < 3
+    if is_plain or middle.turn or middle.scanned:
+        return box
+    return box._replace(top=middle.box.top, bottom=middle.box.bottom)
+
+
 def shrink_drop_caps(fragments: list[Fragment], unit: float) -> None:
     """Shrink the box of each drop cap to the first of its lines, with which it is read."""
     for fragment in fragments:

@@ -14,6 +14,8 @@ from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of, differ_in_pitch
 from ocr.order.fragments import Fragment, Row, left_of
@@ -84,6 +86,37 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
         for gutter in _gutters_along(rows, start, stop, x, page)
     ]
     return max(gutters, key=lambda gutter: gutter.stop - gutter.start, default=None)
+
+
+def cut_across(rows: list[Row], gutter: Gutter, unit: float) -> list[Fragment]:
+    """All the fragments, if some beyond the gutter's ends are two lines that must be cut at it.
+
+    A gutter may be narrower than an em, so that two lines on one baseline were taken for one.
+    """
+    halves: dict[Fragment, list[Fragment]] = {}
+    for indexes in range(gutter.start - 1, -1, -1), range(gutter.stop, len(rows)):
+        for fragment in (f for n in indexes for f in rows[n] if f.left < gutter.x < f.right):
+            if not (pair := _halves(fragment, gutter.x, unit)):
+                break
+            halves[fragment] = pair
+    return [each for row in rows for f in row for each in halves.get(f, [f])] if halves else []
+
+
+def _halves(fragment: Fragment, x: float, unit: float) -> list[Fragment]:
+    """Its two parts, if its widest space ends where the second column starts."""
+    words = fragment.words
+    gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
+    if len(gaps) < 2 or words[0].box.left != fragment.left:  # else it is turned or mirrored
+        return []
+    at = gaps.index(widest := max(gaps)) + 1
+    right, left = words[at - 1].box.right, words[at].box.left
+    is_wide = widest > max(th.MIN_GUTTER * unit, th.GUTTER_OVER_SPACE * median(gaps))
+    if not (is_wide and abs(left - x - th.CLEARANCE * unit) < th.ALIGNED * unit and right <= x):
+        return []
+    return [
+        replace(fragment, right=right, words=words[:at]),
+        replace(fragment, left=left, words=words[at:]),
+    ]
 
 
 def _gutters_along(
@@ -191,6 +224,9 @@ def _are_separated(sections: list[Section], x: float, page: PageContext) -> bool
     before, *between, after = sections
     if page.rule_crosses(x, before.bottom - page.unit / 2, after.top + page.unit / 2):
         return True
+    # A caption or a footnote may run over both columns too, in its own size.
+    if _is_resized(before, after):
+        return True
     body = before.left[-1].words[0]
     for section in between:
         if section.two_sided:
@@ -202,6 +238,19 @@ def _are_separated(sections: list[Section], x: float, page: PageContext) -> bool
             if stands_out and len(between) == 1 and len(section.rows) <= 2:
                 return True
     return False
+
+
+def _is_resized(upper: Section, lower: Section) -> bool:
+    """Whether both columns change their size at once, and one part is a few lines of one text."""
+    sizes = [
+        [median([fragment.words[-1].size for fragment in side]) for side in (each.left, each.right)]
+        for each in (upper, lower)
+    ]
+    small, large = sorted(sizes)
+    is_alike = all(max(pair) < th.SAME_SIZE * min(pair) for pair in sizes)
+    short = upper if sizes[0] is small else lower
+    runs_over = short.left[-1].text[-1] != "." and abs(len(short.left) - len(short.right)) < 2
+    return is_alike and min(large) > th.HEADING_SIZE * max(small) and runs_over
 
 
 def _is_attached(outer: Section, inner: Section, x: float, page: PageContext) -> bool:

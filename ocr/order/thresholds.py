@@ -11,6 +11,7 @@ MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a co
 LETTERS_PER_WORD = 2  # characters that count as a word in scripts without spaces
 MIN_DROP_CAP = 1.8  # lines; a single letter taller than this is a drop cap
 DROP_CAP_KEPT = 0.75  # the share of that height to which its box is cut
+MAX_LINE_HEIGHT = 2.5  # times the height of its middle word, unless it holds a large sign
 MIN_STACK_OFFSET = 0.3  # of a fragment's height, between the middles of two stacked ones
 
 # Raised marks and fractions
@@ -37,6 +38,7 @@ MIN_COLUMN_WIDTH = 6.0  # lines
 MIN_WIDE_FRAGMENTS = 3  # fragments of that width that a region needs to have columns
 EDGE_TOLERANCE = 0.5  # lines by which the left edges within one column may differ
 CLEARANCE = 0.3  # lines between a candidate gutter and the column that follows it
+MIN_GUTTER, GUTTER_OVER_SPACE = 0.4, 1.5  # lines, and word spaces, that one in a line is wide
 SECTION_GAP = 0.9  # lines of space across both columns that end a section
 MAX_LEADING = 1.5  # lines of ordinary spacing that are allowed for on top of that
 NEAR = 2.5  # lines within which a section may belong to the columns beside it
@@ -46,6 +48,7 @@ FULL_LINE = 0.7  # the share of a column's width that a line of prose fills
 LONG_LINE = 4  # words that make a line prose even if its sentence ends there
 MIN_FLOW_SHARE, MIN_FLOW_LINES = 0.4, 3  # lines whose sentence continues on the next
 HEADING_SIZE = 1.12  # times the body's font size
+SAME_SIZE = 1.03  # the ratio of two font sizes that are the same
 MIN_PAIRED_ROWS = 1.5  # fragments next to the gutter for each row of a table
 MIN_CELL_ROWS = 0.7  # the share of a table's rows that have a short cell
 MAX_CELL_HEIGHT = 1.45  # lines; taller text is a heading

@@ -301,3 +301,20 @@ def test_korean_is_joined_inside_a_word_if_the_file_keeps_its_spaces(last_space,
     words = [Word(t, Box(0, 0, 9, 9), 9, drawn=n) for t, n in zip(texts, places, strict=True)]
     hyphens = Dehyphenator([Page(1, 595, 842, [Line([word]) for word in words])])
     assert "".join(map(hyphens.word_ending, words, words[1:])) + texts[-1] == joined
+
+
+def test_code_in_a_proportional_font_is_known_by_its_braces(sheets, tmp_path):
+    sheets.add(*PROSE)
+    sheets.add("int main() {")
+    sheets.add("return 0;", x=90, gap=0)
+    sheets.add("}", gap=0)
+    fence, first, second, *_ = sheets.blocks(tmp_path)[1].split("\n")
+    assert (fence, first, second.strip(), second[0]) == ("```", "int main() {", "return 0;", " ")
+
+
+def test_a_page_number_under_short_pages_is_left_out(sheets, tmp_path):
+    for page in 1, 2:
+        sheets.add(*PROSE * page)
+        sheets.add(str(50 + page), x=292)
+        sheets.turn()
+    assert not {"51", "52"} & set(sheets.blocks(tmp_path))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from ocr.order import arrange
 from ocr.page import Box, Line, Word
 from tests.analysis.sketching import fragments, square, words_at
-from tests.ocr.order.test_arrange import column, prose, read
+from tests.ocr.order.test_arrange import column, moved, prose, read, texts
 
 
 def labelled(text, left, row, colon=":"):
@@ -91,3 +91,25 @@ def test_a_raised_mark_takes_its_place_in_the_line():
     left, top, _, _ = square(16, 1)
     mark = replace(line.words[0], text="®", box=Box(left, top - 4, left + 4, top + 2), size=6)
     assert read([line, Line([mark])]) == ["Sales of Oakline ® and other brands"]
+
+
+def test_a_caption_that_runs_over_both_columns_is_read_before_them():
+    caption = column(prose(3, seed=3), 0, 0) + column(prose(3, seed=4), 40, 0)
+    caption = moved(caption, lambda box: box, size=8)
+    body = column(prose(6), 0, 5) + column(prose(6, seed=1), 40, 5)
+    assert read(caption + body) == texts(caption + body)
+
+
+def test_two_lines_that_touch_across_a_narrow_gutter_are_cut_there():
+    left, right = [text.ljust(34, "x") for text in prose(9)], prose(9, seed=1)
+    lines = column(left, 0, 0) + column(right, 36, 0)
+    joined = Line(lines[2].words + lines[11].words)
+    assert (
+        read([joined, *(line for n, line in enumerate(lines) if n not in (2, 11))]) == left + right
+    )
+
+
+def test_a_tall_brace_does_not_lift_its_line_above_the_one_before():
+    lines = column(prose(3), 0, 0)
+    lines[2].words.append(Word("}", square(36, 0, 1, 3), 30))
+    assert read(lines) == texts(lines)

@@ -44,7 +44,7 @@ def test_headings_take_their_levels_from_the_tags_and_not_from_their_look(markdo
 
 def test_lists_nest_as_tagged_and_a_numbered_heading_keeps_its_number(markdown):
     def item(text, y, *more):
-        return Tag("LI", Tag("LBody", block("P", text, y), *more))
+        return Tag("LI", Tag("LBody", block("P", f"\\267 {text}", y), *more))
 
     number, name = block("Lbl", "2.", 100), Tag("LBody", block("H2", "Goods", 100, x=72))
     items = item("Chairs", 130, Tag("L", item("Oak", 142), item("Pine", 154))), item("Desks", 166)
