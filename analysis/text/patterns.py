@@ -21,7 +21,7 @@ _FIGURES = re.compile(
     rf"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]*
         (?:[A-Z]{{3}}\s(?!.*%) | (?:[A-Z]{{2}}|S)\s?(?=[\d,]+[.,]\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
         [.,]?\d (?:[.,]\d+[Ee](?=[-−+]?\d))?
-        [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻\#]*
+        [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻⁺₀-₉₊₋\#]*
         (?:[A-Z]{{3}}|CR|DR|Cr|Dr|SR|ZR|bn|pp|[a-zA-Z]|{CURRENCY})?""",
     re.VERBOSE,
 )
