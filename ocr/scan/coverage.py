@@ -45,7 +45,7 @@ def second_look(
     hypotheses, lone = with_leftovers(scan, hypotheses, read)
     letters = _uncovered(scan, letters, hypotheses)
     hypotheses = _with_cut_ends_doubted(hypotheses, boxes[letters])
-    if len(letters) and _is_detected(hypotheses):
+    if hypotheses and _is_detected(hypotheses):
         found += finder.detected  # some of these were dropped as illegible
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
     unread = [box for box in unread if not _is_ornament(scan, box)]
@@ -316,7 +316,14 @@ def _unread(
     """The stretches of detected lines that hold a word's worth of uncovered letters."""
     line, part = bx.meeting(_cores(detected), letters)
     read = np.array([each.span for each in hypotheses]).reshape(-1, 4)
-    places = []
+    places: list[Box] = []
+    # Light letters on a colour leave no components, but a long line is seldom detected by mistake.
+    long = [r.box for r in detected if r.length > th.MIN_INKLESS_LINE and not r.turn]
+    places += [
+        b
+        for b in long
+        if bx.shared_areas(read, np.array([b])).sum() < th.MAX_UNREAD_OVERLAP * b.area
+    ]
     for region, own in zip(detected, bx.members(line), strict=False):
         if not len(inside := letters[part[own]]):
             continue

@@ -98,7 +98,7 @@ def _speckled_words(scan: PreparedScan, parts: np.ndarray) -> Iterator[Box]:
         is_sized = scan.letter < box.height < th.MAX_LETTER * scan.letter
         if is_sized and box.width > th.MIN_VOTING_LENGTH * box.height:
             left, top, right, bottom = map(int, box)
-            dark = scan.small[top:bottom, left:right] < th.INK
+            dark = scan.small[top:bottom, left:right] < th.LINE_INK
             # Paper shows between letters, but in no row of a line. A halftone has no such gaps.
             gaps = np.count_nonzero(np.diff(dark.any(axis=0))) / 2 * box.height / box.width
             is_even = np.percentile(dark.mean(axis=1), 20) > dark.mean() / 2
@@ -112,13 +112,14 @@ def _clumps(boxes: np.ndarray, letter: float) -> np.ndarray:
     if not len(boxes := boxes[is_sizeable]):
         return boxes
     across, down = (share * letter for share in th.CLUMP_GAPS)
-    clumps = bx.around(
-        boxes, bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, across, down), boxes))
-    )
+    group = bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, across, down), boxes))
+    clumps = bx.around(boxes, group)
     height, width = bx.heights(clumps), bx.widths(clumps)
     is_sized = (height > th.MIN_LEFTOVER * letter) & (height < th.MAX_LEFTOVER * letter)
     is_sized &= (width > th.MIN_LETTER_ASPECT * height) & (width < th.MAX_LEFTOVER_LENGTH * height)
-    return clumps[is_sized]
+    tallest = np.zeros(len(clumps))
+    np.maximum.at(tallest, group, bx.heights(boxes))
+    return clumps[is_sized & (tallest > th.MIN_BODY * height)]  # unlike the dots of a halftone
 
 
 def _is_level(box: Box, spans: np.ndarray) -> np.ndarray:

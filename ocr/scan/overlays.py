@@ -81,7 +81,9 @@ def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
             mask, area = tinted[window] * groups.shape(index), np.atleast_3d(small[window])
             colours, is_paper = area[mask > 0], tones[window] > th.OVERLAY_TONES[1] * white
             colour = np.median(colours, axis=0)
-            if not is_paper.any() or not _is_lettering(mask, colours, colour):
+            # A dark ink, such as a heading's navy, cannot be told from the print in any channel.
+            is_pale = colour.max() > th.OVERLAY_TONES[0] * white
+            if not (is_pale and is_paper.any()) or not _is_lettering(mask, colours, colour):
                 continue
             angle = _angle(mask)
             dark = (area.max(axis=2) < th.UNDER_OVERLAY[1] * colour.max()).view(np.uint8)

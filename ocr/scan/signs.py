@@ -50,7 +50,7 @@ def _sign(scan: PreparedScan, box: Box) -> str:
         return compound
     is_square = abs(width - height) <= 1 + 0.15 * height
     if dark.mean() > th.MIN_SIGN_FILL:
-        if width >= th.MIN_DASH_ASPECT * height:
+        if width >= max(th.MIN_DASH_ASPECT * height, th.MIN_DASH):
             return "-"
         return "•" if is_square and 3 <= box.height <= th.MAX_BULLET * scan.letter else ""
     if min(width, height) < th.MIN_SHAPED_SIGN:
