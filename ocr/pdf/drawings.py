@@ -172,7 +172,12 @@ def _is_like_letters(path: PageObject, count: int) -> bool:
     """Whether a path is made of short, curved subpaths. The line of a graph is one long subpath."""
     segments = (calls.path_segment(path.handle, index) for index in range(min(count, 600)))
     kinds = list(map(calls.segment_type, segments))
-    return calls.CURVE in kinds and len(kinds) <= th.MAX_LETTER_SEGMENTS * kinds.count(calls.MOVE)
+    is_short = len(kinds) <= th.MAX_LETTER_SEGMENTS * kinds.count(calls.MOVE)
+    # A stylus draws one letter as an outline of hundreds of segments.
+    is_written = (
+        count > th.MIN_PEN_SEGMENTS and max(path.box.width, path.box.height) < th.MAX_PEN_LETTER
+    )
+    return calls.CURVE in kinds and (is_short or is_written)
 
 
 def _could_hold_words(box: Box) -> bool:

@@ -133,6 +133,7 @@ MAX_LOGO_WORDS = 8  # more make a picture of a document
 MAX_LETTERING_SIDE = 1400  # pixels along such a picture, when it is rendered for OCR
 MIN_LETTER_HEIGHT, MAX_LETTER_HEIGHT = 2.0, 100.0  # points, for a letter drawn as a path
 MIN_LETTER_SEGMENTS, MAX_LETTER_SEGMENTS = 7, 150  # path segments; a rectangle has five
+MIN_PEN_SEGMENTS, MAX_PEN_LETTER = 250, 48.0  # in a letter written with a stylus; its points across
 MAX_STRAIGHT_SEGMENTS = 20  # in a letter without curves
 MIN_WORD_SEGMENTS = 80  # path segments in a word; ten times as many may be a paragraph
 MIN_LETTER_SHAPES = 4  # distinct shapes in a word; the dots of a chart are all alike

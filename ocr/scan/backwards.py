@@ -93,6 +93,15 @@ def main_turn(hypotheses: list[LineHypothesis]) -> int:
     return turn if amount > 2 * amounts[0] else 0
 
 
+def is_skewed_by_mistake(hypotheses: list[LineHypothesis], skew: float) -> bool:
+    """Whether the lines slope as if the page had been level before it was deskewed by `skew`."""
+    regions = (each.line.region for each in hypotheses if not each.line.region.turn)
+    slopes = [region.slope for region in regions if region.length > th.MIN_SLOPED_LENGTH]
+    if abs(skew) < th.MIN_MISTAKEN_SKEW or len(slopes) < th.SAMPLES:
+        return False
+    return bool(abs(skew + np.degrees(np.arctan(np.median(slopes)))) < abs(skew) / 2)
+
+
 def _mirrored(line: LineImage) -> LineImage:
     line = copy(line)
     line.image = np.ascontiguousarray(line.image[:, ::-1])

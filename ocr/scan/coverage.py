@@ -139,6 +139,8 @@ def _letter_like(scan: PreparedScan, labels: list[LineRegion]) -> np.ndarray:
     height, width = bx.heights(boxes), bx.widths(boxes)
     in_run = scan.components.runs.lengths > th.MIN_RUN
     is_sized = (height >= th.MIN_LONE_SIZE * scan.letter) & (width >= th.MIN_LETTER_ASPECT * height)
+    # The letters of a small, bold word may have run together.
+    in_run |= (width > th.MIN_JOINED_WORD * height) & (height > th.MIN_WORD_SIZE * scan.letter)
     is_small_print = in_run & (height * scan.factor >= th.MIN_SMALL_PRINT)
     is_print = ~scan.pictorial
     # Print in a shadow or on a dark fill counts as part of a picture, until a line is found there.

@@ -194,6 +194,7 @@ MIN_BACKWARDS_CONFIDENCE, MIN_BACKWARDS_GAIN = (
     0.93,
     0.05,
 )  # for it, and over the forward reading
+MIN_MISTAKEN_SKEW = 4  # degrees; a smaller error is taken up by the slope of each line
 MIN_BLANK_BACK = 0.7  # confidence in a mirror, of a page that has nothing but pale print
 MIN_BACKWARDS_LENGTH, BLOCK_GAP = 4, 2  # heights of a line that is tried; between a block's lines
 
