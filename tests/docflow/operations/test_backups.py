@@ -15,6 +15,7 @@ from docflow.cli import backup
 from docflow.jobs import control
 from docflow.jobs.models import Job, Result, Text
 from docflow.operations import backups, dumps
+from tests.docflow.invoices.documents import printed
 from tests.printing import typeset
 from tests.service import Api, Service, eventually
 
@@ -27,7 +28,9 @@ def saved(tmp_path_factory):
     """A backup of a running service, and a job that is in it."""
     with Service(tmp_path_factory.mktemp("saved"), DOCFLOW_WORKERS=1) as service:
         api, folder = service.api, service.folder / "backup"
-        job = api.process(typeset([TEXT]), name="Πρόχειρο 🙂.pdf")
+        pdf = typeset(printed("INV-1"), [TEXT])
+        job = api.process(pdf, name="Πρόχειρο 🙂.pdf", outputs="pdf,text,invoices")
+        api.patch("invoices/1/", json={"version": 1, "values": {"buyer": TEXT}}).raise_for_status()
         api.post("/api/modules/test_upper/", params={"id": "note"}, data=TEXT.encode())
         eventually(lambda: api.get(NOTE).ok)
         succeed(service, "backup", folder)
@@ -56,6 +59,7 @@ def assert_restores(saved, folder, target):
     )
     for path in ("original", *(f"results/{name}" for name in saved.job["results"])):
         assert api.get(address + path).content == saved.api.get(address + path).content
+    assert api.get("invoices/1/history/").json() == saved.api.get("invoices/1/history/").json()
     assert api.get(NOTE).text == TEXT.upper()
     assert len(api.get("search/", params={"q": "Übermut"}).json()["results"]) == 1
     assert target.log_in(password=saved.password).get(f"{target.url}/admin/jobs/").ok
