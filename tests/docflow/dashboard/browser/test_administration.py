@@ -57,7 +57,7 @@ def test_a_second_tab_does_not_undo_a_demotion(service, visit):
     address = first.url
     second = visit(service, address)
 
-    first.get_by_label("Viewer").check()
+    first.get_by_label("Viewer: sees").check()
     first.get_by_label("Active").uncheck()
     button(first, "Save").click()
     first.wait_for_url("**/auth/user/")
@@ -68,7 +68,7 @@ def test_a_second_tab_does_not_undo_a_demotion(service, visit):
     second.set_viewport_size(PHONE)
     second.goto(address)
     expect(second.get_by_label("First name")).to_have_value("Ada")
-    expect(second.get_by_label("Viewer")).to_be_checked()
+    expect(second.get_by_label("Viewer: sees")).to_be_checked()
     expect(second.get_by_label("Active")).not_to_be_checked()
     assert second.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 

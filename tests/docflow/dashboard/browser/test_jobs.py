@@ -168,8 +168,12 @@ def test_selected_jobs_download_as_one_zip_and_are_deleted(service, visit):
 @pytest.mark.parametrize(
     ("role", "menu", "actions"),
     [
-        ("Viewer", ["Overview", "Jobs", "Documents", "Texts"], ["zip"]),
-        ("Operator", ["Overview", "Upload", "Jobs", "Documents", "Texts"], ["resubmit", "zip"]),
+        ("Viewer", ["Overview", "Jobs", "Invoices", "Documents", "Texts"], ["zip"]),
+        (
+            "Operator",
+            ["Overview", "Upload", "Jobs", "Invoices", "Documents", "Texts"],
+            ["resubmit", "zip"],
+        ),
     ],
 )
 def test_each_role_is_offered_only_what_it_may_do(service, visit, role, menu, actions):
@@ -178,7 +182,7 @@ def test_each_role_is_offered_only_what_it_may_do(service, visit, role, menu, ac
     page.get_by_label("Username").fill(role)
     page.locator("#id_password1").fill(password)
     page.locator("#id_password2").fill(password)
-    page.get_by_label(f"{role}:").check()
+    page.locator(f"[name=role][value={role.lower()}]").check()
     button(page, "Save").click()
     expect(page.get_by_text("added successfully")).to_be_visible()
 
