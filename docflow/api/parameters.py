@@ -98,7 +98,7 @@ class SubmissionSerializer(BucketSubmissionSerializer):
     file = serializers.FileField(
         allow_empty_file=True,
         required=False,
-        help_text="A PDF or an image.",
+        help_text="A PDF, an image, an Office file, an e-mail, a ZIP archive, HTML or plain text.",
         error_messages={"invalid": "This is text, not a file. With curl, write -F file=@scan.pdf."},
     )
 
