@@ -188,7 +188,8 @@ class Amounts:
         if column.keys() & {"tax", "discount", "charge"} or column.get("net", 0) > 0.8:
             return _scaled(column, 1.1 if "total" in amount.concepts else 0.9)
         if "tax" in roles and "tax" in heading.row.concepts:
-            return {"net": 0.5, "tax": 0.3} | ({"total": 0.4} if "total" in column else {})
+            unclear: Roles = {"net": 0.5, "tax": 0.3}
+            return {**unclear, "total": 0.4} if "total" in column else unclear
         return roles
 
 

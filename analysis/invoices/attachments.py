@@ -54,7 +54,7 @@ def _is_same(one: Invoice, other: Invoice) -> bool:
 def _read(stream: pikepdf.Object) -> bytes | None:
     """The stream's bytes, or None if there are too many. A bomb is found before it is inflated."""
     raw, filters = stream.read_raw_bytes(), stream.get("/Filter", pikepdf.Array())
-    names = list(filters) if isinstance(filters, pikepdf.Array) else [filters]
+    names = [str(name) for name in (filters if isinstance(filters, pikepdf.Array) else [filters])]
     if names[:1] == ["/FlateDecode"]:
         raw = zlib.decompressobj().decompress(raw, MAX_XML_BYTES + 1)
     if len(raw) > MAX_XML_BYTES or names.count("/FlateDecode") > 1:

@@ -52,8 +52,8 @@ def _rivals(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterat
         other, is_larger = rival.amount, rival.value > total.value
         is_labelled = other.weight("total") >= th.SURE_LABEL and other.is_money
         # Cash is tendered in round amounts, and a card is charged the total.
-        is_charged = "method" in other.concepts and other.value % 1
-        is_charged = is_charged and not (total.payments or totals.changes)
+        is_card = "method" in other.concepts and other.value % 1
+        is_charged = is_card and not (total.payments or totals.changes)
         is_close = total.score - rival.score < th.MIN_TOTAL_MARGIN
         if is_close or (is_larger and (is_labelled or is_charged)):
             yield f"The total could also be {other.span.text}, on page {other.row.page.number}."

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from analysis.invoices.currencies import CODES
 from analysis.invoices.identifiers import compact
@@ -20,7 +21,6 @@ from analysis.invoices.record import (
     Value,
 )
 
-Element = etree._Element
 CREDIT_NOTE_CODES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532"}
 MAX_TEXT_LENGTH = 1000
 _DECIMAL = re.compile(r"[-+]?(?:\d{1,15}(?:\.\d{0,12})?|\.\d{1,12})", re.ASCII)

@@ -27,6 +27,7 @@ def is_valid_vat_number(text: str) -> bool | None:
         return None
     country = number[:2]
     scheme = get_cc_module(_STDNUM_COUNTRIES.get(country, country.lower()), "vat")
+    assert scheme  # the library has one for each of these countries
     if country in ("CH", "NO"):  # their numbers end in the tax's name, which is often left out
         number = re.sub(r"\D+$", "", number) + ("MWST" if country == "CH" else "MVA")
     return bool(scheme.is_valid(number if country == "CH" else number[2:]))

@@ -4,6 +4,7 @@ from analysis.invoices.amounts import Amounts
 from analysis.invoices.conventions import Conventions
 from analysis.invoices.kinds import find_titles, kind_of
 from analysis.invoices.parties import read_parties
+from analysis.invoices.payment_codes import compare_payment_code
 from analysis.invoices.record import FIELDS, Invoice
 from analysis.invoices.references import read_references
 from analysis.invoices.rows import Row
@@ -26,6 +27,7 @@ def read_invoice(rows: list[Row]) -> Invoice:
     if invoice.kind == "receipt" and "number" in fields:
         fields["number"].doubt = None  # nothing is paid against it, and its confidence remains
     fields |= read_parties(rows, invoice.kind == "receipt")
+    compare_payment_code(fields, list({row.page.number: row.page for row in rows}.values()))
     invoice.fields = {name: fields[name] for name in FIELDS if name in fields}
     if total and any("proforma" in title.concepts for title in find_titles(rows)[:2]):
         fields["total"].doubt = "This is a pro forma invoice, which is not a demand for payment."

@@ -70,8 +70,9 @@ def _tax_roles(label: Concepts, is_sum: bool) -> Roles:
         roles: Roles = (
             {"total": 1.2, "tax": 0.4, "net": 0.1} if is_sum else {"tax": 0.9, "total": 0.5}
         )
-        return roles | ({"due": 1.0} if "due" in label else {})
-    return {"tax": 1.2 if "total" in label else 1.0} | ({"net": 0.3} if "sub" in label else {})
+        return {**roles, "due": 1.0} if "due" in label else roles
+    roles = {"tax": 1.2 if "total" in label else 1.0}
+    return {**roles, "net": 0.3} if "sub" in label else roles
 
 
 def _sum_roles(label: Concepts, scale: float) -> Roles:

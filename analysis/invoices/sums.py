@@ -21,7 +21,7 @@ def read_sums(invoice: Invoice, amounts: Amounts) -> Amount | None:
     totals = Totals(amounts)
     if not totals.best:
         finder = ItemFinder(amounts, set())
-        invoice.items = finder.describe(finder.find([], 1, None).steps, 1)
+        invoice.items = finder.describe(finder.find([]).steps)
         return None
     _Sums(invoice, totals, totals.best).read()
     return totals.best.amount
@@ -126,10 +126,9 @@ class _Sums:
                 targets.setdefault(
                     subtotal.value, (subtotal, tuple(s for s in steps if s not in self.steps))
                 )
-        finder = ItemFinder(self.totals.amounts, self.used | taken)
-        run = finder.find(
-            list(targets), self.sign, min(each.position for each in (*self.net[-1:], total.amount))
-        )
+        finder = ItemFinder(self.totals.amounts, self.used | taken, self.sign)
+        first_sum = min((*self.net[-1:], total.amount), key=lambda each: each.position)
+        run = finder.find(list(targets), first_sum.row)
         items = list(run.steps)
         subtotal_amount, steps = targets[run.target] if run.target is not None else (None, ())
         # A discount on the whole invoice stands between the items and their sum.
@@ -138,7 +137,7 @@ class _Sums:
         self._adjust("net", steps)
         self.used.update([subtotal_amount] if subtotal_amount else [])
         self.used.update(step.amount for step in items if run.target is not None)
-        self.invoice.items = finder.describe(items, self.sign)
+        self.invoice.items = finder.describe(items)
 
     def _adjust(self, stage: Stage, steps: tuple[Step, ...]) -> None:
         self.invoice.adjustments += [Adjustment(stage, self._value(*step)) for step in steps]

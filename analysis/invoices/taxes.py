@@ -94,5 +94,6 @@ def _tax_rows(row: Row, amounts: Amounts) -> Iterator[TaxRow]:
     for each in numbers:
         if each.weight("tax"):
             printed = (rate for rate in rates if rate is not each)
-            rate = next((r for r in printed if r.is_percent or not r.is_money), None)
-            yield TaxRow(each, rate, None)
+            yield TaxRow(
+                each, next((r for r in printed if r.is_percent or not r.is_money), None), None
+            )

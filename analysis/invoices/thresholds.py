@@ -75,6 +75,10 @@ MAX_ROWS_BETWEEN_TAXES = 4  # two lines of one breakdown
 
 # Items.
 MAX_HEADING_OFFSET = 1.5  # by which a number may miss its column's heading
+MIN_COLUMNS = 3  # of headings; fewer phrases than that are headings that have run together
+MIN_CELL_OVERLAP = 0.2  # share of a row's height by which another row of the same item overlaps it
+MAX_TILL_QUANTITY = 100  # a larger number before an item's name is its code
+MAX_CHARACTERS_AFTER_PRICE = 5  # on a till roll
 MAX_DESCRIPTION_ROWS = 4  # under an item's first row
 MIN_ITEMS_TO_SKIP_ONE = 2  # in a column that adds up only without one of its amounts
 
@@ -91,6 +95,9 @@ USUAL_DAYS_TO_PAY = (7, 8, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90)
 
 # The parties.
 MAX_NAME_WORDS = 9
+MAX_SIZE_DIFFERENCE = 0.1  # share by which the type of two lines of one name may differ
+MAX_LOGO_DIFFERENCE = 0.3  # the same, where the two lines are also printed together elsewhere
+MIN_RELATIVE_SIZE = -0.3  # the lowest degree of the clue "large", which small print gets
 MAX_NAME_GAP = 3.5  # between two words of a scanned name
 MAX_BLOCK_ROWS = 6  # from a party's label or name to the end of its address
 MAX_BLOCK_GAP = 2.2  # between the lines under a party's label

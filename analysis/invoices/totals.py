@@ -167,12 +167,14 @@ class Totals:
 
     def _equations(self, total: Candidate) -> Iterator[Equation]:
         end = max(total.prints, key=lambda each: (each.weight("total") > 0.5, each.position))
-        starts = [((net,), net.weight("net")) for net in self._nets if net is not total.amount]
+        starts: list[tuple[tuple[Amount, ...], float]] = [
+            ((net,), net.weight("net")) for net in self._nets if net is not total.amount
+        ]
         starts += [(tuple(tax.bases), th.BREAKDOWN_WEIGHT) for tax in self.taxes if tax.bases]
         starts += [((net,), 0.0) for net in self._unlabelled_nets(total)]
         by_value: dict[Decimal, list[Tax | None]] = defaultdict(list, {ZERO: [None]})
-        for tax in self.taxes:
-            by_value[tax.value].append(tax)
+        for reading in self.taxes:
+            by_value[reading.value].append(reading)
         for net, weight in starts:
             value = sum(each.value for each in net)
             for steps in self._step_sets(net[0], end, _BEFORE_TOTAL):

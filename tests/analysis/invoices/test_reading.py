@@ -13,15 +13,18 @@ import pytest
 from analysis.invoices.finder import find_invoices
 from analysis.invoices.parsing import parse_value
 from analysis.invoices.record import Invoices
-from ocr.page import Box, Line, Page, Subdocument, Word
+from ocr.page import Barcode, Box, Line, Page, Subdocument, Word
 from tests.analysis.invoices import layouts
 from tests.printing import LETTER, bind, render, typeset, worn
 
 SCHEMA = Path(__file__).parents[3] / "docs/schemas/invoices.schema.json"
 HEAD = "Harbour Lane Tools Ltd\n14 Quay Road\nINVOICE\nInvoice No: 4711\nDate: 15 March 2024\n"
+TABLE = (
+    "Pos  Item    Qty  Price|Amount\n1    Shelf     1  60.00|60.00\n2    Gloves    2  20.00|40.00\n"
+)
 
 
-def records(*pages, scanned=False):
+def records(*pages, scanned=False, barcodes=()):
     """The records of pages of text in a fixed-width font, where a bar sets the rest flush right."""
 
     def words(text, y):
@@ -39,6 +42,7 @@ def records(*pages, scanned=False):
         )
 
     made = [page(number, text) for number, text in enumerate(pages, 1)]
+    made[0].barcodes = list(barcodes)
     return list(find_invoices(made, [Subdocument(1, [each.number for each in made], None)], {}))
 
 
@@ -154,6 +158,10 @@ def test_the_sums_are_chosen_by_arithmetic(sums, net, tax, total, due):
         ("Shelf|60.00\nGloves|40.00\nTotal|100.00\nGrand total|131.00", "confirms the total"),
         ("Shelf|60.00\nGloves|30.00\nNet|100.00\nVAT|20.00\nTotal|120.00", "90.00, not 100.00"),
         ("Shelf|60.00\nGloves|40.00\nTotal|100.00\nPage 1 of 2", "has 2 pages"),
+        ("Shelf|60.00\nGloves|40.00\nTotal net|100.00\nVAT|20.00", "labelled as a net amount"),
+        ("Shelf|60.00\nGloves|40.00\nTotal|100.00\nGrand total", "No amount could be read"),
+        (f"{TABLE}3    Paint     3   5.00|15.00\nTotal|100.00", "115.00, not 100.00"),
+        (TABLE.replace("1  60.00", "4  60.00") + "Total|100.00", "4 times 60.00 is 240.00"),
         ("Shelf|1.000\nGloves|250\nTotal|1.250", "decimals or thousands"),
     ],
 )
@@ -180,6 +188,23 @@ def test_an_ambiguous_date_is_settled_by_the_document_or_reviewed(clue, day):
         assert values(record, "date") == [day] and not record.needs_review
     else:
         assert reasons(record) == "03/04/2024 can mean 2024-04-03 or 2024-03-04."
+
+
+@pytest.mark.parametrize(
+    ("printed", "amount", "reason"),
+    [
+        ("", "100.00", ""),
+        ("IBAN DE89 3704 0044 0532 0130 08", "100", ""),
+        ("", "700.00", "The QR code asks for 700.00."),
+        ("IBAN GB82 WEST 1234 5698 7654 32", "100.00", "The QR code pays another account"),
+    ],
+)
+def test_the_qr_code_for_paying_confirms_or_contradicts_the_page(printed, amount, reason):
+    text = f"BCD\n002\n1\nSCT\n\nHarbour Lane\nDE89370400440532013000\nEUR{amount}"
+    code = Barcode("QRCode", text, Box(20, 400, 120, 500))
+    [record] = records(f"{HEAD}Total|€100.00\n{printed}", barcodes=[code])
+    assert reasons(record).startswith(reason) and record.needs_review == bool(reason)
+    assert reason or values(record, "iban") == ["DE89370400440532013000"]
 
 
 def test_a_badly_read_till_roll_is_understood():
