@@ -54,7 +54,7 @@ PICTORIAL_NAME = re.compile(
 # Fonts that show only bars. Those that print their text under the bars say so in their names.
 BARCODE_NAME = re.compile(
     r"(?i)(?!.*(text|HR|HC39|EAN|UPC)).*"
-    r"(barcode|code.?(39|93|128)|[23].?of.?[59]|\bC(39|128)\D|USPS.?(IMB|4CB)|postnet|PDF417|datamatrix)"
+    r"(barcode|code.?(39|93|128)|[23].?of.?[59]|USPS.?(IMB|4CB)|postnet|PDF417|datamatrix)"
 )
 
 

@@ -62,7 +62,8 @@ def with_leftovers(
 def _with_commas_attached(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     """A heavy comma may be found as a line of its own, and is then read as a 3 or a 9."""
     result = list(hypotheses)
-    for lone in (each for each in hypotheses if each.length == 1 and not each.line.region.turn):
+    single = (each for each in hypotheses if each.length == 1 and not each.line.region.turn)
+    for lone in (each for each in single if each.line.region.box.height < each.line.scan.letter):
         box = lone.line.region.box
         for index, each in enumerate(result):
             row = each.line.region.box

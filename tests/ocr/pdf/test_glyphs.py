@@ -191,3 +191,25 @@ def test_characters_that_are_drawn_as_one_image_each_are_read(tmp_path):
         canvas.drawImage(ImageReader(glyph), 20 + 7.5 * place, 40, 5.8, 8)
     canvas.save()
     assert read(tmp_path, buffer.getvalue())[0].text == "Please return this slip\n20026524"
+
+
+def test_a_word_that_is_written_with_a_viewers_pen_is_read(tmp_path):
+    letters = [
+        [[0, 0, 0, 16], [0, 8, 10, 8], [10, 0, 10, 16]],
+        [[0, 0, 5, 16, 10, 0], [2, 6, 8, 6]],
+        [[0, 16, 0, 0, 10, 0]],
+        [[10, 16, 0, 16, 0, 0], [0, 8, 8, 8]],
+    ]
+
+    def write(pdf, page):
+        page.Annots = [
+            {
+                "/Subtype": Name.Ink,
+                "/Rect": [x - 1, 39, x + 11, 57],
+                "/InkList": [[v + (x, 40)[n % 2] for n, v in enumerate(line)] for line in lines],
+            }
+            for x, lines in zip(range(40, 100, 15), letters, strict=True)
+        ]
+
+    (page,) = read(tmp_path, edited(form(lambda _: None), write))
+    assert [line.text for line in page.watermarks] == ["HALF"]

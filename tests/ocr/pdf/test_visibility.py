@@ -230,3 +230,10 @@ def test_bands_that_each_draw_only_their_own_characters_are_merged_by_position(t
     (page,) = read(tmp_path, drawn(upper + lower))
 
     assert (page.text, codes(page)) == ("55.3", [])
+
+
+def test_a_clipped_word_is_no_band_of_the_word_that_is_typed_over_it(tmp_path):
+    old = b"q 20 95 22 20 re W n BT /F1 12 Tf 20 100 Td (First paid) Tj ET Q "
+    new = b"1 g 15 95 80 20 re f 0 g BT /F1 12 Tf 20 100.5 Td (PTO) Tj ET"
+
+    assert read(tmp_path, drawn(old + new))[0].text == "PTO"

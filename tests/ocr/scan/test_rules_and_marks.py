@@ -92,3 +92,9 @@ def test_a_lone_dollar_sign_is_not_an_s_nor_the_reverse():
 
     page = read(printed(draw, 130, font="Helvetica", points=10), 130)
     assert lines_of(page) == ["Net income $ 34,155", "Net income S 34,155"]
+
+
+def test_a_capital_that_starts_a_word_is_no_checkbox():
+    lines = ["Departure Date", "Only Original Documents", "Due On Delivery"]
+    page = read(printed(lines, 100, font="Helvetica", points=10), 100)
+    assert (page.text.splitlines(), page.marks) == (lines, [])
