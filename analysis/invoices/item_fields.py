@@ -146,7 +146,12 @@ class ItemReader:
             is_tax = "amount" in column or (number.is_money and "rate" not in column)
             return "tax_rate" if is_rate and (number.is_percent or not is_tax) else None
         if number.is_percent:
-            return "tax_rate" if is_rate and column <= {"rate"} else None
+            is_cell = column == {"rate"} or not (
+                column
+                or number.span.phrase.unknown_words
+                or "charge" in number.span.phrase.concepts
+            )
+            return "tax_rate" if is_rate and is_cell else None
         if "count" in column:
             return "quantity"
         is_price = column & {"price", "unit", "rate"} and number in self._amounts.money(number.row)

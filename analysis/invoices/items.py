@@ -106,7 +106,7 @@ class ItemFinder:
         yield from _aligned([each for row in plain for each in self._amounts.money(row)])
         # An item may be named like a sum, as "Room tax" is.
         every = (self._amounts.money(row)[-1] for row in rows)
-        sums = {"total", "sub", "carry", "due"}
+        sums = {"total", "sub", "carry", "due", "balance"}
         yield [each for each in every if "unknown" in each.concepts or not each.concepts & sums]
 
     def _table(self) -> list[Amount]:

@@ -75,9 +75,13 @@ def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
     """Whether the document calls itself an invoice or a receipt, or has the content of one."""
     fields, titles, is_till = invoice.fields, find_titles(rows), is_till_roll(rows)
     if titles and not titles[0].concepts & (TITLES | {"proforma"}):
-        # An order or a quotation may mention an invoice, but has no invoice number.
+        # An invoice may have a label such as "Purchase order", and no title but its number.
         number = find_number(rows)
+        title = titles[0]
+        is_heading = title.row.text == title.text and not title.concepts & {"number", "date"}
         is_numbered = number and number.label and number.label.concepts & TITLES
+        if number and is_heading and title.row.position < number.span.row.position:
+            is_numbered = None  # a reminder gives the number of the invoice that is overdue
         if not (is_numbered or (invoice.payments and is_till)):
             return False
     is_titled = any(title.concepts & TITLES for title in titles)

@@ -221,7 +221,13 @@ def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
         for printed in row.dates:
             span, days = Span(row, printed.start, printed.end), printed.meanings(day_first)
             issued.append((_as_issue_date(span, limit, rows), days))
-            if (best := _best_label(span, limit, _due_score)).score >= th.MIN_DUE_SCORE:
+            best = _best_label(span, limit, _due_score)
+            is_early = (
+                best.label
+                and "aside" in row.concepts
+                and not best.label.concepts & {"net", "deadline"}
+            )
+            if best.score >= th.MIN_DUE_SCORE and not is_early:  # as for a cash discount
                 due.append((best, days))
             limit = printed.end
     fields: Fields = {}

@@ -73,7 +73,7 @@ class _Sums:
             self.net, self.steps = equation.net, equation.steps
         elif equation:  # the subtotal includes the tax
             self.used.update(equation.net)
-            self.steps = tuple(s for s in equation.steps if not s.amount.weight("discount"))
+            self.steps = tuple(s for s in equation.steps if s.amount.concepts & {"round", "tip"})
         elif net := self.totals.net_by_label(total):
             # They do not add up. They are kept as they were read, for the checks to say so.
             due = self.totals.amount_due(total)

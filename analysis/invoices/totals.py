@@ -6,7 +6,7 @@ which other printed amounts lead to it or follow from it. It loses where it lead
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import combinations, product, takewhile
 from typing import NamedTuple
@@ -16,11 +16,13 @@ from analysis.invoices.amounts import Amount, Amounts
 from analysis.invoices.checks import ZERO, is_tax_on
 from analysis.invoices.numbers import CENT
 from analysis.invoices.roles import Role
+from analysis.invoices.rows import Span
 from analysis.invoices.taxes import Tax, find_taxes
 
 Signs = dict[Role, tuple[int, ...]]
 _BEFORE_TOTAL: Signs = {"discount": (-1,), "withheld": (-1,), "charge": (1,), "rounding": (1, -1)}
 _AFTER_TOTAL: Signs = _BEFORE_TOTAL | {"payment": (-1,), "commission": (-1,), "previous": (1, -1)}
+_BALANCE: Signs = {"previous": (1, -1), "payment": (-1,)}
 
 
 class Step(NamedTuple):
@@ -112,6 +114,12 @@ class Totals:
         for due in sorted(labelled, key=lambda each: each.value == total.value):
             for start in total.prints if due.value != total.value else ():
                 if steps := self._path(start, due, _AFTER_TOTAL):
+                    return due, steps
+            # An earlier balance and its payment are usually listed above the new charges.
+            earlier = self.amounts.with_role("previous", th.MIN_SUMMARY_LABEL)[:1]
+            for first in earlier if due.value != total.value else ():
+                start = replace(total.amount, span=Span(first.row, 0, 0))
+                if steps := self._path(start, due, _BALANCE):
                     return due, steps
         sure = [due for due in labelled if due.weight("due") >= th.SURE_LABEL]
         if not sure:
@@ -224,7 +232,11 @@ class Totals:
             if start.position < each.position < end.position
             and (found := {sign for role in each.roles for sign in signs.get(role, ())})
         ][-th.MAX_STEPS :]
-        if start.weight("net") >= th.SURE_LABEL and end.weight("total") > th.MIN_TOTAL_LABEL:
+        if (
+            "charge" in signs
+            and start.weight("net") >= th.SURE_LABEL
+            and end.weight("total") > th.MIN_TOTAL_LABEL
+        ):
             # Between a subtotal and the total, an amount is an adjustment whatever it is called.
             rows = list(
                 takewhile(lambda row: row is not end.row, start.row.downwards(th.MAX_SUMMARY_ROWS))

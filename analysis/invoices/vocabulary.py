@@ -67,7 +67,8 @@ WORDS = {
     "page": "page pg seite blatt página pág pagina blad bladzijde strona sida side",
     # Sums.
     "total": """total totals tot ttl sum summe gesamt insgesamt totaux totale totali totaal
-        totales suma razem totalt celkem jumlah yhteensä ukupno összesen toplam итого 合计 合計""",
+        totales suma razem totalt celkem jumlah yhteensä ukupno összesen toplam итого 合计 合計
+        current_charges new_charges""",
     "total final": """grand_total endbetrag endsumme gesamtbetrag gesamtsumme total_général
         total_general gran_total totale_complessivo totale_documento eindtotaal eindbedrag
         totaalbedrag valor_total importe_total montant_total 价税合计""",
@@ -77,7 +78,7 @@ WORDS = {
     "amount": """amount amt value betrag beitrag wert montant somme importe monto valor importo
         valore bedrag waarde kwota wartość valoare belopp beløb částka line_total extended
         ext""",
-    "net": "net nett netto netta neto nette nets líquido",
+    "net": "net nett netto netta neto nette nets líquido ohne_abzug",
     "gross": "gross brutto brut bruto",
     "base": """base basis taxable bemessungsgrundlage imponible imponibile gravado gravada
         grondslag assiette základ baza goods""",

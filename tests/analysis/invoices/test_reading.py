@@ -139,6 +139,13 @@ def test_a_misprinted_total_never_passes(read):
             "85.00",
         ),
         ("Total|100.00\nPrevious balance|40.00\nAmount due|140.00", None, None, "100.00", "140.00"),
+        (
+            "Subtotal|100.00\nPostage|5.00\nTotal|105.00\nincl. VAT|5.00",
+            "100.00",
+            "5.00",
+            "105.00",
+            None,
+        ),
         ("Total|100.00\nCash|150.00\nChange|50.00\nYou saved|12.00", None, None, "100.00", None),
     ],
 )
@@ -207,6 +214,15 @@ def test_the_qr_code_for_paying_confirms_or_contradicts_the_page(printed, amount
     assert reason or values(record, "iban") == ["DE89370400440532013000"]
 
 
+def test_an_earlier_balance_and_a_cash_discount_change_neither_total_nor_due_date():
+    [record] = records(
+        HEAD + "Previous balance|80.00\nPlan|50.00\nData|10.00\nTotal current charges|60.00\n"
+        "Total amount due|140.00\nZahlung bis 22.03.2024: 2% Skonto\nohne Abzug bis 14.04.2024"
+    )
+    assert values(record, "total", "amount_due", "due_date") == ["60.00", "140.00", "2024-04-14"]
+    assert len(record.items) == 2 and not record.needs_review
+
+
 def test_a_badly_read_till_roll_is_understood():
     [record] = records(
         "KEDAI MAJU SDN BHD\nNO.37, JALAN SAGU 18\nB1ll No: 0042\n05/03/2018 11:23\n"
@@ -224,6 +240,7 @@ def test_a_badly_read_till_roll_is_understood():
     "text",
     [
         "\n".join(LETTER),
+        "Acme Ltd\nReminder\nInvoice No. 17 of 5 March 2024|119.00\nFee|5.00\nTotal|124.00",
         "Annual report 2023\nRevenue|$1,200.50\nCosts|$800.25\nTotal|$2,000.75",
         *(
             HEAD.replace("INVOICE\nInvoice", f"{title}\nRef")
