@@ -99,7 +99,8 @@ def _cut_lines(
         owners.update({word_key(word): region for cell in table.cells for word in cell.words})
     numbers = [word for word in page.words if page.region_of(word).kind in MARGIN_MARKS]
     taken = set(map(word_key, numbers))
-    lines, containers = [], {}
+    lines: list[StyledLine] = []
+    containers: Containers = {}
     known = {n for n, each in enumerate(page.regions) if each.kind in KINDS and each.kind != "code"}
 
     def part_of(word: Word) -> tuple[Region | None, int]:

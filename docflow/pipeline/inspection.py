@@ -1,6 +1,7 @@
 """Draw and describe what the analysis finds on one page, for `docflow inspect`."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,7 @@ LONGEST_SIDE, LEGEND_HEIGHT, LABEL_SIZE = 2000, 36, 16  # pixels
 COLOURS = {
     "word": "#a8a8a8",
     "rule": "#00b0c8",
+    "zone": "#c8a000",
     "region": "#9040d0",
     "kept table": "#008a20",
     "dropped table": "#e00000",
@@ -93,6 +95,11 @@ class Picture:
             self._outline(word.box, "word", 1)
         for rule in self._page.rules:
             self._outline(rule, "rule", 3)
+        zones = defaultdict(list)
+        for word in self._page.words:
+            zones[word.zone].append(word.box)
+        for boxes in zones.values() if len(zones) > 1 else ():
+            self._outline(Box.around(boxes).grown(4), "zone")
         for region in regions:
             corners = self._outline(region.box.grown(2), "region", 1)
             self._label(corners[1], region.kind.lower(), "region", "rd")

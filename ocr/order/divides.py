@@ -23,6 +23,7 @@ from ocr.order.sides import (
     drift_apart,
     flows,
     has_fields,
+    has_own_labels,
     is_address,
     stands_alone,
 )
@@ -168,6 +169,8 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
         return len(more.lines) > 1 or gap > th.FAR_APART
     if len(more.lines) < 2 or _are_side_heads(left, right):
         return False
+    if has_own_labels(left) and has_own_labels(right):
+        return True
     is_block = is_ruled or len(fewer.lines) > 1  # a lone line may be a value that was typed later
     if is_block and gap > th.WIDE_DIVIDE and not in_table and len(fewer.lines) < len(more.lines):
         return all(WORD.search(side.lines[0][0].text) for side in (left, right))

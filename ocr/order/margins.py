@@ -4,6 +4,7 @@ These are the numbers that count the lines of a pleading, a bill or a manuscript
 brackets that divides the caption of a court filing.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,6 +15,7 @@ from ocr.order.fragments import Fragment, into_rows, split_where
 from ocr.page import Box, Line, Word
 
 RULE_SIGNS = frozenset(")§|")
+_AMOUNT = re.compile(r"\d[.,]\d+\W?$")
 
 
 def find_typed_rules(fragments: list[Line]) -> Iterator[list[Word]]:
@@ -86,6 +88,12 @@ def _counts_lines(column: list[Word], lines: list[Line]) -> bool:
     crossing = sum(any(w.box.left < right and left < w.box.right for w in text) for text in texts)
     if crossing > len(texts) // 10 or len(texts) > th.MAX_LINES_A_NUMBER * usual * len(column):
         return False
+    with_amounts = sum(
+        bool(_AMOUNT.search(text[-1].text)) and len(Line(text[-2:]).split_at_gaps()) > 1
+        for text in texts
+    )
+    if 2 * with_amounts > len(texts) > 0:
+        return False  # they number the rows of a table
     # The items of a list, an index or a receipt each start anew, and none is empty.
     run_on = sum(
         len(a) > th.LONG_LINE and b[0].text[0].islower() and b[0].text != a[0].text

@@ -125,7 +125,8 @@ class _Gap:
                 return range(start, stop)
 
     def _passes(self, row: Row) -> bool:
-        left, right, met = self._left, self._right, {}
+        left, right = self._left, self._right
+        met: dict[Run, bool] = {}
         for fragment in row:
             run = self._run_of.get(fragment)
             is_right = fragment.left - left > right - fragment.right

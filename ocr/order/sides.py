@@ -76,6 +76,16 @@ def has_fields(side: Side) -> bool:
     return 2 * sum(bool(FIELD.match(text)) for text in texts) >= len(side.lines)
 
 
+def has_own_labels(side: Side) -> bool:
+    """Whether its lines are by turns a label and, in another type, the value under it."""
+    if len(side.lines) % 2 or any(len(line) > 1 for line in side.lines):
+        return False
+    words = [line[0].words[0] for line in side.lines]
+    labels, values = ({(w.font, round(w.size)) for w in words[start::2]} for start in (0, 1))
+    is_worded = all(WORD.search(line[0].text) for line in side.lines[::2])
+    return is_worded and not words[0].scanned and len(labels) == 1 and labels.isdisjoint(values)
+
+
 def are_details(side: Side) -> bool:
     """Whether most lines are a label and its value, and no label comes twice."""
     labels = [

@@ -51,6 +51,10 @@ def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[El
     return found
 
 
+def is_in_cell(element: Element) -> bool:
+    return any(each.role in CELLS for each in element.lineage())
+
+
 def _starts_on(tree: StructureTree, section: Element | None, index: int) -> ObjectId | None:
     """The page on which a row starts, if there is such a row and it says so."""
     rows = tree.children(section, index, index + 1) if section and index >= 0 else []

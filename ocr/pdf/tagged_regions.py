@@ -11,7 +11,7 @@ from itertools import groupby, pairwise, starmap
 
 from ocr.page import GridCell, Line, Page, Region, RegionKind, Word
 from ocr.pdf import thresholds as th
-from ocr.pdf.tagged_cells import find_cells
+from ocr.pdf.tagged_cells import find_cells, is_in_cell
 from ocr.pdf.tags import ARTIFACT, Element, StructureTree
 
 INLINE = {"Span", "Link", "Reference", "Quote", "Em", "Strong", "Sub", "Annot", "NonStruct"}
@@ -39,12 +39,15 @@ def apply_tags(
     `owners` has the element for each marked-content id, and `id_of` gives a word's id.
     """
     owned: Blocks = defaultdict(list)
-    artifacts, untagged = [], []
+    artifacts: list[Word] = []
+    untagged: list[Word] = []
     for word in page.words:
         number = id_of(word)
-        if word.region >= 0 or word.turn:
+        owner = owners[number] if 0 <= number < len(owners) else None
+        # What looks like a column of line numbers may be a table's.
+        if word.turn or (word.region >= 0 and not (owner and is_in_cell(owner))):
             continue
-        if 0 <= number < len(owners) and (owner := owners[number]):
+        if owner:
             owned[owner].append(word)
         else:
             (artifacts if number == ARTIFACT else untagged).append(word)

@@ -52,7 +52,8 @@ class Element(Struct, eq=False):
     def span(self, name: str) -> int:
         """The table attribute /RowSpan or /ColSpan."""
         values = (each.get(name) for each in _dictionaries(self.source.get("/A")))
-        return next((min(n, MAX_SPAN) for n in values if isinstance(n, int) and n > 0), 1)
+        spans = [int(value) for value in values if isinstance(value, int)]
+        return min(max([1, *spans]), MAX_SPAN)
 
 
 class StructureTree:
@@ -108,7 +109,7 @@ class StructureTree:
             return None
         return Element(self._role(name), parent, (*(parent.path if parent else ()), index), source)
 
-    def _role(self, name: Object) -> str:
+    def _role(self, name: Name) -> str:
         for _ in range(MAX_ALIASES):
             alias = self._aliases.get(name)
             if not isinstance(alias, Name) or alias == name or _text(name) in STYLES:

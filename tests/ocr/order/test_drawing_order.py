@@ -148,3 +148,19 @@ def test_blocks_in_capitals_are_read_in_turn():
         *blocks[0],
         *blocks[1],
     ]
+
+
+def test_the_numbers_of_an_unruled_tables_rows_are_no_line_numbers():
+    numbers = column([str(number) for number in range(1, 13)], 0, 0)
+    lines = numbers + column(prose(12, 50), 6, 0) + column(["4.50"] * 12, 62, 0)
+    assert read(lines)[0] == f"1 {prose(12, 50)[0]} 4.50"
+
+
+def test_each_label_is_read_with_the_value_that_is_drawn_under_it():
+    boxes = [("BILL DATE", "2/12/31"), ("DATE DUE", "23/12/31")]
+    lines = [
+        Line(words_at(text, 16 * n, row, font=row + 1))
+        for n, box in enumerate(boxes)
+        for row, text in enumerate(box)
+    ]
+    assert read(drawn(lines)) == [*boxes[0], *boxes[1]]
