@@ -159,8 +159,12 @@ def _is_show_through(marks: list[Faint], strokes: Raster, contrast: Raster) -> b
                 return False
             marks = [each for each in marks if each.detail > th.SAME_DETAIL * line.detail]
             break
-    visible = [each for each in marks if each.contrast > th.MAX_TRACE]
-    marks = visible if len(marks) - len(visible) >= th.MIN_TRACES else marks
+    # Barely visible marks that could not be read count only if they are few and long.
+    traces = [each for each in marks if each.contrast <= th.MAX_TRACE]
+    marks = [each for each in marks if each.contrast > th.MAX_TRACE]
+    if len(traces) < th.MIN_TRACES:
+        shortest = strokes.pixels(th.MIN_TRACE_LENGTH)
+        marks += [each for each in traces if max(each.mark.shape.shape) >= shortest]
     sharp = [each for each in marks if each.sharpness >= th.MIN_SHARPNESS]
     return _are_in_shade(sharp, contrast)
 

@@ -73,11 +73,9 @@ HOLE_QUANTILE, MAX_HOLE_ERROR = 0.7, 0.11  # of those points, which are within t
 # Blank pages: show-through
 DETAIL_SPAN = 0.85  # of the blur that measures sharpness
 MIN_SHARPNESS = 0.3  # of its contrast that this blur takes from a mark on this side of the paper
-SHADE_SPAN, MIN_SHADE = (
-    7.0,
-    0.35,
-)  # of an area at a mark; its mean contrast, as a share of the mark's
+SHADE_SPAN, MIN_SHADE = 7.0, 0.35  # of the area at a mark; its mean contrast over the mark's
 MAX_TRACE, MIN_TRACES = 0.06, 10  # contrast; so many illegible marks this pale are the paper's own
+MIN_TRACE_LENGTH = 10.0  # of one of fewer such marks, for it to count
 MIN_LINE_HEIGHT, MAX_LINE_HEIGHT, MAX_LINE_SLOPE = 1.2, 8.0, 0.03  # of a line of text
 SAMPLE_LENGTH = 18.0  # of the part of a line that is read
 SAMPLE_PADDING, MIN_SAMPLE_LETTERS = 0.3, 5  # of its height; fewer letters lower its legibility
