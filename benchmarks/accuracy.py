@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks import awkward, cells, forms, invoices, markdown, scoring
+from benchmarks import awkward, cells, forms, invoices, markdown, scoring, signatures
 
 BASELINE = Path(__file__).with_name("baseline.tsv")
 OUTPUTS = "text,tables,forms,blocks,markdown"
@@ -60,7 +60,8 @@ def score_set(folder: Path, out: Path) -> Scores:
     if not (documents := list(filter(_is_labelled, files))):
         print(f"{folder.name}: no truth for any of docflow's outputs")
         return {}
-    _process(documents, OUTPUTS, out)
+    is_signed = any(map(signatures.true_boxes, documents))
+    _process(documents, f"{OUTPUTS},signatures" if is_signed else OUTPUTS, out)
     return {
         (folder.name, measure, document.name): round(score, 4)
         for document in documents
@@ -88,6 +89,8 @@ def _score_invoices(documents: list[Path], out: Path) -> Scores:
 
 
 def _is_labelled(document: Path) -> bool:
+    if signatures.true_boxes(document) is not None:
+        return True
     truths = (scoring.truth_file, cells.readings, forms.true_pairs)
     return document.with_suffix(".md").exists() or any(truth(document) for truth in truths)
 
@@ -106,6 +109,8 @@ def score_document(document: Path, results: Path) -> Iterator[tuple[str, float]]
         yield "tables", max(cells.score(found, truth, fuzzy=False).f1 for truth in readings)
     if pairs := forms.true_pairs(document):
         yield "fields", forms.f1(forms.pairs_in(results / "blocks.json"), pairs)
+    if (boxes := signatures.true_boxes(document)) is not None:
+        yield "signatures", signatures.f1(boxes, results / "blocks.json")
     if (true_markdown := document.with_suffix(".md")).exists():
         texts = (path.read_text() for path in (true_markdown, results / "document.md"))
         yield from markdown.score(*texts).items()

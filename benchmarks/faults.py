@@ -25,12 +25,16 @@ import requests
 
 from benchmarks.fault_injection import Fault, FaultInjector
 from tests import faults
+from tests.batches import bars
 from tests.disks import SmallDisk
 from tests.mariadb import MariaDB
 from tests.mysql import MySQL
+from tests.post import mail, paragraph, word_file
 from tests.printing import LETTER, render, scan, typeset
 from tests.s3 import S3Proxy, S3Server
 from tests.service import TIMEOUT, Api, Receiver, Service, eventually, is_running
+from tests.signing import signed_letter
+from tests.textract import bill
 
 DATABASES = ("sqlite", "mariadb", "mysql")
 SERVERS = {"mariadb": MariaDB, "mysql": MySQL}
@@ -38,7 +42,11 @@ CLIENTS = 8
 PASSWORD = "sesame"
 CRASHING = "crashing"
 MIX = {"page": 45, "book": 15, "text": 15, "scan": 8, "photo": 4, "locked": 5, "broken": 7.5}
-MIX[CRASHING] = 0.5
+MIX |= {"mail": 6, "word": 3, "batch": 3, CRASHING: 0.5}
+NAMES = {"mail": "post.eml", "word": "order.docx"}
+OUTPUTS = "pdf,text,tables,forms,markdown"
+POST_OUTPUTS = "pdf,text,forms,chunks,signatures,invoices,documents"  # for these kinds:
+POST_KINDS = ("mail", "word", "batch")
 VARIANTS = 3  # of each kind, so that a result under the wrong job shows
 BOOK_PAGES = 3, 11, 48  # the last is long enough for reads of several pages
 SLIP = 400, 200  # points
@@ -181,6 +189,13 @@ def make(sample: Sample) -> bytes:
         case "locked":
             with pikepdf.open(io.BytesIO(typeset(lines, LETTER))) as pdf:
                 pdf.save(buffer, encryption=pikepdf.Encryption(user=PASSWORD, owner=PASSWORD))
+        case "mail":
+            bills = [(f"{n}.pdf", typeset(bill(f"R-{sample.variant}-{n}"))) for n in (1, 2)]
+            return mail(" ".join(lines), bills).as_bytes()
+        case "word":
+            return word_file(*map(paragraph, lines), paragraph(lines[0], new_page=True))
+        case "batch":
+            return typeset(bill(f"B-{sample.variant}"), bars, signed_letter)
         case "broken":
             return b"%PDF-1.7\n" + bytes(100 + sample.variant)
         case _:
@@ -206,10 +221,11 @@ class Client:
             return {"id": key}
         if data.startswith(b"%PDF") and key.endswith(tuple("02468")):
             data += f"%{key}\n".encode()  # so that half are new documents, and half have twins
-        fields = {"callback_url": self.callback_url, "outputs": "pdf,text,tables,forms,markdown"}
+        outputs = POST_OUTPUTS if sample.kind in POST_KINDS else OUTPUTS
+        fields = {"callback_url": self.callback_url, "outputs": outputs}
         fields |= {"password": PASSWORD} if sample.kind == "locked" else {}
-        headers = {"Idempotency-Key": key}
-        job = self._retry(lambda: self.api.upload(data, headers=headers, **fields)).json()
+        name, headers = NAMES.get(sample.kind, "document.pdf"), {"Idempotency-Key": key}
+        job = self._retry(lambda: self.api.upload(data, name, headers, **fields)).json()
 
         def has_ended() -> bool:
             job.update(self._retry(lambda: self.api.get(job["url"], params={"wait": 5})).json())
@@ -250,7 +266,12 @@ def outcome(api: Api, job: dict[str, Any]) -> dict[str, object]:
     facts = {name: job[name] for name in ("status", "pages", "warnings")}
     # The last of a crashing file's attempts may have been ended by a fault instead.
     facts["error"] = job["error"] if job["pages"] is None and job["attempts"] < 3 else None
-    return facts | {name: content(name, api.result(job, name)) for name in job["results"]}
+    names = [name for name in job["results"] if not name.startswith("invoices.")]
+    if names != list(job["results"]):
+        # Their files say which invoices are duplicates, and that depends on the order of arrival.
+        stored = api.get("invoices/", params={"job": job["id"]}).json()["results"]
+        facts["invoices"] = [(invoice["fields"], invoice["items"]) for invoice in stored]
+    return facts | {name: content(name, api.result(job, name)) for name in names}
 
 
 def content(name: str, data: bytes) -> object:
@@ -310,6 +331,8 @@ def leftovers(service: Service, storage: Storage, injector: FaultInjector) -> It
 def unmatched(service: Service, stored: set[str]) -> set[str]:
     tables = ("jobs_document", "jobs_storedpage", "jobs_result")
     keys = {key for table in tables for (key,) in service.sql(f"SELECT `key` FROM {table}") if key}
+    converted = service.sql("SELECT replacement_key FROM ocr_requests WHERE replacement_key <> ''")
+    keys |= {key for (key,) in converted}
     return {key for key in stored ^ keys if "/picture-" not in key}  # pictures have no rows
 
 

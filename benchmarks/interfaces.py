@@ -39,6 +39,10 @@ FEATURES = (
     "forms",
     "blocks,tables,forms",
     "markdown",
+    "chunks",
+    "forms,signatures",
+    "invoices",
+    "documents",
     "text+spacy",
 )
 ALL = "pdf,text,tables,forms"

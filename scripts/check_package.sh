@@ -32,6 +32,15 @@ docflow --version
 docflow models list >/dev/null
 docflow process "$sample" --out results --outputs pdfa,text,tables,forms,blocks,markdown,chunks
 grep --quiet --ignore-case invoice results/sample/text.txt
+docflow process "$sample" --out post --outputs signatures,invoices,documents
+grep --quiet '"total"' post/sample/invoices.json
+test -s post/sample/document-1.pdf
+printf 'From: post@example.org\nSubject: Chairs\n\nSeven garden chairs\n' >mail.eml
+printf '{\\rtf1 Seven garden chairs}' >letter.rtf
+docflow process mail.eml letter.rtf --out results
+for name in mail letter; do
+    grep --quiet 'Seven garden chairs' "results/$name/text.txt"
+done
 
 DOCFLOW_BIND=127.0.0.1:0 DOCFLOW_WORKERS=1 docflow serve >welcome &
 server=$!
