@@ -91,10 +91,11 @@ class Jobs(ClientView):
     @extend_schema(parameters=[parameters.WaitSerializer])
     def get_job(self, request: Request, id: str) -> Response:
         """Get a job, or wait for it to end."""
-        job, seconds = self._job(id), self._wait_seconds()
-        if job.status in Job.ACTIVE:
-            wait_for_end(job.pk, seconds)
-        return self._current(id)
+        response, seconds = self._current(id), self._wait_seconds()
+        if seconds and response.data["status"] in Job.ACTIVE:
+            wait_for_end(int(id), seconds)
+            return self._current(id)
+        return response
 
     @extend_schema(request=parameters.PriorityChangeSerializer)
     def change_priority(self, request: Request, id: str) -> Response:

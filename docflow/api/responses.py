@@ -1,5 +1,6 @@
 """The JSON that the API answers with."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.urls import reverse
@@ -90,15 +91,21 @@ class JobSerializer(serializers.ModelSerializer):
         return {"code": job.error_code, "message": job.error_message} if job.error_code else None
 
     def get_results(self, job: Job) -> dict[str, str]:
-        url = self.get_url(job)
-        return {result.name: f"{url}results/{result.name}" for result in job.results.all()}
+        url, results = self.get_url(job), [] if job.status in Job.ACTIVE else job.results.all()
+        return {result.name: f"{url}results/{result.name}" for result in results}
 
     def get_original(self, job: Job) -> str | None:
         return None if job.is_batch else f"{self.get_url(job)}original"
 
 
 def describe(job: Job, origin: str) -> dict[str, Any]:
-    return JobSerializer(job, context={"origin": origin}).data
+    return _job_serializer(origin).to_representation(job)
+
+
+@lru_cache(maxsize=16)
+def _job_serializer(origin: str) -> JobSerializer:
+    """Reused, since building its fields takes longer than the rest of a request."""
+    return JobSerializer(context={"origin": origin})
 
 
 class AttemptSerializer(serializers.ModelSerializer):

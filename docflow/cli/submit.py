@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 import requests
 
-from docflow.cli import documents
+from docflow.cli import documents, invoice_export
 from docflow.cli.documents import Reporter
 from docflow.client import ACTIVE, DEFAULT_URL, Client, Error, Job
 from docflow.pipeline.options import OPTIONS
@@ -35,6 +35,7 @@ Value = TypeVar("Value")
 
 def add_arguments(parser: ArgumentParser) -> None:
     documents.add_arguments(parser)
+    invoice_export.add_argument(parser)
     parser.add_argument("--priority", type=int, metavar="N", help="larger first (default: 0)")
     parser.add_argument("--reference", metavar="TEXT", help="to find these jobs by, later")
     parser.add_argument("--url", default="", help=f"default: DOCFLOW_URL, or {DEFAULT_URL}")
@@ -53,6 +54,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _submit(arguments: Namespace, client: Client, reporter: Reporter) -> None:
+    invoice_export.request_output(arguments)
     # A wrong address or token shows before any upload.
     _retry_while_busy(lambda: next(client.jobs(limit=1), None), reporter)
     out = documents.output_folder(arguments, reporter)
@@ -61,10 +63,12 @@ def _submit(arguments: Namespace, client: Client, reporter: Reporter) -> None:
     if not client.is_healthy():
         warning = "The server has no worker, or cannot use its storage. Jobs will wait."
         reporter.say(f"docflow: warning: {warning}", sys.stderr)
+    export = invoice_export.InvoiceExport(arguments.export, out.sources, reporter)
     arguments.out.mkdir(parents=True, exist_ok=True)
     fields = {name: getattr(arguments, name) for name in FIELDS}
-    with closing(Transfer(client, reporter, out)) as transfer:
+    with closing(Transfer(client, reporter, out, export)) as transfer:
         transfer.run(fields)
+    export.write()
 
 
 def _retry_while_busy(request: Callable[[], Value], reporter: Reporter) -> Value:
@@ -93,8 +97,14 @@ def _explanation(error: Exception, client: Client) -> str:
 class Transfer:
     """Uploads files while earlier ones are being read, and saves their results in order."""
 
-    def __init__(self, client: Client, reporter: Reporter, out: OutputFolder):
-        self.client, self.reporter, self.out = client, reporter, out
+    def __init__(
+        self,
+        client: Client,
+        reporter: Reporter,
+        out: OutputFolder,
+        export: invoice_export.InvoiceExport,
+    ):
+        self.client, self.reporter, self.out, self.export = client, reporter, out, export
         self.sent: deque[tuple[Path, Job]] = deque()
 
     def run(self, fields: dict[str, Any]) -> None:
@@ -131,6 +141,7 @@ class Transfer:
             target = self.out.publish(source, Path(staging), [path.name for path in saved])
         warnings = msgspec.convert(job["warnings"], list[Notice])
         self.reporter.saved(source, target, job["pages"], warnings)
+        self.export.add(source, target, list(job["results"]))
 
     def _advance(self, source: Path, job: Job) -> None:
         pages, has_ended = job["pages"] or 0, job["status"] not in ACTIVE

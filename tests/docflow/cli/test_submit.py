@@ -1,5 +1,6 @@
 """`docflow submit`, against the real server."""
 
+import csv
 import os
 import pty
 import socket
@@ -11,6 +12,7 @@ from docflow.cli import main, submit
 from docflow.client import Client, Error
 from tests.commands import names_in, written
 from tests.printing import LETTER, typeset
+from tests.textract import bill
 
 PDF = typeset(LETTER)
 
@@ -101,3 +103,18 @@ def test_a_fault_that_every_file_would_meet_is_reported_once(
             assert main(arguments(service, *files, "--out", tmp_path / "out", option)) == 2
             [line] = capsys.readouterr().err.splitlines()
             assert hint in line
+
+
+def test_the_invoices_of_all_the_files_can_be_exported(service, tmp_path, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    for number in "S-701", "S-702":
+        written(tmp_path / "in" / f"{number}.pdf", typeset(bill(number)))
+    export = tmp_path / "all.csv"
+
+    assert main(arguments(service, tmp_path / "in", "--out", tmp_path, "--export", export)) == 0
+
+    rows = csv.DictReader(export.read_text("utf-8-sig").splitlines())
+    assert [(row["number"], row["total"]) for row in rows] == [
+        ("S-701", "312.00"),
+        ("S-702", "312.00"),
+    ]
