@@ -77,7 +77,7 @@ def _find_regions(
     regions = gather_labels(list(with_wordless(page, regions, figures)), body, profile.body_font)
     regions = mark_formulas(regions)
     mark_footnotes(regions, page.rules, body)
-    regions = mark_headings(regions, body, page.number, profile)
+    regions = mark_headings(regions, body, page, profile)
     regions = gather_lists(regions)
     _mark_key_values(regions, fields)
     return [*head, *regions, *numbers, *foot]

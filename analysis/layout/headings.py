@@ -13,7 +13,7 @@ from analysis.layout.profile import Profile
 from analysis.text.geometry import split_runs
 from analysis.text.patterns import caption_label
 from ocr.order.blocks import DETAIL
-from ocr.page import Bookmark, Box
+from ocr.page import Bookmark, Box, Page
 
 SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+)\.? ")
 _DIVISION = (
@@ -28,6 +28,7 @@ _DATE = re.compile(
 _KEY_FIGURE = re.compile(r"\W{0,2}\d[\d.,]* ?(?:st|nd|rd|th|bn|[mkx]|million|billion)?\W{0,2}")
 _ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)(?:$|[.:—–-])")
 _NOT_IN_HEADINGS = re.compile(r"[=√∑∫≤≥☐☑☒]|(?:\. ?){5}")  # a formula, or a line of a form
+_PLAIN_HEADING = re.compile(r"(?!Dear |To )[A-ZÀ-Ý][^:;=@]{3,}[\w)]")
 _FIELD = re.compile(r".*: .*\d")
 
 
@@ -62,9 +63,7 @@ def _names(title: str) -> list[str]:
     return list(filter(None, [squeezed(title), label and squeezed(title[label.end() :])]))
 
 
-def mark_headings(
-    regions: list[Region], body: float, page_number: int, profile: Profile
-) -> list[Region]:
+def mark_headings(regions: list[Region], body: float, page: Page, profile: Profile) -> list[Region]:
     """Change the kind of the regions that are headings."""
     texts = [region for region in regions if region.lines]
     for before, region, following in zip([None, *texts], texts, [*texts[1:], None], strict=False):
@@ -75,16 +74,50 @@ def mark_headings(
         ends_figure = before and _KEY_FIGURE.fullmatch(before.text) and region.text[0].islower()
         if ends_list or ends_figure or _KEY_FIGURE.fullmatch(region.text):
             continue
-        if profile.has_tagged_headings and _is_tagged_as_text(region, body, page_number, profile):
+        if profile.has_tagged_headings and _is_tagged_as_text(region, body, page.number, profile):
             continue
         if _is_heading(region, following, body, profile.heading_styles):
             region.kind = Kind.SECTION_HEADER
+    if not profile.has_tagged_headings:
+        _mark_plain(texts, page)
     _unmark_lettering(regions)
     regions = _with_labels_joined(regions, body)
-    _mark_title(regions, body, page_number)
+    _mark_title(regions, body, page.number)
     _unmark_authors(regions)
     _unmark_empty_sections(regions)
     return regions
+
+
+def _mark_plain(texts: list[Region], page: Page) -> None:
+    """Mark the headings in the body's own type: short lines over prose.
+
+    Each must be underlined, or be one of several that have more space above them than below.
+    """
+    spaced = []
+    for before, region, after in zip([None, *texts], texts, texts[1:], strict=False):
+        line = region.lines[0]
+        is_short = len(region.lines) == 1 and len(line.words) <= th.MAX_LEAD_WORDS
+        if region.kind is not Kind.TEXT or not is_short or not _PLAIN_HEADING.fullmatch(line.text):
+            continue
+        below = step(line, after.lines[0])
+        if after.kind is not Kind.TEXT or not _wraps(after) or is_row(line) or below < 0:
+            continue
+        if _is_underlined(line, page):
+            region.kind = Kind.SECTION_HEADER
+        elif before and before.lines[-1].ends_sentence and len(after.lines) > 2:
+            spaced += [region] * (step(before.lines[-1], line) > below + th.PARAGRAPH_GAP)
+    for region in spaced if len(spaced) >= th.MIN_STYLE_LEADS else ():
+        region.kind = Kind.SECTION_HEADER
+
+
+def _is_underlined(line: StyledLine, page: Page) -> bool:
+    box, reach = line.box, line.size / 2
+    is_link = any(link.box.contains(box.centre) for link in page.links)
+    return not is_link and any(
+        max(abs(rule.left - box.left), abs(rule.right - box.right), abs(rule.top - box.bottom))
+        < reach
+        for rule in page.rules
+    )
 
 
 def _is_tagged_as_text(region: Region, body: float, page_number: int, profile: Profile) -> bool:

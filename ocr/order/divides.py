@@ -163,8 +163,13 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
     """Whether two blocks that are drawn or ruled apart are also read apart, unlike a table's."""
     fewer, more = sorted((left, right), key=lambda side: len(side.lines))
     gap = (right.box.left - left.box.right) / unit
-    if left.box.y_overlap(right.box) <= 0 or (in_table and len(fewer.lines) < 2):
+    if left.box.y_overlap(right.box) <= 0 or (in_table and len(right.lines) < 2):
         return False
+    if len(left.lines) == 1 < len(right.lines) and left.is_scanned == right.is_scanned:
+        # A label beside the middle of its text comes before all of it.
+        is_lower = not _share_row(left.lines[0][0], right.lines[0][0])
+        if in_table or is_lower:
+            return is_lower and not left.has_rows and stands_alone(left) and stands_alone(right)
     if left.is_scanned != right.is_scanned:  # one is the lettering of a picture
         return len(more.lines) > 1 or gap > th.FAR_APART
     if len(more.lines) < 2 or _are_side_heads(left, right):
@@ -182,9 +187,7 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
         return is_free and (flows(left) or flows(right))
     if flows(left) or (flows(right) and not _are_values(left, right, unit)):
         return True
-    if len(fewer.lines) < 2:  # a label beside the middle of its text comes before all of it
-        return fewer is left and not _share_row(left.lines[0][0], right.lines[0][0])
-    if in_table and (left.has_cells or right.has_cells):
+    if len(fewer.lines) < 2 or (in_table and (left.has_cells or right.has_cells)):
         return False
     is_whole = any(is_address(side) or has_fields(side) for side in (left, right))
     # A table that is drawn by columns has one cell in each line of a run.

@@ -318,3 +318,11 @@ def test_a_page_number_under_short_pages_is_left_out(sheets, tmp_path):
         sheets.add(str(50 + page), x=292)
         sheets.turn()
     assert not {"51", "52"} & set(sheets.blocks(tmp_path))
+
+
+def test_headings_in_the_bodys_type_are_known_by_the_space_above_them(sheets, tmp_path):
+    sheets.add(*PROSE)
+    for heading in "Summer routes", "Winter routes":
+        sheets.add(heading, gap=24)
+        sheets.add(*PROSE, gap=8)
+    assert sheets.blocks(tmp_path)[1::2] == ["## Summer routes", "## Winter routes"]
