@@ -6,45 +6,57 @@ from itertools import pairwise
 
 from analysis.forms import thresholds as th
 from analysis.forms import vocabulary
-from analysis.forms.neighbours import Neighbours
+from analysis.forms.neighbours import Neighbours, aligned
 from analysis.forms.segments import Segment
 from analysis.text import patterns
 from analysis.text.numbers import Notation, read_number
 
-_LINE_NUMBER = re.compile(r"(\d{1,2})([a-wz]?)")
+_LINE_NUMBER = re.compile(r"(\d{1,2})([a-wz]?)\.?")
 _BASE = re.compile(r"(?i)bas[ei]|assiette|taxable|\b(?:net|netto|ht|excl|incl|inkl)\b")
 _RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,3})?) ?%")
 
 
 def mark_numbered_lines(segments: list[Segment], near: Neighbours) -> None:
-    """On a tax form, tie each label to the amount after the repeated number of its line."""
-    prices = [segment for segment in segments if patterns.is_amount(segment.text)]
-    numbered = [
-        (label, number, price)
-        for price in prices
-        if (number := near.before(price.box)) and _LINE_NUMBER.fullmatch(number.text)
-        if (label := near.before(number.box)) and len(label.text) > len(number.text) + 2
-        if patterns.has_letters(label.text) and _repeats(number, label, near)
-    ]
-    if len({number.text for _, number, _ in numbered}) < th.MIN_NUMBERED_LINES:
+    """On a tax form, tie each label to the amount after the repeated number of its line.
+
+    That number is neither a key nor a value, even where the place for the amount is empty.
+    """
+    numbers = [each for each in segments if _LINE_NUMBER.fullmatch(each.text)]
+    labelled = [(number, label) for number in numbers if (label := _label_before(number, near))]
+    repeated = [number for number, label in labelled if _repeats(number, label, near)]
+    if len({number.text for number in repeated}) < th.MIN_NUMBERED_LINES:
         return
-    edges = {round(price.box.right) for *_, price in numbered}
-    for price in prices:
-        if not any(abs(price.box.right - edge) < price.size for edge in edges):
-            continue
-        label = near.before(price.box)
-        if label and _LINE_NUMBER.fullmatch(label.text):
-            label.taken = True
-            label = near.before(label.box)
-        if label and patterns.has_letters(label.text):
-            label.amount, label.in_record, label.in_table = price, False, False
+    edges = set()
+    for number, label in labelled:
+        if number in repeated or any(aligned(number, other) for other in repeated):
+            number.taken = label.is_numbered_line = True
+            amount = near.after(number.box)
+            if amount and patterns.is_amount(amount.text) and amount not in repeated:
+                label.amount = amount
+                edges.add(round(amount.box.right))
+    for amount in segments:  # OCR may have lost the number
+        is_flush = any(abs(amount.box.right - edge) < amount.size for edge in edges)
+        is_free = is_flush and not amount.taken and patterns.is_amount(amount.text)
+        if is_free and (text := _label_before(amount, near)):
+            text.amount, text.is_numbered_line = text.amount or amount, True
+    for label in (each for each in segments if each.is_numbered_line):
+        label.in_record = label.in_table = label.in_prose = False
+
+
+def _label_before(segment: Segment, near: Neighbours) -> Segment | None:
+    """The text before it in its row, past an arrow, which a symbol font may give as a letter."""
+    label = near.before(segment.box)
+    if label and len(label.text) == 1 and not label.text.isdecimal():
+        label = near.before(label.box)
+    return label if label and len(label.text) > 3 and patterns.has_letters(label.text) else None
 
 
 def _repeats(number: Segment, label: Segment, near: Neighbours) -> bool:
     """Whether the number, or its letter, also stands at the start of the label."""
     before = near.before(label.box)
     starts = {label.words[0].text.rstrip("."), before.text.rstrip(".") if before else ""}
-    return number.text in starts or (number.text[-1].isalpha() and number.text[-1] in starts)
+    text = number.text.rstrip(".")
+    return text in starts or (text[-1].isalpha() and text[-1] in starts)
 
 
 def amounts_after(key: Segment, near: Neighbours) -> Iterator[Segment]:

@@ -159,7 +159,8 @@ def whole_key(scorer: Scorer, last: Segment) -> list[Segment]:
 def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
     if before.taken or before.has_colon or before.leader or vocabulary.is_data(before.text):
         return False
-    close = key.box.left - before.box.right < th.KEY_WORD_GAP * key.size
+    widest = th.SCANNED_KEY_WORD_GAP if key.words[0].scanned else th.KEY_WORD_GAP
+    close = key.box.left - before.box.right < widest * key.size
     short = len(before.words) <= 4
     return close and short and not scorer.graphics.dividers_between(before.box, key.box)
 
@@ -227,7 +228,7 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     if _is_running(rows) and len(rows) == 1:  # it may go on under its key
         span = span._replace(left=min(span.left, key.box.left))
     following = scorer.near.below(span, reach * last.size)
-    if not following or following.taken or following.has_colon:
+    if not following or following.taken or following.has_colon or following.is_numbered_line:
         return None
     same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
     # On a scan, weight and size are only estimates.

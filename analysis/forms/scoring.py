@@ -68,7 +68,9 @@ class Scorer:
         text = key.text
         if not patterns.has_letters(text) or vocabulary.is_caption(text):
             return th.NEVER
-        if key.amount and not key.in_record:
+        if len(text) == 1 and not key.has_colon:
+            return th.NEVER
+        if (key.amount or key.is_numbered_line) and not key.in_record:
             return th.LABEL_CELL
         if self._heads_box(key):
             return th.LABEL_CELL
@@ -90,7 +92,10 @@ class Scorer:
         else:
             odds = th.QUESTION if text.endswith("?") else th.FORM_TEXT if self.on_form else th.TEXT
             odds -= th.DATA_KEY * (vocabulary.is_data(text) and not key.leader)
-        odds -= th.CLAUSE_KEY * (vocabulary.is_clause(text) and not text.endswith("?"))
+        is_prompt = self.on_form and key.has_colon and len(key.words) < th.SENTENCE_WORDS
+        odds -= th.CLAUSE_KEY * (
+            vocabulary.is_clause(text) and not (is_prompt or text.endswith("?"))
+        )
         extra_words = max(len(vocabulary.terms(text)) - th.MAX_LABEL_WORDS, 0)
         odds -= (th.LEADER_WORD if key.leader else th.EXTRA_WORD) * extra_words
         odds -= th.LOWER_CASE * vocabulary.starts_in_lower_case(text)
@@ -112,6 +117,8 @@ class Scorer:
         )
 
     def _as_value(self, key: Segment, value: Segment) -> float:
+        if value.is_numbered_line or vocabulary.is_instruction(value.text):
+            return th.NEVER
         if vocabulary.is_street(value.text) and self.as_key(key) < -1:
             return th.STREET_VALUE  # a name over its address
         if vocabulary.is_data(value.text):
@@ -137,6 +144,8 @@ class Scorer:
             return
         if key.amount:
             yield Pair(own + th.DATA_VALUE + th.OPPOSITE_CELL, key, key.amount)
+            return
+        if key.is_numbered_line:
             return
         for value, weigh in (
             (self._next_to(key), self._beside),
@@ -271,8 +280,23 @@ class Scorer:
         odds += th.PAIR_IN_ROW * self._pairs_in_row_with(key, value)
         has_text = key.has_colon and self._has_text_after(key)
         odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
+        odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
         return odds - th.HEADS_COLUMN * self._heads_column(value)
+
+    def _is_second_line(self, key: Segment, value: Segment) -> bool:
+        """Whether on a form it follows in the key's own type and spacing, as more of its label."""
+        first, second = key.words[-1], value.words[0]
+        if not (self.on_form and first.font) or key.has_colon or vocabulary.is_data(value.text):
+            return False
+        is_alike = (first.font, round(first.size)) == (second.font, round(second.size))
+        is_close = value.box.top - key.box.bottom < th.KEY_LINE_GAP * key.size
+        is_party = vocabulary.introduces_party(key.text)
+        return (
+            is_alike
+            and is_close
+            and not (is_party or self.graphics.rules_between(key.box, value.box))
+        )
 
     def _is_box_for(self, key: Segment, value: Segment) -> bool:
         """Whether the value has a box to itself, which starts right under the key."""

@@ -36,6 +36,7 @@ class Segment(Struct, eq=False):
     under_label: bool = False  # it is in the cell under a label
     opposite: WordKey | None = None  # the word that starts the cell opposite its own
     amount: "Segment | None" = None  # the amount that it labels, beyond other figures in its row
+    is_numbered_line: bool = False  # it labels a line of a tax form, and has no value but `amount`
     line: int = 0  # the index of its line in reading order
     taken: bool = False  # it is part of a field
 
@@ -220,6 +221,11 @@ def _label_length(words: list[Word]) -> int:
         rest = Line(words[split:]).text
         if vocabulary.is_data(rest) and not vocabulary.is_sentence(rest):
             return split
+    dash = next((i for i, word in enumerate(words[:-1]) if word.text in _SEPARATORS), 0)
+    if dash and words[dash + 1].text[0].isupper():
+        before, after = Line(words[:dash]).text, Line(words[dash + 1 :]).text
+        if vocabulary.is_known_label(before) and not vocabulary.is_known_label(after):
+            return dash + 1
     first = next((i for i, word in enumerate(words) if i and vocabulary.is_data(word.text)), 0)
     if not first or len(words) - first > th.MAX_VALUE_WORDS:
         return 0

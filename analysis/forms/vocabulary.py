@@ -23,7 +23,8 @@ _NOUNS = """
     sender sex shipping signature signed size source ssn state status street subject submitted
     subtotal supervisor supplier surname swift tax tel telephone terminal terms time tip title to
     total type unit value vat vendor version via volume wages website weight width year zip
-    credit debit interest money withdrawal
+    credit debit interest money withdrawal original director completed initiated tested reported
+    revised filed verified
     acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
     employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
     matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
@@ -74,6 +75,7 @@ _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
+_INSTRUCTION = re.compile(r"\([^\d()]*[^\W\d]{2} [^\d()]+\)\W?|\([a-z]{4,}\)")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
@@ -172,3 +174,8 @@ def is_total(text: str) -> bool:
 def is_sum_label(text: str) -> bool:
     """Whether it is a total's label, or just "Amount"."""
     return is_total(text) or terms(text) in (("amount",), ("montant",))
+
+
+def is_instruction(text: str) -> bool:
+    """Whether it is words in brackets that explain a field, such as "(if any)"."""
+    return bool(_INSTRUCTION.fullmatch(text))

@@ -95,3 +95,33 @@ def test_a_receipt_that_lies_upside_down_has_its_fields():
 
 def test_a_card_slip_has_its_amount_on_the_next_line():
     assert values("MONTANT :\n              14,50 EUR") == {"MONTANT :": "14,50 EUR"}
+
+
+def test_the_number_of_an_empty_line_is_no_value_and_an_arrow_is_no_key():
+    page = sketched("""
+        1    Wages and salaries             1
+        2    Taxable interest               2        310
+        3    Ordinary dividends             3
+        4    This is your income      G     4     41,510
+        5    Standard deduction             5
+    """)
+    fields = analyse(page, tables=True, forms=True).fields
+    filled = [(field.key, field.value) for field in fields if field.value]
+    assert filled == [("Taxable interest", "310"), ("This is your income", "41,510")]
+
+
+def test_neither_an_instruction_nor_a_labels_second_line_is_a_value():
+    page = sketched("""
+        Date: 03/02/2031
+        Phone: 555 0100
+        Town: Dorn
+
+        Trade name        (if you have one)
+
+        CAMPAIGN MANAGER
+        ADDRESS LINE
+    """)
+    for word in page.words:
+        word.font = 1
+    fields = analyse(page, tables=True, forms=True).fields
+    assert [field.value for field in fields if field.value] == ["03/02/2031", "555 0100", "Dorn"]
