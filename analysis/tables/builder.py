@@ -10,7 +10,7 @@ from analysis.tables.cells import build_table
 from analysis.tables.filters import reason_to_drop
 from analysis.tables.frames import TableFrame
 from analysis.tables.grid import grid_in_frame, grid_over_text
-from analysis.tables.growing import has_amounts
+from analysis.tables.growing import has_amounts, is_row_of_words
 from analysis.tables.phrases import Phrase, TextLine, outside, page_phrases, phrases_of
 from analysis.tables.rulings import Drawing
 from analysis.tables.scoring import score_rows
@@ -75,11 +75,17 @@ class Builder:
         cut_blocks = sum(
             self._goes_on(phrase, direction)
             for line, direction in ((lines[0], -1), (lines[-1], 1))
-            if not has_amounts(line)
+            if not (has_amounts(line) or (direction < 0 and self._is_under_numbers(line)))
             for phrase in line.phrases
         )
         # One such neighbour may be the table's title or a note on it.
         return Candidate(source, lines, frame, grid, table, rows, max(cut_blocks - 1, 0))
+
+    def _is_under_numbers(self, line: TextLine) -> bool:
+        """Whether the line heads a table right under the numbers of another."""
+        low = bisect(self._middles, line.middle - th.BLOCK_PITCH * line.size)
+        above = self.level[low : bisect(self._middles, line.top)]
+        return is_row_of_words(line) and sum(patterns.is_amount(p.text) for p in above) > 1
 
     def _goes_on(self, phrase: Phrase, direction: int) -> bool:
         """Whether the next line up or down continues the block of text that the phrase is in."""

@@ -71,7 +71,7 @@ def cuts_down(candidate: Candidate, horizontal: Rulings) -> Iterator[list[list[P
         left = sum(line.phrases[-1].centre < x for line in lines)
         right = sum(line.phrases[0].centre >= x for line in lines)
         crossing = sum(p.left < x < p.right for line in lines for p in line.phrases)
-        parted = sum(before.is_apart_from(after) for before, after in _neighbours(lines, x))
+        parted = sum(before.zone != after.zone for before, after in _neighbours(lines, x))
         if (votes := min(left, right) + parted) >= 2 and crossing < votes / 2:
             gutter = min((b.left - a.right for a, b in _neighbours(lines, x)), default=0)
             choices.append((votes, gutter, x))

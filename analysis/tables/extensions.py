@@ -1,16 +1,18 @@
 """Extend a table with the lines above and below it that are its header or further rows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from analysis.tables import thresholds as th
 from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, total
 from analysis.tables.growing import has_amounts
-from analysis.tables.phrases import Phrase, TextLine, to_lines
-from analysis.tables.rulings import Rulings
+from analysis.tables.phrases import Phrase, TextLine, box_around, to_lines
+from analysis.tables.rulings import Drawing, Rulings
 from analysis.text import patterns
 from analysis.text.geometry import slot
+from ocr.page import Box
 
 
 def extend(builder: Builder, chosen: list[Candidate], pieces: list[Candidate]) -> list[Candidate]:
@@ -29,11 +31,16 @@ def _best_extension(
 ) -> Candidate | None:
     others, vertical = [each for each in chosen if each is not candidate], builder.drawing.vertical
     best, most = None, th.MIN_GAIN
-    for lines in _proposals(candidate, others, builder.level, vertical, upwards):
+    proposals = _proposals(candidate, others, builder.level, vertical, upwards)
+    if upwards and not candidate.has_header:
+        proposals = chain(proposals, _with_turned_header(candidate, builder.phrases))
+    for lines in proposals:
         frame = candidate.frame and candidate.frame.around(lines, vertical)
         larger = builder.build(candidate.source, lines, frame)
         covered = [candidate, *(each for each in others if each.overlaps(larger.box))]
         gain = larger.score - total(covered)
+        if len(covered) > 1 and _are_framed_apart(covered[0].box, covered[1].box, builder.drawing):
+            continue
         if gain <= most or not _keeps_structure(larger, covered, gain):
             continue
         top = larger.rows[0]
@@ -53,6 +60,14 @@ def _keeps_structure(larger: Candidate, covered: list[Candidate], gain: float) -
     if len(covered) == 1:
         return added * th.GAIN_A_MISFIT <= gain
     return added <= 0 and larger.table.rows >= sum(each.table.rows for each in covered) - 1
+
+
+def _are_framed_apart(one: Box, other: Box, drawing: Drawing) -> bool:
+    """Whether one rule closes the upper table and another opens the lower one."""
+    upper, lower = sorted((one, other), key=lambda box: box.top)
+    rules = drawing.horizontal.between(upper.bottom - th.SNAP, lower.top + th.SNAP)
+    long = [r.at for r in rules if r.length_within(one.left, one.right) > th.PROSE_SPAN * one.width]
+    return bool(long) and long[-1] - long[0] > th.MIN_CELL
 
 
 def _proposals(
@@ -76,6 +91,25 @@ def _proposals(
         yield from (run[::-1] + lines for run in _runs(candidate, lines[0], beyond[::-1], others))
 
 
+def _with_turned_header(candidate: Candidate, phrases: list[Phrase]) -> Iterator[list[TextLine]]:
+    """Yield its lines under a line of the headings that are printed sideways over its columns."""
+    box, xs, size = candidate.box, candidate.grid.xs, candidate.lines[0].size
+    over = (p for p in phrases if p.words[0].turn and box.left < p.centre < box.right)
+    columns: dict[int, list[Phrase]] = defaultdict(list)
+    tops: dict[int, float] = defaultdict(lambda: box.top)
+    for phrase in sorted((p for p in over if p.middle < box.top), key=lambda p: -p.bottom):
+        column = slot(xs, phrase.centre)
+        if tops[column] - phrase.bottom < th.MAX_HEADER_GAP * size:
+            columns[column].append(phrase)
+            tops[column] = min(tops[column], phrase.top)
+    if len(columns) >= max(2, candidate.table.columns / 2):
+        headings = []
+        for _, parts in sorted(columns.items()):
+            headings.append(heading := Phrase([word for part in parts for word in part.words]))
+            heading.move_to(box_around(parts)._replace(top=min(tops.values()), bottom=box.top))
+        yield [TextLine(headings), *candidate.lines]
+
+
 def _runs(
     candidate: Candidate, edge: TextLine, lines: list[TextLine], others: list[Candidate]
 ) -> Iterator[list[TextLine]]:
@@ -89,7 +123,8 @@ def _runs(
             return
         if other := next((each for each in others if _holds(each, line)), None):
             lower = other if is_below else candidate
-            if not lower.has_sure_header and not (index and lower.has_header):
+            are_alike = not (candidate.frame and other.frame) or _same_dividers(candidate, other)
+            if are_alike and not lower.has_sure_header and not (index and lower.has_header):
                 yield lines[:index] + (other.lines if is_below else other.lines[::-1])
             return
         if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:
@@ -99,6 +134,11 @@ def _runs(
         elif lacks_header and len(line.phrases) > 1 and not has_amounts(line):
             yield lines[: index + 1 + _wrapped(lines[index:])]
         edge = line
+
+
+def _same_dividers(one: Candidate, other: Candidate) -> bool:
+    fewer, more = sorted((one.grid.xs, other.grid.xs), key=len)
+    return all(any(abs(x - y) < th.MIN_CELL for y in more) for x in fewer)
 
 
 def _holds(candidate: Candidate, line: TextLine) -> bool:

@@ -36,6 +36,10 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
         return "is_contents: it lists page numbers"
     if not candidate.frame and _are_cards(table):
         return "are_cards: it is one row of paragraphs, each under its own title"
+    if _has_boxed_header(candidate):
+        return ""  # boxed headings show a table, however little it holds
+    if _is_patchwork(candidate):
+        return "is_patchwork: it has no numbers, and its cells are merged or empty at random"
     in_row = Counter(cell.row for cell in _filled(table))
     cells = sum(count for count in in_row.values() if count > 1)
     is_poor = candidate.score + th.TABLE_COST < th.MIN_MEAN_SCORE * cells
@@ -49,11 +53,23 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
     if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
         return False
-    amounts = sum(bool(c.marks) or patterns.is_amount(c.text) for c in filled if c.column)
+    values = (c for c in filled if c.column and (c.marks or patterns.is_amount(c.text)))
+    amounts = sum(bool(c.marks) or not patterns.is_list_marker(c.text) for c in values)
     is_numeric = amounts > max(2, th.MIN_FILL * len(filled))
-    if is_numeric and not candidate.misfits:
+    labels = {c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2}
+    if is_numeric and len(labels) == 1 and not candidate.misfits:
         return True
-    least = 1 if is_numeric or not filled else 2 if candidate.frame else th.MIN_DENSE_ROWS
+    least = 2 if candidate.frame else th.MIN_DENSE_ROWS
+    header = [cell for cell in _filled(table) if cell.header]
+    is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
+<<<<<<< Updated upstream
+    if filled and (is_numeric or _has_boxed_header(candidate) or (is_bold and not candidate.misfits)):
+=======
+    if filled and (
+        is_numeric or _has_boxed_header(candidate) or (is_bold and not candidate.misfits)
+    ):
+>>>>>>> Stashed changes
+        least = 1
     has_options = any(cell.marks for cell in table.cells if cell.header)
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
 
@@ -87,7 +103,6 @@ def stacked_filters(table: Table, figures: list[Box]) -> Filters:
         yield "too_empty: it has no complete header over several rows", not is_blank
         return
     yield "is_irregular: its rows do not share their columns", _is_irregular(table)
-    yield "is_boxed_form: its boxes have own labels or uneven widths", _is_boxed_form(table, filled)
     yield from _text_filters(table, figures, ruled_off=True)
     clear = _fill(table) > th.RECORD_FILL and all(map(patterns.is_amount, columns[-1]))
     yield (
@@ -130,17 +145,44 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "has_line_numbers: it is prose with numbered lines", _has_line_numbers(columns)
     yield "is_prose: its cells read as parts of sentences", _is_prose(filled)
     yield "is_chart: a column counts down like an axis", _is_chart(table, columns)
-    wordy = any(cell.header and len(cell.words) > th.MAX_HEADING_WORDS for cell in filled)
-    yield "has_prose_header: a heading is as long as a paragraph", wordy
     yield "is_noise: it has many doubtful, short words", _is_noise(filled) and not _is_priced(table)
     yield "has_labels_over_values: its rows alternate as on a form", _has_labels_over_values(filled)
-    yield "has_own_label: most cells have a label", fmean(c.has_own_label for c in filled) > 0.5
-    labelled = [bool(cell.marks and cell.words) for cell in filled if not cell.row]
-    options = all(labelled) or (any(labelled) and table.rows < th.MIN_RECORD_ROWS)
-    yield "starts_with_options: its first row is labelled checkboxes", options
     yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
     running = not ruled_off and all(map(_is_running_text, columns))
     yield "is_running_text: every column reads down as sentences", running
+
+
+def _has_boxed_header(candidate: Candidate) -> bool:
+    """Whether it starts with one ruled row of short headings, over three columns or more."""
+    table, grid = candidate.table, candidate.grid
+    if not (candidate.frame and candidate.has_header and table.columns > 2):
+        return False
+    header = [cell for cell in table.cells if cell.header]
+    are_short = all(not cell.row and len(cell.words) <= th.LONG_HEADING / 2 for cell in header)
+<<<<<<< Updated upstream
+    return are_short and grid.ys[1] in grid.drawn_ys
+=======
+    are_numbered = any(cell.text[:1].isdecimal() for cell in header[1:])  # like a form's boxes
+    return are_short and not are_numbered and grid.ys[1] in grid.drawn_ys
+>>>>>>> Stashed changes
+
+
+def _is_patchwork(candidate: Candidate) -> bool:
+    """The boxes of a diagram or of a page's design make a grid too, but not rows that repeat."""
+    table = candidate.table
+    body = [cell for cell in _filled(table) if not cell.header]
+    if not body or sum(patterns.is_value(c.text) or bool(c.marks) for c in body) > len(body) / 4:
+        return False
+    rows: dict[int, set[int]] = defaultdict(lambda: {0})  # a label may stand for several rows
+    for cell in body:
+        rows[cell.row].add(cell.column)
+    if table.header_rows > max(len(rows), 1):
+        return True
+    paragraphs = sum(c.column_span > 1 and len(c.words) > th.MAX_SECTION_WORDS for c in body)
+    if paragraphs > len(rows) / 4:
+        return True
+    full = sum(len(cells) > th.REGULAR_ROW * table.columns for cells in rows.values())
+    return 2 * full < len(rows) + (not candidate.has_header) and not candidate.has_sure_header
 
 
 def _are_cards(table: Table) -> bool:
@@ -162,7 +204,7 @@ def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
     """A numeric table needs more rows if it has no header, and more still if it is sparse."""
     amounts = sum(patterns.is_amount(cell.text) for cell in table.cells if not cell.header)
     if table.columns >= 3 and len(header) >= table.columns - 1:
-        return amounts > 1 or table.rows > 2 or are_bold(header)
+        return amounts > 1 or table.rows > 2 or (are_bold(header) and header[0].text[0].isalpha())
     if table.columns >= 3 and all(
         patterns.is_price(c.text) for c in table.cells if c.column == table.columns - 1
     ):
@@ -214,15 +256,6 @@ def _share(texts: list[str], test: Callable[[str], bool]) -> float:
 def _lies_in(figures: list[Box], table: Table) -> bool:
     shared = (max(0, f.x_overlap(table.box)) * max(0, f.y_overlap(table.box)) for f in figures)
     return any(area > table.box.area / 2 for area in shared)
-
-
-def _is_irregular(table: Table) -> bool:
-    """Whether many cells under the header are empty or cross columns, section headings apart."""
-    in_row = Counter(cell.row for cell in _filled(table))
-    body = [cell for cell in table.cells if not cell.header and in_row[cell.row] > 1]
-    crossing = sum(cell.column_span > 1 for cell in body)
-    empty = sum(not (cell.words or cell.marks) for cell in body)
-    return crossing > th.MAX_CROSSING * len(body) or empty > th.MAX_EMPTY * len(body)
 
 
 def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:
@@ -333,18 +366,6 @@ def _is_running_text(column: list[str]) -> bool:
     return stops > 0 and len(words) >= 3 * len(column) and lower > len(words) / 3 > 3
 
 
-def _has_labels_over_values(filled: list[Cell]) -> bool:
-    """Whether rows of small labels alternate with rows of values, as on a form."""
-    sizes: dict[int, list[float]] = defaultdict(list)
-    for cell in filled:
-        sizes[cell.row] += [word.size for word in cell.words]
-    rows = [median(row) for row in sizes.values() if row]
-    pairs = zip(rows[::2], rows[1::2], strict=False)
-    smaller = sum(label < th.LABEL_SIZE * value for label, value in pairs)
-    labels = [cell.text for cell in filled if cell.row % 2 == 0]
-    return smaller >= max(2, th.LABEL_ROWS * len(rows)) and not any(map(patterns.is_value, labels))
-
-
 def _are_addresses(columns: Texts) -> bool:
     """Whether the columns mix names, streets and codes. A table's column holds one kind."""
     shares = (_share(column, patterns.has_digit) for column in columns)
@@ -403,3 +424,24 @@ def _is_contents(columns: Texts, header: list[Cell]) -> bool:
     last = [cell.text for cell in header if cell.column >= len(columns) - 1]
     headings = [text for text in last if not _PAGE_HEADING.fullmatch(text)]
     return len(columns) <= 3 and titles and not headings and numbered
+
+
+def _is_irregular(table: Table) -> bool:
+    """Whether many cells under the header are empty or cross columns, section headings apart."""
+    in_row = Counter(cell.row for cell in _filled(table))
+    body = [cell for cell in table.cells if not cell.header and in_row[cell.row] > 1]
+    crossing = sum(cell.column_span > 1 for cell in body)
+    empty = sum(not (cell.words or cell.marks) for cell in body)
+    return crossing > th.MAX_CROSSING * len(body) or empty > th.MAX_EMPTY * len(body)
+
+
+def _has_labels_over_values(filled: list[Cell]) -> bool:
+    """Whether rows of small labels alternate with rows of values, as on a form."""
+    sizes: dict[int, list[float]] = defaultdict(list)
+    for cell in filled:
+        sizes[cell.row] += [word.size for word in cell.words]
+    rows = [median(row) for row in sizes.values() if row]
+    pairs = zip(rows[::2], rows[1::2], strict=False)
+    smaller = sum(label < th.LABEL_SIZE * value for label, value in pairs)
+    labels = [cell.text for cell in filled if cell.row % 2 == 0]
+    return smaller >= max(2, th.LABEL_ROWS * len(rows)) and not any(map(patterns.is_value, labels))

@@ -79,26 +79,7 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[TableFrame]
             lines = [line for band in bands for line in band.lines]
             if dividers and lines and len(bands) > 1:
                 ys = [bands[0].top, *(band.bottom for band in bands)]
-                frame = TableFrame(_distinct(box.left, box.right, dividers), ys, lines)
-                above = Box(box.left, ys[0] - th.HEADER_REACH * lines[0].size, box.right, ys[0])
-                yield _with_open_header(frame, within(above), drawing.vertical)
-
-
-def _with_open_header(frame: TableFrame, above: list[Phrase], vertical: Rulings) -> TableFrame:
-    """Add a line of headings that stands just above the frame, as on a dark band."""
-    if not above:
-        return frame
-    header = to_lines(above, vertical)[-1]
-    columns = {bisect_right(frame.xs, phrase.left + 1) for phrase in header.phrases}
-    fits = len(columns) == len(header.phrases) >= max(2, len(frame.xs) - 2) and not any(
-        phrase.left + 1 < x < phrase.right - 1 for phrase in header.phrases for x in frame.xs
-    )
-    inner = frame.box.grown(-th.JOIN_TOLERANCE)
-    in_other_frame = vertical.cross(inner.left, inner.right, header.middle)
-    has_own_header = frame.lines[0].bold and not header.bold
-    if not fits or in_other_frame or ":" in header.text or has_own_header:
-        return frame
-    return TableFrame(frame.xs, [header.top - 1, *frame.ys], [header, *frame.lines])
+                yield TableFrame(_distinct(box.left, box.right, dividers), ys, lines)
 
 
 def _connected_rules(drawing: Drawing) -> Iterator[Component]:

@@ -153,7 +153,7 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
         set_apart = strays > 0 or widest > max(th.BLANK_LINE, th.WIDER_ROW_GAP * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
         passed = lines[min(index, edge) + 1 : max(index, edge) + 1]
-        new_header = (set_apart and is_row_of_words(passed[-1])) or _has_title_and_header(passed)
+        new_header = set_apart and is_row_of_words(passed[-1])
         if new_header and (numeric or has_amounts(line)):
             break
         is_titled = any(len(each.phrases) == 1 for each in passed)
@@ -226,11 +226,6 @@ def is_row_of_words(line: TextLine) -> bool:
     return all(any(map(str.isalnum, text)) and not patterns.is_amount(text) for text in texts)
 
 
-def _has_title_and_header(lines: list[TextLine]) -> bool:
-    under_title = (header for title, header in pairwise(lines) if len(title.phrases) == 1)
-    return any(h.bold and len(h.phrases) > 2 and is_row_of_words(h) for h in under_title)
-
-
 def _is_prose(line: TextLine, columns: _Columns) -> bool:
     width = columns.rights[-1] - columns.lefts[0]
     wide = (phrase for phrase in line.phrases if phrase.width > th.PROSE_SPAN * width)
@@ -263,7 +258,9 @@ def _take_header(
         is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (
             1 if opening.text[-1] == ":" else 2
         )
-        if headed and len(line.phrases) == 1 and is_sentence:
+        centre = (columns.lefts[0] + columns.rights[-1]) / 2
+        is_subtitle = abs(opening.centre - centre) < line.size and opening.text[0] == "("
+        if headed and len(line.phrases) == 1 and (is_sentence or is_subtitle):
             break
         if headed and ruled and not _is_boxed_heading(line, columns, horizontal):
             break

@@ -13,6 +13,8 @@ from analysis.text.marks import CHECKED, UNCHECKED
 
 def count_header_lines(bands: list[list[TextLine]]) -> int:
     """Count the text lines of the header. `bands` holds the text lines between rules."""
+    if len(bands) > 1 and not any(bands[1:]) and not any(map(_is_record, bands[0])):
+        return len(bands[0])  # a table to fill in
     bands = [band for band in bands if band]
     lines = [line for band in bands for line in band]
     count = _count_leading_lines(bands, lines)
@@ -22,11 +24,14 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
 
 
 def _heads_section(lines: list[TextLine]) -> bool:
-    """Whether the last line but one names the first group of rows, and not the first column."""
+    """Whether the last line but one begins the body: a group of rows, or a label that wraps."""
     *headings, line, below = lines
     (label, *others), has_stub = line.phrases, any(h.phrases[0].first == 0 for h in headings)
-    if others or label.first or line.middle - headings[-1].middle < th.INTERLEAVED * line.size:
+    if others or line.middle - headings[-1].middle < th.INTERLEAVED * line.size:
         return False
+    wraps = any(p.first == label.first and patterns.starts_lower(p.text) for p in below.phrases)
+    if wraps or label.first:
+        return wraps and all(heading.first != label.first for heading in phrases_of(headings))
     is_outdented = below.phrases[0].left > label.left + label.size / 2 or len(below.phrases) == 1
     return label.text.endswith(":") or (is_outdented and not has_stub)
 

@@ -40,19 +40,19 @@ class Phrase:
         self.text = " ".join([word.text for word in words])
         self.first = self.last = 0  # the columns that it covers, once they are known
         self.centre, self.middle = (self.left + self.right) / 2, (self.top + self.bottom) / 2
+        self.zone = words[0].zone
         self.width, self.bold = self.right - self.left, words[0].bold
+
+    def move_to(self, box: Box) -> None:
+        """Give it another extent than that of its words, for grouping into lines and columns."""
+        self.left, self.top, self.right, self.bottom = box
+        (self.centre, self.middle), self.width = box.centre, box.width
 
     def starts_item(self, below: "Phrase") -> bool:
         """Whether it is a quantity and a name, under which the name goes on."""
         if len(self.words) < 2 or not self.words[0].text.isdecimal():
             return False
         return abs(self.words[1].box.left - below.left) < self.size / 2 < below.left - self.left
-
-    def is_apart_from(self, other: "Phrase") -> bool:
-        """Whether they are in different zones of the page. A checkbox is in none."""
-        one, another = self.words[-1], other.words[-1]
-        is_mark = isinstance(one, MarkWord) or isinstance(another, MarkWord)
-        return one.zone != another.zone and not is_mark
 
     def aligns_with(self, other: "Phrase", within: float = 0.5) -> bool:
         return misalignment(self, other) < within * self.size
@@ -90,6 +90,11 @@ def page_phrases(page: Page, vertical: Rulings) -> list[Phrase]:
         words.sort(key=lambda word: word.box.left)
         phrases += _cut(_without_leaders(_without_typed_borders(words)), vertical)
         phrases += [Phrase([word]) for word in line.words if word.turn]
+    near = SpatialIndex(page, ((word.box, word) for word in page.words) if marks else ())
+    for mark in marks:  # it is in the zone of the nearest word in its row
+        x, y = mark.box.centre
+        beside = near.touching(Box(0, y, page.width, y))
+        mark.zone = min(beside, key=lambda word: abs(word.box.left - x), default=mark).zone
     _level_delimiters(phrases)
     return phrases + [Phrase([mark]) for mark in marks]
 
@@ -133,7 +138,7 @@ def _level_delimiters(phrases: list[Phrase]) -> None:
         for beside in others[max(place - 1, 0) : place + 1][::-1]:
             gap = max(sign.left, beside.left) - min(sign.right, beside.right)
             if gap < beside.size and 0 < beside.middle - sign.middle < th.HANGING_SIGN * sign.size:
-                sign.top, sign.middle, sign.bottom = beside.top, beside.middle, beside.bottom
+                sign.move_to(Box(sign.left, beside.top, sign.right, beside.bottom))
                 break
 
 
@@ -175,13 +180,15 @@ def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
     space = min((gap / (word.size or 1) for gap, word in zip(gaps, words, strict=False)), default=0)
     justified = _is_justified(words, gaps)
-    following = {id(word): after for word, after in pairwise(words) if word.text in _DASHES}
+    following = {id(word): after for word, after in pairwise(words) if len(word.text) == 1}
 
     def is_break(run: list[Word], after: Word) -> bool:
         before, gap = run[-1], after.box.left - run[-1].box.right
         if vertical.cross(before.box.right - 1, after.box.left + 1, after.box.centre[1]):
             return True
         is_wide = not justified and _is_wide(gap, space, before, after)
+        if after.text == "$" and following.get(id(after), after).text.isalpha():
+            return is_wide  # "2022 $ million"
         apart = is_wide or _are_two_numbers(before, after, gap)
         if after.text in _DASHES and _is_range(before, after, following.get(id(after))):
             return False

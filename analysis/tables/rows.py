@@ -113,7 +113,8 @@ class _RowStyle:
         pitch = _pitch(above, line)
         if not th.INTERLEAVED <= pitch <= th.MAX_WRAP_PITCH:
             return pitch < th.INTERLEAVED
-        if self._is_under_headings(latest, line):
+        is_complete = taken - {0} and 0 in latest and self._amounts(line)
+        if self._is_under_headings(latest, line) or (is_complete and self._surely_starts_row(line)):
             return False
         if self.centres_cells and list(latest) != [0]:
             return len(latest) == 1 or not _is_balanced(row) or self._starts_lower(line.phrases[0])
@@ -132,6 +133,26 @@ class _RowStyle:
     def _reads_on(self, latest: dict[int, Phrase], has_amounts: bool, line: TextLine) -> bool:
         opening = line.phrases[0]
         if has_amounts and self._amounts(line):
+            return False
+<<<<<<< Updated upstream
+        if len(latest) == 1 and any(p.first in latest and self._starts_lower(p) for p in line.phrases):
+            return True
+        is_full = len(line.phrases) == len(latest) == len(self.margins) > 2
+        if is_full and not any(
+            self._starts_lower(p) or p.text[0] == "(" or patterns.ends_open(latest.get(p.first, p).text)
+=======
+        if len(latest) == 1 and any(
+            p.first in latest and self._starts_lower(p) for p in line.phrases
+        ):
+            return True
+        is_full = len(line.phrases) == len(latest) == len(self.margins) > 2
+        if is_full and not any(
+            self._starts_lower(p)
+            or p.text[0] == "("
+            or patterns.ends_open(latest.get(p.first, p).text)
+>>>>>>> Stashed changes
+            for p in line.phrases
+        ):
             return False
         if opening.first == 0:
             is_named = not has_amounts and 0 in latest and latest[0].starts_item(opening)
@@ -181,8 +202,7 @@ def _is_balanced(row: Row) -> bool:
 
 
 def _is_atomic(text: str) -> bool:
-    is_formula = text[0].isdecimal() and not patterns.has_letters(text)  # 7.5⁺⁰.² ₋₀.₁
-    return is_formula or patterns.is_value(text) or patterns.is_date(text)
+    return patterns.is_value(text) or patterns.is_date(text)
 
 
 def _value_columns(lines: list[TextLine]) -> set[int]:

@@ -54,7 +54,8 @@ class Drawing(NamedTuple):
             else:
                 vertical.append(Ruling(x, rule.top, rule.bottom))
         drawn = Rulings(vertical)
-        for shade in _cell_shades(_without_checkboxes(page.shades, page)):
+        shades = [s for s in page.shades if s.area < th.MAX_CELL_SHADE * page.width * page.height]
+        for shade in _cell_shades(_without_checkboxes(shades, page)):
             if not _is_inset(shade, drawn):
                 left, top, right, bottom = shade
                 horizontal += Ruling(top, left, right), Ruling(bottom, left, right)

@@ -117,6 +117,8 @@ class _Scorer:
         self.size = median(sizes) if sizes else 1.0
         spanned = sum(any(entry.cell.column_span > 1 for entry in row) for row in body)
         self.is_regular = 2 * spanned <= len(body)
+        rest = self.by_row[self.header_rows :]
+        self.is_blank = len(rest) > 1 and not any(rest[:2])  # a table to fill in
         self.is_ruled = len(grid.drawn_xs) > 2
         headings = [entry for row in self.by_row[: self.header_rows] for entry in row]
         is_sure = bool(self.numeric) or are_bold([entry.cell for entry in headings])
@@ -168,7 +170,8 @@ class _Scorer:
         over = [entry for entry in row if entry.cell.column in self.numeric]
         if not over or 2 * len(over) < len(self.numeric):
             return False
-        if any(e.content is not Content.TEXT or patterns.has_digit(e.text) for e in over):
+        labels = (entry.text.lstrip("0123456789 ") for entry in over)  # a form numbers its boxes
+        if any(e.content is not Content.TEXT for e in over) or any(map(patterns.has_digit, labels)):
             return False
         if len(over) > 1:
             return len({entry.text for entry in over}) > 1 or row[0].cell.row == self.header_rows
@@ -224,6 +227,8 @@ class _Scorer:
             return th.MISFIT
         if self._is_boxed(cell) and self.is_regular and cell.column_span == 1:
             return th.MISFIT if entry.is_mixed else None
+        if cell.column_span > 1 and self._is_boxed(cell):
+            return self._spanning(cell)
         if column.is_numeric and cell.column:
             is_word = len(cell.words) < 3 and entry in column.aligned
             is_word = is_word and not (column.has_prices and patterns.has_digit(entry.text))
@@ -255,7 +260,16 @@ class _Scorer:
         return after.box.left - entry.box.right < th.MAX_TYPEWRITER_SPACE * entry.size
 
     def _spanning(self, cell: Cell) -> float:
-        return th.WEAK_FIT if self.is_regular and self._is_boxed(cell) else th.MISFIT
+        is_sure = self.is_regular or len(self.headed) == self.table.columns > 2
+<<<<<<< Updated upstream
+        return th.WEAK_FIT * min(cell.column_span, 3) if is_sure and self._is_boxed(cell) else th.MISFIT
+=======
+        return (
+            th.WEAK_FIT * min(cell.column_span, 3)
+            if is_sure and self._is_boxed(cell)
+            else th.MISFIT
+        )
+>>>>>>> Stashed changes
 
     def _is_adrift(self, entry: _Entry, row: list[_Entry]) -> bool:
         """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
@@ -292,9 +306,17 @@ class _Scorer:
             entry.cell.has_own_label or bool(entry.cell.marks) or self._has_input(entry)
             for entry in texts
         )
-        if 2 * labelled > len(row) and (len(row) > 1 or not self.is_regular):
+<<<<<<< Updated upstream
+        if 2 * labelled > len(row) and not (self.is_blank and row[0].cell.header) and (len(row) > 1 or not self.is_regular):
+=======
+        if (
+            2 * labelled > len(row)
+            and not (self.is_blank and row[0].cell.header)
+            and (len(row) > 1 or not self.is_regular)
+        ):
+>>>>>>> Stashed changes
             return True
-        if self.numeric and row[0].cell.header:
+        if row[0].cell.header and (self.numeric or self.is_blank):
             return False
         return len(row) > 1 and len(texts) == len(row) and all(map(self._has_room, texts))
 
@@ -314,13 +336,18 @@ class _Scorer:
 
     def _repeats_number(self, row: list[_Entry]) -> bool:
         """Whether it repeats its number before the place for its amount, as on a tax form."""
-        for before, label, entry in zip([None, *row], row, row[1:], strict=False):
-            if label.content is Content.TEXT and (number := _LINE_NUMBER.fullmatch(entry.text)):
-                starts = label.text.split()[:1] + (before.text.split()[-1:] if before else [])
-                is_headed = sum(column > entry.cell.column for column in self.headed) > 1
-                repeats = {number[1], number[1].lstrip("0123456789")} - {""}
-                if not is_headed and any(start.rstrip(".") in repeats for start in starts):
-                    return True
+        label = max(row, key=lambda entry: sum(map(str.isalpha, entry.text)), default=None)
+        if not label or label.content is not Content.TEXT:
+            return False
+        place = row.index(label)
+        starts = {entry.text.split()[-1].rstrip(".") for entry in row[:place]}
+        starts.add(label.text.split()[0].rstrip("."))
+        for entry in row[place + 1 :]:
+            if number := _LINE_NUMBER.fullmatch(entry.text.split()[-1]):
+                after = [h.text for column, h in self.headed.items() if column > entry.cell.column]
+                is_headed = sum(text[0].isalpha() for text in after) > 1
+                repeats = {number[1], number[1].lstrip("0123456789")}
+                return not is_headed and not starts.isdisjoint(repeats - {""})
         return False
 
 

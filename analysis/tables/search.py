@@ -11,14 +11,15 @@ from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters import stands_out_of_form
-from analysis.tables.frames import find_frames
+from analysis.tables.frames import TableFrame, find_frames
 from analysis.tables.growing import find_candidates
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
 from analysis.tables.stacks import find_stacks
 from analysis.tables.zones import find_divide, split_into_zones
-from ocr.page import Page
+from analysis.text import patterns
+from ocr.page import Box, Page
 
 
 class Search:
@@ -32,6 +33,7 @@ class Search:
         if self.page.shades and any(rule.height > rule.width for rule in self.page.rules):
             # Word processors paint a cell in several pieces, whose edges divide nothing.
             framed = choose(framed + self._in_frames(Drawing.of(replace(self.page, shades=[]))))
+        framed = choose(framed + list(self._side_by_side(framed)))
         certain = [each.box for each in framed if _is_certain(each)]
         unruled = self._in_text(outside(certain, self.builder.level), 0)
         found = framed + [each for each in unruled if not _only_widens(each, framed)]
@@ -56,6 +58,23 @@ class Search:
             if not any(each.overlaps(frame.box) and _is_certain(each) for each in found):
                 found += self._best_of(self.builder.build("frame", frame.lines, frame, drawing), 0)
         return found
+
+    def _side_by_side(self, framed: list[Candidate]) -> Iterator[Candidate]:
+        """Join a frame that holds only numbers to the one at its left, which labels its rows."""
+        for right in framed:
+            body = (cell for cell in right.table.cells if cell.words and not cell.header)
+            if not right.frame or not all(patterns.is_value(cell.text) for cell in body):
+                continue
+            for left in framed:
+                gap, size = right.box.left - left.box.right, right.lines[0].size
+                is_level = abs(left.box.bottom - right.box.bottom) < th.SNAP
+                if left.frame and is_level and 0 < gap < th.MAX_SPACER * size:
+                    box = Box.around([left.box, right.box])
+                    inside = (p for p in self.builder.phrases if box.contains((p.centre, p.middle)))
+                    lines = to_lines(inside, self.drawing.vertical)
+                    ys = [box.top, *left.frame.ys[1:]]
+                    frame = TableFrame(left.frame.xs[:-1] + right.frame.xs, ys, lines)
+                    yield from self._best_of(self.builder.build("frame", lines, frame), 0)
 
     def _in_text(self, phrases: list[Phrase], depth: int) -> list[Candidate]:
         found: list[Candidate] = []

@@ -5,8 +5,15 @@ SNAP = 2.0  # points between parallel strokes that count as one line
 JOIN_TOLERANCE = 3.0  # points by which a stroke may stop short of the one that it meets
 MIN_RULING = 5.0  # points; shorter lines are ignored
 MAX_PADDING = 9.0  # points between a cell's edge and its text
-HEADER_REACH = 1.8  # ems from a frame up to the middle of headings that stand outside it
 MIN_CELL = 5.5  # points; lines that are closer are a double rule
+<<<<<<< Updated upstream
+MAX_CELL_SHADE = 0.2  # share of the page; a larger shade is a background, whose edges divide nothing
+=======
+MAX_CELL_SHADE = (
+    0.2  # share of the page; a larger shade is a background, whose edges divide nothing
+)
+>>>>>>> Stashed changes
+MAX_SPACER = 4.5  # ems between two frames that are parts of the same rows
 MAX_UNDIVIDED_ROWS = 3  # rows without columns inside one ruled table
 FRAGMENT_RULES = 4  # horizontal rules, at most, in a frame that may be part of an unruled table
 FRAGMENT_LINES = 5  # text lines, at most, in such a frame
@@ -32,13 +39,8 @@ HANGING_SIGN = 1.5  # ems by which a large bracket may stand over the formula th
 MIN_LEADER = 4  # dots; up to three stand for a missing value
 
 # Prose beside a table.
-MIN_PROSE_WORDS, MIN_PROSE_WIDTH = 4, 11  # words and ems in a line of prose
-MIN_PARAGRAPH_LINES = 4  # lines of prose that make a paragraph
-PARAGRAPH_GAP, PARAGRAPH_INDENT = 1.2, 2.5  # ems at most, from one line to the next
-EXTRA_LEADING = 1.08  # times the paragraph's line pitch, which may start a new cell
-RAGGED_EDGE = 0.25  # share of a line's width by which the next line's right edge may differ
-RUN_ON_SHARE = 0.4  # share of a paragraph's lines that start in lower case
-MAX_ROW_HEIGHT = 16  # ems; a taller gutter between two rules is the page's, not a table's
+MIN_PROSE_WORDS = 6  # words in a line of prose
+MIN_PROSE_LINES = 4  # such lines that start in lower case, in a column of prose
 
 # Unruled candidates.
 MAX_ROW_GAP = 3.6  # ems between the rows of one table
@@ -134,6 +136,7 @@ MIN_DENSE_ROWS, MIN_SPARSE_ROWS = 3, 5  # rows of numbers without a header
 MIN_RECORD_ROWS = 4  # rows that a table of words needs if it has no header
 RECORD_FILL = 0.8  # fill that such a table needs
 NUMERIC_COLUMN = 0.6  # share of values that makes a column numeric
+REGULAR_ROW = 0.55  # share of the columns that most rows of a table of words fill
 MIN_USED_COLUMNS = 0.6  # share of a ruled table's columns with any text
 MIN_WIDEST_ROW = 0.7  # share of the columns that are separate cells in some row
 PAGE_COLUMN_WORDS = 120  # words; a cell with more is a column of the page
