@@ -36,13 +36,9 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
     counts = Counter(column for dividers in ruled for column in dividers)
     usual = {column for column, count in counts.items() if 2 * count >= separated}
     # That is also so where a heading's divider runs on through some rows of the body.
-<<<<<<< Updated upstream
-    in_header, in_body = (set().union(*part) for part in (ruled[: grid.header_rows], ruled[grid.header_rows :]))
-=======
     in_header, in_body = (
         set().union(*part) for part in (ruled[: grid.header_rows], ruled[grid.header_rows :])
     )
->>>>>>> Stashed changes
     stacks: list[list[CellSpan]] = []
     above: dict[tuple[int, int], list[CellSpan]] = {}
     for row, dividers in enumerate(ruled):

@@ -62,13 +62,9 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     least = 2 if candidate.frame else th.MIN_DENSE_ROWS
     header = [cell for cell in _filled(table) if cell.header]
     is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
-<<<<<<< Updated upstream
-    if filled and (is_numeric or _has_boxed_header(candidate) or (is_bold and not candidate.misfits)):
-=======
     if filled and (
         is_numeric or _has_boxed_header(candidate) or (is_bold and not candidate.misfits)
     ):
->>>>>>> Stashed changes
         least = 1
     has_options = any(cell.marks for cell in table.cells if cell.header)
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
@@ -159,12 +155,8 @@ def _has_boxed_header(candidate: Candidate) -> bool:
         return False
     header = [cell for cell in table.cells if cell.header]
     are_short = all(not cell.row and len(cell.words) <= th.LONG_HEADING / 2 for cell in header)
-<<<<<<< Updated upstream
-    return are_short and grid.ys[1] in grid.drawn_ys
-=======
     are_numbered = any(cell.text[:1].isdecimal() for cell in header[1:])  # like a form's boxes
     return are_short and not are_numbered and grid.ys[1] in grid.drawn_ys
->>>>>>> Stashed changes
 
 
 def _is_patchwork(candidate: Candidate) -> bool:

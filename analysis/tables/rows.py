@@ -134,13 +134,6 @@ class _RowStyle:
         opening = line.phrases[0]
         if has_amounts and self._amounts(line):
             return False
-<<<<<<< Updated upstream
-        if len(latest) == 1 and any(p.first in latest and self._starts_lower(p) for p in line.phrases):
-            return True
-        is_full = len(line.phrases) == len(latest) == len(self.margins) > 2
-        if is_full and not any(
-            self._starts_lower(p) or p.text[0] == "(" or patterns.ends_open(latest.get(p.first, p).text)
-=======
         if len(latest) == 1 and any(
             p.first in latest and self._starts_lower(p) for p in line.phrases
         ):
@@ -150,7 +143,6 @@ class _RowStyle:
             self._starts_lower(p)
             or p.text[0] == "("
             or patterns.ends_open(latest.get(p.first, p).text)
->>>>>>> Stashed changes
             for p in line.phrases
         ):
             return False

@@ -261,15 +261,11 @@ class _Scorer:
 
     def _spanning(self, cell: Cell) -> float:
         is_sure = self.is_regular or len(self.headed) == self.table.columns > 2
-<<<<<<< Updated upstream
-        return th.WEAK_FIT * min(cell.column_span, 3) if is_sure and self._is_boxed(cell) else th.MISFIT
-=======
         return (
             th.WEAK_FIT * min(cell.column_span, 3)
             if is_sure and self._is_boxed(cell)
             else th.MISFIT
         )
->>>>>>> Stashed changes
 
     def _is_adrift(self, entry: _Entry, row: list[_Entry]) -> bool:
         """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
@@ -306,15 +302,11 @@ class _Scorer:
             entry.cell.has_own_label or bool(entry.cell.marks) or self._has_input(entry)
             for entry in texts
         )
-<<<<<<< Updated upstream
-        if 2 * labelled > len(row) and not (self.is_blank and row[0].cell.header) and (len(row) > 1 or not self.is_regular):
-=======
         if (
             2 * labelled > len(row)
             and not (self.is_blank and row[0].cell.header)
             and (len(row) > 1 or not self.is_regular)
         ):
->>>>>>> Stashed changes
             return True
         if row[0].cell.header and (self.numeric or self.is_blank):
             return False

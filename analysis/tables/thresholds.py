@@ -6,13 +6,9 @@ JOIN_TOLERANCE = 3.0  # points by which a stroke may stop short of the one that 
 MIN_RULING = 5.0  # points; shorter lines are ignored
 MAX_PADDING = 9.0  # points between a cell's edge and its text
 MIN_CELL = 5.5  # points; lines that are closer are a double rule
-<<<<<<< Updated upstream
-MAX_CELL_SHADE = 0.2  # share of the page; a larger shade is a background, whose edges divide nothing
-=======
 MAX_CELL_SHADE = (
     0.2  # share of the page; a larger shade is a background, whose edges divide nothing
 )
->>>>>>> Stashed changes
 MAX_SPACER = 4.5  # ems between two frames that are parts of the same rows
 MAX_UNDIVIDED_ROWS = 3  # rows without columns inside one ruled table
 FRAGMENT_RULES = 4  # horizontal rules, at most, in a frame that may be part of an unruled table
