@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.damage import damaged_page
 from ocr import scan
 from ocr.scan.confidence import WEIGHTS_FILE, Features, described
+from ocr.scan.regions import LineImage
 
 PENALTY, WORD_WEIGHT = 3.0, 0.3  # on the squared weights; of a word, where a number has 1
 BINS = 0, 0.2, 0.5, 0.8, 0.9, 0.97, 1.01
@@ -25,11 +26,17 @@ STOPS = ".,:;"  # one that is lost or gained at the end of a word does not make 
 def examples(seed: int) -> list[tuple[Features, bool]]:
     """The features of each word that is read on a generated page, and whether it is right."""
     pixels, printed = damaged_page(seed)
-    truth = {word.rstrip(STOPS) for word in printed}
     with mock.patch.object(scan, "calibrated", wraps=scan.calibrated) as spy:
         scan.read_scan(pixels, 1, *pixels.shape[::-1], ["eng"], False)
+
+    def is_printed(text: str, line: LineImage) -> bool:
+        """Only the word's own row counts, since a short one is often somewhere on the page."""
+        place = line.region.box.centre[1] / len(line.scan.small)
+        row = printed[min(printed, key=lambda middle: abs(middle - place))]
+        return text.rstrip(STOPS) in (word.rstrip(STOPS) for word in row)
+
     return [
-        (features, line.words[index].text.rstrip(STOPS) in truth)
+        (features, is_printed(line.words[index].text, line.line))
         for call in spy.call_args_list
         for line, index, features in described(call.args[0])
     ]

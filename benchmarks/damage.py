@@ -40,6 +40,7 @@ FORMS = (
     "N N N N N @@@ @@ @ @.@. N/N"
 )
 EM, ROWS, WIDTH = 40, 12, 1300  # pixels in an em, lines on a page, and pixels across it
+Rows = dict[float, list[str]]  # the words of each row, by its place from 0 (the top) to 1
 
 
 def amount(rng: random.Random, decimals: int, is_european: bool) -> str:
@@ -60,11 +61,11 @@ def token(rng: random.Random) -> str:
     return "".join(map(filled, rng.choice(FORMS.split())))
 
 
-def typeset(rng: random.Random, fonts: list[str]) -> tuple[np.ndarray, set[str]]:
+def typeset(rng: random.Random, fonts: list[str]) -> tuple[np.ndarray, Rows]:
     """The ink, from 0 to 1, of a page of prose and table rows, and the words on it."""
     font, pitch = ImageFont.truetype(rng.choice(fonts), EM), rng.uniform(1.1, 1.7) * EM
     image = Image.new("L", (WIDTH, round((ROWS + 3) * pitch)))
-    draw, printed = ImageDraw.Draw(image), []
+    draw, printed = ImageDraw.Draw(image), {}
     decimals, is_european = [rng.choice([0, 1, 2, 2, 2]) for _ in range(2)], rng.random() < 0.3
     amounts: list[list[str]] = [[], [], []]  # by their decimals; a total repeats an item's price
     for row in range(ROWS):
@@ -82,12 +83,12 @@ def typeset(rng: random.Random, fonts: list[str]) -> tuple[np.ndarray, set[str]]
         if rng.random() < 0.15:
             below = y + rng.uniform(0, 0.3) * EM
             draw.line([40, below, WIDTH - 40, below + rng.uniform(-4, 4)], 255, 2)
-        printed += words
+        printed[(y - EM / 3) / image.height] = words
     for _ in range(rng.choice([0, 0, 2, 4])):  # pen strokes and scratches
         x, y = rng.uniform(0, WIDTH), rng.uniform(0, image.height)
         ends = [x, y, x + rng.uniform(-150, 150), y + rng.uniform(-60, 60)]
         draw.line(ends, rng.choice([0, 255]), 3)
-    return np.asarray(image, np.float32) / 255, set(printed)
+    return np.asarray(image, np.float32) / 255, printed
 
 
 def _field(ink: np.ndarray, rng: random.Random, across: int, down: int) -> np.ndarray:
@@ -142,7 +143,7 @@ def scanned(ink: np.ndarray, rng: random.Random) -> np.ndarray:
     return np.asarray(Image.open(stream))
 
 
-def damaged_page(seed: int) -> tuple[np.ndarray, set[str]]:
+def damaged_page(seed: int) -> tuple[np.ndarray, Rows]:
     """A page's pixels, and the words that were printed on it."""
     rng = random.Random(seed)
     kinds = [(FONTS, None), (FIXED_PITCH, from_till), (FONTS, photocopied), (SCRIPT, by_hand)]
