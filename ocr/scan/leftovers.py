@@ -97,9 +97,10 @@ def _speckled_words(scan: PreparedScan, parts: np.ndarray) -> Iterator[Box]:
     boxes = bx.around(parts, group)[np.bincount(group) >= th.MIN_WORD_SPECKS]
     for box in map(Box._make, boxes.tolist()):
         is_sized = scan.letter < box.height < th.MAX_LETTER * scan.letter
-        if is_sized and box.width > th.MIN_VOTING_LENGTH * box.height:
+        is_long = box.width > th.MIN_VOTING_LENGTH * box.height
+        if is_sized and is_long and _tone(scan, box) < th.DARK_INK:
             left, top, right, bottom = map(int, box)
-            dark = scan.small[top:bottom, left:right] < th.LINE_INK
+            dark = scan.small[top:bottom, left:right] < th.INK
             # Paper shows between letters, but in no row of a line. A halftone has no such gaps.
             gaps = np.count_nonzero(np.diff(dark.any(axis=0))) / 2 * box.height / box.width
             is_even = np.percentile(dark.mean(axis=1), 20) > dark.mean() / 2
@@ -110,6 +111,10 @@ def _speckled_words(scan: PreparedScan, parts: np.ndarray) -> Iterator[Box]:
 def _clumps(boxes: np.ndarray, letter: float) -> np.ndarray:
     """The boxes of the groups of components that are as tall as characters."""
     is_sizeable = np.maximum(bx.widths(boxes), bx.heights(boxes)) >= th.MAX_SPECK * letter
+    # The dots of a leader would join a character that stands on it into one long clump.
+    flat = np.flatnonzero(bx.heights(boxes) < th.MAX_DASH_HEIGHT * letter)
+    row = bx.groups(len(flat), *bx.meeting(bx.grown(boxes[flat], letter, 0), boxes[flat]))
+    is_sizeable[flat[np.bincount(row)[row] > th.MIN_RUN]] = False
     if not len(boxes := boxes[is_sizeable]):
         return boxes
     across, down = (share * letter for share in th.CLUMP_GAPS)

@@ -59,3 +59,15 @@ def test_an_illegible_cell_in_a_column_of_numbers_is_flagged():
     doubted = [word.box for word in page.words if word.confidence < 0.8]
     flagged = doubted + [box for warning in page.warnings for box in warning.boxes]
     assert [box.contains((215, 66)) for box in flagged] == [True]
+
+
+def test_a_digit_on_a_dotted_line_is_read():
+    def draw(canvas):
+        canvas.setDash(2, 2)
+        for row, name in enumerate(NAMES[:4]):
+            canvas.drawString(40, 150 - row * 16, name)
+            canvas.drawString(202, 150 - row * 16, str(row + 2))
+            canvas.line(200, 148 - row * 16, 260, 148 - row * 16)
+
+    page = read(printed(draw, 150, font="Helvetica", points=9), 150)
+    assert [word.text.strip(".") for word in page.words if word.text[0].isdigit()] == list("2345")
