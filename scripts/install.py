@@ -42,6 +42,8 @@ def main():
         except Unavailable as error:
             sys.exit(f"Cannot set up docflow: {error}")
         install_languages(Path(scratch))
+    # Otherwise the first scan would wait for every model to be converted.
+    succeeds(PYTHON, "-c", "from ocr.scan import warm_up; warm_up(languages=None)")
     install_english_model()
     # Start-up is much slower without bytecode, and the service's user may be unable to write it.
     succeeds(PYTHON, "-m", "compileall", "-q", "analysis", "docflow", "ocr")

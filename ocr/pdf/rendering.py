@@ -309,7 +309,7 @@ def _decode(image: pdfium.PdfImage) -> Image.Image | None:
 
     if image.get_filters()[-1:] != ["DCTDecode"]:
         decoded = image.get_bitmap().to_pil()
-        return decoded.convert("L" if decoded.mode == "L" else "RGB")
+        return decoded if decoded.mode in ("L", "RGB") else decoded.convert("RGB")
     jpeg = JpegImageFile(io.BytesIO(image.get_data(decode_simple=True)))
     if jpeg.mode == "CMYK" or jpeg.size != tuple(image.get_px_size()):
         return None

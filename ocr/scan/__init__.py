@@ -16,6 +16,7 @@ from ocr.scan import thresholds as th
 from ocr.scan.backwards import is_blank_back, main_turn, without_show_through
 from ocr.scan.components import ink
 from ocr.scan.confidence import calibrated
+from ocr.scan.detector import detect_lines
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.orientation import Orientation, detect_orientation
@@ -44,11 +45,12 @@ ILLEGIBLE = (
 )
 
 
-def warm_up() -> None:
-    """Load the models that most pages need."""
+def warm_up(languages: int | None = 1) -> None:
+    """Load PP-OCR's models and the first `languages` of Tesseract's, converting any new ones."""
     blank = np.full((48, 96), 255, np.uint8)
     load_ppocr().read(blank)
-    for recogniser in Recognisers(()).tesseract[:1]:
+    detect_lines(blank, Box(0, 0, *blank.shape[::-1]), scale=1)
+    for recogniser in Recognisers(()).tesseract[:languages]:
         recogniser.read(blank)
 
 

@@ -18,7 +18,8 @@ GRID = 32  # the network needs sides that are multiples of this
 
 @cache
 def _session() -> InferenceSession:
-    return runtime.session(runtime.paddle_model("det"), keeps_memory=False)
+    model = runtime.converted(runtime.paddle_model("det"), "paddle_detector")
+    return runtime.session(model, keeps_memory=False)
 
 
 def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:

@@ -10,7 +10,7 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components, HorizontalRuns, ink, letter_height, skew
 from ocr.scan.marks import find_frames, find_marks
-from ocr.scan.pixels import morph, shrunk
+from ocr.scan.pixels import morph, quantile, shrunk
 from ocr.scan.rules import find_rules
 from ocr.scan.strikes import erase_strikes
 
@@ -198,7 +198,7 @@ def _pictures(components: Components, background: np.ndarray, letter: float) -> 
         y, x = np.nonzero(components.shape(index)[::2, ::2])
         cells = (2 * y + window[0].start) // cell * columns + (2 * x + window[1].start) // cell
         covered |= np.bincount(cells, minlength=covered.size).reshape(rows, columns) > cell**2 / 40
-    paper = np.percentile(background[::4, ::4], 90)
+    paper = quantile(background, th.PAPER_QUANTILE)
     covered |= cv2.resize(background, (columns, rows)) < th.MAX_PICTURE_TONE * paper
 
     mask = morph(morph(covered.view(np.uint8), cv2.MORPH_CLOSE, 3, 3), cv2.MORPH_OPEN, 3, 3)

@@ -90,6 +90,13 @@ class LineImage:
         """Whether each column has ink."""
         return self.ink.max(axis=0)
 
+    @cached_property
+    def top_and_baseline(self) -> tuple[int, int]:
+        """The first row of `ink` that is inked, and the row after its last dense one."""
+        rows = cv2.reduce(self.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+        dense = np.flatnonzero(rows >= th.MIN_DENSE_ROW * np.sort(rows)[len(rows) * 4 // 5])
+        return int(np.argmax(rows > 0.01 * rows.max())), int(dense[-1]) + 1
+
     def stretches(self, left: int, right: int) -> list[list[int]]:
         """The start and stop of each run of inked columns: one per character in clean print."""
         runs = INKED.finditer(self.columns[left:right].tobytes())

@@ -48,9 +48,13 @@ class Alphabet:
         self.letters = {codes[0]: text for codes, text in spellings.items() if len(codes) == 1}
         self.characters = set(spellings.values())
         self.space = next(code for code, text in self.letters.items() if text == " ")
-        self._codes: dict[str, list[int]] = defaultdict(list)
+
+    @cached_property
+    def _codes(self) -> dict[str, list[int]]:
+        codes = defaultdict(list)
         for code, text in self.letters.items():
-            self._codes[text.translate(PLAIN_PUNCTUATION)].append(code)
+            codes[text if text.isascii() else text.translate(PLAIN_PUNCTUATION)].append(code)
+        return codes
 
     def spell(self, codes: list[int]) -> Iterator[tuple[str, int, int]]:
         """Yield each character and the range of codes that spell it, preferring the longest."""

@@ -21,7 +21,7 @@ class OutputLayer:
     """The network's last layer, restricted to some of its characters."""
 
     def __init__(self, table: np.ndarray) -> None:
-        self._table = table
+        self.characters = table["character"].copy()
         self._weights, self._bias = np.array(table["weights"].T, order="C"), table["bias"].copy()
 
     def scores(self, features: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ class OutputLayer:
         is_used = probabilities.max(axis=0) > th.MIN_KEPT
         is_used[[blank, space]] = True
         probabilities = probabilities[:, is_used]
-        characters = self._table["character"][is_used].tolist()
+        characters = self.characters[is_used].tolist()
         likely = probabilities[:, space] > th.LIKELY_SPACE
         likely &= probabilities.argmax(axis=1) == blank
         probabilities[likely, space] += probabilities[likely, blank] * th.TO_SPACE
@@ -104,7 +104,7 @@ class PPOCR:
         if western[weakest[1]] > MAX_IDEOGRAPH_SCORE:
             return False
         scores = self._whole.scores(features[weakest])
-        found = self._table["character"][scores.argmax(axis=1)].tolist()
+        found = self._whole.characters[scores.argmax(axis=1)].tolist()
         scores = scores[[c.isalpha() and is_east_asian(c) and c not in LIKE_STARS for c in found]]
         is_sure = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
         return int(is_sure.sum()) >= 2

@@ -1,5 +1,8 @@
+import gc
 import os
+import weakref
 
+import numpy as np
 import pytest
 
 from docflow.pipeline import capacity
@@ -27,3 +30,14 @@ def test_workers_follow_affinity_and_a_containers_limits(tmp_path, monkeypatch, 
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {0, 2, 4, 6}, raising=False)
     monkeypatch.setattr(os, "sysconf", lambda name: 2**20)
     assert capacity.default_workers() == workers
+
+
+def test_pixels_that_only_a_cycle_holds_are_freed_after_a_call():
+    gc.collect(generation=1)  # so that no automatic collection ages the cycle meanwhile
+    cycle = [np.zeros(1)]
+    cycle.append(cycle)
+    pixels = weakref.ref(cycle[0])
+    del cycle
+    assert pixels() is not None
+    capacity.collect_garbage()
+    assert pixels() is None
