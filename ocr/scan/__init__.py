@@ -13,7 +13,7 @@ from ocr import page_image
 from ocr.order import lay_out
 from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
-from ocr.scan.backwards import is_blank_back, main_turn, without_show_through
+from ocr.scan.backwards import is_blank_back, is_skewed_by_mistake, main_turn, without_show_through
 from ocr.scan.components import ink
 from ocr.scan.confidence import calibrated
 from ocr.scan.detector import detect_lines
@@ -135,9 +135,10 @@ def _read_sheet(
     """Fill a page from the picture of one piece of paper."""
     page.turn, finder, orientation = _upright(overview, normalised, recognisers, may_turn)
     hypotheses, unread = read_lines(finder, recognisers, orientation.recogniser)
-    if may_turn and (mistake := main_turn(hypotheses)):
+    mistake, is_level = main_turn(hypotheses), is_skewed_by_mistake(hypotheses, finder.scan.skew)
+    if may_turn and (mistake or is_level):
         page.turn = (page.turn - mistake) % 360
-        finder = _lines_at(page.turn, overview, normalised, recognisers, may_turn)
+        finder = _lines_at(page.turn, overview, normalised, recognisers, not is_level)
         hypotheses, unread = read_lines(finder, recognisers, None)
     if page.turn % 180:
         page.width, page.height = page.height, page.width

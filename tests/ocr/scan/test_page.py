@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from ocr.scan.orientation import Orientation
 from tests.ocr.scan.samples import SIZE, lines_of, printed, read
 from tests.printing import LETTER, worn
 
@@ -264,3 +265,14 @@ def test_words_know_their_size_and_weight():
     assert all(word.bold and word.size == pytest.approx(18, rel=0.1) for word in heading.words)
     for word in (word for line in body for word in line.words):
         assert not word.bold and word.size == pytest.approx(12, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("target", "value"), [("prepared.skew", 20.0), ("detect_orientation", None)]
+)
+def test_a_mistaken_turn_or_skew_is_undone_once_the_lines_are_read(monkeypatch, target, value):
+    image = printed(LETTER * 2, 70, font="Helvetica")
+    if value is None:
+        image, value = image.rotate(90, expand=True), Orientation(0, None, 0.0, 0)
+    monkeypatch.setattr(f"ocr.scan.{target}", lambda *_: value)
+    assert lines_of(read(image, 70)) == LETTER * 2
