@@ -34,6 +34,7 @@ _AFTER = re.compile(
     rf"(?P<no_cents>[.,][-–—]{{1,2}})?(?P<percent> ?%)?(?P<sign>[-−–](?![\w-]))?"
     rf"(?:\s?(?P<currency>{currencies.SIGN})(?! ?-?\d))?(?P<close>\))?(?P<credit> ?CR\b)?"
 )
+_MEASURE = re.compile(r" ?(?:[kM]Wh?|KWh|kVA|kg|km|m[²³]|lbs?|[MG]B)\b")
 _IN_CODE = re.compile(r"(?:\d[-/:]|[A-Za-z]{2}|[A-RT-Z#]|[A-Za-z][-/])$")
 _CODE_GOES_ON = re.compile(r"[-/:]\d|[A-Za-z]+\d{2}|(?<!\d\d)(?:[cm]?l|[cm]m|g)\b")  # or a measure
 
@@ -47,6 +48,7 @@ class Amount:
     is_negative: bool
     is_percent: bool
     has_decimals: bool
+    is_measure: bool  # a unit such as kWh follows
     is_ambiguous: bool  # 1.250, where the document does not show its decimal mark
     currency: Span | None
     is_repaired: bool = False  # its decimal mark was not read
@@ -68,7 +70,8 @@ class Amount:
 
     @property
     def is_money(self) -> bool:
-        return not self.is_percent and (self.has_decimals or self.currency is not None)
+        is_plain = not (self.is_percent or self.is_measure)
+        return is_plain and (self.has_decimals or self.currency is not None)
 
     @property
     def concepts(self) -> Concepts:
@@ -138,7 +141,7 @@ class Amounts:
 
     def _label(self, row: Row) -> None:
         money = self.money(row)
-        whole = [a for a in self.by_row[row][-1:] if not (money or a.is_percent)]
+        whole = [a for a in self.by_row[row][-1:] if not (money or a.is_percent or a.is_measure)]
         limit, label = 0, None
         for amount in money or whole:
             label = _label_before(amount, limit) or label
@@ -290,6 +293,7 @@ def _read(
         is_negative,
         is_percent=bool(after["percent"]),
         has_decimals=not digits.isdigit() or bool(after["no_cents"]),
+        is_measure=bool(_MEASURE.match(row.text, end)),
         is_ambiguous=has_two_readings and not mark and currency is None,
         currency=Span(row, *marked.span("currency")) if marked else None,
     )

@@ -122,6 +122,8 @@ class Conventions:
 def _is_currency(span: Span) -> bool:
     """Letters are a currency beside a number, as a phrase of their own, or if they are its code."""
     text = span.row.text
+    if text == span.text and len(text) == 1:
+        return False  # a speck, or a piece of a logo
     if span.text in _UNMISTAKABLE or not span.text.rstrip(".").isalpha():
         return True
     beside = _BESIDE_NUMBER.search(text, max(span.start - 2, 0), span.end + 5)

@@ -40,7 +40,7 @@ def _weak_label(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator[s
         yield "No label says that this amount is the total."
     is_final = total.payments or any(each.adds_something for each in total.equations)
     if amount.weight("net") > amount.weight("total") and not is_final:
-        is_taxed = any(tax.value and tax.weight >= th.MIN_TAX_LABEL for tax in totals.taxes)
+        is_taxed = any(tax.value and tax.is_labelled for tax in totals.taxes)
         if is_taxed or any(each.weight("commission") for each in totals.stepping):
             yield "This amount is labelled as a net amount, and no total was found."
 

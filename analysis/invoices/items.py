@@ -27,7 +27,7 @@ class ItemFinder:
     def __init__(self, amounts: Amounts, used: set[Amount], sign: int = 1) -> None:
         """`used` have another place in the record. `sign` is -1 where the sums are negative."""
         self._amounts, self._sign = amounts, sign
-        taken = {amount.row for amount in used}
+        taken = {amount.row for amount in used if not self._is_in_item(amount)}
         self._summaries = {row for row in amounts.by_row if row in taken or self._is_summary(row)}
         self._rows = [row for row in amounts.by_row if amounts.money(row) and row not in taken]
         self._listed = self._table() or self._till_roll()
@@ -75,6 +75,16 @@ class ItemFinder:
     def _step(self, amount: Amount) -> Step:
         is_discount = amount.label and amount.weight("discount") >= th.MIN_SUMMARY_LABEL
         return Step(amount, -amount.value if is_discount else amount.signed * self._sign)
+
+    def _is_in_item(self, amount: Amount) -> bool:
+        """The net amount and tax of an invoice with one item may be printed only in its row."""
+        heading = self._amounts.heading_row(amount.row)
+        is_listed = (
+            heading
+            and lists_items(heading)
+            and max(amount.weight("total"), amount.weight("net")) < th.SURE_LABEL
+        )
+        return bool(is_listed) and any(map(self._is_priced, self._amounts.money(amount.row)))
 
     def _is_summary(self, row: Row) -> bool:
         if not (money := self._amounts.money(row)):

@@ -51,19 +51,28 @@ def kind_of(invoice: Invoice, rows: list[Row]) -> Kind:
 
 
 def is_narrow(rows: list[Row]) -> bool:
-    """Whether the rows hold as few characters as a till prints, and are not sentences."""
-    words = [word for row in rows for word in row.words]
-    character = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+    """Whether all of the text lies on a strip as narrow as a till prints."""
     lefts, rights = sorted(row.box.left for row in rows), sorted(row.box.right for row in rows)
-    strays = len(rows) // 7  # such as a photographer's credit beside the paper
-    width = rights[-1 - strays] - lefts[strays]
-    sentences = sum(any(len(p.terms) > th.MAX_LABEL_WORDS for p in row.phrases) for row in rows)
-    is_prose = sentences > th.MAX_SENTENCE_SHARE * len(rows)
-    return width < th.MAX_TILL_WIDTH * character and not is_prose
+    strays = int(th.STRAY_ROW_SHARE * len(rows))
+    return _fits_till(rights[-1 - strays] - lefts[strays], rows)
 
 
 def is_till_roll(rows: list[Row]) -> bool:
     return all(row.is_scanned for row in rows) and is_narrow(rows)
+
+
+def _could_be_till_roll(rows: list[Row]) -> bool:
+    """In a photograph, the background may make the text wider than its rows are."""
+    widths = sorted(row.box.width for row in rows)
+    usual = widths[-1 - int(th.STRAY_ROW_SHARE * len(rows))]
+    return all(row.is_scanned for row in rows) and _fits_till(usual, rows)
+
+
+def _fits_till(width: float, rows: list[Row]) -> bool:
+    words = [word for row in rows for word in row.words]
+    character = sum(word.box.width for word in words) / sum(len(word.text) for word in words)
+    sentences = sum(any(len(p.terms) > th.MAX_LABEL_WORDS for p in row.phrases) for row in rows)
+    return width < th.MAX_TILL_WIDTH * character and sentences <= th.MAX_SENTENCE_SHARE * len(rows)
 
 
 def could_be_invoice(rows: list[Row]) -> bool:
@@ -73,7 +82,7 @@ def could_be_invoice(rows: list[Row]) -> bool:
 
 def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
     """Whether the document calls itself an invoice or a receipt, or has the content of one."""
-    fields, titles, is_till = invoice.fields, find_titles(rows), is_till_roll(rows)
+    fields, titles, is_till = invoice.fields, find_titles(rows), _could_be_till_roll(rows)
     if titles and not titles[0].concepts & (TITLES | {"proforma"}):
         # An invoice may have a label such as "Purchase order", and no title but its number.
         number = find_number(rows)
@@ -100,6 +109,7 @@ def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
         "till_roll": is_till and (is_priced or clues & {"total", "sub"}),
         "till_words": clues & _RECEIPT_CLUES,
         "till_sums": is_till and len(clues & {"total", "sub", "tax", "method", "change"}) > 3,
+        "stay": is_priced and "stay" in clues,  # a hotel's folio often has no title
         "items": invoice.items and (currency or is_till),
         "tax_id": "supplier_tax_id" in fields or "iban" in fields,
         "prose": not is_titled and sum(len(row.terms) for row in rows) > th.MAX_UNTITLED_WORDS,

@@ -28,7 +28,7 @@ _FROM = ("de", "von", "van", "da")  # which are labels only before a colon
 _SEGMENT = re.compile(r"(?:(?! [-–|•·●∙▪/] |, (?!(?i:inc|llc|ltd|s\.? ?[al]))|[|•·●∙▪:\t]).)+")
 _GREETING = re.compile(
     r"(?i)\W*(?:welcome to|thank(?:s| you) for \w+(?: at| with)?|willkommen (?:bei|im)|bienvenue"
-    r" (?:chez|à)|bienvenidos? a|welkom bij|c/o) (?=[A-Z])(?!us\b)"
+    r" (?:chez|à)|bienvenidos? a|welkom bij) (?=[A-Z])(?!us\b)"
 )
 _REGISTRATION = re.compile(r"(?i) ?\(?(?:Co\.? ?(?:No|Reg)\W*)?[A-Z]{0,2}\d{5,}-?\w?\)?$")
 
@@ -59,6 +59,9 @@ def party_of(label: Span) -> Party | None:
     """The party that a phrase announces, if it is such a label and nothing more."""
     concepts = label.concepts
     if concepts - _IN_LABELS or label.unknown_words > 1 or label.has_digit:
+        return None
+    is_guess = "misread" in concepts and (label.unknown_words or len(label.terms) == 1)
+    if is_guess and not _has_colon(label):
         return None
     if "ship_to" in concepts:
         return "ship_to"
@@ -203,7 +206,7 @@ def _could_be_name(span: Span) -> bool:
     letters = sum(map(str.isalpha, text))
     if letters < 2 or 2 * letters < len(text) or len(span.terms) > th.MAX_NAME_WORDS:
         return False
-    if concepts == {"legal_form"}:
+    if concepts == {"legal_form"} or text.lower().startswith("c/o"):
         return False
     if has_legal_form(span):
         is_street = "street" in span.terms[0].concepts and span.has_digit

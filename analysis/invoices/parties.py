@@ -55,13 +55,16 @@ class _Suppliers:
 
     def choose(self, names: list[Name]) -> tuple[Fields, list[Span]]:
         """The supplier's name and address, and the lines of that address."""
-        scores = {name: self.score(name) for name in names}
+        billed = (name for name in names if name.party == "buyer" and _is_billed(name))
+        buyers = {bare(name.span.text) for name in billed}
+        scores = {name: self.score(name, buyers) for name in names}
         ranked = sorted((n for n in names if scores[n] > 0), key=lambda name: -scores[name])
         if not ranked or scores[ranked[0]] < th.MIN_SUPPLIER_SCORE:
             return {}, []
         # A logo, a branch and the company itself share their first word.
         related = [name for name in ranked if _stem(name.span) == _stem(ranked[0].span)]
-        chosen = self._fullest(related, ranked)
+        least = th.MIN_LEGAL_NAME_SHARE * scores[ranked[0]]
+        chosen = self._fullest([name for name in related if scores[name] >= least], ranked)
         lines = whole_name(chosen.span, self._text)
         fields = {"supplier": joined_value(lines, " ", chosen.label)}
         if not self._is_receipt:
@@ -81,8 +84,11 @@ class _Suppliers:
         trading = [n for n in related if len(best.terms) == 1 and "business" in n.span.concepts]
         return (legal + trading + related)[0]
 
-    def score(self, name: Name) -> float:
+    def score(self, name: Name, buyers: set[str]) -> float:
         clues = self._wording(name.span) | self._placing(name) | self._neighbours(name.span)
+        if buyers:  # an address without a label is then not the buyer's
+            clues |= {"address_only": False, "abroad": False}
+        clues["also_buyer"] = name.party != "buyer" and bare(name.span.text) in buyers
         return sum(
             th.SUPPLIER_WEIGHTS[clue] * (found if isinstance(found, float) else bool(found))
             for clue, found in clues.items()
@@ -154,6 +160,13 @@ class _Suppliers:
 
 def _has_words(row: Row) -> bool:
     return any(term.concepts & NAME_WORDS and term.end - term.start > 2 for term in row.terms)
+
+
+def _is_billed(name: Name) -> bool:
+    """A guest's or an account's name has a label like the buyer's, but no address."""
+    return any(map(is_address, lines_below(name.span))) or bool(
+        name.label and "to" in name.label.text.lower().split()
+    )
 
 
 def _stem(span: Span) -> str:

@@ -259,8 +259,8 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
     score = best.score or 1.0
     heading = best.label.row if best.label and best.label.row is not row else None
     is_priced = not best.score and not span.start and _PRICE.search(row.text, span.end)
-    if is_priced or (heading and heading.concepts & {"description", "count"}):
-        return best._replace(score=0.5)  # the date of an item
+    if is_priced or (heading and _heads_a_list(heading)):
+        return best._replace(score=0.5)  # the date of an item or a journey
     if against.score > 0 and (not best.score or (against.label and against.label.row is row)):
         score = 0.4 if "delivery" in (against.label or span).concepts else -1.0
     elif best.label and "on" in best.label.concepts and span.phrase.concepts & TITLES:
@@ -276,6 +276,12 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
     ):
         score -= 1.5
     return best._replace(score=score - _lateness(row, rows) * (score > 0.9) / 2)
+
+
+def _heads_a_list(heading: Row) -> bool:
+    is_of_invoice = heading.concepts & (_LABELS_OF_CODES | {"customer", "due", "deadline", "time"})
+    is_wide = len(heading.phrases) > th.MIN_COLUMNS
+    return bool(heading.concepts & {"description", "count"} or (is_wide and not is_of_invoice))
 
 
 def _is_repeated(

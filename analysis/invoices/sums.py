@@ -43,6 +43,7 @@ class _Sums:
         fields["total"] = self._value(total.amount)
         self._adjust("total", self.steps)
         self._doubt_a_stray_cent()
+        self._tax_from_rate()
         if due := self.totals.amount_due(total):
             fields["amount_due"] = self._value(due[0])
             self._adjust("amount_due", due[1])
@@ -98,6 +99,17 @@ class _Sums:
             line.rate = rate.span.to_value(format_number(rate.value)) if rate else None
             self.invoice.taxes.append(line)
 
+    def _tax_from_rate(self) -> None:
+        """Some invoices print the tax's rate but not its amount."""
+        fields = self.invoice.fields
+        if self.tax or len(self.net) != 1 or self.steps:
+            return
+        net, tax = self.net[0].value, self.total.value - self.net[0].value
+        for rate in (each for each in self.totals.amounts.all if each.is_percent):
+            if tax > 0 and "tax" in rate.row.concepts and abs(net * rate.value / 100 - tax) < CENT:
+                fields["tax"] = Value(format_amount(tax * self.sign), derived=True)
+                fields["total"].confirmed_by = "The net amount and the tax rate confirm the total."
+
     def _doubt_a_stray_cent(self) -> None:
         """Sums may be a cent apart through rounding, or because a last digit was misread."""
         fields = self.invoice.fields
@@ -127,7 +139,8 @@ class _Sums:
                     subtotal.value, (subtotal, tuple(s for s in steps if s not in self.steps))
                 )
         finder = ItemFinder(self.totals.amounts, self.used | taken, self.sign)
-        first_sum = min((*self.net[-1:], total.amount), key=lambda each: each.position)
+        nets = [each for each in self.net[-1:] if each.weight("net") >= th.SURE_LABEL]
+        first_sum = min((*nets, total.amount), key=lambda each: each.position)
         run = finder.find(list(targets), first_sum.row)
         items = list(run.steps)
         subtotal_amount, steps = targets[run.target] if run.target is not None else (None, ())

@@ -14,7 +14,7 @@ from analysis.invoices.rows import Row
 class TaxRow(NamedTuple):
     amount: Amount
     rate: Amount | None
-    base: Amount | None  # only where the rate of it is the amount
+    base: Amount | None  # only where arithmetic ties it to the amount
 
     @property
     def weight(self) -> float:
@@ -33,6 +33,13 @@ class Tax(NamedTuple):
     @property
     def weight(self) -> float:
         return min(row.weight for row in self.rows)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether its labels are enough without arithmetic. A word that resembles one is not."""
+        unrated = (row for row in self.rows if not (row.rate and row.rate.is_percent))
+        is_guess = any("misread" in row.amount.concepts for row in unrated)
+        return self.weight >= th.MIN_TAX_LABEL and not is_guess
 
     @property
     def bases(self) -> list[Amount]:
@@ -68,6 +75,15 @@ def find_taxes(amounts: Amounts) -> list[Tax]:
     return taxes
 
 
+def _between_net_and_gross(money: list[Amount]) -> TaxRow | None:
+    """Where the tax's heading or rate is illegible, it is still what parts net from gross."""
+    for net, tax, gross in permutations(money if len(money) < th.MAX_TAX_RATES else [], 3):
+        is_headed = net.weight("net") > 0.5 and gross.weight("total") > 0.5 and not tax.roles
+        if is_headed and tax.value and net.value + tax.value == gross.value:
+            return TaxRow(tax, None, net)
+    return None
+
+
 def _are_near(upper: Row, lower: Row) -> bool:
     is_near = upper is lower or upper in lower.upwards(th.MAX_ROWS_BETWEEN_TAXES)
     return is_near or upper.page.number + 1 == lower.page.number
@@ -91,6 +107,9 @@ def _tax_rows(row: Row, amounts: Amounts) -> Iterator[TaxRow]:
                 if is_exact or is_zero:
                     yield TaxRow(tax, rate, base)
                     return
+    if tax_between := _between_net_and_gross(money):
+        yield tax_between
+        return
     for each in numbers:
         if each.weight("tax"):
             printed = (rate for rate in rates if rate is not each)

@@ -109,11 +109,13 @@ MAX_HEADER_ROWS = 100  # at each end of an invoice, in which the supplier's name
 RECEIPT_HEAD_ROWS = 5
 TOP_DECAY = 0.8  # by which the clue "top" falls with each row
 MIN_SUPPLIER_SCORE = 0.3
+MIN_LEGAL_NAME_SHARE = 0.5  # of the best name's score, from which its legal name replaces it
 SURE_SUPPLIER_SCORE = 2.0  # below which an invoice's supplier is doubtful
 MIN_SUPPLIER_MARGIN = 0.3  # over another company, below which an invoice's supplier is doubtful
 SUPPLIER_WEIGHTS = {
     "labelled_supplier": 5.0,
     "labelled_buyer": -5.0,
+    "also_buyer": -4.0,  # the same name stands under a label for the buyer
     "top": 2.2,
     "top_of_receipt": 1.5,
     "large": 1.2,
@@ -145,6 +147,7 @@ MAX_WORDS_BEFORE_TITLE = 2  # in its phrase, as in "Official Billing Invoice"
 MAX_UNKNOWN_IN_TITLE = 4  # words
 TITLE_SIZE_STEP = 2.5  # points; titles that differ by less are equally prominent
 MAX_TILL_WIDTH = 58  # characters in a row of a till roll
+STRAY_ROW_SHARE = 0.18  # of its rows, which may be wider, such as a caption beside the paper
 MAX_SENTENCE_SHARE = 0.15  # of a till roll's rows
 MAX_UNTITLED_WORDS = 300  # in a document that has no title
 MIN_INVOICE_SCORE = 4.0
@@ -158,6 +161,7 @@ INVOICE_WEIGHTS = {
     "till_roll": 2.0,
     "till_words": 0.5,
     "till_sums": 1.5,
+    "stay": 2.5,
     "items": 0.5,
     "tax_id": 1.0,
     "prose": -1.0,

@@ -143,7 +143,7 @@ class Totals:
             tax
             for tax in self.taxes
             if tax.value <= total.value * th.MAX_TAX_SHARE
-            and (tax.weight >= th.MIN_TAX_LABEL or tax.is_included_in(total.value))
+            and (tax.is_labelled or tax.is_included_in(total.value))
             and len({row.amount.value for row in tax.rows}) == len(tax.rows)
             and not any(row.amount.weight("tax") > 1 for row in tax.rows[1:])
         ]

@@ -45,12 +45,14 @@ WORDS = {
     "on": "vom du del le am van d_d on den il z_dnia din",
     "order": """order po p_o purchase bestellung bestell bestellnr auftrag auftrags commande cde
         pedido orden ordine bestelling opdracht encomenda zamówienie comanda""",
-    "customer": """customer cust client account acct member kunde kunden debitor cliente klant
-        klanten debiteur debiteuren relatie klient compte cuenta""",
+    "customer bank": "account acct compte cuenta",
+    "customer": """customer cust client member kunde kunden debitor cliente klant klanten
+        debiteur debiteuren relatie klient""",
     "delivery": """delivery delivered ship shipped dispatch supply liefer lieferung leistung
         leistungs livraison prestation entrega consegna spedizione levering lever sprzedaży
-        dostawy arrival departure check_in check_out anreise abreise arrivée départ llegada
-        salida""",
+        dostawy""",
+    "delivery stay": """arrival departure check_in check_out anreise abreise arrivée départ
+        llegada salida arrivo partenza aankomst vertrek""",
     "period": """period month zeitraum monat période periodo periode perioada desde hasta start
         end beginn valid gültig expires expiry exp since inicio thru through ends""",
     "related": """original_invoice ursprung ursprungs originale origine liée rectificada contract
@@ -123,7 +125,7 @@ WORDS = {
         frais livraison transport timbre envío gastos portes recargo spese spedizione trasporto
         bollo cassa rivalsa contributo coperto verzendkosten verzending vracht toeslag kosten
         frete frakt delivery city_tax tourist_tax kurtaxe ortstaxe taxe_de_séjour
-        tassa_di_soggiorno toeristenbelasting""",
+        tassa_di_soggiorno toeristenbelasting resort""",
     "tip": "tip tips gratuity trinkgeld pourboire propina mancia fooi",
     "round": """rounding round rounded rnd round_off rundung gerundet arrondi redondeo
         arrotondamento afronding öresavrundning avrundning pembulatan""",

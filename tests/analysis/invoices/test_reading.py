@@ -146,6 +146,15 @@ def test_a_misprinted_total_never_passes(read):
             "105.00",
             None,
         ),
+        ("Subtotal|100.00\nTax rate|5%\nTotal|105.00", "100.00", "5.00", "105.00", None),
+        ("Total|100.00\nTotal usage|1,020.50 kWh", None, None, "100.00", None),
+        (
+            "Total|100.00\n Net    Must   Gross\n84.03   15.97  100.00",
+            "84.03",
+            "15.97",
+            "100.00",
+            None,
+        ),
         ("Total|100.00\nCash|150.00\nChange|50.00\nYou saved|12.00", None, None, "100.00", None),
     ],
 )
