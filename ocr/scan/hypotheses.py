@@ -7,9 +7,6 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from ocr.direction import RIGHT_TO_LEFT, reverse_word
 from ocr.page import Box
 from ocr.scan import thresholds as th
@@ -102,27 +99,24 @@ def split_words(posteriors: Posteriors, line: LineImage, spare: int) -> Words:
 
 def widest_gap(line: LineImage, left: int, right: int) -> int:
     """The pixel column in the middle of the widest blank run between `left` and `right`."""
-    edges = [-1, *line.columns[left:right].nonzero()[0].tolist(), right - left]
-    start, stop = max(pairwise(edges), key=lambda pair: pair[1] - pair[0])
-    return left + (start + stop + 1) // 2 if stop - start > 1 else (left + right) // 2
+    columns = line.columns[left:right].tobytes()
+    gap = max(columns.split(b"\1"), key=len)
+    return left + columns.find(gap) + len(gap) // 2 if gap else (left + right) // 2
 
 
 def inked(line: LineImage, left: int, right: int) -> tuple[int, int]:
     """Narrow a range of pixel columns to the part that has ink."""
     left, right = max(left, line.margin - 1), min(right, line.width - line.margin + 1)
-    columns = line.columns[left:right].nonzero()[0]
-    if not len(columns):
+    columns = line.columns[left:right].tobytes()
+    if (first := columns.find(1)) < 0:
         return left, max(right, left + 1)
-    return left + int(columns[0]), left + int(columns[-1]) + 1
+    return left + first, left + columns.rfind(1) + 1
 
 
 def line_metrics(line: LineImage, words: Words) -> tuple[int, float]:
     """The baseline's row and the font size in pixels, from the horizontal projection of the ink."""
     text = "".join(word.text for word in words)
-    rows = cv2.reduce(line.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
-    dense = np.flatnonzero(rows >= th.MIN_DENSE_ROW * np.sort(rows)[len(rows) * 4 // 5])
-    top = int(np.argmax(rows > 0.01 * rows.max()))
-    baseline = int(dense[-1]) + 1
+    top, baseline = line.top_and_baseline
     if is_east_asian(max(text)) or not any(character.isalnum() for character in text):
         return line.margin + round(th.ASCENT * line.height), line.height
     share = th.X_HEIGHT if SHORT_LETTERS.fullmatch(text) else th.CAP_HEIGHT

@@ -1,5 +1,7 @@
 """Find checkboxes and radio buttons, which differ from letters in their exact shape."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -155,6 +157,8 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
 
 def _sides(dark: np.ndarray, smallest: float) -> slice | None:
     """The rows from the first to the last that holds a long, unbroken run of ink."""
+    if dark.tobytes().count(b"\1" * math.ceil(th.MIN_SIDE * smallest)) < 2:
+        return None  # which settles most letters at once
     columns = np.arange(1, dark.shape[1] + 1)
     runs = (columns - np.maximum.accumulate(columns * ~dark, axis=1)).max(axis=1)
     full = np.flatnonzero(runs >= max(th.MIN_SIDE * smallest, th.MIN_SIDE_SHARE * runs.max()))

@@ -24,9 +24,19 @@ def read_lines(
     `first` is the recogniser for the page's script.
     """
 
-    def read(regions: list[LineRegion], start: Tesseract | None = None) -> list[LineHypothesis]:
+    def read(
+        regions: list[LineRegion], start: Tesseract | None = None, max_doubt: float = np.inf
+    ) -> list[LineHypothesis]:
+        """Read the regions, or give up once too large a share of them is in doubt."""
         lines = [LineImage(finder.scan, each) for each in sorted(regions, key=lambda r: r.box.top)]
-        hypotheses = LanguageSelector(recognisers, start).read(lines)
+        spare = max_doubt * sum(line.width for line in lines)
+
+        def is_hopeless(hypothesis: LineHypothesis) -> bool:
+            nonlocal spare
+            spare -= _doubtful_width(hypothesis)
+            return spare < 0
+
+        hypotheses = LanguageSelector(recognisers, start).read(lines, is_hopeless)
         return right_way_up([_widened(each, recognisers) for each in hypotheses], recognisers)
 
     def completed(
@@ -43,8 +53,10 @@ def read_lines(
     # Tesseract is tried on small print only if it did well on the sample lines.
     smallest = th.MIN_TESSERACT_LETTER if first else th.SMALL_LETTER
     if recognisers.tesseract and finder.letter >= smallest:
-        hypotheses = read(finder.printed, first or recognisers.tesseract[0])
         allowed = th.MAX_DOUBT if finder.letter >= th.SMALL_LETTER else th.MAX_DOUBT_IF_SMALL
+        hypotheses = read(
+            finder.printed, first or recognisers.tesseract[0], allowed + th.DOUBT_SLACK
+        )
         if _doubt(hypotheses) <= allowed:
             hypotheses = postprocess(hypotheses, recognisers)
             regions = _apart_from(hypotheses, finder.in_pictures())
@@ -65,15 +77,15 @@ def _widened(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypoth
 
 def _doubt(hypotheses: list[LineHypothesis]) -> float:
     """The share of the lines' total width that Tesseract read with low confidence."""
-    doubtful = total = 0.0
-    for each in hypotheses:
-        total += each.line.width
-        if each.recogniser is None or each.confidence < th.POOR_LINE:
-            doubtful += each.line.width
-        else:
-            unsure = (word for word in each.words if is_doubtful(word, each.recogniser.lexicon))
-            doubtful += sum(word.right - word.left for word in unsure)
-    return doubtful / total if total else 1.0
+    total = sum(each.line.width for each in hypotheses)
+    return sum(map(_doubtful_width, hypotheses)) / total if total else 1.0
+
+
+def _doubtful_width(hypothesis: LineHypothesis) -> int:
+    if hypothesis.recogniser is None or hypothesis.confidence < th.POOR_LINE:
+        return hypothesis.line.width
+    unsure = (word for word in hypothesis.words if is_doubtful(word, hypothesis.recogniser.lexicon))
+    return sum(word.right - word.left for word in unsure)
 
 
 def _apart_from(hypotheses: list[LineHypothesis], regions: list[LineRegion]) -> list[LineRegion]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from ocr.scan.hypotheses import (
     spellings,
     widest_gap,
 )
+from ocr.scan.pixels import widened
 from ocr.scan.proposals import Proposal, proposals
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION, Posteriors, unaccented
 from ocr.scan.regions import LineImage
@@ -70,7 +71,7 @@ def reread_doubtful(
     words: Words, line: LineImage, lexicon: Container[str], readers: list[Reader], columns: Columns
 ) -> Words:
     """Read each doubtful word again and keep the best text. The first reader gave `words`."""
-    first, *others = readers
+    first = readers[0]
     words = without_false_spaces(words)
     if first.is_ppocr or DIGIT.search("".join([word.text for word in words])):
         words = join_even_pitch(words, line, first.is_ppocr)
@@ -83,20 +84,17 @@ def reread_doubtful(
         proposed[0].append(Proposal("0", th.FORM_WEIGHT, is_exact=True))
         lexicon = ()
     is_suspect = _is_suspect_on_poor_page if first.is_ppocr else _contradicts_ink
-    doubtful = [
-        is_doubtful(word, lexicon)
-        or " " in word.text
-        or any(proposal.text != word.text for proposal in found)
-        or is_suspect(word, line, lexicon)
+    contested = [
+        " " in word.text or any(proposal.text != word.text for proposal in found)
         for word, found in zip(words, proposed, strict=True)
+    ]
+    doubtful = [
+        is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
+        for word, is_contested in zip(words, contested, strict=True)
     ]
     if not any(doubtful):
         return _respaced(words, line, lexicon, first.is_ppocr)
-    readings: dict[int, Readings] = {}
-    for reader in others:
-        for index, again in _read_again(words, doubtful, line, reader):
-            readings.setdefault(index, [(first, words[index].posteriors)]).append((reader, again))
-    for index, found in readings.items():
+    for index, found in _readings(words, doubtful, contested, line, readers).items():
         words[index] = _rescored(words[index], line, found, lexicon, proposed[index])
     words = [part for word in words for part in _divided(word, line)]
     return _respaced(join_even_pitch(words, line, first.is_ppocr), line, lexicon, first.is_ppocr)
@@ -167,6 +165,44 @@ def _has_unread_accent(word: WordHypothesis, line: LineImage) -> bool:
     return has_extra and not accents.fit(word.text)
 
 
+def _readings(
+    words: Words,
+    doubtful: list[bool],
+    contested: list[bool],
+    line: LineImage,
+    readers: list[Reader],
+) -> dict[int, Readings]:
+    """Every reader's output for each doubtful word.
+
+    PP-OCR is slow, so its first reading counts twice where Tesseract has confirmed it.
+    """
+    first, *others = readers
+    outputs: dict[Reader, dict[int, Posteriors]] = {}
+    confirmed: dict[int, Posteriors] = {}
+    for reader in sorted(others, key=lambda each: each.is_ppocr):
+        wanted = [flag and at not in confirmed for at, flag in enumerate(doubtful)]
+        outputs[reader] = dict(_read_again(words, wanted, line, reader)) | confirmed
+        if not reader.is_ppocr:
+            agreed = {
+                at for at, check in outputs[reader].items() if _is_confirmed(words[at], check)
+            }
+            # A word is read better with its neighbours, so only whole runs are spared.
+            for _, group in groupby(range(len(words)), doubtful.__getitem__):
+                run = list(group)
+                if all(at in agreed and not contested[at] for at in run):
+                    confirmed |= {at: words[at].posteriors for at in run}
+    readings: dict[int, Readings] = {}
+    for reader in others:
+        for index, again in outputs[reader].items():
+            readings.setdefault(index, [(first, words[index].posteriors)]).append((reader, again))
+    return readings
+
+
+def _is_confirmed(word: WordHypothesis, check: Posteriors) -> bool:
+    is_sure = math.exp(word.posteriors.log_likelihood(word.text)) > th.MIN_CONFIRMABLE
+    return is_sure and math.exp(check.log_likelihood(word.text)) > th.MIN_CONFIRMING
+
+
 def _read_again(
     words: Words, doubtful: list[bool], line: LineImage, reader: Reader
 ) -> Iterator[tuple[int, Posteriors]]:
@@ -179,7 +215,7 @@ def _read_again(
         right = min(cuts[stop], words[stop - 1].right + line.margin // 2)
         if right <= left:
             continue
-        image = np.pad(rows[:, left:right], [(0,), (line.margin // 4,)], constant_values=255)
+        image = widened(rows[:, left:right], line.margin // 4)
         posteriors = reader.read(image)
         steps, origin = len(posteriors.probabilities), (left + right - image.shape[1]) / 2
         inner = [round((cut - origin) / image.shape[1] * steps) for cut in cuts[start + 1 : stop]]

@@ -1,7 +1,7 @@
 """Choose the recogniser and the language that read each line best."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ocr.languages import installed
 from ocr.scan import thresholds as th
@@ -82,13 +82,20 @@ class LanguageSelector:
         self._wins: Counter[Tesseract] = Counter()
         self._losses: Counter[Tesseract] = Counter()
 
-    def read(self, lines: list[LineImage]) -> list[LineHypothesis]:
+    def read(
+        self,
+        lines: list[LineImage],
+        is_hopeless: Callable[[LineHypothesis], bool] = lambda _: False,
+    ) -> list[LineHypothesis]:
+        """Read the lines, or give none if `is_hopeless` holds after one of them."""
         lines, count = [without_neighbours(line) for line in lines], FIRST_BATCH
         hypotheses: list[LineHypothesis] = []
         while ahead := lines[len(hypotheses) :][:count]:
             current, count = self._current, min(2 * count, MAX_BATCH)
             for hypothesis in self._recognisers.recognise_all(ahead, current):
                 hypotheses.append(self._settled(hypothesis))
+                if is_hopeless(hypotheses[-1]):
+                    return []
                 if self._current is not current:  # the rest are read again in the new language
                     count = 1
                     break

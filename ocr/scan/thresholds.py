@@ -238,6 +238,7 @@ MAX_EXTENSION_LOSS = 0.03  # confidence that a line may lose by taking it in
 # Choosing a recogniser for the page
 MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
 MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
+DOUBT_SLACK = 0.04  # more, before Tesseract gives up; another language or turn may yet remove some
 HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
 
 # The second pass
@@ -246,6 +247,7 @@ SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
 LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
 TESSERACT_FLOOR, PPOCR_FLOOR = -9.0, -12.0  # log-likelihood, so that neither has a veto
 SPACE_COST, FOREIGN_COST = 1.0, 1.5  # log-likelihood, for an unseen space; a foreign letter
+MIN_CONFIRMABLE, MIN_CONFIRMING = 0.9, 0.1  # a text's probability to PP-OCR, and to Tesseract
 CHECKING_WEIGHT = 0.3  # of Tesseract's log-likelihood, when it only checks PP-OCR
 MIN_LATIN_CONFIDENCE = 0.8  # for a Latin word to replace one in another script
 MIN_LATIN_LENGTH, MIN_REJOINED = 0.8, 5  # times the replaced word's; letters in a rejoined word
