@@ -25,14 +25,25 @@ Sub Convert
         End If
     ElseIf document.supportsService("com.sun.star.presentation.PresentationDocument") Then
         For Each slide In document.DrawPages
-            If Not slide.Visible Then Note("hidden", "slide " & slide.Number)
-            NoteTexts(slide)
+            If slide.Visible Then
+                NoteTexts(slide, slide)
+                NoteSpeakerNotes(slide)
+                NoteSlideComments(slide)
+            Else
+                Note("hidden", "slide " & slide.Number)
+            End If
         Next
         ExportPdf(document, folder, "impress_pdf_Export")
     ElseIf document.supportsService("com.sun.star.drawing.DrawingDocument") Then
+        For Each slide In document.DrawPages
+            NoteTexts(slide, slide)
+            NoteSlideComments(slide)
+        Next
         ExportPdf(document, folder, "draw_pdf_Export")
     Else
-        NoteDateFields(document.TextFields)
+        NoteFields(document)
+        NoteFrames(document.DrawPage)
+        NoteFixedRows(document.TextTables)
         ExportPdf(document, folder, "writer_pdf_Export")
         document.storeToURL(folder & "text", Array( _
             Setting("FilterName", "Text (encoded)"), Setting("FilterOptions", "UTF8")))
@@ -76,6 +87,7 @@ Function PrepareSheets(document As Object) As Boolean
             Note("sheet", sheet.Name)
             If HidesSome(filled) Then Note("hidden", "rows or columns of the sheet " & sheet.Name)
             TakeTextBoxes(sheet.DrawPage)
+            NoteCellComments(sheet)
             HideEmptyStretches(sheet)
             If filled.Count + sheet.DrawPage.Count > 0 Then
                 Note("filled", sheet.Name)
@@ -96,14 +108,114 @@ Function DateFunctions(sheet As Object) As Object
     DateFunctions = search
 End Function
 
-Sub NoteDateFields(fields As Object)
+Sub NoteFields(document As Object)
     Dim field As Object
-    For Each field In fields
+    For Each field In document.TextFields
         If field.supportsService("com.sun.star.text.textfield.DateTime") Then
             If Not field.IsFixed Then Note("today", "")
+        ElseIf field.supportsService("com.sun.star.text.textfield.Annotation") Then
+            NoteComment("", field.Anchor.String, field.Author, field.Content)
         End If
     Next
 End Sub
+
+' `quote` is the text that the comment is about.
+Sub NoteComment(place As String, quote As String, author As String, content As String)
+    Note("comment", Join(Array(place, Replace(quote, Chr(9), " "), author, content), Chr(9)))
+End Sub
+
+Sub NoteCellComments(sheet As Object)
+    Dim comment As Object, cell As Object, place As String
+    For Each comment In sheet.Annotations
+        cell = sheet.getCellByPosition(comment.Position.Column, comment.Position.Row)
+        place = "cell " & cell.Columns.getByIndex(0).Name & (comment.Position.Row + 1)
+        If cell.queryVisibleCells().Count > 0 Then
+            NoteComment(place, cell.String, "", comment.String)
+        Else
+            Note("hidden", "the comment on " & place & " of the sheet " & sheet.Name)
+        End If
+    Next
+End Sub
+
+Sub NoteSlideComments(slide As Object)
+    Dim comments As Object, comment As Object
+    comments = slide.createAnnotationEnumeration()
+    Do While comments.hasMoreElements()
+        comment = comments.nextElement()
+        NoteComment("slide " & slide.Number, "", comment.Author, comment.TextRange.String)
+    Loop
+End Sub
+
+Sub NoteSpeakerNotes(slide As Object)
+    Dim shape As Object
+    For Each shape In slide.NotesPage
+        If IsOfType(shape, "NotesShape") Or IsTextBox(shape) Then
+            If Not shape.IsEmptyPresentationObject Then Note("notes", slide.Number & " " & shape.String)
+        End If
+    Next
+End Sub
+
+' The boxes of a text document. One that does not give its text is still shown on its page.
+Sub NoteFrames(shapes As Object)
+    Dim index As Long, shape As Object
+    On Error GoTo Skip
+    For index = 0 To shapes.Count - 1
+        shape = shapes.getByIndex(index)
+        If IsOfType(shape, "GroupShape") Then
+            NoteFrames(shape)
+        ElseIf HasUnoInterfaces(shape, "com.sun.star.text.XText") Then
+            Note("box", UnhiddenText(shape))
+        End If
+Continue:
+    Next
+    Exit Sub
+Skip:
+    Resume Continue
+End Sub
+
+' A row of a fixed height cuts its text off as a box does.
+Sub NoteFixedRows(tables As Object)
+    Dim table As Object, name As String
+    For Each table In tables
+        If HasFixedRow(table.Rows) Then
+            For Each name In table.CellNames
+                Note("box", UnhiddenText(table.getCellByName(name)))
+            Next
+        End If
+    Next
+End Sub
+
+Function HasFixedRow(rows As Object) As Boolean
+    Dim index As Long
+    For index = 0 To rows.Count - 1
+        If Not rows.getByIndex(index).IsAutoHeight Then HasFixedRow = True
+    Next
+End Function
+
+Function UnhiddenText(box As Object) As String
+    Dim paragraph As Object, portion As Object, result As String
+    For Each paragraph In box.Text
+        If Not paragraph.supportsService("com.sun.star.text.TextTable") Then
+            For Each portion In paragraph
+                If Not IsHidden(portion) Then result = result & portion.String
+            Next
+            result = result & Chr(10)
+        End If
+    Next
+    UnhiddenText = result
+End Function
+
+Function IsHidden(portion As Object) As Boolean
+    If portion.PropertySetInfo.hasPropertyByName("CharHidden") Then IsHidden = portion.CharHidden
+End Function
+
+Function IsOfType(shape As Object, ending As String) As Boolean
+    IsOfType = (Right(shape.ShapeType, Len(ending)) = ending)
+End Function
+
+Function IsTextBox(shape As Object) As Boolean
+    IsTextBox = IsOfType(shape, "CustomShape") Or IsOfType(shape, "TextShape")
+End Function
 
 Function HidesSome(cells As Object) As Boolean
     If cells.Count > 0 Then HidesSome = CountCells(cells.queryVisibleCells()) < CountCells(cells)
@@ -153,7 +265,7 @@ Sub TakeTextBoxes(shapes As Object)
     Do While index < shapes.Count
         shape = shapes.getByIndex(index)
         index = index + 1
-        If Right(shape.ShapeType, 11) = "CustomShape" Or Right(shape.ShapeType, 9) = "TextShape" Then
+        If IsTextBox(shape) Then
             If shape.Visible Then Note("text", shape.String)
             shapes.remove(shape)
             index = index - 1
@@ -161,26 +273,52 @@ Sub TakeTextBoxes(shapes As Object)
     Loop
 End Sub
 
-' These only serve to join broken words, so a shape that does not give its text is no failure.
-Sub NoteTexts(shapes As Object)
-    Dim index As Long, row As Long, column As Long, shape As Object
-    On Error GoTo Finish
+' A shape that does not give its text is still shown on its slide, so that is no failure.
+Sub NoteTexts(shapes As Object, slide As Object)
+    Dim index As Long, shape As Object
+    On Error GoTo Skip
     For index = 0 To shapes.Count - 1
         shape = shapes.getByIndex(index)
-        If Right(shape.ShapeType, 10) = "GroupShape" Then
-            NoteTexts(shape)
-        ElseIf Right(shape.ShapeType, 10) = "TableShape" Then
-            For row = 0 To shape.Model.Rows.Count - 1
-                For column = 0 To shape.Model.Columns.Count - 1
-                    Note("text", shape.Model.getCellByPosition(column, row).String)
-                Next
-            Next
+        If IsOfType(shape, "GroupShape") Then
+            NoteTexts(shape, slide)
+        ElseIf IsOfType(shape, "TableShape") Then
+            NoteSlideTable(shape, slide)
         ElseIf HasUnoInterfaces(shape, "com.sun.star.text.XText") Then
-            Note("text", shape.String)
+            If IsShown(shape, slide) Then
+                Note("box", shape.String)
+            ElseIf shape.String <> "" Then
+                Note("hidden", "text on or beside slide " & slide.Number)
+            End If
         End If
+Continue:
     Next
-Finish:
+    Exit Sub
+Skip:
+    Resume Continue
 End Sub
+
+' A table that runs off its slide counts as one box, with a line for each row.
+Sub NoteSlideTable(shape As Object, slide As Object)
+    Dim row As Long, column As Long, cells As String
+    For row = 0 To shape.Model.Rows.Count - 1
+        For column = 0 To shape.Model.Columns.Count - 1
+            cells = cells & shape.Model.getCellByPosition(column, row).String & Chr(9)
+        Next
+        cells = cells & Chr(10)
+    Next
+    If IsShown(shape, slide) Then
+        Note("box", cells)
+    Else
+        Note("hidden", "text on or beside slide " & slide.Number)
+    End If
+End Sub
+
+Function IsShown(shape As Object, slide As Object) As Boolean
+    Dim area As Variant
+    area = shape.BoundRect
+    IsShown = shape.Visible And area.X < slide.Width And area.X + area.Width > 0 _
+        And area.Y < slide.Height And area.Y + area.Height > 0
+End Function
 
 Sub ExportPdf(document As Object, folder As String, filter As String)
     document.storeToURL(folder & "output.pdf", Array( _

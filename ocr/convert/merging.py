@@ -90,6 +90,8 @@ class Merger:
         if isinstance(converted.content, Path):
             self._add_pages(converted.content, file.trail)
             self.manifest.vocabularies[self._number] = rejoining.vocabulary(converted.text)
+            if converted.appendix:
+                self._add_blocks(converted.appendix, file.trail, is_new_part=False)
         else:
             self._add_blocks(converted.content, file.trail)
         self.used_password |= converted.used_password
@@ -113,9 +115,9 @@ class Merger:
             attached = pikepdf.AttachedFileSpec(self.pdf, data, filename=name, mime_type="text/xml")
             self._attach(name, attached.obj)
 
-    def _add_blocks(self, blocks: list[Block], trail: Trail) -> None:
+    def _add_blocks(self, blocks: list[Block], trail: Trail, is_new_part: bool = True) -> None:
         result = typeset(blocks)
-        self._append(self._sources.enter_context(result.pdf), trail)
+        self._append(self._sources.enter_context(result.pdf), trail, is_new_part)
         self._typeset += result.pages
         damaged = DocumentError("damaged_file", "The picture is damaged or too large.")
         self.manifest.warnings += [_unread((*trail, n), damaged) for n in result.damaged_pictures]
@@ -134,14 +136,14 @@ class Merger:
             for key, attached in source.attachments.items():
                 self._attach(key, self.pdf.copy_foreign(source.make_indirect(attached.obj)))
 
-    def _append(self, source: pikepdf.Pdf, trail: Trail) -> None:
+    def _append(self, source: pikepdf.Pdf, trail: Trail, is_new_part: bool = True) -> None:
         before = len(self.pdf.pages)
         try:
             append_pages(self.pdf, source)
         except Exception:
             del self.pdf.pages[before:]
             raise
-        self._number += 1
+        self._number += is_new_part
         part = Part(self._number, trail[-1] if trail else None) if self._has_parts else None
         self.manifest.parts += [part] * len(source.pages)
 

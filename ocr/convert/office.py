@@ -5,34 +5,21 @@ number in a narrow column.
 """
 
 import os
-import re
 import shutil
 import subprocess
 import sys
-import zipfile
-import zlib
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
-from ocr.convert import libreoffice
+from ocr.convert import appendix, libreoffice, ooxml
 from ocr.convert.content import Block
-from ocr.convert.detection import is_zip, open_zip
 from ocr.errors import DocumentError
 from ocr.page import Notice
 
 PACKAGES = "libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui"
 COMPONENTS = {"Writer": "libswlo.so", "Calc": "libsclo.so", "Impress": "libsdlo.so"}
 SANDBOX_SETTING = "DOCFLOW_OFFICE_SANDBOX"
-WORD_TEXT_PART = re.compile(r"word/(document|header|footer)\d*\.xml")
-# The start of the tag that begins an unlocked DATE or TIME field, in either of its two forms.
-DATE_FIELD = re.compile(
-    rb"<w:fldSimple(?![^>]*w:fldLock)(?=[^>]*w:instr=.\s*(?:DATE|TIME)\b)"
-    rb'|<w:fldChar(?![^>]*w:fldLock)(?=[^>]*"begin"(?:(?!<w:fldChar).){0,2000}?'
-    rb"<w:instrText[^>]*>\s*(?:DATE|TIME)\b)",
-    re.DOTALL,
-)
 DATE_UPDATED = Notice(
     "date_updated",
     "The file has a field or formula that shows the current date or time. The results have that "
@@ -47,6 +34,7 @@ class Converted(Struct):
     used_password: bool
     warnings: list[Notice]
     text: str = ""  # of a PDF's source, with its words unbroken
+    appendix: list[Block] = []  # what that PDF's pages do not show
 
 
 def is_confined() -> bool:
@@ -70,38 +58,25 @@ def check_components() -> None:
 
 def convert(path: Path, password: str, folder: Path, seconds: float | None) -> Converted:
     """Work in `folder`, which must be empty. Without `seconds` the caller's timeout applies."""
-    _copy_with_saved_dates(path, folder / "input")
+    ooxml.copy_prepared(path, folder / "input")
     facts = _run(folder, password, seconds)
     keys = {key for key, _ in facts}
     if "saved" not in keys:
         raise _not_opened("locked" in keys, password)
-    hidden = ", ".join(value for key, value in facts if key == "hidden")
+    hidden = ", ".join(dict.fromkeys(value for key, value in facts if key == "hidden"))
     message = f"What the file hides was left out of the results: {hidden}."
     warnings = [Notice("hidden_text", message)] if hidden else []
     warnings += [DATE_UPDATED] if "today" in keys else []
     if "sheet" not in keys:
-        texts = [value for key, value in facts if key == "text"]
+        texts = [value for key, value in facts if key == "box"]
         texts += [file.read_text("utf-8-sig", "replace") for file in folder.glob("text")]
-        return Converted(folder / "output.pdf", "locked" in keys, warnings, "\n".join(texts))
+        pdf = folder / "output.pdf"
+        facts += [("comment", f"\t\t{author}\t{text}") for author, text in ooxml.comments(path)]
+        unshown = appendix.blocks(facts, pdf)
+        return Converted(pdf, "locked" in keys, warnings, "\n".join(texts), unshown)
     from ocr.convert.sheets import sheet_blocks
 
     return Converted(sheet_blocks(folder / "sheets.html", facts), "locked" in keys, warnings)
-
-
-def _copy_with_saved_dates(path: Path, target: Path) -> None:
-    """Lock a .docx file's automatic dates, which would otherwise show the day of the conversion."""
-    shutil.copyfile(path, target)
-    if not is_zip(path):
-        return
-    with open_zip(path) as package, suppress(zipfile.BadZipFile, zlib.error):
-        names = filter(WORD_TEXT_PART.fullmatch, package.namelist())
-        results = {
-            name: DATE_FIELD.subn(rb'\g<0> w:fldLock="1"', package.read(name)) for name in names
-        }
-        if locked := {name: text for name, (text, count) in results.items() if count}:
-            with zipfile.ZipFile(target, "w") as copy:
-                for name in package.namelist():
-                    copy.writestr(name, locked.get(name) or package.read(name))
 
 
 def _run(folder: Path, password: str, seconds: float | None) -> list[Fact]:

@@ -6,12 +6,12 @@ from operator import attrgetter
 from pathlib import Path
 
 from ocr import limits
-from ocr.convert import html
+from ocr.convert import appendix, html
 from ocr.convert.content import Block, Cell, Paragraph, Picture, Run, Table, without_empty_lines
 
 
 def sheet_blocks(path: Path, facts: list[tuple[str, str]]) -> list[Block]:
-    """`facts` names each visible sheet, and after it the texts of its text boxes."""
+    """`facts` names each visible sheet, and after it its text boxes and comments."""
     files = {file.name: file for file in path.parent.iterdir()}
 
     def find_picture(address: str) -> Picture | None:
@@ -24,6 +24,8 @@ def sheet_blocks(path: Path, facts: list[tuple[str, str]]) -> list[Block]:
             own = texts[value] = []
         elif key == "text" and value.strip():
             own.append(Paragraph([Run(value)]))
+        elif key == "comment":
+            own.append(appendix.comment(value))
     # The export leaves out empty sheets, and names the others only if there are several.
     contents: dict[str, list[Block]] = {name: [] for name in texts}
     name = next((value for key, value in facts if key == "filled"), "")

@@ -17,8 +17,9 @@ from docflow.pipeline import calls, steps
 from docflow.pipeline.engine import Engine
 from docflow.pipeline.options import Options
 from ocr import DocumentError
+from ocr.convert import ooxml
 from tests import needs
-from tests.post import mail, paragraph, table, word_file
+from tests.post import archive, mail, paragraph, table, word_file
 
 ODF = "urn:oasis:names:tc:opendocument:xmlns"
 NAMESPACES = " ".join(
@@ -40,6 +41,91 @@ def test_an_attached_word_file_keeps_its_headings_and_its_table(read, libreoffic
     assert (done.tables, done.warnings) == ([rows], [])
     assert done.pages[1].lines[-1].text == "السلام عليكم"
     assert "\n# Offer\n\n## Parts\n" in done.markdown
+
+
+def test_touching_tables_stay_apart_unless_one_only_adds_rows(read, libreoffice):
+    prices, more = [["Part", "Price"], ["Bolt", "3"]], [["Nut", "2"]]
+    staff = [["Name", "Room", "Phone"], ["Ada", "12", "301"]]
+    done = read(word_file(table(prices), table(more), table(staff), paragraph("End")))
+    assert done.tables == [prices + more, staff]
+
+
+def open_document(kind, body, styles=""):
+    names = {"svg": "svg-compatible", "fo": "xsl-fo-compatible", "style": "style"}
+    more = " ".join(f'xmlns:{k}="{ODF}:{v}:1.0"' for k, v in names.items())
+    return f"""<?xml version="1.0"?><office:document {NAMESPACES} {more} office:version="1.2"
+        xmlns:presentation="{ODF}:presentation:1.0" xmlns:dc="http://purl.org/dc/elements/1.1/"
+        xmlns:officeooo="http://openoffice.org/2009/office"
+        office:mimetype="application/vnd.oasis.opendocument.{kind}">
+      <office:automatic-styles>{styles}</office:automatic-styles>
+      <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>""".encode()
+
+
+def lines(*texts):
+    return "".join(f"<text:p>{text}</text:p>" for text in texts)
+
+
+def box(content, top="1cm", more=""):
+    return f"""<drawing:frame svg:x="1cm" svg:y="{top}" svg:width="9cm" svg:height="1.2cm" {more}>
+        <drawing:text-box>{content}</drawing:text-box></drawing:frame>"""
+
+
+def test_comments_and_text_that_overflows_follow_the_pages_of_their_file(read, libreoffice):
+    styles = """<style:style style:name="row" style:family="table-row">
+          <style:table-row-properties style:row-height="0.6cm"/></style:style>
+        <style:style style:name="hidden" style:family="text">
+          <style:text-properties text:display="none"/></style:style>
+        <style:style style:name="frame" style:family="graphic" style:parent-style-name="Frame"/>"""
+    secret = '<text:span text:style-name="hidden">Secret</text:span>'
+    frame = 'drawing:style-name="frame"'
+    terms = lines("Terms of payment", "Net", "Within a month", "By transfer", f"No cheques{secret}")
+    comment = f"<dc:creator>Ada</dc:creator>{lines('Too &lt;low&gt;')}"
+    boxes = box(terms, "5cm", frame) + box(lines("This fits"), "9cm", frame)
+    body = f"""<text:p>Offer<office:annotation>{comment}</office:annotation>{boxes}</text:p>
+        <table:table><table:table-column/><table:table-row table:style-name="row">
+          <table:table-cell>{lines("Deliver to", "Gate", "Hall", "Shelf 9")}</table:table-cell>
+        </table:table-row></table:table>"""
+    files = [("offer.fodt", open_document("text", body, styles)), ("next.txt", b"Next")]
+    done = read(mail(attachments=files))
+    assert [page.part.name for page in done.pages] == [None, "offer.fodt", "offer.fodt", "next.txt"]
+    assert done.names == [None, "offer.fodt", "next.txt"]
+    assert done.pages[2].text.split("\n") == [
+        *("Comments", "Comment by Ada: Too <low>", "Text that does not fit its box"),
+        *("Terms of payment", "Net", "Within a month", "By transfer", "No cheques"),
+        *("Deliver to", "Gate", "Hall", "Shelf 9"),
+    ]
+
+
+def test_speaker_notes_follow_the_slides_and_those_of_hidden_slides_do_not(read, libreoffice):
+    def slide(content, notes, style=""):
+        notes = box(lines(notes), more='presentation:class="notes"')
+        return f"""<drawing:page drawing:style-name="{style}">{content}
+            <presentation:notes>{notes}</presentation:notes></drawing:page>"""
+
+    styles = """<style:style style:name="off" style:family="drawing-page">
+        <style:drawing-page-properties presentation:visibility="hidden"/></style:style>"""
+    comment = f"<officeooo:annotation><dc:creator>Ada</dc:creator>{lines('Why?')}"
+    agenda = [f"Agenda item {n}" for n in range(60)]
+    first = f"{box(lines('Plan'))}{box(lines('Parked'), '90cm')}{comment}</officeooo:annotation>"
+    body = slide(first, "Smile") + slide("", "Secret", "off") + slide(box(lines(*agenda)), "")
+    done = read(open_document("presentation", body, styles), outputs=("text",))
+    assert "\n".join(page.text for page in done.pages[2:]).split("\n") == [
+        *("Speaker notes", "Slide 1: Smile", "Comments", "Comment by Ada on slide 1: Why?"),
+        *("Text that does not fit its box", *agenda),
+    ]
+    assert done.warnings[0].message.endswith(": text on or beside slide 1, slide 2.")
+
+
+def test_powerpoints_threaded_comments_are_read_with_their_replies(tmp_path):
+    def said(text):
+        return f"<txBody><p><r><t>{text}</t></r></p></txBody>"
+
+    reply = f'<replyLst><reply authorId="2">{said("Yes")}</reply></replyLst>'
+    thread = f'<cmLst><cm authorId="1">{reply}{said("Is it final?")}</cm></cmLst>'
+    authors = '<authorLst><author id="1" name="Ada"/><author id="2" name="Bo"/></authorLst>'
+    parts = {"ppt/authors.xml": authors, "ppt/comments/modernComment_100_0.xml": thread}
+    (path := tmp_path / "deck").write_bytes(archive(parts))
+    assert ooxml.comments(path) == [("Ada", "Is it final?"), ("Bo", "Yes")]
 
 
 def test_an_automatic_date_stays_as_it_was_saved(read, libreoffice):
@@ -69,6 +155,8 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         sheet.write(1, 3, 46085, book.add_format({"num_format": 14}))
         sheet.write(900_000, 3, "Stray")
         sheet.insert_textbox("F5", "In a box")
+        sheet.write_comment("B2", "Without tax")
+        sheet.write_comment("C2", "Secret")
         sheet.write(1, 2, "=TODAY()")
         book.add_worksheet("Empty")
         book.add_worksheet("Hidden").hide()
@@ -83,10 +171,13 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         ["", "", "Stray"],
     ]
     assert done.tables == [first, wide] and "In a box" in done.text
+    assert "Comment on cell B2, “1,234,567.89”: Without tax" in done.text
+    assert "Secret" not in done.text
     headings = [line for line in done.markdown.split("\n") if line.startswith("#")]
     assert headings == ["# Übersicht & more", "# Wide"]
     hidden, updated = done.warnings
-    assert "columns of the sheet Übersicht & more, the sheet Hidden" in hidden.message
+    assert "columns of the sheet Übersicht & more, the comment on cell C2" in hidden.message
+    assert hidden.message.endswith("the sheet Hidden.")
     assert updated.code == "date_updated"
 
 
