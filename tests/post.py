@@ -3,6 +3,7 @@
 import io
 import struct
 import zipfile
+import zlib
 from email.message import EmailMessage
 from html import escape
 
@@ -28,6 +29,28 @@ def archive(files):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in files.items():
             packed.writestr(name, content)
+    return buffer.getvalue()
+
+
+def locked_archive(name, content, password):
+    """A ZIP file with one entry in the traditional encryption, which Python cannot write."""
+    keys = [0x12345678, 0x23456789, 0x34567890]
+
+    def crc(key, byte):
+        return zlib.crc32(bytes([byte]), key ^ FREE) ^ FREE
+
+    def encrypted(byte):
+        masked = byte ^ ((keys[2] | 2) * ((keys[2] | 2) ^ 1) >> 8) & 255
+        keys[0] = crc(keys[0], byte)
+        keys[1] = ((keys[1] + (keys[0] & 255)) * 134775813 + 1) & FREE
+        keys[2] = crc(keys[2], keys[1] >> 24)
+        return masked
+
+    checksum, secret = zlib.crc32(content), password.encode()
+    data = bytes(map(encrypted, secret + bytes(11) + bytes([checksum >> 24]) + content))
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as packed:
+        packed.writestr(entry := zipfile.ZipInfo(name), data[len(secret) :])
+        entry.flag_bits, entry.CRC, entry.file_size = 1, checksum, len(content)
     return buffer.getvalue()
 
 

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--page", type=limits.count, default=1, metavar="N", help="default: 1")
     parser.add_argument("--out", required=True, type=Path, metavar="PICTURE", help="a PNG to write")
     parser.add_argument("--language", default="", help="such as eng+fra (default: detect it)")
-    parser.add_argument("--password", default="", help="for a PDF that needs one to open")
+    parser.add_argument("--password", default="", help="for a file that needs one to open")
 
 
 def run(arguments: Namespace) -> int:

@@ -82,7 +82,7 @@ class JobRequestForm(forms.Form):
     language = language_field()
     priority = priority_field(required=False)
     password = forms.CharField(
-        label="PDF password",
+        label="File password",
         required=False,
         strip=False,
         help_text="For a locked file. It is erased when the job ends.",

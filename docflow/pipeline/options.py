@@ -75,7 +75,7 @@ class Options(Struct, frozen=True):
     password: Annotated[
         str,
         Option(
-            "For a PDF that needs one to open. It is erased when the job ends.",
+            "For a file or an attachment that needs one to open. It is erased when the job ends.",
             lambda text: text.encode(errors="replace").decode(),
             is_secret=True,
         ),

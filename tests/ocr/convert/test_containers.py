@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 from docflow.pipeline import steps
 from docflow.pipeline.options import Options
 from ocr import DocumentError, limits
-from tests.post import archive, compound_file, mail
+from tests.post import archive, compound_file, locked_archive, mail
 from tests.printing import typeset
 
 BILL, NOTE = typeset(["Invoice 4711 is due"]), typeset(["Delivery note 88"])
@@ -220,3 +220,21 @@ def test_a_message_can_be_archived_as_pdfa(read):
     done = read(message, outputs=("pdfa",))
     assert done.warnings == []
     assert pikepdf.open(done.folder / "searchable.pdf").open_metadata().pdfa_status == "2B"
+
+
+def test_a_locked_archive_needs_its_password_and_gives_a_locked_pdf(read):
+    locked = locked_archive("pay.pdf", BILL, "sésame")
+    for password, code in (("", "password_required"), ("guess", "wrong_password")):
+        with pytest.raises(DocumentError) as refusal:
+            read(locked, password=password)
+        assert refusal.value.code == code
+    message = mail(attachments=[("pay.zip", locked), ("note.pdf", NOTE)])
+    without = read(message, outputs=("text",))
+    assert without.names == [None, "note.pdf"]
+    assert "“pay.pdf” in “pay.zip” was not read (password_required)" in without.warnings[0].message
+
+    done = read(message, password="sésame", outputs=("pdf",))
+
+    assert (done.pages[1].text, done.warnings) == ("Invoice 4711 is due", [])
+    with pytest.raises(pikepdf.PasswordError):
+        pikepdf.open(done.folder / "searchable.pdf")

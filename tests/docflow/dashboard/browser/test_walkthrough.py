@@ -40,7 +40,7 @@ def test_a_failed_job_is_found_explained_and_resubmitted(service, visit):
 
     page.locator(f"#pick-{job}").check()
     button(page, "Resubmit").click()
-    page.get_by_label("PDF password").fill("sesame")
+    page.get_by_label("File password").fill("sesame")
     button(page, "Resubmit").click()
     expect(page.get_by_text("No job matches")).to_be_visible()  # among the failed ones
     page.goto("jobs/?q=locked-bid&door=api")
