@@ -21,6 +21,7 @@ from docflow.deliveries.exchange import Answer, OutgoingRequest, exchange
 from docflow.deliveries.models import Delivery
 
 BODILESS_METHODS = ("GET", "HEAD", "OPTIONS")
+INVOICE_EVENT = "invoice_event"
 
 
 class Message(Struct):
@@ -71,6 +72,10 @@ class SignedJson(Message, tag="signed_json"):
 
     def is_gone(self, answer: Answer) -> bool:
         return answer.status == HTTPStatus.GONE
+
+
+class InvoiceEvent(SignedJson, tag=INVOICE_EVENT):
+    """A later change outdates it, so a redelivery sends a new one in its place."""
 
 
 class Attachment(Struct):

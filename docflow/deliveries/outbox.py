@@ -5,14 +5,14 @@ from collections.abc import Collection
 
 import msgspec
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from docflow.core.database import digest, from_now, transactional
 from docflow.core.errors import RequestError
 from docflow.core.wakeups import Topic, notify_on_commit
 from docflow.deliveries.exchange import ANSWER_BYTES, Answer
-from docflow.deliveries.messages import Message, decode
+from docflow.deliveries.messages import INVOICE_EVENT, Message, decode
 from docflow.deliveries.models import Delivery, DeliveryAttempt
 from ocr.errors import DocumentError
 
@@ -23,6 +23,7 @@ State = Delivery.State
 # that times out fit in five minutes together.
 MAX_DOUBLINGS = 3
 ATTEMPTS_KEPT = 50  # a receiver that never comes back must not fill the database
+IS_INVOICE_EVENT = Q(message__type=INVOICE_EVENT)
 
 
 def post(job_id: int, client_id: int, url: str, message: Message, priority: int = 0) -> Delivery:
@@ -51,8 +52,8 @@ def send_now(deliveries: QuerySet[Delivery]) -> None:
 
 
 def send_again(job_id: int) -> None:
-    """Queue the job's delivered messages again."""
-    _make_due(Delivery.objects.filter(job_id=job_id, state=State.DELIVERED))
+    """Queue the job's delivered messages again, except those that may be outdated."""
+    _make_due(Delivery.objects.filter(~IS_INVOICE_EVENT, job_id=job_id, state=State.DELIVERED))
 
 
 def claim(busy_receivers: Collection[str]) -> Delivery | None:

@@ -32,7 +32,8 @@ def remember(job_id: int) -> None:
 
 def _digests(job: Job, record: Record) -> list[str]:
     assert job.document
-    keys = {*identities(record), f"file/{job.document.sha256}/{record.pages}"}
+    # One file has other pages when a password or LibreOffice opens more of its attachments.
+    keys = {*identities(record), f"file/{job.document.sha256}/{job.pages}/{record.pages}"}
     return [
         salted_hmac("invoice", f"{job.client_id}/{key}", algorithm="sha256").hexdigest()[:32]
         for key in keys
@@ -41,7 +42,8 @@ def _digests(job: Job, record: Record) -> list[str]:
 
 def _other_copy(invoice: Invoice, digests: list[str]) -> tuple[int | None, str]:
     # A copy that was flagged because of this invoice does not make this one a copy in turn.
-    superseded = Invoice.objects.filter(superseded_by=invoice).values_list("pk", flat=True)
+    readings = Invoice.objects.filter(first_job_id=invoice.first_job_id)
+    superseded = readings.filter(status=Status.SUPERSEDED).values_list("pk", flat=True)
     copies = (
         Fingerprint.objects.filter(digest__in=digests)
         .exclude(invoice__status=Status.SUPERSEDED)

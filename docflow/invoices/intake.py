@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 from django.db.models import F
 
 from analysis.invoices.checks import check
+from analysis.invoices.duplicates import identities
 from analysis.invoices.record import Invoice as Record
 from analysis.invoices.record import Invoices
 from docflow.accounts.models import Activity
@@ -50,14 +51,15 @@ def _store(job: Job, records: list[Record]) -> None:
         return
     ClientLock.acquire(job.client_id)
     now, first_job_id = database.now(), _first_job_id(job)
-    earlier = _untouched_readings(first_job_id)
+    earlier = _untouched_readings(first_job_id, job)
     for record, reading in zip(records, readings, strict=True):
         invoice = Invoice(job=job, client=job.client, first_job_id=first_job_id)
         invoice.created_at = invoice.updated_at = now
         invoice.summarise(record)
         invoice.save()
         Reading.objects.create(invoice=invoice, data=reading)
-        replaced = [pk for pk, pages in earlier.items() if not pages.isdisjoint(record.pages)]
+        own = {*record.pages, *identities(record)}
+        replaced = [pk for pk, keys in earlier.items() if not keys.isdisjoint(own)]
         _supersede(replaced, invoice, now)
         duplicates.flag(invoice, record)
         is_doubtful = record.needs_review or invoice.duplicate_message
@@ -76,16 +78,26 @@ def _records(job: Job) -> list[Record]:
 
 
 def _first_job_id(job: Job) -> int:
+    """An earlier job's invoices still know it when the first job has been deleted."""
     pk = job.pk
     while earlier := Job.objects.filter(pk=pk).values_list("resubmission_of", flat=True).first():
         pk = earlier
+        if known := Invoice.objects.filter(job=pk).values_list("first_job_id", flat=True).first():
+            return known
     return pk
 
 
-def _untouched_readings(first_job_id: int) -> dict[int, set[int]]:
-    """The pages of each invoice that was read from the same upload, and that nobody worked on."""
-    earlier = Invoice.objects.filter(first_job_id=first_job_id, history=None).with_records()
-    return {invoice.pk: set(invoice.values.pages) for invoice in earlier}
+def _untouched_readings(first_job_id: int, job: Job) -> dict[int, set[int | str]]:
+    """The invoices that were read from the same upload and that nobody worked on.
+
+    Each is given by its pages. Those have moved if an attachment was read in only one of the two
+    jobs, and then it is given by its identities.
+    """
+    earlier = Invoice.objects.filter(first_job_id=first_job_id, history=None)
+    return {
+        each.pk: set(each.values.pages if each.job.pages == job.pages else identities(each.values))
+        for each in earlier.exclude(status=Status.SUPERSEDED).with_records()
+    }
 
 
 def _supersede(ids: list[int], successor: Invoice, now: datetime) -> None:

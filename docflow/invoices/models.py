@@ -54,11 +54,17 @@ def with_state(values: Record, status: str, note: str, duplicate_message: str) -
 
 
 def return_to_review(collector: Collector, field: Any, replaced: Any, using: str) -> None:
-    """When a reading is deleted, those that it had superseded count again."""
+    """When a reading is deleted, those that it had superseded count again.
+
+    If it was superseded itself, they pass to its successor.
+    """
+    successors = dict(replaced.values_list("pk", "superseded_by__superseded_by"))
+    for pk, successor in successors.items():
+        collector.add_field_update(field, successor, field.model.objects.filter(pk=pk))
+    returning = field.model.objects.filter(pk__in=[pk for pk, s in successors.items() if not s])
     changes = {"status": Status.REVIEW, "version": F("version") + 1, "updated_at": Now()}
     for name, value in changes.items():
-        collector.add_field_update(field.model._meta.get_field(name), value, replaced)
-    collector.add_field_update(field, None, replaced)
+        collector.add_field_update(field.model._meta.get_field(name), value, returning)
 
 
 class InvoiceQuerySet(models.QuerySet["Invoice"]):

@@ -114,21 +114,24 @@ def change_priority(job_id: int, priority: int, *, unless_finished: bool = False
 def redeliver(job_id: int) -> Outcome:
     """Queue the stored results to be sent again. Those that are still pending are sent at once."""
     job = lock(job_id)
-    if not job.callback_url and not Delivery.objects.filter(job_id=job_id).exists():
+    has_receiver = job.callback_url or job.client.invoice_webhook_url
+    if not has_receiver and not Delivery.objects.filter(job_id=job_id).exists():
         raise Conflict("no_callback", "This job has no callback address.")
     if job.is_flagged:
         raise Conflict("job_stopped", "This job is stopped. Resume it first.")
     if job.status not in Job.ENDED:
         raise Conflict("job_not_ended", "This job has not ended, so there is nothing to deliver.")
-    states = set(outbox.undelivered(job_id).values_list("state", flat=True))
-    if states == {Delivery.State.SENDING}:
+    pending = outbox.undelivered(job_id)
+    if set(pending.values_list("state", flat=True)) == {Delivery.State.SENDING}:
         return Outcome.ALREADY_SENDING
-    if states:
-        outbox.send_now(outbox.undelivered(job_id))
-    elif job.callback_url:
-        protocols.post_messages(job)
-    else:
-        outbox.send_again(job_id)
+    outbox.send_now(pending)
+    # The invoices' events may have another receiver, so neither kind waits for the other.
+    if not pending.exclude(outbox.IS_INVOICE_EVENT).exists():
+        if job.callback_url:
+            protocols.post_messages(job)
+        else:
+            outbox.send_again(job_id)
+    protocols.repeat_events(job)
     # Some protocols post nothing for a job that lacks the output which they deliver.
     if not outbox.undelivered(job_id).exists():
         raise Conflict("no_callback", "This job has nothing that its receiver takes.")

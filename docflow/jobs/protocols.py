@@ -38,6 +38,7 @@ ON_EVERY_END = (
     "docflow.operations.counters:count",
     "docflow.operations.digest:note_failure",
 )
+REPEAT_EVENTS = "docflow.invoices.notifications:announce_again"
 
 
 def on_end(job: Job) -> None:
@@ -50,6 +51,10 @@ def on_end(job: Job) -> None:
 def post_messages(job: Job) -> None:
     for handler in PROTOCOLS[job.protocol].on_end:
         resolve_name(handler)(job)
+
+
+def repeat_events(job: Job) -> None:
+    resolve_name(REPEAT_EVENTS)(job)
 
 
 def import_handlers() -> None:

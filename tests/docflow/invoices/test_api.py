@@ -244,3 +244,26 @@ def test_the_activity_log_names_the_deed_but_no_value(receive, caller):
         (f"{deed} invoice {invoice.pk} of", f"Job {invoice.job_id}", None)
         for deed in ("Corrected", "Rejected")
     ]
+
+
+def test_a_redelivery_sends_each_receiver_the_present_status(receive, caller, owner):
+    callback, own = "http://127.0.0.1/job", "http://127.0.0.1/all"
+    owner.invoice_webhook_url = own
+    owner.save(update_fields=["invoice_webhook_url"])
+    called, plain = receive(sound(), callback_url=callback), receive(sound(number="RE-7"))
+    for invoice in (called, plain):
+        correct(caller, invoice, {"buyer": "Us"})
+        decide(caller, invoice, "approve", 2)
+
+    def redelivered(invoice, refusing=""):
+        Delivery.objects.update(state="delivered")
+        Delivery.objects.filter(url=refusing, job_id=invoice.job_id).update(state="gone")
+        assert caller.post(f"/api/v1/jobs/{invoice.job_id}/redeliver/").status_code < 300
+        waiting = Delivery.objects.filter(state="waiting")
+        return sorted((one.url, json.loads(one.message["body"])["type"]) for one in waiting)
+
+    to_callback = [(callback, "invoice.approved"), (callback, "job.done")]
+    assert redelivered(plain) == [(own, "invoice.approved")]
+    owed = [(own, f"invoice.{event}") for event in ("approved", "passed", "reopened")]
+    assert redelivered(called, refusing=own) == owed + to_callback
+    assert redelivered(called) == [(own, "invoice.approved"), *to_callback]

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.files.storage import default_storage
 from django.db import connection
 
 from docflow.invoices import review
@@ -10,6 +11,7 @@ from docflow.invoices.editing import Edit
 from docflow.invoices.models import Fingerprint, HistoryEntry, Invoice, Reading
 from docflow.jobs import control, queue, submission
 from docflow.jobs.models import Job
+from docflow.jobs.texts import packing
 from tests.docflow.invoices.records import doubtful, sound
 
 
@@ -105,14 +107,14 @@ def test_a_resubmission_takes_the_place_of_the_first_reading(receive, finish):
     first = receive(doubtful())
     receive(sound())  # a real copy, which must not make the new reading one
     second_job = submission.resubmit(first.job)
-    finish(doubtful())
+    (second,) = finish(doubtful())
     submission.resubmit(second_job)
 
-    (third,) = finish(sound())
+    finish(sound())
 
     assert statuses() == ["superseded", "review", "superseded", "passed"]
     first.refresh_from_db()
-    assert (first.superseded_by, first.record.needs_review) == (third, True)
+    assert (first.superseded_by, first.record.needs_review) == (second, True)
 
 
 def test_deleting_the_new_reading_brings_the_first_back(receive, finish):
@@ -161,3 +163,69 @@ def test_of_copies_that_end_at_once_only_one_passes(send, finish):
         list(pool.map(end, tasks))
 
     assert sorted(statuses()) == ["passed", *["review"] * 5]
+
+
+def test_a_resubmission_is_no_duplicate_after_the_first_job_was_deleted(receive, finish):
+    first = receive(sound()).job
+    second = submission.resubmit(first)
+    finish(sound())
+    control.delete(first.pk)
+
+    submission.resubmit(Job.objects.get(pk=second.pk))
+    finish(sound())
+
+    assert statuses() == ["superseded", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("deleted", "left"),
+    [
+        ([2], ["superseded", "review"]),
+        ([1], ["superseded", "passed"]),
+        ([1, 2], ["review"]),
+        ([2, 1], ["review"]),
+    ],
+)
+def test_only_one_of_three_readings_counts_whichever_are_deleted(receive, finish, deleted, left):
+    jobs = [receive(sound()).job]
+    for _ in range(2):
+        jobs.append(submission.resubmit(jobs[-1]))
+        finish(sound())
+
+    for index in deleted:
+        control.delete(jobs[index].pk)
+
+    assert statuses() == left
+
+
+@pytest.mark.parametrize("was_approved", [False, True])
+def test_an_attachment_that_opens_later_is_not_taken_for_the_one_that_had_its_page(
+    receive, finish, was_approved
+):
+    known = receive(sound())
+    if was_approved:
+        review.decide(known.pk, 1, "approve", "ada")
+
+    submission.resubmit(known.job)
+    unlocked, again = finish(sound(number="RE-7"), sound(page=2))
+
+    known.refresh_from_db()
+    assert (unlocked.status, unlocked.duplicate_of) == ("passed", None)
+    expected = (None, known.pk) if was_approved else (again.pk, None)
+    assert (known.superseded_by_id, again.duplicate_of) == expected
+
+
+def test_an_invoice_too_large_for_the_database_is_named_in_a_warning(send, finish, monkeypatch):
+    monkeypatch.setattr(packing, "SAFE_BYTES", 0)
+    monkeypatch.setattr(packing, "max_value_bytes", lambda: 100)
+    job = send()
+
+    assert finish(sound()) == []
+
+    job.refresh_from_db()
+    assert (job.status, [each["code"] for each in job.warnings]) == (
+        "done",
+        ["invoices_not_stored"],
+    )
+    with default_storage.open(job.results.get(name="invoices.json").key) as file:
+        assert b"RE-2041" in file.read()
