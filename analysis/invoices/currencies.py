@@ -30,9 +30,12 @@ SIGNS = {code: code for code in _USUAL_CODES.split()} | {
     "MX$": "MXN", "NT$": "TWD", "$": "$", "kr": "kr", "kr.": "kr", "Kr": "kr", "Rs": "Rs",
     "Rs.": "Rs",
 }  # fmt: skip
-SIGN = "|".join(
-    rf"(?<![^\W\d]){re.escape(sign)}(?![^\W\d])" if sign[0].isalpha() else re.escape(sign)
-    for sign in sorted(SIGNS, key=len, reverse=True)
+_SYMBOLS = "".join(sign for sign in SIGNS if not sign[0].isalpha())
+_NAMES = sorted((sign for sign in SIGNS if sign[0].isalpha()), key=len, reverse=True)
+# A pattern for any of them. The first lookahead spares most places the long list of names.
+SIGN = (
+    rf"[{_SYMBOLS}]|(?<![^\W\d])(?=[{''.join(sorted({name[0] for name in _NAMES}))}])"
+    rf"(?:{'|'.join(map(re.escape, _NAMES))})(?![^\W\d])"
 )
 THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
 # Those whose prices are often printed with other than two decimals.

@@ -87,9 +87,10 @@ def _order_score(label: Concepts) -> float:
 
 def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
     found = []
+    labels = {"order"} if scorer is _order_score else _LABELS_OF_CODES
     for row in rows:
         near = (row, *row.upwards(th.MAX_ROWS_TO_LABEL))
-        if not any(each.concepts & _LABELS_OF_CODES for each in near):
+        if not any(each.concepts & labels for each in near):
             continue
         limit = 0
         for span in _codes(row):

@@ -82,7 +82,7 @@ class Span:
     start: int
     end: int
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(self.row.text[self.start : self.end].split())
 
@@ -98,7 +98,7 @@ class Span:
             step = word.box.width / len(word.text)
             first, last = max(self.start - start, 0), min(self.end - start, len(word.text))
             boxes.append(Box(left + first * step, top, left + last * step, bottom))
-        return Box.around(boxes)
+        return boxes[0] if len(boxes) == 1 else Box.around(boxes)
 
     @property
     def confidence(self) -> float:
@@ -120,7 +120,7 @@ class Span:
     def has_digit(self) -> bool:
         return bool(_DIGITS.search(self.row.text, self.start, self.end))
 
-    @property
+    @cached_property
     def phrase(self) -> "Span":
         return next(each for each in self.row.phrases if self.start <= each.end)
 

@@ -1,7 +1,9 @@
 """Find the amounts that may be the tax: single ones, and the lines of a breakdown by rate."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
@@ -21,12 +23,13 @@ class TaxRow(NamedTuple):
         return max(self.amount.weight("tax"), th.BREAKDOWN_WEIGHT if self.base else 0.0)
 
 
-class Tax(NamedTuple):
+@dataclass(frozen=True)
+class Tax:
     """One reading of the invoice's tax, as the sum of these rows."""
 
     rows: tuple[TaxRow, ...]
 
-    @property
+    @cached_property
     def value(self) -> Decimal:
         return sum((row.amount.value for row in self.rows), Decimal(0))
 
@@ -41,7 +44,7 @@ class Tax(NamedTuple):
         is_guess = any("misread" in row.amount.concepts for row in unrated)
         return self.weight >= th.MIN_TAX_LABEL and not is_guess
 
-    @property
+    @cached_property
     def bases(self) -> list[Amount]:
         """Each row's base, or none if any is missing."""
         bases = [row.base for row in self.rows if row.base]

@@ -83,6 +83,7 @@ class Totals:
         self.changes = _last(amounts.with_role("change"), "change")
         self.stepping = [a for a in amounts.all if a.value and a.roles.keys() & _AFTER_TOTAL]
         self._has_money = any(each.is_money for each in amounts.all)
+        self._near_taxes = self._amounts_near_taxes()
         self.candidates = self._candidates()
         for candidate in self.candidates:
             candidate.equations = sorted(self._equations(candidate), key=lambda each: -each.score)
@@ -179,7 +180,7 @@ class Totals:
             ((net,), net.weight("net")) for net in self._nets if net is not total.amount
         ]
         starts += [(tuple(tax.bases), th.BREAKDOWN_WEIGHT) for tax in self.taxes if tax.bases]
-        starts += [((net,), 0.0) for net in self._unlabelled_nets(total)]
+        starts += [((net,), 0.0) for net in self._near_taxes.get(total.value, [])]
         by_value: dict[Decimal, list[Tax | None]] = defaultdict(list, {ZERO: [None]})
         for reading in self.taxes:
             by_value[reading.value].append(reading)
@@ -215,14 +216,15 @@ class Totals:
             score=score - th.STEP_COST * (len(steps) + len(net) - 1 + 2 * bool(error))
         )
 
-    def _unlabelled_nets(self, total: Candidate) -> list[Amount]:
-        """Amounts that are the total less a tax, and stand close to that tax."""
-        found = []
-        for tax in self.taxes:
+    def _amounts_near_taxes(self) -> dict[Decimal, list[Amount]]:
+        """What may be a net amount without a label, by the total that it makes with the tax."""
+        found: dict[Decimal, list[Amount]] = defaultdict(list)
+        for tax in (tax for tax in self.taxes if tax.value):
             row = tax.rows[0].amount.row
-            near = [each for r in (row, *row.upwards(2)) for each in self.amounts.money(r)]
-            found += [each for each in near if tax.value and each.value == total.value - tax.value]
-        return [each for each in dict.fromkeys(found) if not each.weight("net")]
+            for each in (each for r in (row, *row.upwards(2)) for each in self.amounts.money(r)):
+                if not each.weight("net") and each not in found[each.value + tax.value]:
+                    found[each.value + tax.value].append(each)
+        return found
 
     def _step_sets(self, start: Amount, end: Amount, signs: Signs) -> Iterator[Steps]:
         """Each choice among the adjustments that are printed between two sums, the fewest first."""
