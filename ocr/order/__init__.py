@@ -99,7 +99,7 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
             continue
         cuts = []
         if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
-            cuts, gutters = [extended(gutter, rows)], gutters + 1
+            cuts, gutters = [extended(gutter, rows, page)], gutters + 1
             if gutter.between_columns and (mended := cut_across(rows, gutter, page.unit)):
                 waiting.append(part._replace(fragments=mended))
                 continue

@@ -54,11 +54,15 @@ def cut_at_channels(fragments: list[Line]) -> list[Line]:
     ]
 
 
+def is_drawn_next(last: Word, word: Word) -> bool:
+    return last.drawn >= 0 < word.drawn - last.drawn < th.MAX_DRAWN_STEP + len(last.text)
+
+
 def cut_at_jumps(fragments: list[Line]) -> list[Line]:
     """Cut the fragments at each wide space after which the PDF draws other text first."""
 
     def is_jump(last: Word, word: Word) -> bool:
-        if 0 < word.drawn - last.drawn < th.MAX_DRAWN_STEP + len(last.text) or word.drawn < 0:
+        if word.drawn < 0 or is_drawn_next(last, word):
             return False
         return word.box[0] - last.box[2] > min(th.MIN_JUMP_GAP * word.size, th.WIDE_JUMP_GAP)
 

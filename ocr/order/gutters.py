@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from msgspec.structs import replace
 from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of, differ_in_pitch
 from ocr.order.fragments import Fragment, Row, left_of
-from ocr.order.gaps import MARKER
+from ocr.order.gaps import MARKER, is_drawn_next
 from ocr.page import Box
 
 # A German sentence can continue with a capitalised noun, which follows words such as these.
@@ -85,7 +85,22 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
         for start, stop in clear_runs(rows, x)
         for gutter in _gutters_along(rows, start, stop, x, page)
     ]
-    return max(gutters, key=lambda gutter: gutter.stop - gutter.start, default=None)
+    gutters.sort(key=lambda gutter: gutter.start - gutter.stop)
+    return next((each for each in gutters if not _is_drawn_across(rows, each, page.unit)), None)
+
+
+def _is_drawn_across(rows: list[Row], gutter: Gutter, unit: float) -> bool:
+    """Whether the PDF draws most rows in one go, as it does code with its comments.
+
+    A few programs draw columns in that way too, so prose on both sides outweighs this.
+    """
+    section = Section(rows, gutter.start, gutter.stop, gutter.x)
+    splits = ((row, bisect_left(row, gutter.x, key=left_of)) for row in section.rows)
+    pairs = [(row[at - 1].words[-1], row[at].words[0]) for row, at in splits if 0 < at < len(row)]
+    if 2 * sum(starmap(is_drawn_next, pairs)) <= len(pairs):
+        return False
+    sides = section.left, section.right
+    return any(_prose_lines(side, unit)[1] < th.MIN_FLOW_SHARE * len(side) for side in sides)
 
 
 def cut_across(rows: list[Row], gutter: Gutter, unit: float) -> list[Fragment]:

@@ -15,6 +15,7 @@ from ocr.order.fragments import Fragment, into_rows, split_where
 from ocr.page import Box, Line, Word
 
 RULE_SIGNS = frozenset(")§|")
+_LEADER = re.compile(r"(?:\. ?){5}")
 _AMOUNT = re.compile(r"\d[.,]\d+\W?$")
 
 
@@ -88,12 +89,8 @@ def _counts_lines(column: list[Word], lines: list[Line]) -> bool:
     crossing = sum(any(w.box.left < right and left < w.box.right for w in text) for text in texts)
     if crossing > len(texts) // 10 or len(texts) > th.MAX_LINES_A_NUMBER * usual * len(column):
         return False
-    with_amounts = sum(
-        bool(_AMOUNT.search(text[-1].text)) and len(Line(text[-2:]).split_at_gaps()) > 1
-        for text in texts
-    )
-    if 2 * with_amounts > len(texts) > 0:
-        return False  # they number the rows of a table
+    if sum(map(_is_row, texts)) > th.MAX_NUMBERED_ROWS * len(texts):
+        return False
     # The items of a list, an index or a receipt each start anew, and none is empty.
     run_on = sum(
         len(a) > th.LONG_LINE and b[0].text[0].islower() and b[0].text != a[0].text
@@ -103,3 +100,9 @@ def _counts_lines(column: list[Word], lines: list[Line]) -> bool:
     is_prose = run_on >= max(2, th.MIN_RUN_ON_SHARE * len(texts))
     is_pleading = usual == 1 and bare > 2 and len(column) >= th.MIN_PLEADING_LINES
     return pitch < th.MAX_NUMBERED_PITCH * size and (is_prose or is_pleading)
+
+
+def _is_row(text: list[Word]) -> bool:
+    """Whether a line is a table's or a form's: it has a leader, or ends in an amount set apart."""
+    ends_in_amount = _AMOUNT.search(text[-1].text) and len(Line(text[-2:]).split_at_gaps()) > 1
+    return bool(ends_in_amount or _LEADER.search(Line(text).text))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row
-from ocr.order.gutters import Gutter
+from ocr.order.gutters import Gutter, PageContext
 
 
 class Proposal(NamedTuple):
@@ -143,7 +143,7 @@ class _Gap:
         return True
 
 
-def extended(gutter: Gutter, rows: list[Row]) -> Gutter:
+def extended(gutter: Gutter, rows: list[Row], page: PageContext) -> Gutter:
     """The gutter, taken past figures and tables as far as the drawing order shows it to go.
 
     What is drawn between the two columns is the foot of the first or the head of the second.
@@ -160,7 +160,9 @@ def extended(gutter: Gutter, rows: list[Row]) -> Gutter:
     def reach(indexes: range, on_right: bool) -> int | None:
         reached = None
         for index in indexes:
-            if any(f.left < gutter.x < f.right for f in rows[index]):
+            top, bottom = sorted(rows[n][0].middle for n in (index, index - indexes.step))
+            is_ruled_off = page.rule_crosses(gutter.x, top, bottom)
+            if is_ruled_off or any(f.left < gutter.x < f.right for f in rows[index]):
                 break
             own = (f.words[0].drawn for f in rows[index] if (f.left >= gutter.x) == on_right)
             if any(low < drawn < high for drawn in own):

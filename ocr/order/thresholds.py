@@ -109,6 +109,7 @@ MIN_EVEN_RISES = 0.7  # share of the numbers that rise evenly; OCR misses some
 MAX_NUMBERED_PITCH = 3.5  # ems of the numbers' type from line to line
 MAX_LINES_A_NUMBER = 2.2  # lines of text for each counted line, as in two columns
 MIN_RUN_ON_SHARE = 0.25  # share of the numbered lines that continue a sentence
+MAX_NUMBERED_ROWS = 0.3  # share of the numbered lines that may look like rows of a table or form
 MAX_RULED_NUMBERS = 0.3  # rules through the column for each number; more make it a table's
 MAX_RULE_SIGNS = 100  # of one kind on a page; more draw a table
 MIN_RULE_SIGNS, MAX_SIGN_GAP = 4, 1.5  # signs in such a rule, and ems of space between them

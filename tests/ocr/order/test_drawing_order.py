@@ -150,10 +150,18 @@ def test_blocks_in_capitals_are_read_in_turn():
     ]
 
 
-def test_the_numbers_of_an_unruled_tables_rows_are_no_line_numbers():
+@pytest.mark.parametrize("end", ["4.50", ". . . . . ."])
+def test_the_numbers_of_a_tables_or_a_forms_rows_are_no_line_numbers(end):
     numbers = column([str(number) for number in range(1, 13)], 0, 0)
-    lines = numbers + column(prose(12, 50), 6, 0) + column(["4.50"] * 12, 62, 0)
-    assert read(lines)[0] == f"1 {prose(12, 50)[0]} 4.50"
+    lines = numbers + column(prose(12, 50), 6, 0) + column([end] * 12, 62, 0)
+    assert read(lines)[0] == f"1 {prose(12, 50)[0]} {end}"
+
+
+def test_code_stays_with_the_comments_that_are_drawn_on_its_lines():
+    code = [f"first = list.take(item{n}, from the top);" for n in range(4)]
+    notes = prose(4, 40)
+    rows = [Line(words_at(t, x, n)) for n in range(4) for t, x in ((code[n], 0), (notes[n], 48))]
+    assert read(drawn(rows)) == [" ".join(pair) for pair in zip(code, notes, strict=True)]
 
 
 def test_each_label_is_read_with_the_value_that_is_drawn_under_it():
