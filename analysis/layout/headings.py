@@ -241,6 +241,9 @@ def _is_heading(
     size, is_lower = region.size / body, text[0].islower() and lines[0].words[0].text.islower()
     if any(map(is_row, lines[1:])) or (is_lower and len(text) < th.MIN_LOWER_CASE_HEADING):
         return False
+    goes_on = following and following.text[0].islower() and len(lines) == 1
+    if goes_on and words > th.MAX_LEAD_WORDS:
+        return False  # a line of a scanned paragraph that a blot has made to look large
     if size >= th.TITLE_SIZE:
         is_sentence = text[-1] in ".," and (is_lower or words > th.MAX_SLOGAN_WORDS)
         return not is_sentence and not _DATE.fullmatch(text)

@@ -121,8 +121,8 @@ def split_margins(
     foot = (foot | {line for line in recurring if line.words[0].turn}) - head
 
     def regions(chosen: set[StyledLine], kind: Kind) -> Regions:
-        parts = (part for line in lines if line in chosen for part in runs(Line(line.words)))
-        return [_region(page, part, kind, repeats) for part in parts]
+        rows = (runs(Line(line.words)) for line in lines if line in chosen)
+        return [_region(page, part, kind, repeats, len(row) > 1) for row in rows for part in row]
 
     rest = [line for line in lines if line not in head and line not in foot]
     return regions(head, Kind.HEADER), rest, regions(foot, Kind.FOOTER)
@@ -178,9 +178,13 @@ def _is_numbered(line: StyledLine) -> bool:
     return any(_PAGE_NUMBER.fullmatch(part.text) for part in (parts[0], parts[-1]))
 
 
-def _region(page: Page, part: Line, kind: Kind, repeats: Repeats) -> Region:
+def _region(page: Page, part: Line, kind: Kind, repeats: Repeats, in_row: bool) -> Region:
     is_number = bool(_PAGE_NUMBER.fullmatch(part.text))
     region = Region.of(Kind.PAGE_NUMBER if is_number else kind, [StyledLine.of(part.words)])
-    is_known = repeats.has_page_numbers or page.region_of(part.words[0]).kind == "artifact"
+    # A bare number beside other text may be a form's line number, unless it counts the pages.
+    is_doubtful = in_row and part.text.isdecimal()
+    is_known = (repeats.has_page_numbers and not is_doubtful) or page.region_of(
+        part.words[0]
+    ).kind == "artifact"
     region.repeats = Kind.PAGE_NUMBER if is_number and is_known else repeats.key(page, part)
     return region

@@ -177,5 +177,8 @@ def _add_untagged(page: Page, table: Table, xs: list[float], ys: list[float]) ->
 
     for word in words:
         cell_at(word.box).words.append(word)
+    order = {id(word): index for index, word in enumerate(page.words if words else ())}
+    for cell in table.cells if words else ():
+        cell.words.sort(key=lambda word: order[id(word)])
     for mark in marks:
         cell_at(mark.box).marks.append(mark)

@@ -97,14 +97,19 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
         part = waiting.pop()
         if not (rows := into_rows(part.fragments)):
             continue
-        cuts = []
-        if gutters < th.MAX_SPLITS and (gutter := tallest_gutter(rows, page)):
-            cuts, gutters = [extended(gutter, rows, page)], gutters + 1
+        gutter = tallest_gutter(rows, page) if gutters < th.MAX_SPLITS else None
+        if gutter:
+            gutters += 1
             if gutter.between_columns and (mended := cut_across(rows, gutter, page.unit)):
                 waiting.append(part._replace(fragments=mended))
                 continue
-        elif divided < th.MAX_DIVIDED:
-            cuts, divided = find_divides(rows, page.unit, rules), divided + len(part.fragments)
+            gutter = extended(gutter, rows, page)
+        cuts = [gutter] if gutter else []
+        is_partial = not gutter or gutter.stop - gutter.start <= len(rows) - th.MIN_OUTRUN
+        if is_partial and divided < th.MAX_DIVIDED:
+            divided += len(part.fragments)
+            divides = find_divides(rows, page.unit, rules)
+            cuts = [each for each in divides if not gutter or _outruns(each, gutter, rows)] or cuts
         if cuts:
             waiting += reversed(list(_parts(rows, cuts, part, zones, page.unit)))
         else:
@@ -112,6 +117,17 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
                 word.zone = part.zone
             ordered += labels_with_values(list(footers_by_column(rows, page.unit)), page.unit)
     return ordered
+
+
+def _outruns(divide: Gutter, gutter: Gutter, rows: list[Row]) -> bool:
+    """Whether it goes along the whole gutter and on, as where the columns are only partly prose.
+
+    Headings in the left margin are no column: each belongs before the text beside it.
+    """
+    more = gutter.start - divide.start, divide.stop - gutter.stop
+    on_left = sum(row[0].left < divide.x for row in rows[divide.start : divide.stop])
+    is_column = 2 * on_left > divide.stop - divide.start and not divide.in_table
+    return is_column and min(more) >= 0 and max(more) >= th.MIN_OUTRUN
 
 
 def _parts(

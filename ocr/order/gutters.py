@@ -86,7 +86,18 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
         for gutter in _gutters_along(rows, start, stop, x, page)
     ]
     gutters.sort(key=lambda gutter: gutter.start - gutter.stop)
-    return next((each for each in gutters if not _is_drawn_across(rows, each, page.unit)), None)
+    gutter = next((each for each in gutters if not _is_drawn_across(rows, each, page.unit)), None)
+    return gutter and _before_markers(gutter, rows, page.unit)
+
+
+def _before_markers(gutter: Gutter, rows: list[Row], unit: float) -> Gutter:
+    """Move a gutter past the list markers that hang out of the second column."""
+    before = [f for row in rows[gutter.start : gutter.stop] for f in row if f.left < gutter.x]
+    reach = gutter.x - th.MAX_MARKER_GAP * unit
+    hanging = {f for f in before if f.left > reach and MARKER.fullmatch(f.text)}
+    x = min((f.left - th.CLEARANCE * unit for f in hanging), default=gutter.x)
+    is_clear = all(f.right < x - unit for f in before if f not in hanging)
+    return gutter._replace(x=x) if is_clear else gutter
 
 
 def _is_drawn_across(rows: list[Row], gutter: Gutter, unit: float) -> bool:

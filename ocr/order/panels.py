@@ -140,13 +140,17 @@ def _are_lists(left: Side, right: Side) -> bool:
 
 def _are_cards(left: Side, right: Side) -> bool:
     """Whether each is a large figure or name over a few small lines about it."""
+    heads = []
     for side in left, right:
-        head, *rest = (line[0] for line in side.lines)
+        lines = [line[0] for line in side.lines]
+        head = max(lines[:2], key=lambda line: line.words[0].size)  # a label may stand over it
+        rest = [line for line in lines if line is not head]
         if not 0 < len(rest) < th.MAX_CARD_ROWS or not all(map(Fragment.word_count, rest)):
             return False
         if head.words[0].size < th.MIN_CARD_HEAD * rest[-1].words[0].size:
             return False
-    return abs(left.lines[0][0].middle - right.lines[0][0].middle) < left.lines[0][0].height / 2
+        heads.append(head)
+    return abs(heads[0].middle - heads[1].middle) < heads[0].height / 2
 
 
 def _has_own_frame(left: Side, right: Side, unit: float, rules: Sequence[Box]) -> bool:

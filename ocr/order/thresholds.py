@@ -4,6 +4,7 @@
 MAX_SPLITS = 40  # gutters on one page; it bounds the work on a map
 MAX_DIVIDED = 6000  # fragments in all the regions of a page that are searched for divides
 MAX_HEADER_ROWS, HEADER_REACH = 10, 3  # rows in a table's header, and from it to a row of numbers
+MIN_OUTRUN = 3  # rows by which a divide must be longer than a gutter to replace it
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
 

@@ -172,3 +172,16 @@ def test_each_label_is_read_with_the_value_that_is_drawn_under_it():
         for row, text in enumerate(box)
     ]
     assert read(drawn(lines)) == [*boxes[0], *boxes[1]]
+
+
+def test_an_index_whose_subentries_look_like_prose_is_read_by_columns_from_its_top():
+    first = column(prose(12, 30), 0, 0)
+    second = column(["Oak, 12", "Pine, 7", "Quay, 3", "Route, 9"], 40, 0)
+    second += column(prose(8, 30, seed=1), 43, 4)
+    assert read(drawn(first, second)) == texts(first + second)
+
+
+def test_a_number_that_hangs_out_of_the_second_column_stays_in_it():
+    first, second = column(prose(8), 0, 0), column(prose(8, seed=1), 44, 0)
+    found = read(first + second + [Line(words_at("3.", 38, 4.6))])
+    assert found[:8] == texts(first)
