@@ -77,7 +77,10 @@ def describe(font: calls.Handle, unmapped: bool) -> Font:
     bold, italic = _is_bold(font, name), bool(ITALIC_NAME.search(name))
     family = name.rpartition("+")[2]
     checksum = crc32(family.encode(errors="replace")) % 0xFFFF + 1
-    has_metrics, is_barcode = calls.ascent(font) > 0, bool(BARCODE_NAME.match(family))
+    has_metrics, is_barcode = (
+        0 < calls.ascent(font) < th.MAX_ASCENT,
+        bool(BARCODE_NAME.match(family)),
+    )
     return Font(name, bold, unmapped, pictorial, symbols, has_metrics, italic, checksum, is_barcode)
 
 

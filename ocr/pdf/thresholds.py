@@ -25,6 +25,7 @@ MAX_COMPARISONS = 4  # renderings, for texts that are printed in the same place
 MAX_BAND_SHIFT = 0.1  # points between the starts of a clipped text and its copy in another band
 MIN_VISIBLE_CHANGE = 6  # out of 255, in any colour channel
 MIN_VISIBLE_EXTENT = 0.35  # of a character's box; less is a sliver beside what covers it
+MIN_WHITE_TEXT = 1.5  # points of font size; smaller white text is seen on no background
 MIN_ERASED_EDGES = 40  # preview pixels under a box on a scan, about two letters
 MIN_JUDGED_PIXELS = 4  # across a character, for its visible extent to be measured
 
@@ -76,6 +77,7 @@ MAX_BACKWARD_STEP = 1.5  # ems; a ligature's letters share a box, and so step ba
 MAX_SLANT = 0.05  # the slope of a baseline that still counts as horizontal or vertical
 ASCENT, DESCENT = 0.78, 0.22  # ems that a word's box extends above and below its baseline
 MIN_TYPE3_GLYPH, MAX_TYPE3_GLYPH = 0.4, 2.5  # ems of height that confirm a Type 3 font's size
+MAX_ASCENT = 3  # ems; a Type 3 font that is drawn in pixels reports many more
 TALLEST_GLYPH = 0.8  # ems assumed for the tallest nearby glyph if the size is not confirmed
 FRAGMENT_GAP = 1.0  # ems; a wider gap ends a fragment
 TOUCHING = 0.04  # ems; text items this close are one word that was drawn in two operations

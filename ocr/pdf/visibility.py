@@ -139,6 +139,11 @@ def hidden_characters(
         for glyph in group
         if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
     }
+    # Tiny white text is a marker for programs. It nicks the rule that it lies on, but is not seen.
+    for item in items:
+        is_tiny = item.style.size * view.matrix.scale < th.MIN_WHITE_TEXT
+        if is_tiny and _blends(item.style.colour, PAPER):
+            hidden.update(range(item.first, item.stop))
     # A copy that is whole comes first, and is kept.
     rows = {round(glyph.box.bottom) for glyph in glyphs if glyph.owner in clipped}
     shown = [

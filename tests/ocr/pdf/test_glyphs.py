@@ -213,3 +213,22 @@ def test_a_word_that_is_written_with_a_viewers_pen_is_read(tmp_path):
 
     (page,) = read(tmp_path, edited(form(lambda _: None), write))
     assert [line.text for line in page.watermarks] == ["HALF"]
+
+
+def test_a_type_3_font_that_is_drawn_in_pixels_has_its_size_measured(tmp_path):
+    def add_font(pdf, page):
+        page.Resources.Font.F1 = {
+            "/Type": Name.Font,
+            "/Subtype": Name.Type3,
+            "/FontBBox": [0, -10, 42, 39],
+            "/FontMatrix": [1, 0, 0, 1, 0, 0],
+            "/FirstChar": 73,
+            "/LastChar": 73,
+            "/Widths": [20],
+            "/Encoding": {"/Differences": [73, Name.I]},
+            "/CharProcs": {"/I": pdf.make_stream(b"20 0 4 0 16 32 d1 4 0 12 32 re f")},
+        }
+
+    data = edited(drawn(b"BT /F1 0.24 Tf 20 100 Td (III) Tj ET"), add_font)
+    (word,) = read(tmp_path, data)[0].words
+    assert 7 < word.size < 16
