@@ -189,6 +189,7 @@ def _carries_on_label(span: CellSpan, grid: Grid) -> bool:
     # Lower case does not continue a label if all rows have it, or in a word like "iPhone".
     beside = above[-1].phrases[1:]
     continues = label.text[0].isupper() and span.phrases[0].text.islower()
+    continues = continues and not patterns.has_digit(span.phrases[0].words[0].text)
     return continues and len(beside) > 1 and not patterns.is_value(beside[0].text)
 
 

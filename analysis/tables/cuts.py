@@ -8,6 +8,7 @@ from analysis.tables.candidate import Candidate
 from analysis.tables.phrases import Phrase, TextLine, phrases_of
 from analysis.tables.rulings import Rulings
 from analysis.tables.scoring import RowScore
+from analysis.text import patterns
 from analysis.text.geometry import slot
 
 Parts = list[list[TextLine]]
@@ -29,6 +30,14 @@ def cuts_across(candidate: Candidate) -> Iterator[Parts]:
                 parts[slot(edges, line.middle)].append(line)
             if len(parts := [part for part in parts if part]) > 1:
                 yield parts
+    lines = candidate.lines
+    priced = [
+        n
+        for n, line in enumerate(lines)
+        if any(patterns.is_price(word.text) for word in line.phrases[-1].words[-2:])
+    ]
+    if len(priced) > 2 and not candidate.has_header and priced[-1] - priced[0] < len(lines) - 1:
+        yield [lines[priced[0] : priced[-1] + 1]]  # a receipt's prices, without the lines around
     depth = candidate.table.header_rows
     if any(row.misfits for row in rows[:depth]):  # a title or an address has run into the header
         count = sum(line.middle < ys[depth] for line in candidate.lines)

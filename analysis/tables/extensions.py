@@ -129,7 +129,7 @@ def _runs(
             return
         if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:
             return
-        if _is_record(candidate, line):
+        if _is_record(candidate, line) and (not index or len(line.phrases) > 2):
             yield lines[: index + 1]
         elif lacks_header and len(line.phrases) > 1 and not has_amounts(line):
             yield lines[: index + 1 + _wrapped(lines[index:])]

@@ -23,6 +23,8 @@ Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whet
 def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -> str:
     """The name and meaning of the first filter that applies, or nothing."""
     table = candidate.table
+    if _is_blank_grid(candidate):
+        return ""
     if candidate.source == "frame":
         filters = ruled_filters(table, figures)
     elif candidate.source == "stack":
@@ -50,6 +52,10 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     """A form's boxes line up in many ways, so a table on one needs headings and regular rows."""
     table = candidate.table
     filled = [cell for cell in _filled(table) if not cell.header]
+    if _is_blank_grid(candidate):
+        return True
+    if filled and not any(candidate.grid.rows[1::2]):
+        return False  # each row of labels has its boxes under it
     spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
     if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
         return False
@@ -59,7 +65,7 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     labels = {c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2}
     if is_numeric and len(labels) == 1 and not candidate.misfits:
         return True
-    least = 2 if candidate.frame else th.MIN_DENSE_ROWS
+    least = 2 if _has_ruled_rows(candidate) else th.MIN_DENSE_ROWS
     header = [cell for cell in _filled(table) if cell.header]
     is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
     if filled and (
@@ -148,6 +154,21 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "is_running_text: every column reads down as sentences", running
 
 
+def _has_ruled_rows(candidate: Candidate) -> bool:
+    inner = candidate.grid.ys[1:-1]
+    return bool(candidate.frame) and 2 * len(candidate.grid.drawn_ys & set(inner)) > len(inner)
+
+
+def _is_blank_grid(candidate: Candidate) -> bool:
+    """Whether it is ruled to be filled in: each column has a heading and empty rows."""
+    table, depth = candidate.table, candidate.table.header_rows
+    if not candidate.frame or table.columns < 3 or table.rows < depth + th.MIN_BLANK_ROWS:
+        return False
+    headed = {c.column for c in table.cells if c.header and sum(map(str.isalpha, c.text)) > 2}
+    is_blank = not any(candidate.grid.rows[depth : depth + th.MIN_BLANK_ROWS])
+    return is_blank and len(headed) == table.columns
+
+
 def _has_boxed_header(candidate: Candidate) -> bool:
     """Whether it starts with one ruled row of short headings, over three columns or more."""
     table, grid = candidate.table, candidate.grid
@@ -168,6 +189,9 @@ def _is_patchwork(candidate: Candidate) -> bool:
     rows: dict[int, set[int]] = defaultdict(lambda: {0})  # a label may stand for several rows
     for cell in body:
         rows[cell.row].add(cell.column)
+    is_prose = fmean(len(cell.words) for cell in body) > th.MAX_SECTION_WORDS
+    if is_prose and candidate.frame and table.columns == 2 and not _has_ruled_rows(candidate):
+        return True  # the frame holds the page's columns
     if table.header_rows > max(len(rows), 1):
         return True
     paragraphs = sum(c.column_span > 1 and len(c.words) > th.MAX_SECTION_WORDS for c in body)
@@ -216,8 +240,14 @@ def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: boo
         return False
     if headed:
         return full_rows >= 3
-    is_large = table.columns >= 3 and full_rows >= th.MIN_RECORD_ROWS
+    is_coded = full_rows >= th.MIN_CODED_ROWS and _share(columns[0], _is_code) > th.RECORD_FILL
+    is_large = is_coded or (table.columns >= 3 and full_rows >= th.MIN_RECORD_ROWS)
     return is_large and _fill(table) > th.RECORD_FILL and _are_records(columns)
+
+
+def _is_code(text: str) -> bool:
+    """Whether it is like the number of an article or a form: capitals and several digits."""
+    return text == text.upper() and sum(map(str.isdecimal, text)) > 2
 
 
 def _body_columns(table: Table) -> Texts:

@@ -207,6 +207,8 @@ def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
     if set_apart:
         last = TextLine(phrases[-1:])
         is_sum = len(phrases) == 2 and patterns.is_value(last.text) and columns.aligned(last) > 0
+        if is_sum and last.text.isdecimal() and not columns.latest[-1].text.isdecimal():
+            return patterns.is_sum(line.text) or len(last.text) > 2  # or else it is a page's footer
         return is_sum or aligned >= max(2, th.WELL_ALIGNED * len(phrases))
     return aligned * 2 >= len(phrases) or all(columns.under(phrase) for phrase in phrases)
 
@@ -242,6 +244,8 @@ def _take_header(
     for index in range(first - 1, max(-1, first - 1 - th.HEADER_SEARCH_LINES), -1):
         line, below = lines[index], lines[index + 1]
         if not free[index] or patterns.is_caption_or_note(line.text):
+            break
+        if _is_title(line, lines[first]) and line.phrases[0].left < columns.rights[0]:
             break
         headed = len(lines[top].phrases) > 1 and not has_amounts(lines[top])
         ruled = columns.are_ruled(line.middle, below.middle, horizontal)
@@ -313,7 +317,8 @@ def _take_wrapped_head(
     is_lone_price = len(lines[first].phrases) == 1 and patterns.is_price(lines[first].text)
     if is_lone_price and first > 0 and free[first - 1]:
         return first - (len(lines[first - 1].phrases) == 1)
-    if first > 0 and free[first - 1] and _opens_item(lines[first - 1 : last + 1]):
+    with_above = lines[first - 1 : last + 1] if first > 0 and free[first - 1] else []
+    if with_above and (_opens_item(with_above) or _opens_group(with_above)):
         return first - 1
     while has_amounts(lines[first]) and top > 0 and free[top - 1]:
         (name, *others), rest = lines[top - 1].phrases, lines[top].phrases[0]
@@ -332,6 +337,18 @@ def _opens_item(lines: list[TextLine]) -> bool:
     name, priced, second, _ = (line.phrases[0] for line in lines[:4])
     is_alike = abs(name.left - second.left) < name.size / 2 < priced.left - name.left
     return is_alike and _gap(*lines[:2]) < th.BLANK_LINE
+
+
+def _opens_group(lines: list[TextLine]) -> bool:
+    """Whether the first line names a group of indented rows, as others further down do."""
+    (name, *others), row = lines[0].phrases, lines[1]
+    if others or not has_amounts(row) or _gap(lines[0], row) > th.BLANK_LINE:
+        return False
+    names = [line.phrases[0] for line in lines[2:] if len(line.phrases) == 1]
+    is_alike = any(
+        abs(n.left - name.left) < 1 and (n.size, n.bold) == (name.size, name.bold) for n in names
+    )
+    return is_alike and row.phrases[0].left > name.left + name.size / 2
 
 
 def _is_total(lines: list[TextLine], index: int, columns: _Columns) -> bool:

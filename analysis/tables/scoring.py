@@ -20,7 +20,7 @@ from analysis.text.words import are_one_number, gap
 from ocr.page import Box, Line
 
 _CODE = re.compile(r"\d{5}(?![.,]\d)|\d:\d\d")
-_MAIL = re.compile(r"\w@\w+\.")
+_MAIL = re.compile(r"\w@\w+\.[a-z]")
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,:]?\d)")
 _LINE_NUMBER = re.compile(r"(\d{1,2}[a-z]?)\.?")
 _MEASURE = re.compile(r"[-−]?\d[\d.,' ]* ?[^\W\d]{1,4}")  # a number with its unit
@@ -71,7 +71,7 @@ class _Column:
         others = sum(entry.content in (Content.TEXT, Content.DATE) for entry in typical)
         self.is_numeric = numbers > others
         prices = sum(bool(_PRICE.search(e.text)) and len(e.text) < th.MAX_PRICE for e in entries)
-        self.has_prices = 2 * prices > len(entries)
+        self.has_prices = 2 * prices > len(entries) - (prices > 2)
         self.texts = Counter(entry.text for entry in entries)
         self.above = {below: above for above, below in pairwise(entries)}
         self.aligned = set(entries) if len(entries) == 1 else set()
@@ -140,6 +140,8 @@ class _Scorer:
             scores = [th.MISFIT] * max(len(row), 2)
         elif in_header:
             scores = [self._heading(entry) for entry in row]
+            if len(row) == 2 and min(scores) < 0:  # one heading alone makes no header
+                scores = [min(score, 0) for score in scores]
         elif is_heading and number == self.header_rows > 0:
             scores, is_heading = [th.WEAK_FIT] * len(row), False  # more of the header
         elif len(row) == 1:
@@ -181,9 +183,13 @@ class _Scorer:
 
     def _heading(self, entry: _Entry) -> float:
         cell, text = entry.cell, entry.text
-        if entry.size > th.LARGE_TYPE * self.size or entry.is_mixed or _is_scattered(cell):
+        # On a scan sizes are estimates, which several columns of numbers outweigh.
+        is_rough = len(self.numeric) > 1 and any(word.scanned for word in cell.words[:1])
+        is_large = entry.size > (th.MIXED_TYPE if is_rough else th.LARGE_TYPE) * self.size
+        if is_large or entry.is_mixed or _is_scattered(cell):
             return th.MISFIT
-        is_datum = patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
+        is_label = text.endswith(":") and cell.column in self.numeric and self.header_rows == 1
+        is_datum = is_label or patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
         if (is_datum or _MAIL.search(text)) and entry.content is not Content.DATE:
             is_set_off = self._is_boxed(cell) or cell.words[0].bold
             return 0 if is_set_off and cell.column_span == 1 else th.MISFIT
@@ -372,10 +378,11 @@ def _amounts_in(cell: Cell) -> int:
     """The number of amounts that follow one another in a cell without any words."""
     if len(cell.words) < 2 or any(patterns.has_letters(word.text) for word in cell.words):
         return 1
+    space = th.MAX_SPACE if len(cell.words) == 2 else th.MIN_GUTTER  # as in a typed "05 11"
     return 1 + sum(
         patterns.is_amount(before.text)
         and patterns.is_amount(after.text)
-        and not (len(before.text) < 4 and gap(before, after) < after.size * th.MIN_GUTTER)
+        and not (len(before.text) < 4 and gap(before, after) < after.size * space)
         and not are_one_number(before, after)
         and after.text[0] not in "([+-−±"
         and before.text[-1] not in ",/-–"

@@ -184,3 +184,48 @@ def test_large_brackets_stay_on_the_line_of_their_formula():
             word.box = word.box._replace(top=word.box.top - 10, bottom=word.box.bottom - 10)
     (rows,) = tables_on(replace(page, lines=[Line([word]) for word in words]))
     assert [" ".join(row[:-1]).strip() for row in rows[1:3]] == ["mass ( kg )", "time ( ms )"]
+
+
+def test_a_pages_footer_is_not_the_last_row():
+    (rows,) = sketched_tables("""
+        Item             Spring      Autumn
+        Revenue          12,949      15,321
+        Costs             8,311       9,734
+        Margin            4,638       5,587
+
+        See the notes.
+
+        Review                            4
+    """)
+    assert rows[-1] == ["Margin", "4,638", "5,587"]
+
+
+def test_the_first_group_of_rows_keeps_its_name_without_a_header():
+    (rows,) = sketched_tables("""
+        Collection
+          Images              20
+          Exposure            18
+        Refinement
+          Reflections      2,472
+          Atoms              565
+    """)
+    assert [row[0] for row in rows[:4]] == ["Collection", "Images", "Exposure", "Refinement"]
+
+
+def test_a_long_list_of_codes_and_their_names_is_a_table():
+    names = ["Signature", "Asbestos", "Liquor", "Silica", "Equipment", "Premium"]
+    expected = [[f"BP 0{n} 17", f"{name} notice"] for n, name in enumerate(names)]
+    (rows,) = sketched_tables("\n".join(f"{code}      {name}" for code, name in expected))
+    assert rows == expected
+
+
+def test_a_receipts_prices_are_cut_out_of_lines_that_hide_their_columns():
+    (rows,) = sketched_tables("""
+        Telephone   03-   40212008
+        Tax No: 0010     9010 5344
+        Receipt:       60000053668
+        Diesel               86.00
+        Total                86.00
+        Card                 86.00
+    """)
+    assert [row[-1] for row in rows] == ["86.00"] * 3
