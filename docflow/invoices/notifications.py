@@ -19,12 +19,12 @@ def announce_passed(invoice: Invoice) -> None:
 
 def announce_superseded(invoice: Invoice) -> None:
     _post(invoice, "superseded", {invoice.client.invoice_webhook_url})
+    _tell_protocol(invoice)
 
 
 def announce_decision(invoice: Invoice, action: str) -> None:
     _post(invoice, action, _receivers_of_decisions(invoice))
-    for handler in protocols.PROTOCOLS[invoice.job.protocol].on_decision:
-        resolve_name(handler)(invoice)
+    _tell_protocol(invoice)
 
 
 def announce_again(job: Job) -> None:
@@ -38,6 +38,11 @@ def announce_again(job: Job) -> None:
             _post(invoice, invoice.status, _receivers_of_decisions(invoice) - owed)
         elif invoice.version > 1:  # it may have been announced as ready before
             _post(invoice, "reopened", _receivers_of_decisions(invoice) - owed)
+
+
+def _tell_protocol(invoice: Invoice) -> None:
+    for handler in protocols.PROTOCOLS[invoice.job.protocol].on_decision:
+        resolve_name(handler)(invoice)
 
 
 def _receivers_of_decisions(invoice: Invoice) -> set[str]:

@@ -1,4 +1,4 @@
-"""Write an invoice beside a watched file's results, when a person has decided on it."""
+"""Write an invoice beside a watched file's results, when it is decided on or superseded."""
 
 import io
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.exceptions import BadRequest
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from docflow.accounts.models import Client
@@ -21,6 +21,7 @@ from docflow.web.invoice_exports import WRITERS, download_invoices
 
 PAGE_SIZE = 50
 QUEUE, ALL = "review", "all"
+UNREAD_CODES = ("member_unread", "page_unread")  # warnings of a part that may be an invoice
 DATES = {"": "On the invoice", "created_at": "Received", "updated_at": "Last changed"}
 
 
@@ -111,13 +112,23 @@ def export(request: HttpRequest, extension: str) -> HttpResponseBase:
 
 @requires("jobs.view_job")
 def files_without_invoice(request: HttpRequest) -> HttpResponse:
-    """An invoice that was not recognised as one is in no other list, and would go unpaid."""
+    """An invoice that was not recognised or not read is in no other list, and would go unpaid."""
+    has_none = ~Q(Exists(Invoice.objects.filter(job=OuterRef("pk"))))
+    has_unread = (Q(warnings__icontains=f'"{code}"') for code in UNREAD_CODES)
     jobs = Job.objects.filter(
         Exists(Result.objects.filter(job=OuterRef("pk"), name=INVOICES_JSON)),
-        ~Exists(Invoice.objects.filter(job=OuterRef("pk"))),
+        Q(has_none, *has_unread, _connector=Q.OR),
+        ~Exists(Result.objects.filter(job__resubmission_of=OuterRef("pk"), name=INVOICES_JSON)),
     )
     found = newest(jobs, number(request, "before"), PAGE_SIZE)
-    return page(request, "dashboard/invoices/none.html", "No invoice found", **found._asdict())
+    unread = [[w["message"] for w in j.warnings if w["code"] in UNREAD_CODES] for j in found.jobs]
+    return page(
+        request,
+        "dashboard/invoices/none.html",
+        "No invoice found",
+        rows=list(zip(found.jobs, unread, strict=True)),
+        **found._asdict(),
+    )
 
 
 def _tab(request: HttpRequest) -> str:

@@ -4,6 +4,7 @@ import lxml.html
 
 from docflow.accounts.models import Activity, Client
 from docflow.invoices.models import Invoice
+from docflow.jobs import submission
 from tests.docflow.dashboard.pages import opened
 from tests.docflow.invoices.records import doubtful, sound
 
@@ -128,3 +129,15 @@ def test_a_file_without_an_invoice_is_listed_and_can_be_entered_by_hand(
     assert first == again == f"/admin/invoices/{blank.pk}/"
     assert (blank.status, blank.record.checks[0].code) == ("review", "missing")
     assert "missed.pdf" not in reviewer.get("/admin/invoices/none/").text
+
+
+def test_a_file_with_an_unread_attachment_is_listed_until_it_is_read_again(receive, finish, staff):
+    job, reviewer = receive(sound(), name="post.eml").job, staff("reviewer")
+    job.warnings = [{"code": "member_unread", "message": "locked.pdf was not read"}]
+    job.save(update_fields=["warnings"])
+    assert "locked.pdf was not read" in reviewer.get("/admin/invoices/none/").text
+
+    submission.resubmit(job)
+    finish(sound())
+
+    assert "post.eml" not in reviewer.get("/admin/invoices/none/").text
