@@ -163,6 +163,7 @@ class Part(Struct, frozen=True):
 
     number: int  # from 1, in the order of the pages
     name: str | None = None  # None for the text of the message that was sent, or a cover sheet
+    message: int | None = None  # the part that is the text of its e-mail, which may be itself
 
 
 class Subdocument(Struct):

@@ -87,6 +87,9 @@ Function PrepareSheets(document As Object) As Boolean
             Note("sheet", sheet.Name)
             If HidesSome(filled) Then Note("hidden", "rows or columns of the sheet " & sheet.Name)
             TakeTextBoxes(sheet.DrawPage)
+            If filled.Count > 0 Then
+                NoteMargins(document.StyleFamilies.getByName("PageStyles").getByName(sheet.PageStyle))
+            End If
             NoteCellComments(sheet)
             HideEmptyStretches(sheet)
             If filled.Count + sheet.DrawPage.Count > 0 Then
@@ -122,6 +125,26 @@ End Sub
 ' `quote` is the text that the comment is about.
 Sub NoteComment(place As String, quote As String, author As String, content As String)
     Note("comment", Join(Array(place, Replace(quote, Chr(9), " "), author, content), Chr(9)))
+End Sub
+
+' A sheet's header and footer, where an invoice often has its sender and bank account.
+Sub NoteMargins(style As Object)
+    If style.HeaderIsOn Then NoteMargin(style.RightPageHeaderContent)
+    If style.FooterIsOn Then NoteMargin(style.RightPageFooterContent)
+End Sub
+
+' Lines with a field are left out, since they give the page's number or the day of printing.
+Sub NoteMargin(content As Object)
+    Dim area As Variant, paragraph As Object, portion As Object, hasField As Boolean
+    For Each area In Array(content.LeftText, content.CenterText, content.RightText)
+        For Each paragraph In area
+            hasField = False
+            For Each portion In paragraph
+                If portion.TextPortionType = "TextField" Then hasField = True
+            Next
+            If Not hasField Then Note("text", paragraph.String)
+        Next
+    Next
 End Sub
 
 Sub NoteCellComments(sheet As Object)

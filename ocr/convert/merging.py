@@ -57,12 +57,14 @@ class Merger:
         self._typeset: list[bytes | None] = []
         self._permissions: list[pikepdf.Permissions] = []  # of the encrypted PDFs
         self._number = 0  # of the last part
+        self._messages: dict[Trail, int] = {}  # the number of each message's own part
         self.pdf = sources.enter_context(pikepdf.new())
         self.manifest = Manifest()
         self.used_password = False
 
     def add(self, source: File | MessageText) -> None:
         if isinstance(source, MessageText):
+            self._messages[source.trail] = self._number + 1
             self._add_blocks(source.blocks, source.trail)
         elif source.kind is Kind.PAGES:
             self._add_pages(source.path, source.trail)
@@ -144,8 +146,9 @@ class Merger:
             del self.pdf.pages[before:]
             raise
         self._number += is_new_part
-        part = Part(self._number, trail[-1] if trail else None) if self._has_parts else None
-        self.manifest.parts += [part] * len(source.pages)
+        around = (self._messages.get(trail[:depth]) for depth in range(len(trail), -1, -1))
+        part = Part(self._number, trail[-1] if trail else None, next(filter(None, around), None))
+        self.manifest.parts += [part if self._has_parts else None] * len(source.pages)
 
     def _attach(self, key: str, specification: pikepdf.Object) -> None:
         if self._has_parts:

@@ -155,6 +155,7 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         sheet.write(1, 3, 46085, book.add_format({"num_format": 14}))
         sheet.write(900_000, 3, "Stray")
         sheet.insert_textbox("F5", "In a box")
+        sheet.set_footer("&LBank account 4711&RPage &P")
         sheet.write_comment("B2", "Without tax")
         sheet.write_comment("C2", "Secret")
         sheet.write(1, 2, "=TODAY()")
@@ -172,7 +173,8 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
     ]
     assert done.tables == [first, wide] and "In a box" in done.text
     assert "Comment on cell B2, “1,234,567.89”: Without tax" in done.text
-    assert "Secret" not in done.text
+    assert "Bank account 4711" in done.text
+    assert "Secret" not in done.text and "Page" not in done.text
     headings = [line for line in done.markdown.split("\n") if line.startswith("#")]
     assert headings == ["# Übersicht & more", "# Wide"]
     hidden, updated = done.warnings
