@@ -86,7 +86,9 @@ def _printings(page: Page, part: Line) -> Iterator[tuple[str, Printing]]:
         is_centred = text.isdecimal() and abs(x - page.width / 2) < th.MAX_OFF_CENTRE * page.width
         if is_inside or is_centred or len(part.words) > 2:
             printing = Printing(None if is_centred or len(part.words) > 2 else depth, size)
-            yield f"{rest} {int(number[0]) - page.number}", printing
+            # A form's last line on one page and its first on the next also differ by one.
+            end = "" if printing.depth is None or turn % 180 else " foot" * (2 * y > page.height)
+            yield f"{rest} {int(number[0]) - page.number}{end}", printing
 
 
 def _in_margin(page: Page, box: Box, turn: int) -> bool:

@@ -326,3 +326,15 @@ def test_headings_in_the_bodys_type_are_known_by_the_space_above_them(sheets, tm
         sheets.add(heading, gap=24)
         sheets.add(*PROSE, gap=8)
     assert sheets.blocks(tmp_path)[1::2] == ["## Summer routes", "## Winter routes"]
+
+
+def test_a_forms_line_numbers_across_a_page_break_are_not_page_numbers(sheets, tmp_path):
+    sheets.add(*PROSE)
+    sheets.at(60, 802, "23")
+    sheets.at(120, 802, "Add the lines above")
+    sheets.turn()
+    sheets.at(60, 46, "24")
+    sheets.at(120, 46, "Total tax from the first page")
+    sheets.add(*PROSE)
+    words = " ".join(sheets.blocks(tmp_path)).split()
+    assert {"23", "24"} <= set(words)
