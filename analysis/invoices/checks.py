@@ -33,6 +33,7 @@ def check(invoice: Invoice, today: date | None = None) -> Invoice:
         *_items_sum(invoice),
         *_net_plus_tax(invoice),
         *_tax_rates(invoice),
+        *_rates_without_bases(invoice),
         *_amount_due(invoice),
         *_total_confirmed(invoice),
         *_dates(invoice.fields, today or date.today()),
@@ -164,6 +165,38 @@ def _tax_rates(invoice: Invoice) -> Iterator[Check]:
             passed = is_tax_on(base, rate, amount)
             expected = amount if passed else f"{base * rate / 100:.2f}, not {amount}"
             yield Check("tax_rate", passed, f"{rate}% of {base} is {expected}.", ["tax"])
+
+
+def _rates_without_bases(invoice: Invoice) -> Iterator[Check]:
+    """Each rate must be of the net amount or of some of the items, since others may be exempt."""
+    net, lines = number_of(invoice.fields, "net"), invoice.taxes
+    if not net or number_of(invoice.fields, "tax") != sum(line.amount.number for line in lines):
+        return
+    rated = [
+        (t.rate.number, t.amount.number) for t in lines if t.rate and t.rate.number and not t.base
+    ]
+    changes = [
+        each.amount.number for each in invoice.adjustments if each.applies_to != "amount_due"
+    ]
+    parts = [item["amount"].number for item in invoice.items if "amount" in item] + changes
+    if invoice.kind == "receipt" or not rated or len(parts) > th.MAX_TAXABLE_PARTS:
+        return
+    bases = {net + each for each in _subset_sums(changes)} | _subset_sums(parts)
+    # A discount on the whole invoice is shared among the rates, whose bases then make the net.
+    implied = sum(abs(amount) * 100 / rate for rate, amount in rated)
+    slack = sum(th.MAX_TAX_ROUNDING * 100 / rate for rate, _ in rated)
+    for rate, amount in rated if abs(implied - abs(net)) > slack else []:
+        with_tax = (is_tax_on(base - amount, rate, amount) for base in bases)
+        if amount and not (any(is_tax_on(base, rate, amount) for base in bases) or any(with_tax)):
+            message = f"{rate}% of {net} is {net * rate / 100:.2f}, not {amount}."
+            yield Check("tax_rate", False, message, ["tax"])
+
+
+def _subset_sums(numbers: list[Decimal]) -> set[Decimal]:
+    sums = {ZERO}
+    for number in numbers:
+        sums |= {each + number for each in sums}
+    return sums
 
 
 def _amount_due(invoice: Invoice) -> Iterator[Check]:

@@ -96,7 +96,8 @@ class _Sums:
         rows = max(same, key=lambda each: (len(each.bases), len(each.rows), bool(each.rate))).rows
         for amount, rate, base in rows:
             line = TaxLine(self._value(amount), base=self._value(base) if base else None)
-            line.rate = rate.span.to_value(format_number(rate.value)) if rate else None
+            if rate and (base or rate.is_percent):
+                line.rate = rate.span.to_value(format_number(rate.value))
             self.invoice.taxes.append(line)
 
     def _tax_from_rate(self) -> None:

@@ -155,6 +155,7 @@ def test_a_misprinted_total_never_passes(read):
             "100.00",
             None,
         ),
+        ("Net|100.00\nVAT 20%|12.00\nTotal|112.00", "100.00", "12.00", "112.00", None),
         ("Total|100.00\nCash|150.00\nChange|50.00\nYou saved|12.00", None, None, "100.00", None),
     ],
 )
@@ -178,6 +179,7 @@ def test_the_sums_are_chosen_by_arithmetic(sums, net, tax, total, due):
         ("Shelf|60.00\nGloves|40.00\nTotal|100.00\nGrand total", "No amount could be read"),
         (f"{TABLE}3    Paint     3   5.00|15.00\nTotal|100.00", "115.00, not 100.00"),
         (TABLE.replace("1  60.00", "4  60.00") + "Total|100.00", "4 times 60.00 is 240.00"),
+        ("Shelf|60.00\nGloves|40.00\nNet|100.00\nVAT 19%|17.00\nTotal|117.00", "19.00, not 17.00"),
         ("Shelf|1.000\nGloves|250\nTotal|1.250", "decimals or thousands"),
     ],
 )
