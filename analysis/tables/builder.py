@@ -36,6 +36,7 @@ class Builder:
         typed = (widget.box for widget in page.widgets if widget.kind in ("text", "choice"))
         self._inputs = SpatialIndex(page, ((box, box) for box in typed))
         self._known: dict[Hashable, Candidate] = {}
+        self._budget = th.BUDGET + th.BUDGET_A_PHRASE * len(self.phrases)
         self._form_rows: set[int] = set()  # the heights of such rows in any candidate
 
     @property
@@ -43,6 +44,11 @@ class Builder:
         """Whether the page is a form, judged by its fields and by the candidates built so far."""
         fields = len(self.page.widgets) or len(self.page.marks)
         return fields >= th.MIN_FORM_FIELDS or len(self._form_rows) >= th.MIN_FORM_ROWS
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the search has done enough. The labels of a map would keep it busy for long."""
+        return self._budget < 0
 
     def reason_to_drop(self, candidate: Candidate) -> str:
         return reason_to_drop(candidate, self.page.figures, self.drawing)
@@ -57,7 +63,8 @@ class Builder:
         words = tuple(id(phrase.words[0]) for phrase in phrases_of(lines))
         key = source, words, tuple(frame.xs + frame.ys) if frame else ()
         if key not in self._known:  # different cuts often lead to the same lines
-            self._known[key] = self._build(source, lines, frame, drawing or self.drawing)
+            built = self._known[key] = self._build(source, lines, frame, drawing or self.drawing)
+            self._budget -= max(len(words), len(built.table.cells))
         return self._known[key]
 
     def _build(

@@ -41,7 +41,9 @@ class Candidate:
         table = self.table
         if any(row.misfits for row in self.rows[: table.header_rows]):
             return False
-        headings = (c for c in table.cells if c.header and c.words and not is_amount(c.text))
+        headings = [c for c in table.cells if c.header and c.words and not is_amount(c.text)]
+        if len(headings) > 2 and len({cell.text for cell in headings}) == 1:
+            return False
         headed = {cell.column + n for cell in headings for n in range(cell.column_span)}
         return len(headed) >= max(2, table.columns - 1) or headed == {1} == {table.columns - 1}
 

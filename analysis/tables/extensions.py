@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from analysis.tables import thresholds as th
 from analysis.tables.builder import Builder
@@ -34,7 +34,7 @@ def _best_extension(
     proposals = _proposals(candidate, others, builder.level, vertical, upwards)
     if upwards and not candidate.has_header:
         proposals = chain(proposals, _with_turned_header(candidate, builder.phrases))
-    for lines in proposals:
+    for lines in takewhile(lambda _: not builder.is_spent, proposals):
         frame = candidate.frame and candidate.frame.around(lines, vertical)
         larger = builder.build(candidate.source, lines, frame)
         covered = [candidate, *(each for each in others if each.overlaps(larger.box))]
@@ -129,7 +129,9 @@ def _runs(
             return
         if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:
             return
-        if _is_record(candidate, line) and (not index or len(line.phrases) > 2):
+        last = line.phrases[-1].text
+        is_footer = index and len(line.phrases) == 2 and last.isdecimal() and len(last) < 4
+        if _is_record(candidate, line) and not is_footer:
             yield lines[: index + 1]
         elif lacks_header and len(line.phrases) > 1 and not has_amounts(line):
             yield lines[: index + 1 + _wrapped(lines[index:])]

@@ -62,9 +62,15 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     values = (c for c in filled if c.column and (c.marks or patterns.is_amount(c.text)))
     amounts = sum(bool(c.marks) or not patterns.is_list_marker(c.text) for c in values)
     is_numeric = amounts > max(2, th.MIN_FILL * len(filled))
-    labels = {c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2}
-    if is_numeric and len(labels) == 1 and not candidate.misfits:
+    labels = Counter(c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2)
+    is_labelled = len(labels) == 1 and 2 * labels.total() > table.rows
+    if is_numeric and is_labelled and not candidate.misfits:
         return True
+    grid = candidate.grid
+    if candidate.frame and not is_numeric:  # a box's label and its value have no rule between them
+        is_ruled_off = grid.ys[table.header_rows] in grid.drawn_ys
+        if not (is_ruled_off and (table.columns > 2 or candidate.has_sure_header)):
+            return False
     least = 2 if _has_ruled_rows(candidate) else th.MIN_DENSE_ROWS
     header = [cell for cell in _filled(table) if cell.header]
     is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
@@ -277,7 +283,7 @@ def _share(texts: list[str], test: Callable[[str], bool]) -> float:
 
 def _lies_in(figures: list[Box], table: Table) -> bool:
     shared = (max(0, f.x_overlap(table.box)) * max(0, f.y_overlap(table.box)) for f in figures)
-    return any(area > table.box.area / 2 for area in shared)
+    return sum(shared) > table.box.area / 2
 
 
 def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:

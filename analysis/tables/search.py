@@ -115,7 +115,8 @@ class Search:
         best = self._kept[whole] = [] if reason else [whole]
         if not whole.misfits or depth == th.MAX_CUTS or reason.startswith("is_chart"):
             return best
-        for parts in self._divisions(whole, depth + 1):
+        divisions = self._divisions(whole, depth + 1)
+        while not self.builder.is_spent and (parts := next(divisions, None)) is not None:
             parts = [part for part in parts if part.score >= th.MIN_PART_SCORE]
             is_cleaner = reason or sum(part.misfits for part in parts) < whole.misfits
             if is_cleaner and total(parts) > total(best):

@@ -85,6 +85,7 @@ LONG_HEADING = 16  # words; a longer cell is seldom the heading of a column
 MAX_SECTION_WORDS = 14  # words in the heading of a group of rows
 
 # Cuts and extensions.
+BUDGET, BUDGET_A_PHRASE = 8000, 3  # phrases or cells built on a page, after which both stop
 MAX_CUTS = 3  # times that a candidate is divided, and then its parts
 MIN_FORM_FIELDS = 6  # interactive fields or checkboxes that make a page a form
 MIN_FORM_ROWS = 3  # rows of labelled boxes that do so
