@@ -21,6 +21,7 @@ OBJECTS_PER_COLLECTION = 50_000
 # A page's large arrays are allocated from the heap, and this much of it is kept when they are
 # freed. Otherwise the kernel has to map and clear the same memory again for every page.
 MALLOC_OPTIONS = {-3: 32 * MEGABYTE, -1: 128 * MEGABYTE}  # M_MMAP_THRESHOLD, M_TRIM_THRESHOLD
+MAX_KEPT_SHARE = 0.7  # of an engine's budget; above it, freed memory goes back to the system
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -49,6 +50,12 @@ def manage_memory() -> None:
 def collect_garbage() -> None:
     """Free the reference cycles that the last call left, since one may hold a page's pixels."""
     gc.collect(generation=1)  # older objects were there before the call
+    if sys.platform == "linux" and _resident_bytes() > ENGINE_MEMORY_BYTES * MAX_KEPT_SHARE:
+        ctypes.CDLL(None).malloc_trim(0)  # which also returns the gaps inside the heap
+
+
+def _resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
 def _usable_cores() -> int:

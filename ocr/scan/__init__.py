@@ -21,6 +21,7 @@ from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.orientation import Orientation, detect_orientation
 from ocr.scan.overlays import Overlay, find_overlays
+from ocr.scan.pixels import taken
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import Normalised, normalise
 from ocr.scan.recognisers.ppocr import load_ppocr
@@ -66,9 +67,10 @@ def read_scan(
     """Read a page of `width` by `height` points from its grey or RGB pixels, at any resolution.
 
     With no `languages`, any installed one may be detected. Without `may_turn`, the page is neither
-    rotated nor deskewed. `sparse` marks a picture that seldom holds text.
+    rotated nor deskewed. `sparse` marks a picture that seldom holds text. An `Image` is closed.
     """
-    page, pixels = Page(number, width, height), np.asarray(pixels)
+    page = Page(number, width, height)
+    pixels = taken(pixels) if isinstance(pixels, Image) else pixels
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     if may_turn:  # it is a whole page
         page_image.record(grey)
@@ -93,6 +95,7 @@ def read_scan(
         for overlay, _ in stamps:
             overlay.erase(pixels, grey)
         overview, normalised = _prepared(grey)
+    del pixels  # in colour, they take more memory than all that follows
 
     areas = find_sheets(overview, normalised.background) if may_turn else []
     if len(areas) > 1:

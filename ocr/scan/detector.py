@@ -18,8 +18,7 @@ GRID = 32  # the network needs sides that are multiples of this
 
 @cache
 def _session() -> InferenceSession:
-    model = runtime.converted(runtime.paddle_model("det"), "paddle_detector")
-    return runtime.session(model, keeps_memory=False)
+    return runtime.session(runtime.converted(runtime.paddle_model("det"), "paddle_detector"))
 
 
 def detect_lines(image: np.ndarray, area: Box, scale: float) -> list[LineRegion]:

@@ -2,8 +2,21 @@
 
 import cv2
 import numpy as np
+from PIL.Image import Image
 
+STRIP_ROWS = 128
 INPUT_LEVELS = np.arange(256, dtype=np.float32) / 127.5 - 1
+
+
+def taken(image: Image) -> np.ndarray:
+    """An image's pixels. It is copied in strips and then closed, so that memory holds it once."""
+    channels = np.asarray(image.crop((0, 0, 1, 1))).shape[2:]
+    pixels = np.empty((image.height, image.width, *channels), np.uint8)
+    for top in range(0, image.height, STRIP_ROWS):
+        strip = pixels[top : top + STRIP_ROWS]
+        strip[:] = image.crop((0, top, image.width, top + len(strip)))
+    image.close()
+    return pixels
 
 
 def shrunk(image: np.ndarray, factor: int) -> np.ndarray:

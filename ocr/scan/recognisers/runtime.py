@@ -13,12 +13,12 @@ from ocr.languages import cache_folder
 CONVERSION = 4  # raise it when a converter changes what it writes
 
 
-def session(model: Path, keeps_memory: bool = True) -> onnxruntime.InferenceSession:
-    """Load a model. Keeping the memory of its largest run saves a tenth of each later one."""
+def session(model: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # every line has its own width, so no plan is ever reused
-    options.enable_cpu_mem_arena = keeps_memory
+    # Otherwise each session keeps the memory of its largest run, and holds more during a run.
+    options.enable_cpu_mem_arena = options.enable_mem_reuse = False
     if not _has_vnni():  # 8-bit products would overflow; avoiding that costs a tenth of the speed
         options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 3

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from ocr.scan import boxes
 from ocr.scan.components import Components
+from ocr.scan.pixels import taken
 from ocr.scan.recognisers.ctc import Alphabet, Posteriors
 
 seeded = settings(derandomize=True, deadline=None, max_examples=50)
@@ -67,3 +69,9 @@ def test_likelihood_sums_every_path_that_spells_the_text(seed, text):
     alphabet = Alphabet({(code,): letter for code, letter in enumerate(letters)}, blank=0)
     likelihood = Posteriors(probabilities, alphabet).log_likelihood(text)
     assert math.exp(likelihood) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("shape", [(300, 7), (300, 7, 3), (128, 1), (1, 5, 3)])
+def test_an_image_is_taken_whole(shape):
+    pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert np.array_equal(taken(Image.fromarray(pixels)), pixels)
