@@ -15,7 +15,6 @@ BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤·∙\uf0b7\uf0a7\uf0
 DASHES = "-‒–—*"
 MISREAD_BULLETS = "eo¢«»°+©®=."
 _NUMBER = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{2,4})\)|(\d{1,3}|[a-z]|[ivx]{2,4})\.|\[\d{1,3}\]")
-_LABEL = re.compile(r"(?:[^\w\s{}]|\(?\w{1,4}[.)]|\d+(?:\.\d+)*\.?) ")  # that of any tagged item
 
 
 def marker(line: StyledLine) -> str:
@@ -76,9 +75,7 @@ def _is_set_off(item: Region) -> bool:
 def _is_item(region: Region) -> bool:
     if region.kind is not Kind.TEXT:
         return region.kind is Kind.CONTENTS
-    # Slides tag every paragraph as an item, and the rest of an item on a new page has no label.
-    line = region.lines[0]
-    return bool(marker(line) or (region.tagged.kind == "item" and _LABEL.match(line.text)))
+    return region.tagged.kind == "item" or bool(marker(region.lines[0]))
 
 
 def _by_column(items: list[Region]) -> list[list[Region]]:

@@ -29,6 +29,7 @@ class Part(NamedTuple):
     fragments: list[Fragment]
     zone: int = 0
     in_table: bool = False  # it may be some of a table's cells, so no cut in it starts a new zone
+    is_searched: bool = False  # it was searched for divides with the rows around it, and has none
 
 
 def lay_out(page: Page, rules: Sequence[Box], figures: Sequence[Box]) -> None:
@@ -58,9 +59,8 @@ def arrange(
     one line. Text in each orientation is ordered separately, the commonest orientation first.
     """
     by_turn = defaultdict(list)
-    for fragment in cut_at_channels(cut_at_jumps(fragments)):
-        if fragment.words:
-            by_turn[fragment.words[0].turn].append(fragment)
+    for fragment in cut_at_channels(cut_at_jumps([line for line in fragments if line.words])):
+        by_turn[fragment.words[0].turn].append(fragment)
     turns = sorted(by_turn, key=lambda turn: (-sum(len(f.words) for f in by_turn[turn]), turn))
     return [line for turn in turns for line in _arrange(by_turn[turn], turn, rules, figures)]
 
@@ -106,7 +106,7 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
             gutter = extended(gutter, rows, page)
         cuts = [gutter] if gutter else []
         is_partial = not gutter or gutter.stop - gutter.start <= len(rows) - th.MIN_OUTRUN
-        if is_partial and divided < th.MAX_DIVIDED:
+        if is_partial and not part.is_searched and divided < th.MAX_DIVIDED:
             divided += len(part.fragments)
             divides = find_divides(rows, page.unit, rules)
             cuts = [each for each in divides if not gutter or _outruns(each, gutter, rows)] or cuts
@@ -138,11 +138,11 @@ def _parts(
     for cut, end in zip(cuts, [*(cut.start for cut in cuts[1:]), len(rows)], strict=True):
         own = cut._replace(start=cut.start - done, stop=cut.stop - done)
         above, before, after, below = _split(rows[done:end], own, unit)
-        yield Part(above, zone, whole.in_table)
+        yield Part(above, zone, whole.in_table, cut.in_table)
         in_table = whole.in_table or cut.in_table or _adjoins_table(rows, cut, unit)
         yield from (Part(s, zone if in_table else next(zones), in_table) for s in (before, after))
         zone = zone if in_table else next(zones)
-        yield Part(below, zone, whole.in_table)
+        yield Part(below, zone, whole.in_table, cut.in_table)
         done = end
 
 

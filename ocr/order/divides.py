@@ -102,6 +102,8 @@ def _evident_divides(
         for _, group in groupby(span, ruled.get):
             band = list(group)
             start, stop = band[0], band[-1] + 1
+            if len(band) == 1 < len(span):
+                continue  # a row of a ruled table
             within = [fragment for index in band for fragment in rows[index]]
             before, after = ([f for f in within if f in block] for block in (first, second))
             if not (before and after):

@@ -66,7 +66,12 @@ def cut_at_jumps(fragments: list[Line]) -> list[Line]:
             return False
         return word.box[0] - last.box[2] > min(th.MIN_JUMP_GAP * word.size, th.WIDE_JUMP_GAP)
 
-    return [Line(words) for line in fragments for words in split_where(line.words, is_jump)]
+    cut = []
+    for line in fragments:
+        first, last = line.words[0], line.words[-1]
+        is_whole = first is last or last.drawn - first.drawn == len(line.text) - len(last.text)
+        cut += [line] if is_whole else map(Line, split_where(line.words, is_jump))
+    return cut
 
 
 def _runs(gaps: list[Gap], place: Callable[[Gap], float], step: float) -> Iterator[list[Gap]]:

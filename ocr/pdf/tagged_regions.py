@@ -25,6 +25,7 @@ CONTAINERS: dict[str, RegionKind] = {
     **dict.fromkeys(NOTES, "footnote"),
 }
 KINDS: dict[str, RegionKind] = {"P": "paragraph", "Preformatted": "code", **CONTAINERS}
+_LABEL = re.compile(r"(?:[^\w\s{}]|o|\(?\w{1,4}[.)]|\d+(?:\.\d+)*\.?) ")  # a bullet or a number
 _HEADING = re.compile(r"H([1-9])?")
 
 Blocks = dict[Element, list[Word]]
@@ -60,7 +61,8 @@ def apply_tags(
     _adopt(untagged, blocks)
     for element in sorted({*blocks, *cells}, key=lambda element: element.path):
         words = blocks.get(element, [])
-        region = Region("cell", cell=cells[element]) if element in cells else _type(element, words)
+        cell = cells.get(element)
+        region = Region("cell", cell=cell) if cell else _type(tree, element, words)
         if is_sound or region.kind in ("cell", "heading", "title"):
             page.add_region(region, words)
     page.add_region(Region("artifact"), artifacts)
@@ -71,10 +73,14 @@ def apply_tags(
 def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
     """Gather the words by paragraph, item or cell, in the order of the tree."""
     blocks: Blocks = defaultdict(list)
-    for element in sorted(owned, key=lambda element: element.path):
-        lineage = list(element.lineage())
-        block = next((each for each in lineage if each in cells), None) or _block_of(lineage)
-        blocks[block] += owned[element]
+    elements = sorted(owned, key=lambda element: element.path)
+    for block, group in groupby(elements, lambda element: _block_of(element, cells)):
+        run = list(group)
+        # Browsers put loose text straight into a section, between its paragraphs.
+        is_typed = (
+            block in cells or block.role in (*KINDS, "Title") or _HEADING.fullmatch(block.role)
+        )
+        blocks[block if is_typed else run[0]] += (word for each in run for word in owned[each])
     # The number of a numbered heading is the label of the list item that holds the heading.
     for label, heading in pairwise(list(blocks)):
         if label.role == "LI" and _HEADING.fullmatch(heading.role) and label in heading.lineage():
@@ -82,14 +88,17 @@ def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
     return dict(blocks)
 
 
-def _block_of(lineage: list[Element]) -> Element:
+def _block_of(element: Element, cells: dict[Element, GridCell]) -> Element:
+    lineage = list(element.lineage())
+    if cell := next((each for each in lineage if each in cells), None):
+        return cell
     outer = [each for each in lineage if each.role not in INLINE] or lineage
     inner, *around = outer
     wraps = around and (around[0].role in CONTAINERS or _HEADING.fullmatch(around[0].role))
     return around[0] if wraps and inner.role in ("P", around[0].role) else inner
 
 
-def _type(block: Element, words: list[Word]) -> Region:
+def _type(tree: StructureTree, block: Element, words: list[Word]) -> Region:
     roles = [each.role for each in block.lineage()]
     heading = _HEADING.fullmatch(block.role)
     if heading or block.role == "Title":
@@ -99,7 +108,11 @@ def _type(block: Element, words: list[Word]) -> Region:
             return Region("title", 1)
         return Region("heading", int(heading[1] or max(roles.count("Sect"), 1)))
     if block.role == "LI":
-        return Region("item", max(roles.count("L"), 1))
+        # Slides tag every paragraph as an item, and the rest of one on a new page has no label.
+        labels = (each for each in tree.children(block, 0, 1) if each.role == "Lbl")
+        has_label = any(each.first_page() == tree.page for each in labels)
+        is_item = has_label or _LABEL.match(Line(words).text)
+        return Region("item", max(roles.count("L"), 1)) if is_item else Region("paragraph")
     return Region(KINDS.get(block.role, "text"))
 
 

@@ -184,3 +184,9 @@ def test_a_short_row_is_filled_with_empty_cells(tmp_path):
     (found,) = analysed(tagged(Tag("Table", head, *rows)), tmp_path)[0].tables
     assert grid(found) == [["Stock"], ["Oak", "2", "1.50"], ["Ash", "7", ""]]
     assert found.confidence == 1
+
+
+def test_loose_text_between_paragraphs_keeps_its_place(tmp_path):
+    roles = ["H1", "NonStruct", "P", "NonStruct", "P"]
+    pdf = tagged(*(block(role, f"Line {n}", 100 + 20 * n) for n, role in enumerate(roles)))
+    assert analysed(pdf, tmp_path)[0].page.text.split("\n") == [f"Line {n}" for n in range(5)]
