@@ -6,6 +6,7 @@ from pathlib import Path
 from analysis import AnalysedPage
 from analysis.documents import find_documents
 from analysis.invoices.attachments import embedded_invoices
+from analysis.invoices.covers import without_covering_notes
 from analysis.invoices.finder import find_invoices
 from analysis.invoices.record import Invoice
 from analysis.writers.invoice_exports import Entry, write_workbook
@@ -22,7 +23,8 @@ def read_invoices(
         with document().as_pdf() as pdf:
             embedded = embedded_invoices(pdf)
     documents = find_documents((each.page for each in pages), split).documents
-    return find_invoices((each.page for each in pages), documents, embedded)
+    invoices = find_invoices((each.page for each in pages), documents, embedded)
+    return without_covering_notes(invoices, (each.page for each in pages))
 
 
 def write_invoices(
