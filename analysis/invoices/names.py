@@ -28,7 +28,7 @@ _FROM = ("de", "von", "van", "da")  # which are labels only before a colon
 _SEGMENT = re.compile(r"(?:(?! [-–|•·●∙▪/] |, (?!(?i:inc|llc|ltd|s\.? ?[al]))|[|•·●∙▪:\t]).)+")
 _GREETING = re.compile(
     r"(?i)\W*(?:welcome to|thank(?:s| you) for \w+(?: at| with)?|willkommen (?:bei|im)|bienvenue"
-    r" (?:chez|à)|bienvenidos? a|welkom bij) (?=[A-Z])(?!us\b)"
+    r" (?:chez|à)|bienvenidos? a|welkom bij|(?:your )?(?:receipt|invoice) from) (?=[A-Z])(?!us\b)"
 )
 _REGISTRATION = re.compile(r"(?i) ?\(?(?:Co\.? ?(?:No|Reg)\W*)?[A-Z]{0,2}\d{5,}-?\w?\)?$")
 
@@ -41,7 +41,8 @@ class Name(NamedTuple):
 
 
 def find_names(rows: list[Row]) -> tuple[list[Name], Blocks]:
-    segments = [segment for row in rows for segment in _segments(row)]
+    # A message may have been forwarded, so its header does not name the parties.
+    segments = [segment for row in rows if not row.is_mail_header for segment in _segments(row)]
     blocks: Blocks = {}
     for label in segments:
         if party := party_of(label):

@@ -208,9 +208,7 @@ def _date_score(label: Concepts) -> float:
 def _due_score(label: Concepts) -> float:
     if label & {"period", "delivery", "aside", "related"}:
         return 0.0
-    is_payment = (
-        label >= {"paid", "until"} or label >= {"paid", "date"} or label >= {"net", "until"}
-    )
+    is_payment = label >= {"paid", "until"} or label >= {"net", "until"}
     return 3.0 if "deadline" in label else 2.5 if "due" in label else 2.0 if is_payment else 0.0
 
 
@@ -242,7 +240,8 @@ def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
             deadline = deadline[0], later
         value = fields["date"] = _date_value(best, days)
         rival = next((each for each, other in issued if not set(other) & set(days)), None)
-        if rival and best.score - rival.score < th.MIN_LABEL_MARGIN:
+        is_close = rival and best.score - rival.score < th.MIN_LABEL_MARGIN
+        if rival and is_close and not rival.span.row.is_mail_header:
             value.doubt = value.doubt or f"The date could also be {rival.span.text}."
         elif best.score < th.MIN_DATE_SCORE:
             value.doubt = value.doubt or "This may not be the date on which the invoice was issued."
@@ -258,6 +257,8 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
     against = _best_label(span, limit, lambda label: -_date_score(label))
     best = _best_label(span, limit, _date_score)
     score = best.score or 1.0
+    if row.is_mail_header:  # the date of a receipt only if its text gives none
+        return best._replace(score=th.MAIL_DATE_SCORE)
     heading = best.label.row if best.label and best.label.row is not row else None
     is_priced = not best.score and not span.start and _PRICE.search(row.text, span.end)
     if is_priced or (heading and _heads_a_list(heading)):

@@ -20,6 +20,7 @@ from ocr.page import Box, Line, Page, Word
 
 WIDE_GAP, GROUP_GAP = "\t", "\u00a0"  # between phrases; between the digit groups of 1 240,00
 _PHRASE = re.compile(r"[^\t]+")
+_MAIL_HEADER = re.compile(r"(?:From|Reply-To|To|Cc|Bcc|Date|Subject|Attachments):")
 _DIGITS = re.compile(r"\d")
 
 
@@ -54,6 +55,14 @@ class Row:
     @cached_property
     def dates(self) -> list[PrintedDate]:
         return find_dates(self.folded) if len(_DIGITS.findall(self.text)) > 2 else []
+
+    @cached_property
+    def is_mail_header(self) -> bool:
+        """Whether it is one of the lines, such as "To:", that are set above an e-mail's text."""
+        part = self.page.part
+        if part is None or part.message != part.number:
+            return False
+        return bool(_MAIL_HEADER.match(self.text)) and (not self.above or self.above.is_mail_header)
 
     def find(self, pattern: re.Pattern[str], group: int | str = 0) -> list["Span"]:
         return [Span(self, *match.span(group)) for match in pattern.finditer(self.text)]

@@ -87,6 +87,7 @@ MIN_ITEMS_TO_SKIP_ONE = 2  # in a column that adds up only without one of its am
 MIN_CODE_SCORE = 0.9
 SURE_CODE_SCORE = 1.2  # below which a number is doubtful
 MIN_DATE_SCORE = 0.6  # below which it is only the date of a delivery or an item
+MAIL_DATE_SCORE = 0.65  # just under that of the date of a payment or an order
 MIN_DUE_SCORE = 1.0
 MIN_LABEL_MARGIN = 0.15  # over a different value, below which the best one is doubtful
 LATENESS_COST = 0.3  # for each page's height between the top of the first page and a value

@@ -15,6 +15,7 @@ from analysis.invoices.parsing import parse_value
 from analysis.invoices.record import Invoices
 from ocr.page import Barcode, Box, Line, Page, Subdocument, Word
 from tests.analysis.invoices import layouts
+from tests.post import mail
 from tests.printing import LETTER, bind, render, typeset, worn
 
 SCHEMA = Path(__file__).parents[3] / "docs/schemas/invoices.schema.json"
@@ -297,3 +298,16 @@ def test_any_jumble_of_words_gives_sound_records():
             assert record.needs_review == bool(reasons(record))
             for name, value in record.fields.items():
                 assert parse_value(name, value.value).value == value.value
+
+
+def test_a_receipt_in_a_message_has_its_own_date_and_supplier(read):
+    text = (
+        "Your receipt from Acme Cloud Inc.\n\nReceipt number: 2041\nDate paid: 12 March 2021\n\n"
+        "Storage $30.00\nSupport $12.00\nTotal $42.00\nAmount paid $42.00"
+    )
+    message = mail(text, subject="Thank you")
+    del message["Date"], message["Subject"]
+    message["Date"], message["Subject"] = "Mon, 15 Mar 2021 09:00:00 +0000", "Thank you"
+    [record] = read(bytes(message))
+    names = "supplier", "date", "due_date", "total"
+    assert values(record, *names) == ["Acme Cloud Inc.", "2021-03-12", None, "42.00"]
