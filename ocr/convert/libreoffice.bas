@@ -41,6 +41,7 @@ Sub Convert
         Next
         ExportPdf(document, folder, "draw_pdf_Export")
     Else
+        AcceptChanges(document)
         NoteFields(document)
         NoteFrames(document.DrawPage)
         NoteFixedRows(document.TextTables)
@@ -110,6 +111,17 @@ Function DateFunctions(sheet As Object) As Object
     search.SearchString = "^=.*\b(TODAY|NOW)\("
     DateFunctions = search
 End Function
+
+' A page shows a deletion right beside its replacement, so 30 and 14 would be read as 3014.
+Sub AcceptChanges(document As Object)
+    Dim change As Object, hasDeletion As Boolean
+    If Not document.Redlines.hasElements() Then Exit Sub
+    For Each change In document.Redlines
+        If change.RedlineType = "Delete" Then hasDeletion = True
+    Next
+    If hasDeletion Then Note("hidden", "text that is deleted as a tracked change")
+    document.RedlineDisplayType = com.sun.star.document.RedlineDisplayType.INSERTED
+End Sub
 
 Sub NoteFields(document As Object)
     Dim field As Object

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes
-from email.errors import HeaderParseError
+from email.errors import CloseBoundaryNotFoundDefect, HeaderParseError
 from email.header import decode_header
 
 from ocr import limits
@@ -28,6 +28,10 @@ MESSAGE_TYPES = ("message/rfc822", "message/global")
 ENCRYPTED = DocumentError(
     "unsupported_encryption",
     "It is encrypted for its recipient. Save it decrypted from a mail program.",
+)
+CUT_SHORT = DocumentError(
+    "truncated_file",
+    "The message stops short, so attachments may be missing. Send it again, whole.",
 )
 
 
@@ -89,6 +93,9 @@ def _add(message: Message, entity: Entity) -> None:
     else:
         for part in _parts(entity):
             _add(message, part)
+        is_open = any(isinstance(each, CloseBoundaryNotFoundDefect) for each in entity.defects)
+        if is_open and kind == "multipart/mixed":
+            message.attachments.append(Member("the rest of the message", CUT_SHORT))
 
 
 def _add_alternatives(message: Message, entity: Entity) -> None:

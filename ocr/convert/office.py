@@ -63,6 +63,7 @@ def convert(path: Path, password: str, folder: Path, seconds: float | None) -> C
     keys = {key for key, _ in facts}
     if "saved" not in keys:
         raise _not_opened("locked" in keys, password)
+    facts += ooxml.missed_facts(path)
     hidden = ", ".join(dict.fromkeys(value for key, value in facts if key == "hidden"))
     message = f"What the file hides was left out of the results: {hidden}."
     warnings = [Notice("hidden_text", message)] if hidden else []
@@ -71,7 +72,6 @@ def convert(path: Path, password: str, folder: Path, seconds: float | None) -> C
         texts = [value for key, value in facts if key == "box"]
         texts += [file.read_text("utf-8-sig", "replace") for file in folder.glob("text")]
         pdf = folder / "output.pdf"
-        facts += [("comment", f"\t\t{author}\t{text}") for author, text in ooxml.comments(path)]
         unshown = appendix.blocks(facts, pdf)
         return Converted(pdf, "locked" in keys, warnings, "\n".join(texts), unshown)
     from ocr.convert.sheets import sheet_blocks

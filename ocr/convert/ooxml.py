@@ -25,6 +25,8 @@ TABLE_SEPARATOR = (
     '<w:p xmlns:w="{}"><w:pPr><w:spacing w:before="0" w:after="0" w:line="20" w:lineRule="exact"/>'
     "</w:pPr></w:p>"
 )
+# A run that is formatted as hidden, up to the start of its text.
+HIDDEN_RUN = re.compile(rb"<w:vanish\s*/>(?:<w:(?!r[ >]|p[ >])[^>]*>)*</w:rPr><w:t[ >]")
 THREADED_COMMENTS = re.compile(r"ppt/comments/modernComment[^/]*\.xml")
 
 
@@ -48,12 +50,15 @@ def copy_prepared(path: Path, target: Path) -> None:
             copy_path.replace(target)
 
 
-def comments(path: Path) -> list[tuple[str, str]]:
-    """The author and text of each threaded comment of PowerPoint, which LibreOffice drops."""
+def missed_facts(path: Path) -> list[tuple[str, str]]:
+    """What libreoffice.bas cannot note: Word's hidden text, and PowerPoint's threaded comments."""
     found: list[tuple[str, str]] = []
     if not is_zip(path):
         return found
     with open_zip(path) as package:
+        for name in filter(WORD_TEXT_PART.fullmatch, package.namelist()):
+            if HIDDEN_RUN.search(package.read(name)):
+                found.append(("hidden", "text that is formatted as hidden"))
         authors = {}
         if "ppt/authors.xml" in package.namelist():
             listed = _parse(package.read("ppt/authors.xml"))
@@ -61,7 +66,8 @@ def comments(path: Path) -> list[tuple[str, str]]:
         for name in filter(THREADED_COMMENTS.fullmatch, package.namelist()):
             for comment in _parse(package.read(name)).iter("{*}cm", "{*}reply"):
                 lines = ("".join(p.itertext("{*}t")) for p in comment.iterfind("{*}txBody/{*}p"))
-                found.append((authors.get(comment.get("authorId"), ""), "\n".join(lines)))
+                author = authors.get(comment.get("authorId"), "")
+                found.append(("comment", "\t".join(["", "", author, "\n".join(lines)])))
     return found
 
 

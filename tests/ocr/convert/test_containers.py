@@ -238,3 +238,10 @@ def test_a_locked_archive_needs_its_password_and_gives_a_locked_pdf(read):
     assert (done.pages[1].text, done.warnings) == ("Invoice 4711 is due", [])
     with pytest.raises(pikepdf.PasswordError):
         pikepdf.open(done.folder / "searchable.pdf")
+
+
+def test_a_message_that_is_cut_off_between_attachments_says_so(read):
+    whole = bytes(mail(attachments=[("bill.pdf", BILL), ("note.pdf", NOTE)]))
+    done = read(whole[: whole.rindex(b"\n--", 0, whole.index(b"note.pdf"))], outputs=("text",))
+    assert done.names == [None, "bill.pdf"]
+    assert "(truncated_file). The message stops short" in done.warnings[0].message

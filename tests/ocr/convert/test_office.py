@@ -17,7 +17,8 @@ from docflow.pipeline import calls, steps
 from docflow.pipeline.engine import Engine
 from docflow.pipeline.options import Options
 from ocr import DocumentError
-from ocr.convert import ooxml
+from ocr.convert import appendix, ooxml
+from ocr.convert.content import text_of
 from tests import needs
 from tests.post import archive, mail, paragraph, table, word_file
 
@@ -48,6 +49,16 @@ def test_touching_tables_stay_apart_unless_one_only_adds_rows(read, libreoffice)
     staff = [["Name", "Room", "Phone"], ["Ada", "12", "301"]]
     done = read(word_file(table(prices), table(more), table(staff), paragraph("End")))
     assert done.tables == [prices + more, staff]
+
+
+def test_tracked_changes_are_accepted_and_what_is_left_out_is_named(read, libreoffice):
+    deleted = '<w:del w:id="1" w:author="A"><w:r><w:delText>30</w:delText></w:r></w:del>'
+    inserted = '<w:ins w:id="2" w:author="A"><w:r><w:t>14</w:t></w:r></w:ins>'
+    hidden = "<w:r><w:rPr><w:vanish/></w:rPr><w:t>Secret</w:t></w:r>"
+    done = read(word_file(paragraph("Days"), f"<w:p>{deleted}{inserted}{hidden}</w:p>"))
+    assert done.text == "Days\n14"
+    (warning,) = done.warnings
+    assert "deleted as a tracked change, text that is formatted as hidden" in warning.message
 
 
 def open_document(kind, body, styles=""):
@@ -125,7 +136,8 @@ def test_powerpoints_threaded_comments_are_read_with_their_replies(tmp_path):
     authors = '<authorLst><author id="1" name="Ada"/><author id="2" name="Bo"/></authorLst>'
     parts = {"ppt/authors.xml": authors, "ppt/comments/modernComment_100_0.xml": thread}
     (path := tmp_path / "deck").write_bytes(archive(parts))
-    assert ooxml.comments(path) == [("Ada", "Is it final?"), ("Bo", "Yes")]
+    shown = [text_of(appendix.comment(value).runs) for _, value in ooxml.missed_facts(path)]
+    assert shown == ["Comment by Ada: Is it final?", "Comment by Bo: Yes"]
 
 
 def test_an_automatic_date_stays_as_it_was_saved(read, libreoffice):
