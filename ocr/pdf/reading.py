@@ -112,7 +112,8 @@ class PageReader:
         """Give the page that was read the regions and the order of its tags."""
         if owners := tree.owners(dictionary):
             ids, owner = content_ids(self._content.objects.outermost), self._text.characters.owner
-            apply_tags(page, tree, owners, lambda word: ids.get(owner(word.drawn), -1))
+            paths = ((calls.object_mcid(p.handle), p.box) for p in self._content.objects.paths)
+            apply_tags(page, tree, owners, lambda word: ids.get(owner(word.drawn), -1), paths)
 
     def is_lost(self, page: Page) -> bool:
         """Whether damage has left nothing of the page."""

@@ -6,7 +6,7 @@ not taken from the tags, and is left to the table finder.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, product
 
 from msgspec.structs import replace
 
@@ -20,8 +20,13 @@ SIGNS = ("$", "€", "£", "¥", "%", ")", ")%")
 Extents = dict[Element, Box]  # of the text in each cell that has any on this page
 
 
-def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[Element, GridCell]:
-    """The cells of the page's sound tables, the empty ones included, row by row."""
+def find_cells(
+    tree: StructureTree, words: dict[Element, list[Word]], fills: Extents
+) -> dict[Element, GridCell]:
+    """The cells of the page's sound tables, the empty ones included, row by row.
+
+    `fills` has the box of the background that a cell paints, if it paints one.
+    """
     contents: dict[Element, dict[Element, list[Word]]] = defaultdict(lambda: defaultdict(list))
     layouts: set[Element] = set()
     for element, own in words.items():
@@ -44,6 +49,7 @@ def find_cells(tree: StructureTree, words: dict[Element, list[Word]]) -> dict[El
             for row, step in ((rows[0], -1), (rows[-1], 1))
         )
         grid = _grid(tree, rows, number, continues)
+        grid = _with_covered_cells_merged(grid, extents | fills)
         texts = {place: Line(cells[cell]).text for cell, place in grid.items() if cell in cells}
         is_table = texts and (continues or goes_on or (len(rows) > 1 and not _only_aligns(texts)))
         if is_table and not _has_cells_of_signs(texts) and _matches_page(grid, extents):
@@ -126,6 +132,36 @@ def _grid(
         if widths[place.row] == place.row_span == 1 and not place.column:
             grid[cell], area = replace(place, column_span=columns), area + columns - 1
     return grid if area == columns * len(rows) else {}
+
+
+def _with_covered_cells_merged(
+    grid: dict[Element, GridCell], boxes: Extents
+) -> dict[Element, GridCell]:
+    """Impress gives no spans, but an element without content for each place that a cell covers."""
+    blank = {(at.row, at.column): cell for cell, at in grid.items() if cell.is_childless}
+    if not blank or any(at.row_span > 1 or at.column_span > 1 for at in grid.values()):
+        return grid
+    lefts: dict[int, float] = {}
+    tops: dict[int, float] = {}
+    for cell in grid.keys() & boxes.keys():
+        at, box = grid[cell], boxes[cell]
+        lefts[at.column] = min(box.left, lefts.get(at.column, box.left))
+        tops[at.row] = min(box.top, tops.get(at.row, box.top))
+    merged = dict(grid)
+    for cell, at in grid.items():
+        if cell not in boxes:
+            continue
+        _, _, right, bottom = boxes[cell].grown(-th.MAX_CELL_OVERLAP)
+        row, column = at.row + 1, at.column + 1
+        while (at.row, column) in blank and lefts.get(column, right) < right:
+            column += 1
+        columns = range(at.column, column)
+        while all((row, n) in blank for n in columns) and tops.get(row, bottom) < bottom:
+            row += 1
+        for place in list(product(range(at.row, row), columns))[1:]:
+            del merged[blank.pop(place)]
+        merged[cell] = replace(at, row_span=row - at.row, column_span=len(columns))
+    return merged
 
 
 def _matches_page(grid: dict[Element, GridCell], extents: Extents) -> bool:

@@ -6,11 +6,12 @@ table is checked against the page, and the order and the paragraphs are checked 
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise, starmap
 
-from ocr.page import GridCell, Line, Page, Region, RegionKind, Word
+from ocr.page import Box, GridCell, Line, Page, Region, RegionKind, Word
 from ocr.pdf import thresholds as th
+from ocr.pdf.geometry import thickness
 from ocr.pdf.tagged_cells import find_cells, is_in_cell
 from ocr.pdf.tags import ARTIFACT, Element, StructureTree
 
@@ -33,11 +34,16 @@ Place = tuple[int, ...]  # sorts into reading order
 
 
 def apply_tags(
-    page: Page, tree: StructureTree, owners: list[Element | None], id_of: Callable[[Word], int]
+    page: Page,
+    tree: StructureTree,
+    owners: list[Element | None],
+    id_of: Callable[[Word], int],
+    paths: Iterable[tuple[int, Box]],
 ) -> None:
     """Change a page that is already in the order of its geometry.
 
-    `owners` has the element for each marked-content id, and `id_of` gives a word's id.
+    `owners` has the element for each marked-content id, `id_of` gives a word's id, and `paths` are
+    the id and the box of each path that the page draws.
     """
     owned: Blocks = defaultdict(list)
     artifacts: list[Word] = []
@@ -52,7 +58,9 @@ def apply_tags(
             owned[owner].append(word)
         else:
             (artifacts if number == ARTIFACT else untagged).append(word)
-    cells = find_cells(tree, owned)
+    painted = ((owners[number], box) for number, box in paths if 0 <= number < len(owners))
+    fills = {owner: box for owner, box in painted if owner and thickness(box) > th.MAX_RULE_WIDTH}
+    cells = find_cells(tree, owned, fills)
     blocks = _blocks(owned, cells)
     missed = sum(word.drawn >= 0 for word in untagged)
     body = [own for block, own in blocks.items() if block not in cells and block.role not in NOTES]

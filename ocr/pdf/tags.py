@@ -40,6 +40,11 @@ class Element(Struct, eq=False):
             yield element
             element = element.parent
 
+    @property
+    def is_childless(self) -> bool:
+        kids = self.source.get("/K")
+        return kids is None or (isinstance(kids, Array) and not len(kids))
+
     def first_page(self) -> ObjectId | None:
         """The page on which its content starts, if it or one of its first descendants says so."""
         source = self.source

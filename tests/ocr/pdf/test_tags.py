@@ -190,3 +190,12 @@ def test_loose_text_between_paragraphs_keeps_its_place(tmp_path):
     roles = ["H1", "NonStruct", "P", "NonStruct", "P"]
     pdf = tagged(*(block(role, f"Line {n}", 100 + 20 * n) for n, role in enumerate(roles)))
     assert analysed(pdf, tmp_path)[0].page.text.split("\n") == [f"Line {n}" for n in range(5)]
+
+
+def test_an_element_without_content_under_a_wide_text_is_a_covered_place(tmp_path):
+    head = table([["Chairs and desks in stock", "", "Price"]], top=184)
+    (found,) = analysed(tagged(Tag("Table", *head, *table([["Oak", "2", "1.50"]]))), tmp_path)[
+        0
+    ].tables
+    assert [cell.column_span for cell in found.cells] == [2, 1, 1, 1, 1]
+    assert found.confidence == 1
