@@ -125,6 +125,10 @@ class _Scorer:
         self.headings = {(entry.cell.column, entry.text) for entry in headings if is_sure}
         self.is_plain = 2 * sum(are_bold([e.cell for e in row]) for row in body) < len(body)
         self.headed = {entry.cell.column: entry for entry in headings}  # the lowest of each column
+        # A heading over each column shows a header, even in much larger type than the rows.
+        is_whole = len(self.numeric) > 1 and len(self.headed) >= max(3, table.columns - 1)
+        usual = median(entry.size for entry in self.headed.values()) if is_whole else 0
+        self.heading_size = max(self.size, usual)
 
     def rows(self) -> list[RowScore]:
         numbered = [number for number, row in enumerate(self.by_row) if self._repeats_number(row)]
@@ -175,6 +179,8 @@ class _Scorer:
         labels = (entry.text.lstrip("0123456789 ") for entry in over)  # a form numbers its boxes
         if any(e.content is not Content.TEXT for e in over) or any(map(patterns.has_digit, labels)):
             return False
+        if not all(sum(map(str.isalpha, entry.text)) > 1 or "%" in entry.text for entry in over):
+            return False
         if len(over) > 1:
             return len({entry.text for entry in over}) > 1 or row[0].cell.row == self.header_rows
         is_new = self.columns[over[0].cell.column].texts[over[0].text] < 2
@@ -183,9 +189,7 @@ class _Scorer:
 
     def _heading(self, entry: _Entry) -> float:
         cell, text = entry.cell, entry.text
-        # On a scan sizes are estimates, which several columns of numbers outweigh.
-        is_rough = len(self.numeric) > 1 and any(word.scanned for word in cell.words[:1])
-        is_large = entry.size > (th.MIXED_TYPE if is_rough else th.LARGE_TYPE) * self.size
+        is_large = entry.size > th.LARGE_TYPE * self.heading_size
         if is_large or entry.is_mixed or _is_scattered(cell):
             return th.MISFIT
         is_label = text.endswith(":") and cell.column in self.numeric and self.header_rows == 1
