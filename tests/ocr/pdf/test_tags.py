@@ -199,3 +199,11 @@ def test_an_element_without_content_under_a_wide_text_is_a_covered_place(tmp_pat
     ].tables
     assert [cell.column_span for cell in found.cells] == [2, 1, 1, 1, 1]
     assert found.confidence == 1
+
+
+def test_a_line_beyond_the_next_paragraph_is_not_the_edge_of_a_table(markdown):
+    rows = table([["Item", "Price"], ["Oak", "1.50"]])
+    with pikepdf.open(io.BytesIO(tagged(Tag("Table", *rows), block("P", "Thanks", 230)))) as pdf:
+        pdf.pages[0].contents_add(b"60 606 m 200 606 l S")
+        pdf.save(ruled := io.BytesIO())
+    assert markdown(ruled.getvalue())[1:] == ["Thanks"]
