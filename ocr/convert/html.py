@@ -215,6 +215,10 @@ class BlockReader:
     def _text(self, text: str | None, style: Style) -> None:
         if text:
             keeps_spaces = self._format.kind == "preformatted"
+            # A price that is struck out must not form one number with the one that replaces it.
+            last = self._runs[-1] if self._runs else Run(" ", style)
+            if last.style.struck != style.struck and (last.text[-1] + text[0]).isalnum():
+                self._runs.append(Run(" "))
             self._runs.append(Run(text if keeps_spaces else SPACES.sub(" ", text), style))
 
     def _end_paragraph(self) -> None:

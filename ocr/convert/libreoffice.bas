@@ -361,6 +361,7 @@ Sub ExportPdf(document As Object, folder As String, filter As String)
         Setting("FilterData", Array( _
             Setting("UseTaggedPDF", True), _
             Setting("ExportFormFields", False), _
+            Setting("ExportNotes", False), _
             Setting("ReduceImageResolution", False)))))
 End Sub
 

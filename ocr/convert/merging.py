@@ -90,7 +90,11 @@ class Merger:
         seconds = self._member_seconds if file.trail else None
         converted = office.convert(file.path, self._password, folder, seconds)
         if isinstance(converted.content, Path):
+            first = len(self.pdf.pages)
             self._add_pages(converted.content, file.trail)
+            for page in self.pdf.pages[first:]:
+                if "/Tabs" in page:  # LibreOffice writes it as a string, which PDF/A forbids
+                    page.obj.Tabs = pikepdf.Name.S
             self.manifest.vocabularies[self._number] = rejoining.vocabulary(converted.text)
             if converted.appendix:
                 self._add_blocks(converted.appendix, file.trail, is_new_part=False)

@@ -97,7 +97,8 @@ def test_comments_and_text_that_overflows_follow_the_pages_of_their_file(read, l
           <table:table-cell>{lines("Deliver to", "Gate", "Hall", "Shelf 9")}</table:table-cell>
         </table:table-row></table:table>"""
     files = [("offer.fodt", open_document("text", body, styles)), ("next.txt", b"Next")]
-    done = read(mail(attachments=files))
+    done = read(mail(attachments=files), outputs=("pdfa",))
+    assert "not_pdfa" not in [warning.code for warning in done.warnings]
     assert [page.part.name for page in done.pages] == [None, "offer.fodt", "offer.fodt", "next.txt"]
     assert done.names == [None, "offer.fodt", "next.txt"]
     assert done.pages[2].text.split("\n") == [

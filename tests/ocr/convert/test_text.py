@@ -94,3 +94,8 @@ def test_what_is_not_the_document_that_was_meant_is_refused(read, content, name)
     with pytest.raises(DocumentError) as refusal:
         read(content, name)
     assert refusal.value.code == "unsupported_type"
+
+
+def test_a_price_that_is_struck_out_stays_apart_from_the_new_one(read):
+    done = read(b"<html><p>Now <s>99</s>89, <s>and</s>.", "offer.html", outputs=("text",))
+    assert done.text == "Now 99 89, and."
