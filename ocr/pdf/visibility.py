@@ -69,6 +69,13 @@ def _suspects(content: PageContent, characters: Characters, index: ItemIndex) ->
     return found
 
 
+def _markers(content: PageContent, index: ItemIndex) -> list[TextItem]:
+    """Tiny white text, which is meant for programs. It may nick a rule, but it is not seen."""
+    smallest = th.MIN_WHITE_TEXT / content.view.matrix.scale
+    tiny = {id(s) for s in index.styles if s.size < smallest and _blends(s.colour, PAPER)}
+    return [item for item in index.items if id(item.style) in tiny] if tiny else []
+
+
 def _touching(path: PageObject, index: ItemIndex) -> list[TextItem]:
     """The items that a path paints on or under, once for each of its subpaths that does."""
     items = index.crossing(path.box)
@@ -109,7 +116,9 @@ def hidden_characters(
     content: PageContent, characters: Characters, index: ItemIndex, exempt: set[calls.Handle]
 ) -> Unseen:
     """The characters that leave no mark, except in the `exempt` text objects."""
-    items, clipped = _suspects(content, characters, index), content.objects.clipped - exempt
+    markers = _markers(content, index)
+    items = _suspects(content, characters, index) + markers
+    clipped = content.objects.clipped - exempt
     if not (items or clipped):
         return Unseen(set(), set())
     view = content.view
@@ -139,11 +148,8 @@ def hidden_characters(
         for glyph in group
         if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
     }
-    # Tiny white text is a marker for programs. It nicks the rule that it lies on, but is not seen.
-    for item in items:
-        is_tiny = item.style.size * view.matrix.scale < th.MIN_WHITE_TEXT
-        if is_tiny and _blends(item.style.colour, PAPER):
-            hidden.update(range(item.first, item.stop))
+    for item in markers:
+        hidden.update(range(item.first, item.stop))
     # A copy that is whole comes first, and is kept.
     rows = {round(glyph.box.bottom) for glyph in glyphs if glyph.owner in clipped}
     shown = [

@@ -240,6 +240,6 @@ def test_a_clipped_word_is_no_band_of_the_word_that_is_typed_over_it(tmp_path):
 
 
 def test_a_tiny_white_marker_on_a_rule_is_hidden(tmp_path):
-    marker = b"20 60 200 1 re f 1 g BT /F1 1 Tf 20 60 Td (*start*summary) Tj ET"
+    marker = b"20 58 200 5 re f 1 g BT /F1 1 Tf 20 60 Td (*start*summary) Tj ET"
     (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 20 100 Td (Balance) Tj ET " + marker))
     assert page.text == "Balance"
