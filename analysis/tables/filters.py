@@ -148,7 +148,8 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
     # A figure may be a picture of a table or the page's background, so a clear table is kept.
     doubtful = fill < th.FIGURE_FILL or (len(filled) < th.FIGURE_CELLS and not _is_priced(table))
-    yield "in_figure: it is small or sparse, inside a figure", doubtful and _lies_in(figures, table)
+    in_figure = _lies_in(figures, table) and (doubtful or _has_caption_beside(figures, filled))
+    yield "in_figure: it is small, sparse or partly a caption, and lies in a figure", in_figure
     yield "is_list: it is bullets, numbers or checkboxes beside text", _is_list(columns)
     yield "has_line_numbers: it is prose with numbered lines", _has_line_numbers(columns)
     yield "is_prose: its cells read as parts of sentences", _is_prose(filled)
@@ -284,6 +285,18 @@ def _share(texts: list[str], test: Callable[[str], bool]) -> float:
 def _lies_in(figures: list[Box], table: Table) -> bool:
     shared = (max(0, f.x_overlap(table.box)) * max(0, f.y_overlap(table.box)) for f in figures)
     return sum(shared) > table.box.area / 2
+
+
+def _has_caption_beside(figures: list[Box], filled: list[Cell]) -> bool:
+    """Whether one column was read from a picture, and another is the page's own text beside it."""
+    columns: dict[int, list[Word]] = defaultdict(list)
+    for cell in filled:
+        columns[cell.column] += cell.words
+    texts = [words for words in columns.values() if words]
+    return any(all(word.scanned for word in words) for words in texts) and any(
+        not any(w.scanned or any(f.contains(w.box.centre) for f in figures) for w in words)
+        for words in texts
+    )
 
 
 def _is_graph_paper(table: Table, filled: list[Cell]) -> bool:

@@ -229,3 +229,24 @@ def test_a_receipts_prices_are_cut_out_of_lines_that_hide_their_columns():
         Card                 86.00
     """)
     assert [row[-1] for row in rows] == ["86.00"] * 3
+
+
+def test_a_pictured_axis_and_the_caption_beside_it_are_no_table():
+    page = sketched("""
+        Fruit grown in the valley       Figure
+        140,000                         Apples
+        120,000                         Berries
+        100,000                         Grapes
+        80,000                          Plums
+        40,000                          Pears
+
+
+        The harvest grew in each of the last five years, and most of it was
+        sold fresh. The rest went to the presses at the end of the valley.
+    """)
+    assert tables_on(page)
+    figure = Box.around([square(0, 0), square(29, 5)])
+    page.figures.append(figure)
+    for word in page.words:
+        word.scanned = figure.contains(word.box.centre)
+    assert not tables_on(page)
