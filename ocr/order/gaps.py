@@ -66,7 +66,7 @@ def cut_at_jumps(fragments: list[Line]) -> list[Line]:
             return False
         return word.box[0] - last.box[2] > min(th.MIN_JUMP_GAP * word.size, th.WIDE_JUMP_GAP)
 
-    cut = []
+    cut: list[Line] = []
     for line in fragments:
         first, last = line.words[0], line.words[-1]
         is_whole = first is last or last.drawn - first.drawn == len(line.text) - len(last.text)

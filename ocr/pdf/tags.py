@@ -56,8 +56,8 @@ class Element(Struct, eq=False):
 
     def span(self, name: str) -> int:
         """The table attribute /RowSpan or /ColSpan."""
-        values = (each.get(name) for each in _dictionaries(self.source.get("/A")))
-        spans = [int(value) for value in values if isinstance(value, int)]
+        values: list[object] = [each.get(name) for each in _dictionaries(self.source.get("/A"))]
+        spans = [value for value in values if isinstance(value, int)]
         return min(max([1, *spans]), MAX_SPAN)
 
 
