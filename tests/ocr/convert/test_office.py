@@ -168,9 +168,6 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         sheet.write(1, 3, 46085, book.add_format({"num_format": 14}))
         sheet.write(900_000, 3, "Stray")
         sheet.insert_textbox("F5", "In a box")
-        sheet.set_footer("&LBank account 4711&RPage &P")
-        sheet.write_comment("B2", "Without tax")
-        sheet.write_comment("C2", "Secret")
         sheet.write(1, 2, "=TODAY()")
         book.add_worksheet("Empty")
         book.add_worksheet("Hidden").hide()
@@ -185,15 +182,24 @@ def test_every_sheet_is_whole_however_it_would_print(read, libreoffice):
         ["", "", "Stray"],
     ]
     assert done.tables == [first, wide] and "In a box" in done.text
-    assert "Comment on cell B2, “1,234,567.89”: Without tax" in done.text
-    assert "Bank account 4711" in done.text
-    assert "Secret" not in done.text and "Page" not in done.text
     headings = [line for line in done.markdown.split("\n") if line.startswith("#")]
     assert headings == ["# Übersicht & more", "# Wide"]
     hidden, updated = done.warnings
-    assert "columns of the sheet Übersicht & more, the comment on cell C2" in hidden.message
-    assert hidden.message.endswith("the sheet Hidden.")
+    assert "columns of the sheet Übersicht & more, the sheet Hidden" in hidden.message
     assert updated.code == "date_updated"
+
+
+def test_a_sheets_footer_and_the_comments_of_its_visible_cells_follow_it(read, libreoffice):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet("Bill")
+        sheet.write(0, 0, "Price")
+        sheet.set_column(1, 1, options={"hidden": True})
+        sheet.set_footer("&LBank account 4711&RPage &P")
+        sheet.write_comment("A1", "Without tax")
+        sheet.write_comment("B1", "Secret")
+    done = read(content.getvalue(), outputs=("text",))
+    assert done.text == "Bill\nPrice\nBank account 4711\nComment on cell A1, “Price”: Without tax"
+    assert "the comment on cell B1 of the sheet Bill" in done.warnings[0].message
 
 
 def test_a_locked_file_needs_its_password_and_gives_a_locked_pdf(read, libreoffice):
