@@ -210,7 +210,7 @@ def _regions(runs: Runs) -> list[LineRegion]:
     bottom = np.minimum(whole[:, bx.BOTTOM], core[:, bx.BOTTOM] + th.MAX_COMMA * size)
     is_suspect = (runs.counts < th.MIN_RUN) & (right - left < 2 * (bottom - top))
     rows = np.column_stack([left, top, right, bottom, slope, bend, is_suspect]).tolist()
-    return [LineRegion(Box(*row[:4]), *row[4:6], suspect=bool(row[6])) for row in rows]
+    return [LineRegion(Box(*row[:4]), row[4], row[5], suspect=bool(row[6])) for row in rows]
 
 
 def _baselines(x: np.ndarray, bottoms: np.ndarray, line: np.ndarray, size: np.ndarray) -> bx.Pair:

@@ -14,7 +14,7 @@ def taken(image: Image) -> np.ndarray:
     pixels = np.empty((image.height, image.width, *channels), np.uint8)
     for top in range(0, image.height, STRIP_ROWS):
         strip = pixels[top : top + STRIP_ROWS]
-        strip[:] = image.crop((0, top, image.width, top + len(strip)))
+        strip[:] = np.asarray(image.crop((0, top, image.width, top + len(strip))))
     image.close()
     return pixels
 

@@ -152,11 +152,11 @@ class Posteriors:
         for place, character in enumerate(text):
             for code in alphabet.codes(character):
                 classes[code, 2 * place + 1] = 1
-        moves = np.zeros(count * count)
-        moves[:: count + 1] = moves[1 :: count + 1] = 1
+        moves, paths = np.zeros((count, count)), np.zeros(count)
+        flat = moves.ravel()  # in which a diagonal is a slice
+        flat[:: count + 1] = flat[1 :: count + 1] = 1
         # A path may skip the blank between two different letters.
-        moves[count + 3 :: 2 * count + 2][: len(text) - 1] = list(map(ne, text, text[1:]))
-        moves, paths = moves.reshape(count, count), np.zeros(count)
+        flat[count + 3 :: 2 * count + 2][: len(text) - 1] = list(map(ne, text, text[1:]))
         paths[0] = 1
         for step in (self.probabilities @ classes).astype(float):
             paths = paths.dot(moves) * step

@@ -50,7 +50,7 @@ class Tesseract:
         """Read several lines, which is faster than one by one."""
         features = [self._features(line) for line in lines]
         order = sorted(range(len(lines)), key=lambda index: -len(features[index]))
-        found = {}
+        found: dict[int, np.ndarray] = {}
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
             outputs = self._probabilities([features[index] for index in batch])
