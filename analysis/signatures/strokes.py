@@ -75,8 +75,9 @@ def _without_rules(mask: np.ndarray, unit: float) -> np.ndarray:
     length, crossing = round(th.MIN_RULE * unit) | 1, round(th.MAX_PEN * unit) * 2 + 1
     for along, across in (((1, length), (crossing, 1)), ((length, 1), (1, crossing))):
         rules = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones(along, np.uint8))
-        rest = mask & ~cv2.dilate(rules, np.ones((3, 3), np.uint8))
-        mask = mask & cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones(across, np.uint8))
+        rest = cv2.subtract(mask, cv2.dilate(rules, np.ones((3, 3), np.uint8)))
+        closed = cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones(across, np.uint8))
+        mask = cv2.bitwise_and(mask, closed)
     return mask
 
 
