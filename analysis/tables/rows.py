@@ -34,6 +34,9 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     twice = sum(count == 2 for count in amounts.values())
     if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
+    starts_keyless = bool(keyed) and keyed[0] is not full[0]
+    if starts_keyless and any(patterns.is_price(p.text) for p in phrases_of(full[0])):
+        return True  # the rule runs through an item, over its price, and the next item follows
     if bands <= 2 and len(keyed) >= 4 - (2 if bands == 1 else 0):
         return True
     spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))

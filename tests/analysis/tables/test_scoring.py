@@ -250,3 +250,24 @@ def test_a_pictured_axis_and_the_caption_beside_it_are_no_table():
     for word in page.words:
         word.scanned = figure.contains(word.box.centre)
     assert not tables_on(page)
+
+
+def test_a_price_under_a_rule_within_its_item_does_not_go_to_the_next_item():
+    page = sketched("""
+        Line   Programme       Week      Time        Rate
+        1      Early news      First
+                                         Dawn      250.00
+        2      Quiz show       Second
+                                         Noon      600.00
+        3      Late film       Third
+                                         Night     150.00
+        4      Weather         Fourth
+                                         Dusk       90.00
+    """)
+    for word in page.lines[0].words:
+        word.bold = True
+    page.rules += grid([0, 50], [0, 1])[:2]
+    page.rules += grid([23, 50], [2, 4, 6, 8])[:4]
+    (rows,) = tables_on(page)
+    text = " ".join(cell for row in rows for cell in row if cell)
+    assert "First Dawn 250.00 2 Quiz show Second Noon 600.00 3 Late film" in text
