@@ -26,7 +26,7 @@ def process(folder, broken, error=ZeroDivisionError, outputs=OUTPUTS):
 @pytest.mark.parametrize(
     ("broken", "tables", "has_fields"),
     [
-        ("analysis.tables.finder.build_table", 0, True),
+        ("analysis.tables.builder.build_table", 0, True),
         ("analysis.forms.finder.printed_fields", 1, False),
         ("analysis.layout.mark_headings", 1, True),
         ("analysis.tables.joining.continuation", 2, True),
