@@ -36,6 +36,8 @@ def join_broken(regions: Iterable[Region]) -> Iterator[Region]:
 def _continuation(held: Region, following: Iterator[Region]) -> Region | None:
     """The paragraph that continues the last sentence of `held`, or of its last item."""
     last = (held.items or [held])[-1]
+    if last.kind in (Kind.FOOTNOTE, Kind.CAPTION):
+        return _rest_of_note(last, following)
     if last.kind is not Kind.TEXT or len(last.lines) > th.MAX_JOINED_LINES:
         return None
     line, asides = last.lines[-1], 0
@@ -63,6 +65,23 @@ def _continuation(held: Region, following: Iterator[Region]) -> Region | None:
         asides += 1
         if not is_full or region.kind not in (Kind.TEXT, *HEADINGS) or asides > th.MAX_ASIDES:
             break
+    return None
+
+
+def _rest_of_note(note: Region, following: Iterator[Region]) -> Region | None:
+    """A footnote may go on at the foot of the next column, and a caption at the top of it."""
+    line = note.lines[-1]
+    if line.ends_sentence or len(note.lines) < 2 or not note.lines[-2].wraps:
+        return None
+    for region in following:
+        if region.places[0].page > note.places[-1].page + 1:
+            break
+        if note.kind is Kind.CAPTION:
+            is_beside = region.kind is Kind.TEXT and abs(region.box.top - note.box.top) < line.size
+            is_alike = is_beside and region.box.left > note.box.right and region.size == line.size
+            return region if is_alike and region.places[0].page == note.places[0].page else None
+        if region.kind is Kind.FOOTNOTE:
+            return region if region.text[:2].isalpha() and region.text[0].islower() else None
     return None
 
 

@@ -104,12 +104,15 @@ def split_margins(
     height = page.height
     horizontal = [line for line in lines if not line.words[0].turn]
     lowest = max((line.box.bottom for line in lines), default=0)
+    # A heading that comes again and again in the body may happen to start several pages.
+    in_body = {(e.text, e.size) for e in horizontal if not _in_margin(page, e.box, 0)}
     recurring = {
         line
         for line in lines
         if (line.box.bottom == lowest or _in_margin(page, line.box, line.words[0].turn))
         and (line.size < th.MAX_REPEAT_SIZE * body or line.box.bottom < th.MARGIN * height)
         and any(repeats.key(page, part) for part in runs(Line(line.words)))
+        and ((line.text, line.size) not in in_body or line.box.bottom == lowest)
     }
     downwards = [(e.box.top, e.box.bottom, e) for e in horizontal]
     upwards = [(height - e.box.bottom, height - e.box.top, e) for e in horizontal]

@@ -178,6 +178,10 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
         return False
     if has_own_labels(left) and has_own_labels(right):
         return True
+    is_side_label = WORD.search(left.lines[0][0].text) and not left.has_rows
+    is_prose = flows(right) or right.lines[0][0].word_count() > 2 * th.LONG_LINE
+    if is_ruled and is_side_label and len(left.lines) <= th.MAX_SIDE_LABEL and is_prose:
+        return True
     is_block = is_ruled or len(fewer.lines) > 1  # a lone line may be a value that was typed later
     if is_block and gap > th.WIDE_DIVIDE and not in_table and len(fewer.lines) < len(more.lines):
         return all(WORD.search(side.lines[0][0].text) for side in (left, right))

@@ -321,6 +321,8 @@ def _in_columns(section: Section, unit: float) -> bool:
     left, right = section.left, section.right
     if not section.two_sided or max(len(left), len(right)) < 2:
         return False
+    if right[0].bottom < left[0].middle and right[-1].top < left[0].bottom:
+        return False  # a line's end over the next line's start, with a blank such as a redaction
     left_full, left_flowing = _prose_lines(left, unit)
     right_full, right_flowing = _prose_lines(right, unit)
     if _is_mostly_prose(left, left_full) and _is_mostly_prose(right, right_full):

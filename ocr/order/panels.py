@@ -27,6 +27,10 @@ from ocr.order.sides import (
 )
 from ocr.page import Box
 
+# The left side of a court filing's caption, whose lines are too far apart to look like a block.
+_PARTY = re.compile(
+    r"(?i)(?:in re:?|vs?\.|(?:plaintiff|defendant|debtor|petitioner|respondent|appell\w+)s?[.,]).?"
+)
 ITEM = re.compile(r"(?:[•◦▪‣●■➢\uf0b7\uf0a7]|(?P<number>\d\d?)[.)]) [^\W\d]")
 
 
@@ -81,6 +85,11 @@ def _divides(
         return top - bottom > th.BLOCK_GAP * unit and not in_frame
 
     for band in split_where(list(run), is_ruled_off):
+        parties = (index for index in band if _PARTY.fullmatch(rows[index][0].text))
+        if for_order and sum(rows[index][0].right < x for index in parties) > 1:
+            if any(rows[index][-1].left > x for index in band):
+                yield Gutter(x, band[0], band[-1] + 1), 0.0
+            continue
         for section in split_where(band, is_set_off):
             if not 2 <= len(section) <= th.MAX_PANEL_ROWS:
                 continue

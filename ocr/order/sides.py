@@ -53,10 +53,11 @@ class Side(NamedTuple):
 
 def stands_alone(side: Side) -> bool:
     """Whether it is more than the labels, or the values, of the other side."""
-    texts = ([fragment.text for fragment in line[:2]] for line in side.lines)
+    lines = [line for line in side.lines if line[0].text.strip("_")]  # typed rules do not count
+    texts = ([fragment.text for fragment in line[:2]] for line in lines)
     worded = sum(any(WORD.search(t) and not QUANTITY.fullmatch(t) for t in line) for line in texts)
     labels = sum(line[-1].text.endswith(":") for line in side.lines)
-    return worded >= th.MIN_WORDED_LINES * len(side.lines) and 2 * labels < len(side.lines)
+    return worded >= th.MIN_WORDED_LINES * len(lines) and 2 * labels < len(lines)
 
 
 def flows(side: Side) -> bool:

@@ -100,6 +100,7 @@ MAX_STACK_GAP, STACK_REACH = (
     0.6,
     2,
 )  # lines of space, and rows, between two lines of a block
+MAX_SIDE_LABEL = 2  # lines of a label such as "Section 3" in its own box beside prose
 WIDE_DIVIDE = 12.0  # lines between two blocks, beyond which a text is not the value of a label
 TABLE_ROW_GAP = 2.0  # lines of space up to which a row with the same gap is in the same table
 

@@ -338,3 +338,13 @@ def test_a_forms_line_numbers_across_a_page_break_are_not_page_numbers(sheets, t
     sheets.add(*PROSE)
     words = " ".join(sheets.blocks(tmp_path)).split()
     assert {"23", "24"} <= set(words)
+
+
+def test_a_heading_of_the_body_that_starts_two_pages_is_no_running_head(sheets, tmp_path):
+    for _ in range(2):
+        sheets.at(70, 40, "Crew on duty", font=BOLD)
+        sheets.add(*PROSE * 3)
+        sheets.add("Crew on duty", font=BOLD)
+        sheets.add(*PROSE)
+        sheets.turn()
+    assert "".join(sheets.blocks(tmp_path)).count("Crew on duty") == 4

@@ -113,3 +113,23 @@ def test_a_tall_brace_does_not_lift_its_line_above_the_one_before():
     lines = column(prose(3), 0, 0)
     lines[2].words.append(Word("}", square(36, 0, 1, 3), 30))
     assert read(lines) == texts(lines)
+
+
+def test_a_blank_in_a_paragraph_is_no_gutter():
+    ends = column(["the old stone mills and", "past seven stone bridges"], 44, 0)
+    found = read(ends + column(prose(2), 0, 1))
+    assert found[:2] == [ends[0].text, f"{prose(2)[0]} {ends[1].text}"]
+
+
+def test_the_sides_of_a_court_caption_are_read_in_turn_without_a_rule():
+    parties = ["In re:", "DORN FERRIES LIMITED,", "Debtor."]
+    details = ["Chapter Eleven", "Case No. 31-204"]
+    lines = [Line(words_at(text, 0, 3 * row)) for row, text in enumerate(parties)]
+    lines += [Line(words_at(text, 44, 3 * row)) for row, text in enumerate(details)]
+    assert read(lines) == parties + details
+
+
+def test_a_label_in_its_own_box_comes_before_the_prose_beside_it():
+    x = square(10, 0).left
+    lines = column(["Section", "3"], 0, 0) + column(prose(3, 60), 12, 0)
+    assert read(lines, rules=[Box(x, 145, x + 1, 190)]) == texts(lines)
