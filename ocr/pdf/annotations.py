@@ -1,6 +1,7 @@
 """Read a page's annotations: form fields, typed notes, stamps and other marks."""
 
 import ctypes
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -23,6 +24,8 @@ KINDS: dict[int, Literal["text", "choice", "checkbox", "radio"]] = {
     raw.FPDF_FORMFIELD_RADIOBUTTON: "radio",
 }
 INVISIBLE = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+# A field that a script has calculated stores its binary error, which the viewer rounds away.
+ROUNDING_ERROR = re.compile(r"(?=.{16})-?\d{1,9}\.\d*(0{7}|9{7})\d{1,3}")
 UNPAINTED = {raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP}
 # A widget that is no field of a known kind is a signature or a button.
 STAMPS = {
@@ -152,6 +155,8 @@ def _widget(page: pdfium.PdfPage, annotation: Any, box: Box) -> Widget | None:
         value = "\n".join(_chosen(form, annotation)) or value
     elif raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
         value = ""  # a viewer shows only dots
+    elif ROUNDING_ERROR.fullmatch(value):
+        value = f"{float(value):.12g}"
     return Widget(kind, name, box, label, "\n".join(value.splitlines()))
 
 

@@ -251,7 +251,9 @@ class PageReader:
             page.shades = drawings.find_shades(shapes, view.box)
             page.rules = drawings.find_rules(shapes, content.images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, content.images, view.box)
-            page.marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
+            marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
+            # A printer's registration marks lie outside the visible page.
+            page.marks = [mark for mark in marks if view.box.contains(mark.box.centre)]
             page.links = read_links(self._page, view)
         page.watermarks = words.watermark_lines(self._text.watermarks, view)
         if self._unknown:

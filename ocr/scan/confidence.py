@@ -20,6 +20,7 @@ from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 Features = dict[str, float]
+IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
 SIGNS = re.compile(r"[^\w ]")
 
 
@@ -29,6 +30,8 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
         odds -= th.NUMBER_MARGIN * features["number"]
+        if IMPOSSIBLE_AMOUNT.fullmatch(line.words[index].text):
+            odds = min(odds, 0)
         line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
         if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
             lowest = min(word.confidence for word in pair)

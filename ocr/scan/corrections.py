@@ -83,7 +83,8 @@ def _tick(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     left, top, right, bottom, _ = ink.shapes[0]
     if not is_tick(ink.labels[top:bottom, left:right] > 0):
         return word
-    return replace(word, text="✓", confidence=th.SIGN_CONFIDENCE, evidence=None, is_measured=True)
+    confidence = th.SPLIT_CONFIDENCE if word.text == "J" else th.SIGN_CONFIDENCE  # italics look so
+    return replace(word, text="✓", confidence=confidence, evidence=None, is_measured=True)
 
 
 def _slash(word: WordHypothesis, line: LineImage) -> WordHypothesis:

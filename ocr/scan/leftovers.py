@@ -6,14 +6,18 @@ seldom has the height and the darkness of the print, and stands in one of its ro
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress
 
+import cv2
 import numpy as np
 
 from ocr.direction import DIGIT
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
+from ocr.scan.components import Components
 from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, outlines
 
@@ -24,7 +28,7 @@ def with_leftovers(
     scan: PreparedScan, hypotheses: list[LineHypothesis], read: Read
 ) -> tuple[list[LineHypothesis], list[Box]]:
     """The lines with the leftovers that could be read, and the boxes of those beside numbers."""
-    hypotheses = _with_commas_attached(hypotheses)
+    hypotheses = _with_bands(scan, _with_commas_attached(hypotheses), read)
     rows = [each for each in hypotheses if not each.line.region.turn]
     if not rows or not len(parts := _outside_lines(scan, hypotheses)):
         return hypotheses, []
@@ -76,6 +80,44 @@ def _with_commas_attached(hypotheses: list[LineHypothesis]) -> list[LineHypothes
                 result = [other for other in result if other is not lone]
                 break
     return result
+
+
+def _with_bands(
+    scan: PreparedScan, hypotheses: list[LineHypothesis], read: Read
+) -> list[LineHypothesis]:
+    """Read the light text on each dark band that preprocessing did not invert."""
+    for band in _bands(scan):
+        boxes = outlines([each.line.region for each in hypotheses])
+        shared = bx.shared_areas(boxes, np.array([band]))
+        if shared.sum() > th.MAX_UNREAD_OVERLAP * band.area:
+            continue
+        found = read([LineRegion(band, turn=270 if band.height > band.width else 0)])
+        if found and found[0].length > th.MIN_RUN and found[0].confidence > th.LEGIBLE_CONFIDENCE:
+            # The counters of its letters may have been read as scraps.
+            is_scrap = shared > th.MIN_COVERED * bx.areas(boxes)
+            hypotheses = [*compress(hypotheses, ~is_scrap), *found]
+    return hypotheses
+
+
+def _bands(scan: PreparedScan) -> Iterator[Box]:
+    components, letter = scan.components, scan.letter
+    short, long = np.sort([bx.widths(components.boxes), bx.heights(components.boxes)], axis=0)
+    side, length = th.MIN_BAND * letter, th.MIN_BAND_LENGTH * letter
+    for index in np.flatnonzero((short > side) & (long > length)).tolist():
+        shape, corner = (
+            components.shape(index).view(np.uint8),
+            components.boxes[index, [0, 1, 0, 1]],
+        )
+        closed = morph(np.pad(shape, int(side)), cv2.MORPH_CLOSE, letter, letter)
+        solid = morph(closed, cv2.MORPH_OPEN, side, side)[
+            int(side) : -int(side), int(side) : -int(side)
+        ]
+        for box in map(Box._make, Components.of(np.ascontiguousarray(solid)).boxes.tolist()):
+            left, top, right, bottom = map(int, box)
+            holes = 1 - shape[top:bottom, left:right].mean()
+            across, along = sorted((box.width, box.height))
+            if across < th.MAX_BAND * letter and along > length and th.MIN_BAND_HOLES < holes < 0.5:
+                yield Box(*(corner + box).tolist())
 
 
 def _outside_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarray:

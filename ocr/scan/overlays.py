@@ -85,6 +85,8 @@ def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
             is_pale = colour.max() > th.OVERLAY_TONES[0] * white
             if not (is_pale and is_paper.any()) or not _is_lettering(mask, colours, colour):
                 continue
+            if is_coloured and _is_coloured_print(mask, window, overview):
+                continue
             angle = _angle(mask)
             dark = (area.max(axis=2) < th.UNDER_OVERLAY[1] * colour.max()).view(np.uint8)
             # The darkest parts of a grey heading would pass for a few letters under it.
@@ -132,6 +134,24 @@ def _is_lettering(mask: np.ndarray, colours: np.ndarray, colour: np.ndarray) -> 
         return False
     thickest = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L1, 3).max()
     return bool(thickest < th.MAX_OVERLAY_STROKE * min(cv2.minAreaRect(hull)[1]))
+
+
+def _is_coloured_print(mask: np.ndarray, window: tuple[slice, slice], overview: Overview) -> bool:
+    """Whether the tint is mostly letters of the page's own size, in lines that run as its do."""
+    corner = window[1].start, window[0].start
+    boxes = (overview.letters - corner * 2).astype(int)
+    is_inside = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= mask.shape[::-1]).all(axis=1)
+    boxes = boxes[is_inside & (bx.heights(boxes) < th.MAX_SIZE_RATIO * overview.letter)]
+    tinted = np.array([np.count_nonzero(mask[t:b, a:c]) for a, t, c, b in boxes.tolist()])
+    dark = overview.small[window] < th.LINE_INK
+    black = np.array(
+        [np.count_nonzero(dark[t:b, a:c] > mask[t:b, a:c]) for a, t, c, b in boxes.tolist()]
+    )
+    is_own = (tinted > th.MIN_TINTED_LETTER * bx.areas(boxes)) & (black < tinted / 2)
+    is_most = tinted[is_own].sum() > th.MIN_COLOURED_PRINT * np.count_nonzero(mask)
+    if not is_most or is_own.sum() < 2 * th.MIN_SKEW_LETTERS:
+        return False
+    return abs(skew(boxes[is_own].astype(float)) - skew(overview.letters)) < th.MIN_SLANT / 2
 
 
 def _angle(mask: np.ndarray) -> float:

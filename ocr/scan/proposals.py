@@ -27,6 +27,7 @@ IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
 CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
 LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
+NUMERO = re.compile(r"N[29](0\d[\d/-]+)")  # the º of Nº read as a digit
 PAGE_COUNT = re.compile(r"(\d{1,3}) ?[0o]f ?(\d{1,3})")
 MIXED_GROUPS = re.compile(r"(?<![\d.,])(\d{1,3})([.,])(\d{3})\2(\d\d)(?![\d.,])")  # 1.234.56
 
@@ -71,6 +72,8 @@ def _by_form(text: str, lexicon: Container[str]) -> Iterator[Proposal]:
         yield Proposal(number, th.FORM_WEIGHT, is_exact=True)
     if (inside := IN_WORD.match(text)) and (letters := inside[0].translate(AS_LETTERS)) in lexicon:
         yield Proposal(letters + text[inside.end() :], th.FORM_WEIGHT, is_exact=True)
+    if numbered := NUMERO.fullmatch(text):
+        yield Proposal(f"Nº {numbered[1]}", th.INK_WEIGHT, is_exact=True)
     if counted := PAGE_COUNT.fullmatch(text):
         yield Proposal(" of ".join(counted.groups()), th.LOST_POINT_WEIGHT, is_exact=True)
     if MIXED_GROUPS.search(text):

@@ -68,7 +68,12 @@ def _reread(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     if not text:
         return word
     word = replace(word, evidence=None, is_measured=True)
-    return replace(word, text=text + closing, confidence=th.RAISED_CONFIDENCE)
+    if body.isdecimal() and unicodedata.normalize("NFKC", text) != body and text[-1].isdigit():
+        return replace(word, confidence=th.SPLIT_CONFIDENCE)  # the top of a broken 2 reads as ⁷
+    # On a page that needed the text detector, a broken digit often looks raised.
+    is_clean = line.region.foreign is not None
+    confidence = th.RAISED_CONFIDENCE if is_clean else th.SPLIT_CONFIDENCE
+    return replace(word, text=text + closing, confidence=confidence)
 
 
 def _after(ink: WordInk, whole: list[Shape], part: str, first_read: str) -> str:

@@ -56,6 +56,7 @@ MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the s
 MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
 MIN_CROSSED, MIN_CROSSED_BY_GREY = 5, 20  # letters of the print that it touches
 MIN_SLANT, MIN_SLANTED_ASPECT = 12, 1.5  # degrees from the print; length over width to judge that
+MIN_TINTED_LETTER, MIN_COLOURED_PRINT = 0.2, 0.3  # of a letter's box; of the tint, in such letters
 MIN_STAMP_CONFIDENCE = 0.5  # of a word in it
 UNDER_OVERLAY = 0.25, 0.8  # of its tint: the levels that become black, and paper
 
@@ -232,6 +233,8 @@ MIN_DIGIT_ASPECT, MIN_LEFTOVER_CONFIDENCE = (
     0.8,
 )  # heights across more than a stroke; to keep it
 SPECK_GAPS, MIN_WORD_SPECKS = (2.0, 0.4), 40  # letters between the specks of a line; their count
+MIN_BAND, MAX_BAND, MIN_BAND_LENGTH = 1.1, 4.5, 8  # letters across and along a dark band with text
+MIN_BAND_HOLES = 0.05  # the share of it that is light
 MIN_SPECKLED_INK = 0.08  # the inked share of such a line
 MAX_EXTENSION_LOSS = 0.03  # confidence that a line may lose by taking it in
 

@@ -232,3 +232,13 @@ def test_a_type_3_font_that_is_drawn_in_pixels_has_its_size_measured(tmp_path):
     data = edited(drawn(b"BT /F1 0.24 Tf 20 100 Td (III) Tj ET"), add_font)
     (word,) = read(tmp_path, data)[0].words
     assert 7 < word.size < 16
+
+
+def test_a_calculated_field_loses_its_rounding_error(tmp_path):
+    data = form(lambda canvas: canvas.acroForm.textfield("8180.999999999999", x=20, y=20))
+    assert read(tmp_path, data)[0].widgets[0].value == "8181"
+
+
+def test_a_box_outside_the_visible_page_is_no_checkbox(tmp_path):
+    (page,) = read(tmp_path, form(lambda canvas: canvas.rect(-30, 99, 10, 10)))
+    assert len(page.marks) == 3

@@ -236,3 +236,24 @@ def test_a_sideways_word_is_kept_beside_a_longer_one_that_contains_it():
     assert {"EDINB", "Edinburg"} <= set(
         read(printed(draw, 200, font="Helvetica"), 200).text.split()
     )
+
+
+def test_a_ragged_block_of_coloured_print_is_no_stamp():
+    address = ["Jean de la Fontaine and Company", "12 Rue de Londres", "75009 Paris", "FRANCE"]
+    black = printed(lambda c: write(c, LETTER[:2], y=160), 150, font="Helvetica")
+    blue = printed(lambda c: write(c, address, y=90, leading=15), 150, font="Helvetica")
+    image = ImageChops.darker(black.convert("RGB"), ImageOps.colorize(blue, "#2050e0", "white"))
+    page = read(image, 150)
+    assert (lines_of(page), page.watermarks) == ([*LETTER[:2], *address], [])
+
+
+def test_light_letters_that_run_up_a_dark_band_are_read():
+    def draw(canvas):
+        write(canvas, LETTER, x=50)
+        canvas.rect(20, 40, 15, 110, fill=1)
+        canvas.rotate(90)
+        canvas.setFillGray(1)
+        canvas.setFont("Helvetica-Bold", 12)
+        canvas.drawString(48, -32, "DID YOU KNOW")
+
+    assert "DID YOU KNOW" in lines_of(read(printed(draw, 200, font="Helvetica"), 200))

@@ -97,3 +97,8 @@ def test_a_comma_that_has_lost_its_tail_follows_its_column():
 def test_accents_that_the_language_lacks_are_not_replaced_by_its_own():
     lines = [LETTER[0], "Razón social y Código de la Administración", LETTER[1]]
     assert lines_of(read(lettered(lines, "DejaVuSans.ttf"), languages=["eng"])) == lines
+
+
+def test_an_amount_with_two_decimal_points_is_doubted():
+    page = read(till_roll(["4.99", "3.366.44", "3.25"]), 100)
+    assert page.words[5].text == "3,366.44" or page.words[5].confidence < 0.8
