@@ -51,7 +51,24 @@ class Builder:
         return self._budget < 0
 
     def reason_to_drop(self, candidate: Candidate) -> str:
-        return reason_to_drop(candidate, self.page.figures, self.drawing)
+        if reason := reason_to_drop(candidate, self.page.figures, self.drawing):
+            return reason
+        # A table may be captioned as a figure too, but then it is regular.
+        is_rough = candidate.misfits * th.CELLS_A_MISFIT > len(candidate.table.cells)
+        if (is_rough or not candidate.has_header) and self._is_over_figure_caption(candidate):
+            return "is_diagram: it is irregular or has no header, and is captioned as a figure"
+        return ""
+
+    def _is_over_figure_caption(self, candidate: Candidate) -> bool:
+        """Whether the next caption or sentence under it is a figure's caption."""
+        box, size = candidate.box, candidate.lines[0].size
+        top, bottom = box.top - th.MAX_HEADER_GAP * size, box.bottom + th.CAPTION_REACH * size
+        for phrase in self.level[bisect(self._middles, top) : bisect(self._middles, bottom)]:
+            if box.left < phrase.right and phrase.left < box.right:
+                label, is_below = patterns.caption_label(phrase.text), phrase.middle > box.bottom
+                if label or (is_below and len(phrase.words) > th.MAX_SECTION_WORDS):
+                    return is_below and label.startswith(("fig", "abb"))
+        return False
 
     def build(
         self,

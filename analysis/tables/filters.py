@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import fmean, median
 
 from analysis.tables import Cell, Table, are_bold
@@ -430,6 +430,8 @@ def _is_chart(table: Table, columns: Texts) -> bool:
     others = [column for column in columns if not _counts_down(column)]
     if len(others) == len(columns):
         return False
+    if not table.header_rows and any(map(_is_axis_to_zero, columns)):
+        return True
     scattered = all(len(column) < th.CHART_LABELS * table.rows for column in others)
     return scattered or _fill(table) < th.DENSE_FILL
 
@@ -444,6 +446,15 @@ def _counts_down(texts: list[str]) -> bool:
         for step, count in Counter(steps).items()
         if step > 0 and count >= 2 and 2 * sum(tick % step == 0 for tick in ticks) > len(ticks)
     )
+
+
+def _is_axis_to_zero(texts: list[str]) -> bool:
+    """Whether its first four numbers or more fall evenly to zero, and are no mere count."""
+    ticks = [_whole_number(text) for text in takewhile(patterns.is_amount, texts)]
+    steps = ticks.index(0) if 0 in ticks else 0
+    if steps < 3 or texts[steps - 1] in ("1", "1.0"):
+        return False
+    return ticks[:steps] == [ticks[steps - 1] * n for n in range(steps, 0, -1)]
 
 
 def _whole_number(text: str) -> int:

@@ -93,7 +93,8 @@ def _are_labelled_values(lines: list[TextLine]) -> bool:
     if len(lines) > 1 and all(line.phrases[0].text.endswith(":") for line in lines[:2]):
         return (len(lines[0].phrases) > 1 and not lines[0].bold) or lines[1].bold
     if len(lines) > 1 and all(_starts_with_bold_label(line) for line in lines):
-        return True
+        amounts = sum(patterns.is_amount(phrase.text) for phrase in lines[1].phrases)
+        return amounts < 2 or patterns.has_digit(lines[0].text)
     if len(lines) < 3 or any(len(line.phrases) != 2 for line in lines):
         return False
     first, second = (line.phrases[1].text for line in lines[:2])

@@ -271,3 +271,40 @@ def test_a_price_under_a_rule_within_its_item_does_not_go_to_the_next_item():
     (rows,) = tables_on(page)
     text = " ".join(cell for row in rows for cell in row if cell)
     assert "First Dawn 250.00 2 Quiz show Second Noon 600.00 3 Late film" in text
+
+
+def test_a_grid_without_header_over_a_figures_caption_is_a_diagram():
+    sketch = """
+        Clock      1      2      3      4
+        Data       7      6      5      4
+        Ready      0      0      1      1
+
+        {} 2: The timing of a read
+    """
+    assert len(sketched_tables(sketch.format("Table"))) == 1
+    assert not sketched_tables(sketch.format("Figure"))
+
+
+def test_points_on_a_slide_and_the_axis_beside_them_are_no_table():
+    sketch = """
+        Sparse models        0.04
+        Mixtures             0.03
+        Bayesian methods     0.02
+        Clustering           0.01
+        Networks             {}
+    """
+    assert len(sketched_tables(sketch.format("0.07"))) == 1
+    assert not sketched_tables(sketch.format("0.00"))
+
+
+def test_a_header_is_one_although_the_whole_first_column_is_bold():
+    page = sketched("""
+        Item        Work        Price     Count     Total
+        Deck        Staining    85.00         1     85.00
+        Window      Fitting     40.00         3    120.00
+        Porch       Flooring    28.00         2     56.00
+    """)
+    for line in page.lines:
+        line.words[0].bold = True
+    (table,) = find_tables(page)
+    assert (table.rows, table.header_rows) == (4, 1)
