@@ -122,6 +122,9 @@ class Amounts:
         box, label = last.span.box, last.span.label_before()
         if label and label.terms[-1].concepts & {"number", "code", "count"}:
             return
+        ends = (each[-1] for other, each in self.by_row.items() if each and other is not row)
+        if label and "total" in label.concepts and any(a.span.text == last.span.text for a in ends):
+            return  # a total that was rounded to a whole number, and is printed again
         beside = [
             each for other in (row.above, row.below) for each in self.by_row.get(other or row, [])
         ]
@@ -168,6 +171,11 @@ class Amounts:
     def _roles(self, amount: Amount, shares_label: bool) -> Roles:
         label, heading = amount.label, amount.heading
         roles = _label_roles(label) if label else {}
+        if shares_label and label and label.concepts >= {"incl", "tax"}:
+            # "Total (incl. VAT 20.00) 120.00" gives the tax within the total's label.
+            before, after = amount.row.text[: amount.span.start], amount.row.text[amount.span.end :]
+            if "(" in before and ")" not in before and re.search(r"\).*\d", after):
+                return {"tax": 1.0}
         if not heading or (label and not shares_label and roles):
             return roles
         # The text to the left may be of another box, where a total's own label stands above it.

@@ -2,15 +2,25 @@
 
 import re
 from collections import Counter
+from datetime import date
 from typing import NamedTuple
 
 from analysis.invoices import currencies
+from analysis.invoices.dates import PrintedDate
 from analysis.invoices.record import Value
 from analysis.invoices.rows import Row, Span
 
 _STATES = (
     "AL|AK|AZ|AR|CA|CO|CT|DC|DE|FL|GA|HI|ID|IL|IN|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|MT|NE|NV|NH|NJ|"
     "NM|NY|NC|ND|OH|OK|OR|PA|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY"
+)
+
+_STATE_NAMES = (
+    "alabama|alaska|arizona|arkansas|california|carolina|colorado|connecticut|dakota|delaware|"
+    "florida|georgia|hampshire|hawaii|idaho|illinois|indiana|iowa|kansas|kentucky|louisiana|maine|"
+    "maryland|massachusetts|michigan|minnesota|mississippi|missouri|montana|nebraska|nevada|"
+    "new jersey|new mexico|new york|ohio|oklahoma|oregon|pennsylvania|rhode island|tennessee|texas|"
+    "utah|vermont|virginia|washington|wisconsin|wyoming"
 )
 
 
@@ -28,7 +38,7 @@ _COUNTRIES = [
     Country(r"\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|\b(?:HST|TVQ|QST)\b", "$", "CAD", None),
     Country(r"\bABN\b|\.com\.au\b|\b(?:NSW|VIC|QLD),? \d{4}\b", "$", "AUD", True),
     Country(r"New Zealand|\.co\.nz\b", "$", "NZD", True),
-    Country(r"(?i:Singapore) \(?\d{6}|\.com\.sg\b", "$", "SGD", True),
+    Country(r"(?i:Singapore)[ \t]\(?\d{6}|\.com\.sg\b", "$", "SGD", True),
     Country(r"\bC\.?U\.?I\.?T\b", "$", "ARS", True),
     Country(r"\bR\.?F\.?C\b|\bCFDI\b", "$", "MXN", True),
     Country(r"\bR\.?U\.?T\b.*\d-[\dkK]\b", "$", "CLP", True),
@@ -41,6 +51,7 @@ _COUNTRIES = [
         "USD",
         False,
     ),
+    Country(rf"(?i:{_STATE_NAMES}),?[ \t]\d{{5}}\b", "$", "USD", False),
     Country(r"(?i:el salvador|ecuador|panam[aá]\b)", "$", "USD", True),
     Country(r"(?i:hong kong)", "$", "HKD", True),
     Country(r"\bSE\d{12}|(?i:bankgiro|sverige|att betala|kvitto)", "kr", "SEK", True),
@@ -80,6 +91,14 @@ class Conventions:
         self._countries = [each for each in _COUNTRIES if re.search(each.clue, self._text)]
         self._signs = [span for row in rows for span in row.find(_SIGN) if _is_currency(span)]
         self.day_first = self._day_first()
+        self._full_dates = {d.day_first for row in rows for d in row.dates if not d.mark}
+
+    def meanings(self, printed: PrintedDate) -> list[date]:
+        """The days that a date can mean here. A short one may start with its year."""
+        is_swedish = printed.mark == "-" and any(c.currency == "SEK" for c in self._countries[:1])
+        if printed.year_first and (is_swedish or printed.year_first in self._full_dates):
+            return [printed.year_first]
+        return printed.meanings(self.day_first)
 
     def currency(self, beside_total: Span | None = None) -> Value | None:
         """The currency printed with the total, or else most often, or else the country's."""
@@ -103,7 +122,7 @@ class Conventions:
 
     def _day_first(self) -> bool | None:
         """From dates that can be read in only one way, or else from the country or language."""
-        dates = [date for row in self._rows for date in row.dates if date.mark]
+        dates = [each for row in self._rows for each in row.dates if each.mark]
         shown = {bool(d.day_first) for d in dates if not (d.day_first and d.month_first)}
         if shown:
             return shown.pop() if len(shown) == 1 else None
@@ -111,7 +130,7 @@ class Conventions:
         says_day_first = bool(
             signs - _MIXED_ORDER
             or _DAY_FIRST_WORDS.search(self._text.lower())
-            or (dates and all(date.mark == "." for date in dates))
+            or (dates and all(each.mark == "." for each in dates))
         )
         if not self._countries:
             return says_day_first or None

@@ -52,6 +52,7 @@ _PATTERNS = [
     )
 ]
 _NOT_A_SHORT_DATE = re.compile(r"\t|\d[.,]\d")  # as in "Salmon set 21.90"
+_FULL_YEAR = re.compile(rf", ?{_YEAR}\b")
 CENTURY_PIVOT = 70  # a two-digit year below it is in this century
 
 
@@ -61,6 +62,7 @@ class PrintedDate(NamedTuple):
     day_first: date | None  # what it means where the day comes before the month
     month_first: date | None  # the same date, if the order is not in question
     mark: str  # the separator, where the order is in question
+    year_first: date | None = None  # what 25-03-12 means in Sweden
 
     def meanings(self, day_first: bool | None) -> list[date]:
         """The days that it can mean under a convention, which may be unknown."""
@@ -88,11 +90,12 @@ def parse_date(text: str, day_first: bool | None) -> list[date]:
 def _matches(folded: str) -> Iterator[PrintedDate]:
     for pattern in _PATTERNS:
         for match in pattern.finditer(folded):
-            parts, mark = match.groupdict(), ""
+            parts, mark, year_first = match.groupdict(), "", None
             year = int(parts["year"])
             year += 0 if year > 99 else 2000 if year < CENTURY_PIVOT else 1900
             if "month" in parts:
-                if len(parts["year"]) == 2 and _NOT_A_SHORT_DATE.search(match[0]):
+                is_day = _FULL_YEAR.match(folded, match.end())  # as in "Jul 19 - Aug 19, 2024"
+                if len(parts["year"]) == 2 and (is_day or _NOT_A_SHORT_DATE.search(match[0])):
                     continue
                 one = other = _day(year, _MONTHS.get(parts["month"], 0), int(parts["day"]))
             elif match.start("year") == match.start():
@@ -100,8 +103,10 @@ def _matches(folded: str) -> Iterator[PrintedDate]:
             else:
                 first, second, mark = int(parts["first"]), int(parts["second"]), parts["mark"]
                 one, other = _day(year, second, first), _day(year, first, second)
+                if len(parts["year"]) == len(parts["first"]) == 2:
+                    year_first = _day(2000 + first, second, int(parts["year"]))
             if one or other:
-                yield PrintedDate(match.start(), match.end(), one, other, mark)
+                yield PrintedDate(match.start(), match.end(), one, other, mark, year_first)
 
 
 def _day(year: int, month: int, day: int) -> date | None:

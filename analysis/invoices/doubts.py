@@ -6,6 +6,7 @@ well. So the page is also searched for signs of a later or larger sum.
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import product
 
 from analysis.invoices import thresholds as th
 from analysis.invoices.checks import is_tax_on
@@ -17,7 +18,8 @@ from analysis.invoices.totals import Candidate, Totals
 
 def doubt_total(totals: Totals, total: Candidate, explained: set[Decimal]) -> str | None:
     """The first reason. `explained` are the amounts that have a place in the record."""
-    for find in (_unclear_digits, _weak_label, _rivals, _later_additions, _unread_sums):
+    finders = _unclear_digits, _weak_label, _rivals, _tax_as_total, _later_additions
+    for find in (*finders, _other_payment, _unread_sums):
         if reason := next(find(totals, total, explained), None):
             return reason
     return None
@@ -39,6 +41,11 @@ def _weak_label(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator[s
     if amount.weight("total") < th.MIN_TOTAL_LABEL and not is_paid:
         yield "No label says that this amount is the total."
     is_final = total.payments or any(each.adds_something for each in total.equations)
+    is_vague = amount.weight("total") < th.SURE_LABEL and amount.concepts & {"discount", "tip"}
+    if is_vague and not is_final:
+        yield f"{amount.span.text} is labelled as the sum of something else."
+    if amount.concepts >= {"excl", "tax"} and any(tax.value for tax in totals.taxes):
+        yield "This amount is labelled as being before tax, and no total was found."
     if amount.weight("net") > amount.weight("total") and not is_final:
         is_taxed = any(tax.value and tax.is_labelled for tax in totals.taxes)
         if is_taxed or any(each.weight("commission") for each in totals.stepping):
@@ -59,6 +66,29 @@ def _rivals(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterat
             yield f"The total could also be {other.span.text}, on page {other.row.page.number}."
 
 
+def _tax_as_total(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator[str]:
+    """A row of totals may also add up the column of the items' taxes."""
+    for each in total.prints if total.value and not total.is_taxed else ():
+        rates = [a.value for a in totals.amounts.by_row[each.row] if a.is_percent]
+        for base, rate in product(totals.amounts.money(each.row), rates):
+            is_tax = "tax" in each.row.concepts or each.weight("tax")
+            if is_tax and rate <= th.MAX_TAX_RATE and is_tax_on(base.value, rate, total.value):
+                yield f"This amount seems to be the tax on {base.span.text}."
+
+
+def _other_payment(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterator[str]:
+    """What was tendered, less the change, is what was charged."""
+    tendered = [each for each in totals.payments if each.is_money and each.value]
+    changes = [
+        each
+        for each in totals.changes
+        if each.is_money and each.value and each.weight("change") >= th.SURE_LABEL
+    ]
+    paid = [cash.value - change.value for cash, change in product(tendered, changes)]
+    if paid and not total.payments and paid[0] > 0 and explained.isdisjoint(paid):
+        yield f"The payment less the change is {paid[0]}."
+
+
 def _later_additions(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterator[str]:
     """Tax or a charge after the total may lead to a sum that was not read."""
     labelled = [each for each in total.prints if each.weight("total") >= th.MIN_TOTAL_LABEL]
@@ -66,7 +96,9 @@ def _later_additions(totals: Totals, total: Candidate, explained: set[Decimal]) 
     for tax in totals.taxes:
         first = tax.rows[0].amount
         is_on_top = tax.value and tax.rate and is_tax_on(total.value, tax.rate, tax.value)
-        if is_on_top and first.position > last and not tax.is_included_in(total.value):
+        is_base = tax.value and sum(base.value for base in tax.bases) == total.value
+        is_open = first.position > last or not (total.is_taxed or total.payments)
+        if (is_on_top or is_base) and is_open and not tax.is_included_in(total.value):
             yield f"Tax of {first.span.text} seems to be added after this amount."
     for each in totals.stepping:
         is_change = any(
@@ -75,6 +107,9 @@ def _later_additions(totals: Totals, total: Candidate, explained: set[Decimal]) 
         is_next = each.position > last and each.row.position <= (last[0], last[1] + 2)
         if is_change and is_next and each.has_decimals and each.value not in explained:
             yield f"{each.span.text} seems to be added after this amount."
+        is_rounding = each.weight("rounding") >= th.SURE_LABEL and each.value < 1
+        if is_rounding and each.value not in explained and not total.payments:
+            yield f"The rounding of {each.span.text} is not part of this amount."
 
 
 def _unread_sums(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator[str]:
@@ -104,6 +139,7 @@ def _has_amount(totals: Totals, label: Span) -> bool:
                 row is label.row.below and not amount.label
             )
             is_headed = amount.heading and amount.heading.row is label.row
-            if is_beside or (is_headed and not roles_of(amount.concepts)):
+            roles = roles_of(amount.concepts)
+            if (is_beside and (not roles or "total" in roles)) or (is_headed and not roles):
                 return True
     return False

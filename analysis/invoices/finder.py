@@ -96,7 +96,16 @@ def _read(group: Group) -> Invoice | None:
         return None
     if missing := group.missing_pages():
         _doubt_total(invoice, missing)
-    return invoice
+    return _without_doubtful_number(invoice) if invoice.kind == "receipt" else invoice
+
+
+def _without_doubtful_number(receipt: Invoice) -> Invoice:
+    """A receipt needs no number, so one that would be the only reason for a review is left out."""
+    number = receipt.fields.get("number")
+    if not (number and number.doubt):
+        return receipt
+    rest = replace(receipt, fields={n: v for n, v in receipt.fields.items() if v is not number})
+    return receipt if check(rest).needs_review else rest
 
 
 def _doubt_total(invoice: Invoice, reason: str) -> None:

@@ -117,7 +117,9 @@ class ItemFinder:
         # An item may be named like a sum, as "Room tax" is.
         every = (self._amounts.money(row)[-1] for row in rows)
         sums = {"total", "sub", "carry", "due", "balance"}
-        yield [each for each in every if "unknown" in each.concepts or not each.concepts & sums]
+        named = [each for each in every if "unknown" in each.concepts or not each.concepts & sums]
+        yield named
+        yield from _aligned(named)
 
     def _table(self) -> list[Amount]:
         """The amounts under a heading such as "Amount", down to the first sum."""

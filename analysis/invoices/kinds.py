@@ -4,7 +4,7 @@ import re
 
 from analysis.invoices import thresholds as th
 from analysis.invoices.currencies import NO_CENTS
-from analysis.invoices.record import Invoice, Kind
+from analysis.invoices.record import Invoice, Kind, Value
 from analysis.invoices.references import TITLES, find_number
 from analysis.invoices.rows import Row, Span
 from analysis.invoices.terms import concepts_of
@@ -113,6 +113,18 @@ def is_invoice(invoice: Invoice, rows: list[Row]) -> bool:
         "items": invoice.items and (currency or is_till),
         "tax_id": "supplier_tax_id" in fields or "iban" in fields,
         "prose": not is_titled and sum(len(row.terms) for row in rows) > th.MAX_UNTITLED_WORDS,
+        "total_in_prose": total and not (is_titled or invoice.items) and _is_in_prose(total, rows),
     }
     score = sum(th.INVOICE_WEIGHTS[clue] for clue, is_found in evidence.items() if is_found)
     return score >= th.MIN_INVOICE_SCORE
+
+
+def _is_in_prose(total: Value, rows: list[Row]) -> bool:
+    """Whether it is printed only within sentences, as in a letter or a contract."""
+    printed = re.compile(re.escape(total.text or total.value))
+    prints = [span for row in rows for span in row.find(printed)]
+    return bool(prints) and all(
+        len(each.phrase.terms) > th.MAX_LABEL_WORDS
+        or len(Span(each.row, each.end, each.phrase.end).terms) > th.MAX_WORDS_AFTER_TOTAL
+        for each in prints
+    )

@@ -27,8 +27,12 @@ _NOT_IN_ADDRESSES = {"contact", "tax_id", "related", "invoice", "date", "bank"}
 _FROM = ("de", "von", "van", "da")  # which are labels only before a colon
 _SEGMENT = re.compile(r"(?:(?! [-–|•·●∙▪/] |, (?!(?i:inc|llc|ltd|s\.? ?[al]))|[|•·●∙▪:\t]).)+")
 _GREETING = re.compile(
-    r"(?i)\W*(?:welcome to|thank(?:s| you) for \w+(?: at| with)?|willkommen (?:bei|im)|bienvenue"
-    r" (?:chez|à)|bienvenidos? a|welkom bij|(?:your )?(?:receipt|invoice) from) (?=[A-Z])(?!us\b)"
+    r"(?i)\W*(?:welcome to|(?:thanks|thank you|tq) for \w+(?: at| with)?|willkommen (?:bei|im)"
+    r"|bienvenue (?:chez|à)|bienvenidos? a|welkom bij|(?:your )?(?:receipt|invoice) from)"
+    r" (?=\w)(?!us\b)"
+)
+_SPEECH = re.compile(
+    r"(?i)\b(?:we|us|our|you|your|please|win|wir|uns|sie|ihre?n?|nous|vous|votre|usted|wij|uw)\b"
 )
 _REGISTRATION = re.compile(r"(?i) ?\(?(?:Co\.? ?(?:No|Reg)\W*)?[A-Z]{0,2}\d{5,}-?\w?\)?$")
 
@@ -79,6 +83,23 @@ def has_legal_form(span: Span) -> bool:
     later = span.terms[1:]
     ends = later[-1:] + [term for term in later[-2:-1] if term.end - term.start > 2]
     return any("legal_form" in term.concepts for term in ends) and not POSTCODE.search(span.text)
+
+
+def is_sentence(span: Span) -> bool:
+    """Whether it speaks to the reader, as a slogan or an invitation to a survey does."""
+    words = span.text.split()
+    if has_legal_form(span) or len(words) < 2:
+        return False
+    lower = [word for word in words if word.islower() and len(word) > 3]
+    if (
+        lower
+        and words[-1] == lower[-1]
+        and words[-1].rstrip('"”®™').endswith((".", "!"))
+        and not span.has_digit
+    ):
+        return True
+    is_speech = _SPEECH.search(span.text) and "business" not in span.concepts
+    return len(words) >= th.MIN_SENTENCE_WORDS and bool(is_speech or 2 * len(lower) >= len(words))
 
 
 def is_address(span: Span) -> bool:

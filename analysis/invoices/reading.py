@@ -22,10 +22,8 @@ def read_invoice(rows: list[Row]) -> Invoice:
     fields = invoice.fields
     if currency := conventions.currency(total.currency if total else None):
         fields["currency"] = currency
-    fields |= read_references(rows, conventions.day_first)
+    fields |= read_references(rows, conventions)
     invoice.kind = kind_of(invoice, rows)
-    if invoice.kind == "receipt" and "number" in fields:
-        fields["number"].doubt = None  # nothing is paid against it, and its confidence remains
     fields |= read_parties(rows, invoice.kind == "receipt")
     compare_payment_code(fields, list({row.page.number: row.page for row in rows}.values()))
     invoice.fields = {name: fields[name] for name in FIELDS if name in fields}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from analysis.invoices import currencies
 from analysis.invoices import thresholds as th
+from analysis.invoices.conventions import Conventions
 from analysis.invoices.folding import bare
 from analysis.invoices.record import Fields, Value
 from analysis.invoices.rows import Row, Span
@@ -21,7 +22,9 @@ _NOT_A_CODE = re.compile(rf"[,:]\d|\s?(?:%|(?:{currencies.SIGN})(?!\s?\d))")
 _PREFIX = re.compile(r"(?<![\w.])[A-Z]{1,4} $")
 _MORE_DIGITS = re.compile(r"(?: \d+)+(?=\t|$)")
 _PRICE = re.compile(r"\t.*\d[.,]\d\d$")
+_PRICE_OR_CARD = re.compile(r"(?:RM)?\d+\.\d\d|\d*[Xx]{4,}\d+")
 _PLACE = re.compile(r"[^\W\d], (?:(?:den|le|il|a) )?$")  # as in "Leeds, 3 May 2024"
+_SHORT_RANGE = re.compile(r"(?:^|[A-Za-z] )\d\d?\.? ?(?:[-–]|to|bis|au|al) ?$")  # "Jul 19 – "
 _TIME = re.compile(r"\b[012]?\d:[0-5]\d")
 _OF_SOMETHING_ELSE = frozenset(
     """customer delivery period related contact bank tax_id page code count street total amount due
@@ -43,13 +46,13 @@ def find_number(rows: list[Row]) -> Labelled | None:
     return found[0] if found else None
 
 
-def read_references(rows: list[Row], day_first: bool | None) -> Fields:
-    fields = _read_dates(rows, day_first)
+def read_references(rows: list[Row], conventions: Conventions) -> Fields:
+    fields = _read_dates(rows, conventions)
     if numbers := _ranked_codes(rows, _number_score):
         best = numbers[0]
         value = fields["number"] = best.span.to_value(best.span.text, best.label)
         rivals = [each for each in numbers if bare(each.span.text) != bare(value.value)]
-        if rivals and best.score - rivals[0].score < th.MIN_LABEL_MARGIN:
+        if rivals and best.score - rivals[0].score < th.MIN_CODE_MARGIN:
             value.doubt = f"The number could also be {rivals[0].span.text}."
         elif best.score < th.SURE_CODE_SCORE:
             value.doubt = "No label says that this is the invoice's number."
@@ -137,7 +140,7 @@ def _codes(row: Row) -> Iterator[Span]:
         is_date = any(
             span.overlaps(d) and span.end - span.start <= d.end - d.start for d in row.dates
         )
-        if is_date or re.fullmatch(r"\d+\.\d\d", span.text):
+        if is_date or _PRICE_OR_CARD.fullmatch(span.text):
             continue
         start, end = span.start, span.end
         prefix = _PREFIX.search(row.text, max(start - 5, 0), start)
@@ -212,13 +215,13 @@ def _due_score(label: Concepts) -> float:
     return 3.0 if "deadline" in label else 2.5 if "due" in label else 2.0 if is_payment else 0.0
 
 
-def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
+def _read_dates(rows: list[Row], conventions: Conventions) -> Fields:
     issued: list[tuple[Labelled, list[date]]] = []
     due: list[tuple[Labelled, list[date]]] = []
     for row in rows:
         limit = 0
         for printed in row.dates:
-            span, days = Span(row, printed.start, printed.end), printed.meanings(day_first)
+            span, days = Span(row, printed.start, printed.end), conventions.meanings(printed)
             issued.append((_as_issue_date(span, limit, rows), days))
             best = _best_label(span, limit, _due_score)
             is_early = (
@@ -240,7 +243,7 @@ def _read_dates(rows: list[Row], day_first: bool | None) -> Fields:
             deadline = deadline[0], later
         value = fields["date"] = _date_value(best, days)
         rival = next((each for each, other in issued if not set(other) & set(days)), None)
-        is_close = rival and best.score - rival.score < th.MIN_LABEL_MARGIN
+        is_close = rival and best.score - rival.score < th.MIN_DATE_MARGIN
         if rival and is_close and not rival.span.row.is_mail_header:
             value.doubt = value.doubt or f"The date could also be {rival.span.text}."
         elif best.score < th.MIN_DATE_SCORE:
@@ -273,8 +276,11 @@ def _as_issue_date(span: Span, limit: int, rows: list[Row]) -> Labelled:
     is_range = (
         re.match(r" ?(?:[-–]|to|bis|au|al|t/m) ?\d", row.text[span.end :]) and len(row.dates) > 1
     )
-    if is_range or (
-        limit and re.fullmatch(r" ?(?:[-–]|to|au|al|t/m) ?", row.text[limit : span.start])
+    ends_range = not best.score and _SHORT_RANGE.search(row.text, span.phrase.start, span.start)
+    if (
+        is_range
+        or ends_range
+        or (limit and re.fullmatch(r" ?(?:[-–]|to|au|al|t/m) ?", row.text[limit : span.start]))
     ):
         score -= 1.5
     return best._replace(score=score - _lateness(row, rows) * (score > 0.9) / 2)

@@ -46,6 +46,8 @@ def roles_of(label: Concepts) -> Roles:
         return {"previous": 1.0}
     if "round" in label:
         return {"total": 1.2, "rounding": 0.5} if label & {"total", "due"} else {"rounding": 1.0}
+    if label >= {"base", "rate"} and not is_sum:  # tills print the base or the tax after this
+        return {"net": 1.1 if "tax" in label else 0.9, "tax": 0.5}
     if "tax" in label and "withheld" not in label:
         return _tax_roles(label, is_sum)
     for concept, role in _PARTS.items():

@@ -89,7 +89,8 @@ SURE_CODE_SCORE = 1.2  # below which a number is doubtful
 MIN_DATE_SCORE = 0.6  # below which it is only the date of a delivery or an item
 MAIL_DATE_SCORE = 0.65  # just under that of the date of a payment or an order
 MIN_DUE_SCORE = 1.0
-MIN_LABEL_MARGIN = 0.15  # over a different value, below which the best one is doubtful
+MIN_DATE_MARGIN = 0.15  # over a different date, below which the best one is doubtful
+MIN_CODE_MARGIN = 0.35  # the same for a number
 LATENESS_COST = 0.3  # for each page's height between the top of the first page and a value
 MIN_UNCONFIRMED_CONFIDENCE = 0.8  # of a scanned number that is printed only once
 MIN_DATE_CONFIDENCE = 0.6  # the same for a date, in which a misread separator does no harm
@@ -111,8 +112,23 @@ RECEIPT_HEAD_ROWS = 5
 TOP_DECAY = 0.8  # by which the clue "top" falls with each row
 MIN_SUPPLIER_SCORE = 0.3
 MIN_LEGAL_NAME_SHARE = 0.5  # of the best name's score, from which its legal name replaces it
-SURE_SUPPLIER_SCORE = 2.0  # below which an invoice's supplier is doubtful
-MIN_SUPPLIER_MARGIN = 0.3  # over another company, below which an invoice's supplier is doubtful
+SURE_SUPPLIER_SCORE = 2.0  # below which the supplier is doubtful
+MIN_NAME_MARGIN = 0.3  # over another name, below which the supplier is doubtful
+MIN_FIRM_MARGIN = 0.7  # the same over a firm's name, for a name that has no legal form
+MIN_NAME_CONFIDENCE = 0.5  # of a scanned name that is printed only once
+MIN_SENTENCE_WORDS = 4  # in a slogan or a notice, which is no name
+# Without one of these clues, a supplier is doubtful whatever its score.
+SUPPORTING_CLUES = (
+    "labelled_supplier",
+    "legal_form",
+    "business",
+    "web_domain",
+    "mail_domain",
+    "repeated",
+    "address_below",
+    "address_beside",
+    "contact_below",
+)
 SUPPLIER_WEIGHTS = {
     "labelled_supplier": 5.0,
     "labelled_buyer": -5.0,
@@ -136,6 +152,7 @@ SUPPLIER_WEIGHTS = {
     "bank": -2.0,
     "other_words": -1.5,  # the share of its words that are labels
     "lower_case": -1.5,
+    "sentence": -3.0,
     "short": -1.2,
     "second_in_row": -1.0,
     "part_of_address": -2.5,
@@ -151,6 +168,7 @@ MAX_TILL_WIDTH = 58  # characters in a row of a till roll
 STRAY_ROW_SHARE = 0.18  # of its rows, which may be wider, such as a caption beside the paper
 MAX_SENTENCE_SHARE = 0.15  # of a till roll's rows
 MAX_UNTITLED_WORDS = 300  # in a document that has no title
+MAX_WORDS_AFTER_TOTAL = 2  # in its phrase; with more it stands in a sentence
 MIN_INVOICE_SCORE = 4.0
 INVOICE_WEIGHTS = {
     "title": 2.0,
@@ -166,6 +184,7 @@ INVOICE_WEIGHTS = {
     "items": 0.5,
     "tax_id": 1.0,
     "prose": -1.0,
+    "total_in_prose": -3.0,
 }
 
 # Grouping pages.

@@ -17,7 +17,8 @@ WORDS = {
     "receipt": """receipt rcpt cash_bill cash_sale cash_sales sales_slip guest_check quittung
         kassenbon kassenbeleg kassenzettel kundenbeleg bon reçu ticket_de_caisse recibo ricevuta
         scontrino documento_commerciale kassabon kwitantie paragon kvitto kvittering resit struk
-        cupom_fiscal factura_simplificada boleta tiquet""",
+        cupom_fiscal factura_simplificada boleta tiquet cash_memo cash_credit_memo kvitt
+        salgskvittering""",
     "credit": """credit_note credit_memo credit_invoice adjustment_note gutschrift stornorechnung
         rechnungskorrektur korrekturrechnung avoir note_de_crédit nota_de_crédito rectificativa
         factura_de_abono nota_di_credito nota_credito creditnota creditfactuur kreditnota
@@ -32,7 +33,10 @@ WORDS = {
         bulletin_de_salaire presupuesto cotización albarán orden_de_compra nómina extracto
         preventivo documento_di_trasporto conferma_d_ordine estratto_conto busta_paga offerte
         pakbon orderbevestiging inkooporder rekeningafschrift loonstrook aanmaning herinnering
-        balance_sheet cash_flows income_statement annual_report bilanz jahresabschluss""",
+        balance_sheet cash_flows income_statement annual_report bilanz jahresabschluss
+        rental_agreement rental_contract lease_agreement tenancy_agreement mietvertrag
+        kaufvertrag contrat_de_location contrato_de_alquiler contrato_de_arrendamiento
+        contratto_di_noleggio contratto_di_locazione huurovereenkomst huurcontract""",
     "document": """document doc beleg dokument documento pièce comprobante comp folio slip
         transaction trans trn_no check chk ticket statement nota compr""",
     # What a number or a date is of.
@@ -59,7 +63,7 @@ WORDS = {
         vertrag vertrags contrat contrato contratto policy project projekt booking buchung
         reservation tracking serial table tisch mesa tavolo tafel room zimmer terminal auth
         approval register reg registration hrb hra kvk siret siren rcs rea company_no co_no cae
-        meter birth alt""",
+        meter birth alt merchant org_nr org_no organisationsnummer""",
     "printed": "printed print gedruckt druck imprimé impreso stampato",
     "deadline": """due_date fällig fälligkeit fälligkeits fälligkeitstag zahlungsziel échéance
         date_limite vencimiento vto vence scadenza verval vervalt uiterlijk uiterste vencimento
@@ -114,7 +118,8 @@ WORDS = {
         bancomat elettronico contant pin pinnen bancontact dinheiro cartão gotówka karta kort
         tunai""",
     "change": """change chg rückgeld zurück wechselgeld rendu monnaie cambio vuelto devolución
-        resto wisselgeld terug troco reszta kembali kembalian baki""",
+        resto wisselgeld terug troco reszta kembali kembalian baki balance_to_return
+        balance_returned""",
     "discount": """discount discounts disc dis coupon voucher rebate promo promotion less
         allowance rabatt nachlass abschlag abschläge abzüglich abzgl gutschein remise remises rem
         rabais réduction ristourne descuento descuentos dto desc_to bonificación bonif sconto
@@ -175,7 +180,7 @@ WORDS = {
     "ship_to": """ship_to shipped_to deliver_to shipping_address delivery_address service_address
         consignee lieferadresse lieferanschrift warenempfänger adresse_de_livraison livré_à
         dirección_de_envío enviar_a destinazione afleveradres bezorgadres verzendadres
-        indirizzo_di_spedizione""",
+        indirizzo_di_spedizione envoyé_à""",
     "to": "to an aan à para",
     "salutation": "mr mrs ms herr herrn frau firma monsieur madame mme sr sra señor sig dhr mevr",
     "name": "name nom nombre nome naam razón_social denominazione ragione_sociale",
@@ -215,7 +220,7 @@ WORDS = {
         atendido visita cassiere arrivederci kassa kassier bezoek""",
     "greeting": """thank thanks you welcome please copy original duplicate danke dank vielen
         willkommen bitte merci bienvenue gracias bienvenido grazie bedankt welkom kopie copie
-        copia duplicata duplicado official simplified""",
+        copia duplicata duplicado official simplified triplicate triplicado kopia kopi""",
     "filler own": "our unsere unser notre nuestro nostro ons onze sales_order",
     "filler": """of the a for in at and your our is this sales sale current new der die das für
         ihr ihre unsere und im zum zzgl zuzüglich zuzügl plus de la les des en et votre notre

@@ -1,0 +1,99 @@
+"""Values that look right but are not must go to review, or be left out."""
+
+import pytest
+
+from tests.analysis.invoices.test_reading import HEAD, reasons, records, values
+
+ITEMS = "Shelf|60.00\nGloves|40.00\n"
+SHOP = "Corner Market\n12 Main St\nAustin, TX 78701\n"
+SALE = "03/14/2024 12:31\n" + ITEMS + "Total|100.00\nCash|120.00\nChange|20.00"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (ITEMS + "VAT 20%   100.00|20.00\nTotal|100.00", "seems to be added after"),
+        (ITEMS + "Total excl. VAT|100.00\nVAT|7.00\nPaid|100.00", "before tax"),
+        ("Cream   100.00   18% IGST|18.00\nTotal|18.00", "the tax on 100.00"),
+        (ITEMS + "Total|100.00\nCash|150.00\nChange|30.00", "less the change is 120.00"),
+        ("Shelf|60.01\nGloves|40.00\nRounding|-0.01\nTotal|100.01", "rounding of -0.01"),
+        (ITEMS + "Total promo|100.00", "the sum of something else"),
+    ],
+)
+def test_another_sum_does_not_pass_for_a_total_that_is_lost(body, reason):
+    [record] = records(HEAD + body)
+    assert reason in reasons(record)
+
+
+@pytest.mark.parametrize(
+    ("sums", "tax", "total"),
+    [
+        ("TOTAL (incl. VAT 20.00)|100.00", "20.00", "100.00"),
+        ("Subtotal|100.00\nTaxable @2%|2.00\nTotal|102.00", "2.00", "102.00"),
+        ("Subtotal|100.00\nGST 5%|5.00\nTotal|105\nPAY: 105", "5.00", "105.00"),
+    ],
+)
+def test_a_till_s_short_forms_of_tax_and_total(sums, tax, total):
+    [record] = records(HEAD + ITEMS + sums, scanned=True)
+    assert values(record, "tax", "total") == [tax, total]
+
+
+@pytest.mark.parametrize(
+    ("head", "reason"),
+    [
+        ("Order details\nLunch\n", "Little in the document"),
+        (SHOP.replace("Corner", "Corn[er"), "hard to read"),
+    ],
+)
+def test_a_receipt_s_doubtful_supplier_goes_to_review(head, reason):
+    [record] = records(head + SALE, scanned=True)
+    assert record.kind == "receipt" and reason in reasons(record)
+
+
+def test_a_notice_above_the_shop_s_name_is_not_the_supplier():
+    notice = "Rate us HIGHLY SATISFIED and\nReceive ONE FREE ITEM\nand tell us about your visit.\n"
+    [record] = records(notice + "\n" + SHOP + SALE, scanned=True)
+    assert values(record, "supplier") == ["Corner Market"] and not record.needs_review
+
+
+@pytest.mark.parametrize(
+    ("lines", "number"),
+    [
+        ("Receipt no. 8352\n", "8352"),
+        ("Beleg-Nr. 3113\nReceipt no. 8352\n", None),
+        ("Agent ID 114500\n", None),
+        ("Number: XXXXXXXXXXXX0041\n", None),
+    ],
+)
+def test_a_receipt_passes_without_a_doubtful_number(lines, number):
+    [record] = records(SHOP + lines + SALE, scanned=True)
+    assert values(record, "number") == [number] and not record.needs_review
+
+
+@pytest.mark.parametrize(
+    ("dates", "day"),
+    [
+        ("Date paid July 19, 2024\n\n\nJul 19 – Aug 19, 2024", "2024-07-19"),
+        ("Date: 25-03-12\nCard 2025-03-12", "2025-03-12"),
+        ("Kvitto\nDatum: 25-03-12", "2025-03-12"),
+        ("Datum: 25-03-12", "2012-03-25"),
+        ("Palo Alto California 94301\n04/07/2017", "2017-04-07"),
+    ],
+)
+def test_periods_and_short_dates(dates, day):
+    head = HEAD.replace("Date: 15 March 2024", dates)
+    [record] = records(head + ITEMS + "Total|100.00")
+    assert values(record, "date") == [day] and not record.fields["date"].doubt
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Council Inc.\nSeptember 26, 2024\nDear Mr. Henson:\nI am to acknowledge with\n"
+        "thanks receipt of check in the amount\nof $160,888.00, being the fourth\ninstalment.",
+        "Hire Cars GmbH\nMietvertrag Nr. 1095\nDatum 09.09.2023\nNetto|100,00\nMwSt 19%|19,00\n"
+        "Total|119,00",
+    ],
+)
+def test_a_letter_or_a_contract_with_an_amount_gives_no_record(text):
+    assert records(text, scanned=True) == []
