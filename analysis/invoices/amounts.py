@@ -31,7 +31,8 @@ _BEFORE = re.compile(
     rf"(?:(?P<currency>{currencies.SIGN})\s?(?P<late_sign>[-−–(] ?)?)?$"
 )
 _AFTER = re.compile(
-    rf"(?P<no_cents>[.,][-–—]{{1,2}})?(?P<percent> ?%)?(?P<sign>[-−–](?![\w-]))?"
+    rf"(?P<no_cents>[.,][-–—]{{1,2}})?(?P<percent> ?%)?"
+    rf"(?P<sign>[-−–](?![\w-])|(?<=[.,]\d\d)-(?=[A-Z]$))?"  # a till's tax code may follow
     rf"(?:\s?(?P<currency>{currencies.SIGN})(?! ?-?\d))?(?P<close>\))?(?P<credit> ?CR\b)?"
 )
 _MEASURE = re.compile(r" ?(?:[kM]Wh?|KWh|kVA|kg|km|m[²³]|lbs?|[MG]B)\b")

@@ -190,7 +190,10 @@ def _block(label: Span) -> list[Span]:
         if not beside.terms:
             return []  # the customer's number
         has_address = any(map(is_address, lines_below(beside, th.MAX_ROWS_TO_LABEL)))
-        is_listed = not first or first.text.endswith(":") or (has_address and not is_next)
+        is_label = first and first.concepts & _NOT_IN_NAMES and not first.has_digit
+        is_listed = (
+            not first or is_label or first.text.endswith(":") or (has_address and not is_next)
+        )
         if is_listed or ":" in phrase.text or beside.text.startswith(":"):
             members, below = [beside, *lines_below(beside)], below if is_next else []
     for line in below:

@@ -102,8 +102,11 @@ def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
             is_bare = best.label and best.label.concepts == {"number"} and scorer is _number_score
             if best.score and not (is_bare and _is_house_number(span)):
                 is_short = len(bare(span.text)) < 3 or bool(re.fullmatch(r"20[0-3]\d", span.text))
-                is_under_title = is_bare and any(
-                    r.concepts & TITLES for r in row.upwards(th.MAX_ROWS_TO_LABEL + 1)
+                is_id = best.label and best.label.text.lower() == "id"  # seldom the document's own
+                is_under_title = (
+                    is_bare
+                    and not is_id
+                    and any(r.concepts & TITLES for r in row.upwards(th.MAX_ROWS_TO_LABEL + 1))
                 )
                 score = best.score + 0.5 * (bool(is_under_title) - is_short) - _lateness(row, rows)
                 found.append(best._replace(score=score))

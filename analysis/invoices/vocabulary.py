@@ -14,6 +14,8 @@ WORDS = {
         lasku honorarnote note_d_honoraires nota_de_honorarios parcella declaratie facturii
         faktury faktur facturation facturacion fatturazione debit_note nota_de_debito""",
     "invoice number": "número_de_control folio_fiscal",
+    "invoice on": "facture_du",  # without its accent, "dû" would make it a due date
+    "document number": "documento_n doc_n",
     "receipt": """receipt rcpt cash_bill cash_sale cash_sales sales_slip guest_check quittung
         kassenbon kassenbeleg kassenzettel kundenbeleg bon reçu ticket_de_caisse recibo ricevuta
         scontrino documento_commerciale kassabon kwitantie paragon kvitto kvittering resit struk
@@ -58,7 +60,9 @@ WORDS = {
     "delivery stay": """arrival departure check_in check_out anreise abreise arrivée départ
         llegada salida arrivo partenza aankomst vertrek""",
     "period": """period month zeitraum monat période periodo periode perioada desde hasta start
-        end beginn valid gültig expires expiry exp since inicio thru through ends""",
+        end beginn valid gültig expires expiry exp since inicio thru through ends next_bill
+        next_invoice next_read next_reading next_scheduled prochaine_facture prochain_relevé
+        nächste_rechnung nächste_ablesung próxima_factura prossima_fattura volgende_factuur""",
     "related": """original_invoice ursprung ursprungs originale origine liée rectificada contract
         vertrag vertrags contrat contrato contratto policy project projekt booking buchung
         reservation tracking serial table tisch mesa tavolo tafel room zimmer terminal auth
@@ -67,7 +71,8 @@ WORDS = {
     "printed": "printed print gedruckt druck imprimé impreso stampato",
     "deadline": """due_date fällig fälligkeit fälligkeits fälligkeitstag zahlungsziel échéance
         date_limite vencimiento vto vence scadenza verval vervalt uiterlijk uiterste vencimento
-        termin_płatności zahlungstermin splatnosti scadenta scadent förfallo forfalls forfall""",
+        termin_płatności zahlungstermin splatnosti scadenta scadent förfallo forfalls forfall
+        prélevé_le""",
     "until": "by until before bis avant jusqu_au antes entro voor vóór",
     "time": "time uhr uhrzeit zeit heure hora ora tijd",
     "page": "page pg seite blatt página pág pagina blad bladzijde strona sida side",
@@ -176,7 +181,7 @@ WORDS = {
         facturado_a comprador receptor destinatario dirección_de_facturación cessionario
         committente intestatario spett_le spettabile fatturare_a factuuradres factuur_aan t_a_v
         afnemer nabywca cumpărător odběratel billing_name guest_name gastname
-        indirizzo_di_fatturazione señor_es señores""",
+        indirizzo_di_fatturazione señor_es señores apellido_y_nombre_razón_social""",
     "ship_to": """ship_to shipped_to deliver_to shipping_address delivery_address service_address
         consignee lieferadresse lieferanschrift warenempfänger adresse_de_livraison livré_à
         dirección_de_envío enviar_a destinazione afleveradres bezorgadres verzendadres

@@ -61,6 +61,8 @@ def test_a_notice_above_the_shop_s_name_is_not_the_supplier():
     [
         ("Receipt no. 8352\n", "8352"),
         ("Beleg-Nr. 3113\nReceipt no. 8352\n", None),
+        ("DOCUMENTO N. 0411-0081\n", "0411-0081"),
+        ("Kvitt:66907\nId:000067-002\n", "66907"),
         ("Agent ID 114500\n", None),
         ("Number: XXXXXXXXXXXX0041\n", None),
     ],
@@ -97,3 +99,21 @@ def test_periods_and_short_dates(dates, day):
 )
 def test_a_letter_or_a_contract_with_an_amount_gives_no_record(text):
     assert records(text, scanned=True) == []
+
+
+def test_the_next_invoice_s_date_is_not_this_one_s():
+    dates = "Facture du 11/12/2022\nProchaine facture vers le 09/02/2023\nPrélevé le 28/12/2022"
+    [record] = records(HEAD.replace("Date: 15 March 2024", dates) + ITEMS + "Total|100.00")
+    assert values(record, "date", "due_date") == ["2022-12-11", "2022-12-28"]
+
+
+def test_a_minus_before_a_tax_code_takes_an_item_off():
+    sale = "03/14/2024\nShelf|60.00 A\nGloves|46.50 A\n345923|6.50-A\nTotal|100.00"
+    [record] = records(SHOP + sale, scanned=True)
+    assert [item["amount"].value for item in record.items] == ["60.00", "46.50", "-6.50"]
+
+
+def test_a_customer_in_a_list_of_labels_without_colons():
+    lines = "Customer      Ada Moss\nOrder ID      6518\nRestaurant    Fly Chicken\n"
+    [record] = records(SHOP + lines + SALE)
+    assert values(record, "buyer") == ["Ada Moss"]
