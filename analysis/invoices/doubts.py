@@ -19,7 +19,7 @@ from analysis.invoices.totals import Candidate, Totals
 def doubt_total(totals: Totals, total: Candidate, explained: set[Decimal]) -> str | None:
     """The first reason. `explained` are the amounts that have a place in the record."""
     finders = _unclear_digits, _weak_label, _rivals, _tax_as_total, _later_additions
-    for find in (*finders, _other_payment, _unread_sums):
+    for find in (*finders, _one_of_several_rates, _other_payment, _unread_sums):
         if reason := next(find(totals, total, explained), None):
             return reason
     return None
@@ -76,6 +76,17 @@ def _tax_as_total(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator
                 yield f"This amount seems to be the tax on {base.span.text}."
 
 
+def _one_of_several_rates(
+    totals: Totals, total: Candidate, explained: set[Decimal]
+) -> Iterator[str]:
+    """A breakdown of the tax may give a gross amount for each rate."""
+    lines = [row for tax in totals.taxes for row in tax.rows if row.base and row.amount.value]
+    own = [line for line in lines if line.amount.row is total.amount.row]
+    for line in lines if own and not total.payments else ():
+        if line.amount.value not in explained:
+            yield f"This amount seems to leave out the tax of {line.amount.span.text}."
+
+
 def _other_payment(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterator[str]:
     """What was tendered, less the change, is what was charged."""
     tendered = [each for each in totals.payments if each.is_money and each.value]
@@ -100,6 +111,13 @@ def _later_additions(totals: Totals, total: Candidate, explained: set[Decimal]) 
         is_open = first.position > last or not (total.is_taxed or total.payments)
         if (is_on_top or is_base) and is_open and not tax.is_included_in(total.value):
             yield f"Tax of {first.span.text} seems to be added after this amount."
+        is_next = first.position > last and first.row in total.amount.row.downwards(
+            th.MAX_ROWS_TO_LABEL
+        )
+        is_settled = total.is_taxed or total.payments or total.amount.concepts & {"incl", "gross"}
+        is_plain = first.label and not (first.concepts & {"incl", "misread"} or tax.rate)
+        if tax.value and tax.is_labelled and is_next and is_plain and not is_settled:
+            yield f"Nothing says whether this amount includes the tax of {first.span.text}."
     for each in totals.stepping:
         is_change = any(
             each.weight(role) >= th.SURE_LABEL for role in ("charge", "rounding", "withheld")
@@ -134,7 +152,7 @@ def _unread_sums(totals: Totals, total: Candidate, _: set[Decimal]) -> Iterator[
 def _has_amount(totals: Totals, label: Span) -> bool:
     """Whether it is a heading, or part of a label whose amount is on the next row or the last."""
     for row in (*label.row.upwards(1), *label.row.downwards(th.MAX_ROWS_TO_LABEL)):
-        for amount in totals.amounts.by_row[row]:
+        for amount in (each for each in totals.amounts.by_row[row] if not each.is_percent):
             is_beside = row.box.y_overlap(label.box) > 0 or (
                 row is label.row.below and not amount.label
             )

@@ -25,7 +25,7 @@ def find_titles(rows: list[Row]) -> list[Span]:
             continue
         text = phrase.row.text[phrase.terms[named[0]].start :]
         is_sentence = phrase.unknown_words > th.MAX_UNKNOWN_IN_TITLE or (
-            named[0] and text[0].islower()
+            text[0].islower() and (named[0] or _follows_prose(phrase.row))
         )
         start = Span(phrase.row, phrase.start, phrase.terms[: named[0] + 2][-1].end)
         if not is_sentence and not start.concepts & _NOT_IN_TITLES:
@@ -36,6 +36,10 @@ def find_titles(rows: list[Row]) -> list[Span]:
         return round(max(word.size for word in title.words) / th.TITLE_SIZE_STEP), not is_label
 
     return sorted(titles, key=prominence, reverse=True)
+
+
+def _follows_prose(row: Row) -> bool:
+    return bool(row.above and len(row.above.phrases[-1].terms) > th.MAX_LABEL_WORDS)
 
 
 def kind_of(invoice: Invoice, rows: list[Row]) -> Kind:

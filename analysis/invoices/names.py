@@ -34,7 +34,7 @@ _GREETING = re.compile(
 _SPEECH = re.compile(
     r"(?i)\b(?:we|us|our|you|your|please|win|wir|uns|sie|ihre?n?|nous|vous|votre|usted|wij|uw)\b"
 )
-_REGISTRATION = re.compile(r"(?i) ?\(?(?:Co\.? ?(?:No|Reg)\W*)?[A-Z]{0,2}\d{5,}-?\w?\)?$")
+_REGISTRATION = re.compile(r"(?i) ?\(?(?:Co\.? ?(?:No|Reg)\W*)?[A-Z]{0,2}\d{5,}-?\w?\)?$| #\d+$")
 
 
 class Name(NamedTuple):
@@ -98,8 +98,9 @@ def is_sentence(span: Span) -> bool:
         and not span.has_digit
     ):
         return True
-    is_speech = _SPEECH.search(span.text) and "business" not in span.concepts
-    return len(words) >= th.MIN_SENTENCE_WORDS and bool(is_speech or 2 * len(lower) >= len(words))
+    is_speech = _SPEECH.search(span.text) or all(word.islower() for word in words[1:])
+    is_prose = (is_speech and "business" not in span.concepts) or 2 * len(lower) >= len(words)
+    return len(words) >= th.MIN_SENTENCE_WORDS and bool(is_prose)
 
 
 def is_address(span: Span) -> bool:
@@ -212,7 +213,7 @@ def _value_beside(label: Span) -> Span | None:
 
 
 def _trimmed(span: Span) -> Span:
-    """Without a greeting before it or a registration number after it."""
+    """Without a greeting before it or a registration or branch number after it."""
     row = span.row
     greeting = _GREETING.match(row.text, span.start, span.end)
     number = _REGISTRATION.search(row.text, span.start, span.end)

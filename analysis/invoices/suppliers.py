@@ -1,6 +1,7 @@
 """Score the names on an invoice's first page as its supplier, and choose one."""
 
 import re
+from itertools import takewhile
 from statistics import fmean, median
 
 from analysis.invoices import thresholds as th
@@ -35,7 +36,8 @@ class Suppliers:
         self._text = bare(" ".join(row.text for row in ends))
         found = (each for row in ends for each in _DOMAIN.findall(row.text))
         self._domains = {("mail" if start == "@" else "web", bare(name)) for start, name in found}
-        self._ranks = {row: rank for rank, row in enumerate(filter(_has_words, first_page))}
+        head = takewhile(lambda row: not (is_receipt and _ends_in_price(row)), first_page)
+        self._ranks = {row: rank for rank, row in enumerate(filter(_has_words, head))}
 
     def choose(self, names: list[Name]) -> tuple[Fields, list[Span]]:
         """The supplier's name and address, and the lines of that address."""
@@ -114,14 +116,14 @@ class Suppliers:
             "repeated": len(key) > 4 and self._text.count(key) > 1,
             "other_words": not is_company and labels,
             "lower_case": span.text.islower() or lower_words > 1,
-            "sentence": is_sentence(span) or _is_within_prose(span.row),
+            "sentence": is_sentence(span) or (_is_within_prose(span.row) and not domains),
             "short": len(key) < 4,
             "unclear": 1 - fmean(word.confidence for word in span.words),
         }
 
     def _placing(self, name: Name) -> Clues:
         span, row = name.span, name.span.row
-        rank = self._ranks.get(row, len(self._ranks))
+        rank = self._ranks.get(row, th.MAX_HEADER_ROWS)
         size = median(word.size for word in span.words) / self._size
         label = span.label_before()
         is_value = label and row.text[label.end : span.start].strip(" .\t") == ":"
@@ -163,10 +165,11 @@ class Suppliers:
 
 def _is_within_prose(row: Row) -> bool:
     """Whether it is a line of a notice, with sentences above and below it."""
-    sides = row.upwards(1), row.downwards(2)
-    return not any(map(is_address, lines_below(row.phrases[0], 2))) and all(
-        any(is_sentence(each.phrases[0]) for each in side) for side in sides
-    )
+    return all(each and is_sentence(each.phrases[0]) for each in (row.above, row.below))
+
+
+def _ends_in_price(row: Row) -> bool:
+    return len(row.phrases) > 1 and not row.dates and bool(_PRICE.search(row.phrases[-1].text))
 
 
 def _has_words(row: Row) -> bool:

@@ -38,7 +38,10 @@ def find_terms(folded: str, is_scanned: bool) -> list[Term]:
                 break
             text += tokens[ahead][0]
             is_broken = is_scanned and concepts is UNKNOWN and ahead == index + 1
-            if found := _entries().get(text) or (is_broken and _misread(text)):
+            alike = (
+                is_scanned and len(text) > 4 and _near_entries().get(text.translate(_LOOKALIKES))
+            )
+            if found := _entries().get(text) or alike or (is_broken and _misread(text)):
                 count, concepts = ahead - index + 1, found
         terms.append(Term(first.start(), tokens[index + count - 1].end(), concepts))
         index += count

@@ -17,6 +17,11 @@ SALE = "03/14/2024 12:31\n" + ITEMS + "Total|100.00\nCash|120.00\nChange|20.00"
         ("Cream   100.00   18% IGST|18.00\nTotal|18.00", "the tax on 100.00"),
         (ITEMS + "Total|100.00\nCash|150.00\nChange|30.00", "less the change is 120.00"),
         ("Shelf|60.01\nGloves|40.00\nRounding|-0.01\nTotal|100.01", "rounding of -0.01"),
+        (ITEMS + "Total|100.00\nTPS|5.00", "whether this amount includes the tax"),
+        (
+            "VAT    Net    Tax   Total\n15%  60.00   9.00   69.00\n25%  40.00  10.00   50.00",
+            "leave out the tax",
+        ),
         (ITEMS + "Total promo|100.00", "the sum of something else"),
     ],
 )
@@ -29,6 +34,7 @@ def test_another_sum_does_not_pass_for_a_total_that_is_lost(body, reason):
     ("sums", "tax", "total"),
     [
         ("TOTAL (incl. VAT 20.00)|100.00", "20.00", "100.00"),
+        ("TOTALE|100.00\ndi cul IVA|9.09", "9.09", "100.00"),
         ("Subtotal|100.00\nTaxable @2%|2.00\nTotal|102.00", "2.00", "102.00"),
         ("Subtotal|100.00\nGST 5%|5.00\nTotal|105\nPAY: 105", "5.00", "105.00"),
     ],
@@ -93,6 +99,8 @@ def test_periods_and_short_dates(dates, day):
     [
         "The Council Inc.\nSeptember 26, 2024\nDear Mr. Henson:\nI am to acknowledge with\n"
         "thanks receipt of check in the amount\nof $160,888.00, being the fourth\ninstalment.",
+        "February 17, 2023\nWe will pay the agency a total of $442.00 for its work, on sight of\n"
+        "receipts.",
         "Hire Cars GmbH\nMietvertrag Nr. 1095\nDatum 09.09.2023\nNetto|100,00\nMwSt 19%|19,00\n"
         "Total|119,00",
     ],
