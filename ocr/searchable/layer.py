@@ -6,6 +6,7 @@ caller's matrix transforms them to the page's user space.
 
 import cmath
 import math
+from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
@@ -26,6 +27,9 @@ MAX_SIZE_PER_PITCH = 4
 MAX_DRIFT = 0.45
 # How far, in ems, a line's ends may be moved off the print to keep within that.
 MAX_SHIFT = 0.2
+# PDFium drops a string that repeats one of the last five in the same size, if their upright boxes
+# overlap, as those of skewed lines do. So each repeat is larger by a step that nobody can see.
+REPEAT_STEP, REPEATS = 0.001, 6
 
 
 class WordSpan(NamedTuple):
@@ -41,14 +45,16 @@ class WordSpan(NamedTuple):
 
 def draw(page: Page, font: InvisibleFont) -> bytes:
     operators, after_lone = [f"1 0 0 1 {OFFSET} 0 cm BT 3 Tr"], False
+    seen: Counter[str] = Counter()
     for line in page.lines + page.watermarks:
+        extra_size = REPEAT_STEP * (seen[line.text] % REPEATS)
+        seen[line.text] += 1
         runs, sheet = list(_runs(line, page)), page.sheet_at(line.box)
         for run in runs:
             # PDFium takes a string's direction from its ends, so it joins two lone characters.
             lone = len(run) == 1 and len(run[0].text) == 1
-            operators.append(
-                _show(run, page, sheet, font, spaced=(lone and after_lone) or run != runs[-1])
-            )
+            spaced = (lone and after_lone) or run != runs[-1]
+            operators.append(_show(run, page, sheet, font, spaced, extra_size))
             after_lone = lone
         if runs:
             operators.append(_line_feed(line, page, font))
@@ -86,12 +92,19 @@ def _span(word: Word, page: Page) -> WordSpan:
     return WordSpan(left, right, (top + bottom) / 2, top - bottom, word.text, word.turn)
 
 
-def _show(run: list[WordSpan], page: Page, sheet: Sheet, font: InvisibleFont, spaced: bool) -> str:
+def _show(
+    run: list[WordSpan],
+    page: Page,
+    sheet: Sheet,
+    font: InvisibleFont,
+    spaced: bool,
+    extra_size: float,
+) -> str:
     run = _in_visual_order(run)
     start, end = run[0].start, max(span.end for span in run)
     pitch = sum(span.end - span.start for span in run) / sum(len(span.text) for span in run)
     size = max(min(median(span.height for span in run), MAX_SIZE_PER_PITCH * pitch), 0.5)
-    size = round(size, 1)
+    size = round(size, 1) + extra_size
     drift = (end - start) * math.sin(math.radians(sheet.skew)) / size
     excess = math.copysign(max(abs(drift) - MAX_DRIFT, 0), drift)
     too_steep = abs(excess) > 2 * MAX_SHIFT

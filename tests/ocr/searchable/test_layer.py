@@ -3,7 +3,7 @@ import io
 import pikepdf
 import pytest
 from fontTools.ttLib import TTFont
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ocr import Box, Line, Page, Word
@@ -155,7 +155,11 @@ WORDS = st.text(st.sampled_from("ailW019.,()\\<>%/éßЖ語"), min_size=1, max_s
 SPACED_WORDS = st.tuples(WORDS, st.floats(2, 9), st.floats(-1, 30))
 
 
+REPEATED_ROW = [("00000000", 5, 0), ("00", 8, 13), ("000", 4, 8), ("00000000", 2, 0)]
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
+@example(rows=[[("0", 2, 0)], *[REPEATED_ROW] * 4], skew=4.0)
 @given(
     st.lists(st.lists(SPACED_WORDS, min_size=1, max_size=5), min_size=1, max_size=5),
     st.floats(-8, 8),
