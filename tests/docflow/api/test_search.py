@@ -95,12 +95,12 @@ def test_a_phrase_is_found_in_a_block_beside_another(api):
 
 
 def test_the_api_and_its_client_filter_by_date(api):
-    old, new = (api.process(typeset([f"A quokka, {age}."]))["id"] for age in ("old", "new"))
+    old, new = (api.process(typeset([f"A numbat, {age}."]))["id"] for age in ("old", "new"))
     api.service.sql(f"UPDATE ocr_requests SET created_at = '2021-03-04 12:00:00' WHERE id = {old}")
 
     with Client(api.service.url, api.credentials["token"]) as client:
-        before = client.search("quokka", created_before=datetime(2021, 3, 4, 13, tzinfo=UTC))
-        after = client.search("quokka", created_after=date(2021, 3, 5))
+        before = client.search("numbat", created_before=datetime(2021, 3, 4, 13, tzinfo=UTC))
+        after = client.search("numbat", created_after=date(2021, 3, 5))
 
         assert [[hit["job"] for hit in found] for found in (before, after)] == [[old], [new]]
 

@@ -22,7 +22,8 @@ from tests.service import Api, Receiver, Service, eventually
 
 ARCHIVE = Path(__file__).with_name("version-1.tar.xz")
 ENDED = ("digital", "scanned", "locked", "failed", "owed", "watched")
-BLOCK_ID = re.compile(rb"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# A block's id derives from the stored page, and a page that was read keeps its confidences.
+OF_ITS_VERSION = re.compile(rb'[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|"[Cc]onfidence":[\d.]+')
 TEXTS = "/api/modules/test_upper/"
 
 
@@ -135,8 +136,7 @@ def test_unfinished_jobs_end_with_the_results_of_an_undisturbed_run(site, name, 
     assert job["results"].keys() == again["results"].keys()
     assert LETTER[0] in api.result(job, "text.txt").decode()
     for result in job["results"].keys() - {"searchable.pdf", "tables.xlsx"}:  # these hold a date
-        # Blocks' ids derive from the stored page, which a later version stores with more members.
-        first, second = (BLOCK_ID.sub(b"", api.result(one, result)) for one in (job, again))
+        first, second = (OF_ITS_VERSION.sub(b"", api.result(one, result)) for one in (job, again))
         assert first.splitlines() == second.splitlines(), result
     (tmp_path / "result.pdf").write_bytes(api.result(job, "searchable.pdf"))
     assert LETTER[0] in str(pdfium_text(tmp_path / "result.pdf", password))
