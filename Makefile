@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install mysql run test lint accuracy requirements
+.PHONY: install mysql run test test-recovery lint accuracy requirements
 
 install: .venv/.requirements
 
@@ -12,7 +13,11 @@ run: .venv/.requirements
 	@exec $(BIN)/docflow serve
 
 test: .venv/.requirements-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) -m 'not recovery' $(ARGS)
+
+# The tests that wait for crashes, outages and restores.
+test-recovery: .venv/.requirements-dev
+	$(PYTEST) -m recovery $(ARGS)
 
 lint: .venv/.requirements-dev
 	$(BIN)/ruff check .

@@ -14,6 +14,8 @@ from tests import faults
 from tests.printing import LETTER, typeset
 from tests.service import Service, eventually, is_running
 
+pytestmark = pytest.mark.recovery
+
 
 def test_the_printed_curl_line_works_on_the_bundled_sample(service):
     words = shlex.split(re.search(r"curl .*", service.welcome)[0])

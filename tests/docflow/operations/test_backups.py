@@ -19,6 +19,8 @@ from tests.docflow.invoices.documents import printed
 from tests.printing import typeset
 from tests.service import Api, Service, eventually
 
+pytestmark = pytest.mark.recovery
+
 TEXT = "Größenwahn und Übermut"
 NOTE = "/api/modules/test_upper/note"
 

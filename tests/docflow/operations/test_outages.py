@@ -6,6 +6,8 @@ from tests.printing import typeset
 from tests.service import Service
 from tests.textract import connect
 
+pytestmark = pytest.mark.recovery
+
 PDF = typeset(["A letter"])
 
 

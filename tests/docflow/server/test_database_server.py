@@ -19,6 +19,8 @@ from tests.mariadb import MariaDB
 from tests.mysql import MySQL
 from tests.service import Service, eventually
 
+pytestmark = pytest.mark.recovery
+
 MANUAL = Path(__file__).parents[3] / "docs" / "scaling.md"
 
 

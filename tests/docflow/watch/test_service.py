@@ -3,9 +3,13 @@
 import os
 import unicodedata
 
+import pytest
+
 from benchmarks.watch import flood
 from tests.printing import LETTER, typeset
 from tests.service import Service, eventually
+
+pytestmark = pytest.mark.recovery
 
 
 def test_dropped_files_get_results_or_an_error_whatever_their_names(tmp_path):

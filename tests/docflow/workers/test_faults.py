@@ -8,6 +8,8 @@ from tests import faults
 from tests.printing import LETTER, typeset
 from tests.service import Service, eventually, is_running
 
+pytestmark = pytest.mark.recovery
+
 PDF = typeset(LETTER)
 
 

@@ -3,11 +3,15 @@
 import os
 import time
 
+import pytest
+
 from benchmarks import faults as fault_run
 from tests import faults
 from tests.mariadb import MariaDB
 from tests.printing import LETTER, typeset
 from tests.service import Service
+
+pytestmark = pytest.mark.recovery
 
 
 def test_the_short_fault_run_loses_nothing(tmp_path):

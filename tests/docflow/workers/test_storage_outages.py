@@ -10,6 +10,8 @@ from tests.printing import LETTER, typeset
 from tests.s3 import S3Proxy
 from tests.service import Service, eventually
 
+pytestmark = pytest.mark.recovery
+
 SETTINGS = {"DOCFLOW_WORKERS": 1, "PYTHONPATH": faults.SETTINGS["PYTHONPATH"]}
 OPERATOR = {"Authorization": "Bearer figures"}
 

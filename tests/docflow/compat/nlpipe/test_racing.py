@@ -7,6 +7,8 @@ from tests import texts
 from tests.service import Service, eventually
 from tests.texts import Queue
 
+pytestmark = pytest.mark.recovery
+
 # As NLPipe's worker does it. Given a number of claims, it is killed while it holds the last.
 WORKER = """
 import itertools, os, signal, sys, time
