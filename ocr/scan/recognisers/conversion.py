@@ -22,7 +22,6 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
-        self._names: dict[bytes, str] = {}
 
     def add(self, operator: str, *inputs: str | np.ndarray, **settings: Any) -> str:
         """Append a node, whose inputs are names or constants, and name its output."""
@@ -38,12 +37,12 @@ class Graph:
         return helper.make_model(body, opset_imports=versions, ir_version=9).SerializeToString()
 
     def _constant(self, value: np.ndarray) -> str:
-        """The name of a constant. Equal ones are stored once."""
-        tensor = numpy_helper.from_array(value)
-        if (key := tensor.SerializeToString()) not in self._names:
-            self._names[key] = tensor.name = f"constant{len(self.constants)}"
-            self.constants.append(tensor)
-        return self._names[key]
+        """Store a constant for one node alone, and name it.
+
+        On a processor without VNNI, ONNX Runtime rewrites 8-bit weights, and fails on shared ones.
+        """
+        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
 
 
 def tesseract_columns(path: Path) -> bytes:

@@ -10,7 +10,7 @@ import onnxruntime
 
 from ocr.languages import cache_folder
 
-CONVERSION = 4  # raise it when a converter changes what it writes
+CONVERSION = 5  # raise it when a converter changes what it writes
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:

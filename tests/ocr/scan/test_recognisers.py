@@ -7,7 +7,9 @@ from ocr.scan.finder import LineFinder
 from ocr.scan.postprocess import postprocess
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import normalise
+from ocr.scan.recognisers import runtime
 from ocr.scan.recognisers.ppocr import PPOCR
+from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage
 from ocr.scan.selection import LanguageSelector, Recognisers
 from tests import needs
@@ -53,3 +55,11 @@ def test_a_number_that_both_recognisers_read_alike_is_not_read_a_third_time(monk
     (line,) = postprocess(first, recognisers)
     assert line.words[-1].evidence.readings == ["5832"] * 3
     assert th.WIDE not in stretches
+
+
+def test_both_networks_read_on_a_processor_without_vnni(monkeypatch):
+    monkeypatch.setattr(runtime, "_has_vnni", lambda: False)
+    (line,) = line_images(["Order 5832"])
+    for recogniser in (Tesseract(needs.language("eng")), PPOCR()):
+        glyphs = recogniser.read(line.image).glyphs
+        assert "".join(glyph.text for glyph in glyphs).strip() == "Order 5832"
