@@ -22,6 +22,7 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
+        self._names: dict[bytes, str] = {}
 
     def add(self, operator: str, *inputs: str | np.ndarray, **settings: Any) -> str:
         """Append a node, whose inputs are names or constants, and name its output."""
@@ -37,12 +38,12 @@ class Graph:
         return helper.make_model(body, opset_imports=versions, ir_version=9).SerializeToString()
 
     def _constant(self, value: np.ndarray) -> str:
-        """Store a constant for one node alone, and name it.
-
-        On a processor without VNNI, ONNX Runtime rewrites 8-bit weights, and fails on shared ones.
-        """
-        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
+        """The name of a constant. Equal ones are stored once."""
+        tensor = numpy_helper.from_array(value)
+        if (key := tensor.SerializeToString()) not in self._names:
+            self._names[key] = tensor.name = f"constant{len(self.constants)}"
+            self.constants.append(tensor)
+        return self._names[key]
 
 
 def tesseract_columns(path: Path) -> bytes:
@@ -75,6 +76,16 @@ def tesseract_sequence(path: Path) -> bytes:
     return graph.serialised([features, lengths], graph.add("Softmax", x))
 
 
+def quantised_weights(real: np.ndarray) -> Weights:
+    """8-bit weights, scaled so that no two neighbours in a row add up to more than 128.
+
+    A processor without VNNI adds two neighbouring products in 16 bits, which must not overflow.
+    """
+    largest = np.abs(np.hstack([real, real[:, 1:] + real[:, :-1]])).max(axis=1)
+    scales = np.maximum(largest, 1e-9) / 127
+    return Weights(np.rint(real / scales[:, None]).astype(np.int8), scales)
+
+
 def _quantised(graph: Graph, x: str) -> str:
     return graph.add("QuantizeLinear", x, ACTIVATION_SCALE, ACTIVATION_ZERO)
 
@@ -86,8 +97,9 @@ def _unrolled_lstm(graph: Graph, steps: list[str], layer: Layer) -> str:
     """
 
     def gate(x: str, width: int, weights: Weights, activation: str) -> str:
-        quantisation = ACTIVATION_SCALE, weights.scales, ACTIVATION_ZERO, ""
-        inputs = x, weights.values[:, :width].T, *quantisation, weights.real()[:, -1]
+        matrix = quantised_weights(weights.real()[:, :width])
+        quantisation = ACTIVATION_SCALE, matrix.scales, ACTIVATION_ZERO, ""
+        inputs = x, matrix.values.T, *quantisation, weights.real()[:, -1]
         return graph.add(activation, graph.add("MatMulIntegerToFloat", *inputs, domain=MICROSOFT))
 
     cell, input_gate, forget_gate, output_gate = layer.matrices
@@ -105,18 +117,18 @@ def _unrolled_lstm(graph: Graph, steps: list[str], layer: Layer) -> str:
 
 
 def _lstm(graph: Graph, x: str, lengths: str, layer: Layer) -> str:
-    """Add an LSTM layer. Its 8-bit weights are used unchanged, so nothing is rounded twice."""
+    """Add an LSTM layer with 8-bit weights, and name its output."""
     cell, input_gate, forget_gate, output_gate = layer.matrices
-    gates = input_gate, output_gate, forget_gate, cell
-    values = np.concatenate([gate.values for gate in gates]).T[None]
-    scales = np.concatenate([gate.scales for gate in gates])[None]
-    bias = np.hstack([values[:, -1] * scales, np.zeros_like(scales)])
-    weights = values[:, : layer.inputs], values[:, layer.inputs : -1]
-    quantisation = scales, np.zeros(scales.shape, np.int8)
+    real = np.concatenate([gate.real() for gate in (input_gate, output_gate, forget_gate, cell)])
+    bias = np.hstack([real[:, -1], np.zeros_like(real[:, -1])])[None]
+    parts = [quantised_weights(part) for part in np.hsplit(real[:, :-1], [layer.inputs])]
+    weights = [part.values.T[None] for part in parts]
+    zeros = np.zeros((1, len(real)), np.int8)
+    quantisation = parts[0].scales[None], zeros, parts[1].scales[None], zeros
     unused = "", "", ""  # two initial states, and peepholes
     return graph.add(
         "DynamicQuantizeLSTM",
-        *(x, *weights, bias, lengths, *unused, *quantisation, *quantisation),
+        *(x, *weights, bias, lengths, *unused, *quantisation),
         domain=MICROSOFT,
         hidden_size=layer.outputs,
         direction="reverse" if layer.backwards else "forward",
@@ -167,11 +179,9 @@ def _quantise_pointwise(model: onnx.ModelProto) -> None:
         if shape[2:] != [1, 1] or not 96 <= min(shape[:2]) >= max(shape[:2]) / 2:
             graph.nodes.append(node)
             continue
-        weights = numpy_helper.to_array(constants[node.input[1]])[:, :, 0, 0].T
-        scales = np.maximum(np.abs(weights).max(axis=0), 1e-9) / 127
+        weights = quantised_weights(numpy_helper.to_array(constants[node.input[1]])[:, :, 0, 0])
         x = graph.add("Transpose", node.input[0], perm=[0, 2, 3, 1])
-        values = np.rint(weights / scales).astype(np.int8)
-        inputs = x, values, scales, "", *node.input[2:]
+        inputs = x, weights.values.T, weights.scales, "", *node.input[2:]
         x = graph.add("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
         graph.nodes.append(helper.make_node("Transpose", [x], node.output, perm=[0, 3, 1, 2]))
     nodes = [copy.copy(node) for node in graph.nodes]

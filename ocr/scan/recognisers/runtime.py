@@ -2,7 +2,6 @@
 
 import hashlib
 import tempfile
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import onnxruntime
 
 from ocr.languages import cache_folder
 
-CONVERSION = 5  # raise it when a converter changes what it writes
+CONVERSION = 6  # raise it when a converter changes what it writes
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:
@@ -19,16 +18,8 @@ def session(model: Path) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False  # every line has its own width, so no plan is ever reused
     # Otherwise each session keeps the memory of its largest run, and holds more during a run.
     options.enable_cpu_mem_arena = options.enable_mem_reuse = False
-    if not _has_vnni():  # 8-bit products would overflow; avoiding that costs a tenth of the speed
-        options.add_session_config_entry("session.x64quantprecision", "1")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-@cache
-def _has_vnni() -> bool:
-    processors = Path("/proc/cpuinfo")
-    return processors.exists() and "_vnni" in processors.read_text()
 
 
 def converted(source: Path, converter: str, suffix: str = ".onnx") -> Path:

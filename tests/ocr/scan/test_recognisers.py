@@ -7,9 +7,8 @@ from ocr.scan.finder import LineFinder
 from ocr.scan.postprocess import postprocess
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import normalise
-from ocr.scan.recognisers import runtime
+from ocr.scan.recognisers.conversion import quantised_weights
 from ocr.scan.recognisers.ppocr import PPOCR
-from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage
 from ocr.scan.selection import LanguageSelector, Recognisers
 from tests import needs
@@ -57,9 +56,9 @@ def test_a_number_that_both_recognisers_read_alike_is_not_read_a_third_time(monk
     assert th.WIDE not in stretches
 
 
-def test_both_networks_read_on_a_processor_without_vnni(monkeypatch):
-    monkeypatch.setattr(runtime, "_has_vnni", lambda: False)
-    (line,) = line_images(["Order 5832"])
-    for recogniser in (Tesseract(needs.language("eng")), PPOCR()):
-        glyphs = recogniser.read(line.image).glyphs
-        assert "".join(glyph.text for glyph in glyphs).strip() == "Order 5832"
+def test_quantised_weights_stay_close_and_cannot_overflow_16_bits():
+    real = np.random.default_rng(0).normal(size=(500, 96)).astype(np.float32)
+    weights = quantised_weights(real)
+    values = weights.values.astype(int)
+    assert 255 * np.abs(values[:, 1:] + values[:, :-1]).max() < 2**15
+    assert np.abs(weights.real() - real).max() < 0.01 * np.abs(real).max()
