@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, pstdev
 from tempfile import TemporaryDirectory
 
 from benchmarks import awkward, cells, forms, invoices, markdown, scoring, signatures
@@ -23,6 +23,11 @@ DOCUMENT_SUFFIXES = scoring.IMAGE_SUFFIXES | {".pdf"}
 # Processors round the networks' arithmetic differently, which moves a few words on a page.
 MAX_FALL_OF_A_SET, MAX_FALL_OF_A_DOCUMENT = 0.005, 0.15
 MIN_FALL_SHOWN = 0.001
+# A document has so few of these that one such word can take its score from 1 to 0.
+COARSE_MEASURES = {
+    *("numbers", "right or flagged", "fields", "signatures"),
+    *("invoice fields", "invoice items", "passed", "right or reviewed"),
+}
 
 Scores = dict[tuple[str, str, str], float]  # by set, measure and document
 
@@ -131,9 +136,7 @@ def compare(baseline: Scores, scores: Scores) -> bool:
             print(f"{name:12}{measure:18}{len(keys):4} documents  {fmean(new):.4f}  (no baseline)")
             continue
         falls = sorted(((a - b, a, b, key[2]) for a, b, key in zip(old, new, keys, strict=True)))
-        is_real = (
-            fmean(old) - fmean(new) > MAX_FALL_OF_A_SET or falls[-1][0] > MAX_FALL_OF_A_DOCUMENT
-        )
+        is_real = _is_real(measure, [fall for fall, *_ in falls])
         has_fallen |= is_real
         change = f"{fmean(new):.4f}  was {fmean(old):.4f}{'  FELL' * is_real}"
         print(f"{name:12}{measure:18}{len(keys):4} documents  {change}")
@@ -141,6 +144,14 @@ def compare(baseline: Scores, scores: Scores) -> bool:
             if fall >= MIN_FALL_SHOWN:
                 print(f"    worse: {document}  {after:.4f}  was {before:.4f}")
     return has_fallen
+
+
+def _is_real(measure: str, falls: list[float]) -> bool:
+    """Whether the documents' falls are more than another processor's rounding would cause."""
+    if measure in COARSE_MEASURES:
+        standard_error = pstdev(falls) / len(falls) ** 0.5
+        return fmean(falls) > max(MAX_FALL_OF_A_SET, 2 * standard_error)
+    return fmean(falls) > MAX_FALL_OF_A_SET or max(falls) > MAX_FALL_OF_A_DOCUMENT
 
 
 def read_baseline(path: Path) -> Scores:

@@ -1,15 +1,19 @@
 """Time docflow against pdfplumber on digital PDFs, for text and for tables, on one core.
 
 Each side runs as a whole process, start-up included, and writes what it found. Figures are CPU
-seconds, the best of the runs.
+seconds, the best of the runs. docflow also reads the lettering in pictures, which pdfplumber does
+not, so the files without pictures are timed apart as well.
 """
 
 import argparse
 import resource
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import pypdfium2 as pdfium
 
 PEER = """
 import pathlib, sys, pdfplumber
@@ -37,6 +41,11 @@ def race(output: str, paths: list[str]) -> tuple[float, float]:
         return ours, cpu_seconds([sys.executable, "-c", PEER, output, folder, *paths])
 
 
+def has_pictures(path: str) -> bool:
+    with pdfium.PdfDocument(path) as pdf:
+        return any(any(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])) for page in pdf)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a folder of digital PDFs")
@@ -46,12 +55,13 @@ def main() -> None:
     paths = [str(path) for path in sorted(arguments.folder.glob("*.pdf"))][: arguments.files]
     if not paths:
         parser.error(f"no PDFs in {arguments.folder}")
-    for output in ("text", "tables"):
-        runs = [race(output, paths) for _ in range(arguments.runs)]
+    plain = [path for path in paths if not has_pictures(path)]
+    for output, files in product(("text", "tables"), filter(None, (paths, plain))):
+        runs = [race(output, files) for _ in range(arguments.runs)]
         ours, peer = map(min, zip(*runs, strict=True))
         print(
-            f"{output}: {len(paths)} files, docflow {ours:.2f} s, pdfplumber {peer:.2f} s, "
-            f"speed-up {peer / ours:.1f}"
+            f"{output}: {len(files)} files{' without pictures' * (files is plain)}, "
+            f"docflow {ours:.2f} s, pdfplumber {peer:.2f} s, speed-up {peer / ours:.1f}"
         )
 
 

@@ -23,6 +23,13 @@ def test_a_fall_is_printed_and_only_a_real_one_fails(scores, is_a_real_fall, cap
     assert ("worse: 0.png" in capsys.readouterr().out) == (scores != BASELINE)
 
 
+@pytest.mark.parametrize(("fallen", "is_a_real_fall"), [(2, False), (4, True)])
+def test_a_score_from_few_items_must_fall_on_several_documents(fallen, is_a_real_fall):
+    baseline = {("set", "numbers", f"{number}.png"): 1.0 for number in range(20)}
+    scores = baseline | dict.fromkeys(list(baseline)[:fallen], 0.5)
+    assert accuracy.compare(baseline, scores) == is_a_real_fall
+
+
 def test_markdown_loses_points_for_order_headings_and_an_invented_table():
     truth = "# Fruit\n\nApples are red.\n\nLimes are green.\n"
     scrambled = "| Limes are | green. |\n|---|---|\n| Apples are | red. |\n\nFruit\n"
