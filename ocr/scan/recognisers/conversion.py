@@ -17,6 +17,8 @@ MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
 # Tesseract's activations lie between -1 and 1, and it rounds them to 8 bits in the same way.
 ACTIVATION_SCALE, ACTIVATION_ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
 
+Inputs = list[str | np.ndarray]
+
 
 class Graph:
     def __init__(self) -> None:
@@ -98,8 +100,8 @@ def _unrolled_lstm(graph: Graph, steps: list[str], layer: Layer) -> str:
 
     def gate(x: str, width: int, weights: Weights, activation: str) -> str:
         matrix = quantised_weights(weights.real()[:, :width])
-        quantisation = ACTIVATION_SCALE, matrix.scales, ACTIVATION_ZERO, ""
-        inputs = x, matrix.values.T, *quantisation, weights.real()[:, -1]
+        quantisation: Inputs = [ACTIVATION_SCALE, matrix.scales, ACTIVATION_ZERO, ""]
+        inputs: Inputs = [x, matrix.values.T, *quantisation, weights.real()[:, -1]]
         return graph.add(activation, graph.add("MatMulIntegerToFloat", *inputs, domain=MICROSOFT))
 
     cell, input_gate, forget_gate, output_gate = layer.matrices
@@ -126,9 +128,10 @@ def _lstm(graph: Graph, x: str, lengths: str, layer: Layer) -> str:
     zeros = np.zeros((1, len(real)), np.int8)
     quantisation = parts[0].scales[None], zeros, parts[1].scales[None], zeros
     unused = "", "", ""  # two initial states, and peepholes
+    inputs: Inputs = [x, *weights, bias, lengths, *unused, *quantisation]
     return graph.add(
         "DynamicQuantizeLSTM",
-        *(x, *weights, bias, lengths, *unused, *quantisation),
+        *inputs,
         domain=MICROSOFT,
         hidden_size=layer.outputs,
         direction="reverse" if layer.backwards else "forward",
@@ -181,7 +184,7 @@ def _quantise_pointwise(model: onnx.ModelProto) -> None:
             continue
         weights = quantised_weights(numpy_helper.to_array(constants[node.input[1]])[:, :, 0, 0])
         x = graph.add("Transpose", node.input[0], perm=[0, 2, 3, 1])
-        inputs = x, weights.values.T, weights.scales, "", *node.input[2:]
+        inputs: Inputs = [x, weights.values.T, weights.scales, "", *node.input[2:]]
         x = graph.add("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
         graph.nodes.append(helper.make_node("Transpose", [x], node.output, perm=[0, 3, 1, 2]))
     nodes = [copy.copy(node) for node in graph.nodes]
