@@ -16,7 +16,7 @@ from ocr.scan.regions import LineImage
 
 LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
-LOOSE_JOINT = re.compile(r"^[I|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](?=\(\d\d)")
+LOOSE_JOINT = re.compile(r"^[Il|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](?=\(\d\d)")
 # Places that often hold a space: after a comma, before a bracket, and between a word and a number.
 JOINT = re.compile(
     r"(?<=[^\W\d][,:;)])\w|(?<=\d[,:;)])[^\W\d]|(?<=\w)\(|(?<=[^\W\d]{2})\d|(?<=\d)[^\W\d]{2}"
