@@ -40,7 +40,9 @@ def read_and_examine(document: Document, read: Callable[[], Page]) -> Page:
         return Box(*(round(float(side), 1) for side in upright))
 
     medium = scan.reduced(th.BLANK_RESOLUTION) if scan else None
-    small = medium.reduced(th.OVERVIEW_RESOLUTION) if medium else rendered(th.OVERVIEW_RESOLUTION)
+    finest = (th.MAX_OVERVIEW_PIXELS / (size[0] * size[1])) ** 0.5 / MM_PER_POINT
+    overview = min(th.OVERVIEW_RESOLUTION, finest)
+    small = medium.reduced(overview) if medium else rendered(overview)
     if candidates := find_candidates(small, _text_boxes(page)):
         patches = find_patch_t(small)
         page.patch_codes = list(map(in_points, patches))

@@ -6,6 +6,7 @@ the share of the paper's brightness that ink takes away.
 
 BARCODE_RESOLUTION = 11.81  # at which a digital page is drawn if it may have a code
 BLANK_RESOLUTION, OVERVIEW_RESOLUTION = 5.9, 2.95  # for faint marks, and for patch codes
+MAX_OVERVIEW_PIXELS = 9_000_000  # which lowers the resolution only for pages larger than A0
 RESOLUTION_TOLERANCE = 1.15  # the factor by which an image may miss a resolution
 PAPER_QUANTILE = 0.8  # of the grey levels
 
