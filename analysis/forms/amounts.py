@@ -30,6 +30,8 @@ def mark_numbered_lines(segments: list[Segment], near: Neighbours) -> None:
     for number, label in labelled:
         if number in repeated or any(aligned(number, other) for other in repeated):
             number.taken = label.is_numbered_line = True
+            if (start := near.before(label.box)) and _LINE_NUMBER.fullmatch(start.text):
+                start.taken = True
             amount = near.after(number.box)
             if amount and patterns.is_amount(amount.text) and amount not in repeated:
                 label.amount = amount
@@ -83,7 +85,7 @@ def tax_amount(key: Segment, near: Neighbours) -> Segment | None:
 
 def is_doubtful(key: Segment, value: Segment, near: Neighbours) -> bool:
     """Whether the row has further amounts to choose from, or a sum's value looks like a code."""
-    if key.amount is value:
+    if key.amount is value and not key.in_table:
         return False
     if vocabulary.is_total(key.text) and value.text.isdecimal() and len(value.text) > 4:
         return True

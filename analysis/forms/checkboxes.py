@@ -5,15 +5,17 @@ from collections.abc import Iterator
 
 from analysis.forms import Field, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
-from analysis.forms.neighbours import flush
+from analysis.forms.extent import whole_key
+from analysis.forms.matching import Pair
+from analysis.forms.neighbours import flush, same_row
 from analysis.forms.scoring import Scorer
-from analysis.forms.segments import Segment, words_of
+from analysis.forms.segments import Segment, reserved, words_of
 from analysis.tables import Table
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex, in_rows
 from ocr.page import Box, Line, Mark, Page
 
-_TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_+[xX]_*")
+_TYPED = re.compile(r"\[ ?[xX✓✔]? ?\]|\( ?[X✓✔] ?\)|\( \)|_{1,12}[xX]_*")
 _CROSS = re.compile(r"[xX]{1,2}|[✓✔✗✘]")
 
 
@@ -56,7 +58,16 @@ def crosses(scorer: Scorer, segments: list[Segment]) -> list[Mark]:
     return [Mark(Line(segment.words).box, True, th.CROSS_CONFIDENCE) for segment in found]
 
 
-def checkbox_fields(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterator[Field]:
+def checkbox_fields(
+    scorer: Scorer, segments: list[Segment], marks: list[Mark], tables: list[Table]
+) -> list[Field]:
+    """The checkboxes, none of which takes another field's value as its label or its question."""
+    clear = scorer.clear(segments) if marks else []
+    with reserved([pair.value for pair in clear if _is_entry(scorer, pair)]):
+        return list(_labelled(scorer, marks, tables))
+
+
+def _labelled(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterator[Field]:
     page, mirror = scorer.graphics.page, scorer.graphics.mirror
     boxed = ((c.box, (index, c)) for index, t in enumerate(tables) for c in t.cells)
     cells = SpatialIndex(page, boxed if marks else ())
@@ -80,6 +91,16 @@ def checkbox_fields(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> I
                 field.key, field.question = headings[index].of(cell.row, cell.column)
                 field.confidence = mark.confidence * tables[index].confidence
             yield field
+
+
+def _is_entry(scorer: Scorer, pair: Pair) -> bool:
+    """Whether the value was filled in, and is not an option after its question."""
+    _, key, value = pair
+    if not scorer.graphics.has_mark_beside(value.box):
+        return True
+    return not patterns.has_letters(value.text) or (
+        scorer.conventions.contrast(key, value) and not same_row(key.box, value.box)
+    )
 
 
 class _Headings:
@@ -134,10 +155,14 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
     # A label mostly follows its box, so the other side has to be clearly closer.
     to_befores, to_afters = (sum(map(distance, boxes, side)) for side in (befores, afters))
     leading = to_befores + th.LABEL_AFTER_BIAS * len(boxes) < to_afters
+    if len(boxes) == 1 and befores[0] and afters[0]:  # "Yes _X_ No ___"
+        own, other = scorer.blank(befores[0]), scorer.blank(afters[0])
+        leading |= bool(own and other and own != other and own.x_overlap(boxes[0]) > 0)
     labels: list[Segment | None] = []
     for box, after, before, is_bare in zip(boxes, afters, befores, bare, strict=True):
         choices = [before, after] if leading else [after, before]
         free = [each for each in choices if each and not each.taken and not is_bare]
+        free = [each for each in free if patterns.has_letters(each.text)] or free
         near = [each for each in free if distance(box, each) < th.LABEL_DISTANCE]
         undivided = [e for e in free if not scorer.graphics.dividers_between(*sorted([box, e.box]))]
         over = None if near or undivided or is_bare else _over_in_box(scorer, box)
@@ -159,7 +184,7 @@ def _over_in_box(scorer: Scorer, mark: Box) -> Segment | None:
 
 def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
     """Return the label with the lines onto which it wraps."""
-    lines = [first]
+    lines = whole_key(scorer, first) if first.text[0].islower() else [first]
     while following := scorer.near.below(lines[-1].box, th.LABEL_WRAP_GAP * first.size):
         runs_on = following.text[0].islower() or patterns.ends_open(lines[-1].text)
         if following.taken or not runs_on or not flush(first, following):
@@ -177,7 +202,7 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     before = scorer.near.before(start)
     is_near = before and start.left - before.box.right < th.QUESTION_DISTANCE * before.size
     is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
-    if before and not before.taken and is_near and is_free:
+    if before and not before.taken and is_near and is_free and patterns.has_letters(before.text):
         before.taken = True
         return before.text
     above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)

@@ -11,9 +11,11 @@ from analysis.forms import Field
 from analysis.forms import thresholds as th
 from analysis.forms.amounts import mark_numbered_lines, tax_amount
 from analysis.forms.checkboxes import checkbox_fields, crosses, typed_marks
+from analysis.forms.extent import whole_key
 from analysis.forms.graphics import Graphics, text_widgets
+from analysis.forms.headings import mark_heading_rows
 from analysis.forms.neighbours import Neighbours
-from analysis.forms.pairs import printed_fields, whole_key
+from analysis.forms.pairs import printed_fields
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, cut_segments, words_of
 from analysis.forms.tables import mark_table_segments
@@ -62,10 +64,11 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     mark_table_segments(segments, tables)
     near = Neighbours(page, segments)
     mark_numbered_lines(segments, near)
+    mark_heading_rows(segments, near)
     for segment in segments:
         segment.amount = segment.amount or tax_amount(segment, near)
     scorer = Scorer(graphics, near, segments)
-    fields = list(checkbox_fields(scorer, marks + crosses(scorer, segments), tables))
+    fields = checkbox_fields(scorer, segments, marks + crosses(scorer, segments), tables)
     name_buttons(page, fields)
     fields += widget_fields(scorer)
     for field in fields:

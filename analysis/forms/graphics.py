@@ -102,6 +102,16 @@ class Graphics:
         """Whether an interactive text field follows the text, starting before `limit`."""
         return bool(self.inputs.touching(Box(box.right, box.centre[1], limit, box.centre[1])))
 
+    def label_two_marks(self, before: Box, after: Box) -> bool:
+        """Whether each of two words, not yet mirrored, stands over a checkbox of its own."""
+        if not self.page.marks:
+            return False
+        first, second = (
+            self._marks.touching(box._replace(bottom=box.bottom + th.MARK_BELOW * box.height))
+            for box in map(self.mirror, (before, after))
+        )
+        return bool(first and second) and not any(mark in second for mark in first)
+
     def has_mark_beside(self, box: Box) -> bool:
         y, reach = box.centre[1], 3 * box.height
         return bool(self._marks.touching(Box(box.left - reach, y, box.right + reach, y)))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from statistics import median
 
 from analysis.diagnostics import record
 from analysis.forms import thresholds as th
 from analysis.forms import vocabulary
+from analysis.forms.conventions import Conventions
 from analysis.forms.graphics import Graphics
+from analysis.forms.matching import Pair, best_pairs
 from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
 from analysis.forms.segments import Segment
 from analysis.text import patterns
@@ -16,25 +18,23 @@ from ocr.order.thresholds import MAX_LABEL_SIZE
 from ocr.page import Box
 
 
-class Pair(NamedTuple):
-    odds: float
-    key: Segment
-    value: Segment
-
-    def record(self, kept: bool, reason: str) -> None:
-        odds, key, value = self
-        words = key.words + value.words
-        record("field", words, kept, reason, key=key.text, value=value.text, score=odds)
-
-
 class Scorer:
     def __init__(self, graphics: Graphics, near: Neighbours, segments: list[Segment]) -> None:
         self.graphics, self.near = graphics, near
         # These are asked about a segment again for each of its neighbours.
         self.blank, self.as_key = cache(self._blank), cache(self._as_key)
+        self._usual_size = median(each.size for each in segments) if segments else 0
         inputs = [*graphics.page.widgets, *graphics.combs]
         keys = sum(map(self._is_plain_key, segments)) + len(inputs)
         self.on_form = keys >= th.MIN_FORM_KEYS
+        self._placed = cache(self._place)
+        self.conventions = Conventions([])
+        self.conventions = Conventions([(key, value) for _, key, value in self.clear(segments)])
+
+    def clear(self, segments: list[Segment]) -> list[Pair]:
+        """The pairs about which there is little doubt."""
+        pairs = (pair for key in segments if not key.taken for pair in self._scored(key))
+        return best_pairs(pair for pair in pairs if pair.odds >= th.CLEAR_PAIR)
 
     def _is_plain_key(self, segment: Segment) -> bool:
         """Whether it clearly is a form's key, and not a speaker in a play or a line of contents."""
@@ -44,6 +44,8 @@ class Scorer:
         if (segment.in_table and not segment.has_colon) or patterns.is_note(segment.text):
             return False
         if not (segment.has_colon or vocabulary.is_label_like(segment.text) or self.blank(segment)):
+            return False
+        if text[0].islower() and not (segment.has_colon or self.blank(segment)):
             return False
         value = self._next_to(segment)
         is_page_number = value and segment.leader and value.text.isdecimal() and len(value.text) < 4
@@ -69,6 +71,8 @@ class Scorer:
         if not patterns.has_letters(text) or vocabulary.is_caption(text):
             return th.NEVER
         if len(text) == 1 and not key.has_colon:
+            return th.NEVER
+        if vocabulary.is_unit(text) and self._follows_number(key):
             return th.NEVER
         if (key.amount or key.is_numbered_line) and not key.in_record:
             return th.LABEL_CELL
@@ -101,8 +105,16 @@ class Scorer:
         odds -= th.LOWER_CASE * vocabulary.starts_in_lower_case(text)
         odds -= th.OPEN_BRACKET * (text[0] == "(" and ")" not in text)
         odds -= th.IN_PROSE * key.in_prose
+        is_large = key.size > th.TITLE_SIZE * self._usual_size and key.bold
+        odds -= th.TITLE_KEY * (is_large and not (key.has_colon or vocabulary.is_known_label(text)))
         stands_out = key.has_colon or key.leader or vocabulary.is_total(text)
         return odds - th.IN_TABLE * (key.in_table and not stands_out)
+
+    def _follows_number(self, unit: Segment) -> bool:
+        number = self.near.before(unit.box)
+        if not number or not number.rule or not number.text.isdecimal():
+            return False
+        return unit.box.left - number.rule.right < unit.size / 2
 
     def _heads_box(self, key: Segment) -> bool:
         """Whether it is the numbered label in the corner of a box, over the box's only value."""
@@ -117,13 +129,19 @@ class Scorer:
         )
 
     def _as_value(self, key: Segment, value: Segment) -> float:
-        if value.is_numbered_line or vocabulary.is_instruction(value.text):
+        if value.is_numbered_line or value.amount or vocabulary.is_instruction(value.text):
             return th.NEVER
+        if vocabulary.is_no_entry(key.text, value.text):
+            return th.NEVER
+        if vocabulary.has_box_number(key.text) and vocabulary.has_box_number(value.text):
+            if value.size <= key.size:
+                return th.KNOWN_VALUE
         if vocabulary.is_street(value.text) and self.as_key(key) < -1:
             return th.STREET_VALUE  # a name over its address
         if vocabulary.is_data(value.text):
             return th.DATA_VALUE
-        if vocabulary.is_sentence(value.text) and not vocabulary.is_known_label(key.text):
+        is_expected = vocabulary.is_known_label(key.text) or vocabulary.introduces_text(key.text)
+        if vocabulary.is_sentence(value.text) and not is_expected:
             return th.FORM_SENTENCE if self.on_form else th.SENTENCE
         if len(value.text) == 1 and value.text.islower() and value.text != "x":
             return th.KNOWN_VALUE  # the letter that numbers another box, or a speck
@@ -137,28 +155,101 @@ class Scorer:
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
 
     def links(self, key: Segment) -> Iterator[Pair]:
-        own = self.as_key(key)
-        if own < th.MIN_KEY_SCORE:
+        """The pairs that the segment could be the key of."""
+        pairs = list(self._scored(key))
+        if not pairs and (own := self.as_key(key)) < th.MIN_KEY_SCORE:
             reason = "as_key: its wording or its place in a table or in prose rules it out as a key"
             record("key", key.words, False, reason, key=key.text, score=own)
-            return
+        for pair in pairs:
+            if pair.odds > 0:
+                yield pair
+            else:
+                pair.record(False, "links: the score is not above zero")
+
+    def _scored(self, key: Segment) -> Iterator[Pair]:
+        for pair in self._placed(key):
+            if not pair.value.taken:
+                yield pair._replace(odds=pair.odds + self._by_conventions(key, pair.value))
+
+    def _by_conventions(self, key: Segment, value: Segment) -> float:
         if key.amount:
-            yield Pair(own + th.DATA_VALUE + th.OPPOSITE_CELL, key, key.amount)
-            return
+            return 0
+        page = self.conventions
+        odds = th.CONTRAST * page.contrast(key, value)
+        is_named = key.has_colon or vocabulary.is_label_like(key.text)
+        odds -= th.WRONG_STYLE * (page.is_value_style(key) and not is_named)
+        is_given = vocabulary.is_data(value.text) or (key.has_colon and key.line == value.line)
+        odds -= th.WRONG_STYLE * (page.is_key_style(value) and not is_given)
+        if page.contrast(key, value):  # "Ocean freight" is no label if it is set as a value
+            odds -= min(self._as_value(key, value), 0) * vocabulary.is_label_like(value.text)
+        odds += th.IN_COLUMNS * (same_row(key.box, value.box) and page.in_columns(key, value))
+        if self._is_prompt(key, value):
+            odds += max(th.PROMPT - self.as_key(key), 0)
+            odds += th.IN_TABLE * (self._is_table_cell(key) and not same_row(key.box, value.box))
+        return odds
+
+    def _place(self, key: Segment) -> list[Pair]:
+        """Score the key with each text around it, by their wording and their places."""
+        own = self.as_key(key)
+        if own < th.MIN_KEY_SCORE and not self._may_prompt(key):
+            return []
+        if key.amount:
+            return [Pair(own + th.DATA_VALUE + th.OPPOSITE_CELL, key, key.amount)]
         if key.is_numbered_line:
-            return
+            return []
+        pairs = []
         for value, weigh in (
             (self._next_to(key), self._beside),
             (self._under(key), self._below),
             (self.near.above(key.box, th.CAPTION_GAP * key.size), self._above),
         ):
-            if value and not value.taken and not value.has_colon:
+            if value and not value.has_colon:
                 odds = own + self._as_value(key, value) + weigh(key, value)
                 odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
-                if (link := Pair(odds, key, value)).odds > 0:
-                    yield link
-                else:
-                    link.record(False, "links: the score is not above zero")
+                pairs.append(Pair(odds, key, value))
+        return pairs
+
+    def _may_prompt(self, key: Segment) -> bool:
+        if not self.on_form or key.in_record or key.under_label or len(key.text) < 3:
+            return False
+        is_words = patterns.has_letters(key.text) and not vocabulary.is_caption(key.text)
+        return is_words and not vocabulary.is_instruction(key.text)
+
+    def _is_prompt(self, key: Segment, value: Segment) -> bool:
+        """Whether the layout shows that the key asks for the value, however it is worded."""
+        if not self._may_prompt(key) or vocabulary.is_sentence(value.text):
+            return False
+        if value.text[0].islower() or self.conventions.is_value_style(key):
+            return False
+        if same_row(key.box, value.box):
+            if key.in_table or key.text[0].islower() and not self.blank(key):
+                return False
+            if patterns.is_price(value.text) and not self.near.after(value.box):
+                if vocabulary.has_noun(key.text) and not vocabulary.is_sentence(key.text):
+                    return True
+            return self._is_on_blank(key, value)
+        if value.box.top < key.box.top or self.graphics.rules_between(key.box, value.box):
+            return False
+        if not -1 < (value.box.left - key.box.left) / key.size < th.ENTRY_INDENT:
+            return False
+        first, second = self.near.before(key.box), self.near.before(value.box)
+        if first and second and flush(first, second) and second.bold and first.bold > value.bold:
+            return False  # both are values, each beside its key
+        is_boxed = bool(self.graphics.box_around(value.box))
+        is_small = key.size < MAX_LABEL_SIZE * value.size
+        is_named = vocabulary.has_noun(key.text)
+        if self.conventions.contrast(key, value):
+            return is_boxed or is_named or not vocabulary.is_data(value.text)
+        return is_small and is_boxed and is_named
+
+    def _is_on_blank(self, key: Segment, value: Segment) -> bool:
+        """Whether the value is on the key's line, which is too long to be an underline."""
+        if not value.rule or value.rule != self.blank(key):
+            return False
+        return value.rule.width > value.box.width + th.ROOMY_BLANK * key.size
+
+    def _is_table_cell(self, key: Segment) -> bool:
+        return key.in_table and not self._heads_box(key)
 
     def _next_to(self, key: Segment) -> Segment | None:
         value = self.near.after(key.box)
@@ -179,7 +270,8 @@ class Scorer:
         blank = self.blank(key)
         odds = 0.0
         at_leader_end = key.leader and value.box.left < key.leader.right + 2 * key.size
-        led_to = at_leader_end or (key.leader and vocabulary.is_data(value.text))
+        stacked = self._pairs_stacked_with(key, value)
+        led_to = at_leader_end or (key.leader and (stacked or vocabulary.is_data(value.text)))
         if led_to or (blank and value.box.left < blank.right - key.size):
             expected = self.on_form or vocabulary.is_label_like(key.text)
             odds += th.FORM_BLANK if expected else th.BLANK
@@ -194,18 +286,36 @@ class Scorer:
         if self._has_box_after(key, value):
             odds += th.BOX_AFTER
         elif dividers:
-            odds += th.NEXT_CELL if dividers == 1 and self._fills_box(key) else th.DIVIDED
+            is_next = dividers == 1 and self._fills_box(key)
+            is_elsewhere = distance > th.FAR and self._only_value_is_boxed(key, value)
+            odds += th.DIVIDED * (1 + is_elsewhere) if is_elsewhere or not is_next else th.NEXT_CELL
+        shared = key.box.y_overlap(value.box) / min(key.box.height, value.box.height)
+        odds -= th.OFF_BASELINE * (shared < th.OFF_ROW and not (blank or value.rule))
         is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
-        stacked = self._pairs_stacked_with(key, value)
         in_step = stacked and abs(key.box.bottom - value.box.bottom) < th.SAME_BASELINE * key.size
         is_listed = in_step and vocabulary.is_label_like(key.text)
         odds -= th.OTHER_BLOCK * (is_apart and not (key.opposite or is_listed))
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
         odds += min(stacked, th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
+        odds -= th.VALUE_IS_KEY * (key.heads is not None and value.heads is not None)
+        is_close = distance < th.KEY_WORD_GAP
+        runs_on = value.text[0].islower() and not vocabulary.is_data(value.text)
+        runs_on &= not self._is_on_blank(key, value)
+        if is_close and runs_on and not (key.has_colon or vocabulary.is_known_label(key.text)):
+            odds -= th.MID_SENTENCE
         if not key.has_colon and not blank:
-            odds -= th.ROW_OF_CELLS * self._in_row_of_cells(key, value)
+            is_numbered = is_close and vocabulary.ends_with_number_sign(key.text)
+            odds -= th.ROW_OF_CELLS * (self._in_row_of_cells(key, value) and not is_numbered)
+            is_phrase = is_close and not (dividers or stacked or value.rule)
+            is_alike = key.bold == value.bold
+            odds -= th.ONE_PHRASE * (is_phrase and is_alike and not patterns.has_digit(value.text))
         return odds
+
+    def _only_value_is_boxed(self, key: Segment, value: Segment) -> bool:
+        box = self.graphics.box_around(value.box)
+        is_shared = box and len(self.near.within(box)) > 1
+        return bool(is_shared and not self.graphics.box_around(key.box))
 
     def _has_box_after(self, key: Segment, value: Segment) -> bool:
         """Whether the key stands free, before a box that the value has to itself."""
@@ -253,12 +363,15 @@ class Scorer:
             area = key.box._replace(right=max(right, key.box.right))
             if inside := self.near.below(area, box.bottom - key.box.bottom - key.size / 2):
                 return inside
-        indent = key.size * (3 if key.has_colon else 0.5)
-        return self.near.below(key.box._replace(right=key.box.right + indent), 2 * key.size)
+        if key.heads:
+            return key.heads
+        opens = key.has_colon or vocabulary.introduces_text(key.text)
+        area = key.box._replace(right=key.box.right + key.size * (3 if opens else 0.5))
+        return self.near.below(area, 2 * key.size)
 
     def _below(self, key: Segment, value: Segment) -> float:
         box = self.graphics.box_around(key.box)
-        odds = th.BELOW - th.IN_TABLE * (key.in_table and not self._heads_box(key))
+        odds = th.BELOW - th.IN_TABLE * self._is_table_cell(key)
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
             is_alone = len(self.near.within(box)) == 2 and vocabulary.is_data(value.text)
@@ -268,6 +381,8 @@ class Scorer:
             odds -= 0 if aligned(key, value) or key.has_colon else 1
             outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
             odds -= th.OUTDENTED * outdented
+            odds += th.LINE_BELOW * bool(key.has_colon and value.rule and not key.rule)
+            odds -= th.PAST_BORDER * (key.has_colon and self._is_past_border(key, value))
         odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
         odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size)
@@ -276,17 +391,29 @@ class Scorer:
         odds += th.BOLD_ABOVE * (
             not box and self._is_underlined(key) and not self._is_underlined(value)
         )
-        odds += th.ADDRESS * vocabulary.introduces_party(key.text)
-        odds += th.PAIR_IN_ROW * self._pairs_in_row_with(key, value)
+        opens_text = vocabulary.introduces_text(key.text) and self.on_form and not key.has_colon
+        odds += th.ADDRESS * (vocabulary.introduces_party(key.text) or opens_text)
+        odds += th.PAIR_IN_ROW * max(self._pairs_in_row_with(key, value), 2 * (key.heads is value))
+        odds += th.ROW_OF_HEADINGS * (key.heads is value)
         has_text = key.has_colon and self._has_text_after(key)
         odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
         return odds - th.HEADS_COLUMN * self._heads_column(value)
 
+    def _is_past_border(self, key: Segment, value: Segment) -> bool:
+        """Whether the value is in a box with other text, which starts under the key."""
+        box = self.graphics.box_around(value.box)
+        if not box or box.top < key.box.centre[1]:
+            return False
+        return box.left < key.box.left - th.FAR * key.size or key.size * th.FAR < box.width / 3
+
     def _is_second_line(self, key: Segment, value: Segment) -> bool:
         """Whether on a form it follows in the key's own type and spacing, as more of its label."""
         first, second = key.words[-1], value.words[0]
+        if value.size <= key.size and not vocabulary.is_label_like(key.text):
+            if patterns.ends_open(key.text.lower()) and not vocabulary.is_data(value.text):
+                return True
         if not (self.on_form and first.font) or key.has_colon or vocabulary.is_data(value.text):
             return False
         is_alike = (first.font, round(first.size)) == (second.font, round(second.size))
@@ -345,7 +472,7 @@ class Scorer:
         """Score a key that is a caption under the rule on which its value is written."""
         rule = self.graphics.rule_over(key.box)
         on_rule = rule and rule == self.graphics.rule_under(value.box)
-        if not on_rule or self.graphics.box_around(key.box):
+        if not on_rule or value.in_prose or self.graphics.box_around(key.box):
             return th.NEVER
         odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.FLUSH_CAPTION * flush(key, value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby, pairwise
 
@@ -16,7 +17,9 @@ from analysis.text.words import LEADER, WordKey, are_one_number, gap, runs, spli
 from ocr.page import Box, Line, Word
 
 _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
+_JOINERS = ("/", "-", "–")
 _LONG_NUMBER = re.compile(r"\d{5,}")
+_OPEN_WORD = re.compile(r"\w+,|(?:[A-Z]\.){1,3}|(?:Mrs?|Ms|Dr|Prof)\.")  # more of a name follows
 _SEPARATORS = ("-", "–", "=")
 
 
@@ -28,6 +31,7 @@ class Segment(Struct, eq=False):
     bold: bool
     rule: Box | None = None  # the rule that it is written on, if longer than an underline
     leader: Box | None = None  # the dots, dashes or underscores that follow it
+    joiner: Word | None = None  # the slash or dash that stands apart after it, as in a date
     in_prose: bool = False  # it continues a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
     in_record: bool = False  # it is in such a table's row for an item or a transaction
@@ -36,6 +40,7 @@ class Segment(Struct, eq=False):
     under_label: bool = False  # it is in the cell under a label
     opposite: WordKey | None = None  # the word that starts the cell opposite its own
     amount: "Segment | None" = None  # the amount that it labels, beyond other figures in its row
+    heads: "Segment | None" = None  # the text under it, if it is in a row of keys over values
     is_numbered_line: bool = False  # it labels a line of a tax form, and has no value but `amount`
     line: int = 0  # the index of its line in reading order
     taken: bool = False  # it is part of a field
@@ -47,6 +52,16 @@ class Segment(Struct, eq=False):
 
 def words_of(segments: list[Segment]) -> list[Word]:
     return [word for segment in segments for word in segment.words]
+
+
+@contextmanager
+def reserved(segments: list[Segment]) -> Iterator[None]:
+    """Keep these free segments from being taken meanwhile."""
+    for segment in segments:
+        segment.taken = True
+    yield
+    for segment in segments:
+        segment.taken = False
 
 
 def cut_segments(graphics: Graphics, skip: Callable[[Word], bool]) -> list[Segment]:
@@ -66,21 +81,37 @@ def cut_segments(graphics: Graphics, skip: Callable[[Word], bool]) -> list[Segme
         in_prose = bool(cut and previous and _runs_on(previous, line))
         for segment in cut:
             segment.line, segment.in_prose = index, in_prose
-        segments += _with_currencies(cut)
+        segments += _rejoined(graphics, _without_date_formats(cut))
         previous = line
     return segments
 
 
-def _with_currencies(segments: list[Segment]) -> Iterator[Segment]:
-    """Join a currency that stands apart to the amount after it."""
+def _without_date_formats(segments: list[Segment]) -> list[Segment]:
+    """Leave out the "MM DD YY" between a key and its value."""
+    formats = [each for each in segments if vocabulary.is_date_format(each.text)]
+    is_format = sum(len(each.text) for each in formats) >= len("MMYY")
+    return [each for each in segments if each not in formats] if is_format else segments
+
+
+def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
+    """Join the pieces of one amount, name or date, which wide spaces or blanks have parted."""
 
     def is_apart(run: list[Segment], segment: Segment) -> bool:
-        return not (patterns.is_currency(run[-1].text) and patterns.is_price(segment.text))
+        last = run[-1]
+        if patterns.is_currency(last.text) and patterns.is_price(segment.text):
+            return False
+        if segment.has_colon or last.leader or last.rule != segment.rule:
+            return True
+        is_close = 0 <= segment.box.left - last.box.right < th.TYPED_SPACE * last.size
+        is_open = bool(_OPEN_WORD.fullmatch(last.words[-1].text))
+        is_named = vocabulary.is_label_like(last.text) or vocabulary.is_label_like(segment.text)
+        return not (is_close and is_open) or is_named or graphics.separates(last.box, segment.box)
 
     for first, *rest in split_runs(segments, is_apart):
-        for amount in rest:
-            first.words, first.text = first.words + amount.words, f"{first.text} {amount.text}"
-            first.box = Box.around([first.box, amount.box])
+        for piece in rest:
+            first.words, first.text = first.words + piece.words, f"{first.text} {piece.text}"
+            first.box = Box.around([first.box, piece.box])
+            first.leader = first.leader or piece.leader
         yield first
 
 
@@ -114,6 +145,8 @@ def _line_segments(
                         elif any(map(str.isalnum, "".join(word.text for word in each))):
                             last = _segment(graphics, each, rule)
                             yield last
+                        elif last and len(each) == 1 and each[0].text in _JOINERS:
+                            last.joiner = each[0]
 
 
 def _kind(word: Word, skip: Callable[[Word], bool]) -> str:
@@ -135,19 +168,35 @@ def _by_graphics(graphics: Graphics, words: list[Word]) -> Iterator[tuple[list[W
 
 
 def _by_line(graphics: Graphics, words: list[Word]) -> Iterator[tuple[Box | None, list[Word]]]:
+    """Group the words by the line to write on, if any, that they stand on."""
+    groups = groupby(words, lambda word: graphics.rule_under(graphics.mirror(word.box)))
+    ruled = [(rule, list(group)) for rule, group in groups]
+    for (_, label), (rule, entry) in pairwise(ruled):
+        if rule and len(label) > 1 and label[-1].text == "(":  # "Phone ( ___ ) ___"
+            entry.insert(0, label.pop())
     placed: list[tuple[Box | None, Word]] = []
-    for rule, group in groupby(words, lambda word: graphics.rule_under(graphics.mirror(word.box))):
-        run = list(group)
+    for index, (rule, run) in enumerate(ruled):
         slack = 0 if Line(run).text in ("X", "x") else th.UNDERLINE_SLACK * run[0].size
         roomy = rule and rule.width > Line(run).box.width + slack
-        placed += [(rule if roomy else None, word) for word in run]
+        # Text that fills its blank looks underlined, but it follows a label.
+        fills = rule and index == 1 and not ruled[0][0] and _asks_for(ruled[0][1], run)
+        placed += [(rule if roomy or fills else None, word) for word in run]
     for rule, pairs in groupby(placed, lambda pair: pair[0]):
         yield rule, [word for _, word in pairs]
 
 
+def _asks_for(label: list[Word], entry: list[Word]) -> bool:
+    text = Line(label).text
+    if text[0].islower() or entry[0].text[0].islower() or vocabulary.is_clause(text):
+        return False
+    if not any(map(str.isalnum, Line(entry).text)):
+        return False
+    return len(label) <= th.MAX_LABEL_WORDS and not vocabulary.has_colon(entry[-1].text)
+
+
 def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Word) -> bool:
     before = run[-1]
-    if graphics.separates(before.box, after.box):
+    if graphics.separates(before.box, after.box) or graphics.label_two_marks(before.box, after.box):
         return True
     texts = before.text, after.text
     if "X" in texts and all(text.isalpha() and text.isupper() for text in texts):
@@ -156,6 +205,8 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
         return False
     if _LONG_NUMBER.fullmatch(before.text) and _LONG_NUMBER.fullmatch(after.text):
         return True  # these are two numbers, since digits are never grouped in fives
+    if before.text == "X" and after.text in ("Yes", "No"):
+        return True
     if len(run) > th.MAX_LABEL_WORDS or vocabulary.has_colon(after.text):
         return False
     resized = max(before.size, after.size) > th.OTHER_SIZE * min(before.size, after.size)
@@ -178,6 +229,7 @@ def _by_wording(words: list[Word], previous: Segment | None) -> Iterator[list[Wo
     # What follows a key is its value, even if it reads like a pair: "Terms   Net 30".
     is_value = after_key or bool(previous and vocabulary.is_known_label(previous.text))
     is_short = len(rest) == 2 and not patterns.is_date(rest[1].text)
+    is_short |= after_key and vocabulary.is_sentence(Line(rest).text)
     if split := 0 if is_value and (start or is_short) else _label_length(rest):
         yield rest[:split]
         rest = rest[split:]

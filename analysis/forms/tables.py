@@ -23,7 +23,7 @@ def mark_table_segments(segments: list[Segment], tables: list[Table]) -> None:
         return [starting[key] for key in keys if key in starting]
 
     for table in tables:
-        if _has_label_columns(table):
+        if _has_label_columns(table) or _is_summary(table):
             facing = list(zip(table.cells[::2], table.cells[1::2], strict=True))
             for label, value in facing:
                 for segment in segments_in([label])[-1:]:
@@ -36,6 +36,8 @@ def mark_table_segments(segments: list[Segment], tables: list[Table]) -> None:
                 is_record = _is_record(row)
                 for segment in segments_in(row):
                     segment.in_table, segment.in_record = True, is_record
+                if len(texts := segments_in(row)) > 1 and _is_sum(texts):
+                    texts[0].amount, texts[0].in_record = texts[1], False
         else:
             facing = _facing_cells(table)
             if table.rows == 2 and table.header_rows == 1 and table.columns > 2:
@@ -63,6 +65,22 @@ def _has_label_columns(table: Table) -> bool:
     in_every_column = len(set(named)) == table.columns // 2
     mostly_named = in_every_column and len(named) > th.LABEL_COLUMN * len(texts)
     return mostly_named or are_bold(labels)
+
+
+def _is_summary(table: Table) -> bool:
+    """Whether it is a statement's summary, which leads from one balance to the next."""
+    if table.columns != 2 or len(table.cells) != 2 * table.rows or table.rows > th.MAX_SUMMARY:
+        return False
+    ends = table.cells[0], table.cells[-2]
+    is_amounts = all(patterns.is_price(cell.text) for cell in table.cells[1::2])
+    return is_amounts and all(vocabulary.names_balance(cell.text) for cell in ends)
+
+
+def _is_sum(row: list[Segment]) -> bool:
+    """Whether it is a total's label and its amounts."""
+    label, *amounts = row
+    is_named = patterns.is_sum(label.text) and not vocabulary.is_data(label.text)
+    return is_named and all(patterns.is_price(amount.text) for amount in amounts)
 
 
 def _is_record(row: list[Cell]) -> bool:

@@ -9,6 +9,9 @@ PROSE_WIDTH = 0.8  # share of the second line's width that the first must reach
 UNDERLINE_SLACK = 0.8  # ems by which a line to write on is longer than an underline
 MAX_VALUE_WORDS = 4  # words in a value that follows its label without a colon
 MAX_LABEL_WORDS = 6  # words in a label
+TYPED_SPACE = 1.3  # ems; a typewriter's space after a full stop or a comma may be this wide
+ROOMY_BLANK = 2.5  # ems by which a line is longer than its text, if it was drawn to be filled in
+ENTRY_INDENT = 4  # ems of the label by which an entry under it may start further right
 SENTENCE_WORDS = 6  # words from which a line may be a sentence
 SEARCH_STEP = 8  # line heights searched at a time for a neighbour in the row
 ALIGNED = 0.8  # ems within which two edges or centres are aligned
@@ -23,12 +26,20 @@ DOUBLE_RULE = 4  # points; closer vertical rules count as one
 RULE_BELOW, RULE_ABOVE = 1.1, 1.3  # line heights from a text's middle to its rule
 BLANK_DROP = 0.6  # line heights by which a blank may lie below its label
 MIN_DIVIDER = 1.2  # line heights; a shorter vertical rule does not separate two texts
+MARK_BELOW = 2  # line heights from a label down to its checkbox
 DIVIDER_GAP = 0.3  # line heights; no rule or checkbox is looked for in a narrower gap
+
+# The conventions of a page.
+CLEAR_PAIR, MIN_CLEAR_PAIRS = 1.7, 3  # score of the pairs that they are learnt from; how many
+DISTINCT_SIZE = 1.15  # ratio between the sizes of keys and values from which size tells them apart
+CLEAR_STYLE = 1.0  # log-odds from which a type style is that of keys, or of values
+COLUMN_REACH, MIN_COLUMN_PAIRS = 12, 2  # ems to other pairs in the same columns; how many
 
 # Tables.
 SAMPLE = 200  # cells that are enough to judge a table by
 LABEL_COLUMN = 0.6  # share of a column's cells that read as labels in a form
 NUMERIC_CELLS = 0.45  # share of numeric cells from which a table's words are items, not labels
+MAX_SUMMARY = 12  # rows in a statement's summary
 MAX_KEY_CELLS = 0.25  # share of cells that may look like keys in a table of data
 
 # Checkboxes and interactive fields.
@@ -55,6 +66,7 @@ MIN_KEY_SIZE, MAX_KEY_SIZE = 0.8, 1.2  # ratio of type sizes between a key's lin
 MIN_VALUE_SIZE, MAX_VALUE_SIZE = 0.75, 1.3  # the same for a value
 RULED_WORD_GAP, VALUE_WORD_GAP = 8, 2  # ems between a value's segments
 RULED_LINE_GAP, VALUE_LINE_GAP = 1.4, 1.2  # ems between a value's lines
+BOXED_LINE_GAP = 2.0  # the same in a box, where the type tells an entry from a label
 EXTRA_SEGMENT = 0.7  # log-odds lost for each further segment in a field
 CONFIDENCE_SLOPE = 0.5  # scales log-odds before they become a confidence
 MIN_FORM_KEYS = 3  # keys that make a page a form
@@ -63,10 +75,15 @@ CAPTION_GAP = 1.2  # ems from a key up to a value that is written over it
 STACK_GAP = 2.2  # ems to the keys above and below in a stack of pairs
 BOX_PADDING = 1.3  # ems from the top of a box to the label in its corner
 SAME_BASELINE = 0.15  # ems within which a key and its value were set as one row
+OFF_ROW = 0.5  # share of the lower height that a key and a value in one row have in common
 MAX_LINES_APART = 2  # lines in reading order between a key and the value beside it
 MIN_NUMBERED_LINES = 4  # lines that repeat their number before an amount, as on a tax form
 TAX_ROUNDING = 0.03  # in the currency, by which a tax may differ from its rate times its base
 DOUBTFUL_CONFIDENCE = 0.45  # at most, for one of several amounts that the key could stand for
+MIN_HEADINGS, HEADING_GAP = 3, 2.0  # in a row of keys over a row of values; ems between the rows
+PART_GAP = 4  # ems between the parts of a date or a number, each on a blank of its own
+MAX_PART_DIGITS = 4  # digits in such a part
+TITLE_SIZE = 1.7  # times the usual type size, from which bold text is a title
 CELL_GAP = 1.5  # ems between neighbouring cells of a table
 
 # Weights, in log-odds. A pair is kept if their sum is above zero. First, the key's wording.
@@ -84,6 +101,7 @@ LEADER_WORD = 0.1  # lost for each word beyond MAX_LABEL_WORDS, if a leader foll
 EXTRA_WORD = 0.4  # the same without a leader
 LOWER_CASE = 0.8  # lost if it starts in lower case
 OPEN_BRACKET = 2  # lost if it starts with a bracket that it does not close
+TITLE_KEY = 1.5  # lost if it is bold and large, as a title is
 IN_PROSE = 4  # lost if it continues a sentence
 IN_TABLE = 3  # lost if it is in a table of data
 
@@ -93,6 +111,12 @@ FORM_SENTENCE, SENTENCE = -0.5, -3  # a sentence, on a form and elsewhere
 KNOWN_VALUE, LABEL_VALUE = -2.6, -0.8  # the value itself reads as a label
 OPPOSITE_CELL = 1.6  # it is in the table cell opposite the key's
 VALUE_IS_KEY = 2.0  # lost if it has a blank or a value of its own
+
+# The page's conventions.
+PROMPT = -0.1  # the least that a key's wording scores where the layout shows that it is one
+CONTRAST = 1.0  # key and value are each in the type of the page's other keys and values
+WRONG_STYLE = 1.5  # lost if the key is in the type of values, or the value in that of keys
+IN_COLUMNS = 1.5  # clear pairs stand in the same two columns
 
 # A value beside its key.
 FORM_BLANK, BLANK = 2.4, 1.0  # it is on the key's blank or after its leader
@@ -104,6 +128,9 @@ NEXT_CELL = 0.4  # it is in the next box, and the key's box is full
 DIVIDED = -2.5  # any other vertical rule stands between them
 BOLD_BESIDE = 1.2  # the key is bold and the value is not
 MAX_STACKED = 1.5  # the most that similar pairs above and below can add
+ONE_PHRASE = 1.0  # lost if it follows a key without a colon after one space, in the same weight
+MID_SENTENCE = 2.5  # lost if it goes on in lower case after one space
+OFF_BASELINE = 1.5  # lost if it stands between the key's row and the next
 OTHER_BLOCK = 4  # lost if reading order puts it in another block than the key
 ROW_OF_CELLS = 1.5  # lost if the row continues like a table's
 
@@ -116,9 +143,12 @@ SMALL_KEY = 1.5  # gained if the key is in smaller type than the value, and lost
 BOLD_ABOVE = 0.9  # the key is bold and the value below it is not
 ADDRESS = 1.8  # the key introduces an address, as "Bill to" does
 PAIR_IN_ROW = 1.3  # for each neighbour of the key that also has a value below it
+ROW_OF_HEADINGS = 0.6  # gained besides if that holds for the whole row
 WRAPPED_LABEL = 4  # lost if it is set like a second line of the key
 HAS_BLANK = 1.5  # lost if the key has a blank beside it
 HAS_TEXT = 3  # lost if text follows the key's colon closely
+LINE_BELOW = 0.8  # it is on a line to write on, under a key with a colon
+PAST_BORDER = 2.5  # lost if a border runs between a key with a colon and the text below
 HEADS_COLUMN = 2.0  # lost if more numbers follow below
 SMALL_CAPTION = 1.2  # a key under the value's rule is in smaller type
 FLUSH_CAPTION = 0.3  # it is aligned with the value at the left

@@ -25,11 +25,22 @@ _NOUNS = """
     total type unit value vat vendor version via volume wages website weight width year zip
     credit debit interest money withdrawal original director completed initiated tested reported
     revised filed verified
+    activity allowance analysis area assignment attendance audience beneficiary benefit bonus
+    capacity caller certificate claim commission completion condition consignee contract contractor
+    copies course coverage deduction degree designation diagnosis diameter dimension distribution
+    dosage earnings education equipment estimate event explanation facility frequency grade
+    group holder hospital identification institution instructions insured insurer investigator
+    justification landlord lender level limit lot market material medication nature objective office
+    officer operator origin originator overtime percentage physician port premium principal program
+    programme provider publication recommendation registration rent representative request
+    requirement residence result room route school shipper specification sponsor summary
+    temperature tenant territory topic vehicle venue vessel warehouse witness
     acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
     employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
     matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
     portable postal prenom prenoms prix profession quantite reglement remise revenu sexe siren siret
     situation societe solde statut taux ttc tva ville
+    anciennete ape categorie coefficient contrat emploi entree naf qualification salaire securite
     abteilung anrede ansprechpartner arbeitgeber bearbeiter beruf betreff blz brutto familienstand
     firma geboren gesamt geschlecht kunde land lieferant menge mwst netto ort plz rabatt
     staatsangehorigkeit strasse telefon telefax ust versand wohnort zahlbar zeichen
@@ -67,7 +78,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(
     r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[1l] ?\d (?=[A-Z])|^[a-z] (?=[A-Z])|\d[\d.,]* ?%"
 )
-_BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])[.)]? [A-Z][a-z]")
+_BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])(?:[.)]? [A-Z][a-z]|\. [A-Z]{3})")
 _STREET = re.compile(
     r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
 )
@@ -75,7 +86,17 @@ _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
-_INSTRUCTION = re.compile(r"\([^\d()]*[^\W\d]{2} [^\d()]+\)\W?|\([a-z]{4,}\)")
+_TEXT_NOUNS = frozenset(
+    "comment remark description explanation instruction justification objective purpose reason"
+    " recommendation requirement observation commentaire bemerkung bemerkungen".split()
+)
+_PAGE = re.compile(r"(?:page|seite|p\.) ?\d+ ?(?:of|/|sur|von) ?\d+", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(?:years?|months?|weeks?|days?|hours?|ans|mois|jours|jahre|monate|tage|mm|cm|kg|mg|lbs?)\.?",
+    re.IGNORECASE,
+)
+_DATE_FORMAT = re.compile(r"(?:[\W1]*(?:mm|dd|jj|tt|yy(?:yy)?|aaaa|jjjj))+\W*", re.IGNORECASE)
+_INSTRUCTION = re.compile(r"\([^\d()]*[^\W\d]{2} [^\d()]+\)\W?|\(([a-z]{4,}|Optional)\)")
 _DATUM = re.compile(r"\d|\w@\w")
 _NUMBER_SIGN = re.compile(r"(#|\bn[°º]|\b(no|nr)\.)$", re.IGNORECASE)
 _TOTAL = re.compile(r"total|summe|gesamt|betrag|^(tax|vat|tva|mwst|ust|due|net|gross|balance)$")
@@ -90,6 +111,11 @@ def terms(text: str) -> tuple[str, ...]:
 
 def _is_noun(term: str) -> bool:
     return term in NOUNS or term.removesuffix("s") in NOUNS or bool(_COMPOUND.search(term))
+
+
+def has_noun(text: str) -> bool:
+    """Whether the noun of a label is anywhere in it."""
+    return any(_is_noun(term) for term in terms(text) if term not in ("to", "from", "no", "re"))
 
 
 def has_colon(text: str) -> bool:
@@ -163,12 +189,40 @@ def introduces_party(text: str) -> bool:
     return bool(_PARTY.fullmatch(" ".join(terms(text))))
 
 
+def introduces_text(text: str) -> bool:
+    """Whether sentences are to follow, as after "Remarks"."""
+    words = terms(text)
+    return 0 < len(words) <= 3 and words[-1].removesuffix("s") in _TEXT_NOUNS
+
+
+def is_no_entry(key: str, text: str) -> bool:
+    """Whether it is a conjunction, a page's number, or the X that shows where to sign."""
+    if text == "X":
+        return "signature" in terms(key)
+    return text in ("of", "or", "and", "the", "to", "for") or bool(_PAGE.fullmatch(text))
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text))
+
+
+def is_date_format(text: str) -> bool:
+    """Whether it shows how to write a date, or a part of one: "MM", "(dd/mm/yyyy)"."""
+    return bool(_DATE_FORMAT.fullmatch(text))
+
+
 def is_total(text: str) -> bool:
     """Whether it labels one of the sums under an invoice's items."""
     words = terms(text)
+    if words[:3] == ("net", "a", "payer"):
+        return True
     if is_label_like(text) and words[0] in ("total", "subtotal", "summe"):
         return True
     return is_known_label(text) and any(map(_TOTAL.search, words))
+
+
+def names_balance(text: str) -> bool:
+    return not {"balance", "solde", "saldo", "kontostand"}.isdisjoint(terms(text))
 
 
 def is_sum_label(text: str) -> bool:

@@ -1,0 +1,202 @@
+"""Extend a key or a value from its first segment to its full text."""
+
+from analysis.forms import thresholds as th
+from analysis.forms import vocabulary
+from analysis.forms.matching import Pair
+from analysis.forms.neighbours import aligned, flush, same_row
+from analysis.forms.scoring import Scorer
+from analysis.forms.segments import Segment, words_of
+from analysis.text import patterns
+from ocr.page import Box
+
+Rows = list[list[Segment]]
+
+
+def whole_key(scorer: Scorer, last: Segment) -> list[Segment]:
+    """Extend a key with the words just before it, and with the lines above if it wraps."""
+    lines = [last]
+    before = scorer.near.before(last.box)
+    if before and _leads_into(scorer, before, last):
+        before.taken = True
+        lines.insert(0, before)
+    while len(lines) < th.MAX_KEY_LINES:
+        upper = scorer.near.above(lines[0].box, th.KEY_LINE_GAP * last.size)
+        if not upper or not _wraps_into(scorer, upper, lines[0]):
+            break
+        upper.taken = True
+        lines.insert(0, upper)
+    return lines
+
+
+def rest_of_key(scorer: Scorer, link: Pair) -> list[Segment]:
+    """The second line of a key whose value stands beside its first."""
+    key = link.key
+    lower = scorer.near.below(key.box, th.KEY_LINE_GAP * key.size)
+    if not lower or lower.taken or key.has_colon or not same_row(key.box, link.value.box):
+        return []
+    is_alike = flush(key, lower) and key.bold == lower.bold and not scorer.blank(lower)
+    is_end = lower.has_colon and lower.box.right < link.value.box.left
+    is_end &= not vocabulary.has_noun(key.text) and link.value.box.left > key.box.right + key.size
+    if not (is_alike and is_end) or scorer.graphics.rules_between(key.box, lower.box):
+        return []
+    lower.taken = True
+    return [lower]
+
+
+def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
+    if before.taken or before.has_colon or before.leader or vocabulary.is_data(before.text):
+        return False
+    widest = th.SCANNED_KEY_WORD_GAP if key.words[0].scanned else th.KEY_WORD_GAP
+    close = key.box.left - before.box.right < widest * key.size
+    short = len(before.words) <= 4
+    return close and short and not scorer.graphics.dividers_between(before.box, key.box)
+
+
+def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
+    if upper.taken or upper.has_colon or upper.bold != key.bold or not aligned(upper, key):
+        return False
+    same_size = th.MIN_KEY_SIZE < upper.size / key.size < th.MAX_KEY_SIZE
+    boxed = scorer.graphics.box_around(key.box)
+    is_data = vocabulary.is_data(upper.text) and not boxed
+    if is_data or not same_size or upper.text[-1] == ".":
+        return False
+    if scorer.graphics.rules_between(upper.box, key.box) or scorer.blank(upper):
+        return False
+    is_open = (
+        patterns.ends_open(upper.text) and upper.text[-1] != ","
+    )  # a comma ends a line of an address
+    if key.text[0].islower() or key.text[0] == "(" or is_open:
+        return True
+    if vocabulary.is_data(upper.text):
+        return False
+    if vocabulary.is_known_label(key.text) and not (key.text.isupper() or boxed):
+        return False  # complete as it is
+    if scorer.near.above(upper.box, th.KEY_LINE_GAP * key.size) and not boxed:
+        return False  # the last line of something else
+    beside, own = scorer.near.after(upper.box), scorer.near.after(key.box)
+    if beside and own and beside is not own and flush(beside, own) and not own.rule:
+        return False  # each line has its own value
+    # In a close stack of keys, a line without a value is their heading.
+    lower = scorer.near.below(key.box, th.KEY_LINE_GAP * key.size)
+    stacked = lower and not scorer.graphics.rules_between(key.box, lower.box)
+    return not stacked and len(upper.words) <= 4 and upper.text.isupper() == key.text.isupper()
+
+
+def whole_value(scorer: Scorer, link: Pair, rows: Rows, sure: bool = False) -> Rows:
+    """Extend the rows of a value. If `sure`, leave out any text that could well be a key."""
+    if link.value is link.key.amount:
+        return rows
+    rows = [*rows[:-1], _rest_of_row(scorer, rows[-1], sure)]
+    if link.value.box.bottom < link.key.box.centre[1]:
+        return rows  # the value stands over its caption
+    while following := _next_line(scorer, link, rows):
+        if sure and _may_be_key(scorer, following):
+            break
+        following.taken = True
+        rows.append(_rest_of_row(scorer, [following], sure))
+    return rows
+
+
+def _may_be_key(scorer: Scorer, segment: Segment) -> bool:
+    if scorer.conventions.is_value_style(segment) or vocabulary.is_data(segment.text):
+        return False
+    return bool(vocabulary.has_noun(segment.text) or scorer.blank(segment) or segment.heads)
+
+
+def _rest_of_row(scorer: Scorer, start: list[Segment], sure: bool) -> list[Segment]:
+    row = list(start)
+    while (following := scorer.near.after(row[-1].box)) and not following.taken:
+        if not _goes_on(scorer, row[-1], following) or (sure and _may_be_key(scorer, following)):
+            break
+        following.taken = True
+        row.append(following)
+    return row
+
+
+def _goes_on(scorer: Scorer, last: Segment, following: Segment) -> bool:
+    distance = (following.box.left - last.box.right) / last.size
+    if following.has_colon or abs(following.line - last.line) > th.MAX_LINES_APART:
+        return False
+    if scorer.graphics.dividers_between(last.box, following.box):
+        return False
+    if patterns.is_price(last.text) and patterns.is_price(following.text):
+        return False
+    if _are_parts(last, following):
+        return distance < th.PART_GAP
+    is_printed = scorer.conventions.contrast(following, last) or following.bold > last.bold
+    is_printed &= patterns.has_letters(following.text)
+    if distance > 1 and (vocabulary.is_label_like(following.text) or is_printed):
+        return False
+    on_one_line = last.rule is not None and last.rule == following.rule
+    return distance <= (th.RULED_WORD_GAP if on_one_line else th.VALUE_WORD_GAP)
+
+
+def _are_parts(last: Segment, following: Segment) -> bool:
+    """Whether two numbers are parts of a date or a code, with a sign or a blank for each."""
+    if last.rule and last.text.isdecimal() and vocabulary.is_unit(following.text):
+        return True
+    if not following.text.isdecimal() or len(following.text) > th.MAX_PART_DIGITS:
+        return False
+    has_own_blank = following.rule and following.rule != last.rule
+    if vocabulary.is_unit(last.text):  # "2 Years 3 Months"
+        return bool(has_own_blank)
+    return last.text[-1].isdigit() and bool(last.joiner or (last.rule and has_own_blank))
+
+
+def line_over(scorer: Scorer, link: Pair) -> Segment | None:
+    """The start of a value that was too long for its blank, and so begins above it."""
+    first = link.value
+    if not first.rule or not same_row(link.key.box, first.box):
+        return None
+    upper = scorer.near.above(first.box, th.KEY_LINE_GAP * first.size)
+    if not upper or upper.taken or upper.has_colon or upper.rule or scorer.near.before(upper.box):
+        return None
+    is_alike = upper.bold == first.bold and flush(upper, first)
+    return upper if is_alike and _is_running([[upper]]) else None
+
+
+def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
+    key, last = link.key, rows[-1][0]
+    span = Box.around(segment.box for segment in rows[-1])
+    reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP
+    if _is_running(rows) and len(rows) == 1:  # it may go on under its key
+        span = span._replace(left=min(span.left, key.box.left))
+    if scorer.conventions.contrast(key, last) and scorer.graphics.box_around(last.box):
+        reach = th.BOXED_LINE_GAP
+    following = scorer.near.below(span, reach * last.size)
+    if not following or following.taken or following.has_colon or following.is_numbered_line:
+        return None
+    same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
+    # On a scan, weight and size are only estimates.
+    is_noisy = last.words[0].scanned and _is_running(rows) and following.text[0].islower()
+    if not (is_noisy or (same_size and following.bold == last.bold)):
+        return None
+    if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
+        return None
+    rules = scorer.graphics.rules_between(span, following.box)
+    if any(rule.left < key.box.centre[0] for rule in rules) and not _is_running(rows):
+        return None
+    before = scorer.near.before(following.box)
+    if before and before.box.right > key.box.left and not same_row(before.box, key.box):
+        return None  # the row has a key of its own
+    if (
+        not patterns.has_letters(last.text)
+        and not patterns.has_digit(following.text)
+        and len(rows) == 1
+    ):
+        return None  # a number does not go on in words
+    in_address = vocabulary.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
+    if (vocabulary.is_known_label(following.text) and not in_address) or following.leader:
+        return None
+    if flush(last, following) or (aligned(last, following) and patterns.has_letters(last.text)):
+        return following
+    under_key = key.box.left - key.size < following.box.left < last.box.left + 2 * key.size
+    return following if under_key and _is_running(rows) else None
+
+
+def _is_running(rows: Rows) -> bool:
+    """Whether the last line stops in mid-sentence, at a comma or after several words."""
+    words = words_of(rows[-1])
+    if patterns.ends_open(words[-1].text):
+        return True
+    return len(words) >= th.SENTENCE_WORDS and words[-1].text[-1] not in ".!?"
