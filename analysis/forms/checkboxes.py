@@ -85,6 +85,8 @@ def _labelled(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterato
                 words = words_of(_whole_label(scorer, label))
                 field.key, field.key_box, field.key_words = Line(words).text, Line(words).box, words
                 field.confidence = th.LABELLED_CONFIDENCE * mark.confidence * ocr_confidence(words)
+                if len(row) == 1 and _is_between_options(scorer, mirror(mark.box), label):
+                    field.confidence *= th.EITHER_SIDE
                 field.question = questions[label] = question
             elif holder:
                 index, cell = holder
@@ -171,6 +173,12 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
             label.taken = True
         labels.append(label)
     return labels
+
+
+def _is_between_options(scorer: Scorer, mark: Box, label: Segment) -> bool:
+    """Whether it stands in "Yes X No", where it may belong to either."""
+    sides = scorer.near.before(mark), scorer.near.after(mark)
+    return label in sides and {each and each.text.casefold() for each in sides} == {"yes", "no"}
 
 
 def _over_in_box(scorer: Scorer, mark: Box) -> Segment | None:

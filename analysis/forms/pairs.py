@@ -115,8 +115,10 @@ def _as_blank(scorer: Scorer, key: Segment) -> float:
     odds = scorer.as_key(key)
     if odds < th.MIN_BLANK_SCORE:
         return odds
+    text = scorer.near.after(key.box)
+    if text and scorer.is_option(text):
+        return th.NEVER
     if blank := scorer.blank(key):
-        text = scorer.near.after(key.box)
         if text and text.rule == blank and not (text.taken or text.has_colon):
             return th.NEVER  # it is not empty
         return odds + (th.EMPTY_PLACE if scorer.on_form and not key.rule else 0)

@@ -5,12 +5,13 @@ from functools import cache
 from statistics import median
 
 from analysis.diagnostics import record
+from analysis.forms import ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
-from analysis.forms import vocabulary
 from analysis.forms.conventions import Conventions
 from analysis.forms.graphics import Graphics
 from analysis.forms.matching import Pair, best_pairs
 from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
+from analysis.forms.prompts import Prompts, may_prompt
 from analysis.forms.segments import Segment
 from analysis.text import patterns
 from analysis.text.words import word_key
@@ -27,8 +28,9 @@ class Scorer:
         inputs = [*graphics.page.widgets, *graphics.combs]
         keys = sum(map(self._is_plain_key, segments)) + len(inputs)
         self.on_form = keys >= th.MIN_FORM_KEYS
+        self._prompts = Prompts(graphics, near, self.blank)
         self._placed = cache(self._place)
-        self.conventions = Conventions([])
+        self.conventions = Conventions([])  # the clear pairs are found without any
         self.conventions = Conventions([(key, value) for _, key, value in self.clear(segments)])
 
     def clear(self, segments: list[Segment]) -> list[Pair]:
@@ -105,6 +107,7 @@ class Scorer:
         odds -= th.LOWER_CASE * vocabulary.starts_in_lower_case(text)
         odds -= th.OPEN_BRACKET * (text[0] == "(" and ")" not in text)
         odds -= th.IN_PROSE * key.in_prose
+        odds -= th.ILLEGIBLE * (key.words[0].scanned and ocr_confidence(key.words) < th.LEGIBLE)
         is_large = key.size > th.TITLE_SIZE * self._usual_size and key.bold
         odds -= th.TITLE_KEY * (is_large and not (key.has_colon or vocabulary.is_known_label(text)))
         stands_out = key.has_colon or key.leader or vocabulary.is_total(text)
@@ -133,9 +136,9 @@ class Scorer:
             return th.NEVER
         if vocabulary.is_no_entry(key.text, value.text):
             return th.NEVER
-        if vocabulary.has_box_number(key.text) and vocabulary.has_box_number(value.text):
-            if value.size <= key.size:
-                return th.KNOWN_VALUE
+        are_numbered = all(vocabulary.has_box_number(each.text) for each in (key, value))
+        if are_numbered and value.size <= key.size:
+            return th.KNOWN_VALUE  # the label of the next box
         if vocabulary.is_street(value.text) and self.as_key(key) < -1:
             return th.STREET_VALUE  # a name over its address
         if vocabulary.is_data(value.text):
@@ -145,6 +148,8 @@ class Scorer:
             return th.FORM_SENTENCE if self.on_form else th.SENTENCE
         if len(value.text) == 1 and value.text.islower() and value.text != "x":
             return th.KNOWN_VALUE  # the letter that numbers another box, or a speck
+        if self.is_option(value):
+            return th.NEVER
         if value.text.casefold() == "no":
             return 0
         if vocabulary.is_known_label(value.text):
@@ -153,6 +158,15 @@ class Scorer:
             )
             return th.LABEL_VALUE if is_last and not self.blank(value) else th.KNOWN_VALUE
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
+
+    def is_option(self, answer: Segment) -> bool:
+        """Whether it is the "Yes" of a printed "Yes No", with a cross between them at most."""
+        if answer.text.casefold() != "yes":
+            return False
+        following = self.near.after(answer.box)
+        if following and len(following.text) == 1:
+            following = self.near.after(following.box)
+        return bool(following and following.text.casefold() == "no")
 
     def links(self, key: Segment) -> Iterator[Pair]:
         """The pairs that the segment could be the key of."""
@@ -183,7 +197,7 @@ class Scorer:
         if page.contrast(key, value):  # "Ocean freight" is no label if it is set as a value
             odds -= min(self._as_value(key, value), 0) * vocabulary.is_label_like(value.text)
         odds += th.IN_COLUMNS * (same_row(key.box, value.box) and page.in_columns(key, value))
-        if self._is_prompt(key, value):
+        if self.on_form and self._prompts.asks_for(key, value, page):
             odds += max(th.PROMPT - self.as_key(key), 0)
             odds += th.IN_TABLE * (self._is_table_cell(key) and not same_row(key.box, value.box))
         return odds
@@ -191,7 +205,7 @@ class Scorer:
     def _place(self, key: Segment) -> list[Pair]:
         """Score the key with each text around it, by their wording and their places."""
         own = self.as_key(key)
-        if own < th.MIN_KEY_SCORE and not self._may_prompt(key):
+        if own < th.MIN_KEY_SCORE and not (self.on_form and may_prompt(key)):
             return []
         if key.amount:
             return [Pair(own + th.DATA_VALUE + th.OPPOSITE_CELL, key, key.amount)]
@@ -208,45 +222,6 @@ class Scorer:
                 odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
                 pairs.append(Pair(odds, key, value))
         return pairs
-
-    def _may_prompt(self, key: Segment) -> bool:
-        if not self.on_form or key.in_record or key.under_label or len(key.text) < 3:
-            return False
-        is_words = patterns.has_letters(key.text) and not vocabulary.is_caption(key.text)
-        return is_words and not vocabulary.is_instruction(key.text)
-
-    def _is_prompt(self, key: Segment, value: Segment) -> bool:
-        """Whether the layout shows that the key asks for the value, however it is worded."""
-        if not self._may_prompt(key) or vocabulary.is_sentence(value.text):
-            return False
-        if value.text[0].islower() or self.conventions.is_value_style(key):
-            return False
-        if same_row(key.box, value.box):
-            if key.in_table or key.text[0].islower() and not self.blank(key):
-                return False
-            if patterns.is_price(value.text) and not self.near.after(value.box):
-                if vocabulary.has_noun(key.text) and not vocabulary.is_sentence(key.text):
-                    return True
-            return self._is_on_blank(key, value)
-        if value.box.top < key.box.top or self.graphics.rules_between(key.box, value.box):
-            return False
-        if not -1 < (value.box.left - key.box.left) / key.size < th.ENTRY_INDENT:
-            return False
-        first, second = self.near.before(key.box), self.near.before(value.box)
-        if first and second and flush(first, second) and second.bold and first.bold > value.bold:
-            return False  # both are values, each beside its key
-        is_boxed = bool(self.graphics.box_around(value.box))
-        is_small = key.size < MAX_LABEL_SIZE * value.size
-        is_named = vocabulary.has_noun(key.text)
-        if self.conventions.contrast(key, value):
-            return is_boxed or is_named or not vocabulary.is_data(value.text)
-        return is_small and is_boxed and is_named
-
-    def _is_on_blank(self, key: Segment, value: Segment) -> bool:
-        """Whether the value is on the key's line, which is too long to be an underline."""
-        if not value.rule or value.rule != self.blank(key):
-            return False
-        return value.rule.width > value.box.width + th.ROOMY_BLANK * key.size
 
     def _is_table_cell(self, key: Segment) -> bool:
         return key.in_table and not self._heads_box(key)
@@ -272,7 +247,7 @@ class Scorer:
         at_leader_end = key.leader and value.box.left < key.leader.right + 2 * key.size
         stacked = self._pairs_stacked_with(key, value)
         led_to = at_leader_end or (key.leader and (stacked or vocabulary.is_data(value.text)))
-        if led_to or (blank and value.box.left < blank.right - key.size):
+        if led_to or (blank and (value.rule == blank or value.box.left < blank.right - key.size)):
             expected = self.on_form or vocabulary.is_label_like(key.text)
             odds += th.FORM_BLANK if expected else th.BLANK
         elif blank and not (vocabulary.is_total(key.text) and patterns.is_price(value.text)):
@@ -285,10 +260,10 @@ class Scorer:
             odds -= th.KEY_ON_RULE  # the key is on a rule, as a value would be
         if self._has_box_after(key, value):
             odds += th.BOX_AFTER
+        elif dividers and distance > th.FAR and self._only_value_is_boxed(key, value):
+            odds -= th.OTHER_BOX
         elif dividers:
-            is_next = dividers == 1 and self._fills_box(key)
-            is_elsewhere = distance > th.FAR and self._only_value_is_boxed(key, value)
-            odds += th.DIVIDED * (1 + is_elsewhere) if is_elsewhere or not is_next else th.NEXT_CELL
+            odds += th.NEXT_CELL if dividers == 1 and self._fills_box(key) else th.DIVIDED
         shared = key.box.y_overlap(value.box) / min(key.box.height, value.box.height)
         odds -= th.OFF_BASELINE * (shared < th.OFF_ROW and not (blank or value.rule))
         is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
@@ -299,18 +274,26 @@ class Scorer:
         odds += min(stacked, th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
         odds -= th.VALUE_IS_KEY * (key.heads is not None and value.heads is not None)
-        is_close = distance < th.KEY_WORD_GAP
-        runs_on = value.text[0].islower() and not vocabulary.is_data(value.text)
-        runs_on &= not self._is_on_blank(key, value)
-        if is_close and runs_on and not (key.has_colon or vocabulary.is_known_label(key.text)):
-            odds -= th.MID_SENTENCE
-        if not key.has_colon and not blank:
-            is_numbered = is_close and vocabulary.ends_with_number_sign(key.text)
-            odds -= th.ROW_OF_CELLS * (self._in_row_of_cells(key, value) and not is_numbered)
-            is_phrase = is_close and not (dividers or stacked or value.rule)
-            is_alike = key.bold == value.bold
-            odds -= th.ONE_PHRASE * (is_phrase and is_alike and not patterns.has_digit(value.text))
-        return odds
+        return odds - self._unmarked(key, value, is_listed=bool(dividers or stacked))
+
+    def _unmarked(self, key: Segment, value: Segment, is_listed: bool) -> float:
+        """The log-odds lost if only their wording suggests that two texts in a row are a pair."""
+        if key.has_colon:
+            return 0
+        is_close = value.box.left - key.box.right < th.KEY_WORD_GAP * key.size
+        is_known = vocabulary.is_known_label(key.text)
+        runs_on = is_close and value.text[0].islower() and not vocabulary.is_data(value.text)
+        is_entry = is_known or self._prompts.is_on_blank(key, value)
+        lost = th.MID_SENTENCE * (runs_on and not is_entry)
+        if self.blank(key):
+            return lost
+        is_numbered = is_close and vocabulary.ends_with_number_sign(key.text)
+        lost += th.ROW_OF_CELLS * (self._in_row_of_cells(key, value) and not is_numbered)
+        if patterns.has_digit(value.text):
+            return lost
+        lost += th.BARE_WORDS * (not (key.opposite or (is_known and not key.in_table)))
+        is_phrase = is_close and key.bold == value.bold and not (is_listed or value.rule)
+        return lost + th.ONE_PHRASE * is_phrase
 
     def _only_value_is_boxed(self, key: Segment, value: Segment) -> bool:
         box = self.graphics.box_around(value.box)
@@ -367,7 +350,13 @@ class Scorer:
             return key.heads
         opens = key.has_colon or vocabulary.introduces_text(key.text)
         area = key.box._replace(right=key.box.right + key.size * (3 if opens else 0.5))
-        return self.near.below(area, 2 * key.size)
+        if (value := self.near.below(area, 2 * key.size)) or not (opens and self.on_form):
+            return value
+        # An answer that has its lines to itself may be indented, and start after an empty line.
+        area = key.box._replace(right=key.box.right + th.FAR * key.size)
+        value = self.near.below(area, th.ANSWER_GAP * key.size)
+        is_alone = value and not (self.near.after(key.box) or self.near.before(value.box))
+        return value if is_alone else None
 
     def _below(self, key: Segment, value: Segment) -> float:
         box = self.graphics.box_around(key.box)
@@ -386,7 +375,7 @@ class Scorer:
         odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
         odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size)
-        bolder = key.bold and not value.bold
+        bolder = key.bold > value.bold or (key.bold != value.bold and patterns.is_price(value.text))
         odds += th.BOLD_ABOVE * (bolder and not vocabulary.is_sentence(value.text))
         odds += th.BOLD_ABOVE * (
             not box and self._is_underlined(key) and not self._is_underlined(value)
@@ -402,18 +391,18 @@ class Scorer:
         return odds - th.HEADS_COLUMN * self._heads_column(value)
 
     def _is_past_border(self, key: Segment, value: Segment) -> bool:
-        """Whether the value is in a box with other text, which starts under the key."""
+        """Whether the value is in a box that starts under the key, and is too wide to be its."""
         box = self.graphics.box_around(value.box)
         if not box or box.top < key.box.centre[1]:
             return False
-        return box.left < key.box.left - th.FAR * key.size or key.size * th.FAR < box.width / 3
+        return box.left < key.box.left - th.FAR * key.size or box.width > th.WIDE_BOX * key.size
 
     def _is_second_line(self, key: Segment, value: Segment) -> bool:
         """Whether on a form it follows in the key's own type and spacing, as more of its label."""
         first, second = key.words[-1], value.words[0]
-        if value.size <= key.size and not vocabulary.is_label_like(key.text):
-            if patterns.ends_open(key.text.lower()) and not vocabulary.is_data(value.text):
-                return True
+        is_open = patterns.ends_open(key.text.lower()) and not vocabulary.is_label_like(key.text)
+        if is_open and value.size <= key.size and not vocabulary.is_data(value.text):
+            return True
         if not (self.on_form and first.font) or key.has_colon or vocabulary.is_data(value.text):
             return False
         is_alike = (first.font, round(first.size)) == (second.font, round(second.size))

@@ -212,7 +212,8 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     resized = max(before.size, after.size) > th.OTHER_SIZE * min(before.size, after.size)
     changed = before.bold != after.bold or resized
     near_end = changed and any(word is after for word in words[-5:])
-    return near_end and vocabulary.is_label_like(Line(run).text)
+    text = Line(run).text
+    return near_end and (vocabulary.is_label_like(text) or vocabulary.is_unit(text))
 
 
 def _by_wording(words: list[Word], previous: Segment | None) -> Iterator[list[Word]]:
@@ -271,7 +272,8 @@ def _label_length(words: list[Word]) -> int:
     # The longest label in a column of them comes close to its value.
     if (split := _clear_gap(words)) and vocabulary.is_label_like(Line(words[:split]).text):
         rest = Line(words[split:]).text
-        if vocabulary.is_data(rest) and not vocabulary.is_sentence(rest):
+        is_name = rest[0].isupper() and not vocabulary.has_noun(rest) and words[0].scanned
+        if (vocabulary.is_data(rest) or is_name) and not vocabulary.is_sentence(rest):
             return split
     dash = next((i for i, word in enumerate(words[:-1]) if word.text in _SEPARATORS), 0)
     if dash and words[dash + 1].text[0].isupper():

@@ -86,9 +86,9 @@ _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
     r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
-_TEXT_NOUNS = frozenset(
-    "comment remark description explanation instruction justification objective purpose reason"
-    " recommendation requirement observation commentaire bemerkung bemerkungen".split()
+_TEXT_NOUN = re.compile(
+    r"(comment|remark|description|explanation|instruction|justification|objective|purpose|reason"
+    r"|recommendation|requirement|observation|commentaire)s?|bemerkung(en)?"
 )
 _PAGE = re.compile(r"(?:page|seite|p\.) ?\d+ ?(?:of|/|sur|von) ?\d+", re.IGNORECASE)
 _UNIT = re.compile(
@@ -192,7 +192,7 @@ def introduces_party(text: str) -> bool:
 def introduces_text(text: str) -> bool:
     """Whether sentences are to follow, as after "Remarks"."""
     words = terms(text)
-    return 0 < len(words) <= 3 and words[-1].removesuffix("s") in _TEXT_NOUNS
+    return 0 < len(words) <= 3 and bool(_TEXT_NOUN.fullmatch(words[-1]))
 
 
 def is_no_entry(key: str, text: str) -> bool:
