@@ -141,7 +141,8 @@ class Amounts:
             and len(known) >= th.MIN_HEADING_SHARE * len(row.terms)
             and not any(amount.is_money for amount in self.by_row[row])
         )
-        return row if is_heading else self._headings.get(row.above) if row.above else None
+        last = self._headings.get(row.above) if row.above else None
+        return row if is_heading and not (last and _continues_headings(row, last)) else last
 
     def _label(self, row: Row) -> None:
         money = self.money(row)
@@ -165,7 +166,8 @@ class Amounts:
         for phrase in column:
             if any(phrase.overlaps(other.span) for other in self.money(phrase.row)):
                 continue
-            if phrase.terms and phrase.concepts != {"rate"}:
+            is_unit = re.fullmatch(rf"(?:in )?\W?(?:{currencies.SIGN})\W?", phrase.text)
+            if phrase.terms and phrase.concepts != {"rate"} and not is_unit:
                 return _part_above(phrase, cell)
         return None
 
@@ -187,7 +189,9 @@ class Amounts:
             and not _labels_box(heading, amount)
         ):
             return roles
-        of_items = lists_items(heading.row) and len(heading.row.phrases) > 2
+        first = self._headings.get(heading.row)
+        top = first if first and _continues_headings(heading.row, first) else heading.row
+        of_items = lists_items(top) and len(top.phrases) > 2
         is_next = heading.row is amount.row.above
         if not roles and (of_items or (self.money(heading.row) and not is_next)):
             return {}
@@ -210,6 +214,12 @@ def lists_items(heading: Row) -> bool:
     concepts = heading.concepts
     is_priced = concepts & {"price", "unit"} and not concepts >= {"tax", "net"}
     return bool(concepts & {"description", "count"} or is_priced)
+
+
+def _continues_headings(row: Row, first: Row) -> bool:
+    """Whether it only has the second lines of the items' headings, such as their units."""
+    is_close = -row.box.y_overlap(first.box) < th.MAX_CELL_GAP * row.box.height
+    return row.above is first and is_close and lists_items(first) and not lists_items(row)
 
 
 def _label_before(amount: Amount, limit: int) -> Span | None:

@@ -50,7 +50,9 @@ def is_product(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
 
 def is_tax_on(base: Decimal, rate: Decimal, tax: Decimal) -> bool:
     """Whether the tax is that rate of the base, allowing for tax that was rounded line by line."""
-    return abs(abs(base) * rate / 100 - abs(tax)) <= th.MAX_TAX_ROUNDING
+    is_whole = not (base % 1 or tax % 1) and abs(tax) >= th.MIN_WHOLE_TAX
+    slack = Decimal("0.5") if is_whole else th.MAX_TAX_ROUNDING
+    return abs(abs(base) * rate / 100 - abs(tax)) <= slack
 
 
 def _required(invoice: Invoice) -> Iterator[Check]:
@@ -116,7 +118,9 @@ def _items_reach_total(invoice: Invoice, slack: Decimal = ZERO) -> bool:
     tax = invoice.fields.get("tax")
     rest = abs(total - _adjustments(invoice, "total"))
     added = abs(tax.number) if tax and not tax.derived else ZERO
-    return any(abs(abs(items) + each - rest) <= slack for each in (ZERO, added))
+    # A folio lists a charge such as the city tax among its items too.
+    sums = (abs(items), rest), (abs(items) + added, rest), (abs(items), abs(total))
+    return any(abs(one - other) <= slack for one, other in sums)
 
 
 def _items_sum(invoice: Invoice) -> Iterator[Check]:

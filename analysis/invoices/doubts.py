@@ -61,7 +61,8 @@ def _rivals(totals: Totals, total: Candidate, explained: set[Decimal]) -> Iterat
         # Cash is tendered in round amounts, and a card is charged the total.
         is_card = "method" in other.concepts and other.value % 1
         is_charged = is_card and not (total.payments or totals.changes)
-        is_close = total.score - rival.score < th.MIN_TOTAL_MARGIN
+        is_settled = len(total.payments) > 1 and not (is_larger or rival.payments)
+        is_close = total.score - rival.score < th.MIN_TOTAL_MARGIN and not is_settled
         if is_close or (is_larger and (is_labelled or is_charged)):
             yield f"The total could also be {other.span.text}, on page {other.row.page.number}."
 

@@ -81,6 +81,11 @@ class Sheet:
     def words(self) -> set[str]:
         return {word.text for row in self.rows for word in row.words}
 
+    def is_annex_to(self, number: str) -> bool:
+        head = self.rows[: th.MAX_BLOCK_ROWS]
+        is_annex = any("annex" in row.concepts for row in head)
+        return is_annex and any(number in bare(row.text) for row in head)
+
 
 @dataclass
 class Group:
@@ -111,6 +116,8 @@ class Group:
         is_renumbered = bool(number and sheet.number and number != sheet.number)
         if printed > 1:
             return is_renumbered and printed <= last.page_number[0]
+        if number and sheet.is_annex_to(number):
+            return False  # though it may number its pages anew
         if printed == 1 and (is_renumbered or sheet.title or sheet.has_total):
             return has_total or is_renumbered or number != sheet.number or not number
         if sheet.page.number == last.page.number or self._is_copied_by(sheet):

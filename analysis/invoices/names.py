@@ -20,7 +20,7 @@ POSTCODE = re.compile(
 )
 _PARTIES = {"supplier", "buyer", "ship_to"}
 _IN_LABELS = _PARTIES | {"customer", "address", "name", "description", "invoice", "to", "on"}
-_IN_LABELS |= {"filler", "greeting", "unknown", "misread"}
+_IN_LABELS |= {"filler", "greeting", "salutation", "unknown", "misread"}
 _NOT_IN_NAMES = {"invoice", "receipt", "credit", "date", "tax_id", "contact", "page", "total"}
 _NOT_IN_NAMES |= {"number"}
 _NOT_IN_ADDRESSES = {"contact", "tax_id", "related", "invoice", "date", "bank"}
@@ -72,8 +72,10 @@ def party_of(label: Span) -> Party | None:
         return "ship_to"
     if "supplier" in concepts or (_has_colon(label) and label.text.lower() in _FROM):
         return "supplier"
-    is_word = _has_colon(label) or len(label.text) > 1
+    is_tax_code = label.row.concepts & {"tax", "rate"}  # as in "A: VAT 7%"
+    is_word = len(label.text) > 1 or (_has_colon(label) and not is_tax_code)
     is_to = "to" in concepts and len(label.terms) == 1 and is_word
+    is_to = is_to or ("salutation" in concepts and label.row.text[label.end :].lstrip()[:1] == ":")
     is_customer = "customer" in concepts and not concepts & {"greeting", "unknown"}
     return "buyer" if "buyer" in concepts or is_to or is_customer else None
 
@@ -156,27 +158,33 @@ def _segments(row: Row) -> list[Span]:
     for span in row.find(_SEGMENT):
         start = _end_of_label(span)
         cuts = span.start, start, _end_of_company(Span(row, start, span.end)), span.end
-        spans += [Span(row, *ends).stripped(" *-–=~_,") for ends in pairwise(cuts)]
+        spans += [Span(row, *ends).stripped(" *-–=~_,/") for ends in pairwise(cuts)]
     return [span for span in spans if span.end > span.start]
 
 
 def _end_of_label(span: Span) -> int:
-    """Where a label of several words ends, such as "Sold by", which needs no colon."""
-    first = span.terms[0] if len(span.terms) > 1 else None
-    if first and first.concepts & _PARTIES and " " in span.row.text[first.start : first.end]:
-        return first.end
-    return span.start
+    """Where a label ends that needs no colon, such as "Sold by", or "Client" before a firm."""
+    if len(span.terms) < 2:
+        return span.start
+    first = span.terms[0]
+    is_phrase = first.concepts & _PARTIES and " " in span.row.text[first.start : first.end]
+    is_before_firm = first.concepts == {"customer"} and has_legal_form(
+        Span(span.row, first.end, span.end)
+    )
+    return first.end if is_phrase or is_before_firm else span.start
 
 
 def _end_of_company(span: Span) -> int:
-    """Where a legal form ends, if an address runs on after it."""
+    """Where a legal form ends, if an address or a description of the business runs on after it."""
     text = span.row.text
-    ends = [t.end for t in span.terms[1:] if "legal_form" in t.concepts and t.end - t.start > 1]
-    if not ends or Span(span.row, span.start, ends[-1]).has_digit:
+    forms = [t for t in span.terms[1:] if "legal_form" in t.concepts and t.end - t.start > 1]
+    if not forms or Span(span.row, span.start, forms[-1].end).has_digit:
         return span.end
-    end = ends[-1]
+    start, end, _ = forms[-1]
     is_state = POSTCODE.search(text, end - 4, end + 8)  # as in "Denver CO 80202"
-    runs_on = re.search(r"[\d@]", text[end : span.end])
+    is_form = end - start > 2 and text[start].isupper()
+    is_described = is_form and len(Span(span.row, end, span.end).terms) >= th.MIN_SENTENCE_WORDS
+    runs_on = re.search(r"[\d@]", text[end : span.end]) or is_described
     return min(end + text.startswith(".", end), span.end) if runs_on and not is_state else span.end
 
 

@@ -1,6 +1,7 @@
 """Find an invoice's number, order number and dates, each as the best labelled candidate."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from analysis.invoices.terms import Concepts
 TITLES = frozenset({"invoice", "receipt", "credit"})
 _LABELS_OF_CODES = TITLES | {"number", "document", "order"}
 _PART = r"[^\W_](?:[\w./-]*[^\W_])?"
-_CODE = re.compile(rf"(?<![\w(])(?<!\d[,:]){_PART}(?:(?: ?[-/] ?|\u00a0)(?=[A-Z]*\d){_PART})*")
+_CODE = re.compile(rf"(?<![\w(])(?<!\d[,.:]){_PART}(?:(?: ?[-/] ?|\u00a0)(?=[A-Z]*\d){_PART})*")
 _GLUED_LABEL = re.compile(r"(?i)(?:no|nr|n°|nº|num)\.(?=\w)|n[º°]|(?:no|nr)(?=\d)")
 _NOT_A_CODE = re.compile(rf"[,:]\d|\s?(?:%|(?:{currencies.SIGN})(?!\s?\d))")
 _PREFIX = re.compile(r"(?<![\w.])[A-Z]{1,4} $")
@@ -28,8 +29,9 @@ _SHORT_RANGE = re.compile(r"(?:^|[A-Za-z] )\d\d?\.? ?(?:[-–]|to|bis|au|al) ?$"
 _TIME = re.compile(r"\b[012]?\d:[0-5]\d")
 _OF_SOMETHING_ELSE = frozenset(
     """customer delivery period related contact bank tax_id page code count street total amount due
-    deadline other_document paid till time price address to buyer""".split()  # noqa: SIM905
+    deadline other_document paid till time price address to buyer previous balance""".split()  # noqa: SIM905
 )
+_OTHER_DATES = {"deadline", "due", "until", "delivery", "period", "previous", "balance"}
 
 
 class Labelled(NamedTuple):
@@ -110,9 +112,29 @@ def _ranked_codes(rows: list[Row], scorer: Scorer) -> list[Labelled]:
                 )
                 score = best.score + 0.5 * (bool(is_under_title) - is_short) - _lateness(row, rows)
                 found.append(best._replace(score=score))
+    if scorer is _number_score:
+        found = _demote_lists(found)
     return sorted(
         (each for each in found if each.score >= th.MIN_CODE_SCORE), key=lambda e: -e.score
     )
+
+
+def _demote_lists(found: list[Labelled]) -> list[Labelled]:
+    """A label that recurs in a column with other values lists the documents that are billed."""
+
+    def column(each: Labelled) -> tuple[int, int, str] | None:
+        if not each.label or each.label.row is not each.span.row:
+            return None
+        words = re.sub(r"\d", "", each.label.text)
+        return each.span.row.page.number, round(each.label.box.left), words
+
+    values = defaultdict(set)
+    for each in filter(column, found):
+        values[column(each)].add(each.span.text)
+    return [
+        each._replace(score=each.score - th.LISTED_COST * (len(values[column(each)]) > 1))
+        for each in found
+    ]
 
 
 def _is_house_number(span: Span) -> bool:
@@ -160,7 +182,7 @@ def _codes(row: Row) -> Iterator[Span]:
 
 def _best_label(span: Span, limit: int, scorer: Scorer) -> Labelled:
     """Score the words before a value, and where there are none to speak of, those above it."""
-    before = span.label_before(limit)
+    before = _with_title(span.label_before(limit), limit)
     options = [Labelled(span, None, 0.0)]
     if before:
         options.append(Labelled(span, before, _label_score(before, scorer)))
@@ -179,6 +201,15 @@ def _best_label(span: Span, limit: int, scorer: Scorer) -> Labelled:
         if (is_alone and is_whole) or (before and not is_alone):
             options.append(Labelled(span, above, score))
     return max(options, key=lambda each: each.score)
+
+
+def _with_title(label: Span | None, limit: int) -> Span | None:
+    """A gap may part a title from its "No."."""
+    if not label or label.concepts != {"number"}:
+        return label
+    title = label.label_before(limit)
+    is_title = title and title.concepts <= TITLES and not title.phrase.has_digit
+    return Span(label.row, title.start, label.end) if title and is_title else label
 
 
 def _label_score(label: Span, scorer: Scorer) -> float:
@@ -201,7 +232,7 @@ def _lateness(row: Row, rows: list[Row]) -> float:
 
 def _date_score(label: Concepts) -> float:
     is_related = "related" in label and label & {"date", "on", "invoice"}
-    if is_related or label & {"deadline", "due", "until", "delivery", "period", "previous"}:
+    if is_related or label & _OTHER_DATES:
         # "Invoice and delivery date" is both.
         return 2.0 if label >= {"invoice", "date", "delivery"} else -1.0
     if label & {"order", "paid", "printed", "other_document"} and not label & TITLES:
@@ -218,6 +249,14 @@ def _due_score(label: Concepts) -> float:
     return 3.0 if "deadline" in label else 2.5 if "due" in label else 2.0 if is_payment else 0.0
 
 
+def _as_due_date(span: Span, limit: int) -> Labelled:
+    best = _best_label(span, limit, _due_score)
+    start = Span(span.row, span.phrase.start, span.start)
+    if not best.score and not limit and start.concepts == {"until", "on"}:
+        return Labelled(span, start.stripped(), th.BARE_DEADLINE_SCORE)
+    return best
+
+
 def _read_dates(rows: list[Row], conventions: Conventions) -> Fields:
     issued: list[tuple[Labelled, list[date]]] = []
     due: list[tuple[Labelled, list[date]]] = []
@@ -226,7 +265,7 @@ def _read_dates(rows: list[Row], conventions: Conventions) -> Fields:
         for printed in row.dates:
             span, days = Span(row, printed.start, printed.end), conventions.meanings(printed)
             issued.append((_as_issue_date(span, limit, rows), days))
-            best = _best_label(span, limit, _due_score)
+            best = _as_due_date(span, limit)
             is_early = (
                 best.label
                 and "aside" in row.concepts
@@ -236,7 +275,8 @@ def _read_dates(rows: list[Row], conventions: Conventions) -> Fields:
                 due.append((best, days))
             limit = printed.end
     fields: Fields = {}
-    issued = [each for each in issued if each[0].score > 0]
+    scored = zip(_demote_lists([each for each, _ in issued]), issued, strict=True)
+    issued = [(each, days) for each, (_, days) in scored if each.score > 0]
     issued.sort(key=lambda each: -each[0].score - th.REPEAT_SCORE * _is_repeated(each, issued))
     deadline = max(due, key=lambda each: each[0].score, default=None)
     if issued:
@@ -254,7 +294,11 @@ def _read_dates(rows: list[Row], conventions: Conventions) -> Fields:
         elif not (value.doubt or _is_repeated(issued[0], issued)):
             _doubt_if_unclear(value, "date", th.MIN_DATE_CONFIDENCE)
     if deadline:
-        fields["due_date"] = _date_value(*deadline)
+        value = fields["due_date"] = _date_value(*deadline)
+        for rival, days in due:
+            is_close = deadline[0].score - rival.score < th.MIN_DATE_MARGIN
+            if is_close and not set(days) & set(deadline[1]):
+                value.doubt = value.doubt or f"The due date could also be {rival.span.text}."
     return fields
 
 

@@ -44,6 +44,7 @@ class _Sums:
         self._adjust("total", self.steps)
         self._doubt_a_stray_cent()
         self._tax_from_rate()
+        self._doubt_an_unknown_addition()
         if due := self.totals.amount_due(total):
             fields["amount_due"] = self._value(due[0])
             self._adjust("amount_due", due[1])
@@ -110,6 +111,13 @@ class _Sums:
             if tax > 0 and "tax" in rate.row.concepts and abs(net * rate.value / 100 - tax) < CENT:
                 fields["tax"] = Value(format_amount(tax * self.sign), derived=True)
                 fields["total"].confirmed_by = "The net amount and the tax rate confirm the total."
+
+    def _doubt_an_unknown_addition(self) -> None:
+        """A percentage that is added under an unknown name is usually the tax."""
+        fields = self.invoice.fields
+        for amount, signed in self.steps if "net" in fields and "tax" not in fields else ():
+            if signed > 0 and not amount.roles and "rate" in amount.row.concepts:
+                fields["net"].doubt = f"No tax was found, but {amount.span.text} may be one."
 
     def _doubt_a_stray_cent(self) -> None:
         """Sums may be a cent apart through rounding, or because a last digit was misread."""

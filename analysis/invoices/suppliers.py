@@ -5,6 +5,7 @@ from itertools import takewhile
 from statistics import fmean, median
 
 from analysis.invoices import thresholds as th
+from analysis.invoices.domains import Domains
 from analysis.invoices.folding import bare
 from analysis.invoices.names import (
     NAME_WORDS,
@@ -22,7 +23,6 @@ from analysis.invoices.rows import Row, Span, joined_value
 
 Clues = dict[str, object]  # a float is a degree, and anything else counts by its truth
 
-_DOMAIN = re.compile(r"(@|www\.|https?://(?!www))([\w-]{3,})\.[a-z]", re.IGNORECASE)
 _CODE = re.compile(r"[A-Z]-?\d{3}")
 _STRAY_SIGN = re.compile(r"[^\w\s.,:&+@#!'’`´\"„“”«»()/®™°–—-]")
 _PRICE = re.compile(r"\d[.,]\d\d\b(?![.,])")
@@ -34,8 +34,7 @@ class Suppliers:
         self._size = median(word.size for row in first_page for word in row.words) or 1.0
         ends = rows[: th.MAX_HEADER_ROWS] + rows[th.MAX_HEADER_ROWS :][-th.MAX_HEADER_ROWS :]
         self._text = bare(" ".join(row.text for row in ends))
-        found = (each for row in ends for each in _DOMAIN.findall(row.text))
-        self._domains = {("mail" if start == "@" else "web", bare(name)) for start, name in found}
+        self._domains = Domains("\n".join(row.text for row in ends))
         head = takewhile(lambda row: not (is_receipt and _ends_in_price(row)), first_page)
         self._ranks = {row: rank for rank, row in enumerate(filter(_has_words, head))}
 
@@ -47,11 +46,13 @@ class Suppliers:
         ranked = sorted((n for n in names if scores[n] > 0), key=lambda name: -scores[name])
         if not ranked or scores[ranked[0]] < th.MIN_SUPPLIER_SCORE:
             return {}, []
-        # A logo, a branch and the company itself share their first word.
-        related = [name for name in ranked if _stem(name.span) == _stem(ranked[0].span)]
+        # A logo, a branch and the company itself share their first word, or their domain.
+        firms = (name.span for name in ranked if _trades_as(name.span, ranked[0].span))
+        stems = set(map(_stem, (ranked[0].span, *firms)))
+        related = [name for name in ranked if _stem(name.span) in stems]
         least = th.MIN_LEGAL_NAME_SHARE * scores[ranked[0]]
         chosen = self._fullest([name for name in related if scores[name] >= least], ranked)
-        lines = whole_name(chosen.span, self._text)
+        lines = self._domains.logo_around(chosen.span) or whole_name(chosen.span, self._text)
         fields = {"supplier": joined_value(lines, " ", chosen.label)}
         starts = [lines[-1], *(name.span for name in related)]
         if address := next(filter(None, map(address_after, starts)), []):
@@ -59,9 +60,11 @@ class Suppliers:
         own = bare(" ".join(each.text for each in (*starts, *lines, *address)))
         others = (n for n in ranked if bare(n.span.text) not in own)
         rivals = {n.span: scores[n] for n in others if not n.span.text[0].isdigit()}
-        best = scores[ranked[0]] if any(map(self._is_supported, related)) else 0.0
-        fields["supplier"].doubt = self._misreading(lines) or _doubt(
-            chosen.span, scores[chosen], best, rivals
+        best = scores[ranked[0]] if self._has_clue(related, th.SUPPORTING_CLUES) else 0.0
+        fields["supplier"].doubt = (
+            self._misreading(lines)
+            or _doubt(chosen.span, scores[chosen], best, rivals)
+            or self._letterhead_doubt(related, rivals)
         )
         return fields, address
 
@@ -75,10 +78,23 @@ class Suppliers:
         legible = [name for name in related if not self._misreading([name.span])]
         return (legal + trading + legible + related)[0]
 
-    def _is_supported(self, name: Name) -> bool:
-        """Whether more than its place at the top says that it is a firm's name."""
-        clues = self._wording(name.span) | self._placing(name) | self._neighbours(name.span)
-        return any(clues[clue] for clue in th.SUPPORTING_CLUES)
+    def _clues(self, name: Name) -> Clues:
+        return self._wording(name.span) | self._placing(name) | self._neighbours(name.span)
+
+    def _has_clue(self, names: list[Name], wanted: tuple[str, ...]) -> bool:
+        return any(clues[clue] for clues in map(self._clues, names) for clue in wanted)
+
+    def _letterhead_doubt(self, forms: list[Name], rivals: dict[Span, float]) -> str | None:
+        """A buyer has a legal form and an address too, so under a letterhead they prove nothing."""
+        if self._is_receipt or self._has_clue(forms, th.ISSUER_CLUES):
+            return None
+        first = min((name.span for name in forms), key=lambda span: span.row.position)
+        own = set(first.in_column(first.row.upwards(th.MAX_BLOCK_ROWS)))
+        for rival, score in rivals.items():
+            is_before = rival.row.position <= first.row.position and rival.phrase not in own
+            if is_before and score >= th.SURE_SUPPLIER_SCORE:
+                return f"The supplier could also be {rival.text}."
+        return None
 
     def _misreading(self, lines: list[Span]) -> str | None:
         """A scanned name must be legible, or else be read the same in a second place."""
@@ -89,7 +105,7 @@ class Suppliers:
         return "The name is hard to read." if is_unclear and lines[0].row.is_scanned else None
 
     def score(self, name: Name, buyers: set[str]) -> float:
-        clues = self._wording(name.span) | self._placing(name) | self._neighbours(name.span)
+        clues = self._clues(name)
         if buyers:  # an address without a label is then not the buyer's
             clues |= {"address_only": False, "abroad": False}
         clues["also_buyer"] = name.party != "buyer" and bare(name.span.text) in buyers
@@ -100,12 +116,8 @@ class Suppliers:
 
     def _wording(self, span: Span) -> Clues:
         key, is_company = bare(span.text), has_legal_form(span)
-        first = bare(span.row.text[span.start : span.terms[0].end])
-        domains = {
-            kind
-            for kind, domain in self._domains
-            if domain in key or (len(first) > 3 and domain.startswith(first))
-        }
+        domains = self._domains.kinds_with(span)
+        domains |= {"web"} if self._domains.logo_around(span) else set()
         labels = fmean(not term.concepts & (NAME_WORDS | {"filler"}) for term in span.terms)
         lower_words = sum(word.islower() and len(word) > 3 for word in span.text.split())
         return {
@@ -143,8 +155,8 @@ class Suppliers:
         above = next(span.in_column(row.upwards(2)), None)
         over = above.concepts if above else frozenset()
         has_address = any(map(is_address, below[:2]))
-        contacts = (e.concepts & {"contact", "tax_id"} or "@" in e.text for e in (after, *below))
-        has_contact = any(contacts)
+        is_reachable = any("contact" in e.concepts or "@" in e.text for e in (after, *below))
+        has_contact = is_reachable or any("tax_id" in e.concepts for e in (after, *below))
         is_town = len(after.text) <= th.MAX_POSTCODE_LENGTH
         is_inside = is_address(span.phrase) and (is_town or span.start > span.phrase.start)
         is_abroad = any(line.concepts == {"country"} for line in below[: th.MAX_ADDRESS_LINES])
@@ -153,7 +165,7 @@ class Suppliers:
             "address_beside": is_address(after) and not (span.has_digit or is_town),
             "contact_below": has_contact,
             "address_only": has_address and not (has_contact or self._is_receipt),
-            "abroad": has_address and is_abroad and not has_contact,
+            "abroad": has_address and is_abroad and not is_reachable,
             "part_of_address": is_inside and not is_company,
             "within_address": above and (is_address(above) or "tax_id" in over) and not is_company,
             "addressed": "salutation" in span.concepts or over == {"salutation"},
@@ -180,9 +192,16 @@ def _has_words(row: Row) -> bool:
 
 def _is_billed(name: Name) -> bool:
     """A guest's or an account's name has a label like the buyer's, but no address."""
-    return any(map(is_address, lines_below(name.span))) or bool(
-        name.label and "to" in name.label.text.lower().split()
-    )
+    is_addressed = name.label and "to" in name.label.text.lower().split()
+    has_address = any(map(is_address, lines_below(name.span)))
+    return bool(has_address or is_addressed or has_legal_form(name.span))
+
+
+def _trades_as(firm: Span, brand: Span) -> bool:
+    """Whether the firm gives the brand's domain as its own, under its address."""
+    if has_legal_form(brand) or not has_legal_form(firm):
+        return False
+    return bool(Domains(" ".join(line.text for line in lines_below(firm))).kinds_with(brand))
 
 
 def _stem(span: Span) -> str:

@@ -38,9 +38,9 @@ def find_terms(folded: str, is_scanned: bool) -> list[Term]:
                 break
             text += tokens[ahead][0]
             is_broken = is_scanned and concepts is UNKNOWN and ahead == index + 1
-            alike = (
-                is_scanned and len(text) > 4 and _near_entries().get(text.translate(_LOOKALIKES))
-            )
+            is_spelt = len(text) == ahead - index + 1 > 2  # as in I.V.A.
+            may_differ = is_scanned and (len(text) > 4 or is_spelt)
+            alike = may_differ and _near_entries().get(text.translate(_LOOKALIKES))
             if found := _entries().get(text) or alike or (is_broken and _misread(text)):
                 count, concepts = ahead - index + 1, found
         terms.append(Term(first.start(), tokens[index + count - 1].end(), concepts))

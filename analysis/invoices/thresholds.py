@@ -5,6 +5,7 @@ from decimal import Decimal
 # Checks.
 MAX_PRICE_ROUNDING = Decimal("0.01")  # share of an amount that a rounded unit price may explain
 MAX_TAX_ROUNDING = Decimal("0.03")  # by how much a tax may differ from its rate times its base
+MIN_WHOLE_TAX = 100  # from which a tax on a whole amount may be rounded to a whole unit
 MAX_ROUNDED_CENTS = 3  # by how much a sum of rounded items may miss the net amount
 MAX_TAX_SHARE = Decimal("0.35")  # of the total
 MAX_TAXABLE_PARTS = 10  # items; with more, some choice of them fits almost any tax
@@ -89,8 +90,10 @@ SURE_CODE_SCORE = 1.2  # below which a number is doubtful
 MIN_DATE_SCORE = 0.6  # below which it is only the date of a delivery or an item
 MAIL_DATE_SCORE = 0.65  # just under that of the date of a payment or an order
 MIN_DUE_SCORE = 1.0
+BARE_DEADLINE_SCORE = 1.2  # of a due date whose whole label is "By"
 MIN_DATE_MARGIN = 0.15  # over a different date, below which the best one is doubtful
 MIN_CODE_MARGIN = 0.35  # the same for a number
+LISTED_COST = 1.5  # for a value whose label is repeated under it with other values
 LATENESS_COST = 0.3  # for each page's height between the top of the first page and a value
 MIN_UNCONFIRMED_CONFIDENCE = 0.8  # of a scanned number that is printed only once
 MIN_DATE_CONFIDENCE = 0.6  # the same for a date, in which a misread separator does no harm
@@ -129,6 +132,8 @@ SUPPORTING_CLUES = (
     "address_beside",
     "contact_below",
 )
+# These tell the issuer from the buyer. Without one, no other likely name may stand before it.
+ISSUER_CLUES = ("labelled_supplier", "web_domain", "mail_domain", "address_beside", "repeated")
 SUPPLIER_WEIGHTS = {
     "labelled_supplier": 5.0,
     "labelled_buyer": -5.0,

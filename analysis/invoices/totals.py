@@ -117,7 +117,7 @@ class Totals:
                 if steps := self._path(start, due, _AFTER_TOTAL):
                     return due, steps
             # An earlier balance and its payment are usually listed above the new charges.
-            earlier = self.amounts.with_role("previous", th.MIN_SUMMARY_LABEL)[:1]
+            earlier = self.amounts.with_role("previous", th.MIN_SUMMARY_LABEL)[: th.MAX_PARTS]
             for first in earlier if due.value != total.value else ():
                 start = replace(total.amount, span=Span(first.row, 0, 0))
                 if steps := self._path(start, due, _BALANCE):

@@ -15,7 +15,7 @@ WORDS = {
         faktury faktur facturation facturacion fatturazione debit_note nota_de_debito""",
     "invoice number": "número_de_control folio_fiscal",
     "invoice on": "facture_du",  # without its accent, "dû" would make it a due date
-    "document number": "documento_n doc_n",
+    "document number": "documento_n doc_n ticket",
     "receipt": """receipt rcpt cash_bill cash_sale cash_sales sales_slip guest_check quittung
         kassenbon kassenbeleg kassenzettel kundenbeleg bon reçu ticket_de_caisse recibo ricevuta
         scontrino documento_commerciale kassabon kwitantie paragon kvitto kvittering resit struk
@@ -26,6 +26,7 @@ WORDS = {
         factura_de_abono nota_di_credito nota_credito creditnota creditfactuur kreditnota
         kreditfaktura korygująca dobropis""",
     "proforma": "proforma",
+    "annex": "annex appendix attachment anlage anhang annexe anexo allegato bijlage",
     "other_document": """quote quotation estimate purchase_order order_confirmation order_form
         sales_order delivery_note packing_slip packing_list bank_statement statement_of_account
         account_statement payslip pay_stub earnings_statement price_list remittance_advice
@@ -40,7 +41,7 @@ WORDS = {
         kaufvertrag contrat_de_location contrato_de_alquiler contrato_de_arrendamiento
         contratto_di_noleggio contratto_di_locazione huurovereenkomst huurcontract""",
     "document": """document doc beleg dokument documento pièce comprobante comp folio slip
-        transaction trans trn_no check chk ticket statement nota compr""",
+        transaction trans trn_no check chk statement nota compr""",
     # What a number or a date is of.
     "number": """number no nr num nbr nummer numéro número núm nro numer numarul n° # № ° id
         číslo nummret""",
@@ -48,7 +49,7 @@ WORDS = {
     "date": "date dated dt datum fecha data dato dátum tarikh tanggal päivämäärä",
     "issue": """issue issued ausstellung ausgestellt émission émise émis emisión expedición
         emitida emissione emessa emissão wystawienia vystavení emiterii""",
-    "on": "vom du del le am van d_d on den il z_dnia din",
+    "on": "vom du del le am van d_d on den il z_dnia din as_of",
     "order": """order po p_o purchase bestellung bestell bestellnr auftrag auftrags commande cde
         pedido orden ordine bestelling opdracht encomenda zamówienie comanda""",
     "customer bank": "account acct compte cuenta",
@@ -60,14 +61,13 @@ WORDS = {
     "delivery stay": """arrival departure check_in check_out anreise abreise arrivée départ
         llegada salida arrivo partenza aankomst vertrek""",
     "period": """period month zeitraum monat période periodo periode perioada desde hasta start
-        end beginn valid gültig expires expiry exp since inicio thru through ends next_bill
-        next_invoice next_read next_reading next_scheduled prochaine_facture prochain_relevé
-        nächste_rechnung nächste_ablesung próxima_factura prossima_fattura volgende_factuur""",
+        end beginn valid gültig expires expiry exp since inicio thru through ends next prochain
+        prochaine nächste nächster próxima próximo prossima prossimo volgende""",
     "related": """original_invoice ursprung ursprungs originale origine liée rectificada contract
         vertrag vertrags contrat contrato contratto policy project projekt booking buchung
         reservation tracking serial table tisch mesa tavolo tafel room zimmer terminal auth
         approval register reg registration hrb hra kvk siret siren rcs rea company_no co_no cae
-        meter birth alt merchant org_nr org_no organisationsnummer""",
+        meter birth alt merchant org_nr org_no organisationsnummer offer offre oferta offerta""",
     "printed": "printed print gedruckt druck imprimé impreso stampato",
     "deadline": """due_date fällig fälligkeit fälligkeits fälligkeitstag zahlungsziel échéance
         date_limite vencimiento vto vence scadenza verval vervalt uiterlijk uiterste vencimento
@@ -230,7 +230,7 @@ WORDS = {
     "filler": """of the a for in at and your our is this sales sale current new der die das für
         ihr ihre unsere und im zum zzgl zuzüglich zuzügl plus de la les des en et votre notre
         pour l d el los y su por di della da e het uw ons op datos dati gegevens coordonnées
-        information info daten angaben""",
+        information info daten angaben vente venta vendita verkauf verkoop""",
 }
 
 # Words that end German, Dutch and Nordic compounds, whose first part may be unknown.
