@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ocr.scan import thresholds as th
+from ocr.scan.capitals import with_accented_i
 from ocr.scan.hypotheses import WordHypothesis, Words, inked, line_metrics
 from ocr.scan.raised import with_raised
 from ocr.scan.regions import LineImage
@@ -27,7 +28,7 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = with_raised(without_false_spaces(words), line, baseline)
     words = with_lost_spaces(words, line)
     words = _with_capital_is(words, line, baseline)
-    words = [_without_false_edges(word, line) for word in words]
+    words = [with_accented_i(_without_false_edges(word, line), line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
     words = [_slash(_tick(word, line), line) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]

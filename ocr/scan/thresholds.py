@@ -308,6 +308,11 @@ MIN_COMMA_SHARE = 0.35  # of the amounts in a column, for its points to be worn 
 MIN_DOLLAR_OVERSHOOT = 0.06  # heights by which $ passes the digits both above and below
 MIN_ACCENT_MARK, MAX_ACCENT_MARK = 0.07, 0.3  # line heights
 MIN_OVERSHOOT = 0.1  # line heights by which an accented capital passes the rest of its line
+MIN_ACCENTED_STEM = 16  # pixels; the accent on a smaller capital I cannot be told from a speck
+MIN_CAPITAL_ACCENT, MAX_CAPITAL_ACCENT = 0.1, 0.35  # an accent's height, in heights of its capital
+MIN_X_SHARE, MAX_X_SHARE = 0.6, 0.85  # a small letter's height, in heights of a capital
+MIN_ACCENT_LEAN = 0.35  # correlation between the rows and the columns of an acute or a grave
+MIN_CIRCUMFLEX_ASPECT = 1.4  # width over height
 
 # Raised characters and fractions. A height runs from the baseline to the top of the word.
 MIN_RAISED, MAX_RAISED, MIN_RISE = 0.38, 0.76, 0.27  # heights of the character, and under it

@@ -99,6 +99,12 @@ def test_accents_that_the_language_lacks_are_not_replaced_by_its_own():
     assert lines_of(read(lettered(lines, "DejaVuSans.ttf"), languages=["eng"])) == lines
 
 
+@pytest.mark.parametrize("font", ["DejaVuSans.ttf", "LiberationSerif-Regular.ttf"])
+def test_a_capital_i_keeps_its_accent_and_a_small_one_stays_small(font):
+    lines = [LETTER[0], "İzmir ve İstanbul", "Índice de precios", "Île de France", "ice in the inn"]
+    assert lines_of(read(lettered(lines, font), languages=["eng"])) == lines
+
+
 def test_an_amount_with_two_decimal_points_is_doubted():
     page = read(till_roll(["4.99", "3.366.44", "3.25"]), 100)
     assert page.words[5].text == "3,366.44" or page.words[5].confidence < 0.8
