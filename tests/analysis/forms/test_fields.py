@@ -304,6 +304,44 @@ def test_a_checkbox_does_not_take_the_label_of_an_interactive_field_for_its_ques
     assert [(field.key, field.question) for field in fields] == [("Surname:", ""), ("Member", "")]
 
 
+@pytest.mark.parametrize(("key", "value"), [("Phone:", "555 0100"), ("Count:", "12")])
+def test_a_checkbox_leaves_the_value_before_it_to_its_own_key(key, value):
+    assert pairs(f"{key}   {value}  ☑    Approved") == [(key, value), ("Approved", True)]
+
+
+def test_a_row_of_headings_takes_the_row_under_it_and_not_one_another():
+    assert pairs("""
+        Carrier        Route         Account number     Terms
+        Northline      Coastal       88120              Prepaid
+    """) == [
+        ("Carrier", "Northline"),
+        ("Route", "Coastal"),
+        ("Account number", "88120"),
+        ("Terms", "Prepaid"),
+    ]
+
+
+def test_long_prompts_in_boxes_take_entries_in_the_type_of_the_other_values(tmp_path):
+    filled = [
+        ("Name", "Ada King"),
+        ("Town", "Whitby"),
+        ("Phone", "555 0100"),
+        ("Vessel", "Morning Star"),
+        ("If the vessel was renamed, what it was called when it was built", "Northern Light"),
+    ]
+
+    def draw(canvas):
+        for index, (key, value) in enumerate(filled):
+            y = 700 - 34 * index
+            canvas.rect(50, y, 400, 34)
+            canvas.setFont("Helvetica", 7)
+            canvas.drawString(53, y + 25, key)
+            canvas.setFont("Courier", 11)
+            canvas.drawString(56, y + 8, value)
+
+    assert values(forms_json(typeset(draw), tmp_path)) == filled
+
+
 def test_checkboxes_close_together_are_no_comb(tmp_path):
     def draw(canvas):
         for index in range(5):

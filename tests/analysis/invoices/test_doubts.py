@@ -56,6 +56,50 @@ def test_a_receipt_s_doubtful_supplier_goes_to_review(head, reason):
     assert record.kind == "receipt" and reason in reasons(record)
 
 
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (ITEMS + "Subtotal|100.00\nXYZ 25%|25.00\nTotal|125.00", "25.00 may be one"),
+        ("Due: 14 April 2024\nDue: 20 April 2024\n" + ITEMS + "Total|100.00", "20 April 2024"),
+    ],
+)
+def test_a_tax_under_an_unknown_name_and_a_second_due_date_go_to_review(body, reason):
+    [record] = records(HEAD + body)
+    assert reason in reasons(record)
+
+
+def test_tax_that_is_rounded_to_whole_units_passes():
+    [record] = records(HEAD + "Shelf|12345\nSubtotal|12345\nVAT 19%|2346\nTotal|14691")
+    assert values(record, "tax") == ["2346.00"] and not record.needs_review
+
+
+def test_the_receipts_that_an_invoice_lists_do_not_give_its_number_or_date():
+    listed = (
+        "Receipt no: 8352  Date: 2 March 2024|60.00\nReceipt no: 8391  Date: 9 March 2024|40.00"
+    )
+    [record] = records(f"{SHOP}INVOICE 4711\n15 March 2024\n{listed}\nTotal|100.00")
+    assert values(record, "number", "date") == ["4711", "2024-03-15"]
+
+
+@pytest.mark.parametrize(
+    ("head", "supplier"),
+    [
+        ("Harbour\nLane\n", "Harbour Lane"),
+        ("Harbour Lane Ltd supplies tools for every trade and home\n", "Harbour Lane Ltd"),
+    ],
+)
+def test_a_supplier_s_name_is_whole_and_without_its_slogan(head, supplier):
+    body = "\nINVOICE\nInvoice No: 4711\nDate: 15 March 2024\n" + ITEMS + "Total|100.00\n"
+    [record] = records(head + body + "www.harbourlane.example")
+    assert values(record, "supplier") == [supplier]
+
+
+def test_an_annex_with_its_own_page_numbers_belongs_to_its_invoice():
+    sums = "Page 1 of 1\n" + ITEMS + "Total|100.00"
+    [record] = records(HEAD + sums, "Annex to invoice 4711\n" + sums)
+    assert record.pages == [1, 2]
+
+
 def test_a_notice_above_the_shop_s_name_is_not_the_supplier():
     notice = "Rate us HIGHLY SATISFIED and\nReceive ONE FREE ITEM\nand tell us about your visit.\n"
     [record] = records(notice + "\n" + SHOP + SALE, scanned=True)
