@@ -148,10 +148,9 @@ def compare(baseline: Scores, scores: Scores) -> bool:
 
 def _is_real(measure: str, falls: list[float]) -> bool:
     """Whether the documents' falls are more than another processor's rounding would cause."""
-    if measure in COARSE_MEASURES:
-        standard_error = pstdev(falls) / len(falls) ** 0.5
-        return fmean(falls) > max(MAX_FALL_OF_A_SET, 2 * standard_error)
-    return fmean(falls) > MAX_FALL_OF_A_SET or max(falls) > MAX_FALL_OF_A_DOCUMENT
+    standard_error = pstdev(falls) / len(falls) ** 0.5
+    has_broken_document = measure not in COARSE_MEASURES and max(falls) > MAX_FALL_OF_A_DOCUMENT
+    return has_broken_document or fmean(falls) > max(MAX_FALL_OF_A_SET, 2 * standard_error)
 
 
 def read_baseline(path: Path) -> Scores:
