@@ -1,6 +1,7 @@
-"""Compare docflow with RapidOCR on a folder of images: CPU time and word F1.
+"""Compare docflow with RapidOCR or Tesseract on a folder of images: CPU time and word F1.
 
-Each reads the whole folder in one process on one thread, with its defaults, start-up included.
+Each reads on one thread with its defaults, start-up included. docflow and RapidOCR read the whole
+folder in one process, and the `tesseract` command is run once for each image.
 """
 
 import argparse
@@ -24,6 +25,14 @@ for image in images:
     (out / image.stem).mkdir()
     (out / image.stem / "text.txt").write_text("\\n".join(read(image).txts or ()), "utf-8")
 """
+TESSERACT = """
+export OMP_THREAD_LIMIT=1
+for image; do
+    name=${image##*/}
+    mkdir "$0/${name%.*}" && tesseract "$image" "$0/${name%.*}/text" quiet || exit
+done
+"""
+PEERS = {"RapidOCR": [sys.executable, "-c", RAPIDOCR], "Tesseract": ["sh", "-c", TESSERACT]}
 DOCFLOW = ["-m", "docflow", "process", "--outputs", "text", "--workers", "1", "--out"]
 
 
@@ -47,14 +56,15 @@ def measure(name, command, pages):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="page images, each with a truth file")
+    parser.add_argument("--peer", choices=PEERS, default="RapidOCR")
     parser.add_argument("--pages", type=int, help="only the first so many (default: all)")
     arguments = parser.parse_args()
     pages = dict(list(pages_with_truth(arguments.folder).items())[: arguments.pages])
     if not pages:
         parser.error(f"{arguments.folder} has no image with a truth file beside it")
     ours = measure("docflow", [sys.executable, *DOCFLOW], pages)
-    theirs = measure("RapidOCR", [sys.executable, "-c", RAPIDOCR], pages)
-    print(f"docflow takes {ours / theirs:.2f} of RapidOCR's CPU time")
+    theirs = measure(arguments.peer, PEERS[arguments.peer], pages)
+    print(f"docflow takes {ours / theirs:.2f} of {arguments.peer}'s CPU time")
 
 
 if __name__ == "__main__":
