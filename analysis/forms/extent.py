@@ -57,17 +57,16 @@ def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
         return False
     same_size = th.MIN_KEY_SIZE < upper.size / key.size < th.MAX_KEY_SIZE
     boxed = scorer.graphics.box_around(key.box)
-    is_data = vocabulary.is_data(upper.text) and not boxed
-    if is_data or not same_size or upper.text[-1] == ".":
+    is_data = vocabulary.is_data(upper.text)
+    if (is_data and not boxed) or not same_size or upper.text[-1] == ".":
         return False
     if scorer.graphics.rules_between(upper.box, key.box) or scorer.blank(upper):
         return False
-    is_open = (
-        patterns.ends_open(upper.text) and upper.text[-1] != ","
-    )  # a comma ends a line of an address
+    # A comma ends a line of an address.
+    is_open = patterns.ends_open(upper.text) and upper.text[-1] != ","
     if key.text[0].islower() or key.text[0] == "(" or is_open:
         return True
-    if vocabulary.is_data(upper.text):
+    if is_data:
         return False
     if vocabulary.is_known_label(key.text) and not (key.text.isupper() or boxed):
         return False  # complete as it is

@@ -22,8 +22,9 @@ def mark_heading_rows(segments: list[Segment], near: Neighbours) -> None:
             continue
         is_level = all(same_row(pairs[0][1].box, value.box) for value in values)
         goes_on = 2 * sum(bool(_under(value, near)) for value in values) > len(values)
-        named = (sum(vocabulary.has_noun(pair[side].text) for pair in pairs) for side in (0, 1))
-        if is_level and not goes_on and next(named) > next(named):
+        named_keys = sum(vocabulary.has_noun(key.text) for key, _ in pairs)
+        named_values = sum(vocabulary.has_noun(value.text) for _, value in pairs)
+        if is_level and not goes_on and named_keys > named_values:
             for key, value in pairs:
                 key.heads = value
 

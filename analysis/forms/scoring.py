@@ -189,13 +189,15 @@ class Scorer:
         if key.amount:
             return 0
         page = self.conventions
-        odds = th.CONTRAST * page.contrast(key, value)
+        has_contrast = page.contrast(key, value)
+        odds = th.CONTRAST * has_contrast
         is_named = key.has_colon or vocabulary.is_label_like(key.text)
         odds -= th.WRONG_STYLE * (page.is_value_style(key) and not is_named)
         is_given = vocabulary.is_data(value.text) or (key.has_colon and key.line == value.line)
         odds -= th.WRONG_STYLE * (page.is_key_style(value) and not is_given)
-        if page.contrast(key, value):  # "Ocean freight" is no label if it is set as a value
-            odds -= min(self._as_value(key, value), 0) * vocabulary.is_label_like(value.text)
+        # "Ocean freight" is no label if it is set as a value.
+        if has_contrast and vocabulary.is_label_like(value.text):
+            odds -= min(self._as_value(key, value), 0)
         odds += th.IN_COLUMNS * (same_row(key.box, value.box) and page.in_columns(key, value))
         if self.on_form and self._prompts.asks_for(key, value, page):
             odds += max(th.PROMPT - self.as_key(key), 0)

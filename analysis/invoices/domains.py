@@ -28,8 +28,10 @@ class Domains:
         """The pieces of a logo on two rows, if together they spell a domain."""
         key = bare(piece.text)
         domains = {domain for _, domain in self._all if key in domain and key != domain}
+        if not domains:
+            return []
         for upper, lower in ((piece.row.above, piece.row), (piece.row, piece.row.below)):
-            for lines in product(_runs(upper), _runs(lower)) if domains else ():
+            for lines in product(_runs(upper), _runs(lower)):
                 is_own = any(line.row is piece.row and line.overlaps(piece) for line in lines)
                 if is_own and bare(lines[0].text + lines[1].text) in domains:
                     return list(lines)

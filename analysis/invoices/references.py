@@ -128,12 +128,14 @@ def _demote_lists(found: list[Labelled]) -> list[Labelled]:
         words = re.sub(r"\d", "", each.label.text)
         return each.span.row.page.number, round(each.label.box.left), words
 
-    values = defaultdict(set)
-    for each in filter(column, found):
-        values[column(each)].add(each.span.text)
+    placed = [(each, column(each)) for each in found]
+    values: defaultdict[object, set[str]] = defaultdict(set)
+    for each, place in placed:
+        if place:
+            values[place].add(each.span.text)
     return [
-        each._replace(score=each.score - th.LISTED_COST * (len(values[column(each)]) > 1))
-        for each in found
+        each._replace(score=each.score - th.LISTED_COST * (len(values[place]) > 1))
+        for each, place in placed
     ]
 
 

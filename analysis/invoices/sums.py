@@ -115,7 +115,9 @@ class _Sums:
     def _doubt_an_unknown_addition(self) -> None:
         """A percentage that is added under an unknown name is usually the tax."""
         fields = self.invoice.fields
-        for amount, signed in self.steps if "net" in fields and "tax" not in fields else ():
+        if "net" not in fields or "tax" in fields:
+            return
+        for amount, signed in self.steps:
             if signed > 0 and not amount.roles and "rate" in amount.row.concepts:
                 fields["net"].doubt = f"No tax was found, but {amount.span.text} may be one."
 
