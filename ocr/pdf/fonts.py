@@ -69,6 +69,10 @@ class Font(NamedTuple):
     checksum: int  # of its name, without the prefix that marks a subset
     is_barcode: bool
 
+    @property
+    def has_unmapped_signs(self) -> bool:
+        return self.pictorial and self.unmapped and not self.symbols
+
 
 def describe(font: calls.Handle, unmapped: bool) -> Font:
     name = calls.name(font)

@@ -17,6 +17,7 @@ VOWELS = re.compile("[aeiouy]")
 LATIN_WORD = re.compile("[a-z]{4,}")
 ACCENTED = re.compile("[\xc0-\u024f]")
 SIGNS = re.compile(r"[!-&*+;-@\[-`{-~]")
+SIGN_IN_WORD = re.compile(r"[A-Z\d][;<=>?@\\^]+[A-Z\d]")
 # Acrobat's OCR can replace a scan by text in fonts that it traces from it, which hide its errors.
 TRACED_NAME = re.compile(r"(\*.+-\d{3,}|Fd\d{3,})(-Identity-H)?")
 IDEOGRAPHS = re.compile("[\u3400-\u9fff\uac00-\ud7af]{2,}")
@@ -38,16 +39,22 @@ def by_font(items: list[TextItem]) -> dict[calls.Handle, list[TextItem]]:
 def assess(items: list[TextItem]) -> TextQuality:
     """Judge the text that a page has in one font."""
     font, sample = items[0].style.font, items[: th.SAMPLE_WORDS]
-    if TRACED_NAME.fullmatch(font.name.rpartition("+")[2]):
+    if TRACED_NAME.fullmatch(font.name.rpartition("+")[2]) or _loses_repeats(sample):
         return TextQuality.GARBAGE
     # Bullets and icons are single characters, and OCR would not read them better.
     words = list({item.text for item in sample if len(item.text) > 2})
     text = " ".join(words)
-    if font.pictorial or len(set(text)) < 3:
+    characters = set(text) - {" "}
+    if font.pictorial or len(characters) < 2:
         return TextQuality.GOOD
+    meaningless = len(MEANINGLESS.findall(text)) / len(text)
+    if meaningless > th.MAX_UNMAPPED_SHARE:
+        return TextQuality.GARBAGE
+    if len(characters) < 3:
+        return TextQuality.GOOD
+    if meaningless > th.MAX_LIGATURE_SHARE or _has_signs_for_letters(words):
+        return TextQuality.DOUBTFUL
     if not text.isascii():
-        if len(MEANINGLESS.findall(text)) > th.MAX_UNMAPPED_SHARE * len(text):
-            return TextQuality.GARBAGE
         accented = len(ACCENTED.findall(text))
         if _has_narrow_ideographs(sample) or accented > th.MAX_ACCENTED_SHARE * len(text):
             return TextQuality.DOUBTFUL
@@ -77,6 +84,23 @@ def _is_mostly_symbols(text: str) -> bool:
     signs = SIGNS.findall(text)
     is_varied = len(set(signs)) >= (th.MIN_SYMBOLS if " " in text else th.MIN_WORD_SYMBOLS)
     return is_varied and len(signs) > th.MAX_SYMBOL_SHARE * len(text)
+
+
+def _loses_repeats(items: list[TextItem]) -> bool:
+    """Whether the glyphs are so small for their nominal size that 1,000.00 extracts as 1,0.0.
+
+    PDFium takes a character that repeats within a fourteenth of that size for overprinting.
+    Converters of mainframe print streams write such Type 3 fonts.
+    """
+    if items[0].style.font.name:
+        return False
+    ems = sum((item.end - item.start) / (item.style.nominal_size or 1.0) for item in items)
+    return ems < th.MIN_MEAN_WIDTH * sum(len(item.text) for item in items)
+
+
+def _has_signs_for_letters(words: list[str]) -> bool:
+    """Whether most words are like 0?4@>6, as when every code is shifted by the same amount."""
+    return 2 * sum(bool(SIGN_IN_WORD.search(w)) and "." not in w for w in words) >= len(words)
 
 
 def _has_narrow_ideographs(items: list[TextItem]) -> bool:

@@ -55,6 +55,7 @@ class Style(Struct, gc=False, eq=False):
     slanted: bool
     invisible: bool
     colour: calls.Rgba
+    nominal_size: float  # as the file states it; the glyphs of a Type 3 font may have any size
 
 
 class TextItem(Struct, gc=False, eq=False):
@@ -125,6 +126,10 @@ class Characters:
             return text
         codes = map(calls.char_code, repeat(self._page), range(self._count))
         return "".join(chr(code) if 2 < code < 0x110000 else "\ufffe" for code in codes)
+
+    @property
+    def has_unmapped_signs(self) -> bool:
+        return any(font.has_unmapped_signs for font in self._fonts.values())
 
     def owners(self) -> list[calls.Handle]:
         """The text object of each character."""
@@ -257,7 +262,7 @@ class Characters:
         else:
             size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1.0)
             direction, baseline = _direction_and_baseline(a, b, e, f)
-        slanted = baseline is None
+        slanted, nominal = baseline is None, size
         if direction == 0 and self.text[index] >= "\u2e80" and self._runs_down(handle, index):
             direction, baseline = 90, None
         elif not font.has_metrics:
@@ -270,9 +275,8 @@ class Characters:
             red, green, blue, alpha = calls.stroke(handle)
             colour = red, green, blue, alpha
         size = size or 1.0
-        return Style(
-            handle, font_handle, font, size, bold, direction, baseline, slanted, invisible, colour
-        )
+        placing = direction, baseline, slanted
+        return Style(handle, font_handle, font, size, bold, *placing, invisible, colour, nominal)
 
     def _runs_down(self, handle: calls.Handle, index: int) -> bool:
         """Whether the next character stands below this one, as in vertical Chinese or Japanese."""

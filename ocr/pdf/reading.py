@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 MESSAGES = {
     "garbage_text_replaced": "Text on page {} does not extract as it is shown, because its font "
-    "has a missing or wrong character map. It was read by OCR instead.",
+    "is faulty, as with a missing or wrong character map. It was read by OCR instead.",
     "old_ocr_replaced": "Page {} had invisible text, as left by earlier OCR. It was read anew.",
     "old_ocr_kept": "Page {} could not be read well, so the invisible text that it already had "
     "was kept. Check that its language is installed.",

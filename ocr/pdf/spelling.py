@@ -92,6 +92,11 @@ class Speller:
                 width, height = self._ink_size(place, item)
                 if 0 < height < th.MAX_FLAT_GLYPH and width and self._text[place] < "\u0250":
                     yield place, item
+        # Without a map, such a font gives each sign as the digit whose key it is on.
+        for item in self._items if self._characters.has_unmapped_signs else ():
+            is_digit = item.text.isdecimal() and item.stop - item.first == 1
+            if is_digit and item.style.font.has_unmapped_signs:
+                yield item.first, item
 
     def _is_suspect(self, letter: str, place: int, item: TextItem) -> bool:
         if item.style.baseline is None or RIGHT_TO_LEFT.search(item.text):

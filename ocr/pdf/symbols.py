@@ -1,4 +1,6 @@
-"""Recognise dashes, brackets, bullets, boxes, ticks and crosses, which OCR reads poorly."""
+"""Recognise dashes, equals signs, brackets, bullets, boxes, ticks and crosses by shape."""
+
+from itertools import groupby
 
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
@@ -20,6 +22,8 @@ def ink_of(grey: Image.Image) -> Image.Image | None:
 
 def classify(ink: Image.Image) -> str | None:
     """The character that a mask shows, if it is one of the simple symbols."""
+    if ink.height < ink.width and _is_two_bars(ink):
+        return "="
     if ink.height < th.MAX_DASH_ASPECT * ink.width:
         return "−" if _share(ink) > th.SOLID_SHARE else None
     if ink.width < th.MAX_BRACKET_ASPECT * ink.height:
@@ -42,6 +46,12 @@ def classify(ink: Image.Image) -> str | None:
     if outline == "square":
         return {TICK: "☑", CROSS: "☒"}.get(mark or "")
     return mark or ("◉" if _outline(inside.crop(inside.getbbox())) == "round" else None)
+
+
+def _is_two_bars(ink: Image.Image) -> bool:
+    shares = (level / 255 for level in ink.resize((1, ink.height), Image.Resampling.BOX).tobytes())
+    rows = ("#" if s > th.SOLID_SHARE else " " if s < th.STRAY_SHARE else "?" for s in shares)
+    return [row for row, _ in groupby(rows)] == ["#", " ", "#"]
 
 
 def _bracket(ink: Image.Image) -> str | None:

@@ -38,6 +38,7 @@ SAME_SIZE = 0.8  # the ratio between font sizes that are about equal
 # Fonts whose text extracts wrongly
 SAMPLE_WORDS = 120  # words examined in each font
 MAX_UNMAPPED_SHARE = 0.25  # of the characters may be private-use or replacement characters
+MAX_LIGATURE_SHARE = 0.1  # of them; more are too many to be only ligatures and signs
 MAX_ACCENTED_SHARE = 0.6  # of the characters may be accented Latin letters
 MIN_COMMON_SHARE = 0.42  # of the letters are "aeinorst": over half in prose, a third if shuffled
 MIN_VOWEL_SHARE = 0.24  # of the letters are vowels
@@ -45,6 +46,7 @@ SHORT_SAMPLE = 24  # letters; half as many are the least that is judged
 SHORT_LEEWAY, MEDIUM_LEEWAY = 0.6, 0.85  # factors on both shares, under one and three short samples
 MAX_SYMBOL_SHARE = 0.25  # of the characters may be ASCII symbols
 MIN_SYMBOLS, MIN_WORD_SYMBOLS = 5, 3  # distinct symbols in suspect text, or in a suspect word
+MIN_MEAN_WIDTH = 0.15  # nominal ems; the narrowest letters are half as wide as the mean
 MIN_IDEOGRAPH_WIDTH = 0.75  # ems
 
 # Single glyphs that extract wrongly

@@ -16,6 +16,7 @@ from ocr.pdf.geometry import FLIP, TURNS, CentreIndex, Matrix, View, intersectio
 from ocr.pdf.glyphs import BOXES, TextItem
 
 FIRST_IDEOGRAPH = "\u3001"
+LIGATURES = "ff", "fi", "fl", "ft", "Th", "ti", "tt"
 IDEOGRAPHS = re.compile("[\u3001-\u9fff\uff01-\uff60]{2}")
 
 
@@ -276,7 +277,9 @@ def _runs(row: list[TextItem]) -> list[list[TextItem]]:
             last.text, last.end = max(last.text, item.text, key=len), max(last.end, item.end)
             last.style.bold = True
             continue
-        elif gap > -2 * th.TOUCHING and _continues(item, last):
+        elif (gap > -2 * th.TOUCHING and _continues(item, last)) or _follows_ligature(
+            item, last, gap
+        ):
             _append(last, item)
             continue
         else:
@@ -359,7 +362,21 @@ def _continues(item: TextItem, last: TextItem) -> bool:
     spaced = item.after_space and not RIGHT_TO_LEFT.search(last.text + item.text)
     if spaced or last.text[-1] in BOXES or item.text[0] in BOXES or item.struck != last.struck:
         return False
-    return last.text[-1] != "f" and item.text[0] not in "fj" and not item.style.invisible
+    leans = (last.text[-1] == "f" and _is_cursive(last)) or (
+        item.text[0] in "fj" and _is_cursive(item)
+    )
+    return not (leans or item.style.invisible)
+
+
+def _is_cursive(item: TextItem) -> bool:
+    return item.style.font.italic or item.style.font.pictorial
+
+
+def _follows_ligature(item: TextItem, last: TextItem, gap: float) -> bool:
+    """Whether the space between two items lies under a ligature, where InDesign draws one."""
+    widest = -2 * th.TOUCHING if last.text[-1] == "f" and _is_cursive(last) else th.TOUCHING / 2
+    is_next = item.first - last.stop == 1 and -th.MAX_SCRIPT_OVERLAP < gap < widest
+    return is_next and last.text.endswith(LIGATURES) and not item.style.invisible
 
 
 def _words(run: list[TextItem], matrix: Matrix, turn: int) -> list[Word]:

@@ -201,7 +201,8 @@ def _lines_at(
     """The lines of the page once it is turned clockwise and, with `skew`, deskewed."""
     image = np.ascontiguousarray(np.rot90(overview.image, -turn // 90))
     rotated = Overview(image).rescaled() if turn else overview
-    scan = PreparedScan(rotated, np.rot90(normalised.background, -turn // 90), skew)
+    background = np.rot90(normalised.background, -turn // 90)
+    scan = PreparedScan(rotated, background, np.rot90(normalised.original, -turn // 90), skew)
     return without_show_through(LineFinder(scan), normalised.black, recognisers)
 
 

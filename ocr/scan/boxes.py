@@ -48,6 +48,12 @@ def shared_areas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return x_gaps(a, b).clip(max=0) * y_gaps(a, b).clip(max=0)
 
 
+def share_in(box: tuple[float, ...], others: np.ndarray) -> float:
+    """The share of a box's area that lies in the others. Where they overlap, it counts twice."""
+    own = np.array([box])
+    return float(shared_areas(others, own).sum() / max(areas(own)[0], 1))
+
+
 def meeting(a: np.ndarray, b: np.ndarray) -> Pair:
     """The indexes of every pair, one from each array, that overlap or touch, in ascending order."""
     if not len(a) or not len(b):

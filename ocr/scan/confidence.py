@@ -6,11 +6,11 @@ The model is a logistic regression, which `python -m benchmarks.calibrate` fits 
 import json
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_high
 
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
@@ -30,13 +30,33 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
         odds -= th.NUMBER_MARGIN * features["number"]
-        if IMPOSSIBLE_AMOUNT.fullmatch(line.words[index].text):
+        if features["number"] and _is_contradicted(line.words[index]):
             odds = min(odds, 0)
         line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
         if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
             lowest = min(word.confidence for word in pair)
             line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
+    _doubt_repeats(lines)
     return lines
+
+
+def _is_contradicted(number: WordHypothesis) -> bool:
+    """Whether it is malformed, or one of PP-OCR's readings all but rules it out."""
+    lowest = min(number.evidence.ppocr, default=1) if number.evidence else 1
+    return lowest < th.MIN_RIVAL or bool(IMPOSSIBLE_AMOUNT.fullmatch(number.text))
+
+
+def _doubt_repeats(lines: list[LineHypothesis]) -> None:
+    """A misreading repeats, as 6 for a slashed zero does. So a number shares its copies' doubt."""
+    places = defaultdict(list)
+    for line in lines:
+        for index, word in enumerate(line.words):
+            if word.evidence and DIGIT.search(word.text):
+                places[word.text].append((line.words, index))
+    for copies in (each for each in places.values() if len(each) >= th.MIN_COLUMN):
+        usual = median_high(words[index].confidence for words, index in copies)
+        for words, index in copies if usual < th.MAX_SHARED_DOUBT else ():
+            words[index] = replace(words[index], confidence=min(words[index].confidence, usual))
 
 
 def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int, Features]]:

@@ -30,7 +30,8 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = _with_capital_is(words, line, baseline)
     words = [with_accented_i(_without_false_edges(word, line), line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
-    words = [_slash(_tick(word, line), line) for word in words]
+    in_prose = sum(word.text.islower() for word in words) >= th.MIN_RUN
+    words = [_slash(_tick(word, line), line, in_prose) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
 
 
@@ -88,7 +89,7 @@ def _tick(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     return replace(word, text="✓", confidence=confidence, evidence=None, is_measured=True)
 
 
-def _slash(word: WordHypothesis, line: LineImage) -> WordHypothesis:
+def _slash(word: WordHypothesis, line: LineImage, in_prose: bool) -> WordHypothesis:
     """Replace a lone 1, I or l with a slash if it is a bare stroke that leans, unlike its line."""
     if word.text not in LIKE_SLASHES or len((ink := WordInk(word, line)).shapes) != 1:
         return word
@@ -99,7 +100,9 @@ def _slash(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     is_bare = np.abs(columns - lean * rows - start).max() < th.MAX_SLASH_WIDTH * np.ptp(rows)
     if not is_bare or -lean < th.MIN_SLASH_LEAN or _leans(line):
         return word
-    return replace(word, text="/", confidence=th.SIGN_CONFIDENCE, evidence=None, is_measured=True)
+    # A few words of a line may be in italics, and a 1 among them looks the same.
+    confidence = th.SPLIT_CONFIDENCE if word.text == "1" and in_prose else th.SIGN_CONFIDENCE
+    return replace(word, text="/", confidence=confidence, evidence=None, is_measured=True)
 
 
 def _leans(line: LineImage) -> bool:
@@ -170,6 +173,7 @@ def _as_numeral(word: WordHypothesis, after: str, line: LineImage, baseline: int
     starts_a_phrase = after[:1].islower()
     # In some typefaces a 1 is a bare stroke too, and a wrong digit is the worse mistake.
     is_clear = baseline - line.margin >= th.MIN_STEM_FOR_DIGIT
+    is_clear &= not (word.evidence and min(word.evidence.ppocr, default=0) > th.CONFIRMED)
     if "1" in letters and not (word.text == "1" and starts_a_phrase and is_clear):
         return word
     ink = line.ink[:, word.left : word.right]

@@ -13,9 +13,12 @@ from ocr.scan.components import Components, ink, neighbours
 from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.leftovers import Read, with_leftovers
+from ocr.scan.ornaments import is_ornament
 from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
-from ocr.scan.regions import LineRegion, outlines
+from ocr.scan.regions import LineRegion, cores, outlines
+from ocr.scan.residual import with_residual
+from ocr.scan.rivals import best_of
 
 
 def second_look(
@@ -36,11 +39,11 @@ def second_look(
     seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
     doubtful = lines[_doubtful(scan, hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
-    hypotheses = _best_of(hypotheses, read(found)) if found else hypotheses
+    hypotheses = best_of(hypotheses, read(found)) if found else hypotheses
 
     letters = _uncovered(scan, letters, hypotheses)
     if rivals := _printed_rivals(finder, boxes[letters], hypotheses):
-        hypotheses = _best_of(hypotheses, read(rivals))
+        hypotheses = best_of(hypotheses, read(rivals))
         letters = _uncovered(scan, letters, hypotheses)
     hypotheses, lone = with_leftovers(scan, hypotheses, read)
     letters = _uncovered(scan, letters, hypotheses)
@@ -48,11 +51,11 @@ def second_look(
     if hypotheses and _is_detected(hypotheses):
         found += finder.detected  # some of these were dropped as illegible
     unread = _unread(boxes[letters], found, hypotheses, scan.letter)
-    unread = [box for box in unread if not _is_ornament(scan, box)]
+    unread = [box for box in unread if not is_ornament(scan, box)]
     unread += [box for box in lone if not any(other.contains(box.centre) for other in unread)]
 
-    kept, pale = _without_pale(scan, hypotheses)
-    return kept, unread + pale
+    hypotheses, pale = _without_pale(scan, hypotheses)
+    return with_residual(scan, hypotheses, unread + pale, read)
 
 
 def _without_pale(
@@ -126,11 +129,11 @@ def _printed_rivals(
     if not _is_detected(hypotheses):
         return []
     regions = [each.line.region for each in hypotheses]
-    vertical = _cores([region for region in regions if region.turn])
+    vertical = cores([region for region in regions if region.turn])
     lines = [each for each in finder.printed if not each.turn and each.length > th.MIN_CELL_TEXT]
     lines = [each for each in lines if each.box.height < th.MAX_SIZE_RATIO * finder.scan.letter]
     places = np.vstack([_in_words(letters, outlines(regions), finder.scan.letter), vertical])
-    return [lines[index] for index in np.unique(bx.meeting(_cores(lines), places)[0])]
+    return [lines[index] for index in np.unique(bx.meeting(cores(lines), places)[0])]
 
 
 def _letter_like(scan: PreparedScan, labels: list[LineRegion]) -> np.ndarray:
@@ -144,7 +147,7 @@ def _letter_like(scan: PreparedScan, labels: list[LineRegion]) -> np.ndarray:
     is_small_print = in_run & (height * scan.factor >= th.MIN_SMALL_PRINT)
     is_print = ~scan.pictorial
     # Print in a shadow or on a dark fill counts as part of a picture, until a line is found there.
-    labelled = bx.meeting(_cores(labels), boxes)[1]
+    labelled = bx.meeting(cores(labels), boxes)[1]
     is_print[labelled] |= height[labelled] < th.MAX_SIZE_RATIO * scan.letter
     return np.flatnonzero((is_sized | is_small_print) & is_print)
 
@@ -180,8 +183,8 @@ def _in_words(boxes: np.ndarray, lines: np.ndarray, letter: float) -> np.ndarray
     """Those of the uncovered letters that have company. A lone one is most often dirt."""
     is_word = bx.widths(boxes) > th.MIN_JOINED_WORD * bx.heights(boxes)
     is_word[np.concatenate(neighbours(boxes, th.MAX_LETTER_GAP))] = True
-    cores = bx.grown(boxes, th.MAX_LETTER_GAP * letter, -0.4 * bx.heights(boxes))
-    beside = bx.meeting(cores, lines)[0]
+    middles = bx.grown(boxes, th.MAX_LETTER_GAP * letter, -0.4 * bx.heights(boxes))
+    beside = bx.meeting(middles, lines)[0]
     is_word[beside] |= bx.areas(boxes[beside]) > th.MIN_LETTER_AREA * letter**2  # unlike a comma
     return boxes[is_word]
 
@@ -192,7 +195,7 @@ def _doubtful(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> np.ndarra
     is_long = np.array([region.length > th.MIN_VOTING_LENGTH for region in regions], bool)
     is_poor = np.array([_is_poor(each) for each in hypotheses], bool)
     boxes = outlines(regions)
-    i, j = bx.meeting(bx.grown(boxes, bx.heights(boxes) / 2, 0), _cores(regions))
+    i, j = bx.meeting(bx.grown(boxes, bx.heights(boxes) / 2, 0), cores(regions))
     is_scrap = np.bincount(i[is_long[j]], minlength=len(regions)) > 1
     is_scrap[i[bx.heights(boxes[i]) > 2 * bx.heights(boxes[j])]] = False  # a drop cap
     unsure = np.flatnonzero(
@@ -219,9 +222,9 @@ def _detect_around(
     sizes = np.minimum(bx.heights(seeds), th.MAX_SEARCHED_LETTER * letter)
     sizes = np.append(sizes, np.full(len(doubtful), letter))
     seeds = np.vstack([seeds, doubtful])
-    cores = bx.grown(seeds, 0, -0.3 * bx.heights(seeds))
+    middles = bx.grown(seeds, 0, -0.3 * bx.heights(seeds))
     # A line that a letter belongs to is searched whole, so that it can be replaced whole.
-    beside = lines[np.unique(bx.meeting(bx.grown(cores, 2 * letter, 0), lines)[1])]
+    beside = lines[np.unique(bx.meeting(bx.grown(middles, 2 * letter, 0), lines)[1])]
     margins = np.append(np.maximum(sizes, letter), np.full(len(beside), letter))
     # Only the darkest parts of pale print count as ink, so it reaches further than they show.
     tones = finder.scan.darkest(seeds)
@@ -229,7 +232,7 @@ def _detect_around(
     margins[np.flatnonzero(is_pale)] *= th.PALE_REACH
     areas = bx.merged(bx.grown(np.vstack([seeds, beside]), 2 * margins, margins))
     regions, budget = [], float(th.SECOND_LOOK_PIXELS)
-    area, seed = bx.meeting(areas, cores)
+    area, seed = bx.meeting(areas, middles)
     for own in sorted(filter(len, bx.members(area)), key=len, reverse=True):
         box, size = Box(*areas[area[own[0]]]), float(np.median(sizes[seed[own]]))
         scale = th.SECOND_LOOK_LETTER / max(size, th.MIN_SEARCHED_LETTER * letter)
@@ -238,7 +241,7 @@ def _detect_around(
             budget -= box.area * scale**2
             tone = int(np.median(tones[seed[own]]))
             regions += _darkened(finder, tone).detect(box, scale / finder.scan.factor)
-    through = bx.meeting(_cores(regions), cores)[0]
+    through = bx.meeting(cores(regions), middles)[0]
     return [regions[index] for index in np.unique(through)]
 
 
@@ -253,70 +256,11 @@ def _darkened(finder: LineFinder, tone: int) -> LineFinder:
     return finder
 
 
-def _cores(regions: list[LineRegion]) -> np.ndarray:
-    """The regions' boxes, narrowed so that those of adjacent lines do not meet."""
-    boxes = np.array([region.box for region in regions]).reshape(-1, 4)
-    inset = -0.3 * np.minimum(bx.widths(boxes), bx.heights(boxes))
-    return bx.grown(boxes, inset, inset)
-
-
-def _best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHypothesis]:
-    """Wherever two readings of a page overlap, the lines of the one that explains more."""
-    # Any smudge reads as a character or two.
-    both = old + [each for each in new if each.length > 2 or each.confidence > th.SURE_LINE]
-    cores = _cores([each.line.region for each in both])
-    i, j = bx.meeting(cores[: len(old)], cores[len(old) :])
-    j += len(old)
-    # A confident line is no rival of a much larger one around it, such as a signature.
-    size = np.minimum(bx.widths(cores), bx.heights(cores))
-    thinner = np.where(size[i] < size[j], i, j)
-    is_sure = np.array([e.confidence > th.SURE_LINE and e.length > th.MIN_RUN for e in both], bool)
-    is_inside = np.maximum(size[i], size[j]) > th.MAX_SIZE_RATIO * size[thinner]
-    rivals = ~(is_inside & is_sure[thinner])
-    place = bx.groups(len(both), i[rivals], j[rivals])
-    is_new = np.arange(len(both)) >= len(old)
-    # Between two confident readings, only the number of characters decides.
-    confidence = np.minimum([each.confidence for each in both], th.CONVINCING)
-    merit = (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in both]
-    gain = np.bincount(place, np.where(is_new, merit, -merit))
-    needed = np.where(np.bincount(place, ~is_new) > 0, th.MIN_REPLACING_GAIN, th.MIN_ADDING_GAIN)
-    return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
-
-
-def _is_ornament(scan: PreparedScan, box: Box) -> bool:
-    """Whether it is a rule or an icon, or repeats itself as a barcode or asterisks do."""
-    if _is_slice(scan, box):
-        return True
-    left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
-    patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
-    patch = patch.T if box.height > box.width else patch
-    height, width = patch.shape
-    is_thin = height < max(4, th.SIZEABLE * scan.letter * scan.factor)
-    if is_thin or width < th.MIN_UNREAD_ASPECT * height:
-        return True
-    patch = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
-    patch -= patch.mean(axis=1, keepdims=True)
-    power = np.abs(np.fft.rfft2(patch, (2 * height, 2 * width))) ** 2
-    alike = np.fft.irfft2(power) / (np.square(patch).sum() + 1)
-    along = alike[0, : min(2 * height, width // 2)]
-    repeats = (along * (np.minimum.accumulate(along) < 0.2)).max() > th.MAX_SELF_SIMILARITY
-    return bool(repeats or alike[height // 4, 0] > th.MAX_SELF_SIMILARITY)
-
-
-def _is_slice(scan: PreparedScan, box: Box) -> bool:
-    """Whether dense ink goes on above or below it, as in a QR code. Text has paper there."""
-    left, top, right, bottom = (max(0, int(side)) for side in box)
-    reach = round(th.SLICE_REACH * min(box.width, box.height))
-    dark = scan.small[max(0, top - reach) : bottom + reach, left:right] < th.LINE_INK
-    is_dense = dark.mean(axis=1) > th.MIN_SLICE_INK
-    return bool(is_dense[:-reach].all() or is_dense[reach:].all()) if reach and dark.size else False
-
-
 def _unread(
     letters: np.ndarray, detected: list[LineRegion], hypotheses: list[LineHypothesis], letter: float
 ) -> list[Box]:
     """The stretches of detected lines that hold a word's worth of uncovered letters."""
-    line, part = bx.meeting(_cores(detected), letters)
+    line, part = bx.meeting(cores(detected), letters)
     read = np.array([each.span for each in hypotheses]).reshape(-1, 4)
     places: list[Box] = []
     # Light letters on a colour leave no components, but a long line is seldom detected by mistake.

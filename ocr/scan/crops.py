@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ocr.scan import thresholds as th
-from ocr.scan.pixels import morph
+from ocr.scan.pixels import dark_on_white, morph
 from ocr.scan.regions import LineImage
 
 
@@ -27,7 +27,7 @@ def without_neighbours(line: LineImage) -> LineImage:
     return cleaned
 
 
-def ppocr_rows(line: LineImage) -> np.ndarray:
+def ppocr_rows(line: LineImage) -> slice:
     """The rows of the line image that hold its letters, and the margin that PP-OCR expects."""
     if line.region.foreign is None:
         _, top, bottom = _components(line)
@@ -37,8 +37,19 @@ def ppocr_rows(line: LineImage) -> np.ndarray:
             first = max(line.margin, int(top[is_letter].min()))
             last = min(line.margin + line.height, int(bottom[is_letter].max()))
             margin = round(th.FITTED_MARGIN * (last - first))
-            return line.image[max(0, first - margin) : last + margin]
-    return line.trimmed(th.PPOCR_MARGIN)
+            return slice(max(0, first - margin), last + margin)
+    return line.rows(th.PPOCR_MARGIN)
+
+
+def original_part(line: LineImage, window: tuple[slice, slice]) -> np.ndarray:
+    """Part of a line as it was before preprocessing, with only its contrast corrected."""
+    original, is_ink = line.original[window], line.image[window] < th.LINE_INK
+    if is_ink.all() or not is_ink.any():
+        return line.image[window]
+    paper, inked = float(np.median(original[~is_ink])), original[is_ink]
+    return dark_on_white(
+        original, paper, float(inked.min() if inked.mean() < paper else inked.max())
+    )
 
 
 def _components(line: LineImage) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

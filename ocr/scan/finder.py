@@ -72,8 +72,7 @@ class LineFinder:
             return [region]
         parts = []
         for left, right in pairwise([*cuts, box.right]):
-            drop = float(region.drop((left + right) / 2))
             inset = th.LINE_MARGIN * box.height  # which its image will add again
             left, right = left + inset * (left > box.left), right - inset * (right < box.right)
-            parts.append(replace(region, box=Box(left, box.top + drop, right, box.bottom + drop)))
+            parts.append(region.part(left, right))
         return parts

@@ -129,6 +129,10 @@ def _is_lettering(mask: np.ndarray, colours: np.ndarray, colour: np.ndarray) -> 
     hull = cv2.convexHull(cv2.findNonZero(mask))
     if len(colours) > th.MAX_OVERLAY_FILL * cv2.contourArea(hull):
         return False
+    parts = Components.of(mask)
+    is_panel = parts.areas > th.MAX_OVERLAY_FILL * bx.areas(parts.boxes)
+    if parts.areas[is_panel].max(initial=0) > len(colours) / 2:
+        return False  # the coloured fringes of the print around a panel enlarge its hull
     palest = colours[:, np.argmax(colour)]
     if np.mean(np.abs(palest - colour.max()) < th.MAX_TINT_SPREAD) < th.MIN_TINT_FLATNESS:
         return False

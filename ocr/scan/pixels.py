@@ -56,6 +56,12 @@ def stretched(image: np.ndarray, palest: int) -> np.ndarray:
     return cv2.convertScaleAbs(image, alpha=255 / span, beta=-darkest * 255 / span)
 
 
+def dark_on_white(image: np.ndarray, paper: float, ink: float) -> np.ndarray:
+    """Turn the grey level of the paper into white and that of the ink into black."""
+    darkness = (np.arange(256) - paper) / (ink - paper or 1)
+    return cv2.LUT(image, np.interp(darkness, [0, 1], [255, 0]).astype(np.uint8))
+
+
 def quantile(image: np.ndarray, share: float) -> int:
     """The grey level that this share of the pixels does not exceed."""
     sample = image[:: 1 + image.size // 50_000]

@@ -37,7 +37,7 @@ def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypot
     scan, region = hypothesis.line.scan, hypothesis.line.region
     if not region.turn or (hypothesis.confidence > th.SURE_LINE and hypothesis.length > 3):
         return hypothesis
-    ways = [region.flipped()] + [replace(region, turn=0)] * (region.length < 4)
+    ways = [region.flipped(), replace(region, turn=0)] if region.length < 4 else [region.flipped()]
     others = [recognisers.recognise(LineImage(scan, way), hypothesis.recogniser) for way in ways]
     return max([*others[::-1], hypothesis], key=lambda other: other.confidence)
 
@@ -82,7 +82,7 @@ def _second_pass(
 
 def _ppocr(stretch: float, weight: float = 1.0) -> Reader:
     # PP-OCR is loaded only when it is called, since a clean page may never need it.
-    return Reader(lambda image: load_ppocr().read(image, stretch=stretch), True, weight)
+    return Reader(lambda image: load_ppocr().read(image, stretch=stretch), True, weight, True)
 
 
 def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:

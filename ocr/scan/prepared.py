@@ -48,6 +48,25 @@ class Overview:
         return self
 
 
+class Original:
+    """The page before preprocessing, in the coordinates of its prepared scan."""
+
+    def __init__(self, pixels: np.ndarray, factor: int, skew: float) -> None:
+        self._pixels, self._factor, self._skew = np.ascontiguousarray(pixels), factor, skew
+
+    def crop(self, box: Box) -> np.ndarray:
+        """A part at full resolution, which spares rotating the whole."""
+        matrix, _ = _rotation(self._pixels.shape, self._skew)
+        matrix[:, 2] -= box.left, box.top
+        size = int(box.width), int(box.height)
+        return cv2.warpAffine(self._pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+    @cached_property
+    def small(self) -> np.ndarray:
+        small = shrunk(self._pixels, self._factor)
+        return _rotated(small, self._skew, cv2.BORDER_REPLICATE) if self._skew else small
+
+
 class PreparedScan:
     """A deskewed page without its rules, marks and specks.
 
@@ -55,9 +74,12 @@ class PreparedScan:
     picture, `factor` times as large.
     """
 
-    def __init__(self, overview: Overview, background: np.ndarray, deskew: bool) -> None:
+    def __init__(
+        self, overview: Overview, background: np.ndarray, original: np.ndarray, deskew: bool
+    ) -> None:
         self.letter, self.factor = overview.letter, overview.factor
         self.skew = skew(overview.letters) if deskew and len(overview.letters) else 0.0
+        self.original = Original(original, self.factor, self.skew)
         self.page_shape = overview.image.shape
         self.image = _rotated(overview.image, self.skew) if self.skew else overview.image.copy()
         self.small = shrunk(self.image, self.factor) if self.skew else overview.small.copy()
@@ -67,13 +89,14 @@ class PreparedScan:
             self.small = shrunk(self.image, self.factor).copy()
         self.rules = find_rules(self.small, self.letter)
         frames = find_frames(self.small, self.letter) if len(self.rules.horizontal) else []
-        for box in self.rules.vertical:
+        vertical = np.vstack([self.rules.vertical, self.rules.streaks])
+        for box in vertical:
             self._erase(Box(*box).grown(1), [self.image], self.rules.vertical_mask)
         # PP-OCR reads an underlined word better than one whose underline has been erased.
         self.underlined = self.image.copy() if len(self.rules.horizontal) else self.image
         for box in self.rules.horizontal:
             self._erase(Box(*box).grown(1), [self.image], self.rules.horizontal_mask)
-        erased = len(self.rules.horizontal) + len(self.rules.vertical) + len(self.strikes)
+        erased = len(self.rules.horizontal) + len(vertical) + len(self.strikes)
         untouched = not (self.skew or erased)
         self.components = overview.components if untouched else Components.of(ink(self.small))
         marks = find_marks(self.image, self.factor, self.components, self.letter)
@@ -164,14 +187,19 @@ def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.
     return near[np.bincount(crowd, minlength=len(near)) < th.MIN_GRAINS]
 
 
-def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:
-    """Rotate anticlockwise about the centre, on a canvas large enough to keep the corners."""
-    height, width = image.shape
+def _rotated(image: np.ndarray, degrees: float, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+    return cv2.warpAffine(
+        image, *_rotation(image.shape, degrees), borderMode=border, borderValue=[255]
+    )
+
+
+def _rotation(shape: tuple[int, ...], degrees: float) -> tuple[np.ndarray, tuple[int, int]]:
+    """The anticlockwise rotation about the centre, and a canvas that keeps the corners."""
+    height, width = shape
     matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
     margins = np.ceil((np.abs(matrix[:, :2]) @ [width, height] - [width, height]).clip(0) / 2)
     matrix[:, 2] += margins
-    size = width + 2 * int(margins[0]), height + 2 * int(margins[1])
-    return cv2.warpAffine(image, matrix, size, borderValue=[255])
+    return matrix, (width + 2 * int(margins[0]), height + 2 * int(margins[1]))
 
 
 def _pictures(components: Components, background: np.ndarray, letter: float) -> bx.Pair:

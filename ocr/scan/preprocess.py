@@ -15,11 +15,12 @@ class Normalised(NamedTuple):
     image: np.ndarray
     background: np.ndarray  # a thumbnail of the original brightness of the paper
     black: float  # the share of that brightness that was turned into black
+    original: np.ndarray
 
 
 def normalise(grey: np.ndarray, surface: np.ndarray | None = None) -> Normalised:
     """Normalise a page. `surface` masks the part of its thumbnail that is to be left blank."""
-    factor = 1 << max(0, round(np.log2(max(grey.shape) / th.THUMBNAIL_SIDE)))
+    original, factor = grey, 1 << max(0, round(np.log2(max(grey.shape) / th.THUMBNAIL_SIDE)))
     thumbnail = shrunk(grey, factor)
     if _is_negative(thumbnail):
         inverse = _inverse(thumbnail)
@@ -51,7 +52,7 @@ def normalise(grey: np.ndarray, surface: np.ndarray | None = None) -> Normalised
         grey = cv2.LUT(grey, ramp.astype(np.uint8))
     if surface is not None:
         grey = grey | cv2.resize(surface.view(np.uint8) * 255, grey.shape[::-1])
-    return Normalised(grey, background, black / max(1, paper))
+    return Normalised(grey, background, black / max(1, paper), original)
 
 
 def _ink_level(even: np.ndarray) -> int:

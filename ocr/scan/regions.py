@@ -10,7 +10,7 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
-from ocr.scan.pixels import morph, stretched
+from ocr.scan.pixels import dark_on_white, morph, stretched
 from ocr.scan.prepared import PreparedScan
 
 INKED = re.compile(b"\1+")
@@ -24,6 +24,7 @@ class LineRegion:
     turn: int = 0  # degrees clockwise by which the words are printed
     foreign: np.ndarray | None = field(default=None, repr=False)  # flags other lines' components
     suspect: bool = False  # it may well be part of a picture, or dirt
+    is_original: bool = False  # it is cut from the page as it was before preprocessing
 
     @property
     def length(self) -> float:
@@ -38,6 +39,10 @@ class LineRegion:
 
     def flipped(self) -> "LineRegion":
         return replace(self, turn=(self.turn + 180) % 360)
+
+    def part(self, left: float, right: float) -> "LineRegion":
+        drop = float(self.drop((left + right) / 2))
+        return replace(self, box=Box(left, self.box.top + drop, right, self.box.bottom + drop))
 
     def shortened(self, length: float) -> "LineRegion":
         """Its middle part, at most `length` heights long."""
@@ -54,6 +59,13 @@ def outlines(regions: list[LineRegion]) -> np.ndarray:
     return bx.grown(boxes, 0, (np.abs(slope) + np.abs(bend) * reach) * reach)
 
 
+def cores(regions: list[LineRegion]) -> np.ndarray:
+    """The regions' boxes, narrowed so that those of adjacent lines do not meet."""
+    boxes = np.array([region.box for region in regions]).reshape(-1, 4)
+    inset = -0.3 * np.minimum(bx.widths(boxes), bx.heights(boxes))
+    return bx.grown(boxes, inset, inset)
+
+
 class LineImage:
     """A line's pixels: dewarped, upright, in full contrast, and with `margin` pixels all round."""
 
@@ -63,9 +75,22 @@ class LineImage:
         margin = max(1, round(th.LINE_MARGIN * thickness))
         self.margin = margin * scan.factor
         self._window = Box(*(round(side) for side in region.box)).grown(margin)
-        image = _dewarped(scan, region, self._window)
-        image = np.ascontiguousarray(np.rot90(image, region.turn // 90)) if region.turn else image
+        image = self._pixels(region)
+        if region.is_original:
+            inside = image[self.margin : -self.margin, self.margin : -self.margin]
+            dark, light = np.percentile(inside, [2, 98])
+            paper = np.median(inside[[0, -1]])
+            image = dark_on_white(image, paper, dark if paper - dark > light - paper else light)
         self.image = stretched(image, th.PALE_INK)
+
+    def _pixels(self, region: LineRegion) -> np.ndarray:
+        image = _dewarped(self.scan, region, self._window)
+        return np.ascontiguousarray(np.rot90(image, region.turn // 90)) if region.turn else image
+
+    @cached_property
+    def original(self) -> np.ndarray:
+        """The same place before preprocessing, with any rules, neighbours and shading."""
+        return self._pixels(replace(self.region, is_original=True))
 
     @property
     def width(self) -> int:
@@ -76,10 +101,10 @@ class LineImage:
         """The height in pixels without the margins."""
         return self.image.shape[0] - 2 * self.margin
 
-    def trimmed(self, margin: float) -> np.ndarray:
-        """The image with its top and bottom margins cut to this share of the height."""
+    def rows(self, margin: float) -> slice:
+        """The image's rows, with the top and bottom margins cut to this share of the height."""
         spare = max(0, self.margin - round(margin * self.height))
-        return self.image[spare : self.image.shape[0] - spare]
+        return slice(spare, len(self.image) - spare)
 
     @cached_property
     def ink(self) -> np.ndarray:
@@ -124,9 +149,12 @@ def _dewarped(scan: PreparedScan, region: LineRegion, window: Box) -> np.ndarray
     drops = np.asarray(region.drop(np.arange(left * factor, right * factor) / factor))
     slack = int(np.ceil(np.abs(drops).max()))
     area = Box(left, top - slack, right, bottom + slack)
-    source = scan.underlined if region.foreign is None else scan.image
-    image = _cropped(source, area.scaled(factor), 255)
-    if region.foreign is not None:
+    if region.is_original:
+        image = scan.original.crop(area.scaled(factor))
+    else:
+        source = scan.underlined if region.foreign is None else scan.image
+        image = _cropped(source, area.scaled(factor), 255)
+    if region.foreign is not None and not region.is_original:
         others = region.foreign.take(_cropped(scan.components.labels, area, 0))
         if others.any():
             cover = morph(others.view(np.uint8) * 255, cv2.MORPH_DILATE, 3, 3)
@@ -136,7 +164,7 @@ def _dewarped(scan: PreparedScan, region: LineRegion, window: Box) -> np.ndarray
     rows = np.arange((bottom - top) * factor, dtype=np.float32)[:, None]
     y = rows + ((drops + slack) * factor).astype(np.float32)
     x = np.arange(len(drops), dtype=np.float32)[None].repeat(len(rows), axis=0)
-    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderValue=[255])
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _cropped(image: np.ndarray, box: Box, outside: int) -> np.ndarray:

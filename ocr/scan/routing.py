@@ -43,7 +43,8 @@ def read_lines(
         hypotheses: list[LineHypothesis], start: Tesseract | None, labels: list[LineRegion]
     ) -> tuple[list[LineHypothesis], list[Box]]:
         def read_again(regions: list[LineRegion]) -> list[LineHypothesis]:
-            return postprocess(read(regions, start), recognisers)
+            needs_ppocr = regions[0].is_original and start is not None and start.script == "Latin"
+            return postprocess(read(regions, None if needs_ppocr else start), recognisers)
 
         return second_look(finder, hypotheses, read_again, labels)
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
+from ocr.scan.components import Components, ink
 from ocr.scan.pixels import morph
 
 
 class Rules(NamedTuple):
     horizontal: np.ndarray
     vertical: np.ndarray
+    streaks: np.ndarray  # vertical lines that are to be erased too, but divide nothing
     horizontal_mask: np.ndarray  # their pixels, except where a letter touches or crosses
     vertical_mask: np.ndarray
 
@@ -32,11 +34,41 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), dividers, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
     is_horizontal |= _underlines(across.boxes, image, letter)
+    for index in np.flatnonzero(is_horizontal & ~across.whole).tolist():
+        is_horizontal[index] = not _is_made_of_letters(across.boxes[index], image, letter)
     horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
 
     horizontal_mask, vertical_mask = _mask(across.pixels, horizontal), _mask(down.pixels, vertical)
     _spare_letters(horizontal_mask, image | vertical_mask, horizontal)
-    return Rules(horizontal, vertical, horizontal_mask, vertical_mask)
+    is_streak = _are_streaks(vertical, horizontal, len(image), letter)
+    _spare_letters(vertical_mask.T, (image | horizontal_mask).T, bx.transposed(vertical[is_streak]))
+    return Rules(
+        horizontal, vertical[~is_streak], vertical[is_streak], horizontal_mask, vertical_mask
+    )
+
+
+def _is_made_of_letters(stroke: np.ndarray, image: np.ndarray, letter: float) -> bool:
+    """Whether a stroke is only the bars of separate characters, as in 7777777."""
+    left, top, right, bottom = stroke.astype(int).tolist()
+    reach = round(th.MAX_LEFTOVER * letter)
+    parts = Components.of(ink(image[max(0, top - reach) : bottom + reach, left:right]))
+    crossed = np.unique(parts.labels[min(top, reach) :][: bottom - top])
+    boxes = parts.boxes[crossed[crossed > 0] - 1]
+    is_letter = (bx.heights(boxes) > th.SIZEABLE * letter) & (bx.widths(boxes) < reach)
+    return bool(bx.widths(boxes[is_letter]).sum() > th.MIN_CLEARANCE * (right - left))
+
+
+def _are_streaks(
+    vertical: np.ndarray, horizontal: np.ndarray, height: int, letter: float
+) -> np.ndarray:
+    """Flag the lines that dirt in a sheet feeder draws down the whole page, joining no rule."""
+    ends = np.vstack(
+        [horizontal[:, [side, bx.TOP, side, bx.BOTTOM]] for side in (bx.LEFT, bx.RIGHT)]
+    )
+    is_streak = bx.heights(vertical) > th.MIN_STREAK * height
+    is_streak &= height > th.MIN_FED_PAGE * letter
+    joined = bx.meeting(vertical, bx.grown(ends, th.JOINT_REACH * letter, 0))[0]
+    return is_streak & (np.bincount(joined, minlength=len(vertical)) < 2)
 
 
 def _strokes(image: np.ndarray, letter: float, vertical: bool) -> Strokes:
@@ -109,7 +141,7 @@ def _underlines(strokes: np.ndarray, image: np.ndarray, letter: float) -> np.nda
 
 
 def _spare_letters(mask: np.ndarray, image: np.ndarray, horizontal: np.ndarray) -> None:
-    """Remove from the mask the parts of letters that touch or cross an underline."""
+    """Remove from the mask the parts of letters that touch or cross a horizontal stroke."""
     for left, top, right, bottom in horizontal.astype(int).tolist():
         window = slice(max(0, top - 4), bottom + 4), slice(left, right)
         rest = ((image[window] < th.INK) & (mask[window] == 0)).view(np.uint8)

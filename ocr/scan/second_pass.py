@@ -12,7 +12,7 @@ import numpy as np
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
-from ocr.scan.crops import ppocr_rows
+from ocr.scan.crops import original_part, ppocr_rows
 from ocr.scan.hypotheses import (
     Evidence,
     WordHypothesis,
@@ -37,6 +37,7 @@ from ocr.scan.spaces import (
 )
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
+LIKE_DIGIT = re.compile(r"[(\[]?[SOl|][)\].,]?")  # alone, these are often a 5, a 0 or a 1
 LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
 PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
 
@@ -47,6 +48,7 @@ class Reader(NamedTuple):
     read: Callable[[np.ndarray], Posteriors]
     is_ppocr: bool
     weight: float = 1.0  # of its log-likelihoods
+    sees_original: bool = False  # it gets the pixels as they were before preprocessing
 
 
 Readings = list[tuple[Reader, Posteriors]]
@@ -61,7 +63,7 @@ def is_listed(text: str, lexicon: Container[str]) -> bool:
 def is_doubtful(word: WordHypothesis, lexicon: Container[str]) -> bool:
     if word.confidence >= th.SURE_IF_NUMBER:
         return False
-    if FIGURE.search(word.text):
+    if FIGURE.search(word.text) or LIKE_DIGIT.fullmatch(word.text):
         return True
     needed = th.SURE_IF_LISTED if is_listed(word.text, lexicon) else th.SURE_IF_UNLISTED
     return word.confidence < needed
@@ -209,13 +211,15 @@ def _read_again(
     """Yield each doubtful word's index and new output. Adjacent words are read together."""
     changes = [at for at, (a, b) in enumerate(pairwise([False, *doubtful, False])) if a != b]
     cuts = [0, *((a.right + b.left) // 2 for a, b in pairwise(words)), line.width]
-    rows = ppocr_rows(line) if reader.is_ppocr else line.trimmed(th.TESSERACT_MARGIN)
+    rows = ppocr_rows(line) if reader.is_ppocr else line.rows(th.TESSERACT_MARGIN)
     for start, stop in zip(changes[::2], changes[1::2], strict=True):
         left = max(cuts[start], words[start].left - line.margin // 2)
         right = min(cuts[stop], words[stop - 1].right + line.margin // 2)
         if right <= left:
             continue
-        image = widened(rows[:, left:right], line.margin // 4)
+        window = rows, slice(left, right)
+        part = original_part(line, window) if reader.sees_original else line.image[window]
+        image = widened(part, line.margin // 4)
         posteriors = reader.read(image)
         steps, origin = len(posteriors.probabilities), (left + right - image.shape[1]) / 2
         inner = [round((cut - origin) / image.shape[1] * steps) for cut in cuts[start + 1 : stop]]

@@ -45,7 +45,7 @@ class Recognisers:
         """Read a line with a Tesseract recogniser, or with PP-OCR at `stretch` of its width."""
         if recogniser:
             return self.recognise_all([line], recogniser)[0]
-        posteriors = load_ppocr().read(ppocr_rows(line), self.east_asian, stretch)
+        posteriors = load_ppocr().read(line.image[ppocr_rows(line)], self.east_asian, stretch)
         return _hypothesis(line, None, posteriors, 0)
 
     def recognise_all(
@@ -58,7 +58,7 @@ class Recognisers:
         for line in lines:
             # With wider margins at the ends, Tesseract invents quotes and full stops there.
             spare = max(0, line.margin - round(th.TESSERACT_END_MARGIN * line.height))
-            images.append(line.trimmed(th.TESSERACT_MARGIN)[:, spare : line.width - spare])
+            images.append(line.image[line.rows(th.TESSERACT_MARGIN), spare : line.width - spare])
             spares.append(spare)
         outputs = zip(lines, recogniser.read_all(images), spares, strict=True)
         return [_hypothesis(line, recogniser, output, spare) for line, output, spare in outputs]

@@ -102,6 +102,8 @@ def _punctuated(pieces: list[str], bodies: list[Shape], marks: list[Shape]) -> P
         return None  # handwriting or old-style figures
     marks = [mark for mark in marks if max(mark.width, mark.height) >= th.MIN_DOT * height]
     pitch = min((b.middle - a.middle for a, b in pairwise(bodies)), default=height)
+    if len(bodies) == 2:  # their only step may be the one with a separator
+        pitch = min(pitch, th.MAX_DIGIT_PITCH * height)
     pitch = max(pitch, max(digit.width for digit in digits))
     is_seen, gaps = True, []
     limits = pairwise([-math.inf, *(body.middle for body in bodies), math.inf])

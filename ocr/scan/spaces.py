@@ -23,6 +23,10 @@ JOINT = re.compile(
     r"|(?<=\d,)\d{4}|(?<=[a-z])[A-Z]"
 )
 BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
+# An amount whose second part cannot stand alone there: 64 .46, 2 ,458.32 or 9, 000.
+SPLIT_AMOUNT = re.compile(
+    r"\D{0,4}\d{1,3}(,\d{3})*( \.\d\d| ,\d{3}(\.\d\d)?|, 0\d\d(,\d{3})*(\.\d\d)?)\W?|\. \d\d"
+)
 MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
 DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
 NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
@@ -48,7 +52,8 @@ def without_false_spaces(words: Words) -> Words:
         if first.text[-1].isalpha() and second.text[0].isalpha():
             return False
         pitch = (second.right - first.left) / len(first.text + second.text)
-        if BROKEN_ADDRESS.search(f"{first.text} {second.text}"):
+        pair = f"{first.text} {second.text}"
+        if BROKEN_ADDRESS.search(pair) or SPLIT_AMOUNT.fullmatch(pair):
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
 

@@ -77,6 +77,7 @@ MAX_UNDERLINE_TOUCHED = 0.15  # the share of its length
 MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides
 INKED_RULE, MIN_INKED_CLEARANCE = 0.97, 0.15  # a rule inked along so much needs only this
 UNBROKEN_RULE, JOINT_REACH = 0.99, 0.25  # its inked share; letters to the rules that it joins
+MIN_STREAK, MIN_FED_PAGE = 0.95, 60  # of the page's height; letters down a page that may have one
 
 # Lines that cross out words
 MIN_STRIKE, MAX_STRIKE_WIDTH = 2.5, 0.4  # letters along it, and across it
@@ -222,6 +223,13 @@ MIN_PALE_TEXT = 5  # legible characters in a pale line that is reported
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
 SLICE_REACH, MIN_SLICE_INK = 1.0, 0.2  # heights beyond a slice of a pattern; each row's inked share
 
+# The residual: what the original page shows and no line explains
+MIN_EDGE, MIN_STRONG_CONTRAST = 24, 100  # grey levels across any edge; in print that is not faint
+MIN_UNREAD_LINE = 4  # heights along a line that is reported if it cannot be read
+MAX_EXPLAINED = 0.9  # the share of a detected line in lines that were read, for it to be read
+MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched for again
+RESIDUAL_LINE, RESIDUAL_PIXELS = 12, 250_000  # detector pixels across a word, and in all
+
 # Ink that is left over in a row of text. A height is that of the leftover.
 CLUMP_GAPS = 0.8, 0.2  # letters across and down between its components
 MIN_LEFTOVER, MAX_LEFTOVER = 0.7, 2.0  # letters of height
@@ -264,6 +272,7 @@ SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not 
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 NUMBER_MARGIN = 0.5  # log-odds off a number, for the damage that generated pages lack
+MAX_SHARED_DOUBT = 0.6  # the median confidence of a number's copies, under which none has more
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
 MIN_PITCHED = 7  # characters that show a typewriter's pitch
@@ -271,7 +280,7 @@ MAX_OFF_GRID, MIN_ON_GRID = 0.2, 0.75  # pitches off a till's grid of characters
 MIN_NUMBERS_GAP = 0.8  # digit pitches between two numbers that were read as one
 MIN_WORD_GAP = 0.17  # heights across a gap that may be a lost space
 MIN_GAP_RATIO, MAX_GAP_OFFSET = 1.4, 1.3  # a lost space over other gaps; characters off its place
-MAX_ADDRESS_GAP = 1.3  # character pitches, inside an e-mail or web address
+MAX_ADDRESS_GAP = 1.3  # character pitches, inside an amount, or an e-mail or web address
 
 # Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
 INK_WEIGHT, BLURRED_INK_WEIGHT = 9.0, 3.0  # of the separators measured in large and in small print
@@ -304,6 +313,7 @@ MAX_DOT_DESCENT, MIN_COMMA_DESCENT = 0.07, 0.13  # heights below the baseline
 MIN_MINUS, MAX_MINUS = 0.25, 1.1  # heights of width
 MIN_MINUS_RISE, MAX_MINUS_RISE = 0.3, 0.7  # heights from the baseline to its top
 SEPARATOR_PITCH = 1.25  # digit pitches between two digits that have room for a separator
+MAX_DIGIT_PITCH = 0.85  # heights, in most typefaces
 MIN_COMMA_SHARE = 0.35  # of the amounts in a column, for its points to be worn commas
 MIN_DOLLAR_OVERSHOOT = 0.06  # heights by which $ passes the digits both above and below
 MIN_ACCENT_MARK, MAX_ACCENT_MARK = 0.07, 0.3  # line heights

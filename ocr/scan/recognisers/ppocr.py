@@ -14,7 +14,7 @@ HEIGHT, STEP = 48, 8  # pixels of the network's input: a line's height, and one 
 REPEATED_DIGIT = re.compile(r"(\d)\1\1")
 MAX_IDEOGRAPH_SCORE = 14  # the logit of the western character that is most like an ideograph
 FIRST_EAST_ASIAN = "\u2e80"
-LIKE_STARS = set("水火米木")  # a till's asterisks are read as these
+LIKE_SIGNS = set("水火米木一二三")  # typed rows of asterisks, dashes and equals signs are read so
 
 
 class OutputLayer:
@@ -105,7 +105,7 @@ class PPOCR:
             return False
         scores = self._whole.scores(features[weakest])
         found = self._whole.characters[scores.argmax(axis=1)].tolist()
-        scores = scores[[c.isalpha() and is_east_asian(c) and c not in LIKE_STARS for c in found]]
+        scores = scores[[c.isalpha() and is_east_asian(c) and c not in LIKE_SIGNS for c in found]]
         is_sure = np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1) < 1.1
         return int(is_sure.sum()) >= 2
 

@@ -25,6 +25,7 @@ from tests.ocr.specimens import CARD, drawn, edited, read
         (b"(21) Tj /F1 7 Tf 4 Ts (st) Tj", "21st"),
         (b"(14.) Tj /F1 7 Tf (99) Tj", "14.99"),
         (b"(of) Tj 1 0 0 rg (fice) Tj", "office"),
+        (b"[(signifi) 139 ( ) 139 (cant staff room)] TJ", "significant staff room"),
         (
             b"[(J) -160 (O) -160 (S)] TJ [-160 (E) -160 (P) -160 (H) -700 (L) -160 (I)] TJ",
             "JOSEPH LI",
@@ -71,6 +72,7 @@ def mismapped(text, glyph, code):
         ("−12.4 and −2.5", "−", "7"),
         ("Please conﬁrm the ﬁgures", "ﬁ", "("),
         ("Please conﬁrm the ﬁgures", "ﬁ", "\x0c"),
+        ("= 14 in all", "=", "5"),
         ("• Bring the keys", "•", "\uf0a7"),
         ("Paid [ in full ]", "[", "\x03"),
         ("Total £120 today", "£", "\ufffd"),
@@ -242,3 +244,44 @@ def test_a_calculated_field_loses_its_rounding_error(tmp_path):
 def test_a_box_outside_the_visible_page_is_no_checkbox(tmp_path):
     (page,) = read(tmp_path, form(lambda canvas: canvas.rect(-30, 99, 10, 10)))
     assert len(page.marks) == 3
+
+
+def test_doubled_digits_survive_a_font_whose_glyphs_are_small_for_its_size(tmp_path):
+    def add_font(pdf, page):
+        # Each glyph is 0.06 of the nominal size wide, and is drawn with Helvetica.
+        glyphs = {f"/{name}": text for name, text in (("one", "1"), ("zero", "0"), ("period", "."))}
+        page.Resources.Font.F3 = {
+            "/Type": Name.Font,
+            "/Subtype": Name.Type3,
+            "/FontBBox": [0, 0, 0, 0],
+            "/FontMatrix": [0.001, 0, 0, 0.001, 0, 0],
+            "/FirstChar": 46,
+            "/LastChar": 49,
+            "/Widths": [30, 0, 60, 60],
+            "/Encoding": {"/Differences": [46, Name.period, 48, Name.zero, Name.one]},
+            "/Resources": {"/Font": {"/F1": page.Resources.Font.F1}},
+            "/CharProcs": {
+                name: pdf.make_stream(
+                    b"%d 0 0 0 60 80 d1 BT /F1 108 Tf (%b) Tj ET"
+                    % (30 if text == "." else 60, text.encode())
+                )
+                for name, text in glyphs.items()
+            },
+        }
+
+    content = b"BT /F1 11 Tf 20 100 Td (Balance due) Tj /F3 100 Tf 70 0 Td (1100.00) Tj ET"
+    (page,) = read(tmp_path, edited(drawn(content), add_font))
+    assert page.text == "Balance due 1100.00"
+
+
+def test_a_heading_whose_codes_are_all_shifted_is_read_by_ocr(tmp_path):
+    def shift(pdf, page):
+        for font in page.Resources.Font.values():
+            if "/ToUnicode" in font:
+                table = font.ToUnicode.read_bytes()
+                for code in b"mnoegtsulR":
+                    table = table.replace(b"<%04X>" % code, b"<%04X>" % (code - 47))
+                font.ToUnicode.write(table)
+
+    data = edited(mismapped("Segment Results", "S", "9"), shift)
+    assert read(tmp_path, data)[0].text == "Segment Results"

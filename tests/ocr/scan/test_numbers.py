@@ -108,3 +108,13 @@ def test_a_capital_i_keeps_its_accent_and_a_small_one_stays_small(font):
 def test_an_amount_with_two_decimal_points_is_doubted():
     page = read(till_roll(["4.99", "3.366.44", "3.25"]), 100)
     assert page.words[5].text == "3,366.44" or page.words[5].confidence < 0.8
+
+
+@pytest.mark.parametrize("parts", [("-64", ".46"), ("2", ",458.32"), ("9,", "000")])
+def test_a_gap_beside_a_separator_does_not_split_an_amount(parts):
+    def draw(canvas):
+        canvas.drawString(60, 140, LETTER[0])
+        canvas.drawRightString(150, 110, parts[0])
+        canvas.drawString(154, 110, parts[1])
+
+    assert lines_of(read(printed(draw, font="Helvetica")))[1] == "".join(parts)

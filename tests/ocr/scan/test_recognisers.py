@@ -18,7 +18,8 @@ from tests.ocr.scan.samples import printed
 def line_images(texts):
     needs.language("eng")
     normalised = normalise(np.asarray(printed(texts).convert("L")))
-    scan = PreparedScan(Overview(normalised.image).rescaled(), normalised.background, deskew=False)
+    overview = Overview(normalised.image).rescaled()
+    scan = PreparedScan(overview, normalised.background, normalised.original, deskew=False)
     regions = sorted(LineFinder(scan).printed, key=lambda region: region.box.top)
     return [LineImage(scan, region) for region in regions]
 

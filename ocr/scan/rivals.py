@@ -1,0 +1,31 @@
+"""Choose between two readings of the same part of a page."""
+
+import numpy as np
+
+from ocr.scan import boxes as bx
+from ocr.scan import thresholds as th
+from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.regions import cores
+
+
+def best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHypothesis]:
+    """Wherever two readings of a page overlap, the lines of the one that explains more."""
+    # Any smudge reads as a character or two.
+    both = old + [each for each in new if each.length > 2 or each.confidence > th.SURE_LINE]
+    middles = cores([each.line.region for each in both])
+    i, j = bx.meeting(middles[: len(old)], middles[len(old) :])
+    j += len(old)
+    # A confident line is no rival of a much larger one around it, such as a signature.
+    size = np.minimum(bx.widths(middles), bx.heights(middles))
+    thinner = np.where(size[i] < size[j], i, j)
+    is_sure = np.array([e.confidence > th.SURE_LINE and e.length > th.MIN_RUN for e in both], bool)
+    is_inside = np.maximum(size[i], size[j]) > th.MAX_SIZE_RATIO * size[thinner]
+    rivals = ~(is_inside & is_sure[thinner])
+    place = bx.groups(len(both), i[rivals], j[rivals])
+    is_new = np.arange(len(both)) >= len(old)
+    # Between two confident readings, only the number of characters decides.
+    confidence = np.minimum([each.confidence for each in both], th.CONVINCING)
+    merit = (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in both]
+    gain = np.bincount(place, np.where(is_new, merit, -merit))
+    needed = np.where(np.bincount(place, ~is_new) > 0, th.MIN_REPLACING_GAIN, th.MIN_ADDING_GAIN)
+    return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]

@@ -1,0 +1,65 @@
+"""What preprocessing spoils is read from the page's original pixels."""
+
+import numpy as np
+import pypdfium2 as pdfium
+import pytest
+from PIL import Image
+
+from tests.ocr.scan.samples import SIZE, lines_of, printed, read
+from tests.ocr.scan.test_ink import write
+from tests.printing import LETTER, typeset
+
+ROWS = [("V-301", "Critical"), ("V-102", "Major"), ("V-205", "Minor")]
+
+
+def in_colour(draw, dpi):
+    with pdfium.PdfDocument(typeset(draw, size=SIZE, font="Helvetica", points=10)) as document:
+        return read(document[0].render(dpi / 72).to_pil().convert("RGB"), dpi)
+
+
+@pytest.mark.parametrize("colour", [(0.27, 0.45, 0.77), (0.9, 0.5, 0.1), (0.65, 0.65, 0.65)])
+def test_white_headings_on_a_band_of_any_tone_are_read(colour):
+    def draw(canvas):
+        write(canvas, LETTER[:2], y=160)
+        for row, cells in enumerate(ROWS):
+            for column, text in enumerate(cells):
+                canvas.drawString(40 + 100 * column, 70 - 20 * row, text)
+        canvas.setFillColorRGB(*colour)
+        canvas.rect(30, 86, 300, 24, stroke=0, fill=1)
+        canvas.setFillGray(1)
+        canvas.drawString(40, 94, "Code")
+        canvas.drawString(140, 94, "Severity")
+
+    page = in_colour(draw, 120)
+    assert ("Code Severity" in lines_of(page), page.watermarks) == (True, [])
+
+
+def test_very_pale_numbers_are_read():
+    def draw(canvas):
+        write(canvas, LETTER, x=70, leading=30)
+        canvas.setFillGray(0.86)
+        write(canvas, ["001", "002", "003"], x=20, leading=30)
+
+    assert [line[:3] for line in lines_of(in_colour(draw, 200))] == ["001", "002", "003"]
+
+
+def test_the_ones_of_a_tall_number_are_not_taken_for_rules():
+    def draw(canvas):
+        write(canvas, LETTER, y=60, leading=12)
+        canvas.scale(0.5, 1)
+        canvas.setFont("Helvetica", 70)
+        canvas.drawString(200, 100, "112")
+
+    assert lines_of(read(printed(draw, 150, font="Helvetica", points=9), 150))[0] == "112"
+
+
+def test_the_bars_of_repeated_sevens_are_no_rule():
+    page = read(printed([LETTER[0], "Order 7777777777 is ready"], font="Helvetica"))
+    assert (lines_of(page)[1], page.rules) == ("Order 7777777777 is ready", [])
+
+
+def test_a_streak_down_the_page_divides_nothing():
+    pixels = np.array(printed(LETTER * 8, 200, size=(360, 560)))
+    pixels[:, 421:424] = 0
+    page = read(Image.fromarray(pixels), 200)
+    assert (lines_of(page), page.rules) == (LETTER * 8, [])
