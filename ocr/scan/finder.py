@@ -70,9 +70,4 @@ class LineFinder:
                 cuts.append(x)
         if region.turn or len(cuts) == 1:
             return [region]
-        parts = []
-        for left, right in pairwise([*cuts, box.right]):
-            inset = th.LINE_MARGIN * box.height  # which its image will add again
-            left, right = left + inset * (left > box.left), right - inset * (right < box.right)
-            parts.append(region.part(left, right))
-        return parts
+        return [region.part(left, right) for left, right in pairwise([*cuts, box.right])]

@@ -41,7 +41,12 @@ class LineRegion:
         return replace(self, turn=(self.turn + 180) % 360)
 
     def part(self, left: float, right: float) -> "LineRegion":
-        drop = float(self.drop((left + right) / 2))
+        """The stretch between two cuts, less the margin that its image will add at each."""
+        drop, inset = float(self.drop((left + right) / 2)), th.LINE_MARGIN * self.box.height
+        left, right = (
+            left + inset * (left > self.box.left),
+            right - inset * (right < self.box.right),
+        )
         return replace(self, box=Box(left, self.box.top + drop, right, self.box.bottom + drop))
 
     def shortened(self, length: float) -> "LineRegion":

@@ -34,7 +34,9 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), dividers, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
     is_horizontal |= _underlines(across.boxes, image, letter)
-    for index in np.flatnonzero(is_horizontal & ~across.whole).tolist():
+    for index in np.flatnonzero(
+        is_horizontal & (across.boxes[:, bx.BOTTOM] < len(image) - 1)
+    ).tolist():
         is_horizontal[index] = not _is_made_of_letters(across.boxes[index], image, letter)
     horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
 
@@ -48,14 +50,20 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
 
 
 def _is_made_of_letters(stroke: np.ndarray, image: np.ndarray, letter: float) -> bool:
-    """Whether a stroke is only the bars of separate characters, as in 7777777."""
+    """Whether a short stroke is only the bars of characters, as in 7777777.
+
+    Their stems hang from it at an even pitch, and end within a letter's height.
+    """
     left, top, right, bottom = stroke.astype(int).tolist()
-    reach = round(th.MAX_LEFTOVER * letter)
-    parts = Components.of(ink(image[max(0, top - reach) : bottom + reach, left:right]))
-    crossed = np.unique(parts.labels[min(top, reach) :][: bottom - top])
-    boxes = parts.boxes[crossed[crossed > 0] - 1]
-    is_letter = (bx.heights(boxes) > th.SIZEABLE * letter) & (bx.widths(boxes) < reach)
-    return bool(bx.widths(boxes[is_letter]).sum() > th.MIN_CLEARANCE * (right - left))
+    if right - left > th.MAX_BARRED_WORD * letter:
+        return False
+    parts = Components.of(ink(image[bottom + 1 : bottom + round(2 * letter) + 2, left:right]))
+    stems = parts.boxes[(parts.boxes[:, bx.TOP] == 0) & (bx.heights(parts.boxes) > letter / 2)]
+    if len(stems) <= th.MIN_RUN or bx.heights(stems).max() > 2 * letter:
+        return False
+    pitches = np.diff(np.sort(stems[:, bx.LEFT]))
+    is_even = np.ptp(pitches) <= 2 and np.ptp(bx.widths(stems)) <= 2
+    return bool(is_even and len(stems) * pitches.mean() > th.MIN_CLEARANCE * (right - left))
 
 
 def _are_streaks(

@@ -77,6 +77,7 @@ MAX_UNDERLINE_TOUCHED = 0.15  # the share of its length
 MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides
 INKED_RULE, MIN_INKED_CLEARANCE = 0.97, 0.15  # a rule inked along so much needs only this
 UNBROKEN_RULE, JOINT_REACH = 0.99, 0.25  # its inked share; letters to the rules that it joins
+MAX_BARRED_WORD = 25  # letters along a stroke that may be the bars of a number's sevens
 MIN_STREAK, MIN_FED_PAGE = 0.95, 60  # of the page's height; letters down a page that may have one
 
 # Lines that cross out words
@@ -226,7 +227,10 @@ SLICE_REACH, MIN_SLICE_INK = 1.0, 0.2  # heights beyond a slice of a pattern; ea
 # The residual: what the original page shows and no line explains
 MIN_EDGE, MIN_STRONG_CONTRAST = 24, 100  # grey levels across any edge; in print that is not faint
 MIN_UNREAD_LINE = 4  # heights along a line that is reported if it cannot be read
-MAX_EXPLAINED = 0.9  # the share of a detected line in lines that were read, for it to be read
+RESIDUAL_REACH = 3  # heights before and after a row of edges that are searched
+MIN_LEGIBLE_LINE = 8  # pixels across a detected line; a thinner one is a row of dashes
+MIN_SEEDED = 0.1  # the share of a detected line in such rows, for it to be read
+HEADLINE_FACTOR = 4  # by which the page is shrunk, to look for much larger letters too
 MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched for again
 RESIDUAL_LINE, RESIDUAL_PIXELS = 12, 250_000  # detector pixels across a word, and in all
 

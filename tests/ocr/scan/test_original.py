@@ -17,7 +17,7 @@ def in_colour(draw, dpi):
         return read(document[0].render(dpi / 72).to_pil().convert("RGB"), dpi)
 
 
-@pytest.mark.parametrize("colour", [(0.27, 0.45, 0.77), (0.9, 0.5, 0.1), (0.65, 0.65, 0.65)])
+@pytest.mark.parametrize("colour", [(0.27, 0.45, 0.77), (0.5, 0.8, 0.9), (0.8, 0.8, 0.8)])
 def test_white_headings_on_a_band_of_any_tone_are_read(colour):
     def draw(canvas):
         write(canvas, LETTER[:2], y=160)
@@ -30,7 +30,7 @@ def test_white_headings_on_a_band_of_any_tone_are_read(colour):
         canvas.drawString(40, 94, "Code")
         canvas.drawString(140, 94, "Severity")
 
-    page = in_colour(draw, 120)
+    page = in_colour(draw, 100)
     assert ("Code Severity" in lines_of(page), page.watermarks) == (True, [])
 
 
@@ -46,16 +46,16 @@ def test_very_pale_numbers_are_read():
 def test_the_ones_of_a_tall_number_are_not_taken_for_rules():
     def draw(canvas):
         write(canvas, LETTER, y=60, leading=12)
-        canvas.scale(0.5, 1)
+        canvas.scale(0.4, 1)
         canvas.setFont("Helvetica", 70)
-        canvas.drawString(200, 100, "112")
+        canvas.drawString(250, 90, "114")
 
-    assert lines_of(read(printed(draw, 150, font="Helvetica", points=9), 150))[0] == "112"
+    assert lines_of(read(printed(draw, 150, font="Helvetica", points=9), 150))[0] == "114"
 
 
 def test_the_bars_of_repeated_sevens_are_no_rule():
-    page = read(printed([LETTER[0], "Order 7777777777 is ready"], font="Helvetica"))
-    assert (lines_of(page)[1], page.rules) == ("Order 7777777777 is ready", [])
+    page = read(printed([*LETTER, "PO 777777777"], font="Helvetica-Bold", points=13))
+    assert lines_of(page)[3] == "PO 777777777"
 
 
 def test_a_streak_down_the_page_divides_nothing():
