@@ -45,6 +45,12 @@ def cuts_across(candidate: Candidate) -> Iterator[Parts]:
             yield [candidate.lines[first:]]
 
 
+def after_list(lines: list[TextLine]) -> list[TextLine]:
+    """The lines under the last one that starts with a bullet or a checkbox."""
+    signs = (n for n, line in enumerate(lines, 1) if not line.phrases[0].text[0].isalnum())
+    return lines[max(signs, default=len(lines)) :]
+
+
 def _best_run(rows: list[RowScore]) -> list[int]:
     """The start and the end of what is left without the misfits at the top and at the bottom."""
     return [_misfit_head(rows), len(rows) - _misfit_head(rows[::-1])]

@@ -116,7 +116,9 @@ def _runs(
     """Yield ever longer runs of the lines next to `edge`, each ending in one that may be a row."""
     is_below = bool(lines) and lines[0].middle > edge.middle
     is_short = 2 * len(edge.phrases) <= candidate.table.columns
-    lacks_header = not is_below and (is_short or patterns.has_digit(edge.text))
+    is_whole = len(edge.phrases) == candidate.table.columns > th.MIN_DENSE_ROWS
+    is_record = patterns.has_digit(edge.text) or (is_whole and not candidate.table.header_rows)
+    lacks_header = not is_below and (is_short or is_record)
     for index, line in enumerate(lines[: th.MAX_EXTENSION_LINES]):
         gap = max(edge.top, line.top) - min(edge.bottom, line.bottom)
         if gap > th.MAX_ROW_GAP * line.size or patterns.is_caption_or_note(line.text):

@@ -13,6 +13,7 @@ from analysis.tables.rulings import Drawing
 from analysis.text import patterns
 from analysis.text.geometry import misalignment
 from analysis.text.marks import CHECKED, UNCHECKED
+from ocr.order.sides import are_address_lines
 from ocr.page import Box, Word
 
 _PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx ]*")
@@ -23,7 +24,7 @@ Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whet
 def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -> str:
     """The name and meaning of the first filter that applies, or nothing."""
     table = candidate.table
-    if _is_blank_grid(candidate):
+    if _is_blank_grid(candidate) or _is_single_record(candidate, figures):
         return ""
     if candidate.source == "frame":
         filters = ruled_filters(table, figures)
@@ -38,6 +39,11 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
         return "is_contents: it lists page numbers"
     if not candidate.frame and _are_cards(table):
         return "are_cards: it is one row of paragraphs, each under its own title"
+    if not _has_ruled_rows(candidate) and _holds_address(table):
+        return "holds_address: its first column is a postal address"
+    is_rough = candidate.misfits and not (candidate.frame or candidate.has_sure_header)
+    if is_rough and _is_boxed_in(table, drawing):
+        return "is_boxed_in: it runs across the boxes of a form"
     if _has_boxed_header(candidate):
         return ""  # boxed headings show a table, however little it holds
     if _is_patchwork(candidate):
@@ -176,6 +182,37 @@ def _is_blank_grid(candidate: Candidate) -> bool:
     return is_blank and len(headed) == table.columns
 
 
+def _is_single_record(candidate: Candidate, figures: list[Box]) -> bool:
+    """Whether it is one complete row under three headings or more that stand out from it."""
+    table = candidate.table
+    if table.rows != table.header_rows + 1 or table.columns < 3 or candidate.misfits:
+        return False
+    header = [cell for cell in _filled(table) if cell.header]
+    record = [cell for cell in _filled(table) if not cell.header]
+    headed = {cell.column for cell in header if cell.column_span == 1}
+    if not len(headed) == len(record) == table.columns or _are_fields(header):
+        return False
+    is_bold = are_bold(header) and not any(word.bold for cell in record[1:] for word in cell.words)
+    has_prices = sum(bool(patterns.is_price(cell.text)) for cell in record) > 1
+    return candidate.has_sure_header and (is_bold or has_prices) and not _lies_in(figures, table)
+
+
+def _holds_address(table: Table) -> bool:
+    """Whether its first column reads down as one address, and no column holds prices."""
+    columns: Texts = [[] for _ in range(table.columns)]
+    for cell in _filled(table):
+        columns[cell.column].append(cell.text)
+    if any(_share(column, patterns.is_price) > th.MAX_PROSE_VALUES for column in columns):
+        return False
+    return len(columns[0]) >= th.MIN_DENSE_ROWS and are_address_lines(columns[0])
+
+
+def _is_boxed_in(table: Table, drawing: Drawing) -> bool:
+    box = table.box.grown(-th.MAX_PADDING)
+    inner = drawing.vertical.between(box.left, box.right)
+    return sum(rule.length_within(box.top, box.bottom) > 0 for rule in inner) >= th.MIN_FORM_WALLS
+
+
 def _has_boxed_header(candidate: Candidate) -> bool:
     """Whether it starts with one ruled row of short headings, over three columns or more."""
     table, grid = candidate.table, candidate.grid
@@ -199,13 +236,22 @@ def _is_patchwork(candidate: Candidate) -> bool:
     is_prose = fmean(len(cell.words) for cell in body) > th.MAX_SECTION_WORDS
     if is_prose and candidate.frame and table.columns == 2 and not _has_ruled_rows(candidate):
         return True  # the frame holds the page's columns
+    if candidate.frame and not candidate.has_sure_header and _are_panels(body):
+        return True
     if table.header_rows > max(len(rows), 1):
         return True
     paragraphs = sum(c.column_span > 1 and len(c.words) > th.MAX_SECTION_WORDS for c in body)
     if paragraphs > len(rows) / 4:
         return True
-    full = sum(len(cells) > th.REGULAR_ROW * table.columns for cells in rows.values())
+    used = len(set().union(*rows.values())) if candidate.has_header else table.columns
+    full = sum(len(cells) > th.REGULAR_ROW * used for cells in rows.values())
     return 2 * full < len(rows) + (not candidate.has_header) and not candidate.has_sure_header
+
+
+def _are_panels(body: list[Cell]) -> bool:
+    """Whether the boxes are of uneven sizes, and those at the left too long to label rows."""
+    stub = [len(cell.words) for cell in body if not cell.column] or [0]
+    return fmean(stub) > th.MAX_PANEL_STUB and any(c.row_span * c.column_span > 1 for c in body)
 
 
 def _are_cards(table: Table) -> bool:

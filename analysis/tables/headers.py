@@ -49,7 +49,7 @@ def _count_leading_lines(bands: list[list[TextLine]], lines: list[TextLine]) -> 
     ):
         return 0
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
-    if _is_first_of_ruled_rows(bands, first_record):
+    if _is_first_of_ruled_rows(bands, first_record) or _are_paragraphs(bands):
         return 0
     if count := _lines_over_blank(bands[0][: th.MAX_HEADER_LINES]):
         return count
@@ -69,9 +69,21 @@ def _count_leading_lines(bands: list[list[TextLine]], lines: list[TextLine]) -> 
 
 def _is_first_of_ruled_rows(bands: list[list[TextLine]], first_record: int | None) -> bool:
     """Whether the first band is one record whose cells are centred, like the band under it."""
-    if len(bands) < 3 or not first_record or first_record >= len(bands[0]) or bands[0][0].bold:
+    if len(bands) < 2 or not first_record or first_record >= len(bands[0]) or bands[0][0].bold:
         return False
-    return all(len(band) == len(bands[0]) and sum(map(_is_record, band)) == 1 for band in bands[:2])
+    if any(sum(map(_is_record, band)) != 1 for band in bands[:2]):
+        return False
+    above = {phrase.first for phrase in phrases_of(bands[0][:first_record])}
+    is_one_cell = len(above) == 1 and len(bands[0][first_record].phrases) > th.MIN_DENSE_ROWS
+    return is_one_cell or (len(bands) > 2 and len(bands[0]) == len(bands[1]))
+
+
+def _are_paragraphs(bands: list[list[TextLine]]) -> bool:
+    """Whether the first band holds as much text as the next, in cells too long for headings."""
+    if len(bands) < 3 or bands[0][0].bold or len(bands[0]) <= th.MAX_HEADING_LINES:
+        return False
+    first, second = (sum(len(p.words) for p in phrases_of(band)) for band in bands[:2])
+    return first / 2 < second < 2 * first and first > th.WORDY_CELL * len(bands[0][0].phrases)
 
 
 def _lines_over_blank(lines: list[TextLine]) -> int:
@@ -204,6 +216,8 @@ def _one_for_each_column(phrase: Phrase, xs: list[float]) -> list[Phrase]:
 def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) -> None:
     """Extend each heading that stands over subheadings across all of their columns."""
     for index, line in enumerate(lines[:-1]):
+        if _heads_repeats(line, lines[-1]):
+            continue
         below = phrases_of(lines[index + 1 :])
         for phrase in line.phrases:
             others = (other for other in line.phrases if other is not phrase)
@@ -213,6 +227,30 @@ def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) 
                 span = _centred(phrase, below, taken)
             if span and taken.isdisjoint(span):
                 phrase.first, phrase.last = span[0], span[-1]
+
+
+def _heads_repeats(line: TextLine, lowest: TextLine) -> bool:
+    """Extend headings over the equal runs into which they divide the lowest ones, as N % N %.
+
+    Return whether there are such runs, each with a heading that starts over its first column.
+    """
+    upper, lower = ([p for p in each.phrases if p.first] for each in (line, lowest))
+    size, rest = divmod(len(lower), len(upper) or 1)
+    if len(upper) < 2 or size < 2 or rest:
+        return False
+    runs = [lower[start : start + size] for start in range(0, len(lower), size)]
+    texts = {tuple(phrase.text for phrase in run) for run in runs}
+    pairs = list(zip(upper, runs, strict=True))
+    are_over = all(
+        run[0].left - th.STRAY_DISTANCE * p.size < p.left < run[0].right
+        and not patterns.starts_lower(run[0].text)
+        for p, run in pairs
+    )
+    if len(texts) > 1 or len(set(*texts)) < 2 or not are_over:
+        return False
+    for phrase, run in pairs:
+        phrase.first, phrase.last = run[0].first, run[-1].last
+    return True
 
 
 def _underlined(phrase: Phrase, below: TextLine, xs: list[float], horizontal: Rulings) -> range:

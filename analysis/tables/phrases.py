@@ -259,8 +259,11 @@ def _merge_adjacent(phrases: list[Phrase], vertical: Rulings) -> list[Phrase]:
     merged = phrases[:1]
     for phrase, following in zip_longest(phrases[1:], phrases[2:]):
         before = merged[-1]
-        together = _belong_together(before, phrase) or _is_suffix(before, phrase, following)
-        is_sign = before.text in patterns.CURRENCY_SIGNS  # accounts give it a cell of its own
+        is_suffix = _is_suffix(before, phrase, following)
+        together = is_suffix or _belong_together(before, phrase)
+        # Accounts give each sign a cell of its own.
+        is_sign = is_suffix and phrase.left - before.right < th.CLOSE_SUFFIX * before.size
+        is_sign = is_sign or before.text in patterns.CURRENCY_SIGNS
         if together and (
             is_sign or not vertical.cross(before.right - 1, phrase.left + 1, phrase.middle)
         ):

@@ -60,6 +60,9 @@ class _RowStyle:
         full = [line for line in lines if len(line.phrases) > 1]
         keyed = [line for line in full if line.phrases[0].first == 0]
         lower = sum(patterns.starts_lower(line.phrases[0].text) for line in keyed)
+        self.has_keys = len(keyed) > th.KEYED_LINES * len(
+            lines
+        )  # so a line without one has wrapped
         self.capitalises = lower <= th.STYLE_SHARE * len(keyed)
         # Some bank statements put the amount on an entry's last line.
         late = sum(not self._amounts(line) for line in keyed)
@@ -156,9 +159,14 @@ class _RowStyle:
             return list(latest) != [0] or not latest[0].text.endswith(":")
         if has_amounts:
             return not self.values_come_last and opening.first in latest
-        return len(line.phrases) < len(latest) - 1 or any(
-            self._starts_lower(phrase) or self._is_full(latest.get(phrase.first), phrase)
-            for phrase in line.phrases
+        is_keyless = self.has_keys and 0 in latest
+        return (
+            is_keyless
+            or len(line.phrases) < len(latest) - 1
+            or any(
+                self._starts_lower(phrase) or self._is_full(latest.get(phrase.first), phrase)
+                for phrase in line.phrases
+            )
         )
 
     def _runs_on(self, above: Phrase | None, label: Phrase) -> bool:

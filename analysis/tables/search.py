@@ -8,7 +8,7 @@ from analysis.diagnostics import record
 from analysis.tables import thresholds as th
 from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, choose, total
-from analysis.tables.cuts import cuts_across, cuts_down
+from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters import stands_out_of_form
 from analysis.tables.frames import TableFrame, find_frames
@@ -113,6 +113,9 @@ class Search:
         if reason := self.builder.reason_to_drop(whole):
             whole.record(False, reason)
         best = self._kept[whole] = [] if reason else [whole]
+        if reason.startswith("is_list") and not whole.frame and depth < th.MAX_CUTS:
+            # A table that follows a list is grown together with it.
+            best = self._kept[whole] = self._in_part(whole, after_list(whole.lines), depth + 1)
         if not whole.misfits or depth == th.MAX_CUTS or reason.startswith("is_chart"):
             return best
         divisions = self._divisions(whole, depth + 1)

@@ -15,6 +15,7 @@ HYPHENATED_PREFIXES = frozenset(["self", "well", "non", "half", "e", "x"])
 UNSPACED, SPACED = len("\r\n"), len(" \r\n")  # PDFium ends each line in this way
 _WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
 _LAST_WORD = re.compile(r"(?<![\w-])[\w-]+$")
+_IN_ADDRESS = re.compile(r"(?:://|www\.|\w@)\S*$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{2}")
 
 
@@ -60,7 +61,9 @@ class Dehyphenator:
         rest = _WORD.match(following)
         if not start or not rest or rest[0] in CONJUNCTIONS:
             return line + " "
-        return line if self._keeps_hyphen(start[0], rest[0]) else line[:-1]
+        return (
+            line if _IN_ADDRESS.search(line) or self._keeps_hyphen(start[0], rest[0]) else line[:-1]
+        )
 
     def _keeps_hyphen(self, start: str, rest: str) -> bool:
         if f"{start}{rest}".lower() in self._words and start[-1].isalpha():

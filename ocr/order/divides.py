@@ -29,7 +29,7 @@ from ocr.order.sides import (
 )
 from ocr.page import Box
 
-_NUMBERED = re.compile(r"\d{1,3} [^\W\d]{3}")
+_NUMBERED = re.compile(r"\d{1,3}(?:(?:\.\d{1,2})+\.?)? [^\W\d]{3}")
 
 
 def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gutter]:
@@ -110,6 +110,8 @@ def _evident_divides(
                 continue
             left, right = Side.of(before), Side.of(after)
             in_table = len(band) < len(span) or _is_table_row(rows, start, stop, left, right, unit)
+            if not is_ruled and _are_headings(left, right, rows[stop : stop + 1], unit):
+                continue
             if _are_apart(left, right, unit, in_table, is_ruled):
                 yield Gutter(x, start, stop, in_table), right.box.left - left.box.right
 
@@ -153,6 +155,17 @@ def _is_table_row(
                 return True
             edge, index = rows[index][0].middle, index + step
     return False
+
+
+def _are_headings(left: Side, right: Side, following: list[Row], unit: float) -> bool:
+    """Whether the sides share their last line, just over a row of cells, as column headings do."""
+    heading, last = left.lines[0][0], right.lines[-1][0]
+    return len(left.lines) == 1 and any(
+        len(row) > 2
+        and _are_level(heading, last)
+        and row[0].top - heading.bottom < th.TABLE_ROW_GAP * unit
+        for row in following
+    )
 
 
 def _lines_up(fragment: Fragment, side: Side, unit: float) -> bool:

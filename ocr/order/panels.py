@@ -21,6 +21,7 @@ from ocr.order.sides import (
     are_details,
     baseline_offsets,
     drift_apart,
+    field_labels,
     has_fields,
     is_address,
     stands_alone,
@@ -31,6 +32,8 @@ from ocr.page import Box
 _PARTY = re.compile(
     r"(?i)(?:in re:?|vs?\.|(?:plaintiff|defendant|debtor|petitioner|respondent|appell\w+)s?[.,]).?"
 )
+_SECTION = re.compile(r"[0-9]{1,2}\.")
+_PAGE_NUMBER = re.compile(r"[0-9]{1,4}")
 ITEM = re.compile(r"(?:[•◦▪‣●■➢\uf0b7\uf0a7]|(?P<number>\d\d?)[.)]) [^\W\d]")
 
 
@@ -59,7 +62,11 @@ def _candidates(rows: list[Row], unit: float) -> list[float]:
     lefts: dict[int, float] = {}
     for row in rows:
         for fragment in row[1:]:
-            if WORD.search(fragment.text) or ITEM.match(fragment.text):
+            if (
+                WORD.search(fragment.text)
+                or ITEM.match(fragment.text)
+                or _SECTION.fullmatch(fragment.text)
+            ):
                 place = round(fragment.left / unit)
                 starts[place] += 1
                 lefts[place] = min(fragment.left, lefts.get(place, fragment.left))
@@ -84,6 +91,15 @@ def _divides(
         in_frame = any(rule.top < bottom - unit and top + unit < rule.bottom for rule in upright)
         return top - bottom > th.BLOCK_GAP * unit and not in_frame
 
+    def sides(indexes: Sequence[int]) -> tuple[Side, Side] | None:
+        before = [f for index in indexes for f in rows[index] if f.left < x]
+        after = [f for index in indexes for f in rows[index] if f.left >= x]
+        return (Side.of(before), Side.of(after)) if min(len(before), len(after)) >= 2 else None
+
+    ends = sum(bool(_PAGE_NUMBER.fullmatch(rows[index][-1].text)) for index in run)
+    if ends >= th.MIN_CONTENTS and (whole := sides(run)) and all(map(_is_contents, whole)):
+        yield Gutter(x, run.start, run.stop), whole[1].box.left - whole[0].box.right
+        return
     for band in split_where(list(run), is_ruled_off):
         parties = (index for index in band if _PARTY.fullmatch(rows[index][0].text))
         if for_order and sum(rows[index][0].right < x for index in parties) > 1:
@@ -91,12 +107,8 @@ def _divides(
                 yield Gutter(x, band[0], band[-1] + 1), 0.0
             continue
         for section in split_where(band, is_set_off):
-            if not 2 <= len(section) <= th.MAX_PANEL_ROWS:
-                continue
-            before = [f for index in section for f in rows[index] if f.left < x]
-            after = [f for index in section for f in rows[index] if f.left >= x]
-            if len(before) >= 2 and len(after) >= 2:
-                left, right = Side.of(before), Side.of(after)
+            if 2 <= len(section) <= th.MAX_PANEL_ROWS and (pair := sides(section)):
+                left, right = pair
                 is_unrelated = _are_unrelated(left, right, unit, rules)
                 if is_unrelated or (
                     for_order and (_are_lists(left, right) or _are_cards(left, right))
@@ -114,6 +126,11 @@ def _are_unrelated(left: Side, right: Side, unit: float, rules: Sequence[Box]) -
         return True
     if right.box.left - left.box.right < unit:
         return False
+    is_far = right.box.left - left.box.right > th.FAR_APART * unit
+    if is_far and len(left.lines) <= th.MAX_ADDRESS_ROWS and not left.has_rows:
+        own, others = (field_labels(side) for side in (left, right))
+        if len(own & others) > 1 or len(others) == len(right.lines) >= th.MIN_LABELS:
+            return True  # two parties with the same details, or a party beside the document's
     # Of three blocks in a row, only the two beside the gap are compared.
     near = [Side.of([line[at] for line in side.lines]) for side, at in ((left, -1), (right, 0))]
     if is_address(near[0]) and (is_address(near[1]) or has_fields(right)):
@@ -130,6 +147,14 @@ def _are_unrelated(left: Side, right: Side, unit: float, rules: Sequence[Box]) -
     facing = next((column for column in columns[::-1] if len(column) >= th.MIN_LABELS), [])
     has_outer = any(line[0].right < label.left for line in left.lines for label in facing[:1])
     return not (has_outer and are_labels_of(facing, [line[0] for line in right.lines], unit))
+
+
+def _is_contents(side: Side) -> bool:
+    """Whether most lines are a title and a page number, and those numbers never fall."""
+    ends = (line[-1] for line in side.lines if any(WORD.search(f.text) for f in line))
+    pages = [int(last.text) for last in ends if _PAGE_NUMBER.fullmatch(last.text)]
+    is_most = len(pages) >= max(th.MIN_CONTENTS, th.MIN_WORDED_LINES * len(side.lines))
+    return is_most and pages == sorted(pages) and pages[0] < pages[-1]
 
 
 def _are_lists(left: Side, right: Side) -> bool:

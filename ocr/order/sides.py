@@ -21,8 +21,13 @@ _TOWN = re.compile(
     r"|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]{2},? \d{5}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
 _STREET = re.compile(
-    r"(?i)^\d+\w?,? .*\b(?:str?|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
-    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gatan|straat) \d|^P\.? ?O\.? Box \d"
+    r"(?i)(?P<street>^\d+\w?,? .*"
+    r"\b(?:str?|street|rd|road|ave|avenue|lane|drive|way|blvd|rue|chemin)\b"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|platz|allee|gatan|straat) \d)|(?P<box>^P\.? ?O\.? Box \d)"
+)
+_ADDRESSEE = re.compile(
+    r"(?i)(?:(?:bill|ship|sold|invoice|deliver|remit)(?:p?ed)? (?:to|from)"
+    r"|(?:billing|shipping|delivery) address|(?:rechnungs|liefer)(?:adresse|anschrift))[ :]*"
 )
 
 
@@ -77,6 +82,12 @@ def has_fields(side: Side) -> bool:
     return 2 * sum(bool(FIELD.match(text)) for text in texts) >= len(side.lines)
 
 
+def field_labels(side: Side) -> set[str]:
+    """The labels of the lines that are one label with a colon and its value."""
+    texts = (" ".join([fragment.text for fragment in line]) for line in side.lines)
+    return {text.partition(":")[0].strip() for text in texts if FIELD.match(text)}
+
+
 def has_own_labels(side: Side) -> bool:
     """Whether its lines are by turns a label and, in another type, the value under it."""
     if len(side.lines) % 2 or any(len(line) > 1 for line in side.lines):
@@ -98,14 +109,28 @@ def are_details(side: Side) -> bool:
 
 
 def is_address(side: Side) -> bool:
-    """Whether it is a few lines, of which one or two name a street or a town with its postcode."""
-    if len(side.lines) > th.MAX_ADDRESS_ROWS or sum(map(len, side.lines)) > len(side.lines) + 1:
+    if sum(map(len, side.lines)) > len(side.lines) + 1:
         return False
-    texts = [" ".join([fragment.text for fragment in line]) for line in side.lines]
-    others = [text for text in texts if not _STREET.search(text)]
+    return are_address_lines(
+        [" ".join([fragment.text for fragment in line]) for line in side.lines]
+    )
+
+
+def are_address_lines(texts: list[str]) -> bool:
+    """Whether these few lines are headed as an address, or name one street, box or town."""
+    if len(texts) > th.MAX_ADDRESS_ROWS:
+        return False
+    if len(texts) > 2 and _ADDRESSEE.fullmatch(texts[0]):
+        return True
+    return max(Counter(filter(None, map(_address_part, texts))).values(), default=0) == 1
+
+
+def _address_part(text: str) -> str | None:
+    if street := _STREET.search(text):
+        return street.lastgroup
     # A house number and a street can look like a postcode and a town, so each form counts apart.
-    towns = Counter(town.start() == 0 for text in others if (town := _TOWN.search(text)))
-    return max([len(texts) - len(others), *towns.values()]) == 1
+    town = _TOWN.search(text)
+    return town and ("town last" if town.start() else "postcode first")
 
 
 def drift_apart(left: Side, right: Side, unit: float) -> bool:

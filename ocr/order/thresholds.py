@@ -86,6 +86,7 @@ FAR_APART = 6.0  # lines between blocks, for which two lines out of step are eno
 MIN_DRIFTING_LINES = 3  # lines out of step that closer blocks need
 MIN_LABELS, MIN_SHORT_LABELS = 3, 0.75  # labels in a column, and the share that must be short
 MAX_LABEL_WIDTH = 10  # lines
+MIN_CONTENTS = 6  # entries in each column of a table of contents
 MIN_LIST_SHARE = 0.5  # a list has a marker on more than this share of its lines
 MAX_ITEM_GAP = 0.7  # line heights between its lines; the rows of a table are further apart
 MIN_CARD_HEAD, MAX_CARD_ROWS = 1.5, 8  # size of a key figure over its caption's, and their rows

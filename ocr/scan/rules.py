@@ -54,7 +54,7 @@ def _is_made_of_letters(stroke: np.ndarray, image: np.ndarray, letter: float) ->
 
     Their stems hang from it at an even pitch, and end within a letter's height.
     """
-    left, top, right, bottom = stroke.astype(int).tolist()
+    left, _, right, bottom = stroke.astype(int).tolist()
     if right - left > th.MAX_BARRED_WORD * letter:
         return False
     parts = Components.of(ink(image[bottom + 1 : bottom + round(2 * letter) + 2, left:right]))

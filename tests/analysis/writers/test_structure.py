@@ -348,3 +348,9 @@ def test_a_heading_of_the_body_that_starts_two_pages_is_no_running_head(sheets, 
         sheets.add(*PROSE)
         sheets.turn()
     assert "".join(sheets.blocks(tmp_path)).count("Crew on duty") == 4
+
+
+def test_a_web_address_keeps_the_hyphen_at_which_it_wraps():
+    lines = ["See https://example.org/vaccine-", "considerations for each vac-", "cine."]
+    text = "See https://example.org/vaccine-considerations for each vaccine."
+    assert Dehyphenator([]).unwrap(lines) == text

@@ -44,3 +44,20 @@ def test_an_address_beside_details_is_neither_interleaved_nor_in_their_table():
     assert read(lines)[:3] == ["Ann Lee", "12 Mill Lane", "Dorn, WA 98052"]
     (table,) = find_tables(replace(Page(1, 595, 842), lines=arrange(lines)))
     assert [cell.text for cell in table.cells[:2]] == ["Opening balance", "800.00"]
+
+
+def test_two_parties_with_the_same_details_are_read_in_turn():
+    parties = [
+        [name, "Sector 20", "Phone: 8123", "Tax ID: 6969"] for name in ("Oakline", "Elmwood")
+    ]
+    assert read(stack(parties[0], 0) + stack(parties[1], 50)) == parties[0] + parties[1]
+
+
+def test_contents_in_two_columns_are_read_down_each():
+    sketch = "\n".join(
+        f"7.{n}. Overview of part     {50 + n}      8.{n}. Review of part     {70 + n}"
+        for n in range(1, 8)
+    )
+    assert [line.split()[-1] for line in read(fragments(sketch))] == [
+        str(page + n) for page in (50, 70) for n in range(1, 8)
+    ]

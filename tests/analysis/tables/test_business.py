@@ -1,0 +1,106 @@
+"""Tables as invoices, statements and filings print them, and the blocks around them."""
+
+from reportlab.lib import colors
+
+from tests.analysis.tables.setting import (
+    ALL,
+    PROSE,
+    document,
+    paragraph,
+    sketched_tables,
+    table,
+    tables_in,
+    texts,
+)
+
+
+def test_one_record_under_its_headings_is_a_table_even_after_a_list():
+    found = sketched_tables("""
+        ☐   Written notice of the meeting
+        ☐   Soliciting material for holders
+        ☐   Early notice of an offer
+
+        Rate       Gross        Net         Tax
+        A=7.7%     Fr 74.20     Fr 68.90    Fr 5.30
+    """)
+    assert found == [
+        [["Rate", "Gross", "Net", "Tax"], ["A=7.7%", "Fr 74.20", "Fr 68.90", "Fr 5.30"]]
+    ]
+
+
+def test_one_record_of_words_under_bold_headings_is_a_table():
+    sketch = """
+        Class of share       Symbol      Exchange
+        Common stock         OAK         Northern Exchange
+    """
+    assert len(sketched_tables(sketch, bold_rows=1)) == 1
+    assert sketched_tables(sketch) == []
+
+
+def test_two_addresses_under_ruled_headings_are_no_table(tmp_path):
+    rows = [["From", "To"], ["Oakline Ltd", "Ann Lee"], ["250 Mill Road", "Elmwood Tennis"]]
+    rows += [["Suite 410", "ann@example.org"]]
+    assert tables_in(document(table(rows, "three rules", colWidths=200)), tmp_path) == []
+
+
+def test_a_percent_sign_in_a_shaded_cell_of_its_own_stays_with_its_number(tmp_path):
+    rows = [["Segment", "Revenue", "Change", ""], ["Chairs", "116,193", "145", "%"]]
+    rows += [["Lamps", "14,304", "6", "%"], ["Total", "130,497", "114", "%"]]
+    shades = [("BACKGROUND", (x, y), (x, y), colors.lightgrey) for x in range(4) for y in (1, 3)]
+    tight = ("ALIGN", (1, 0), (2, -1), "RIGHT"), ("LEFTPADDING", *ALL, 1), ("RIGHTPADDING", *ALL, 1)
+    pdf = document(table(rows, "unruled", *shades, *tight, colWidths=[150, 90, 90, 12]))
+    assert [row[2:] for row in texts(*tables_in(pdf, tmp_path))[1:]] == [
+        ["145 %"],
+        ["6 %"],
+        ["114 %"],
+    ]
+
+
+def test_headings_at_the_left_of_repeated_subheadings_span_them(tmp_path):
+    rows = [["", "Men", "", "Women", ""], ["", "N", "%", "N", "%"]]
+    rows += [[name, "22", "45", "15", "33"] for name in ("North", "South", "West")]
+    (found,) = tables_in(document(table(rows, "unruled", header_rows=0, colWidths=70)), tmp_path)
+    assert [(cell.text, cell.column_span) for cell in found.cells[1:3]] == [
+        ("Men", 2),
+        ("Women", 2),
+    ]
+
+
+def test_a_line_without_a_key_continues_the_row_above():
+    (found,) = sketched_tables("""
+        HU 06 01 18     Signature Endorsement
+        HU 05 01 18     Common Policy Declarations And The Schedule Of Forms
+        SM 21 02 01     Foreign Assets Advisory
+                        Notice To Policyholders
+        BP 04 89 01     Liquor Liability Coverage
+        BP 05 17 01     Silica Exclusion
+        BP 06 07 05     Defense Costs
+    """)
+    assert found[2] == ["SM 21 02 01", "Foreign Assets Advisory Notice To Policyholders"]
+
+
+def test_columns_that_are_headed_but_unused_do_not_hide_a_table():
+    sketch = """
+        Coverage            Limit      Car 1          Car 2      Car 3      Car 4
+        Bodily injury       25,000     Included
+        Spouse liability               No coverage
+        Collision                      No coverage
+        Towing                         No coverage
+        Death benefit       2,000      Included
+    """
+    assert [len(found) for found in sketched_tables(sketch)] == [6]
+
+
+def test_a_first_row_of_paragraphs_is_no_header(tmp_path):
+    rows = [[paragraph(PROSE[: 90 + 20 * column]) for column in range(4)] for _ in range(3)]
+    rows[1][1] = paragraph("Trial of 138 children")
+    (found,) = tables_in(document(table(rows, header_rows=0, colWidths=110)), tmp_path)
+    assert (found.rows, found.header_rows) == (3, 0)
+
+
+def test_a_first_record_with_a_tall_cell_is_no_header(tmp_path):
+    remark = "Tyre flew off\nand struck\ntwo cars"
+    rows = [[f"A2{n}", "9/14/21", remark, "Open", "$1,769.00", "$0.00"] for n in range(2)]
+    pdf = document(table(rows, "grid", ("VALIGN", *ALL, "MIDDLE"), header_rows=0))
+    (found,) = tables_in(pdf, tmp_path)
+    assert (found.rows, found.header_rows) == (2, 0)
