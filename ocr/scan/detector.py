@@ -72,7 +72,7 @@ def _text_map(image: np.ndarray) -> np.ndarray:
     """Each pixel's probability of being text. A large image is processed in overlapping halves."""
     height, width = image.shape
     if height * width <= th.TILE**2:
-        return _session().run(None, {"x": as_input(image, channels=3)})[0][0, 0]
+        return _session().run(None, {"x": as_input(image)})[0][0, 0]
     axis, overlap = int(width > height), th.TILE_OVERLAP
     middle = image.shape[axis] // 2 // GRID * GRID
     first = _text_map(np.split(image, [middle + overlap], axis)[0])

@@ -69,6 +69,6 @@ def quantile(image: np.ndarray, share: float) -> int:
     return int(np.searchsorted(counts, share * counts[-1]))
 
 
-def as_input(image: np.ndarray, channels: int) -> np.ndarray:
+def as_input(image: np.ndarray) -> np.ndarray:
     """Convert to a network's input: a batch of one, with black at -1 and white at 1."""
-    return cv2.LUT(image, INPUT_LEVELS)[None, None].repeat(channels, axis=1)
+    return cv2.LUT(image, INPUT_LEVELS)[None, None]

@@ -11,6 +11,7 @@ import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
+from ocr.scan.recognisers.rewriting import drop_unused, rewrite_detector_head, rewrite_stem
 from ocr.scan.recognisers.traineddata import LanguageFile, Layer, Weights
 
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
@@ -144,19 +145,21 @@ def paddle_body(path: Path) -> bytes:
     last = _last_matmul(model)
     features = model.graph.node[last].input[0]
     del model.graph.node[last:]
-    del model.graph.output[:], model.graph.value_info[:]
+    del model.graph.output[:]
     model.graph.output.append(helper.make_tensor_value_info(features, TensorProto.FLOAT, None))
     _quantise_pointwise(model)
-    used = {name for node in model.graph.node for name in node.input}
-    constants = [item for item in model.graph.initializer if item.name in used]
-    del model.graph.initializer[:]
-    model.graph.initializer.extend(constants)
+    rewrite_stem(model.graph)
+    drop_unused(model.graph)
     return model.SerializeToString()
 
 
 def paddle_detector(path: Path) -> bytes:
     """The detector with its constants folded, which then loads in a quarter of the time."""
-    return _simplified(path).SerializeToString()
+    model = _simplified(path)
+    rewrite_stem(model.graph)
+    rewrite_detector_head(model.graph)
+    drop_unused(model.graph)
+    return model.SerializeToString()
 
 
 def _simplified(path: Path) -> onnx.ModelProto:

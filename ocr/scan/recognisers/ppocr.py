@@ -92,7 +92,7 @@ class PPOCR:
 
     def _read(self, line: np.ndarray, width: float, east_asian: bool) -> Posteriors:
         image = resized(line, max(2, round(width / STEP)) * STEP, HEIGHT)
-        features = self._session.run(None, {"x": as_input(image, channels=3)})[0][0]
+        features = self._session.run(None, {"x": as_input(image)})[0][0]
         scores = self._western.scores(features)
         if east_asian and self._has_ideographs(features, scores.max(axis=1)):
             return self._whole.read(self._whole.scores(features))

@@ -9,7 +9,7 @@ import onnxruntime
 
 from ocr.languages import cache_folder
 
-CONVERSION = 6  # raise it when a converter changes what it writes
+CONVERSION = 7  # raise it when a converter changes what it writes
 
 
 def session(model: Path) -> onnxruntime.InferenceSession:

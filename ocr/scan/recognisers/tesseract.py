@@ -60,7 +60,7 @@ class Tesseract:
     def _features(self, line: np.ndarray) -> np.ndarray:
         height = self._file.layers[0].inputs
         width = max(3, round(line.shape[1] * height / line.shape[0] / STEP)) * STEP
-        return self._columns.run(None, {"line": as_input(resized(line, width, height), 1)})[0]
+        return self._columns.run(None, {"line": as_input(resized(line, width, height))})[0]
 
     def _probabilities(self, batch: list[np.ndarray]) -> list[np.ndarray]:
         lengths = np.array([len(line) for line in batch], np.int32)
