@@ -14,6 +14,7 @@ from statistics import fmean, median_high
 
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
+from ocr.scan.columns import Columns
 from ocr.scan.hypotheses import Evidence, LineHypothesis, WordHypothesis
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
 
@@ -37,6 +38,7 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
             lowest = min(word.confidence for word in pair)
             line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
     _doubt_repeats(lines)
+    _doubt_lone_letters(lines)
     return lines
 
 
@@ -57,6 +59,15 @@ def _doubt_repeats(lines: list[LineHypothesis]) -> None:
         usual = median_high(words[index].confidence for words, index in copies)
         for words, index in copies if usual < th.MAX_SHARED_DOUBT else ():
             words[index] = replace(words[index], confidence=min(words[index].confidence, usual))
+
+
+def _doubt_lone_letters(lines: list[LineHypothesis]) -> None:
+    """One letter in a column of numbers is more often a damaged digit or a scribble."""
+    lone = [line for line in lines if line.length == 1 and line.words[0].text.isalpha()]
+    columns = Columns(lines if lone else [])
+    for line in lone:
+        if columns.is_among_numbers(word := line.words[0], line.line):
+            line.words[0] = replace(word, confidence=min(word.confidence, th.SPLIT_CONFIDENCE))
 
 
 def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int, Features]]:
