@@ -45,7 +45,12 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
 def _is_contradicted(number: WordHypothesis) -> bool:
     """Whether it is malformed, or one of PP-OCR's readings all but rules it out."""
     lowest = min(number.evidence.ppocr, default=1) if number.evidence else 1
-    return lowest < th.MIN_RIVAL or bool(IMPOSSIBLE_AMOUNT.fullmatch(number.text))
+    share = number.evidence.share if number.evidence else 1
+    return (
+        share < th.MIN_SHARE
+        or lowest < th.MIN_RIVAL
+        or bool(IMPOSSIBLE_AMOUNT.fullmatch(number.text))
+    )
 
 
 def _doubt_repeats(lines: list[LineHypothesis]) -> None:

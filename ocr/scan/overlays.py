@@ -133,6 +133,8 @@ def _is_lettering(mask: np.ndarray, colours: np.ndarray, colour: np.ndarray) -> 
     is_panel = parts.areas > th.MAX_OVERLAY_FILL * bx.areas(parts.boxes)
     if parts.areas[is_panel].max(initial=0) > len(colours) / 2:
         return False  # the coloured fringes of the print around a panel enlarge its hull
+    if parts.areas[parts.areas > th.MIN_BAND_FILL * bx.areas(parts.boxes)].sum() > len(colours) / 2:
+        return False  # the striped rows of a table
     palest = colours[:, np.argmax(colour)]
     if np.mean(np.abs(palest - colour.max()) < th.MAX_TINT_SPREAD) < th.MIN_TINT_FLATNESS:
         return False

@@ -1,5 +1,6 @@
 """Finish a page's hypotheses: orient vertical lines, run the second pass, and drop noise."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from ocr.scan.regions import LineImage, LineRegion
 from ocr.scan.second_pass import Reader, reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
+PRONOUN = re.compile(r"[Il1|] [a-z]")  # recognisers are split over a bare I
 SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
 
 
@@ -94,6 +96,7 @@ def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
         if len(word.text) > 2
         or word.confidence >= th.MIN_SHORT_WORD
         or (0 < index < len(words) - 1 and word.text.isalnum())
+        or (index < len(words) - 1 and PRONOUN.match(f"{word.text} {words[index + 1].text}"))
     ]
     return replace(hypothesis, words=kept)
 

@@ -37,6 +37,7 @@ from ocr.scan.spaces import (
 )
 
 FIGURE = re.compile(r"\d|^\W*[$€£§]|[$€£]\W*$")  # a digit, or a sign that goes with a number
+RARE_CURRENCY = re.compile("[\u20a0-\u20c0]")  # such as ₹, ₽ and ₩
 LIKE_DIGIT = re.compile(r"[(\[]?[SOl|][)\].,]?")  # alone, these are often a 5, a 0 or a 1
 LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
 PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
@@ -60,13 +61,15 @@ def is_listed(text: str, lexicon: Container[str]) -> bool:
     return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
-def is_doubtful(word: WordHypothesis, lexicon: Container[str]) -> bool:
+def is_doubtful(
+    word: WordHypothesis, lexicon: Container[str], unlisted: float = th.SURE_IF_UNLISTED
+) -> bool:
+    """`unlisted` is the confidence that a word needs if it is not in the lexicon."""
     if word.confidence >= th.SURE_IF_NUMBER:
         return False
     if FIGURE.search(word.text) or LIKE_DIGIT.fullmatch(word.text):
         return True
-    needed = th.SURE_IF_LISTED if is_listed(word.text, lexicon) else th.SURE_IF_UNLISTED
-    return word.confidence < needed
+    return word.confidence < (th.SURE_IF_LISTED if is_listed(word.text, lexicon) else unlisted)
 
 
 def reread_doubtful(
@@ -91,7 +94,9 @@ def reread_doubtful(
         for word, found in zip(words, proposed, strict=True)
     ]
     doubtful = [
-        is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
+        is_contested
+        or is_doubtful(word, lexicon, th.SURE_IF_NUMBER)
+        or is_suspect(word, line, lexicon)
         for word, is_contested in zip(words, contested, strict=True)
     ]
     if not any(doubtful):
@@ -299,6 +304,10 @@ def _ignoring_spaces(tesseract: Posteriors, text: str) -> float:
     likelihood = tesseract.log_likelihood(text)
     if not text.isascii() and _differs_in_foreign_letters(text, own := _best(tesseract), tesseract):
         return max(likelihood, tesseract.log_likelihood(own) - th.FOREIGN_COST)
+    if (sign := RARE_CURRENCY.match(text)) and sign[0] not in tesseract.alphabet.characters:
+        own, amount = _best(tesseract), text[1:]  # it reads the sign as any character, or as none
+        if amount in (own, own[1:]):
+            return tesseract.log_likelihood(own)
     if " " in text:
         return max(likelihood, tesseract.log_likelihood(text.replace(" ", "")) - th.SPACE_COST)
     return likelihood

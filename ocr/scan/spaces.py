@@ -53,7 +53,9 @@ def without_false_spaces(words: Words) -> Words:
             return False
         pitch = (second.right - first.left) / len(first.text + second.text)
         pair = f"{first.text} {second.text}"
-        if BROKEN_ADDRESS.search(pair) or SPLIT_AMOUNT.fullmatch(pair):
+        around = words[max(index - 1, 0) : index] + words[index + 2 : index + 3]
+        is_in_list = first.text[-1] == "," and any(word.text[0].isdecimal() for word in around)
+        if BROKEN_ADDRESS.search(pair) or (SPLIT_AMOUNT.fullmatch(pair) and not is_in_list):
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
 
@@ -211,6 +213,6 @@ def _split_at_spaces(word: WordHypothesis, line: LineImage, space: float) -> Wor
 def _thousands(number: re.Match[str], shapes: list[list[int]]) -> list[int]:
     """Find thin thousands separators, as in 1 807,50, by the break in the digits' even pitch."""
     steps = np.diff(np.mean(shapes, axis=1))
-    pitch = steps[number.end() - 3 : number.end() - 1].max()
     places = range(number.end() - 3, number.start(), -3)
+    pitch = max(steps[at - 1] for at in range(number.start() + 1, number.end()) if at not in places)
     return [at for at in places if steps[at - 1] > th.THOUSANDS_PITCH * pitch + 1]

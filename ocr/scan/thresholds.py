@@ -52,6 +52,7 @@ MIN_CHROMA, OVERLAY_TONES = 0.16, (0.45, 0.92)  # between the channels of a colo
 MIN_OVERLAY, OVERLAY_GAP = 7, 2.5  # letters along an overlay, and between its strokes
 MIN_GREY_STROKE, MIN_OVERLAY_LETTER = 0.4, 3.5  # letters across a stroke, and a letter or frame
 MAX_OVERLAY_FILL, MAX_OVERLAY_STROKE = 0.62, 0.2  # of its hull; half a stroke over its shorter side
+MIN_BAND_FILL = 0.75  # of its box, for a tint that lies behind a row of text
 MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the share within them
 MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
 MIN_CROSSED, MIN_CROSSED_BY_GREY = 5, 20  # letters of the print that it touches
@@ -257,8 +258,9 @@ DOUBT_SLACK = 0.04  # more, before Tesseract gives up; another language or turn 
 HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
 
 # The second pass
-SURE_IF_LISTED, SURE_IF_UNLISTED = 0.5, 0.93  # word confidence that needs no second pass
-SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
+SURE_IF_LISTED, SURE_IF_UNLISTED = 0.5, 0.93  # word confidence that counts as a sound reading
+SURE_IF_NUMBER = 0.99  # the same for a number; below it, an unlisted Latin word is read again too
+MIN_SHARE = 0.8  # of the probability of all candidates; a number with less is doubted
 LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
 TESSERACT_FLOOR, PPOCR_FLOOR = -9.0, -12.0  # log-likelihood, so that neither has a veto
 SPACE_COST, FOREIGN_COST = 1.0, 1.5  # log-likelihood, for an unseen space; a foreign letter

@@ -118,3 +118,13 @@ def test_a_gap_beside_a_separator_does_not_split_an_amount(parts):
         canvas.drawString(154, 110, parts[1])
 
     assert lines_of(read(printed(draw, font="Helvetica")))[1] == "".join(parts)
+
+
+def test_a_currency_sign_that_tesseract_lacks_survives():
+    lines = ["Rice ₹100 and oil ₹1,250.00", "Total ₹210"]
+    assert lines_of(read(lettered(lines, "DejaVuSans.ttf"))) == lines
+
+
+def test_a_comma_between_two_numbers_of_a_series_joins_nothing():
+    lines = [*LETTER, "Mill Road 282, 059 35 Newtown"]
+    assert lines_of(read(printed(lines, font="Helvetica"))) == lines

@@ -63,3 +63,16 @@ def test_a_streak_down_the_page_divides_nothing():
     pixels[:, 421:424] = 0
     page = read(Image.fromarray(pixels), 200)
     assert (lines_of(page), page.rules) == (LETTER * 8, [])
+
+
+def test_the_coloured_stripes_of_a_table_are_no_stamp():
+    def draw(canvas):
+        for row in range(0, 10, 2):
+            canvas.setFillColorRGB(*((0.75, 0.88, 1) if row else (0.25, 0.25, 1)))
+            canvas.rect(30, 157 - 12 * row, 300, 12, stroke=0, fill=1)
+        for row in range(10):
+            canvas.setFillGray(0 if row else 1)
+            canvas.drawString(40, 160 - 12 * row, LETTER[row % 3] if row else "Date Description")
+
+    page = in_colour(draw, 120)
+    assert (lines_of(page)[0], page.warnings) == ("Date Description", [])
