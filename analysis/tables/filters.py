@@ -278,6 +278,10 @@ def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
         patterns.is_price(c.text) for c in table.cells if c.column == table.columns - 1
     ):
         return True
+    last = [cell.text for cell in table.cells if cell.column == table.columns - 1]
+    are_amounts = len(last) >= th.MIN_DENSE_ROWS and all(map(patterns.is_amount, last))
+    if are_amounts and {last[0][0], last[-1][0]} <= set(patterns.CURRENCY_SIGNS):
+        return True  # a short sum, whose total has no label
     least = th.MIN_DENSE_ROWS if _fill(table) >= th.DENSE_FILL else th.MIN_SPARSE_ROWS
     return _full_rows(_filled(table)) >= least
 

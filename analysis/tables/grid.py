@@ -8,7 +8,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
-from analysis.tables.rulings import Drawing, Rulings
+from analysis.tables.rulings import Drawing
 from analysis.text.geometry import slot
 
 
@@ -41,7 +41,7 @@ class Grid(NamedTuple):
 def grid_in_frame(frame: TableFrame, drawing: Drawing) -> Grid:
     frame = frame._replace(xs=columns.without_spacers(frame.lines, frame.xs))
     xs = sorted(frame.xs + columns.find_unruled_dividers(frame.lines, frame.xs))
-    return _with_rows(frame, xs, drawing.horizontal)
+    return _with_rows(frame, xs, drawing)
 
 
 def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
@@ -57,19 +57,20 @@ def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
         if divides_rows:
             ys.append(rulings[0].at)
     frame = TableFrame([left, right], [*ys, bottom], lines)
-    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing.horizontal)
+    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing)
 
 
-def _with_rows(frame: TableFrame, xs: list[float], horizontal: Rulings) -> Grid:
+def _with_rows(frame: TableFrame, xs: list[float], drawing: Drawing) -> Grid:
     columns.place(frame.lines, xs)
     bands: list[list[TextLine]] = [[] for _ in frame.ys[1:]]
     for line in frame.lines:
         bands[slot(frame.ys, line.middle)].append(line)
     header = frame.lines[: headers.count_header_lines(bands)]
-    if len(xs) > len(frame.xs):
+    is_divided = not header or drawing.vertical.cross(xs[1], xs[-2], header[0].middle)
+    if len(xs) > len(frame.xs) or not is_divided:
         if 0 < len(header) < len(frame.lines):
             headers.split_lowest_headings(header[-1], frame.lines[len(header)], xs)
-        headers.widen_headings(header, xs, horizontal)
+        headers.widen_headings(header, xs, drawing.horizontal)
     in_header = set(header)
     heads = [[line for line in band if line in in_header] for band in bands]
     bodies = [[line for line in band if line not in in_header] for band in bands]

@@ -56,10 +56,12 @@ def _count_leading_lines(bands: list[list[TextLine]], lines: list[TextLine]) -> 
     has_no_records = first_record is None or first_record >= ruled_off - 1
     if 1 < ruled_off <= th.MAX_HEADER_LINES and has_no_records and _ends_with_first_row(bands):
         return ruled_off - 1
-    if 0 < ruled_off <= th.MAX_HEADER_LINES:
+    # The lines of headings that are centred in height lie between each other.
+    is_bold = ruled_off <= 2 * th.MAX_HEADER_LINES and _stands_out(bands[0], lines[ruled_off:])
+    if 0 < ruled_off <= th.MAX_HEADER_LINES or is_bold:
         if first_record is None or first_record >= ruled_off:
             return ruled_off
-        if _stands_out(bands[0], lines[ruled_off:]) or _is_only_rule_near(bands):
+        if is_bold or _is_only_rule_near(bands):
             return ruled_off
     if first_record is not None and first_record <= th.MAX_HEADER_LINES:
         return _before_body(lines, first_record)

@@ -34,6 +34,9 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     twice = sum(count == 2 for count in amounts.values())
     if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
+    coded = [row for row in keyed if len(row) == 1 and _is_coded(row[0])]
+    if len(coded) == len(rows) >= th.MIN_DENSE_ROWS:
+        return True
     starts_keyless = bool(keyed) and keyed[0] is not full[0]
     if starts_keyless and any(patterns.is_price(p.text) for p in phrases_of(full[0])):
         return True  # the rule runs through an item, over its price, and the next item follows
@@ -41,6 +44,11 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
         return True
     spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))
     return spaced > 0 and spaced == len(keyed) - 1
+
+
+def _is_coded(line: TextLine) -> bool:
+    """Whether it is a label that starts anew, and then a code or a date."""
+    return line.text[0].isupper() and patterns.has_digit(line.phrases[-1].words[0].text)
 
 
 def _pitch(above: TextLine, line: TextLine) -> float:
@@ -179,8 +187,9 @@ class _RowStyle:
             return True
         if label.text.startswith("(") and not patterns.is_list_marker(label.words[0].text):
             return True
-        hangs = label.left > above.left + label.size / 3 and round(label.left) not in self.indents
-        return hangs and len(above.words) > 2 and self._is_full(above, label)
+        start = min([above.left, *self.indents]) if label.left > above.left - 1 else above.left
+        hangs = label.left > start + label.size / 3 and round(label.left) not in self.indents
+        return hangs and self._is_full(above, label)
 
     def _is_full(self, above: Phrase | None, below: Phrase) -> bool:
         """Whether the next word would not have fitted on the line above."""

@@ -320,6 +320,8 @@ class _Scorer:
             return True
         if row[0].cell.header and (self.numeric or self.is_blank):
             return False
+        if self.is_plain and len(self.headings) == self.table.columns > 2:
+            return False  # the cells of a tall row are set at its top
         return len(row) > 1 and len(texts) == len(row) and all(map(self._has_room, texts))
 
     def _has_input(self, entry: _Entry) -> bool:

@@ -62,13 +62,12 @@ class Search:
     def _side_by_side(self, framed: list[Candidate]) -> Iterator[Candidate]:
         """Join a frame that holds only numbers to the one at its left, which labels its rows."""
         for right in framed:
-            body = (cell for cell in right.table.cells if cell.words and not cell.header)
-            if not right.frame or not all(patterns.is_value(cell.text) for cell in body):
+            if not right.frame or _has_words(right):
                 continue
             for left in framed:
                 gap, size = right.box.left - left.box.right, right.lines[0].size
                 is_level = abs(left.box.bottom - right.box.bottom) < th.SNAP
-                if left.frame and is_level and 0 < gap < th.MAX_SPACER * size:
+                if left.frame and is_level and 0 < gap < th.MAX_SPACER * size and _has_words(left):
                     box = Box.around([left.box, right.box])
                     inside = (p for p in self.builder.phrases if box.contains((p.centre, p.middle)))
                     lines = to_lines(inside, self.drawing.vertical)
@@ -142,6 +141,11 @@ class Search:
         if whole.frame and (frame := whole.frame.around(lines, self.drawing.vertical)):
             return self._best_of(self.builder.build("frame", lines, frame), depth)
         return self._in_text(phrases_of(lines), depth)
+
+
+def _has_words(candidate: Candidate) -> bool:
+    body = (cell for cell in candidate.table.cells if cell.words and not cell.header)
+    return not all(patterns.is_value(cell.text) for cell in body)
 
 
 def _is_certain(candidate: Candidate) -> bool:

@@ -74,8 +74,7 @@ def _table(page: Page, grid: dict[GridCell, list[Word]]) -> Table:
 
         return _table(page, {mirrored(cell): words for cell, words in grid.items()})
     text = Box.around(boxes.values())
-    upright = [r.centre[0] for r in page.rules if r.height > r.width and r.y_overlap(text) > 0]
-    level = _level_rules(page, text)
+    upright, level = _own_rules(page, text)
     across = ((c.column, c.column + c.column_span, b.left, b.right) for c, b in boxes.items())
     down = ((c.row, c.row + c.row_span, b.top, b.bottom) for c, b in boxes.items())
     xs, ys = _edges(columns, across, upright, MAX_CELL_WIDTH), _edges(rows, down, level)
@@ -94,16 +93,23 @@ def _table(page: Page, grid: dict[GridCell, list[Word]]) -> Table:
     return table
 
 
-def _level_rules(page: Page, text: Box) -> list[float]:
-    """Those up to the tagged text above and below the table, whose underlines are not its own."""
-    prose = (
+def _own_rules(page: Page, text: Box) -> tuple[list[float], list[float]]:
+    """The upright and the level rules, up to the tagged text around the table."""
+    prose = [
         w.box for w in page.words if page.region_of(w).kind in ("paragraph", "heading", "item")
-    )
+    ]
     near = [box for box in prose if box.x_overlap(text) > 0]
     top = max((box.bottom for box in near if box.centre[1] < text.top), default=0)
     bottom = min((box.top for box in near if box.centre[1] > text.bottom), default=page.height)
+    beside = [box for box in prose if box.y_overlap(text) > 0]
+    left = max((box.right for box in beside if box.right < text.left), default=0)
+    right = min((box.left for box in beside if box.left > text.right), default=page.width)
+    upright = (r.centre[0] for r in page.rules if r.height > r.width and r.y_overlap(text) > 0)
     level = (r.centre[1] for r in page.rules if r.width > r.height and r.x_overlap(text) > 0)
-    return [y for y in level if min(top, text.top) - 1 < y < max(bottom, text.bottom) + 1]
+    return (
+        [x for x in upright if left <= x <= right],
+        [y for y in level if min(top, text.top) - 1 < y < max(bottom, text.bottom) + 1],
+    )
 
 
 def _spacer(filled: Iterable[GridCell], xs: list[float]) -> int | None:

@@ -52,6 +52,7 @@ char_is_hyphen = _unchecked(raw.FPDFText_IsHyphen, c_int)
 text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)
 text_render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
 font_name = _bind(raw.FPDFFont_GetBaseFontName, c_ulong, _P, _P, c_ulong)
+font_data = _bind(raw.FPDFFont_GetFontData, c_int, _P, _P, ctypes.c_size_t, _P)
 font_flags = _bind(raw.FPDFFont_GetFlags, c_int, _P)
 font_weight = _bind(raw.FPDFFont_GetWeight, c_int, _P)
 font_ascent = _bind(raw.FPDFFont_GetAscent, c_int, _P, c_float, _P)
@@ -167,6 +168,14 @@ def name(font: Handle) -> str:
     buffer = ctypes.create_string_buffer(256)
     font_name(font, buffer, len(buffer))
     return buffer.value.decode("latin-1")
+
+
+def font_program(font: Handle) -> bytes:
+    size = ctypes.c_size_t()
+    font_data(font, None, 0, ctypes.addressof(size))
+    buffer = ctypes.create_string_buffer(size.value)
+    font_data(font, buffer, size.value, ctypes.addressof(size))
+    return buffer.raw
 
 
 def mark_names(handle: Handle) -> Iterator[str]:

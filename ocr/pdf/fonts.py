@@ -1,6 +1,8 @@
 """What a font's name and flags say about the text set in it."""
 
 import re
+import struct
+from io import BytesIO
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,6 +12,8 @@ from ocr.pdf import thresholds as th
 BOLD_NAME = re.compile(r"(?i:bold|black|heavy|demi(?!light))|[-,.]B[dI]?(Cn|It)?$|-Medi(Ital)?$|BX")
 PLAIN_NAME = re.compile(r"(?i)regular|roman|light|book|medium|arial|helvetica|times|CM[A-Z]+\d")
 ITALIC_NAME = re.compile(r"(?i:ital|oblique)|It$|CMTI|SFTI")
+NUMBERED_NAME = re.compile(r"CIDFont\+F\d+")
+POSTSCRIPT = 6  # the id of the PostScript name in a TrueType font
 FORCE_BOLD_FLAG = 1 << 18
 SYMBOL_AREA = 0xF000  # where Windows puts the 256 codes of a symbol font
 
@@ -75,7 +79,7 @@ class Font(NamedTuple):
 
 
 def describe(font: calls.Handle, unmapped: bool) -> Font:
-    name = calls.name(font)
+    name = _name(font)
     symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
     pictorial = bool(PICTORIAL_NAME.search(name))
     bold, italic = _is_bold(font, name), bool(ITALIC_NAME.search(name))
@@ -86,6 +90,19 @@ def describe(font: calls.Handle, unmapped: bool) -> Font:
         bool(BARCODE_NAME.match(family)),
     )
     return Font(name, bold, unmapped, pictorial, symbols, has_metrics, italic, checksum, is_barcode)
+
+
+def _name(font: calls.Handle) -> str:
+    """Microsoft's PDF printer numbers its fonts and gives them false weights, but embeds names."""
+    name = calls.name(font)
+    if not NUMBERED_NAME.fullmatch(name):
+        return name
+    from fontTools.ttLib import TTFont, TTLibError  # slow to import, and seldom needed
+
+    try:
+        return TTFont(BytesIO(calls.font_program(font)))["name"].getDebugName(POSTSCRIPT) or name
+    except (TTLibError, KeyError, struct.error):
+        return name
 
 
 def _is_bold(font: calls.Handle, name: str) -> bool:

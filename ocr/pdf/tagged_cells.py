@@ -6,7 +6,7 @@ not taken from the tags, and is left to the table finder.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 
 from msgspec.structs import replace
 
@@ -41,8 +41,11 @@ def find_cells(
         extents = {cell: Line(own).box for cell, own in cells.items()}
         if table in layouts or any(len(own) > th.MAX_CELL_WORDS for own in cells.values()):
             continue
-        rows = _rows(tree, extents)
-        if not rows:
+        if _hide_columns(cells):
+            continue
+        # Excel tags each block of adjacent cells as a table, which may be any part of one.
+        is_range = any(each.source.get("/S") == "/Worksheet" for each in table.lineage())
+        if is_range or not (rows := _rows(tree, extents)):
             continue
         continues, goes_on = (
             _starts_on(tree, row.parent, row.path[-1] + step) not in (None, tree.page)
@@ -59,6 +62,16 @@ def find_cells(
 
 def is_in_cell(element: Element) -> bool:
     return any(each.role in CELLS for each in element.lineage())
+
+
+def _hide_columns(cells: dict[Element, list[Word]]) -> bool:
+    """Whether most rows have a cell whose words stand far apart, as if in several columns."""
+
+    def wide_gaps(words: list[Word]) -> int:
+        return sum(b.box.left - a.box.right > th.MAX_CELL_GAP * b.size for a, b in pairwise(words))
+
+    rows = {cell.parent for cell in cells}
+    return 2 * len({cell.parent for cell, own in cells.items() if wide_gaps(own) > 1}) > len(rows)
 
 
 def _starts_on(tree: StructureTree, section: Element | None, index: int) -> ObjectId | None:

@@ -110,7 +110,9 @@ def _type(tree: StructureTree, block: Element, words: list[Word]) -> Region:
     roles = [each.role for each in block.lineage()]
     heading = _HEADING.fullmatch(block.role)
     if heading or block.role == "Title":
-        if len(words) > th.MAX_HEADING_WORDS or not any(map(str.isalnum, Line(words).text)):
+        is_sentence = words[-1].text[-1] in ".:" if words else False
+        longest = th.MAX_HEADING_WORDS // (2 if is_sentence else 1)
+        if len(words) > longest or not any(map(str.isalnum, Line(words).text)):
             return Region("paragraph")
         if not heading:
             return Region("title", 1)

@@ -11,6 +11,7 @@ from tests.analysis.tables.setting import (
     table,
     tables_in,
     texts,
+    unwrapped,
 )
 
 
@@ -104,3 +105,56 @@ def test_a_first_record_with_a_tall_cell_is_no_header(tmp_path):
     pdf = document(table(rows, "grid", ("VALIGN", *ALL, "MIDDLE"), header_rows=0))
     (found,) = tables_in(pdf, tmp_path)
     assert (found.rows, found.header_rows) == (2, 0)
+
+
+def test_small_print_at_the_top_of_tall_rows_is_no_form(tmp_path):
+    rows = [["Country", "City", "Contact"]]
+    rows += [[land, f"{land} Town", "Ann Lee"] for land in ("Chad", "Peru", "Mali", "Fiji", "Oman")]
+    pdf = document(table(rows, "grid", ("FONTSIZE", *ALL, 7), rowHeights=[16] + [40] * 5))
+    assert [texts(found) for found in tables_in(pdf, tmp_path)] == [rows]
+
+
+def test_headings_of_many_lines_that_are_centred_in_height_are_one_row(tmp_path):
+    words = ["Least", "number", "of", "items", "that", "each", "group", "of", "learners", "needs"]
+    rows = [["Sector", "\n".join(words[:8]), "\n".join(words[:7]), "Unit"]]
+    rows += [["Media", "Yes", "No", name] for name in ("Desk", "Lamp", "Chair")]
+    pdf = document(table(rows, "grid", ("VALIGN", *ALL, "MIDDLE")))
+    assert texts(*tables_in(pdf, tmp_path)) == unwrapped(rows)
+
+
+def test_a_short_name_wraps_to_indented_lines_over_its_amounts():
+    (found,) = sketched_tables("""
+        Issuer            Coupon     Value
+        Harbour Co.       4.875%     742,500
+        Oakline Corp.     5.625%     844,750
+        Fast Lane
+          Motor Sport
+          Holdings        4.000%     338,886
+        Elm Inc.          5.250%     757,573
+    """)
+    assert found[3] == ["Fast Lane Motor Sport Holdings", "4.000%", "338,886"]
+
+
+def test_two_amounts_over_their_total_are_a_table():
+    assert sketched_tables("""
+        Principal payment      $330,000
+        Accrued interest          1,113
+                               $331,113
+    """) == [[["Principal payment", "$330,000"], ["Accrued interest", "1,113"], ["", "$331,113"]]]
+
+
+def test_two_ruled_grids_of_numbers_side_by_side_stay_apart(tmp_path):
+    rows = [["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"]]
+    rows += [[str(7 * week + day) for day in range(1, 8)] for week in range(4)]
+    pair = table([[table(rows, colWidths=30) for _ in "ab"]], "unruled", header_rows=0)
+    assert [texts(found) for found in tables_in(document(pair), tmp_path)] == [rows, rows]
+
+
+def test_labelled_codes_between_two_rules_are_rows_of_their_own(tmp_path):
+    rows = [["Fund", "Class A"], ["Currency", "GBP"], ["Security", "GG00BJ946"]]
+    rows += [["Tax reference", "T0118-01"], ["Period", "2014-15"], ["Income", "Nil"]]
+    rows += [["Manager", "Oakline"], ["Office", "Leeds"]]
+    rules = [("LINEBELOW", (0, y), (-1, y), 0.5, colors.black) for y in (1, 4, 5, 6)]
+    assert (
+        texts(*tables_in(document(table(rows, "rules that hide rows", *rules)), tmp_path)) == rows
+    )

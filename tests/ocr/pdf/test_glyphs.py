@@ -3,15 +3,19 @@
 import io
 from pathlib import Path
 
+import pikepdf
 import pytest
 import reportlab
 from pikepdf import Name
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from tests.layers import vera
 from tests.ocr.specimens import CARD, drawn, edited, read
+from tests.printing import typeset
 
 
 @pytest.mark.parametrize(
@@ -285,3 +289,19 @@ def test_a_heading_whose_codes_are_all_shifted_is_read_by_ocr(tmp_path):
 
     data = edited(mismapped("Segment Results", "S", "9"), shift)
     assert read(tmp_path, data)[0].text == "Segment Results"
+
+
+def test_numbered_fonts_with_false_weights_are_known_by_their_embedded_names(tmp_path):
+    def draw(canvas):
+        for row, name in enumerate(["VeraBd", "Vera"]):
+            registerFont(TTFont(name, f"{name}.ttf"))
+            canvas.setFont(name, 12)
+            canvas.drawString(60, 700 - 20 * row, "Depot")
+
+    with pikepdf.open(io.BytesIO(typeset(draw))) as pdf:
+        fonts = [font for font in pdf.pages[0].Resources.Font.values() if "/FontDescriptor" in font]
+        for number, font in enumerate(fonts):
+            font.BaseFont = font.FontDescriptor.FontName = Name(f"/CIDFont+F{number}")
+            font.FontDescriptor.StemV, font.FontDescriptor.Flags = 850, 6
+        pdf.save(file := io.BytesIO())
+    assert [word.bold for word in read(tmp_path, file.getvalue())[0].words] == [True, False]

@@ -207,3 +207,27 @@ def test_a_line_beyond_the_next_paragraph_is_not_the_edge_of_a_table(markdown):
         pdf.pages[0].contents_add(b"60 606 m 200 606 l S")
         pdf.save(ruled := io.BytesIO())
     assert markdown(ruled.getvalue())[1:] == ["Thanks"]
+
+
+def test_a_paragraph_of_sentences_in_a_headings_tag_is_no_heading(markdown):
+    lines = (Text(SENTENCE, 60, y) for y in (130, 142))
+    assert markdown(tagged(block("H1", "Depot", 100), Tag("H1", *lines)))[1][:3] == "The"
+
+
+STOCK = [["Item", "Bought", "Sold", "Left"]]
+STOCK += [[name, "14", "11", "3"] for name in ("Oak", "Ash", "Elm", "Fir")]
+
+
+def test_the_ranges_that_excel_tags_as_tables_are_not_followed(tmp_path):
+    ranges = Tag("Table", *table(STOCK[:2])), Tag("Table", *table(STOCK[2:], top=232))
+    (page,) = analysed(tagged(Tag("Worksheet", *ranges)), tmp_path)
+    assert list(map(grid, page.tables)) == [STOCK]
+
+
+def test_tags_that_put_several_columns_in_one_cell_are_not_followed(tmp_path):
+    def row(y, cells):
+        *first, last = (Text(text, 60 + 80 * x, 200 + 16 * y) for x, text in enumerate(cells))
+        return Tag("TR", Tag("TD", *first), Tag("TD", last))
+
+    (page,) = analysed(tagged(Tag("Table", *(row(*each) for each in enumerate(STOCK)))), tmp_path)
+    assert list(map(grid, page.tables)) == [STOCK]
