@@ -86,7 +86,7 @@ def _only_aligns(texts: dict[GridCell, str]) -> bool:
     rows = {cell.row + n for cell in texts for n in range(cell.row_span)}
     if all(len(used) <= max(used) - min(used) for used in (covered, rows)):
         return True
-    boxes = sum(text[0] in BOXES and len(text) > 1 for text in texts.values())
+    boxes = sum(len(t) > 1 and (t[0] in BOXES or t[-1] in BOXES) for t in texts.values())
     return 2 * boxes > len(texts) or len({cell.row for cell in texts}) == len(texts)
 
 

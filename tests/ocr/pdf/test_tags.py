@@ -5,6 +5,8 @@ import pytest
 from pikepdf import Name
 
 from analysis.writers.markdown import write_markdown
+from ocr.page import GridCell
+from ocr.pdf.tagged_cells import _only_aligns
 from ocr.pdf.tags import append_pages
 from tests.analysis.sketching import analysed
 from tests.printing import typeset
@@ -231,3 +233,8 @@ def test_tags_that_put_several_columns_in_one_cell_are_not_followed(tmp_path):
 
     (page,) = analysed(tagged(Tag("Table", *(row(*each) for each in enumerate(STOCK)))), tmp_path)
     assert list(map(grid, page.tables)) == [STOCK]
+
+
+@pytest.mark.parametrize("option", ["☐ Large filer", "Large filer ☐"])
+def test_a_grid_of_options_only_places_them(option):
+    assert _only_aligns({GridCell(0, row, column): option for row in (0, 1) for column in (0, 1)})
