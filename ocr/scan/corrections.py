@@ -170,7 +170,7 @@ def _as_numeral(word: WordHypothesis, after: str, line: LineImage, baseline: int
     if not (match := LIKE_STEMS.fullmatch(word.text)):
         return word
     letters, stop = match.groups()
-    starts_a_phrase = after[:1].islower()
+    starts_a_phrase = after[:1].islower() and after != "x"  # 1 x is a quantity
     # In some typefaces a 1 is a bare stroke too, and a wrong digit is the worse mistake.
     is_clear = baseline - line.margin >= th.MIN_STEM_FOR_DIGIT
     is_clear &= not (word.evidence and min(word.evidence.ppocr, default=0) > th.CONFIRMED)

@@ -219,5 +219,5 @@ def _is_convincing(found: LineHypothesis, column: list[LineHypothesis]) -> bool:
         return found.words[0].is_measured
     if found.line.region.length < th.MIN_DIGIT_ASPECT:
         return text == "1" and any(each.words[0].text[0].isdecimal() for each in column)
-    is_figure = text.isdecimal() or text in "$€£%"
+    is_figure = text.isdecimal() or text in "$€£₹%"
     return len(column) >= 2 or (is_figure and found.words[0].confidence >= th.CONFIRMED)

@@ -18,7 +18,7 @@ def find_marks(
     """Each mark, and the box of its ink. `image` is `factor` times as large as these boxes."""
     width, height = bx.widths(components.boxes), bx.heights(components.boxes)
     short, long = np.minimum(width, height), np.maximum(width, height)
-    sized = (short >= max(th.MIN_MARK * letter, 7 / factor)) & (long <= th.MAX_MARK * letter)
+    sized = (short >= max(th.MIN_TYPED_MARK * letter, 7 / factor)) & (long <= th.MAX_MARK * letter)
     marks, solids = [], []
     squarish = np.flatnonzero(sized & (long <= 2 * short))
     candidates, alone = _outside_words(squarish, components.boxes)
@@ -27,7 +27,10 @@ def find_marks(
         left, top, right, bottom = map(int, component.scaled(factor))
         patch = image[top:bottom, left:right]
         dark = patch < (int(patch.min()) + 2 * 255) // 3
-        mark = _checkbox(dark, th.MIN_MARK * letter * factor)
+        is_small = short[index] < th.MIN_MARK * letter  # as a typed box is beside capitals
+        if is_small and not (index in alone and _has_corners(dark)):
+            continue
+        mark = _checkbox(dark, (th.MIN_TYPED_MARK if is_small else th.MIN_MARK) * letter * factor)
         if mark and not mark.checked and index not in alone and not _has_corners(dark):
             continue  # the D or O that starts a word
         if not mark and index in alone and short[index] >= th.MIN_RADIO * letter:

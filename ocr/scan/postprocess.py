@@ -18,7 +18,7 @@ from ocr.scan.second_pass import Reader, reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
 PRONOUN = re.compile(r"[Il1|] [a-z]")  # recognisers are split over a bare I
-SIGNS = set("%$€£¥&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
+SIGNS = set("%$€£¥₹&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
 
 
 def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> list[LineHypothesis]:
@@ -29,7 +29,7 @@ def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> l
     hypotheses = [_without_noise(each) for each in hypotheses]
     credible = [each for each in hypotheses if _is_credible(each, columns)]
     text = "".join(word.text for each in credible for word in each.words)
-    if not any(character.isalnum() or character in "$€£%" for character in text):
+    if not any(character.isalnum() or character in "$€£₹%" for character in text):
         return []
     return [replace(each, words=corrected(each.words, each.line)) for each in credible]
 

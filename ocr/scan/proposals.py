@@ -21,6 +21,7 @@ LOOKALIKES = (
     (re.compile(r"[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
     (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
+    (re.compile(r"(?<=\d[cdm])1$"), "1", "l"),  # cl, dl and ml
 )
 # Other characters for an l or an o, in a word of small letters: bi1l, Tota], c0st.
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")

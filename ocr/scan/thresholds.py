@@ -88,6 +88,7 @@ STRIKE_BAND = 0.25, 0.7  # where it lies, in heights from the top of a word
 
 # Checkboxes and radio buttons
 MIN_MARK, MAX_MARK = 1.0, 5.5  # letters; the largest includes a tick that runs over
+MIN_TYPED_MARK = 0.8  # letters, for a box with sharp corners that stands alone
 MIN_BOX_ASPECT, MAX_BOX_ASPECT = 0.8, 1.7  # width over height
 MIN_BOX_EDGE, MAX_BOX_BORDER = 0.93, 0.16  # the inked share of a side; heights
 MIN_SQUARENESS = 0.95  # the share of its box that a mark fills, if a letter stands close by

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from ocr.scan.proposals import _by_form
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
 from tests.printing import LETTER, worn
@@ -128,3 +129,8 @@ def test_a_currency_sign_that_tesseract_lacks_survives():
 def test_a_comma_between_two_numbers_of_a_series_joins_nothing():
     lines = [*LETTER, "Mill Road 282, 059 35 Newtown"]
     assert lines_of(read(printed(lines, font="Helvetica"))) == lines
+
+
+@pytest.mark.parametrize(("text", "proposed"), [("33c1", ["33cl"]), ("4d1", ["4dl"]), ("A1", [])])
+def test_a_unit_of_volume_is_proposed_for_a_one_after_its_prefix(text, proposed):
+    assert [proposal.text for proposal in _by_form(text, ())] == proposed

@@ -98,3 +98,15 @@ def test_a_capital_that_starts_a_word_is_no_checkbox():
     lines = ["Departure Date", "Only Original Documents", "Due On Delivery"]
     page = read(printed(lines, 100, font="Helvetica", points=10), 100)
     assert (page.text.splitlines(), page.marks) == (lines, [])
+
+
+def test_typed_boxes_that_are_smaller_than_the_capitals_beside_them_are_found():
+    def draw(canvas):
+        canvas.setLineWidth(0.4)
+        for row, label in enumerate(["THIRD PARTY COVER", "COLLISION COVER", "FULL COVER"]):
+            canvas.drawString(60, y := 140 - 24 * row, label)
+            canvas.rect(40, y, 7.2, 7.2)
+            canvas.lines([(40, y, 47.2, y + 7.2), (40, y + 7.2, 47.2, y)] * (row == 1))
+
+    page = read(printed(draw, font="Helvetica-Bold"))
+    assert [mark.checked for mark in sorted(page.marks, key=lambda m: m.box.top)] == [0, 1, 0]
