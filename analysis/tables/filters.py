@@ -156,7 +156,10 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     doubtful = fill < th.FIGURE_FILL or (len(filled) < th.FIGURE_CELLS and not _is_priced(table))
     in_figure = _lies_in(figures, table) and (doubtful or _has_caption_beside(figures, filled))
     yield "in_figure: it is small, sparse or partly a caption, and lies in a figure", in_figure
-    yield "is_list: it is bullets, numbers or checkboxes beside text", _is_list(columns)
+    header = [cell for cell in filled if cell.header]
+    is_headed = ruled_off and len(header) >= table.columns and are_bold(header)
+    is_list = _is_list(columns) and not (is_headed and not are_bold(filled))
+    yield "is_list: it is bullets, numbers or checkboxes beside text", is_list
     yield "has_line_numbers: it is prose with numbered lines", _has_line_numbers(columns)
     yield "is_prose: its cells read as parts of sentences", _is_prose(filled)
     yield "is_chart: a column counts down like an axis", _is_chart(table, columns)

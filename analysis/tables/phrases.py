@@ -247,7 +247,7 @@ def _are_two_numbers(before: Word, after: Word, gap: float) -> bool:
     if before.text[-1] not in "0123456789)%":
         return False
     if after.text == "$":
-        return patterns.is_value(before.text)
+        return patterns.is_value(before.text) or before.text in ("%", ")", ")%", "%)")
     whole = [bool(_WHOLE_NUMBER.fullmatch(word.text)) for word in (before, after)]
     if gap > th.MIN_GUTTER * before.size:
         return all(whole) or (any(whole) and (before.text.isdigit() or after.text.isdigit()))

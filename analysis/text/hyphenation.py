@@ -16,6 +16,7 @@ UNSPACED, SPACED = len("\r\n"), len(" \r\n")  # PDFium ends each line in this wa
 _WORD = re.compile(r"\w+(?:[-\u2010]\w+)*")
 _LAST_WORD = re.compile(r"(?<![\w-])[\w-]+$")
 _IN_ADDRESS = re.compile(r"(?:://|www\.|\w@)\S*$")
+_REST_OF_PATH = re.compile(r"[\w-]{4,}[/.][a-z]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{2}")
 
 
@@ -56,6 +57,8 @@ class Dehyphenator:
         if line[-1] in SOFT_HYPHENS and line[-2:-1].isalpha():
             return line[:-1]
         if _UNSPACED.match(line[-1] + following[0]):
+            return line
+        if line[-1] == "/" and _IN_ADDRESS.search(line) and _REST_OF_PATH.match(following):
             return line
         start = _LAST_WORD.search(line[:-1]) if line[-1] in HYPHENS else None
         rest = _WORD.match(following)

@@ -150,13 +150,13 @@ class Renderer:
             groups = split_runs(range(head, table.rows), lambda _, row: row not in spanned)
             parts = ["".join(lines[row] for row in group) for group in groups]
             return Passage(Kind.TABLE, parts, "", "<table>\n" + "".join(lines[:head]), "</table>")
-        lines = [f"| {' | '.join(self._inline([c.shown_words]) for c in row)} |" for row in rows]
+        lines = [f"| {' | '.join(self._inline(_lines_in(c)) for c in row)} |" for row in rows]
         header = f"{lines[0]}\n|{' --- |' * table.columns}"
         return Passage(Kind.TABLE, [f"\n{line}" for line in lines[1:]], "", header)
 
     def _html_cell(self, cell: Cell) -> str:
         written = ""
-        for text, space, struck, uri in self._spans([cell.shown_words]):
+        for text, space, struck, uri in self._spans(_lines_in(cell)):
             text = html.escape(text, quote=False)
             text = f"<del>{text}</del>" if struck else text
             written += (
@@ -166,6 +166,10 @@ class Renderer:
         spans = f' rowspan="{cell.row_span}"' if cell.row_span > 1 else ""
         spans += f' colspan="{cell.column_span}"' if cell.column_span > 1 else ""
         return f"<{tag}{spans}>{written.rstrip()}</{tag}>"
+
+
+def _lines_in(cell: Cell) -> list[list[Word]]:
+    return list(split_runs(cell.shown_words, lambda run, w: w.box.top > run[-1].box.centre[1]))
 
 
 def _sign(printed: str, previous: str, nested: bool) -> str:

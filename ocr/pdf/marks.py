@@ -112,8 +112,6 @@ def _drawn(frame: Shape, shapes: CentreIndex[Shape], words: CentreIndex[Word]) -
             layers.append(shape)
         else:
             inside.append(shape)
-    if frame.curved and any(_runs_through(side, box) for shape in inside for side in shape.sides):
-        return None  # a printer's registration mark
     if _is_solid(layers):
         # A coloured square is a bullet or a legend's key, unless it bears a tick.
         ticked = texts or any(shape.slanted for shape in inside)
@@ -123,10 +121,6 @@ def _drawn(frame: Shape, shapes: CentreIndex[Shape], words: CentreIndex[Word]) -
         return None
     inked = any(not (is_white(shape.fill) and is_white(shape.stroke)) for shape in inside)
     return Mark(box, bool(texts) or inked, th.OUTLINED_CONFIDENCE)
-
-
-def _runs_through(line: Box, box: Box) -> bool:
-    return line.left < box.left - th.MAX_BORDER and box.right + th.MAX_BORDER < line.right
 
 
 def _is_solid(layers: list[Shape]) -> bool:

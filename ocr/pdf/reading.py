@@ -252,8 +252,8 @@ class PageReader:
             page.rules = drawings.find_rules(shapes, content.images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, content.images, view.box)
             marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
-            # A printer's registration marks lie outside the visible page.
-            page.marks = [mark for mark in marks if view.box.contains(mark.box.centre)]
+            inside = view.box.grown(-th.REGISTRATION_MARGIN)
+            page.marks = [mark for mark in marks if inside.contains(mark.box.centre)]
             page.links = read_links(self._page, view)
         page.watermarks = words.watermark_lines(self._text.watermarks, view)
         if self._unknown:

@@ -121,6 +121,7 @@ BACKGROUND_SHARE = 0.9  # of the page; a fill or an image that covers more is it
 # Checkboxes
 MIN_CHECKBOX, MAX_CHECKBOX = 5.5, 22.0  # points of width
 MIN_CHECKBOX_ASPECT, MAX_CHECKBOX_ASPECT = 0.8, 1.25  # height over width
+REGISTRATION_MARGIN = 12.0  # points at the page's edge, which hold a printer's marks
 MAX_TICK = 1.5  # times the largest checkbox
 MIN_TICKED_SHARE = 0.4  # of a box or of a drawing over it, whichever is smaller, lies in both
 MAX_BORDER, MIN_BORDERS = 1.6, 0.6  # points, of one border and of two opposite ones together

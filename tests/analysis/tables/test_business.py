@@ -158,3 +158,20 @@ def test_labelled_codes_between_two_rules_are_rows_of_their_own(tmp_path):
     assert (
         texts(*tables_in(document(table(rows, "rules that hide rows", *rules)), tmp_path)) == rows
     )
+
+
+def test_a_dollar_sign_close_after_a_percent_sign_starts_the_next_amount():
+    (found,) = sketched_tables("""
+        Region         2022    Change       2021
+        Americas   $ 16,658      11 % $    5,306
+        Europe        5,118       7 %      9,307
+        Japan         5,977       9 %      8,482
+    """)
+    assert found[1] == ["Americas", "$ 16,658", "11 %", "$ 5,306"]
+
+
+def test_numbered_rows_under_bold_headings_and_rules_are_no_list(tmp_path):
+    names = ["Supply", "Unused", "Ground", "Send", "Receive"]
+    rows = [["Pin", "Signal"], *([str(number), name] for number, name in enumerate(names, 1))]
+    pdf = document(table(rows, "rule under each row", colWidths=90))
+    assert [texts(found) for found in tables_in(pdf, tmp_path)] == [rows]

@@ -354,3 +354,15 @@ def test_a_web_address_keeps_the_hyphen_at_which_it_wraps():
     lines = ["See https://example.org/vaccine-", "considerations for each vac-", "cine."]
     text = "See https://example.org/vaccine-considerations for each vaccine."
     assert Dehyphenator([]).unwrap(lines) == text
+
+
+def test_a_word_that_is_broken_inside_a_cell_is_joined(tmp_path):
+    rows = [["Depen-\ndency", "Pages"], ["Reader", "10-\n20"], ["Writer", "30"]]
+    written = markdown(analysed(document(table(rows)), tmp_path), tmp_path)
+    assert "| Dependency | Pages |" in written and "| Reader | 10-20 |" in written
+
+
+@pytest.mark.parametrize(("rest", "space"), [("files/policy.pdf.", ""), ("and elsewhere.", " ")])
+def test_a_web_address_that_wraps_at_a_slash_stays_whole(rest, space):
+    start = "It is at https://example.org/investors/"
+    assert Dehyphenator([]).unwrap([start, rest]) == start + space + rest

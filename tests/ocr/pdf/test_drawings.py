@@ -130,4 +130,4 @@ def test_a_printers_registration_mark_is_no_radio_button(tmp_path):
     circle = b"25 100 m 25 103 23 105 20 105 c 17 105 15 103 15 100 c 15 97 17 95 20 95 c "
     circle += b"23 95 25 97 25 100 c S "
     assert len(page_of(tmp_path, circle).marks) == 1
-    assert page_of(tmp_path, circle + b"10 100 m 30 100 l S 20 90 m 20 110 l S").marks == []
+    assert page_of(tmp_path, b"1 0 0 1 -13 0 cm " + circle).marks == []
