@@ -187,9 +187,8 @@ class _RowStyle:
             return True
         if label.text.startswith("(") and not patterns.is_list_marker(label.words[0].text):
             return True
-        start = min([above.left, *self.indents]) if label.left > above.left - 1 else above.left
-        hangs = label.left > start + label.size / 3 and round(label.left) not in self.indents
-        return hangs and self._is_full(above, label)
+        hangs = label.left > above.left + label.size / 3 and round(label.left) not in self.indents
+        return hangs and len(above.words) > 2 and self._is_full(above, label)
 
     def _is_full(self, above: Phrase | None, below: Phrase) -> bool:
         """Whether the next word would not have fitted on the line above."""

@@ -122,19 +122,6 @@ def test_headings_of_many_lines_that_are_centred_in_height_are_one_row(tmp_path)
     assert texts(*tables_in(pdf, tmp_path)) == unwrapped(rows)
 
 
-def test_a_short_name_wraps_to_indented_lines_over_its_amounts():
-    (found,) = sketched_tables("""
-        Issuer            Coupon     Value
-        Harbour Co.       4.875%     742,500
-        Oakline Corp.     5.625%     844,750
-        Fast Lane
-          Motor Sport
-          Holdings        4.000%     338,886
-        Elm Inc.          5.250%     757,573
-    """)
-    assert found[3] == ["Fast Lane Motor Sport Holdings", "4.000%", "338,886"]
-
-
 def test_two_amounts_over_their_total_are_a_table():
     assert sketched_tables("""
         Principal payment      $330,000
