@@ -68,9 +68,8 @@ class _RowStyle:
         full = [line for line in lines if len(line.phrases) > 1]
         keyed = [line for line in full if line.phrases[0].first == 0]
         lower = sum(patterns.starts_lower(line.phrases[0].text) for line in keyed)
-        self.has_keys = len(keyed) > th.KEYED_LINES * len(
-            lines
-        )  # so a line without one has wrapped
+        # If most lines start with a label, one without it has wrapped.
+        self.has_keys = len(keyed) > th.KEYED_LINES * len(lines)
         self.capitalises = lower <= th.STYLE_SHARE * len(keyed)
         # Some bank statements put the amount on an entry's last line.
         late = sum(not self._amounts(line) for line in keyed)

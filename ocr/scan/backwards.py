@@ -77,6 +77,16 @@ def is_blank_back(overview: Overview) -> bool:
     return fmean(mirrored) > max(th.MIN_BLANK_BACK, fmean(forwards) + th.MIN_BACKWARDS_GAIN)
 
 
+def is_show_through(line: LineImage) -> bool:
+    """Whether a line is faint in the original, and reads better in a mirror."""
+    if line.original.min() < th.MIN_SHOW_THROUGH_TONE * 255:
+        return False
+    if line.region.length < th.MIN_VOTING_LENGTH:
+        return False  # a few characters may read well either way
+    strip = line.image[line.rows(th.PPOCR_MARGIN)]
+    return max(_legibility(strip[::-1]), _legibility(strip[:, ::-1])) > _legibility(strip)
+
+
 def _legibility(strip: np.ndarray) -> float:
     glyphs = load_ppocr().read(np.ascontiguousarray(strip)).glyphs
     expected = th.MIN_DENSITY * strip.shape[1] / len(strip)

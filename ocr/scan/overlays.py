@@ -12,7 +12,7 @@ from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components, skew
-from ocr.scan.pixels import morph, quantile, shrunk
+from ocr.scan.pixels import is_bilevel, morph, quantile, shrunk
 from ocr.scan.prepared import Overview
 
 
@@ -61,9 +61,7 @@ class Overlay:
 
 
 def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
-    sample = pixels[::16, ::16]
-    is_bilevel = np.all((sample == 0) | (sample == 255)) and pixels.ndim == 2
-    if is_bilevel or len(overview.letters) < th.MIN_SKEW_LETTERS:
+    if is_bilevel(pixels) or len(overview.letters) < th.MIN_SKEW_LETTERS:
         return
     factor, letter = overview.factor, overview.letter
     small = shrunk(pixels, factor)

@@ -72,3 +72,8 @@ def quantile(image: np.ndarray, share: float) -> int:
 def as_input(image: np.ndarray) -> np.ndarray:
     """Convert to a network's input: a batch of one, with black at -1 and white at 1."""
     return cv2.LUT(image, INPUT_LEVELS)[None, None]
+
+
+def is_bilevel(image: np.ndarray) -> bool:
+    sample = image[::16, ::16]
+    return image.ndim == 2 and bool(np.all((sample == 0) | (sample == 255)))

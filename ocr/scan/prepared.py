@@ -10,7 +10,7 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.components import Components, HorizontalRuns, ink, letter_height, skew
 from ocr.scan.marks import find_frames, find_marks
-from ocr.scan.pixels import morph, quantile, shrunk
+from ocr.scan.pixels import is_bilevel, morph, quantile, shrunk
 from ocr.scan.rules import find_rules
 from ocr.scan.strikes import erase_strikes
 
@@ -53,6 +53,7 @@ class Original:
 
     def __init__(self, pixels: np.ndarray, factor: int, skew: float) -> None:
         self._pixels, self._factor, self._skew = np.ascontiguousarray(pixels), factor, skew
+        self.has_tones = not is_bilevel(pixels)
 
     def crop(self, box: Box) -> np.ndarray:
         """A part at full resolution, which spares rotating the whole."""

@@ -13,6 +13,7 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
+from ocr.scan.backwards import is_show_through
 from ocr.scan.components import Components
 from ocr.scan.detector import detect_lines
 from ocr.scan.hypotheses import LineHypothesis
@@ -52,6 +53,8 @@ def with_residual(
 
 def _is_lettering(found: LineHypothesis) -> bool:
     """The ticks of an axis and other patterns are read as one or two letters, over and over."""
+    if is_show_through(found.line):
+        return False
     text = "".join(word.text for word in found.words)
     different = len(set(filter(str.isalnum, text)))
     if found.confidence > th.LEGIBLE_CONFIDENCE:
@@ -114,6 +117,8 @@ def _unexplained(region: LineRegion, lines: np.ndarray) -> LineRegion | None:
 
 def _word_like(scan: PreparedScan, lines: np.ndarray) -> bx.Pair:
     """The boxes of what may be words outside these lines, and the heights of their letters."""
+    if not scan.original.has_tones:  # preprocessing loses little of a black and white page
+        return np.empty((0, 4)), np.empty(0)
     patterns = scan.components.boxes[scan.components.runs.is_pattern]
     marks = np.reshape([mark.box for mark in scan.marks], (-1, 4))
     known, small = np.vstack([lines, patterns, marks]), scan.original.small

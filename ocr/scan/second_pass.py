@@ -61,15 +61,13 @@ def is_listed(text: str, lexicon: Container[str]) -> bool:
     return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
-def is_doubtful(
-    word: WordHypothesis, lexicon: Container[str], unlisted: float = th.SURE_IF_UNLISTED
-) -> bool:
-    """`unlisted` is the confidence that a word needs if it is not in the lexicon."""
+def is_doubtful(word: WordHypothesis, lexicon: Container[str]) -> bool:
     if word.confidence >= th.SURE_IF_NUMBER:
         return False
     if FIGURE.search(word.text) or LIKE_DIGIT.fullmatch(word.text):
         return True
-    return word.confidence < (th.SURE_IF_LISTED if is_listed(word.text, lexicon) else unlisted)
+    needed = th.SURE_IF_LISTED if is_listed(word.text, lexicon) else th.SURE_IF_UNLISTED
+    return word.confidence < needed
 
 
 def reread_doubtful(
@@ -88,15 +86,13 @@ def reread_doubtful(
     if len(words) == 1 and words[0].text in LIKE_ZERO and columns.is_among_numbers(words[0], line):
         proposed[0].append(Proposal("0", th.FORM_WEIGHT, is_exact=True))
         lexicon = ()
-    is_suspect = _is_suspect_on_poor_page if first.is_ppocr else _contradicts_ink
+    is_suspect = _is_suspect_on_poor_page if first.is_ppocr else _is_suspect_in_print
     contested = [
         " " in word.text or any(proposal.text != word.text for proposal in found)
         for word, found in zip(words, proposed, strict=True)
     ]
     doubtful = [
-        is_contested
-        or is_doubtful(word, lexicon, th.SURE_IF_NUMBER)
-        or is_suspect(word, line, lexicon)
+        is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
         for word, is_contested in zip(words, contested, strict=True)
     ]
     if not any(doubtful):
@@ -150,8 +146,8 @@ def _is_suspect_on_poor_page(word: WordHypothesis, _: LineImage, lexicon: Contai
     return has_text and (word.confidence < th.SURE_IF_UNLISTED or not is_listed(word.text, lexicon))
 
 
-def _contradicts_ink(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
-    """Whether a word has a gap or an accent that was not read, whatever its confidence."""
+def _is_suspect_in_print(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
+    """Whether a word that Tesseract read well is unknown, or has an unread gap or accent."""
     text = word.text.rstrip(".,:;")
     if len(text) < 3 or not text.isalpha():
         return False
@@ -160,6 +156,8 @@ def _contradicts_ink(word: WordHypothesis, line: LineImage, lexicon: Container[s
     if text in lexicon:  # the lexicon has many names without their accents
         is_name = word.confidence < th.SURE_IF_NAME and text.istitle()
         return is_name and _has_unread_accent(word, line)
+    if word.confidence < th.SURE_IF_NUMBER and len(text) >= th.MIN_REREAD:
+        return True
     columns = np.flatnonzero(line.columns[word.left : word.right])
     if text == word.text and np.diff(columns).max(initial=0) > th.NARROW_GAP * line.height:
         return True

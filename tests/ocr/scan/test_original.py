@@ -76,3 +76,10 @@ def test_the_coloured_stripes_of_a_table_are_no_stamp():
 
     page = in_colour(draw, 120)
     assert (lines_of(page)[0], page.warnings) == ("Date Description", [])
+
+
+def test_what_shows_through_from_the_back_is_not_read_from_the_original():
+    back = printed(["We will write again within two weeks"] * 2, 200, font="Helvetica", points=14)
+    back = np.roll(np.asarray(back)[:, ::-1], 190, axis=0) * 0.16 + 214
+    pixels = np.minimum(printed(LETTER, 200), back).astype(np.uint8)
+    assert lines_of(read(Image.fromarray(pixels), 200)) == LETTER
