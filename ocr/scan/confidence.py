@@ -43,14 +43,12 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
 
 
 def _is_contradicted(number: WordHypothesis) -> bool:
-    """Whether it is malformed, or one of PP-OCR's readings all but rules it out."""
-    lowest = min(number.evidence.ppocr, default=1) if number.evidence else 1
-    share = number.evidence.share if number.evidence else 1
-    return (
-        share < th.MIN_SHARE
-        or lowest < th.MIN_RIVAL
-        or bool(IMPOSSIBLE_AMOUNT.fullmatch(number.text))
-    )
+    """Whether it is malformed, has strong rivals, or is all but ruled out by a PP-OCR reading."""
+    if IMPOSSIBLE_AMOUNT.fullmatch(number.text):
+        return True
+    if not (evidence := number.evidence):
+        return False
+    return evidence.share < th.MIN_SHARE or min(evidence.ppocr, default=1) < th.MIN_RIVAL
 
 
 def _doubt_repeats(lines: list[LineHypothesis]) -> None:
@@ -62,7 +60,9 @@ def _doubt_repeats(lines: list[LineHypothesis]) -> None:
                 places[word.text].append((line.words, index))
     for copies in (each for each in places.values() if len(each) >= th.MIN_COLUMN):
         usual = median_high(words[index].confidence for words, index in copies)
-        for words, index in copies if usual < th.MAX_SHARED_DOUBT else ():
+        if usual >= th.MAX_SHARED_DOUBT:
+            continue
+        for words, index in copies:
             words[index] = replace(words[index], confidence=min(words[index].confidence, usual))
 
 

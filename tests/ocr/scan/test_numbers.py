@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from ocr.scan.confidence import _is_contradicted
+from ocr.scan.hypotheses import Evidence, LineHypothesis, WordHypothesis
+from ocr.scan.postprocess import _without_noise
 from ocr.scan.proposals import _by_form
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
@@ -134,3 +137,19 @@ def test_a_comma_between_two_numbers_of_a_series_joins_nothing():
 @pytest.mark.parametrize(("text", "proposed"), [("33c1", ["33cl"]), ("4d1", ["4dl"]), ("A1", [])])
 def test_a_unit_of_volume_is_proposed_for_a_one_after_its_prefix(text, proposed):
     assert [proposal.text for proposal in _by_form(text, ())] == proposed
+
+
+def word(text, confidence, evidence=None):
+    return WordHypothesis(text, 0, 10, confidence, None, evidence=evidence)
+
+
+@pytest.mark.parametrize(("share", "ppocr"), [(0.7, 0.9), (0.99, 1e-6), (0.99, 0.9)])
+def test_a_number_with_a_strong_rival_or_a_dissenting_reading_is_contradicted(share, ppocr):
+    evidence = Evidence(share, [ppocr], 0.9, False, 0, 0, ["3043.24"] * 2, {})
+    assert _is_contradicted(word("3043.24", 0.9, evidence)) == ((share, ppocr) != (0.99, 0.9))
+
+
+@pytest.mark.parametrize(("first", "kept"), [("|", 2), ("~", 1)])
+def test_a_doubtful_stroke_that_may_be_the_pronoun_is_no_noise(first, kept):
+    line = LineHypothesis(None, None, [word(first, 0.2), word("certify", 0.99)], 0.9, 8)
+    assert len(_without_noise(line).words) == kept
