@@ -27,7 +27,7 @@ def csv_of(queues: Sequence[TextQueue], namespace_names: Mapping[str, str]) -> I
 
     def rows() -> Iterator[list[str]]:
         yield ["namespace"] * is_mixed + header
-        for queue in queues:
+        for queue in sorted(queues, key=lambda queue: namespace_names[queue.namespace]):
             for id, result in results(queue):
                 for row in rows_of(id, result):
                     yield [namespace_names[queue.namespace]] * is_mixed + row

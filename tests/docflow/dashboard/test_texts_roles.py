@@ -23,7 +23,7 @@ def test_namespaces_are_told_apart_in_the_export_and_by_the_filter(owner, admini
     for client in (owner, other):
         intake.adopt(client, "test_upper", [("1", client.name.upper(), False)])
     exported = administrator.get(f"{PAGE}test_upper.csv").getvalue().decode()
-    assert exported.split() == ["namespace,id,result", "owner,1,OWNER", "other,1,OTHER"]
+    assert exported.split() == ["namespace,id,result", "other,1,OTHER", "owner,1,OWNER"]
 
     chosen = {"namespace": other.namespace}
     question = administrator.post(PAGE, DELETE, query_params=chosen)
