@@ -43,6 +43,10 @@ class Side(NamedTuple):
         return cls(into_rows(fragments), box)
 
     @property
+    def texts(self) -> list[str]:
+        return [" ".join([fragment.text for fragment in line]) for line in self.lines]
+
+    @property
     def is_scanned(self) -> bool:
         return self.lines[0][0].words[0].scanned
 
@@ -78,14 +82,12 @@ def flows(side: Side) -> bool:
 
 def has_fields(side: Side) -> bool:
     """Whether most lines hold a label with a colon and its value."""
-    texts = (" ".join([fragment.text for fragment in line]) for line in side.lines)
-    return 2 * sum(bool(FIELD.match(text)) for text in texts) >= len(side.lines)
+    return 2 * sum(bool(FIELD.match(text)) for text in side.texts) >= len(side.lines)
 
 
 def field_labels(side: Side) -> set[str]:
     """The labels of the lines that are one label with a colon and its value."""
-    texts = (" ".join([fragment.text for fragment in line]) for line in side.lines)
-    return {text.partition(":")[0].strip() for text in texts if FIELD.match(text)}
+    return {text.partition(":")[0].strip() for text in side.texts if FIELD.match(text)}
 
 
 def has_own_labels(side: Side) -> bool:
@@ -111,9 +113,7 @@ def are_details(side: Side) -> bool:
 def is_address(side: Side) -> bool:
     if sum(map(len, side.lines)) > len(side.lines) + 1:
         return False
-    return are_address_lines(
-        [" ".join([fragment.text for fragment in line]) for line in side.lines]
-    )
+    return are_address_lines(side.texts)
 
 
 def are_address_lines(texts: list[str]) -> bool:

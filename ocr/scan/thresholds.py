@@ -260,10 +260,8 @@ HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line
 
 # The second pass
 SURE_IF_LISTED, SURE_IF_UNLISTED = 0.5, 0.93  # word confidence that counts as a sound reading
-SURE_IF_NUMBER, MIN_REREAD = (
-    0.99,
-    5,
-)  # the same for a number, and an unlisted word of so many letters
+SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
+MIN_REREAD = 5  # letters in an unlisted word that needs as much confidence as a number
 MIN_SHARE = 0.8  # of the probability of all candidates; a number with less is doubted
 LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
 TESSERACT_FLOOR, PPOCR_FLOOR = -9.0, -12.0  # log-likelihood, so that neither has a veto
