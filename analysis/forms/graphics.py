@@ -1,5 +1,7 @@
 """The rules, boxes, combs and input fields that are drawn on a form."""
 
+from functools import cache
+
 from analysis.forms import thresholds as th
 from analysis.text.geometry import SpatialIndex
 from analysis.text.marks import find_combs
@@ -25,6 +27,7 @@ class Graphics:
         self._horizontal = SpatialIndex(page, ((r, r) for r in rules if r.width > r.height))
         self._vertical = SpatialIndex(page, ((r, r) for r in rules if r.width <= r.height))
         self._marks = SpatialIndex(page, ((self.mirror(mark.box), mark) for mark in marks))
+        self.box_around = cache(self._box_around)
         self.inputs = SpatialIndex(page, ((self.mirror(w.box), w) for w in text_widgets(page)))
 
     def mirror(self, box: Box) -> Box:
@@ -71,7 +74,7 @@ class Graphics:
         x = (max(upper.left, lower.left) + min(upper.right, lower.right)) / 2
         return self._horizontal.touching(Box(x, upper.centre[1], x, lower.centre[1]))
 
-    def box_around(self, box: Box) -> Box | None:
+    def _box_around(self, box: Box) -> Box | None:
         """The ruled box that the text stands in."""
         x, y = box.centre
         reach = th.MAX_BOX_HEIGHT * box.height

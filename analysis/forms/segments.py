@@ -103,6 +103,8 @@ def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
         if segment.has_colon or last.leader or last.rule != segment.rule:
             return True
         is_close = 0 <= segment.box.left - last.box.right < th.TYPED_SPACE * last.size
+        if is_close and vocabulary.is_aside(segment.text) and vocabulary.is_label_like(last.text):
+            return last.has_colon
         is_open = bool(_OPEN_WORD.fullmatch(last.words[-1].text))
         is_named = vocabulary.is_label_like(last.text) or vocabulary.is_label_like(segment.text)
         return not (is_close and is_open) or is_named or graphics.separates(last.box, segment.box)
@@ -138,7 +140,7 @@ def _line_segments(
                 last.leader = graphics.mirror(Line(words).box)
             elif kind == "text":
                 for part, rule in _by_graphics(graphics, words):
-                    for each in _by_wording(part, last):
+                    for each in _by_wording(part, last, _adjoins(graphics, last, part[0])):
                         if each[0].text == ":" and last:  # in a column of aligned colons
                             last.words.append(each[0])
                             last.text += " :"
@@ -147,6 +149,16 @@ def _line_segments(
                             yield last
                         elif last and len(each) == 1 and each[0].text in _JOINERS:
                             last.joiner = each[0]
+
+
+def _adjoins(graphics: Graphics, previous: Segment | None, word: Word) -> bool:
+    """Whether the word stands where the value of the previous segment would start."""
+    if not previous:
+        return False
+    box = graphics.mirror(word.box)
+    start = (previous.leader or previous.box).right
+    is_near = box.left - start < th.TAB * previous.size
+    return is_near and not graphics.dividers_between(previous.box, box)
 
 
 def _kind(word: Word, skip: Callable[[Word], bool]) -> str:
@@ -209,6 +221,8 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
         return True
     if len(run) > th.MAX_LABEL_WORDS or vocabulary.has_colon(after.text):
         return False
+    if before.scanned and after.text[0].islower() and not vocabulary.is_data(after.text):
+        return False  # weight and size are only estimates, and the phrase goes on
     resized = max(before.size, after.size) > th.OTHER_SIZE * min(before.size, after.size)
     changed = before.bold != after.bold or resized
     near_end = changed and any(word is after for word in words[-5:])
@@ -216,12 +230,12 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     return near_end and (vocabulary.is_label_like(text) or vocabulary.is_unit(text))
 
 
-def _by_wording(words: list[Word], previous: Segment | None) -> Iterator[list[Word]]:
+def _by_wording(words: list[Word], previous: Segment | None, adjoins: bool) -> Iterator[list[Word]]:
     """Cut after each colon, before the key that it ends, and between a label and its number."""
     start, after_key = 0, bool(previous and previous.has_colon)
     for index, word in enumerate(words, 1):
         if word.text.endswith((":", "：")) and (index > start + 1 or not word.text[0].isdigit()):
-            key = start + _key_start(words[start:index], after_key)
+            key = start + _key_start(words[start:index], after_key, adjoins or start > 0)
             if key > start:
                 yield words[start:key]
             yield words[key:index]
@@ -238,7 +252,7 @@ def _by_wording(words: list[Word], previous: Segment | None) -> Iterator[list[Wo
         yield rest
 
 
-def _key_start(words: list[Word], after_key: bool) -> int:
+def _key_start(words: list[Word], after_key: bool, adjoins: bool) -> int:
     """Where the key starts in words that may begin with the previous key's value."""
     if len(words) < 2 + (words[-1].text == ":"):
         return 0
@@ -247,15 +261,24 @@ def _key_start(words: list[Word], after_key: bool) -> int:
     if not after_key:
         return 0
     starts = range(max(len(words) - th.MAX_LABEL_WORDS, 0), len(words))
-    for start in starts:
-        in_number = (
-            start > 0 and words[start].text.isdecimal() and words[start - 1].text.isdecimal()
-        )
-        capital = not (words[start].text[0].islower() or in_number)
-        if capital and vocabulary.is_known_label(Line(words[start:]).text):
+    plain = [index for index, word in enumerate(words) if not word.bold]
+    if plain and plain[0] == 0 and plain[-1] + 1 in starts and words[plain[-1] + 1].text != ":":
+        return plain[-1] + 1
+    for start in starts if adjoins else ():
+        if _may_start_key(words, start) and vocabulary.is_known_label(Line(words[start:]).text):
             return start
     data = [start + 1 for start in starts[:-1] if vocabulary.is_data(words[start].text)]
     return data[-1] if data and words[data[-1]].text != ":" else 0
+
+
+def _may_start_key(words: list[Word], index: int) -> bool:
+    """Whether the word has a capital or is set off, and is not the middle of a number."""
+    word = words[index]
+    if not word.text[0].islower():
+        return not (index and word.text.isdecimal() and words[index - 1].text.isdecimal())
+    if not 0 < index < len(words) - 1:
+        return False
+    return gap(words[index - 1], word) > th.CLEAR_GAP_RATIO * gap(word, words[index + 1]) > 0
 
 
 def _clear_gap(words: list[Word]) -> int:
@@ -290,6 +313,8 @@ def _label_length(words: list[Word]) -> int:
     label, value = Line(words[:first]).text, Line(words[first:]).text
     if words[first].text.endswith(",") and words[first].text[:-1].isdecimal():
         return 0  # "Unit 4, Canal Works"
+    if label[0].isdigit() and vocabulary.is_unit(words[first - 1].text.rstrip(",")):
+        return 0  # "3 years 2 months"
     if label[0].islower() or "%" in value or sum(word.islower() for word in value.split()) > 1:
         return 0
     signed = label.endswith(("#", *_SEPARATORS)) and first <= 4 and patterns.has_letters(label)

@@ -10,6 +10,7 @@ UNDERLINE_SLACK = 0.8  # ems by which a line to write on is longer than an under
 MAX_VALUE_WORDS = 4  # words in a value that follows its label without a colon
 MAX_LABEL_WORDS = 6  # words in a label
 TYPED_SPACE = 1.3  # ems; a typewriter's space after a full stop or a comma may be this wide
+TAB = 8  # ems after a key within which words before the next key may be its value
 ROOMY_BLANK = 2.5  # ems by which a line is longer than its text, if it was drawn to be filled in
 ENTRY_INDENT = 4  # ems of the label by which an entry under it may start further right
 MIN_PROMPT_LENGTH = 3  # characters in a key that only its layout shows to be one

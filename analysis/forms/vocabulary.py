@@ -33,16 +33,18 @@ _NOUNS = """
     justification landlord lender level limit lot market material medication nature objective office
     officer operator origin originator overtime percentage physician port premium principal program
     programme provider publication recommendation registration rent representative request
+    quotation quote receipt
     requirement residence result room route school shipper specification sponsor summary
     temperature tenant territory topic vehicle venue vessel warehouse witness
-    acompte adresse banque civilite commande commune compte courriel destinataire devis echeance
+    acompte adresse avoir banque civilite commande commune compte courriel destinataire devis echeance
     employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
     matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
     portable postal prenom prenoms prix profession quantite reglement remise revenu sexe siren siret
     situation societe solde statut taux ttc tva ville
     anciennete ape categorie coefficient contrat emploi entree naf qualification salaire securite
     abteilung anrede ansprechpartner arbeitgeber bearbeiter beruf betreff blz brutto familienstand
-    firma geboren gesamt geschlecht kunde land lieferant menge mwst netto ort plz rabatt
+    firma geboren gesamt geschlecht gutschrift kunde land lieferant menge mwst netto ort plz rabatt
+    angebot auftrag bestellung lieferschein rechnung
     staatsangehorigkeit strasse telefon telefax ust versand wohnort zahlbar zeichen
 """
 NOUNS = frozenset(_NOUNS.split())
@@ -228,6 +230,11 @@ def names_balance(text: str) -> bool:
 def is_sum_label(text: str) -> bool:
     """Whether it is a total's label, or just "Amount"."""
     return is_total(text) or terms(text) in (("amount",), ("montant",))
+
+
+def is_aside(text: str) -> bool:
+    """Whether it is words in brackets, which belong to the label before them: "(EIN)"."""
+    return text[0] == "(" and text[-1] == ")" and not patterns.has_digit(text)
 
 
 def is_instruction(text: str) -> bool:
