@@ -15,7 +15,7 @@ from analysis.forms.extent import whole_key
 from analysis.forms.graphics import Graphics, text_widgets
 from analysis.forms.headings import mark_heading_rows
 from analysis.forms.neighbours import Neighbours
-from analysis.forms.pairs import printed_fields
+from analysis.forms.pairs import boxed_fields, printed_fields
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, cut_segments, words_of
 from analysis.forms.tables import mark_table_segments
@@ -68,13 +68,14 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     for segment in segments:
         segment.amount = segment.amount or tax_amount(segment, near)
     scorer = Scorer(graphics, near, segments)
+    boxed = list(boxed_fields(scorer, segments))
     fields = checkbox_fields(scorer, segments, marks + crosses(scorer, segments), tables)
     name_buttons(page, fields)
     fields += widget_fields(scorer)
     for field in fields:
         reason = "find_fields: every checkbox and interactive field is kept"
         record("field", field.value_box, True, reason, key=field.key, value=field.value)
-    fields += printed_fields(scorer, segments)
+    fields += [*boxed, *printed_fields(scorer, segments)]
     return [field for row in in_rows(fields, lambda f: graphics.mirror(f.key_box)) for field in row]
 
 

@@ -74,10 +74,10 @@ class Graphics:
         x = (max(upper.left, lower.left) + min(upper.right, lower.right)) / 2
         return self._horizontal.touching(Box(x, upper.centre[1], x, lower.centre[1]))
 
-    def _box_around(self, box: Box) -> Box | None:
+    def _box_around(self, box: Box, lines: float = th.MAX_BOX_HEIGHT) -> Box | None:
         """The ruled box that the text stands in."""
         x, y = box.centre
-        reach = th.MAX_BOX_HEIGHT * box.height
+        reach = lines * box.height
         rules = self._horizontal.touching(Box(x, y - reach, x, y + reach))
         top = max((rule for rule in rules if rule.top < y), key=lambda r: r.top, default=None)
         bottom = min((rule for rule in rules if rule.top > y), key=lambda r: r.top, default=None)
@@ -104,6 +104,11 @@ class Graphics:
     def has_input_after(self, box: Box, limit: float) -> bool:
         """Whether an interactive text field follows the text, starting before `limit`."""
         return bool(self.inputs.touching(Box(box.right, box.centre[1], limit, box.centre[1])))
+
+    def has_input_in(self, box: Box) -> bool:
+        """Whether a checkbox or an interactive field is in the box."""
+        inner = box.grown(-th.DOUBLE_RULE / 2)
+        return bool(self._marks.touching(inner) or self.inputs.touching(inner))
 
     def label_two_marks(self, before: Box, after: Box) -> bool:
         """Whether each of two words, not yet mirrored, stands over a checkbox of its own."""

@@ -8,11 +8,21 @@ from analysis.diagnostics import record
 from analysis.forms import Field, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
 from analysis.forms.amounts import is_doubtful
+from analysis.forms.boxes import filled_boxes
 from analysis.forms.extent import Rows, line_over, rest_of_key, whole_key, whole_value
 from analysis.forms.matching import Pair, best_pairs
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, reserved, words_of
 from ocr.page import Box, Line, Word
+
+
+def boxed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
+    for label, entry in filled_boxes(scorer, segments):
+        field = _filled(th.FILLED_BOX, label, entry)
+        reason = "boxed_fields: a label and an entry have a box to themselves"
+        words = field.key_words + field.value_words
+        record("field", words, True, reason, key=field.key, value=field.value, score=th.FILLED_BOX)
+        yield field
 
 
 def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
@@ -27,7 +37,7 @@ def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
             record("field", key.words, odds > 0, reason, key=key.text, score=odds)
     blanks = [(key, odds) for key, odds in blanks if odds > 0]
     for (link, rows), key_lines in zip(accepted.items(), keys, strict=True):
-        field = _filled(link, key_lines, whole_value(scorer, link, rows))
+        field = _filled(link.odds, key_lines, whole_value(scorer, link, rows))
         if is_doubtful(link.key, link.value, scorer.near):
             field.confidence = min(field.confidence, th.DOUBTFUL_CONFIDENCE)
         yield field
@@ -77,12 +87,12 @@ def _accept(scorer: Scorer, links: list[Pair]) -> dict[Pair, Rows]:
     return accepted
 
 
-def _filled(link: Pair, key_lines: list[Segment], rows: Rows) -> Field:
+def _filled(odds: float, key_lines: list[Segment], rows: Rows) -> Field:
     key = Line(words_of(key_lines))
     value = Line([word for row in rows for word in words_of(row)])
     lines = map(_row_text, rows)
     # Each further piece is one more guess about where the field ends.
-    odds = link.odds - th.EXTRA_SEGMENT * min(len(key_lines) + sum(map(len, rows)) - 2, 3)
+    odds -= th.EXTRA_SEGMENT * min(len(key_lines) + sum(map(len, rows)) - 2, 3)
     weakest = min(word.confidence for word in value.words)
     confidence = min(_confidence(odds, [*key.words, *value.words]), weakest)
     field = Field(

@@ -78,8 +78,6 @@ class Scorer:
             return th.NEVER
         if (key.amount or key.is_numbered_line) and not key.in_record:
             return th.LABEL_CELL
-        if self._heads_box(key):
-            return th.LABEL_CELL
         if key.in_record or (key.under_label and not key.has_colon):
             return th.NEVER
         if key.is_label and not key.has_colon:
@@ -118,18 +116,6 @@ class Scorer:
         if not number or not number.rule or not number.text.isdecimal():
             return False
         return unit.box.left - number.rule.right < unit.size / 2
-
-    def _heads_box(self, key: Segment) -> bool:
-        """Whether it is the numbered label in the corner of a box, over the box's only value."""
-        box = self.graphics.box_around(key.box) if vocabulary.has_box_number(key.text) else None
-        if not box or max(key.box.left - box.left, key.box.top - box.top) > 2 * key.size:
-            return False
-        others = [each for each in self.near.within(box) if each is not key]
-        return (
-            len(others) == 1
-            and others[0].box.centre[1] > key.box.bottom
-            and others[0].size > key.size
-        )
 
     def _as_value(self, key: Segment, value: Segment) -> float:
         if value.is_numbered_line or value.amount or vocabulary.is_instruction(value.text):
@@ -201,7 +187,7 @@ class Scorer:
         odds += th.IN_COLUMNS * (same_row(key.box, value.box) and page.in_columns(key, value))
         if self.on_form and self._prompts.asks_for(key, value, page):
             odds += max(th.PROMPT - self.as_key(key), 0)
-            odds += th.IN_TABLE * (self._is_table_cell(key) and not same_row(key.box, value.box))
+            odds += th.IN_TABLE * (key.in_table and not same_row(key.box, value.box))
         return odds
 
     def _place(self, key: Segment) -> list[Pair]:
@@ -224,9 +210,6 @@ class Scorer:
                 odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
                 pairs.append(Pair(odds, key, value))
         return pairs
-
-    def _is_table_cell(self, key: Segment) -> bool:
-        return key.in_table and not self._heads_box(key)
 
     def _next_to(self, key: Segment) -> Segment | None:
         value = self.near.after(key.box)
@@ -362,7 +345,7 @@ class Scorer:
 
     def _below(self, key: Segment, value: Segment) -> float:
         box = self.graphics.box_around(key.box)
-        odds = th.BELOW - th.IN_TABLE * self._is_table_cell(key)
+        odds = th.BELOW - th.IN_TABLE * key.in_table
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
             is_alone = len(self.near.within(box)) == 2 and vocabulary.is_data(value.text)

@@ -21,6 +21,9 @@ SAME_ROW = 0.3  # share of the lower height that boxes in one row have in common
 
 # Rules and boxes.
 MAX_BOX_HEIGHT = 8  # line heights from a text to the top or bottom of its box
+MAX_FILLED_BOX_HEIGHT = 16  # the same for a box that holds only a label and its entry
+SCANNED_LABEL_SIZE = 0.8  # times the size of its entry, at most, where sizes are only estimates
+MAX_BOX_LABEL = 5  # segments in the label of a box
 BLANK_REACH = 8  # line heights from a label to the place for its value
 MAX_DOT = 5  # points; a smaller drawing is a bullet, not a rule
 RULE_CLEARANCE = 0.1  # line heights below a text's middle, above which a rule strikes it out
@@ -95,6 +98,7 @@ CELL_GAP = 1.5  # ems between neighbouring cells of a table
 NEVER = -9  # no other evidence outweighs this
 MIN_KEY_SCORE = -4  # below this, no value is looked for
 LABEL_CELL = 1.0  # it is in a table's column of labels
+FILLED_BOX = 6.0  # the whole score of a label and an entry that have a box to themselves
 KNOWN_COLON, KNOWN = 3.0, 0.3  # a known label, with and without a colon
 LABEL_COLON, LABEL = 2.6, -0.1  # it contains the noun of a known label
 FORM_COLON, COLON = 2.0, 0.3  # other text with a colon, on a form and elsewhere

@@ -1,0 +1,131 @@
+"""Read the boxes of a form that hold a printed label and, after it, an entry.
+
+The rules show where such a field ends, so its key and its value may have any number of lines.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+from statistics import median
+from typing import NamedTuple
+
+from analysis.forms import thresholds as th
+from analysis.forms import vocabulary
+from analysis.forms.extent import Rows
+from analysis.forms.neighbours import same_row
+from analysis.forms.scoring import Scorer
+from analysis.forms.segments import Segment, words_of
+from analysis.text import patterns
+from analysis.text.geometry import split_runs
+from ocr.order.thresholds import MAX_LABEL_SIZE
+from ocr.page import Box, Line
+
+
+class FilledBox(NamedTuple):
+    label: list[Segment]
+    entry: Rows
+
+
+def filled_boxes(scorer: Scorer, segments: list[Segment]) -> Iterator[FilledBox]:
+    """The page's filled boxes. If it has only one or two, they are panels of text."""
+    around = scorer.graphics.box_around
+    boxes = dict.fromkeys(around(each.box, th.MAX_FILLED_BOX_HEIGHT) for each in segments)
+    found = [each for box in boxes if box and (each := _read_box(scorer, box))]
+    if len(found) < th.MIN_FORM_KEYS:
+        return
+    printed = [segment for each in found for segment in each.label]
+    label_size = median(word.size for word in words_of(printed))
+    for each in found:
+        first = each.entry[0][0]
+        # On a scan, a further line of a label may seem larger than its first.
+        is_printed = first.words[0].scanned and label_size > th.SCANNED_LABEL_SIZE * first.size
+        members = each.label + [segment for row in each.entry for segment in row]
+        if (is_printed and not vocabulary.is_data(first.text)) or any(m.taken for m in members):
+            continue
+        for segment in members:
+            segment.taken = True
+        yield each
+
+
+def _read_box(scorer: Scorer, box: Box) -> FilledBox | None:
+    inside = [segment for row in _rows(scorer.near.within(box)) for segment in row]
+    if len(inside) < 2 or scorer.graphics.has_input_in(box):
+        return None
+    label = [inside[0]]
+    for segment in inside[1:]:
+        if _is_entry(scorer, label, segment):
+            break
+        label.append(segment)
+    entry = inside[len(label) :]
+    if not entry or not all(_is_entry(scorer, label, segment) for segment in entry):
+        return None
+    filled = FilledBox(label, _rows(entry))
+    is_field = _is_label(label, box) and _is_one_field(scorer, filled)
+    return filled if is_field and _asks_for(label, entry) else None
+
+
+def _rows(segments: list[Segment]) -> Rows:
+    def is_lower(row: list[Segment], segment: Segment) -> bool:
+        return segment.box.centre[1] > row[0].box.bottom or not same_row(row[0].box, segment.box)
+
+    rows = split_runs(sorted(segments, key=lambda each: each.box.centre[1]), is_lower)
+    return [sorted(row, key=lambda each: each.box.left) for row in rows]
+
+
+def _is_smaller(label: list[Segment], segment: Segment) -> bool:
+    size = max(median(word.size for word in words_of(part)) for part in (label, label[-1:]))
+    return size < (th.SCANNED_LABEL_SIZE if segment.words[0].scanned else MAX_LABEL_SIZE) * segment.size
+
+
+def _is_entry(scorer: Scorer, label: list[Segment], segment: Segment) -> bool:
+    """Whether it is a figure, or set in larger or other type than the label before it."""
+    if segment.has_colon or vocabulary.is_instruction(segment.text):
+        return False
+    if len(label) == 1 and len(label[0].text) < th.MIN_PROMPT_LENGTH:
+        return False  # so far there is only the number of the box
+    if not patterns.has_letters(segment.text) or _is_smaller(label, segment):
+        return True
+    printed, word = label[-1].words[-1], segment.words[0]
+    differs = (printed.font, printed.colour) != (word.font, word.colour)
+    return differs and scorer.conventions.is_value_style(segment)
+
+
+def _is_label(label: list[Segment], box: Box) -> bool:
+    """Whether the segments are one phrase that starts at the top of the box."""
+    first = label[0]
+    if first.box.top - box.top > th.BOX_PADDING * first.size or len(label) > th.MAX_BOX_LABEL:
+        return False
+    for before, after in pairwise(label):
+        if same_row(before.box, after.box) and after.box.left > before.box.left:
+            is_close = after.box.left - before.box.right < th.VALUE_WORD_GAP * after.size
+        else:
+            is_close = after.box.top - before.box.bottom < th.KEY_LINE_GAP * after.size
+        if before.has_colon or not is_close or not patterns.has_letters(after.text):
+            return False
+    return True
+
+
+def _is_one_field(scorer: Scorer, filled: FilledBox) -> bool:
+    """Whether it is neither several fields that share a box nor a part of a table."""
+    label, entry = filled
+    last, first = label[-1], entry[0][0]
+    if any(each.amount or each.is_numbered_line for each in label):
+        return False
+    if same_row(last.box, first.box):
+        return len(entry) == 1 and not last.has_colon and _is_smaller(label, first)
+    if scorer.graphics.rules_between(last.box, first.box):
+        return False
+    side_by_side = [each for each in _rows(label)[-1] if len(each.text) >= th.MIN_PROMPT_LENGTH]
+    figures = [row for row in entry if not patterns.has_letters(Line(words_of(row)).text)]
+    prices = sum(patterns.is_price(each.text) for each in entry[0])
+    return max(len(figures), prices, min(len(side_by_side), len(entry[0]))) < 2
+
+
+def _asks_for(label: list[Segment], entry: list[Segment]) -> bool:
+    """Whether they are a question and its answer, and not a heading and its text."""
+    text, first = Line(words_of(label)).text, entry[0]
+    if first.text in ("X", "x") or vocabulary.is_known_label(first.text):
+        return False
+    is_named = vocabulary.has_noun(text) or vocabulary.has_box_number(text) or label[-1].has_colon
+    if any(vocabulary.is_sentence(each.text) for each in entry):
+        return is_named and _is_smaller(label, first)
+    return is_named or (_is_smaller(label, first) and not vocabulary.is_data(text))
