@@ -37,6 +37,7 @@ def rest_of_key(scorer: Scorer, link: Pair) -> list[Segment]:
     is_alike = flush(key, lower) and key.bold == lower.bold and not scorer.blank(lower)
     is_end = lower.has_colon and lower.box.right < link.value.box.left
     is_end &= not vocabulary.has_noun(key.text) and link.value.box.left > key.box.right + key.size
+    is_end |= key.is_label and patterns.ends_open(key.text) and not lower.is_label
     if not (is_alike and is_end) or scorer.graphics.rules_between(key.box, lower.box):
         return []
     lower.taken = True
@@ -45,6 +46,8 @@ def rest_of_key(scorer: Scorer, link: Pair) -> list[Segment]:
 
 def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
     if before.taken or before.has_colon or before.leader or vocabulary.is_data(before.text):
+        return False
+    if key.is_label and not key.has_colon:
         return False
     widest = th.SCANNED_KEY_WORD_GAP if key.words[0].scanned else th.KEY_WORD_GAP
     close = key.box.left - before.box.right < widest * key.size
@@ -158,10 +161,14 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     key, last = link.key, rows[-1][0]
     span = Box.around(segment.box for segment in rows[-1])
     reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP
-    if _is_running(rows) and len(rows) == 1:  # it may go on under its key
+    if len(rows) == 1 and _is_running(rows):  # it may go on under its key
         span = span._replace(left=min(span.left, key.box.left))
     if scorer.conventions.contrast(key, last) and scorer.graphics.box_around(last.box):
         reach = th.BOXED_LINE_GAP
+    under_both = span._replace(left=min(span.left, key.box.left))
+    following = scorer.near.below(under_both, th.KEY_LINE_GAP * last.size)
+    if following and _wraps_in_box(scorer, key, rows[-1][-1], following):
+        return following
     following = scorer.near.below(span, reach * last.size)
     if not following or following.taken or following.has_colon or following.is_numbered_line:
         return None
@@ -191,6 +198,18 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
         return following
     under_key = key.box.left - key.size < following.box.left < last.box.left + 2 * key.size
     return following if under_key and _is_running(rows) else None
+
+
+def _wraps_in_box(scorer: Scorer, key: Segment, last: Segment, following: Segment) -> bool:
+    """Whether the next line starts under the key, with a word that its box had no more room for."""
+    if following.taken or following.has_colon:
+        return False
+    box = scorer.graphics.box_around(last.box, th.MAX_COLUMN_HEIGHT)
+    if not (box and key.has_colon and flush(key, following) and box.contains(following.box.centre)):
+        return False
+    is_close = following.box.top - last.box.bottom < th.KEY_LINE_GAP * last.size
+    is_full = box.right - last.box.right < following.words[0].box.width + last.size
+    return is_close and is_full and following.bold <= last.bold and not following.is_label
 
 
 def _is_running(rows: Rows) -> bool:

@@ -14,6 +14,7 @@ from analysis.forms.checkboxes import checkbox_fields, crosses, typed_marks
 from analysis.forms.extent import whole_key
 from analysis.forms.graphics import Graphics, text_widgets
 from analysis.forms.headings import mark_heading_rows
+from analysis.forms.lists import mark_lists
 from analysis.forms.neighbours import Neighbours
 from analysis.forms.pairs import boxed_fields, printed_fields
 from analysis.forms.scoring import Scorer
@@ -65,6 +66,7 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     near = Neighbours(page, segments)
     mark_numbered_lines(segments, near)
     mark_heading_rows(segments, near)
+    mark_lists(segments, near)
     for segment in segments:
         segment.amount = segment.amount or tax_amount(segment, near)
     scorer = Scorer(graphics, near, segments)

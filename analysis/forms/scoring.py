@@ -239,7 +239,7 @@ class Scorer:
             odds -= th.EMPTY_BLANK  # the key's own line is empty
         elif value.rule and value.rule != key.rule and not dividers:
             odds += th.OWN_RULE - th.OWN_RULE_DISTANCE * distance
-        elif not vocabulary.is_total(key.text):
+        elif not (key.is_label or vocabulary.is_total(key.text)):
             odds -= th.FAR_DISTANCE * max(distance - th.FAR, 0)
         if key.rule and key.rule != value.rule and not key.has_colon and not dividers:
             odds -= th.KEY_ON_RULE  # the key is on a rule, as a value would be

@@ -22,6 +22,7 @@ SAME_ROW = 0.3  # share of the lower height that boxes in one row have in common
 # Rules and boxes.
 MAX_BOX_HEIGHT = 8  # line heights from a text to the top or bottom of its box
 MAX_FILLED_BOX_HEIGHT = 16  # the same for a box that holds only a label and its entry
+MAX_COLUMN_HEIGHT = 40  # the same for a box in which values wrap
 SCANNED_LABEL_SIZE = 0.8  # times the size of its entry, at most, where sizes are only estimates
 MAX_BOX_LABEL = 5  # segments in the label of a box
 BLANK_REACH = 8  # line heights from a label to the place for its value
@@ -46,6 +47,14 @@ LABEL_COLUMN = 0.6  # share of a column's cells that read as labels in a form
 NUMERIC_CELLS = 0.45  # share of numeric cells from which a table's words are items, not labels
 MAX_SUMMARY = 12  # rows in a statement's summary
 MAX_KEY_CELLS = 0.25  # share of cells that may look like keys in a table of data
+
+# Lists of pairs.
+MIN_LIST_ROWS = 3  # rows in a list
+MAX_LISTED_WORDS = 8  # words in one of its labels
+LIST_GAP = 3.2  # ems between its rows, at most
+WRAPPED_ROW = 0.55  # share of the usual step between its rows, below which a row goes on
+RAGGED_EDGE = 2.5  # ems by which the right edges of its values may differ
+LABELS_IN_LIST = 0.55  # share of its rows that start with a label's wording
 
 # Checkboxes and interactive fields.
 LABEL_DISTANCE, QUESTION_DISTANCE = 3.0, 30  # ems from a checkbox, at most
