@@ -23,34 +23,56 @@ def mark_numbered_lines(segments: list[Segment], near: Neighbours) -> None:
     """
     numbers = [each for each in segments if _LINE_NUMBER.fullmatch(each.text)]
     labelled = [(number, label) for number in numbers if (label := _label_before(number, near))]
-    repeated = [number for number, label in labelled if _repeats(number, label, near)]
+    repeated = [number for number, label in labelled if _repeats(number, label[0], near)]
     if len({number.text for number in repeated}) < th.MIN_NUMBERED_LINES:
         return
     edges = set()
     for number, label in labelled:
         if number in repeated or any(aligned(number, other) for other in repeated):
-            number.taken = label.is_numbered_line = True
-            if (start := near.before(label.box)) and _LINE_NUMBER.fullmatch(start.text):
-                start.taken = True
+            number.taken = True
             amount = near.after(number.box)
-            if amount and patterns.is_amount(amount.text) and amount not in repeated:
-                label.amount = amount
+            is_filled = amount and patterns.is_amount(amount.text) and amount not in repeated
+            _mark_line(label, amount if is_filled else None, near)
+            if amount and is_filled:
                 edges.add(round(amount.box.right))
-    for amount in segments:  # OCR may have lost the number
+    for amount in segments:  # OCR may have lost the number, or misread it
         is_flush = any(abs(amount.box.right - edge) < amount.size for edge in edges)
-        is_free = is_flush and not amount.taken and patterns.is_amount(amount.text)
-        if is_free and (text := _label_before(amount, near)):
-            text.amount, text.is_numbered_line = text.amount or amount, True
-    for label in (each for each in segments if each.is_numbered_line):
-        label.in_record = label.in_table = label.in_prose = False
+        if is_flush and not amount.taken and patterns.is_amount(amount.text):
+            before = near.before(amount.box)
+            if before and not before.taken and (label := _label_before(amount, near)):
+                _mark_line(label, amount, near)
 
 
-def _label_before(segment: Segment, near: Neighbours) -> Segment | None:
+def _mark_line(pieces: list[Segment], amount: Segment | None, near: Neighbours) -> None:
+    """Make one label of the pieces up to the leader. What is typed over the leader is a note."""
+    end = next((index for index, each in enumerate(pieces) if each.leader), len(pieces) - 1)
+    label = pieces[end]
+    label.is_numbered_line, label.amount, label.lead = True, label.amount or amount, pieces[:end]
+    label.in_record = label.in_table = label.in_prose = False
+    for piece in pieces:
+        piece.taken = piece is not label
+    if (start := near.before(pieces[0].box)) and _LINE_NUMBER.fullmatch(start.text):
+        start.taken = True
+
+
+def _label_before(segment: Segment, near: Neighbours) -> list[Segment]:
     """The text before it in its row, past an arrow, which a symbol font may give as a letter."""
-    label = near.before(segment.box)
-    if label and len(label.text) == 1 and not label.text.isdecimal():
-        label = near.before(label.box)
-    return label if label and len(label.text) > 3 and patterns.has_letters(label.text) else None
+    piece = near.before(segment.box)
+    if piece and len(piece.text) < th.MIN_PROMPT_LENGTH and not _LINE_NUMBER.fullmatch(piece.text):
+        piece = near.before(piece.box)
+    if not (piece and len(piece.text) > 3 and patterns.has_letters(piece.text)):
+        return []
+    pieces = [piece]
+    while (piece := near.before(piece.box)) and _is_label_piece(piece, pieces[0]):
+        pieces.insert(0, piece)
+    return pieces
+
+
+def _is_label_piece(piece: Segment, following: Segment) -> bool:
+    is_close = piece.leader or following.box.left - piece.box.right < piece.size
+    is_words = len(piece.text) >= th.MIN_PROMPT_LENGTH and not _LINE_NUMBER.fullmatch(piece.text)
+    is_before = piece.box.left < following.box.left
+    return bool(is_close and is_before) and is_words and patterns.has_letters(piece.text)
 
 
 def _repeats(number: Segment, label: Segment, near: Neighbours) -> bool:

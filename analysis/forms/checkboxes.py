@@ -46,7 +46,7 @@ def crosses(scorer: Scorer, segments: list[Segment]) -> list[Mark]:
         return any(
             each
             and not each.has_colon
-            and not vocabulary.is_data(each.text)
+            and (not vocabulary.is_data(each.text) or vocabulary.has_word(each.text))
             and -each.box.x_overlap(cross.box) < 2 * th.LABEL_DISTANCE * each.size
             for each in (scorer.near.before(cross.box), scorer.near.after(cross.box))
         )
@@ -170,7 +170,7 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
         over = None if near or undivided or is_bare else _over_in_box(scorer, box)
         label = over or next(iter(near or free), None)
         if label:
-            label.taken = True
+            label.taken = not label.amount  # a line of a tax form may have both
         labels.append(label)
     return labels
 
@@ -192,7 +192,7 @@ def _over_in_box(scorer: Scorer, mark: Box) -> Segment | None:
 
 def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
     """Return the label with the lines onto which it wraps."""
-    lines = whole_key(scorer, first) if first.text[0].islower() else [first]
+    lines = whole_key(scorer, first) if first.text[0].islower() else [*first.lead, first]
     while following := scorer.near.below(lines[-1].box, th.LABEL_WRAP_GAP * first.size):
         runs_on = following.text[0].islower() or patterns.ends_open(lines[-1].text)
         if following.taken or not runs_on or not flush(first, following):
@@ -204,13 +204,18 @@ def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
     return lines
 
 
+def _may_ask(segment: Segment) -> bool:
+    is_words = len(segment.text) >= th.MIN_PROMPT_LENGTH and patterns.has_letters(segment.text)
+    return is_words and not vocabulary.is_item_number(segment.text)
+
+
 def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segment, str]) -> str:
     """Find the question that a row of options answers: the text before it, or else above it."""
     start = Box.around([box, label.box]) if label else box
     before = scorer.near.before(start)
     is_near = before and start.left - before.box.right < th.QUESTION_DISTANCE * before.size
     is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
-    if before and not before.taken and is_near and is_free and patterns.has_letters(before.text):
+    if before and not before.taken and is_near and is_free and _may_ask(before):
         before.taken = True
         return before.text
     above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)

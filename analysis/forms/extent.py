@@ -14,12 +14,12 @@ Rows = list[list[Segment]]
 
 def whole_key(scorer: Scorer, last: Segment) -> list[Segment]:
     """Extend a key with the words just before it, and with the lines above if it wraps."""
-    lines = [last]
-    before = scorer.near.before(last.box)
-    if before and _leads_into(scorer, before, last):
+    lines = [*last.lead, last]
+    before = scorer.near.before(lines[0].box)
+    if before and _leads_into(scorer, before, lines[0]):
         before.taken = True
         lines.insert(0, before)
-    while len(lines) < th.MAX_KEY_LINES:
+    for _ in range(th.MAX_KEY_LINES - 1):
         upper = scorer.near.above(lines[0].box, th.KEY_LINE_GAP * last.size)
         if not upper or not _wraps_into(scorer, upper, lines[0]):
             break
@@ -55,18 +55,44 @@ def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
     return close and short and not scorer.graphics.dividers_between(before.box, key.box)
 
 
-def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
-    if upper.taken or upper.has_colon or upper.bold != key.bold or not aligned(upper, key):
+def _hangs_from(scorer: Scorer, upper: Segment, key: Segment) -> bool:
+    """Whether the two are lines of one numbered item, whose number hangs before the first."""
+    number = scorer.near.before(upper.box)
+    if number and vocabulary.is_item_number(number.text):
+        is_hanging = upper.box.left - number.box.right < th.NUMBER_GAP * key.size
+        is_hanging &= flush(upper, key)
+    else:
+        first, *rest = upper.words
+        is_hanging = bool(rest) and vocabulary.is_item_number(first.text)
+        is_hanging = is_hanging and abs(rest[0].box.left - key.box.left) < key.size / 2
+    if not is_hanging or vocabulary.has_box_number(key.text) or key.has_colon or upper.leader:
         return False
+    own, beside = scorer.near.before(key.box), scorer.near.after(upper.box)
+    if own and key.box.left - own.box.right < th.NUMBER_GAP * key.size:
+        return False
+    is_answered = beside and patterns.is_value(beside.text) and not same_row(beside.box, key.box)
+    return not (is_answered or scorer.graphics.rules_between(upper.box, key.box))
+
+
+def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
+    if upper.taken or upper.has_colon or upper.is_numbered_line:
+        return False
+    if _hangs_from(scorer, upper, key):
+        return True
     same_size = th.MIN_KEY_SIZE < upper.size / key.size < th.MAX_KEY_SIZE
+    is_alike = same_size and upper.bold == key.bold
+    # On a scan, weight and size are only estimates.
+    is_alike |= key.words[0].scanned and patterns.ends_open(upper.text.lower())
+    if not (is_alike and aligned(upper, key)):
+        return False
     boxed = scorer.graphics.box_around(key.box)
     is_data = vocabulary.is_data(upper.text)
-    if (is_data and not boxed) or not same_size or upper.text[-1] == ".":
+    if (is_data and not boxed) or upper.text[-1] == ".":
         return False
     if scorer.graphics.rules_between(upper.box, key.box) or scorer.blank(upper):
         return False
     # A comma ends a line of an address.
-    is_open = patterns.ends_open(upper.text) and upper.text[-1] != ","
+    is_open = patterns.ends_open(upper.text.lower()) and upper.text[-1] != ","
     if key.text[0].islower() or key.text[0] == "(" or is_open:
         return True
     if is_data:

@@ -369,7 +369,8 @@ class Scorer:
         odds += th.ADDRESS * (vocabulary.introduces_party(key.text) or opens_text)
         odds += th.PAIR_IN_ROW * max(self._pairs_in_row_with(key, value), 2 * (key.heads is value))
         odds += th.ROW_OF_HEADINGS * (key.heads is value)
-        has_text = key.has_colon and self._has_text_after(key)
+        is_complete = key.has_colon or vocabulary.ends_with_number_sign(key.text)
+        has_text = is_complete and self._has_text_after(key)
         odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))

@@ -42,6 +42,7 @@ class Segment(Struct, eq=False):
     amount: "Segment | None" = None  # the amount that it labels, beyond other figures in its row
     heads: "Segment | None" = None  # the text under it, if it is in a row of keys over values
     is_numbered_line: bool = False  # it labels a line of a tax form, and has no value but `amount`
+    lead: list["Segment"] = []  # the earlier pieces of such a label
     line: int = 0  # the index of its line in reading order
     taken: bool = False  # it is part of a field
 

@@ -76,6 +76,7 @@ WIDGET_CONFIDENCE = 0.95  # of any other printed label of an interactive field
 MAX_KEY_LINES = 3  # lines in a key
 BLANK_WIDTH = 8  # ems given to an empty value where nothing printed shows its extent
 KEY_LINE_GAP, KEY_WORD_GAP = 0.6, 0.8  # ems between the lines, and the segments, of a key
+NUMBER_GAP = 2.5  # ems from the number of an item to its text
 SCANNED_KEY_WORD_GAP = 1.5  # the latter on a scan, where a typewriter's space is wider than an em
 MIN_KEY_SIZE, MAX_KEY_SIZE = 0.8, 1.2  # ratio of type sizes between a key's lines
 MIN_VALUE_SIZE, MAX_VALUE_SIZE = 0.75, 1.3  # the same for a value

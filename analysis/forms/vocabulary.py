@@ -81,6 +81,8 @@ _ASIDE = re.compile(
     r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[1l] ?\d (?=[A-Z])|^[a-z] (?=[A-Z])|\d[\d.,]* ?%"
 )
 _BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])(?:[.)]? [A-Z][a-z]|\. [A-Z]{3})")
+_ITEM_NUMBER = re.compile(r"\d{1,2}[a-z]?[.)]?")
+_ENUMERATOR = re.compile(r"\([1-9a-h]\)|[1-9]\.")
 _STREET = re.compile(
     r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
 )
@@ -120,6 +122,12 @@ def has_noun(text: str) -> bool:
     return any(_is_noun(term) for term in terms(text) if term not in ("to", "from", "no", "re"))
 
 
+def has_word(text: str) -> bool:
+    """Whether it starts with a word, as "Form 5558" does and "A12" does not."""
+    first = text.split()[0]
+    return first.isalpha() and len(first) >= th.MIN_PROMPT_LENGTH
+
+
 def has_colon(text: str) -> bool:
     return text.rstrip("*$€£ ").endswith((":", "："))
 
@@ -127,6 +135,10 @@ def has_colon(text: str) -> bool:
 def has_box_number(text: str) -> bool:
     """Whether it starts like the label of a box on a tax form: "7 Tips" or "b. Employer"."""
     return bool(_BOX_NUMBER.match(text))
+
+
+def is_item_number(text: str) -> bool:
+    return bool(_ITEM_NUMBER.fullmatch(text))
 
 
 def is_street(text: str) -> bool:
@@ -198,10 +210,11 @@ def introduces_text(text: str) -> bool:
 
 
 def is_no_entry(key: str, text: str) -> bool:
-    """Whether it is a conjunction, a page's number, or the X that shows where to sign."""
+    """Whether it is a conjunction, the number of a page or an item, or the X that shows where to sign."""
     if text == "X":
         return "signature" in terms(key)
-    return text in ("of", "or", "and", "the", "to", "for") or bool(_PAGE.fullmatch(text))
+    is_word = text in ("of", "or", "and", "the", "to", "for")
+    return is_word or bool(_PAGE.fullmatch(text) or _ENUMERATOR.fullmatch(text))
 
 
 def is_unit(text: str) -> bool:
