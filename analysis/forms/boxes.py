@@ -4,7 +4,7 @@ The rules show where such a field ends, so its key and its value may have any nu
 """
 
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -73,7 +73,10 @@ def _rows(segments: list[Segment]) -> Rows:
 
 def _is_smaller(label: list[Segment], segment: Segment) -> bool:
     size = max(median(word.size for word in words_of(part)) for part in (label, label[-1:]))
-    return size < (th.SCANNED_LABEL_SIZE if segment.words[0].scanned else MAX_LABEL_SIZE) * segment.size
+    return (
+        size
+        < (th.SCANNED_LABEL_SIZE if segment.words[0].scanned else MAX_LABEL_SIZE) * segment.size
+    )
 
 
 def _is_entry(scorer: Scorer, label: list[Segment], segment: Segment) -> bool:

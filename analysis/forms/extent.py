@@ -37,11 +37,22 @@ def rest_of_key(scorer: Scorer, link: Pair) -> list[Segment]:
     is_alike = flush(key, lower) and key.bold == lower.bold and not scorer.blank(lower)
     is_end = lower.has_colon and lower.box.right < link.value.box.left
     is_end &= not vocabulary.has_noun(key.text) and link.value.box.left > key.box.right + key.size
-    is_end |= key.is_label and patterns.ends_open(key.text) and not lower.is_label
+    is_end |= _goes_on_in(key, lower) or _both_face(scorer, key, lower, link.value)
     if not (is_alike and is_end) or scorer.graphics.rules_between(key.box, lower.box):
         return []
     lower.taken = True
     return [lower]
+
+
+def _goes_on_in(key: Segment, lower: Segment) -> bool:
+    """Whether a label in a list stops in mid-phrase, over a line that is no label of its own."""
+    return key.is_label and patterns.ends_open(key.text) and not lower.is_label
+
+
+def _both_face(scorer: Scorer, key: Segment, lower: Segment, value: Segment) -> bool:
+    """Whether the value stands level with both lines, half way between them."""
+    shared = min(value.box.y_overlap(each.box) / each.box.height for each in (key, lower))
+    return shared > th.SAME_ROW / 2 and scorer.near.after(lower.box) is value
 
 
 def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
@@ -118,7 +129,7 @@ def whole_value(scorer: Scorer, link: Pair, rows: Rows, sure: bool = False) -> R
     if link.value.box.bottom < link.key.box.centre[1]:
         return rows  # the value stands over its caption
     while following := _next_line(scorer, link, rows):
-        if sure and _may_be_key(scorer, following):
+        if sure and _may_be_key(scorer, following) and rows[-1][-1].text[-1] != ",":
             break
         following.taken = True
         rows.append(_rest_of_row(scorer, [following], sure))
@@ -187,20 +198,24 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     key, last = link.key, rows[-1][0]
     span = Box.around(segment.box for segment in rows[-1])
     reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP
-    if len(rows) == 1 and _is_running(rows):  # it may go on under its key
-        span = span._replace(left=min(span.left, key.box.left))
     if scorer.conventions.contrast(key, last) and scorer.graphics.box_around(last.box):
         reach = th.BOXED_LINE_GAP
     under_both = span._replace(left=min(span.left, key.box.left))
     following = scorer.near.below(under_both, th.KEY_LINE_GAP * last.size)
     if following and _wraps_in_box(scorer, key, rows[-1][-1], following):
         return following
+    under_value = scorer.near.below(span, reach * last.size)
+    if len(rows) == 1 and _is_running(rows) and not (key.is_label and under_value):
+        span = under_both  # it may go on under its key
     following = scorer.near.below(span, reach * last.size)
     if not following or following.taken or following.has_colon or following.is_numbered_line:
         return None
     same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
     # On a scan, weight and size are only estimates.
-    is_noisy = last.words[0].scanned and _is_running(rows) and following.text[0].islower()
+    is_open = patterns.ends_open(rows[-1][-1].text)
+    is_noisy = last.words[0].scanned and (
+        is_open or (_is_running(rows) and following.text[0].islower())
+    )
     if not (is_noisy or (same_size and following.bold == last.bold)):
         return None
     if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
@@ -209,7 +224,8 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     if any(rule.left < key.box.centre[0] for rule in rules) and not _is_running(rows):
         return None
     before = scorer.near.before(following.box)
-    if before and before.box.right > key.box.left and not same_row(before.box, key.box):
+    has_key = before and before.box.right > key.box.left and not same_row(before.box, key.box)
+    if before and has_key and not _goes_on_in(key, before):
         return None  # the row has a key of its own
     if (
         not patterns.has_letters(last.text)
@@ -218,7 +234,9 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     ):
         return None  # a number does not go on in words
     in_address = vocabulary.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
-    if (vocabulary.is_known_label(following.text) and not in_address) or following.leader:
+    if (
+        vocabulary.is_known_label(following.text) and not (in_address or is_open)
+    ) or following.leader:
         return None
     if flush(last, following) or (aligned(last, following) and patterns.has_letters(last.text)):
         return following
@@ -236,6 +254,31 @@ def _wraps_in_box(scorer: Scorer, key: Segment, last: Segment, following: Segmen
     is_close = following.box.top - last.box.bottom < th.KEY_LINE_GAP * last.size
     is_full = box.right - last.box.right < following.words[0].box.width + last.size
     return is_close and is_full and following.bold <= last.bold and not following.is_label
+
+
+def has_loose_end(scorer: Scorer, key: Segment, rows: Rows) -> bool:
+    """Whether text that no field took follows the value so closely that it may be more of it."""
+    last = rows[-1][-1]
+    span = Box.around(segment.box for segment in rows[-1])
+    after = scorer.near.after(last.box)
+    if after and after.box.left - last.box.right > th.VALUE_WORD_GAP * last.size:
+        after = None
+    under_both = span._replace(left=min(span.left, key.box.left))
+    below = scorer.near.below(under_both, th.KEY_LINE_GAP * last.size)
+    if below and not (
+        patterns.has_letters(last.text) and (flush(below, key) or flush(below, rows[-1][0]))
+    ):
+        below = None
+    graphics = scorer.graphics
+    return any(
+        not (each.taken or each.has_colon or vocabulary.is_label_like(each.text))
+        and th.MIN_VALUE_SIZE < each.size / last.size < th.MAX_VALUE_SIZE
+        and not (graphics.dividers_between if each is after else graphics.rules_between)(
+            span, each.box
+        )
+        for each in (after, below)
+        if each
+    )
 
 
 def _is_running(rows: Rows) -> bool:

@@ -65,7 +65,7 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     mark_table_segments(segments, tables)
     near = Neighbours(page, segments)
     mark_numbered_lines(segments, near)
-    mark_heading_rows(segments, near)
+    mark_heading_rows(segments, near, graphics)
     mark_lists(segments, near)
     for segment in segments:
         segment.amount = segment.amount or tax_amount(segment, near)

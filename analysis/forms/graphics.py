@@ -43,6 +43,10 @@ class Graphics:
         rules = self._horizontal.touching(area)
         return min(rules, key=lambda rule: rule.top, default=None)
 
+    def is_underlined(self, box: Box) -> bool:
+        rule = self.rule_under(box)
+        return bool(rule and rule.width < box.width + th.UNDERLINE_SLACK * box.height)
+
     def rule_over(self, box: Box) -> Box | None:
         x, y = box.centre
         rules = self._horizontal.touching(Box(x, y - th.RULE_ABOVE * box.height, x, y))

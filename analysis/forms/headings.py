@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from analysis.forms import thresholds as th
 from analysis.forms import vocabulary
+from analysis.forms.graphics import Graphics
 from analysis.forms.neighbours import Neighbours, same_row
 from analysis.forms.segments import Segment
 
 
-def mark_heading_rows(segments: list[Segment], near: Neighbours) -> None:
+def mark_heading_rows(segments: list[Segment], near: Neighbours, graphics: Graphics) -> None:
     """Tie each heading to the text under it, unless more rows follow, as in a table."""
     for first in segments:
         if near.before(first.box) or not _may_head(first):
@@ -22,11 +23,15 @@ def mark_heading_rows(segments: list[Segment], near: Neighbours) -> None:
             continue
         is_level = all(same_row(pairs[0][1].box, value.box) for value in values)
         goes_on = 2 * sum(bool(_under(value, near)) for value in values) > len(values)
-        named_keys = sum(vocabulary.has_noun(key.text) for key, _ in pairs)
-        named_values = sum(vocabulary.has_noun(value.text) for _, value in pairs)
+        named_keys = sum(_stands_out(key, graphics) for key, _ in pairs)
+        named_values = sum(_stands_out(value, graphics) for _, value in pairs)
         if is_level and not goes_on and named_keys > named_values:
             for key, value in pairs:
                 key.heads = value
+
+
+def _stands_out(segment: Segment, graphics: Graphics) -> bool:
+    return vocabulary.has_noun(segment.text) or graphics.is_underlined(segment.box)
 
 
 def _may_head(segment: Segment) -> bool:

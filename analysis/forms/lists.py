@@ -41,7 +41,7 @@ def _row(key: Segment, near: Neighbours) -> Row | None:
     if len(key.words) > th.MAX_LISTED_WORDS or key.text[0].islower():
         return None
     value = near.after(key.box)
-    if not value or value.has_colon or value.taken:
+    if not value or value.has_colon or value.taken or vocabulary.is_sentence(value.text):
         return None
     before, lower = near.before(key.box), near.below(key.box, th.KEY_LINE_GAP * key.size)
     if before and before.has_colon and before.line == key.line and not key.has_colon:

@@ -9,7 +9,14 @@ from analysis.forms import Field, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
 from analysis.forms.amounts import is_doubtful
 from analysis.forms.boxes import filled_boxes
-from analysis.forms.extent import Rows, line_over, rest_of_key, whole_key, whole_value
+from analysis.forms.extent import (
+    Rows,
+    has_loose_end,
+    line_over,
+    rest_of_key,
+    whole_key,
+    whole_value,
+)
 from analysis.forms.matching import Pair, best_pairs
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, reserved, words_of
@@ -36,8 +43,11 @@ def printed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
             reason = "as_blank: a key without a value is kept if its score is above zero"
             record("field", key.words, odds > 0, reason, key=key.text, score=odds)
     blanks = [(key, odds) for key, odds in blanks if odds > 0]
-    for (link, rows), key_lines in zip(accepted.items(), keys, strict=True):
-        field = _filled(link.odds, key_lines, whole_value(scorer, link, rows))
+    values = [whole_value(scorer, link, rows) for link, rows in accepted.items()]
+    for link, key_lines, rows in zip(accepted, keys, values, strict=True):
+        field = _filled(link.odds, key_lines, rows)
+        if has_loose_end(scorer, link.key, rows):
+            field.confidence *= th.LOOSE_END
         if is_doubtful(link.key, link.value, scorer.near):
             field.confidence = min(field.confidence, th.DOUBTFUL_CONFIDENCE)
         yield field

@@ -5,7 +5,7 @@ from functools import cache
 from statistics import median
 
 from analysis.diagnostics import record
-from analysis.forms import ocr_confidence, vocabulary
+from analysis.forms import kinds, ocr_confidence, vocabulary
 from analysis.forms import thresholds as th
 from analysis.forms.conventions import Conventions
 from analysis.forms.graphics import Graphics
@@ -207,6 +207,9 @@ class Scorer:
         ):
             if value and not value.has_colon:
                 odds = own + self._as_value(key, value) + weigh(key, value)
+                # A table's heading agrees with its column too, so only a row gains by it.
+                agreement = kinds.agreement(key.text, value.text)
+                odds += th.EXPECTED_KIND * min(agreement, same_row(key.box, value.box))
                 odds += th.OPPOSITE_CELL * (key.opposite == word_key(value.words[0]))
                 pairs.append(Pair(odds, key, value))
         return pairs
@@ -405,7 +408,14 @@ class Scorer:
         box = self.graphics.box_around(value.box)
         if not box or len(self.near.within(box)) > 1:
             return False
-        return abs(box.left - key.box.left) < key.size and box.top - key.box.bottom < key.size
+        gap, over = box.top - key.box.bottom, self.graphics.rule_over(key.box)
+        if (
+            over
+            and over.width < box.width + th.WIDE_BOX * key.size
+            and key.box.top - over.bottom < gap / 2
+        ):
+            return False  # it is the caption of the box above
+        return abs(box.left - key.box.left) < key.size and gap < key.size
 
     def _has_text_after(self, key: Segment) -> bool:
         following = self.near.after(key.box)

@@ -101,8 +101,10 @@ def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
         last = run[-1]
         if patterns.is_currency(last.text) and patterns.is_price(segment.text):
             return False
-        if segment.has_colon or last.leader or last.rule != segment.rule:
+        if segment.has_colon or last.leader:
             return True
+        if last.rule != segment.rule:
+            return not _is_one_entry(segments, last, segment)
         is_close = 0 <= segment.box.left - last.box.right < th.TYPED_SPACE * last.size
         if is_close and vocabulary.is_aside(segment.text) and vocabulary.is_label_like(last.text):
             return last.has_colon
@@ -114,8 +116,20 @@ def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
         for piece in rest:
             first.words, first.text = first.words + piece.words, f"{first.text} {piece.text}"
             first.box = Box.around([first.box, piece.box])
-            first.leader = first.leader or piece.leader
+            first.leader, first.rule = first.leader or piece.leader, first.rule or piece.rule
         yield first
+
+
+def _is_one_entry(line: list[Segment], last: Segment, segment: Segment) -> bool:
+    """Whether two pieces after a label are one entry, under part of which a scan lost the rule."""
+    index = line.index(last)
+    if not (index and last.words[0].scanned) or last.has_colon:
+        return False
+    if not (line[index - 1].has_colon or vocabulary.is_label_like(line[index - 1].text)):
+        return False
+    is_close = segment.box.left - last.box.right < th.MAX_SPACE * last.size
+    is_named = vocabulary.is_label_like(last.text) or vocabulary.is_label_like(segment.text)
+    return is_close and not is_named and line[index - 1].rule is None and last.rule is None
 
 
 def _runs_on(previous: Line, line: Line) -> bool:

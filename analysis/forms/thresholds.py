@@ -98,6 +98,7 @@ MAX_LINES_APART = 2  # lines in reading order between a key and the value beside
 MIN_NUMBERED_LINES = 4  # lines that repeat their number before an amount, as on a tax form
 TAX_ROUNDING = 0.03  # in the currency, by which a tax may differ from its rate times its base
 DOUBTFUL_CONFIDENCE = 0.45  # at most, for one of several amounts that the key could stand for
+LOOSE_END = 0.75  # scales the confidence of a value that unclaimed text follows closely
 MIN_HEADINGS, HEADING_GAP = 3, 2.0  # in a row of keys over a row of values; ems between the rows
 PART_GAP = 4  # ems between the parts of a date or a number, each on a blank of its own
 MAX_PART_DIGITS = 4  # digits in such a part
@@ -130,6 +131,7 @@ DATA_VALUE, STREET_VALUE = 1.2, -1  # a number or a date; a street under a name
 FORM_SENTENCE, SENTENCE = -0.5, -3  # a sentence, on a form and elsewhere
 KNOWN_VALUE, LABEL_VALUE = -2.6, -0.8  # the value itself reads as a label
 OPPOSITE_CELL = 1.6  # it is in the table cell opposite the key's
+EXPECTED_KIND = 1.0  # gained if it is the date or amount that the key asks for; lost twice if not
 VALUE_IS_KEY = 2.0  # lost if it has a blank or a value of its own
 
 # The page's conventions.

@@ -36,11 +36,11 @@ _NOUNS = """
     quotation quote receipt
     requirement residence result room route school shipper specification sponsor summary
     temperature tenant territory topic vehicle venue vessel warehouse witness
-    acompte adresse avoir banque civilite commande commune compte courriel destinataire devis echeance
-    employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu livraison
-    matricule montant motif naissance nationalite ne nee nom numero objet paiement pays periode
-    portable postal prenom prenoms prix profession quantite reglement remise revenu sexe siren siret
-    situation societe solde statut taux ttc tva ville
+    acompte adresse avoir banque civilite commande commune compte courriel destinataire devis
+    echeance employeur entreprise expediteur facture fonction fournisseur ht immatriculation lieu
+    livraison matricule montant motif naissance nationalite ne nee nom numero objet paiement pays
+    periode portable postal prenom prenoms prix profession quantite reglement remise revenu sexe
+    siren siret situation societe solde statut taux ttc tva ville
     anciennete ape categorie coefficient contrat emploi entree naf qualification salaire securite
     abteilung anrede ansprechpartner arbeitgeber bearbeiter beruf betreff blz brutto familienstand
     firma geboren gesamt geschlecht gutschrift kunde land lieferant menge mwst netto ort plz rabatt
@@ -210,7 +210,7 @@ def introduces_text(text: str) -> bool:
 
 
 def is_no_entry(key: str, text: str) -> bool:
-    """Whether it is a conjunction, the number of a page or an item, or the X that shows where to sign."""
+    """Whether it is a conjunction, a page or item number, or the X that shows where to sign."""
     if text == "X":
         return "signature" in terms(key)
     is_word = text in ("of", "or", "and", "the", "to", "for")

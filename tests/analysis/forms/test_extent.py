@@ -1,0 +1,177 @@
+"""A field takes its whole key and its whole value, and nothing of its neighbours'."""
+
+import pytest
+
+from analysis import analyse
+from ocr.page import Box
+from tests.analysis.sketching import sketched, square
+
+FORM = "Name: Ada King\nTown: Dorn\nCountry: Peru\n\n"  # three plain keys make a page a form
+
+
+def fields(page):
+    return {field.key: field for field in analyse(page, tables=True, forms=True).fields}
+
+
+def values(page):
+    return {key: field.value for key, field in fields(page).items() if field.value}
+
+
+def sides(column, row, columns, rows):
+    """The four rules of a box around these squares of a sketch."""
+    left, top, right, bottom = square(column, row, columns, rows).grown(1)
+    horizontal = [Box(left, y, right, y + 0.2) for y in (top, bottom)]
+    return horizontal + [Box(x, top, x + 0.2, bottom) for x in (left, right)]
+
+
+def styled(page, texts, **style):
+    for word in page.words:
+        if word.text in texts.split():
+            for name, value in style.items():
+                setattr(word, name, value)
+    return page
+
+
+def test_a_box_gives_all_the_lines_of_its_label_and_of_its_entry():
+    rules = [*sides(0, 0, 30, 5), *sides(31, 0, 24, 5), *sides(56, 0, 24, 5)]
+    sketch = """
+        Place where the vessel lies    2   Allocated tips       3   Days spent
+        Over Winter                                                 At Sea
+          Pier North
+
+        Whitby              YO21                       874.20                  112
+    """
+    page = styled(sketched(sketch, rules=rules), "Pier North Whitby YO21", size=13.0)
+    assert values(page) == {
+        "Place where the vessel lies Over Winter": "Pier North\nWhitby YO21",
+        "2 Allocated tips": "874.20",
+        "3 Days spent At Sea": "112",
+    }
+
+
+def test_a_heading_over_a_column_of_figures_is_no_filled_box():
+    sketch = """
+        Unit price     Tax rate       Net amount
+        12.00          5.00           11.40
+        14.00          7.00           13.02
+        16.00          9.00           14.56
+    """
+    rules = [rule for column in (0, 15, 30) for rule in sides(column, 0, 14, 4)]
+    assert values(sketched(sketch, rules=rules)) == {}
+
+
+def test_a_list_gives_its_unknown_labels_and_its_distant_values():
+    rows = [
+        ("Requester", "Justice Winslow"),
+        ("Date of request", "April 29, 2031"),
+        ("Loan ID", "2204AM8836"),
+        ("Current as of", "March 15, 2031"),
+        ("Job title", "Pilot"),
+    ]
+    page = sketched("\n\n".join(f"{key:30}{value:>60}" for key, value in rows))
+    assert values(page) == dict(rows)
+
+
+def test_a_label_and_its_value_may_both_wrap_in_a_list():
+    found = values(
+        sketched("""
+        Dates of         May 3, 2029 - June 25,
+        Employment                         2031
+
+
+        Status                           Former
+
+
+        Job title                         Pilot
+
+
+        Department                      Harbour
+    """)
+    )
+    assert found["Dates of Employment"] == "May 3, 2029 - June 25,\n2031"
+
+
+def test_contents_that_name_labels_are_no_list():
+    rows = ("Payment terms", 3), ("Delivery date", 9), ("Quiet enjoyment", 21), ("Rent", 24)
+    page = sketched("\n\n".join(f"{title:80}{number:2}" for title, number in rows))
+    assert "Quiet enjoyment" not in values(page)
+
+
+def test_a_value_that_fills_its_column_goes_on_under_its_key():
+    sketch = """
+        Parking: Gated; Double
+        Garage; Carport
+        Pool: Heated
+        Ask our agent for keys
+    """
+    found = values(sketched(sketch, rules=sides(0, 0, 24, 4)))
+    assert found == {"Parking:": "Gated; Double\nGarage; Carport", "Pool:": "Heated"}
+
+
+def test_a_value_that_may_go_on_is_less_certain():
+    def confidence(sketch):
+        return fields(sketched(sketch))["Vessel name:"].confidence
+
+    assert confidence("Vessel name: Morning\nStar") < 0.8 * confidence("Vessel name: Morning")
+
+
+def test_the_first_word_of_a_distant_key_is_no_value():
+    page = sketched(f"{'Account:':50}Next Billing Date: 3 May 2031")
+    assert values(page) == {"Next Billing Date:": "3 May 2031"}
+
+
+def test_a_bold_key_starts_where_the_value_before_it_ends():
+    page = sketched("Corner: Mill Lane Directions: Go west")
+    found = values(styled(page, "Corner: Directions:", bold=True))
+    assert found == {"Corner:": "Mill Lane", "Directions:": "Go west"}
+
+
+def test_a_key_in_lower_case_starts_at_a_wider_space():
+    assert values(sketched("State: CA  zip Code: 12345")) == {"State:": "CA", "zip Code:": "12345"}
+
+
+@pytest.mark.parametrize(
+    ("sketch", "key", "value"),
+    [
+        ("Avoir AV-2031-0005", "Avoir", "AV-2031-0005"),
+        ("Length of service      3 years 26 days", "Length of service", "3 years 26 days"),
+    ],
+)
+def test_a_number_stays_whole_after_its_label(sketch, key, value):
+    assert values(sketched(FORM + sketch))[key] == value
+
+
+def test_a_numbered_item_is_one_label_over_all_its_lines():
+    found = values(
+        sketched(FORM + "6   Balance due. Subtract line 5.\n    See notes ........ 18.00")
+    )
+    assert found["Balance due. Subtract line 5. See notes"] == "18.00"
+
+
+def test_a_line_of_a_tax_form_keeps_its_amount_past_a_note_a_tick_or_a_misread_number():
+    found = values(
+        sketched("""
+        1    Wages and salaries                       1      987.00
+        2    Taxes and licences ...... Sheet ....     2      310.00
+        3    Gains. If none, check here       ☐       3      445.00
+        4    Other income                             4      852.00
+        5    Pensions                                 5      120.00
+        6    Rents received                           b      741.00
+    """)
+    )
+    assert found["Taxes and licences"] == "310.00"
+    assert found["Rents received"] == "741.00"
+
+
+def test_a_date_takes_the_date_and_not_the_price():
+    page = sketched(FORM + "Due date       $521.68\n20/09/2031")
+    assert values(page)["Due date"] == "20/09/2031"
+
+
+def test_a_caption_belongs_to_the_box_over_it():
+    rules = [*sides(0, 4, 30, 1), *sides(0, 6.5, 30, 1)]
+    page = sketched(FORM + "21 Quay Road\nStreet\nWhitby\nCity", rules=rules)
+    for word in page.words[-2:]:
+        word.box = word.box._replace(top=word.box.top + 6, bottom=word.box.bottom + 6)
+    found = values(styled(page, "Street City", size=7.0))
+    assert (found["Street"], found["City"]) == ("21 Quay Road", "Whitby")
