@@ -77,6 +77,8 @@ def _is_label_piece(piece: Segment, following: Segment) -> bool:
 
 def _repeats(number: Segment, label: Segment, near: Neighbours) -> bool:
     """Whether the number, or its letter, also stands at the start of the label."""
+    if label.has_colon:
+        return False  # the number before it is another key's value
     before = near.before(label.box)
     starts = {label.words[0].text.rstrip("."), before.text.rstrip(".") if before else ""}
     text = number.text.rstrip(".")

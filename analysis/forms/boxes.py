@@ -60,7 +60,7 @@ def _read_box(scorer: Scorer, box: Box) -> FilledBox | None:
         return None
     filled = FilledBox(label, _rows(entry))
     is_field = _is_label(label, box) and _is_one_field(scorer, filled)
-    return filled if is_field and _asks_for(label, entry) else None
+    return filled if is_field and _asks_for(scorer, label, entry) else None
 
 
 def _rows(segments: list[Segment]) -> Rows:
@@ -123,9 +123,11 @@ def _is_one_field(scorer: Scorer, filled: FilledBox) -> bool:
     return max(len(figures), prices, min(len(side_by_side), len(entry[0]))) < 2
 
 
-def _asks_for(label: list[Segment], entry: list[Segment]) -> bool:
+def _asks_for(scorer: Scorer, label: list[Segment], entry: list[Segment]) -> bool:
     """Whether they are a question and its answer, and not a heading and its text."""
     text, first = Line(words_of(label)).text, entry[0]
+    if any(map(scorer.is_option, entry)):
+        return False
     if first.text in ("X", "x") or vocabulary.is_known_label(first.text):
         return False
     is_named = vocabulary.has_noun(text) or vocabulary.has_box_number(text) or label[-1].has_colon

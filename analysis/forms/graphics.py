@@ -105,6 +105,17 @@ class Graphics:
         x = min(divider.right for divider in dividers) + box.height / 2
         return self.box_around(box._replace(left=x, right=x))
 
+    def square_before(self, box: Box) -> Box | None:
+        """The ruled square, about the size of a checkbox, that stands just before the text."""
+        y, size = box.centre[1], box.height
+        dividers = self._vertical.touching(Box(box.left - th.SQUARE_GAP * size, y, box.left, y))
+        if not dividers:
+            return None
+        x = max(divider.left for divider in dividers) - size / 2
+        square = self.box_around(box._replace(left=x, right=x))
+        is_small = square and max(square.width, square.height) < th.MAX_SQUARE * size
+        return square if is_small else None
+
     def has_input_after(self, box: Box, limit: float) -> bool:
         """Whether an interactive text field follows the text, starting before `limit`."""
         return bool(self.inputs.touching(Box(box.right, box.centre[1], limit, box.centre[1])))

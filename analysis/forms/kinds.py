@@ -30,8 +30,10 @@ def agreement(key: str, value: str) -> int:
     }
     if fits[kind]:
         return 1
-    is_words = not (patterns.has_digit(value) or patterns.is_nil(value))
-    return -2 if is_words or is_price else 0
+    if patterns.is_nil(value):
+        return 0
+    is_words = not patterns.has_digit(value)
+    return -2 if is_words or is_price or kind == "mail" else 0
 
 
 @lru_cache(maxsize=4096)

@@ -36,12 +36,14 @@ def mark_lists(segments: list[Segment], near: Neighbours) -> None:
 
 
 def _row(key: Segment, near: Neighbours) -> Row | None:
-    if key.taken or key.in_table or key.is_numbered_line or not patterns.has_letters(key.text):
+    if key.taken or key.in_record or key.is_numbered_line or not patterns.has_letters(key.text):
         return None
     if len(key.words) > th.MAX_LISTED_WORDS or key.text[0].islower():
         return None
     value = near.after(key.box)
     if not value or value.has_colon or value.taken or vocabulary.is_sentence(value.text):
+        return None
+    if key.in_table and not patterns.is_value(value.text):
         return None
     before, lower = near.before(key.box), near.below(key.box, th.KEY_LINE_GAP * key.size)
     if before and before.has_colon and before.line == key.line and not key.has_colon:

@@ -80,6 +80,8 @@ class Scorer:
             return th.LABEL_CELL
         if key.in_record or (key.under_label and not key.has_colon):
             return th.NEVER
+        if self._follows_square(key) and not (key.has_colon or self.blank(key)):
+            return th.NEVER
         if key.is_label and not key.has_colon:
             return th.LABEL_CELL
         if not self.on_form and (text.casefold() in ("to", "from", "no") or patterns.is_note(text)):
@@ -146,13 +148,20 @@ class Scorer:
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
 
     def is_option(self, answer: Segment) -> bool:
-        """Whether it is the "Yes" of a printed "Yes No", with a cross between them at most."""
+        """Whether it follows a square to tick, or is the "Yes" of a printed "Yes No"."""
+        if self._follows_square(answer) and not vocabulary.is_data(answer.text):
+            return True
         if answer.text.casefold() != "yes":
             return False
         following = self.near.after(answer.box)
         if following and len(following.text) == 1:
             following = self.near.after(following.box)
         return bool(following and following.text.casefold() == "no")
+
+    def _follows_square(self, segment: Segment) -> bool:
+        """Whether a checkbox that shares its sides with a grid, and so is no mark, precedes it."""
+        square = self.graphics.square_before(segment.box)
+        return bool(square and not self.near.within(square))
 
     def links(self, key: Segment) -> Iterator[Pair]:
         """The pairs that the segment could be the key of."""
@@ -375,6 +384,7 @@ class Scorer:
         is_complete = key.has_colon or vocabulary.ends_with_number_sign(key.text)
         has_text = is_complete and self._has_text_after(key)
         odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
+        odds -= th.VALUE_IS_KEY * ((value.in_table and not key.in_table) or value.heads is not None)
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
         return odds - th.HEADS_COLUMN * self._heads_column(value)

@@ -41,8 +41,13 @@ def mark_table_segments(segments: list[Segment], tables: list[Table]) -> None:
         else:
             facing = _facing_cells(table)
             if table.rows == 2 and table.header_rows == 1 and table.columns > 2:
-                for segment in segments_in(cell for cell in table.cells if cell.row):
+                entries = (cell for cell in table.cells if cell.row and not cell.has_own_label)
+                for segment in segments_in(entries):
                     segment.under_label = True
+                for label, value in facing:
+                    keys, values = segments_in([label]), segments_in([value])
+                    if len(values) == 1 and 0 < len(keys) == len({key.line for key in keys}):
+                        keys[-1].heads = values[0]
         for label, value in facing:
             if label.words and value.words and (key := ending.get(word_key(label.words[-1]))):
                 key.opposite = word_key(value.words[0])

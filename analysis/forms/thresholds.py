@@ -34,6 +34,7 @@ BLANK_DROP = 0.6  # line heights by which a blank may lie below its label
 MIN_DIVIDER = 1.2  # line heights; a shorter vertical rule does not separate two texts
 MARK_BELOW = 2  # line heights from a label down to its checkbox
 DIVIDER_GAP = 0.3  # line heights; no rule or checkbox is looked for in a narrower gap
+MAX_SQUARE, SQUARE_GAP = 2.8, 1.2  # line heights: the side of a square to tick; from it to its text
 
 # The conventions of a page.
 CLEAR_PAIR, MIN_CLEAR_PAIRS = 1.7, 3  # score of the pairs that they are learnt from; how many
@@ -146,7 +147,7 @@ EMPTY_BLANK, KEY_ON_RULE = 3, 1.5  # lost if the key's blank is empty, or the ke
 OWN_RULE, OWN_RULE_DISTANCE = 1.5, 0.05  # it is on another rule; lost for each em
 FAR_DISTANCE = 0.08  # lost for each em beyond FAR
 BOX_AFTER = 2.4  # it is alone in a box that follows the key
-NEXT_CELL = 0.4  # it is in the next box, and the key's box is full
+NEXT_CELL = 0.6  # it is in the next box, and the key's box is full
 DIVIDED = -2.5  # any other vertical rule stands between them
 OTHER_BOX = 5  # lost if it is far away among other text in a box, and the key is in none
 BOLD_BESIDE = 1.2  # the key is bold and the value is not

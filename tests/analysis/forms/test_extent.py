@@ -175,3 +175,24 @@ def test_a_caption_belongs_to_the_box_over_it():
         word.box = word.box._replace(top=word.box.top + 6, bottom=word.box.bottom + 6)
     found = values(styled(page, "Street City", size=7.0))
     assert (found["Street"], found["City"]) == ("21 Quay Road", "Whitby")
+
+
+def test_counts_that_repeat_along_a_row_are_no_line_numbers():
+    rows = [
+        f"Beds on floor {name}:    {n}     Baths on floor {name}:    {n}"
+        for n, name in enumerate("ABCDE", 1)
+    ]
+    found = values(sketched("\n".join(rows)))
+    assert (found["Beds on floor B:"], found["Baths on floor E:"]) == ("2", "5")
+
+
+def test_a_question_is_parted_from_its_short_answer():
+    assert (
+        values(sketched(FORM + "Is the address permanent? No"))["Is the address permanent?"] == "No"
+    )
+
+
+def test_an_option_after_a_square_in_the_grid_is_no_value():
+    rules = [*sides(0, 5, 2, 1), *sides(0, 6, 2, 1)]
+    found = values(sketched(FORM + "Payment plan:\n   Annual\n   Quarterly", rules=rules))
+    assert "Payment plan:" not in found
