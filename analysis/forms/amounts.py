@@ -63,8 +63,8 @@ def _label_before(segment: Segment, near: Neighbours) -> list[Segment]:
     if not (piece and len(piece.text) > 3 and patterns.has_letters(piece.text)):
         return []
     pieces = [piece]
-    while (piece := near.before(piece.box)) and _is_label_piece(piece, pieces[0]):
-        pieces.insert(0, piece)
+    while (earlier := near.before(pieces[0].box)) and _is_label_piece(earlier, pieces[0]):
+        pieces.insert(0, earlier)
     return pieces
 
 

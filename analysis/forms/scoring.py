@@ -138,6 +138,8 @@ class Scorer:
             return th.KNOWN_VALUE  # the letter that numbers another box, or a speck
         if self.is_option(value):
             return th.NEVER
+        if self.on_form and key.text.endswith("?") and vocabulary.is_answer(value.text):
+            return th.ANSWER_VALUE
         if value.text.casefold() == "no":
             return 0
         if vocabulary.is_known_label(value.text):

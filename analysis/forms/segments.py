@@ -20,7 +20,6 @@ _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
 _JOINERS = ("/", "-", "–")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 _OPEN_WORD = re.compile(r"\w+,|(?:[A-Z]\.){1,3}|(?:Mrs?|Ms|Dr|Prof)\.")  # more of a name follows
-_ANSWER = re.compile(r"(?i)yes|no|oui|non|ja|nein|n/a|[$€£]?\d[\d.,/-]*")
 _SEPARATORS = ("-", "–", "=")
 
 
@@ -277,15 +276,22 @@ def _key_start(words: list[Word], after_key: bool, adjoins: bool) -> int:
     if not after_key:
         return 0
     starts = range(max(len(words) - th.MAX_LABEL_WORDS, 0), len(words))
-    other = [index for index, word in enumerate(words) if word.bold != words[-1].bold]
-    if other and other[0] == 0 and other[-1] + 1 in starts and words[other[-1] + 1].text != ":":
-        if words[-1].bold or not words[-1].scanned:  # OCR misses more bold type than it invents
-            return other[-1] + 1
+    if (start := _weight_change(words)) and start in starts:
+        return start
     for start in starts if adjoins else ():
         if _may_start_key(words, start) and vocabulary.is_known_label(Line(words[start:]).text):
             return start
     data = [start + 1 for start in starts[:-1] if vocabulary.is_data(words[start].text)]
     return data[-1] if data and words[data[-1]].text != ":" else 0
+
+
+def _weight_change(words: list[Word]) -> int:
+    """Where the type turns to the weight of the last word, if it starts in another; otherwise 0."""
+    last = words[-1]
+    if words[0].bold == last.bold or (last.scanned and not last.bold):  # OCR misses some bold type
+        return 0
+    start = max(index for index, word in enumerate(words, 1) if word.bold != last.bold)
+    return 0 if words[start].text == ":" else start
 
 
 def _may_start_key(words: list[Word], index: int) -> bool:
@@ -310,7 +316,7 @@ def _clear_gap(words: list[Word]) -> int:
 def _label_length(words: list[Word]) -> int:
     """How many words are the label in "Invoice no. 1042" or "Terminal - 7A"; otherwise 0."""
     asked = next((index for index, word in enumerate(words, 1) if word.text.endswith("?")), 0)
-    if asked and _ANSWER.fullmatch(Line(words[asked:]).text):
+    if asked and vocabulary.is_answer(Line(words[asked:]).text):
         return asked
     # The longest label in a column of them comes close to its value.
     if (split := _clear_gap(words)) and vocabulary.is_label_like(Line(words[:split]).text):

@@ -129,6 +129,7 @@ IN_TABLE = 3  # lost if it is in a table of data
 
 # The value's wording.
 DATA_VALUE, STREET_VALUE = 1.2, -1  # a number or a date; a street under a name
+ANSWER_VALUE = 2.5  # a yes or a no after a question
 FORM_SENTENCE, SENTENCE = -0.5, -3  # a sentence, on a form and elsewhere
 KNOWN_VALUE, LABEL_VALUE = -2.6, -0.8  # the value itself reads as a label
 OPPOSITE_CELL = 1.6  # it is in the table cell opposite the key's

@@ -83,6 +83,7 @@ _ASIDE = re.compile(
 _BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])(?:[.)]? [A-Z][a-z]|\. [A-Z]{3})")
 _ITEM_NUMBER = re.compile(r"\d{1,2}[a-z]?[.)]?")
 _ENUMERATOR = re.compile(r"\([1-9a-h]\)|[1-9]\.")
+_ANSWER = re.compile(r"(?i)yes|no|oui|non|ja|nein|n/a|[$€£]?\d[\d.,/-]*")
 _STREET = re.compile(
     r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
 )
@@ -215,6 +216,11 @@ def is_no_entry(key: str, text: str) -> bool:
         return "signature" in terms(key)
     is_word = text in ("of", "or", "and", "the", "to", "for")
     return is_word or bool(_PAGE.fullmatch(text) or _ENUMERATOR.fullmatch(text))
+
+
+def is_answer(text: str) -> bool:
+    """Whether it is a yes, a no or a figure."""
+    return bool(_ANSWER.fullmatch(text))
 
 
 def is_unit(text: str) -> bool:
