@@ -79,6 +79,8 @@ def _repeats(number: Segment, label: Segment, near: Neighbours) -> bool:
     """Whether the number, or its letter, also stands at the start of the label."""
     if label.has_colon:
         return False  # the number before it is another key's value
+    if not label.leader and number.box.left - label.box.right < th.MAX_SPACE * label.size:
+        return False  # it is part of a name, such as "Item 2"
     before = near.before(label.box)
     starts = {label.words[0].text.rstrip("."), before.text.rstrip(".") if before else ""}
     text = number.text.rstrip(".")

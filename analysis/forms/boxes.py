@@ -117,6 +117,9 @@ def _is_one_field(scorer: Scorer, filled: FilledBox) -> bool:
         return len(entry) == 1 and not last.has_colon and _is_smaller(label, first)
     if scorer.graphics.rules_between(last.box, first.box):
         return False
+    under = scorer.near.below(entry[-1][0].box, th.CELL_GAP * first.size)
+    if under and under.in_record and not patterns.has_letters(under.text + first.text):
+        return False  # a column of figures goes on
     side_by_side = [each for each in _rows(label)[-1] if len(each.text) >= th.MIN_PROMPT_LENGTH]
     figures = [row for row in entry if not patterns.has_letters(Line(words_of(row)).text)]
     prices = sum(patterns.is_price(each.text) for each in entry[0])

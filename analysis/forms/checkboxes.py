@@ -164,7 +164,8 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
     for box, after, before, is_bare in zip(boxes, afters, befores, bare, strict=True):
         choices = [before, after] if leading else [after, before]
         free = [each for each in choices if each and not each.taken and not is_bare]
-        free = [each for each in free if patterns.has_letters(each.text)] or free
+        numbers = [each for each in free if len(each.text) <= th.MAX_NUMBER_LABEL]
+        free = [each for each in free if patterns.has_letters(each.text)] or numbers
         near = [each for each in free if distance(box, each) < th.LABEL_DISTANCE]
         undivided = [e for e in free if not scorer.graphics.dividers_between(*sorted([box, e.box]))]
         over = None if near or undivided or is_bare else _over_in_box(scorer, box)
@@ -195,9 +196,10 @@ def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
     lines = whole_key(scorer, first) if first.text[0].islower() else [*first.lead, first]
     while following := scorer.near.below(lines[-1].box, th.LABEL_WRAP_GAP * first.size):
         runs_on = following.text[0].islower() or patterns.ends_open(lines[-1].text)
+        runs_on |= following.text.isupper() and first.text.isupper() and not following.has_colon
         if following.taken or not runs_on or not flush(first, following):
             break
-        if scorer.graphics.has_mark_beside(following.box):
+        if scorer.graphics.has_mark_beside(following.box) or scorer.is_option(following):
             break
         following.taken = True
         lines.append(following)

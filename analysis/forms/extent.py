@@ -58,7 +58,11 @@ def _both_face(scorer: Scorer, key: Segment, lower: Segment, value: Segment) -> 
 def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
     if before.taken or before.has_colon or before.leader or vocabulary.is_data(before.text):
         return False
-    if key.is_label and not key.has_colon:
+    if (
+        key.is_label
+        and not key.has_colon
+        and key.box.left - before.box.right > th.MAX_SPACE * key.size
+    ):
         return False
     widest = th.SCANNED_KEY_WORD_GAP if key.words[0].scanned else th.KEY_WORD_GAP
     close = key.box.left - before.box.right < widest * key.size
@@ -216,7 +220,8 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     is_noisy = last.words[0].scanned and (
         is_open or (_is_running(rows) and following.text[0].islower())
     )
-    if not (is_noisy or (same_size and following.bold == last.bold)):
+    is_address = _starts_address(key, rows, following)
+    if not (is_noisy or is_address or (same_size and following.bold == last.bold)):
         return None
     if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
         return None
@@ -241,7 +246,16 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     if flush(last, following) or (aligned(last, following) and patterns.has_letters(last.text)):
         return following
     under_key = key.box.left - key.size < following.box.left < last.box.left + 2 * key.size
-    return following if under_key and _is_running(rows) else None
+    return following if under_key and (is_address or _is_running(rows)) else None
+
+
+def _starts_address(key: Segment, rows: Rows, following: Segment) -> bool:
+    """Whether an address follows a name, which is often set in larger or bolder type."""
+    name = rows[0][0]
+    if len(rows) > 1 or patterns.has_digit(name.text) or following.size > th.OTHER_SIZE * name.size:
+        return False
+    is_expected = vocabulary.introduces_party(key.text) and following.bold <= name.bold
+    return is_expected or vocabulary.is_street(following.text.split(",")[0])
 
 
 def _wraps_in_box(scorer: Scorer, key: Segment, last: Segment, following: Segment) -> bool:

@@ -95,6 +95,12 @@ class Graphics:
         right = min((divider for divider in dividers if divider > x), default=span.right)
         return Box(left, top.top, right, bottom.top)
 
+    def is_corner(self, box: Box) -> bool:
+        """Whether the text starts right after a vertical rule that runs on below it."""
+        y = box.centre[1]
+        rules = self._vertical.touching(Box(box.left - box.height, y, box.left, y))
+        return any(rule.bottom > box.bottom + box.height for rule in rules)
+
     def box_after(self, box: Box) -> Box | None:
         """The ruled box that starts soon after the text."""
         y = box.centre[1]

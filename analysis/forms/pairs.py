@@ -24,7 +24,9 @@ from ocr.page import Box, Line, Word
 
 
 def boxed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
-    for label, entry in filled_boxes(scorer, segments):
+    boxes = list(filled_boxes(scorer, segments))
+    scorer.learn([(label[-1], entry[0][0]) for label, entry in boxes])
+    for label, entry in boxes:
         field = _filled(th.FILLED_BOX, label, entry)
         reason = "boxed_fields: a label and an entry have a box to themselves"
         words = field.key_words + field.value_words

@@ -31,7 +31,13 @@ class Scorer:
         self._prompts = Prompts(graphics, near, self.blank)
         self._placed = cache(self._place)
         self.conventions = Conventions([])  # the clear pairs are found without any
-        self.conventions = Conventions([(key, value) for _, key, value in self.clear(segments)])
+        self._sample = [(key, value) for _, key, value in self.clear(segments)]
+        self.conventions = Conventions(self._sample)
+
+    def learn(self, pairs: list[tuple[Segment, Segment]]) -> None:
+        """Add pairs that were found without scoring to those that show the page's conventions."""
+        if new := [pair for pair in pairs if pair not in self._sample]:
+            self.conventions = Conventions(self._sample + new)
 
     def clear(self, segments: list[Segment]) -> list[Pair]:
         """The pairs about which there is little doubt."""
@@ -470,6 +476,8 @@ class Scorer:
         rule = self.graphics.rule_over(key.box)
         on_rule = rule and rule == self.graphics.rule_under(value.box)
         if not on_rule or value.in_prose or self.graphics.box_around(key.box):
+            return th.NEVER
+        if self.graphics.is_corner(key.box):
             return th.NEVER
         odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.FLUSH_CAPTION * flush(key, value)

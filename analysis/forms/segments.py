@@ -226,7 +226,8 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     if graphics.separates(before.box, after.box) or graphics.label_two_marks(before.box, after.box):
         return True
     texts = before.text, after.text
-    if "X" in texts and all(text.isalpha() and text.isupper() for text in texts):
+    is_cross = "X" in texts and len(words) <= 2 * th.MAX_LABEL_WORDS
+    if is_cross and all(text.isalpha() and text.isupper() for text in texts):
         return True  # a cross beside the option that it ticks
     if are_one_number(before, after):
         return False

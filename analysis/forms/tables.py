@@ -84,7 +84,8 @@ def _is_summary(table: Table) -> bool:
 def _is_sum(row: list[Segment]) -> bool:
     """Whether it is a total's label and its amounts."""
     label, *amounts = row
-    is_named = patterns.is_sum(label.text) and not vocabulary.is_data(label.text)
+    is_total = len(amounts) == 1 and vocabulary.is_total(label.text)
+    is_named = (is_total or patterns.is_sum(label.text)) and not vocabulary.is_data(label.text)
     return is_named and all(patterns.is_price(amount.text) for amount in amounts)
 
 

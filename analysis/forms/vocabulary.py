@@ -33,7 +33,7 @@ _NOUNS = """
     justification landlord lender level limit lot market material medication nature objective office
     officer operator origin originator overtime percentage physician port premium principal program
     programme provider publication recommendation registration rent representative request
-    quotation quote receipt
+    quotation quote receipt gst cgst sgst igst hst pst
     requirement residence result room route school shipper specification sponsor summary
     temperature tenant territory topic vehicle venue vessel warehouse witness
     acompte adresse avoir banque civilite commande commune compte courriel destinataire devis
@@ -85,7 +85,9 @@ _ITEM_NUMBER = re.compile(r"\d{1,2}[a-z]?[.)]?")
 _ENUMERATOR = re.compile(r"\([1-9a-h]\)|[1-9]\.")
 _ANSWER = re.compile(r"(?i)yes|no|oui|non|ja|nein|n/a|[$€£]?\d[\d.,/-]*")
 _STREET = re.compile(
-    r"\d+,? ((rue|avenue|boulevard|chemin) .*|.+ (street|place|road|lane|avenue))$", re.IGNORECASE
+    r"\d+,? ((rue|avenue|boulevard|chemin) .*"
+    r"|.+ (street|place|road|lane|avenue|drive|st|rd|ave|blvd)\.?)$",
+    re.IGNORECASE,
 )
 _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"

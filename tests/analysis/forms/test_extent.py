@@ -196,3 +196,29 @@ def test_an_option_after_a_square_in_the_grid_is_no_value():
     rules = [*sides(0, 5, 2, 1), *sides(0, 6, 2, 1)]
     found = values(sketched(FORM + "Payment plan:\n   Annual\n   Quarterly", rules=rules))
     assert "Payment plan:" not in found
+
+
+def test_items_that_end_in_their_row_number_are_no_lines_of_a_tax_form():
+    rows = "\n".join(f"{n}     Item {n}      {5 * n:3}     {40 * n:3}.00" for n in range(1, 6))
+    assert "Item" not in values(sketched(rows))
+
+
+def test_an_address_follows_a_name_in_bolder_type():
+    page = sketched("Bill to:\nHarbour Hotels\nCanal Works, Dorn")
+    found = values(styled(page, "Harbour Hotels", bold=True))
+    assert found == {"Bill to:": "Harbour Hotels\nCanal Works, Dorn"}
+
+
+def test_a_street_under_the_key_belongs_to_the_name_after_it():
+    found = values(sketched("Sender: Northern Produce\n45 Quay Rd, Dorn"))
+    assert found == {"Sender:": "Northern Produce\n45 Quay Rd, Dorn"}
+
+
+def test_a_label_in_capitals_wraps_under_itself_but_not_into_the_next_option():
+    found = fields(sketched("☑ COLLISION\n  COVERAGE\n☐ THEFT"))
+    assert list(found) == ["COLLISION COVERAGE", "THEFT"]
+
+
+def test_a_numeral_in_a_sentence_of_capitals_is_no_tick():
+    text = "THIS POLICY IS ISSUED UNDER THE PROVISIONS OF CHAPTER X AND CHAPTER XI OF THE ACT"
+    assert not any(field.mark for field in fields(sketched(FORM + text)).values())
