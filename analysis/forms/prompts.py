@@ -33,7 +33,7 @@ class Prompts:
         if value.text[0].islower() or conventions.is_value_style(key):
             return False
         if same_row(key.box, value.box):
-            return not key.in_table and (self.is_on_blank(key, value) or self._is_sum(key, value))
+            return not key.in_table and self.is_on_blank(key, value)
         return self._stands_over(key, value) and self._differs(key, value, conventions)
 
     def is_on_blank(self, key: Segment, value: Segment) -> bool:
@@ -41,13 +41,6 @@ class Prompts:
         if not value.rule or value.rule != self._blank(key):
             return False
         return value.rule.width > value.box.width + th.ROOMY_BLANK * key.size
-
-    def _is_sum(self, key: Segment, value: Segment) -> bool:
-        """Whether the key names the amount that ends its row."""
-        if key.text[0].islower() or vocabulary.is_sentence(key.text):
-            return False
-        is_last = patterns.is_price(value.text) and not self._near.after(value.box)
-        return is_last and vocabulary.has_noun(key.text)
 
     def _stands_over(self, key: Segment, value: Segment) -> bool:
         if value.box.top < key.box.top or self._graphics.rules_between(key.box, value.box):

@@ -10,7 +10,7 @@ from analysis.forms import thresholds as th
 from analysis.forms.conventions import Conventions
 from analysis.forms.graphics import Graphics
 from analysis.forms.matching import Pair, best_pairs
-from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
+from analysis.forms.neighbours import Neighbours, aligned, same_row
 from analysis.forms.prompts import Prompts, may_prompt
 from analysis.forms.segments import Segment
 from analysis.text import patterns
@@ -279,9 +279,9 @@ class Scorer:
         odds += min(stacked, th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
         odds -= th.VALUE_IS_KEY * (key.heads is not None and value.heads is not None)
-        return odds - self._unmarked(key, value, is_listed=bool(dividers or stacked))
+        return odds - self._unmarked(key, value)
 
-    def _unmarked(self, key: Segment, value: Segment, is_listed: bool) -> float:
+    def _unmarked(self, key: Segment, value: Segment) -> float:
         """The log-odds lost if only their wording suggests that two texts in a row are a pair."""
         if key.has_colon:
             return 0
@@ -296,9 +296,7 @@ class Scorer:
         lost += th.ROW_OF_CELLS * (self._in_row_of_cells(key, value) and not is_numbered)
         if patterns.has_digit(value.text):
             return lost
-        lost += th.BARE_WORDS * (not (key.opposite or (is_known and not key.in_table)))
-        is_phrase = is_close and key.bold == value.bold and not (is_listed or value.rule)
-        return lost + th.ONE_PHRASE * is_phrase
+        return lost + th.BARE_WORDS * (not (key.opposite or (is_known and not key.in_table)))
 
     def _only_value_is_boxed(self, key: Segment, value: Segment) -> bool:
         box = self.graphics.box_around(value.box)
@@ -368,14 +366,11 @@ class Scorer:
         odds = th.BELOW - th.IN_TABLE * key.in_table
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
-            is_alone = len(self.near.within(box)) == 2 and vocabulary.is_data(value.text)
-            odds += th.ALONE_WITH_KEY * is_alone
         else:
             odds -= th.BELOW_DISTANCE * max((value.box.top - key.box.bottom) / key.size - 1, 0)
             odds -= 0 if aligned(key, value) or key.has_colon else 1
             outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
             odds -= th.OUTDENTED * outdented
-            odds += th.LINE_BELOW * bool(key.has_colon and value.rule and not key.rule)
             odds -= th.PAST_BORDER * (key.has_colon and self._is_past_border(key, value))
         odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
@@ -480,5 +475,4 @@ class Scorer:
         if self.graphics.is_corner(key.box):
             return th.NEVER
         odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
-        odds += th.FLUSH_CAPTION * flush(key, value)
         return odds - th.NO_CAPTION * (key.has_colon or bool(self.blank(key)) or bool(key.rule))

@@ -23,7 +23,7 @@ def mark_table_segments(segments: list[Segment], tables: list[Table]) -> None:
         return [starting[key] for key in keys if key in starting]
 
     for table in tables:
-        if _has_label_columns(table) or _is_summary(table):
+        if _has_label_columns(table):
             facing = list(zip(table.cells[::2], table.cells[1::2], strict=True))
             for label, value in facing:
                 for segment in segments_in([label])[-1:]:
@@ -70,15 +70,6 @@ def _has_label_columns(table: Table) -> bool:
     in_every_column = len(set(named)) == table.columns // 2
     mostly_named = in_every_column and len(named) > th.LABEL_COLUMN * len(texts)
     return mostly_named or are_bold(labels)
-
-
-def _is_summary(table: Table) -> bool:
-    """Whether it is a statement's summary, which leads from one balance to the next."""
-    if table.columns != 2 or len(table.cells) != 2 * table.rows or table.rows > th.MAX_SUMMARY:
-        return False
-    ends = table.cells[0], table.cells[-2]
-    is_amounts = all(patterns.is_price(cell.text) for cell in table.cells[1::2])
-    return is_amounts and all(vocabulary.names_balance(cell.text) for cell in ends)
 
 
 def _is_sum(row: list[Segment]) -> bool:

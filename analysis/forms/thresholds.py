@@ -46,7 +46,6 @@ COLUMN_REACH, MIN_COLUMN_PAIRS = 12, 2  # ems to other pairs in the same columns
 SAMPLE = 200  # cells that are enough to judge a table by
 LABEL_COLUMN = 0.6  # share of a column's cells that read as labels in a form
 NUMERIC_CELLS = 0.45  # share of numeric cells from which a table's words are items, not labels
-MAX_SUMMARY = 12  # rows in a statement's summary
 MAX_KEY_CELLS = 0.25  # share of cells that may look like keys in a table of data
 
 # Lists of pairs.
@@ -154,7 +153,6 @@ DIVIDED = -2.5  # any other vertical rule stands between them
 OTHER_BOX = 5  # lost if it is far away among other text in a box, and the key is in none
 BOLD_BESIDE = 1.2  # the key is bold and the value is not
 MAX_STACKED = 1.5  # the most that similar pairs above and below can add
-ONE_PHRASE = 1.0  # lost if it follows a key without a colon after one space, in the same weight
 MID_SENTENCE = 2.5  # lost if it goes on in lower case after one space
 BARE_WORDS = 0.6  # lost if it is words, with no colon, blank or cell to mark it as a value
 OFF_BASELINE = 1.5  # lost if it stands between the key's row and the next
@@ -164,7 +162,6 @@ ROW_OF_CELLS = 1.5  # lost if the row continues like a table's
 # A value below or above its key.
 BELOW, ABOVE = -1.2, -0.4  # the score to start from
 SAME_BOX, BOX_BELOW = 2.0, 3.0  # it is in the key's box, or in its own under the key
-ALONE_WITH_KEY = 1.0  # it is a number, and the box holds nothing else
 BELOW_DISTANCE, OUTDENTED = 0.5, 2.5  # lost for each em down, and if it starts further left
 SMALL_KEY = 1.5  # gained if the key is in smaller type than the value, and lost if in larger
 BOLD_ABOVE = 0.9  # the key is bold and the value below it is not
@@ -174,11 +171,9 @@ ROW_OF_HEADINGS = 0.6  # gained besides if that holds for the whole row
 WRAPPED_LABEL = 4  # lost if it is set like a second line of the key
 HAS_BLANK = 1.5  # lost if the key has a blank beside it
 HAS_TEXT = 3  # lost if text follows the key's colon closely
-LINE_BELOW = 0.8  # it is on a line to write on, under a key with a colon
 PAST_BORDER = 2.5  # lost if a border runs between a key with a colon and the text below
 HEADS_COLUMN = 2.0  # lost if more numbers follow below
 SMALL_CAPTION = 1.2  # a key under the value's rule is in smaller type
-FLUSH_CAPTION = 0.3  # it is aligned with the value at the left
 NO_CAPTION = 3  # lost if it has a colon, a blank or a rule of its own
 
 # A key without a value.

@@ -244,10 +244,6 @@ def is_total(text: str) -> bool:
     return is_known_label(text) and any(map(_TOTAL.search, words))
 
 
-def names_balance(text: str) -> bool:
-    return not {"balance", "solde", "saldo", "kontostand"}.isdisjoint(terms(text))
-
-
 def is_sum_label(text: str) -> bool:
     """Whether it is a total's label, or just "Amount"."""
     return is_total(text) or terms(text) in (("amount",), ("montant",))
