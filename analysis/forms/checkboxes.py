@@ -160,6 +160,7 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
     if len(boxes) == 1 and befores[0] and afters[0]:  # "Yes _X_ No ___"
         own, other = scorer.blank(befores[0]), scorer.blank(afters[0])
         leading |= bool(own and other and own != other and own.x_overlap(boxes[0]) > 0)
+        leading |= _has_cells_after(scorer, befores[0], boxes[0], afters[0])
     labels: list[Segment | None] = []
     for box, after, before, is_bare in zip(boxes, afters, befores, bare, strict=True):
         choices = [before, after] if leading else [after, before]
@@ -174,6 +175,14 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
             label.taken = not label.amount  # a line of a tax form may have both
         labels.append(label)
     return labels
+
+
+def _has_cells_after(scorer: Scorer, first: Segment, mark: Box, second: Segment) -> bool:
+    """Whether the cells read "Yes", "X", "No", with no empty cell before the first option."""
+    dividers, question = scorer.graphics.dividers_between, scorer.near.before(first.box)
+    if not (question and dividers(first.box, mark) and dividers(mark, second.box)):
+        return False
+    return dividers(question.box, first.box) == 1 and _is_between_options(scorer, mark, first)
 
 
 def _is_between_options(scorer: Scorer, mark: Box, label: Segment) -> bool:

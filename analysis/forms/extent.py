@@ -226,7 +226,9 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
         return None
     rules = scorer.graphics.rules_between(span, following.box)
-    if any(rule.left < key.box.centre[0] for rule in rules) and not _is_running(rows):
+    is_ruled_off = any(rule.left < key.box.centre[0] for rule in rules)
+    is_listed = key.has_colon and same_row(key.box, link.value.box) and flush(last, following)
+    if is_ruled_off and not (_is_running(rows) or is_listed):
         return None
     before = scorer.near.before(following.box)
     has_key = before and before.box.right > key.box.left and not same_row(before.box, key.box)

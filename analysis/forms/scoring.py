@@ -159,9 +159,14 @@ class Scorer:
         """Whether it follows a square to tick, or is the "Yes" of a printed "Yes No"."""
         if self._follows_square(answer) and not vocabulary.is_data(answer.text):
             return True
+        following = self.near.after(answer.box)
+        if following and following.text in ("X", "x") and len(answer.words) == 1 and not answer.rule:
+            ticked = self.near.after(following.box)
+            is_close = following.box.left - answer.box.right < th.LABEL_DISTANCE * answer.size
+            if is_close and ticked and not ticked.has_colon and answer.text.isalpha():
+                return True  # the first of several options, of which a later one has a cross
         if answer.text.casefold() != "yes":
             return False
-        following = self.near.after(answer.box)
         if following and len(following.text) == 1:
             following = self.near.after(following.box)
         return bool(following and following.text.casefold() == "no")
@@ -363,14 +368,15 @@ class Scorer:
 
     def _below(self, key: Segment, value: Segment) -> float:
         box = self.graphics.box_around(key.box)
-        odds = th.BELOW - th.IN_TABLE * key.in_table
+        opens_text = vocabulary.introduces_text(key.text) and self.on_form and not key.has_colon
+        outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
+        odds = th.BELOW - th.IN_TABLE * key.in_table - th.OUTDENTED * outdented
+        odds -= th.OTHER_BLANK * self._is_on_other_blank(value)
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
         else:
             odds -= th.BELOW_DISTANCE * max((value.box.top - key.box.bottom) / key.size - 1, 0)
-            odds -= 0 if aligned(key, value) or key.has_colon else 1
-            outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
-            odds -= th.OUTDENTED * outdented
+            odds -= 0 if aligned(key, value) or key.has_colon or opens_text else 1
             odds -= th.PAST_BORDER * (key.has_colon and self._is_past_border(key, value))
         odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
@@ -380,7 +386,6 @@ class Scorer:
         odds += th.BOLD_ABOVE * (
             not box and self._is_underlined(key) and not self._is_underlined(value)
         )
-        opens_text = vocabulary.introduces_text(key.text) and self.on_form and not key.has_colon
         odds += th.ADDRESS * (vocabulary.introduces_party(key.text) or opens_text)
         odds += th.PAIR_IN_ROW * max(self._pairs_in_row_with(key, value), 2 * (key.heads is value))
         odds += th.ROW_OF_HEADINGS * (key.heads is value)
@@ -391,6 +396,11 @@ class Scorer:
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
         return odds - th.HEADS_COLUMN * self._heads_column(value)
+
+    def _is_on_other_blank(self, value: Segment) -> bool:
+        """Whether it is written on the line that follows a label of its own."""
+        label = self.near.before(value.box) if value.rule else None
+        return bool(label and self.blank(label) == value.rule and self.as_key(label) >= th.LABEL)
 
     def _is_past_border(self, key: Segment, value: Segment) -> bool:
         """Whether the value is in a box that starts under the key, and is too wide to be its."""

@@ -170,6 +170,7 @@ PAIR_IN_ROW = 1.3  # for each neighbour of the key that also has a value below i
 ROW_OF_HEADINGS = 0.6  # gained besides if that holds for the whole row
 WRAPPED_LABEL = 4  # lost if it is set like a second line of the key
 HAS_BLANK = 1.5  # lost if the key has a blank beside it
+OTHER_BLANK = 2.0  # lost if it is on the blank of another key
 HAS_TEXT = 3  # lost if text follows the key's colon closely
 PAST_BORDER = 2.5  # lost if a border runs between a key with a colon and the text below
 HEADS_COLUMN = 2.0  # lost if more numbers follow below

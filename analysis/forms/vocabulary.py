@@ -33,7 +33,7 @@ _NOUNS = """
     justification landlord lender level limit lot market material medication nature objective office
     officer operator origin originator overtime percentage physician port premium principal program
     programme provider publication recommendation registration rent representative request
-    quotation quote receipt gst cgst sgst igst hst pst
+    quotation quote receipt conclusion procedure report gst cgst sgst igst hst pst
     requirement residence result room route school shipper specification sponsor summary
     temperature tenant territory topic vehicle venue vessel warehouse witness
     acompte adresse avoir banque civilite commande commune compte courriel destinataire devis
@@ -95,7 +95,8 @@ _PARTY = re.compile(
 )
 _TEXT_NOUN = re.compile(
     r"(comment|remark|description|explanation|instruction|justification|objective|purpose|reason"
-    r"|recommendation|requirement|observation|commentaire)s?|bemerkung(en)?"
+    r"|recommendation|requirement|observation|conclusion|procedure|commentaire)s?"
+    r"|bemerkung(en)?"
 )
 _PAGE = re.compile(r"(?:page|seite|p\.) ?\d+ ?(?:of|/|sur|von) ?\d+", re.IGNORECASE)
 _UNIT = re.compile(
