@@ -215,6 +215,14 @@ def _whole_label(scorer: Scorer, first: Segment) -> list[Segment]:
     return lines
 
 
+def _is_other_answer(scorer: Scorer, text: Segment, options: Box) -> bool:
+    """Whether the text before the options is an entry, or stands in another part of the form."""
+    if text.has_colon or text.text.endswith("?"):
+        return False
+    is_apart = scorer.graphics.dividers_between(text.box, options) > 1
+    return is_apart or scorer.conventions.is_value_style(text)
+
+
 def _may_ask(segment: Segment) -> bool:
     is_words = len(segment.text) >= th.MIN_PROMPT_LENGTH and patterns.has_letters(segment.text)
     return is_words and not vocabulary.is_item_number(segment.text)
@@ -226,6 +234,7 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     before = scorer.near.before(start)
     is_near = before and start.left - before.box.right < th.QUESTION_DISTANCE * before.size
     is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
+    is_free = is_free and before and not _is_other_answer(scorer, before, start)
     if before and not before.taken and is_near and is_free and _may_ask(before):
         before.taken = True
         return before.text

@@ -20,7 +20,7 @@ Row = tuple[Segment, Segment]
 
 
 def mark_lists(segments: list[Segment], near: Neighbours) -> None:
-    """Tie each label in a list to the value opposite it."""
+    """Tie each label in a list to the value opposite it, and rule out a table of contents."""
     listed: set[Segment] = set()
     for key in sorted(segments, key=lambda each: each.box.top):
         if key in listed or not (row := _row(key, near)):
@@ -29,7 +29,10 @@ def mark_lists(segments: list[Segment], near: Neighbours) -> None:
         while following := _next_row(rows[-1], near):
             rows.append(following)
         listed.update(label for label, _ in rows)
-        if _is_list(rows := _without_second_lines(rows), near):
+        if _is_contents(rows):
+            for title, _ in rows:
+                title.in_record = len(rows) >= th.MIN_CONTENTS_ROWS
+        elif _is_list(rows := _without_second_lines(rows), near):
             for label, value in rows:
                 if _is_named(label, value) or not vocabulary.is_data(label.text):
                     label.is_label, label.opposite = True, word_key(value.words[0])
@@ -60,7 +63,7 @@ def _next_row(row: Row, near: Neighbours) -> Row | None:
     lower: Segment | None = key
     for _ in range(2):
         lower = lower and near.below(lower.box, th.LIST_GAP * key.size)
-        if not lower or not aligned(key, lower):
+        if not lower or not (aligned(key, lower) or (key.leader and lower.leader)):
             return None
         if following := _row(lower, near):
             edges = abs(following[1].box.right - value.box.right)
@@ -78,13 +81,17 @@ def _without_second_lines(rows: list[Row]) -> list[Row]:
     return rows[:1] + [row for row, step in zip(rows[1:], steps, strict=True) if step > least]
 
 
+def _is_contents(rows: list[Row]) -> bool:
+    """Whether the values are page numbers, which rise from row to row."""
+    pages = [int(value.text) for _, value in rows if _PAGE_NUMBER.fullmatch(value.text)]
+    is_rising = pages == sorted(pages) and len(set(pages)) > len(rows) / 2
+    return is_rising and not any(title.has_colon for title, _ in rows)
+
+
 def _is_list(rows: list[Row], near: Neighbours) -> bool:
     """Whether most rows have a label's wording on the left only, and none of a table's columns."""
     if len(rows) < th.MIN_LIST_ROWS:
         return False
-    pages = [int(value.text) for _, value in rows if _PAGE_NUMBER.fullmatch(value.text)]
-    if len(pages) > len(rows) / 2 and pages == sorted(pages):
-        return False  # a table of contents
     named = sum(_is_named(*row) for row in rows)
     named_values = sum(vocabulary.is_label_like(value.text) for _, value in rows)
     in_table = sum(_has_third_column(row, near) for row in rows)

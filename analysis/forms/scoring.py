@@ -160,7 +160,12 @@ class Scorer:
         if self._follows_square(answer) and not vocabulary.is_data(answer.text):
             return True
         following = self.near.after(answer.box)
-        if following and following.text in ("X", "x") and len(answer.words) == 1 and not answer.rule:
+        if (
+            following
+            and following.text in ("X", "x")
+            and len(answer.words) == 1
+            and not answer.rule
+        ):
             ticked = self.near.after(following.box)
             is_close = following.box.left - answer.box.right < th.LABEL_DISTANCE * answer.size
             if is_close and ticked and not ticked.has_colon and answer.text.isalpha():

@@ -342,7 +342,12 @@ def _label_length(words: list[Word]) -> int:
         return 0  # "Unit 4, Canal Works"
     if label[0].isdigit() and vocabulary.is_unit(words[first - 1].text.rstrip(",")):
         return 0  # "3 years 2 months"
-    if label[0].islower() or label[0] == "(" or "%" in value or sum(word.islower() for word in value.split()) > 1:
+    if (
+        label[0].islower()
+        or label[0] == "("
+        or "%" in value
+        or sum(word.islower() for word in value.split()) > 1
+    ):
         return 0
     signed = label.endswith(("#", *_SEPARATORS)) and first <= 4 and patterns.has_letters(label)
     numbered = vocabulary.ends_with_number_sign(label) and vocabulary.is_label_like(label)

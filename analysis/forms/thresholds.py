@@ -50,6 +50,7 @@ MAX_KEY_CELLS = 0.25  # share of cells that may look like keys in a table of dat
 
 # Lists of pairs.
 MIN_LIST_ROWS = 3  # rows in a list
+MIN_CONTENTS_ROWS = 6  # rows of rising numbers from which they are surely those of pages
 MAX_LISTED_WORDS = 8  # words in one of its labels
 LIST_GAP = 3.2  # ems between its rows, at most
 WRAPPED_ROW = 0.55  # share of the usual step between its rows, below which a row goes on

@@ -214,6 +214,33 @@ def test_a_street_under_the_key_belongs_to_the_name_after_it():
     assert found == {"Sender:": "Northern Produce\n45 Quay Rd, Dorn"}
 
 
+def test_a_long_table_of_contents_on_a_form_gives_no_field():
+    rows = "\n".join(
+        f"The river {name} ............ {7 * n:2}" for n, name in enumerate("ABCDEFG", 1)
+    )
+    assert list(values(sketched(FORM + rows))) == ["Name:", "Town:", "Country:"]
+
+
+def test_a_cross_in_a_cell_ticks_the_option_before_it():
+    rules = [
+        rule
+        for left, width in ((0, 11), (12, 5), (18, 4), (23, 4), (28, 4))
+        for rule in sides(left, 4, width, 1)
+    ]
+    found = fields(sketched(FORM + "Budgeted:    Yes    X   No", rules=rules))
+    assert found["Yes"].mark.checked
+
+
+def test_the_first_option_is_no_value_if_a_later_one_has_the_cross():
+    found = fields(sketched(FORM + "Rating:    Poor     X   Fair      Good"))
+    assert "Poor" not in [field.value for field in found.values()]
+
+
+def test_an_indented_paragraph_answers_the_heading_over_it():
+    text = "The pump was found to leak at the seal and was sent back"
+    assert values(sketched(f"{FORM}COMMENTS\n\n     {text}"))["COMMENTS"] == text
+
+
 def test_a_label_in_capitals_wraps_under_itself_but_not_into_the_next_option():
     found = fields(sketched("☑ COLLISION\n  COVERAGE\n☐ THEFT"))
     assert list(found) == ["COLLISION COVERAGE", "THEFT"]
