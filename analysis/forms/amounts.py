@@ -52,7 +52,8 @@ def _mark_line(pieces: list[Segment], amount: Segment | None, near: Neighbours) 
     for piece in pieces:
         piece.taken = piece is not label
     if (start := near.before(pieces[0].box)) and _LINE_NUMBER.fullmatch(start.text):
-        start.taken = True
+        earlier = near.before(start.box)  # after a number, it is the amount of the line before
+        start.taken |= not (earlier and _LINE_NUMBER.fullmatch(earlier.text))
 
 
 def _label_before(segment: Segment, near: Neighbours) -> list[Segment]:
@@ -110,10 +111,10 @@ def tax_amount(key: Segment, near: Neighbours) -> Segment | None:
 
 
 def is_doubtful(key: Segment, value: Segment, near: Neighbours) -> bool:
-    """Whether the row has further amounts to choose from, or a sum's value looks like a code."""
+    """Whether the row has further amounts to choose from, or a sum is a code or a count."""
     if key.amount is value and not key.in_table:
         return False
-    if vocabulary.is_total(key.text) and value.text.isdecimal() and len(value.text) > 4:
-        return True
+    if vocabulary.is_total(key.text) and value.text.isdecimal():
+        return len(value.text) > 4 or any(amounts_after(value, near))
     rivals = {each.text for each in amounts_after(key, near)}
     return len(rivals) > 1 and value.text in rivals

@@ -51,11 +51,43 @@ def crosses(scorer: Scorer, segments: list[Segment]) -> list[Mark]:
             for each in (scorer.near.before(cross.box), scorer.near.after(cross.box))
         )
 
-    free = (segment for segment in segments if scorer.on_form and not segment.in_table)
-    found = [segment for segment in free if _CROSS.fullmatch(segment.text) and has_option(segment)]
+    found = [
+        each
+        for each in segments
+        if scorer.on_form and _CROSS.fullmatch(each.text)
+        if (not each.in_table and has_option(each)) or _answer_over(scorer, each.box)
+    ]
     for segment in found:
         segment.taken = True
     return [Mark(Line(segment.words).box, True, th.CROSS_CONFIDENCE) for segment in found]
+
+
+def _answer_over(scorer: Scorer, mark: Box) -> Segment | None:
+    """The "Yes" or "No" that heads the narrow ruled column in which the mark stands."""
+    cell = scorer.graphics.box_around(mark)
+    if not cell or cell.width > th.MAX_ANSWER_COLUMN * mark.height:
+        return None
+    column = scorer.near.within(cell._replace(top=0, bottom=cell.top))
+    texts = (each for each in column if not _CROSS.fullmatch(each.text))
+    heading = max(texts, key=lambda each: each.box.top, default=None)
+    own = heading and scorer.graphics.box_around(heading.box)
+    if not (
+        heading and own and abs(own.left - cell.left) + abs(own.right - cell.right) < th.DOUBLE_RULE
+    ):
+        return None
+    return heading if heading.text.isalpha() and vocabulary.is_answer(heading.text) else None
+
+
+def _under_heading(scorer: Scorer, mark: Mark, heading: Segment) -> Field:
+    """A mark that its column's heading labels. The text before it is its question."""
+    box = scorer.graphics.mirror(mark.box)
+    heading.taken = True
+    confidence = th.LABELLED_CONFIDENCE * mark.confidence * ocr_confidence(heading.words)
+    field = Field(heading.text, "", mark.box, mark.box, confidence, mark=mark)
+    if (question := scorer.near.before(box)) and _may_ask(question):
+        question.taken = True
+        field.question = Line(words_of(whole_key(scorer, question))).text
+    return field
 
 
 def checkbox_fields(
@@ -64,7 +96,11 @@ def checkbox_fields(
     """The checkboxes, none of which takes another field's value as its label or its question."""
     clear = scorer.clear(segments) if marks else []
     with reserved([pair.value for pair in clear if _is_entry(scorer, pair)]):
-        return list(_labelled(scorer, marks, tables))
+        headed = [(mark, _answer_over(scorer, scorer.graphics.mirror(mark.box))) for mark in marks]
+        fields = list(_labelled(scorer, [mark for mark, heading in headed if not heading], tables))
+        return fields + [
+            _under_heading(scorer, mark, heading) for mark, heading in headed if heading
+        ]
 
 
 def _labelled(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterator[Field]:

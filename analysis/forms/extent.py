@@ -162,6 +162,8 @@ def _goes_on(scorer: Scorer, last: Segment, following: Segment) -> bool:
         return False
     if scorer.graphics.dividers_between(last.box, following.box):
         return False
+    if last.is_closed and patterns.has_letters(following.text):
+        return False  # between figures, a bar is the side of a box that OCR read as a character
     if patterns.is_price(last.text) and patterns.is_price(following.text):
         return False
     if _are_parts(last, following):
@@ -213,6 +215,8 @@ def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
         span = under_both  # it may go on under its key
     following = scorer.near.below(span, reach * last.size)
     if not following or following.taken or following.has_colon or following.is_numbered_line:
+        return None
+    if vocabulary.is_page_number(following.text):
         return None
     same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
     # On a scan, weight and size are only estimates.

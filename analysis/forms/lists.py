@@ -63,6 +63,8 @@ def _next_row(row: Row, near: Neighbours) -> Row | None:
     lower: Segment | None = key
     for _ in range(2):
         lower = lower and near.below(lower.box, th.LIST_GAP * key.size)
+        if lower and vocabulary.is_item_number(lower.text):
+            lower = near.after(lower.box)
         if not lower or not (aligned(key, lower) or (key.leader and lower.leader)):
             return None
         if following := _row(lower, near):
@@ -99,8 +101,10 @@ def _is_list(rows: list[Row], near: Neighbours) -> bool:
 
 
 def _is_named(key: Segment, value: Segment) -> bool:
-    """Whether it is worded as a label. Before a figure, a label's noun anywhere in it will do."""
+    """Whether it reads as a label. A noun will do before a figure, and any words before a date."""
     if key.has_colon or vocabulary.is_label_like(key.text):
+        return True
+    if patterns.is_date(value.text) and not patterns.has_digit(key.text):
         return True
     is_clause = vocabulary.is_clause(key.text) or vocabulary.is_caption(key.text)
     is_words = vocabulary.has_noun(key.text) and not (is_clause or key.text[0].isdigit())

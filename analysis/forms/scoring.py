@@ -285,6 +285,8 @@ class Scorer:
         in_step = stacked and abs(key.box.bottom - value.box.bottom) < th.SAME_BASELINE * key.size
         is_listed = in_step and vocabulary.is_label_like(key.text)
         odds -= th.OTHER_BLOCK * (is_apart and not (key.opposite or is_listed))
+        is_title = key.size > th.TITLE_SIZE * value.size and distance > th.VALUE_WORD_GAP
+        odds -= th.TITLE_KEY * (is_title and not (key.has_colon or blank))
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
         odds += min(stacked, th.MAX_STACKED)
         odds -= th.VALUE_IS_KEY * self._has_own_blank(value)
@@ -416,6 +418,8 @@ class Scorer:
 
     def _is_second_line(self, key: Segment, value: Segment) -> bool:
         """Whether on a form it follows in the key's own type and spacing, as more of its label."""
+        if vocabulary.is_aside(value.text) and not key.has_colon:
+            return True
         first, second = key.words[-1], value.words[0]
         is_open = patterns.ends_open(key.text.lower()) and not vocabulary.is_label_like(key.text)
         if is_open and value.size <= key.size and not vocabulary.is_data(value.text):

@@ -20,6 +20,7 @@ _LEADER = re.compile(rf"{LEADER}|[_.]|[-–—_.~]{{2,}}")
 _JOINERS = ("/", "-", "–")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 _OPEN_WORD = re.compile(r"\w+,|(?:[A-Z]\.){1,3}|(?:Mrs?|Ms|Dr|Prof)\.")  # more of a name follows
+_DIVIDERS = ("|", "•")  # between the fields of a letterhead
 _SEPARATORS = ("-", "–", "=")
 
 
@@ -32,6 +33,7 @@ class Segment(Struct, eq=False):
     rule: Box | None = None  # the rule that it is written on, if longer than an underline
     leader: Box | None = None  # the dots, dashes or underscores that follow it
     joiner: Word | None = None  # the slash or dash that stands apart after it, as in a date
+    is_closed: bool = False  # a bar or a bullet follows it
     in_prose: bool = False  # it continues a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
     in_record: bool = False  # it is in such a table's row for an item or a transaction
@@ -153,6 +155,8 @@ def _line_segments(
             words = list(group)
             if kind == "leader" and last and (len(words) > 2 or len(words[0].text) > 1):
                 last.leader = graphics.mirror(Line(words).box)
+            elif kind == "divider" and last:
+                last.is_closed = True
             elif kind == "text":
                 for part, rule in _by_graphics(graphics, words):
                     for each in _by_wording(part, last, _adjoins(graphics, last, part[0])):
@@ -177,7 +181,11 @@ def _adjoins(graphics: Graphics, previous: Segment | None, word: Word) -> bool:
 
 
 def _kind(word: Word, skip: Callable[[Word], bool]) -> str:
-    return "skipped" if skip(word) else "leader" if _LEADER.fullmatch(word.text) else "text"
+    if skip(word):
+        return "skipped"
+    if word.text in _DIVIDERS:
+        return "divider"
+    return "leader" if _LEADER.fullmatch(word.text) else "text"
 
 
 def _segment(graphics: Graphics, words: list[Word], rule: Box | None) -> Segment:
@@ -330,6 +338,9 @@ def _label_length(words: list[Word]) -> int:
         before, after = Line(words[:dash]).text, Line(words[dash + 1 :]).text
         if vocabulary.is_known_label(before) and not vocabulary.is_known_label(after):
             return dash + 1
+    month = len(words) - len(("May", "3,", "2031"))
+    if month > 0 and patterns.is_date(Line(words[month:]).text) and not words[0].text.islower():
+        return month if vocabulary.is_label_like(Line(words[:month]).text) else 0
     first = next((i for i, word in enumerate(words) if i and vocabulary.is_data(word.text)), 0)
     if not first or len(words) - first > th.MAX_VALUE_WORDS:
         return 0

@@ -60,6 +60,7 @@ LABELS_IN_LIST = 0.55  # share of its rows that start with a label's wording
 # Checkboxes and interactive fields.
 LABEL_DISTANCE, QUESTION_DISTANCE = 3.0, 30  # ems from a checkbox, at most
 LABEL_AFTER_BIAS = 0.4  # ems by which a label before its box must be closer than one after
+MAX_ANSWER_COLUMN = 4  # heights of a mark in the width of a column that is headed "Yes" or "No"
 MAX_NUMBER_LABEL = 9  # characters in a label without letters, such as a rating or a range
 QUESTION_ABOVE = 1.8  # line heights from options up to their question
 STATEMENT_GAP = 0.8  # ems above a sentence that is not one more option

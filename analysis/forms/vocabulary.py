@@ -91,7 +91,8 @@ _STREET = re.compile(
 )
 _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
-    r"|(billing|shipping|delivery) address|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
+    r"|(billing|shipping|delivery|mailing|recipient|customer|service) address"
+    r"|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
 _TEXT_NOUN = re.compile(
     r"(comment|remark|description|explanation|instruction|justification|objective|purpose|reason"
@@ -218,7 +219,11 @@ def is_no_entry(key: str, text: str) -> bool:
     if text == "X":
         return "signature" in terms(key)
     is_word = text in ("of", "or", "and", "the", "to", "for")
-    return is_word or bool(_PAGE.fullmatch(text) or _ENUMERATOR.fullmatch(text))
+    return is_word or is_page_number(text) or bool(_ENUMERATOR.fullmatch(text))
+
+
+def is_page_number(text: str) -> bool:
+    return bool(_PAGE.fullmatch(text))
 
 
 def is_answer(text: str) -> bool:

@@ -134,6 +134,7 @@ def test_a_key_in_lower_case_starts_at_a_wider_space():
     ("sketch", "key", "value"),
     [
         ("Avoir AV-2031-0005", "Avoir", "AV-2031-0005"),
+        ("DATE MAILED Jan 17, 2031", "DATE MAILED", "Jan 17, 2031"),
         ("Length of service      3 years 26 days", "Length of service", "3 years 26 days"),
     ],
 )
@@ -239,6 +240,40 @@ def test_the_first_option_is_no_value_if_a_later_one_has_the_cross():
 def test_an_indented_paragraph_answers_the_heading_over_it():
     text = "The pump was found to leak at the seal and was sent back"
     assert values(sketched(f"{FORM}COMMENTS\n\n     {text}"))["COMMENTS"] == text
+
+
+def test_a_cross_under_yes_or_no_answers_the_question_of_its_row():
+    cells = (0, 20), (21, 5), (27, 5)
+    rules = [
+        rule for row in (4, 5, 6) for left, width in cells for rule in sides(left, row, width, 1)
+    ]
+    sketch = f"{'':22}Yes    No\n{'Flood cover':23}X\n{'Storm cover':29}X"
+    found = analyse(sketched(FORM + sketch, rules=rules), tables=True, forms=True).fields
+    answers = [(field.question, field.key) for field in found if field.mark]
+    assert answers == [("Flood cover", "Yes"), ("Storm cover", "No")]
+
+
+def test_a_value_stops_at_a_bar_and_before_the_number_of_the_page():
+    found = values(
+        sketched(
+            "Tel: 555 0100 | Fax: 555 0199 | Dorn Hotels\n"
+            "Term: May 2, 2030 - May 2, 2031\nPage 1 of 2"
+        )
+    )
+    assert found == {"Tel:": "555 0100", "Fax:": "555 0199", "Term:": "May 2, 2030 - May 2, 2031"}
+
+
+def test_a_list_of_dates_needs_no_known_label():
+    rows = {
+        "Data platii": "2031-12-12",
+        "Data documentului": "2031-12-10",
+        "Data vanzarii": "2031-12-09",
+    }
+    assert values(sketched("\n\n".join(f"{key:50}{value}" for key, value in rows.items()))) == rows
+
+
+def test_a_total_that_starts_with_a_count_is_doubtful():
+    assert fields(sketched("Total:     3      480.00"))["Total:"].confidence < 0.5
 
 
 def test_a_label_in_capitals_wraps_under_itself_but_not_into_the_next_option():
