@@ -10,7 +10,7 @@ from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
-from analysis.tables.filters import stands_out_of_form
+from analysis.tables.filters.forms import stands_out_of_form
 from analysis.tables.frames import TableFrame, find_frames
 from analysis.tables.growing import find_candidates
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines

@@ -1,0 +1,259 @@
+"""Filters that drop candidates which only look like tables: lists, prose, forms and charts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+
+from analysis.tables import Cell, Table, are_bold
+from analysis.tables import thresholds as th
+from analysis.tables.candidate import Candidate
+from analysis.tables.filters.forms import (
+    are_fields,
+    has_boxed_header,
+    has_labels_over_values,
+    is_blank_grid,
+    is_boxed_form,
+    is_boxed_in,
+)
+from analysis.tables.filters.measures import (
+    Texts,
+    body_columns,
+    count_full_rows,
+    fill_of,
+    filled_cells,
+    has_ruled_rows,
+    is_priced,
+    lies_in,
+    share_of,
+)
+from analysis.tables.filters.pictures import (
+    are_strokes,
+    has_caption_beside,
+    is_chart,
+    is_graph_paper,
+    is_noise,
+    is_paper_edge,
+    is_patchwork,
+)
+from analysis.tables.filters.prose import (
+    are_addresses,
+    are_cards,
+    has_line_numbers,
+    holds_address,
+    is_contents,
+    is_list,
+    is_page_layout,
+    is_prose,
+    is_running_text,
+)
+from analysis.tables.rulings import Drawing
+from analysis.text import patterns
+from analysis.text.geometry import misalignment
+from ocr.page import Box
+
+Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
+
+
+def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -> str:
+    """The name and meaning of the first filter that applies, or nothing."""
+    table = candidate.table
+    if is_blank_grid(candidate) or _is_single_record(candidate, figures):
+        return ""
+    if candidate.source == "frame":
+        filters = ruled_filters(table, figures)
+    elif candidate.source == "stack":
+        filters = stacked_filters(table, figures)
+    else:
+        filters = unruled_filters(table, figures, candidate.grid.is_ruled_off(drawing))
+    if reason := next((reason for reason, applies in filters if applies), ""):
+        return reason
+    header = [cell for cell in filled_cells(table) if cell.header]
+    if (columns := body_columns(table)) and is_contents(columns, header):
+        return "is_contents: it lists page numbers"
+    if not candidate.frame and are_cards(table):
+        return "are_cards: it is one row of paragraphs, each under its own title"
+    if not has_ruled_rows(candidate) and holds_address(table):
+        return "holds_address: its first column is a postal address"
+    is_rough = candidate.misfits and not (candidate.frame or candidate.has_sure_header)
+    if is_rough and is_boxed_in(table, drawing):
+        return "is_boxed_in: it runs across the boxes of a form"
+    if has_boxed_header(candidate):
+        return ""  # boxed headings show a table, however little it holds
+    if is_patchwork(candidate):
+        return "is_patchwork: it has no numbers, and its cells are merged or empty at random"
+    in_row = Counter(cell.row for cell in filled_cells(table))
+    cells = sum(count for count in in_row.values() if count > 1)
+    is_poor = candidate.score + th.TABLE_COST < th.MIN_MEAN_SCORE * cells
+    return "score_rows: too few of its cells fit their columns" if is_poor else ""
+
+
+def ruled_filters(table: Table, figures: list[Box]) -> Filters:
+    """Yield the reasons to drop a ruled table. The caller stops at the first that applies."""
+    filled, fill = filled_cells(table), fill_of(table)
+    yield (
+        "too_few_rows: it needs two, one with two cells",
+        table.rows < 2 or not count_full_rows(filled),
+    )
+    # A blank table to fill in has all its headings, while a chart has only scattered labels.
+    headed = len({cell.column for cell in filled if cell.header}) >= max(2, table.columns - 1)
+    headed = headed and table.header_rows <= th.MAX_HEADING_LINES
+    sparse = fill < th.MIN_FILL or count_full_rows(filled) < 2
+    yield "too_empty: it has few filled cells and no complete header", sparse and not headed
+    doubtful = fill < th.RULED_FIGURE_FILL or len(filled) < th.RULED_FIGURE_CELLS
+    yield "in_figure: it is small or sparse, inside a figure", doubtful and lies_in(figures, table)
+    yield "are_strokes: most cells hold only dashes", fill < 0.5 and are_strokes(filled)
+    yield "is_paper_edge: its outer columns hold only specks", is_paper_edge(table, filled)
+    yield "is_graph_paper: many rows or columns are empty", is_graph_paper(table, filled)
+    yield "is_boxed_form: its boxes have own labels or uneven widths", is_boxed_form(table, filled)
+    yield "is_page_layout: the rules separate columns of prose", is_page_layout(table)
+
+
+def stacked_filters(table: Table, figures: list[Box]) -> Filters:
+    """The same for text between horizontal rules, which needs less evidence than unruled text."""
+    filled, columns = filled_cells(table), body_columns(table)
+    yield "too_small: it needs two columns and two rows", min(table.columns, table.rows) < 2
+    header = [cell for cell in filled if cell.header]
+    headed = bool(header) and are_bold(header)
+    if len(columns) < 2:  # a table to fill in
+        is_blank = headed and len(header) == table.columns and table.rows > th.MIN_DENSE_ROWS
+        yield "too_empty: it has no complete header over several rows", not is_blank
+        return
+    yield "is_irregular: its rows do not share their columns", _is_irregular(table)
+    yield from _text_filters(table, figures, ruled_off=True)
+    clear = fill_of(table) > th.RECORD_FILL and all(map(patterns.is_amount, columns[-1]))
+    yield (
+        "too_few_rows: it needs three, or complete rows of numbers",
+        count_full_rows(filled) < 3 and not clear,
+    )
+    has_values = any(share_of(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns)
+    yield (
+        "has_enough_words: it has neither a header nor numbers",
+        not (headed or has_values or are_bold(table.cells[:: table.columns])),
+    )
+    yield "are_fields: many cells hold a label with a colon", are_fields(filled)
+
+
+def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
+    """The same for aligned text. `ruled_off` means that a horizontal rule runs across it."""
+    yield from _text_filters(table, figures, ruled_off)
+    filled, columns = filled_cells(table), body_columns(table)
+    header = [cell for cell in filled if cell.header]
+    headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
+    fields = are_fields(filled) and (not headed or are_fields(header)) and not is_priced(table)
+    yield "are_fields: many cells hold a label with a colon", fields
+    is_numeric = any(share_of(each, patterns.is_value) > th.NUMERIC_COLUMN for each in columns[1:])
+    if is_numeric or is_priced(table):
+        yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
+    else:
+        enough = _has_enough_words(table, columns, headed, ruled_off)
+        yield "has_enough_words: it has too few rows, or neither a header nor records", not enough
+
+
+def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
+    filled, columns, fill = filled_cells(table), body_columns(table), fill_of(table)
+    too_small = min(len(columns), count_full_rows(filled)) < 2
+    yield "too_small: it needs two filled columns, and two rows with two filled cells", too_small
+    yield "too_empty: too few of its cells are filled", fill < th.MIN_FILL
+    # A figure may be a picture of a table or the page's background, so a clear table is kept.
+    doubtful = fill < th.FIGURE_FILL or (len(filled) < th.FIGURE_CELLS and not is_priced(table))
+    in_figure = lies_in(figures, table) and (doubtful or has_caption_beside(figures, filled))
+    yield "in_figure: it is small, sparse or partly a caption, and lies in a figure", in_figure
+    header = [cell for cell in filled if cell.header]
+    is_headed = ruled_off and len(header) >= table.columns and are_bold(header)
+    listed = is_list(columns) and not (is_headed and not are_bold(filled))
+    yield "is_list: it is bullets, numbers or checkboxes beside text", listed
+    yield "has_line_numbers: it is prose with numbered lines", has_line_numbers(columns)
+    yield "is_prose: its cells read as parts of sentences", is_prose(filled)
+    yield "is_chart: a column counts down like an axis", is_chart(table, columns)
+    yield "is_noise: it has many doubtful, short words", is_noise(filled) and not is_priced(table)
+    yield "has_labels_over_values: its rows alternate as on a form", has_labels_over_values(filled)
+    yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
+    running = not ruled_off and all(map(is_running_text, columns))
+    yield "is_running_text: every column reads down as sentences", running
+
+
+def _is_single_record(candidate: Candidate, figures: list[Box]) -> bool:
+    """Whether it is one complete row under three headings or more that stand out from it."""
+    table = candidate.table
+    if table.rows != table.header_rows + 1 or table.columns < 3 or candidate.misfits:
+        return False
+    header = [cell for cell in filled_cells(table) if cell.header]
+    record = [cell for cell in filled_cells(table) if not cell.header]
+    headed = {cell.column for cell in header if cell.column_span == 1}
+    if not len(headed) == len(record) == table.columns or are_fields(header):
+        return False
+    is_bold = are_bold(header) and not any(word.bold for cell in record[1:] for word in cell.words)
+    has_prices = sum(bool(patterns.is_price(cell.text)) for cell in record) > 1
+    return candidate.has_sure_header and (is_bold or has_prices) and not lies_in(figures, table)
+
+
+def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
+    """A numeric table needs more rows if it has no header, and more still if it is sparse."""
+    amounts = sum(patterns.is_amount(cell.text) for cell in table.cells if not cell.header)
+    if table.columns >= 3 and len(header) >= table.columns - 1:
+        return amounts > 1 or table.rows > 2 or (are_bold(header) and header[0].text[0].isalpha())
+    if table.columns >= 3 and all(
+        patterns.is_price(c.text) for c in table.cells if c.column == table.columns - 1
+    ):
+        return True
+    last = [cell.text for cell in table.cells if cell.column == table.columns - 1]
+    are_amounts = len(last) >= th.MIN_DENSE_ROWS and all(map(patterns.is_amount, last))
+    if are_amounts and {last[0][0], last[-1][0]} <= set(patterns.CURRENCY_SIGNS):
+        return True  # a short sum, whose total has no label
+    least = th.MIN_DENSE_ROWS if fill_of(table) >= th.DENSE_FILL else th.MIN_SPARSE_ROWS
+    return count_full_rows(filled_cells(table)) >= least
+
+
+def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: bool) -> bool:
+    """Words align in many layouts, so a table of words needs a header or record-like rows."""
+    full_rows = count_full_rows(filled_cells(table))
+    if headed and ruled_off:
+        capitals = [cell.text[0].isupper() for cell in filled_cells(table) if cell.header]
+        is_clear = table.columns >= 3 or share_of(columns[-1], lambda text: text[0].isdigit()) == 1
+        return full_rows >= 3 or (is_clear and fmean(capitals) >= 0.5)
+    if are_addresses(columns):
+        return False
+    if headed:
+        return full_rows >= 3
+    is_coded = full_rows >= th.MIN_CODED_ROWS and share_of(columns[0], _is_code) > th.RECORD_FILL
+    is_large = is_coded or (table.columns >= 3 and full_rows >= th.MIN_RECORD_ROWS)
+    return is_large and fill_of(table) > th.RECORD_FILL and _are_records(columns)
+
+
+def _is_code(text: str) -> bool:
+    """Whether it is like the number of an article or a form: capitals and several digits."""
+    return text == text.upper() and sum(map(str.isdecimal, text)) > 2
+
+
+def _is_ragged(filled: list[Cell]) -> bool:
+    """Whether most cells are not aligned with those above at the left, right or centre."""
+    above: dict[int, list[Box]] = defaultdict(list)
+    flush = []
+    for cell in filled:
+        if cell.words and not cell.header and cell.column_span == 1:
+            box = Box.around([word.box for word in cell.words])
+            if earlier := above[cell.column][-3:]:
+                offset = min(misalignment(box, other) for other in earlier)
+                flush.append(offset < th.ALIGNED_CELL * cell.words[0].size)
+            above[cell.column].append(box)
+    return sum(flush) < th.MIN_ALIGNED * len(flush)
+
+
+def _are_records(columns: Texts) -> bool:
+    """Unlike a list set in columns, records have fields that differ in kind or repeat a value."""
+    # Chance gaps line up in justified text too, but its pieces start in mid-sentence.
+    if fmean(share_of(column, patterns.starts_lower) for column in columns) > 0.5:
+        return False
+    kinds = {share_of(column, patterns.has_digit) > 0.5 for column in columns}
+    lengths = [fmean(map(len, column)) for column in columns]
+    repeats = any(len(set(column)) < th.DISTINCT_VALUES * len(column) for column in columns)
+    return len(kinds) > 1 or repeats or max(lengths) > th.LENGTH_CONTRAST * min(lengths)
+
+
+def _is_irregular(table: Table) -> bool:
+    """Whether many cells under the header are empty or cross columns, section headings apart."""
+    in_row = Counter(cell.row for cell in filled_cells(table))
+    body = [cell for cell in table.cells if not cell.header and in_row[cell.row] > 1]
+    crossing = sum(cell.column_span > 1 for cell in body)
+    empty = sum(not (cell.words or cell.marks) for cell in body)
+    return crossing > th.MAX_CROSSING * len(body) or empty > th.MAX_EMPTY * len(body)

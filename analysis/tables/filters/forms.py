@@ -1,0 +1,103 @@
+"""Tell a table from the boxes and the labelled fields of a form."""
+
+from collections import Counter, defaultdict
+from statistics import median
+
+from analysis.tables import Cell, Table, are_bold
+from analysis.tables import thresholds as th
+from analysis.tables.candidate import Candidate
+from analysis.tables.filters.measures import (
+    filled_cells,
+    has_ruled_rows,
+)
+from analysis.tables.rulings import Drawing
+from analysis.text import patterns
+from ocr.page import Word
+
+
+def stands_out_of_form(candidate: Candidate) -> bool:
+    """A form's boxes line up in many ways, so a table on one needs headings and regular rows."""
+    table = candidate.table
+    filled = [cell for cell in filled_cells(table) if not cell.header]
+    if is_blank_grid(candidate):
+        return True
+    if filled and not any(candidate.grid.rows[1::2]):
+        return False  # each row of labels has its boxes under it
+    spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
+    if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
+        return False
+    values = (c for c in filled if c.column and (c.marks or patterns.is_amount(c.text)))
+    amounts = sum(bool(c.marks) or not patterns.is_list_marker(c.text) for c in values)
+    is_numeric = amounts > max(2, th.MIN_FILL * len(filled))
+    labels = Counter(c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2)
+    is_labelled = len(labels) == 1 and 2 * labels.total() > table.rows
+    if is_numeric and is_labelled and not candidate.misfits:
+        return True
+    grid = candidate.grid
+    if candidate.frame and not is_numeric:  # a box's label and its value have no rule between them
+        is_ruled_off = grid.ys[table.header_rows] in grid.drawn_ys
+        if not (is_ruled_off and (table.columns > 2 or candidate.has_sure_header)):
+            return False
+    least = 2 if has_ruled_rows(candidate) else th.MIN_DENSE_ROWS
+    header = [cell for cell in filled_cells(table) if cell.header]
+    is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
+    if filled and (
+        is_numeric or has_boxed_header(candidate) or (is_bold and not candidate.misfits)
+    ):
+        least = 1
+    has_options = any(cell.marks for cell in table.cells if cell.header)
+    return candidate.has_header and table.rows - table.header_rows >= least and not has_options
+
+
+def is_blank_grid(candidate: Candidate) -> bool:
+    """Whether it is ruled to be filled in: each column has a heading and empty rows."""
+    table, depth = candidate.table, candidate.table.header_rows
+    if not candidate.frame or table.columns < 3 or table.rows < depth + th.MIN_BLANK_ROWS:
+        return False
+    headed = {c.column for c in table.cells if c.header and sum(map(str.isalpha, c.text)) > 2}
+    is_blank = not any(candidate.grid.rows[depth : depth + th.MIN_BLANK_ROWS])
+    return is_blank and len(headed) == table.columns
+
+
+def has_boxed_header(candidate: Candidate) -> bool:
+    """Whether it starts with one ruled row of short headings, over three columns or more."""
+    table, grid = candidate.table, candidate.grid
+    if not (candidate.frame and candidate.has_header and table.columns > 2):
+        return False
+    header = [cell for cell in table.cells if cell.header]
+    are_short = all(not cell.row and len(cell.words) <= th.LONG_HEADING / 2 for cell in header)
+    are_numbered = any(cell.text[:1].isdecimal() for cell in header[1:])  # like a form's boxes
+    return are_short and not are_numbered and grid.ys[1] in grid.drawn_ys
+
+
+def is_boxed_in(table: Table, drawing: Drawing) -> bool:
+    box = table.box.grown(-th.MAX_PADDING)
+    inner = drawing.vertical.between(box.left, box.right)
+    return sum(rule.length_within(box.top, box.bottom) > 0 for rule in inner) >= th.MIN_FORM_WALLS
+
+
+def is_boxed_form(table: Table, filled: list[Cell]) -> bool:
+    """Boxes that each hold their own label, or that are of other widths in every row."""
+    labelled = sum(cell.has_own_label or _has_label(cell.words[:-1][:4]) for cell in filled)
+    in_row = Counter(cell.row + down for cell in table.cells for down in range(cell.row_span))
+    return labelled > len(filled) / 2 or max(in_row.values()) < th.MIN_WIDEST_ROW * table.columns
+
+
+def are_fields(cells: list[Cell]) -> bool:
+    return sum(_has_label(cell.words) for cell in cells) >= th.FIELD_CELLS * len(cells)
+
+
+def _has_label(words: list[Word]) -> bool:
+    return any(word.text.endswith(":") and not word.text[0].isdigit() for word in words)
+
+
+def has_labels_over_values(filled: list[Cell]) -> bool:
+    """Whether rows of small labels alternate with rows of values, as on a form."""
+    sizes: dict[int, list[float]] = defaultdict(list)
+    for cell in filled:
+        sizes[cell.row] += [word.size for word in cell.words]
+    rows = [median(row) for row in sizes.values() if row]
+    pairs = zip(rows[::2], rows[1::2], strict=False)
+    smaller = sum(label < th.LABEL_SIZE * value for label, value in pairs)
+    labels = [cell.text for cell in filled if cell.row % 2 == 0]
+    return smaller >= max(2, th.LABEL_ROWS * len(rows)) and not any(map(patterns.is_value, labels))

@@ -1,0 +1,111 @@
+"""Recognise text that lines up without being a table: lists, contents, prose and addresses."""
+
+import re
+from itertools import pairwise
+from statistics import fmean
+
+from analysis.tables import Cell, Table
+from analysis.tables import thresholds as th
+from analysis.tables.filters.measures import (
+    Texts,
+    body_columns,
+    filled_cells,
+    share_of,
+)
+from analysis.text import patterns
+from analysis.text.marks import CHECKED, UNCHECKED
+from ocr.order.sides import are_address_lines
+
+_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx ]*")
+
+
+def is_list(columns: Texts) -> bool:
+    """Markers beside text, in one column or several, or options to tick."""
+    if share_of(columns[0], lambda text: text[0] in (CHECKED, UNCHECKED) and len(text) > 1) > 0.5:
+        return True
+    if all(share_of(column, lambda text: patterns.is_bullet(text[0])) > 0.5 for column in columns):
+        return True
+    has_signs = share_of(columns[0], _is_sign) > th.LIST_MARKERS
+    if has_signs and share_of(columns[1], lambda text: " " in text) > 0.5:
+        return True
+    markers, items = columns[::2], columns[1::2]
+    return (
+        len(markers) == len(items)
+        and all(share_of(column, patterns.is_list_marker) > th.LIST_MARKERS for column in markers)
+        and all(share_of(column, patterns.is_value) < 0.5 for column in items)
+    )
+
+
+def _is_sign(text: str) -> bool:
+    """Whether it may be a bullet from a symbol font, which can map to any character."""
+    is_plain = text.isascii() and text.isalnum()
+    return len(text) == 1 and not is_plain and not patterns.is_value(text)
+
+
+def is_contents(columns: Texts, header: list[Cell]) -> bool:
+    """Whether it is a list of contents: titles beside page numbers that rise."""
+    pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
+    titles = all(share_of(column, patterns.is_amount) < 0.5 for column in columns[-2:-1])
+    misread = sum(below < above for above, below in pairwise(pages))
+    in_order = misread <= th.MISREAD_PAGES * len(pages)
+    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and in_order
+    last = [cell.text for cell in header if cell.column >= len(columns) - 1]
+    headings = [text for text in last if not _PAGE_HEADING.fullmatch(text)]
+    return len(columns) <= 3 and titles and not headings and numbered
+
+
+def has_line_numbers(columns: Texts) -> bool:
+    numbers = [int(text) for text in columns[0] if text.isdecimal() and len(text) < 4]
+    steps = sum(below == above + 1 for above, below in pairwise(numbers))
+    is_counted = steps >= max(3, th.LIST_MARKERS * len(columns[0]))
+    runs_on = share_of(columns[-1], lambda text: text.count(" ") >= th.WORDY_CELL) > 0.5
+    return is_counted and runs_on and share_of(columns[-1], patterns.starts_lower) > th.PARTLY_WORDY
+
+
+def is_prose(filled: list[Cell]) -> bool:
+    texts = [cell.text for cell in filled]
+    if share_of(texts, patterns.is_value) > th.MAX_PROSE_VALUES:
+        return False
+    wordy = fmean(len(cell.words) >= th.WORDY_CELL for cell in filled)
+    lower_case = share_of(texts, patterns.starts_lower) > 0.5
+    return wordy > (th.PARTLY_WORDY if lower_case else th.MOSTLY_WORDY)
+
+
+def is_running_text(column: list[str]) -> bool:
+    """Whether it reads down as sentences, as a narrow column does under its heading."""
+    words = " ".join(column).split()
+    stops = sum(word[-1] == "." and word[-4:-1].isalpha() and len(word) > 4 for word in words)
+    lower = sum(word.islower() for word in words)
+    return stops > 0 and len(words) >= 3 * len(column) and lower > len(words) / 3 > 3
+
+
+def is_page_layout(table: Table) -> bool:
+    """Whether its cells are so long that they are a page's columns of prose."""
+    long = sum(len(cell.words) > th.PAGE_COLUMN_WORDS for cell in table.cells)
+    return long > 0 and len(filled_cells(table)) <= 4 * long
+
+
+def are_cards(table: Table) -> bool:
+    columns = body_columns(table)
+    are_paragraphs = all(
+        " ".join(texts).count(" ") >= th.WORDY_CELL and all(map(patterns.starts_lower, texts[1:]))
+        for texts in columns
+    )
+    return are_paragraphs and len(columns) == table.columns and table.header_rows == 1
+
+
+def holds_address(table: Table) -> bool:
+    """Whether its first column reads down as one address, and no column holds prices."""
+    columns: Texts = [[] for _ in range(table.columns)]
+    for cell in filled_cells(table):
+        columns[cell.column].append(cell.text)
+    if any(share_of(column, patterns.is_price) > th.MAX_PROSE_VALUES for column in columns):
+        return False
+    return len(columns[0]) >= th.MIN_DENSE_ROWS and are_address_lines(columns[0])
+
+
+def are_addresses(columns: Texts) -> bool:
+    """Whether the columns mix names, streets and codes. A table's column holds one kind."""
+    shares = (share_of(column, patterns.has_digit) for column in columns)
+    mixed = sum(th.MIN_ADDRESS_DIGITS < share < th.MAX_ADDRESS_DIGITS for share in shares)
+    return mixed * 2 >= len(columns) and max(map(len, columns)) <= th.MAX_ADDRESS_LINES
