@@ -2,23 +2,37 @@
 
 from bisect import bisect
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from analysis.diagnostics import record
+from analysis.tables import Table
 from analysis.tables import thresholds as th
 from analysis.tables.candidate import Candidate, Source
 from analysis.tables.cells import build_table
 from analysis.tables.filters import reason_to_drop
+from analysis.tables.filters.forms import count_labelled_rows
+from analysis.tables.filters.measures import is_numeric
+from analysis.tables.filters.pictures import labelled_bars
 from analysis.tables.frames import TableFrame
-from analysis.tables.grid import grid_in_frame, grid_over_text
+from analysis.tables.grid import Grid, grid_in_frame, grid_over_text
 from analysis.tables.growing import has_amounts, is_row_of_words
+from analysis.tables.headers import lines_over_records
 from analysis.tables.phrases import Phrase, TextLine, outside, page_phrases, phrases_of
 from analysis.tables.rulings import Drawing
-from analysis.tables.scoring import score_rows
+from analysis.tables.scoring import RowScore, score_rows
 from analysis.tables.stacks import find_charts
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex
 from analysis.text.marks import find_combs
-from ocr.page import Page
+from ocr.page import Box, Page
+
+ON_BARS = "labelled_bars: its numbers give the lengths of the bars of a chart"
+
+
+class _Reading(NamedTuple):
+    grid: Grid
+    table: Table
+    rows: list[RowScore]
 
 
 class Builder:
@@ -37,13 +51,16 @@ class Builder:
         self._inputs = SpatialIndex(page, ((box, box) for box in typed))
         self._known: dict[Hashable, Candidate] = {}
         self._budget = th.BUDGET + th.BUDGET_A_PHRASE * len(self.phrases)
+        self.bars: set[Box] = set()  # of the charts that candidates have led to
         self._form_rows: set[int] = set()  # the heights of such rows in any candidate
 
     @property
     def is_form(self) -> bool:
         """Whether the page is a form, judged by its fields and by the candidates built so far."""
         fields = len(self.page.widgets) or len(self.page.marks)
-        return fields >= th.MIN_FORM_FIELDS or len(self._form_rows) >= th.MIN_FORM_ROWS
+        if fields >= th.MIN_FORM_FIELDS or len(self._form_rows) >= th.MIN_FORM_ROWS:
+            return True
+        return count_labelled_rows(self.level, self.drawing) >= th.MIN_FORM_ROWS
 
     @property
     def is_spent(self) -> bool:
@@ -53,8 +70,12 @@ class Builder:
     def reason_to_drop(self, candidate: Candidate) -> str:
         if reason := reason_to_drop(candidate, self.page.figures, self.drawing):
             return reason
+        self.bars.update(labelled_bars(candidate.table, self.page.shades))
+        if any(map(candidate.overlaps, self.bars)):
+            return ON_BARS
         # A table may be captioned as a figure too, but then it is regular.
         is_rough = candidate.misfits * th.CELLS_A_MISFIT > len(candidate.table.cells)
+        is_rough = is_rough or (candidate.table.columns == 2 and not is_numeric(candidate.table))
         if (is_rough or not candidate.has_header) and self._is_over_figure_caption(candidate):
             return "is_diagram: it is irregular or has no header, and is captioned as a figure"
         return ""
@@ -87,13 +108,7 @@ class Builder:
     def _build(
         self, source: Source, lines: list[TextLine], frame: TableFrame | None, drawing: Drawing
     ) -> Candidate:
-        own = [TextLine(line.phrases) for line in lines]  # a grid cuts phrases at its dividers
-        if frame:
-            grid = grid_in_frame(frame._replace(lines=own), drawing)
-        else:
-            grid = grid_over_text(own, drawing)
-        table = build_table(self.page, grid, drawing)
-        rows = score_rows(table, grid, self._inputs)
+        grid, table, rows = self._best_reading(lines, frame, drawing)
         scored = zip(grid.rows, rows, strict=True)
         self._form_rows |= {round(row[0].middle) for row, score in scored if row and score.is_form}
         cut_blocks = sum(
@@ -104,6 +119,36 @@ class Builder:
         )
         # One such neighbour may be the table's title or a note on it.
         return Candidate(source, lines, frame, grid, table, rows, max(cut_blocks - 1, 0))
+
+    def _best_reading(
+        self, lines: list[TextLine], frame: TableFrame | None, drawing: Drawing
+    ) -> _Reading:
+        """If the rows under the header do not fit, they may be more of the header."""
+        first = self._read(lines, frame, drawing, None)
+        depth = first.table.header_rows
+        is_ruled_off = depth and first.grid.ys[depth] in first.grid.drawn_ys
+        below = first.rows[depth : depth + th.MAX_HEADING_LINES]
+        if is_ruled_off or not any(row.misfits for row in below):
+            return first
+        placed = [line for row in first.grid.rows for line in row]
+        count = lines_over_records(placed)
+        if count <= sum(map(len, first.grid.rows[:depth])):
+            return first
+        second = self._read(lines, frame, drawing, count)
+        if any(row.misfits for row in second.rows[: second.table.header_rows]):
+            return first
+        return max(first, second, key=lambda each: sum(row.score for row in each.rows))
+
+    def _read(
+        self, lines: list[TextLine], frame: TableFrame | None, drawing: Drawing, header: int | None
+    ) -> _Reading:
+        own = [TextLine(line.phrases) for line in lines]  # a grid cuts phrases at its dividers
+        if frame:
+            grid = grid_in_frame(frame._replace(lines=own), drawing, header)
+        else:
+            grid = grid_over_text(own, drawing, header)
+        table = build_table(self.page, grid, drawing)
+        return _Reading(grid, table, score_rows(table, grid, drawing.horizontal, self._inputs))
 
     def _is_under_numbers(self, line: TextLine) -> bool:
         """Whether the line heads a table right under the numbers of another."""

@@ -96,6 +96,9 @@ def place(lines: list[TextLine], xs: list[float]) -> None:
             line.phrases = [cut for each in line.phrases for cut in _split_phrase(each, xs, edges)]
             for phrase in line.phrases:
                 phrase.first, phrase.last = _columns_under(phrase, xs)
+            for before, phrase in pairwise(line.phrases):  # a bullet may hang into the gutter
+                if before.last == phrase.first < phrase.last:
+                    phrase.first += xs[phrase.first + 1] - phrase.left < phrase.size
 
 
 def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
@@ -120,15 +123,22 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
 
     def is_break(run: list[int], index: int) -> bool:
         before, after = words[index - 1], words[index]
+        if index == 1 and patterns.is_date(before.text) and patterns.has_letters(after.text):
+            return before.box.right < xs[phrase.first + 1] < after.box.right + phrase.size
         column = slot(xs, after.box.centre[0])
+        ends_label = after is words[-1] and before.text.isalpha() and phrase.first < column
+        is_count = ends_label and patterns.is_amount(after.text)
+        if is_count and _is_centred(Phrase([after]), edges.get(column)):
+            return True
         if not column or before.box.centre[0] > xs[column] or after.text.islower():
             return False
         numbers = patterns.is_value(before.text) and patterns.is_value(after.text)
         flush = _is_flush(phrase, index, edges.get(column - 1), edges.get(column))
         if are_one_number(before, after):
             return flush
-        is_dated = index == 1 and patterns.is_date(before.text) and patterns.has_letters(after.text)
-        return numbers or flush or is_dated or gaps[index - 1] > space + phrase.size * th.EXTRA_GAP
+        if gaps[index - 1] > space + phrase.size * th.EXTRA_GAP:
+            return True
+        return numbers or (flush and not patterns.ends_open(before.text))
 
     return [Phrase([words[i] for i in run]) for run in split_runs(range(len(words)), is_break)]
 

@@ -7,12 +7,12 @@ from itertools import chain, pairwise, takewhile
 from analysis.tables import thresholds as th
 from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, total
+from analysis.tables.frames import TableFrame
 from analysis.tables.growing import has_amounts
-from analysis.tables.phrases import Phrase, TextLine, box_around, to_lines
+from analysis.tables.phrases import Phrase, TextLine, box_around, phrases_of, to_lines
 from analysis.tables.rulings import Drawing, Rulings
 from analysis.text import patterns
 from analysis.text.geometry import slot
-from ocr.page import Box
 
 
 def extend(builder: Builder, chosen: list[Candidate], pieces: list[Candidate]) -> list[Candidate]:
@@ -30,18 +30,20 @@ def _best_extension(
     builder: Builder, candidate: Candidate, chosen: list[Candidate], upwards: bool
 ) -> Candidate | None:
     others, vertical = [each for each in chosen if each is not candidate], builder.drawing.vertical
-    best, most = None, th.MIN_GAIN
+    best, most = None, 0.0
     proposals = _proposals(candidate, others, builder.level, vertical, upwards)
     if upwards and not candidate.has_header:
         proposals = chain(proposals, _with_turned_header(candidate, builder.phrases))
     for lines in takewhile(lambda _: not builder.is_spent, proposals):
-        frame = candidate.frame and candidate.frame.around(lines, vertical)
+        frame = _frame_around(lines, candidate, others, vertical)
         larger = builder.build(candidate.source, lines, frame)
         covered = [candidate, *(each for each in others if each.overlaps(larger.box))]
         gain = larger.score - total(covered)
-        if len(covered) > 1 and _are_framed_apart(covered[0].box, covered[1].box, builder.drawing):
+        if len(covered) > 1 and _are_framed_apart(covered[0], covered[1], builder.drawing):
             continue
-        if gain <= most or not _keeps_structure(larger, covered, gain):
+        fewest, *others_columns = sorted(each.table.columns for each in covered)
+        least = 0 if others_columns and fewest > others_columns[-1] / 2 else th.MIN_GAIN
+        if gain <= max(most, least) or not _keeps_structure(larger, covered, gain):
             continue
         top = larger.rows[0]
         if upwards and (top.misfits or 2 * top.score < th.WEAK_FIT * larger.table.columns):
@@ -50,6 +52,19 @@ def _best_extension(
         if is_table and not builder.reason_to_drop(larger):
             best, most = larger, gain
     return best
+
+
+def _frame_around(
+    lines: list[TextLine], candidate: Candidate, others: list[Candidate], vertical: Rulings
+) -> TableFrame | None:
+    """Its frame, extended to these lines with the rules of any other frame that they are in."""
+    if not (frame := candidate.frame):
+        return None
+    for other in others:
+        if other.frame and other.lines[0] in lines:
+            upper, lower = sorted((frame.ys, other.frame.ys))
+            frame = frame._replace(ys=upper[:-1] + lower)
+    return frame.around(lines, vertical)
 
 
 def _keeps_structure(larger: Candidate, covered: list[Candidate], gain: float) -> bool:
@@ -62,11 +77,17 @@ def _keeps_structure(larger: Candidate, covered: list[Candidate], gain: float) -
     return added <= 0 and larger.table.rows >= sum(each.table.rows for each in covered) - 1
 
 
-def _are_framed_apart(one: Box, other: Box, drawing: Drawing) -> bool:
-    """Whether one rule closes the upper table and another opens the lower one."""
-    upper, lower = sorted((one, other), key=lambda box: box.top)
-    rules = drawing.horizontal.between(upper.bottom - th.SNAP, lower.top + th.SNAP)
-    long = [r.at for r in rules if r.length_within(one.left, one.right) > th.PROSE_SPAN * one.width]
+def _are_framed_apart(one: Candidate, other: Candidate, drawing: Drawing) -> bool:
+    """Whether one rule closes the upper table and another opens the lower one.
+
+    Rows that lack a header of their own are a further section, if the upper one heads them all.
+    """
+    upper, lower = sorted((one, other), key=lambda each: each.box.top)
+    if upper.has_sure_header and upper.table.columns > 2:
+        return False
+    box = one.box
+    rules = drawing.horizontal.between(upper.box.bottom - th.SNAP, lower.box.top + th.SNAP)
+    long = [r.at for r in rules if r.length_within(box.left, box.right) > th.PROSE_SPAN * box.width]
     return bool(long) and long[-1] - long[0] > th.MIN_CELL
 
 
@@ -119,9 +140,12 @@ def _runs(
     is_whole = len(edge.phrases) == candidate.table.columns > th.MIN_DENSE_ROWS
     is_record = patterns.has_digit(edge.text) or (is_whole and not candidate.table.header_rows)
     lacks_header = not is_below and (is_short or is_record)
+    has_sections = is_below and candidate.has_sure_header and candidate.table.columns > 2
     for index, line in enumerate(lines[: th.MAX_EXTENSION_LINES]):
         gap = max(edge.top, line.top) - min(edge.bottom, line.bottom)
-        if gap > th.MAX_ROW_GAP * line.size or patterns.is_caption_or_note(line.text):
+        is_section = has_sections and (len(line.phrases) == 1 or _has_its_amounts(candidate, line))
+        most = th.MAX_SECTION_GAP if is_section else th.MAX_ROW_GAP
+        if gap > most * line.size or patterns.is_caption_or_note(line.text):
             return
         if other := next((each for each in others if _holds(each, line)), None):
             lower = other if is_below else candidate
@@ -162,6 +186,8 @@ def _fits(candidate: Candidate, line: TextLine) -> bool:
 def _is_record(candidate: Candidate, line: TextLine) -> bool:
     """Whether its phrases mostly line up with those of the table's last lines."""
     xs = candidate.grid.xs
+    if _has_its_amounts(candidate, line):
+        return True
     if patterns.has_digit(candidate.lines[-1].text) and not patterns.has_digit(line.text):
         return False
     last = [
@@ -173,6 +199,15 @@ def _is_record(candidate: Candidate, line: TextLine) -> bool:
         if any(phrase.aligns_with(other) for other in last)
     }
     return len(aligned) >= max(2, th.WELL_ALIGNED * len(line.phrases), (len(xs) - 1) / 2)
+
+
+def _has_its_amounts(candidate: Candidate, line: TextLine) -> bool:
+    """Whether it is a label and several amounts, each under an amount of the table's last lines."""
+    label, *values = line.phrases
+    last = phrases_of(candidate.lines[-th.MAX_EXTENSION_LINES :])
+    amounts = [phrase for phrase in last if patterns.is_value(phrase.text)]
+    are_under = all(patterns.is_value(p.text) and any(map(p.aligns_with, amounts)) for p in values)
+    return len(values) > 1 and are_under and label.left < candidate.grid.xs[1]
 
 
 def _wrapped(upwards: list[TextLine]) -> int:

@@ -8,7 +8,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
-from analysis.tables.rulings import Drawing
+from analysis.tables.rulings import Drawing, Ruling
 from analysis.text.geometry import slot
 
 
@@ -19,6 +19,12 @@ class Grid(NamedTuple):
     header_rows: int
     drawn_xs: set[float]  # those of xs and ys that are ruled, at least in part
     drawn_ys: set[float]
+
+    @property
+    def has_ruled_rows(self) -> bool:
+        """Whether most of the dividers between its rows are drawn."""
+        inner = self.ys[1:-1]
+        return 2 * len(self.drawn_ys.intersection(inner)) > len(inner)
 
     def is_ruled_off(self, drawing: Drawing) -> bool:
         """Whether a rule runs across the grid, or each column has one beside or under its head."""
@@ -38,17 +44,30 @@ class Grid(NamedTuple):
         return len(self.drawn_ys) > 2 or dividers == len(self.xs) - 2 > 1
 
 
-def grid_in_frame(frame: TableFrame, drawing: Drawing) -> Grid:
-    frame = frame._replace(xs=columns.without_spacers(frame.lines, frame.xs))
+def grid_in_frame(frame: TableFrame, drawing: Drawing, header_lines: int | None = None) -> Grid:
+    xs = columns.without_spacers(frame.lines, frame.xs)
+    frame = frame._replace(xs=xs, ys=_without_spacer_rows(frame))
     xs = sorted(frame.xs + columns.find_unruled_dividers(frame.lines, frame.xs))
-    return _with_rows(frame, xs, drawing)
+    return _with_rows(frame, xs, drawing, header_lines)
 
 
-def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
+def _without_spacer_rows(frame: TableFrame) -> list[float]:
+    """Drop the empty bands between rows that are too low for any text."""
+    filled = {slot(frame.ys, line.middle) for line in frame.lines}
+    size = min(line.size for line in frame.lines)
+    inner = list(enumerate(pairwise(frame.ys)))[1:-1]
+    spacers = {top for n, (top, bottom) in inner if n not in filled and bottom - top < size}
+    return [y for y in frame.ys if y not in spacers]
+
+
+def grid_over_text(
+    lines: list[TextLine], drawing: Drawing, header_lines: int | None = None
+) -> Grid:
     left, top, right, bottom = box_around(phrases_of(lines)).grown(th.TEXT_MARGIN)
     ys = [top]
     for above, below in pairwise(lines):
         rulings = drawing.horizontal.between(above.middle, below.middle)
+        rulings = [ruling for ruling in rulings if not _underlines(ruling, above)]
         lengths = [ruling.length_within(left, right) for ruling in rulings]
         if any(start < left + 2 * above.size < end for _, start, end in rulings):
             divides_rows = sum(lengths) > th.LONG_RULE * (right - left)
@@ -57,15 +76,27 @@ def grid_over_text(lines: list[TextLine], drawing: Drawing) -> Grid:
         if divides_rows:
             ys.append(rulings[0].at)
     frame = TableFrame([left, right], [*ys, bottom], lines)
-    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing)
+    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing, header_lines)
 
 
-def _with_rows(frame: TableFrame, xs: list[float], drawing: Drawing) -> Grid:
+def _underlines(ruling: Ruling, line: TextLine) -> bool:
+    """Whether it only underlines a long text, such as a link."""
+    return any(
+        len(phrase.words) > th.WORDY_CELL
+        and ruling.at < phrase.bottom + 1
+        and max(abs(ruling.start - phrase.left), abs(ruling.end - phrase.right)) < phrase.size / 2
+        for phrase in line.phrases
+    )
+
+
+def _with_rows(
+    frame: TableFrame, xs: list[float], drawing: Drawing, header_lines: int | None
+) -> Grid:
     columns.place(frame.lines, xs)
     bands: list[list[TextLine]] = [[] for _ in frame.ys[1:]]
     for line in frame.lines:
         bands[slot(frame.ys, line.middle)].append(line)
-    header = frame.lines[: headers.count_header_lines(bands)]
+    header = frame.lines[: header_lines or headers.count_header_lines(bands)]
     is_divided = not header or drawing.vertical.cross(xs[1], xs[-2], header[0].middle)
     if len(xs) > len(frame.xs) or not is_divided:
         if 0 < len(header) < len(frame.lines):

@@ -201,6 +201,8 @@ def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
             and patterns.is_price(line.text)
             and bool(columns.aligned(line))
         )
+    if len({columns.under(phrase) for phrase in phrases}) == 1 == len(columns.under(phrases[0])):
+        return False  # the parts of one cell, as a footnote's mark and its text are
     aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))
     if bridging:  # only the label of a total may cross a gutter
         return bridging == 1 and has_amounts(line) and aligned >= max(1, len(phrases) - 1)
@@ -257,15 +259,14 @@ def _take_header(
         in_stub = opening.left < columns.rights[0]
         if in_stub and columns.bridges(opening) and (headed or len(line.phrases) == 1):
             break
-        if in_stub and len(line.phrases) == 1 and not (headed and patterns.ends_open(line.text)):
-            continue  # a section heading, if column headings turn up above it
-        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (
-            1 if opening.text[-1] == ":" else 2
-        )
+        is_lead_in = opening.text[-1] == ":"
+        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (1 if is_lead_in else 2)
         centre = (columns.lefts[0] + columns.rights[-1]) / 2
         is_subtitle = abs(opening.centre - centre) < line.size and opening.text[0] == "("
         if headed and len(line.phrases) == 1 and (is_sentence or is_subtitle):
             break
+        if in_stub and len(line.phrases) == 1 and not (headed and patterns.ends_open(line.text)):
+            continue  # a section heading, if column headings turn up above it
         if headed and ruled and not _is_boxed_heading(line, columns, horizontal):
             break
         if headed and (has_amounts(line) or top > index + 2):

@@ -23,6 +23,17 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     return count - (1 < count < len(lines) and _heads_section(lines[: count + 1]))
 
 
+def lines_over_records(lines: list[TextLine]) -> int:
+    """Another count of the header's lines: all over the first numbers, but the labels of rows."""
+    count = _first_record(lines) or 0
+    while count and all(phrase.last == 0 for phrase in lines[count - 1].phrases):
+        count -= 1
+    head = lines[:count]
+    are_stacked = all(b.top - a.bottom < th.MAX_WRAP_GAP * b.size for a, b in pairwise(head))
+    has_fields = any(":" in line.text for line in head)
+    return count if count <= th.MAX_HEADER_LINES and are_stacked and not has_fields else 0
+
+
 def _heads_section(lines: list[TextLine]) -> bool:
     """Whether the last line but one begins the body: a group of rows, or a label that wraps."""
     *headings, line, below = lines

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise, zip_longest
 
 from analysis.tables import thresholds as th
@@ -109,8 +109,24 @@ def to_lines(phrases: Iterable[Phrase], vertical: Rulings) -> list[TextLine]:
         else:
             groups.append([phrase])
             middle, size = phrase.middle, phrase.size
-    rows = (sorted(group, key=lambda phrase: phrase.left) for group in groups)
+    rows = (sorted(group, key=lambda phrase: phrase.left) for group in _with_offset_joined(groups))
     return [TextLine(_merge_adjacent(row, vertical)) for row in rows]
+
+
+def _with_offset_joined(groups: list[list[Phrase]]) -> Iterator[list[Phrase]]:
+    """Join a label and its numbers that are set half a line apart, with no other line as near."""
+
+    def is_clear(run: list[list[Phrase]], group: list[Phrase]) -> bool:
+        return group[0].middle - run[-1][-1].middle >= th.INTERLEAVED * group[0].size
+
+    for run in split_runs(groups, is_clear):
+        if len(run) == 2:
+            label, numbers = sorted(run, key=lambda group: min(phrase.left for phrase in group))
+            is_beside = len(label) == 1 and all(label[0].right < p.left for p in numbers)
+            is_close = run[1][0].middle - run[0][0].middle < th.OFFSET_LABEL * label[0].size
+            if is_beside and is_close and all(patterns.is_amount(p.text) for p in numbers):
+                run = [label + numbers]
+        yield from run
 
 
 def phrases_of(lines: Iterable[TextLine]) -> list[Phrase]:
@@ -288,7 +304,7 @@ def _is_suffix(amount: Phrase, sign: Phrase, following: Phrase | None) -> bool:
 def _belong_together(before: Phrase, after: Phrase) -> bool:
     """Whether a currency sign, checkbox or bullet introduces the next phrase, or they touch."""
     gap = (after.left - before.right) / max(before.size, after.size)
-    if before.text in patterns.CURRENCY_SIGNS:
+    if before.text.lstrip("-−(") in patterns.CURRENCY_SIGNS:
         return patterns.is_value(after.text)
     if before.text in (CHECKED, UNCHECKED):
         return gap < th.CHECKBOX_GAP and not patterns.is_value(after.text)

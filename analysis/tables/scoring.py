@@ -14,6 +14,7 @@ from typing import NamedTuple
 from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
 from analysis.tables.grid import Grid
+from analysis.tables.rulings import Rulings
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex, misalignment
 from analysis.text.words import are_one_number, gap
@@ -88,14 +89,18 @@ def _line_up(above: _Entry, below: _Entry) -> bool:
     return is_alike and misalignment(above.box, below.box) < th.ALIGNED_CELL * below.size
 
 
-def score_rows(table: Table, grid: Grid, inputs: SpatialIndex[Box]) -> list[RowScore]:
+def score_rows(
+    table: Table, grid: Grid, horizontal: Rulings, inputs: SpatialIndex[Box]
+) -> list[RowScore]:
     """`inputs` holds the boxes of the page's interactive fields."""
-    return _Scorer(table, grid, inputs).rows()
+    return _Scorer(table, grid, horizontal, inputs).rows()
 
 
 class _Scorer:
-    def __init__(self, table: Table, grid: Grid, inputs: SpatialIndex[Box]) -> None:
-        self.table, self.grid, self.inputs = table, grid, inputs
+    def __init__(
+        self, table: Table, grid: Grid, horizontal: Rulings, inputs: SpatialIndex[Box]
+    ) -> None:
+        self.table, self.grid, self.horizontal, self.inputs = table, grid, horizontal, inputs
         self.by_row: list[list[_Entry]] = [[] for _ in range(table.rows)]
         self.empty: Counter[int] = Counter()
         for cell in table.cells:
@@ -127,6 +132,7 @@ class _Scorer:
         self.headed = {entry.cell.column: entry for entry in headings}  # the lowest of each column
         # A heading over each column shows a header, even in much larger type than the rows.
         is_whole = len(self.numeric) > 1 and len(self.headed) >= max(3, table.columns - 1)
+        is_whole |= self.is_ruled and len(self.headed) == table.columns and not self.numeric
         usual = median(entry.size for entry in self.headed.values()) if is_whole else 0
         self.heading_size = max(self.size, usual)
 
@@ -142,6 +148,8 @@ class _Scorer:
         is_heading = not in_header and self._is_heading(row)
         if is_form := is_form_line or self._are_form_boxes(row):
             scores = [th.MISFIT] * max(len(row), 2)
+        elif not in_header and self._is_caption(row):
+            scores, is_heading = [th.MISFIT] * self.table.columns, True
         elif in_header:
             scores = [self._heading(entry) for entry in row]
             if len(row) == 2 and min(scores) < 0:  # one heading alone makes no header
@@ -157,6 +165,11 @@ class _Scorer:
         is_open = len(row) > 1 and not in_header
         total = sum(scores) + th.EMPTY_CELL * self.empty[number] * is_open
         return RowScore(total, sum(score < 0 for score in scores), is_heading, is_form)
+
+    def _is_caption(self, row: list[_Entry]) -> bool:
+        """Whether it is the caption of another table, which runs across the columns."""
+        is_wide = len(row) == 1 and row[0].cell.column_span > 1
+        return is_wide and patterns.caption_label(row[0].text).startswith("tab")
 
     def _most_for_a_cell(self, row: list[_Entry]) -> float:
         """Words line up by chance more often than numbers, so they count for less among them."""
@@ -196,7 +209,10 @@ class _Scorer:
         is_datum = is_label or patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
         if (is_datum or _MAIL.search(text)) and entry.content is not Content.DATE:
             is_set_off = self._is_boxed(cell) or cell.words[0].bold
-            return 0 if is_set_off and cell.column_span == 1 else th.MISFIT
+            is_placed = cell.column_span == 1 or (
+                cell.column and self.headed[cell.column] is not entry
+            )
+            return 0 if is_set_off and is_placed else th.MISFIT
         is_title = cell.column == 0 and 2 * cell.column_span > self.table.columns > 2
         if is_title or cell.column_span == self.table.columns or len(cell.words) > th.LONG_HEADING:
             return 0 if self._is_boxed(cell) else th.MISFIT
@@ -246,13 +262,10 @@ class _Scorer:
             return th.WEAK_FIT if is_word or is_remark else th.MISFIT
         if cell.column_span > 1:
             return th.WEAK_FIT if has_number and entry is row[0] else self._spanning(cell)
-        if not self._is_boxed(cell) and _is_stack(cell) and sum(_is_stack(e.cell) for e in row) > 1:
+        if entry.is_mixed or self._goes_on(column.above.get(entry), entry):
             return th.MISFIT
-        if (
-            entry.is_mixed
-            or self._goes_on(column.above.get(entry), entry)
-            or self._is_adrift(entry, row)
-        ):
+        are_rows = _is_stack(cell) and sum(_is_stack(other.cell) for other in row) > 1
+        if (are_rows or _is_adrift(entry, row)) and not self._is_enclosed(cell, row):
             return th.MISFIT
         if self._runs_into_next(entry, row):
             return 0
@@ -277,19 +290,17 @@ class _Scorer:
             else th.MISFIT
         )
 
-    def _is_adrift(self, entry: _Entry, row: list[_Entry]) -> bool:
-        """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
-        if len(row) < 3 or entry not in (row[0], row[-1]) or entry.cell.row_span > 1:
-            return False
-        if self._is_boxed(entry.cell):
-            return False
-        zones = {word.zone for other in row if other is not entry for word in other.cell.words[:1]}
-        if entry.cell.words and zones and entry.cell.words[0].zone not in zones:
+    def _is_enclosed(self, cell: Cell, row: list[_Entry]) -> bool:
+        """Whether rules show it to be a cell of its row: at its sides, or along the whole row."""
+        if self._is_boxed(cell):
             return True
-        scanned = any(word.scanned for word in entry.cell.words[:1])
-        slack = entry.size * (th.SAME_LINE if scanned else th.LEVEL_CELLS)
-        pairs = (zip(_levels(entry), _levels(e), strict=True) for e in row if e is not entry)
-        return not any(abs(one - other) < slack for pair in pairs for one, other in pair)
+        left, right = row[0].box.centre[0], row[-1].box.centre[0]
+        inner = (y for y in (cell.box.top, cell.box.bottom) if y in self.grid.ys[1:-1])
+        found = [
+            any(r.start < left and right < r.end for r in self.horizontal.between(y, y))
+            for y in inner
+        ]
+        return self.grid.has_ruled_rows and bool(found) and all(found)
 
     def _is_boxed(self, cell: Cell) -> bool:
         drawn = self.grid.drawn_xs
@@ -355,6 +366,21 @@ class _Scorer:
         return False
 
 
+def _is_adrift(entry: _Entry, row: list[_Entry]) -> bool:
+    """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
+    if entry not in (row[0], row[-1]) or entry.cell.row_span > 1:
+        return False
+    if len(row) < 3 and len(entry.cell.words) <= th.WORDY_CELL:
+        return False
+    zones = {word.zone for other in row if other is not entry for word in other.cell.words[:1]}
+    if entry.cell.words and zones and entry.cell.words[0].zone not in zones:
+        return len(row) > 2 or row[-1].content is Content.NUMBER
+    scanned = any(word.scanned for word in entry.cell.words[:1])
+    slack = entry.size * (th.SAME_LINE if scanned else th.LEVEL_CELLS)
+    pairs = (zip(_levels(entry), _levels(e), strict=True) for e in row if e is not entry)
+    return len(row) > 2 and not any(abs(a - b) < slack for pair in pairs for a, b in pair)
+
+
 def _is_scattered(cell: Cell) -> bool:
     """Whether a blank line lies between its words, which then are no single heading."""
     level = [word for word in cell.words if not word.turn]
@@ -390,7 +416,7 @@ def _amounts_in(cell: Cell) -> int:
         and patterns.is_amount(after.text)
         and not (len(before.text) < 4 and gap(before, after) < after.size * space)
         and not are_one_number(before, after)
-        and after.text[0] not in "([+-−±"
+        and after.text[0] not in "([+-−±↑↓▲▼"
         and before.text[-1] not in ",/-–"
         for before, after in pairwise(cell.words)
     )

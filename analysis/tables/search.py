@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from analysis.diagnostics import record
 from analysis.tables import thresholds as th
-from analysis.tables.builder import Builder
+from analysis.tables.builder import ON_BARS, Builder
 from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
@@ -42,15 +42,20 @@ class Search:
         dropped = (each for each, kept in self._kept.items() if not (kept or each.frame))
         pieces = [each for each in dropped if not each.misfits and each.score >= th.MIN_PART_SCORE]
         chosen = extend(self.builder, chosen, pieces)
-        if self.builder.is_form:
-            for each in (each for each in chosen[:] if not stands_out_of_form(each)):
-                each.record(
-                    False, "stands_out_of_form: on a form, it is irregular or has no header"
-                )
-                chosen.remove(each)
-        for candidate in chosen:
-            candidate.record(True, "passes: no filter applies")
-        return chosen
+        return list(self._on_this_page(chosen)) if chosen else []
+
+    def _on_this_page(self, chosen: list[Candidate]) -> Iterator[Candidate]:
+        """Apply the filters that depend on what the whole search has learnt about the page."""
+        is_form = self.builder.is_form
+        for each in chosen:
+            if is_form and not stands_out_of_form(each):
+                reason = "stands_out_of_form: on a form, it is irregular or has no header"
+                each.record(False, reason)
+            elif any(map(each.overlaps, self.builder.bars)):
+                each.record(False, ON_BARS)
+            else:
+                each.record(True, "passes: no filter applies")
+                yield each
 
     def _in_frames(self, drawing: Drawing) -> list[Candidate]:
         found: list[Candidate] = []
@@ -115,7 +120,7 @@ class Search:
         if reason.startswith("is_list") and not whole.frame and depth < th.MAX_CUTS:
             # A table that follows a list is grown together with it.
             best = self._kept[whole] = self._in_part(whole, after_list(whole.lines), depth + 1)
-        if not whole.misfits or depth == th.MAX_CUTS or reason.startswith("is_chart"):
+        if not whole.misfits or depth == th.MAX_CUTS or reason.startswith(("is_chart", ON_BARS)):
             return best
         divisions = self._divisions(whole, depth + 1)
         while not self.builder.is_spent and (parts := next(divisions, None)) is not None:
@@ -133,14 +138,26 @@ class Search:
         for parts in cuts_across(whole):
             yield [each for part in parts for each in self._in_part(whole, part, depth)]
         for sides in () if whole.frame else cuts_down(whole, self.drawing.horizontal):
-            yield [each for side in sides for each in self._in_text(side, depth)]
+            found = [self._in_text(side, depth) for side in sides]
+            if not (found[0] and found[1]) or any(map(_has_words, found[1])):  # numbers need labels
+                yield found[0] + found[1]
 
     def _in_part(self, whole: Candidate, lines: list[TextLine], depth: int) -> list[Candidate]:
         if len(lines) < 2:
             return []
-        if whole.frame and (frame := whole.frame.around(lines, self.drawing.vertical)):
+        frame = whole.frame and whole.frame.around(lines, self.drawing.vertical)
+        if frame and max(len(frame.xs) - 1, len(frame.ys)) > 2:  # one rule alone makes no grid
             return self._best_of(self.builder.build("frame", lines, frame), depth)
-        return self._in_text(phrases_of(lines), depth)
+        found = self._in_text(phrases_of(lines), depth)
+        if whole.source == "stack" and len(rows := _without_titles(lines)) > 1:
+            found = choose(found + self._best_of(self.builder.build("stack", rows), depth))
+        return found
+
+
+def _without_titles(lines: list[TextLine]) -> list[TextLine]:
+    """The lines from the first to the last that has several phrases."""
+    rows = [n for n, line in enumerate(lines) if len(line.phrases) > 1]
+    return lines[rows[0] : rows[-1] + 1] if rows else []
 
 
 def _has_words(candidate: Candidate) -> bool:

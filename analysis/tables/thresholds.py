@@ -31,6 +31,7 @@ SUFFIX_GAP = 1.5  # ems from an amount to a sign that ends it
 CLOSE_SUFFIX = 0.5  # ems; so close a sign ends it even from a cell of its own
 TOUCHING = 0.15  # ems; closer phrases are merged
 SAME_LINE = 0.42  # ems between the middles of phrases on one text line
+OFFSET_LABEL = 0.6  # the same for a label and its numbers, if no other line is near
 LEADER_GAP = 1.6  # ems between the dots of a widely spaced leader
 HANGING_SIGN = 1.5  # ems by which a large bracket may stand over the formula that it encloses
 MIN_LEADER = 4  # dots; up to three stand for a missing value
@@ -38,10 +39,12 @@ MIN_LEADER = 4  # dots; up to three stand for a missing value
 # Prose beside a table.
 MIN_PROSE_WORDS = 6  # words in a line of prose
 MIN_PROSE_LINES = 4  # such lines that start in lower case, in a column of prose
+MIN_NARROW_LINES = 8  # the same for shorter lines, which must also be half of all in the column
 
 # Unruled candidates.
 MAX_ROW_GAP = 3.6  # ems between the rows of one table
 MAX_RECORD_GAP = 10  # ems; the same for rows of numbers in which every phrase is aligned
+MAX_SECTION_GAP = 5.5  # ems above a further section of a table of numbers
 BLANK_LINE = 0.9  # ems; after a wider gap, a row has to align well to belong
 WIDER_ROW_GAP = 1.3  # times the usual gap between rows, which has the same effect
 WELL_ALIGNED = 0.6  # share of such a row's phrases that must align
@@ -92,6 +95,8 @@ BUDGET, BUDGET_A_PHRASE = 8000, 3  # phrases or cells built on a page, after whi
 MAX_CUTS = 3  # times that a candidate is divided, and then its parts
 MIN_FORM_FIELDS = 6  # interactive fields or checkboxes that make a page a form
 MIN_FORM_ROWS = 3  # rows of labelled boxes that do so
+VALUE_SIZE = 1.2  # times the size of its label, from which the text in such a box is its value
+VALUE_REACH = 4.5  # ems of the label within which the value starts, to the right or below
 MAX_FORM_MISFITS = 0.04  # share of the cells of a table on a form
 SPAN_ON_FORM = 0.33  # misfits that a merged cell counts for there
 MIN_PART_SCORE = 3.0  # of a table that is cut out of a larger candidate
@@ -125,6 +130,8 @@ MIN_CONFIDENCE, FILL_CONFIDENCE = 0.5, 0.4  # of an unruled table, and what a fu
 MAX_SLIPPED_ROWS = 0.3  # share of a scanned table's rows whose numbers may be out of line
 SLIPPED_CONFIDENCE = 0.5  # at most, for each number in a table with more
 RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
+SURE_FIT = 0.8  # mean score of the cells, below which the confidence falls in proportion
+MIN_CERTAINTY = 0.4  # share of the confidence that is left at least
 
 # Filters. A table's fill is the share of its cells that are not empty.
 MIN_FILL = 0.35  # fill of any table without a complete header
@@ -144,9 +151,11 @@ MIN_USED_COLUMNS = 0.6  # share of a ruled table's columns with any text
 MIN_WIDEST_ROW = 0.7  # share of the columns that are separate cells in some row
 PAGE_COLUMN_WORDS = 120  # words; a cell with more is a column of the page
 LIST_MARKERS = 0.7  # share of a column's cells that are markers in a list
+FIXED_WIDTH = 1.25  # ratio of the widest to the narrowest letters, word by word, in a listing
 NOISE_CONFIDENCE = 0.7  # OCR confidence below which a short word may be noise
 MAX_NOISE = 0.15  # share of a table's words that may be noise
 ALIGNED_CELL = 0.6  # ems within which a cell is aligned with one above it
+HANGING_SUFFIX = 1.0  # the same for a number, whose bracket or percent sign may hang out
 MIN_ALIGNED = 0.6  # share of a table's cells that must be aligned
 MAX_PROSE_VALUES = 0.2  # share of values above which cells are not prose
 WORDY_CELL = 5  # words in a cell that may be prose
@@ -162,6 +171,12 @@ DISTINCT_VALUES = 0.8  # share of distinct cells below which a column repeats va
 LENGTH_CONTRAST = 2.5  # ratio of mean text lengths in columns of different kinds
 CHART_LABELS = 0.7  # share of the rows; a column with fewer cells may be a chart's labels
 EVEN_TICKS = 0.6  # share of an axis's numbers that are one equal step apart
+MIN_BARS = 4  # bars that show a chart by being in proportion to their numbers
+BAR_NUMBERS = 0.4  # share of a candidate's numbers that must label such bars
+BAR_SCALE = 0.08  # share by which a bar's length may differ from its rounded number
+BAR_SPREAD = 1.3  # times the shortest bar, which the longest must exceed
+BAR_LABEL_GAP = 1.5  # ems from the end of a bar to its number
+MAX_BAR_PAIRS = 20_000  # shades times numbers; a candidate with more is too large for a chart
 MIN_AXIS_LABELS = 4  # numbers at the ends of a chart's grid lines
 AXIS_LABEL_GAP = 3.0  # ems from such a number to its line, and from the chart to the labels below
 MAX_HEADING_WORDS = 40  # words in one cell of a header
@@ -169,6 +184,8 @@ MAX_CROSSING, MAX_EMPTY = 0.08, 0.35  # shares of the cells of a table between h
 FIELD_CELLS = 0.3  # share of cells with a colon that makes a form
 MISREAD_PAGES = 0.05  # share of the page numbers in a list of contents that may be out of order
 PAGE_NUMBERS = 0.8  # share of the last column, in a list of contents
+MIN_INDEX_TERMS = 5  # terms in alphabetical order, in an index
+SORTED_TERMS = 0.65  # share of its terms that follow the one above; subentries start again
 
 # Tables over several pages.
 PAGE_MARGIN = 0.1  # share of the page's height that holds running heads and footers

@@ -23,6 +23,9 @@ def split_into_zones(phrases: list[Phrase], drawing: Drawing) -> Iterator[list[P
     """Each column of prose that reading order found is a zone, and the rest is cut at divides."""
     lines = Counter(phrase.zone for phrase in phrases if _is_prose_line(phrase))
     prose = {zone for zone, count in lines.items() if count >= th.MIN_PROSE_LINES}
+    narrow = Counter(p.zone for p in phrases if len(p.words) > 2 and patterns.starts_lower(p.text))
+    sizes = Counter(phrase.zone for phrase in phrases)
+    prose |= {zone for zone, n in narrow.items() if n >= max(th.MIN_NARROW_LINES, sizes[zone] / 2)}
     groups: dict[int | None, list[Phrase]] = defaultdict(list)
     for phrase in phrases:
         groups[phrase.zone if phrase.zone in prose else None].append(phrase)

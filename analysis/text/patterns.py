@@ -18,10 +18,10 @@ CURRENCY = "|".join(
 RAISED_DIGITS, FOOTNOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "*∗†‡§"
 
 _FIGURES = re.compile(
-    rf"""[-–−+±<>≤≥~≈(\[\s$€£¥₹]*
+    rf"""[-–−+±↑↓▲▼<>≤≥~≈(\[\s$€£¥₹]*
         (?:[A-Z]{{3}}\s(?!.*%) | (?:[A-Z]{{2}}|S)\s?(?=[\d,]+[.,]\d\d) | (?:{CURRENCY})\s?[-–−(]?)?
         [.,]?\d (?:[.,]\d+[Ee](?=[-−+]?\d))?
-        [-–−+±\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻⁺₀-₉₊₋\#]*
+        [-–−+±↑↓▲▼\d\s.,'’/:%()\[\]$€£¥₹{FOOTNOTE_MARKS}{RAISED_DIGITS}⁽⁾⁻⁺₀-₉₊₋\#]*
         (?:[A-Z]{{3}}|CR|DR|Cr|Dr|SR|ZR|bn|pp|[a-zA-Z]|{CURRENCY})?""",
     re.VERBOSE,
 )

@@ -169,8 +169,31 @@ def _split(rows: list[Row], gutter: Gutter, unit: float) -> list[list[Fragment]]
     after = [fragment for fragment in beside if fragment.left >= gutter.x]
     # The text that ends this gutter may leave an outer column untouched, which then stays whole.
     tail = _continuation(before, below, gutter.x, unit) if gutter.between_columns else {}
+    tail = tail or _wrapped_under(before, after, rows[gutter.stop :], unit)
     below = [fragment for fragment in below if fragment not in tail]
     return [above, [*before, *tail], after, below]
+
+
+def _wrapped_under(column: Row, inset: Row, below: list[Row], unit: float) -> dict[Fragment, None]:
+    """The rest of a paragraph that starts beside an inset, such as a chart, and widens under it."""
+    if len(column) < th.MIN_FLOW_LINES or not inset:
+        return {}
+    last = max(column, key=lambda fragment: fragment.top)
+    size = last.words[-1].size
+    foot = max(inset, key=lambda fragment: fragment.top)
+    is_unlike = max(size, foot.words[-1].size) > th.HEADING_SIZE * min(size, foot.words[-1].size)
+    if last.text[-1] in ".:?!" or last.word_count() < 2:
+        return {}
+    if not (is_unlike or last.top - foot.bottom > unit):
+        return {}  # the sentence goes on in a second column
+    tail: dict[Fragment, None] = {}
+    for line, *others in below:
+        is_next = line.top - last.bottom < th.SECTION_GAP * last.height
+        is_alike = abs(line.left - last.left) < th.ALIGNED * unit and line.words[0].size == size
+        if others or not (is_next and is_alike):
+            break
+        tail[line], last = None, line
+    return tail
 
 
 def _continuation(column: Row, below: Row, x: float, unit: float) -> dict[Fragment, None]:

@@ -17,6 +17,7 @@ from ocr.order.fragments import Fragment, Row, left_of, split_where
 from ocr.page import Line, Word
 
 MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
+_ENTRY_NUMBER = re.compile(r"\[?\d{1,3}\]?")
 
 
 class Gap(NamedTuple):
@@ -91,7 +92,8 @@ def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
         reach = th.MAX_NEIGHBOUR_STEP * unit
         near = [other for other in around if abs(other[0].middle - row[0].middle) < reach]
         for before, after in pairwise(row):
-            if _follows_marker(before, after, unit) or _is_space(before, after, near, unit):
+            is_entry = _follows_marker(before, after, unit) or _hangs(before, after, near, unit)
+            if is_entry or _is_space(before, after, near, unit):
                 fragments[-1] = _joined(fragments[-1], after)
             else:
                 fragments.append(after)
@@ -101,6 +103,17 @@ def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
 def _follows_marker(before: Fragment, after: Fragment, unit: float) -> bool:
     close = after.left - before.right < th.MAX_MARKER_GAP * unit
     return close and len(before.words) == 1 and bool(MARKER.fullmatch(before.words[0].text))
+
+
+def _hangs(number: Fragment, text: Fragment, near: list[Row], unit: float) -> bool:
+    """Whether a bare number hangs before an entry that wraps, as in a list of references."""
+    if len(number.words) > 1 or not _ENTRY_NUMBER.fullmatch(number.words[0].text):
+        return False
+    if text.left - number.right > th.MAX_HANGING_GAP * unit or text.word_count() <= th.LONG_LINE:
+        return False
+    below = (f for row in near if row[0].middle > text.bottom for f in row if f.right > number.left)
+    wrapped = next(below, None)
+    return wrapped is not None and abs(wrapped.left - text.left) < th.ALIGNED * unit
 
 
 def _is_space(before: Fragment, after: Fragment, near: list[Row], unit: float) -> bool:

@@ -30,6 +30,7 @@ MAX_DRAWN_STEP = 8  # characters, such as spaces, that may be drawn between two 
 MIN_JUMP_GAP, WIDE_JUMP_GAP = 0.55, 9.0  # ems, or points, between two words that are drawn apart
 MAX_SPACE = 5.0  # lines; the widest space in justified text
 MAX_MARKER_GAP = 3.0  # lines from a list marker to its item
+MAX_HANGING_GAP = 2.0  # the same from a number without a stop
 MAX_NEIGHBOUR_STEP = 1.7  # lines to a row that is consulted about a gap
 MAX_SHARED_GAP = 0.8  # lines of space that a word space may share with that row
 

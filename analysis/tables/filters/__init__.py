@@ -22,6 +22,7 @@ from analysis.tables.filters.measures import (
     fill_of,
     filled_cells,
     has_ruled_rows,
+    is_numeric,
     is_priced,
     lies_in,
     share_of,
@@ -41,7 +42,9 @@ from analysis.tables.filters.prose import (
     has_line_numbers,
     holds_address,
     is_contents,
+    is_index,
     is_list,
+    is_listing,
     is_page_layout,
     is_prose,
     is_running_text,
@@ -70,6 +73,11 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     header = [cell for cell in filled_cells(table) if cell.header]
     if (columns := body_columns(table)) and is_contents(columns, header):
         return "is_contents: it lists page numbers"
+    if not (has_ruled_rows(candidate) or candidate.has_sure_header):
+        if is_listing(candidate.lines):
+            return "is_listing: it is program code"
+        if columns and is_index(columns):
+            return "is_index: it is sorted terms with their pages"
     if not candidate.frame and are_cards(table):
         return "are_cards: it is one row of paragraphs, each under its own title"
     if not has_ruled_rows(candidate) and holds_address(table):
@@ -141,8 +149,7 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
     fields = are_fields(filled) and (not headed or are_fields(header)) and not is_priced(table)
     yield "are_fields: many cells hold a label with a colon", fields
-    is_numeric = any(share_of(each, patterns.is_value) > th.NUMERIC_COLUMN for each in columns[1:])
-    if is_numeric or is_priced(table):
+    if is_numeric(table) or is_priced(table):
         yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)
     else:
         enough = _has_enough_words(table, columns, headed, ruled_off)
@@ -234,7 +241,8 @@ def _is_ragged(filled: list[Cell]) -> bool:
             box = Box.around([word.box for word in cell.words])
             if earlier := above[cell.column][-3:]:
                 offset = min(misalignment(box, other) for other in earlier)
-                flush.append(offset < th.ALIGNED_CELL * cell.words[0].size)
+                most = th.HANGING_SUFFIX if patterns.is_value(cell.text) else th.ALIGNED_CELL
+                flush.append(offset < most * cell.words[0].size)
             above[cell.column].append(box)
     return sum(flush) < th.MIN_ALIGNED * len(flush)
 

@@ -1,5 +1,6 @@
 """Tell a table from the boxes and the labelled fields of a form."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from statistics import median
 
@@ -10,6 +11,7 @@ from analysis.tables.filters.measures import (
     filled_cells,
     has_ruled_rows,
 )
+from analysis.tables.phrases import Phrase
 from analysis.tables.rulings import Drawing
 from analysis.text import patterns
 from ocr.page import Word
@@ -40,13 +42,44 @@ def stands_out_of_form(candidate: Candidate) -> bool:
             return False
     least = 2 if has_ruled_rows(candidate) else th.MIN_DENSE_ROWS
     header = [cell for cell in filled_cells(table) if cell.header]
-    is_bold = len(header) == table.columns > 2 and are_bold(header) and not are_bold(filled)
-    if filled and (
-        is_numeric or has_boxed_header(candidate) or (is_bold and not candidate.misfits)
-    ):
+    is_bold = table.columns > 2 and are_bold(header) and not are_bold(filled)
+    is_underlined = not candidate.frame and grid.ys[table.header_rows] in grid.drawn_ys
+    is_set_off = is_bold or (is_underlined and all(patterns.has_digit(c.text) for c in filled))
+    is_clear = is_set_off and len(header) == table.columns and not candidate.misfits
+    if filled and (is_numeric or is_clear or has_boxed_header(candidate)):
         least = 1
     has_options = any(cell.marks for cell in table.cells if cell.header)
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
+
+
+def count_labelled_rows(phrases: list[Phrase], drawing: Drawing) -> int:
+    """Count the heights at which small print in the corner of a box labels a larger value.
+
+    `phrases` are sorted from the top down.
+    """
+    horizontal, vertical = drawing
+    middles = [phrase.middle for phrase in phrases]
+    heights = set()
+    for label in phrases if vertical.all else ():
+        in_corner = (
+            label.size < th.SMALL_PRINT
+            and vertical.cross(label.left - th.MAX_PADDING, label.left + 1, label.middle)
+            and horizontal.cross(label.top - th.MIN_CELL, label.middle, label.centre)
+        )
+        if not in_corner or sum(map(str.isalpha, label.text)) < 3:
+            continue
+        reach = th.VALUE_REACH * label.size
+        near = phrases[bisect(middles, label.middle - 1) : bisect(middles, label.middle + reach)]
+        if any(
+            value.size > th.VALUE_SIZE * label.size
+            and label.left < value.right
+            and value.left < label.right + reach
+            and not horizontal.cross(label.middle, value.middle, value.centre)
+            and not vertical.cross(label.left + 1, value.left + 1, value.middle)
+            for value in near
+        ):
+            heights.add(round(label.middle))
+    return len(heights)
 
 
 def is_blank_grid(candidate: Candidate) -> bool:

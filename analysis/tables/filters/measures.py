@@ -45,10 +45,15 @@ def is_priced(table: Table) -> bool:
 
 
 def has_ruled_rows(candidate: Candidate) -> bool:
-    inner = candidate.grid.ys[1:-1]
-    return bool(candidate.frame) and 2 * len(candidate.grid.drawn_ys & set(inner)) > len(inner)
+    return bool(candidate.frame) and candidate.grid.has_ruled_rows
 
 
 def lies_in(figures: list[Box], table: Table) -> bool:
     shared = (max(0, f.x_overlap(table.box)) * max(0, f.y_overlap(table.box)) for f in figures)
     return sum(shared) > table.box.area / 2
+
+
+def is_numeric(table: Table) -> bool:
+    """Whether a column after the first holds mostly numbers."""
+    columns = body_columns(table)[1:]
+    return any(share_of(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns)

@@ -1,8 +1,10 @@
 """Recognise the grids that charts, diagrams and photos make."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import pairwise, takewhile
-from statistics import fmean
+from statistics import fmean, median_low
 
 from analysis.tables import Cell, Table
 from analysis.tables import thresholds as th
@@ -16,6 +18,8 @@ from analysis.tables.filters.measures import (
 from analysis.text import patterns
 from ocr.page import Box, Word
 
+_PLOTTED = re.compile(r"[-−+($€£]*(\d{1,3}(?:,?\d{3}){0,4}(?:\.\d+)?)[%)]?")
+
 
 def is_chart(table: Table, columns: Texts) -> bool:
     """Whether a column counts down like an axis, beside scattered labels or another axis."""
@@ -26,6 +30,52 @@ def is_chart(table: Table, columns: Texts) -> bool:
         return True
     scattered = all(len(column) < th.CHART_LABELS * table.rows for column in others)
     return scattered or fill_of(table) < th.DENSE_FILL
+
+
+def labelled_bars(table: Table, shades: list[Box]) -> list[Box]:
+    """The bars of a chart, if many of the table's numbers give the lengths of bars."""
+    words = [word for cell in table.cells for word in cell.words]
+    near = table.box.grown(th.MAX_PADDING)
+    bars = [bar for bar in shades if min(near.x_overlap(bar), near.y_overlap(bar)) > 0]
+    numbers = [(w.box, v) for w in words if (v := _plotted(w.text))] if bars else []
+    if len(numbers) < th.MIN_BARS or len(bars) * len(numbers) > th.MAX_BAR_PAIRS:
+        return []
+    turned = [(_transposed(box), value) for box, value in numbers]
+    upright = list(map(_transposed, _to_scale(map(_transposed, bars), turned)))
+    found = max(_to_scale(bars, numbers), upright, key=len)
+    return found if len(found) >= max(th.MIN_BARS, th.BAR_NUMBERS * len(numbers)) else []
+
+
+def _plotted(text: str) -> float:
+    """The size of a number that may label a bar, or 0."""
+    match = _PLOTTED.fullmatch(text)
+    return float(match[1].replace(",", "")) if match else 0.0
+
+
+def _transposed(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
+
+
+def _to_scale(bars: Iterable[Box], numbers: list[tuple[Box, float]]) -> list[Box]:
+    """The most horizontal bars of one thickness whose lengths are their numbers at one scale."""
+    by_thickness: dict[int, dict[Box, float]] = defaultdict(dict)
+    for bar in bars:
+        level = ((b.x_overlap(bar), b, v) for b, v in numbers if bar.top < b.centre[1] < bar.bottom)
+        if nearest := max(level, default=None):
+            overlap, box, value = nearest
+            if -overlap < th.BAR_LABEL_GAP * min(box.width, box.height):
+                by_thickness[round(bar.height / th.SNAP)][bar] = value
+    found: list[Box] = []
+    for labelled in by_thickness.values():
+        scale = median_low(bar.width / value for bar, value in labelled.items())
+        fitting = [
+            b for b, v in labelled.items() if abs(b.width / v - scale) < th.BAR_SCALE * scale
+        ]
+        values = {labelled[bar] for bar in fitting}
+        # The shaded cells of a table are all of one length, and its numbers may be close too.
+        if len(values) > 2 and max(values) > th.BAR_SPREAD * min(values):
+            found = max(found, fitting, key=len)
+    return found
 
 
 def _counts_down(texts: list[str]) -> bool:

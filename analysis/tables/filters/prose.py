@@ -12,11 +12,14 @@ from analysis.tables.filters.measures import (
     filled_cells,
     share_of,
 )
+from analysis.tables.phrases import TextLine, phrases_of
 from analysis.text import patterns
 from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.order.sides import are_address_lines
 
-_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx ]*")
+_SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)")
+_PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
+_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx\d ]*")
 
 
 def is_list(columns: Texts) -> bool:
@@ -54,12 +57,32 @@ def is_contents(columns: Texts, header: list[Cell]) -> bool:
     return len(columns) <= 3 and titles and not headings and numbered
 
 
+def is_index(columns: Texts) -> bool:
+    """Whether it is terms in alphabetical order, each with the pages on which it is found."""
+    texts = [text for column in columns for text in column]
+    pages = [found[0] for text in texts if (found := _PAGES.search(text))]
+    terms = [text.casefold() for text in columns[0] if text[0].isalpha()]
+    in_order = sum(above <= below for above, below in pairwise(terms))
+    is_sorted = in_order >= max(th.MIN_INDEX_TERMS, th.SORTED_TERMS * len(terms))
+    has_lists = sum(", " in each for each in pages) > 1
+    return is_sorted and has_lists and 2 * len(pages) > sum(map(patterns.has_letters, texts))
+
+
 def has_line_numbers(columns: Texts) -> bool:
     numbers = [int(text) for text in columns[0] if text.isdecimal() and len(text) < 4]
     steps = sum(below == above + 1 for above, below in pairwise(numbers))
     is_counted = steps >= max(3, th.LIST_MARKERS * len(columns[0]))
     runs_on = share_of(columns[-1], lambda text: text.count(" ") >= th.WORDY_CELL) > 0.5
     return is_counted and runs_on and share_of(columns[-1], patterns.starts_lower) > th.PARTLY_WORDY
+
+
+def is_listing(lines: list[TextLine]) -> bool:
+    """Whether it is program code: most lines have its syntax, in a fixed-width font."""
+    if 2 * sum(bool(_SYNTAX.search(line.text)) for line in lines) <= len(lines):
+        return False
+    words = (word for phrase in phrases_of(lines) for word in phrase.words if word.text.isalpha())
+    widths = sorted(word.box.width / len(word.text) for word in words)
+    return len(widths) > 3 and widths[-1] < th.FIXED_WIDTH * widths[0]
 
 
 def is_prose(filled: list[Cell]) -> bool:

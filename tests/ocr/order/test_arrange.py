@@ -280,3 +280,22 @@ def test_the_border_of_a_table_beside_prose_does_not_join_them():
     body, cells = column(prose(8), 0, 0), column(["Oak", "Ash", "Elm", "Fir", "Yew"], 40, 1)
     rules = [Box(cell.box.left - 6, cell.box.top, 500, cell.box.top + 0.5) for cell in cells]
     assert read(body + cells, rules=rules) == texts(body + cells)
+
+
+def test_a_paragraph_that_widens_under_an_inset_is_finished_first():
+    narrow, wide = prose(8), prose(2, width=70, seed=1)
+    notes = ["Share of adults", "Source: survey", "Taken in June", "Research Center"]
+    inset = column(notes, 42, 1)
+    assert read(column(narrow + wide, 0, 0) + inset) == narrow + wide + notes
+
+
+def test_references_with_bare_numbers_are_read_column_by_column():
+    lines, expected = [], []
+    for left, first in (0, 41), (44, 53):
+        for entry in range(5):
+            title = f"Ayub M, Thale {'ABCDE'[entry]}. The cavernous body"
+            source = f"J Anat {1990 + first + entry}; 44: 49-57."
+            lines += column([str(first + entry)], left, 2 * entry)
+            lines += column([title, source], left + 5, 2 * entry)
+            expected += [f"{first + entry} {title}", source]
+    assert read(lines) == expected

@@ -1,0 +1,252 @@
+"""Tables as annual reports, manuals and surveys set them, and what looks like one there."""
+
+import pytest
+from msgspec.structs import replace
+
+from analysis.tables.finder import find_tables
+from ocr.page import Box
+from tests.analysis.sketching import sketched, square
+from tests.analysis.tables.setting import sketched_tables, texts
+
+
+def tables_on(page):
+    return [texts(found) for found in find_tables(page)]
+
+
+def rule_over(row, column, columns):
+    box = square(column, row, columns)
+    return Box(box.left - 2, box.top - 1.25, box.right + 2, box.top - 0.75)
+
+
+def grid(columns, rows):
+    across = [rule_over(row, columns[0], columns[-1] - columns[0]) for row in rows]
+    xs = [square(column, 0).left - 2 for column in columns]
+    return across + [Box(x, across[0].top, x + 0.5, across[-1].bottom) for x in xs]
+
+
+def restyled(page, texts, **style):
+    for line in page.lines:
+        line.words = [replace(w, **style) if w.text in texts.split() else w for w in line.words]
+    return page
+
+
+def test_a_heading_of_several_lines_with_a_date_in_it_is_one_header():
+    page = sketched("""
+                                           As at       As at
+                                        31 March    31 March
+                                            2022        2021
+                                           £'000       £'000
+        Total cash and cash at bank       56,049      54,491
+        Total short-term investments       5,235         234
+        Total restricted cash                 12       2,484
+    """)
+    page.rules = [rule_over(row, 0, 52) for row in (4, 5, 6, 7)]
+    (found,) = find_tables(page)
+    assert texts(found)[0] == ["", "As at 31 March 2022 £'000", "As at 31 March 2021 £'000"]
+    assert (found.header_rows, found.rows) == (1, 4)
+
+
+def test_sections_far_apart_stay_under_their_header():
+    (rows,) = sketched_tables(
+        """
+        Cash flow                 This year    Last year
+        Net return                   10,424       27,820
+        Finance costs                   142          109
+        Net inflow                   10,566       27,929
+
+
+
+
+        Investing activities
+        Purchases                    26,105       59,281
+        Sales                        32,137       63,755
+        Net proceeds                  6,032        4,474
+        """,
+        bold_rows=1,
+    )
+    assert [row[0] for row in rows[3:6]] == ["Net inflow", "Investing activities", "Purchases"]
+
+
+def test_a_gap_without_borders_does_not_divide_a_ruled_table():
+    page = sketched("""
+        Office      Gift        Fate
+        Treasury    Vase        Kept
+        Treasury    Wine        Used
+
+        Customs     Statue      Kept
+        Service     Of bronze
+        Customs     Tea set     Sold
+    """)
+    page.rules = grid([0, 11, 23, 31], [0, 1, 2, 3]) + grid([0, 11, 23, 31], [4, 6, 7])
+    (rows,) = tables_on(restyled(page, "Office Gift Fate", bold=True))
+    assert [row[1] for row in rows] == ["Gift", "Vase", "Wine", "Statue Of bronze", "Tea set"]
+
+
+def test_footnotes_are_not_part_of_the_last_row():
+    (rows,) = sketched_tables("""
+        Result                            2022       2021
+        Revenue from contracts         280,379    350,015
+        Gross profit for the year       38,622     45,409
+        Net income after all taxes       6,799      6,714
+        (1)   As a share of sales.
+    """)
+    assert rows[-1] == ["Net income after all taxes", "6,799", "6,714"]
+
+
+def test_a_minus_before_a_currency_sign_stays_with_the_amount():
+    (rows,) = sketched_tables("""
+        Mileage discount      -$    46.73
+        Alarm discount        -$    13.52
+        Driver discount       -$   120.04
+    """)
+    assert rows[0] == ["Mileage discount", "-$ 46.73"]
+
+
+def test_labels_set_half_a_line_under_their_numbers_are_in_their_rows():
+    page = sketched("""
+        Count          Total     Mail
+
+        Registered     1,252      410
+
+        Cast           1,048      308
+
+        Spoilt            17        3
+    """)
+    for line in page.lines[1:]:
+        box = line.words[0].box
+        line.words[0].box = box._replace(top=box.top + 5, bottom=box.bottom + 5)
+    assert tables_on(page)[0][1:] == [
+        ["Registered", "1,252", "410"],
+        ["Cast", "1,048", "308"],
+        ["Spoilt", "17", "3"],
+    ]
+
+
+def test_rules_along_the_rows_hold_cells_of_other_zones_together():
+    page = sketched("""
+        If you live in      With a payment       Without one
+        Florida, Texas      Box 1302 Salem       Austin, TX 73301
+        Arizona, Utah       Box 8025 Dayton      Ogden, UT 84201
+        Ohio, Maine         Box 9313 Mason       Kansas, MO 64999
+        Idaho, Iowa         Box 7704 Tulsa       Fresno, CA 93888
+        Alaska, Hawaii      Box 1214 Boise       Ogden, UT 84201
+        Oregon, Nevada      Box 3388 Omaha       Austin, TX 73301
+    """)
+    page.rules = [rule_over(row, 0, 58) for row in range(8)]
+    for word in page.words:
+        word.zone, word.bold = int(word.box.left > square(40, 0).left), word.box.top < 155
+    assert tables_on(page)[0][2] == ["Arizona, Utah", "Box 8025 Dayton", "Ogden, UT 84201"]
+
+
+def test_underlined_links_do_not_divide_rows():
+    page = sketched("""
+        Exhibit   Description                                 Filed
+        10.1      Form of the award agreement for the         2021
+                  officers of the company
+        10.2      Form of the agreement for units under       2022
+                  the plan of the company
+        31.1      Certificate of the chief executive          2023
+    """)
+    page.rules = [rule_over(1, 0, 60), rule_over(1.9, 10.4, 34.2), rule_over(3.9, 10.4, 36.2)]
+    (rows,) = tables_on(restyled(page, "Exhibit Description Filed", bold=True))
+    assert rows[1][1] == "Form of the award agreement for the officers of the company"
+
+
+def test_a_date_and_a_count_are_cut_from_the_text_that_runs_up_to_them():
+    (rows,) = sketched_tables("""
+        Date     Operation              Count      Amount
+        01/02    Salary                   3      1,240.00
+        02/02    Rent                     1        520.00
+        08/02 Monthly card fee            1          3.30
+        09/02    Letter on unpaid cheques 1        120.00
+        15/02    Cheque                   2         55.00
+    """)
+    assert rows[3][:2] == ["08/02", "Monthly card fee"]
+    assert rows[4][1:3] == ["Letter on unpaid cheques", "1"]
+
+
+def test_a_sentence_that_leads_in_ends_the_search_for_headings():
+    (rows,) = sketched_tables("""
+                                                    (425) 882-8080
+        These are all of the registered securities:
+        Title of each class                         Symbol     Exchange
+        Common stock of the company                 MSFT       NASDAQ
+        2.125% Notes due 2021                       MSFT       NASDAQ
+        3.125% Notes due 2028                       MSFT       NASDAQ
+        2.625% Notes due 2033                       MSFT       NASDAQ
+    """)
+    assert rows[0] == ["Title of each class", "Symbol", "Exchange"]
+
+
+def test_one_underlined_record_is_a_table_on_a_page_with_checkboxes():
+    page = sketched("""
+        ☐ Large filer  ☐ Small filer  ☑ Other filer
+        ☐ Shell  ☐ Growth company  ☑ None of these
+
+
+
+
+        Class                       Outstanding in April
+        Common stock, $0.01 par     7,583,440,247 shares
+    """)
+    page.rules = [rule_over(7, 0, 48)]
+    found = tables_on(restyled(page, "Class Outstanding in April", bold=True))
+    assert [rows[1][1] for rows in found] == ["7,583,440,247 shares"]
+
+
+SURVEY = """
+                 Bad                 Good
+    Total        64                  31
+    Young        54                  41
+    Middle       39                  55
+    Old          73                  23
+"""
+
+
+@pytest.mark.parametrize(("to_scale", "tables"), [(True, 0), (False, 1)])
+def test_numbers_on_bars_of_their_length_are_a_chart(to_scale, tables):
+    page = sketched(SURVEY)
+    for word in (word for word in page.words if word.text.isdecimal()):
+        left, top, _, bottom = word.box
+        length = int(word.text) if to_scale else 70
+        page.shades.append(Box(left - 2, top + 1, left - 2 + length, bottom - 1))
+    assert len(find_tables(page)) == tables
+
+
+def test_a_numbered_listing_is_no_table():
+    page = sketched("""
+        1   import   layouts as lp
+        2   image    = cv.read("page")
+        3   model    = lp.Model(path)
+        4   layout   = model.detect(image)
+        5   blocks   = layout.sort(key)
+    """)
+    assert tables_on(page) == []
+
+
+def test_an_index_is_no_table():
+    assert not sketched_tables("""
+        Adapters           10, 11
+        Batteries          34
+        Brightness         27, 29, 40
+        Cleaning           61
+        Displays           29, 31
+        Ethernet           44
+        Fans               12
+    """)
+
+
+def test_a_grid_whose_cells_fit_badly_has_a_lower_confidence():
+    def confidence(third):
+        page = sketched(f"""
+            Article     Count     Amount
+            Chair           4     180.00
+            Table           1     {third}
+            Parasol         1     {third}
+            Cushion        12      31.00
+            Lamp            2      54.00
+        """)
+        (found,) = find_tables(page)
+        return found.confidence
+
+    assert confidence("ref 77120") < 0.8 < confidence(" 89.90")
