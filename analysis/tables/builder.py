@@ -10,7 +10,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.candidate import Candidate, Source
 from analysis.tables.cells import build_table
 from analysis.tables.filters import reason_to_drop
-from analysis.tables.filters.forms import count_labelled_rows
+from analysis.tables.filters.forms import count_form_rows
 from analysis.tables.filters.measures import is_numeric
 from analysis.tables.filters.pictures import labelled_bars
 from analysis.tables.frames import TableFrame
@@ -60,7 +60,7 @@ class Builder:
         fields = len(self.page.widgets) or len(self.page.marks)
         if fields >= th.MIN_FORM_FIELDS or len(self._form_rows) >= th.MIN_FORM_ROWS:
             return True
-        return count_labelled_rows(self.level, self.drawing) >= th.MIN_FORM_ROWS
+        return count_form_rows(self.level, self.drawing) >= th.MIN_FORM_ROWS
 
     @property
     def is_spent(self) -> bool:

@@ -44,6 +44,8 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
     for row, dividers in enumerate(ruled):
         optional = usual.union(*ruled[: grid.header_rows + 1]) if row < grid.header_rows else usual
         optional = optional | (in_header & in_body) if dividers else optional
+        if row < grid.header_rows and not dividers and _heads_only_values(grid, row):
+            optional = set()
         reached = {}
         for span in _spans_in_row(grid, row, dividers, optional):
             stack = above.get((span.first, span.last))
@@ -70,6 +72,11 @@ def find_spans(grid: Grid, drawing: Drawing) -> list[CellSpan]:
             )
         spans += inside
     return sorted(spans, key=lambda span: (span.top, span.first))
+
+
+def _heads_only_values(grid: Grid, row: int) -> bool:
+    """Whether all the row's text is over the second of two columns, unlike a title."""
+    return len(grid.xs) == 3 and all(phrase.first for phrase in phrases_of(grid.rows[row]))
 
 
 def _section_heading(spans: list[CellSpan], grid: Grid) -> list[CellSpan]:

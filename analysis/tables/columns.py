@@ -111,7 +111,7 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
     parts = [
         (c, Phrase(list(run))) for c, run in groupby(words, lambda w: slot(xs, w.box.centre[0]))
     ]
-    is_title = phrase.first == 0 and len(parts) == 2
+    is_title = len(parts) == 2 and (phrase.first == 0 or parts[1][1].text[0] == "(")
     if (
         len(parts) > 1
         and not is_title

@@ -23,7 +23,29 @@ def extend(builder: Builder, chosen: list[Candidate], pieces: list[Candidate]) -
                 while larger := _best_extension(builder, candidate, chosen, upwards):
                     chosen = [each for each in chosen if not each.overlaps(larger.box)]
                     chosen.append(candidate := larger)
-    return chosen
+    return [_with_whole_headings(builder, each, chosen) for each in chosen]
+
+
+def _with_whole_headings(
+    builder: Builder, candidate: Candidate, chosen: list[Candidate]
+) -> Candidate:
+    """The table with the lines on which its headings begin, if they were left out."""
+    first, vertical = candidate.lines[0], builder.drawing.vertical
+    if not candidate.table.header_rows or builder.is_spent:
+        return candidate
+    above = _lines_beyond(candidate, builder.level, vertical, upwards=True)
+    count = _wrapped([first, *above]) if len(first.phrases) > 1 else 0
+    if not count or builder.drawing.horizontal.cross(
+        above[0].middle, first.middle, first.phrases[-1].centre
+    ):
+        return candidate
+    lines = above[:count][::-1] + candidate.lines
+    frame = candidate.frame and candidate.frame.around(lines, vertical)
+    larger = builder.build(candidate.source, lines, frame)
+    is_free = not any(each.overlaps(larger.box) for each in chosen if each is not candidate)
+    is_alike = larger.table.columns == candidate.table.columns and larger.has_header
+    is_sound = larger.misfits <= candidate.misfits and larger.score >= candidate.score
+    return larger if is_free and is_alike and is_sound else candidate
 
 
 def _best_extension(
@@ -43,7 +65,7 @@ def _best_extension(
             continue
         fewest, *others_columns = sorted(each.table.columns for each in covered)
         least = 0 if others_columns and fewest > others_columns[-1] / 2 else th.MIN_GAIN
-        if gain <= max(most, least) or not _keeps_structure(larger, covered, gain):
+        if gain < least or gain <= most or not _keeps_structure(larger, covered, gain):
             continue
         top = larger.rows[0]
         if upwards and (top.misfits or 2 * top.score < th.WEAK_FIT * larger.table.columns):
@@ -99,17 +121,23 @@ def _proposals(
     upwards: bool,
 ) -> Iterator[list[TextLine]]:
     """Yield its text lines with more at one end. Another table is taken whole or not at all."""
-    box, lines = candidate.box, candidate.lines
-    reach = th.EXTENSION_REACH * lines[0].size
+    lines, beyond = candidate.lines, _lines_beyond(candidate, phrases, vertical, upwards)
+    if not upwards:
+        yield from (lines + taken for taken in _runs(candidate, lines[-1], beyond, others))
+    elif not candidate.has_sure_header:
+        yield from (run[::-1] + lines for run in _runs(candidate, lines[0], beyond, others))
+
+
+def _lines_beyond(
+    candidate: Candidate, phrases: list[Phrase], vertical: Rulings, upwards: bool
+) -> list[TextLine]:
+    """The text lines over or under it, the nearest first."""
+    box, reach = candidate.box, th.EXTENSION_REACH * candidate.lines[0].size
     top, bottom = (box.top - reach, box.top) if upwards else (box.bottom, box.bottom + reach)
     near = (
         p for p in phrases if top < p.middle < bottom and box.left < p.right and p.left < box.right
     )
-    beyond = to_lines(near, vertical)
-    if not upwards:
-        yield from (lines + taken for taken in _runs(candidate, lines[-1], beyond, others))
-    elif not candidate.has_sure_header:
-        yield from (run[::-1] + lines for run in _runs(candidate, lines[0], beyond[::-1], others))
+    return to_lines(near, vertical)[:: -1 if upwards else 1]
 
 
 def _with_turned_header(candidate: Candidate, phrases: list[Phrase]) -> Iterator[list[TextLine]]:
@@ -159,7 +187,7 @@ def _runs(
         is_footer = index and len(line.phrases) == 2 and last.isdecimal() and len(last) < 4
         if _is_record(candidate, line) and not is_footer:
             yield lines[: index + 1]
-        elif lacks_header and len(line.phrases) > 1 and not has_amounts(line):
+        elif lacks_header and _may_head(candidate, line):
             yield lines[: index + 1 + _wrapped(lines[index:])]
         edge = line
 
@@ -201,6 +229,16 @@ def _is_record(candidate: Candidate, line: TextLine) -> bool:
     return len(aligned) >= max(2, th.WELL_ALIGNED * len(line.phrases), (len(xs) - 1) / 2)
 
 
+def _may_head(candidate: Candidate, line: TextLine) -> bool:
+    """Whether it is several headings, or one that is aligned with the only column of amounts."""
+    if len(line.phrases) > 1:
+        return not has_amounts(line) and not line.phrases[0].text.endswith(":")
+    heading, below = line.phrases[0], candidate.lines[0].phrases[-1]
+    is_over = candidate.table.columns == 2 and heading.left > candidate.grid.xs[1]
+    is_over = is_over and heading.aligns_with(below, th.HANGING_SUFFIX)
+    return is_over and patterns.is_value(below.text) and not patterns.is_amount(heading.text)
+
+
 def _has_its_amounts(candidate: Candidate, line: TextLine) -> bool:
     """Whether it is a label and several amounts, each under an amount of the table's last lines."""
     label, *values = line.phrases
@@ -215,6 +253,7 @@ def _wrapped(upwards: list[TextLine]) -> int:
     for count, (line, above) in enumerate(pairwise(upwards)):
         is_close = line.top - above.bottom < th.MAX_WRAP_GAP * line.size
         are_over = all(any(p.aligns_with(o) for o in line.phrases) for p in above.phrases)
-        if not (is_close and are_over and above.phrases[-1].left > line.phrases[0].right):
+        is_stub = len(line.phrases) > 1 and above.phrases[-1].left <= line.phrases[0].right
+        if is_stub or ":" in above.text or not (is_close and are_over):
             return count
     return len(upwards) - 1

@@ -201,8 +201,9 @@ def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
             and patterns.is_price(line.text)
             and bool(columns.aligned(line))
         )
-    if len({columns.under(phrase) for phrase in phrases}) == 1 == len(columns.under(phrases[0])):
-        return False  # the parts of one cell, as a footnote's mark and its text are
+    in_stub = all(columns.under(phrase) == range(1) for phrase in phrases)
+    if in_stub and len(phrases[0].text) <= len("(10)") and not has_amounts(line):
+        return False  # a footnote's mark and its text
     aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))
     if bridging:  # only the label of a total may cross a gutter
         return bridging == 1 and has_amounts(line) and aligned >= max(1, len(phrases) - 1)

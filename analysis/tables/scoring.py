@@ -189,6 +189,8 @@ class _Scorer:
         over = [entry for entry in row if entry.cell.column in self.numeric]
         if not over or 2 * len(over) < len(self.numeric):
             return False
+        if row[0].cell.column and all(self._is_year_over_amounts(e) for e in over):
+            return len(over) > 1
         labels = (entry.text.lstrip("0123456789 ") for entry in over)  # a form numbers its boxes
         if any(e.content is not Content.TEXT for e in over) or any(map(patterns.has_digit, labels)):
             return False
@@ -199,6 +201,11 @@ class _Scorer:
         is_new = self.columns[over[0].cell.column].texts[over[0].text] < 2
         is_bold = self.is_plain and are_bold([entry.cell for entry in over])
         return is_bold or (is_new and len(row) == 1)
+
+    def _is_year_over_amounts(self, entry: _Entry) -> bool:
+        texts = self.columns[entry.cell.column].texts
+        is_year = patterns.is_year(entry.text.split()[0])
+        return is_year and 2 * sum(map(patterns.is_amount, texts)) > len(texts)
 
     def _heading(self, entry: _Entry) -> float:
         cell, text = entry.cell, entry.text

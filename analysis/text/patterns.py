@@ -27,6 +27,7 @@ _FIGURES = re.compile(
 )
 _NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d¹²³⁴⁵⁶⁷⁸⁹]?")
+_THOUSANDS = re.compile(r"\(?[A-Z]{0,3}[$€£¥₹] ?['’]?000['’]?s?\)?")
 _DATE = re.compile(
     r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
         | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\. | [0-3]\d/[0-3]\d
@@ -67,8 +68,14 @@ def is_nil(text: str) -> bool:
 
 
 def is_amount(text: str) -> bool:
-    """Whether it is a number other than a year or a date, which could be a column heading."""
-    return bool(_FIGURES.fullmatch(text)) and not (_YEAR.fullmatch(text) or _DATE.fullmatch(text))
+    """Whether it is a number other than a year, a date or "£000", which could be a heading."""
+    if not _FIGURES.fullmatch(text):
+        return False
+    return not (_YEAR.fullmatch(text) or _DATE.fullmatch(text) or _THOUSANDS.fullmatch(text))
+
+
+def is_year(text: str) -> bool:
+    return bool(_YEAR.fullmatch(text))
 
 
 def is_date(text: str) -> bool:

@@ -1,7 +1,8 @@
 """Classify a page's shapes and images as rules, shades, figures, or regions that may be text."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from ocr.page import Box
 from ocr.pdf import calls
@@ -12,13 +13,51 @@ from ocr.pdf.objects import RECTANGLE_SEGMENTS, PageObject, Shape, is_white, rea
 
 def find_shades(shapes: list[Shape], page: Box) -> list[Box]:
     hollow = {shape.box for pair in _frames(shapes) for shape in pair}
-    filled = dict.fromkeys(
-        shape.box
-        for shape in shapes
-        if not is_white(shape.fill) and thickness(shape.box) > th.MAX_RULE_WIDTH and shape.boxlike
-    )
+    painted = (shape for shape in shapes if not is_white(shape.fill) and shape.boxlike)
+    runs = ([shape.box for shape in run] for _, run in groupby(painted, attrgetter("fill")))
+    whole = (box for run in runs for box in _whole_cells(run))
+    filled = dict.fromkeys(box for box in whole if thickness(box) > th.MAX_RULE_WIDTH)
     shades = (intersection(box, page) for box in filled if box not in hollow)
     return [box for box in shades if box and box.area < th.BACKGROUND_SHARE * page.area]
+
+
+def _whole_cells(pieces: list[Box]) -> list[Box]:
+    """Join the pieces of one colour in which a word processor paints a cell.
+
+    It paints the cell and then each of its lines again, or else the padding at both sides, the
+    lines, and the space over and under them.
+    """
+    cells: list[Box] = []
+    is_padded = False
+    for piece in pieces:
+        last = cells[-1] if cells else None
+        if last and _are_paddings(last, piece):
+            cells[-1], is_padded = Box.around([last, piece]), True
+            if len(cells) > 1 and _are_stacked(cells[-2], cells[-1]):
+                cells[-2:] = [Box.around(cells[-2:])]
+        elif last and is_padded and _are_stacked(last, piece):
+            cells[-1] = Box.around([last, piece])
+        elif not (last and _holds(last, piece)):
+            cells.append(piece)
+            is_padded = False
+    return cells
+
+
+def _are_paddings(left: Box, right: Box) -> bool:
+    is_level = abs(left.top - right.top) + abs(left.bottom - right.bottom) < th.MAX_JOINT
+    is_narrow = min(left.width, right.width) > th.MAX_RULE_WIDTH
+    is_narrow = is_narrow and max(left.width, right.width) < th.MAX_CELL_PADDING
+    return is_level and is_narrow and right.left - left.right > th.MAX_CELL_PADDING
+
+
+def _are_stacked(one: Box, other: Box) -> bool:
+    is_flush = abs(one.left - other.left) + abs(one.right - other.right) < th.MAX_JOINT
+    return is_flush and abs(one.y_overlap(other)) < th.MAX_JOINT / 2
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    outer = outer.grown(th.MAX_JOINT / 2)
+    return outer.contains(inner[:2]) and outer.contains(inner[2:])
 
 
 def find_rules(shapes: list[Shape], images: list[Box], shades: list[Box], page: Box) -> list[Box]:

@@ -54,7 +54,8 @@ def find_cells(
         grid = _grid(tree, rows, number, continues)
         grid = _with_covered_cells_merged(grid, extents | fills)
         texts = {place: Line(cells[cell]).text for cell, place in grid.items() if cell in cells}
-        is_table = texts and (continues or goes_on or (len(rows) > 1 and not _only_aligns(texts)))
+        is_part = (continues or goes_on) and len(texts) > 1
+        is_table = texts and (is_part or (len(rows) > 1 and not _only_aligns(texts)))
         if is_table and not _has_cells_of_signs(texts) and _matches_page(grid, extents):
             found |= grid
     return found

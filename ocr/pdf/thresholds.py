@@ -113,6 +113,7 @@ MIN_STRAIGHT_SHARE = 0.6  # of the perimeter of a box with rounded corners
 MAX_SEGMENTS = 50_000  # in a path; a longer one is a map or a plot, and is not taken apart
 MAX_ROUGH_SEGMENTS = 200  # the same, when only the reading order needs the path
 MIN_RULE_LENGTH, MAX_RULE_WIDTH = 3.0, 3.5  # points
+MAX_CELL_PADDING = 7.5  # points between the side of a shaded cell and its text
 MAX_JOINT = 1.0  # points of gap in a border that is drawn cell by cell
 MIN_FIGURE_SIDE, MAX_FIGURE_GAP = 24.0, 12.0  # points; the gap is between its shapes
 MIN_FIGURE_POINTS = 12  # path points; an arrow or the diagonal of a table cell has fewer

@@ -39,6 +39,7 @@ from analysis.tables.filters.pictures import (
 from analysis.tables.filters.prose import (
     are_addresses,
     are_cards,
+    are_separate_blocks,
     has_line_numbers,
     holds_address,
     is_contents,
@@ -78,6 +79,8 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
             return "is_listing: it is program code"
         if columns and is_index(columns):
             return "is_index: it is sorted terms with their pages"
+    if not candidate.grid.has_ruled_rows and are_separate_blocks(table):
+        return "are_separate_blocks: its columns are lists or panels side by side"
     if not candidate.frame and are_cards(table):
         return "are_cards: it is one row of paragraphs, each under its own title"
     if not has_ruled_rows(candidate) and holds_address(table):
@@ -147,7 +150,9 @@ def unruled_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filter
     filled, columns = filled_cells(table), body_columns(table)
     header = [cell for cell in filled if cell.header]
     headed = len(header) > 1 and (ruled_off or (are_bold(header) and not are_bold(filled)))
-    fields = are_fields(filled) and (not headed or are_fields(header)) and not is_priced(table)
+    is_titled = table.columns == 2 and all(text.endswith(":") for text in columns[0])
+    fields = are_fields(filled) and (is_titled or not headed or are_fields(header))
+    fields = fields and not is_priced(table)
     yield "are_fields: many cells hold a label with a colon", fields
     if is_numeric(table) or is_priced(table):
         yield "has_enough_numbers: it has too few rows", not _has_enough_numbers(table, header)

@@ -25,6 +25,11 @@ def stands_out_of_form(candidate: Candidate) -> bool:
         return True
     if filled and not any(candidate.grid.rows[1::2]):
         return False  # each row of labels has its boxes under it
+    prices = Counter(cell.row for cell in filled if patterns.is_price(cell.text))
+    items = sum(count > 1 for count in prices.values())
+    is_numbered = any(patterns.has_digit(cell.text) for cell in table.cells if cell.header)
+    if table.columns > th.MIN_DENSE_ROWS and 3 * items >= table.rows and not is_numbered:
+        return True  # an invoice has labelled boxes around its items
     spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
     if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
         return False
@@ -52,34 +57,37 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
 
 
-def count_labelled_rows(phrases: list[Phrase], drawing: Drawing) -> int:
-    """Count the heights at which small print in the corner of a box labels a larger value.
-
-    `phrases` are sorted from the top down.
-    """
-    horizontal, vertical = drawing
+def count_form_rows(phrases: list[Phrase], drawing: Drawing) -> int:
+    """Count the heights at which a box of a form is filled in. `phrases` run from the top down."""
     middles = [phrase.middle for phrase in phrases]
     heights = set()
-    for label in phrases if vertical.all else ():
-        in_corner = (
+    for label in phrases if drawing.vertical.all else ():
+        is_boxed = (
             label.size < th.SMALL_PRINT
-            and vertical.cross(label.left - th.MAX_PADDING, label.left + 1, label.middle)
-            and horizontal.cross(label.top - th.MIN_CELL, label.middle, label.centre)
+            and drawing.vertical.cross(label.left - th.MAX_PADDING, label.left + 1, label.middle)
+            and drawing.horizontal.cross(label.top - th.MIN_CELL, label.middle, label.left)
         )
-        if not in_corner or sum(map(str.isalpha, label.text)) < 3:
-            continue
-        reach = th.VALUE_REACH * label.size
-        near = phrases[bisect(middles, label.middle - 1) : bisect(middles, label.middle + reach)]
-        if any(
-            value.size > th.VALUE_SIZE * label.size
-            and label.left < value.right
-            and value.left < label.right + reach
-            and not horizontal.cross(label.middle, value.middle, value.centre)
-            and not vertical.cross(label.left + 1, value.left + 1, value.middle)
-            for value in near
-        ):
-            heights.add(round(label.middle))
+        if is_boxed and sum(map(str.isalpha, label.text)) > 2:
+            top, bottom = label.top, label.middle + th.VALUE_REACH * label.size
+            near = phrases[bisect(middles, top) : bisect(middles, bottom)]
+            if any(_is_entry(each, label, drawing) for each in near):
+                heights.add(round(label.middle))
     return len(heights)
+
+
+def _is_entry(entry: Phrase, label: Phrase, drawing: Drawing) -> bool:
+    """Whether it is larger text in the label's box, or a cross in a small box before it."""
+    reach = th.VALUE_REACH * label.size
+    if entry.size < th.VALUE_SIZE * label.size:
+        return False
+    if entry.text in ("X", "x"):
+        return entry.middle < label.bottom and 0 < label.left - entry.left < reach
+    return (
+        label.left < entry.right
+        and entry.left < label.right + reach
+        and not drawing.horizontal.cross(label.middle, entry.middle, entry.centre)
+        and not drawing.vertical.cross(label.left + 1, entry.left + 1, entry.middle)
+    )
 
 
 def is_blank_grid(candidate: Candidate) -> bool:

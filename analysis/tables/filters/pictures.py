@@ -71,9 +71,10 @@ def _to_scale(bars: Iterable[Box], numbers: list[tuple[Box, float]]) -> list[Box
         fitting = [
             b for b, v in labelled.items() if abs(b.width / v - scale) < th.BAR_SCALE * scale
         ]
-        values = {labelled[bar] for bar in fitting}
-        # The shaded cells of a table are all of one length, and its numbers may be close too.
-        if len(values) > 2 and max(values) > th.BAR_SPREAD * min(values):
+        # The shaded cells of a table have few lengths, and its numbers may be close too.
+        lengths = {round(bar.width / th.SNAP) for bar in fitting}
+        are_varied = len(lengths) > 2 and max(lengths) > th.BAR_SPREAD * min(lengths)
+        if are_varied and 2 * len(fitting) > len(labelled):
             found = max(found, fitting, key=len)
     return found
 

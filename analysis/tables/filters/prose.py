@@ -1,6 +1,7 @@
 """Recognise text that lines up without being a table: lists, contents, prose and addresses."""
 
 import re
+from collections import defaultdict
 from itertools import pairwise
 from statistics import fmean
 
@@ -10,12 +11,14 @@ from analysis.tables.filters.measures import (
     Texts,
     body_columns,
     filled_cells,
+    is_numeric,
     share_of,
 )
 from analysis.tables.phrases import TextLine, phrases_of
 from analysis.text import patterns
 from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.order.sides import are_address_lines
+from ocr.page import Word
 
 _SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)")
 _PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
@@ -55,6 +58,20 @@ def is_contents(columns: Texts, header: list[Cell]) -> bool:
     last = [cell.text for cell in header if cell.column >= len(columns) - 1]
     headings = [text for text in last if not _PAGE_HEADING.fullmatch(text)]
     return len(columns) <= 3 and titles and not headings and numbered
+
+
+def are_separate_blocks(table: Table) -> bool:
+    """Whether it is columns of words that are in different zones, or are drawn one by one."""
+    starts: dict[int, list[Word]] = defaultdict(list)
+    drawn: list[tuple[int, int]] = []
+    for cell in (cell for cell in table.cells if cell.words):
+        starts[cell.row].append(cell.words[0])
+        drawn += [(cell.words[0].drawn, cell.column)] if cell.words[0].drawn >= 0 else []
+    rows = [row for row in starts.values() if len(row) > 1]
+    parted = sum(len({word.zone for word in row}) == len(row) for row in rows)
+    stays = sum(one[1] == other[1] for one, other in pairwise(sorted(drawn)))
+    is_by_column = len(rows) >= th.MIN_LIST_ROWS and stays > th.PARTED_ROWS * 2 * len(rows)
+    return (parted > th.PARTED_ROWS * len(rows) or is_by_column) and not is_numeric(table)
 
 
 def is_index(columns: Texts) -> bool:

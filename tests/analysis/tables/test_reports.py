@@ -250,3 +250,65 @@ def test_a_grid_whose_cells_fit_badly_has_a_lower_confidence():
         return found.confidence
 
     assert confidence("ref 77120") < 0.8 < confidence(" 89.90")
+
+
+def test_years_over_thousands_head_a_table_each():
+    page = sketched("""
+                                    2022      2021
+                                   £000s     £000s
+        Not overdue                3,357     1,814
+        Up to three months           817       786
+        More than one year           725     1,046
+        The provision moved so:
+                                    2022      2021
+                                   £000s     £000s
+        Opening provision            559        40
+        Provided in the year         358       500
+        Reversed                     401        21
+    """)
+    page.rules = [rule_over(row, 0, 38) for row in (2, 5, 8, 11)]
+    assert [rows[0] for rows in tables_on(page)] == [["", "2022 £000s", "2021 £000s"]] * 2
+
+
+def test_a_lone_heading_over_the_only_amounts_is_the_header():
+    page = sketched("""
+                            Deferred tax
+                               on assets
+        Opening balance              120
+        Addition                     135
+        Recognised                    67
+        Closing balance              322
+    """)
+    page.rules = grid([0, 18, 33], [2, 3, 4, 5, 6])
+    assert tables_on(page)[0][0] == ["", "Deferred tax on assets"]
+
+
+@pytest.mark.parametrize(("by_column", "tables"), [(True, 0), (False, 1)])
+def test_lists_that_are_drawn_one_after_the_other_are_no_table(by_column, tables):
+    page = sketched("""
+        Sights       Information
+        Beach        Bank
+        Castle       Embassy
+        Monument     Hospital
+        Museum       Internet
+        Ruin         Police
+        Temple       Telephone
+        Winery       Toilet
+        Zoo          Tourism
+    """)
+    words = sorted(page.words, key=lambda word: word.box.left) if by_column else page.words
+    for place, word in enumerate(words):
+        word.drawn, word.bold = 10 * place, word.text in ("Sights", "Information")
+    assert len(find_tables(page)) == tables
+
+
+def test_crosses_in_boxes_before_small_labels_make_a_page_a_form():
+    page = sketched("""
+        X  Primary      X  Copper      Year built
+        X  Secondary    X  Fuses       Market value
+        X  Rented       X  Gas         Living area
+    """)
+    page.rules = grid([0, 3, 16, 19, 31, 45], [0, 1, 2, 3])
+    for line in page.lines:
+        line.words = [word if word.text == "X" else replace(word, size=7.0) for word in line.words]
+    assert tables_on(page) == []

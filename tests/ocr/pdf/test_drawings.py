@@ -42,6 +42,13 @@ def test_a_band_is_a_shade_and_white_paint_is_nothing(tmp_path):
     assert (rounded(page.shades), page.rules) == ([(20, 60, 220, 80)], [])
 
 
+def test_a_cell_that_is_painted_in_pieces_is_one_shade(tmp_path):
+    padded = b"20 100 5 20 re f 115 100 5 20 re f 20 90 100 10 re f 25 100 90 20 re f"
+    repainted = b"120 90 100 30 re f 120 105 100 10 re f"
+    page = page_of(tmp_path, b"0.8 g " + padded + b" " + repainted)
+    assert rounded(page.shades) == [(20, 60, 120, 90), (120, 60, 220, 90)]
+
+
 def test_a_drawing_is_a_figure(tmp_path):
     zigzag = b"20 60 m " + b" ".join(b"%d %d l" % (20 + 5 * n, 60 + n % 2 * 50) for n in range(20))
     assert rounded(page_of(tmp_path, zigzag + b" S").figures) == [(20, 70, 115, 120)]

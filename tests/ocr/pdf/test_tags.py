@@ -238,3 +238,8 @@ def test_tags_that_put_several_columns_in_one_cell_are_not_followed(tmp_path):
 @pytest.mark.parametrize("option", ["☐ Large filer", "Large filer ☐"])
 def test_a_grid_of_options_only_places_them(option):
     assert _only_aligns({GridCell(0, row, column): option for row in (0, 1) for column in (0, 1)})
+
+
+def test_a_cell_that_alone_holds_a_page_only_lays_it_out(markdown):
+    rows = table([["Note", "Text"]], top=770) + table([["", SENTENCE]], 76, page=1)
+    assert markdown(tagged(Tag("Table", *rows), pages=2))[-1] == SENTENCE
