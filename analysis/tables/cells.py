@@ -279,13 +279,19 @@ def _header_depth(spans: list[CellSpan], grid: Grid) -> int:
         below = [span for span in spans if span.top == depth and span.phrases]
         reaches_down = any(span.bottom >= depth for span in lowest)
         has_subheadings = any(sum(o.first <= s.first <= o.last for s in below) > 1 for o in lowest)
-        texts = [span.phrases[0].text for span in below]
+        texts = _texts_in(spans, depth)
         is_data = any(patterns.is_amount(text) or patterns.is_nil(text) for text in texts)
-        if not (reaches_down or (has_subheadings and not is_data)):
+        are_units = len(texts) > 1 and all(map(patterns.is_unit, texts))
+        are_units = are_units and not any(map(patterns.is_unit, _texts_in(spans, depth + 1)))
+        if not (reaches_down or are_units or (has_subheadings and not is_data)):
             break
         depth += 1
     takes_all = any(span.top < depth and span.bottom == len(grid.rows) - 1 for span in spans)
     return 0 if takes_all else depth
+
+
+def _texts_in(spans: list[CellSpan], row: int) -> list[str]:
+    return [span.phrases[0].text for span in spans if span.top == row and span.phrases]
 
 
 def _restore_logical_order(cells: list[Cell], page: Page) -> None:

@@ -17,8 +17,9 @@ Parts = list[list[TextLine]]
 def cuts_across(candidate: Candidate) -> Iterator[Parts]:
     """Yield ways to divide its text lines, at rows that do not fit or that head another table."""
     rows, ys = candidate.rows, candidate.grid.ys
+    headers = (n for n, row in enumerate(rows) if row.is_heading and not rows[n - 1].is_heading)
     proposals = [
-        [n for n, row in enumerate(rows) if row.is_heading and not rows[n - 1].is_heading],
+        [_top_of_header(candidate, n) for n in headers],
         _best_run(rows),
         _worst_run(rows),
     ]
@@ -43,6 +44,15 @@ def cuts_across(candidate: Candidate) -> Iterator[Parts]:
         count = sum(line.middle < ys[depth] for line in candidate.lines)
         for first in (n for n in range(1, count + 1) if min(n, count - n) <= th.MAX_HEADING_LINES):
             yield [candidate.lines[first:]]
+
+
+def _top_of_header(candidate: Candidate, row: int) -> int:
+    """The row in which the tallest of these headings begin, over the numbers' columns alone."""
+    while row > 1 and (above := phrases_of(candidate.grid.rows[row - 1])):
+        if any(phrase.first == 0 or patterns.is_value(phrase.text) for phrase in above):
+            break
+        row -= 1
+    return row
 
 
 def after_list(lines: list[TextLine]) -> list[TextLine]:

@@ -7,6 +7,7 @@ from itertools import chain, pairwise, takewhile
 from analysis.tables import thresholds as th
 from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, total
+from analysis.tables.filters.measures import is_numeric
 from analysis.tables.frames import TableFrame
 from analysis.tables.growing import has_amounts
 from analysis.tables.phrases import Phrase, TextLine, box_around, phrases_of, to_lines
@@ -30,14 +31,14 @@ def _with_whole_headings(
     builder: Builder, candidate: Candidate, chosen: list[Candidate]
 ) -> Candidate:
     """The table with the lines on which its headings begin, if they were left out."""
-    first, vertical = candidate.lines[0], builder.drawing.vertical
-    if not candidate.table.header_rows or builder.is_spent:
+    is_headed = candidate.has_sure_header or (candidate.has_header and candidate.table.columns > 2)
+    if not is_headed or builder.is_spent:
         return candidate
+    horizontal, vertical = builder.drawing
     above = _lines_beyond(candidate, builder.level, vertical, upwards=True)
-    count = _wrapped([first, *above]) if len(first.phrases) > 1 else 0
-    if not count or builder.drawing.horizontal.cross(
-        above[0].middle, first.middle, first.phrases[-1].centre
-    ):
+    pairs = pairwise([candidate.lines[0], *above[: th.MAX_EXTENSION_LINES]])
+    count = len(list(takewhile(lambda pair: _begins_headings(candidate, *pair, horizontal), pairs)))
+    if not count:
         return candidate
     lines = above[:count][::-1] + candidate.lines
     frame = candidate.frame and candidate.frame.around(lines, vertical)
@@ -46,6 +47,24 @@ def _with_whole_headings(
     is_alike = larger.table.columns == candidate.table.columns and larger.has_header
     is_sound = larger.misfits <= candidate.misfits and larger.score >= candidate.score
     return larger if is_free and is_alike and is_sound else candidate
+
+
+def _begins_headings(
+    candidate: Candidate, line: TextLine, above: TextLine, horizontal: Rulings
+) -> bool:
+    """Whether each phrase above wraps onto a heading, or is underlined across several of them."""
+    stub, gap = candidate.grid.xs[1], (line.top - above.bottom) / line.size
+    if gap > th.HEADER_GAP or ":" in above.text or above.phrases[-1].left < stub:
+        return False
+    rules = horizontal.between(above.middle, line.middle)
+    if any(rule.start < candidate.box.left + line.size < stub < rule.end for rule in rules):
+        return False
+    reach = th.MAX_WRAP_GAP if len(above.phrases) < 3 else th.HEADER_GAP
+    return all(
+        (gap < reach and any(phrase.aligns_with(heading) for heading in line.phrases))
+        or any(rule.start < phrase.centre < rule.end for rule in rules)
+        for phrase in above.phrases
+    )
 
 
 def _best_extension(
@@ -236,7 +255,7 @@ def _may_head(candidate: Candidate, line: TextLine) -> bool:
     heading, below = line.phrases[0], candidate.lines[0].phrases[-1]
     is_over = candidate.table.columns == 2 and heading.left > candidate.grid.xs[1]
     is_over = is_over and heading.aligns_with(below, th.HANGING_SUFFIX)
-    return is_over and patterns.is_value(below.text) and not patterns.is_amount(heading.text)
+    return is_over and is_numeric(candidate.table) and not patterns.is_amount(heading.text)
 
 
 def _has_its_amounts(candidate: Candidate, line: TextLine) -> bool:

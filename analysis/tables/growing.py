@@ -64,6 +64,7 @@ def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list
             continue
         columns = _Columns(lines[seed])
         last = _grow(lines, free, seed, 1, columns)
+        last -= last > seed and has_amounts(lines[seed]) and _heads_next(lines, last, columns)
         first = _grow(lines, free, seed, -1, columns)
         first = _take_header(lines, free, first, columns, horizontal)
         first, last = _without_till_lines(lines, first, last)
@@ -176,6 +177,15 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
             columns.add(line)  # vertically centred cells spread one row over several lines
         index += step
     return edge
+
+
+def _heads_next(lines: list[TextLine], index: int, columns: _Columns) -> bool:
+    """Whether the line begins the tall headings of the table under it."""
+    line = lines[index]
+    if index + 1 == len(lines) or line.phrases[0].left < columns.rights[0]:
+        return False
+    are_words = not any(patterns.is_value(phrase.text) for phrase in line.phrases)
+    return are_words and _gap(line, lines[index + 1]) < _gap(lines[index - 1], line)
 
 
 def _starts_summary(lines: list[TextLine], index: int) -> bool:

@@ -166,7 +166,7 @@ def _first_record(lines: list[TextLine]) -> int | None:
 def _is_record(line: TextLine) -> bool:
     first = line.phrases[0]
     if len(line.phrases) > 1 and first.first == 0 and patterns.is_date(first.text):
-        return True
+        return not all(p.bold and not patterns.has_digit(p.text) for p in line.phrases[1:])
     if any(patterns.is_price(phrase.text) for phrase in line.phrases[1:]):
         return True
     texts = [phrase.text for phrase in line.phrases[1:]]
@@ -272,8 +272,11 @@ def _underlined(phrase: Phrase, below: TextLine, xs: list[float], horizontal: Ru
     ):
         if rule.start < phrase.centre < rule.end:
             cells = enumerate(pairwise(xs))
+            under = {p.first for p in below.phrases if p.first and rule.start < p.centre < rule.end}
             columns = [
-                n for n, (a, b) in cells if rule.length_within(a, b) > th.UNDERLINED * (b - a)
+                n
+                for n, (a, b) in cells
+                if n in under or rule.length_within(a, b) > th.UNDERLINED * (b - a)
             ]
             if 1 < len(columns) < len(xs) - 1:
                 return range(columns[0], columns[-1] + 1)

@@ -70,7 +70,9 @@ class _RowStyle:
         lower = sum(patterns.starts_lower(line.phrases[0].text) for line in keyed)
         # If most lines start with a label, one without it has wrapped.
         self.has_keys = len(keyed) > th.KEYED_LINES * len(lines)
-        self.capitalises = lower <= th.STYLE_SHARE * len(keyed)
+        firsts = (band[0].phrases[0] for band in bands)
+        opens_upper = all(phrase.first == 0 and phrase.text[0].isupper() for phrase in firsts)
+        self.capitalises = opens_upper or lower <= th.STYLE_SHARE * len(keyed)
         # Some bank statements put the amount on an entry's last line.
         late = sum(not self._amounts(line) for line in keyed)
         mostly_late = late > th.STYLE_SHARE * len(keyed)
@@ -89,6 +91,14 @@ class _RowStyle:
             round(line.phrases[0].left)
             for above, line in pairwise(lines)
             if self._surely_starts_row(line) and self._amounts(above) and self._amounts(line)
+        }
+
+        self.hanging = {  # where wrapped labels go on
+            round(line.phrases[0].left)
+            for above, line in pairwise(lines)
+            if len(above.phrases) == 1
+            and self._starts_lower(line.phrases[0])
+            and line.phrases[0].left > above.phrases[0].left + line.size / 3
         }
 
     def group(self, lines: list[TextLine]) -> list[Row]:
@@ -187,7 +197,8 @@ class _RowStyle:
         if label.text.startswith("(") and not patterns.is_list_marker(label.words[0].text):
             return True
         hangs = label.left > above.left + label.size / 3 and round(label.left) not in self.indents
-        return hangs and len(above.words) > 2 and self._is_full(above, label)
+        is_usual = round(label.left) in self.hanging and len(above.words) >= th.WORDY_CELL
+        return hangs and len(above.words) > 2 and (is_usual or self._is_full(above, label))
 
     def _is_full(self, above: Phrase | None, below: Phrase) -> bool:
         """Whether the next word would not have fitted on the line above."""

@@ -12,7 +12,7 @@ from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters.forms import stands_out_of_form
 from analysis.tables.frames import TableFrame, find_frames
-from analysis.tables.growing import find_candidates
+from analysis.tables.growing import find_candidates, has_amounts
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
@@ -34,7 +34,8 @@ class Search:
             # Word processors paint a cell in several pieces, whose edges divide nothing.
             framed = choose(framed + self._in_frames(Drawing.of(replace(self.page, shades=[]))))
         framed = choose(framed + list(self._side_by_side(framed)))
-        certain = [each.box for each in framed if _is_certain(each)]
+        framed = choose(framed + list(self._with_labels(framed)))
+        certain = [each.box for each in framed if _is_certain(each) and not self._is_tinted(each)]
         unruled = self._in_text(outside(certain, self.builder.level), 0)
         found = framed + [each for each in unruled if not _only_widens(each, framed)]
         chosen = choose(found + list(self._in_stacks(found)))
@@ -64,6 +65,15 @@ class Search:
                 found += self._best_of(self.builder.build("frame", frame.lines, frame, drawing), 0)
         return found
 
+    def _is_tinted(self, candidate: Candidate) -> bool:
+        """Whether it has no upright rule, and only some columns are set off by their shade."""
+        box = candidate.box
+        upright = (rule for rule in self.page.rules if rule.height > rule.width)
+        if any(box.grown(th.SNAP).contains(rule.centre) for rule in upright):
+            return False
+        shades = [shade for shade in self.page.shades if box.contains(shade.centre)]
+        return bool(shades) and Box.around(shades).width < box.width / 2
+
     def _side_by_side(self, framed: list[Candidate]) -> Iterator[Candidate]:
         """Join a frame that holds only numbers to the one at its left, which labels its rows."""
         for right in framed:
@@ -79,6 +89,21 @@ class Search:
                     ys = [box.top, *left.frame.ys[1:]]
                     frame = TableFrame(left.frame.xs[:-1] + right.frame.xs, ys, lines)
                     yield from self._best_of(self.builder.build("frame", lines, frame), 0)
+
+    def _with_labels(self, framed: list[Candidate]) -> Iterator[Candidate]:
+        """Add to a frame that holds only numbers the unruled labels at the left of its rows."""
+        free = outside([each.box for each in framed], self.builder.level)
+        for each in (each for each in framed if each.frame and not _has_words(each)):
+            box = each.box
+            left = [p for p in free if box.top < p.middle < box.bottom and p.right < box.left]
+            records = [line for line in each.lines if has_amounts(line)]
+            labelled = sum(
+                sum(abs(p.middle - line.middle) < th.SAME_LINE * p.size for p in left) == 1
+                for line in records
+            )
+            if labelled > max(1, th.WELL_ALIGNED * len(records)) and len(left) <= len(each.lines):
+                lines = to_lines(left + phrases_of(each.lines), self.drawing.vertical)
+                yield from self._best_of(self.builder.build("text", lines), 0)
 
     def _in_text(self, phrases: list[Phrase], depth: int) -> list[Candidate]:
         found: list[Candidate] = []

@@ -47,8 +47,11 @@ def _repeated_header(page: Page, table: Table) -> dict[GridCell, list[Word]]:
     loose = (word for word in page.words if page.region_of(word).kind in ("text", "artifact"))
     above = [word for word in loose if word.box.centre[1] < table.box.top]
     top = table.box.top
+    # A title or a running head runs across the columns.
+    titles = (w.box.bottom for w in above if any(w.box.left + 1 < x < w.box.right - 1 for x in xs))
+    ceiling = max(titles, default=0)
     for word in sorted(above, key=lambda word: -word.box.bottom):
-        if top - word.box.bottom < word.size:
+        if top - word.box.bottom < word.size and word.box.centre[1] > ceiling:
             top = min(top, word.box.top)
     cells = [GridCell(0, 0, column, header=True) for column in range(table.columns)]
     header: dict[GridCell, list[Word]] = {cell: [] for cell in cells}

@@ -143,6 +143,7 @@ DENSE_FILL = 0.7  # fill from which a table is dense, unlike a chart
 MIN_DENSE_ROWS, MIN_SPARSE_ROWS = 3, 5  # rows of numbers without a header
 MIN_RECORD_ROWS = 4  # rows that a table of words needs if it has no header
 MIN_CODED_ROWS = 6  # the same if it has only a column of codes and one of words
+MAX_TERM = 30  # characters at the left of a table of two columns of words
 MIN_BLANK_ROWS = 3  # empty ruled rows that show a table under any headings
 RECORD_FILL = 0.8  # fill that such a table needs
 NUMERIC_COLUMN = 0.6  # share of values that makes a column numeric

@@ -28,6 +28,7 @@ _FIGURES = re.compile(
 _NIL = re.compile(r"[$€£]?\s?(?:[-–—−]{1,3}|\.{2,3}|…|[†‡#*☑☐]|n[./]?a\.?)", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?[-–/]\s?\d{2,4})?[*†\d¹²³⁴⁵⁶⁷⁸⁹]?")
 _THOUSANDS = re.compile(r"\(?[A-Z]{0,3}[$€£¥₹] ?['’]?000['’]?s?\)?")
+_UNIT = re.compile(r"\(?(?:[A-Z]{0,3}[$€£¥₹] ?(?:m|bn|k)?|%)\)?")
 _DATE = re.compile(
     r"""\d{1,4}[-./]\d{1,2}[-./]\d{2,4} | \d{1,2}\.?[-\s][^\W\d]{3,9}\.?(?:[-\s]\d{2,4})?
         | [^\W\d]{3,9}\.?\s\d{1,2},\s\d{4} | [0-3]\d\.[01]\d\. | [0-3]\d/[0-3]\d
@@ -72,6 +73,11 @@ def is_amount(text: str) -> bool:
     if not _FIGURES.fullmatch(text):
         return False
     return not (_YEAR.fullmatch(text) or _DATE.fullmatch(text) or _THOUSANDS.fullmatch(text))
+
+
+def is_unit(text: str) -> bool:
+    """Whether it only names the unit of a column of amounts, as "£000" and "(%)" do."""
+    return bool(_THOUSANDS.fullmatch(text) or _UNIT.fullmatch(text))
 
 
 def is_year(text: str) -> bool:

@@ -202,6 +202,8 @@ def _is_single_record(candidate: Candidate, figures: list[Box]) -> bool:
 def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
     """A numeric table needs more rows if it has no header, and more still if it is sparse."""
     amounts = sum(patterns.is_amount(cell.text) for cell in table.cells if not cell.header)
+    if not amounts and any(patterns.is_unit(cell.text) for cell in table.cells):
+        return table.rows > th.MIN_SPARSE_ROWS  # or else it is a header without its rows
     if table.columns >= 3 and len(header) >= table.columns - 1:
         return amounts > 1 or table.rows > 2 or (are_bold(header) and header[0].text[0].isalpha())
     if table.columns >= 3 and all(
@@ -223,6 +225,8 @@ def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: boo
         capitals = [cell.text[0].isupper() for cell in filled_cells(table) if cell.header]
         is_clear = table.columns >= 3 or share_of(columns[-1], lambda text: text[0].isdigit()) == 1
         return full_rows >= 3 or (is_clear and fmean(capitals) >= 0.5)
+    if table.columns == 2 and full_rows >= th.MIN_SPARSE_ROWS and _are_pairs(columns):
+        return fill_of(table) > th.RECORD_FILL
     if are_addresses(columns):
         return False
     if headed:
@@ -230,6 +234,17 @@ def _has_enough_words(table: Table, columns: Texts, headed: bool, ruled_off: boo
     is_coded = full_rows >= th.MIN_CODED_ROWS and share_of(columns[0], _is_code) > th.RECORD_FILL
     is_large = is_coded or (table.columns >= 3 and full_rows >= th.MIN_RECORD_ROWS)
     return is_large and fill_of(table) > th.RECORD_FILL and _are_records(columns)
+
+
+def _are_pairs(columns: Texts) -> bool:
+    """Unlike a form's fields, a glossary or a list of roles has one kind of thing in a column."""
+    terms, meanings = columns
+    if share_of(meanings, _is_code) > th.MAX_PROSE_VALUES or max(map(len, terms)) > th.MAX_TERM:
+        return False
+    are_short_forms = share_of(terms, lambda text: text.isupper() and " " not in text) > 0.5
+    openings = Counter(text.split()[0] for text in terms if " " in text)
+    are_alike = 2 * max(openings.values(), default=0) > len(terms)
+    return (are_short_forms and share_of(meanings, str.isupper) < 0.5) or are_alike
 
 
 def _is_code(text: str) -> bool:

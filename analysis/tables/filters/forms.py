@@ -53,7 +53,7 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     is_clear = is_set_off and len(header) == table.columns and not candidate.misfits
     if filled and (is_numeric or is_clear or has_boxed_header(candidate)):
         least = 1
-    has_options = any(cell.marks for cell in table.cells if cell.header)
+    has_options = any(cell.marks or cell.text == "X" for cell in header)
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
 
 

@@ -310,5 +310,120 @@ def test_crosses_in_boxes_before_small_labels_make_a_page_a_form():
     """)
     page.rules = grid([0, 3, 16, 19, 31, 45], [0, 1, 2, 3])
     for line in page.lines:
-        line.words = [word if word.text == "X" else replace(word, size=7.0) for word in line.words]
+        line.words = [replace(word, size=10.0 if word.text == "X" else 7.0) for word in line.words]
     assert tables_on(page) == []
+
+
+def test_an_underlined_heading_spans_the_columns_over_its_rule():
+    page = sketched("""
+                                                         Year ended
+        In millions                           2021      2020      2019
+        North America                       17,179    14,484    15,902
+        Europe                              11,456     9,347     9,812
+        Asia                                 5,343     5,028     5,254
+    """)
+    page.rules = [rule_over(1, 36, 26), rule_over(2, 0, 62)]
+    (found,) = find_tables(page)
+    assert [(c.column, c.column_span) for c in found.cells if c.text == "Year ended"] == [(1, 3)]
+
+
+def test_a_ruled_row_of_units_is_part_of_the_header():
+    page = sketched("""
+        Cash flow       2022     2021
+                       £'000    £'000
+        Loss             206      333
+        Payables          12       39
+    """)
+    page.rules = grid([0, 14, 23, 31], range(5))
+    assert find_tables(page)[0].header_rows == 2
+
+
+def test_a_date_beside_bold_headings_is_no_first_row():
+    page = sketched("""
+        In thousands           Amortized       Fair
+        December 31, 2022           Cost      Value
+        Equities                   4,100      5,185
+        Bonds                    190,025    181,234
+    """)
+    (rows,) = tables_on(restyled(page, "Amortized Fair Cost Value", bold=True))
+    assert rows[0][1:] == ["Amortized Cost", "Fair Value"]
+
+
+def test_narrow_ruled_cells_that_wrap_in_lower_case_are_one_row():
+    page = sketched("""
+        Operation     Service       Policy
+        Uploading     Key           Read and
+        encrypted     management    write for
+        objects       service       all keys
+    """)
+    page.rules = grid([0, 13, 27, 39], [0, 1, 4])
+    assert tables_on(page)[0][1:] == [
+        ["Uploading encrypted objects", "Key management service", "Read and write for all keys"]
+    ]
+
+
+def test_a_label_goes_on_at_the_indent_that_other_wrapped_labels_have():
+    (rows,) = sketched_tables("""
+        Financing                                        2022      2021
+        Gross proceeds of the issue of all the new
+          preferred shares                            146,493       986
+        Amounts paid on the redemption
+          Class A shares                               27,127    11,703
+        Distributions paid                              7,242     5,276
+    """)
+    assert rows[2][0] == "Amounts paid on the redemption Class A shares"
+
+
+def test_unruled_labels_belong_to_the_ruled_numbers_beside_them():
+    page = sketched("""
+                           Eligible    Attended
+        James Eggins          4           4
+        Caroline Keats        7           6
+        Peter Meagher         5           3
+    """)
+    page.rules = grid([17, 29, 41], range(5))
+    assert tables_on(page)[0][2] == ["Caroline Keats", "7", "6"]
+
+
+def test_the_shade_of_one_column_does_not_decide_the_grid():
+    page = sketched("""
+                                2021       2020
+        Dividend yield         0.9 %      1.0 %
+        Volatility            27.3 %     23.0 %
+        Expected life          6.0        6.0
+        Interest rate          0.4 %      1.5 %
+    """)
+    for sign in (word for word in page.words if word.text == "%"):
+        sign.box = sign.box._replace(left=sign.box.left - 2)
+    page.rules = [rule_over(row, 0, 39) for row in (1, 5)]
+    for row in range(1, 5):
+        top, bottom = (rule_over(n, 0, 0).centre[1] for n in (row, row + 1))
+        page.shades += [Box(140, top, 182, bottom), Box(182, top, 192, bottom)]
+    assert tables_on(page)[0][:2] == [["", "2021", "2020"], ["Dividend yield", "0.9 %", "1.0 %"]]
+
+
+def test_the_tall_headings_of_the_next_table_are_not_a_last_row():
+    page = sketched("""
+        Segment        Parts      Power     Cables
+        Sales        209,004    305,291    622,739
+        Transfers     28,241    629,441    398,885
+        Total        237,245    934,732    921,624
+                             Industrial   Overhead
+        Segment        Parts      power     cables
+        Sales        249,272    733,729    857,809
+        Transfers      8,209    374,832    439,791
+    """)
+    for word in (word for line in page.lines[4:] for word in line.words):
+        word.box = word.box._replace(top=word.box.top + 4, bottom=word.box.bottom + 4)
+    upper, lower = tables_on(page)
+    assert (upper[-1][0], lower[0][2]) == ("Total", "Industrial power")
+
+
+@pytest.mark.parametrize(
+    "terms", [["APG", "CFO", "CIO", "DOD", "EEO", "GSA"], [f"Mr {n}" for n in "ABCDEF"]]
+)
+def test_two_columns_of_words_are_a_table_if_the_terms_are_of_one_kind(terms):
+    meanings = "Priority goal", "Finance officer", "Chairman", "Defense", "Director", "Services"
+    lines = (f"{term:12}{meaning}" for term, meaning in zip(terms, meanings, strict=True))
+    (rows,) = sketched_tables("\n".join(lines))
+    assert rows[2] == [terms[2], "Chairman"]

@@ -114,11 +114,9 @@ def test_the_later_part_of_a_table_has_its_header(markdown, is_printed_again):
     head = table([["Item", "Price"]], top=738, role="TH")
     rows = table([["Oak", "1.50"], ["Fir", "4.00"]], 754) + table([["Ash", "2.50"]], 76, page=1)
     again = [Text("Item", 60, 60, page=1), Text("Price", 140, 60, page=1)] * is_printed_again
+    again += [Text("Prices of administrative furnishings", 60, 48, page=1)] * is_printed_again
     pdf = tagged(Tag("Table", *head, *rows), artifacts=again, pages=2)
-    assert markdown(pdf)[-2:] == [
-        "<!-- page 2 -->",
-        "| Item | Price |\n| --- | --- |\n| Ash | 2.50 |",
-    ]
+    assert markdown(pdf)[-1] == "| Item | Price |\n| --- | --- |\n| Ash | 2.50 |"
 
 
 def test_text_without_a_tag_keeps_its_place(tmp_path):
