@@ -16,6 +16,9 @@ def in_parallel(function: Callable[[Item], Value], items: Iterable[Item]) -> Ite
     """Like `map`. When it raises, no call is still running."""
     rest = iter(items)
     while some := list(islice(rest, ITEMS_IN_MEMORY)):
+        if len(some) == 1:  # starting a thread would take longer than many a call
+            yield function(some[0])
+            continue
         with ThreadPoolExecutor(THREADS) as pool:
             values = list(pool.map(function, some))
         yield from values

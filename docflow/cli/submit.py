@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ from docflow.pipeline.publishing import OutputFolder
 from ocr import Notice
 
 MAX_JOBS_IN_FLIGHT = 64  # enough to keep the server's workers busy while results are saved
+JOBS_LISTED = 16  # whose status is fetched together
 POLL_SECONDS = 1
 RETRY_SECONDS = 5
 BUSY_STATUSES = (429, 503)  # too many unfinished jobs; an outage of the storage or the database
@@ -106,6 +108,7 @@ class Transfer:
     ):
         self.client, self.reporter, self.out, self.export = client, reporter, out, export
         self.sent: deque[tuple[Path, Job]] = deque()
+        self.listed: dict[int, Job] = {}
 
     def run(self, fields: dict[str, Any]) -> None:
         for source in self.out.sources:
@@ -128,12 +131,21 @@ class Transfer:
     def _collect_oldest(self) -> None:
         source, job = self.sent[0]
         with self._reporting_errors_of(source):
+            if job["id"] not in self.listed and len(self.sent) > 1:
+                self.listed = _retry_while_busy(self._list_oldest, self.reporter)
+            self._advance(source, job := self.listed.get(job["id"], job))
             while job["status"] in ACTIVE:
                 poll = partial(self.client.job, job, wait=POLL_SECONDS)
                 job = _retry_while_busy(poll, self.reporter)
                 self._advance(source, job)
             self._save(source, job)
         self.sent.popleft()
+
+    def _list_oldest(self) -> dict[int, Job]:
+        """The oldest jobs as they are now. For small files, one request saves a poll for each."""
+        jobs = {job["id"]: job for _, job in islice(self.sent, JOBS_LISTED)}
+        listed = islice(self.client.jobs(cursor=max(jobs) + 1, limit=len(jobs)), len(jobs))
+        return jobs | {job["id"]: job for job in listed}
 
     def _save(self, source: Path, job: Job) -> None:
         with tempfile.TemporaryDirectory(prefix=".docflow-", dir=self.out.path) as staging:

@@ -46,8 +46,7 @@ def describe(invoice: Invoice) -> dict[str, Any]:
 
 def job_file(job_id: int, name: str) -> bytes | None:
     """A job's result as it stands now, or None if the stored file is all that there is."""
-    invoices = Invoice.objects.filter(job=job_id)
-    if name not in JOB_FILES or not invoices.exists():
+    if name not in JOB_FILES or not (invoices := Invoice.objects.filter(job=job_id)).exists():
         return None
     if name == INVOICES_JSON:
         described = map(describe, invoices.with_records().order_by("id"))

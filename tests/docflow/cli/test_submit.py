@@ -48,6 +48,27 @@ def test_a_folder_is_sent_and_bad_files_do_not_stop_the_rest(
     assert printed.out.endswith("(2 pages)\n")
 
 
+def test_jobs_that_have_ended_are_listed_together_and_not_polled(service, tmp_path, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    send, polled = Client.submit, []
+
+    def sending(client, *files, **fields):
+        job = send(client, *files, **fields)
+        service.api.job(job, wait=60)
+        return job | {"status": "queued"}
+
+    monkeypatch.setattr(Client, "submit", sending)
+    monkeypatch.setattr(Client, "job", lambda _, job, wait=0: polled.append(job))
+    for name in "abc":
+        written(tmp_path / "in" / f"{name}.pdf", typeset([f"Letter {name}"]))
+
+    assert main(arguments(service, tmp_path / "in", "--out", tmp_path / "out")) == 0
+
+    texts = [(tmp_path / "out" / name / "text.txt").read_text().strip() for name in "abc"]
+    assert texts == ["Letter a", "Letter b", "Letter c"]
+    assert not polled
+
+
 def test_a_busy_server_is_waited_for(service, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(submit, "RETRY_SECONDS", 0)
