@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docflow.pipeline import limits
+from ocr.memory import release_freed
 
 MEGABYTE = 2**20
 # What to budget for one engine process on ordinary pages.
@@ -51,7 +52,7 @@ def collect_garbage() -> None:
     """Free the reference cycles that the last call left, since one may hold a page's pixels."""
     gc.collect(generation=1)  # older objects were there before the call
     if sys.platform == "linux" and _resident_bytes() > ENGINE_MEMORY_BYTES * MAX_KEPT_SHARE:
-        ctypes.CDLL(None).malloc_trim(0)  # which also returns the gaps inside the heap
+        release_freed()
 
 
 def _resident_bytes() -> int:

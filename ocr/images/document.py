@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from PIL import ExifTags, Image
 
-from ocr import limits
+from ocr import limits, memory
 from ocr.base import Document
 from ocr.errors import DocumentError
 from ocr.images import frames, to_pdf
@@ -131,6 +131,7 @@ class ImageDocument(Document):
         from ocr.scan import read_scan
 
         reduction = limits.reading_scale(frame.width * frame.scale, frame.height * frame.scale)
+        memory.prepare_for(frame.width * frame.height * frame.scale**2)
         pixels = self._picture(frame, frame.mode, frame.scale * reduction)
         page = read_scan(pixels, number, frame.width, frame.height, languages)
         if reduction < 1:

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageChops, ImageOps
 from pypdfium2 import raw
 
-from ocr import limits
+from ocr import limits, memory
 from ocr.page import Box
 from ocr.pdf import calls
 from ocr.pdf import thresholds as th
@@ -77,6 +77,7 @@ class Renderer:
         scale = max(own or th.VECTOR_SCALE, th.VECTOR_SCALE if fonts or outlines else th.MIN_SCALE)
         reduction = limits.reading_scale(region.width * scale, region.height * scale)
         self.reduced |= reduction < 1
+        memory.prepare_for(region.area * scale**2)
         objects, annotations = self._objects, self._annotations
         overlays = objects.paths or objects.shadings or annotations.drawn or annotations.backgrounds
         if not (fonts or overlays) and reduction == 1 and region == self._view.box:
