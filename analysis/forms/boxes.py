@@ -28,7 +28,9 @@ class FilledBox(NamedTuple):
 def filled_boxes(scorer: Scorer, segments: list[Segment]) -> Iterator[FilledBox]:
     """The page's filled boxes. If it has only one or two, they are panels of text."""
     around = scorer.graphics.box_around
-    boxes = dict.fromkeys(around(each.box, th.MAX_FILLED_BOX_HEIGHT) for each in segments)
+    boxes = dict.fromkeys(
+        around(each.box) or around(each.box, th.MAX_FILLED_BOX_HEIGHT) for each in segments
+    )
     found = [each for box in boxes if box and (each := _read_box(scorer, box))]
     if len(found) < th.MIN_FORM_KEYS:
         return

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable
+from functools import cache
 from statistics import median
 
 from analysis.forms import thresholds as th
@@ -20,6 +21,7 @@ class Conventions:
             small, large = sorted(median(pair[side].size for pair in pairs) for side in (0, 1))
             if large > th.DISTINCT_SIZE * small:
                 self._middle_size = math.sqrt(small * large)
+        self._style = cache(self._style_odds)
         self._keys = Counter(each for key, _ in self._pairs for each in self._traits(key))
         self._values = Counter(each for _, value in self._pairs for each in self._traits(value))
 
@@ -34,16 +36,21 @@ class Conventions:
         """The log-odds that text with this trait is a key and not a value."""
         return math.log((self._keys[trait] + 1) / (self._values[trait] + 1))
 
+    def _style_odds(self, segment: Segment) -> list[float]:
+        return list(map(self._odds, self._traits(segment)))
+
     def is_key_style(self, segment: Segment) -> bool:
         """By its typeface alone, since an entry may be of any size."""
-        return self._odds(self._traits(segment)[0]) > th.CLEAR_STYLE
+        return self._style(segment)[0] > th.CLEAR_STYLE
 
     def is_value_style(self, segment: Segment) -> bool:
-        return self._odds(self._traits(segment)[0]) < -th.CLEAR_STYLE
+        return self._style(segment)[0] < -th.CLEAR_STYLE
 
     def contrast(self, key: Segment, value: Segment) -> bool:
         """Whether the two are set as the page's keys and values are, and those differ."""
-        first, second = (sum(map(self._odds, self._traits(each))) for each in (key, value))
+        if not self._pairs:
+            return False
+        first, second = sum(self._style(key)), sum(self._style(value))
         return first > 0 > second and first - second > 2 * th.CLEAR_STYLE
 
     def in_columns(self, key: Segment, value: Segment) -> bool:

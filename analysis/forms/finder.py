@@ -1,7 +1,7 @@
 """Find the fields of a form.
 
-Lines are cut into segments. Interactive fields and checkboxes take their labels first; the other
-segments are paired by the evidence of their wording, their places and the rules around them.
+Lines are cut into segments. Filled boxes, checkboxes and interactive fields take theirs first; the
+other segments are paired by the evidence of their wording, their places and the rules around them.
 """
 
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
 
     segments = cut_segments(graphics, skip=is_answer)
     mark_table_segments(segments, tables)
-    near = Neighbours(page, segments)
+    near = Neighbours(segments)
     mark_numbered_lines(segments, near)
     mark_heading_rows(segments, near, graphics)
     mark_lists(segments, near)

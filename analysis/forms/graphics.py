@@ -27,6 +27,7 @@ class Graphics:
         self._horizontal = SpatialIndex(page, ((r, r) for r in rules if r.width > r.height))
         self._vertical = SpatialIndex(page, ((r, r) for r in rules if r.width <= r.height))
         self._marks = SpatialIndex(page, ((self.mirror(mark.box), mark) for mark in marks))
+        self._has_boxes = any(rule.width <= rule.height for rule in rules)
         self.box_around = cache(self._box_around)
         self.inputs = SpatialIndex(page, ((self.mirror(w.box), w) for w in text_widgets(page)))
 
@@ -38,6 +39,8 @@ class Graphics:
 
     def rule_under(self, box: Box) -> Box | None:
         """The rule on which the text stands."""
+        if not self.page.rules:
+            return None
         x, y = box.centre
         area = Box(x, y + th.RULE_CLEARANCE * box.height, x, y + th.RULE_BELOW * box.height)
         rules = self._horizontal.touching(area)
@@ -61,6 +64,8 @@ class Graphics:
         return min(rules, key=lambda rule: rule.left, default=None)
 
     def dividers_between(self, first: Box, second: Box) -> int:
+        if not self._has_boxes:
+            return 0
         y = (max(first.top, second.top) + min(first.bottom, second.bottom)) / 2
         dividers = self._vertical.touching(Box(first.right - 1, y, second.left + 1, y))
         tall = (divider for divider in dividers if divider.height > th.MIN_DIVIDER * first.height)
@@ -80,6 +85,8 @@ class Graphics:
 
     def _box_around(self, box: Box, lines: float = th.MAX_BOX_HEIGHT) -> Box | None:
         """The ruled box that the text stands in."""
+        if not self._has_boxes:
+            return None
         x, y = box.centre
         reach = lines * box.height
         rules = self._horizontal.touching(Box(x, y - reach, x, y + reach))

@@ -12,7 +12,7 @@ from analysis.forms.segments import Segment
 def mark_heading_rows(segments: list[Segment], near: Neighbours, graphics: Graphics) -> None:
     """Tie each heading to the text under it, unless more rows follow, as in a table."""
     for first in segments:
-        if near.before(first.box) or not _may_head(first):
+        if not _may_head(first) or near.before(first.box):
             continue
         row = list(_row_from(first, near))
         if len(row) < th.MIN_HEADINGS or not all(map(_may_head, row)):

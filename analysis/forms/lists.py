@@ -65,7 +65,9 @@ def _next_row(row: Row, near: Neighbours) -> Row | None:
         lower = lower and near.below(lower.box, th.LIST_GAP * key.size)
         if lower and vocabulary.is_item_number(lower.text):
             lower = near.after(lower.box)
-        if not lower or not (aligned(key, lower) or (key.leader and lower.leader)):
+        if not lower or lower.box.top <= key.box.top:
+            return None
+        if not (aligned(key, lower) or (key.leader and lower.leader)):
             return None
         if following := _row(lower, near):
             edges = abs(following[1].box.right - value.box.right)

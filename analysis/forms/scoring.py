@@ -230,8 +230,11 @@ class Scorer:
         for value, weigh in (
             (self._next_to(key), self._beside),
             (self._under(key), self._below),
-            (self.near.above(key.box, th.CAPTION_GAP * key.size), self._above),
+            (self._over(key), self._above),
         ):
+            # Only its layout can redeem such a key, and never before a sentence.
+            if value and own < th.MIN_KEY_SCORE and vocabulary.is_sentence(value.text):
+                continue
             if value and not value.has_colon:
                 odds = own + self._as_value(key, value) + weigh(key, value)
                 # A table's heading agrees with its column too, so only a row gains by it.
@@ -484,6 +487,11 @@ class Scorer:
         if not following or patterns.has_letters(value.text):
             return False
         return not patterns.has_letters(following.text) and aligned(value, following)
+
+    def _over(self, key: Segment) -> Segment | None:
+        """What is written over the key, if a rule runs between them."""
+        is_caption = self.graphics.rule_over(key.box)
+        return self.near.above(key.box, th.CAPTION_GAP * key.size) if is_caption else None
 
     def _above(self, key: Segment, value: Segment) -> float:
         """Score a key that is a caption under the rule on which its value is written."""

@@ -15,7 +15,6 @@ ROOMY_BLANK = 2.5  # ems by which a line is longer than its text, if it was draw
 ENTRY_INDENT = 4  # ems of the label by which an entry under it may start further right
 MIN_PROMPT_LENGTH = 3  # characters in a key that only its layout shows to be one
 SENTENCE_WORDS = 6  # words from which a line may be a sentence
-SEARCH_STEP = 8  # line heights searched at a time for a neighbour in the row
 ALIGNED = 0.8  # ems within which two edges or centres are aligned
 SAME_ROW = 0.3  # share of the lower height that boxes in one row have in common
 

@@ -122,6 +122,7 @@ def _is_noun(term: str) -> bool:
     return term in NOUNS or term.removesuffix("s") in NOUNS or bool(_COMPOUND.search(term))
 
 
+@lru_cache(maxsize=4096)
 def has_noun(text: str) -> bool:
     """Whether the noun of a label is anywhere in it."""
     return any(_is_noun(term) for term in terms(text) if term not in ("to", "from", "no", "re"))
@@ -133,6 +134,7 @@ def has_word(text: str) -> bool:
     return first.isalpha() and len(first) >= th.MIN_PROMPT_LENGTH
 
 
+@lru_cache(maxsize=4096)
 def has_colon(text: str) -> bool:
     return text.rstrip("*$€£ ").endswith((":", "："))
 
@@ -180,6 +182,7 @@ def ends_with_number_sign(text: str) -> bool:
     return bool(_NUMBER_SIGN.search(text))
 
 
+@lru_cache(maxsize=4096)
 def is_clause(text: str) -> bool:
     words = terms(text)
     allowed = len(words) < 3 and any(map(_is_noun, words))  # as in "IT department"
@@ -191,6 +194,7 @@ def is_caption(text: str) -> bool:
     return bool(patterns.caption_label(text) or _DIVISION.match(text))
 
 
+@lru_cache(maxsize=4096)
 def is_sentence(text: str) -> bool:
     """Whether it reads as running text."""
     words = text.split()
