@@ -51,8 +51,9 @@ def _goes_on_in(key: Segment, lower: Segment) -> bool:
 
 def _both_face(scorer: Scorer, key: Segment, lower: Segment, value: Segment) -> bool:
     """Whether the value stands level with both lines, half way between them."""
-    shared = min(value.box.y_overlap(each.box) / each.box.height for each in (key, lower))
-    return shared > th.SAME_ROW / 2 and scorer.near.after(lower.box) is value
+    lines = key.box, lower.box
+    is_level = all(value.box.y_overlap(line) > th.SAME_ROW / 2 * line.height for line in lines)
+    return is_level and scorer.near.after(lower.box) is value
 
 
 def _leads_into(scorer: Scorer, before: Segment, key: Segment) -> bool:
