@@ -70,12 +70,11 @@ def _answer_over(scorer: Scorer, mark: Box) -> Segment | None:
     column = scorer.near.within(cell._replace(top=0, bottom=cell.top))
     texts = (each for each in column if not _CROSS.fullmatch(each.text))
     heading = max(texts, key=lambda each: each.box.top, default=None)
-    own = heading and scorer.graphics.box_around(heading.box)
-    if not (
-        heading and own and abs(own.left - cell.left) + abs(own.right - cell.right) < th.DOUBLE_RULE
-    ):
+    if not (heading and heading.text.isalpha() and vocabulary.is_answer(heading.text)):
         return None
-    return heading if heading.text.isalpha() and vocabulary.is_answer(heading.text) else None
+    own = scorer.graphics.box_around(heading.box)
+    in_column = own and abs(own.left - cell.left) + abs(own.right - cell.right) < th.DOUBLE_RULE
+    return heading if in_column else None
 
 
 def _under_heading(scorer: Scorer, mark: Mark, heading: Segment) -> Field:

@@ -204,56 +204,67 @@ def line_over(scorer: Scorer, link: Pair) -> Segment | None:
 def _next_line(scorer: Scorer, link: Pair, rows: Rows) -> Segment | None:
     key, last = link.key, rows[-1][0]
     span = Box.around(segment.box for segment in rows[-1])
+    with_key = span._replace(left=min(span.left, key.box.left))
+    following = scorer.near.below(with_key, th.KEY_LINE_GAP * last.size)
+    if following and _wraps_in_box(scorer, key, rows[-1][-1], following):
+        return following
     reach = th.RULED_LINE_GAP if last.rule else th.VALUE_LINE_GAP
     if scorer.conventions.contrast(key, last) and scorer.graphics.box_around(last.box):
         reach = th.BOXED_LINE_GAP
-    under_both = span._replace(left=min(span.left, key.box.left))
-    following = scorer.near.below(under_both, th.KEY_LINE_GAP * last.size)
-    if following and _wraps_in_box(scorer, key, rows[-1][-1], following):
-        return following
-    under_value = scorer.near.below(span, reach * last.size)
-    if len(rows) == 1 and _is_running(rows) and not (key.is_label and under_value):
-        span = under_both  # it may go on under its key
     following = scorer.near.below(span, reach * last.size)
-    if not following or following.taken or following.has_colon or following.is_numbered_line:
+    if len(rows) == 1 and _is_running(rows) and not (key.is_label and following):
+        span, following = with_key, scorer.near.below(with_key, reach * last.size)
+    if not following or not _may_continue(key, rows, following):
         return None
-    if vocabulary.is_page_number(following.text):
-        return None
-    same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
-    # On a scan, weight and size are only estimates.
-    is_open = patterns.ends_open(rows[-1][-1].text)
-    is_noisy = last.words[0].scanned and (
-        is_open or (_is_running(rows) and following.text[0].islower())
-    )
     is_address = _starts_address(key, rows, following)
-    if not (is_noisy or is_address or (same_size and following.bold == last.bold)):
+    if not _is_set_alike(scorer, rows, following, is_address):
         return None
-    if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
-        return None
-    rules = scorer.graphics.rules_between(span, following.box)
-    is_ruled_off = any(rule.left < key.box.centre[0] for rule in rules)
-    is_listed = key.has_colon and same_row(key.box, link.value.box) and flush(last, following)
-    if is_ruled_off and not (_is_running(rows) or is_listed):
-        return None
-    before = scorer.near.before(following.box)
-    has_key = before and before.box.right > key.box.left and not same_row(before.box, key.box)
-    if before and has_key and not _goes_on_in(key, before):
-        return None  # the row has a key of its own
-    if (
-        not patterns.has_letters(last.text)
-        and not patterns.has_digit(following.text)
-        and len(rows) == 1
-    ):
-        return None  # a number does not go on in words
-    in_address = vocabulary.introduces_party(key.text) and len(rows) == 1  # "Accounts Department"
-    if (
-        vocabulary.is_known_label(following.text) and not (in_address or is_open)
-    ) or following.leader:
+    if _is_other_row(scorer, link, rows, span, following):
         return None
     if flush(last, following) or (aligned(last, following) and patterns.has_letters(last.text)):
         return following
     under_key = key.box.left - key.size < following.box.left < last.box.left + 2 * key.size
     return following if under_key and (is_address or _is_running(rows)) else None
+
+
+def _may_continue(key: Segment, rows: Rows, following: Segment) -> bool:
+    """Whether its wording lets it be the value's next line."""
+    if following.taken or following.has_colon or following.leader or following.is_numbered_line:
+        return False
+    is_number = len(rows) == 1 and not patterns.has_letters(rows[0][0].text)
+    if is_number and not patterns.has_digit(following.text):
+        return False  # a number does not go on in words
+    if vocabulary.is_known_label(following.text):  # as "Accounts Department" is
+        in_address = vocabulary.introduces_party(key.text) and len(rows) == 1
+        return in_address or patterns.ends_open(rows[-1][-1].text)
+    return not vocabulary.is_page_number(following.text)
+
+
+def _is_set_alike(scorer: Scorer, rows: Rows, following: Segment, is_address: bool) -> bool:
+    """Whether its type lets it be the value's next line."""
+    last = rows[-1][0]
+    if scorer.conventions.is_key_style(following) and scorer.conventions.is_value_style(last):
+        return False
+    runs_on = _is_running(rows) and following.text[0].islower()
+    if last.words[0].scanned and (runs_on or patterns.ends_open(rows[-1][-1].text)):
+        return True  # on a scan, weight and size are only estimates
+    same_size = th.MIN_VALUE_SIZE < following.size / last.size < th.MAX_VALUE_SIZE
+    return is_address or (same_size and following.bold == last.bold)
+
+
+def _is_other_row(scorer: Scorer, link: Pair, rows: Rows, span: Box, following: Segment) -> bool:
+    """Whether a key of its own, or a rule under the whole field, sets it apart."""
+    key, last = link.key, rows[-1][0]
+    before = scorer.near.before(following.box)
+    has_key = before and before.box.right > key.box.left and not same_row(before.box, key.box)
+    if before and has_key and not _goes_on_in(key, before):
+        return True
+    # Names, as after "Copies to:", are listed one to a ruled line.
+    is_listed = key.has_colon and same_row(key.box, link.value.box) and flush(last, following)
+    if _is_running(rows) or (is_listed and not patterns.has_digit(last.text)):
+        return False
+    rules = scorer.graphics.rules_between(span, following.box)
+    return any(rule.left < key.box.centre[0] for rule in rules)
 
 
 def _starts_address(key: Segment, rows: Rows, following: Segment) -> bool:
@@ -279,27 +290,22 @@ def _wraps_in_box(scorer: Scorer, key: Segment, last: Segment, following: Segmen
 
 def has_loose_end(scorer: Scorer, key: Segment, rows: Rows) -> bool:
     """Whether text that no field took follows the value so closely that it may be more of it."""
-    last = rows[-1][-1]
-    span = Box.around(segment.box for segment in rows[-1])
-    after = scorer.near.after(last.box)
-    if after and after.box.left - last.box.right > th.VALUE_WORD_GAP * last.size:
-        after = None
-    under_both = span._replace(left=min(span.left, key.box.left))
-    below = scorer.near.below(under_both, th.KEY_LINE_GAP * last.size)
-    if below and not (
-        patterns.has_letters(last.text) and (flush(below, key) or flush(below, rows[-1][0]))
-    ):
-        below = None
-    graphics = scorer.graphics
-    return any(
-        not (each.taken or each.has_colon or vocabulary.is_label_like(each.text))
-        and th.MIN_VALUE_SIZE < each.size / last.size < th.MAX_VALUE_SIZE
-        and not (graphics.dividers_between if each is after else graphics.rules_between)(
-            span, each.box
-        )
-        for each in (after, below)
-        if each
-    )
+    last, span = rows[-1][-1], Box.around(segment.box for segment in rows[-1])
+
+    def is_loose(text: Segment) -> bool:
+        is_free = not (text.taken or text.has_colon or vocabulary.is_label_like(text.text))
+        return is_free and th.MIN_VALUE_SIZE < text.size / last.size < th.MAX_VALUE_SIZE
+
+    if (after := scorer.near.after(last.box)) and is_loose(after):
+        is_close = after.box.left - last.box.right <= th.VALUE_WORD_GAP * last.size
+        if is_close and not scorer.graphics.dividers_between(span, after.box):
+            return True
+    with_key = span._replace(left=min(span.left, key.box.left))
+    below = scorer.near.below(with_key, th.KEY_LINE_GAP * last.size)
+    if not (below and is_loose(below) and patterns.has_letters(last.text)):
+        return False
+    is_flush = flush(below, key) or flush(below, rows[-1][0])
+    return is_flush and not scorer.graphics.rules_between(span, below.box)
 
 
 def _is_running(rows: Rows) -> bool:

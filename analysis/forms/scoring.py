@@ -156,25 +156,25 @@ class Scorer:
         return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
 
     def is_option(self, answer: Segment) -> bool:
-        """Whether it follows a square to tick, or is the "Yes" of a printed "Yes No"."""
+        """Whether it is printed to be chosen, as the "Yes" of "Yes No" is."""
         if self._follows_square(answer) and not vocabulary.is_data(answer.text):
             return True
         following = self.near.after(answer.box)
-        if (
-            following
-            and following.text in ("X", "x")
-            and len(answer.words) == 1
-            and not answer.rule
-        ):
-            ticked = self.near.after(following.box)
-            is_close = following.box.left - answer.box.right < th.LABEL_DISTANCE * answer.size
-            if is_close and ticked and not ticked.has_colon and answer.text.isalpha():
-                return True  # the first of several options, of which a later one has a cross
+        if following and self._is_passed_over(answer, following):
+            return True
         if answer.text.casefold() != "yes":
             return False
         if following and len(following.text) == 1:
             following = self.near.after(following.box)
         return bool(following and following.text.casefold() == "no")
+
+    def _is_passed_over(self, option: Segment, cross: Segment) -> bool:
+        """Whether it is the word before a cross that ticks the next one: "Poor  X Fair"."""
+        if cross.text not in ("X", "x") or option.rule or not option.text.isalpha():
+            return False
+        ticked = self.near.after(cross.box)
+        is_close = cross.box.left - option.box.right < th.LABEL_DISTANCE * option.size
+        return bool(is_close and ticked and not ticked.has_colon)
 
     def _follows_square(self, segment: Segment) -> bool:
         """Whether a checkbox that shares its sides with a grid, and so is no mark, precedes it."""
@@ -390,7 +390,7 @@ class Scorer:
             odds -= th.PAST_BORDER * (key.has_colon and self._is_past_border(key, value))
         odds += th.SMALL_KEY * (key.size < MAX_LABEL_SIZE * value.size)
         odds += th.BOX_BELOW * (not box and self._is_box_for(key, value))
-        odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size)
+        odds -= th.SMALL_KEY * (value.size < MAX_LABEL_SIZE * key.size and key.heads is not value)
         bolder = key.bold > value.bold or (key.bold != value.bold and patterns.is_price(value.text))
         odds += th.BOLD_ABOVE * (bolder and not vocabulary.is_sentence(value.text))
         odds += th.BOLD_ABOVE * (
