@@ -1,5 +1,6 @@
 """The regions of a page, and the lines that they hold."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from statistics import median_low
@@ -17,6 +18,8 @@ from ocr.page import Region as TypedRegion
 
 SENTENCE_ENDS = ".!?:;…。！？"
 CLOSERS = "\"'”’»)] ⁾" + RAISED_DIGITS
+
+_STARTS_WORD = re.compile(r"[^\W\d_]|\([^\W\d_]{4}")  # unlike the "(a)" of an item
 
 
 class Kind(StrEnum):
@@ -53,7 +56,8 @@ class Style(NamedTuple):
     @classmethod
     def of(cls, words: list[Word]) -> "Style | None":
         """None if the words differ in their type, or were scanned. Signs and numbers may differ."""
-        styles = {(w.font, w.colour, round(w.size), w.bold) for w in words if w.text[0].isalpha()}
+        lettered = (word for word in words if _STARTS_WORD.match(word.text))
+        styles = {(word.font, word.colour, round(word.size), word.bold) for word in lettered}
         return cls(*styles.pop()) if len(styles) == 1 and words[-1].font else None
 
 

@@ -33,8 +33,8 @@ class Candidate:
         self.score += th.RULED_BONUS * bool(self.frame) + th.CUT_BLOCK * self.cut_blocks
         self.misfits = sum(row.misfits for row in self.rows)
         filled = sum(bool(cell.words or cell.marks) for cell in self.table.cells)
-        fit = (sum(row.score for row in self.rows) - self.misfits) / max(filled, 1)
-        certainty = min(max(fit / th.SURE_FIT, th.MIN_CERTAINTY), 1)
+        self.fit = (sum(row.score for row in self.rows) - self.misfits) / max(filled, 1)
+        certainty = min(max(self.fit / th.SURE_FIT, th.MIN_CERTAINTY), 1)
         self.table.confidence = round(self.table.confidence * certainty, 2)
         # The lines of a scan overlap a little.
         self._core = self.box.grown(-max(th.OVERLAP_TOLERANCE, self.lines[0].size / 2))

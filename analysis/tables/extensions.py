@@ -9,7 +9,7 @@ from analysis.tables.builder import Builder
 from analysis.tables.candidate import Candidate, total
 from analysis.tables.filters.measures import is_numeric
 from analysis.tables.frames import TableFrame
-from analysis.tables.growing import has_amounts
+from analysis.tables.growing import has_amounts, is_lead_in
 from analysis.tables.phrases import Phrase, TextLine, box_around, phrases_of, to_lines
 from analysis.tables.rulings import Drawing, Rulings
 from analysis.text import patterns
@@ -193,6 +193,8 @@ def _runs(
         is_section = has_sections and (len(line.phrases) == 1 or _has_its_amounts(candidate, line))
         most = th.MAX_SECTION_GAP if is_section else th.MAX_ROW_GAP
         if gap > most * line.size or patterns.is_caption_or_note(line.text):
+            return
+        if is_lead_in(sorted([edge, *lines[index : index + 2]], key=lambda each: each.middle)):
             return
         if other := next((each for each in others if _holds(each, line)), None):
             lower = other if is_below else candidate

@@ -149,7 +149,7 @@ def _grow(lines: list[TextLine], free: list[bool], seed: int, step: int, columns
         most = th.MAX_RECORD_GAP if is_record and abs(index - edge) == 1 else th.MAX_ROW_GAP
         if widest > most or patterns.is_caption_or_note(line.phrases[0].text):
             break
-        if _is_title(line, lines[seed]):
+        if _is_title(line, lines[seed]) or is_lead_in(lines[max(index - 1, 0) : index + 2]):
             break
         set_apart = strays > 0 or widest > max(th.BLANK_LINE, th.WIDER_ROW_GAP * usual)
         # Among rows of numbers, a row of words after a break heads a table of its own.
@@ -196,6 +196,14 @@ def _starts_summary(lines: list[TextLine], index: int) -> bool:
     return any(has_amounts(line) and patterns.is_sum(line.phrases[0].text) for line in sums)
 
 
+def is_lead_in(lines: list[TextLine]) -> bool:
+    """Whether the middle one of three lines is a sentence that stands apart and opens a table."""
+    if len(lines) < 3 or len(lines[1].phrases) > 1 or not lines[1].text.endswith(":"):
+        return False
+    is_sentence = len(lines[1].phrases[0].words) > th.PROSE_SPAN_WORDS and not lines[1].bold
+    return is_sentence and all(_gap(*pair) > th.BLANK_LINE for pair in pairwise(lines))
+
+
 def _is_title(line: TextLine, row: TextLine) -> bool:
     """Whether it is a title, which unlike the heading of a group of rows is in larger type."""
     return len(line.phrases) == 1 and line.bold and line.size > th.TITLE_SIZE * row.size
@@ -211,7 +219,7 @@ def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:
             and patterns.is_price(line.text)
             and bool(columns.aligned(line))
         )
-    in_stub = all(columns.under(phrase) == range(1) for phrase in phrases)
+    in_stub = all(columns.under(phrase).stop <= 1 for phrase in phrases)
     if in_stub and len(phrases[0].text) <= len("(10)") and not has_amounts(line):
         return False  # a footnote's mark and its text
     aligned, bridging = columns.aligned(line), sum(map(columns.bridges, phrases))

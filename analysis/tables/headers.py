@@ -17,6 +17,9 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
         return len(bands[0])  # a table to fill in
     bands = [band for band in bands if band]
     lines = [line for band in bands for line in band]
+    below = phrases_of(lines[len(bands[0]) :]) if len(bands) > 2 else []
+    if below and len(lines[0].phrases) > 2 and not any(phrase.last for phrase in below):
+        return len(bands[0])  # its rows have only their labels
     count = _count_leading_lines(bands, lines)
     if len(lines) > 1 and _is_like_next(*lines[:2]):
         return 0

@@ -1,7 +1,8 @@
 """Group the text lines of a table's body into rows, keeping wrapped text together."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, zip_longest
 from statistics import median
 
 from analysis.tables import thresholds as th
@@ -24,11 +25,14 @@ def find_rows(bands: list[list[TextLine]]) -> list[list[Row]]:
 def _has_several_rows(rows: list[Row], bands: int) -> bool:
     if len(rows) < 2:
         return False
+    openings = {phrase.first: phrase for phrase in reversed(phrases_of(rows[0]))}
+    if len(openings) > 1 and all(patterns.is_bullet(p.text[0]) for p in openings.values()):
+        return False  # a list in each cell
     full = [row for row in rows if len({phrase.first for phrase in phrases_of(row)}) > 1]
     if bands == 1 and not full:
         return True  # the labels of a table to fill in
     keyed = [row for row in full if any(line.phrases[0].first == 0 for line in row)]
-    values = ({p.first for p in phrases_of(row) if patterns.is_value(p.text)} for row in full)
+    values = ({column for line in row for column in _lone_values(line)} for row in full)
     amounts = Counter(column for columns in values for column in columns if column)
     records = max(amounts.values(), default=0)
     twice = sum(count == 2 for count in amounts.values())
@@ -44,6 +48,14 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
         return True
     spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))
     return spaced > 0 and spaced == len(keyed) - 1
+
+
+def _lone_values(line: TextLine) -> Iterator[int]:
+    """The columns in which the line has a value, other than the number of an item in a list."""
+    for phrase, after in zip_longest(line.phrases, line.phrases[1:]):
+        is_marker = after and after.first == phrase.first and not patterns.is_value(after.text)
+        if patterns.is_value(phrase.text) and not is_marker:
+            yield phrase.first
 
 
 def _is_coded(line: TextLine) -> bool:

@@ -12,7 +12,7 @@ from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters.forms import stands_out_of_form
 from analysis.tables.frames import TableFrame, find_frames
-from analysis.tables.growing import find_candidates, has_amounts
+from analysis.tables.growing import find_candidates
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
 from analysis.tables.splitting import split_by_rows, split_by_rules, split_off_sums
@@ -93,10 +93,10 @@ class Search:
     def _with_labels(self, framed: list[Candidate]) -> Iterator[Candidate]:
         """Add to a frame that holds only numbers the unruled labels at the left of its rows."""
         free = outside([each.box for each in framed], self.builder.level)
-        for each in (each for each in framed if each.frame and not _has_words(each)):
+        for each in (each for each in framed if each.frame and _starts_with_numbers(each)):
             box = each.box
             left = [p for p in free if box.top < p.middle < box.bottom and p.right < box.left]
-            records = [line for line in each.lines if has_amounts(line)]
+            records = [line for line in each.lines if patterns.is_value(line.phrases[-1].text)]
             labelled = sum(
                 sum(abs(p.middle - line.middle) < th.SAME_LINE * p.size for p in left) == 1
                 for line in records
@@ -188,6 +188,13 @@ def _without_titles(lines: list[TextLine]) -> list[TextLine]:
 def _has_words(candidate: Candidate) -> bool:
     body = (cell for cell in candidate.table.cells if cell.words and not cell.header)
     return not all(patterns.is_value(cell.text) for cell in body)
+
+
+def _starts_with_numbers(candidate: Candidate) -> bool:
+    """Whether most of its lines start with an amount, and none of them counts the rows."""
+    firsts = [line.phrases[0].text for line in candidate.lines]
+    values = [text for text in firsts if patterns.is_amount(text) or patterns.is_nil(text)]
+    return 2 * len(values) > len(firsts) and values[:2] != ["1", "2"]
 
 
 def _is_certain(candidate: Candidate) -> bool:

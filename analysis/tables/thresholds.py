@@ -148,6 +148,7 @@ MIN_BLANK_ROWS = 3  # empty ruled rows that show a table under any headings
 RECORD_FILL = 0.8  # fill that such a table needs
 NUMERIC_COLUMN = 0.6  # share of values that makes a column numeric
 REGULAR_ROW = 0.55  # share of the columns that most rows of a table of words fill
+MAX_MATRIX_TEXTS = 0.4  # distinct texts for each cell, in a table that repeats a few answers
 MIN_USED_COLUMNS = 0.6  # share of a ruled table's columns with any text
 MIN_WIDEST_ROW = 0.7  # share of the columns that are separate cells in some row
 PAGE_COLUMN_WORDS = 120  # words; a cell with more is a column of the page

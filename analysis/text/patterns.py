@@ -38,7 +38,7 @@ _DATE = re.compile(
 _DATUM = re.compile(r"\d{5}|\w@\w")
 _PRICE = re.compile(r"[^\d]{0,4}\d[\d,' ]*(?:\.\d{3})*[.,]\d\d[^\d]{0,4}")
 _TIME = re.compile(r"\b[012]?\d:[0-5]\d\b")
-_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·➢►▶✓❖\ue000-\uf8ff]")
+_BULLET = re.compile(r"[•◦▪▫■□●○‣⁃·➢►▶»✓❖\ue000-\uf8ff]")
 _LIST_MARKER = re.compile(
     rf"{_BULLET.pattern}|\W{{1,3}}|[(\[]?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{{1,5}})[.)\]]?"
 )

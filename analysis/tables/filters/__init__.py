@@ -79,14 +79,17 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
             return "is_listing: it is program code"
         if columns and is_index(columns):
             return "is_index: it is sorted terms with their pages"
-    if not candidate.grid.has_ruled_rows and are_separate_blocks(table):
+    if not (candidate.grid.has_ruled_rows or has_boxed_header(candidate)) and are_separate_blocks(
+        table
+    ):
         return "are_separate_blocks: its columns are lists or panels side by side"
     if not candidate.frame and are_cards(table):
         return "are_cards: it is one row of paragraphs, each under its own title"
     if not has_ruled_rows(candidate) and holds_address(table):
         return "holds_address: its first column is a postal address"
-    is_rough = candidate.misfits and not (candidate.frame or candidate.has_sure_header)
-    if is_rough and is_boxed_in(table, drawing):
+    is_rough = candidate.misfits and not candidate.has_sure_header
+    is_rough = is_rough or (candidate.fit < th.SURE_FIT and not is_numeric(table))
+    if is_rough and not candidate.frame and is_boxed_in(table, drawing):
         return "is_boxed_in: it runs across the boxes of a form"
     if has_boxed_header(candidate):
         return ""  # boxed headings show a table, however little it holds

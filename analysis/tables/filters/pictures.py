@@ -152,6 +152,10 @@ def is_patchwork(candidate: Candidate) -> bool:
     body = [cell for cell in filled_cells(table) if not cell.header]
     if not body or sum(patterns.is_value(c.text) or bool(c.marks) for c in body) > len(body) / 4:
         return False
+    if has_ruled_rows(candidate) and table.header_rows and not any(cell.column for cell in body):
+        return False  # a plan to fill in, or to shade
+    if len({cell.text for cell in body}) < th.MAX_MATRIX_TEXTS * len(body):
+        return False  # a matrix of answers such as yes and no
     rows: dict[int, set[int]] = defaultdict(lambda: {0})  # a label may stand for several rows
     for cell in body:
         rows[cell.row].add(cell.column)

@@ -316,13 +316,13 @@ def test_crosses_in_boxes_before_small_labels_make_a_page_a_form():
 
 def test_an_underlined_heading_spans_the_columns_over_its_rule():
     page = sketched("""
-                                                         Year ended
+                                                            Year ended
         In millions                           2021      2020      2019
-        North America                       17,179    14,484    15,902
+        USA                                 17,179    14,484    15,902
         Europe                              11,456     9,347     9,812
         Asia                                 5,343     5,028     5,254
     """)
-    page.rules = [rule_over(1, 36, 26), rule_over(2, 0, 62)]
+    page.rules = [rule_over(1, 37.5, 24.5), rule_over(2, 0, 62)]
     (found,) = find_tables(page)
     assert [(c.column, c.column_span) for c in found.cells if c.text == "Year ended"] == [(1, 3)]
 
@@ -427,3 +427,66 @@ def test_two_columns_of_words_are_a_table_if_the_terms_are_of_one_kind(terms):
     lines = (f"{term:12}{meaning}" for term, meaning in zip(terms, meanings, strict=True))
     (rows,) = sketched_tables("\n".join(lines))
     assert rows[2] == [terms[2], "Chairman"]
+
+
+def test_numbered_lists_in_ruled_cells_do_not_divide_their_row():
+    page = sketched("""
+        Director      Experience           Other companies
+        R. Shah       Solicitor and        1.   Pfizer Limited
+                      Senior Partner       2.   Asian Paints
+                      Member of boards     3.   Atul Limited
+        C. Maniar     Solicitor            1.   Foods and Inns
+        S. Kumar      Accountant           1.   City Leasing
+    """)
+    page.rules = grid([0, 13, 34, 56], [0, 1, 4, 5, 6])
+    (rows,) = tables_on(restyled(page, "Director Experience Other companies", bold=True))
+    assert [row[0] for row in rows] == ["Director", "R. Shah", "C. Maniar", "S. Kumar"]
+
+
+def test_a_sparse_ruled_matrix_of_answers_is_a_table():
+    page = sketched("""
+        Rule    1st day  2nd day  3rd day  4th day  5th
+        North   True
+        South            False                      True
+        East                      True
+        West    False
+        Home                               False
+        Away             True
+        Near    True
+        Far              False
+    """)
+    page.rules = grid([0, 7, 16, 25, 34, 43, 51], range(10))
+    assert tables_on(page)[0][2] == ["South", "", "False", "", "", "True"]
+
+
+def test_a_ruled_plan_whose_rows_have_only_labels_is_a_table():
+    page = sketched("""
+        Milestones      0-2m    3-4m    4-6m    6-10m
+        Approvals
+        Recruitment
+        Analysis
+        Report
+        Review
+    """)
+    page.rules = grid([0, 15, 23, 31, 39, 47], range(7))
+    (found,) = find_tables(page)
+    assert (found.rows, found.columns, found.header_rows) == (6, 5, 1)
+
+
+def test_a_sentence_that_stands_apart_and_leads_in_separates_two_tables():
+    found = sketched_tables(
+        """
+        Segment                                        2022      2021
+        Productivity                                 24,558    22,120
+        Cloud                                        19,371    17,710
+        Total                                        43,929    39,830
+
+        The changes in it were as follows:
+
+        Opening balance                                        44,141
+        Deferred                                              110,455
+        Recognised                                            106,188
+        """,
+        bold_rows=1,
+    )
+    assert [len(rows) for rows in found] == [4, 3]

@@ -366,3 +366,10 @@ def test_a_word_that_is_broken_inside_a_cell_is_joined(tmp_path):
 def test_a_web_address_that_wraps_at_a_slash_stays_whole(rest, space):
     start = "It is at https://example.org/investors/"
     assert Dehyphenator([]).unwrap([start, rest]) == start + space + rest
+
+
+def test_a_heading_may_end_in_a_line_in_brackets(sheets, tmp_path):
+    for heading in ["Summer routes"], ["Winter routes"], ["Other means of travel", "(AMOTs)"]:
+        sheets.add(*heading, font=BOLD)
+        sheets.add(*PROSE, gap=4)
+    assert "## Other means of travel (AMOTs)" in sheets.blocks(tmp_path)
