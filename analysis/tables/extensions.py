@@ -52,17 +52,19 @@ def _with_whole_headings(
 def _begins_headings(
     candidate: Candidate, line: TextLine, above: TextLine, horizontal: Rulings
 ) -> bool:
-    """Whether each phrase above wraps onto a heading, or is underlined across several of them."""
+    """Whether each phrase above wraps onto a heading, or stands over several of them."""
     stub, gap = candidate.grid.xs[1], (line.top - above.bottom) / line.size
-    if gap > th.HEADER_GAP or ":" in above.text or above.phrases[-1].left < stub:
+    if gap > th.MAX_HEADER_GAP or ":" in above.text or above.phrases[-1].left < stub:
         return False
     rules = horizontal.between(above.middle, line.middle)
     if any(rule.start < candidate.box.left + line.size < stub < rule.end for rule in rules):
         return False
+    if 1 < len(above.phrases) < candidate.table.columns / 2 and above.phrases[0].left > stub:
+        return above.bold == line.bold and above.size == line.size  # over a group of columns each
     reach = th.MAX_WRAP_GAP if len(above.phrases) < 3 else th.HEADER_GAP
     return all(
         (gap < reach and any(phrase.aligns_with(heading) for heading in line.phrases))
-        or any(rule.start < phrase.centre < rule.end for rule in rules)
+        or (gap < th.HEADER_GAP and any(r.start < phrase.centre < r.end for r in rules))
         for phrase in above.phrases
     )
 

@@ -1,5 +1,6 @@
 """Find a table's column headings, and the columns that each of them covers."""
 
+from collections import Counter
 from itertools import groupby, pairwise, takewhile
 
 from analysis.tables import thresholds as th
@@ -21,7 +22,7 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     if below and len(lines[0].phrases) > 2 and not any(phrase.last for phrase in below):
         return len(bands[0])  # its rows have only their labels
     count = _count_leading_lines(bands, lines)
-    if len(lines) > 1 and _is_like_next(*lines[:2]):
+    if len(lines) > 1 and (_is_like_next(*lines[:2]) or _has_usual_entry(lines)):
         return 0
     return count - (1 < count < len(lines) and _heads_section(lines[: count + 1]))
 
@@ -144,6 +145,14 @@ def _is_like_next(line: TextLine, row: TextLine) -> bool:
         for each in (line, row)
     )
     return bool(first & second) and line.bold == row.bold
+
+
+def _has_usual_entry(lines: list[TextLine]) -> bool:
+    """Whether the first line is a row, since most rows repeat one of its cells."""
+    rows = [line for line in lines[1:] if len(line.phrases) > 1 and line.bold == lines[0].bold]
+    texts = Counter((phrase.first, phrase.text) for phrase in phrases_of(rows))
+    repeats = (texts[phrase.first, phrase.text] for phrase in lines[0].phrases if phrase.first)
+    return max(repeats, default=0) > max(2, len(rows) / 2)
 
 
 def _ends_with_first_row(bands: list[list[TextLine]]) -> bool:

@@ -38,6 +38,10 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     twice = sum(count == 2 for count in amounts.values())
     if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
+    heading, *others = phrases_of(rows[0])
+    wide = [row for row in keyed if len(row[0].phrases) > 2 and not row[0].bold]
+    if not others and heading.bold and len(wide) > 1:
+        return True  # a section under its heading
     coded = [row for row in keyed if len(row) == 1 and _is_coded(row[0])]
     if len(coded) == len(rows) >= th.MIN_DENSE_ROWS:
         return True

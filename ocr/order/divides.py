@@ -8,7 +8,7 @@ and their values do. `unit` is the height of a line.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of
@@ -211,7 +211,18 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
     is_whole = any(is_address(side) or has_fields(side) for side in (left, right))
     # A table that is drawn by columns has one cell in each line of a run.
     is_whole |= not (is_ruled or in_table) and left.has_rows and right.has_rows
+    is_whole |= not is_ruled and _have_own_entries(left, right)
     return is_whole or not is_paired or drift_apart(left, right, unit)
+
+
+def _have_own_entries(left: Side, right: Side) -> bool:
+    """Whether blank lines divide each side into entries, and seldom at the same heights."""
+    own, others = (
+        [b[0] for a, b in pairwise(side.lines) if b[0].top - a[0].bottom > b[0].height / 2]
+        for side in (left, right)
+    )
+    level = sum(any(_are_level(start, other) for other in others) for start in own)
+    return min(len(own), len(others)) >= max(th.MIN_ENTRIES, 2 * level + 1)
 
 
 def _are_values(left: Side, right: Side, unit: float) -> bool:

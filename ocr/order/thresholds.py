@@ -69,6 +69,7 @@ MIN_WRAP_OVERLAP, WRAP_REACH = 2, 3  # lines that wrapping text reaches across a
 MAX_PITCH_SPREAD = 1.1  # the ratio of the largest to the smallest line pitch in one block
 MIN_PITCH_RATIO, MAX_PITCH_RATIO = 1.15, 1.8  # between the line pitches of two separate blocks
 MAX_ADDRESS_ROWS = 8  # rows in a postal address
+MIN_ENTRIES = 4  # entries after blank lines, in each of two lists side by side
 MAX_FOOTER_ROWS, MAX_FOOTER_CELLS = 8, 8  # rows in a footer, and fragments in each row
 MAX_FOOTER_LEADING = 0.7  # lines of space between its rows
 MAX_LABEL_SIZE = 0.88  # times the font size of the value under the label

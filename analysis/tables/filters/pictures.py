@@ -154,7 +154,8 @@ def is_patchwork(candidate: Candidate) -> bool:
         return False
     if has_ruled_rows(candidate) and table.header_rows and not any(cell.column for cell in body):
         return False  # a plan to fill in, or to shade
-    if len({cell.text for cell in body}) < th.MAX_MATRIX_TEXTS * len(body):
+    answers = [cell.text for cell in body if cell.column]
+    if len(set(answers)) < th.MAX_MATRIX_TEXTS * len(answers):
         return False  # a matrix of answers such as yes and no
     rows: dict[int, set[int]] = defaultdict(lambda: {0})  # a label may stand for several rows
     for cell in body:

@@ -19,7 +19,7 @@ def rule_over(row, column, columns):
 
 
 def grid(columns, rows):
-    across = [rule_over(row, columns[0], columns[-1] - columns[0]) for row in rows]
+    across = [rule_over(row, columns[0], columns[-1] - columns[0] - 0.8) for row in rows]
     xs = [square(column, 0).left - 2 for column in columns]
     return across + [Box(x, across[0].top, x + 0.5, across[-1].bottom) for x in xs]
 
@@ -490,3 +490,48 @@ def test_a_sentence_that_stands_apart_and_leads_in_separates_two_tables():
         bold_rows=1,
     )
     assert [len(rows) for rows in found] == [4, 3]
+
+
+def test_headings_of_groups_of_columns_may_stand_well_over_the_header():
+    page = sketched("""
+                        Landline              Cellphone
+
+                     Total     Share       Total     Share
+        Surname        224       27%         410       12%
+        High            90       30%         630       33%
+        Low            135       43%         158       33%
+    """)
+    (found,) = find_tables(restyled(page, "Landline Cellphone Total Share", bold=True))
+    assert [(c.text, c.column_span) for c in found.cells if c.words and not c.row] == [
+        ("Landline", 2),
+        ("Cellphone", 2),
+    ]
+
+
+def test_a_section_between_two_rules_keeps_its_rows():
+    page = sketched("""
+        Query        Symbol     Template
+        Association
+        Marginal     P(Y)       Is it likely?
+        Given        P(Y|X)     Is it larger?
+        Intervention
+        Average      ATE        Will it rise?
+        Adjusted     SET        Is it direct?
+        Counterfactual
+        Treated      ATT        Would it be?
+        Direct       NDE        Was it so?
+    """)
+    page.rules = [rule_over(row, 0, 38) for row in (0, 1, 4, 7, 10)]
+    (rows,) = tables_on(restyled(page, "Association Intervention Counterfactual", bold=True))
+    assert [row[0] for row in rows[:4]] == ["Query", "Association", "Marginal", "Given"]
+
+
+def test_a_first_row_whose_entry_the_others_repeat_is_no_header():
+    page = sketched("""
+        EX-A     Certificate of the officers      X
+        EX-B     Instance document                X
+        EX-C     Schema document                  X
+        EX-D     Calculation document             X
+        EX-E     Label document                   X
+    """)
+    assert [found.header_rows for found in find_tables(page)] == [0]

@@ -299,3 +299,18 @@ def test_references_with_bare_numbers_are_read_column_by_column():
             lines += column([title, source], left + 5, 2 * entry)
             expected += [f"{first + entry} {title}", source]
     assert read(lines) == expected
+
+
+def test_lists_of_names_whose_entries_start_at_different_heights_are_read_in_turn():
+    lines, expected = [], []
+    for left, lengths in (0, [5, 5, 5, 5, 5, 6]), (24, [6, 5, 5, 5, 5, 5]):
+        top = 0
+        for length in lengths:
+            entry = [f"Name{left}x{top} Hall", *["Senior Analyst", "Board Office"] * 3][:length]
+            lines += column(entry, left, top)
+            expected += entry
+            top += length + 1
+    drawn = 0
+    for word in (word for line in lines for word in line.words):
+        word.drawn, drawn = drawn, drawn + len(word.text) + 1
+    assert read(lines) == expected
