@@ -286,9 +286,11 @@ class Characters:
         return top - next_top > abs(next_left - left)
 
     def _measured_size(self, nominal: float, direction: int, index: int) -> float:
-        edges = self._edges_for(direction)
+        """A font's size by its outlines. The boxes that its faulty metrics give may be any size."""
         nearby = range(max(index - 8, 0), min(index + 16, self._count))
-        tallest = max(-sub(*edges.extent(at, at + 1)) for at in nearby)
+        side = 0 if direction % 180 else 1
+        boxes = filter(None, map(self.ink_box, nearby))
+        tallest = max((box[side + 2] - box[side] for box in boxes), default=nominal)
         is_confirmed = th.MIN_TYPE3_GLYPH * nominal < tallest < th.MAX_TYPE3_GLYPH * nominal
         return nominal if is_confirmed else tallest / th.TALLEST_GLYPH
 

@@ -305,3 +305,16 @@ def test_numbered_fonts_with_false_weights_are_known_by_their_embedded_names(tmp
             font.FontDescriptor.StemV, font.FontDescriptor.Flags = 850, 6
         pdf.save(file := io.BytesIO())
     assert [word.bold for word in read(tmp_path, file.getvalue())[0].words] == [True, False]
+
+
+def test_a_font_that_states_an_absurd_ascent_keeps_its_size_and_its_words(tmp_path):
+    def inflate(pdf, page):
+        for font in page.Resources.Font.values():
+            if "/FontDescriptor" in font:
+                font.FontDescriptor.Ascent, font.FontDescriptor.Descent = 29836, -14300
+                font.FontDescriptor.FontBBox = [-5000, -31900, 67023, 31400]
+
+    lines = ["By checking this box", "Total amount due 67.09"]
+    (page,) = read(tmp_path, edited(typeset(lines, size=CARD, font=vera()), inflate))
+    assert page.text.splitlines() == lines
+    assert {round(word.size) for word in page.words} == {12}
