@@ -216,7 +216,8 @@ def _are_separate_entries(stack: list[CellSpan], grid: Grid) -> bool:
     leaves_header = filled[0].top < grid.header_rows <= filled[-1].top
     if leaves_header or all(patterns.is_value(phrase.text) for phrase in openings):
         return True
-    if any(patterns.starts_lower(phrase.text) for phrase in openings[1:]):
+    are_alike = len({phrase.words[0].text for phrase in openings}) == 1
+    if not are_alike and any(patterns.starts_lower(phrase.text) for phrase in openings[1:]):
         return False
     joints = ((above.phrases[-1], below.phrases[0]) for above, below in pairwise(filled))
     if all(below.top - above.bottom > th.ENTRY_GAP * below.size for above, below in joints):

@@ -21,6 +21,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     below = phrases_of(lines[len(bands[0]) :]) if len(bands) > 2 else []
     if below and len(lines[0].phrases) > 2 and not any(phrase.last for phrase in below):
         return len(bands[0])  # its rows have only their labels
+    if len(bands) > 2 and _ends_a_row(bands[0], bands[1]):
+        return 0
     count = _count_leading_lines(bands, lines)
     if len(lines) > 1 and (_is_like_next(*lines[:2]) or _has_usual_entry(lines)):
         return 0
@@ -145,6 +147,13 @@ def _is_like_next(line: TextLine, row: TextLine) -> bool:
         for each in (line, row)
     )
     return bool(first & second) and line.bold == row.bold
+
+
+def _ends_a_row(band: list[TextLine], following: list[TextLine]) -> bool:
+    """Whether it is the rest of a row from the page before: no label, and text in mid-sentence."""
+    first, second = band[0].phrases, following[0].phrases
+    is_open = all(p.first and patterns.starts_lower(p.text) and len(p.words) > 1 for p in first)
+    return is_open and not band[0].bold and not any(patterns.is_value(p.text) for p in second)
 
 
 def _has_usual_entry(lines: list[TextLine]) -> bool:

@@ -210,7 +210,7 @@ class _Scorer:
     def _heading(self, entry: _Entry) -> float:
         cell, text = entry.cell, entry.text
         is_large = entry.size > th.LARGE_TYPE * self.heading_size
-        if is_large or entry.is_mixed or _is_scattered(cell):
+        if is_large or entry.is_mixed or (_is_scattered(cell) and not self._is_boxed(cell)):
             return th.MISFIT
         is_label = text.endswith(":") and cell.column in self.numeric and self.header_rows == 1
         is_datum = is_label or patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
@@ -317,6 +317,8 @@ class _Scorer:
         """Whether it continues a sentence in the cell above, which the grid has then cut."""
         if not above or not entry.text[0].islower() or above.text[-1] in ".:":
             return False
+        if entry.text.split()[0] == above.text.split()[0]:
+            return False  # entries of one pattern, such as "with A" and "with B"
         is_close = entry.box.top - above.box.bottom < entry.size / 2
         is_ruled = entry.cell.box.top in self.grid.drawn_ys
         return is_close and not is_ruled and min(len(e.cell.words) for e in (above, entry)) > 2

@@ -153,6 +153,7 @@ MIN_USED_COLUMNS = 0.6  # share of a ruled table's columns with any text
 MIN_WIDEST_ROW = 0.7  # share of the columns that are separate cells in some row
 PAGE_COLUMN_WORDS = 120  # words; a cell with more is a column of the page
 LIST_MARKERS = 0.7  # share of a column's cells that are markers in a list
+BROKEN_CELLS = 0.3  # share of cells with a lone bracket or a leading operator, in a formula
 PARTED_ROWS = 0.75  # share of the rows whose cells are in different zones, in lists side by side
 MIN_LIST_ROWS = 8  # rows from which the drawing order alone shows such lists
 FIXED_WIDTH = 1.25  # ratio of the widest to the narrowest letters, word by word, in a listing

@@ -43,6 +43,7 @@ from analysis.tables.filters.prose import (
     has_line_numbers,
     holds_address,
     is_contents,
+    is_formula,
     is_index,
     is_list,
     is_listing,
@@ -178,6 +179,7 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     listed = is_list(columns) and not (is_headed and not are_bold(filled))
     yield "is_list: it is bullets, numbers or checkboxes beside text", listed
     yield "has_line_numbers: it is prose with numbered lines", has_line_numbers(columns)
+    yield "is_formula: it is the parts of an equation", is_formula(table)
     yield "is_prose: its cells read as parts of sentences", is_prose(filled)
     yield "is_chart: a column counts down like an axis", is_chart(table, columns)
     yield "is_noise: it has many doubtful, short words", is_noise(filled) and not is_priced(table)

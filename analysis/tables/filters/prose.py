@@ -102,6 +102,14 @@ def is_listing(lines: list[TextLine]) -> bool:
     return len(widths) > 3 and widths[-1] < th.FIXED_WIDTH * widths[0]
 
 
+def is_formula(table: Table) -> bool:
+    """Whether it is an equation, whose fractions line up and whose brackets are parted."""
+    texts = [cell.text for cell in filled_cells(table)]
+    broken = sum(text.count("(") != text.count(")") or text[0] in "=+×∑" for text in texts)
+    is_equation = table.rows <= th.MIN_DENSE_ROWS and any("=" in text for text in texts)
+    return is_equation and broken > th.BROKEN_CELLS * len(texts)
+
+
 def is_prose(filled: list[Cell]) -> bool:
     texts = [cell.text for cell in filled]
     if share_of(texts, patterns.is_value) > th.MAX_PROSE_VALUES:

@@ -535,3 +535,50 @@ def test_a_first_row_whose_entry_the_others_repeat_is_no_header():
         EX-E     Label document                   X
     """)
     assert [found.header_rows for found in find_tables(page)] == [0]
+
+
+def test_labels_that_all_start_with_one_word_do_not_read_as_a_sentence():
+    (rows,) = sketched_tables("""
+        Model                 Score
+        Complete              66.64
+        without step one      64.54
+        without step two      63.74
+        without step three    63.43
+        without step four     64.47
+    """)
+    assert rows[-1] == ["without step four", "64.47"]
+
+
+def test_the_fractions_of_an_equation_are_no_table():
+    assert not sketched_tables(
+        """
+        Left      ( dH       ( Tt     + dC       ( Tt
+        xy        = exp RT    2.5 )    14.5      1.5 ))
+        ab        = log RT    3.5 )    12.5      2.5 ))
+        """,
+        bold_rows=1,
+    )
+
+
+def test_the_rest_of_a_row_from_the_page_before_is_no_header():
+    page = sketched("""
+                  carrot and cassava    deeply seasoned
+        Akara     Peas and onion        Fried fritters
+        Fufu      Yam or plantain       A starchy side
+    """)
+    page.rules = grid([0, 9, 31, 48], range(4))
+    assert find_tables(page)[0].header_rows == 0
+
+
+def test_a_ruled_heading_may_have_a_blank_line_in_it():
+    page = sketched("""
+        Outcome       Study group     All implants
+
+
+                      n=187           n=565
+        Weaned        145             414
+        No events     143             477
+    """)
+    page.rules = grid([0, 13, 29, 43], [0, 4, 5, 6])
+    (found,) = find_tables(page)
+    assert (texts(found)[0][1], found.confidence) == ("Study group n=187", 0.99)
