@@ -82,8 +82,8 @@ def describe(font: calls.Handle, unmapped: bool) -> Font:
     name = _name(font)
     symbols = next((table for pattern, table in SYMBOLS.items() if pattern.search(name)), None)
     pictorial = bool(PICTORIAL_NAME.search(name))
-    bold, italic = _is_bold(font, name), bool(ITALIC_NAME.search(name))
-    family = name.rpartition("+")[2]
+    family = name.rpartition("+")[2]  # a subset's prefix is random capitals, such as NFDRBX
+    bold, italic = _is_bold(font, family), bool(ITALIC_NAME.search(family))
     checksum = crc32(family.encode(errors="replace")) % 0xFFFF + 1
     has_metrics, is_barcode = (
         0 < calls.ascent(font) < th.MAX_ASCENT,

@@ -318,3 +318,9 @@ def test_a_font_that_states_an_absurd_ascent_keeps_its_size_and_its_words(tmp_pa
     (page,) = read(tmp_path, edited(typeset(lines, size=CARD, font=vera()), inflate))
     assert page.text.splitlines() == lines
     assert {round(word.size) for word in page.words} == {12}
+
+
+def test_the_random_prefix_of_a_subset_does_not_make_it_bold(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.pdf.calls.name", lambda _: "NFDRBX+Arial")
+    (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 20 100 Td (Plain words) Tj ET"))
+    assert [word.bold for word in page.words] == [False, False]
