@@ -48,7 +48,10 @@ def _heads_section(lines: list[TextLine]) -> bool:
         return False
     wraps = any(p.first == label.first and patterns.starts_lower(p.text) for p in below.phrases)
     if wraps or label.first:
-        return wraps and all(heading.first != label.first for heading in phrases_of(headings))
+        is_plain = headings[-1].bold and not label.bold
+        return wraps and (
+            is_plain or all(each.first != label.first for each in phrases_of(headings))
+        )
     is_outdented = below.phrases[0].left > label.left + label.size / 2 or len(below.phrases) == 1
     return label.text.endswith(":") or (is_outdented and not has_stub)
 

@@ -120,13 +120,22 @@ class _RowStyle:
     def group(self, lines: list[TextLine]) -> list[Row]:
         rows: list[Row] = []
         latest: dict[int, Phrase] = {}  # the row's lowest phrase in each column
-        for line in lines:
-            if not (rows and self._continues(rows[-1], latest, line)):
+        for line, below in zip_longest(lines, lines[1:]):
+            is_start = not rows or (below and self._opens_cell(line, below))
+            if is_start or not self._continues(rows[-1], latest, line):
                 rows.append([])
                 latest = {}
             rows[-1].append(line)
             latest.update((phrase.first, phrase) for phrase in line.phrases)
         return rows
+
+    def _opens_cell(self, line: TextLine, below: TextLine) -> bool:
+        """Whether it starts a cell that ends on the line of the next row's label and amounts."""
+        phrase, *others = line.phrases
+        if others or not phrase.first or not patterns.ends_open(phrase.text):
+            return False
+        goes_on = any(p.first == phrase.first and self._starts_lower(p) for p in below.phrases)
+        return goes_on and self._surely_starts_row(below) and self._amounts(below)
 
     def _surely_starts_row(self, line: TextLine) -> bool:
         key = line.phrases[0]

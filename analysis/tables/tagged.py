@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from analysis.diagnostics import record
 from analysis.tables import Cell, Table
+from analysis.text import patterns
 from analysis.text.geometry import slot
 from analysis.text.marks import page_marks
 from ocr.page import Box, GridCell, Line, Page, Word
@@ -175,7 +176,10 @@ def _header_rows(grid: dict[GridCell, list[Word]], rows: int) -> int:
 
 
 def _is_heading(text: str) -> bool:
-    return any(map(str.isalpha, text)) or (len(text) == len("2024") and text.isdecimal())
+    words = text.split()
+    return patterns.has_letters(text) or all(
+        patterns.is_year(w) or patterns.is_unit(w) for w in words
+    )
 
 
 def _add_untagged(page: Page, table: Table, xs: list[float], ys: list[float]) -> None:

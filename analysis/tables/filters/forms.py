@@ -1,5 +1,6 @@
 """Tell a table from the boxes and the labelled fields of a form."""
 
+import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from statistics import median
@@ -16,6 +17,8 @@ from analysis.tables.rulings import Drawing
 from analysis.text import patterns
 from ocr.page import Word
 
+_BOX_LABEL = re.compile(r"(?:\$ )?\d\d?[a-z]? [A-Z][a-z]")
+
 
 def stands_out_of_form(candidate: Candidate) -> bool:
     """A form's boxes line up in many ways, so a table on one needs headings and regular rows."""
@@ -30,6 +33,9 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     is_numbered = any(patterns.has_digit(cell.text) for cell in table.cells if cell.header)
     if table.columns > th.MIN_DENSE_ROWS and 3 * items >= table.rows and not is_numbered:
         return True  # an invoice has labelled boxes around its items
+    boxes = Counter(cell.header for cell in table.cells if _BOX_LABEL.match(cell.text))
+    if min(boxes[True], boxes[False]) > 1:
+        return False  # its rows are numbered boxes like its first
     spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
     if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
         return False

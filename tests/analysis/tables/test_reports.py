@@ -582,3 +582,32 @@ def test_a_ruled_heading_may_have_a_blank_line_in_it():
     page.rules = grid([0, 13, 29, 43], [0, 4, 5, 6])
     (found,) = find_tables(page)
     assert (texts(found)[0][1], found.confidence) == ("Study group n=187", 0.99)
+
+
+def test_a_cell_that_wraps_above_the_line_of_its_row_stays_in_that_row():
+    (rows,) = sketched_tables(
+        """
+        Recruited      Mode          Invited    Joined
+                       Landline/
+        March 2014     cell phone      9,809     5,338
+                       Landline/
+        June 2017      cell phone      3,905     1,628
+        August 2018    Web             9,396     8,778
+        """,
+        bold_rows=1,
+    )
+    assert [row[1] for row in rows] == ["Mode", *["Landline/ cell phone"] * 2, "Web"]
+
+
+def test_rows_of_numbered_boxes_are_no_table_on_a_form():
+    page = sketched("""
+        ☐ Void  ☐ Corrected  ☐ Copy  ☐ Final  ☐ Joint  ☑ Single
+
+
+        Street address     6 Foreign tax      7 Foreign country
+        City and state     8 Exempt interest  9 Private bond
+        Account number     10 Discount        11 Bond premium
+        Filing status      12 Treasury bond   13 Exempt bond
+    """)
+    page.rules = grid([0, 18, 37, 58], range(3, 8))
+    assert tables_on(page) == []

@@ -241,3 +241,9 @@ def test_a_grid_of_options_only_places_them(option):
 def test_a_cell_that_alone_holds_a_page_only_lays_it_out(markdown):
     rows = table([["Note", "Text"]], top=770) + table([["", SENTENCE]], 76, page=1)
     assert markdown(tagged(Tag("Table", *rows), pages=2))[-1] == SENTENCE
+
+
+def test_an_unmarked_first_row_of_years_and_units_is_the_header(tmp_path):
+    rows = table([["Note", "2022 €000"], ["Costs", "3,271"], ["Income", "25"]])
+    (page,) = analysed(tagged(Tag("Table", *rows)), tmp_path)
+    assert page.tables[0].header_rows == 1
