@@ -1,5 +1,6 @@
 """Find candidates for unruled tables by growing from a well aligned line (the "stream" method)."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -9,6 +10,8 @@ from analysis.tables.phrases import Phrase, TextLine
 from analysis.tables.rulings import Rulings
 from analysis.text import patterns
 from analysis.text import thresholds as text_th
+
+_QUANTITY = re.compile(r"\d+(?:[.,]\d+)+ [a-z]")
 
 
 class _Columns:
@@ -246,7 +249,12 @@ def is_row_of_words(line: TextLine) -> bool:
     if len(line.phrases) < 2 or patterns.is_date(line.phrases[0].text):
         return False
     texts = (phrase.text for phrase in line.phrases[1:])
-    return all(any(map(str.isalnum, text)) and not patterns.is_amount(text) for text in texts)
+    return all(any(map(str.isalnum, text)) and not _states_amount(text) for text in texts)
+
+
+def _states_amount(text: str) -> bool:
+    """Whether it is an amount, or starts with one and its unit: "3.4 percentage points"."""
+    return patterns.is_amount(text) or bool(_QUANTITY.match(text))
 
 
 def _is_prose(line: TextLine, columns: _Columns) -> bool:

@@ -423,9 +423,14 @@ def _amounts_in(cell: Cell) -> int:
     return 1 + sum(
         patterns.is_amount(before.text)
         and patterns.is_amount(after.text)
-        and not (len(before.text) < 4 and gap(before, after) < after.size * space)
+        and not (_is_group(before.text) and gap(before, after) < after.size * space)
         and not are_one_number(before, after)
         and after.text[0] not in "([+-−±↑↓▲▼"
         and before.text[-1] not in ",/-–"
         for before, after in pairwise(cell.words)
     )
+
+
+def _is_group(text: str) -> bool:
+    """Whether it may be a group of digits in a longer number, such as an article's."""
+    return len(text) < 4 or (len(text) == 4 and text.isdecimal() and not patterns.is_year(text))

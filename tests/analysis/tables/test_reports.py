@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from analysis.tables.finder import find_tables
 from ocr.page import Box
 from tests.analysis.sketching import sketched, square
-from tests.analysis.tables.setting import sketched_tables, texts
+from tests.analysis.tables.setting import document, sketched_tables, table, tables_in, texts
 
 
 def tables_on(page):
@@ -611,3 +611,27 @@ def test_rows_of_numbered_boxes_are_no_table_on_a_form():
     """)
     page.rules = grid([0, 18, 37, 58], range(3, 8))
     assert tables_on(page) == []
+
+
+def test_a_row_of_quantities_in_words_is_no_second_header():
+    (rows,) = sketched_tables(
+        """
+        Group           Sample            Margin
+        Total           5,109             2.1 points
+        Half sample     At least 2,545    3.0 points
+
+        Urban           1,706             3.4 points
+        Half sample     At least 824      4.8 points
+
+        Rural           1,886             2.8 points
+        Coastal         938               5.3 points
+        """,
+        bold_rows=1,
+    )
+    assert len(rows) == 7
+
+
+def test_an_article_number_in_groups_is_not_several_amounts(tmp_path):
+    rows = [["Part", "Order no."], *([name, "33 2867 5300"] for name in ("Hose", "Spout", "Bowl"))]
+    (found,) = tables_in(document(table(rows)), tmp_path)
+    assert found.confidence == 0.99
