@@ -251,10 +251,13 @@ def _is_heading(
         return False
     if size >= th.HEADING_SIZE and not _is_byline(region, following, body):
         return True
-    if following is None or len(lines) > 2 + bool(number):
+    is_styled = all(line.style in styles for line in lines)
+    has_short_form = is_styled and lines[-1].text[0] == "("
+    if following is None or len(lines) > 2 + (bool(number) or has_short_form):
         return False
-    if all(line.style in styles for line in lines):
-        return not sign or _wraps(following) or not any(map(marker, following.lines))
+    if is_styled:
+        heads_items = following.lines[0].wraps and following.lines[0].style not in styles
+        return not sign or heads_items or _wraps(following) or not any(map(marker, following.lines))
     if size < th.MIN_HEADING_SIZE:
         return False
     if all(line.bold for line in lines):

@@ -16,6 +16,7 @@ from ocr.page import Box, Mark, Page, Word
 _WHOLE_NUMBER = re.compile(r"[-−($]*\d+(?:[.,]\d+)+\)?%?")
 _LEADER_CHARACTERS = ".…·_-=+─┌┬┐├┼┤└┴┘"
 _DELIMITERS = "()[]{}|√ "
+_NUMBER_ENDS = frozenset("0123456789)%=")
 _DASHES = frozenset("-–")
 _ENDS_IN_PRICE = re.compile(r"\d[.,]\d\d=?$")
 _TYPED_BORDERS = frozenset("|│")
@@ -179,6 +180,8 @@ def _without_typed_borders(words: list[Word]) -> list[Word]:
 
 def _without_leaders(words: list[Word]) -> list[Word]:
     """Drop the rows of dots or dashes that only guide the eye."""
+    if all(word.text.strip(_LEADER_CHARACTERS) for word in words):
+        return words
     groups = groupby(words, lambda word: not word.text.strip(_LEADER_CHARACTERS))
     runs = ((is_filler, list(group)) for is_filler, group in groups)
     return [word for is_filler, run in runs if not (is_filler and _is_leader(run)) for word in run]
@@ -194,6 +197,8 @@ def _is_leader(run: list[Word]) -> bool:
 
 def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
     gaps = [after.box.left - before.box.right for before, after in pairwise(words)]
+    if words and _is_plain(words, gaps, vertical):
+        return [Phrase(words)]
     space = min((gap / (word.size or 1) for gap, word in zip(gaps, words, strict=False)), default=0)
     justified = _is_justified(words, gaps)
     following = {id(word): after for word, after in pairwise(words) if len(word.text) == 1}
@@ -211,6 +216,15 @@ def _cut(words: list[Word], vertical: Rulings) -> list[Phrase]:
         return (apart or _ends_with_price(before, after, gap)) and not are_one_number(before, after)
 
     return [Phrase(run) for run in split_runs(words, is_break)]
+
+
+def _is_plain(words: list[Word], gaps: list[float], vertical: Rulings) -> bool:
+    """A quick test for most lines of prose: no wide gap, rule or number's end can part them."""
+    if max(gaps, default=0) >= th.MIN_GUTTER * min([word.size for word in words]):
+        return False
+    if vertical.between(words[0].box.left - 1, max([word.box.right for word in words]) + 1):
+        return False
+    return _NUMBER_ENDS.isdisjoint([word.text[-1] for word in words[:-1]])
 
 
 def _is_range(low: Word, dash: Word, high: Word | None) -> bool:

@@ -92,8 +92,8 @@ class Search:
 
     def _with_labels(self, framed: list[Candidate]) -> Iterator[Candidate]:
         """Add to a frame that holds only numbers the unruled labels at the left of its rows."""
-        free = outside([each.box for each in framed], self.builder.level)
         for each in (each for each in framed if each.frame and _starts_with_numbers(each)):
+            free = outside([other.box for other in framed], self.builder.level)
             box = each.box
             left = [p for p in free if box.top < p.middle < box.bottom and p.right < box.left]
             records = [line for line in each.lines if patterns.is_value(line.phrases[-1].text)]

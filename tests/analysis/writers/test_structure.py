@@ -369,7 +369,16 @@ def test_a_web_address_that_wraps_at_a_slash_stays_whole(rest, space):
 
 
 def test_a_heading_may_end_in_a_line_in_brackets(sheets, tmp_path):
-    for heading in ["Summer routes"], ["Winter routes"], ["Other means of travel", "(AMOTs)"]:
+    for heading in ["Summer routes"], ["Winter routes"], ["Other means", "of travel", "(AMOTs)"]:
         sheets.add(*heading, font=BOLD)
         sheets.add(*PROSE, gap=4)
     assert "## Other means of travel (AMOTs)" in sheets.blocks(tmp_path)
+
+
+def test_a_lettered_heading_may_head_numbered_paragraphs(sheets, tmp_path):
+    for heading in "(a) Summer routes", "(b) Winter routes":
+        sheets.add(heading, font=BOLD)
+        sheets.add(*PROSE, gap=4)
+    sheets.add("(c) Night routes", font=BOLD)
+    sheets.add("(1) " + PROSE[0], *PROSE[1:], gap=4)
+    assert "## (c) Night routes" in sheets.blocks(tmp_path)
