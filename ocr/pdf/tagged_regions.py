@@ -93,6 +93,11 @@ def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
     for label, heading in pairwise(list(blocks)):
         if label.role == "LI" and _HEADING.fullmatch(heading.role) and label in heading.lineage():
             blocks[heading][:0] = blocks.pop(label)
+    # Browsers tag a paragraph's number as a block inside it, which would be read after it.
+    for label, block in pairwise(list(blocks)):
+        is_number = len(blocks[label]) == 1 and _LABEL.match(blocks[label][0].text + " ")
+        if is_number and block not in cells and block in label.lineage():
+            blocks[block][:0] = blocks.pop(label)
     return dict(blocks)
 
 

@@ -247,3 +247,10 @@ def test_an_unmarked_first_row_of_years_and_units_is_the_header(tmp_path):
     rows = table([["Note", "2022 €000"], ["Costs", "3,271"], ["Income", "25"]])
     (page,) = analysed(tagged(Tag("Table", *rows)), tmp_path)
     assert page.tables[0].header_rows == 1
+
+
+def test_a_number_that_is_a_block_inside_its_paragraph_is_read_first(tmp_path):
+    lines = Text("Position. The officer reports", 85, 100), Text("to us.", 60, 112)
+    paragraph = Tag("P", block("Div", "1.1", 100), *(Tag("Span", line) for line in lines))
+    (found,) = analysed(tagged(paragraph), tmp_path)
+    assert found.page.text.split("\n") == ["1.1 Position. The officer reports", "to us."]
