@@ -93,7 +93,10 @@ def _frame(faint: np.ndarray, hole: Box) -> Box | None:
     border = int(np.argmin(before.mean(axis=0) > 0.5))
     if not 0 < border <= max(2, th.MAX_FRAME_BORDER * hole.height):
         return None
-    inset = margin - min(border, 2 + border // 3)
+    # A hairline that falls between two columns of pixels is wider than the frame's other sides.
+    sides = before, after, patch.T[margin:-margin, margin - 1 :: -1]
+    thinnest = min(int(np.argmin(np.append(side.mean(axis=0) > 0.5, False))) for side in sides)
+    inset = margin - min(max(thinnest, 1), border, 2 + border // 3)
     has_corners = patch[np.ix_([inset, -inset - 1], [inset, -inset - 1])].sum() >= 3
     is_apart = before[:, border + 1 :].mean() < 0.1
     is_apart &= after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from ocr.scan.marks import find_frames
 from tests.ocr.scan.samples import lines_of, printed, read
 from tests.printing import LETTER, worn
 
@@ -110,3 +112,13 @@ def test_typed_boxes_that_are_smaller_than_the_capitals_beside_them_are_found():
 
     page = read(printed(draw, font="Helvetica-Bold"))
     assert [mark.checked for mark in sorted(page.marks, key=lambda m: m.box.top)] == [0, 1, 0]
+
+
+def test_a_box_is_found_although_a_hairline_side_falls_between_two_columns():
+    image = np.full((40, 40), 255, np.uint8)
+    image[[15, 24], 15:25] = 130
+    image[16:24, [14, 15]] = 216  # half of the ink in each
+    image[16:24, 24] = 150
+    (mark,) = find_frames(image, letter=7)
+    assert not mark.checked
+    assert mark.box.contains((20, 20))
