@@ -24,6 +24,7 @@ from ocr.scan.overlays import Overlay, find_overlays
 from ocr.scan.pixels import taken
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import Normalised, normalise
+from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.routing import read_lines
 from ocr.scan.selection import Recognisers
@@ -47,9 +48,10 @@ ILLEGIBLE = (
 
 
 def warm_up(languages: int | None = 1) -> None:
-    """Load PP-OCR's models and the first `languages` of Tesseract's, converting any new ones."""
+    """Load the models, of Tesseract's only the first `languages`, and convert any new ones."""
     blank = np.full((48, 96), 255, np.uint8)
     load_ppocr().read(blank)
+    convnet.read(blank)
     detect_lines(blank, Box(0, 0, *blank.shape[::-1]), scale=1)
     for recogniser in Recognisers(()).tesseract[:languages]:
         recogniser.read(blank)

@@ -15,7 +15,8 @@ from statistics import fmean, median_high
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
-from ocr.scan.hypotheses import Evidence, LineHypothesis, WordHypothesis
+from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.readers import Model
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
@@ -30,10 +31,10 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     lines = [replace(each, words=list(each.words)) for each in hypotheses]
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
-        odds -= th.NUMBER_MARGIN * features["number"]
-        if features["number"] and _is_contradicted(line.words[index]):
+        word = line.words[index]
+        if _is_outvoted(word) or (features["number"] and _is_contradicted(word)):
             odds = min(odds, 0)
-        line.words[index] = replace(line.words[index], confidence=1 / (1 + math.exp(-odds)))
+        line.words[index] = replace(word, confidence=1 / (1 + math.exp(-odds)))
         if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
             lowest = min(word.confidence for word in pair)
             line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
@@ -42,13 +43,27 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     return lines
 
 
+def _is_outvoted(word: WordHypothesis) -> bool:
+    """Whether more models read one other text than this one, and no measurement favours it."""
+    if not word.evidence or word.evidence.support:
+        return False
+    own = word.text.translate(PLAIN_PUNCTUATION)
+    models = defaultdict(set)
+    for vote in word.evidence.votes:  # a vote may be for several words, which were divided later
+        parts = vote.text.translate(PLAIN_PUNCTUATION).split()
+        models[own if own in parts else "".join(parts)].add(vote.model)
+    return max(map(len, models.values())) > max(len(models[own]), 1)
+
+
 def _is_contradicted(number: WordHypothesis) -> bool:
-    """Whether it is malformed, has strong rivals, or is all but ruled out by a PP-OCR reading."""
+    """Whether it is malformed, has strong rivals, or is ruled out by PP-OCR or by its column."""
     if IMPOSSIBLE_AMOUNT.fullmatch(number.text):
         return True
     if not (evidence := number.evidence):
         return False
-    return evidence.share < th.MIN_SHARE or min(evidence.ppocr, default=1) < th.MIN_RIVAL
+    is_ruled_out = min(evidence.chances(Model.PPOCR), default=1) < th.MIN_RIVAL
+    has_lost_mark = evidence.opposition >= th.LOST_POINT_WEIGHT
+    return evidence.share < th.MIN_SHARE or is_ruled_out or has_lost_mark
 
 
 def _doubt_repeats(lines: list[LineHypothesis]) -> None:
@@ -114,32 +129,24 @@ def _context(line: LineHypothesis, index: int) -> Features:
 
 def _readings(word: WordHypothesis, line: LineHypothesis, counts: Counter[str]) -> Features:
     if not (evidence := word.evidence):
-        name = "tesseract_alone" if line.recogniser else "ppocr_alone"
-        return {name: 1.0, f"{name}_odds": _log_odds(word.confidence)}
-    first = "tesseract_first" if line.recogniser else "ppocr_first"
-    return _dissent(word.text, evidence, counts) | {
-        first: 1.0,
+        return {f"{line.model}_alone": 1.0, f"{line.model}_alone_odds": _log_odds(word.confidence)}
+    bare, rivals = SIGNS.sub("", word.text), evidence.rivals.items()
+    in_signs = sum(chance for rival, chance in rivals if SIGNS.sub("", rival) == bare)
+    features: Features = {
+        f"{line.model}_first": 1.0,
         "share": _log_odds(evidence.share),
-        "ppocr_lowest": _log_odds(min(evidence.ppocr, default=0.5)),
-        "ppocr_highest": _log_odds(max(evidence.ppocr, default=0.5)),
-        f"{first}_tesseract": 0 if evidence.tesseract is None else _log_odds(evidence.tesseract),
         "listed": evidence.is_listed,
         "support": evidence.support / th.INK_WEIGHT,
         "opposition": evidence.opposition / th.INK_WEIGHT,
-    }
-
-
-def _dissent(text: str, evidence: Evidence, counts: Counter[str]) -> Features:
-    """How the first two readings and the other candidates differ from the text."""
-    bare = SIGNS.sub("", text)
-    rivals = evidence.rivals.items()
-    in_signs = sum(chance for rival, chance in rivals if SIGNS.sub("", rival) == bare)
-    return {
-        "first_distance": _distance(text, evidence.readings[0]),
-        "second_distance": _distance(text, evidence.readings[1]),
         "rival_signs": math.log1p(in_signs / th.MIN_RIVAL),
         "rival_on_page": any(counts[rival] for rival in evidence.rivals),
     }
+    for vote in evidence.votes:
+        name = f"{vote.model}_again" if vote.model in features else str(vote.model)
+        features[name] = 1.0
+        features[f"{name}_odds"] = _log_odds(vote.chance)
+        features[f"{name}_distance"] = _distance(word.text, vote.text)
+    return features
 
 
 def _distance(*texts: str) -> int:

@@ -1,4 +1,4 @@
-"""Correct errors that both recognisers make, by measuring the printed shapes."""
+"""Correct errors that every recogniser makes, by measuring the printed shapes."""
 
 import re
 from dataclasses import replace
@@ -173,7 +173,7 @@ def _as_numeral(word: WordHypothesis, after: str, line: LineImage, baseline: int
     starts_a_phrase = after[:1].islower() and after != "x"  # 1 x is a quantity
     # In some typefaces a 1 is a bare stroke too, and a wrong digit is the worse mistake.
     is_clear = baseline - line.margin >= th.MIN_STEM_FOR_DIGIT
-    is_clear &= not (word.evidence and min(word.evidence.ppocr, default=0) > th.CONFIRMED)
+    is_clear &= not (word.evidence and word.evidence.votes[-1].chance > th.CONFIRMED)
     if "1" in letters and not (word.text == "1" and starts_a_phrase and is_clear):
         return word
     ink = line.ink[:, word.left : word.right]

@@ -19,6 +19,7 @@ from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, cores, outlines
 from ocr.scan.residual import with_residual
 from ocr.scan.rivals import best_of
+from ocr.scan.stacked import with_stacks_split
 
 
 def second_look(
@@ -30,7 +31,7 @@ def second_look(
     Its lines replace those that they overlap only if they account for more text.
     `labels` are lines that were detected in pictures, and count as letters if they were not read.
     """
-    scan = finder.scan
+    scan, hypotheses = finder.scan, with_stacks_split(hypotheses, read)
     letters = _uncovered(scan, _letter_like(scan, labels), hypotheses)
     boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
     seeds = _in_words(boxes[letters], lines, scan.letter)

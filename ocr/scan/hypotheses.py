@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ocr.direction import RIGHT_TO_LEFT, reverse_word
 from ocr.page import Box
 from ocr.scan import thresholds as th
+from ocr.scan.readers import Model
 from ocr.scan.recognisers.ctc import Glyph, Posteriors
 from ocr.scan.recognisers.ppocr import is_east_asian
 from ocr.scan.recognisers.tesseract import Tesseract
@@ -19,23 +20,39 @@ LETTERS = re.compile(r"[^\W\d_]+")
 SHORT_LETTERS = re.compile(r"[acegmnopqrsuvwxyz\W]+")
 
 
+class Vote(NamedTuple):
+    """How one reading stands to the text that the second pass chose."""
+
+    model: Model
+    text: str  # its own best
+    chance: float  # the probability that it gives the chosen text
+
+
 class Evidence(NamedTuple):
     """What the second pass found for the text that it chose."""
 
     share: float  # its probability among the candidates
-    ppocr: list[float]  # its probability in each of PP-OCR's readings
-    tesseract: float | None
+    votes: list[Vote]  # in the order of reading
     is_listed: bool
     support: float  # the weight of the proposals that agree with it
     opposition: float  # the weight of the others
-    readings: list[str]  # each reading's own best text: the first, then PP-OCR's and Tesseract's
     rivals: dict[str, float]  # the probabilities of the other candidates
+
+    def chances(self, model: Model) -> list[float]:
+        return [vote.chance for vote in self.votes if vote.model == model]
+
+    @property
+    def is_agreed(self) -> bool:
+        """Whether two different models read one text, and both find the chosen one likely."""
+        likely = {(vote.text, vote.model) for vote in self.votes if vote.chance > th.MIN_AGREEING}
+        return len(likely) > len({text for text, _ in likely})
 
     @property
     def is_disputed(self) -> bool:
         """Whether one reading alone found the text, which is typical of a smudge."""
-        is_unseen = self.tesseract is not None and self.tesseract < th.MIN_PROBABILITY
-        return is_unseen and min(self.ppocr, default=1) < th.MIN_SHORT_WORD
+        is_unseen = max(self.chances(Model.TESSERACT), default=1) < th.MIN_PROBABILITY
+        is_unsure = min(self.chances(Model.PPOCR), default=1) < th.MIN_SHORT_WORD
+        return is_unseen and is_unsure and not self.is_agreed
 
 
 @dataclass
@@ -93,7 +110,11 @@ def split_words(posteriors: Posteriors, line: LineImage, spare: int) -> Words:
     for glyphs, span, times in zip(groups, spans, pairwise(limits), strict=True):
         text, lowest = "".join(g.text for g in glyphs), min(g.probability for g in glyphs)
         part, space = posteriors.part(*times), spaces.get(glyphs[0].first, 1.0)
-        words.append(WordHypothesis(text, *inked(line, *span), lowest, part, space))
+        (start, stop), first, last = inked(line, *span), place(glyphs[0]), place(glyphs[-1])
+        if stop - start < th.MIN_INKED_SHARE * (last - first):  # too pale beside something dark
+            half = (last - first) // (2 * len(glyphs) - 2)
+            start, stop = max(first - half, span[0]), min(last + half, span[1])
+        words.append(WordHypothesis(text, start, stop, lowest, part, space))
     return words
 
 
@@ -128,10 +149,11 @@ class LineHypothesis:
     """What one recogniser read in one line image."""
 
     line: LineImage
-    recogniser: Tesseract | None  # None for PP-OCR
+    recogniser: Tesseract | None  # None for the recognisers of poor print
     words: Words
     confidence: float  # the mean probability of its characters
     length: int  # in characters
+    model: Model
 
     @property
     def script(self) -> str:

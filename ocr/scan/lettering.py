@@ -13,6 +13,7 @@ from PIL.Image import Image
 
 from ocr.page import Box, Line, Word
 from ocr.scan.detector import detect_lines
+from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.regions import LineRegion
 
@@ -59,3 +60,12 @@ def _read(grey: np.ndarray, region: LineRegion, points: float) -> Line:
         place, font_size = place.scaled(points), round(em * points, 1)
         words.append(Word(text, place, font_size, chance, scanned=True, turn=region.turn))
     return Line(words)
+
+
+def read_word(picture: Image) -> tuple[str, float]:
+    """The text of a clean picture of one word, and the lower of two recognisers' probabilities."""
+    outputs = [read(np.asarray(picture)) for read in (load_ppocr().read, convnet.read)]
+    texts = (text for each in outputs for text in each.alternatives())
+    known = [text for text in texts if convnet.UNKNOWN not in text] or [""]
+    text = max(known, key=lambda text: sum(each.log_likelihood(text) for each in outputs))
+    return text, math.exp(min(each.log_likelihood(text) for each in outputs))

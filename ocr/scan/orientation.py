@@ -11,7 +11,7 @@ from ocr.scan.selection import Recognisers
 
 class Orientation(NamedTuple):
     turn: int  # degrees clockwise by which the text is printed
-    recogniser: Tesseract | None  # None for PP-OCR
+    recogniser: Tesseract | None  # None for the convnet and PP-OCR
     confidence: float
     characters: int
 

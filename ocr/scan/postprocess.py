@@ -10,15 +10,17 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
 from ocr.scan.corrections import corrected
-from ocr.scan.hypotheses import LineHypothesis
+from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.readers import Model, Reader
+from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage, LineRegion
-from ocr.scan.second_pass import Reader, reread_doubtful, with_latin_words
+from ocr.scan.second_pass import reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
 PRONOUN = re.compile(r"[Il1|] [a-z]")  # recognisers are split over a bare I
-SIGNS = set("%$€£¥₹&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
+SIGNS = set("%$€£¥₹₽₺₩&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
 
 
 def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> list[LineHypothesis]:
@@ -29,7 +31,7 @@ def postprocess(hypotheses: list[LineHypothesis], recognisers: Recognisers) -> l
     hypotheses = [_without_noise(each) for each in hypotheses]
     credible = [each for each in hypotheses if _is_credible(each, columns)]
     text = "".join(word.text for each in credible for word in each.words)
-    if not any(character.isalnum() or character in "$€£₹%" for character in text):
+    if not any(character.isalnum() or character in "$€£₹₽₺₩%" for character in text):
         return []
     return [replace(each, words=corrected(each.words, each.line)) for each in credible]
 
@@ -64,27 +66,36 @@ def _unstacked(hypothesis: LineHypothesis, recognisers: Recognisers) -> list[Lin
 def _second_pass(
     hypothesis: LineHypothesis, recognisers: Recognisers, latin: Tesseract | None, columns: Columns
 ) -> LineHypothesis:
-    """Run the second pass. `latin` checks the lines that PP-OCR read first."""
+    """Run the second pass. `latin` checks the lines that another model read first."""
     words, line, recogniser = hypothesis.words, hypothesis.line, hypothesis.recogniser
     if recogniser is None:
         if hypothesis.is_east_asian:
             return hypothesis
-        readers = [_ppocr(th.SQUEEZE, th.VIEW_WEIGHT), _ppocr(th.WIDE, th.VIEW_WEIGHT)]
-        readers += [Reader(latin.read, False, th.CHECKING_WEIGHT)] if latin else []
+        readers = _readers_of_poor_print(hypothesis.model, latin)
         words = reread_doubtful(words, line, latin.lexicon if latin else (), readers, columns)
     elif recogniser.script != "Latin":
         words = with_latin_words(words, line, recogniser.lexicon, _ppocr(th.SQUEEZE))
     elif hypothesis.confidence < (th.SURE_LINE if hypothesis.length <= 2 else th.POOR_LINE):
         return _second_pass(recognisers.recognise(line, None), recognisers, recogniser, columns)
     else:
-        readers = [Reader(recogniser.read, False), _ppocr(th.SQUEEZE)]
+        check = Reader(Model.CONVNET, convnet.read, th.PRINT_CONVNET_WEIGHT)
+        readers = [Reader(Model.TESSERACT, recogniser.read), check, _ppocr(th.SQUEEZE)]
         words = reread_doubtful(words, line, recogniser.lexicon, readers, columns)
     return replace(hypothesis, words=words)
 
 
+def _readers_of_poor_print(first: Model, latin: Tesseract | None) -> list[Reader]:
+    """The reader that gave the first result, and then the others from the quickest."""
+    quick = [Reader(Model.CONVNET, convnet.read, th.CONVNET_WEIGHT)]
+    quick += [Reader(Model.TESSERACT, latin.read, th.CHECKING_WEIGHT)] if latin else []
+    if first == Model.CONVNET:
+        return [*quick, _ppocr(th.SQUEEZE)]
+    return [_ppocr(th.SQUEEZE, th.VIEW_WEIGHT), *quick, _ppocr(th.WIDE, th.VIEW_WEIGHT)]
+
+
 def _ppocr(stretch: float, weight: float = 1.0) -> Reader:
     # PP-OCR is loaded only when it is called, since a clean page may never need it.
-    return Reader(lambda image: load_ppocr().read(image, stretch=stretch), True, weight, True)
+    return Reader(Model.PPOCR, lambda image: load_ppocr().read(image, stretch=stretch), weight)
 
 
 def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
@@ -95,6 +106,7 @@ def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
         for index, word in enumerate(words)
         if len(word.text) > 2
         or word.confidence >= th.MIN_SHORT_WORD
+        or (word.evidence and word.evidence.support)
         or (0 < index < len(words) - 1 and word.text.isalnum())
         or (index < len(words) - 1 and PRONOUN.match(f"{word.text} {words[index + 1].text}"))
     ]
@@ -106,11 +118,23 @@ def is_sure_number(hypothesis: LineHypothesis) -> bool:
     return all(word.text.isdigit() and word.confidence >= th.CONFIRMED for word in hypothesis.words)
 
 
+def _is_agreed(word: WordHypothesis) -> bool:
+    """Whether two models are sure of it, or all read it alike apart from the dots of a leader."""
+    if not word.evidence:
+        return False
+    bare = word.text.strip(".")
+    models = {vote.model for vote in word.evidence.votes if vote.text.strip(". ") == bare}
+    is_sure = word.evidence.is_agreed and word.confidence > th.LEGIBLE_CONFIDENCE
+    return is_sure or (bare.isdecimal() and len(models) == len(Model))
+
+
 def _is_credible(hypothesis: LineHypothesis, columns: Columns) -> bool:
     """Whether a line is text. Recognisers find something in any smudge, but with low confidence."""
     text = "".join(word.text for word in hypothesis.words)
     if not any(character.isalnum() or character in SIGNS for character in text):
         return False
+    if all(map(_is_agreed, hypothesis.words)):
+        return True
     if hypothesis.line.region.suspect or len(text) <= 2:
         if all(word.evidence and word.evidence.is_disputed for word in hypothesis.words):
             return False

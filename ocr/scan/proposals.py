@@ -18,8 +18,9 @@ ALPHANUMERIC = re.compile(r"[^\W_]")
 # Letters where only a digit or a currency sign makes sense: 35.0O, RMO.28, O455, S2.00.
 LOOKALIKES = (
     (re.compile(r"(?<![^\W\d])(?=[OoIl.,/-]*\d)[\dOoIl.,/-]{4,}(?![^\W\d])"), "OoIl", "0011"),
-    (re.compile(r"[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
+    (re.compile(r"(?<!\bN)[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
+    (re.compile(r"(?<=\d)\$(?=\d\d)"), "$", "5"),
     (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
     (re.compile(r"(?<=\d[cdm])1$"), "1", "l"),  # cl, dl and ml
 )
@@ -27,6 +28,7 @@ LOOKALIKES = (
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
 CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
+LOST_CENTS = re.compile(r"(\D{0,4}[1-9]\d{0,2}(?:([.,])\d{3})+)(\d\d\D{0,3})")  # 2,65880
 LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
 NUMERO = re.compile(r"N[29](0\d[\d/-]+)")  # the º of Nº read as a digit
 PAGE_COUNT = re.compile(r"(\d{1,3}) ?[0o]f ?(\d{1,3})")
@@ -86,6 +88,10 @@ def _by_column(
     word: WordHypothesis, line: LineImage, ink: Punctuation | None, columns: Columns
 ) -> Iterator[Proposal]:
     """The word with its column's separator, in place of the other one or of an empty gap."""
+    if grouped := LOST_CENTS.fullmatch(word.text):
+        mark = columns.expected(word, line, 2, on_page=False)
+        if mark not in ("", grouped[2]):
+            yield Proposal(grouped[1] + mark + grouped[3], th.LOST_POINT_WEIGHT)
     if not (match := AMOUNT.fullmatch(text := word.text)):
         return
     end = len(text.rstrip(re.sub(r"\d", "", text)))  # where the digits end

@@ -124,6 +124,12 @@ class LineImage:
     def top_and_baseline(self) -> tuple[int, int]:
         """The first row of `ink` that is inked, and the row after its last dense one."""
         rows = cv2.reduce(self.ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+        bands = [run.span() for run in INKED.finditer((rows > 0).tobytes())]
+        tallest = max((stop - start for start, stop in bands), default=0)
+        for start, stop in bands:  # a dotted rule, or the edge of the next line
+            is_wide = rows[start:stop].max() > th.MIN_RULE_ROW * self.width
+            if is_wide and stop - start < th.MAX_RULE_ROWS * tallest:
+                rows[start:stop] = 0
         dense = np.flatnonzero(rows >= th.MIN_DENSE_ROW * np.sort(rows)[len(rows) * 4 // 5])
         return int(np.argmax(rows > 0.01 * rows.max())), int(dense[-1]) + 1
 

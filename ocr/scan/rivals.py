@@ -23,9 +23,13 @@ def best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHy
     rivals = ~(is_inside & is_sure[thinner])
     place = bx.groups(len(both), i[rivals], j[rivals])
     is_new = np.arange(len(both)) >= len(old)
-    # Between two confident readings, only the number of characters decides.
-    confidence = np.minimum([each.confidence for each in both], th.CONVINCING)
-    merit = (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in both]
+    merit = merits(both)
     gain = np.bincount(place, np.where(is_new, merit, -merit))
     needed = np.where(np.bincount(place, ~is_new) > 0, th.MIN_REPLACING_GAIN, th.MIN_ADDING_GAIN)
     return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
+
+
+def merits(lines: list[LineHypothesis]) -> np.ndarray:
+    """How much text each accounts for. Between two confident ones, only the length decides."""
+    confidence = np.minimum([each.confidence for each in lines], th.CONVINCING)
+    return (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in lines]

@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from ocr.languages import installed
 from ocr.scan import thresholds as th
 from ocr.scan.crops import ppocr_rows, without_neighbours
 from ocr.scan.hypotheses import LineHypothesis, split_words
+from ocr.scan.readers import Model
+from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ctc import Posteriors
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract, load_tesseract
@@ -46,14 +50,17 @@ class Recognisers:
         if recogniser:
             return self.recognise_all([line], recogniser)[0]
         posteriors = load_ppocr().read(line.image[ppocr_rows(line)], self.east_asian, stretch)
-        return _hypothesis(line, None, posteriors, 0)
+        return _hypothesis(line, Model.PPOCR, posteriors)
 
     def recognise_all(
         self, lines: list[LineImage], recogniser: Tesseract | None
     ) -> list[LineHypothesis]:
-        """Read several lines, which Tesseract does faster together than one by one."""
+        """Read several lines, which Tesseract does faster together than one by one.
+
+        Without a Tesseract recogniser, PP-OCR gets only those that the convnet reads badly.
+        """
         if recogniser is None:
-            return [self.recognise(line, None) for line in lines]
+            return [self._by_convnet(line) or self.recognise(line, None) for line in lines]
         images, spares = [], []
         for line in lines:
             # With wider margins at the ends, Tesseract invents quotes and full stops there.
@@ -61,16 +68,37 @@ class Recognisers:
             images.append(line.image[line.rows(th.TESSERACT_MARGIN), spare : line.width - spare])
             spares.append(spare)
         outputs = zip(lines, recogniser.read_all(images), spares, strict=True)
-        return [_hypothesis(line, recogniser, output, spare) for line, output, spare in outputs]
+        return [
+            _hypothesis(line, Model.TESSERACT, output, recogniser, spare)
+            for line, output, spare in outputs
+        ]
+
+    def _by_convnet(self, line: LineImage) -> LineHypothesis | None:
+        """None if it is unsure, or if it skipped ink, as it does with a script that it lacks."""
+        if line.region.suspect or line.region.length < th.MIN_CONVNET_LENGTH:
+            return None
+        posteriors = convnet.read(line.image[ppocr_rows(line)])
+        hypothesis = _hypothesis(line, Model.CONVNET, posteriors)
+        is_foreign = any(convnet.UNKNOWN in word.text for word in hypothesis.words)
+        if is_foreign or hypothesis.confidence < th.SURE_CONVNET_LINE:
+            return None
+        step = line.width / len(posteriors.probabilities)
+        places = [round(glyph.first * step) for glyph in posteriors.glyphs if glyph.text != " "]
+        inked = np.cumsum(line.columns)[[line.margin, *places, -line.margin]]
+        return hypothesis if np.diff(inked).max() < th.MAX_SKIPPED_INK * line.height else None
 
 
 def _hypothesis(
-    line: LineImage, recogniser: Tesseract | None, posteriors: Posteriors, spare: int
+    line: LineImage,
+    model: Model,
+    posteriors: Posteriors,
+    recogniser: Tesseract | None = None,
+    spare: int = 0,
 ) -> LineHypothesis:
     glyphs = [glyph.probability for glyph in posteriors.glyphs if not glyph.text.isspace()]
     confidence = sum(glyphs) / max(1, len(glyphs))
     words = split_words(posteriors, line, spare)
-    return LineHypothesis(line, recogniser, words, confidence, len(glyphs))
+    return LineHypothesis(line, recogniser, words, confidence, len(glyphs), model)
 
 
 class LanguageSelector:

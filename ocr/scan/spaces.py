@@ -14,7 +14,7 @@ from ocr.scan.hypotheses import WordHypothesis, Words, join_words
 from ocr.scan.recognisers.ppocr import is_east_asian
 from ocr.scan.regions import LineImage
 
-LONG_NUMBER = re.compile(r"\d{4,}(?=[.,]\d\d\b|$)")
+LONG_NUMBER = re.compile(r"(?<!\d-)(?<!\d)\d{4,}(?=[.,]\d\d\b|$)")
 # Recognisers drop the space beside a word of one character: "I am", "4 x", "in $".
 LOOSE_JOINT = re.compile(r"^[Il|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](?=\(\d\d)")
 # Places that often hold a space: after a comma, before a bracket, and between a word and a number.
@@ -75,7 +75,7 @@ def _is_one_number(first: WordHypothesis, second: WordHypothesis, other_gaps: li
     return gap < th.MAX_NUMBER_GAP * pitch and is_narrowest
 
 
-def join_open_spaces(words: Words, line: LineImage, columns: Columns, by_ppocr: bool) -> Words:
+def join_open_spaces(words: Words, line: LineImage, columns: Columns, is_poor: bool) -> Words:
     """Make one hypothesis, with a space in its text, of two words that may be one.
 
     The second pass then decides whether the gap holds a space, a decimal mark or nothing.
@@ -85,28 +85,35 @@ def join_open_spaces(words: Words, line: LineImage, columns: Columns, by_ppocr: 
         gap = (second.left - first.right) / line.height
         if gap > th.MAX_OPEN_GAP or " " in first.text:
             return False
-        if first.text[-1].isdecimal() and (
-            cents := LOST_POINT.fullmatch(f"{first.text} {second.text}")
+        cents = first.text[-1].isdecimal() and LOST_POINT.fullmatch(f"{first.text} {second.text}")
+        if (
+            cents
+            and not _is_in_series(words, index)
+            and columns.expected(first, line, len(cents[1]))
         ):
-            around = words[index - 1 : index] + words[index + 2 : index + 3]
-            is_in_series = ZERO_FILLED.match(first.text) or any(
-                word.text.isdecimal() and len(word.text) in (2, 4) for word in around
-            )
-            if not is_in_series and columns.expected(first, line, len(cents[1])):
-                return True
-        return by_ppocr and second.space < th.SURE_SPACE
+            return True
+        return is_poor and second.space < th.SURE_SPACE
 
     return join_words(words, is_open, " ")
 
 
-def join_even_pitch(words: Words, line: LineImage, by_ppocr: bool) -> Words:
+def _is_in_series(words: Words, index: int) -> bool:
+    """Whether this number and the next are groups of a longer one, as in 041 322 10 70."""
+    text, earlier = words[index].text, words[max(index - 2, 0) : index]
+    if ZERO_FILLED.match(text) or (len(text) == 2 == sum(w.text.isdecimal() for w in earlier)):
+        return True
+    around = earlier[-1:] + words[index + 2 : index + 3]
+    return any(word.text.isdecimal() and len(word.text) in (2, 4) for word in around)
+
+
+def join_even_pitch(words: Words, line: LineImage, is_poor: bool) -> Words:
     """Remove a space at which digits, or a typewriter's letters, go on at their even pitch."""
 
     def is_one(first: WordHypothesis, second: WordHypothesis, _: int) -> bool:
         text, at = first.text + second.text, len(first.text)
         is_number = text[at - 1 : at + 1].isdecimal()
         # Capitals are evenly spaced in many typefaces, but narrow letters only on a typewriter.
-        if not (is_number or (by_ppocr and len(text) >= th.MIN_PITCHED and NARROW.search(text))):
+        if not (is_number or (is_poor and len(text) >= th.MIN_PITCHED and NARROW.search(text))):
             return False
         if second.left - first.right > th.MAX_OPEN_GAP * line.height:
             return False

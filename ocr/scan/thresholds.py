@@ -167,10 +167,13 @@ MIN_VOTING_LENGTH = 2.5  # heights; shorter lines do not count towards the page'
 FOREIGN_FACTOR = 0.85  # on the confidence of another script that yields no known words
 
 # Recognisers
+MIN_RULE_ROW, MAX_RULE_ROWS = 0.2, 0.35  # of its width and height, for a rule in a line
+MIN_INKED_SHARE = 0.6  # of the distance between a word's outer letters, for ink to give its box
 TESSERACT_MARGIN, TESSERACT_END_MARGIN = 0.22, 0.1  # heights of paper around a line
 PPOCR_MARGIN = 0.12  # heights of paper above and below a line
 FITTED_MARGIN, FAINT_INK = 0.2, 170  # heights of paper around the ink that a box is fitted to; grey
 NEIGHBOUR_REACH = 0.35  # heights to which the lines above and below reach into a detected box
+SURE_BLANK = 0.9999  # the probability of a time step that holds no character
 WIDE = 1.15  # times a line's width, at which PP-OCR reads doubtful words again
 SQUEEZE = 0.8  # the share of a line's width at which PP-OCR reads as well, and faster
 MIN_PITCH, MIN_REPEAT_PITCH = 1.4, 2.1  # time steps per character; per repeated digit
@@ -213,6 +216,8 @@ SECOND_LOOK_LETTER, SECOND_LOOK_PIXELS = (
     10,
     600_000,
 )  # detector pixels in a letter, and in all
+MIN_STACK, MAX_DENSITY = 1.6, 3.5  # times the usual line's height; characters a height in one line
+MAX_VALLEY, MIN_STACKED_BODY = 0.35, 0.5  # of the darkest row, between lines; letters across each
 MIN_SEARCHED_LETTER, MAX_SEARCHED_LETTER = 0.4, 3  # letters, that the search is scaled for
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
 MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
@@ -254,8 +259,10 @@ MAX_EXTENSION_LOSS = 0.03  # confidence that a line may lose by taking it in
 
 # Choosing a recogniser for the page
 MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is small
-MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, PP-OCR reads it all
+MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, the page is poor
 DOUBT_SLACK = 0.04  # more, before Tesseract gives up; another language or turn may yet remove some
+SURE_CONVNET_LINE = 0.95  # line confidence; with less, PP-OCR reads the whole line
+MIN_CONVNET_LENGTH, MAX_SKIPPED_INK = 1.5, 1.5  # heights of a line; of ink between two characters
 HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
 
 # The second pass
@@ -264,10 +271,14 @@ SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
 MIN_REREAD = 5  # letters in an unlisted word that needs as much confidence as a number
 MIN_SHARE = 0.8  # of the probability of all candidates; a number with less is doubted
 LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
-TESSERACT_FLOOR, PPOCR_FLOOR = -9.0, -12.0  # log-likelihood, so that neither has a veto
-SPACE_COST, FOREIGN_COST = 1.0, 1.5  # log-likelihood, for an unseen space; a foreign letter
-MIN_CONFIRMABLE, MIN_CONFIRMING = 0.9, 0.1  # a text's probability to PP-OCR, and to Tesseract
-CHECKING_WEIGHT = 0.3  # of Tesseract's log-likelihood, when it only checks PP-OCR
+VOTE_FLOOR = -8.0  # log-likelihood, so that no reader has a veto
+SPACE_COST, FOREIGN_COST = 1.5, 1.5  # log-likelihood, for an unseen space; a foreign letter
+# A text is confirmed if one model gives it the first probability, and another the second.
+MIN_CONFIRMABLE, MIN_CONFIRMING = {"ppocr": 0.9, "convnet": 0.95, "tesseract": 1.0}, 0.3
+CONVNET_WEIGHT, PRINT_CONVNET_WEIGHT = 0.4, 0.15  # of its log-likelihood, on poor and clean print
+REPEAT_COST = 2.5  # log-likelihood, for the second of two equal characters that PP-OCR missed
+RARE_SIGN_COST = 1.0  # log-likelihood, for a sign such as ₺ to a model that has not learnt it
+CHECKING_WEIGHT = 0.3  # of Tesseract's log-likelihood, when it only checks another model
 MIN_LATIN_CONFIDENCE = 0.8  # for a Latin word to replace one in another script
 MIN_LATIN_LENGTH, MIN_REJOINED = 0.8, 5  # times the replaced word's; letters in a rejoined word
 CANDIDATES, AGREEMENT_GAIN = 3, 10  # texts from each recogniser; the divisor of doubt if they agree
@@ -279,7 +290,6 @@ MAX_SPLIT_GAP = 0.33  # heights between two numbers that may be one, and so shar
 SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not settle it
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
-NUMBER_MARGIN = 0.5  # log-odds off a number, for the damage that generated pages lack
 MAX_SHARED_DOUBT = 0.6  # the median confidence of a number's copies, under which none has more
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
@@ -346,7 +356,8 @@ POOR_LINE, SURE_LINE = 0.8, 0.97  # line confidence; PP-OCR rereads a poor line 
 MIN_LINE_CONFIDENCE, MIN_SUSPECT_CONFIDENCE = 0.6, 0.8  # to keep a line; a very short one
 MIN_SHORT_WORD = 0.4  # confidence, to keep a word of one or two characters
 COLUMN_REACH = 12  # heights above and below a lone character in which numbers make a column
-CONFIRMED = 0.95  # word confidence that shows that both recognisers agree
+MIN_AGREEING = 0.35  # the probability of a text to each of two models that agree on it
+CONFIRMED = 0.95  # word confidence that shows that the recognisers agree
 MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights of length, in one line and in all, to judge this
 MIN_JUDGED_WORDS, MIN_LEGIBLE_WORDS = 15, 0.5  # their count, and their mean confidence
 LEGIBLE_CONFIDENCE, MIN_LEGIBLE_SHARE = 0.85, 0.4  # of a line; of the text on a legible page

@@ -1,6 +1,6 @@
 """Decode a network's class probabilities at each time step along a line into text.
 
-Both recognisers are trained with connectionist temporal classification (Graves et al., 2006): a
+The recognisers are trained with connectionist temporal classification (Graves et al., 2006): a
 letter may last several steps, and a blank class stands between letters.
 """
 
@@ -116,10 +116,8 @@ class Posteriors:
     def _alternatives(self) -> dict[str, float]:
         letters, blank = self.alphabet.letters, self.alphabet.blank
         steps: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        places = np.flatnonzero(self.probabilities > th.MIN_SEARCHED)
-        for place, chance in zip(
-            places.tolist(), self.probabilities.take(places).tolist(), strict=True
-        ):
+        places = np.flatnonzero(self._telling > th.MIN_SEARCHED)
+        for place, chance in zip(places.tolist(), self._telling.take(places).tolist(), strict=True):
             step, code = divmod(place, self.probabilities.shape[1])
             steps[step].append((code, chance))
         beams = {("", blank): 1.0}
@@ -144,6 +142,14 @@ class Posteriors:
             self._likelihoods[text] = math.log(self._probability(text) + 1e-300)
         return self._likelihoods[text]
 
+    @cached_property
+    def _telling(self) -> np.ndarray:
+        """The steps without the inner ones of each run of sure blanks, which change no path."""
+        is_blank = self.probabilities[:, self.alphabet.blank] > th.SURE_BLANK
+        is_blank[1:] &= is_blank[:-1].copy()
+        is_blank[:1] = False
+        return self.probabilities[~is_blank]
+
     def _probability(self, text: str) -> float:
         # The CTC forward algorithm. The states are a blank, the first letter, a blank, and so on.
         alphabet, count = self.alphabet, 2 * len(text) + 1
@@ -158,7 +164,7 @@ class Posteriors:
         # A path may skip the blank between two different letters.
         flat[count + 3 :: 2 * count + 2][: len(text) - 1] = list(map(ne, text, text[1:]))
         paths[0] = 1
-        for step in (self.probabilities @ classes).astype(float):
+        for step in (self._telling @ classes).astype(float):
             paths = paths.dot(moves) * step
         return float(paths[-2:].sum())
 

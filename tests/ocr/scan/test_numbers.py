@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ocr.scan.confidence import _is_contradicted
-from ocr.scan.hypotheses import Evidence, LineHypothesis, WordHypothesis
+from ocr.scan.confidence import _is_contradicted, _is_outvoted
+from ocr.scan.hypotheses import Evidence, LineHypothesis, Vote, WordHypothesis
 from ocr.scan.postprocess import _without_noise
 from ocr.scan.proposals import _by_form
+from ocr.scan.readers import Model
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
 from tests.printing import LETTER, worn
@@ -145,11 +146,38 @@ def word(text, confidence, evidence=None):
 
 @pytest.mark.parametrize(("share", "ppocr"), [(0.7, 0.9), (0.99, 1e-6), (0.99, 0.9)])
 def test_a_number_with_a_strong_rival_or_a_dissenting_reading_is_contradicted(share, ppocr):
-    evidence = Evidence(share, [ppocr], 0.9, False, 0, 0, ["3043.24"] * 2, {})
+    evidence = Evidence(share, [Vote(Model.PPOCR, "3043.24", ppocr)], False, 0, 0, {})
     assert _is_contradicted(word("3043.24", 0.9, evidence)) == ((share, ppocr) != (0.99, 0.9))
 
 
 @pytest.mark.parametrize(("first", "kept"), [("|", 2), ("~", 1)])
 def test_a_doubtful_stroke_that_may_be_the_pronoun_is_no_noise(first, kept):
-    line = LineHypothesis(None, None, [word(first, 0.2), word("certify", 0.99)], 0.9, 8)
+    line = LineHypothesis(
+        None, None, [word(first, 0.2), word("certify", 0.99)], 0.9, 8, Model.PPOCR
+    )
     assert len(_without_noise(line).words) == kept
+
+
+def test_rare_currency_signs_and_ordinals_are_read():
+    lines = ["Total 1450.00 ₽ paid", "Price ₺249.90 and ₩15,000", "Calle Mayor 45, 3º, 2ª"]
+    assert lines_of(read(lettered(lines, "NotoSans-Regular.ttf"))) == lines
+
+
+def test_a_capital_is_not_taken_for_the_currency_sign_that_it_resembles():
+    lines = ["P.S. Room P12 and W400", "Tax (RM) R250.00 t10"]
+    page = read(worn(lettered(lines, "LiberationSans-Regular.ttf"), blur=2).resize((600, 113)))
+    assert not set("₹₽₺₩") & set("".join(lines_of(page)))
+
+
+def test_an_amount_that_lost_its_point_after_the_thousands_gets_it_back_with_a_doubt():
+    amounts = ["34,570.80", "3,963.17", "2,65880", "12,474.00", "1,428.84"]
+    page = read(printed(amounts, font="Helvetica", points=9, dpi=100), dpi=100)
+    assert page.words[2].text == "2,658.80" or page.words[2].confidence < 0.8
+
+
+@pytest.mark.parametrize(("others", "is_outvoted"), [("roll roll", True), ("roll rol", False)])
+def test_a_word_is_doubted_if_two_models_agree_on_another(others, is_outvoted):
+    models = Model.CONVNET, Model.TESSERACT, Model.PPOCR
+    texts = [*others.split(), "rol"]
+    votes = [Vote(model, text, 0.5) for model, text in zip(models, texts, strict=True)]
+    assert _is_outvoted(word("rol", 0.9, Evidence(0.9, votes, True, 0, 0, {}))) == is_outvoted

@@ -1,0 +1,74 @@
+"""Lines that stand close to each other or to a rule keep their own text and place."""
+
+import numpy as np
+
+from ocr.page import Box
+from ocr.scan.postprocess import postprocess
+from ocr.scan.prepared import Overview, PreparedScan
+from ocr.scan.preprocess import normalise
+from ocr.scan.regions import LineImage, LineRegion
+from ocr.scan.selection import Recognisers
+from ocr.scan.stacked import with_stacks_split
+from ocr.scan.words import words_of
+from tests import needs
+from tests.ocr.scan.samples import printed
+
+LINES = ["Qualifying person", "surviving spouse,", "about $27,700"]
+
+
+def reader(draw):
+    """A function that reads regions of the drawing, where a point is two pixels."""
+    needs.language("eng")
+    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica", points=8).convert("L")))
+    scan = PreparedScan(
+        Overview(normalised.image, 1), normalised.background, normalised.original, False
+    )
+    recognisers = Recognisers(["eng"])
+
+    def read(regions):
+        lines = [LineImage(scan, region) for region in regions]
+        return recognisers.recognise_all(lines, None)
+
+    return read, lambda regions: postprocess(read(regions), recognisers)
+
+
+def test_a_region_of_three_lines_is_read_as_three_and_a_headline_as_one():
+    def draw(canvas):
+        for row, line in enumerate(LINES):
+            canvas.drawString(40, 140 - 8.5 * row, line)
+        for row in range(3):
+            canvas.drawString(200, 140 - 20 * row, "Single line")
+        canvas.setFontSize(24)
+        canvas.drawString(40, 40, "SEE 2025")
+
+    first, read = reader(draw)
+    single = [Box(400, 66 + 40 * row, 480, 84 + 40 * row) for row in range(3)]
+    boxes = [Box(78, 66, 210, 118), *single, Box(78, 242, 300, 284)]
+    found = with_stacks_split(first([LineRegion(box) for box in boxes]), read)
+    texts = [" ".join(word.text for word in each.words) for each in found]
+    assert texts == [*LINES, *["Single line"] * 3, "SEE 2025"]
+
+
+def test_a_dotted_rule_inside_a_region_is_not_taken_for_the_baseline():
+    def draw(canvas):
+        canvas.drawString(40, 140, "1180 22 FEB")
+        canvas.drawString(40, 100, "Some more text to measure the letters by")
+        canvas.setDash(1.5, 2)
+        canvas.line(30, 135.5, 100, 135.5)
+
+    (found,) = reader(draw)[0]([LineRegion(Box(78, 66, 178, 92))])
+    words, _ = words_of(found.words, found.line)
+    assert 80 < words[0].box.bottom < 86
+
+
+def test_pale_words_beside_a_dark_sign_keep_their_whole_boxes():
+    def draw(canvas):
+        canvas.drawString(40, 100, "Some more text to measure the letters by")
+        canvas.rect(40, 140, 3, 6, fill=1)
+        canvas.setFillGray(0.62)
+        canvas.drawString(48, 140, "Frais de dossier")
+
+    (found,) = reader(draw)[0]([LineRegion(Box(78, 66, 214, 84))])
+    words, _ = words_of(found.words, found.line)
+    assert words[-1].text == "dossier"
+    assert 44 < words[-1].box.width < 60
