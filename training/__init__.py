@@ -1,0 +1,1 @@
+"""Generate lines of damaged text, and train the convolutional recogniser on them."""
