@@ -60,7 +60,7 @@ def find_marks(
         if mark := _drawn(frame, shape_index, word_index):
             mark.checked |= _is_drawn_over(mark.box, added)
             marks.append(mark)
-    return sorted(marks, key=lambda mark: (mark.box.top, mark.box.left))
+    return marks
 
 
 def _typed(word: Word, words: CentreIndex[Word]) -> Mark:

@@ -22,9 +22,11 @@ from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, clusters, intersection
 from ocr.pdf.glyphs import TextItem
 from ocr.pdf.marks import find_marks, tick_typed_boxes
+from ocr.pdf.missed import add_missed_words
 from ocr.pdf.navigation import read_links
 from ocr.pdf.objects import read_shapes
 from ocr.pdf.pictures import PictureMemory, Pictures, may_be_logo
+from ocr.pdf.ruled_boxes import find_ruled_boxes
 from ocr.pdf.spelling import Readings, Speller
 from ocr.pdf.tagged_regions import apply_tags
 from ocr.pdf.tags import StructureTree, content_ids
@@ -225,6 +227,9 @@ class PageReader:
                     merging.add_picture(page, picture, region)
                     seen_rules += picture.rules
                 done.append(region)
+        if unusable:
+            speller = Speller(self._content, self._text.characters, self._memory.glyphs)
+            add_missed_words(page, unusable, self._content.view, speller)
         for region in pictures.others(done):
             merging.add_lettering(page, pictures.lettering(region))
         page.watermarks += pictures.stamps()
@@ -251,7 +256,10 @@ class PageReader:
             page.shades = drawings.find_shades(shapes, view.box)
             page.rules = drawings.find_rules(shapes, content.images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, content.images, view.box)
-            marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
+            page.marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
+            marks = sorted(
+                page.marks + find_ruled_boxes(page, shapes), key=lambda m: (m.box.top, m.box.left)
+            )
             inside = view.box.grown(-th.REGISTRATION_MARGIN)
             page.marks = [mark for mark in marks if inside.contains(mark.box.centre)]
             page.links = read_links(self._page, view)

@@ -155,14 +155,18 @@ class Speller:
 
         from ocr.scan.recognisers.ppocr import load_ppocr
 
-        owners = list(map(self._characters.owner, range(item.first, item.stop)))
-        picture = self._picture(box_of(item, self._view), item, owners, alone=False)
-        read = [g for g in load_ppocr().read(np.asarray(picture)).glyphs if g.text != " "]
+        picture = np.asarray(self.picture_of(item))
+        read = [glyph for glyph in load_ppocr().read(picture).glyphs if glyph.text != " "]
         before, after = self._text[item.first : place], self._text[place + 1 : item.stop]
         pattern = f"{_pattern(before)}(.{{1,3}}){_pattern(after)}"
         match = re.fullmatch(pattern, "".join(glyph.text for glyph in read), re.IGNORECASE)
         chances = [glyph.probability for glyph in read[slice(*match.span(1))]] if match else [0]
         return match[1] if match and min(chances, default=0) >= th.MIN_GLYPH_PROBABILITY else None
+
+    def picture_of(self, item: TextItem) -> Image:
+        """A word by itself, upright and dark on white."""
+        owners = list(map(self._characters.owner, range(item.first, item.stop)))
+        return self._picture(box_of(item, self._view), item, owners, alone=False)
 
     def _picture(self, box: Box, item: TextItem, owners: list[calls.Handle], alone: bool) -> Image:
         size = item.style.size * self._view.matrix.scale

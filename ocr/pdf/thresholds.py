@@ -122,6 +122,8 @@ BACKGROUND_SHARE = 0.9  # of the page; a fill or an image that covers more is it
 # Checkboxes
 MIN_CHECKBOX, MAX_CHECKBOX = 5.5, 22.0  # points of width
 MIN_CHECKBOX_ASPECT, MAX_CHECKBOX_ASPECT = 0.8, 1.25  # height over width
+MIN_RULED_ASPECT, MAX_RULED_ASPECT = 0.7, 1.9  # the same, for a box between four rules
+MAX_LABEL_DISTANCE, MAX_FORM_RULES = 120.0, 2000  # points to a word in its row; more make a drawing
 REGISTRATION_MARGIN = 12.0  # points at the page's edge, which hold a printer's marks
 MAX_TICK = 1.5  # times the largest checkbox
 MIN_TICKED_SHARE = 0.4  # of a box or of a drawing over it, whichever is smaller, lies in both
@@ -174,3 +176,7 @@ MAX_CELL_GAP = 2.5  # ems between two words of a cell
 MAX_CELL_OVERLAP = 3.0  # points by which the text of neighbouring rows or columns may overlap
 MAX_TAGGED_CELLS = 100_000  # places in one table's grid on one page
 MAX_ADOPTION_TESTS = 200_000  # untagged words times blocks
+
+# Words of a faulty font that the OCR of their region missed
+MISSED_REACH = 10  # heights to the centre of a word that may cover one
+MAX_MISSED_WORDS, MIN_MISSED_CONFIDENCE = 200, 0.1  # different ones read on a page; to keep one

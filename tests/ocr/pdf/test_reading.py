@@ -10,6 +10,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import ttfonts
 
 from ocr import limits
+from ocr.page import Page
 from ocr.pdf.reading import PageReader
 from ocr.pdf.rendering import Renderer
 from ocr.searchable.font import deflated
@@ -227,3 +228,20 @@ def test_lettering_drawn_as_outlines_is_read(tmp_path, heading):
             canvas.translate(glyph.width, 0)
 
     assert read(tmp_path, digital(draw))[0].text == f"{heading}\ngarden chairs for sale".strip()
+
+
+@pytest.mark.parametrize("is_legible", [True, False])
+def test_a_garbled_word_that_its_region_misses_is_read_alone_or_reported(
+    tmp_path, monkeypatch, is_legible
+):
+    def garble(pdf, page):
+        pairs = b" ".join(b"<%02x> <%04x>" % (code, code + 0xE000) for code in b"0123456789")
+        page.Resources.Font.F1.ToUnicode = pdf.make_stream(b"10 beginbfchar %s endbfchar" % pairs)
+
+    monkeypatch.setattr("ocr.scan.read_scan", lambda _, *page, **__: Page(*page[:3]))
+    if not is_legible:
+        monkeypatch.setattr("ocr.scan.lettering.read_word", lambda _: ("", 0.0))
+    content = b"BT /F1 9 Tf 60 110 Td (4870) Tj 0 -40 Td (25) Tj ET"
+    (page,) = read(tmp_path, edited(drawn(content), garble))
+    assert page.text.split() == (["4870", "25"] if is_legible else [])
+    assert sum(len(warning.boxes) for warning in page.warnings) == (0 if is_legible else 2)
