@@ -71,7 +71,7 @@ def _second_pass(
     if recogniser is None:
         if hypothesis.is_east_asian:
             return hypothesis
-        readers = _readers_of_poor_print(hypothesis.model, latin)
+        readers = _readers_of_poor_print(hypothesis, latin)
         words = reread_doubtful(words, line, latin.lexicon if latin else (), readers, columns)
     elif recogniser.script != "Latin":
         words = with_latin_words(words, line, recogniser.lexicon, _ppocr(th.SQUEEZE))
@@ -79,17 +79,25 @@ def _second_pass(
         return _second_pass(recognisers.recognise(line, None), recognisers, recogniser, columns)
     else:
         check = Reader(Model.CONVNET, convnet.read, th.PRINT_CONVNET_WEIGHT)
-        readers = [Reader(Model.TESSERACT, recogniser.read), check, _ppocr(th.SQUEEZE)]
+        readers = [
+            Reader(Model.TESSERACT, recogniser.read, misses_spaces=True),
+            check,
+            _ppocr(th.SQUEEZE),
+        ]
         words = reread_doubtful(words, line, recogniser.lexicon, readers, columns)
     return replace(hypothesis, words=words)
 
 
-def _readers_of_poor_print(first: Model, latin: Tesseract | None) -> list[Reader]:
+def _readers_of_poor_print(first: LineHypothesis, latin: Tesseract | None) -> list[Reader]:
     """The reader that gave the first result, and then the others from the quickest."""
-    quick = [Reader(Model.CONVNET, convnet.read, th.CONVNET_WEIGHT)]
-    quick += [Reader(Model.TESSERACT, latin.read, th.CHECKING_WEIGHT)] if latin else []
-    if first == Model.CONVNET:
-        return [*quick, _ppocr(th.SQUEEZE)]
+    # A long line that even PP-OCR reads poorly is mostly handwriting, which the convnet lacks.
+    is_print = (
+        first.confidence > th.MIN_PRINT_CONFIDENCE or first.line.region.length < th.MIN_PRINT_LINE
+    )
+    quick = [Reader(Model.CONVNET, convnet.read, th.CONVNET_WEIGHT)] if is_print else []
+    quick += [Reader(Model.TESSERACT, latin.read, th.CHECKING_WEIGHT, True)] if latin else []
+    if first.model == Model.CONVNET:
+        return [*quick, _ppocr(th.SQUEEZE)._replace(misses_spaces=True)]
     return [_ppocr(th.SQUEEZE, th.VIEW_WEIGHT), *quick, _ppocr(th.WIDE, th.VIEW_WEIGHT)]
 
 

@@ -29,6 +29,7 @@ class Reader(NamedTuple):
     model: Model
     read: Callable[[np.ndarray], Posteriors]
     weight: float = 1.0  # of its log-likelihoods
+    misses_spaces: bool = False  # it yields to another reader that sees a narrow space
 
 
 class Reading(NamedTuple):
@@ -54,7 +55,7 @@ class Reading(NamedTuple):
             return max(likelihood, posteriors.log_likelihood(self.text) - cost)
         if self.model == Model.PPOCR and self.text in _with_a_repeat_dropped(text):
             return max(likelihood, posteriors.log_likelihood(self.text) - th.REPEAT_COST)
-        if self.model != Model.CONVNET and " " in text:  # the others miss narrow spaces
+        if self.reader.misses_spaces and " " in text:
             return max(likelihood, posteriors.log_likelihood(text.replace(" ", "")) - th.SPACE_COST)
         return likelihood
 

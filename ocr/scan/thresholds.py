@@ -262,6 +262,7 @@ MIN_TESSERACT_LETTER, SMALL_LETTER = 9, 12  # pixels; under the second, print is
 MAX_DOUBT, MAX_DOUBT_IF_SMALL = 0.2, 0.08  # of the text; with more, the page is poor
 DOUBT_SLACK = 0.04  # more, before Tesseract gives up; another language or turn may yet remove some
 SURE_CONVNET_LINE = 0.95  # line confidence; with less, PP-OCR reads the whole line
+MIN_PRINT_CONFIDENCE = 0.93  # PP-OCR's in a long line; with less, the convnet does not check it
 MIN_CONVNET_LENGTH, MAX_SKIPPED_INK = 1.5, 1.5  # heights of a line; of ink between two characters
 HANDWRITING_STRETCH = 1.35  # times its width, at which PP-OCR reads a poor line again
 
