@@ -27,6 +27,8 @@ BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
 SPLIT_AMOUNT = re.compile(
     r"\D{0,4}\d{1,3}(,\d{3})*( \.\d\d| ,\d{3}(\.\d\d)?|, 0\d\d(,\d{3})*(\.\d\d)?)\W?|\. \d\d"
 )
+# A date with a space at one of its two separators: 02. 10.2021 or 02/10/ 2021.
+SPLIT_DATE = re.compile(r"\d\d([./])( \d\d\1|\d\d\1 )(19|20)\d\d\W?")
 MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
 DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
 NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
@@ -55,7 +57,8 @@ def without_false_spaces(words: Words) -> Words:
         pair = f"{first.text} {second.text}"
         around = words[max(index - 1, 0) : index] + words[index + 2 : index + 3]
         is_in_list = first.text[-1] == "," and any(word.text[0].isdecimal() for word in around)
-        if BROKEN_ADDRESS.search(pair) or (SPLIT_AMOUNT.fullmatch(pair) and not is_in_list):
+        is_amount = SPLIT_AMOUNT.fullmatch(pair) and not is_in_list
+        if is_amount or SPLIT_DATE.fullmatch(pair) or BROKEN_ADDRESS.search(pair):
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])
 

@@ -299,7 +299,7 @@ MAX_OFF_GRID, MIN_ON_GRID = 0.2, 0.75  # pitches off a till's grid of characters
 MIN_NUMBERS_GAP = 0.8  # digit pitches between two numbers that were read as one
 MIN_WORD_GAP = 0.17  # heights across a gap that may be a lost space
 MIN_GAP_RATIO, MAX_GAP_OFFSET = 1.4, 1.3  # a lost space over other gaps; characters off its place
-MAX_ADDRESS_GAP = 1.3  # character pitches, inside an amount, or an e-mail or web address
+MAX_ADDRESS_GAP = 1.3  # character pitches, inside an amount, a date, or an e-mail or web address
 
 # Proposals in the second pass. A weight is a log-likelihood, and a height is that of the digits.
 INK_WEIGHT, BLURRED_INK_WEIGHT = 9.0, 3.0  # of the separators measured in large and in small print

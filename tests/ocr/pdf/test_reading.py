@@ -230,18 +230,25 @@ def test_lettering_drawn_as_outlines_is_read(tmp_path, heading):
     assert read(tmp_path, digital(draw))[0].text == f"{heading}\ngarden chairs for sale".strip()
 
 
+def garble_digits(pdf, page):
+    pairs = b" ".join(b"<%02x> <%04x>" % (code, code + 0xE000) for code in b"0123456789")
+    page.Resources.Font.F1.ToUnicode = pdf.make_stream(b"10 beginbfchar %s endbfchar" % pairs)
+
+
 @pytest.mark.parametrize("is_legible", [True, False])
 def test_a_garbled_word_that_its_region_misses_is_read_alone_or_reported(
     tmp_path, monkeypatch, is_legible
 ):
-    def garble(pdf, page):
-        pairs = b" ".join(b"<%02x> <%04x>" % (code, code + 0xE000) for code in b"0123456789")
-        page.Resources.Font.F1.ToUnicode = pdf.make_stream(b"10 beginbfchar %s endbfchar" % pairs)
-
     monkeypatch.setattr("ocr.scan.read_scan", lambda _, *page, **__: Page(*page[:3]))
     if not is_legible:
         monkeypatch.setattr("ocr.scan.lettering.read_word", lambda _: ("", 0.0))
     content = b"BT /F1 9 Tf 60 110 Td (4870) Tj 0 -40 Td (25) Tj ET"
-    (page,) = read(tmp_path, edited(drawn(content), garble))
+    (page,) = read(tmp_path, edited(drawn(content), garble_digits))
     assert page.text.split() == (["4870", "25"] if is_legible else [])
     assert sum(len(warning.boxes) for warning in page.warnings) == (0 if is_legible else 2)
+
+
+def test_a_garbled_word_under_a_black_box_is_not_read_alone(tmp_path):
+    words = b"BT /F1 9 Tf 60 110 Td (4870) Tj 0 -40 Td (2591) Tj ET"
+    (page,) = read(tmp_path, edited(drawn(words + b" 55 65 40 16 re f"), garble_digits))
+    assert page.text.split() == ["4870"]

@@ -115,8 +115,10 @@ def test_an_amount_with_two_decimal_points_is_doubted():
     assert page.words[5].text == "3,366.44" or page.words[5].confidence < 0.8
 
 
-@pytest.mark.parametrize("parts", [("-64", ".46"), ("2", ",458.32"), ("9,", "000")])
-def test_a_gap_beside_a_separator_does_not_split_an_amount(parts):
+@pytest.mark.parametrize(
+    "parts", [("-64", ".46"), ("2", ",458.32"), ("9,", "000"), ("02.", "10.2021")]
+)
+def test_a_gap_beside_a_separator_does_not_split_an_amount_or_a_date(parts):
     def draw(canvas):
         canvas.drawString(60, 140, LETTER[0])
         canvas.drawRightString(150, 110, parts[0])
