@@ -285,7 +285,9 @@ def test_a_ticked_row_stays_true_and_a_pause_in_updates_is_shown(faulty, gate, v
     page = visit(faulty, "jobs/?status=running")
     row = page.locator(f"#job-{job['id']}")
     page.locator(f"#pick-{job['id']}").check()
-    row.locator("bdi").select_text()
+    # In one step, since an update could replace the name between finding and selecting it.
+    select = "name => getSelection().selectAllChildren(document.querySelector(name))"
+    page.evaluate(select, f"#job-{job['id']} bdi")
 
     faulty.api.act(job, "stop")
 
