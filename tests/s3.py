@@ -12,7 +12,7 @@ import secrets
 import socket
 import subprocess
 import threading
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -27,6 +27,7 @@ from tests.service import eventually
 ACCESS_KEY, SECRET_KEY, REGION = "test-access-key", "test-secret-key", "us-east-1"
 PARTS = ("s3", "master", "volume", "filer")
 PORTS = [f"{part}.{port}" for part in PARTS for port in ("port", "port.grpc")]
+BELOW_EPHEMERAL_PORTS = range(10_000, 32_768)
 
 
 class S3Server:
@@ -194,6 +195,10 @@ class _ProxyHandler(BaseHTTPRequestHandler):
 
 
 def _free_ports(count):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
+    """The server binds them seconds later, so they must be ones that the kernel never hands out."""
+    ports = set()
+    while len(ports) < count:
+        port = secrets.choice(BELOW_EPHEMERAL_PORTS)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.add(port)
+    return list(ports)
