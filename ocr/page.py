@@ -47,6 +47,9 @@ class Box(NamedTuple):
     def contains(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
+    def encloses(self, other: "Box") -> bool:
+        return self.contains(other[:2]) and self.contains(other[2:])
+
     def x_overlap(self, other: "Box") -> float:
         """The width that both boxes cover. A negative result is the gap between them."""
         return min(self.right, other.right) - max(self.left, other.left)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from analysis.layout import thresholds as th
 from analysis.layout.lists import marker
 from analysis.layout.model import Containers, Kind, Region, StyledLine
-from analysis.text.geometry import SpatialIndex, encloses
+from analysis.text.geometry import SpatialIndex
 from ocr.page import Box, Page
 
 _NO_FIGURE = re.compile(r"(?i)\[?(?:tab|listing|表|표)")
@@ -23,7 +23,7 @@ def fill_figures(
     wordless = []
     for box in page.figures:
         near_lines = (line for line in near.touching(box) if line not in containers)
-        inside = [line for line in near_lines if encloses(box.grown(body / 2), line.box)]
+        inside = [line for line in near_lines if box.grown(body / 2).encloses(line.box)]
         if inside and box.area > th.BACKGROUND_AREA * page.width * page.height:
             continue
         region = Region(Kind.FIGURE, box)

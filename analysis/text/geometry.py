@@ -53,10 +53,6 @@ def split_sheets(page: Page) -> list[Page]:
     return list(map(part, sheets)) or [page]
 
 
-def encloses(outer: Box, inner: Box) -> bool:
-    return outer.contains(inner[:2]) and outer.contains(inner[2:])
-
-
 def overlaps_mostly(one: Box, other: Box) -> bool:
     """Whether they share more than half of the smaller width and of the smaller height."""
     across = 2 * one.x_overlap(other) > min(one.width, other.width)

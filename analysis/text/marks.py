@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from analysis.text import thresholds as th
-from analysis.text.geometry import SpatialIndex, encloses, in_rows, split_runs
+from analysis.text.geometry import SpatialIndex, in_rows, split_runs
 from analysis.text.words import gap
 from ocr.page import Box, Mark, Page, Word
 
@@ -44,7 +44,7 @@ class Comb(NamedTuple):
     pitch: float  # the width of one box
 
     def holds(self, rule: Box) -> bool:
-        return encloses(self.box.grown(th.COMB_TOLERANCE), rule)
+        return self.box.grown(th.COMB_TOLERANCE).encloses(rule)
 
     def sides(self) -> list[Box]:
         left, top, right, bottom = self.box

@@ -37,7 +37,7 @@ def _whole_cells(pieces: list[Box]) -> list[Box]:
                 cells[-2:] = [Box.around(cells[-2:])]
         elif last and is_padded and _are_stacked(last, piece):
             cells[-1] = Box.around([last, piece])
-        elif not (last and _holds(last, piece)):
+        elif not (last and last.grown(th.MAX_JOINT / 2).encloses(piece)):
             cells.append(piece)
             is_padded = False
     return cells
@@ -53,11 +53,6 @@ def _are_paddings(left: Box, right: Box) -> bool:
 def _are_stacked(one: Box, other: Box) -> bool:
     is_flush = abs(one.left - other.left) + abs(one.right - other.right) < th.MAX_JOINT
     return is_flush and abs(one.y_overlap(other)) < th.MAX_JOINT / 2
-
-
-def _holds(outer: Box, inner: Box) -> bool:
-    outer = outer.grown(th.MAX_JOINT / 2)
-    return outer.contains(inner[:2]) and outer.contains(inner[2:])
 
 
 def find_rules(shapes: list[Shape], images: list[Box], shades: list[Box], page: Box) -> list[Box]:

@@ -22,7 +22,7 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
     drawn = [box for box in drawn if intersection(box, region)]
 
     def is_new(box: Box) -> bool:
-        return not any(other.contains(box[:2]) and other.contains(box[2:]) for other in drawn)
+        return not any(other.encloses(box) for other in drawn)
 
     page.rules += filter(is_new, picture.rules)
     page.marks += [mark for mark in picture.marks if is_new(mark.box)]

@@ -88,7 +88,5 @@ def _cells(rules: list[Box]) -> Iterator[Cell]:
                     not is_divided
                     and th.MIN_RULED_ASPECT < box.height / box.width < th.MAX_RULED_ASPECT
                 ):
-                    outer = box.grown(slack)
-                    sides = left, right, above, below
-                    ending = sum(outer.contains(s[:2]) and outer.contains(s[2:]) for s in sides)
+                    ending = sum(map(box.grown(slack).encloses, (left, right, above, below)))
                     yield Cell(box, ending >= 3)

@@ -56,9 +56,12 @@ def rescored(
         each.posteriors.alphabet.characters for each in readings if each.model == Model.TESSERACT
     ]
 
+    def support(text: str) -> float:
+        return sum(proposal.weight for proposal in proposed if proposal.supports(text))
+
     def score(text: str) -> float:
         total = sum(each.vote(text) for each in readings)
-        total += sum(proposal.weight for proposal in proposed if proposal.supports(text))
+        total += support(text)
         fits = bool(accents and accents.fit(text))
         total += th.ACCENT_WEIGHT * fits
         if accents and fits and (accents.marks or accents.overshoots):
@@ -77,7 +80,7 @@ def rescored(
     share = 1 / sum(math.exp(value - top) for value in scores.values())
     rivals = {other: share * math.exp(v - top) for other, v in scores.items() if other != text}
     likelihoods = [each.log_likelihood(text) for each in readings]
-    supported = sum(proposal.weight for proposal in proposed if proposal.supports(text))
+    supported = support(text)
     evidence = Evidence(
         share=share,
         is_listed=is_listed(text, lexicon),
