@@ -37,7 +37,7 @@ def filled_boxes(scorer: Scorer, segments: list[Segment]) -> Iterator[FilledBox]
     printed = [segment for each in found for segment in each.label]
     label_size = median(word.size for word in words_of(printed))
     for each in found:
-        first = each.entry[0][0]
+        first = max(each.entry[0], key=lambda segment: segment.size)
         # On a scan, a further line of a label may seem larger than its first.
         is_printed = first.words[0].scanned and label_size > th.SCANNED_LABEL_SIZE * first.size
         members = each.label + [segment for row in each.entry for segment in row]
@@ -49,20 +49,62 @@ def filled_boxes(scorer: Scorer, segments: list[Segment]) -> Iterator[FilledBox]
 
 
 def _read_box(scorer: Scorer, box: Box) -> FilledBox | None:
-    inside = [segment for row in _rows(scorer.near.within(box)) for segment in row]
+    rows = _rows(scorer.near.within(box))
+    inside = [segment for row in rows for segment in row]
     if len(inside) < 2 or scorer.graphics.has_input_in(box):
         return None
+    return _under_label(scorer, box, inside) or _over_label(scorer, box, rows)
+
+
+def _under_label(scorer: Scorer, box: Box, inside: list[Segment]) -> FilledBox | None:
     label = [inside[0]]
     for segment in inside[1:]:
-        if _is_entry(scorer, label, segment):
+        ends_label = segment is not inside[-1] and _is_next_word(label[-1], segment)
+        if _is_entry(scorer, label, segment) and not ends_label:
+            break
+        if _is_code(scorer, label, segment, inside):
             break
         label.append(segment)
     entry = inside[len(label) :]
-    if not entry or not all(_is_entry(scorer, label, segment) for segment in entry):
+    if not entry or not all(
+        _is_entry(scorer, label, each) or _is_code(scorer, label, each, inside) for each in entry
+    ):
         return None
     filled = FilledBox(label, _rows(entry))
     is_field = _is_label(label, box) and _is_one_field(scorer, filled)
     return filled if is_field and _asks_for(scorer, label, entry) else None
+
+
+def _over_label(scorer: Scorer, box: Box, rows: Rows) -> FilledBox | None:
+    """Read a numbered box that has its label at the bottom, under its entry."""
+    *entry, label = rows
+    first, text = label[0], Line(words_of(label)).text
+    if not entry or box.bottom - first.box.bottom > first.size / 2 or label[-1].has_colon:
+        return None
+    over = [segment for row in entry for segment in row]
+    if not vocabulary.has_box_number(text) or vocabulary.has_box_number(over[0].text):
+        return None
+    is_filled = all(_is_entry(scorer, label, each) for each in over)
+    is_field = is_filled and all(_is_next_word(*pair) for pair in pairwise(label))
+    return FilledBox(label, entry) if is_field and _asks_for(scorer, label, over) else None
+
+
+def _is_next_word(before: Segment, after: Segment) -> bool:
+    """Whether it follows after one space, in type of the same size."""
+    is_close = 0 <= after.box.left - before.box.right < th.MAX_SPACE * before.size
+    is_close &= after.text[0].isalnum()
+    return is_close and before.line == after.line and before.size == after.size
+
+
+def _is_code(scorer: Scorer, label: list[Segment], segment: Segment, inside: list[Segment]) -> bool:
+    """Whether it is a letter or two before an amount, and not under the label's start."""
+    amount = scorer.near.after(segment.box)
+    if (
+        len(segment.text) >= th.MIN_PROMPT_LENGTH
+        or segment.box.left < label[-1].box.right + segment.size
+    ):
+        return False
+    return bool(amount and amount in inside and patterns.is_price(amount.text))
 
 
 def _rows(segments: list[Segment]) -> Rows:
@@ -104,7 +146,8 @@ def _is_label(label: list[Segment], box: Box) -> bool:
             is_close = after.box.left - before.box.right < th.VALUE_WORD_GAP * after.size
         else:
             is_close = after.box.top - before.box.bottom < th.KEY_LINE_GAP * after.size
-        if before.has_colon or not is_close or not patterns.has_letters(after.text):
+        is_words = patterns.has_letters(after.text) or _is_next_word(before, after)
+        if before.has_colon or not (is_close and is_words):
             return False
     return True
 
@@ -125,6 +168,8 @@ def _is_one_field(scorer: Scorer, filled: FilledBox) -> bool:
     side_by_side = [each for each in _rows(label)[-1] if len(each.text) >= th.MIN_PROMPT_LENGTH]
     figures = [row for row in entry if not patterns.has_letters(Line(words_of(row)).text)]
     prices = sum(patterns.is_price(each.text) for each in entry[0])
+    if vocabulary.has_box_number(label[0].text):
+        figures = []  # a numbered box may have several lines for amounts
     return max(len(figures), prices, min(len(side_by_side), len(entry[0]))) < 2
 
 

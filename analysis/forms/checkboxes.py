@@ -114,6 +114,7 @@ def _labelled(scorer: Scorer, marks: list[Mark], tables: list[Table]) -> Iterato
         labels = _labels(scorer, [mirror(mark.box) for mark in row], bare)
         question = _question(scorer, mirror(row[0].box), labels[0], questions)
         for mark, holder, label in zip(row, holders, labels, strict=True):
+            question = _next_question(scorer, mirror(mark.box), label) or question
             confidence = th.UNLABELLED_CONFIDENCE * mark.confidence
             field = Field("", "", mark.box, mark.box, confidence, mark=mark)
             if label:
@@ -263,6 +264,23 @@ def _may_ask(segment: Segment) -> bool:
     return is_words and not vocabulary.is_item_number(segment.text)
 
 
+def _next_question(scorer: Scorer, box: Box, label: Segment | None) -> str:
+    """A further question in a row of options: "You: ☐ Blind   Spouse: ☐ Blind"."""
+    start = Box.around([box, label.box]) if label else box
+    before = scorer.near.before(start)
+    if not before or before.taken or not (before.has_colon or before.text.endswith("?")):
+        return ""
+    if start.left - before.box.right > th.TAB * before.size or scorer.blank(before):
+        return ""
+    before.taken = not scorer.graphics.has_input_after(before.box, start.left)
+    return before.text if before.taken else ""
+
+
+def _whole_question(scorer: Scorer, last: Segment) -> str:
+    last.taken = True
+    return Line(words_of(whole_key(scorer, last))).text if last.text[0].islower() else last.text
+
+
 def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segment, str]) -> str:
     """Find the question that a row of options answers: the text before it, or else above it."""
     start = Box.around([box, label.box]) if label else box
@@ -271,8 +289,7 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
     is_free = is_free and before and not _is_other_answer(scorer, before, start)
     if before and not before.taken and is_near and is_free and _may_ask(before):
-        before.taken = True
-        return before.text
+        return _whole_question(scorer, before)
     above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)
     if above in known:
         # A sentence after a blank line is a statement to agree to, not one more option.
@@ -284,6 +301,5 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     if scorer.graphics.has_input_after(above.box, reach):
         return ""
     if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):
-        above.taken = not scorer.near.after(above.box)
-        return above.text if above.taken else ""
+        return "" if scorer.near.after(above.box) else _whole_question(scorer, above)
     return ""

@@ -16,6 +16,7 @@ class Conventions:
 
     def __init__(self, pairs: list[tuple[Segment, Segment]]) -> None:
         self._pairs = pairs[: th.SAMPLE] if len(pairs) >= th.MIN_CLEAR_PAIRS else []
+        self._top = min((key.box.top for key, _ in pairs), default=-math.inf)
         self._middle_size = 0.0
         if self._pairs:
             small, large = sorted(median(pair[side].size for pair in pairs) for side in (0, 1))
@@ -52,6 +53,10 @@ class Conventions:
             return False
         first, second = sum(self._style(key)), sum(self._style(value))
         return first > 0 > second and first - second > 2 * th.CLEAR_STYLE
+
+    def is_in_letterhead(self, segment: Segment) -> bool:
+        """Whether it stands above all clear pairs, among the page's titles and logos."""
+        return segment.box.bottom < self._top
 
     def in_columns(self, key: Segment, value: Segment) -> bool:
         """Whether clear pairs nearby have their keys and their values in the same two columns."""

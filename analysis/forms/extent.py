@@ -107,15 +107,14 @@ def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
         return False
     if scorer.graphics.rules_between(upper.box, key.box) or scorer.blank(upper):
         return False
-    # A comma ends a line of an address.
-    is_open = patterns.ends_open(upper.text.lower()) and upper.text[-1] != ","
-    if key.text[0].islower() or key.text[0] == "(" or is_open:
+    if key.text[0].islower() or key.text[0] == "(" or _is_unfinished(upper):
         return True
     if is_data:
         return False
     if vocabulary.is_known_label(key.text) and not (key.text.isupper() or boxed):
         return False  # complete as it is
-    if scorer.near.above(upper.box, th.KEY_LINE_GAP * key.size) and not boxed:
+    over = scorer.near.above(upper.box, th.KEY_LINE_GAP * key.size)
+    if over and not boxed and (over.taken or not _is_unfinished(over)):
         return False  # the last line of something else
     beside, own = scorer.near.after(upper.box), scorer.near.after(key.box)
     if beside and own and beside is not own and flush(beside, own) and not own.rule:
@@ -124,6 +123,11 @@ def _wraps_into(scorer: Scorer, upper: Segment, key: Segment) -> bool:
     lower = scorer.near.below(key.box, th.KEY_LINE_GAP * key.size)
     stacked = lower and not scorer.graphics.rules_between(key.box, lower.box)
     return not stacked and len(upper.words) <= 4 and upper.text.isupper() == key.text.isupper()
+
+
+def _is_unfinished(line: Segment) -> bool:
+    """Whether a key must go on after it. A comma does not count: it ends a line of an address."""
+    return patterns.ends_open(line.text.lower()) and line.text[-1] != ","
 
 
 def whole_value(scorer: Scorer, link: Pair, rows: Rows, sure: bool = False) -> Rows:

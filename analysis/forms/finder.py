@@ -10,13 +10,14 @@ from analysis.diagnostics import decisions, record
 from analysis.forms import Field
 from analysis.forms import thresholds as th
 from analysis.forms.amounts import mark_numbered_lines, tax_amount
+from analysis.forms.blanks import mark_entries
 from analysis.forms.checkboxes import checkbox_fields, crosses, typed_marks
 from analysis.forms.extent import whole_key
 from analysis.forms.graphics import Graphics, text_widgets
 from analysis.forms.headings import mark_heading_rows
 from analysis.forms.lists import mark_lists
 from analysis.forms.neighbours import Neighbours
-from analysis.forms.pairs import boxed_fields, printed_fields
+from analysis.forms.pairs import boxed_fields, listed_fields, printed_fields
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, cut_segments, words_of
 from analysis.forms.tables import mark_table_segments
@@ -64,6 +65,7 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     segments = cut_segments(graphics, skip=is_answer)
     mark_table_segments(segments, tables)
     near = Neighbours(segments)
+    mark_entries(segments, near, graphics)
     mark_numbered_lines(segments, near)
     mark_heading_rows(segments, near, graphics)
     mark_lists(segments, near)
@@ -77,7 +79,7 @@ def _upright_fields(page: Page, tables: list[Table]) -> list[Field]:
     for field in fields:
         reason = "find_fields: every checkbox and interactive field is kept"
         record("field", field.value_box, True, reason, key=field.key, value=field.value)
-    fields += [*boxed, *printed_fields(scorer, segments)]
+    fields += [*boxed, *listed_fields(scorer, segments), *printed_fields(scorer, segments)]
     return [field for row in in_rows(fields, lambda f: graphics.mirror(f.key_box)) for field in row]
 
 

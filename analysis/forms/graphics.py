@@ -3,7 +3,7 @@
 from functools import cache
 
 from analysis.forms import thresholds as th
-from analysis.text.geometry import SpatialIndex
+from analysis.text.geometry import SpatialIndex, split_runs
 from analysis.text.marks import find_combs
 from ocr.direction import runs_right_to_left
 from ocr.page import Box, Mark, Page, Widget
@@ -26,10 +26,29 @@ class Graphics:
         rules = [self.mirror(r) for r in drawn if max(r.width, r.height) > th.MAX_DOT]
         self._horizontal = SpatialIndex(page, ((r, r) for r in rules if r.width > r.height))
         self._vertical = SpatialIndex(page, ((r, r) for r in rules if r.width <= r.height))
+        self._borders = self._horizontal
+        if any(line.words[0].scanned for line in page.lines[:1]):
+            mended = self._mended([rule for rule in rules if rule.width > rule.height])
+            self._borders = SpatialIndex(page, ((rule, rule) for rule in mended))
         self._marks = SpatialIndex(page, ((self.mirror(mark.box), mark) for mark in marks))
         self._has_boxes = any(rule.width <= rule.height for rule in rules)
         self.box_around = cache(self._box_around)
         self.inputs = SpatialIndex(page, ((self.mirror(w.box), w) for w in text_widgets(page)))
+
+    def _mended(self, rules: list[Box]) -> list[Box]:
+        """Join the pieces into which a scan breaks a horizontal rule where letters touch it."""
+
+        def is_lower(row: list[Box], rule: Box) -> bool:
+            return rule.centre[1] - row[0].centre[1] > th.DOUBLE_RULE
+
+        def is_other(pieces: list[Box], rule: Box) -> bool:
+            gap = rule._replace(left=pieces[-1].right, right=rule.left)
+            if not 0 <= gap.width < th.RULE_BREAK:
+                return True
+            return bool(self._vertical.touching(gap.grown(th.DOUBLE_RULE)))
+
+        rows = split_runs(sorted(rules, key=lambda rule: rule.centre[1]), is_lower)
+        return [Box.around(pieces) for row in rows for pieces in split_runs(sorted(row), is_other)]
 
     def mirror(self, box: Box) -> Box:
         """On a right-to-left page, mirror a box so that text runs left to right, or back again."""
@@ -61,7 +80,9 @@ class Graphics:
         right, bottom = box.right + th.BLANK_REACH * size, box.bottom + th.BLANK_DROP * size
         area = Box(box.right, box.centre[1], right, bottom)
         rules = [rule for rule in self._horizontal.touching(area) if rule.left > box.right - size]
-        return min(rules, key=lambda rule: rule.left, default=None)
+        first = min((rule.left for rule in rules), default=0)
+        stacked = (rule for rule in rules if rule.left < first + size)
+        return min(stacked, key=lambda rule: abs(rule.top - box.bottom), default=None)
 
     def dividers_between(self, first: Box, second: Box) -> int:
         if not self._has_boxes:
@@ -89,7 +110,7 @@ class Graphics:
             return None
         x, y = box.centre
         reach = lines * box.height
-        rules = self._horizontal.touching(Box(x, y - reach, x, y + reach))
+        rules = self._borders.touching(Box(x, y - reach, x, y + reach))
         top = max((rule for rule in rules if rule.top < y), key=lambda r: r.top, default=None)
         bottom = min((rule for rule in rules if rule.top > y), key=lambda r: r.top, default=None)
         if not top or not bottom:
@@ -136,7 +157,8 @@ class Graphics:
     def has_input_in(self, box: Box) -> bool:
         """Whether a checkbox or an interactive field is in the box."""
         inner = box.grown(-th.DOUBLE_RULE / 2)
-        return bool(self._marks.touching(inner) or self.inputs.touching(inner))
+        marks = (self.mirror(mark.box) for mark in self._marks.touching(inner))
+        return any(box.contains(mark.centre) for mark in marks) or bool(self.inputs.touching(inner))
 
     def label_two_marks(self, before: Box, after: Box) -> bool:
         """Whether each of two words, not yet mirrored, stands over a checkbox of its own."""

@@ -36,7 +36,9 @@ def _stands_out(segment: Segment, graphics: Graphics) -> bool:
 
 def _may_head(segment: Segment) -> bool:
     is_short = len(segment.words) <= th.MAX_LABEL_WORDS and not segment.text[0].islower()
-    return is_short and not (segment.in_prose or segment.taken or vocabulary.is_data(segment.text))
+    return is_short and not (
+        segment.in_prose or segment.taken or segment.entry or vocabulary.is_data(segment.text)
+    )
 
 
 def _row_from(first: Segment, near: Neighbours) -> Iterator[Segment]:

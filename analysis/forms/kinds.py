@@ -42,5 +42,6 @@ def _asked_for(key: str) -> str:
     words = [word for word in vocabulary.terms(key) if word not in ("no", "number", "nr")]
     if not words or words[-2:] == ["to", "date"] or "and" in words or "&" in key:
         return ""
-    head = words[0] if words[1:2] in (["of"], ["de"], ["d"], ["du"]) else words[-1]
+    leads = words[0] == "total" or words[1:2] in (["of"], ["de"], ["d"], ["du"])
+    head = words[0] if leads else words[-1]
     return next((kind for kind, names in _ASKS_FOR.items() if names.fullmatch(head)), "")

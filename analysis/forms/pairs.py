@@ -18,6 +18,7 @@ from analysis.forms.extent import (
     whole_value,
 )
 from analysis.forms.matching import Pair, best_pairs
+from analysis.forms.recipients import recipient_lists
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, reserved, words_of
 from ocr.page import Box, Line, Word
@@ -31,6 +32,15 @@ def boxed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
         reason = "boxed_fields: a label and an entry have a box to themselves"
         words = field.key_words + field.value_words
         record("field", words, True, reason, key=field.key, value=field.value, score=th.FILLED_BOX)
+        yield field
+
+
+def listed_fields(scorer: Scorer, segments: list[Segment]) -> Iterator[Field]:
+    for key, rows in recipient_lists(segments, scorer.near):
+        field = _filled(th.NAME_LIST, [key], rows)
+        reason = "listed_fields: names follow a key that asks for them"
+        words = field.key_words + field.value_words
+        record("field", words, True, reason, key=field.key, value=field.value, score=th.NAME_LIST)
         yield field
 
 

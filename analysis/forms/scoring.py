@@ -10,7 +10,7 @@ from analysis.forms import thresholds as th
 from analysis.forms.conventions import Conventions
 from analysis.forms.graphics import Graphics
 from analysis.forms.matching import Pair, best_pairs
-from analysis.forms.neighbours import Neighbours, aligned, same_row
+from analysis.forms.neighbours import Neighbours, aligned, flush, same_row
 from analysis.forms.prompts import Prompts, may_prompt
 from analysis.forms.segments import Segment
 from analysis.text import patterns
@@ -153,7 +153,8 @@ class Scorer:
                 key.has_colon and same_row(key.box, value.box) and not self.near.after(value.box)
             )
             return th.LABEL_VALUE if is_last and not self.blank(value) else th.KNOWN_VALUE
-        return th.LABEL_VALUE * vocabulary.is_label_like(value.text)
+        is_led_to = key.entry or key.leader
+        return th.LABEL_VALUE * (vocabulary.is_label_like(value.text) and not is_led_to)
 
     def is_option(self, answer: Segment) -> bool:
         """Whether it is printed to be chosen, as the "Yes" of "Yes No" is."""
@@ -210,12 +211,20 @@ class Scorer:
         odds -= th.WRONG_STYLE * (page.is_key_style(value) and not is_given)
         # "Ocean freight" is no label if it is set as a value.
         if has_contrast and vocabulary.is_label_like(value.text):
-            odds -= min(self._as_value(key, value), 0)
+            odds -= max(min(self._as_value(key, value), 0), th.KNOWN_VALUE)
         odds += th.IN_COLUMNS * (same_row(key.box, value.box) and page.in_columns(key, value))
+        odds -= th.LETTERHEAD * (page.is_in_letterhead(value) and not self._is_marked(key, value))
         if self.on_form and self._prompts.asks_for(key, value, page):
             odds += max(th.PROMPT - self.as_key(key), 0)
             odds += th.IN_TABLE * (key.in_table and not same_row(key.box, value.box))
         return odds
+
+    def _is_marked(self, key: Segment, value: Segment) -> bool:
+        """Whether anything but their places suggests that the two are a pair."""
+        if key.has_colon or key.is_label or vocabulary.is_known_label(key.text):
+            return True
+        is_drawn = value.rule or self.graphics.box_around(value.box)
+        return bool(is_drawn) or patterns.has_digit(value.text)
 
     def _place(self, key: Segment) -> list[Pair]:
         """Score the key with each text around it, by their wording and their places."""
@@ -245,7 +254,7 @@ class Scorer:
         return pairs
 
     def _next_to(self, key: Segment) -> Segment | None:
-        value = self.near.after(key.box)
+        value = key.entry or self.near.after(key.box)
         if not value and key.has_colon and vocabulary.is_sum_label(key.text):
             # A card slip prints the amount at the right of the next line.
             row = key.box._replace(left=key.box.right, right=self.graphics.page.width)
@@ -265,7 +274,7 @@ class Scorer:
         at_leader_end = key.leader and value.box.left < key.leader.right + 2 * key.size
         stacked = self._pairs_stacked_with(key, value)
         led_to = at_leader_end or (key.leader and (stacked or vocabulary.is_data(value.text)))
-        if led_to or (blank and (value.rule == blank or value.box.left < blank.right - key.size)):
+        if led_to or (blank and _is_written_on(blank, key, value)):
             expected = self.on_form or vocabulary.is_label_like(key.text)
             odds += th.FORM_BLANK if expected else th.BLANK
         elif blank and not (vocabulary.is_total(key.text) and patterns.is_price(value.text)):
@@ -287,7 +296,9 @@ class Scorer:
         is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
         in_step = stacked and abs(key.box.bottom - value.box.bottom) < th.SAME_BASELINE * key.size
         is_listed = in_step and vocabulary.is_label_like(key.text)
-        odds -= th.OTHER_BLOCK * (is_apart and not (key.opposite or is_listed))
+        odds -= th.OTHER_BLOCK * (
+            is_apart and not (key.opposite or is_listed or at_leader_end or key.entry)
+        )
         is_title = key.size > th.TITLE_SIZE * value.size and distance > th.VALUE_WORD_GAP
         odds -= th.TITLE_KEY * (is_title and not (key.has_colon or blank))
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
@@ -354,7 +365,13 @@ class Scorer:
             return False
         if vocabulary.is_data(third.text):
             return third.box.left - value.box.right > th.CELL_GAP * key.size
-        return not vocabulary.is_data(value.text) and not self.near.after(third.box)
+        if vocabulary.is_data(value.text):
+            return False
+        fourth = self.near.after(third.box)
+        if not fourth:
+            return True
+        is_pair = vocabulary.is_label_like(third.text) or vocabulary.is_data(fourth.text)
+        return not (is_pair or key.is_label)
 
     def _under(self, key: Segment) -> Segment | None:
         """What is written under the key: anywhere in its box, or else right below it."""
@@ -400,7 +417,7 @@ class Scorer:
         odds += th.PAIR_IN_ROW * max(self._pairs_in_row_with(key, value), 2 * (key.heads is value))
         odds += th.ROW_OF_HEADINGS * (key.heads is value)
         is_complete = key.has_colon or vocabulary.ends_with_number_sign(key.text)
-        has_text = is_complete and self._has_text_after(key)
+        has_text = is_complete and self._has_text_after(key, value)
         odds -= th.HAS_BLANK * bool(self.blank(key)) + th.HAS_TEXT * has_text
         odds -= th.VALUE_IS_KEY * ((value.in_table and not key.in_table) or value.heads is not None)
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
@@ -425,7 +442,12 @@ class Scorer:
             return True
         first, second = key.words[-1], value.words[0]
         is_open = patterns.ends_open(key.text.lower()) and not vocabulary.is_label_like(key.text)
-        if is_open and value.size <= key.size and not vocabulary.is_data(value.text):
+        if (
+            is_open
+            and not key.heads
+            and value.size <= key.size
+            and not vocabulary.is_data(value.text)
+        ):
             return True
         if not (self.on_form and first.font) or key.has_colon or vocabulary.is_data(value.text):
             return False
@@ -452,10 +474,12 @@ class Scorer:
             return False  # it is the caption of the box above
         return abs(box.left - key.box.left) < key.size and gap < key.size
 
-    def _has_text_after(self, key: Segment) -> bool:
+    def _has_text_after(self, key: Segment, lower: Segment) -> bool:
+        """Whether text follows the key closely, or starts the lines that `lower` is one of."""
         following = self.near.after(key.box)
-        close = following and following.box.left - key.box.right < key.size
-        return bool(following and close and not following.has_colon)
+        if not following or following.has_colon:
+            return False
+        return following.box.left - key.box.right < key.size or flush(following, lower)
 
     def _starts_pair(self, key: Segment, value: Segment) -> bool:
         """Whether something follows the supposed value that no other key stands over."""
@@ -502,4 +526,13 @@ class Scorer:
         if self.graphics.is_corner(key.box):
             return th.NEVER
         odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
+        is_first = not (self.near.before(value.box) or self.near.before(key.box))
+        if value.rule and is_first and not vocabulary.is_label_like(value.text):
+            odds += th.FREE_LINE * (value.rule.width < self.graphics.page.width / 2)
         return odds - th.NO_CAPTION * (key.has_colon or bool(self.blank(key)) or bool(key.rule))
+
+
+def _is_written_on(blank: Box, key: Segment, value: Segment) -> bool:
+    """Whether the value starts on the line. On a scan, the line may end where the value starts."""
+    overlap = 0 if value.words[0].scanned else key.size
+    return value.rule == blank or value.box.left < blank.right - overlap

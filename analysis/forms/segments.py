@@ -42,6 +42,7 @@ class Segment(Struct, eq=False):
     under_label: bool = False  # it is in the cell under a label
     opposite: WordKey | None = None  # the word that starts the cell opposite its own
     amount: "Segment | None" = None  # the amount that it labels, beyond other figures in its row
+    entry: "Segment | None" = None  # the text on the line to write on that follows it
     heads: "Segment | None" = None  # the text under it, if it is in a row of keys over values
     is_numbered_line: bool = False  # it labels a line of a tax form, and has no value but `amount`
     lead: list["Segment"] = []  # the earlier pieces of such a label
@@ -106,7 +107,7 @@ def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
         if segment.has_colon or last.leader:
             return True
         if last.rule != segment.rule:
-            return not _is_one_entry(segments, last, segment)
+            return not (last.words[0].scanned and _is_one_phrase(graphics, segments, run, segment))
         is_close = 0 <= segment.box.left - last.box.right < th.TYPED_SPACE * last.size
         if is_close and vocabulary.is_aside(segment.text) and vocabulary.is_label_like(last.text):
             return last.has_colon
@@ -122,16 +123,32 @@ def _rejoined(graphics: Graphics, segments: list[Segment]) -> Iterator[Segment]:
         yield first
 
 
-def _is_one_entry(line: list[Segment], last: Segment, segment: Segment) -> bool:
-    """Whether two pieces after a label are one entry, under part of which a scan lost the rule."""
-    index = line.index(last)
-    if not (index and last.words[0].scanned) or last.has_colon:
-        return False
-    if not (line[index - 1].has_colon or vocabulary.is_label_like(line[index - 1].text)):
-        return False
+def _is_one_phrase(
+    graphics: Graphics, line: list[Segment], run: list[Segment], segment: Segment
+) -> bool:
+    """Whether only a flaw in a scanned rule parts two pieces that are one space apart.
+
+    A scan loses a rule where letters touch it, and takes the feet of letters for a rule.
+    """
+    first, last = run[0], run[-1]
     is_close = segment.box.left - last.box.right < th.MAX_SPACE * last.size
-    is_named = vocabulary.is_label_like(last.text) or vocabulary.is_label_like(segment.text)
-    return is_close and not is_named and line[index - 1].rule is None and last.rule is None
+    if not is_close or last.has_colon or "X" in (last.text, segment.text):
+        return False
+    if vocabulary.is_label_like(first.text) or graphics.separates(last.box, segment.box):
+        return False
+    index = line.index(first)
+    label = line[index - 1] if index else None
+    if label and not label.rule and (label.has_colon or vocabulary.is_label_like(label.text)):
+        blank = graphics.blank_after(segment.box)
+        is_next_label = vocabulary.is_label_like(segment.text) and not segment.rule
+        return not is_next_label or bool(blank and blank.left < segment.box.right - last.size / 2)
+    if first.rule or vocabulary.is_data(segment.text):
+        return False
+    rule, slack = segment.rule, th.UNDERLINE_SLACK * segment.size
+    if rule and rule.left > segment.box.left + segment.size / 2:
+        return True
+    is_blank = rule and rule.width > segment.box.width + slack
+    return not is_blank and vocabulary.is_label_like(Line(words_of([*run, segment])).text)
 
 
 def _runs_on(previous: Line, line: Line) -> bool:
@@ -250,8 +267,16 @@ def _is_break(graphics: Graphics, words: list[Word], run: list[Word], after: Wor
     resized = max(before.size, after.size) > th.OTHER_SIZE * min(before.size, after.size)
     changed = before.bold != after.bold or resized
     near_end = changed and any(word is after for word in words[-5:])
+    if not near_end or (before.scanned and _is_one_label(Line(words).text)):
+        return False
     text = Line(run).text
-    return near_end and (vocabulary.is_label_like(text) or vocabulary.is_unit(text))
+    return vocabulary.is_label_like(text) or vocabulary.is_unit(text)
+
+
+def _is_one_label(text: str) -> bool:
+    """Whether it reads as a label to its last word, so that no part of it is a value."""
+    is_closed = vocabulary.has_colon(text) or vocabulary.ends_with_noun(text)
+    return is_closed and vocabulary.is_label_like(text) and not text.endswith(_SEPARATORS)
 
 
 def _by_wording(words: list[Word], previous: Segment | None, adjoins: bool) -> Iterator[list[Word]]:

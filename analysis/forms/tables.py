@@ -40,7 +40,7 @@ def mark_table_segments(segments: list[Segment], tables: list[Table]) -> None:
                     texts[0].amount, texts[0].in_record = texts[1], False
         else:
             facing = _facing_cells(table)
-            if table.rows == 2 and table.header_rows == 1 and table.columns > 2:
+            if _has_one_row(table) and table.columns > 2:
                 entries = (cell for cell in table.cells if cell.row and not cell.has_own_label)
                 for segment in segments_in(entries):
                     segment.under_label = True
@@ -88,9 +88,16 @@ def _is_record(row: list[Cell]) -> bool:
     return not any(vocabulary.is_total(text) or vocabulary.has_colon(text) for text in texts)
 
 
+def _has_one_row(table: Table) -> bool:
+    """Whether it is a header over one row, or a form's grid with only its first row filled in."""
+    if table.header_rows != 1 or any(cell.words for cell in table.cells if cell.row > 1):
+        return False
+    return table.rows == 2 or not _is_record([cell for cell in table.cells if cell.row == 1])
+
+
 def _holds_data(table: Table) -> bool:
     """Whether it is rows of like things, with few labels outside its header and its totals."""
-    if table.rows < 3 or (table.columns < 3 and not table.header_rows):
+    if table.rows < 3 or _has_one_row(table) or (table.columns < 3 and not table.header_rows):
         return False
     cells = [cell for cell in table.cells if cell.words and not cell.header][: th.SAMPLE]
     texts = [Line(cell.words).text for cell in cells]
@@ -129,7 +136,7 @@ def _facing_cells(table: Table) -> list[tuple[Cell, Cell]]:
     """In a table of two rows or two columns, each label with its value."""
     if table.columns == 2:
         down, across = 0, 1
-    elif table.rows == 2 and table.header_rows == 1:
+    elif _has_one_row(table):
         down, across = 1, 0
     else:
         return []

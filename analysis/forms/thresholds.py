@@ -25,9 +25,11 @@ MAX_COLUMN_HEIGHT = 40  # the same for a box in which values wrap
 SCANNED_LABEL_SIZE = 0.8  # times the size of its entry, at most, where sizes are only estimates
 MAX_BOX_LABEL = 5  # segments in the label of a box
 BLANK_REACH = 8  # line heights from a label to the place for its value
+BLANK_GAP = 1.5  # ems from a label to a line that is plainly its own
 MAX_DOT = 5  # points; a smaller drawing is a bullet, not a rule
 RULE_CLEARANCE = 0.1  # line heights below a text's middle, above which a rule strikes it out
 DOUBLE_RULE = 4  # points; closer vertical rules count as one
+RULE_BREAK = 20  # points; on a scan, the border of a box goes on after a shorter gap
 RULE_BELOW, RULE_ABOVE = 1.1, 1.3  # line heights from a text's middle to its rule
 BLANK_DROP = 0.6  # line heights by which a blank may lie below its label
 MIN_DIVIDER = 1.2  # line heights; a shorter vertical rule does not separate two texts
@@ -112,6 +114,7 @@ NEVER = -9  # no other evidence outweighs this
 MIN_KEY_SCORE = -4  # below this, no value is looked for
 LABEL_CELL = 1.0  # it is in a table's column of labels
 FILLED_BOX = 6.0  # the whole score of a label and an entry that have a box to themselves
+NAME_LIST = 4.0  # the whole score of a list of names after "cc:"
 KNOWN_COLON, KNOWN = 3.0, 0.3  # a known label, with and without a colon
 LABEL_COLON, LABEL = 2.6, -0.1  # it contains the noun of a known label
 FORM_COLON, COLON = 2.0, 0.3  # other text with a colon, on a form and elsewhere
@@ -142,6 +145,7 @@ PROMPT = -0.1  # the least that a key's wording scores where the layout shows th
 CONTRAST = 1.0  # key and value are each in the type of the page's other keys and values
 WRONG_STYLE = 1.5  # lost if the key is in the type of values, or the value in that of keys
 IN_COLUMNS = 1.5  # clear pairs stand in the same two columns
+LETTERHEAD = 1.5  # lost by words that stand above all clear pairs, with nothing to mark a key
 
 # A value beside its key.
 FORM_BLANK, BLANK = 2.4, 1.0  # it is on the key's blank or after its leader
@@ -176,6 +180,7 @@ HAS_TEXT = 3  # lost if text follows the key's colon closely
 PAST_BORDER = 2.5  # lost if a border runs between a key with a colon and the text below
 HEADS_COLUMN = 2.0  # lost if more numbers follow below
 SMALL_CAPTION = 1.2  # a key under the value's rule is in smaller type
+FREE_LINE = 1.0  # the line is short, and no other label stands before it
 NO_CAPTION = 3  # lost if it has a colon, a blank or a rule of its own
 
 # A key without a value.

@@ -70,6 +70,8 @@ _CLAUSE_WORDS = """
     ich wir er es ist sind dass sagte folgt folgende folgenden folgendes
 """
 CLAUSE_WORDS = frozenset(_CLAUSE_WORDS.split())
+# Words that show text in capitals to be a sentence.
+_FUNCTION_WORDS = CLAUSE_WORDS | {"the", "and", "be", "not", "you", "must", "should", "will"}
 _DIVISION = re.compile(
     r"(chap(ter|itre)|kapitel|section|part|step|appendix|article|page|seite)"
     r"\.? ?([A-Z]?-?[\d.]+|[IVX]+|[A-Z])\b",
@@ -94,6 +96,7 @@ _PARTY = re.compile(
     r"|(billing|shipping|delivery|mailing|recipient|customer|service) address"
     r"|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
+_COPIES = re.compile(r"b?cc?|(copy|copies|copie|kopie)( to| a| an)?|distribution|verteiler")
 _TEXT_NOUN = re.compile(
     r"(comment|remark|description|explanation|instruction|justification|objective|purpose|reason"
     r"|recommendation|requirement|observation|conclusion|procedure|commentaire)s?"
@@ -174,8 +177,13 @@ def is_label_like(text: str) -> bool:
     words = terms(text)
     if not 0 < len(words) <= th.MAX_LABEL_WORDS or is_data(text) or is_clause(text):
         return False
-    ends_so = _is_noun(words[-1]) or words[-1] in ("by", "to") or ends_with_number_sign(text)
-    return ends_so or (_is_noun(words[0]) and words[0] not in ("no", "to", "from"))
+    return ends_with_noun(text) or (_is_noun(words[0]) and words[0] not in ("no", "to", "from"))
+
+
+def ends_with_noun(text: str) -> bool:
+    """Whether it ends as a label does: in one of their nouns, in "by" or "to", or in "#"."""
+    is_named = any(_is_noun(word) or word in ("by", "to") for word in terms(text)[-1:])
+    return is_named or ends_with_number_sign(text)
 
 
 def ends_with_number_sign(text: str) -> bool:
@@ -198,6 +206,8 @@ def is_caption(text: str) -> bool:
 def is_sentence(text: str) -> bool:
     """Whether it reads as running text."""
     words = text.split()
+    if text.isupper() and len(words) >= th.SENTENCE_WORDS:
+        return sum(word.lower() in _FUNCTION_WORDS for word in words) >= 2
     uncapitalised = sum(word[0].isalpha() and not word[0].isupper() for word in words)
     return len(words) >= th.SENTENCE_WORDS and 2 * uncapitalised >= len(words)
 
@@ -210,6 +220,11 @@ def starts_in_lower_case(text: str) -> bool:
 def introduces_party(text: str) -> bool:
     """Whether a name and an address are to follow, as after "Bill to"."""
     return bool(_PARTY.fullmatch(" ".join(terms(text))))
+
+
+def introduces_names(text: str) -> bool:
+    """Whether the names of those who get a copy are to follow."""
+    return bool(_COPIES.fullmatch(" ".join(terms(text))))
 
 
 def introduces_text(text: str) -> bool:

@@ -284,3 +284,51 @@ def test_a_label_in_capitals_wraps_under_itself_but_not_into_the_next_option():
 def test_a_numeral_in_a_sentence_of_capitals_is_no_tick():
     text = "THIS POLICY IS ISSUED UNDER THE PROVISIONS OF CHAPTER X AND CHAPTER XI OF THE ACT"
     assert not any(field.mark for field in fields(sketched(FORM + text)).values())
+
+
+def test_the_names_after_cc_may_fill_several_columns():
+    sketch = (
+        "cc:  A. Tisch          G. Telford\n     Branch Office     R. Ryan\n" + " " * 23 + "J. Hale"
+    )
+    names = "A. Tisch\nG. Telford\nBranch Office\nR. Ryan\nJ. Hale"
+    assert values(sketched(FORM + sketch))["cc:"] == names
+
+
+def test_a_field_beside_the_names_after_cc_is_not_one_of_them():
+    sketch = "cc:  A. Tisch       Project no.    39\n     R. Ryan        Account no.    71"
+    found = values(sketched(FORM + sketch))
+    assert (found["cc:"], found["Project no."]) == ("A. Tisch\nR. Ryan", "39")
+
+
+def test_an_address_starts_beside_its_key_though_its_street_is_a_likelier_value():
+    page = sketched(FORM + "Send to:   Marden Kane\n           666 Fifth Avenue")
+    styled(page, "666 Fifth Avenue", size=12.0)
+    assert values(page)["Send to:"] == "Marden Kane\n666 Fifth Avenue"
+
+
+def test_a_key_may_have_three_lines():
+    page = sketched(FORM + "\nNUMBER OF\nSAMPLING\nPERSONNEL:      24")
+    assert values(page)["NUMBER OF SAMPLING PERSONNEL:"] == "24"
+
+
+@pytest.mark.parametrize(
+    "sketch",
+    [
+        FORM + "Total Boston     Camden\nTotal Detroit    Concord",
+        FORM + "Branch       Louisville       Petersburg       Macon       Salem",
+    ],
+    ids=["total of words", "row of headings"],
+)
+def test_words_in_a_row_are_not_a_field_just_because_they_start_like_a_label(sketch):
+    assert list(values(sketched(sketch))) == ["Name:", "Town:", "Country:"]
+
+
+def test_a_colon_before_a_sentence_in_capitals_makes_no_field():
+    assert values(sketched("BIDDERS: ALL BIDS SHOULD BE BASED ON THE PLAN")) == {}
+
+
+def test_a_letterhead_is_no_field():
+    page = sketched("Harbour Bank\nWe Know Your World\n\n\n" + FORM)
+    styled(page, "Harbour Bank", bold=True)
+    styled(page, "We Know Your World", size=13.0)
+    assert "Harbour Bank" not in values(page)
