@@ -131,7 +131,7 @@ class Builder:
         if is_ruled_off or not any(row.misfits for row in below):
             return first
         placed = [line for row in first.grid.rows for line in row]
-        count = lines_over_records(placed)
+        count = lines_over_records(placed) or len(first.grid.rows[0]) * first.rows[0].is_heading
         if count <= sum(map(len, first.grid.rows[:depth])):
             return first
         second = self._read(lines, frame, drawing, count)

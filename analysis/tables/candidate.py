@@ -34,8 +34,7 @@ class Candidate:
         self.misfits = sum(row.misfits for row in self.rows)
         filled = sum(bool(cell.words or cell.marks) for cell in self.table.cells)
         self.fit = (sum(row.score for row in self.rows) - self.misfits) / max(filled, 1)
-        certainty = min(max(self.fit / th.SURE_FIT, th.MIN_CERTAINTY), 1)
-        self.table.confidence = round(self.table.confidence * certainty, 2)
+        self.doubt(min(max(self.fit / th.SURE_FIT, th.MIN_CERTAINTY), 1))
         # The lines of a scan overlap a little.
         self._core = self.box.grown(-max(th.OVERLAP_TOLERANCE, self.lines[0].size / 2))
 
@@ -61,6 +60,9 @@ class Candidate:
             return True
         with_digits = [cell for cell in cells if has_digit(cell.text)]
         return bool(with_digits) and not any(cell.header for cell in with_digits)
+
+    def doubt(self, certainty: float) -> None:
+        self.table.confidence = round(self.table.confidence * certainty, 2)
 
     def overlaps(self, box: Box) -> bool:
         return self._core.x_overlap(box) > 0 and self._core.y_overlap(box) > 0

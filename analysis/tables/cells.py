@@ -157,10 +157,17 @@ def _home_column(phrase: Phrase, xs: list[float]) -> int:
 def _side_by_side(run: list[CellSpan]) -> list[CellSpan]:
     """Slots with no rule between them are one cell, unless several have text of their own."""
     filled = [span for span in run if span.phrases]
-    if len(run) == 1 or len(filled) > 1:
+    joints = ((left.phrases[-1], right.phrases[0]) for left, right in pairwise(filled))
+    if len(run) == 1 or not all(_are_one_text(*joint) for joint in joints):
         return run
-    phrases = filled[0].phrases if filled else []
+    phrases = [phrase for span in filled for phrase in span.phrases]
     return [CellSpan(run[0].top, run[0].bottom, run[0].first, run[-1].last, phrases)]
+
+
+def _are_one_text(left: Phrase, right: Phrase) -> bool:
+    is_level = abs(left.middle - right.middle) < th.SAME_HEIGHT * left.size
+    is_close = right.left - left.right < th.MIN_GUTTER * left.size
+    return is_level and is_close and not patterns.is_value(right.text)
 
 
 def _is_open_above(span: CellSpan, grid: Grid, drawing: Drawing) -> bool:
@@ -282,6 +289,8 @@ def _header_depth(spans: list[CellSpan], grid: Grid) -> int:
         has_subheadings = any(sum(o.first <= s.first <= o.last for s in below) > 1 for o in lowest)
         texts = _texts_in(spans, depth)
         is_data = any(patterns.is_amount(text) or patterns.is_nil(text) for text in texts)
+        later = {span.phrases[0].text for span in spans if span.top > depth and span.phrases}
+        is_data = is_data or 2 * sum(text in later for text in texts) > len(texts)
         are_units = len(texts) > 1 and all(map(patterns.is_unit, texts))
         are_units = are_units and not any(map(patterns.is_unit, _texts_in(spans, depth + 1)))
         if not (reaches_down or are_units or (has_subheadings and not is_data)):

@@ -44,6 +44,36 @@ def find_dividers(lines: list[TextLine]) -> list[float]:
     return of_items if len(of_items) > len(dividers) and is_clear and are_apart else dividers
 
 
+def cut_at_tab_stops(lines: list[TextLine]) -> None:
+    """Cut phrases where a column starts that is only a space from the one before in most rows."""
+    rows = [line for line in lines if len(line.phrases) > 1]
+    gaps: dict[int, list[float]] = defaultdict(list)  # before the words that start at each x
+    for line in rows:
+        for before, word in pairwise([word for phrase in line.phrases for word in phrase.words]):
+            gaps[round(word.box.left)].append((word.box.left - before.box.right) / line.size)
+    for x, widths in gaps.items():
+        is_usual = len(widths) > max(2, len(rows) / 2)
+        if not (is_usual and min(widths) + th.EXTRA_GAP < max(widths) and min(widths) < 1):
+            continue
+        across = [(line, p) for line in rows for p in line.phrases if p.left < x - 1 < p.right]
+        halves = [_halves(phrase, x) for _, phrase in across]
+        are_varied = all(halves) and len({left.text for left, _ in halves}) > 1  # not "Zone 3"
+        if 2 * len(across) > len(rows) and are_varied:
+            for (line, phrase), parts in zip(across, halves, strict=True):
+                place = line.phrases.index(phrase)
+                line.phrases = [*line.phrases[:place], *parts, *line.phrases[place + 1 :]]
+
+
+def _halves(phrase: Phrase, x: float) -> list[Phrase]:
+    """Its parts before and from `x`, if a word starts there that is no part of an amount."""
+    for index, (before, word) in enumerate(pairwise(phrase.words), 1):
+        has_sign = not all(any(map(str.isalnum, each.text)) for each in (before, word))
+        is_one = has_sign or patterns.is_value(phrase.text)
+        if abs(word.box.left - x) < 1 and not is_one:
+            return [Phrase(phrase.words[:index]), Phrase(phrase.words[index:])]
+    return []
+
+
 def _dividers(lines: list[TextLine]) -> list[float]:
     separated = [line.phrases for line in lines if len(line.phrases) > 1]
     minima = _profile_minima(separated)

@@ -112,7 +112,9 @@ def _frame_around(
 
 def _keeps_structure(larger: Candidate, covered: list[Candidate], gain: float) -> bool:
     """Whether it has all the columns and rows of the tables that it covers, and few new misfits."""
-    if larger.table.columns < max(each.table.columns for each in covered):
+    columns = [each.table.columns for each in covered]
+    is_ruled = len(covered) > 1 and len(larger.grid.drawn_xs) > max(columns) - 1 > 3
+    if larger.table.columns < max(columns) and not is_ruled:
         return False
     added = larger.misfits - sum(each.misfits for each in covered)
     if len(covered) == 1:
@@ -201,8 +203,13 @@ def _runs(
         if other := next((each for each in others if _holds(each, line)), None):
             lower = other if is_below else candidate
             are_alike = not (candidate.frame and other.frame) or _same_dividers(candidate, other)
+            are_alike = are_alike and not (index and _is_title(candidate, lines[0]))
             if are_alike and not lower.has_sure_header and not (index and lower.has_header):
                 yield lines[:index] + (other.lines if is_below else other.lines[::-1])
+            return
+        # The title of the first group of rows may stand between them and their header.
+        is_passed = lacks_header and not index and not candidate.table.header_rows
+        if _is_title(candidate, line) and not is_passed:
             return
         if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:
             return
@@ -224,12 +231,14 @@ def _holds(candidate: Candidate, line: TextLine) -> bool:
     return any(candidate.box.contains((phrase.centre, phrase.middle)) for phrase in line.phrases)
 
 
+def _is_title(candidate: Candidate, line: TextLine) -> bool:
+    return len(line.phrases) == 1 and line.size > th.TITLE_SIZE * candidate.lines[-1].size
+
+
 def _fits(candidate: Candidate, line: TextLine) -> bool:
-    """Whether the line stays within the table's width, and is neither prose nor a title."""
+    """Whether the line stays within the table's width, and is no prose."""
     box, slack = candidate.box, line.size * (1 if candidate.frame else th.STRAY_DISTANCE)
     if line.phrases[0].left < box.left - slack or line.phrases[-1].right > box.right + slack:
-        return False
-    if len(line.phrases) == 1 and line.size > th.TITLE_SIZE * candidate.lines[-1].size:
         return False
     return all(phrase.width < th.PROSE_SPAN * box.width for phrase in line.phrases)
 

@@ -82,6 +82,35 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[TableFrame]
                 yield TableFrame(_distinct(box.left, box.right, dividers), ys, lines)
 
 
+def loose_ends(rules: Drawing, drawing: Drawing) -> Iterator[tuple[float, float]]:
+    """Yield the points at which connected rules stop short or turn a corner, inside their outline.
+
+    A table's rules run on to another rule or to its edge. Those of a diagram or a form do not.
+    `drawing` also has the edges of shades, on which a rule may end.
+    """
+    for horizontal, vertical in _connected_rules(rules):
+        left, top, right, bottom = _extent(horizontal, vertical).grown(-2 * th.SNAP)
+        for rule in horizontal:
+            ends = (x for x in rule[1:] if left < x < right)
+            is_inner = top < rule.at < bottom
+            yield from (
+                (x, rule.at) for x in ends if _is_loose(rule, x, is_inner, drawing.vertical)
+            )
+        for rule in vertical:
+            ends = (y for y in rule[1:] if top < y < bottom)
+            is_inner = left < rule.at < right
+            yield from (
+                (rule.at, y) for y in ends if _is_loose(rule, y, is_inner, drawing.horizontal)
+            )
+
+
+def _is_loose(rule: Ruling, end: float, is_inner: bool, across: Rulings) -> bool:
+    """Whether the end meets nothing, or only the end of another rule away from the outline."""
+    slack = -th.JOIN_TOLERANCE if is_inner else th.JOIN_TOLERANCE
+    near = across.between(end - th.JOIN_TOLERANCE, end + th.JOIN_TOLERANCE)
+    return not any(other.start - slack <= rule.at <= other.end + slack for other in near)
+
+
 def _connected_rules(drawing: Drawing) -> Iterator[Component]:
     """Yield each connected component of horizontal and vertical rules."""
     meeting: dict[Ruling, list[Ruling]] = {}  # the horizontal rules that meet each vertical one

@@ -64,6 +64,7 @@ def grid_over_text(
     lines: list[TextLine], drawing: Drawing, header_lines: int | None = None
 ) -> Grid:
     left, top, right, bottom = box_around(phrases_of(lines)).grown(th.TEXT_MARGIN)
+    columns.cut_at_tab_stops(lines)
     ys = [top]
     for above, below in pairwise(lines):
         rulings = drawing.horizontal.between(above.middle, below.middle)

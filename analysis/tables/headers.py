@@ -269,7 +269,7 @@ def widen_headings(lines: list[TextLine], xs: list[float], horizontal: Rulings) 
 def _heads_repeats(line: TextLine, lowest: TextLine) -> bool:
     """Extend headings over the equal runs into which they divide the lowest ones, as N % N %.
 
-    Return whether there are such runs, each with a heading that starts over its first column.
+    Return whether there are such runs, each with a heading that starts before its last column.
     """
     upper, lower = ([p for p in each.phrases if p.first] for each in (line, lowest))
     size, rest = divmod(len(lower), len(upper) or 1)
@@ -278,8 +278,10 @@ def _heads_repeats(line: TextLine, lowest: TextLine) -> bool:
     runs = [lower[start : start + size] for start in range(0, len(lower), size)]
     texts = {tuple(phrase.text for phrase in run) for run in runs}
     pairs = list(zip(upper, runs, strict=True))
+    are_distinct = len({phrase.text for phrase in upper}) == len(upper)
     are_over = all(
-        run[0].left - th.STRAY_DISTANCE * p.size < p.left < run[0].right
+        run[0].left - th.STRAY_DISTANCE * p.size < p.left
+        and p.left < (run[-1].left if are_distinct else run[0].right)
         and not patterns.starts_lower(run[0].text)
         for p, run in pairs
     )

@@ -83,7 +83,14 @@ class _RowStyle:
                 self.margins[phrase.first] = max(self.margins[phrase.first], phrase.right)
         full = [line for line in lines if len(line.phrases) > 1]
         keyed = [line for line in full if line.phrases[0].first == 0]
-        lower = sum(patterns.starts_lower(line.phrases[0].text) for line in keyed)
+        # Under a lone line, lower case may only continue a label.
+        wrapped = {
+            below
+            for above, below in pairwise(lines)
+            if len(above.phrases) == 1 and above.text[0].isupper()
+        }
+        openers = (line.phrases[0] for line in keyed if line not in wrapped)
+        lower = sum(patterns.starts_lower(phrase.text) for phrase in openers)
         # If most lines start with a label, one without it has wrapped.
         self.has_keys = len(keyed) > th.KEYED_LINES * len(lines)
         firsts = (band[0].phrases[0] for band in bands)

@@ -210,7 +210,11 @@ class _Scorer:
     def _heading(self, entry: _Entry) -> float:
         cell, text = entry.cell, entry.text
         is_large = entry.size > th.LARGE_TYPE * self.heading_size
-        if is_large or entry.is_mixed or (_is_scattered(cell) and not self._is_boxed(cell)):
+        is_over_all = not cell.row and 2 * cell.column_span > self.table.columns > 2
+        is_apart = _is_scattered(cell) or (
+            is_over_all and entry.size > th.TITLE_SIZE * self.heading_size
+        )
+        if is_large or entry.is_mixed or (is_apart and not self._is_boxed(cell)):
             return th.MISFIT
         is_label = text.endswith(":") and cell.column in self.numeric and self.header_rows == 1
         is_datum = is_label or patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
@@ -238,7 +242,8 @@ class _Scorer:
         if (amounts := _amounts_in(cell)) > 1:
             return th.MISFIT * (amounts - 1)
         if entry.text in patterns.CURRENCY_SIGNS or entry.text in (")", "%)", "."):
-            return th.MISFIT
+            is_blank = len(row) > 2 and all(other.text == entry.text for other in row[1:])
+            return 0 if is_blank else th.MISFIT  # a row for amounts to be filled in
         last = self.columns[cell.column + cell.column_span - 1]
         if (
             cell.column
@@ -370,7 +375,7 @@ class _Scorer:
             if number := _LINE_NUMBER.fullmatch(entry.text.split()[-1]):
                 after = [h.text for column, h in self.headed.items() if column > entry.cell.column]
                 is_headed = sum(text[0].isalpha() for text in after) > 1
-                repeats = {number[1], number[1].lstrip("0123456789")}
+                repeats = {number[1], number[1].lstrip("0123456789"), number[1].replace("b", "a")}
                 return not is_headed and not starts.isdisjoint(repeats - {""})
         return False
 

@@ -11,7 +11,8 @@ from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters.forms import stands_out_of_form
-from analysis.tables.frames import TableFrame, find_frames
+from analysis.tables.filters.pictures import clutter
+from analysis.tables.frames import TableFrame, find_frames, loose_ends
 from analysis.tables.growing import find_candidates
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
@@ -48,14 +49,19 @@ class Search:
     def _on_this_page(self, chosen: list[Candidate]) -> Iterator[Candidate]:
         """Apply the filters that depend on what the whole search has learnt about the page."""
         is_form = self.builder.is_form
+        rules = Drawing.of(replace(self.page, shades=[])) if self.page.shades else self.drawing
+        ends = list(loose_ends(rules, self.drawing))
         for each in chosen:
-            if is_form and not stands_out_of_form(each):
+            if (share := clutter(each, ends)) > 1:
+                each.record(False, "clutter: its rules stop short or turn, as in a diagram")
+            elif is_form and not stands_out_of_form(each):
                 reason = "stands_out_of_form: on a form, it is irregular or has no header"
                 each.record(False, reason)
             elif any(map(each.overlaps, self.builder.bars)):
                 each.record(False, ON_BARS)
             else:
                 each.record(True, "passes: no filter applies")
+                each.doubt(1 - th.CLUTTER_DOUBT * share)
                 yield each
 
     def _in_frames(self, drawing: Drawing) -> list[Candidate]:

@@ -1,6 +1,6 @@
 """Filters that drop candidates which only look like tables: lists, prose, forms and charts."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -12,8 +12,6 @@ from analysis.tables.filters.forms import (
     has_boxed_header,
     has_labels_over_values,
     is_blank_grid,
-    is_boxed_form,
-    is_boxed_in,
 )
 from analysis.tables.filters.measures import (
     Texts,
@@ -33,27 +31,21 @@ from analysis.tables.filters.pictures import (
     is_chart,
     is_graph_paper,
     is_noise,
-    is_paper_edge,
     is_patchwork,
 )
 from analysis.tables.filters.prose import (
     are_addresses,
-    are_cards,
     are_separate_blocks,
-    has_line_numbers,
     holds_address,
     is_contents,
     is_formula,
     is_index,
     is_list,
     is_listing,
-    is_page_layout,
-    is_prose,
     is_running_text,
 )
 from analysis.tables.rulings import Drawing
 from analysis.text import patterns
-from analysis.text.geometry import misalignment
 from ocr.page import Box
 
 Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whether it applies
@@ -65,9 +57,9 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     if is_blank_grid(candidate) or _is_single_record(candidate, figures):
         return ""
     if candidate.source == "frame":
-        filters = ruled_filters(table, figures)
+        filters = ruled_filters(table)
     elif candidate.source == "stack":
-        filters = stacked_filters(table, figures)
+        filters = stacked_filters(table, figures, candidate.grid.has_ruled_rows)
     else:
         filters = unruled_filters(table, figures, candidate.grid.is_ruled_off(drawing))
     if reason := next((reason for reason, applies in filters if applies), ""):
@@ -84,14 +76,8 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
         table
     ):
         return "are_separate_blocks: its columns are lists or panels side by side"
-    if not candidate.frame and are_cards(table):
-        return "are_cards: it is one row of paragraphs, each under its own title"
     if not has_ruled_rows(candidate) and holds_address(table):
         return "holds_address: its first column is a postal address"
-    is_rough = candidate.misfits and not candidate.has_sure_header
-    is_rough = is_rough or (candidate.fit < th.SURE_FIT and not is_numeric(table))
-    if is_rough and not candidate.frame and is_boxed_in(table, drawing):
-        return "is_boxed_in: it runs across the boxes of a form"
     if has_boxed_header(candidate):
         return ""  # boxed headings show a table, however little it holds
     if is_patchwork(candidate):
@@ -102,7 +88,7 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     return "score_rows: too few of its cells fit their columns" if is_poor else ""
 
 
-def ruled_filters(table: Table, figures: list[Box]) -> Filters:
+def ruled_filters(table: Table) -> Filters:
     """Yield the reasons to drop a ruled table. The caller stops at the first that applies."""
     filled, fill = filled_cells(table), fill_of(table)
     yield (
@@ -114,16 +100,11 @@ def ruled_filters(table: Table, figures: list[Box]) -> Filters:
     headed = headed and table.header_rows <= th.MAX_HEADING_LINES
     sparse = fill < th.MIN_FILL or count_full_rows(filled) < 2
     yield "too_empty: it has few filled cells and no complete header", sparse and not headed
-    doubtful = fill < th.RULED_FIGURE_FILL or len(filled) < th.RULED_FIGURE_CELLS
-    yield "in_figure: it is small or sparse, inside a figure", doubtful and lies_in(figures, table)
     yield "are_strokes: most cells hold only dashes", fill < 0.5 and are_strokes(filled)
-    yield "is_paper_edge: its outer columns hold only specks", is_paper_edge(table, filled)
     yield "is_graph_paper: many rows or columns are empty", is_graph_paper(table, filled)
-    yield "is_boxed_form: its boxes have own labels or uneven widths", is_boxed_form(table, filled)
-    yield "is_page_layout: the rules separate columns of prose", is_page_layout(table)
 
 
-def stacked_filters(table: Table, figures: list[Box]) -> Filters:
+def stacked_filters(table: Table, figures: list[Box], ruled_rows: bool) -> Filters:
     """The same for text between horizontal rules, which needs less evidence than unruled text."""
     filled, columns = filled_cells(table), body_columns(table)
     yield "too_small: it needs two columns and two rows", min(table.columns, table.rows) < 2
@@ -141,9 +122,10 @@ def stacked_filters(table: Table, figures: list[Box]) -> Filters:
         count_full_rows(filled) < 3 and not clear,
     )
     has_values = any(share_of(column, patterns.is_value) > th.NUMERIC_COLUMN for column in columns)
+    is_striped = ruled_rows and table.rows >= th.MIN_RECORD_ROWS and fill_of(table) > th.RECORD_FILL
     yield (
-        "has_enough_words: it has neither a header nor numbers",
-        not (headed or has_values or are_bold(table.cells[:: table.columns])),
+        "has_enough_words: it has no header, numbers or rules between its rows",
+        not (headed or has_values or is_striped or are_bold(table.cells[:: table.columns])),
     )
     yield "are_fields: many cells hold a label with a colon", are_fields(filled)
 
@@ -178,13 +160,11 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     is_headed = ruled_off and len(header) >= table.columns and are_bold(header)
     listed = is_list(columns) and not (is_headed and not are_bold(filled))
     yield "is_list: it is bullets, numbers or checkboxes beside text", listed
-    yield "has_line_numbers: it is prose with numbered lines", has_line_numbers(columns)
-    yield "is_formula: it is the parts of an equation", is_formula(table)
-    yield "is_prose: its cells read as parts of sentences", is_prose(filled)
+    are_equations = not (ruled_off or is_priced(table)) and is_formula(table)
+    yield "is_formula: it is the parts of equations", are_equations
     yield "is_chart: a column counts down like an axis", is_chart(table, columns)
     yield "is_noise: it has many doubtful, short words", is_noise(filled) and not is_priced(table)
     yield "has_labels_over_values: its rows alternate as on a form", has_labels_over_values(filled)
-    yield "is_ragged: its columns are not aligned", not ruled_off and _is_ragged(filled)
     running = not ruled_off and all(map(is_running_text, columns))
     yield "is_running_text: every column reads down as sentences", running
 
@@ -201,7 +181,9 @@ def _is_single_record(candidate: Candidate, figures: list[Box]) -> bool:
         return False
     is_bold = are_bold(header) and not any(word.bold for cell in record[1:] for word in cell.words)
     has_prices = sum(bool(patterns.is_price(cell.text)) for cell in record) > 1
-    return candidate.has_sure_header and (is_bold or has_prices) and not lies_in(figures, table)
+    is_underlined = not candidate.frame and candidate.grid.ys[-2] in candidate.grid.drawn_ys
+    stands_out = is_bold or has_prices or is_underlined
+    return candidate.has_sure_header and stands_out and not lies_in(figures, table)
 
 
 def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
@@ -255,21 +237,6 @@ def _are_pairs(columns: Texts) -> bool:
 def _is_code(text: str) -> bool:
     """Whether it is like the number of an article or a form: capitals and several digits."""
     return text == text.upper() and sum(map(str.isdecimal, text)) > 2
-
-
-def _is_ragged(filled: list[Cell]) -> bool:
-    """Whether most cells are not aligned with those above at the left, right or centre."""
-    above: dict[int, list[Box]] = defaultdict(list)
-    flush = []
-    for cell in filled:
-        if cell.words and not cell.header and cell.column_span == 1:
-            box = Box.around([word.box for word in cell.words])
-            if earlier := above[cell.column][-3:]:
-                offset = min(misalignment(box, other) for other in earlier)
-                most = th.HANGING_SUFFIX if patterns.is_value(cell.text) else th.ALIGNED_CELL
-                flush.append(offset < most * cell.words[0].size)
-            above[cell.column].append(box)
-    return sum(flush) < th.MIN_ALIGNED * len(flush)
 
 
 def _are_records(columns: Texts) -> bool:

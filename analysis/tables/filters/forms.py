@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from statistics import median
 
-from analysis.tables import Cell, Table, are_bold
+from analysis.tables import Cell, are_bold
 from analysis.tables import thresholds as th
 from analysis.tables.candidate import Candidate
 from analysis.tables.filters.measures import (
@@ -115,19 +115,6 @@ def has_boxed_header(candidate: Candidate) -> bool:
     are_short = all(not cell.row and len(cell.words) <= th.LONG_HEADING / 2 for cell in header)
     are_numbered = any(cell.text[:1].isdecimal() for cell in header[1:])  # like a form's boxes
     return are_short and not are_numbered and grid.ys[1] in grid.drawn_ys
-
-
-def is_boxed_in(table: Table, drawing: Drawing) -> bool:
-    box = table.box.grown(-th.MAX_PADDING)
-    inner = drawing.vertical.between(box.left, box.right)
-    return sum(rule.length_within(box.top, box.bottom) > 0 for rule in inner) >= th.MIN_FORM_WALLS
-
-
-def is_boxed_form(table: Table, filled: list[Cell]) -> bool:
-    """Boxes that each hold their own label, or that are of other widths in every row."""
-    labelled = sum(cell.has_own_label or _has_label(cell.words[:-1][:4]) for cell in filled)
-    in_row = Counter(cell.row + down for cell in table.cells for down in range(cell.row_span))
-    return labelled > len(filled) / 2 or max(in_row.values()) < th.MIN_WIDEST_ROW * table.columns
 
 
 def are_fields(cells: list[Cell]) -> bool:

@@ -9,6 +9,7 @@ from statistics import fmean, median_low
 from analysis.tables import Cell, Table
 from analysis.tables import thresholds as th
 from analysis.tables.candidate import Candidate
+from analysis.tables.filters.forms import is_blank_grid
 from analysis.tables.filters.measures import (
     Texts,
     fill_of,
@@ -117,15 +118,6 @@ def are_strokes(filled: list[Cell]) -> bool:
     return 2 * sum(not cell.text.strip("-–—_ ") for cell in scanned) > len(filled)
 
 
-def is_paper_edge(table: Table, filled: list[Cell]) -> bool:
-    """In a photo, the edges of the paper look like the rules of a table around all its text."""
-    outer = [cell for cell in filled if cell.column in (0, table.columns - 1)]
-    specks = (
-        not c.marks and c.words[0].scanned and not any(map(str.isalnum, c.text)) for c in outer
-    )
-    return bool(outer) and all(specks)
-
-
 def is_noise(filled: list[Cell]) -> bool:
     """The strokes and ticks of a drawing, read as stray letters and dots."""
     words = [word for cell in filled for word in cell.words]
@@ -179,3 +171,22 @@ def _are_panels(body: list[Cell]) -> bool:
     """Whether the boxes are of uneven sizes, and those at the left too long to label rows."""
     stub = [len(cell.words) for cell in body if not cell.column] or [0]
     return fmean(stub) > th.MAX_PANEL_STUB and any(c.row_span * c.column_span > 1 for c in body)
+
+
+def clutter(candidate: Candidate, ends: list[tuple[float, float]]) -> float:
+    """The loose ends of rules in and around it, as a share of the most that a table may have."""
+    inside = list(filter(candidate.box.grown(th.CLUTTER_REACH).contains, ends))
+    if not inside:
+        return 0
+    # Ends that are in line count once in that direction.
+    places = sum(len({round(end[axis] / th.JOIN_TOLERANCE) for end in inside}) for axis in (0, 1))
+    table, filled = candidate.table, filled_cells(candidate.table)
+    merged = sum(c.row_span * c.column_span > 1 for c in table.cells if not c.header)
+    is_plain = not candidate.misfits and merged <= th.MAX_CROSSING * len(table.cells)
+    has_money = any(
+        c.text[0] in patterns.CURRENCY_SIGNS and patterns.is_price(c.text) for c in filled
+    )
+    is_clear = has_money or is_blank_grid(candidate) or (is_plain and candidate.has_sure_header)
+    most = th.MAX_HEADED_CLUTTER if is_clear else th.MAX_CLUTTER
+    is_scanned = candidate.lines[0].phrases[0].words[0].scanned
+    return places / (most * len(filled) * (th.SCAN_CLUTTER if is_scanned else 1))

@@ -3,13 +3,11 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
-from statistics import fmean
 
 from analysis.tables import Cell, Table
 from analysis.tables import thresholds as th
 from analysis.tables.filters.measures import (
     Texts,
-    body_columns,
     filled_cells,
     is_numeric,
     share_of,
@@ -20,7 +18,10 @@ from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.order.sides import are_address_lines
 from ocr.page import Word
 
-_SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)")
+_SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)|^#[a-z]|/\*|\w::")
+_RELATION = re.compile(r"[=≤≥≈≡≲→⇒]")
+# The start or the end of a part of an equation, or its number.
+_TERM = re.compile(r"^[=+×∑≤≥≈≡≲→⇒](?! ?[\d.]+\W?$)|[=≤≥≈≡→⇒]$|^\(\d\d?(?:\.\d\d?)?\)$")
 _PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
 _PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx\d ]*")
 
@@ -85,14 +86,6 @@ def is_index(columns: Texts) -> bool:
     return is_sorted and has_lists and 2 * len(pages) > sum(map(patterns.has_letters, texts))
 
 
-def has_line_numbers(columns: Texts) -> bool:
-    numbers = [int(text) for text in columns[0] if text.isdecimal() and len(text) < 4]
-    steps = sum(below == above + 1 for above, below in pairwise(numbers))
-    is_counted = steps >= max(3, th.LIST_MARKERS * len(columns[0]))
-    runs_on = share_of(columns[-1], lambda text: text.count(" ") >= th.WORDY_CELL) > 0.5
-    return is_counted and runs_on and share_of(columns[-1], patterns.starts_lower) > th.PARTLY_WORDY
-
-
 def is_listing(lines: list[TextLine]) -> bool:
     """Whether it is program code: most lines have its syntax, in a fixed-width font."""
     if 2 * sum(bool(_SYNTAX.search(line.text)) for line in lines) <= len(lines):
@@ -103,20 +96,12 @@ def is_listing(lines: list[TextLine]) -> bool:
 
 
 def is_formula(table: Table) -> bool:
-    """Whether it is an equation, whose fractions line up and whose brackets are parted."""
+    """Whether it is equations, whose signs and numbers line up and whose brackets are parted."""
     texts = [cell.text for cell in filled_cells(table)]
-    broken = sum(text.count("(") != text.count(")") or text[0] in "=+×∑" for text in texts)
-    is_equation = table.rows <= th.MIN_DENSE_ROWS and any("=" in text for text in texts)
-    return is_equation and broken > th.BROKEN_CELLS * len(texts)
-
-
-def is_prose(filled: list[Cell]) -> bool:
-    texts = [cell.text for cell in filled]
-    if share_of(texts, patterns.is_value) > th.MAX_PROSE_VALUES:
+    if not any(map(_RELATION.search, texts)):
         return False
-    wordy = fmean(len(cell.words) >= th.WORDY_CELL for cell in filled)
-    lower_case = share_of(texts, patterns.starts_lower) > 0.5
-    return wordy > (th.PARTLY_WORDY if lower_case else th.MOSTLY_WORDY)
+    broken = sum(text.count("(") != text.count(")") or bool(_TERM.search(text)) for text in texts)
+    return broken > th.BROKEN_CELLS * len(texts)
 
 
 def is_running_text(column: list[str]) -> bool:
@@ -125,21 +110,6 @@ def is_running_text(column: list[str]) -> bool:
     stops = sum(word[-1] == "." and word[-4:-1].isalpha() and len(word) > 4 for word in words)
     lower = sum(word.islower() for word in words)
     return stops > 0 and len(words) >= 3 * len(column) and lower > len(words) / 3 > 3
-
-
-def is_page_layout(table: Table) -> bool:
-    """Whether its cells are so long that they are a page's columns of prose."""
-    long = sum(len(cell.words) > th.PAGE_COLUMN_WORDS for cell in table.cells)
-    return long > 0 and len(filled_cells(table)) <= 4 * long
-
-
-def are_cards(table: Table) -> bool:
-    columns = body_columns(table)
-    are_paragraphs = all(
-        " ".join(texts).count(" ") >= th.WORDY_CELL and all(map(patterns.starts_lower, texts[1:]))
-        for texts in columns
-    )
-    return are_paragraphs and len(columns) == table.columns and table.header_rows == 1
 
 
 def holds_address(table: Table) -> bool:

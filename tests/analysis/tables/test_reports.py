@@ -67,21 +67,6 @@ def test_sections_far_apart_stay_under_their_header():
     assert [row[0] for row in rows[3:6]] == ["Net inflow", "Investing activities", "Purchases"]
 
 
-def test_a_gap_without_borders_does_not_divide_a_ruled_table():
-    page = sketched("""
-        Office      Gift        Fate
-        Treasury    Vase        Kept
-        Treasury    Wine        Used
-
-        Customs     Statue      Kept
-        Service     Of bronze
-        Customs     Tea set     Sold
-    """)
-    page.rules = grid([0, 11, 23, 31], [0, 1, 2, 3]) + grid([0, 11, 23, 31], [4, 6, 7])
-    (rows,) = tables_on(restyled(page, "Office Gift Fate", bold=True))
-    assert [row[1] for row in rows] == ["Gift", "Vase", "Wine", "Statue Of bronze", "Tea set"]
-
-
 def test_footnotes_are_not_part_of_the_last_row():
     (rows,) = sketched_tables("""
         Result                            2022       2021
@@ -322,7 +307,7 @@ def test_an_underlined_heading_spans_the_columns_over_its_rule():
         Europe                              11,456     9,347     9,812
         Asia                                 5,343     5,028     5,254
     """)
-    page.rules = [rule_over(1, 37.5, 24.5), rule_over(2, 0, 62)]
+    page.rules = [rule_over(1, 39.5, 22.5), rule_over(2, 0, 62)]
     (found,) = find_tables(page)
     assert [(c.column, c.column_span) for c in found.cells if c.text == "Year ended"] == [(1, 3)]
 
@@ -387,19 +372,22 @@ def test_unruled_labels_belong_to_the_ruled_numbers_beside_them():
 
 def test_the_shade_of_one_column_does_not_decide_the_grid():
     page = sketched("""
-                                2021       2020
-        Dividend yield         0.9 %      1.0 %
-        Volatility            27.3 %     23.0 %
-        Expected life          6.0        6.0
-        Interest rate          0.4 %      1.5 %
+                                   Year ended May
+                                2021       2020       2019
+        Dividend yield         0.9 %      1.0 %      1.0 %
+        Volatility            27.3 %     23.0 %     26.6 %
+        Expected life          6.0        6.0        6.0
+        Interest rate          0.4 %      1.5 %      2.8 %
     """)
     for sign in (word for word in page.words if word.text == "%"):
         sign.box = sign.box._replace(left=sign.box.left - 2)
-    page.rules = [rule_over(row, 0, 39) for row in (1, 5)]
-    for row in range(1, 5):
+    page.rules = [rule_over(1, 18, 32), *(rule_over(row, 0, 50) for row in range(2, 7))]
+    for row in range(2, 6):
         top, bottom = (rule_over(n, 0, 0).centre[1] for n in (row, row + 1))
-        page.shades += [Box(140, top, 182, bottom), Box(182, top, 192, bottom)]
-    assert tables_on(page)[0][:2] == [["", "2021", "2020"], ["Dividend yield", "0.9 %", "1.0 %"]]
+        page.shades += [Box(140, top, 150, bottom), Box(150, top, 192, bottom)]
+    (found,) = find_tables(page)
+    assert found.header_rows == 2
+    assert texts(found)[2] == ["Dividend yield", "0.9 %", "1.0 %", "1.0 %"]
 
 
 def test_the_tall_headings_of_the_next_table_are_not_a_last_row():

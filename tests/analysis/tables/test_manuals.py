@@ -1,0 +1,157 @@
+"""Tables in manuals, data sheets and papers, and the diagrams, code and equations beside them."""
+
+from analysis.tables.finder import find_tables
+from ocr.page import Box
+from tests.analysis.sketching import sketched, square
+from tests.analysis.tables.setting import document, sketched_tables, table, tables_in, texts
+from tests.analysis.tables.test_reports import grid, restyled, rule_over, tables_on
+
+
+def wire_down(column, row, length):
+    left, top, *_ = square(column, row)
+    return Box(left, top - 1, left + 0.5, top + length)
+
+
+def test_the_wires_of_a_circuit_are_no_table():
+    page = sketched("""
+        VCC      R1      10K
+        SDA      R2      22K
+        SCL      R3      47K
+    """)
+    page.rules = grid([0, 8, 16, 24], range(4))
+    assert len(find_tables(page)) == 1
+    page.rules += [wire_down(column, 3, 5 + column) for column in (2, 5, 11, 14, 20)]
+    assert tables_on(page) == []
+
+
+def test_loose_rules_lower_the_confidence_of_a_table_with_a_header():
+    page = sketched("""
+        Signal   Pin     Load
+        VCC      1       10
+        SDA      2       22
+        SCL      3       47
+    """)
+    page.rules = grid([0, 8, 16, 24], range(5))
+    page.rules += [wire_down(column, 4, 5 + column) for column in (2, 5, 11, 14, 20)]
+    (found,) = find_tables(page)
+    assert found.confidence < 0.8
+
+
+def test_a_specification_with_ruled_rows_needs_no_header():
+    page = sketched("""
+        Transport expense            Not purchased
+        Injury protection            Not purchased
+        Replacement of the car       Not purchased
+        Sound system                 Not purchased
+    """)
+    page.rules = [rule_over(row, 0, 44) for row in range(5)]
+    assert [len(rows) for rows in tables_on(page)] == [4]
+
+
+def test_numbered_equations_are_no_table():
+    assert not sketched_tables("""
+        a + b          = 2c           (1)
+        b - 2a         ≥ 3c + 1       (2)
+        a + b + c      = 4d           (3)
+        d - a          ≤ 2b - 7       (4)
+    """)
+
+
+def test_directives_in_columns_are_code():
+    assert not sketched_tables("""
+        #ifdef WIDE      #define SIZE 16      /* two bytes */
+        #else            #define SIZE 8       /* one byte */
+        #ifdef LONG      #define SIZE 32      /* four bytes */
+        #else            #define SIZE 64      /* eight bytes */
+        #endif           #define LAST 99      /* the end */
+    """)
+
+
+def test_a_column_may_start_only_a_space_after_the_one_before():
+    (rows,) = sketched_tables(
+        """
+        Rank    Market           Homes
+              1 Northgate       19,240
+              2 Easton          14,370
+              3 Southport        7,701
+              4 Westbury         6,671
+        """,
+        bold_rows=1,
+    )
+    assert rows[:2] == [["Rank", "Market", "Homes"], ["1", "Northgate", "19,240"]]
+
+
+def test_values_under_a_merged_heading_are_no_subheadings(tmp_path):
+    rows = [
+        ["Model", "Front and rear", "", "Side"],
+        ["Basic", "Yes", "No", "No"],
+        ["Comfort", "Yes", "Yes", "No"],
+        ["Sport", "No", "Yes", "Yes"],
+    ]
+    (found,) = tables_in(document(table(rows, "grid", ("SPAN", (1, 0), (2, 0)))), tmp_path)
+    assert found.header_rows == 1
+
+
+def test_a_grid_with_currency_signs_to_fill_in_stays_whole(tmp_path):
+    year = [["Carrier", "", "", ""], ["Policy", "", "", "B-17"], ["Premium", "$", "$", "$"]]
+    rows = [["Category", "Liability", "Vehicles", "Property"], *year, *year, *year]
+    assert [texts(found) for found in tables_in(document(table(rows)), tmp_path)] == [rows]
+
+
+def test_one_record_under_a_rule_is_a_table():
+    page = sketched("""
+        Built      Construction      Roof       Units    Occupancy
+        1950       Brick veneer      Slate      1        Owner
+    """)
+    page.rules = [rule_over(1, 0, 58)]
+    assert [len(rows) for rows in tables_on(page)] == [2]
+
+
+def test_a_header_is_found_over_the_title_of_the_first_rows():
+    page = sketched("""
+        Description        Quantity      Price        Value
+        Common stocks
+        Alder Mills           25.00      52.31     1,307.75
+        Birch Foods           30.00      20.15       604.50
+        Cedar Power           10.00      13.10       131.00
+    """)
+    restyled(page, "Common stocks", size=12, bold=True)
+    assert tables_on(page)[0][0] == ["Description", "Quantity", "Price", "Value"]
+
+
+def test_labels_that_all_wrap_above_their_amounts_stay_whole():
+    page = sketched("""
+        Asset                  Cost      Value
+        Exploration
+        asset, north          1,467      1,320
+        Exploration
+        asset, south          1,893      1,024
+        Evaluation
+        asset, east             515        226
+                              3,875      2,570
+    """)
+    page.rules = [rule_over(row, 0, 38) for row in (1, 7)]
+    assert tables_on(page)[0][1] == ["Exploration asset, north", "1,467", "1,320"]
+
+
+def test_the_heading_of_a_group_may_stand_over_its_middle_column():
+    (rows,) = sketched_tables("""
+                          Home                       Abroad
+                 Low      Mean      High    Low      Mean      High
+        Wheat     16        18        20     11        12        19
+        Barley    21        24        27     10        14        17
+        Oats      35        37        39     22        25        28
+    """)
+    assert rows[:2] == [["", "Home", "", "", "Abroad", "", ""], ["", *["Low", "Mean", "High"] * 2]]
+
+
+def test_a_centred_title_in_larger_type_is_no_heading():
+    page = sketched("""
+                       Statement of changes in equity
+                      Shares     Capital     Reserves      Total
+        Opening        1,841       9,305        7,330     16,635
+        Issued           140       1,193          120      1,313
+        Closing        1,981      10,498        7,450     17,948
+    """)
+    restyled(page, "Statement of changes in equity", size=12.5)
+    assert tables_on(page)[0][0] == ["", "Shares", "Capital", "Reserves", "Total"]
