@@ -40,6 +40,9 @@ def filled_boxes(scorer: Scorer, segments: list[Segment]) -> Iterator[FilledBox]
         first = max(each.entry[0], key=lambda segment: segment.size)
         # On a scan, a further line of a label may seem larger than its first.
         is_printed = first.words[0].scanned and label_size > th.SCANNED_LABEL_SIZE * first.size
+        is_printed = is_printed and not (
+            vocabulary.has_box_number(each.label[0].text) and _is_set_off(each.label[-1], first)
+        )
         members = each.label + [segment for row in each.entry for segment in row]
         if (is_printed and not vocabulary.is_data(first.text)) or any(m.taken for m in members):
             continue
@@ -53,7 +56,11 @@ def _read_box(scorer: Scorer, box: Box) -> FilledBox | None:
     inside = [segment for row in rows for segment in row]
     if len(inside) < 2 or scorer.graphics.has_input_in(box):
         return None
-    return _under_label(scorer, box, inside) or _over_label(scorer, box, rows)
+    return (
+        _under_label(scorer, box, inside)
+        or _over_label(scorer, box, rows)
+        or _in_one_type(scorer, box, rows)
+    )
 
 
 def _under_label(scorer: Scorer, box: Box, inside: list[Segment]) -> FilledBox | None:
@@ -87,6 +94,30 @@ def _over_label(scorer: Scorer, box: Box, rows: Rows) -> FilledBox | None:
     is_filled = all(_is_entry(scorer, label, each) for each in over)
     is_field = is_filled and all(_is_next_word(*pair) for pair in pairwise(label))
     return FilledBox(label, entry) if is_field and _asks_for(scorer, label, over) else None
+
+
+def _in_one_type(scorer: Scorer, box: Box, rows: Rows) -> FilledBox | None:
+    """Read a numbered box whose entry is set like its label, and shows only by its place."""
+    if not vocabulary.has_box_number(Line(words_of(rows[0])).text):
+        return None
+    start = next((i for i in range(1, len(rows)) if _is_set_off(rows[i - 1][-1], rows[i][0])), 0)
+    label = [segment for row in rows[:start] for segment in row]
+    entry = [segment for row in rows[start:] for segment in row]
+    if not start or len(entry) > len(rows) - start:
+        return None  # texts side by side are several fields
+    if any(each.has_colon or vocabulary.has_box_number(each.text) for each in entry):
+        return None
+    filled = FilledBox(label, rows[start:])
+    is_field = _is_label(label, box) and _is_one_field(scorer, filled)
+    return filled if is_field and _asks_for(scorer, label, entry) else None
+
+
+def _is_set_off(upper: Segment, lower: Segment) -> bool:
+    """Whether the lower line is no further line of a label."""
+    if lower.text[0].islower() or lower.text[0] == "(" or patterns.ends_open(upper.text):
+        return False
+    has_gap = lower.box.top - upper.box.bottom > th.KEY_LINE_GAP * lower.size
+    return has_gap or lower.bold > upper.bold or not vocabulary.has_word(lower.text)
 
 
 def _is_next_word(before: Segment, after: Segment) -> bool:

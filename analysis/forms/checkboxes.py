@@ -208,9 +208,20 @@ def _labels(scorer: Scorer, boxes: list[Box], bare: list[bool]) -> list[Segment 
         over = None if near or undivided or is_bare else _over_in_box(scorer, box)
         label = over or next(iter(near or free), None)
         if label:
-            label.taken = not label.amount  # a line of a tax form may have both
+            label.taken = not (label.amount or _has_entry(scorer, label))
         labels.append(label)
     return labels
+
+
+def _has_entry(scorer: Scorer, label: Segment) -> bool:
+    """Whether the option is a key too, as in "☑ Other: bicycle"."""
+    entry = scorer.near.after(label.box) if label.has_colon else None
+    if not entry or entry.has_colon or entry.entry or scorer.blank(entry):
+        return False
+    if scorer.graphics.has_mark_between(label.box, entry.box):
+        return False
+    is_close = entry.box.left - label.box.right < th.VALUE_WORD_GAP * label.size
+    return label.entry is entry or (is_close and vocabulary.is_data(entry.text))
 
 
 def _has_cells_after(scorer: Scorer, first: Segment, mark: Box, second: Segment) -> bool:
@@ -255,8 +266,17 @@ def _is_other_answer(scorer: Scorer, text: Segment, options: Box) -> bool:
     """Whether the text before the options is an entry, or stands in another part of the form."""
     if text.has_colon or text.text.endswith("?"):
         return False
-    is_apart = scorer.graphics.dividers_between(text.box, options) > 1
+    dividers = scorer.graphics.dividers_between(text.box, options)
+    is_apart = dividers > 1 or (dividers == 1 and _is_under_label(scorer, text))
     return is_apart or scorer.conventions.is_value_style(text)
+
+
+def _is_under_label(scorer: Scorer, text: Segment) -> bool:
+    """Whether it starts anew under other text in its box, as an entry does."""
+    box = scorer.graphics.box_around(text.box)
+    if not box or text.text[0].islower():
+        return False
+    return bool(scorer.near.above(text.box, text.box.top - box.top - text.size / 2))
 
 
 def _may_ask(segment: Segment) -> bool:

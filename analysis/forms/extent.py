@@ -7,7 +7,7 @@ from analysis.forms.neighbours import aligned, flush, same_row
 from analysis.forms.scoring import Scorer
 from analysis.forms.segments import Segment, words_of
 from analysis.text import patterns
-from ocr.page import Box
+from ocr.page import Box, Line
 
 Rows = list[list[Segment]]
 
@@ -235,7 +235,7 @@ def _may_continue(key: Segment, rows: Rows, following: Segment) -> bool:
     """Whether its wording lets it be the value's next line."""
     if following.taken or following.has_colon or following.leader or following.is_numbered_line:
         return False
-    is_number = len(rows) == 1 and not patterns.has_letters(rows[0][0].text)
+    is_number = len(rows) == 1 and vocabulary.is_number(Line(words_of(rows[0])).text)
     if is_number and not patterns.has_digit(following.text):
         return False  # a number does not go on in words
     if vocabulary.is_known_label(following.text):  # as "Accounts Department" is
@@ -305,10 +305,12 @@ def has_loose_end(scorer: Scorer, key: Segment, rows: Rows) -> bool:
         if is_close and not scorer.graphics.dividers_between(span, after.box):
             return True
     with_key = span._replace(left=min(span.left, key.box.left))
-    below = scorer.near.below(with_key, th.KEY_LINE_GAP * last.size)
+    is_party = vocabulary.introduces_party(key.text)  # its lines may be ragged and wide apart
+    reach = th.VALUE_LINE_GAP if is_party else th.KEY_LINE_GAP
+    below = scorer.near.below(with_key, reach * last.size)
     if not (below and is_loose(below) and patterns.has_letters(last.text)):
         return False
-    is_flush = flush(below, key) or flush(below, rows[-1][0])
+    is_flush = flush(below, key) or flush(below, rows[-1][0]) or is_party
     return is_flush and not scorer.graphics.rules_between(span, below.box)
 
 

@@ -170,6 +170,10 @@ class Graphics:
         )
         return bool(first and second) and not any(mark in second for mark in first)
 
+    def has_mark_between(self, first: Box, second: Box) -> bool:
+        y = first.centre[1]
+        return bool(self._marks.touching(Box(first.right, y, second.left, y)))
+
     def has_mark_beside(self, box: Box) -> bool:
         y, reach = box.centre[1], 3 * box.height
         return bool(self._marks.touching(Box(box.left - reach, y, box.right + reach, y)))

@@ -111,7 +111,7 @@ class Scorer:
         extra_words = max(len(vocabulary.terms(text)) - th.MAX_LABEL_WORDS, 0)
         odds -= (th.LEADER_WORD if key.leader else th.EXTRA_WORD) * extra_words
         odds -= th.LOWER_CASE * vocabulary.starts_in_lower_case(text)
-        odds -= th.OPEN_BRACKET * (text[0] == "(" and ")" not in text)
+        odds -= th.INCOMPLETE * vocabulary.is_incomplete(text)
         odds -= th.IN_PROSE * key.in_prose
         odds -= th.ILLEGIBLE * (key.words[0].scanned and ocr_confidence(key.words) < th.LEGIBLE)
         is_large = key.size > th.TITLE_SIZE * self._usual_size and key.bold
@@ -223,7 +223,7 @@ class Scorer:
         """Whether anything but their places suggests that the two are a pair."""
         if key.has_colon or key.is_label or vocabulary.is_known_label(key.text):
             return True
-        is_drawn = value.rule or self.graphics.box_around(value.box)
+        is_drawn = value.rule or self.graphics.box_around(value.box) or self._is_underlined(key)
         return bool(is_drawn) or patterns.has_digit(value.text)
 
     def _place(self, key: Segment) -> list[Pair]:
@@ -255,6 +255,10 @@ class Scorer:
 
     def _next_to(self, key: Segment) -> Segment | None:
         value = key.entry or self.near.after(key.box)
+        if value and key.has_colon and vocabulary.is_aside(value.text) and not value.rule:
+            following = self.near.after(value.box)
+            if following and following.rule and vocabulary.is_data(following.text):
+                return following  # "Budget: (revised) ___"
         if not value and key.has_colon and vocabulary.is_sum_label(key.text):
             # A card slip prints the amount at the right of the next line.
             row = key.box._replace(left=key.box.right, right=self.graphics.page.width)
@@ -296,9 +300,7 @@ class Scorer:
         is_apart = abs(value.line - key.line) > th.MAX_LINES_APART
         in_step = stacked and abs(key.box.bottom - value.box.bottom) < th.SAME_BASELINE * key.size
         is_listed = in_step and vocabulary.is_label_like(key.text)
-        odds -= th.OTHER_BLOCK * (
-            is_apart and not (key.opposite or is_listed or at_leader_end or key.entry)
-        )
+        odds -= th.OTHER_BLOCK * (is_apart and not (key.opposite or is_listed))
         is_title = key.size > th.TITLE_SIZE * value.size and distance > th.VALUE_WORD_GAP
         odds -= th.TITLE_KEY * (is_title and not (key.has_colon or blank))
         odds += th.BOLD_BESIDE * (key.bold and not value.bold)
@@ -398,7 +400,6 @@ class Scorer:
         opens_text = vocabulary.introduces_text(key.text) and self.on_form and not key.has_colon
         outdented = value.box.left < key.box.left - 2 * key.size and not aligned(key, value)
         odds = th.BELOW - th.IN_TABLE * key.in_table - th.OUTDENTED * outdented
-        odds -= th.OTHER_BLANK * self._is_on_other_blank(value)
         if box and box.contains(value.box.centre):
             odds += th.SAME_BOX if key.box.top - box.top < th.BOX_PADDING * key.size else 0
         else:
@@ -423,11 +424,6 @@ class Scorer:
         odds -= th.WRAPPED_LABEL * self._is_second_line(key, value)
         odds -= th.VALUE_IS_KEY * (self._has_own_blank(value) or self._starts_pair(key, value))
         return odds - th.HEADS_COLUMN * self._heads_column(value)
-
-    def _is_on_other_blank(self, value: Segment) -> bool:
-        """Whether it is written on the line that follows a label of its own."""
-        label = self.near.before(value.box) if value.rule else None
-        return bool(label and self.blank(label) == value.rule and self.as_key(label) >= th.LABEL)
 
     def _is_past_border(self, key: Segment, value: Segment) -> bool:
         """Whether the value is in a box that starts under the key, and is too wide to be its."""
@@ -477,7 +473,7 @@ class Scorer:
     def _has_text_after(self, key: Segment, lower: Segment) -> bool:
         """Whether text follows the key closely, or starts the lines that `lower` is one of."""
         following = self.near.after(key.box)
-        if not following or following.has_colon:
+        if not following or following.has_colon or vocabulary.is_instruction(following.text):
             return False
         return following.box.left - key.box.right < key.size or flush(following, lower)
 
@@ -527,7 +523,8 @@ class Scorer:
             return th.NEVER
         odds = th.ABOVE + th.SMALL_CAPTION * (key.size < MAX_LABEL_SIZE * value.size)
         is_first = not (self.near.before(value.box) or self.near.before(key.box))
-        if value.rule and is_first and not vocabulary.is_label_like(value.text):
+        is_named = vocabulary.is_label_like(key.text) and not vocabulary.is_label_like(value.text)
+        if value.rule and is_first and is_named:
             odds += th.FREE_LINE * (value.rule.width < self.graphics.page.width / 2)
         return odds - th.NO_CAPTION * (key.has_colon or bool(self.blank(key)) or bool(key.rule))
 

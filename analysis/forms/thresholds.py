@@ -125,7 +125,7 @@ DATA_KEY, CLAUSE_KEY = 1.5, 2.5  # lost if it is a number or a clause
 LEADER_WORD = 0.1  # lost for each word beyond MAX_LABEL_WORDS, if a leader follows
 EXTRA_WORD = 0.4  # the same without a leader
 LOWER_CASE = 0.8  # lost if it starts in lower case
-OPEN_BRACKET = 2  # lost if it starts with a bracket that it does not close
+INCOMPLETE = 2  # lost if it is plainly only the start of a label
 ILLEGIBLE, LEGIBLE = 1.0, 0.6  # lost if OCR read it with less than this confidence
 TITLE_KEY = 1.5  # lost if it is bold and large, as a title is
 IN_PROSE = 4  # lost if it continues a sentence
@@ -175,12 +175,11 @@ PAIR_IN_ROW = 1.3  # for each neighbour of the key that also has a value below i
 ROW_OF_HEADINGS = 0.6  # gained besides if that holds for the whole row
 WRAPPED_LABEL = 4  # lost if it is set like a second line of the key
 HAS_BLANK = 1.5  # lost if the key has a blank beside it
-OTHER_BLANK = 2.0  # lost if it is on the blank of another key
 HAS_TEXT = 3  # lost if text follows the key's colon closely
 PAST_BORDER = 2.5  # lost if a border runs between a key with a colon and the text below
 HEADS_COLUMN = 2.0  # lost if more numbers follow below
 SMALL_CAPTION = 1.2  # a key under the value's rule is in smaller type
-FREE_LINE = 1.0  # the line is short, and no other label stands before it
+FREE_LINE = 1.0  # the key is a label, and nothing stands before its short line
 NO_CAPTION = 3  # lost if it has a colon, a blank or a rule of its own
 
 # A key without a value.

@@ -82,7 +82,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(
     r"\(.*?\)|^\W*\d{1,2}[a-z]?[.)]? (?=\D)|^[1l] ?\d (?=[A-Z])|^[a-z] (?=[A-Z])|\d[\d.,]* ?%"
 )
-_BOX_NUMBER = re.compile(r"(?:[1l] ?)?(?:\d{1,2}[a-z]?|[a-z])(?:[.)]? [A-Z][a-z]|\. [A-Z]{3})")
+_BOX_NUMBER = re.compile(
+    r"(?:[1l] ?)?(?:\d{1,2}(?:[a-z]|[A-Z](?=\.))?|[a-z])(?:[.)]? [A-Z][a-z]|\. [A-Z]{3})"
+)
 _ITEM_NUMBER = re.compile(r"\d{1,2}[a-z]?[.)]?")
 _ENUMERATOR = re.compile(r"\([1-9a-h]\)|[1-9]\.")
 _ANSWER = re.compile(r"(?i)yes|no|oui|non|ja|nein|n/a|[$€£]?\d[\d.,/-]*")
@@ -93,7 +95,7 @@ _STREET = re.compile(
 )
 _PARTY = re.compile(
     r"(bill|billed|ship|sold|deliver|remit|invoice) to|(facture|livre) a|destinataire"
-    r"|(billing|shipping|delivery|mailing|recipient|customer|service) address"
+    r"|(\w+ )*(billing|shipping|delivery|mailing|recipient|customer|service) address"
     r"|adresse de \w+|(rechnungs|liefer)(adresse|anschrift)"
 )
 _COPIES = re.compile(r"b?cc?|(copy|copies|copie|kopie)( to| a| an)?|distribution|verteiler")
@@ -149,6 +151,12 @@ def has_box_number(text: str) -> bool:
 
 def is_item_number(text: str) -> bool:
     return bool(_ITEM_NUMBER.fullmatch(text))
+
+
+def is_number(text: str) -> bool:
+    """Whether it is figures, or one word that is mostly figures, as a tax number is."""
+    is_code = " " not in text and 2 * sum(map(str.isdigit, text)) > len(text)
+    return is_code or not patterns.has_letters(text)
 
 
 def is_street(text: str) -> bool:
@@ -272,6 +280,11 @@ def is_total(text: str) -> bool:
 def is_sum_label(text: str) -> bool:
     """Whether it is a total's label, or just "Amount"."""
     return is_total(text) or terms(text) in (("amount",), ("montant",))
+
+
+def is_incomplete(text: str) -> bool:
+    """Whether it opens a bracket that it does not close, or stops as "Cost per" and "Name/" do."""
+    return (text[0] == "(" and ")" not in text) or text.endswith(("/", " per"))
 
 
 def is_aside(text: str) -> bool:

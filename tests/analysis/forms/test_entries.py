@@ -1,5 +1,6 @@
 """The lines and boxes of a form show what was filled in, even where a scan has damaged them."""
 
+from analysis import analyse
 from ocr.page import Box
 from tests.analysis.forms.test_extent import FORM, fields, sides, styled, values
 from tests.analysis.sketching import sketched, square
@@ -122,3 +123,30 @@ def test_each_group_of_options_in_a_row_has_its_own_question():
 def test_a_question_takes_the_line_on_which_it_starts():
     page = sketched(FORM + "Did you sell or exchange\nany shares this year?   ☑ Yes   ☐ No")
     assert fields(page)["Yes"].question == "Did you sell or exchange any shares this year?"
+
+
+def test_a_numbered_box_may_have_its_entry_in_the_type_of_its_label():
+    page = numbered_boxes(["10A. Solicitation Caption", "|", "Outreach and Marketing"], 3)
+    assert fields(page)["10A. Solicitation Caption"].value == "Outreach and Marketing"
+
+
+def test_an_option_keeps_the_entry_that_follows_it():
+    page = sketched(FORM + "☐ Car\n☑ Other: Bicycle", rules=[line(9, 5, 20)])
+    found = [each for each in analyse(page, tables=True, forms=True).fields if each.key == "Other:"]
+    assert {each.value or each.mark.checked for each in found} == {True, "Bicycle"}
+
+
+def test_an_entry_in_the_next_box_is_no_question():
+    sketch = FORM + "Position held\n\nActive Judge           ☑ Annual   ☐ Final"
+    page = sketched(sketch, rules=[*sides(0, 4, 20, 3), *sides(20, 4, 30, 3)[:2]])
+    assert fields(page)["Annual"].question == ""
+
+
+def test_a_remark_between_a_key_and_its_line_is_passed_over():
+    page = sketched(FORM + "Budget: (REV)     3,488.00", rules=[line(16, 4, 20)])
+    assert values(page)["Budget:"] == "3,488.00"
+
+
+def test_an_answer_may_start_under_a_key_and_its_instruction():
+    page = sketched(FORM + "\nPresent: (for the client)\nT. Parrack")
+    assert values(page)["Present:"] == "T. Parrack"

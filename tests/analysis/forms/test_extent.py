@@ -332,3 +332,26 @@ def test_a_letterhead_is_no_field():
     styled(page, "Harbour Bank", bold=True)
     styled(page, "We Know Your World", size=13.0)
     assert "Harbour Bank" not in values(page)
+
+
+def test_a_code_does_not_go_on_in_words():
+    page = sketched(FORM + "Tax ID: EU8976543210\n        Hoofdorp, Netherlands")
+    assert values(page)["Tax ID:"] == "EU8976543210"
+
+
+def test_an_address_that_may_go_on_is_doubted():
+    page = sketched(FORM + "Ship to:  Global Tech Solutions\n       Innovation Park")
+    for word in page.words[-2:]:
+        word.box = word.box._replace(left=word.box.left + 60, right=word.box.right + 60)
+    field = fields(page)["Ship to:"]
+    assert "Innovation Park" in field.value or field.confidence <= 0.75
+
+
+def test_a_longer_label_may_introduce_an_address():
+    page = sketched(FORM + "\nNamed Insured and Mailing Address\nZiggy Star\nUnicornville")
+    assert values(page)["Named Insured and Mailing Address"] == "Ziggy Star\nUnicornville"
+
+
+def test_the_first_line_of_a_label_is_no_key():
+    page = styled(sketched(FORM + "Cost per\nInterview"), "Interview", size=13.0)
+    assert "Cost per" not in values(page)
