@@ -117,7 +117,7 @@ def _is_set_off(upper: Segment, lower: Segment) -> bool:
     if lower.text[0].islower() or lower.text[0] == "(" or patterns.ends_open(upper.text):
         return False
     has_gap = lower.box.top - upper.box.bottom > th.KEY_LINE_GAP * lower.size
-    return has_gap or lower.bold > upper.bold or not vocabulary.has_word(lower.text)
+    return has_gap or lower.bold > upper.bold or patterns.has_digit(lower.words[0].text)
 
 
 def _is_next_word(before: Segment, after: Segment) -> bool:

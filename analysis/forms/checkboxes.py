@@ -284,6 +284,17 @@ def _may_ask(segment: Segment) -> bool:
     return is_words and not vocabulary.is_item_number(segment.text)
 
 
+def _is_heading(scorer: Scorer, text: Segment, option: Box, label: Segment | None) -> bool:
+    """Whether it is bold text that starts over the option, and has no value beside it."""
+    if text.taken or not (text.bold and label and not label.bold) or scorer.blank(text):
+        return False
+    following = scorer.near.after(text.box)
+    if following and not following.words[0].bold:
+        return False
+    is_alone = not following or following.box.left - text.box.right > th.VALUE_WORD_GAP * text.size
+    return is_alone and abs(text.box.left - option.left) < th.ALIGNED * text.size
+
+
 def _next_question(scorer: Scorer, box: Box, label: Segment | None) -> str:
     """A further question in a row of options: "You: ☐ Blind   Spouse: ☐ Blind"."""
     start = Box.around([box, label.box]) if label else box
@@ -308,9 +319,12 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     is_near = before and start.left - before.box.right < th.QUESTION_DISTANCE * before.size
     is_free = before and not scorer.graphics.has_input_after(before.box, start.left)
     is_free = is_free and before and not _is_other_answer(scorer, before, start)
+    above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)
+    is_headed = above in known or (above and _is_heading(scorer, above, start, label))
+    if before and above and is_headed and scorer.graphics.dividers_between(before.box, start):
+        is_free = is_free and bool(scorer.graphics.rules_between(above.box, start))
     if before and not before.taken and is_near and is_free and _may_ask(before):
         return _whole_question(scorer, before)
-    above = scorer.near.above(start, th.QUESTION_ABOVE * start.height)
     if above in known:
         # A sentence after a blank line is a statement to agree to, not one more option.
         set_off = start.top - above.box.bottom > th.STATEMENT_GAP * above.size
@@ -321,5 +335,6 @@ def _question(scorer: Scorer, box: Box, label: Segment | None, known: dict[Segme
     if scorer.graphics.has_input_after(above.box, reach):
         return ""
     if above.has_colon or above.text.endswith("?") or (above.bold and label and not label.bold):
-        return "" if scorer.near.after(above.box) else _whole_question(scorer, above)
+        is_own = not scorer.near.after(above.box) or _is_heading(scorer, above, start, label)
+        return _whole_question(scorer, above) if is_own else ""
     return ""

@@ -128,7 +128,7 @@ class Scorer:
     def _as_value(self, key: Segment, value: Segment) -> float:
         if value.is_numbered_line or value.amount or vocabulary.is_instruction(value.text):
             return th.NEVER
-        if vocabulary.is_no_entry(key.text, value.text):
+        if vocabulary.is_no_entry(key.text, value.text) or (key.is_item and value.is_item):
             return th.NEVER
         are_numbered = all(vocabulary.has_box_number(each.text) for each in (key, value))
         if are_numbered and value.size <= key.size:

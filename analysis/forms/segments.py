@@ -33,6 +33,7 @@ class Segment(Struct, eq=False):
     rule: Box | None = None  # the rule that it is written on, if longer than an underline
     leader: Box | None = None  # the dots, dashes or underscores that follow it
     joiner: Word | None = None  # the slash or dash that stands apart after it, as in a date
+    is_item: bool = False  # a bullet stands just before it
     is_closed: bool = False  # a bar or a bullet follows it
     in_prose: bool = False  # it continues a sentence from the line above
     in_table: bool = False  # it is in a table of data, whose cells are not fields
@@ -82,12 +83,20 @@ def cut_segments(graphics: Graphics, skip: Callable[[Word], bool]) -> list[Segme
             elif words := [word for word in group if not skip(word)]:
                 cut.append(_segment(graphics, words, None))
                 cut[-1].text = combs[0].spell(words)
+        _mark_items(line, cut)
         in_prose = bool(cut and previous and _runs_on(previous, line))
         for segment in cut:
             segment.line, segment.in_prose = index, in_prose
         segments += _rejoined(graphics, _without_date_formats(cut))
         previous = line
     return segments
+
+
+def _mark_items(line: Line, segments: list[Segment]) -> None:
+    for bullet, word in pairwise(line.words):
+        if bullet.text == "•" and gap(bullet, word) < th.TYPED_SPACE * word.size:
+            for segment in segments:
+                segment.is_item |= segment.words[0] is word
 
 
 def _without_date_formats(segments: list[Segment]) -> list[Segment]:

@@ -150,3 +150,16 @@ def test_a_remark_between_a_key_and_its_line_is_passed_over():
 def test_an_answer_may_start_under_a_key_and_its_instruction():
     page = sketched(FORM + "\nPresent: (for the client)\nT. Parrack")
     assert values(page)["Present:"] == "T. Parrack"
+
+
+def test_a_bold_heading_is_the_question_though_another_stands_beside_it():
+    page = sketched(FORM + "Marital Status          Dependents\n☑ Married\n☐ Single")
+    assert fields(styled(page, "Marital Status Dependents", bold=True))["Single"].question == (
+        "Marital Status"
+    )
+
+
+def test_a_heading_over_options_comes_before_the_text_in_the_next_column():
+    page = sketched(FORM + f"{'':24}Citizenship\nList your other names   ☑ Citizen")
+    page.rules = [sides(23, 4, 20, 2)[2]]
+    assert fields(styled(page, "Citizenship", bold=True))["Citizen"].question == "Citizenship"

@@ -355,3 +355,13 @@ def test_a_longer_label_may_introduce_an_address():
 def test_the_first_line_of_a_label_is_no_key():
     page = styled(sketched(FORM + "Cost per\nInterview"), "Interview", size=13.0)
     assert "Cost per" not in values(page)
+
+
+def test_bulleted_lists_side_by_side_are_no_pairs():
+    rows = [
+        ("Interest income", "Alimony"),
+        ("Capital gains tax", "Trust"),
+        ("Car allowance", "Gift"),
+    ]
+    sketch = "\n".join(f"• {first:26}• {second}" for first, second in rows)
+    assert list(values(sketched(FORM + sketch))) == ["Name:", "Town:", "Country:"]
