@@ -163,6 +163,7 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
         if not column or before.box.centre[0] > xs[column] or after.text.islower():
             return False
         numbers = patterns.is_value(before.text) and patterns.is_value(after.text)
+        numbers = numbers and before.text[-1] != ","  # as in "June 30, 2023"
         flush = _is_flush(phrase, index, edges.get(column - 1), edges.get(column))
         if are_one_number(before, after):
             return flush

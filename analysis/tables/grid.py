@@ -101,7 +101,7 @@ def _with_rows(
     is_divided = not header or drawing.vertical.cross(xs[1], xs[-2], header[0].middle)
     if len(xs) > len(frame.xs) or not is_divided:
         if 0 < len(header) < len(frame.lines):
-            headers.split_lowest_headings(header[-1], frame.lines[len(header)], xs)
+            headers.split_lowest_headings(header, frame.lines[len(header)], xs)
         headers.widen_headings(header, xs, drawing.horizontal)
     in_header = set(header)
     heads = [[line for line in band if line in in_header] for band in bands]

@@ -73,7 +73,11 @@ def find_candidates(lines: list[TextLine], horizontal: Rulings) -> Iterator[list
         first, last = _without_till_lines(lines, first, last)
         first = _take_wrapped_head(lines, free, first, last, columns)
         last = _take_wrapped_tail(lines, free, last, columns, horizontal)
-        last += last + 1 < len(lines) and free[last + 1] and _is_total(lines, last + 1, columns)
+        last += (
+            last + 1 < len(lines)
+            and free[last + 1]
+            and _is_total(lines, last + 1, columns, horizontal)
+        )
         free[first : last + 1] = [False] * (last + 1 - first)
         if last > first:
             yield _without_stray(lines[first : last + 1])
@@ -379,11 +383,16 @@ def _opens_group(lines: list[TextLine]) -> bool:
     return is_alike and row.phrases[0].left > name.left + name.size / 2
 
 
-def _is_total(lines: list[TextLine], index: int, columns: _Columns) -> bool:
-    """Whether a line under the table is its total, which may be set larger or with a remark."""
-    label, *values = lines[index].phrases
-    if len(values) != 1 or _gap(lines[index - 1], lines[index]) > th.MAX_ROW_GAP:
+def _is_total(lines: list[TextLine], index: int, columns: _Columns, horizontal: Rulings) -> bool:
+    """Whether a line under the table is its total: an amount with such a label, or under a rule."""
+    above, line = lines[index - 1 : index + 1]
+    label, *values = line.phrases
+    if len(values) > 1 or _gap(above, line) > th.MAX_ROW_GAP:
         return False
+    if not values:
+        is_under = has_amounts(above) and label.aligns_with(above.phrases[-1])
+        is_ruled = horizontal.cross(above.middle, line.middle, label.centre)
+        return is_under and is_ruled and patterns.is_amount(label.text) and len(label.text) > 2
     in_last_column = len(columns.lefts) - 1 in columns.under(values[0])
     return in_last_column and patterns.is_sum(label.text) and patterns.has_digit(values[0].text)
 

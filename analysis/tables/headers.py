@@ -1,5 +1,6 @@
 """Find a table's column headings, and the columns that each of them covers."""
 
+import re
 from collections import Counter
 from itertools import groupby, pairwise, takewhile
 
@@ -10,6 +11,8 @@ from analysis.tables.rulings import Rulings
 from analysis.text import patterns
 from analysis.text.geometry import slot
 from analysis.text.marks import CHECKED, UNCHECKED
+
+_NOTED = re.compile(r"(?:(?:19|20)\d\d ?)?\(\d\d?\)")  # a footnote's number, alone or on a year
 
 
 def count_header_lines(bands: list[list[TextLine]]) -> int:
@@ -193,7 +196,7 @@ def _is_record(line: TextLine) -> bool:
         return not all(p.bold and not patterns.has_digit(p.text) for p in line.phrases[1:])
     if any(patterns.is_price(phrase.text) for phrase in line.phrases[1:]):
         return True
-    texts = [phrase.text for phrase in line.phrases[1:]]
+    texts = [p.text for p in line.phrases[1:] if not (line.bold and _NOTED.fullmatch(p.text))]
     is_nil = len(texts) > 1 and all(map(patterns.is_nil, texts))
     return first.first == 0 and (is_nil or any(map(patterns.is_amount, texts)))
 
@@ -230,8 +233,10 @@ def _before_body(lines: list[TextLine], first_record: int) -> int:
     return count
 
 
-def split_lowest_headings(line: TextLine, row: TextLine, xs: list[float]) -> None:
-    """Cut apart headings that are set a mere space apart, just over a row of values."""
+def split_lowest_headings(header: list[TextLine], row: TextLine, xs: list[float]) -> None:
+    """Cut apart headings that are set a mere space apart, just over values or their units."""
+    units = {phrase.text for phrase in header[-1].phrases}
+    line = header[-2 if header[1:] and len(units) == 1 and patterns.is_unit(*units) else -1]
     if len(line.phrases) > 2 and any(patterns.is_amount(phrase.text) for phrase in row.phrases):
         line.phrases = [part for each in line.phrases for part in _one_for_each_column(each, xs)]
 

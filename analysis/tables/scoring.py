@@ -189,7 +189,8 @@ class _Scorer:
         over = [entry for entry in row if entry.cell.column in self.numeric]
         if not over or 2 * len(over) < len(self.numeric):
             return False
-        if row[0].cell.column and all(self._is_year_over_amounts(e) for e in over):
+        is_set_off = row[0].cell.column or (self.is_plain and are_bold([e.cell for e in row]))
+        if is_set_off and all(self._is_year_over_amounts(e) for e in over):
             return len(over) > 1
         labels = (entry.text.lstrip("0123456789 ") for entry in over)  # a form numbers its boxes
         if any(e.content is not Content.TEXT for e in over) or any(map(patterns.has_digit, labels)):
@@ -277,7 +278,9 @@ class _Scorer:
         if entry.is_mixed or self._goes_on(column.above.get(entry), entry):
             return th.MISFIT
         are_rows = _is_stack(cell) and sum(_is_stack(other.cell) for other in row) > 1
-        if (are_rows or _is_adrift(entry, row)) and not self._is_enclosed(cell, row):
+        is_headed = bool(self.headings) and self.table.rows > th.MIN_DENSE_ROWS
+        is_adrift = not self._is_under_rule(cell) and _is_adrift(entry, row, is_headed)
+        if (are_rows or is_adrift) and not self._is_enclosed(cell, row):
             return th.MISFIT
         if self._runs_into_next(entry, row):
             return 0
@@ -286,6 +289,14 @@ class _Scorer:
         if entry.text.endswith(":") and self.numeric and not has_number:
             return th.MISFIT if row[-1].cell.column < max(self.numeric) else 0
         return th.FIT if entry is row[0] and has_number else None  # labels are indented at will
+
+    def _is_under_rule(self, cell: Cell) -> bool:
+        """Whether its column has a heading, over a rule that runs under the whole header."""
+        if len(self.headed) < max(3, self.table.columns):
+            return False
+        y, left = self.grid.ys[self.header_rows], self.grid.xs[1]
+        rules = self.horizontal.between(y, y)
+        return any(rule.start < left and cell.box.centre[0] < rule.end for rule in rules)
 
     def _runs_into_next(self, entry: _Entry, row: list[_Entry]) -> bool:
         """Whether only a typewriter's space parts it from more words, in a grid without header."""
@@ -380,7 +391,7 @@ class _Scorer:
         return False
 
 
-def _is_adrift(entry: _Entry, row: list[_Entry]) -> bool:
+def _is_adrift(entry: _Entry, row: list[_Entry], has_header: bool) -> bool:
     """Whether it ends the row like a side note: in a zone of its own, or level with nothing."""
     if entry not in (row[0], row[-1]) or entry.cell.row_span > 1:
         return False
@@ -390,7 +401,8 @@ def _is_adrift(entry: _Entry, row: list[_Entry]) -> bool:
     if entry.cell.words and zones and entry.cell.words[0].zone not in zones:
         return len(row) > 2 or row[-1].content is Content.NUMBER
     scanned = any(word.scanned for word in entry.cell.words[:1])
-    slack = entry.size * (th.SAME_LINE if scanned else th.LEVEL_CELLS)
+    is_label = entry is row[0] and all(other.content is not Content.TEXT for other in row[1:])
+    slack = entry.size * (th.SAME_LINE if scanned or (is_label and has_header) else th.LEVEL_CELLS)
     pairs = (zip(_levels(entry), _levels(e), strict=True) for e in row if e is not entry)
     return len(row) > 2 and not any(abs(a - b) < slack for pair in pairs for a, b in pair)
 

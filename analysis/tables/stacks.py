@@ -39,7 +39,21 @@ def find_stacks(drawing: Drawing, phrases: list[Phrase]) -> Iterator[list[TextLi
             else:
                 yield from _joined(bands)
                 bands = []
+        if len(bands) == 1 and is_row_of_words(head := bands[0][-1]) and len(head.phrases) > 2:
+            bands += filter(None, [_open_band(to_lines(under, drawing.vertical), rules[-1])])
         yield from _joined(bands)
+
+
+def _open_band(lines: list[TextLine], rule: Ruling) -> list[TextLine]:
+    """The lines under a ruled header, where no rule closes the table."""
+    edge = rule.at
+    for count, line in enumerate(lines):
+        fits = rule.start - th.MAX_PADDING < line.phrases[0].left
+        fits = fits and line.phrases[-1].right < rule.end + th.MAX_PADDING
+        if not fits or line.top - edge > th.MAX_RULE_GAP * line.size or _has_prose([line], rule):
+            return lines[:count]
+        edge = line.bottom
+    return lines
 
 
 def find_charts(drawing: Drawing, phrases: list[Phrase]) -> Iterator[Box]:
@@ -82,11 +96,15 @@ def _holds_rows(lines: list[TextLine], upper: Ruling, lower: Ruling) -> bool:
         below.top - above.bottom > th.MAX_ROW_GAP * above.size for above, below in pairwise(lines)
     ):
         return False
+    return not _has_prose(lines, upper)
+
+
+def _has_prose(lines: list[TextLine], rule: Ruling) -> bool:
     if any(patterns.is_caption_or_note(line.phrases[0].text) for line in lines):
-        return False
-    wide = th.PROSE_SPAN * (upper.end - upper.start)
+        return True
+    wide = th.PROSE_SPAN * (rule.end - rule.start)
     phrases = (phrase for line in lines for phrase in line.phrases)
-    return not any(p.width > wide and len(p.words) > th.PROSE_SPAN_WORDS for p in phrases)
+    return any(p.width > wide and len(p.words) > th.PROSE_SPAN_WORDS for p in phrases)
 
 
 def _joined(bands: list[list[TextLine]]) -> Iterator[list[TextLine]]:

@@ -29,12 +29,17 @@ from ocr.order.sides import (
 )
 from ocr.page import Box
 
+_CAPTION = re.compile(r"(?i)(?:fig(?:ure)?|abb(?:ildung)?|chart)\.? ?\d")
 _NUMBERED = re.compile(r"\d{1,3}(?:(?:\.\d{1,2})+\.?)? [^\W\d]{3}")
 
 
 def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gutter]:
     """The gaps between unrelated blocks, from the top down. Of rivals, the taller wins."""
-    divides = chain(_evident_divides(rows, unit, rules), spaced_divides(rows, unit, rules, True))
+    divides = chain(
+        _evident_divides(rows, unit, rules),
+        spaced_divides(rows, unit, rules, True),
+        _between_captions(rows, unit),
+    )
     found = [(divide.stop - divide.start, width, divide) for divide, width in divides]
     chosen: list[Gutter] = []
     taken: set[int] = set()
@@ -69,6 +74,20 @@ def _to_ends_of_blocks(divide: Gutter, rows: list[Row], taken: set[int], unit: f
 def _are_stacked(one: Fragment, other: Fragment, unit: float) -> bool:
     gap = max(one.top - other.bottom, other.top - one.bottom)
     return gap < th.MAX_STACK_GAP * unit and abs(one.left - other.left) < th.EDGE_TOLERANCE * unit
+
+
+def _between_captions(rows: list[Row], unit: float) -> Iterator[tuple[Gutter, float]]:
+    """The gaps between the captions of figures that stand side by side, with their widths."""
+    for start, row in enumerate(rows):
+        if len(row) < 2 or not _CAPTION.match(row[0].text):
+            continue
+        for before, after in (pair for pair in pairwise(row) if _CAPTION.match(pair[1].text)):
+            x, stop = (before.right + after.left) / 2, start + 1
+            while stop < len(rows) and not any(f.left < x < f.right for f in rows[stop]):
+                if rows[stop][0].top - rows[stop - 1][0].bottom > th.MAX_STACK_GAP * unit:
+                    break
+                stop += 1
+            yield Gutter(x, start, stop, in_table=True), after.left - before.right
 
 
 def _along_walls(rows: list[Row], walls: Sequence[Box]) -> Iterator[Proposal]:

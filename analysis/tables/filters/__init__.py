@@ -54,6 +54,9 @@ Filters = Iterator[tuple[str, bool]]  # each filter's name and meaning, and whet
 def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -> str:
     """The name and meaning of the first filter that applies, or nothing."""
     table = candidate.table
+    is_headings = table.rows == table.header_rows + 1 and not candidate.frame
+    if is_headings and all(patterns.is_year(c.text) for c in table.cells if not c.header):
+        return "too_few_rows: it is a header of years, without its rows"
     if is_blank_grid(candidate) or _is_single_record(candidate, figures):
         return ""
     if candidate.source == "frame":

@@ -24,6 +24,9 @@ _PLOTTED = re.compile(r"[-−+($€£]*(\d{1,3}(?:,?\d{3}){0,4}(?:\.\d+)?)[%)]?"
 
 def is_chart(table: Table, columns: Texts) -> bool:
     """Whether a column counts down like an axis, beside scattered labels or another axis."""
+    top = [cell.text for cell in table.cells if not cell.row]
+    if table.rows == 2 and len(top) > 2 and len(set(top)) == 1:
+        return True  # the two lines of the labels under its bars
     others = [column for column in columns if not _counts_down(column)]
     if len(others) == len(columns):
         return False

@@ -155,3 +155,20 @@ def test_a_centred_title_in_larger_type_is_no_heading():
     """)
     restyled(page, "Statement of changes in equity", size=12.5)
     assert tables_on(page)[0][0] == ["", "Shares", "Capital", "Reserves", "Total"]
+
+
+def test_columns_of_prose_under_a_ruled_header_are_one_table():
+    page = sketched("""
+        Unit    Character of the layer                       Probable kind of rock
+        C4      Faint reflections that are wavy              Beds of sand and of clay that
+                at the base and that fade out in             lie between finer sediments and
+                the west of the second sector                thin out towards the old shore
+        C3      Strong reflections that are level            Beds of clay with some gravel that
+                on the deeper margin and that end            come from flows of debris and that
+                against the side of the old basin            lie on the floor of the basin
+    """)
+    for word in page.words:
+        word.zone = 1 + (word.box.left > square(52, 0).left)
+    restyled(page, "Unit Character Probable", bold=True)
+    page.rules = [rule_over(row, 0, 88) for row in (0, 1)]
+    assert [(len(rows), len(rows[0])) for rows in tables_on(page)] == [(3, 3)]

@@ -623,3 +623,98 @@ def test_an_article_number_in_groups_is_not_several_amounts(tmp_path):
     rows = [["Part", "Order no."], *([name, "33 2867 5300"] for name in ("Hose", "Spout", "Bowl"))]
     (found,) = tables_in(document(table(rows)), tmp_path)
     assert found.confidence == 0.99
+
+
+def test_a_date_over_several_columns_keeps_its_year():
+    page = sketched("""
+                           Six months to June 30, 2023
+                   North      South      Coast       Total
+        Sales      1,197        525        942       2,664
+        Costs        471        311        374       1,156
+        Profit       726        214        568       1,508
+    """)
+    page.rules = [rule_over(1, 10, 40), rule_over(2, 0, 50)]
+    assert tables_on(page)[0][0][1] == "Six months to June 30, 2023"
+
+
+def test_a_bold_row_of_years_starts_another_table():
+    page = sketched("""
+        Thousands         2022       2021
+        Land             4,900      5,804
+        Buildings        7,803      5,409
+        Vehicles           912        831
+        Thousands         2020       2019
+        Grain           25,930     12,976
+        Meal             8,628      2,220
+        Oil              1,157      1,057
+    """)
+    restyled(page, "Thousands 2022 2021 2020 2019", bold=True)
+    assert [len(rows) for rows in tables_on(page)] == [4, 4]
+
+
+def test_the_number_of_a_footnote_does_not_end_the_header():
+    (rows,) = sketched_tables(
+        """
+                         Gain       Sale
+        Name             (1)        price
+        Mill Park        92.15      35.90
+        Quay House       12.60      11.25
+        Broad Run         9.85       4.30
+        """,
+        bold_rows=2,
+    )
+    assert rows[0] == ["Name", "Gain (1)", "Sale price"]
+
+
+def test_a_total_without_a_label_ends_its_table():
+    page = sketched("""
+        Liabilities            Total
+        Trade payables        14,859
+        Long-term loans          500
+        Overdraft                250
+
+                              15,609
+    """)
+    page.rules = [rule_over(5, 20, 8)]
+    assert tables_on(page)[0][-1] == ["", "15,609"]
+
+
+def test_labels_may_stand_a_little_higher_than_their_amounts():
+    page = sketched("""
+        Assets                 Note       2022         2021
+
+        Receivables               9     77,424       63,539
+
+        Cash at bank                   406,106       78,276
+
+        Current assets                 483,530      141,815
+
+        Net assets                     597,927      423,989
+    """)
+    for word in (word for word in page.words[4:] if word.text.isalpha()):
+        word.box = word.box._replace(top=word.box.top - 3, bottom=word.box.bottom - 3)
+    (found,) = find_tables(page)
+    assert (found.columns, found.confidence > 0.8) == (4, True)
+
+
+def test_close_headings_are_cut_apart_over_their_units():
+    (rows,) = sketched_tables(
+        """
+                    Share capital Share premium     Earnings     Total
+                             £            £              £         £
+        Opening         575,740      1,779,414       524,478   879,632
+        Issued            4,080         68,759        12,000    84,839
+        Closing         579,820      1,848,173       536,478   964,471
+        """,
+        bold_rows=2,
+    )
+    assert rows[0][1:3] == ["Share capital £", "Share premium £"]
+
+
+def test_the_labels_under_the_bars_of_a_chart_are_no_table():
+    page = sketched("""
+        FY       FY       FY       FY
+        08       09       10       11
+    """)
+    page.rules = [rule_over(row, 0, 29) for row in range(3)]
+    assert tables_on(page) == []

@@ -314,3 +314,16 @@ def test_lists_of_names_whose_entries_start_at_different_heights_are_read_in_tur
     for word in (word for line in lines for word in line.words):
         word.drawn, drawn = drawn, drawn + len(word.text) + 1
     assert read(lines) == expected
+
+
+def test_the_captions_of_figures_side_by_side_are_read_in_turn():
+    lines = fragments("""
+        Fig. 1 Forward Current        Fig. 2 Peak Surge
+            Derating Curve             Current Per Leg
+    """)
+    assert [line.text for line in arrange(lines)] == [
+        "Fig. 1 Forward Current",
+        "Derating Curve",
+        "Fig. 2 Peak Surge",
+        "Current Per Leg",
+    ]
