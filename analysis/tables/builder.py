@@ -1,7 +1,8 @@
 """Build and score the candidates of one page, each only once."""
 
+import re
 from bisect import bisect
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from analysis.diagnostics import record
@@ -27,6 +28,7 @@ from analysis.text.marks import find_combs
 from ocr.page import Box, Page
 
 ON_BARS = "labelled_bars: its numbers give the lengths of the bars of a chart"
+_PAGE_OF = re.compile(r"(?i)(?:page|seite|página) \d+(?: ?(?:of|von|de|sur|/) ?\d+)?")
 
 
 class _Reading(NamedTuple):
@@ -42,6 +44,7 @@ class Builder:
         for chart in list(find_charts(self.drawing, self.phrases)):
             record("table", chart, False, "find_charts: the numbers of an axis stand on its rules")
             self.phrases = outside([chart], self.phrases)
+        self.phrases = outside(list(_numbered_footers(page, self.phrases)), self.phrases)
         # Neither a chart's axis title nor the characters in a comb make cells without rules.
         combs = find_combs(page)
         level = (p for p in self.phrases if not (p.words[0].turn or combs.at((p.centre, p.middle))))
@@ -170,3 +173,10 @@ class Builder:
             and not patterns.is_caption_or_note(other.text)
             for other in self.level[bisect(self._middles, low) : bisect(self._middles, high)]
         )
+
+
+def _numbered_footers(page: Page, phrases: list[Phrase]) -> Iterator[Box]:
+    """The page's foot, from a line that says "Page 2 of 5"."""
+    for phrase in phrases:
+        if phrase.top > (1 - th.PAGE_MARGIN) * page.height and _PAGE_OF.fullmatch(phrase.text):
+            yield Box(0, phrase.top, page.width, page.height)

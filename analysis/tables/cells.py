@@ -242,8 +242,11 @@ def _is_one_heading(stack: list[CellSpan], grid: Grid) -> bool:
 
 def _is_aligned_with_row(span: CellSpan, grid: Grid) -> bool:
     own = span.phrases[0]
-    others = (phrase for phrase in phrases_of(grid.rows[span.top]) if phrase.first != own.first)
-    return any(abs(phrase.middle - own.middle) < own.size * th.SAME_HEIGHT for phrase in others)
+    others = [phrase for phrase in phrases_of(grid.rows[span.top]) if phrase.first != own.first]
+    level = {p.first for p in others if abs(p.middle - own.middle) < own.size * th.SAME_HEIGHT}
+    # Two cells that wrap side by side are level with each other, but not with the row's numbers.
+    missed = {p.first for p in others if patterns.is_amount(p.text)} - level
+    return len(level) > len(missed) / 2
 
 
 def build_table(page: Page, grid: Grid, drawing: Drawing) -> Table:

@@ -18,7 +18,7 @@ from analysis.text.marks import CHECKED, UNCHECKED
 from ocr.order.sides import are_address_lines
 from ocr.page import Word
 
-_SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)|^#[a-z]|/\*|\w::")
+_SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)|^#[a-z]|/\*|\w::|%[a-z]{2}")
 _RELATION = re.compile(r"[=≤≥≈≡≲→⇒]")
 # The start or the end of a part of an equation, or its number.
 _TERM = re.compile(r"^[=+×∑≤≥≈≡≲→⇒](?! ?[\d.]+\W?$)|[=≤≥≈≡→⇒]$|^\(\d\d?(?:\.\d\d?)?\)$")

@@ -172,3 +172,39 @@ def test_columns_of_prose_under_a_ruled_header_are_one_table():
     restyled(page, "Unit Character Probable", bold=True)
     page.rules = [rule_over(row, 0, 88) for row in (0, 1)]
     assert [(len(rows), len(rows[0])) for rows in tables_on(page)] == [(3, 3)]
+
+
+def test_two_merged_cells_that_wrap_side_by_side_stay_whole(tmp_path):
+    rows = [
+        ["Parameter", "Conditions", "Supply", "Typical", "Limit"],
+        ["Minimum High\nInput Voltage", "Output Open\nNo Load", "4.5", "1.5", "2.0"],
+        ["", "", "5.5", "1.6", "2.1"],
+        ["Leakage", "Any", "5.5", "0.1", "1.0"],
+    ]
+    spans = [("SPAN", (column, 1), (column, 2)) for column in (0, 1)]
+    (found,) = tables_in(document(table(rows, "grid", *spans, rowHeights=15)), tmp_path)
+    assert texts(found)[1][:2] == ["Minimum High Input Voltage", "Output Open No Load"]
+
+
+def test_the_line_with_the_number_of_the_page_is_no_row():
+    sketch = """
+        Property           Limit
+        Building         972,835
+        Contents          85,000
+        Stock             12,500
+        Form 17           Page 1
+    """
+    page = sketched(sketch)
+    page.rules = [rule_over(row, 0, 24) for row in range(5)]
+    page.height = square(0, 4).bottom + 5
+    assert [len(rows) for rows in tables_on(page)] == [4]
+
+
+def test_assembly_in_two_columns_is_code():
+    assert not sketched_tables("""
+        PUSH     %r14            LEAQ     -80, %rdi
+        SUBQ     $64, %rsp       MOVQ     %r14, %rax
+        MOVQ     %r13, %rbp      CMPQ     -24, %rax
+        MOVQ     %r12, %rdi      XORL     %r10, %eax
+        LEAQ     8, %rax         POPQ     %r11
+    """)
