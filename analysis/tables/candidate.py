@@ -61,6 +61,12 @@ class Candidate:
         with_digits = [cell for cell in cells if has_digit(cell.text)]
         return bool(with_digits) and not any(cell.header for cell in with_digits)
 
+    @property
+    def has_ruled_header(self) -> bool:
+        """Whether a rule sets off a header of many columns, which shows a table of any text."""
+        is_ruled_off = self.grid.ys[self.table.header_rows] in self.grid.drawn_ys
+        return self.table.columns >= th.MIN_HEADED_COLUMNS and self.has_header and is_ruled_off
+
     def doubt(self, certainty: float) -> None:
         self.table.confidence = round(self.table.confidence * certainty, 2)
 

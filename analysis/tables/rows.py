@@ -16,7 +16,12 @@ def find_rows(bands: list[list[TextLine]]) -> list[list[Row]]:
     """Return the rows in each band between two rules. A band is one row unless it holds several."""
     style = _RowStyle(bands)
     grouped = [style.group(band) for band in bands]
-    multirow = [_has_several_rows(rows, len(bands)) for rows in grouped]
+    labels = [tuple(r[0].phrases[0].text for r in rows if r[0].phrases[2:]) for rows in grouped]
+    groups = Counter(each for each in labels if len(each) > 2)  # with the same rows in each
+    multirow = [
+        groups[own] > 1 or _has_several_rows(rows, len(bands))
+        for own, rows in zip(labels, grouped, strict=True)
+    ]
     ruled_by_row = sum(multirow) <= th.MAX_MULTIROW_BANDS * sum(map(bool, bands))
     each = zip(bands, grouped, multirow, strict=True)
     return [rows if rows and (several or not ruled_by_row) else [b] for b, rows, several in each]
@@ -192,6 +197,11 @@ class _RowStyle:
         if len(latest) == 1 and any(
             p.first in latest and self._starts_lower(p) for p in line.phrases
         ):
+            return True
+        run_on = sum(
+            p.first in latest and self._starts_lower(p) and len(p.text) > 3 for p in line.phrases
+        )
+        if run_on > max(2, len(line.phrases) / 2) and not self._amounts(line):
             return True
         is_full = len(line.phrases) == len(latest) == len(self.margins) > 2
         if is_full and not any(

@@ -140,6 +140,7 @@ FIGURE_FILL, FIGURE_CELLS = 0.75, 12  # the same for an unruled table
 DENSE_FILL = 0.7  # fill from which a table is dense, unlike a chart
 MIN_DENSE_ROWS, MIN_SPARSE_ROWS = 3, 5  # rows of numbers without a header
 MIN_RECORD_ROWS = 4  # rows that a table of words needs if it has no header
+MIN_HEADED_COLUMNS = 4  # columns from which a rule under their headings shows such a table
 MIN_CODED_ROWS = 6  # the same if it has only a column of codes and one of words
 MAX_TERM = 30  # characters at the left of a table of two columns of words
 MIN_BLANK_ROWS = 3  # empty ruled rows that show a table under any headings

@@ -62,7 +62,7 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     if candidate.source == "frame":
         filters = ruled_filters(table)
     elif candidate.source == "stack":
-        filters = stacked_filters(table, figures, candidate.grid.has_ruled_rows)
+        filters = stacked_filters(candidate, figures)
     else:
         filters = unruled_filters(table, figures, candidate.grid.is_ruled_off(drawing))
     if reason := next((reason for reason, applies in filters if applies), ""):
@@ -75,9 +75,8 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
             return "is_listing: it is program code"
         if columns and is_index(columns):
             return "is_index: it is sorted terms with their pages"
-    if not (candidate.grid.has_ruled_rows or has_boxed_header(candidate)) and are_separate_blocks(
-        table
-    ):
+    is_headed = has_boxed_header(candidate) or candidate.has_ruled_header
+    if not (candidate.grid.has_ruled_rows or is_headed) and are_separate_blocks(table):
         return "are_separate_blocks: its columns are lists or panels side by side"
     if not has_ruled_rows(candidate) and holds_address(table):
         return "holds_address: its first column is a postal address"
@@ -107,12 +106,13 @@ def ruled_filters(table: Table) -> Filters:
     yield "is_graph_paper: many rows or columns are empty", is_graph_paper(table, filled)
 
 
-def stacked_filters(table: Table, figures: list[Box], ruled_rows: bool) -> Filters:
+def stacked_filters(candidate: Candidate, figures: list[Box]) -> Filters:
     """The same for text between horizontal rules, which needs less evidence than unruled text."""
+    table, ruled_rows = candidate.table, candidate.grid.has_ruled_rows
     filled, columns = filled_cells(table), body_columns(table)
     yield "too_small: it needs two columns and two rows", min(table.columns, table.rows) < 2
     header = [cell for cell in filled if cell.header]
-    headed = bool(header) and are_bold(header)
+    headed = (bool(header) and are_bold(header)) or candidate.has_ruled_header
     if len(columns) < 2:  # a table to fill in
         is_blank = headed and len(header) == table.columns and table.rows > th.MIN_DENSE_ROWS
         yield "too_empty: it has no complete header over several rows", not is_blank

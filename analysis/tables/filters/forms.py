@@ -36,6 +36,9 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     boxes = Counter(cell.header for cell in table.cells if _BOX_LABEL.match(cell.text))
     if min(boxes[True], boxes[False]) > 1:
         return False  # its rows are numbered boxes like its first
+    header = [cell for cell in filled_cells(table) if cell.header]
+    if any(_has_label(cell.words[:-1]) for cell in header) and are_fields(filled):
+        return False  # its header is labelled boxes like the rest
     spanning = sum(1 < c.column_span < table.columns for c in table.cells if not c.header)
     if candidate.misfits + th.SPAN_ON_FORM * spanning > th.MAX_FORM_MISFITS * len(table.cells):
         return False
@@ -52,10 +55,9 @@ def stands_out_of_form(candidate: Candidate) -> bool:
         if not (is_ruled_off and (table.columns > 2 or candidate.has_sure_header)):
             return False
     least = 2 if has_ruled_rows(candidate) else th.MIN_DENSE_ROWS
-    header = [cell for cell in filled_cells(table) if cell.header]
     is_bold = table.columns > 2 and are_bold(header) and not are_bold(filled)
     is_underlined = not candidate.frame and grid.ys[table.header_rows] in grid.drawn_ys
-    is_set_off = is_bold or (is_underlined and all(patterns.has_digit(c.text) for c in filled))
+    is_set_off = is_bold or (is_underlined and any(patterns.has_digit(c.text) for c in filled))
     is_clear = is_set_off and len(header) == table.columns and not candidate.misfits
     if filled and (is_numeric or is_clear or has_boxed_header(candidate)):
         least = 1

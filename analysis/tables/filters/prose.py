@@ -32,6 +32,8 @@ def is_list(columns: Texts) -> bool:
         return True
     if all(share_of(column, lambda text: patterns.is_bullet(text[0])) > 0.5 for column in columns):
         return True
+    if len(columns) == 2 and share_of(columns[0], _is_citation) > th.LIST_MARKERS:
+        return True
     has_signs = share_of(columns[0], _is_sign) > th.LIST_MARKERS
     if has_signs and share_of(columns[1], lambda text: " " in text) > 0.5:
         return True
@@ -41,6 +43,10 @@ def is_list(columns: Texts) -> bool:
         and all(share_of(column, patterns.is_list_marker) > th.LIST_MARKERS for column in markers)
         and all(share_of(column, patterns.is_value) < 0.5 for column in items)
     )
+
+
+def _is_citation(text: str) -> bool:
+    return text[0] == "[" and text[-1] == "]" and patterns.has_letters(text)
 
 
 def _is_sign(text: str) -> bool:

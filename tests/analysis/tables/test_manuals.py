@@ -208,3 +208,47 @@ def test_assembly_in_two_columns_is_code():
         MOVQ     %r12, %rdi      XORL     %r10, %eax
         LEAQ     8, %rax         POPQ     %r11
     """)
+
+
+def test_a_ruled_header_shows_a_table_of_wrapped_text():
+    page = sketched("""
+        Facies        Colour           Bedding          Structures       Setting
+        Type 1        Clayey and       Mottled or       Cracks and       Young soil
+        Marlstone     often green      finely layered   thin crusts      near roots
+
+        Type 2        Medium to        Platy or         Scours and       Open lagoon
+        Limestone     dark grey        rather nodular   graded beds      with storms
+    """)
+    page.rules = [rule_over(row, 0, 78) for row in (0, 1)]
+    (rows,) = tables_on(page)
+    assert rows[1][:2] == ["Type 1 Marlstone", "Clayey and often green"]
+
+
+def test_groups_of_the_same_rows_between_rules_keep_their_rows():
+    page = sketched("""
+        Model      Query                 Answer
+        Base       river stone           Athens
+        Tuned      What river stone      Athens
+        Oracle     Name river stone      Marble
+        Base       seat of council       Berlin
+        Tuned      What seat is          Berlin
+        Oracle     Name the seat         Bonn
+        Base       jersey number         Malone
+        Tuned      What jersey           Malone
+        Oracle     Name the jersey       Stockton
+    """)
+    page.rules = [rule_over(row, 0, 42) for row in (0, 1, 4, 7, 10)]
+    assert [len(rows) for rows in tables_on(restyled(page, "Model Query Answer", bold=True))] == [
+        10
+    ]
+
+
+def test_a_bibliography_is_no_table():
+    assert not sketched_tables("""
+        [Rice 92]     Ann Rice, A report on accuracy
+        [Rice 93a]    Ann Rice, An evaluation
+        [Rice 93b]    Ann Rice, The third version
+        [Rice 94]     Ann Rice, The annual test
+        [Rice 95]     Ann Rice, Zoning of pages
+        [Ukko 85]     Ben Ukko, Matching of strings
+    """)

@@ -718,3 +718,31 @@ def test_the_labels_under_the_bars_of_a_chart_are_no_table():
     """)
     page.rules = [rule_over(row, 0, 29) for row in range(3)]
     assert tables_on(page) == []
+
+
+def test_one_record_under_ruled_headings_is_a_table_on_a_form():
+    page = sketched("""
+        ☐ Void  ☐ Corrected  ☐ Copy  ☐ Final  ☐ Joint  ☑ Single
+
+
+
+
+        Title of class           Symbol      Exchange
+        Stock, par value $1      ABC         New York
+    """)
+    page.rules = [rule_over(6, 0, 46)]
+    assert [len(rows) for rows in tables_on(page)] == [2]
+
+
+def test_repeated_blocks_of_labelled_boxes_are_no_table():
+    block = """
+        LOC      STREET: Mill Lane              REVENUES
+        BLD      CITY: Fargo     STATE: ND      AREA: large
+        KIND     COUNTY: Cass    ZONE: B        OPEN: daily"""
+    boxes = "        ☐ Void  ☐ Corrected  ☐ Copy  ☐ Final  ☐ Joint  ☑ Single\n\n"
+    page = sketched(boxes + block * 3)
+    page.rules = grid([0, 8, 39, 54], range(3, 13))
+    for row in 4, 7, 10:
+        top, bottom = rule_over(row, 0, 0).top, rule_over(row + 2, 0, 0).bottom
+        page.rules.append(Box(168, top, 168.5, bottom))
+    assert tables_on(page) == []
