@@ -56,6 +56,7 @@ class Style(Struct, gc=False, eq=False):
     invisible: bool
     colour: calls.Rgba
     nominal_size: float  # as the file states it; the glyphs of a Type 3 font may have any size
+    shear: float  # how far its letters are made to lean, for each unit of height
 
 
 class TextItem(Struct, gc=False, eq=False):
@@ -92,6 +93,18 @@ class Edges:
 
     def _flips(self, side: int) -> bool:
         return self._quarters in ((2, 3) if side % 2 == 0 else (1, 2))
+
+    def remove_shear(self, first: int, stop: int, shear: float, baseline: float) -> None:
+        """Narrow the boxes of an artificial italic, which reach across the spaces beside them."""
+        starts, tops, ends, bottoms = (self._side(side, first, stop) for side in range(4))
+        self.starts[first:stop] = [
+            x + shear * (y - baseline) for x, y in zip(starts, bottoms, strict=True)
+        ]
+        self.ends[first:stop] = [
+            x - shear * (baseline - y) for x, y in zip(ends, tops, strict=True)
+        ]
+        for index in range(max(first - 1, 0), min(stop, len(self.gaps))):
+            self.gaps[index] = self.starts[index + 1] - self.ends[index]
 
     def extent(self, first: int, stop: int) -> tuple[float, float]:
         """The top and bottom of a run of characters."""
@@ -188,6 +201,8 @@ class Characters:
                 plain = style.baseline is not None and not style.font.symbols
                 top, bottom = _line_extent(style)
             is_whole = handle == following or char_object(page, stop - 1) == handle
+            if style.shear and style.baseline and self._is_sheared(stop - 1):
+                edges.remove_shear(first, stop, style.shear, style.baseline)
             if not is_whole and self._is_mixed(first, stop, style):
                 items.extend(self._cut_by_style(first, stop, style))
                 continue
@@ -218,6 +233,9 @@ class Characters:
         for run in runs:
             if text := self._decode(run, edges, style, {}):
                 yield self._item(text, run, style)
+
+    def _is_sheared(self, index: int) -> bool:
+        return bool((handle := self.owner(index)) and self._style(handle, index).shear)
 
     def _is_mixed(self, first: int, stop: int, style: Style) -> bool:
         """Whether a run of characters may change its size, baseline or colour on the way."""
@@ -275,8 +293,11 @@ class Characters:
             red, green, blue, alpha = calls.stroke(handle)
             colour = red, green, blue, alpha
         size = size or 1.0
+        shear = max(0.0, (a * c + b * d) / (a * d - b * c or 1.0))
         placing = direction, baseline, slanted
-        return Style(handle, font_handle, font, size, bold, *placing, invisible, colour, nominal)
+        return Style(
+            handle, font_handle, font, size, bold, *placing, invisible, colour, nominal, shear
+        )
 
     def _runs_down(self, handle: calls.Handle, index: int) -> bool:
         """Whether the next character stands below this one, as in vertical Chinese or Japanese."""

@@ -34,7 +34,7 @@ def candidates(objects: PageObjects, lines: list[Line]) -> list[tuple[Box, Word]
 
 def _is_small(box: Box) -> bool:
     left, top, right, bottom = box
-    return th.MIN_TICK < right - left < th.MAX_CHECKBOX > bottom - top > th.MIN_TICK
+    return th.MIN_TICK < right - left < th.MAX_TICK * th.MAX_CHECKBOX > bottom - top > th.MIN_TICK
 
 
 def _is_slanted(path: PageObject) -> bool:

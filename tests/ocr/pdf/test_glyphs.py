@@ -324,3 +324,13 @@ def test_the_random_prefix_of_a_subset_does_not_make_it_bold(tmp_path, monkeypat
     monkeypatch.setattr("ocr.pdf.calls.name", lambda _: "NFDRBX+Arial")
     (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 20 100 Td (Plain words) Tj ET"))
     assert [word.bold for word in page.words] == [False, False]
+
+
+def test_an_artificial_italic_keeps_its_spaces(tmp_path):
+    content = b"BT /F1 12 Tf 1 0 0.3 1 20 100 Tm [(Fee) -280 (0,26) -280 (21) -280 (%)] TJ ET"
+    assert read(tmp_path, drawn(content))[0].text == "Fee 0,26 21 %"
+
+
+def test_a_drawn_tick_may_be_larger_than_a_checkbox(tmp_path):
+    content = b"BT /F1 12 Tf 20 100 Td (Certified) Tj ET 3 w 100 104 m 108 95 l 124 113 l S"
+    assert read(tmp_path, drawn(content))[0].text.split() == ["Certified", "✓"]
