@@ -23,6 +23,7 @@ WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 Features = dict[str, float]
 IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
+THOUSANDS = re.compile(r"\d[.,]\d{3}(?![\d.,])")  # the other mark gives another value
 SIGNS = re.compile(r"[^\w ]")
 
 
@@ -44,8 +45,8 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
 
 
 def _is_outvoted(word: WordHypothesis) -> bool:
-    """Whether more models read one other text than this one, and no measurement favours it."""
-    if not word.evidence or word.evidence.support:
+    """Whether more models read one other text than this one, and no measurement settles it."""
+    if not word.evidence or (word.evidence.support and not THOUSANDS.search(word.text)):
         return False
     own = word.text.translate(PLAIN_PUNCTUATION)
     models = defaultdict(set)

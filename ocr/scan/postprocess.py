@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ocr.direction import DIGIT
 from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
 from ocr.scan.corrections import corrected
-from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.hypotheses import LETTERS, LineHypothesis, WordHypothesis
 from ocr.scan.readers import Model, Reader
 from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
@@ -74,6 +75,8 @@ def _second_pass(
         readers = _readers_of_poor_print(hypothesis, latin)
         words = reread_doubtful(words, line, latin.lexicon if latin else (), readers, columns)
     elif recogniser.script != "Latin":
+        if figures := _as_figures(hypothesis, recognisers):
+            return _second_pass(figures, recognisers, latin, columns)
         words = with_latin_words(words, line, recogniser.lexicon, _ppocr(th.SQUEEZE))
     elif hypothesis.confidence < (th.SURE_LINE if hypothesis.length <= 2 else th.POOR_LINE):
         return _second_pass(recognisers.recognise(line, None), recognisers, recogniser, columns)
@@ -86,6 +89,17 @@ def _second_pass(
         ]
         words = reread_doubtful(words, line, recogniser.lexicon, readers, columns)
     return replace(hypothesis, words=words)
+
+
+def _as_figures(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypothesis | None:
+    """A line of numbers, read again. The models of other scripts drop digits and points."""
+    has_letters = any(LETTERS.search(word.text) for word in hypothesis.words)
+    if has_letters and (hypothesis.is_fluent or hypothesis.line.region.length > th.MIN_PRINT_LINE):
+        return None
+    (again,) = recognisers.recognise_all([hypothesis.line], None)
+    text = "".join(word.text for word in again.words)
+    is_sure = again.confidence > (th.CONVINCING if has_letters else th.POOR_LINE)
+    return again if is_sure and DIGIT.search(text) and not LETTERS.search(text) else None
 
 
 def _readers_of_poor_print(first: LineHypothesis, latin: Tesseract | None) -> list[Reader]:

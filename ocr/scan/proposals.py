@@ -19,6 +19,7 @@ ALPHANUMERIC = re.compile(r"[^\W_]")
 LOOKALIKES = (
     (re.compile(r"(?<![^\W\d])(?=[OoIl.,/-]*\d)[\dOoIl.,/-]{4,}(?![^\W\d])"), "OoIl", "0011"),
     (re.compile(r"(?<!\bN)[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
+    (re.compile(r"\bS(?=th\b)"), "S", "5"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
     (re.compile(r"(?<=\d)\$(?=\d\d)"), "$", "5"),
     (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
@@ -30,6 +31,7 @@ AS_LETTERS = str.maketrans("10]|", "loll")
 CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
 LOST_CENTS = re.compile(r"(\D{0,4}[1-9]\d{0,2}(?:([.,])\d{3})+)(\d\d\D{0,3})")  # 2,65880
 LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
+NO_AMOUNT = re.compile(r"(?<=[$€£])[Oo]\b")
 NUMERO = re.compile(r"N[29](0\d[\d/-]+)")  # the º of Nº read as a digit
 PAGE_COUNT = re.compile(r"(\d{1,3}) ?[0o]f ?(\d{1,3})")
 MIXED_GROUPS = re.compile(r"(?<![\d.,])(\d{1,3})([.,])(\d{3})\2(\d\d)(?![\d.,])")  # 1.234.56
@@ -75,6 +77,8 @@ def _by_form(text: str, lexicon: Container[str]) -> Iterator[Proposal]:
         yield Proposal(number, th.FORM_WEIGHT, is_exact=True)
     if (inside := IN_WORD.match(text)) and (letters := inside[0].translate(AS_LETTERS)) in lexicon:
         yield Proposal(letters + text[inside.end() :], th.FORM_WEIGHT, is_exact=True)
+    if NO_AMOUNT.search(text):
+        yield Proposal(NO_AMOUNT.sub("0", text), th.LOST_POINT_WEIGHT, is_exact=True)
     if numbered := NUMERO.fullmatch(text):
         yield Proposal(f"Nº {numbered[1]}", th.INK_WEIGHT, is_exact=True)
     if counted := PAGE_COUNT.fullmatch(text):

@@ -27,13 +27,16 @@ from ocr.scan.spaces import (
 
 LIKE_DIGIT = re.compile(r"[(\[]?[SOl|][)\].,]?")  # alone, these are often a 5, a 0 or a 1
 LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
-PROPOSABLE = re.compile(r"\d|[a-z][\]|]")
+PROPOSABLE = re.compile(r"\d|[a-z][\]|]|[$€£][Oo]|\bSth\b")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# Tesseract is often sure of a sign where a digit is printed: &D for 8D, or * for a raised 36.
+STRAY_SIGN = re.compile(r"[&*#@§|!\[\]{}<>]\w|\w[&|<>]|[A-Z]/(?!\w)|^[*®°]$")
 
 
 def is_doubtful(word: WordHypothesis, lexicon: Container[str]) -> bool:
     if word.confidence >= th.SURE_IF_NUMBER:
         return False
-    if FIGURE.search(word.text) or LIKE_DIGIT.fullmatch(word.text):
+    if FIGURE.search(word.text) or LIKE_DIGIT.fullmatch(word.text) or STRAY_SIGN.search(word.text):
         return True
     needed = th.SURE_IF_LISTED if is_listed(word.text, lexicon) else th.SURE_IF_UNLISTED
     return word.confidence < needed
@@ -85,13 +88,15 @@ def with_latin_words(
 ) -> Words:
     """In a line of another script, let PP-OCR supply the numbers and Latin words."""
     parts = [[word] for word in words]
-    doubtful = [is_doubtful(word, lexicon) for word in words]
+    doubtful = [is_doubtful(word, lexicon) or bool(DIGIT.search(word.text)) for word in words]
     for index, again in Rereader(line).read(words, doubtful, ppocr):
         word = words[index]
         text, chance = next(iter(again.posteriors.alternatives().items()), ("", 0.0))
         is_whole = len(text) >= max(2, th.MIN_LATIN_LENGTH * len(word.text))
         if is_whole and text.isascii() and chance > max(th.MIN_LATIN_CONFIDENCE, word.confidence):
             parts[index] = _divided(replace(word, text=text, confidence=chance), line)
+        elif (numbers := NUMBER.findall(word.text)) and numbers != NUMBER.findall(text):
+            parts[index] = [replace(word, confidence=min(word.confidence, th.SPLIT_CONFIDENCE))]
     return [word for group in parts for word in group]
 
 
