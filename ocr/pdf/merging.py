@@ -34,9 +34,11 @@ def add_picture(page: Page, picture: Page, region: Box) -> None:
 def add_lettering(page: Page, lettering: Lettering) -> None:
     """Add the lettering of a picture. What lies across the page's own text is a watermark."""
     known = CentreIndex(page.words)
-    for line in _fragments(_without_duplicates(lettering.lines, page.words)):
-        is_across = sum(1 for _ in known.within(line.box)) > 1
-        (page.watermarks if is_across else page.lines).append(line)
+    lines = _fragments(_without_duplicates(lettering.lines, page.words))
+    crossings = [sum(1 for _ in known.within(line.box)) > 1 for line in lines]
+    is_background = sum(crossings) >= max(th.MIN_BACKGROUND_LINES, len(lines) / 4)
+    for line, is_across in zip(lines, crossings, strict=True):
+        (page.watermarks if is_across or is_background else page.lines).append(line)
     if lettering.unread:
         page.warnings.append(Notice.unread_text(page.number, lettering.unread))
 

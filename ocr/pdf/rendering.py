@@ -90,7 +90,8 @@ class Renderer:
         objects, annotations = self._objects, self._annotations
         known = [text for text in objects.texts if calls.text_font(text) not in fonts]
         with hiding(known), annotations.without_known():
-            image = self._render(region, scale, self._has_colour(region))
+            is_page = region == self._view.box  # a part's stamps are read apart
+            image = self._render(region, scale, self._has_colour(region), signed=is_page)
         for box in annotations.backgrounds:
             left, top, right, bottom = map(round, _to_pixels(region, scale).box(*box))
             image.paste("white", (left, top, right, bottom))
@@ -101,7 +102,7 @@ class Renderer:
         scale = th.VECTOR_SCALE
         scale *= limits.reading_scale(region.width * scale, region.height * scale)
         with hiding(self._objects.outermost), self._annotations.without_known():
-            return self._render(region, scale)
+            return self._render(region, scale, signed=True)
 
     def erased(self, covers: list[Box]) -> list[Box]:
         """Those of the boxes that look blank, although the images have print there."""
@@ -235,6 +236,7 @@ class Renderer:
         colour: bool = False,
         paper: int = 255,
         annotated: bool = True,
+        signed: bool = False,
     ) -> Image.Image:
         left, top = round(region.left * scale), round(region.top * scale)
         size = max(round(region.width * scale), 1), max(round(region.height * scale), 1)
@@ -244,7 +246,10 @@ class Renderer:
         width, height = round(self._view.width * scale), round(self._view.height * scale)
         quarters = (self._view.rotation - self._page.get_rotation()) % 360 // 90
         flags = raw.FPDF_RENDER_LIMITEDIMAGECACHE | (raw.FPDF_ANNOT if annotated else 0)
-        raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, width, height, quarters, flags)
+        placing = -left, -top, width, height, quarters, flags
+        raw.FPDF_RenderPageBitmap(bitmap, self._page, *placing)
+        if signed and self._page.formenv and self._annotations.stamps:
+            raw.FPDF_FFLDraw(self._page.formenv, bitmap, self._page, *placing)  # signature fields
         return bitmap.to_pil()
 
     def _decode_only_image(self, scale: float) -> Image.Image | None:

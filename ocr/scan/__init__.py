@@ -161,16 +161,21 @@ def _add_stamp(page: Page, overlay: Overlay, read: Page, scale: float, size: Poi
 
     def place(box: Box) -> Box:
         box = turned(read.bounds(box), -read.turn % 360, (read.width, read.height))
-        box = turned(overlay.on_page(box).scaled(scale), page.turn, size)
+        return in_points(overlay.on_page(box))
+
+    def in_points(box: Box) -> Box:
+        box = turned(box.scaled(scale), page.turn, size)
         sheet = page.sheet_at(box)
         shift = np.subtract(Sheet(sheet.box, -sheet.skew).sloped(box.centre), box.centre)
         return Box(*np.round(box + np.tile(shift, 2), 2).tolist())
 
     for word in read.words:
         word.box, word.size = place(word.box), round(word.size * overlay.factor * scale, 1)
+    unread = [in_points(overlay.box)]  # it was erased, so it must not vanish in silence
     if _has_word(read):
         page.watermarks += read.lines
-    if unread := [place(box) for warning in read.warnings for box in warning.boxes]:
+        unread = [place(box) for warning in read.warnings for box in warning.boxes]
+    if unread:
         page.warnings.append(Notice.unread_text(page.number, unread))
 
 

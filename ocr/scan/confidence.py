@@ -18,6 +18,7 @@ from ocr.scan.columns import Columns
 from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
 from ocr.scan.readers import Model
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
+from ocr.scan.rescoring import FIGURE
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
@@ -101,7 +102,7 @@ def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int
         for index, word in enumerate(line.words):
             is_sure = line.recogniser and word.confidence >= th.SURE_IF_NUMBER
             is_open = word.evidence or not (is_sure or word.is_measured)
-            if is_open and any(map(str.isalnum, word.text)):
+            if is_open and (any(map(str.isalnum, word.text)) or FIGURE.search(word.text)):
                 features = _context(line, index) | _readings(word, line, counts)
                 yield line, index, features | {"page": page, "repeated": counts[word.text] > 1}
 

@@ -12,7 +12,7 @@ from ocr.scan import thresholds as th
 from ocr.scan.detector import detect_lines, detect_vertical_lines
 from ocr.scan.lines import find_lines
 from ocr.scan.prepared import PreparedScan
-from ocr.scan.regions import LineRegion
+from ocr.scan.regions import LineRegion, outlines
 
 
 class LineFinder:
@@ -49,7 +49,33 @@ class LineFinder:
             else:
                 regions.append(region)
         scaled = (replace(region, box=region.box.scaled(1 / factor)) for region in regions)
-        return [part for region in scaled for part in self._cut_at_rules(region)]
+        cells = (cell for region in scaled for cell in self._rows_of(region))
+        return [part for region in cells for part in self._cut_at_rules(region)]
+
+    @cached_property
+    def _printed_boxes(self) -> np.ndarray:
+        """The boxes of the components' level lines that have the page's usual height."""
+        boxes = outlines([region for region in self.printed if not region.turn])
+        size = bx.heights(boxes) / self.scan.letter
+        return boxes[(size > th.MIN_LEFTOVER) & (size < th.MAX_LEFTOVER)]
+
+    def _rows_of(self, region: LineRegion) -> list[LineRegion]:
+        """Split a column of short numbers, which the detector takes for one word.
+
+        Each must stand on the baseline of another line, as no letter of a vertical word does.
+        """
+        box, letter, lines = region.box, self.scan.letter, self._printed_boxes
+        if box.height < 2 * letter or box.width > th.MAX_LEFTOVER_LENGTH * letter:
+            return [region]
+        is_inside = bx.shared_areas(lines, np.array([box])) > th.MIN_COVERED * bx.areas(lines)
+        rows, others = lines[is_inside], lines[~is_inside]
+        rows = rows[rows[:, bx.TOP].argsort()]
+        offsets = np.abs(rows[:, None, 1::2] - others[:, 1::2]).max(axis=2)
+        is_in_row = (offsets < th.MAX_ROW_OFFSET * letter).any(axis=1)
+        if len(rows) < 2 or not is_in_row.all() or (bx.y_gaps(rows[:-1], rows[1:]) <= 0).any():
+            return [region]
+        cells = map(Box._make, bx.grown(rows, 1, 1).tolist())
+        return [LineRegion(cell, suspect=cell.width < 2 * cell.height) for cell in cells]
 
     def _is_gap(self, x: float, region: LineRegion) -> bool:
         """Whether the line has a space here, and not a word that a streak runs through."""

@@ -56,11 +56,17 @@ def with_leftovers(
         found = read([LineRegion(box, suspect=True)]) if is_dark else []
         if found and _is_convincing(found[0], column):
             result.append(found[0])
-            continue
-        cells = column + [rows[at] for at in np.flatnonzero(_is_level(box, spans)).tolist()]
-        if column and sum(map(_is_number, cells)) >= th.MIN_COLUMN:
+        elif is_among_numbers(box, rows):
             unread.append(box)
     return result, unread
+
+
+def is_among_numbers(box: Box, hypotheses: list[LineHypothesis]) -> bool:
+    """Whether a box stands as a table's cell does, with numbers in its column or its row."""
+    rows = [each for each in hypotheses if not each.line.region.turn]
+    spans = np.array([each.span for each in rows]).reshape(-1, 4)
+    column, row = _column_of(box, spans), np.flatnonzero(_is_level(box, spans)).tolist()
+    return bool(column) and sum(_is_number(rows[at]) for at in column + row) >= th.MIN_COLUMN
 
 
 def _with_commas_attached(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
@@ -165,6 +171,7 @@ def _clumps(boxes: np.ndarray, letter: float) -> np.ndarray:
     height, width = bx.heights(clumps), bx.widths(clumps)
     is_sized = (height > th.MIN_LEFTOVER * letter) & (height < th.MAX_LEFTOVER * letter)
     is_sized &= (width > th.MIN_LETTER_ASPECT * height) & (width < th.MAX_LEFTOVER_LENGTH * height)
+    is_sized &= (height > th.MIN_LONE_STROKE * letter) | (width > th.MIN_DIGIT_ASPECT * height)
     tallest = np.zeros(len(clumps))
     np.maximum.at(tallest, group, bx.heights(boxes))
     return clumps[is_sized & (tallest > th.MIN_BODY * height)]  # unlike the dots of a halftone
@@ -174,7 +181,7 @@ def _is_level(box: Box, spans: np.ndarray) -> np.ndarray:
     """Flag the lines that are in the box's row, and about as tall."""
     shared = -bx.y_gaps(spans, np.array([box]))
     is_level = shared > th.MIN_LEFTOVER_OVERLAP * np.minimum(box.height, bx.heights(spans))
-    return is_level & (bx.heights(spans) < th.MAX_SIZE_RATIO * box.height)
+    return is_level & (bx.heights(spans) < th.MAX_LEFTOVER_ROW * box.height)
 
 
 def _tone(scan: PreparedScan, box: Box) -> int:

@@ -12,23 +12,30 @@ import numpy as np
 from PIL.Image import Image
 
 from ocr.page import Box, Line, Word
+from ocr.scan import boxes as bx
 from ocr.scan.detector import detect_lines
 from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
-from ocr.scan.regions import LineRegion
+from ocr.scan.regions import LineRegion, outlines
 
 DETECTOR_SCALE = 1.6  # pixels per point
 MIN_DETECTOR_SIDE, MAX_DETECTOR_SIDE = 256, 800  # pixels along the picture's longer side
+MAX_OVERLAP = 0.5  # the share of a line's box in those that were found before
 EM = 0.75  # of the height of a detected line
 
 
 def read_lettering(picture: Image, width: float) -> list[Line]:
-    """The lines in a picture that is `width` points wide, in no order."""
+    """The lines in a picture that is `width` points wide, from the top down."""
     grey = np.asarray(picture.convert("L"))
     points, longest = width / picture.width, max(picture.size)
     side = min(max(DETECTOR_SCALE * points * longest, MIN_DETECTOR_SIDE), MAX_DETECTOR_SIDE)
     regions = detect_lines(grey, Box(0, 0, *picture.size), side / longest)
-    lines = (_read(grey, region, points) for region in regions)
+    if regions and side < MAX_DETECTOR_SIDE / 2:  # a logo often has a line of tiny print too
+        closer = detect_lines(grey, Box(0, 0, *picture.size), 2 * side / longest)
+        regions += [
+            each for each in closer if bx.share_in(each.box, outlines(regions)) < MAX_OVERLAP
+        ]
+    lines = (_read(grey, each, points) for each in sorted(regions, key=lambda r: r.box.top))
     return [line for line in lines if line.words]
 
 

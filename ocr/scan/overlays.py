@@ -41,6 +41,14 @@ class Overlay:
         """The overlay alone, level, in black on white."""
         return cv2.warpAffine(~self.mask, *self._levelling, borderValue=[255])
 
+    @property
+    def box(self) -> Box:
+        """The bounds of its strokes, in the page's pixels."""
+        left, top, width, height = cv2.boundingRect(self.mask)
+        x, y = self.window[1].start, self.window[0].start
+        box = Box(left, top, left + width, top + height).scaled(self.factor)
+        return Box(x + box.left, y + box.top, x + box.right, y + box.bottom)
+
     def on_page(self, box: Box) -> Box:
         """The bounds, in the page's pixels, of a box of the picture."""
         points = list(product(box[::2], box[1::2]))
@@ -153,7 +161,7 @@ def _is_coloured_print(mask: np.ndarray, window: tuple[slice, slice], overview: 
     )
     is_own = (tinted > th.MIN_TINTED_LETTER * bx.areas(boxes)) & (black < tinted / 2)
     is_most = tinted[is_own].sum() > th.MIN_COLOURED_PRINT * np.count_nonzero(mask)
-    if not is_most or is_own.sum() < 2 * th.MIN_SKEW_LETTERS:
+    if is_own.sum() < (2 * th.MIN_SKEW_LETTERS if is_most else th.MAX_STAMP_LETTERS):
         return False
     return abs(skew(boxes[is_own].astype(float)) - skew(overview.letters)) < th.MIN_SLANT / 2
 

@@ -65,7 +65,12 @@ class Original:
     @cached_property
     def small(self) -> np.ndarray:
         small = shrunk(self._pixels, self._factor)
-        return _rotated(small, self._skew, cv2.BORDER_REPLICATE) if self._skew else small
+        if not self._skew:
+            return small
+        matrix, size = _rotation(self._pixels.shape, self._skew)
+        matrix[:, 2] /= self._factor
+        size = size[0] // self._factor, size[1] // self._factor
+        return cv2.warpAffine(small, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 class PreparedScan:
@@ -188,10 +193,8 @@ def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.
     return near[np.bincount(crowd, minlength=len(near)) < th.MIN_GRAINS]
 
 
-def _rotated(image: np.ndarray, degrees: float, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
-    return cv2.warpAffine(
-        image, *_rotation(image.shape, degrees), borderMode=border, borderValue=[255]
-    )
+def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:
+    return cv2.warpAffine(image, *_rotation(image.shape, degrees), borderValue=[255])
 
 
 def _rotation(shape: tuple[int, ...], degrees: float) -> tuple[np.ndarray, tuple[int, int]]:

@@ -87,7 +87,7 @@ def _after(ink: WordInk, whole: list[Shape], part: str, first_read: str) -> str:
 
 def _superscript(ink: WordInk, before: Shape, raised: list[Shape], first_read: str) -> str:
     floor = before.bottom - th.MIN_RISE * before.height
-    below = (shape for shape in ink.shapes if shape.bottom > floor and shape.height > shape.width)
+    below = (shape for shape in ink.shapes if shape.bottom > floor and shape.width < before.height)
     is_broken = any(raised[0].left < shape.middle < raised[-1].right for shape in below)
     # A faded digit, or an old-style one beside a descender, is short but no higher than the rest.
     overshoot = before.top - raised[0].top

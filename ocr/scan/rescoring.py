@@ -62,6 +62,12 @@ def rescored(
     def score(text: str) -> float:
         total = sum(each.vote(text) for each in readings)
         total += support(text)
+        if FIGURE.search(text) and not any(map(str.isalnum, text)):
+            # Tesseract is sure of $ where the others read §.
+            voters = {
+                each.model for best, each in zip(bests, readings, strict=True) if best == text
+            }
+            total += th.MAJORITY_WEIGHT * (len(voters) > 1 and text != word.text)
         fits = bool(accents and accents.fit(text))
         total += th.ACCENT_WEIGHT * fits
         if accents and fits and (accents.marks or accents.overshoots):

@@ -26,10 +26,20 @@ def best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHy
     merit = merits(both)
     gain = np.bincount(place, np.where(is_new, merit, -merit))
     needed = np.where(np.bincount(place, ~is_new) > 0, th.MIN_REPLACING_GAIN, th.MIN_ADDING_GAIN)
+    # A new line may stop short, where the area that was searched ends.
+    spans = np.array([each.span for each in both[len(old) :]]).reshape(-1, 4)
+    for index in np.flatnonzero((gain > needed)[place] & ~is_new).tolist():
+        is_legible = (
+            old[index].confidence > th.LEGIBLE_CONFIDENCE and old[index].length > th.MIN_RUN
+        )
+        if is_legible and bx.share_in(old[index].span, spans) < th.MIN_COVERED:
+            gain[place[index]] = 0
     return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
 
 
 def merits(lines: list[LineHypothesis]) -> np.ndarray:
     """How much text each accounts for. Between two confident ones, only the length decides."""
     confidence = np.minimum([each.confidence for each in lines], th.CONVINCING)
-    return (confidence - th.MIN_LINE_CONFIDENCE) * [each.length for each in lines]
+    return (confidence - th.MIN_LINE_CONFIDENCE) * [
+        sum(len(w.text) for w in e.words) for e in lines
+    ]

@@ -22,6 +22,7 @@ class Rules(NamedTuple):
 class Strokes(NamedTuple):
     boxes: np.ndarray
     pixels: np.ndarray
+    inked: np.ndarray  # the share of each one's length
     whole: np.ndarray  # flags the strokes that are unbroken and mostly clear of other ink
 
 
@@ -31,7 +32,9 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     needed = np.where(down.whole, th.LONG_RULE, 2 * th.LONG_RULE) * letter
     is_vertical = bx.heights(down.boxes) >= needed
     dividers = bx.transposed(across.boxes[is_horizontal])
-    is_vertical |= down.whole & _bridges(bx.transposed(down.boxes), dividers, letter)
+    # Letters may touch most of a cell's side, which is still taller than any of them.
+    is_side = (down.inked > th.MIN_BOX_EDGE) & (bx.heights(down.boxes) >= th.MIN_CELL_SIDE * letter)
+    is_vertical |= (down.whole | is_side) & _bridges(bx.transposed(down.boxes), dividers, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
     is_horizontal |= _underlines(across.boxes, image, letter)
     for index in np.flatnonzero(
@@ -93,7 +96,7 @@ def _strokes(image: np.ndarray, letter: float, vertical: bool) -> Strokes:
     strokes = apply(seeds, cv2.MORPH_CLOSE, th.MAX_RULE_GAP * letter, 1)
     strokes &= apply(dark, cv2.MORPH_CLOSE, 3, 1)
     contours, _ = cv2.findContours(strokes, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    boxes, whole = [], []
+    boxes, qualities = [], []
     for x, y, width, height in map(cv2.boundingRect, contours):
         length, breadth = (height, width) if vertical else (width, height)
         widest = th.MAX_RULE_WIDTH * letter + th.MAX_RULE_SLOPE * length
@@ -104,8 +107,10 @@ def _strokes(image: np.ndarray, letter: float, vertical: bool) -> Strokes:
             # The serifs along a word also form a thin stroke, but a broken one that touches stems.
             if clear > (th.MIN_INKED_CLEARANCE if unbroken > th.INKED_RULE else th.MIN_CLEARANCE):
                 boxes.append((x, y, x + width, y + height))
-                whole.append(unbroken > th.UNBROKEN_RULE and clear > th.MIN_CLEARANCE)
-    return Strokes(np.array(boxes, float).reshape(-1, 4), strokes, np.array(whole, bool))
+                qualities.append((unbroken, clear))
+    inked, cleared = np.reshape(qualities, (-1, 2)).T
+    whole = (inked > th.UNBROKEN_RULE) & (cleared > th.MIN_CLEARANCE)
+    return Strokes(np.array(boxes, float).reshape(-1, 4), strokes, inked, whole)
 
 
 def _quality(patch: np.ndarray, stroke: np.ndarray) -> tuple[float, float]:

@@ -60,7 +60,7 @@ def without_false_spaces(words: Words) -> Words:
         around = words[max(index - 1, 0) : index] + words[index + 2 : index + 3]
         is_in_list = first.text[-1] == "," and any(word.text[0].isdecimal() for word in around)
         is_amount = SPLIT_AMOUNT.fullmatch(pair) and not is_in_list
-        is_amount = is_amount or (len(words) == 2 and LONE_AMOUNT.fullmatch(pair))
+        is_amount = is_amount or (len(words) == 2 and bool(LONE_AMOUNT.fullmatch(pair)))
         if is_amount or SPLIT_DATE.fullmatch(pair) or BROKEN_ADDRESS.search(pair):
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])

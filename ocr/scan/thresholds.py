@@ -58,6 +58,7 @@ MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
 MIN_CROSSED, MIN_CROSSED_BY_GREY = 5, 20  # letters of the print that it touches
 MIN_SLANT, MIN_SLANTED_ASPECT = 12, 1.5  # degrees from the print; length over width to judge that
 MIN_TINTED_LETTER, MIN_COLOURED_PRINT = 0.2, 0.3  # of a letter's box; of the tint, in such letters
+MAX_STAMP_LETTERS = 100  # level letters of the page's size; more are coloured print
 MIN_STAMP_CONFIDENCE = 0.5  # of a word in it
 UNDER_OVERLAY = 0.25, 0.8  # of its tint: the levels that become black, and paper
 
@@ -71,6 +72,7 @@ MIN_SHEET_SKEW, MAX_ROW_CORRELATION = 1.0, 0.35  # degrees between two sheets; o
 # Ruling lines
 MIN_RULE_CONTRAST = 28  # grey levels between a hairline and the paper on both sides
 LONG_RULE, SHORT_RULE = 4.5, 1.6  # letters; a short stroke must join two other rules
+MIN_CELL_SIDE = 2.0  # letters, for such a stroke if letters touch it
 MAX_RULE_WIDTH, MAX_RULE_SLOPE = 0.8, 0.03  # letters, plus this share of the rule's length
 MIN_RULE_SEED, MAX_RULE_GAP = 1.3, 1.5  # letters of clean stroke, and of interruption
 MIN_UNDERLINE, UNDERLINE_REACH = 2.5, 0.7  # letters along it, and up to its word
@@ -154,6 +156,7 @@ UNCLIP_RATIO = 0.9  # times area over perimeter, by which a detected line is exp
 MIN_SLOPED_LENGTH, MIN_SLOPED_RISE = 4, 0.3  # heights, for a detected line to be given a slope
 MIN_CELL_TEXT, MIN_CELL_GAP = 1.5, 0.6  # heights of text beside a rule; letters of paper across it
 MAX_PIECE_GAP, MIN_PIECE_OVERLAP = 0.05, 0.6  # heights between, and shared by, pieces of a line
+MAX_ROW_OFFSET = 0.3  # letters between the tops, and the bottoms, of two cells in one row
 MIN_VERTICAL_BLOCK = 4  # letters across a region that may be several vertical lines
 MIN_VERTICAL_ASPECT = 2.5  # height over width, for it to be vertical text
 
@@ -235,17 +238,23 @@ SLICE_REACH, MIN_SLICE_INK = 1.0, 0.2  # heights beyond a slice of a pattern; ea
 MIN_EDGE, MIN_STRONG_CONTRAST = 24, 100  # grey levels across any edge; in print that is not faint
 MIN_UNREAD_LINE = 4  # heights along a line that is reported if it cannot be read
 RESIDUAL_REACH = 3  # heights before and after a row of edges that are searched
+RESIDUAL_CONTEXT = 3  # letters around it, without which the detector misses a short word
 MIN_LEGIBLE_LINE = 8  # pixels across a detected line; a thinner one is a row of dashes
 MIN_SEEDED = 0.1  # the share of a detected line in such rows, for it to be read
 HEADLINE_FACTOR = 4  # by which the page is shrunk, to look for much larger letters too
 MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched for again
-RESIDUAL_LINE, RESIDUAL_PIXELS = 12, 250_000  # detector pixels across a word, and in all
+HEADLINE_LINE, HEADLINE_PIXELS = 12, 250_000  # detector pixels across a headline, and in all
+RESIDUAL_LETTER, RESIDUAL_PIXELS = 9, 800_000  # the same, for a letter of ordinary size
+MIN_RESIDUAL, SURE_RESIDUAL = 0.4, 0.9  # PP-OCR's confidence in what may be text; in what is
+RESIDUAL_JOINT = 1.0  # heights between the cores of a missed word and of the line that it is in
 
 # Ink that is left over in a row of text. A height is that of the leftover.
 CLUMP_GAPS = 0.8, 0.2  # letters across and down between its components
-MIN_LEFTOVER, MAX_LEFTOVER = 0.7, 2.0  # letters of height
+MIN_LEFTOVER, MAX_LEFTOVER = 0.6, 2.0  # letters of height
+MIN_LONE_STROKE = 0.7  # letters; a shorter bare stroke is part of a dashed line
 MAX_LEFTOVER_LENGTH, MAX_LEFTOVERS = 8, 60  # heights; the count that is examined on a page
 MIN_LEFTOVER_OVERLAP, MAX_LEFTOVER_PALENESS = 0.75, 70  # heights in its row; grey levels above it
+MAX_LEFTOVER_ROW = 3  # heights across the lines of that row, whose boxes may be loose
 MAX_LEFTOVER_GAP, MAX_COLUMN_OFFSET = 0.7, 0.8  # heights to a line that it continues; off a column
 MIN_DIGIT_ASPECT, MIN_LEFTOVER_CONFIDENCE = (
     0.25,
@@ -272,6 +281,7 @@ SURE_IF_NUMBER = 0.99  # the same, for a word with a digit or a currency sign
 MIN_REREAD = 5  # letters in an unlisted word that needs as much confidence as a number
 MIN_SHARE = 0.8  # of the probability of all candidates; a number with less is doubted
 LISTED_BONUS = 3.5  # log-likelihood, for a word in the lexicon
+MAJORITY_WEIGHT = 2.0  # log-likelihood, for a lone sign that two other models read
 VOTE_FLOOR = -8.0  # log-likelihood, so that no reader has a veto
 SPACE_COST, FOREIGN_COST = 1.5, 1.5  # log-likelihood, for an unseen space; a foreign letter
 # A text is confirmed if one model gives it the first probability, and another the second.

@@ -130,7 +130,7 @@ def test_a_scan_is_rendered_only_if_its_mask_hides_something(
         image.SMask = deflated(pdf, data, BitsPerComponent=8, ColorSpace=grey, **entries)
 
     renders, render = [], Renderer._render
-    monkeypatch.setattr(Renderer, "_render", lambda *given: renders.append(1) or render(*given))
+    monkeypatch.setattr(Renderer, "_render", lambda *a, **k: renders.append(1) or render(*a, **k))
     (page,) = read(tmp_path, edited(scanned(), mask))
     assert_letter_in_place(page)
     assert bool(renders) == rendered

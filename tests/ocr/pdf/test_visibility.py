@@ -243,3 +243,17 @@ def test_a_tiny_white_marker_on_a_rule_is_hidden(tmp_path):
     marker = b"20 58 200 5 re f 1 g BT /F1 1 Tf 20 60 Td (*start*summary) Tj ET"
     (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 20 100 Td (Balance) Tj ET " + marker))
     assert page.text == "Balance"
+
+
+def test_what_a_signature_field_shows_is_read_as_a_stamp(tmp_path):
+    def add(pdf, page):
+        content = b"BT /F1 14 Tf 5 8 Td (Signed 2017-11-18) Tj ET"
+        form = pdf.make_stream(content, Subtype=Name.Form, BBox=[0, 0, 150, 35])
+        form.Resources = page.Resources
+        field = Dictionary(Subtype=Name.Widget, FT=Name.Sig, T="Signature", AP=Dictionary(N=form))
+        field.Rect = [50, 70, 200, 105]
+        page.Annots = [pdf.make_indirect(field)]
+        pdf.Root.AcroForm = Dictionary(Fields=page.Annots)
+
+    (page,) = read(tmp_path, edited(drawn(BODY), add))
+    assert [line.text for line in page.watermarks] == ["Signed 2017-11-18"]

@@ -11,6 +11,7 @@ from ocr.scan.proposals import _by_form
 from ocr.scan.readers import Model
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
+from tests.ocr.scan.test_ink import write
 from tests.printing import LETTER, worn
 
 
@@ -183,3 +184,17 @@ def test_a_word_is_doubted_if_two_models_agree_on_another(others, is_outvoted):
     texts = [*others.split(), "rol"]
     votes = [Vote(model, text, 0.5) for model, text in zip(models, texts, strict=True)]
     assert _is_outvoted(word("rol", 0.9, Evidence(0.9, votes, True, 0, 0, {}))) == is_outvoted
+
+
+def test_a_price_stays_whole_although_a_till_gives_its_comma_a_whole_cell():
+    def draw(canvas):
+        write(canvas, LETTER, y=160)
+        for y, cents in (90, "70€"), (70, "90"):
+            canvas.drawString(200, y, "6,")
+            canvas.drawString(213.5, y, cents)
+
+    assert lines_of(read(printed(draw, font="Helvetica")))[3:] == ["6,70€", "6,90"]
+
+
+def test_a_round_zero_after_a_currency_sign_is_a_digit():
+    assert [proposal.text for proposal in _by_form("$O", ())] == ["$0"]

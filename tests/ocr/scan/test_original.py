@@ -83,3 +83,41 @@ def test_what_shows_through_from_the_back_is_not_read_from_the_original():
     back = np.roll(np.asarray(back)[:, ::-1], 190, axis=0) * 0.16 + 214
     pixels = np.minimum(printed(LETTER, 200), back).astype(np.uint8)
     assert lines_of(read(Image.fromarray(pixels), 200)) == LETTER
+
+
+def test_print_that_a_signature_crosses_is_read():
+    def draw(canvas):
+        write(canvas, LETTER, y=160)
+        write(canvas, ["Name of the Contracting Officer", "Director of Contracts and Grants"], y=90)
+        canvas.setLineWidth(0.9)
+        canvas.bezier(32, 30, 30, 130, 80, 120, 58, 20)
+        canvas.bezier(58, 20, 70, 110, 100, 110, 90, 30)
+
+    text = read(printed(draw, font="Helvetica", points=9)).text
+    assert "Name of the Contracting Officer\nDirector" in text and "of Contracts and" in text
+
+
+def test_small_white_print_in_a_dark_sign_is_read():
+    def draw(canvas):
+        write(canvas, LETTER, x=64, y=150, leading=12)
+        canvas.rect(30, 122, 30, 34, fill=1)
+        canvas.setFillGray(1)
+        triangle = canvas.beginPath()
+        triangle.moveTo(32, 132), triangle.lineTo(58, 132), triangle.lineTo(45, 155)
+        canvas.drawPath(triangle, stroke=0, fill=1)
+        canvas.setFont("Helvetica-Bold", 5.5)
+        canvas.drawCentredString(45, 125, "CAUTION")
+
+    assert "CAUTION" in read(printed(draw, 200, (612, 792), font="Helvetica", points=10), 200).text
+
+
+def test_digits_that_touch_the_sides_of_their_cell_stay_in_their_number():
+    def draw(canvas):
+        write(canvas, LETTER, y=160)
+        for y, text in (80, "-16.071,90"), (50, "25.300,00"):
+            canvas.rect(100, y - 4, 140, 16)
+            canvas.drawRightString(240.3, y, text)
+            canvas.drawString(99.8, y, "08.07.2024")
+
+    page = read(printed(draw, font="Helvetica", points=10))
+    assert lines_of(page)[3:] == ["08.07.2024 -16.071,90", "08.07.2024 25.300,00"]

@@ -98,3 +98,10 @@ def test_the_lexicon_knows_words_in_any_case_but_not_their_beginnings():
     lexicon = load_tesseract(needs.language("eng")).lexicon
     assert all(word in lexicon for word in ["warehouse", "Warehouse", "WAREHOUSE", "It"])
     assert not any(word in lexicon for word in ["warehou", "wareHouse", "Tt", ""])
+
+
+def test_the_figures_of_a_table_in_another_script_are_whole():
+    needs.language("heb")
+    figures = ["5.8", "2.3", "0.3", "12.0", "3.0", "2011", "8.6", "4.5", "6.8", "2.5"]
+    image = lettered(SCRIPTS["heb"][1] + figures, "DejaVuSans.ttf")
+    assert lines_of(read(image))[2:] == figures

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ocr.page import Box
+from ocr.scan.finder import LineFinder
 from ocr.scan.postprocess import postprocess
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import normalise
@@ -72,3 +73,20 @@ def test_pale_words_beside_a_dark_sign_keep_their_whole_boxes():
     words, _ = words_of(found.words, found.line)
     assert words[-1].text == "dossier"
     assert 44 < words[-1].box.width < 60
+
+
+def test_a_column_of_short_numbers_is_not_one_word():
+    rows = [("Garden chairs", "4"), ("Tables", "2"), ("Parasols", "55"), ("Benches", "0")]
+
+    def draw(canvas):
+        for row, (name, count) in enumerate(rows):
+            canvas.drawString(40, 140 - 10 * row, name)
+            canvas.drawRightString(200, 140 - 10 * row, count)
+
+    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica", points=9)))
+    overview = Overview(normalised.image, 1)
+    finder = LineFinder(PreparedScan(overview, normalised.background, normalised.original, False))
+    cells = finder._rows_of(LineRegion(Box(376, 62, 404, 144), turn=270))
+    assert [(cell.turn, round(cell.box.bottom, -1)) for cell in cells] == [
+        (0, y) for y in (80, 100, 120, 140)
+    ]
