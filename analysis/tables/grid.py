@@ -9,6 +9,7 @@ from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
 from analysis.tables.rulings import Drawing, Ruling
+from analysis.text import patterns
 from analysis.text.geometry import slot
 
 
@@ -74,10 +75,20 @@ def grid_over_text(
             divides_rows = sum(lengths) > th.LONG_RULE * (right - left)
         else:  # a rule may skip a label that spans rows, but in the header it is only an underline
             divides_rows = len(ys) > 1 and max(lengths, default=0) > th.LONG_RULE * (right - left)
-        if divides_rows:
+        if divides_rows and not (len(ys) > 1 and _wraps(above, below)):
             ys.append(rulings[0].at)
     frame = TableFrame([left, right], [*ys, bottom], lines)
     return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing, header_lines)
+
+
+def _wraps(above: TextLine, below: TextLine) -> bool:
+    """Whether a label goes on in the line of its amounts, as it may across a shaded stripe."""
+    (label, *others), (rest, *values) = above.phrases, below.phrases
+    if others or not values or len(label.words) < th.WORDY_CELL or label.text[-1] in ":.":
+        return False
+    goes_on = patterns.starts_lower(rest.text)
+    is_under = abs(rest.left - label.left) < th.STRAY_DISTANCE * label.size
+    return goes_on and is_under and all(patterns.is_value(value.text) for value in values)
 
 
 def _underlines(ruling: Ruling, line: TextLine) -> bool:

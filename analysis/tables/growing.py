@@ -293,8 +293,12 @@ def _take_header(
         is_lead_in = opening.text[-1] == ":"
         is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (1 if is_lead_in else 2)
         centre = (columns.lefts[0] + columns.rights[-1]) / 2
-        is_subtitle = abs(opening.centre - centre) < line.size and opening.text[0] == "("
+        is_centred = abs(opening.centre - centre) < line.size
+        is_subtitle = is_centred and opening.text[0] == "("
         if headed and len(line.phrases) == 1 and (is_sentence or is_subtitle):
+            break
+        is_over_stub = len(columns.lefts) > 1 and opening.right < columns.lefts[1]
+        if len(line.phrases) == 1 and is_centred and is_over_stub and not has_amounts(lines[top]):
             break
         if in_stub and len(line.phrases) == 1 and not (headed and patterns.ends_open(line.text)):
             continue  # a section heading, if column headings turn up above it

@@ -746,3 +746,29 @@ def test_repeated_blocks_of_labelled_boxes_are_no_table():
         top, bottom = rule_over(row, 0, 0).top, rule_over(row + 2, 0, 0).bottom
         page.rules.append(Box(168, top, 168.5, bottom))
     assert tables_on(page) == []
+
+
+def test_a_label_goes_on_across_the_edge_of_a_stripe():
+    page = sketched("""
+        Cash flows                                  2015       2014
+        Capital expenditures                       5,173      4,833
+        Proceeds from the issue of long debt
+          net of costs                             1,123      1,961
+        Dividends paid                               705        716
+    """)
+    page.rules = [rule_over(row, 0, 59) for row in range(1, 6)]
+    assert tables_on(page)[0][2][0] == "Proceeds from the issue of long debt net of costs"
+
+
+def test_a_title_in_the_middle_of_a_table_with_long_labels_is_no_heading():
+    (rows,) = sketched_tables("""
+                                            Cash flows
+                                                                      Year ended June 30,
+                                                                      2015           2014
+        Net loss for the year                                      179,817        154,093
+        Depreciation                                                27,626         18,586
+        Provision for losses                                        43,379         18,478
+        Changes in the assets and in the liabilities:
+        Receivables                                                 27,420         50,361
+    """)
+    assert rows[0][0] == ""
