@@ -188,7 +188,10 @@ class PageReader:
         blanked = set(map(calls.text_font, self._content.objects.texts)) - set(
             self._text.characters.font_starts
         )
-        return blanked | {item.style.font_handle for item in unusable}
+        # Some letters of a word may be in a sound font, and must be drawn with the rest.
+        owner = self._text.characters.owner
+        objects = {owner(index) for item in unusable for index in range(item.first, item.stop)}
+        return blanked | set(map(calls.text_font, filter(None, objects)))
 
     def _read_as_scan(self, trusted: list[TextItem], unusable: list[TextItem]) -> Page:
         fonts = self._fonts_to_read(unusable + visibility.blocks(trusted))

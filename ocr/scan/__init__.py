@@ -26,6 +26,7 @@ from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import Normalised, normalise
 from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
+from ocr.scan.regions import LineRegion
 from ocr.scan.routing import read_lines
 from ocr.scan.selection import Recognisers
 from ocr.scan.sheets import find_sheets, join_sheets, turned
@@ -148,8 +149,8 @@ def _read_sheet(
     if page.turn % 180:
         page.width, page.height = page.height, page.width
     page.skew = finder.scan.skew
-    _fill(page, finder, calibrated(hypotheses))
-    if not sparse and len(overview.letters) and _is_illegible(finder, hypotheses):
+    _fill(page, finder, hypotheses := calibrated(hypotheses))
+    if not sparse and len(overview.letters) and _is_illegible(hypotheses, unread):
         page.warnings.append(Notice("illegible", ILLEGIBLE.format(page.number), page.number))
     if unread:
         boxes = [finder.scan.in_points(box, page.width) for box in unread]
@@ -241,15 +242,14 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     page.languages = _languages(hypotheses)
 
 
-def _is_illegible(finder: LineFinder, hypotheses: list[LineHypothesis]) -> bool:
-    """Whether most of the page's words are probably wrong, or most of its lines read poorly."""
+def _is_illegible(hypotheses: list[LineHypothesis], unread: list[Box]) -> bool:
+    """Whether most of the page's words are doubtful, or most of its text is unread."""
     words = [word.confidence for each in hypotheses for word in each.words]
-    if len(words) >= th.MIN_JUDGED_WORDS and np.mean(words) < th.MIN_LEGIBLE_WORDS:
+    if len(words) >= th.MIN_JUDGED_WORDS and np.median(words) < th.MIN_LEGIBLE_WORDS:
         return True
-    printed = sum(each.length for each in finder.printed if each.length > th.MIN_PRINT_LINE)
+    lost = sum(LineRegion(box).length for box in unread)
     legible = (each for each in hypotheses if each.confidence > th.LEGIBLE_CONFIDENCE)
-    read = sum(min(each.line.region.length, each.length / th.MIN_DENSITY) for each in legible)
-    return printed > th.MIN_PRINT_TOTAL and read < th.MIN_LEGIBLE_SHARE * printed
+    return lost > max(th.MIN_PRINT_TOTAL, sum(each.line.region.length for each in legible))
 
 
 def _is_figure(box: Box, words: list[Word]) -> bool:

@@ -19,6 +19,7 @@ CAPITALS = re.compile(r"[A-Z\d][A-Z\d.,]+")
 LIKE_TICKS = {"V", "v", "J", "√"}
 LIKE_SLASHES = {"1", "I", "l", "|"}
 LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
+RULE_BEFORE = re.compile(r"^\|(?=\d{4})")
 LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
 
@@ -115,8 +116,8 @@ def _leans(line: LineImage) -> bool:
 
 
 def _without_false_edges(word: WordHypothesis, line: LineImage) -> WordHypothesis:
-    """Remove the remains of an underline and a quote that is a T's arm, and shorten a minus."""
-    text = LONG_MINUS.sub("-", word.text.strip("_") or word.text)
+    """Remove the remains of a rule and a quote that is a T's arm, and shorten a minus."""
+    text = LONG_MINUS.sub("-", RULE_BEFORE.sub("", word.text.strip("_")) or word.text)
     has_quote = text[0] == "‘" and text[1:2].isalpha()
     if has_quote and (shapes := line.stretches(word.left, word.right)):
         is_letter = line.ink[:, slice(*shapes[0])].any(axis=1).mean() > th.MIN_LETTER_ROWS

@@ -41,7 +41,7 @@ def find_lines(scan: PreparedScan) -> list[LineRegion]:
         return regions
 
     boxes, ids = _split_between_lines(scan, ids)
-    dividers = scan.rules.vertical
+    dividers = scan.rules.dividers
     pairs = _undivided(boxes, *neighbours(boxes, th.MAX_LETTER_GAP), dividers)
     runs = Runs(boxes, bx.groups(len(boxes), *pairs), np.ones(len(boxes), bool))
     runs = _with_punctuation(runs, scan.letter, dividers)

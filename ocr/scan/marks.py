@@ -76,13 +76,16 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
         if cv2.contourArea(contour, oriented=True) < th.MIN_SOLID_FILL * (width - 1) * (height - 1):
             continue
         hole = Box(x + 1, y + 1, x + width - 1, y + height - 1)
-        if frame := _frame(faint, hole):
+        frame = _frame(faint, hole, may_touch=short > th.MIN_TOUCHED_FRAME * letter)
+        if frame and not _is_finder_pattern(
+            faint[int(frame.top) : int(frame.bottom), int(frame.left) : int(frame.right)] > 0
+        ):
             left, top, right, bottom = map(int, hole.grown(-max(1, round(th.BOX_RIM * short))))
             marks.append(_mark(frame, float(np.mean(image[top:bottom, left:right] < th.INK))))
     return marks
 
 
-def _frame(faint: np.ndarray, hole: Box) -> Box | None:
+def _frame(faint: np.ndarray, hole: Box, may_touch: bool) -> Box | None:
     """The frame around a hole, unless that is a letter's bowl or a table's cell."""
     margin = max(5, round(hole.height / 2))
     left, top, right, bottom = map(int, hole.grown(margin))
@@ -96,10 +99,10 @@ def _frame(faint: np.ndarray, hole: Box) -> Box | None:
     # A hairline that falls between two columns of pixels is wider than the frame's other sides.
     sides = before, after, patch.T[margin:-margin, margin - 1 :: -1]
     thinnest = min(int(np.argmin(np.append(side.mean(axis=0) > 0.5, False))) for side in sides)
-    inset = margin - min(max(thinnest, 1), border, 2 + border // 3)
+    inset = margin - (1 if may_touch else min(max(thinnest, 1), border, 2 + border // 3))
     has_corners = patch[np.ix_([inset, -inset - 1], [inset, -inset - 1])].sum() >= 3
     is_apart = before[:, border + 1 :].mean() < 0.1
-    is_apart &= after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3
+    is_apart &= may_touch or after[:, border + 1 : border + 3].mean(axis=0).min() < 0.3
     # A cell's top and bottom rules both run on past one of its sides.
     rims = patch[margin - border : margin], patch[-margin : border - margin]
     ruled = rims[0].max(axis=0) & rims[1].max(axis=0)
@@ -156,9 +159,17 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
     inside = square[inset:-inset, inset:-inset]
     if inside.all(axis=1).any() and not inside.any(axis=1).all() and inside.mean() < 0.6:
         return None  # a bar across it makes it a B or an 8
+    if _is_finder_pattern(square):
+        return None
     if not inside.any() and max(rows.start, len(dark) - rows.stop, columns.start) > 0.2 * height:
         return None  # the bowl of a d or a p
     return _mark(Box(columns.start, rows.start, columns.stop, rows.stop), float(inside.mean()))
+
+
+def _is_finder_pattern(square: np.ndarray) -> bool:
+    """Whether it is the corner of a QR code: ink, paper and ink as one to one to three."""
+    cells = cv2.resize(square.astype(np.float32), (7, 7), interpolation=cv2.INTER_AREA) > 0.6
+    return bool(cells[2:5, 2:5].all() and cells[1:6, 1:6].sum() == 9 and cells.sum() == 33)
 
 
 def _sides(dark: np.ndarray, smallest: float) -> slice | None:

@@ -21,6 +21,7 @@ LOOKALIKES = (
     (re.compile(r"(?<!\bN)[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
     (re.compile(r"\bS(?=th\b)"), "S", "5"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
+    (re.compile(r"(?<!\$)\$(?=\$\d)"), "$", "S"),  # Singapore's S$
     (re.compile(r"(?<=\d)\$(?=\d\d)"), "$", "5"),
     (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
     (re.compile(r"(?<=\d[cdm])1$"), "1", "l"),  # cl, dl and ml

@@ -1,5 +1,6 @@
 """Find ruling lines, both for the table finder and to erase them before recognition."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +18,7 @@ class Rules(NamedTuple):
     streaks: np.ndarray  # vertical lines that are to be erased too, but divide nothing
     horizontal_mask: np.ndarray  # their pixels, except where a letter touches or crosses
     vertical_mask: np.ndarray
+    dividers: np.ndarray  # the vertical rules in short pieces, which follow a slanted one closely
 
 
 class Strokes(NamedTuple):
@@ -31,10 +33,10 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     is_horizontal = bx.widths(across.boxes) >= th.LONG_RULE * letter
     needed = np.where(down.whole, th.LONG_RULE, 2 * th.LONG_RULE) * letter
     is_vertical = bx.heights(down.boxes) >= needed
-    dividers = bx.transposed(across.boxes[is_horizontal])
+    crossing = bx.transposed(across.boxes[is_horizontal])
     # Letters may touch most of a cell's side, which is still taller than any of them.
     is_side = (down.inked > th.MIN_BOX_EDGE) & (bx.heights(down.boxes) >= th.MIN_CELL_SIDE * letter)
-    is_vertical |= (down.whole | is_side) & _bridges(bx.transposed(down.boxes), dividers, letter)
+    is_vertical |= (down.whole | is_side) & _bridges(bx.transposed(down.boxes), crossing, letter)
     is_horizontal |= across.whole & _bridges(across.boxes, down.boxes[is_vertical], letter)
     is_horizontal |= _underlines(across.boxes, image, letter)
     for index in np.flatnonzero(
@@ -47,9 +49,22 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     _spare_letters(horizontal_mask, image | vertical_mask, horizontal)
     is_streak = _are_streaks(vertical, horizontal, len(image), letter)
     _spare_letters(vertical_mask.T, (image | horizontal_mask).T, bx.transposed(vertical[is_streak]))
-    return Rules(
-        horizontal, vertical[~is_streak], vertical[is_streak], horizontal_mask, vertical_mask
+    vertical, streaks = vertical[~is_streak], vertical[is_streak]
+    dividers = np.reshape(
+        [p for box in vertical for p in _pieces(box, down.pixels, letter)], (-1, 4)
     )
+    return Rules(horizontal, vertical, streaks, horizontal_mask, vertical_mask, dividers)
+
+
+def _pieces(rule: np.ndarray, pixels: np.ndarray, letter: float) -> Iterator[Sequence[float]]:
+    left, top, right, bottom = rule.astype(int).tolist()
+    step = round(th.LONG_RULE * letter) if right - left > letter / 2 else bottom - top
+    for start in range(top, bottom, step):
+        x, y, width, height = cv2.boundingRect(
+            pixels[start : min(start + step, bottom), left:right]
+        )
+        if width:
+            yield left + x, start + y, left + x + width, start + y + height
 
 
 def _is_made_of_letters(stroke: np.ndarray, image: np.ndarray, letter: float) -> bool:

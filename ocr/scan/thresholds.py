@@ -106,6 +106,7 @@ MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thic
 RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
 MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
 MIN_FRAME, MAX_FRAME = 0.95, 3.2  # letters along the side of a box that is found by its frame
+MIN_TOUCHED_FRAME = 1.5  # letters; a smaller hole that touches a letter may be part of one
 FRAME_INKS = 170, 200, 220, 232, 240  # grey levels at which a frame is looked for
 SMALL_FRAME_LETTER, MAX_FRAME_BORDER = (
     8,
@@ -304,6 +305,7 @@ MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as 
 MAX_SHARED_DOUBT = 0.6  # the median confidence of a number's copies, under which none has more
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
+MAX_LONE_PITCH = 1.4  # widths of a digit, from its centre to that of the next in its number
 MIN_PITCHED = 7  # characters that show a typewriter's pitch
 MAX_OFF_GRID, MIN_ON_GRID = 0.2, 0.75  # pitches off a till's grid of characters; the share on it
 MIN_NUMBERS_GAP = 0.8  # digit pitches between two numbers that were read as one
@@ -369,9 +371,9 @@ MIN_SHORT_WORD = 0.4  # confidence, to keep a word of one or two characters
 COLUMN_REACH = 12  # heights above and below a lone character in which numbers make a column
 MIN_AGREEING = 0.35  # the probability of a text to each of two models that agree on it
 CONFIRMED = 0.95  # word confidence that shows that the recognisers agree
-MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights of length, in one line and in all, to judge this
-MIN_JUDGED_WORDS, MIN_LEGIBLE_WORDS = 15, 0.5  # their count, and their mean confidence
-LEGIBLE_CONFIDENCE, MIN_LEGIBLE_SHARE = 0.85, 0.4  # of a line; of the text on a legible page
+MIN_PRINT_LINE, MIN_PRINT_TOTAL = 8, 40  # heights along a long line; unread, on an illegible page
+MIN_JUDGED_WORDS, MIN_LEGIBLE_WORDS = 15, 0.75  # their count, and their median confidence
+LEGIBLE_CONFIDENCE = 0.85  # of a line
 
 # Corrections
 MAX_NUMBER_GAP, MAX_NUMBER_SPACE = 0.6, 0.7  # character pitches, and spaces, inside a number

@@ -334,3 +334,22 @@ def test_an_artificial_italic_keeps_its_spaces(tmp_path):
 def test_a_drawn_tick_may_be_larger_than_a_checkbox(tmp_path):
     content = b"BT /F1 12 Tf 20 100 Td (Certified) Tj ET 3 w 100 104 m 108 95 l 124 113 l S"
     assert read(tmp_path, drawn(content))[0].text.split() == ["Certified", "✓"]
+
+
+def test_a_word_of_a_traced_font_keeps_its_letters_in_another_font(tmp_path):
+    def draw(canvas):
+        text = canvas.beginText(20, 100)
+        for font, part in ("Courier", "Payment by che"), ("Helvetica", "q"), ("Courier", "ue or"):
+            text.setFont(font, 12)
+            text.textOut(part)
+        text.setFont("Helvetica", 12)
+        text.textOut(" card")
+        canvas.drawText(text)
+
+    def rename(pdf, page):
+        for font in page.Resources.Font.values():
+            if font.BaseFont == "/Courier":
+                font.BaseFont = Name("/*Courier-Bold-9313")
+
+    (page,) = read(tmp_path, edited(typeset(draw, size=CARD), rename))
+    assert page.text == "Payment by cheque or card"

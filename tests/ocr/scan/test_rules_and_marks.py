@@ -1,7 +1,11 @@
+import cv2
 import numpy as np
 import pytest
+from reportlab.graphics.barcode.qr import QrCodeWidget
+from reportlab.graphics.shapes import Drawing
 
 from ocr.scan.marks import find_frames
+from ocr.scan.rules import find_rules
 from tests.ocr.scan.samples import lines_of, printed, read
 from tests.printing import LETTER, worn
 
@@ -122,3 +126,33 @@ def test_a_box_is_found_although_a_hairline_side_falls_between_two_columns():
     (mark,) = find_frames(image, letter=7)
     assert not mark.checked
     assert mark.box.contains((20, 20))
+
+
+def test_the_corners_of_a_qr_code_are_no_checkboxes():
+    def draw(canvas):
+        canvas.drawString(40, 160, LETTER[0])
+        code = Drawing(100, 100)
+        code.add(QrCodeWidget("Invoice 2024-0117", barWidth=90, barHeight=90))
+        code.drawOn(canvas, 100, 30)
+
+    assert read(printed(draw)).marks == []
+
+
+def test_a_crossed_box_that_its_label_touches_is_found():
+    def draw(canvas):
+        canvas.drawString(40, 160, LETTER[0])
+        canvas.line(20, 115.5, 340, 115.5)
+        canvas.setLineWidth(0.8)
+        canvas.roundRect(60, 102, 12.5, 12.5, 0.8)
+        canvas.lines([(60, 102, 72.5, 114.5), (60, 114.5, 72.5, 102)])
+        canvas.drawString(72.6, 102, "CONTRACTOR'S AGREEMENT")
+
+    page = read(printed(draw, 150, font="Helvetica", points=8), 150)
+    assert [mark.checked for mark in page.marks] == [True]
+
+
+def test_a_slanted_rule_divides_only_where_it_runs():
+    image = cv2.line(np.full((900, 200), 255, np.uint8), (50, 10), (70, 890), 0, 3, cv2.LINE_AA)
+    rules = find_rules(image, letter=16)
+    assert len(rules.vertical) == 1 and (rules.dividers[:, 2] - rules.dividers[:, 0]).max() < 9
+    assert (rules.dividers[:, 3] - rules.dividers[:, 1]).sum() > 870
