@@ -45,7 +45,7 @@ def find_dividers(lines: list[TextLine]) -> list[float]:
 
 
 def cut_at_tab_stops(lines: list[TextLine]) -> None:
-    """Cut phrases where a column starts that is only a space from the one before in most rows."""
+    """Cut phrases where a column starts that is only a space from the one before in many rows."""
     rows = [line for line in lines if len(line.phrases) > 1]
     gaps: dict[int, list[float]] = defaultdict(list)  # before the words that start at each x
     for line in rows:
@@ -58,7 +58,7 @@ def cut_at_tab_stops(lines: list[TextLine]) -> None:
         across = [(line, p) for line in rows for p in line.phrases if p.left < x - 1 < p.right]
         halves = [_halves(phrase, x) for _, phrase in across]
         are_varied = all(halves) and len({left.text for left, _ in halves}) > 1  # not "Zone 3"
-        if 2 * len(across) > len(rows) and are_varied:
+        if 3 * len(across) > len(rows) and are_varied:
             for (line, phrase), parts in zip(across, halves, strict=True):
                 place = line.phrases.index(phrase)
                 line.phrases = [*line.phrases[:place], *parts, *line.phrases[place + 1 :]]

@@ -73,7 +73,7 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     if not (has_ruled_rows(candidate) or candidate.has_sure_header):
         if is_listing(candidate.lines):
             return "is_listing: it is program code"
-        if columns and is_index(columns):
+        if columns and is_index(columns) and not is_priced(table):
             return "is_index: it is sorted terms with their pages"
     is_headed = has_boxed_header(candidate) or candidate.has_ruled_header
     if not (candidate.grid.has_ruled_rows or is_headed) and are_separate_blocks(table):

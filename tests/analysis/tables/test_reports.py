@@ -772,3 +772,9 @@ def test_a_title_in_the_middle_of_a_table_with_long_labels_is_no_heading():
         Receivables                                                 27,420         50,361
     """)
     assert rows[0][0] == ""
+
+
+def test_entries_in_the_order_of_their_dates_are_no_index():
+    days = 2, 3, 5, 6, 7, 8, 9
+    sketch = "\n".join(f"October {day}, 2020     Check # 11{day}      ${day}5.00" for day in days)
+    assert [len(rows) for rows in sketched_tables(sketch)] == [7]
