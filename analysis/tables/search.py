@@ -44,7 +44,22 @@ class Search:
         dropped = (each for each, kept in self._kept.items() if not (kept or each.frame))
         pieces = [each for each in dropped if not each.misfits and each.score >= th.MIN_PART_SCORE]
         chosen = extend(self.builder, chosen, pieces)
-        return list(self._on_this_page(chosen)) if chosen else []
+        return list(self._on_this_page(list(map(self._completed, chosen)))) if chosen else []
+
+    def _completed(self, candidate: Candidate) -> Candidate:
+        """The table with the text inside it that was set aside as prose or as another block."""
+        if candidate.frame:
+            return candidate
+        own, box = phrases_of(candidate.lines), candidate.box
+        taken = {id(word) for phrase in own for word in phrase.words}
+        inside = (p for p in self.builder.level if box.contains((p.centre, p.middle)))
+        if not (missed := [p for p in inside if id(p.words[0]) not in taken]):
+            return candidate
+        whole = self.builder.build(candidate.source, to_lines(own + missed, self.drawing.vertical))
+        if whole.score >= candidate.score and not self.builder.reason_to_drop(whole):
+            return whole
+        candidate.doubt(th.INCOMPLETE)
+        return candidate
 
     def _on_this_page(self, chosen: list[Candidate]) -> Iterator[Candidate]:
         """Apply the filters that depend on what the whole search has learnt about the page."""

@@ -132,6 +132,7 @@ SLIPPED_CONFIDENCE = 0.5  # at most, for each number in a table with more
 RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
 SURE_FIT = 0.8  # mean score of the cells, below which the confidence falls in proportion
 MIN_CERTAINTY = 0.4  # share of the confidence that is left at least
+INCOMPLETE = 0.7  # share that is left if text inside the table is in none of its cells
 
 # Filters. A table's fill is the share of its cells that are not empty.
 MIN_FILL = 0.35  # fill of any table without a complete header

@@ -252,3 +252,32 @@ def test_a_bibliography_is_no_table():
         [Rice 95]     Ann Rice, Zoning of pages
         [Ukko 85]     Ben Ukko, Matching of strings
     """)
+
+
+def test_a_column_of_prose_inside_a_table_is_part_of_it():
+    page = sketched("""
+        Code    Remark                                      Amount
+        A1      paid in full by the end of the month         12.50
+
+        A2      sent back to the maker for a repair          40.00
+
+        A3      held at the depot until it is claimed        18.75
+
+        A4      lost on the way and not yet replaced          9.90
+    """)
+    for word in page.words:
+        word.zone = int(word.text.islower())
+    assert tables_on(page)[0][1] == ["A1", "paid in full by the end of the month", "12.50"]
+
+
+def test_half_of_the_rows_may_have_only_a_space_between_two_columns():
+    (rows,) = sketched_tables(
+        """
+        Guest Lunch      Owes
+        Jo    Soup         11
+        Sally Rice         14
+        Al    Lamb         15
+        """,
+        bold_rows=1,
+    )
+    assert rows[2] == ["Sally", "Rice", "14"]
