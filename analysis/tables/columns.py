@@ -137,6 +137,8 @@ def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:
 
 
 def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> list[Phrase]:
+    if patterns.is_date(phrase.text):
+        return [phrase]
     words = phrase.words
     parts = [
         (c, Phrase(list(run))) for c, run in groupby(words, lambda w: slot(xs, w.box.centre[0]))

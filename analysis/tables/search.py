@@ -53,13 +53,31 @@ class Search:
         own, box = phrases_of(candidate.lines), candidate.box
         taken = {id(word) for phrase in own for word in phrase.words}
         inside = (p for p in self.builder.level if box.contains((p.centre, p.middle)))
-        if not (missed := [p for p in inside if id(p.words[0]) not in taken]):
+        missed = [p for p in inside if id(p.words[0]) not in taken]
+        tail = list(self._wrapped_tail(candidate))
+        if not (missed or tail):
             return candidate
-        whole = self.builder.build(candidate.source, to_lines(own + missed, self.drawing.vertical))
+        whole = self.builder.build(
+            candidate.source, to_lines(own + missed + tail, self.drawing.vertical)
+        )
         if whole.score >= candidate.score and not self.builder.reason_to_drop(whole):
             return whole
-        candidate.doubt(th.INCOMPLETE)
+        candidate.doubt(th.INCOMPLETE if missed else 1)
         return candidate
+
+    def _wrapped_tail(self, candidate: Candidate) -> Iterator[Phrase]:
+        """The lines under it on which a sentence in its last row goes on, at the same left edge."""
+        box, last = candidate.box, candidate.lines[-1].phrases[1:]
+        under = (p for p in self.builder.level if p.middle > box.bottom)
+        for phrase in (p for p in under if box.left < p.centre < box.right):
+            above = next((p for p in last if abs(p.left - phrase.left) < 1), None)
+            if not above or above.text[-1] == "." or len(above.words) < th.WORDY_CELL:
+                return
+            is_ruled_off = self.drawing.horizontal.cross(above.middle, phrase.middle, phrase.centre)
+            if is_ruled_off or phrase.top - above.bottom > th.MAX_WRAP_GAP * phrase.size:
+                return
+            yield phrase
+            last = [phrase]
 
     def _on_this_page(self, chosen: list[Candidate]) -> Iterator[Candidate]:
         """Apply the filters that depend on what the whole search has learnt about the page."""

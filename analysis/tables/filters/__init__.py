@@ -163,7 +163,8 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     is_headed = ruled_off and len(header) >= table.columns and are_bold(header)
     listed = is_list(columns) and not (is_headed and not are_bold(filled))
     yield "is_list: it is bullets, numbers or checkboxes beside text", listed
-    are_equations = not (ruled_off or is_priced(table)) and is_formula(table)
+    are_equations = {"="} in map(set, columns) or (not ruled_off and is_formula(table))
+    are_equations = are_equations and not is_priced(table)
     yield "is_formula: it is the parts of equations", are_equations
     yield "is_chart: a column counts down like an axis", is_chart(table, columns)
     yield "is_noise: it has many doubtful, short words", is_noise(filled) and not is_priced(table)

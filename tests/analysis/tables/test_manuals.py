@@ -281,3 +281,31 @@ def test_half_of_the_rows_may_have_only_a_space_between_two_columns():
         bold_rows=1,
     )
     assert rows[2] == ["Sally", "Rice", "14"]
+
+
+def test_fractions_around_a_column_of_equals_signs_are_no_table():
+    page = sketched("""
+        1 dX     =     dN dM      1 dL     dY dZ
+        1 dY     =     dL dN      1 dM     dZ dX
+        1 dZ     =     dM dL      1 dN     dX dY
+        1 dW     =     dK dJ      1 dP     dU dV
+    """)
+    page.rules = [rule_over(row, 0, 40) for row in (1, 2, 3)]
+    assert tables_on(page) == []
+
+
+def test_a_sentence_in_the_last_row_is_followed_to_its_end():
+    page = sketched("""
+        Code    Change                                     Year
+        A1      The standard adds one more test.           2016
+        A2      The standard removes a step.               2017
+        A3      The standard amends the rules for          2018
+                all the entities that lend money to
+                their own members or to their staff
+                or to the families of these people
+                in any of the years that are reported.
+    """)
+    for word in (word for line in page.lines[4:] for word in line.words):
+        word.zone = 1
+    restyled(page, "Code Change Year", bold=True)
+    assert tables_on(page)[0][-1][1].endswith("are reported.")

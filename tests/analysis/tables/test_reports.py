@@ -778,3 +778,14 @@ def test_entries_in_the_order_of_their_dates_are_no_index():
     days = 2, 3, 5, 6, 7, 8, 9
     sketch = "\n".join(f"October {day}, 2020     Check # 11{day}      ${day}5.00" for day in days)
     assert [len(rows) for rows in sketched_tables(sketch)] == [7]
+
+
+def test_a_date_over_two_columns_is_not_cut():
+    (rows,) = sketched_tables("""
+                                December 31, 2015
+                      Total     Level 1  Level 2     Level 3
+        Equities      4,890     4,771.0  1,119.0          10
+        Bonds         6,311     6,087.0  2,224.0          20
+        Funds         1,935     1,614.0  3,321.0          30
+    """)
+    assert "December 31, 2015" in rows[0]
