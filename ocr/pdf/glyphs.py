@@ -208,10 +208,10 @@ class Characters:
                 continue
             # Most items are one plain word, which needs no further calls.
             text, inner = match[1], sorted(gaps[first : stop - 1]) or NO_GAPS
-            if plain and text and narrowest < inner[0] and inner[-1] < widest:
+            usual = inner[(len(inner) - 1) // 2]
+            if plain and text and narrowest < inner[0] and inner[-1] < widest + min(usual, 0):
                 start, end = starts[first], ends[stop - 1]
                 spaced = first > 0 and starts[first - 1] != ends[first - 1]
-                usual = inner[(len(inner) - 1) // 2]
                 items.append(
                     TextItem(text, start, end, top, bottom, style, spaced, first, stop, usual)
                 )
@@ -334,6 +334,7 @@ class Characters:
     def _runs(self, indexes: list[int], edges: Edges, style: Style) -> Iterator[list[int]]:
         gaps = [(edges.starts[b] - edges.ends[a]) / style.size for a, b in pairwise(indexes)]
         tracking = self._tracking(indexes, gaps)
+        widest = tracking + word_gap(median_low(gaps) if len(gaps) > th.MIN_TIGHT_RUN else 0.0)
         run = indexes[:1]
         for index, gap in zip(indexes[1:], gaps, strict=True):
             spaced = index - run[-1] == 2 and self.text[index - 1] == " "
@@ -342,7 +343,7 @@ class Characters:
             elif style.baseline is None or unicodedata.combining(self.text[index]):
                 apart = False
             else:
-                apart = not -th.MAX_BACKWARD_STEP < gap < tracking + th.WORD_GAP
+                apart = not -th.MAX_BACKWARD_STEP < gap < widest
             if apart:
                 yield run
                 run = []
@@ -385,6 +386,11 @@ class Characters:
         spaced = spaced and edges.starts[first - 1] != edges.ends[first - 1]
         usual = median_low([edges.starts[b] - edges.ends[a] for a, b in pairwise(run)] or NO_GAPS)
         return TextItem(text, start, end, top, bottom, style, spaced, first, max(run) + 1, usual)
+
+
+def word_gap(tracking: float) -> float:
+    """The narrowest gap between words, in ems. Where letters are set tight, so are spaces."""
+    return th.WORD_GAP + max(min(tracking, 0.0), -th.WORD_GAP / 2)
 
 
 def _looks_alike(one: Style, other: Style) -> bool:

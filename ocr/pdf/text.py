@@ -16,9 +16,14 @@ class PageText:
     def __init__(self, content: PageContent) -> None:
         self._content = content
         self.characters = Characters(content.page, content.dictionary.spell_glyph)
-        self._items = words.on_page(self.characters.items(), content.view)
+        self._items = self.characters.items()
+        cropped = words.not_on_page(self._items, content.view)
+        # The words of which a viewer shows only part, or nothing.
+        self._concealed = [item.text for item in cropped if not item.style.invisible]
+        if places := set(filter(self._is_cropped, _places(cropped))):
+            self.characters.omit(places)
+            self._items = self.characters.items()
         self._old_texts = self._find_old_layer()
-        self._concealed: list[str] = []  # the words of which a viewer shows only part, or nothing
         self._sort()
         self._redacted = self._find_redactions()
         layer = ItemIndex(self.old_layer, content.view)
@@ -40,6 +45,10 @@ class PageText:
         is_new = (text not in known and any(map(str.isalnum, text)) for text in self._concealed)
         return bool(self._redacted) or any(is_new)
 
+    def _is_cropped(self, place: int) -> bool:
+        ink, view = self.characters.ink_box(place), self._content.view
+        return not (ink and view.box.contains(view.matrix.box(*ink).centre))
+
     def _sort(self) -> None:
         old, painted = self._old_texts, self._items
         self.old_layer = [item for item in painted if item.style.handle in old] if old else []
@@ -50,7 +59,7 @@ class PageText:
     def _omit(self, places: set[int]) -> None:
         if places:
             self.characters.omit(places)
-            self._items = words.on_page(self.characters.items(), self._content.view)
+            self._items = self.characters.items()
             self._sort()
 
     def _find_old_layer(self) -> set[calls.Handle]:
@@ -94,7 +103,7 @@ class PageText:
             # A watermark is still legible where parts of it pass behind the page's content.
             if not hidden.issuperset(own := _places([item])):
                 hidden -= own
-        self._concealed = [t.text for t in index.items if hidden and hidden & _places([t])]
+        self._concealed += [t.text for t in index.items if hidden and hidden & _places([t])]
         self._omit(hidden)
         if banded:
             self._join_bands(banded)

@@ -82,6 +82,7 @@ MIN_TYPE3_GLYPH, MAX_TYPE3_GLYPH = 0.4, 2.5  # ems of height that confirm a Type
 MAX_ASCENT = 3  # ems; a Type 3 font that is drawn in pixels reports many more
 TALLEST_GLYPH = 0.8  # ems assumed for the tallest nearby glyph if the size is not confirmed
 FRAGMENT_GAP = 1.0  # ems; a wider gap ends a fragment
+MIN_TIGHT_RUN = 3  # gaps between letters, whose median shows that they are set tight
 TOUCHING = 0.04  # ems; text items this close are one word that was drawn in two operations
 MAX_OVERPRINT_SHIFT = 0.15  # ems between the two copies of text that is printed twice for bold
 SAME_ROW = 0.12  # ems between baselines that count as one

@@ -13,7 +13,7 @@ from ocr.direction import RIGHT_TO_LEFT, in_logical_order, reverse_word
 from ocr.page import SUBSCRIPTS, SUPERSCRIPTS, Box, Line, Mark, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.geometry import FLIP, TURNS, CentreIndex, Matrix, View, intersection, new_box
-from ocr.pdf.glyphs import BOXES, TextItem
+from ocr.pdf.glyphs import BOXES, TextItem, word_gap
 
 FIRST_IDEOGRAPH = "\u3001"
 LIGATURES = "ff", "fi", "fl", "ft", "Th", "ti", "tt"
@@ -103,16 +103,18 @@ def _is_crossed(item: TextItem, start: float, top: float, end: float, bottom: fl
     )
 
 
-def on_page(items: list[TextItem], view: View) -> list[TextItem]:
-    """The items whose centre lies on the visible part of the page."""
-    kept = []
+def not_on_page(items: list[TextItem], view: View) -> list[TextItem]:
+    """The items whose middle line leaves the visible part of the page."""
+    found = []
     for direction, own in groupby(items, attrgetter("style.direction")):
-        # Doubled, to be compared with the sum of two edges.
-        start, top, end, bottom = placement(direction, view).inverse().box(*view.box).scaled(2)
-        kept += [
-            t for t in own if start <= t.start + t.end <= end and top <= t.top + t.bottom <= bottom
+        start, top, end, bottom = placement(direction, view).inverse().box(*view.box)
+        top, bottom = 2 * top, 2 * bottom  # to be compared with the sum of two edges
+        found += [
+            t
+            for t in own
+            if t.start < start or t.end > end or not top <= t.top + t.bottom <= bottom
         ]
-    return kept
+    return found
 
 
 def fragments(items: list[TextItem], view: View) -> list[Line]:
@@ -316,7 +318,7 @@ def _script(item: TextItem, base: TextItem) -> dict[int, int] | None:
 def _is_same_word(item: TextItem, last: TextItem, gap: float) -> bool:
     """Whether two items that follow each other without a space were cut only for their style."""
     gap *= min(item.style.size / last.style.size, 1)
-    is_close = -th.MAX_SCRIPT_OVERLAP < gap < th.WORD_GAP
+    is_close = -th.MAX_SCRIPT_OVERLAP < gap < word_gap(last.tracking / last.style.size)
     is_box = last.text[-1] in BOXES or item.text[0] in BOXES
     return is_close and not is_box and item.struck == last.struck
 

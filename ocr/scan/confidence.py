@@ -25,6 +25,7 @@ WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 Features = dict[str, float]
 IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
 THOUSANDS = re.compile(r"\d[.,]\d{3}(?![\d.,])")  # the other mark gives another value
+CODE, LIKE_DIGIT = re.compile(r"(?=.*\d{3}).{6,}"), re.compile("[OoIlSBGZ]")
 SIGNS = re.compile(r"[^\w ]")
 
 
@@ -34,7 +35,7 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
     for line, index, features in described(lines):
         odds = sum(WEIGHTS.get(name, 0.0) * value for name, value in features.items())
         word = line.words[index]
-        if _is_outvoted(word) or (features["number"] and _is_contradicted(word)):
+        if _is_outvoted(word) or (_may_be_number(word) and _is_contradicted(word)):
             odds = min(odds, 0)
         line.words[index] = replace(word, confidence=1 / (1 + math.exp(-odds)))
         if index and _may_be_one_number(pair := line.words[index - 1 : index + 1], line):
@@ -42,6 +43,7 @@ def calibrated(hypotheses: list[LineHypothesis]) -> list[LineHypothesis]:
             line.words[index - 1 : index + 1] = [replace(w, confidence=lowest) for w in pair]
     _doubt_repeats(lines)
     _doubt_lone_letters(lines)
+    _doubt_odd_codes(lines)
     return lines
 
 
@@ -57,6 +59,14 @@ def _is_outvoted(word: WordHypothesis) -> bool:
     return max(map(len, models.values())) > max(len(models[own]), 1)
 
 
+def _may_be_number(word: WordHypothesis) -> bool:
+    """Whether it has a digit, or is so short that one reading with a digit makes it likely."""
+    votes = word.evidence.votes if word.evidence and len(word.text) <= th.MIN_RUN else []
+    return any(
+        map(DIGIT.search, [word.text, *(vote.text for vote in votes if " " not in vote.text)])
+    )
+
+
 def _is_contradicted(number: WordHypothesis) -> bool:
     """Whether it is malformed, has strong rivals, or is ruled out by PP-OCR or by its column."""
     if IMPOSSIBLE_AMOUNT.fullmatch(number.text):
@@ -65,7 +75,9 @@ def _is_contradicted(number: WordHypothesis) -> bool:
         return False
     is_ruled_out = min(evidence.chances(Model.PPOCR), default=1) < th.MIN_RIVAL
     has_lost_mark = evidence.opposition >= th.LOST_POINT_WEIGHT
-    return evidence.share < th.MIN_SHARE or is_ruled_out or has_lost_mark
+    backers = {vote.model for vote in evidence.votes if vote.chance > th.MIN_BACKING}
+    is_alone = len(backers) < 2 and any(map(str.isalpha, number.text))  # as with O or 0 in a code
+    return evidence.share < th.MIN_SHARE or is_ruled_out or has_lost_mark or is_alone
 
 
 def _doubt_repeats(lines: list[LineHypothesis]) -> None:
@@ -90,6 +102,20 @@ def _doubt_lone_letters(lines: list[LineHypothesis]) -> None:
     for line in lone:
         if columns.is_among_numbers(word := line.words[0], line.line):
             line.words[0] = replace(word, confidence=min(word.confidence, th.SPLIT_CONFIDENCE))
+
+
+def _doubt_odd_codes(lines: list[LineHypothesis]) -> None:
+    """A code that has a letter where its like have a digit is probably misread: AG12 among A612."""
+    places = [(each.words, at) for each in lines for at, w in enumerate(each.words) if w.evidence]
+    codes = [(words, at) for words, at in places if CODE.fullmatch(words[at].text)]
+    forms = [DIGIT.sub("0", words[at].text) for words, at in codes]
+    counts = Counter(forms)
+    for (words, at), form in zip(codes, forms, strict=True):
+        others = (form[: m.start()] + "0" + form[m.end() :] for m in LIKE_DIGIT.finditer(form))
+        if any(counts[other] >= th.MIN_COLUMN * counts[form] for other in others):
+            words[at] = replace(
+                words[at], confidence=min(words[at].confidence, th.SPLIT_CONFIDENCE)
+            )
 
 
 def described(lines: list[LineHypothesis]) -> Iterator[tuple[LineHypothesis, int, Features]]:

@@ -26,7 +26,8 @@ class LineFinder:
     def detected(self) -> list[LineRegion]:
         least, most = (np.sqrt(pixels / self.scan.image.size) for pixels in th.DETECTOR_PAGE)
         wanted = th.DETECTOR_LETTER / self.letter
-        scale = min(max(wanted, min(least, 1.5 * wanted)), most)
+        # A small picture is not shrunk, since its letters run together and seem larger.
+        scale = min(max(wanted, min(least, 1.5 * wanted), float(least > 1)), most)
         return self.detect(Box(0, 0, *self.scan.small.shape[::-1]), scale)
 
     def in_pictures(self) -> list[LineRegion]:

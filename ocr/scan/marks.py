@@ -96,6 +96,7 @@ def _frame(faint: np.ndarray, hole: Box, may_touch: bool) -> Box | None:
     border = int(np.argmin(before.mean(axis=0) > 0.5))
     if not 0 < border <= max(2, th.MAX_FRAME_BORDER * hole.height):
         return None
+    may_touch &= border < th.MAX_BOX_BORDER * hole.height  # unlike a headline's O
     # A hairline that falls between two columns of pixels is wider than the frame's other sides.
     sides = before, after, patch.T[margin:-margin, margin - 1 :: -1]
     thinnest = min(int(np.argmin(np.append(side.mean(axis=0) > 0.5, False))) for side in sides)
@@ -168,8 +169,10 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
 
 def _is_finder_pattern(square: np.ndarray) -> bool:
     """Whether it is the corner of a QR code: ink, paper and ink as one to one to three."""
-    cells = cv2.resize(square.astype(np.float32), (7, 7), interpolation=cv2.INTER_AREA) > 0.6
-    return bool(cells[2:5, 2:5].all() and cells[1:6, 1:6].sum() == 9 and cells.sum() == 33)
+    cells = cv2.resize(square.astype(np.float32), (7, 7), interpolation=cv2.INTER_AREA)
+    core, middle = cells[2:5, 2:5].sum(), cells[1:6, 1:6].sum()
+    ink, paper = min(core / 9, (cells.sum() - middle) / 24), (middle - core) / 16
+    return bool(ink > th.MIN_SOLID_EDGE and paper < ink / 2)
 
 
 def _sides(dark: np.ndarray, smallest: float) -> slice | None:

@@ -6,6 +6,7 @@ import numpy as np
 from ocr.page import Box
 from ocr.scan import thresholds as th
 from ocr.scan.prepared import PreparedScan
+from ocr.scan.recognisers.ppocr import load_ppocr
 
 
 def is_ornament(scan: PreparedScan, box: Box) -> bool:
@@ -19,8 +20,23 @@ def is_ornament(scan: PreparedScan, box: Box) -> bool:
     is_thin = height < max(4, th.SIZEABLE * scan.letter * scan.factor)
     if is_thin or width < th.MIN_UNREAD_ASPECT * height:
         return True
-    patch = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
-    patch -= patch.mean(axis=1, keepdims=True)
+    # A masked or zero-filled number repeats itself too, but not at its end.
+    ends = patch[:, : th.PATTERN_END * height], patch[:, -th.PATTERN_END * height :]
+    blurred = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
+    return _repeats(blurred) and not any(_has_number(end.astype(np.uint8)) for end in ends)
+
+
+def _has_number(strip: np.ndarray) -> bool:
+    """Whether PP-OCR reads several different digits in a level strip."""
+    glyphs = load_ppocr().read(np.ascontiguousarray(strip)).glyphs
+    sure = {glyph.text for glyph in glyphs if glyph.probability > th.POOR_LINE}
+    return sum(map(str.isdecimal, sure)) >= th.MIN_RUN
+
+
+def _repeats(patch: np.ndarray) -> bool:
+    """Whether a level strip resembles itself when it is shifted along, or across as bars do."""
+    height, width = patch.shape
+    patch = patch - patch.mean(axis=1, keepdims=True)
     power = np.abs(np.fft.rfft2(patch, (2 * height, 2 * width))) ** 2
     alike = np.fft.irfft2(power) / (np.square(patch).sum() + 1)
     along = alike[0, : min(2 * height, width // 2)]

@@ -75,7 +75,7 @@ def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
     small = shrunk(pixels, factor)
     tones = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) if small.ndim == 3 else small
     white = quantile(tones, th.PAPER_QUANTILE)
-    for tinted, is_coloured in _tints(small, tones, white, letter):
+    for tinted, is_coloured in _tints(small, tones, white, overview):
         reach = th.OVERLAY_GAP * letter * (1 if is_coloured else 2)
         groups = Components.of(morph(tinted, cv2.MORPH_DILATE, reach, reach))
         sides = np.maximum(bx.widths(groups.boxes), bx.heights(groups.boxes))
@@ -108,9 +108,10 @@ def find_overlays(pixels: np.ndarray, overview: Overview) -> Iterator[Overlay]:
 
 
 def _tints(
-    small: np.ndarray, tones: np.ndarray, white: int, letter: float
+    small: np.ndarray, tones: np.ndarray, white: int, overview: Overview
 ) -> Iterator[tuple[np.ndarray, bool]]:
     """Masks of the coloured pixels, and of the grey strokes that are thicker than any letter's."""
+    letter = overview.letter
     thickness = max(3, th.MIN_GREY_STROKE * letter)
     behind = morph(tones, cv2.MORPH_CLOSE, thickness, thickness)  # the tone behind the print
     grey = cv2.inRange(behind, th.OVERLAY_TONES[0] * white, th.OVERLAY_TONES[1] * white)
@@ -119,7 +120,11 @@ def _tints(
         paper = np.median(sample[tones[::8, ::8].ravel() >= white], axis=0).clip(1)
         red, green, blue = map(cv2.convertScaleAbs, channels, [None] * 3, white / paper)
         chroma = cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
-        coloured = cv2.threshold(chroma, th.MIN_CHROMA * white, 255, cv2.THRESH_BINARY)[1]
+        # A stamp must stand out from the print, which may be coloured, as by a purple ribbon.
+        boxes = overview.letters[:: 1 + len(overview.letters) // th.CHROMA_SAMPLE].astype(int)
+        printed = np.median([chroma[top:bottom, a:c].max() for a, top, c, bottom in boxes.tolist()])
+        least = max(th.MIN_CHROMA * white, th.MIN_CHROMA_RATIO * float(printed))
+        coloured = cv2.threshold(chroma, least, 255, cv2.THRESH_BINARY)[1]
         if cv2.countNonZero(coloured) > th.MIN_OVERLAY * letter**2:
             yield coloured, True
             grey = grey & ~morph(coloured, cv2.MORPH_DILATE, 5, 5)

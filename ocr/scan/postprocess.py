@@ -44,7 +44,10 @@ def _oriented(hypothesis: LineHypothesis, recognisers: Recognisers) -> LineHypot
         return hypothesis
     ways = [region.flipped(), replace(region, turn=0)] if region.length < 4 else [region.flipped()]
     others = [recognisers.recognise(LineImage(scan, way), hypothesis.recogniser) for way in ways]
-    return max([*others[::-1], hypothesis], key=lambda other: other.confidence)
+    best = max([*others[::-1], hypothesis], key=lambda other: other.confidence)
+    if best.recogniser and best.script == "Latin" and best.confidence < th.POOR_LINE:
+        return _oriented(recognisers.recognise(hypothesis.line, None), recognisers)
+    return best
 
 
 def _unstacked(hypothesis: LineHypothesis, recognisers: Recognisers) -> list[LineHypothesis]:

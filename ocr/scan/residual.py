@@ -26,7 +26,7 @@ from ocr.scan.rivals import best_of
 from ocr.scan.unexplained import gapped_lines, headlines, word_boxes
 
 LIKE_DIGITS = "0123456789OoQCDIl"  # as PP-OCR reads a lone digit
-ITEM_NUMBER = re.compile(r"\(\d\)|[2-9][.)]")
+ITEM_NUMBER = re.compile(r"\(\d\)|\d[.)]")
 
 
 def with_residual(
@@ -94,7 +94,7 @@ def _trial(line: LineImage) -> tuple[str, float]:
 
 def _has_letter(scan: PreparedScan, region: LineRegion) -> bool:
     text, confidence = _trial(LineImage(scan, region))
-    return confidence > th.MIN_LINE_CONFIDENCE and any(map(str.isalnum, text))
+    return confidence > th.MIN_RESIDUAL and any(map(str.isalnum, text))
 
 
 def _is_text(scan: PreparedScan, region: LineRegion, hypotheses: list[LineHypothesis]) -> bool:

@@ -132,9 +132,7 @@ def join_even_pitch(words: Words, line: LineImage, is_poor: bool) -> Words:
             for place, step in enumerate(steps.tolist())
             if place != at - 1 and (not is_number or text[place : place + 2].isdecimal())
         ]
-        if not others:  # two digits alone, whose pitch is little more than the width of one
-            return bool(steps[at - 1] < th.MAX_LONE_PITCH * np.diff(shapes[at - 1 : at + 1]).max())
-        if max(others) > th.MAX_PITCH_SPREAD * min(others):
+        if not others or max(others) > th.MAX_PITCH_SPREAD * min(others):
             return False
         return bool(steps[at - 1] < th.MAX_EVEN_PITCH * statistics.median(others))
 

@@ -49,6 +49,7 @@ MIN_SPECKS, MIN_SPECK_SHARE = 200, 0.6  # components, on a page that is despeckl
 
 # Stamps and watermarks. Tones are shares of the paper's brightness.
 MIN_CHROMA, OVERLAY_TONES = 0.16, (0.45, 0.92)  # between the channels of a colour; of a grey one
+MIN_CHROMA_RATIO, CHROMA_SAMPLE = 1.3, 100  # times the chroma of the print; letters that show it
 MIN_OVERLAY, OVERLAY_GAP = 7, 2.5  # letters along an overlay, and between its strokes
 MIN_GREY_STROKE, MIN_OVERLAY_LETTER = 0.4, 3.5  # letters across a stroke, and a letter or frame
 MAX_OVERLAY_FILL, MAX_OVERLAY_STROKE = 0.62, 0.2  # of its hull; half a stroke over its shorter side
@@ -225,6 +226,7 @@ MAX_VALLEY, MIN_STACKED_BODY = 0.35, 0.5  # of the darkest row, between lines; l
 MIN_SEARCHED_LETTER, MAX_SEARCHED_LETTER = 0.4, 3  # letters, that the search is scaled for
 MIN_ADDING_GAIN, MIN_REPLACING_GAIN = 0.6, 0.3  # characters times their confidence over the least
 MIN_UNREAD_ASPECT, MAX_SELF_SIMILARITY = 1.5, 0.5  # of unread text; its autocorrelation
+PATTERN_END = 4  # heights at each end of a pattern, in which a number is looked for
 MAX_TEXT_TONE, PALE_INK = 200, 244  # grey levels: a line's darkest; pale print's lightest
 MIN_PALE_TONE = 110  # grey level of letters that are darkened before they are searched for
 PALE_REACH = 4  # times the usual margin that is searched around them
@@ -247,6 +249,7 @@ MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched 
 HEADLINE_LINE, HEADLINE_PIXELS = 12, 250_000  # detector pixels across a headline, and in all
 RESIDUAL_LETTER, RESIDUAL_PIXELS = 9, 800_000  # the same, for a letter of ordinary size
 MIN_RESIDUAL, SURE_RESIDUAL = 0.4, 0.9  # PP-OCR's confidence in what may be text; in what is
+MAX_PITCH = 1.3  # heights for each character of a doubtful word; the rest is searched again
 RESIDUAL_JOINT = 1.0  # heights between the cores of a missed word and of the line that it is in
 
 # Ink that is left over in a row of text. A height is that of the leftover.
@@ -303,9 +306,9 @@ SPLIT_CONFIDENCE = 0.5  # of 50 43 on a page of amounts, if its column does not 
 WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that was not read
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 MAX_SHARED_DOUBT = 0.6  # the median confidence of a number's copies, under which none has more
+MIN_BACKING = 0.1  # the probability that two models must give a number, for it to be trusted
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
-MAX_LONE_PITCH = 1.4  # widths of a digit, from its centre to that of the next in its number
 MIN_PITCHED = 7  # characters that show a typewriter's pitch
 MAX_OFF_GRID, MIN_ON_GRID = 0.2, 0.75  # pitches off a till's grid of characters; the share on it
 MIN_NUMBERS_GAP = 0.8  # digit pitches between two numbers that were read as one

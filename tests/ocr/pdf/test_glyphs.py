@@ -353,3 +353,8 @@ def test_a_word_of_a_traced_font_keeps_its_letters_in_another_font(tmp_path):
 
     (page,) = read(tmp_path, edited(typeset(draw, size=CARD), rename))
     assert page.text == "Payment by cheque or card"
+
+
+def test_tightly_set_text_keeps_its_narrow_spaces(tmp_path):
+    content = b"BT /F1 12 Tf -1.1 Tc 20 100 Td [(Taxa) -200 (de) -200 (registro)] TJ ET"
+    assert read(tmp_path, drawn(content))[0].text == "Taxa de registro"

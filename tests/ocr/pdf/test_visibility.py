@@ -257,3 +257,8 @@ def test_what_a_signature_field_shows_is_read_as_a_stamp(tmp_path):
 
     (page,) = read(tmp_path, edited(drawn(BODY), add))
     assert [line.text for line in page.watermarks] == ["Signed 2017-11-18"]
+
+
+def test_what_the_edge_of_the_page_cuts_off_is_left_out_with_a_warning(tmp_path):
+    (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 290 100 Td (Date: 13/02/2026 in Lisbon) Tj ET"))
+    assert (page.text, [each.code for each in page.warnings]) == ("Date: 13/02/2", ["hidden_text"])

@@ -7,6 +7,10 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 from reportlab.graphics.barcode.code39 import Standard39
 
+from ocr.page import Box
+from ocr.scan.ornaments import is_ornament
+from ocr.scan.prepared import Overview, PreparedScan
+from ocr.scan.preprocess import normalise
 from tests.ocr.scan.samples import SIZE, lettered, lines_of, printed, read
 from tests.ocr.scan.test_scripts import SCRIPTS
 from tests.printing import LETTER, typeset, worn
@@ -257,3 +261,13 @@ def test_light_letters_that_run_up_a_dark_band_are_read():
         canvas.drawString(48, -32, "DID YOU KNOW")
 
     assert "DID YOU KNOW" in lines_of(read(printed(draw, 200, font="Helvetica"), 200))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("#" * 20, True), ("550" + "#" * 13 + "2909", False)]
+)
+def test_a_masked_number_is_no_ornament(text, expected):
+    normalised = normalise(np.asarray(printed([LETTER[0], text], 144, font="Courier")))
+    overview = Overview(normalised.image, 1)
+    scan = PreparedScan(overview, normalised.background, normalised.original, False)
+    assert is_ornament(scan, Box(120, 156, 408, 177)) == expected

@@ -198,3 +198,19 @@ def test_a_price_stays_whole_although_a_till_gives_its_comma_a_whole_cell():
 
 def test_a_round_zero_after_a_currency_sign_is_a_digit():
     assert [proposal.text for proposal in _by_form("$O", ())] == ["$0"]
+
+
+def test_a_code_with_a_letter_where_its_like_have_a_digit_is_doubted():
+    codes = ["A6129503502", "AG129503902", "A6129205901", "A6129206001"]
+    page = read(printed([LETTER[0], *codes], font="Helvetica"))
+    assert [word.text for word in page.words[-4:] if word.confidence < 0.8] == ["AG129503902"]
+
+
+def test_a_footnote_mark_after_a_full_stop_is_raised():
+    def draw(canvas):
+        write(canvas, [*LETTER, "Debtors."])
+        x = 40.3 + canvas.stringWidth("Debtors.")
+        canvas.setFontSize(8)
+        canvas.drawString(x, 93.5, "1")
+
+    assert read(printed(draw)).words[-1].text == "Debtors.¹"

@@ -5,6 +5,8 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from ocr.scan.overlays import _tints
+from ocr.scan.prepared import Overview
 from tests.ocr.scan.samples import SIZE, lines_of, printed, read
 from tests.ocr.scan.test_ink import write
 from tests.printing import LETTER, typeset
@@ -121,3 +123,10 @@ def test_digits_that_touch_the_sides_of_their_cell_stay_in_their_number():
 
     page = read(printed(draw, font="Helvetica", points=10))
     assert lines_of(page)[3:] == ["08.07.2024 -16.071,90", "08.07.2024 25.300,00"]
+
+
+def test_the_print_of_a_page_in_purple_is_no_tint():
+    darkness = 1 - np.asarray(printed(LETTER * 2, 200, font="Courier-Bold", points=10)) / 255
+    pixels = (255 - darkness[..., None] * [160, 175, 105]).astype(np.uint8)
+    grey = np.asarray(Image.fromarray(pixels).convert("L"))
+    assert not any(is_coloured for _, is_coloured in _tints(pixels, grey, 255, Overview(grey, 1)))
