@@ -158,7 +158,8 @@ def _is_credible(hypothesis: LineHypothesis, columns: Columns) -> bool:
     text = "".join(word.text for word in hypothesis.words)
     if not any(character.isalnum() or character in SIGNS for character in text):
         return False
-    if all(map(_is_agreed, hypothesis.words)):
+    is_varied = len(set(text)) > th.MIN_RUN and hypothesis.confidence > th.SURE_LINE
+    if is_varied or all(map(_is_agreed, hypothesis.words)):
         return True
     if hypothesis.line.region.suspect or len(text) <= 2:
         if all(word.evidence and word.evidence.is_disputed for word in hypothesis.words):

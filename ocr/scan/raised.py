@@ -60,10 +60,11 @@ def _reread(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     elif rest:  # a fraction goes on with its stroke and its denominator
         is_fraction = rest[0] not in small and all(s in small and s not in high for s in rest[1:])
         part = _fraction(ink, raised, rest[1:], body) if is_fraction and rest[1:] else ""
-        text = _after(ink, raised[0], part, body) if whole else part
+        text = _after(ink, whole, part, body)
     else:
         part = _superscript(ink, whole[-1], raised, body) if whole else ""
-        text = _after(ink, raised[0], part, body)
+        stops = [s for s in ink.shapes if whole and whole[-1].right < s.middle < raised[0].left]
+        text = _after(ink, whole + stops, part, body)
         text = text if len(text) == len(body) else ""  # it neither adds nor removes a character
     if not text:
         return word
@@ -76,11 +77,11 @@ def _reread(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothe
     return replace(word, text=text + closing, confidence=confidence)
 
 
-def _after(ink: WordInk, raised: Shape, part: str, first_read: str) -> str:
-    """What stands before a raised shape and then `part`, if the first reading starts alike."""
-    if not part:
+def _after(ink: WordInk, whole: list[Shape], part: str, first_read: str) -> str:
+    """The word's full-size characters and then `part`, if the first reading starts with them."""
+    if not (whole and part):
         return part
-    start = _read(ink, [shape for shape in ink.shapes if shape.middle < raised.left])
+    start = _read(ink, [shape for shape in ink.shapes if shape.middle < whole[-1].right])
     is_confirmed = start and first_read.startswith(start) and start[-1] not in "(["
     return start + part if is_confirmed else ""
 
