@@ -108,9 +108,15 @@ def _read(pixels: Image, region: Box) -> Lettering:
         sure = filter(_is_sure, line.words)
         if has_words and any(_letters(word) > 1 or word.text.isdecimal() for word in sure):
             found.lines.append(line)
-        elif len(set(filter(str.isalnum, line.text))) >= th.MIN_UNREAD_LETTERS:
+        elif len(set(filter(str.isalnum, line.text))) >= _letters_needed(line):
             found.unread.append(line.box)
     return found
+
+
+def _letters_needed(line: Line) -> int:
+    """The different letters that show a doubtful line to be text. Hatching reads worse still."""
+    is_likely = all(w.confidence > th.LIKELY_LETTERING ** len(w.text) for w in line.words)
+    return th.MIN_LIKELY_LETTERS if is_likely else th.MIN_UNREAD_LETTERS
 
 
 def may_be_logo(picture: Page) -> bool:

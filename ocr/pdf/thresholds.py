@@ -138,6 +138,7 @@ MAX_GLYPH_GAP = 10.0  # points between the images of the characters of a line
 MIN_DOCUMENT_AREA = 1500.0  # square points, for a picture whose every word counts
 MIN_LETTERING_CONFIDENCE = 0.9  # per letter, of the best word of a line in a logo or chart
 MIN_UNREAD_LETTERS = 5  # different ones in a doubtful line of a picture; hatching gives fewer
+LIKELY_LETTERING, MIN_LIKELY_LETTERS = 0.7, 3  # with this confidence per letter, so few will do
 MIN_BACKGROUND_LINES = 3  # that lie across the page's text, in a picture of security print
 MAX_LOGO_WORDS = 8  # more make a picture of a document
 MAX_LETTERING_SIDE = 1400  # pixels along such a picture, when it is rendered for OCR

@@ -31,8 +31,8 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = _with_capital_is(words, line, baseline)
     words = [with_accented_i(_without_false_edges(word, line), line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
-    in_prose = sum(word.text.islower() for word in words) >= th.MIN_RUN
-    words = [_slash(_tick(word, line), line, in_prose) for word in words]
+    is_open = len(words) == 1 or sum(word.text.islower() for word in words) >= th.MIN_RUN
+    words = [_slash(_tick(word, line), line, is_open) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
 
 
@@ -90,7 +90,7 @@ def _tick(word: WordHypothesis, line: LineImage) -> WordHypothesis:
     return replace(word, text="✓", confidence=confidence, evidence=None, is_measured=True)
 
 
-def _slash(word: WordHypothesis, line: LineImage, in_prose: bool) -> WordHypothesis:
+def _slash(word: WordHypothesis, line: LineImage, is_open: bool) -> WordHypothesis:
     """Replace a lone 1, I or l with a slash if it is a bare stroke that leans, unlike its line."""
     if word.text not in LIKE_SLASHES or len((ink := WordInk(word, line)).shapes) != 1:
         return word
@@ -101,8 +101,8 @@ def _slash(word: WordHypothesis, line: LineImage, in_prose: bool) -> WordHypothe
     is_bare = np.abs(columns - lean * rows - start).max() < th.MAX_SLASH_WIDTH * np.ptp(rows)
     if not is_bare or -lean < th.MIN_SLASH_LEAN or _leans(line):
         return word
-    # A few words of a line may be in italics, and a 1 among them looks the same.
-    confidence = th.SPLIT_CONFIDENCE if word.text == "1" and in_prose else th.SIGN_CONFIDENCE
+    # A 1 looks the same in handwriting, or among a few words in italics.
+    confidence = th.SPLIT_CONFIDENCE if word.text == "1" and is_open else th.SIGN_CONFIDENCE
     return replace(word, text="/", confidence=confidence, evidence=None, is_measured=True)
 
 

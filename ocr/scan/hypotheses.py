@@ -111,6 +111,9 @@ def split_words(posteriors: Posteriors, line: LineImage, spare: int) -> Words:
         text, lowest = "".join(g.text for g in glyphs), min(g.probability for g in glyphs)
         part, space = posteriors.part(*times), spaces.get(glyphs[0].first, 1.0)
         (start, stop), first, last = inked(line, *span), place(glyphs[0]), place(glyphs[-1])
+        reach = round(th.MAX_GLYPH_REACH * line.height)  # ink that lies further off was skipped
+        if start < first - reach or stop > last + reach:
+            start, stop = inked(line, max(start, first - reach), min(stop, last + reach))
         if stop - start < th.MIN_INKED_SHARE * (last - first):  # too pale beside something dark
             half = (last - first) // (2 * len(glyphs) - 2)
             start, stop = max(first - half, span[0]), min(last + half, span[1])

@@ -53,9 +53,13 @@ def with_leftovers(
             continue
         column = [rows[at] for at in _column_of(box, spans)]
         is_dark = _tone(scan, box) < _tone(scan, row.span) + th.MAX_LEFTOVER_PALENESS
+        is_before = 0 < row.span.left - box.right < th.MAX_WORD_GAP * box.height  # a quantity
         found = read([LineRegion(box, suspect=True)]) if is_dark else []
         if found and _is_convincing(found[0], column):
             result.append(found[0])
+        elif is_dark and is_before and (longer := _extended(row, box, read)):
+            result = [longer if each is row else each for each in result]
+            rows[index] = longer
         elif is_among_numbers(box, rows):
             unread.append(box)
     return result, unread
@@ -166,7 +170,10 @@ def _clumps(boxes: np.ndarray, letter: float) -> np.ndarray:
     if not len(boxes := boxes[is_sizeable]):
         return boxes
     across, down = (share * letter for share in th.CLUMP_GAPS)
-    group = bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, across, down), boxes))
+    i, j = bx.meeting(bx.grown(boxes, across, down), boxes)
+    is_whole = bx.heights(boxes) > th.MIN_LONE_STROKE * letter
+    is_stacked = is_whole[i] & is_whole[j] & (bx.y_gaps(boxes[i], boxes[j]) >= 0)  # in two rows
+    group = bx.groups(len(boxes), i[~is_stacked], j[~is_stacked])
     clumps = bx.around(boxes, group)
     height, width = bx.heights(clumps), bx.widths(clumps)
     is_sized = (height > th.MIN_LEFTOVER * letter) & (height < th.MAX_LEFTOVER * letter)

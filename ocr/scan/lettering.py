@@ -13,7 +13,7 @@ from PIL.Image import Image
 
 from ocr.page import Box, Line, Word
 from ocr.scan import boxes as bx
-from ocr.scan.detector import detect_lines
+from ocr.scan.detector import detect_lines, detect_vertical_lines
 from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.regions import LineRegion, outlines
@@ -35,8 +35,25 @@ def read_lettering(picture: Image, width: float) -> list[Line]:
         regions += [
             each for each in closer if bx.share_in(each.box, outlines(regions)) < MAX_OVERLAP
         ]
-    lines = (_read(grey, each, points) for each in sorted(regions, key=lambda r: r.box.top))
+    lines = []
+    for region in sorted(regions, key=lambda each: each.box.top):
+        line = _read(grey, region, points)
+        if region.turn or (region.suspect and not line.words):
+            lines += _vertical(grey, region, points, 2 * side / longest) or [line]
+        else:
+            lines.append(line)
     return [line for line in lines if line.words]
+
+
+def _vertical(grey: np.ndarray, area: LineRegion, points: float, scale: float) -> list[Line]:
+    """The lines that run up or down an area, as the labels of a chart's axis may."""
+    regions = detect_vertical_lines(grey, area.box, scale) or [area][: bool(area.turn)]
+    ways = ([_read(grey, way, points) for way in (each, each.flipped())] for each in regions)
+    return [max(pair, key=_merit) for pair in ways]
+
+
+def _merit(line: Line) -> float:
+    return sum(word.confidence * len(word.text) for word in line.words)
 
 
 def _read(grey: np.ndarray, region: LineRegion, points: float) -> Line:
@@ -57,7 +74,9 @@ def _read(grey: np.ndarray, region: LineRegion, points: float) -> Line:
         glyphs = list(group)
         start = max(glyphs[0].first * step - em / 8, 0)
         end = min((glyphs[-1].last + 1) * step + em / 8, strip.shape[1])
-        if region.turn:
+        if region.turn == 90:
+            place = Box(x - em / 2, box.top + start, x + em / 2, box.top + end)
+        elif region.turn:
             place = Box(x - em / 2, box.bottom - end, x + em / 2, box.bottom - start)
         else:
             middle = y + region.slope * (box.left + (start + end) / 2 - x)

@@ -21,6 +21,7 @@ from ocr.scan.second_pass import reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
 PRONOUN = re.compile(r"[Il1|] [a-z]")  # recognisers are split over a bare I
+ITEM_NUMBER = re.compile(r"\(\d\)|\d[.)]")
 SIGNS = set("%$€£¥₹₽₺₩&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
 
 
@@ -133,6 +134,8 @@ def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
         or word.confidence >= th.MIN_SHORT_WORD
         or (word.evidence and word.evidence.support)
         or (0 < index < len(words) - 1 and word.text.isalnum())
+        or (len(words) > 1 and len(word.text) == 2 and word.text.isdecimal())
+        or ITEM_NUMBER.fullmatch(word.text)
         or (index < len(words) - 1 and PRONOUN.match(f"{word.text} {words[index + 1].text}"))
     ]
     return replace(hypothesis, words=kept)
@@ -158,6 +161,8 @@ def _is_credible(hypothesis: LineHypothesis, columns: Columns) -> bool:
     text = "".join(word.text for word in hypothesis.words)
     if not any(character.isalnum() or character in SIGNS for character in text):
         return False
+    if ITEM_NUMBER.fullmatch(text):
+        return hypothesis.confidence > th.MIN_SHORT_WORD
     is_varied = len(set(text)) > th.MIN_RUN and hypothesis.confidence > th.SURE_LINE
     if is_varied or all(map(_is_agreed, hypothesis.words)):
         return True

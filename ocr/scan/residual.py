@@ -5,7 +5,6 @@ So does line finding, where a pen stroke crosses the print. No step that sees on
 can notice that.
 """
 
-import re
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -19,6 +18,7 @@ from ocr.scan.backwards import is_show_through
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.leftovers import Read, is_among_numbers
 from ocr.scan.ornaments import is_ornament
+from ocr.scan.postprocess import ITEM_NUMBER
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.regions import LineImage, LineRegion, cores, outlines
@@ -26,7 +26,6 @@ from ocr.scan.rivals import best_of
 from ocr.scan.unexplained import gapped_lines, headlines, word_boxes
 
 LIKE_DIGITS = "0123456789OoQCDIl"  # as PP-OCR reads a lone digit
-ITEM_NUMBER = re.compile(r"\(\d\)|\d[.)]")
 
 
 def with_residual(
@@ -153,7 +152,7 @@ def _is_lettering(found: LineHypothesis) -> bool:
     text = "".join(word.text for word in found.words)
     different = len(set(filter(str.isalnum, text)))
     if found.confidence > th.LEGIBLE_CONFIDENCE:
-        return different > 1 or len(text) < th.MIN_RUN or text.isdecimal()
+        return different > 1 or len(text) < th.MIN_RUN or text.replace("/", "").isdecimal()
     return different > th.MIN_RUN and _is_strong(found.line.scan, found.line.region.box)
 
 

@@ -106,7 +106,7 @@ MAX_INNER_RING = 0.3  # the inked share of the band just inside its ring
 MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thickest
 RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
 MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
-MIN_FRAME, MAX_FRAME = 0.95, 3.2  # letters along the side of a box that is found by its frame
+MIN_FRAME, MAX_FRAME = 0.95, 5.5  # letters along the side of a box that is found by its frame
 MIN_TOUCHED_FRAME = 1.5  # letters; a smaller hole that touches a letter may be part of one
 FRAME_INKS = 170, 200, 220, 232, 240  # grey levels at which a frame is looked for
 SMALL_FRAME_LETTER, MAX_FRAME_BORDER = (
@@ -174,6 +174,7 @@ FOREIGN_FACTOR = 0.85  # on the confidence of another script that yields no know
 # Recognisers
 MIN_RULE_ROW, MAX_RULE_ROWS = 0.2, 0.35  # of its width and height, for a rule in a line
 MIN_INKED_SHARE = 0.6  # of the distance between a word's outer letters, for ink to give its box
+MAX_GLYPH_REACH = 1.2  # heights from where a word's outer character is read to its box's end
 TESSERACT_MARGIN, TESSERACT_END_MARGIN = 0.22, 0.1  # heights of paper around a line
 PPOCR_MARGIN = 0.12  # heights of paper above and below a line
 FITTED_MARGIN, FAINT_INK = 0.2, 170  # heights of paper around the ink that a box is fitted to; grey
@@ -249,7 +250,6 @@ MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched 
 HEADLINE_LINE, HEADLINE_PIXELS = 12, 250_000  # detector pixels across a headline, and in all
 RESIDUAL_LETTER, RESIDUAL_PIXELS = 9, 800_000  # the same, for a letter of ordinary size
 MIN_RESIDUAL, SURE_RESIDUAL = 0.4, 0.9  # PP-OCR's confidence in what may be text; in what is
-MAX_PITCH = 1.3  # heights for each character of a doubtful word; the rest is searched again
 RESIDUAL_JOINT = 1.0  # heights between the cores of a missed word and of the line that it is in
 
 # Ink that is left over in a row of text. A height is that of the leftover.

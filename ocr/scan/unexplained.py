@@ -31,7 +31,7 @@ def gapped_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> Iterat
     is_large = _thicknesses(hypotheses)[1]
     pairs = zip(hypotheses, is_large, strict=True)
     sure = [each for each, large in pairs if each.confidence > th.CONVINCING or not large]
-    words = np.vstack([word_boxes(list(map(_without_stretched, sure))), _marks(scan)])
+    words = np.vstack([word_boxes(sure), _marks(scan)])
     seeds = _rows_of_edges(scan, words, 1)
     sizes = bx.heights(seeds).clip(th.SIZEABLE * scan.letter, scan.letter)
     for line in _detected(scan, seeds, sizes, th.RESIDUAL_LETTER, th.RESIDUAL_PIXELS):
@@ -74,15 +74,6 @@ def word_boxes(hypotheses: list[LineHypothesis]) -> np.ndarray:
         drop = region.drop((left + right) / 2)
         boxes.append(np.array([left, span.top + drop, right, span.bottom + drop]).T)
     return np.vstack(boxes)
-
-
-def _without_stretched(line: LineHypothesis) -> LineHypothesis:
-    """Shorten each word that is too wide for its characters, since its box holds unread ink."""
-    pitch = th.MAX_PITCH * line.line.height
-    words = [
-        replace(w, right=min(w.right, w.left + round(pitch * len(w.text)))) for w in line.words
-    ]
-    return replace(line, words=words) if line.confidence < th.CONVINCING else line
 
 
 def _thicknesses(hypotheses: list[LineHypothesis]) -> bx.Pair:

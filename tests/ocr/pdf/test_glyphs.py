@@ -13,6 +13,7 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from ocr.scan.lettering import read_lettering
 from tests.layers import vera
 from tests.ocr.specimens import CARD, drawn, edited, read
 from tests.printing import typeset
@@ -358,3 +359,14 @@ def test_a_word_of_a_traced_font_keeps_its_letters_in_another_font(tmp_path):
 def test_tightly_set_text_keeps_its_narrow_spaces(tmp_path):
     content = b"BT /F1 12 Tf -1.1 Tc 20 100 Td [(Taxa) -200 (de) -200 (registro)] TJ ET"
     assert read(tmp_path, drawn(content))[0].text == "Taxa de registro"
+
+
+@pytest.mark.parametrize("degrees", [90, -90])
+def test_a_sideways_label_of_a_chart_is_read_either_way(degrees):
+    label = Image.new("L", (220, 50), 255)
+    font = ImageFont.truetype(Path(reportlab.__file__).with_name("fonts") / "Vera.ttf", 36)
+    ImageDraw.Draw(label).text((10, 4), "March 2025", font=font)
+    chart = Image.new("L", (500, 400), 255)
+    chart.paste(90, (200, 40, 460, 360))
+    chart.paste(label.rotate(degrees, expand=True), (60, 90))
+    assert [line.text for line in read_lettering(chart, 120)] == ["March 2025"]

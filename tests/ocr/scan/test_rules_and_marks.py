@@ -156,3 +156,14 @@ def test_a_slanted_rule_divides_only_where_it_runs():
     rules = find_rules(image, letter=16)
     assert len(rules.vertical) == 1 and (rules.dividers[:, 2] - rules.dividers[:, 0]).max() < 9
     assert (rules.dividers[:, 3] - rules.dividers[:, 1]).sum() > 870
+
+
+def test_large_boxes_whose_sides_pass_for_rules_are_found():
+    def draw(canvas):
+        for row, line in enumerate(LETTER):
+            canvas.drawString(20, 140 - 40 * row, line)
+            canvas.rect(250, 130 - 40 * row, 24, 24)
+        canvas.lines([(254, 94, 272, 112), (254, 112, 272, 94)])
+
+    page = read(printed(draw, 200, font="Helvetica", points=7.5), 200)
+    assert [m.checked for m in sorted(page.marks, key=lambda m: m.box.top)] == [False, True, False]
