@@ -108,7 +108,7 @@ def _is_text(scan: PreparedScan, region: LineRegion, hypotheses: list[LineHypoth
     if ITEM_NUMBER.fullmatch(text):
         return confidence > th.MIN_LINE_CONFIDENCE
     if confidence > th.SURE_RESIDUAL and len(text) >= th.MIN_DENSITY * (region.length - 1):
-        return len(set(letters)) > 1 or (
+        return (len(letters) > 1 < len(set(text))) or (
             letters.isdecimal() and is_among_numbers(region.box, hypotheses)
         )
     is_varied = confidence > th.MIN_RESIDUAL and len(set(letters)) > len(text) / 3 > 0.5
