@@ -25,6 +25,7 @@ from ocr.scan.regions import LineImage, LineRegion, cores, outlines
 from ocr.scan.rivals import best_of
 from ocr.scan.unexplained import gapped_lines, headlines, word_boxes
 
+DISTINCT = "23456789Xx"  # unlike 0 and 1, which any ring or stroke resembles
 LIKE_DIGITS = "0123456789OoQCDIl"  # as PP-OCR reads a lone digit
 
 
@@ -40,31 +41,49 @@ def with_residual(
             lines.append(each.line)
     if not (large or lines):
         return hypotheses, unread
-    joined = _joined_to_lines(lines, hypotheses)
-    hypotheses = best_of(hypotheses, _lettering(large + joined, read))
+    hypotheses = best_of(hypotheses, _lettering(large + _joined_to_lines(lines, hypotheses), read))
     parts = _left_out(parts, hypotheses)
-    alone = _lettering(parts, read)
-    hypotheses = best_of(hypotheses, [each for each in alone if each.length > 2])
-    taken = word_boxes(hypotheses)
-    hypotheses += [_doubted(e) for e in alone if e.length <= 2 and not bx.share_in(e.span, taken)]
-    added = word_boxes([each for each in hypotheses if each.line.region.is_original])
-    added = bx.grown(added, scan.letter / 2, 0)
-    # The tips of a headline's letters may have been read as characters.
-    hypotheses = [
+    hypotheses = _without_tips(_with_apart(_lettering(parts, read), hypotheses), scan.letter)
+
+    added = bx.grown(_added_words(hypotheses), scan.letter / 2, 0)
+    unread = [box for box in unread if bx.share_in(box, added) < th.MIN_COVERED]
+    missed = _unread_headlines(scan, large, hypotheses)
+    missed += [part.box for part in _left_out(parts, hypotheses)]
+    known = np.reshape(unread, (-1, 4))
+    return hypotheses, unread + [box for box in missed if bx.share_in(box, known) < th.MIN_COVERED]
+
+
+def _with_apart(found: list[LineHypothesis], lines: list[LineHypothesis]) -> list[LineHypothesis]:
+    """Add the parts that were read by themselves. One or two characters replace nothing."""
+    lines = best_of(lines, [each for each in found if each.length > 2])
+    taken = word_boxes(lines)
+    short = (each for each in found if each.length <= 2 and not bx.share_in(each.span, taken))
+    return [*lines, *map(_doubted, short)]
+
+
+def _without_tips(lines: list[LineHypothesis], letter: float) -> list[LineHypothesis]:
+    """The tips of a headline's letters may have been read as characters."""
+    added = bx.grown(_added_words(lines), letter / 2, 0)
+    return [
         each
-        for each in hypotheses
+        for each in lines
         if each.line.region.is_original
         or each.length > 2
         or bx.share_in(each.span, added) < th.MIN_COVERED
     ]
-    unread = [box for box in unread if bx.share_in(box, added) < th.MIN_COVERED]
+
+
+def _unread_headlines(
+    scan: PreparedScan, large: list[LineRegion], lines: list[LineHypothesis]
+) -> list[Box]:
+    spans = np.array([each.span for each in lines]).reshape(-1, 4)
     long = (region.box for region in large if region.length > th.MIN_UNREAD_LINE)
-    spans = np.array([each.span for each in hypotheses]).reshape(-1, 4)
-    left = [box for box in long if bx.share_in(box, spans) < th.MAX_UNREAD_OVERLAP]
-    left = [box for box in left if _is_strong(scan, box) and not is_ornament(scan, box)]
-    left += [part.box for part in _left_out(parts, hypotheses)]
-    known = np.reshape(unread, (-1, 4))
-    return hypotheses, unread + [box for box in left if bx.share_in(box, known) < th.MIN_COVERED]
+    left = (box for box in long if bx.share_in(box, spans) < th.MAX_UNREAD_OVERLAP)
+    return [box for box in left if _is_strong(scan, box) and not is_ornament(scan, box)]
+
+
+def _added_words(lines: list[LineHypothesis]) -> np.ndarray:
+    return word_boxes([each for each in lines if each.line.region.is_original])
 
 
 def _doubted(line: LineHypothesis) -> LineHypothesis:
@@ -74,7 +93,7 @@ def _doubted(line: LineHypothesis) -> LineHypothesis:
 
 
 def _left_out(parts: list[LineRegion], hypotheses: list[LineHypothesis]) -> list[LineRegion]:
-    added = word_boxes([each for each in hypotheses if each.line.region.is_original])
+    added = _added_words(hypotheses)
     return [part for part in parts if bx.share_in(part.box, added) < th.MAX_UNREAD_OVERLAP]
 
 
@@ -101,17 +120,17 @@ def _is_text(scan: PreparedScan, region: LineRegion, hypotheses: list[LineHypoth
     text, confidence = _trial(line := LineImage(scan, region))
     letters = "".join(filter(str.isalnum, text))
     if len(letters) == 1 == len(text) and region.length < th.MIN_VOTING_LENGTH:
-        is_mark = confidence > th.SURE_RESIDUAL and letters in "23456789Xx"
+        is_mark = confidence > th.SURE_RESIDUAL and letters in DISTINCT
         return is_mark or (letters in LIKE_DIGITS and is_among_numbers(region.box, hypotheses))
     if is_show_through(line):
         return False
     if ITEM_NUMBER.fullmatch(text):
         return confidence > th.MIN_LINE_CONFIDENCE
     if confidence > th.SURE_RESIDUAL and len(text) >= th.MIN_DENSITY * (region.length - 1):
-        return (len(letters) > 1 < len(set(text))) or (
-            letters.isdecimal() and is_among_numbers(region.box, hypotheses)
-        )
-    is_varied = confidence > th.MIN_RESIDUAL and len(set(letters)) > len(text) / 3 > 0.5
+        is_word = len(letters) > 1 and len(set(text)) > 1
+        return is_word or (letters.isdecimal() and is_among_numbers(region.box, hypotheses))
+    is_varied = len(text) > 1 and len(set(letters)) > th.MIN_VARIETY * len(text)
+    is_varied &= confidence > th.MIN_RESIDUAL
     # PP-OCR reads nothing in a script that it lacks.
     is_long = region.length > (th.MIN_UNREAD_LINE if text else th.MIN_UNREAD)
     if not (is_varied or is_long) or not _is_strong(scan, region.box):
@@ -126,9 +145,8 @@ def _joined_to_lines(found: list[LineRegion], lines: list[LineHypothesis]) -> li
     regions = level + [region for region in known if not region.turn]
     boxes, height = cores(regions), np.array([region.box.height for region in regions])
     i, j = bx.meeting(bx.grown(boxes, th.RESIDUAL_JOINT * height, 0)[: len(level)], boxes)
-    is_alike = np.maximum(height[i], height[j]) < th.MAX_LEFTOVER_ROW * np.minimum(
-        height[i], height[j]
-    )
+    shorter, taller = np.sort([height[i], height[j]], axis=0)
+    is_alike = taller < th.MAX_JOINED_RATIO * shorter
     joined = []
     for own in bx.members(bx.groups(len(regions), i[is_alike], j[is_alike])):
         if own[0] < len(level) <= own[-1]:

@@ -250,6 +250,8 @@ MIN_HEADLINE = 2.2  # times the usual height, of a line that is always searched 
 HEADLINE_LINE, HEADLINE_PIXELS = 12, 250_000  # detector pixels across a headline, and in all
 RESIDUAL_LETTER, RESIDUAL_PIXELS = 9, 800_000  # the same, for a letter of ordinary size
 MIN_RESIDUAL, SURE_RESIDUAL = 0.4, 0.9  # PP-OCR's confidence in what may be text; in what is
+MIN_VARIETY = 1 / 3  # different letters for each character of a doubtful reading that is text
+MAX_JOINED_RATIO = 3  # between the heights of a detected line and of one that is read with it
 RESIDUAL_JOINT = 1.0  # heights between the cores of a missed word and of the line that it is in
 
 # Ink that is left over in a row of text. A height is that of the leftover.

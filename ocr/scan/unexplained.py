@@ -32,7 +32,9 @@ def gapped_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> Iterat
     pairs = zip(hypotheses, is_large, strict=True)
     sure = [each for each, large in pairs if each.confidence > th.CONVINCING or not large]
     words = np.vstack([word_boxes(sure), _marks(scan)])
-    seeds = _rows_of_edges(scan, words, 1)
+    # On a black and white page, line finding has seen every lone character.
+    shortest = th.MIN_WORD_SIZE if scan.original.has_tones else th.MIN_JOINED_WORD
+    seeds = _rows_of_edges(scan, words, 1, shortest)
     sizes = bx.heights(seeds).clip(th.SIZEABLE * scan.letter, scan.letter)
     for line in _detected(scan, seeds, sizes, th.RESIDUAL_LETTER, th.RESIDUAL_PIXELS):
         met = words[bx.meeting(cores([line]), words)[1]]
@@ -51,8 +53,8 @@ def headlines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> list[Line
     seeds, sizes = lines[is_large], thickness[is_large]
     if scan.original.has_tones:  # preprocessing loses little of a black and white page
         for factor in 1, th.HEADLINE_FACTOR:
-            found = _rows_of_edges(scan, np.vstack([lines[~is_large], _marks(scan)]), factor)
-            found = found[(bx.heights(found) > least) & (bx.widths(found) > factor * scan.letter)]
+            found = _rows_of_edges(scan, np.vstack([lines[~is_large], _marks(scan)]), factor, 1)
+            found = found[bx.heights(found) > least]
             limits = factor * scan.letter * np.array([1, th.MAX_LETTER])
             seeds = np.vstack([seeds, found])
             sizes = np.append(sizes, bx.heights(found).clip(*limits))
@@ -88,10 +90,11 @@ def _marks(scan: PreparedScan) -> np.ndarray:
     return np.reshape([mark.box for mark in scan.marks], (-1, 4))
 
 
-def _rows_of_edges(scan: PreparedScan, known: np.ndarray, factor: int) -> np.ndarray:
+def _rows_of_edges(scan: PreparedScan, known: np.ndarray, factor: int, width: float) -> np.ndarray:
     """What may be words outside the known boxes, with letters `factor` times the usual size.
 
     Letters of either polarity have upright edges, close together and about equally tall.
+    `width` is that of the shortest word, in such letters.
     """
     has_tones, letter = scan.original.has_tones, scan.letter
     image = shrunk(scan.original.small if has_tones else scan.small, factor)
@@ -106,10 +109,6 @@ def _rows_of_edges(scan: PreparedScan, known: np.ndarray, factor: int) -> np.nda
     edges = morph(edges, cv2.MORPH_OPEN, 1, 3)
     edges = morph(edges, cv2.MORPH_TOPHAT, 1, th.MAX_LETTER * letter)  # without rules and borders
     rows = morph(edges, cv2.MORPH_CLOSE, letter, 1)
-    # On a black and white page, line finding has seen every lone character.
-    width = (
-        th.MIN_WORD_SIZE if has_tones and factor == 1 else 1 if has_tones else th.MIN_JOINED_WORD
-    )
     rows = morph(rows, cv2.MORPH_OPEN, width * letter, th.MIN_WORD_SIZE * letter)
     return factor * Components.of(rows).boxes if cv2.countNonZero(rows) else np.empty((0, 4))
 
