@@ -74,6 +74,10 @@ class Font(NamedTuple):
     is_barcode: bool
 
     @property
+    def is_dingbats(self) -> bool:
+        return "dingbat" in self.name.lower()
+
+    @property
     def has_unmapped_signs(self) -> bool:
         return self.pictorial and self.unmapped and not self.symbols
 

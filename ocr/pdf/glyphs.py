@@ -144,6 +144,10 @@ class Characters:
     def has_unmapped_signs(self) -> bool:
         return any(font.has_unmapped_signs for font in self._fonts.values())
 
+    @property
+    def has_dingbats(self) -> bool:
+        return any(font.is_dingbats for font in self._fonts.values())
+
     def owners(self) -> list[calls.Handle]:
         """The text object of each character."""
         return list(map(calls.char_object, repeat(self._page), range(self._count)))

@@ -161,7 +161,13 @@ class PageReader:
             if read and fmean(word.confidence for word in read) >= th.MIN_OVERRULING_CONFIDENCE:
                 text = "".join(word.text for word in read)
                 similarities.append(SequenceMatcher(None, item.text.lower(), text.lower()).ratio())
-        return 3 * len(similarities) >= len(boxes) and fmean(similarities) < th.MIN_SIMILARITY
+        if 3 * len(similarities) >= len(boxes):
+            return fmean(similarities) < th.MIN_SIMILARITY
+        # A faulty font may misplace its boxes too, so look for the words anywhere in its text.
+        own = "".join(item.text for item in items).lower()
+        sure = [w.text.lower() for w in seen.words if w.confidence >= th.MIN_OVERRULING_CONFIDENCE]
+        found = [text in own for text in sure if len(text) > 2]
+        return len(found) >= len(boxes) / 2 and fmean(found) < th.MIN_SIMILARITY / 2
 
     # Whether to read the page as a scan
 

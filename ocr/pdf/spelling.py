@@ -97,6 +97,9 @@ class Speller:
             is_digit = item.text.isdecimal() and item.stop - item.first == 1
             if is_digit and item.style.font.has_unmapped_signs:
                 yield item.first, item
+        for item in self._items if self._characters.has_dingbats else ():
+            if _is_unlisted_dingbat(item):
+                yield item.first, item
 
     def _is_suspect(self, letter: str, place: int, item: TextItem) -> bool:
         if item.style.baseline is None or RIGHT_TO_LEFT.search(item.text):
@@ -125,7 +128,7 @@ class Speller:
         letter, box = self._text[place], self._ink(place)
         if letter == "`":
             return RUPEE
-        is_unmapped = bool(IS_UNMAPPED.match(letter))
+        is_unmapped = bool(IS_UNMAPPED.match(letter)) or _is_unlisted_dingbat(item)
         owners = [self._characters.owner(place)]
         ink = box and symbols.ink_of(self._picture(box, item, owners, alone=True))
         if not ink:
@@ -177,6 +180,11 @@ class Speller:
             box.grown(margin), th.GLYPH_PIXELS / size, owners, is_light
         )
         return picture.rotate(turn, expand=True)
+
+
+def _is_unlisted_dingbat(item: TextItem) -> bool:
+    """Whether it is a picture that extracts as the key that it is on, as * for a checkbox."""
+    return item.style.font.is_dingbats and len(item.text) == 1 and item.text.isascii()
 
 
 def _pattern(text: str) -> str:

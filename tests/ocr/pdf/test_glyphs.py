@@ -13,6 +13,7 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
+from ocr.pdf.garbage import TextQuality
 from ocr.scan.lettering import read_lettering
 from tests.layers import vera
 from tests.ocr.specimens import CARD, drawn, edited, read
@@ -370,3 +371,19 @@ def test_a_sideways_label_of_a_chart_is_read_either_way(degrees):
     chart.paste(90, (200, 40, 460, 360))
     chart.paste(label.rotate(degrees, expand=True), (60, 90))
     assert [line.text for line in read_lettering(chart, 120)] == ["March 2025"]
+
+
+def test_a_dingbat_that_extracts_as_its_key_is_read_by_its_shape(tmp_path):
+    def rename(pdf, page):
+        for font in page.Resources.Font.values():
+            font.BaseFont = Name("/House-DingbatsTwo")
+
+    assert read(tmp_path, edited(mismapped("• •", "•", "*"), rename))[0].text == "• •"
+
+
+def test_a_garbled_font_is_read_again_although_its_boxes_miss_its_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.pdf.garbage.assess", lambda _: TextQuality.DOUBTFUL)
+    monkeypatch.setattr("ocr.pdf.thresholds.ASCENT", 1.3)
+    monkeypatch.setattr("ocr.pdf.thresholds.DESCENT", -0.6)
+    (page,) = read(tmp_path, mismapped("the theme here needs the free reference scheme", "e", "@"))
+    assert "garbage_text_replaced" in [warning.code for warning in page.warnings]
