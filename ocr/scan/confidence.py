@@ -16,6 +16,7 @@ from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
 from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.postprocess import ROMAN_ITEM
 from ocr.scan.readers import Model
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
 from ocr.scan.rescoring import FIGURE
@@ -60,7 +61,9 @@ def _is_outvoted(word: WordHypothesis) -> bool:
 
 
 def _may_be_number(word: WordHypothesis) -> bool:
-    """Whether it has a digit, or is so short that one reading with a digit makes it likely."""
+    """Whether it has a digit or numbers an item, or is short and some reading has a digit."""
+    if ROMAN_ITEM.fullmatch(word.text):
+        return True
     votes = word.evidence.votes if word.evidence and len(word.text) <= th.MIN_RUN else []
     return any(
         map(DIGIT.search, [word.text, *(vote.text for vote in votes if " " not in vote.text)])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ LIKE_SLASHES = {"1", "I", "l", "|"}
 LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
 RULE_BEFORE = re.compile(r"^\|(?=\d{4})")
 LIKE_STEMS = re.compile(r"([Il1|!iT]*)([.,:;]?)")
+LIKE_NUMERAL = re.compile(r"[VX]+[Iil]{1,3}[.:]?|I[Il]{1,2}[.:]?|\|")
 WORDS_OF_STEMS = {"Il", "Ill", "ll"}
 
 
@@ -28,7 +30,7 @@ def corrected(words: Words, line: LineImage) -> Words:
     baseline, _ = line_metrics(line, words)
     words = with_raised(without_false_spaces(words), line, baseline)
     words = with_lost_spaces(words, line)
-    words = _with_capital_is(words, line, baseline)
+    words = _with_numerals(_with_capital_is(words, line, baseline))
     words = [with_accented_i(_without_false_edges(word, line), line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
     is_open = len(words) == 1 or sum(word.text.islower() for word in words) >= th.MIN_RUN
@@ -149,6 +151,20 @@ def _with_capital_is(words: Words, line: LineImage, baseline: int) -> Words:
     fixed = (_as_numeral(*pair, line, baseline) for pair in zip(words, following, strict=True))
     kept = [word for word in fixed if word.text]
     return [_capitalised(word, line, baseline) for word in kept[:1]] + kept[1:]
+
+
+def _with_numerals(words: Words) -> Words:
+    """In a line of capitals, Vill and a bar after a word are Roman numerals."""
+    texts = [word.text for word in words if not LIKE_NUMERAL.fullmatch(word.text)]
+    if len(texts) == len(words) or not "".join(texts).isupper():
+        return words
+
+    fixed = list(words)
+    for index, (before, word) in enumerate(pairwise(words), 1):
+        is_divider = word.text == "|" and len(words) > 2
+        if before.text.isalpha() and LIKE_NUMERAL.fullmatch(word.text) and not is_divider:
+            fixed[index] = replace(word, text=re.sub(r"[il|]", "I", word.text))
+    return fixed
 
 
 def _with_unread(words: Words, line: LineImage) -> Words:

@@ -56,7 +56,7 @@ def second_look(
     unread += [box for box in lone if not any(other.contains(box.centre) for other in unread)]
 
     hypotheses, pale = _without_pale(scan, hypotheses)
-    return with_residual(scan, hypotheses, unread + pale, read)
+    return with_residual(finder, hypotheses, unread + pale, read)
 
 
 def _without_pale(

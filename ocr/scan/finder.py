@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from ocr.page import Box
@@ -11,6 +12,7 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.detector import detect_lines, detect_vertical_lines
 from ocr.scan.lines import find_lines
+from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, outlines
 
@@ -50,7 +52,7 @@ class LineFinder:
             else:
                 regions.append(region)
         scaled = (replace(region, box=region.box.scaled(1 / factor)) for region in regions)
-        cells = (cell for region in scaled for cell in self._rows_of(region))
+        cells = (cell for region in scaled for cell in self.cells_of(region))
         return [part for region in cells for part in self._cut_at_rules(region)]
 
     @cached_property
@@ -60,23 +62,41 @@ class LineFinder:
         size = bx.heights(boxes) / self.scan.letter
         return boxes[(size > th.MIN_LEFTOVER) & (size < th.MAX_LEFTOVER)]
 
-    def _rows_of(self, region: LineRegion) -> list[LineRegion]:
+    def cells_of(self, region: LineRegion) -> list[LineRegion]:
         """Split a column of short numbers, which the detector takes for one word.
 
-        Each must stand on the baseline of another line, as no letter of a vertical word does.
+        Its ink lies in the rows of the lines beside it, as that of a vertical word does not.
         """
-        box, letter, lines = region.box, self.scan.letter, self._printed_boxes
+        box, letter = region.box, self.scan.letter
         if box.height < 2 * letter or box.width > th.MAX_LEFTOVER_LENGTH * letter:
             return [region]
-        is_inside = bx.shared_areas(lines, np.array([box])) > th.MIN_COVERED * bx.areas(lines)
-        rows, others = lines[is_inside], lines[~is_inside]
-        rows = rows[rows[:, bx.TOP].argsort()]
-        offsets = np.abs(rows[:, None, 1::2] - others[:, 1::2]).max(axis=2)
-        is_in_row = (offsets < th.MAX_ROW_OFFSET * letter).any(axis=1)
-        if len(rows) < 2 or not is_in_row.all() or (bx.y_gaps(rows[:-1], rows[1:]) <= 0).any():
+        left, top, right, bottom = (max(0, round(side)) for side in box)
+        patch = 255 - self.scan.small[top:bottom, left:right]
+        rule = morph(morph(patch, cv2.MORPH_DILATE, 3, 1), cv2.MORPH_OPEN, 1, 2 * letter)
+        darkness = cv2.subtract(patch, rule).sum(axis=1)
+        rows = (self._rows_beside(box) - top).clip(0, len(darkness)).astype(int)
+        is_row = np.zeros(len(darkness), bool)
+        for start, stop in rows:
+            is_row[start:stop] = True
+        inked = [row for row in rows if darkness[slice(*row)].sum() > th.MIN_CELL_INK * letter**2]
+        if len(inked) < 2 or is_row[inked[0][0] : inked[-1][1]].all():
             return [region]
-        cells = map(Box._make, bx.grown(rows, 1, 1).tolist())
-        return [LineRegion(cell, suspect=cell.width < 2 * cell.height) for cell in cells]
+        if darkness[~is_row].sum() > th.MAX_INK_BETWEEN_ROWS * darkness.sum() * np.mean(~is_row):
+            return [region]
+        cells = (box._replace(top=top + start - 1, bottom=top + stop + 1) for start, stop in inked)
+        level = replace(region, turn=0, slope=0.0)
+        return [replace(level, box=cell, suspect=cell.width < 2 * cell.height) for cell in cells]
+
+    def _rows_beside(self, box: Box) -> np.ndarray:
+        """The top and bottom of the nearest line in each row that passes through a box."""
+        lines = self._printed_boxes
+        lines = lines[(box.top < bx.middles(lines)) & (bx.middles(lines) < box.bottom)]
+        gaps = bx.x_gaps(lines, np.array([box]))
+        rows: list[np.ndarray] = []
+        for line in lines[gaps > 0][gaps[gaps > 0].argsort()][:, [bx.TOP, bx.BOTTOM]]:
+            if all(line[0] >= row[1] or line[1] <= row[0] for row in rows):
+                rows.append(line)
+        return np.sort(np.reshape(rows, (-1, 2)), axis=0)
 
     def _is_gap(self, x: float, region: LineRegion) -> bool:
         """Whether the line has a space here, and not a word that a streak runs through."""

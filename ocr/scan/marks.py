@@ -77,6 +77,8 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
             continue
         hole = Box(x + 1, y + 1, x + width - 1, y + height - 1)
         frame = _frame(faint, hole, may_touch=short > th.MIN_TOUCHED_FRAME * letter)
+        if frame and long > th.MAX_JOINED_FRAME * letter and not _stands_free(faint, frame):
+            continue  # a table's cell
         if frame and not _is_finder_pattern(
             faint[int(frame.top) : int(frame.bottom), int(frame.left) : int(frame.right)] > 0
         ):
@@ -109,6 +111,13 @@ def _frame(faint: np.ndarray, hole: Box, may_touch: bool) -> Box | None:
     ruled = rims[0].max(axis=0) & rims[1].max(axis=0)
     runs_on = ruled[:margin].all() or ruled[-margin:].all()
     return hole.grown(border) if has_corners and is_apart and not runs_on else None
+
+
+def _stands_free(faint: np.ndarray, frame: Box) -> bool:
+    """Whether no ink touches a ring just outside the frame."""
+    left, top, right, bottom = map(int, frame.grown(3))
+    around = faint[max(top, 0) : bottom, max(left, 0) : right]
+    return not (around[[0, -1]].any() or around[:, [0, -1]].any())
 
 
 def _has_corners(dark: np.ndarray) -> bool:
@@ -154,7 +163,10 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
         return None
     border = max(map(_border, (square, square[::-1], square.T, square.T[::-1])))
     inset = max(border + 1, round(th.BOX_INSET * height))
-    is_heavy = border > max(2, th.MAX_BOX_BORDER * height) and square.mean() < 0.9
+    # A bold O has no square corners.
+    is_exact = abs(width - height) <= 1 and square[np.ix_([0, -1], [0, -1])].all()
+    widest = th.MAX_FRAME_BORDER if is_exact else th.MAX_BOX_BORDER
+    is_heavy = border > max(2, widest * height) and square.mean() < 0.9
     if is_heavy or 2 * inset + 2 > min(height, width):
         return None
     inside = square[inset:-inset, inset:-inset]

@@ -22,6 +22,7 @@ from ocr.scan.selection import Recognisers
 
 PRONOUN = re.compile(r"[Il1|] [a-z]")  # recognisers are split over a bare I
 ITEM_NUMBER = re.compile(r"\(\d\)|\d[.)]")
+ROMAN_ITEM = re.compile(r"[IVX][.)]")
 SIGNS = set("%$€£¥₹₽₺₩&#+=<>§*×/□☐☑☒✓✔")  # kept even without a letter or digit beside them
 
 
@@ -136,6 +137,7 @@ def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
         or (0 < index < len(words) - 1 and word.text.isalnum())
         or (len(words) > 1 and len(word.text) == 2 and word.text.isdecimal())
         or ITEM_NUMBER.fullmatch(word.text)
+        or (index == 0 < len(words) - 1 and ROMAN_ITEM.fullmatch(word.text))
         or (index < len(words) - 1 and PRONOUN.match(f"{word.text} {words[index + 1].text}"))
     ]
     return replace(hypothesis, words=kept)

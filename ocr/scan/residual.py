@@ -15,6 +15,7 @@ from ocr.page import Box
 from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.backwards import is_show_through
+from ocr.scan.finder import LineFinder
 from ocr.scan.hypotheses import LineHypothesis
 from ocr.scan.leftovers import Read, is_among_numbers
 from ocr.scan.ornaments import is_ornament
@@ -30,12 +31,14 @@ LIKE_DIGITS = "0123456789OoQCDIl"  # as PP-OCR reads a lone digit
 
 
 def with_residual(
-    scan: PreparedScan, hypotheses: list[LineHypothesis], unread: list[Box], read: Read
+    finder: LineFinder, hypotheses: list[LineHypothesis], unread: list[Box], read: Read
 ) -> tuple[list[LineHypothesis], list[Box]]:
     """Add the lines that only the original shows, and update the boxes of unread text."""
+    scan = finder.scan
     large, parts, lines = headlines(scan, hypotheses), [], []
     for each in gapped_lines(scan, hypotheses):
-        own = [p for p in each.parts if not _is_among(p, large) and _is_text(scan, p, hypotheses)]
+        cells = [cell for part in each.parts for cell in _cells(finder, part, hypotheses)]
+        own = [p for p in cells if not _is_among(p, large) and _is_text(scan, p, hypotheses)]
         if own or any(_has_letter(scan, scrap) for scrap in each.scraps):
             parts += own
             lines.append(each.line)
@@ -94,7 +97,17 @@ def _doubted(line: LineHypothesis) -> LineHypothesis:
 
 def _left_out(parts: list[LineRegion], hypotheses: list[LineHypothesis]) -> list[LineRegion]:
     added = _added_words(hypotheses)
+    # A narrow character stands for the whole cell that it is in.
+    added = bx.grown(added, (bx.heights(added) - bx.widths(added)).clip(0) / 2, 0)
     return [part for part in parts if bx.share_in(part.box, added) < th.MAX_UNREAD_OVERLAP]
+
+
+def _cells(finder: LineFinder, part: LineRegion, lines: list[LineHypothesis]) -> list[LineRegion]:
+    """The part itself, or its unread cells if it is a column of numbers."""
+    if len(cells := finder.cells_of(part)) == 1:
+        return cells
+    read = word_boxes(lines)
+    return [cell for cell in cells if not len(bx.meeting(cores([cell]), read)[0])]
 
 
 def _is_among(part: LineRegion, large: list[LineRegion]) -> bool:

@@ -32,8 +32,9 @@ def gapped_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> Iterat
     pairs = zip(hypotheses, is_large, strict=True)
     sure = [each for each, large in pairs if each.confidence > th.CONVINCING or not large]
     words = np.vstack([word_boxes(sure), _marks(scan)])
-    # On a black and white page, line finding has seen every lone character.
-    shortest = th.MIN_WORD_SIZE if scan.original.has_tones else th.MIN_JOINED_WORD
+    # On a clean black and white page, line finding has seen every lone character.
+    is_clean = not scan.original.has_tones and any(each.recogniser for each in hypotheses)
+    shortest = th.MIN_JOINED_WORD if is_clean else th.MIN_WORD_SIZE
     seeds = _rows_of_edges(scan, words, 1, shortest)
     sizes = bx.heights(seeds).clip(th.SIZEABLE * scan.letter, scan.letter)
     for line in _detected(scan, seeds, sizes, th.RESIDUAL_LETTER, th.RESIDUAL_PIXELS):
@@ -96,8 +97,7 @@ def _rows_of_edges(scan: PreparedScan, known: np.ndarray, factor: int, width: fl
     Letters of either polarity have upright edges, close together and about equally tall.
     `width` is that of the shortest word, in such letters.
     """
-    has_tones, letter = scan.original.has_tones, scan.letter
-    image = shrunk(scan.original.small if has_tones else scan.small, factor)
+    image, letter = shrunk(scan.original.small, factor), scan.letter
     edges = cv2.absdiff(image, np.roll(image, 2, axis=1))
     edges = cv2.threshold(edges, th.MIN_EDGE, 255, cv2.THRESH_BINARY)[1]
     edges[:, :2] = 0

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from ocr.scan.confidence import _is_contradicted, _is_outvoted
+from ocr.scan.corrections import _with_numerals
 from ocr.scan.hypotheses import Evidence, LineHypothesis, Vote, WordHypothesis
 from ocr.scan.postprocess import _without_noise
 from ocr.scan.proposals import _by_form
@@ -214,3 +215,8 @@ def test_a_footnote_mark_after_a_full_stop_is_raised():
         canvas.drawString(x, 93.5, "1")
 
     assert read(printed(draw)).words[-1].text == "Debtors.¹"
+
+
+def test_roman_numerals_among_capitals_have_no_small_letters():
+    words = [WordHypothesis(text, 0, 1, 1.0, None) for text in ("PART", "Vill.", "HELD", "|", "BY")]
+    assert [word.text for word in _with_numerals(words)] == ["PART", "VIII.", "HELD", "|", "BY"]

@@ -167,3 +167,26 @@ def test_large_boxes_whose_sides_pass_for_rules_are_found():
 
     page = read(printed(draw, 200, font="Helvetica", points=7.5), 200)
     assert [m.checked for m in sorted(page.marks, key=lambda m: m.box.top)] == [False, True, False]
+
+
+def test_boxes_with_thick_borders_are_found():
+    def draw(canvas):
+        canvas.setLineWidth(1.44)
+        for row, line in enumerate(LETTER):
+            canvas.rect(40.08, 139.92 - 19.92 * row, 7.2, 7.2)
+            canvas.drawString(56, 140 - 20 * row, line)
+
+    page = read(printed(draw, font="Helvetica", points=8))
+    assert (len(page.marks), lines_of(page)) == (3, LETTER)
+
+
+def test_a_square_cell_that_is_split_in_two_is_no_checkbox():
+    def draw(canvas):
+        canvas.drawString(20, 160, LETTER[0])
+        canvas.grid([60, 140, 162, 240], [70, 92, 136])
+        canvas.line(140, 114, 162, 114)
+        canvas.drawString(144, 122, "Qty")
+        canvas.drawString(142.5, 100, "UOM")
+
+    page = read(printed(draw, 200, font="Helvetica", points=7.5), 200)
+    assert page.marks == [] and {"Qty", "UOM"} <= {word.text for word in page.words}

@@ -86,7 +86,7 @@ def test_a_column_of_short_numbers_is_not_one_word():
     normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica", points=9)))
     overview = Overview(normalised.image, 1)
     finder = LineFinder(PreparedScan(overview, normalised.background, normalised.original, False))
-    cells = finder._rows_of(LineRegion(Box(376, 62, 404, 144), turn=270))
+    cells = finder.cells_of(LineRegion(Box(376, 62, 404, 144), turn=270))
     assert [(cell.turn, round(cell.box.bottom, -1)) for cell in cells] == [
         (0, y) for y in (80, 100, 120, 140)
     ]
