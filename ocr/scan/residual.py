@@ -37,8 +37,8 @@ def with_residual(
     scan = finder.scan
     large, parts, lines = headlines(scan, hypotheses), [], []
     for each in gapped_lines(scan, hypotheses):
-        cells = [cell for part in each.parts for cell in _cells(finder, part, hypotheses)]
-        own = [p for p in cells if not _is_among(p, large) and _is_text(scan, p, hypotheses)]
+        small = (part for part in each.parts if not _is_among(part, large))
+        own = [text for part in small for text in _texts(finder, part, hypotheses)]
         if own or any(_has_letter(scan, scrap) for scrap in each.scraps):
             parts += own
             lines.append(each.line)
@@ -102,10 +102,11 @@ def _left_out(parts: list[LineRegion], hypotheses: list[LineHypothesis]) -> list
     return [part for part in parts if bx.share_in(part.box, added) < th.MAX_UNREAD_OVERLAP]
 
 
-def _cells(finder: LineFinder, part: LineRegion, lines: list[LineHypothesis]) -> list[LineRegion]:
-    """The part itself, or its unread cells if it is a column of numbers."""
-    if len(cells := finder.cells_of(part)) == 1:
-        return cells
+def _texts(finder: LineFinder, part: LineRegion, lines: list[LineHypothesis]) -> list[LineRegion]:
+    """The part if it is text, or its unread cells if it is a column of numbers."""
+    cells = finder.cells_of(part)
+    if len(cells) == 1 or not any(is_among_numbers(cell.box, lines) for cell in cells):
+        return [part] if _is_text(finder.scan, part, lines) else []
     read = word_boxes(lines)
     return [cell for cell in cells if not len(bx.meeting(cores([cell]), read)[0])]
 
