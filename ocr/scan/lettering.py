@@ -13,14 +13,16 @@ from PIL.Image import Image
 
 from ocr.page import Box, Line, Word
 from ocr.scan import boxes as bx
-from ocr.scan.detector import detect_lines, detect_vertical_lines
+from ocr.scan.detector import detect_lines
 from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.regions import LineRegion, outlines
 
 DETECTOR_SCALE = 1.6  # pixels per point
 MIN_DETECTOR_SIDE, MAX_DETECTOR_SIDE = 256, 800  # pixels along the picture's longer side
+MAX_LOGO_LINES = 5  # a picture with more is a chart, and is not searched again
 MAX_OVERLAP = 0.5  # the share of a line's box in those that were found before
+SURE = 0.7  # the mean confidence with which a vertical line is not tried the other way
 EM = 0.75  # of the height of a detected line
 
 
@@ -30,26 +32,23 @@ def read_lettering(picture: Image, width: float) -> list[Line]:
     points, longest = width / picture.width, max(picture.size)
     side = min(max(DETECTOR_SCALE * points * longest, MIN_DETECTOR_SIDE), MAX_DETECTOR_SIDE)
     regions = detect_lines(grey, Box(0, 0, *picture.size), side / longest)
-    if regions and side < MAX_DETECTOR_SIDE / 2:  # a logo often has a line of tiny print too
+    if 0 < len(regions) <= MAX_LOGO_LINES and side < MAX_DETECTOR_SIDE / 2:
+        # A logo often has a line of tiny print too.
         closer = detect_lines(grey, Box(0, 0, *picture.size), 2 * side / longest)
         regions += [
             each for each in closer if bx.share_in(each.box, outlines(regions)) < MAX_OVERLAP
         ]
-    lines = []
-    for region in sorted(regions, key=lambda each: each.box.top):
-        line = _read(grey, region, points)
-        if region.turn or (region.suspect and not line.words):
-            lines += _vertical(grey, region, points, 2 * side / longest) or [line]
-        else:
-            lines.append(line)
+    regions.sort(key=lambda each: each.box.top)
+    lines = (_read_either_way(grey, region, points) for region in regions)
     return [line for line in lines if line.words]
 
 
-def _vertical(grey: np.ndarray, area: LineRegion, points: float, scale: float) -> list[Line]:
-    """The lines that run up or down an area, as the labels of a chart's axis may."""
-    regions = detect_vertical_lines(grey, area.box, scale) or [area][: bool(area.turn)]
-    ways = ([_read(grey, way, points) for way in (each, each.flipped())] for each in regions)
-    return [max(pair, key=_merit) for pair in ways]
+def _read_either_way(grey: np.ndarray, region: LineRegion, points: float) -> Line:
+    """A vertical line may run up or down, as the labels of a chart's axis do."""
+    line = _read(grey, region, points)
+    if not region.turn or _merit(line) > SURE * max(len(line.text.replace(" ", "")), region.length):
+        return line
+    return max(line, _read(grey, region.flipped(), points), key=_merit)
 
 
 def _merit(line: Line) -> float:
