@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from ocr.order import lay_out
 from ocr.page import Box, Line, Mark, Notice, Page, Point, Sheet, Word
 from ocr.scan import thresholds as th
 from ocr.scan.backwards import is_blank_back, is_skewed_by_mistake, main_turn, without_show_through
+from ocr.scan.combs import Comb, outside, read_combs
 from ocr.scan.components import ink
 from ocr.scan.confidence import calibrated
 from ocr.scan.detector import detect_lines
@@ -149,7 +150,9 @@ def _read_sheet(
     if page.turn % 180:
         page.width, page.height = page.height, page.width
     page.skew = finder.scan.skew
-    _fill(page, finder, hypotheses := calibrated(hypotheses))
+    combs = read_combs(finder.scan)
+    unread = list(compress(unread, outside(combs, unread)))
+    _fill(page, finder, hypotheses := calibrated(hypotheses), combs)
     if not sparse and len(overview.letters) and _is_illegible(hypotheses, unread):
         page.warnings.append(Notice("illegible", ILLEGIBLE.format(page.number), page.number))
     if unread:
@@ -214,7 +217,9 @@ def _lines_at(
     return without_show_through(LineFinder(scan), normalised.black, recognisers)
 
 
-def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> None:
+def _fill(
+    page: Page, finder: LineFinder, hypotheses: list[LineHypothesis], combs: list[Comb]
+) -> None:
     scan = finder.scan
 
     def in_points(box: Sequence[float]) -> Box:
@@ -224,6 +229,8 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
     runs = join_drop_caps(without_repeats([words for words, _ in read]))
     runs += [[sign] for sign in find_signs(scan, list(chain(*runs)))]
+    runs = [list(compress(run, outside(combs, [word.box for word in run]))) for run in runs]
+    runs = [*filter(None, runs), *(comb.words for comb in combs)]
     words = list(chain(*runs))
     mark_struck(words, scan.strikes)
     for word in words:
@@ -233,7 +240,8 @@ def _fill(page: Page, finder: LineFinder, hypotheses: list[LineHypothesis]) -> N
     fragments = [fragment for run in runs for fragment in Line(run).split_at_gaps()]
 
     page.rules = [in_points(box) for box in (*scan.rules.horizontal, *scan.rules.vertical)]
-    page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in scan.marks]
+    marks = compress(scan.marks, outside(combs, [mark.box for mark in scan.marks]))
+    page.marks = [Mark(in_points(m.box), m.checked, m.confidence) for m in marks]
     read_marks = (word for word in words if word.text in READ_AS_MARKS)
     page.marks += [Mark(w.box, READ_AS_MARKS[w.text], th.READ_MARK_CONFIDENCE) for w in read_marks]
     page.figures = [box for box in map(in_points, scan.pictures) if _is_figure(box, words)]

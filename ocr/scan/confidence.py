@@ -15,7 +15,7 @@ from statistics import fmean, median_high
 from ocr.direction import DIGIT
 from ocr.scan import thresholds as th
 from ocr.scan.columns import Columns
-from ocr.scan.hypotheses import LineHypothesis, WordHypothesis
+from ocr.scan.hypotheses import Evidence, LineHypothesis, WordHypothesis
 from ocr.scan.postprocess import ROMAN_ITEM
 from ocr.scan.readers import Model
 from ocr.scan.recognisers.ctc import PLAIN_PUNCTUATION
@@ -27,6 +27,8 @@ Features = dict[str, float]
 IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
 THOUSANDS = re.compile(r"\d[.,]\d{3}(?![\d.,])")  # the other mark gives another value
 CODE, LIKE_DIGIT = re.compile(r"(?=.*\d{3}).{6,}"), re.compile("[OoIlSBGZ]")
+LOOKALIKES = [set(pair) for pair in ("O0", "I1", "S5", "B8", "Z2", "G6")]
+BESIDE_CAPITAL = re.compile(r"(?<=[A-Z]).|.(?=[A-Z])")
 SIGNS = re.compile(r"[^\w ]")
 
 
@@ -80,7 +82,18 @@ def _is_contradicted(number: WordHypothesis) -> bool:
     has_lost_mark = evidence.opposition >= th.LOST_POINT_WEIGHT
     backers = {vote.model for vote in evidence.votes if vote.chance > th.MIN_BACKING}
     is_alone = len(backers) < 2 and any(map(str.isalpha, number.text))  # as with O or 0 in a code
-    return evidence.share < th.MIN_SHARE or is_ruled_out or has_lost_mark or is_alone
+    is_split = evidence.share < th.MIN_SHARE or _is_ambiguous_code(number.text, evidence)
+    return is_split or is_ruled_out or has_lost_mark or is_alone
+
+
+def _is_ambiguous_code(text: str, evidence: Evidence) -> bool:
+    """Whether a reading has O for 0, or the like, where a letter and a digit both make sense."""
+    if len(text) < th.MIN_CODE or evidence.support:
+        return False
+    places = [each.start() for each in BESIDE_CAPITAL.finditer(text)]
+    others = (v.text for v in evidence.votes if v.model != Model.TESSERACT)
+    alike = (other for other in others if len(other) == len(text))
+    return any({text[at], other[at]} in LOOKALIKES for other in alike for at in places)
 
 
 def _doubt_repeats(lines: list[LineHypothesis]) -> None:

@@ -17,6 +17,7 @@ from ocr.scan.spaces import with_lost_spaces, without_false_spaces
 
 CODE = re.compile(r"[A-Z].*\d|\d.*[A-Z]")
 CAPITALS = re.compile(r"[A-Z\d][A-Z\d.,]+")
+LIKE_LITRES = re.compile(r"(\d+[x×])?\d[.,]\d\d?1")
 LIKE_TICKS = {"V", "v", "J", "√"}
 LIKE_SLASHES = {"1", "I", "l", "|"}
 LONG_MINUS = re.compile(r"^[—–](?=[$€£]?\d[\d.,]*%?$)")
@@ -33,6 +34,7 @@ def corrected(words: Words, line: LineImage) -> Words:
     words = _with_numerals(_with_capital_is(words, line, baseline))
     words = [with_accented_i(_without_false_edges(word, line), line) for word in words]
     words = [_zero_or_o(_dollar(word, words, line), line) for word in words]
+    words = [_litres(word, line, baseline) for word in words]
     is_open = len(words) == 1 or sum(word.text.islower() for word in words) >= th.MIN_RUN
     words = [_slash(_tick(word, line), line, is_open) for word in words]
     return [_bullet(word, line, baseline) for word in words[:1]] + words[1:]
@@ -59,6 +61,21 @@ def _zero_or_o(word: WordHypothesis, line: LineImage) -> WordHypothesis:
         return "0" if character == "O" and is_narrow else character
 
     return replace(word, text="".join(chosen(*glyph) for glyph in glyphs))
+
+
+def _litres(word: WordHypothesis, line: LineImage, baseline: int) -> WordHypothesis:
+    """Tell 1,5l from 1,51: an l is a bare stroke that takes less room than a digit."""
+    if not LIKE_LITRES.fullmatch(word.text):
+        return word
+    shapes = line.stretches(word.left, word.right)
+    if len(shapes) != len(word.text):
+        return word
+    (start, stop), last = shapes[-2:]
+    is_bare = _stems(line.ink[:, slice(*last)], baseline - line.margin)[0] == 1
+    if not is_bare or word.text[-2] == "1" or last[1] - stop > th.MAX_L_ROOM * (stop - start):
+        return word
+    text = word.text[:-1] + "l"
+    return replace(word, text=text, confidence=th.SPLIT_CONFIDENCE, evidence=None, is_measured=True)
 
 
 def _dollar(word: WordHypothesis, words: Words, line: LineImage) -> WordHypothesis:

@@ -83,7 +83,8 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
             faint[int(frame.top) : int(frame.bottom), int(frame.left) : int(frame.right)] > 0
         ):
             left, top, right, bottom = map(int, hole.grown(-max(1, round(th.BOX_RIM * short))))
-            marks.append(_mark(frame, float(np.mean(image[top:bottom, left:right] < th.INK))))
+            if not _holds_print(inside := image[top:bottom, left:right] < th.INK):
+                marks.append(_mark(frame, float(inside.mean())))
     return marks
 
 
@@ -174,9 +175,20 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
         return None  # a bar across it makes it a B or an 8
     if _is_finder_pattern(square):
         return None
+    if _holds_print(inside):
+        return None
     if not inside.any() and max(rows.start, len(dark) - rows.stop, columns.start) > 0.2 * height:
         return None  # the bowl of a d or a p
     return _mark(Box(columns.start, rows.start, columns.stop, rows.stop), float(inside.mean()))
+
+
+def _holds_print(inside: np.ndarray) -> bool:
+    """Whether a box has a word in it, as a chart's legend has, and not a tick."""
+    if min(inside.shape) < th.MIN_PRINTED_BOX:
+        return False
+    heights = bx.heights(Components.of(np.ascontiguousarray(inside).view(np.uint8)).boxes)
+    letters = heights[heights >= th.MIN_SMALL_PRINT]
+    return len(letters) >= th.MIN_RUN and letters.max() < th.MAX_BOXED_PRINT * len(inside)
 
 
 def _is_finder_pattern(square: np.ndarray) -> bool:

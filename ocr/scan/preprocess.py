@@ -67,10 +67,15 @@ def _is_negative(thumbnail: np.ndarray) -> bool:
     """Whether the page as a whole is light print on a dark background."""
     if quantile(thumbnail, 0.4) > th.MAX_DARK_PAGE:
         return False
-    thumbnail = shrunk(thumbnail, 1 + thumbnail.size // 600_000)
-    detail = thumbnail.astype(np.int16) - cv2.medianBlur(thumbnail, 21)
-    lighter, darker = (np.count_nonzero(d > 2 * th.MIN_CONTRAST) for d in (detail, -detail))
-    return bool(lighter > 2 * darker)
+    lighter, darker = _detail(shrunk(thumbnail, 1 + thumbnail.size // 600_000))
+    return lighter > 2 * darker
+
+
+def _detail(image: np.ndarray, area: np.ndarray | bool = True, lightest: float = 255) -> list[int]:
+    """Count the pixels that are much lighter, and much darker, than a ground up to `lightest`."""
+    ground = cv2.medianBlur(image, 21)
+    detail = (image.astype(np.int16) - ground)[area & (ground <= lightest)]
+    return [int(np.count_nonzero(each > 2 * th.MIN_CONTRAST)) for each in (detail, -detail)]
 
 
 def _inverse(thumbnail: np.ndarray) -> np.ndarray:
@@ -123,7 +128,11 @@ def _panel_tone(patch: np.ndarray, shape: np.ndarray, paper: int) -> int | None:
         # The border is half paper, and in a mostly empty band it would outweigh the words.
         # Shrinking dims thin white strokes, so the threshold is lower than halfway.
         area, threshold = _without_border(shape).view(bool), tone + (paper - tone) / 3
-    return tone if _holds_words(area & (patch > threshold)) else None
+    if not _holds_words(area & (patch > threshold)):
+        return None
+    # Paper in a shadow has bright patches too, but the print on it is dark.
+    light_print, dark_print = _detail(patch, shape, th.MAX_PANEL_TONE * paper)
+    return tone if dark_print <= 2 * light_print else None
 
 
 def _without_notches(solid: np.ndarray, dark: np.ndarray) -> np.ndarray:

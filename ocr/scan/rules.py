@@ -19,6 +19,7 @@ class Rules(NamedTuple):
     horizontal_mask: np.ndarray  # their pixels, except where a letter touches or crosses
     vertical_mask: np.ndarray
     dividers: np.ndarray  # the vertical rules in short pieces, which follow a slanted one closely
+    strokes: np.ndarray  # the pixels of every thin, straight stroke, however short
 
 
 class Strokes(NamedTuple):
@@ -53,7 +54,8 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     dividers = np.reshape(
         [p for box in vertical for p in _pieces(box, down.pixels, letter)], (-1, 4)
     )
-    return Rules(horizontal, vertical, streaks, horizontal_mask, vertical_mask, dividers)
+    strokes = across.pixels | down.pixels
+    return Rules(horizontal, vertical, streaks, horizontal_mask, vertical_mask, dividers, strokes)
 
 
 def _pieces(rule: np.ndarray, pixels: np.ndarray, letter: float) -> Iterator[Sequence[float]]:

@@ -66,8 +66,9 @@ def reread_doubtful(
         " " in word.text or any(proposal.text != word.text for proposal in found)
         for word, found in zip(words, proposed, strict=True)
     ]
+    is_lone = len(words) == 1 == len(words[0].text)  # no context vouches for one character
     doubtful = [
-        is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
+        is_lone or is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
         for word, is_contested in zip(words, contested, strict=True)
     ]
     checked = [

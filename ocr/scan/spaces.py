@@ -20,7 +20,7 @@ LOOSE_JOINT = re.compile(r"^[Il|](?=[a-z])|^\d+(?=x$)|[a-z](?=[$€£]$)|^[A-Z](
 # Places that often hold a space: after a comma, before a bracket, and between a word and a number.
 JOINT = re.compile(
     r"(?<=[^\W\d][,:;)])\w|(?<=\d[,:;)])[^\W\d]|(?<=\w)\(|(?<=[^\W\d]{2})\d|(?<=\d)[^\W\d]{2}"
-    r"|(?<=\d,)\d{4}|(?<=[a-z])[A-Z]"
+    r"|(?<=\d,)(?:19|20)\d\d(?!\d)|(?<=[a-z])[A-Z]"
 )
 BROKEN_NUMBER = re.compile(r"[\dO][.,:/-] \d|\d [.,:/-]\d")
 # An amount whose second part cannot stand alone there: 64 .46, 2 ,458.32 or 9, 000.

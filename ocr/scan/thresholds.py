@@ -114,8 +114,15 @@ SMALL_FRAME_LETTER, MAX_FRAME_BORDER = (
     8,
     0.25,
 )  # pixels under which all are tried; heights across it
+MIN_PRINTED_BOX, MAX_BOXED_PRINT = 16, 0.5  # pixels inside a box with words; their share of that
 MIN_CHECKED = 0.07  # the inked share of the inside of a checked mark
 SOLID_CONFIDENCE, READ_MARK_CONFIDENCE = 0.8, 0.7  # of a black square; of a box read as text
+
+# Combs. A height is that of a cell.
+MIN_COMB_CELL, MIN_CELL_ASPECT, MAX_CELL_ASPECT = 1.4, 0.5, 1.4  # letters; width over height
+MAX_COMB_GAP, MAX_CELL_MISMATCH = 0.6, 0.12  # heights between cells; between their sizes or gaps
+COMB_FRAME, COMB_SPACING = 0.25, 0.06  # heights around a cell; put beside each of its characters
+MIN_COMB_INK = 0.3  # heights of the characters
 
 # Pictures
 MAX_LETTER = 5.5  # letters; a taller component is part of a headline or a picture
@@ -311,6 +318,7 @@ WIDE_PITCH = 1.1  # heights for each character; a wider word may have ink that w
 MIN_PROBABILITY = 1e-4  # the limit on a probability, and on its complement, as evidence
 MAX_SHARED_DOUBT = 0.6  # the median confidence of a number's copies, under which none has more
 MIN_BACKING = 0.1  # the probability that two models must give a number, for it to be trusted
+MIN_CODE = 4  # characters in a code of letters and digits
 MIN_RIVAL = 0.01  # the probability from which other candidates begin to count against a word
 MAX_EVEN_PITCH, MAX_PITCH_SPREAD = 1.17, 1.3  # pitches across a false space; widest over narrowest
 MIN_PITCHED = 7  # characters that show a typewriter's pitch
@@ -390,6 +398,7 @@ MIN_O_WIDTH, MAX_ZERO_WIDTH, MIN_CAPITAL_WIDTH = 1.3, 1.12, 1.18  # times a digi
 MIN_STEM, MIN_STEM_FOR_DIGIT = 9, 15  # pixels of height to recognise an I; to overrule a 1
 MIN_LETTER_ROWS, MIN_STEM_ROWS = 0.55, 0.6  # heights inked by a letter, unlike a quote; by an I
 MAX_STEM_WIDTH = 0.3  # heights
+MAX_L_ROOM = 0.65  # widths of the digit before it, from that digit to the right side of an l
 MIN_SLASH_LEAN, MAX_SLASH_WIDTH = 0.22, 0.14  # heights across from foot to head; from its axis
 MIN_ITALIC_GAIN = 1.05  # ink that continues along a slant, over ink that continues straight up
 MAX_BULLET_SPREAD = 45  # grey levels inside a bullet

@@ -10,6 +10,7 @@ from ocr.scan.hypotheses import Evidence, LineHypothesis, Vote, WordHypothesis
 from ocr.scan.postprocess import _without_noise
 from ocr.scan.proposals import _by_form
 from ocr.scan.readers import Model
+from ocr.scan.spaces import JOINT
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
 from tests.ocr.scan.test_ink import write
@@ -220,3 +221,24 @@ def test_a_footnote_mark_after_a_full_stop_is_raised():
 def test_roman_numerals_among_capitals_have_no_small_letters():
     words = [WordHypothesis(text, 0, 1, 1.0, None) for text in ("PART", "Vill.", "HELD", "|", "BY")]
     assert [word.text for word in _with_numerals(words)] == ["PART", "VIII.", "HELD", "|", "BY"]
+
+
+@pytest.mark.parametrize("dpi", [200, 300])
+def test_the_l_of_litres_is_no_1(dpi):
+    lines = [*LETTER, "12 x 1,0l PET", "Cola 0,5l", "Juice 0,75l", "Price 1,01 or 0,51"]
+    assert lines_of(read(printed(lines, dpi, font="Helvetica", points=10), dpi)) == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "is_doubted"),
+    [("AWAO130H", "AWA0130H", True), ("PFA5", "PFAS", True), ("AB-1024", "AB-1O24", False)],
+)
+def test_a_code_is_doubted_where_a_letter_or_a_digit_could_stand(text, other, is_doubted):
+    votes = [Vote(Model.PPOCR, text, 0.7), Vote(Model.CONVNET, other, 0.2)]
+    word = WordHypothesis(text, 0, 1, 0.9, None, evidence=Evidence(1.0, votes, False, 0, 0, {}))
+    assert _is_contradicted(word) == is_doubted
+
+
+@pytest.mark.parametrize(("text", "may_split"), [("1,2020", True), ("1,4500", False)])
+def test_a_space_may_be_lost_before_a_year_but_not_before_four_decimals(text, may_split):
+    assert bool(JOINT.match(text, 2)) == may_split

@@ -7,9 +7,10 @@ from PIL import Image
 
 from ocr.scan.overlays import _tints
 from ocr.scan.prepared import Overview
+from ocr.scan.preprocess import _dark_panels
 from tests.ocr.scan.samples import SIZE, lines_of, printed, read
 from tests.ocr.scan.test_ink import write
-from tests.printing import LETTER, typeset
+from tests.printing import LETTER, typeset, worn
 
 ROWS = [("V-301", "Critical"), ("V-102", "Major"), ("V-205", "Minor")]
 
@@ -130,3 +131,17 @@ def test_the_print_of_a_page_in_purple_is_no_tint():
     pixels = (255 - darkness[..., None] * [160, 175, 105]).astype(np.uint8)
     grey = np.asarray(Image.fromarray(pixels).convert("L"))
     assert not any(is_coloured for _, is_coloured in _tints(pixels, grey, 255, Overview(grey, 1)))
+
+
+def test_a_table_in_the_shadow_on_a_photo_is_not_inverted():
+    def draw(canvas):
+        for row in range(8):
+            for column in range(5):
+                x, y = 30 + 60 * column, 150 - 16 * row
+                canvas.rect(x, y, 60, 16)
+                canvas.drawRightString(x + 59, y + 3, str(100 + 37 * row + 113 * column))
+
+    paper = np.asarray(worn(printed(draw, 150, font="Helvetica", points=11), noise=2)) * 0.8 + 30
+    desk = np.pad(paper, 70, constant_values=70)
+    photo = (desk * np.linspace(1, 0.5, desk.shape[1])).astype(np.uint8)
+    assert _dark_panels(photo) == []
