@@ -129,6 +129,21 @@ def place(lines: list[TextLine], xs: list[float]) -> None:
             for before, phrase in pairwise(line.phrases):  # a bullet may hang into the gutter
                 if before.last == phrase.first < phrase.last:
                     phrase.first += xs[phrase.first + 1] - phrase.left < phrase.size
+    _keep_dates_alone(lines, flush[0], xs)
+
+
+def _keep_dates_alone(lines: list[TextLine], stub: list[Phrase], xs: list[float]) -> None:
+    """In a scanned column of dates, a word after one has a misplaced box, or a stray mark in it."""
+    if not (stub and stub[0].words[0].scanned and len(xs) > 2):
+        return
+    if sum(patterns.is_date(phrase.text) for phrase in stub) <= th.STYLE_SHARE * len(stub):
+        return
+    for line in lines:
+        (first, *others), (date, *rest) = line.phrases, line.phrases[0].words
+        if first.last == 0 and rest and patterns.is_date(date.text) and rest[0].text.isalpha():
+            moved = Phrase(rest)
+            moved.first = moved.last = 1
+            line.phrases = [Phrase([date]), moved, *others]
 
 
 def _columns_under(phrase: Phrase, xs: list[float]) -> tuple[int, int]:

@@ -192,6 +192,9 @@ def _runs(
     is_record = patterns.has_digit(edge.text) or (is_whole and not candidate.table.header_rows)
     lacks_header = not is_below and (is_short or is_record)
     has_sections = is_below and candidate.has_sure_header and candidate.table.columns > 2
+    # Rows without a header, under a title, are a further section of the table above that title.
+    headless = (each for each in others if has_sections and not each.table.header_rows)
+    goes_on = any(_holds(each, line) for each in headless for line in lines[1:2])
     for index, line in enumerate(lines[: th.MAX_EXTENSION_LINES]):
         gap = max(edge.top, line.top) - min(edge.bottom, line.bottom)
         is_section = has_sections and (len(line.phrases) == 1 or _has_its_amounts(candidate, line))
@@ -203,12 +206,12 @@ def _runs(
         if other := next((each for each in others if _holds(each, line)), None):
             lower = other if is_below else candidate
             are_alike = not (candidate.frame and other.frame) or _same_dividers(candidate, other)
-            are_alike = are_alike and not (index and _is_title(candidate, lines[0]))
+            are_alike = are_alike and not (index and _is_title(candidate, lines[0]) and not goes_on)
             if are_alike and not lower.has_sure_header and not (index and lower.has_header):
                 yield lines[:index] + (other.lines if is_below else other.lines[::-1])
             return
         # The title of the first group of rows may stand between them and their header.
-        is_passed = lacks_header and not index and not candidate.table.header_rows
+        is_passed = not index and (goes_on or (lacks_header and not candidate.table.header_rows))
         if _is_title(candidate, line) and not is_passed:
             return
         if not _fits(candidate, line) or sum(len(e.phrases) == 1 for e in lines[:index]) > 2:

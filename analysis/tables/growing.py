@@ -334,7 +334,7 @@ def _without_till_lines(lines: list[TextLine], first: int, last: int) -> tuple[i
     """Leave out the time and the references that a receipt has above and below its prices."""
     rows = range(first, last + 1)
     priced = [n for n in rows if any(patterns.is_price(p.text) for p in lines[n].phrases[1:])]
-    if len(priced) < 2:
+    if len(priced) < 2 and priced != [last]:
         return first, last
     stamped = [n for n in rows if patterns.has_time(lines[n].text) or _is_references(lines[n])]
     above, below = [n for n in stamped if n < priced[0]], [n for n in stamped if n > priced[-1]]

@@ -190,6 +190,8 @@ def _without_leaders(words: list[Word]) -> list[Word]:
 def _is_leader(run: list[Word]) -> bool:
     if any(len(word.text) >= th.MIN_LEADER and word.text.strip("+") for word in run):
         return True
+    if len(run) > 1 and all(word.scanned and word.text == "." for word in run):
+        return True  # OCR reads only some of its dots
     widest = th.LEADER_GAP if run[0].text == "." else 1
     close = sum(b.box.left - a.box.right < widest * a.size for a, b in pairwise(run))
     return close >= th.MIN_LEADER - 2

@@ -15,7 +15,8 @@ from ocr.direction import runs_right_to_left
 from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
-from ocr.order.divides import find_divides
+from ocr.order.continuing import joined, past_solids
+from ocr.order.divides import cuts_rows, find_divides
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, text_box, upright
 from ocr.order.gaps import cut_at_channels, cut_at_jumps, join_false_gaps
 from ocr.order.gutters import Gutter, PageContext, cut_across, tallest_gutter
@@ -91,6 +92,7 @@ def _arrange(
 def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) -> list[Row]:
     ordered: list[Row] = []
     zones = count(1)
+    solids = [*page.figures, *(rule for rule in rules if rule.height > rule.width)]
     # Each kind of cut has its own allowance, so that a map's labels leave some for the columns.
     waiting, gutters, divided = [Part(fragments)], 0, 0
     while waiting:
@@ -110,6 +112,7 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
             divided += len(part.fragments)
             divides = find_divides(rows, page.unit, rules)
             cuts = [each for each in divides if not gutter or _outruns(each, gutter, rows)] or cuts
+        cuts = list(_continued(joined(cuts, rows, page), rows, solids, page))
         if cuts:
             waiting += reversed(list(_parts(rows, cuts, part, zones, page.unit)))
         else:
@@ -117,6 +120,23 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
                 word.zone = part.zone
             ordered += labels_with_values(list(footers_by_column(rows, page.unit)), page.unit)
     return ordered
+
+
+def _continued(
+    cuts: list[Gutter], rows: list[Row], solids: list[Box], page: PageContext
+) -> Iterator[Gutter]:
+    """The cuts, each taken past the figures and frames at its end. It replaces those on its way."""
+    done = 0
+    for index, cut in enumerate(cuts):
+        if cut.start < done:
+            continue
+        if solids and not cut.in_table:
+            longer = past_solids(cut, rows, solids, page)
+            is_clean = not any(c.start < longer.stop < c.stop for c in cuts[index + 1 :])
+            if is_clean and not cuts_rows(rows[cut.stop : longer.stop], cut.x):
+                cut = longer
+        done = cut.stop
+        yield cut
 
 
 def _outruns(divide: Gutter, gutter: Gutter, rows: list[Row]) -> bool:

@@ -106,13 +106,16 @@ def _values(labels: Row, following: list[Row], unit: float) -> dict[Fragment, Fr
         return {}
     if rest and len(rest[0]) > 1 and not all(_is_label(fragment, size) for fragment in rest[0]):
         return {}  # these are a table's column headers, since several rows follow
-    values = {
-        label: value
-        for label in labels
-        for value in row
-        if abs(value.left - label.left) < unit and value.top - label.bottom < unit
-    }
-    return values if len(values) == len(row) > 1 else {}
+    near = [(label, v) for label in labels for v in row if v.top - label.bottom < unit]
+    flush = {label: value for label, value in near if abs(value.left - label.left) < unit}
+    under = {label: value for label, value in near if _is_under(value, label)}
+    fitting = (each for each in (flush, under) if len(each) == len(set(each.values())) == len(row))
+    return next(fitting, {}) if len(row) > 1 else {}
+
+
+def _is_under(value: Fragment, label: Fragment) -> bool:
+    shared = min(value.right, label.right) - max(value.left, label.left)
+    return 2 * shared > min(value.width, label.width)
 
 
 def _is_label(fragment: Fragment, value_size: float) -> bool:

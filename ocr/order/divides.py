@@ -12,6 +12,7 @@ from itertools import chain, groupby, pairwise
 
 from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of
+from ocr.order.cards import between_cards
 from ocr.order.fragments import Fragment, Row, left_of, split_where
 from ocr.order.gutters import Gutter
 from ocr.order.panels import ITEM, spaced_divides
@@ -35,17 +36,20 @@ _NUMBERED = re.compile(r"\d{1,3}(?:(?:\.\d{1,2})+\.?)? [^\W\d]{3}")
 
 def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gutter]:
     """The gaps between unrelated blocks, from the top down. Of rivals, the taller wins."""
+    cards = dict(between_cards(rows))
     divides = chain(
         _evident_divides(rows, unit, rules),
         spaced_divides(rows, unit, rules, True),
         _between_captions(rows, unit),
+        cards.items(),
     )
     found = [(divide.stop - divide.start, width, divide) for divide, width in divides]
     chosen: list[Gutter] = []
     taken: set[int] = set()
     for _, _, divide in sorted(found, reverse=True):
         is_free = taken.isdisjoint(range(divide.start, divide.stop))
-        if is_free and not _cuts_rows(rows[divide.start : divide.stop], divide.x):
+        beside = rows[divide.start : divide.stop]
+        if is_free and (divide in cards or not cuts_rows(beside, divide.x)):
             divide = divide if divide.in_table else _to_ends_of_blocks(divide, rows, taken, unit)
             taken.update(range(divide.start, divide.stop))
             chosen.append(divide)
@@ -59,7 +63,7 @@ def _to_ends_of_blocks(divide: Gutter, rows: list[Row], taken: set[int], unit: f
         reached = index
         while 0 <= (index := index + step) < len(rows) and index not in taken:
             row = rows[index]
-            if any(f.left < x < f.right for f in row) or _cuts_rows([row], x):
+            if any(f.left < x < f.right for f in row) or cuts_rows([row], x):
                 break
             behind = range(reached, reached - step * th.STACK_REACH, -step)
             inner = [f for at in behind if 0 <= at < len(rows) for f in rows[at]]
@@ -135,7 +139,7 @@ def _evident_divides(
                 yield Gutter(x, start, stop, in_table), right.box.left - left.box.right
 
 
-def _cuts_rows(rows: list[Row], x: float) -> bool:
+def cuts_rows(rows: list[Row], x: float) -> bool:
     """Whether `x` parts most of the rows from their numbers, or two labels from their values."""
     shared = numbers = labels = 0
     for row in rows:

@@ -86,7 +86,8 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
         for gutter in _gutters_along(rows, start, stop, x, page)
     ]
     gutters.sort(key=lambda gutter: gutter.start - gutter.stop)
-    gutter = next((each for each in gutters if not _is_drawn_across(rows, each, page.unit)), None)
+    real = (each for each in gutters if not _is_river(rows, each, page.unit))
+    gutter = next((each for each in real if not _is_drawn_across(rows, each, page.unit)), None)
     return gutter and _before_markers(gutter, rows, page.unit)
 
 
@@ -98,6 +99,19 @@ def _before_markers(gutter: Gutter, rows: list[Row], unit: float) -> Gutter:
     x = min((f.left - th.CLEARANCE * unit for f in hanging), default=gutter.x)
     is_clear = all(f.right < x - unit for f in before if f not in hanging)
     return gutter._replace(x=x) if is_clear else gutter
+
+
+def _is_river(rows: list[Row], gutter: Gutter, unit: float) -> bool:
+    """Whether it is spaces that line up in a few lines, inside a justified paragraph."""
+    x, start, stop, *_ = gutter
+    if stop - start > th.MAX_RIVER_ROWS or not 0 < start < stop < len(rows):
+        return False
+    if not (section := Section(rows, start, stop, x)).two_sided:
+        return False
+    width = min(f.left for f in section.right) - max(f.right for f in section.left)
+    gap = max(section.top - rows[start - 1][0].bottom, rows[stop][0].top - section.bottom)
+    are_across = (any(f.left < x < f.right for f in rows[index]) for index in (start - 1, stop))
+    return width < th.MAX_RIVER_WIDTH * unit and gap < th.MAX_STACK_GAP * unit and all(are_across)
 
 
 def _is_drawn_across(rows: list[Row], gutter: Gutter, unit: float) -> bool:

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of
-from ocr.order.fragments import Fragment, Row, left_of, split_where
+from ocr.order.fragments import Row, left_of, split_where
 from ocr.order.gutters import Gutter, clear_runs
 from ocr.order.sides import (
     WORD,
@@ -42,7 +42,7 @@ def spaced_divides(
 ) -> Iterator[tuple[Gutter, float]]:
     """The gaps between unrelated blocks, each with its width. `unit` is the height of a line.
 
-    `for_order` adds lists and key figures, which are read in turn even as the cells of a table.
+    `for_order` adds lists, which are read in turn even as the cells of a table.
     """
     for x in _candidates(rows, unit):
         for start, stop in clear_runs(rows, x):
@@ -110,9 +110,7 @@ def _divides(
             if 2 <= len(section) <= th.MAX_PANEL_ROWS and (pair := sides(section)):
                 left, right = pair
                 is_unrelated = _are_unrelated(left, right, unit, rules)
-                if is_unrelated or (
-                    for_order and (_are_lists(left, right) or _are_cards(left, right))
-                ):
+                if is_unrelated or (for_order and _are_lists(left, right)):
                     divide = Gutter(x, section[0], section[-1] + 1, in_table=not is_unrelated)
                     yield divide, right.box.left - left.box.right
 
@@ -170,21 +168,6 @@ def _are_lists(left: Side, right: Side) -> bool:
             return False
         numbers.append([int(item["number"]) for item in items if item["number"]])
     return not all(numbers) or not numbers[0][0] < numbers[1][0] < numbers[0][-1]
-
-
-def _are_cards(left: Side, right: Side) -> bool:
-    """Whether each is a large figure or name over a few small lines about it."""
-    heads = []
-    for side in left, right:
-        lines = [line[0] for line in side.lines]
-        head = max(lines[:2], key=lambda line: line.words[0].size)  # a label may stand over it
-        rest = [line for line in lines if line is not head]
-        if not 0 < len(rest) < th.MAX_CARD_ROWS or not all(map(Fragment.word_count, rest)):
-            return False
-        if head.words[0].size < th.MIN_CARD_HEAD * rest[-1].words[0].size:
-            return False
-        heads.append(head)
-    return abs(heads[0].middle - heads[1].middle) < heads[0].height / 2
 
 
 def _has_own_frame(left: Side, right: Side, unit: float, rules: Sequence[Box]) -> bool:

@@ -5,6 +5,7 @@ MAX_SPLITS = 40  # gutters on one page; it bounds the work on a map
 MAX_DIVIDED = 6000  # fragments in all the regions of a page that are searched for divides
 MAX_HEADER_ROWS, HEADER_REACH = 10, 3  # rows in a table's header, and from it to a row of numbers
 MIN_OUTRUN = 3  # rows by which a divide must be longer than a gutter to replace it
+MIN_TALL_CUT = 10  # rows from which a cut divides columns, and not two short blocks
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
 
@@ -92,6 +93,9 @@ MIN_CONTENTS = 6  # entries in each column of a table of contents
 MIN_LIST_SHARE = 0.5  # a list has a marker on more than this share of its lines
 MAX_ITEM_GAP = 0.7  # line heights between its lines; the rows of a table are further apart
 MIN_CARD_HEAD, MAX_CARD_ROWS = 1.5, 8  # size of a key figure over its caption's, and their rows
+MAX_CARD_GAP = 1.5  # heights of the taller one, between two lines of such a card
+MIN_CARD_SHARE = 0.6  # share of the blocks in a row that must be cards
+MAX_RIVER_ROWS, MAX_RIVER_WIDTH = 3, 1.5  # rows, and lines of width, of spaces that line up
 MAX_JUDGED_FRAGMENTS = 1000  # in a region; more make a map or a large table
 MIN_WALL, MAX_WALLS = 1.5, 200  # lines that a dividing rule is tall, and such rules that are tried
 MAX_RUN_GAP = 4.0  # lines of space within text that is drawn in one go

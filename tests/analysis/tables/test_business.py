@@ -162,3 +162,45 @@ def test_numbered_rows_under_bold_headings_and_rules_are_no_list(tmp_path):
     rows = [["Pin", "Signal"], *([str(number), name] for number, name in enumerate(names, 1))]
     pdf = document(table(rows, "rule under each row", colWidths=90))
     assert [texts(found) for found in tables_in(pdf, tmp_path)] == [rows]
+
+
+def test_a_scanned_word_beside_a_date_belongs_to_the_next_column():
+    sketch = """
+        Date           Details              Debit
+        02/02          Rent                 520.00
+        03/02          Card payment         312.00
+        09/02          Cash                  60.00
+        17/02          Cheque               120.00
+        28/02 Fee      for January           13.00
+    """
+    (found,) = sketched_tables(sketch, bold_rows=1, scanned=True)
+    assert found[-1] == ["28/02", "Fee for January", "13.00"]
+
+
+def test_a_receipts_time_and_account_make_no_table_with_its_only_item():
+    sketch = """
+        Sylvia                 26 Feb 2016     15:20
+                                   Acc No:      1532
+        2       Pale ale                 =     10.20
+    """
+    assert sketched_tables(sketch, scanned=True) == []
+
+
+def test_the_few_dots_that_are_read_of_a_leader_are_left_out():
+    sketch = """
+                             2010       2009
+        Receipts . .        7,739     19,970
+        Wages . .          13,498     18,736
+        Other . .          17,811     24,482
+    """
+    (found,) = sketched_tables(sketch, scanned=True)
+    assert [row[0] for row in found] == ["", "Receipts", "Wages", "Other"]
+
+
+def test_rows_without_a_header_go_on_under_the_title_of_their_section(tmp_path):
+    rows = [["Date", "Details", "Points", "Amount"]]
+    rows += [[f"0{day}/04/2025", "Harbour shop", "12", f"{day}4.50"] for day in range(1, 8)]
+    rows.insert(4, ["Card 9013", "", "", ""])
+    title = ("FONT", (0, 4), (0, 4), "Helvetica-Bold", 12)
+    (found,) = tables_in(document(table(rows, "unruled", title, colWidths=100)), tmp_path)
+    assert texts(found) == rows

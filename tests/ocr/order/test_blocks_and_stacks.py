@@ -133,3 +133,38 @@ def test_a_label_in_its_own_box_comes_before_the_prose_beside_it():
     x = square(10, 0).left
     lines = column(["Section", "3"], 0, 0) + column(prose(3, 60), 12, 0)
     assert read(lines, rules=[Box(x, 145, x + 1, 190)]) == texts(lines)
+
+
+def test_centred_key_figures_far_over_their_captions_are_read_card_by_card():
+    cards = [["25", "ferries"], ["1,500", "crossings a", "week"], ["42 min", "from quay to quay"]]
+    lines = []
+    for centre, (figure, *caption) in zip((10, 40, 70), cards, strict=True):
+        lines.append(Line([Word(figure, square(centre - 4, 0, 8, 2), 24)]))
+        for row, text in enumerate(caption, 4):
+            lines.append(Line(words_at(text, centre - len(text) / 2, row)))
+    assert read(lines) == [text for card in cards for text in card]
+
+
+def test_a_small_label_is_read_with_the_value_that_is_flush_right_under_it():
+    labels = column(["Opening balance due"], 0, 0) + column(["Payments received"], 30, 0)
+    values = column(["803.31"], 13, 1) + column(["40.00"], 42, 1)
+    found = read(moved(labels, lambda box: box, size=8) + values)
+    assert found == ["Opening balance due", "803.31", "Payments received", "40.00"]
+
+
+def test_a_river_in_a_justified_paragraph_is_no_gutter():
+    halves = ["these are the classes", "which are understood"], prose(2, 40, seed=3)
+    body = prose(4, 64)
+    lines = column(body[:2], 0, 0) + column(body[2:], 0, 4)
+    lines += column(halves[0], 0, 2) + column(halves[1], 23.2, 2)
+    assert read(lines) == [*body[:2], *map(" ".join, zip(*halves, strict=True)), *body[2:]]
+
+
+def test_a_column_goes_on_past_its_pictures():
+    left = column(prose(5), 0, 0) + column(["Ferries", "Page 54"], 0, 8)
+    left += column(["Quays", "Page 72"], 0, 14)
+    right = column(prose(5, seed=1), 40, 0)
+    for row, text in (8, "Nature"), (11, "People"), (14, "Plant"):
+        right += column([text], 45, row)
+    figures = [square(0, 4.5, 34, 6), square(0, 11, 34, 6)]
+    assert read(left + right, figures=figures) == texts(left + right)

@@ -244,7 +244,7 @@ def test_a_cell_that_alone_holds_a_page_only_lays_it_out(markdown):
 
 
 def test_an_unmarked_first_row_of_years_and_units_is_the_header(tmp_path):
-    rows = table([["Note", "2022 €000"], ["Costs", "3,271"], ["Income", "25"]])
+    rows = table([["Note", "2022 $000"], ["Costs", "3,271"], ["Income", "25"]])
     (page,) = analysed(tagged(Tag("Table", *rows)), tmp_path)
     assert page.tables[0].header_rows == 1
 
