@@ -64,8 +64,11 @@ class Candidate:
     @property
     def has_ruled_header(self) -> bool:
         """Whether a rule sets off a header of many columns, which shows a table of any text."""
-        is_ruled_off = self.grid.ys[self.table.header_rows] in self.grid.drawn_ys
-        return self.table.columns >= th.MIN_HEADED_COLUMNS and self.has_header and is_ruled_off
+        return self.table.columns >= th.MIN_HEADED_COLUMNS and self.is_header_ruled_off
+
+    @property
+    def is_header_ruled_off(self) -> bool:
+        return self.has_header and self.grid.ys[self.table.header_rows] in self.grid.drawn_ys
 
     def doubt(self, certainty: float) -> None:
         self.table.confidence = round(self.table.confidence * certainty, 2)

@@ -8,7 +8,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
-from analysis.tables.rulings import Drawing, Ruling
+from analysis.tables.rulings import Drawing, Ruling, bridged
 from analysis.text import patterns
 from analysis.text.geometry import slot
 
@@ -74,7 +74,8 @@ def grid_over_text(
         if any(start < left + 2 * above.size < end for _, start, end in rulings):
             divides_rows = sum(lengths) > th.LONG_RULE * (right - left)
         else:  # a rule may skip a label that spans rows, but in the header it is only an underline
-            divides_rows = len(ys) > 1 and max(lengths, default=0) > th.LONG_RULE * (right - left)
+            longest = max((each.length_within(left, right) for each in bridged(rulings)), default=0)
+            divides_rows = len(ys) > 1 and longest > th.LONG_RULE * (right - left)
         if divides_rows and not (len(ys) > 1 and _wraps(above, below)):
             ys.append(rulings[0].at)
     frame = TableFrame([left, right], [*ys, bottom], lines)

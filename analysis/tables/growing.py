@@ -213,7 +213,9 @@ def is_lead_in(lines: list[TextLine]) -> bool:
 
 def _is_title(line: TextLine, row: TextLine) -> bool:
     """Whether it is a title, which unlike the heading of a group of rows is in larger type."""
-    return len(line.phrases) == 1 and line.bold and line.size > th.TITLE_SIZE * row.size
+    if len(line.phrases) > 1 or (line.phrases[0].words[0].scanned and not line.bold):
+        return False
+    return line.size > (th.TITLE_SIZE if line.bold else th.PLAIN_TITLE_SIZE) * row.size
 
 
 def _is_row(line: TextLine, columns: _Columns, set_apart: bool) -> bool:

@@ -7,6 +7,7 @@ from statistics import median
 
 from analysis.tables import thresholds as th
 from analysis.tables.phrases import Phrase, TextLine, phrases_of
+from analysis.tables.records import drawn_starts
 from analysis.text import patterns
 
 Row = list[TextLine]
@@ -82,6 +83,7 @@ class _RowStyle:
     def __init__(self, bands: list[list[TextLine]]) -> None:
         lines = [line for band in bands for line in band]
         self.values = _value_columns(lines)
+        self.drawn_starts = drawn_starts(bands)
         self.margins: dict[int, float] = defaultdict(float)  # how far right each column's text goes
         for phrase in phrases_of(lines):
             if phrase.first == phrase.last:
@@ -163,7 +165,7 @@ class _RowStyle:
         return any(phrase.first and self._is_value(phrase) for phrase in line.phrases)
 
     def _continues(self, row: Row, latest: dict[int, Phrase], line: TextLine) -> bool:
-        """Whether the line continues the row, judged by values, then spacing, then wording."""
+        """Whether the line continues the row, by values, drawing order, spacing or wording."""
         taken = {column for column, phrase in latest.items() if self._is_value(phrase)}
         if any(phrase.first in taken and self._is_value(phrase) for phrase in line.phrases):
             return False
@@ -171,6 +173,10 @@ class _RowStyle:
             return False
         above = row[-1]
         pitch = _pitch(above, line)
+        if self.drawn_starts.get(line):
+            return False
+        if line in self.drawn_starts and pitch <= th.MAX_WRAP_PITCH and not self._is_new(line):
+            return True
         if not th.INTERLEAVED <= pitch <= th.MAX_WRAP_PITCH:
             return pitch < th.INTERLEAVED
         is_complete = taken - {0} and 0 in latest and self._amounts(line)
@@ -182,6 +188,11 @@ class _RowStyle:
         if is_tight and line.bold == above.bold:
             return True
         return self._reads_on(latest, bool(taken - {0}), line)
+
+    def _is_new(self, line: TextLine) -> bool:
+        """Whether every column starts anew on it, as where one cell holds several entries."""
+        is_full = len(line.phrases) == len(self.margins) > 2
+        return is_full and all(phrase.text[0].isupper() for phrase in line.phrases)
 
     def _is_under_headings(self, latest: dict[int, Phrase], line: TextLine) -> bool:
         """Whether its values stand under words, which then head them and are not in their cells."""

@@ -35,6 +35,15 @@ class Rulings:
         return any(ruling.start <= point <= ruling.end for ruling in self.between(low, high))
 
 
+def bridged(rulings: list[Ruling]) -> list[Ruling]:
+    """The lines, in order, with one for the pieces of each that is broken at a table's gutters."""
+
+    def is_apart(run: list[Ruling], piece: Ruling) -> bool:
+        return piece.at != run[-1].at or piece.start - run[-1].end > th.MAX_RULE_BREAK
+
+    return [run[0]._replace(end=run[-1].end) for run in split_runs(rulings, is_apart)]
+
+
 class Drawing(NamedTuple):
     horizontal: Rulings
     vertical: Rulings

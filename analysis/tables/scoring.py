@@ -14,7 +14,7 @@ from typing import NamedTuple
 from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
 from analysis.tables.grid import Grid
-from analysis.tables.rulings import Rulings
+from analysis.tables.rulings import Rulings, bridged
 from analysis.text import patterns
 from analysis.text.geometry import SpatialIndex, misalignment
 from analysis.text.words import are_one_number, gap
@@ -121,6 +121,7 @@ class _Scorer:
         sizes = [entry.size for row in body or self.by_row for entry in row]
         self.size = median(sizes) if sizes else 1.0
         spanned = sum(any(entry.cell.column_span > 1 for entry in row) for row in body)
+        self.spans = Counter((e.cell.column, e.cell.column_span) for row in body for e in row)
         self.is_regular = 2 * spanned <= len(body)
         rest = self.by_row[self.header_rows :]
         self.is_blank = len(rest) > 1 and not any(rest[:2])  # a table to fill in
@@ -295,7 +296,7 @@ class _Scorer:
         if len(self.headed) < max(3, self.table.columns):
             return False
         y, left = self.grid.ys[self.header_rows], self.grid.xs[1]
-        rules = self.horizontal.between(y, y)
+        rules = bridged(self.horizontal.between(y, y))
         return any(rule.start < left and cell.box.centre[0] < rule.end for rule in rules)
 
     def _runs_into_next(self, entry: _Entry, row: list[_Entry]) -> bool:
@@ -307,6 +308,8 @@ class _Scorer:
 
     def _spanning(self, cell: Cell) -> float:
         is_sure = self.is_regular or len(self.headed) == self.table.columns > 2
+        is_usual = self.spans[cell.column, cell.column_span] >= th.MIN_SPARSE_ROWS
+        is_sure |= is_usual and len(self.headed) >= th.MIN_HEADED_COLUMNS
         return (
             th.WEAK_FIT * min(cell.column_span, 3)
             if is_sure and self._is_boxed(cell)
@@ -320,7 +323,7 @@ class _Scorer:
         left, right = row[0].box.centre[0], row[-1].box.centre[0]
         inner = (y for y in (cell.box.top, cell.box.bottom) if y in self.grid.ys[1:-1])
         found = [
-            any(r.start < left and right < r.end for r in self.horizontal.between(y, y))
+            any(r.start < left and right < r.end for r in bridged(self.horizontal.between(y, y)))
             for y in inner
         ]
         return self.grid.has_ruled_rows and bool(found) and all(found)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from analysis.tables import thresholds as th
 from analysis.tables.growing import has_amounts, is_row_of_words
 from analysis.tables.phrases import Phrase, TextLine, to_lines
-from analysis.tables.rulings import Drawing, Ruling
+from analysis.tables.rulings import Drawing, Ruling, bridged
 from analysis.text import patterns
 from analysis.text.geometry import split_runs
 from ocr.page import Box
@@ -15,7 +15,9 @@ from ocr.page import Box
 
 def find_stacks(drawing: Drawing, phrases: list[Phrase]) -> Iterator[list[TextLine]]:
     """Yield the text lines of each run of bands that such rules enclose."""
-    for rules in _of_one_width(drawing.horizontal.all):
+    drawn = list(_of_one_width(drawing.horizontal.all))
+    broken = (each for each in _of_one_width(bridged(drawing.horizontal.all)) if each not in drawn)
+    for rules in [*drawn, *broken]:
         left, right = rules[0].start - th.MAX_PADDING, rules[0].end + th.MAX_PADDING
         under = [p for p in phrases if p.right > rules[0].start and p.left < rules[0].end]
         under.sort(key=lambda phrase: phrase.middle, reverse=True)

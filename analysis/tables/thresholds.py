@@ -56,6 +56,7 @@ MAX_HEADER_GAP = 2.5  # ems from the first row up to the headings
 MAX_WRAP_GAP = 0.5  # ems above a wrapped line of the last row
 STRAY_DISTANCE = 4.0  # ems to the right of a table, beyond which lone text is not a cell
 TITLE_SIZE = 1.12  # times the rows' type size; a larger bold line ends the table
+PLAIN_TITLE_SIZE = 1.2  # the same for a digital line that is not bold
 TITLE_GAP = 1.5  # ems more than the usual gap, above the title of another table of words
 PROSE_SPAN = 0.75  # share of the table's width that a line of prose covers, which ends the table
 PROSE_SPAN_WORDS = 5  # words that such a line must exceed
@@ -69,6 +70,7 @@ RULED_SHARE = 0.6  # share of such a table's width that its own rule covers
 
 # Candidates between horizontal rules.
 MIN_STACK_WIDTH = 50  # points; the shortest rule that may enclose a table
+MAX_RULE_BREAK = 8.0  # points between the pieces of a rule that is drawn column by column
 MAX_RULE_GAP = 2.0  # ems from such a rule to the nearest row
 
 # Scores of competing grids.
@@ -113,6 +115,7 @@ INTERLEAVED = 0.8  # ems between the middles of lines; a closer one is a cell ce
 MAX_WRAP_PITCH = 1.9  # ems between the middles of wrapped lines
 WRAP_PITCH_RATIO = 0.87  # share of the row pitch below which a line is wrapped
 MAX_MULTIROW_BANDS = 0.25  # share of bands with several rows, if every row is ruled
+MIN_DRAWN_ROWS = 2  # rows of several lines that show a PDF to draw one cell at a time
 STYLE_SHARE = 0.6  # share of rows that sets the table's style
 KEYED_LINES = 0.75  # share of the lines that start in the first column, if every row does
 MAX_HEADER_LINES = 12  # text lines in a header

@@ -5,7 +5,7 @@ table is checked against the page, and the order and the paragraphs are checked 
 """
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise, starmap
 
@@ -75,7 +75,7 @@ def apply_tags(
             page.add_region(region, words)
     page.add_region(Region("artifact"), artifacts)
     if is_in_order:
-        page.lines = _reordered(page, _places(page, blocks, cells))
+        page.lines = _reordered(page, _places(page, _in_place(blocks, cells), cells))
 
 
 def _blocks(owned: Blocks, cells: dict[Element, GridCell]) -> Blocks:
@@ -161,6 +161,20 @@ def _adopt(untagged: list[Word], blocks: Blocks) -> None:
     boxes = sorted(((Line(own).box, own) for own in blocks.values()), key=lambda b: b[0].area)
     for word in untagged:
         next((own for box, own in boxes if box.contains(word.box.centre)), []).append(word)
+
+
+def _in_place(blocks: Blocks, cells: dict[Element, GridCell]) -> Blocks:
+    """Leave out the blocks that are tagged after text right under them, as text boxes often are."""
+    kept: Blocks = {}
+    recent: deque[Box] = deque(maxlen=th.RECENT_BLOCKS)
+    for block, words in blocks.items():
+        if block not in cells and block.role not in NOTES:
+            box = Line(words).box
+            if any(box.bottom < each.top and box.x_overlap(each) > 0 for each in recent):
+                continue
+            recent.append(box)
+        kept[block] = words
+    return kept
 
 
 def _places(page: Page, blocks: Blocks, cells: dict[Element, GridCell]) -> dict[int, Place]:

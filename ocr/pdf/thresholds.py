@@ -170,6 +170,7 @@ MAX_PIXEL_ASPECT = 4  # the ratio between an image's two resolutions; a gradient
 MAX_UNTAGGED = 0.2  # share of the page's words that are neither tagged nor artifacts
 MAX_BACKWARD = 0.08  # share of the blocks that lie above the one before them
 MAX_RISE = 60.0  # points by which such a block may do so
+RECENT_BLOCKS = 3  # those before a block that are checked for lying under it
 MIN_CUT_SENTENCES = 2  # blocks that continue a sentence, from which paragraphs are in doubt
 MAX_CUT_SENTENCES = 0.25  # such blocks for each line break inside a block
 MIN_PROSE_WORDS = 4  # words in a block whose sentence may have been cut

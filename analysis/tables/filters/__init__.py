@@ -112,7 +112,8 @@ def stacked_filters(candidate: Candidate, figures: list[Box]) -> Filters:
     filled, columns = filled_cells(table), body_columns(table)
     yield "too_small: it needs two columns and two rows", min(table.columns, table.rows) < 2
     header = [cell for cell in filled if cell.header]
-    headed = (bool(header) and are_bold(header)) or candidate.has_ruled_header
+    is_booktabs = candidate.is_header_ruled_off and min(table.columns, table.rows - 1) > 2
+    headed = (bool(header) and are_bold(header)) or candidate.has_ruled_header or is_booktabs
     if len(columns) < 2:  # a table to fill in
         is_blank = headed and len(header) == table.columns and table.rows > th.MIN_DENSE_ROWS
         yield "too_empty: it has no complete header over several rows", not is_blank

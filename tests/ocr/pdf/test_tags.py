@@ -254,3 +254,10 @@ def test_a_number_that_is_a_block_inside_its_paragraph_is_read_first(tmp_path):
     paragraph = Tag("P", block("Div", "1.1", 100), *(Tag("Span", line) for line in lines))
     (found,) = analysed(tagged(paragraph), tmp_path)
     assert found.page.text.split("\n") == ["1.1 Position. The officer reports", "to us."]
+
+
+def test_a_text_box_that_is_tagged_after_the_text_under_it_keeps_its_place(markdown):
+    texts = [f"Part {number} is signed." for number in range(16)]
+    blocks = [block("P", text, 100 + 24 * number) for number, text in enumerate(texts)]
+    blocks[7:9] = blocks[8], blocks[7]
+    assert markdown(tagged(*blocks)) == texts
