@@ -172,6 +172,10 @@ class Characters:
         left, bottom, right, top = box = calls.ink_box(self._page, index)
         return box if left < right and bottom < top and not SPACE.match(self.text[index]) else None
 
+    def inked_spaces(self) -> list[tuple[float, float, float, float]]:
+        """The outline of each no-break space, which has no height unless it is a wrong mapping."""
+        return [calls.ink_box(self._page, each.start()) for each in re.finditer("\xa0", self.text)]
+
     def omit(self, indexes: Iterable[int]) -> None:
         """Leave these characters out of the items from now on."""
         letters = list(self.text)

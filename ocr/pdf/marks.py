@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ocr.page import Box, Mark, Word
 from ocr.pdf import thresholds as th
 from ocr.pdf.content import PageContent
-from ocr.pdf.geometry import CentreIndex, intersection
+from ocr.pdf.geometry import CentreIndex, View, intersection
+from ocr.pdf.glyphs import Characters
 from ocr.pdf.objects import Shape, is_white, read_shapes
 
 TYPED = dict.fromkeys("☐❏❐❑❒□◻◯○❍", False) | dict.fromkeys("☑☒◉⦿", True)
@@ -61,6 +62,17 @@ def find_marks(
             mark.checked |= _is_drawn_over(mark.box, added)
             marks.append(mark)
     return marks
+
+
+def find_spacing_boxes(characters: Characters, view: View, words: list[Word]) -> list[Mark]:
+    """The checkboxes of a font that maps them to a no-break space, as tax software's fonts do."""
+    boxes = (view.matrix.box(*outline) for outline in characters.inked_spaces())
+    sized = [box for box in boxes if th.MIN_CHECKBOX <= box.height <= box.width <= th.MAX_CHECKBOX]
+    index = CentreIndex(words if sized else [])
+    return [
+        Mark(box, any(word.text in TICKS for word in index.within(box)), th.SOLID_CONFIDENCE)
+        for box in sized
+    ]
 
 
 def _typed(word: Word, words: CentreIndex[Word]) -> Mark:

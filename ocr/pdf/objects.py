@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import repeat
 
 import pypdfium2 as pdfium
 from msgspec import Struct
@@ -189,9 +189,7 @@ def _shape(
     points: list[Point], kinds: list[int], fill: Colour | None, stroke: Colour | None, width: float
 ) -> Shape:
     sides, slanted = [], False
-    for ((x0, y0), (x1, y1)), kind in zip(pairwise(points), kinds[1:], strict=True):
-        if kind != calls.LINE:
-            continue
+    for (x0, y0), (x1, y1) in _straight(points, kinds):
         if x1 < x0:
             x0, x1 = x1, x0
         if y1 < y0:
@@ -204,3 +202,17 @@ def _shape(
     box = new_box((min(xs), min(ys), max(xs), max(ys)))
     curved = calls.CURVE in kinds
     return Shape(box, fill, stroke, width, sides, len(points), curved, slanted)
+
+
+def _straight(points: list[Point], kinds: list[int]) -> Iterator[tuple[Point, Point]]:
+    """The ends of each line, and of each curve that is in fact horizontal or vertical."""
+    at = 1
+    while at < len(points):
+        if kinds[at] == calls.LINE:
+            yield points[at - 1], points[at]
+        elif kinds[at] == calls.CURVE:
+            curve, at = points[at - 1 : at + 3], at + 2
+            thin, long = sorted(max(each) - min(each) for each in zip(*curve, strict=True))
+            if thin < th.MAX_LINE_DRIFT and long > th.MAX_CHECKBOX:
+                yield curve[0], curve[-1]
+        at += 1

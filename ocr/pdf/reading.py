@@ -21,7 +21,7 @@ from ocr.pdf.dictionary import PageDictionary
 from ocr.pdf.garbage import TextQuality
 from ocr.pdf.geometry import Matrix, clusters, intersection
 from ocr.pdf.glyphs import TextItem
-from ocr.pdf.marks import find_marks, tick_typed_boxes
+from ocr.pdf.marks import find_marks, find_spacing_boxes, tick_typed_boxes
 from ocr.pdf.missed import add_missed_words
 from ocr.pdf.navigation import read_links
 from ocr.pdf.objects import read_shapes
@@ -266,6 +266,7 @@ class PageReader:
             page.rules = drawings.find_rules(shapes, content.images, page.shades, view.box)
             page.figures = drawings.find_figures(shapes, content.images, view.box)
             page.marks = find_marks(shapes, page.words, page.figures, content.annotations.drawn)
+            page.marks += find_spacing_boxes(self._text.characters, view, page.words)
             marks = sorted(
                 page.marks + find_ruled_boxes(page, shapes), key=lambda m: (m.box.top, m.box.left)
             )

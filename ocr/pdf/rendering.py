@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import cast
+from itertools import groupby
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -54,6 +55,15 @@ class Change(NamedTuple):
             return float(bool(self.mask.crop((left - 1, top - 1, right + 1, bottom + 1)).getbbox()))
         changed = self.mask.crop((left, top, right, bottom)).getbbox()
         return Box(*changed).area / Box(left, top, right, bottom).area if changed else 0.0
+
+    def is_sliced(self, box: Box) -> bool:
+        """Whether only slivers of a box have changed, as between the strokes of a marker."""
+        left, top, right, bottom = (round(side) for side in self.matrix.box(*box))
+        if bottom - top < th.MIN_SLICED_PIXELS:
+            return False
+        _, rows = self.mask.crop((left, top, right, bottom)).getprojection()
+        stretches = sum(is_changed for is_changed, _ in groupby(rows))
+        return stretches > 1 and sum(rows) < th.MAX_SLIVERS * len(rows)
 
 
 class Renderer:

@@ -27,6 +27,7 @@ MIN_VISIBLE_CHANGE = 6  # out of 255, in any colour channel
 MIN_VISIBLE_EXTENT = 0.35  # of a character's box; less is a sliver beside what covers it
 MIN_WHITE_TEXT = 1.5  # points of font size; smaller white text is seen on no background
 MIN_ERASED_EDGES = 40  # preview pixels under a box on a scan, about two letters
+MIN_SLICED_PIXELS, MAX_SLIVERS = 8, 0.45  # down a character; the share of its rows that shows
 MIN_JUDGED_PIXELS = 4  # across a character, for its visible extent to be measured
 
 # Watermarks and stamps

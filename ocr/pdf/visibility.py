@@ -4,6 +4,7 @@ The page's objects name the suspects, which costs little. Only if there are any 
 with and without them, and a character that changes no pixels is hidden.
 """
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from ocr.pdf.words import ItemIndex
 
 PAPER = (255, 255, 255)
 FULL_BLOCK = "█"
+UNBROKEN = re.compile("[^\\W\u2e80-\U0010ffff]|[/@()]")  # unlike = and 二, inked from top to bottom
 
 
 class Glyph(NamedTuple):
@@ -147,6 +149,7 @@ def hidden_characters(
         for group, change in zip(groups, changes, strict=True)
         for glyph in group
         if change.extent(glyph.box) < th.MIN_VISIBLE_EXTENT
+        or (UNBROKEN.match(characters.text[glyph.place]) and change.is_sliced(glyph.box))
     }
     for item in markers:
         hidden.update(range(item.first, item.stop))

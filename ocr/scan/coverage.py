@@ -110,8 +110,10 @@ def _with_cut_ends_doubted(
             beside := beside[(size > th.MIN_WORD_SIZE * height) & (size < th.MAX_CUT * height)]
         ):
             continue
-        gap, middle = th.NARROW_GAP * line.height, line.margin + line.height / 2
-        for at, x in (0, words[0].left - gap), (-1, words[-1].right):
+        middle = line.margin + line.height / 2
+        for at in 0, -1:
+            gap = line.height * (th.DIGIT_GAP if words[at].text.isdecimal() else th.NARROW_GAP)
+            x = words[at].right if at else words[at].left - gap
             end = np.array([line.on_scan(Box(x, middle, x + gap, middle))])
             if words[at].text[at].isalnum() and len(bx.meeting(end, beside)[0]):
                 doubt = min(words[at].confidence, th.SPLIT_CONFIDENCE)

@@ -71,7 +71,7 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
         x, y, width, height = cv2.boundingRect(contour)
         short, long = min(width, height), max(width, height)
         is_sized = short >= max(8, th.MIN_FRAME * letter) and long <= th.MAX_FRAME * letter
-        if not is_sized or long > th.MAX_BOX_ASPECT * short:
+        if not is_sized or not th.MIN_FRAME_ASPECT <= width / height <= th.MAX_BOX_ASPECT:
             continue
         if cv2.contourArea(contour, oriented=True) < th.MIN_SOLID_FILL * (width - 1) * (height - 1):
             continue

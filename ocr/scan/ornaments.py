@@ -11,7 +11,7 @@ from ocr.scan.recognisers.ppocr import load_ppocr
 
 def is_ornament(scan: PreparedScan, box: Box) -> bool:
     """Whether it is a rule or an icon, or repeats itself as a barcode or asterisks do."""
-    if _is_slice(scan, box):
+    if _is_slice(scan, box) or _is_in_code(scan, box):
         return True
     left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
     patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
@@ -24,6 +24,25 @@ def is_ornament(scan: PreparedScan, box: Box) -> bool:
     ends = patch[:, : th.PATTERN_END * height], patch[:, -th.PATTERN_END * height :]
     blurred = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
     return _repeats(blurred) and not any(_has_number(end.astype(np.uint8)) for end in ends)
+
+
+def _is_in_code(scan: PreparedScan, box: Box) -> bool:
+    """Whether it is a matrix code, or the top or the bottom of one."""
+    reach = 2 * box.height
+    parts = box, box._replace(top=box.top - reach), box._replace(bottom=box.bottom + reach)
+    sides = (Box(*map(round, part.scaled(scan.factor))) for part in parts)
+    return any(_is_code(scan.original.crop(each)) for each in sides if each.area)
+
+
+def _is_code(patch: np.ndarray) -> bool:
+    """A line of text has only a few strokes above each other, and a block has blank rows."""
+    _, mask = cv2.threshold(patch, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    if not len(rows := np.flatnonzero(mask.mean(axis=1) > th.MIN_SLICE_INK)):
+        return False
+    dark = mask[rows[0] : rows[-1] + 1].view(bool)
+    edges = np.count_nonzero(np.diff(dark, axis=0), axis=0).mean()
+    is_dense = np.percentile(dark.mean(axis=1), 3) > th.MIN_CODE_INK and dark.mean() < 0.75
+    return bool(is_dense and edges > th.MIN_CODE_EDGES)
 
 
 def _has_number(strip: np.ndarray) -> bool:

@@ -17,6 +17,7 @@ from ocr.scan.recognisers import convnet
 from ocr.scan.recognisers.ppocr import load_ppocr
 from ocr.scan.recognisers.tesseract import Tesseract
 from ocr.scan.regions import LineImage, LineRegion
+from ocr.scan.rescoring import share_a_digit
 from ocr.scan.second_pass import reread_doubtful, with_latin_words
 from ocr.scan.selection import Recognisers
 
@@ -136,6 +137,7 @@ def _without_noise(hypothesis: LineHypothesis) -> LineHypothesis:
         or (word.evidence and word.evidence.support)
         or (0 < index < len(words) - 1 and word.text.isalnum())
         or (len(words) > 1 and len(word.text) == 2 and word.text.isdecimal())
+        or (word.evidence and share_a_digit((v.model, v.text) for v in word.evidence.votes))
         or ITEM_NUMBER.fullmatch(word.text)
         or (index == 0 < len(words) - 1 and ROMAN_ITEM.fullmatch(word.text))
         or (index < len(words) - 1 and PRONOUN.match(f"{word.text} {words[index + 1].text}"))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from ocr.direction import DIGIT
@@ -25,6 +25,12 @@ def is_listed(text: str, lexicon: Container[str]) -> bool:
     return bool(parts) and not DIGIT.search(text) and all(part in lexicon for part in parts)
 
 
+def share_a_digit(readings: Iterable[tuple[Model, str]]) -> bool:
+    """Whether two models start with one digit, which a smudge or a stroke seldom makes them do."""
+    starts = {(model, text[0]) for model, text in readings if re.match("[2-9]", text)}
+    return len(starts) > len({digit for _, digit in starts})
+
+
 def rescored(
     word: WordHypothesis,
     line: LineImage,
@@ -39,10 +45,11 @@ def rescored(
     agree = len({text.translate(PLAIN_PUNCTUATION) for text in bests + candidates}) == 1
     if not (agree and (DIGIT.search(word.text) or is_listed(word.text, lexicon))):
         candidates += [text for texts in listings for text in texts] + [*map(unaccented, bests)]
+    is_printed = share_a_digit(zip((each.model for each in readings), bests, strict=True))
     unique = {
         text.translate(PLAIN_PUNCTUATION): text
         for text in reversed(candidates)
-        if UNKNOWN not in text
+        if UNKNOWN not in text and (not is_printed or DIGIT.search(text) or len(text) > 1)
     }
 
     # The lexicon is ignored for numbers and codes. A misread word such as "1s" for "is" is neither.

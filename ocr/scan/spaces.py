@@ -33,6 +33,7 @@ LONE_AMOUNT = re.compile(r"-?\d+[.,] \d\d")  # as a till prints it, with a whole
 SPLIT_DATE = re.compile(r"\d\d([./])( \d\d\1|\d\d\1 )(19|20)\d\d\W?")
 MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
 DOTLESS_ADDRESS = re.compile(r"\S+@[\w-]+ (com|org|net|edu|gov)\W?")
+LABEL = re.compile(r"[^\W\d]:$")
 NARROW = re.compile("[il].*[a-z]|[a-z].*[il]")
 LOST_POINT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})* (\d\d?)\D{0,2}")  # 21 74 for 21.74
 ZERO_FILLED = re.compile(r"0\d")  # a code, not the start of an amount
@@ -98,7 +99,9 @@ def join_open_spaces(words: Words, line: LineImage, columns: Columns, is_poor: b
             and columns.expected(first, line, len(cents[1]))
         ):
             return True
-        return is_poor and second.space < th.SURE_SPACE
+        # A lone digit that is read with its label may be dropped as noise.
+        is_value = second.text.isdecimal() and bool(LABEL.search(first.text))
+        return is_poor and second.space < th.SURE_SPACE and not is_value
 
     return join_words(words, is_open, " ")
 

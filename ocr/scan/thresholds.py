@@ -107,6 +107,7 @@ MIN_RING_EVENNESS = 0.55  # the ink in its thinnest sector over that in its thic
 RING_RADIUS, DOT_RADIUS = 0.7, 0.35  # radii, outside which the ring lies and inside which the dot
 MAX_EMPTY_DOT, MIN_FULL_DOT = 0.05, 0.9  # inked shares of the dot; between them it is a symbol
 MIN_FRAME, MAX_FRAME = 0.95, 5.5  # letters along the side of a box that is found by its frame
+MIN_FRAME_ASPECT = 0.72  # width over height of its inside; a square-cut 0 is narrower
 MAX_JOINED_FRAME = 3.2  # letters; a larger one must touch no rule
 MIN_TOUCHED_FRAME = 1.5  # letters; a smaller hole that touches a letter may be part of one
 FRAME_INKS = 170, 200, 220, 232, 240  # grey levels at which a frame is looked for
@@ -240,11 +241,13 @@ PATTERN_END = 4  # heights at each end of a pattern, in which a number is looked
 MAX_TEXT_TONE, PALE_INK = 200, 244  # grey levels: a line's darkest; pale print's lightest
 MIN_PALE_TONE = 110  # grey level of letters that are darkened before they are searched for
 PALE_REACH = 4  # times the usual margin that is searched around them
+DIGIT_GAP = 0.5  # line heights from a number to unread ink that may be one of its digits
 MAX_CUT = 1.3  # line heights of an unread letter that may belong to the line
 MAX_PALE_SHARE = 0.02  # of the page; more is noise or shading
 MIN_INKLESS_LINE = 10  # heights along a detected line that is reported even if it has no letters
 MIN_PALE_TEXT = 5  # legible characters in a pale line that is reported
 MIN_UNREAD, MAX_UNREAD_OVERLAP = 2, 0.25  # letters of width to report; its share in read lines
+MIN_CODE_INK, MIN_CODE_EDGES = 0.3, 5.5  # the inked share of a matrix code's rows; edges down it
 SLICE_REACH, MIN_SLICE_INK = 1.0, 0.2  # heights beyond a slice of a pattern; each row's inked share
 
 # The residual: what the original page shows and no line explains

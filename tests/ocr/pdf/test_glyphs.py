@@ -15,6 +15,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from ocr.pdf.garbage import TextQuality
 from ocr.scan.lettering import read_lettering
+from ocr.searchable.font import unicode_map
 from tests.layers import vera
 from tests.ocr.specimens import CARD, drawn, edited, read
 from tests.printing import typeset
@@ -387,3 +388,20 @@ def test_a_garbled_font_is_read_again_although_its_boxes_miss_its_words(tmp_path
     monkeypatch.setattr("ocr.pdf.thresholds.DESCENT", -0.6)
     (page,) = read(tmp_path, mismapped("the theme here needs the free reference scheme", "e", "@"))
     assert "garbage_text_replaced" in [warning.code for warning in page.warnings]
+
+
+def test_a_box_that_is_mapped_to_a_no_break_space_is_a_checkbox(tmp_path):
+    def add_font(pdf, page):
+        outline = b"1500 0 0 0 1500 1000 d1 40 w 20 20 1460 960 re S"
+        font = pikepdf.Dictionary(Type=Name.Font, Subtype=Name.Type3, FirstChar=65, LastChar=65)
+        font.FontBBox, font.FontMatrix = [0, 0, 1500, 1000], [0.001, 0, 0, 0.001, 0, 0]
+        font.CharProcs, font.Widths = pikepdf.Dictionary(box=pdf.make_stream(outline)), [1500]
+        font.Encoding = pikepdf.Dictionary(Differences=[65, Name.box])
+        font.ToUnicode = unicode_map(pdf, {"41": "\xa0"}, 1)
+        page.Resources.Font.F2 = pdf.make_indirect(font)
+
+    boxes = b"BT /F2 10 Tf 20 100 Td (A) Tj 100 0 Td (A) Tj ET "
+    labels = b"BT /F1 9 Tf 24 102 Td (X) Tj 16 0 Td (Corporation) Tj 100 0 Td (Trust) Tj ET "
+    space = b"BT /F1 9 Tf 20 60 Td (47\\240euros) Tj ET"
+    (page,) = read(tmp_path, edited(drawn(boxes + labels + space), add_font))
+    assert [mark.checked for mark in page.marks] == [True, False]

@@ -1,5 +1,7 @@
 """Checkboxes that are spaces between rules, and the small cells that are none."""
 
+from itertools import pairwise
+
 from tests.ocr.specimens import CARD, read
 from tests.printing import typeset
 
@@ -50,3 +52,17 @@ def test_the_boxes_for_the_characters_of_a_code_are_no_checkboxes(tmp_path):
         canvas.drawString(104, 104, "Postcode")
 
     assert ticks(tmp_path, draw) == []
+
+
+def test_a_frame_whose_sides_are_straight_curves_is_no_figure(tmp_path):
+    def draw(canvas):
+        corners = [(30, 95), (200, 95), (200, 135), (30, 135), (30, 95)]
+        frame = canvas.beginPath()
+        frame.moveTo(*corners[0])
+        for start, end in pairwise(corners):
+            frame.curveTo(*start, *end, *end)
+        canvas.drawPath(frame)
+        canvas.rect(40, 110, 8, 8)
+        canvas.drawString(52, 111, "Insured")
+
+    assert ticks(tmp_path, draw) == [False]

@@ -262,3 +262,10 @@ def test_what_a_signature_field_shows_is_read_as_a_stamp(tmp_path):
 def test_what_the_edge_of_the_page_cuts_off_is_left_out_with_a_warning(tmp_path):
     (page,) = read(tmp_path, drawn(b"BT /F1 12 Tf 290 100 Td (Date: 13/02/2026 in Lisbon) Tj ET"))
     assert (page.text, [each.code for each in page.warnings]) == ("Date: 13/02/2", ["hidden_text"])
+
+
+def test_slivers_between_the_strokes_of_a_marker_do_not_reveal_a_number(tmp_path):
+    text = b"BT /F1 12 Tf 20 100 Td (Account 47508 == open) Tj ET "
+    strokes = b"3.5 w 66 102.2 m 101 102.2 l 66 106.2 m 101 106.2 l S"
+    (page,) = read(tmp_path, drawn(text + strokes))
+    assert (page.text.split(), codes(page)) == (["Account", "==", "open"], ["hidden_text"])

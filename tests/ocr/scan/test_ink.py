@@ -271,3 +271,13 @@ def test_a_masked_number_is_no_ornament(text, expected):
     overview = Overview(normalised.image, 1)
     scan = PreparedScan(overview, normalised.background, normalised.original, False)
     assert is_ornament(scan, Box(120, 156, 408, 177)) == expected
+
+
+def test_a_matrix_code_is_an_ornament_and_a_block_of_text_is_not():
+    picture = np.array(printed(LETTER, 144, font="Helvetica-Bold"))
+    modules = np.random.default_rng(0).integers(0, 2, (16, 48), np.uint8) * 255
+    picture[260:324, 100:292] = modules.repeat(4, axis=0).repeat(4, axis=1)
+    normalised = normalise(picture)
+    scan = PreparedScan(Overview(normalised.image, 1), normalised.background, picture, False)
+    boxes = Box(100, 258, 292, 326), Box(100, 254, 292, 278), Box(120, 110, 408, 215)
+    assert [is_ornament(scan, box) for box in boxes] == [True, True, False]

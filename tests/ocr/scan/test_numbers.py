@@ -242,3 +242,11 @@ def test_a_code_is_doubted_where_a_letter_or_a_digit_could_stand(text, other, is
 @pytest.mark.parametrize(("text", "may_split"), [("1,2020", True), ("1,4500", False)])
 def test_a_space_may_be_lost_before_a_year_but_not_before_four_decimals(text, may_split):
     assert bool(JOINT.match(text, 2)) == may_split
+
+
+@pytest.mark.parametrize(("other", "kept"), [("4/.", 2), ("A", 1)])
+def test_a_doubtful_digit_that_two_models_read_is_no_noise(other, kept):
+    votes = [Vote(Model.CONVNET, "4", 0.5), Vote(Model.TESSERACT, other, 0.0)]
+    digit = word("4", 0.1, Evidence(0.5, votes, False, 0, 0, {}))
+    line = LineHypothesis(None, None, [word("Pages:", 0.99), digit], 0.9, 7, Model.CONVNET)
+    assert len(_without_noise(line).words) == kept

@@ -145,3 +145,13 @@ def test_a_table_in_the_shadow_on_a_photo_is_not_inverted():
     desk = np.pad(paper, 70, constant_values=70)
     photo = (desk * np.linspace(1, 0.5, desk.shape[1])).astype(np.uint8)
     assert _dark_panels(photo) == []
+
+
+def test_a_square_cut_zero_is_no_checkbox():
+    def draw(canvas):
+        write(canvas, LETTER, y=160)
+        canvas.line(30, 100, 330, 100)
+        canvas.setLineWidth(1.5)
+        canvas.roundRect(100, 60, 9, 15, 1)
+
+    assert read(printed(draw, 200, font="Helvetica", points=8), 200).marks == []
