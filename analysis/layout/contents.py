@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from analysis.layout import thresholds as th
 from analysis.layout.model import Containers, Kind, Region, StyledLine, step
-from analysis.text.patterns import has_letters
+from analysis.text.patterns import has_letters, page_number
 from analysis.text.words import gap
 
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?")
@@ -39,7 +39,8 @@ def _ends_in_far_number(line: StyledLine) -> bool:
 
 def _are_page_numbers(lines: list[StyledLine]) -> bool:
     texts = (line.words[-1].text for line in lines)
-    numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 5]
+    found = (("", int(t)) if t.isdecimal() and len(t) < 5 else page_number(t) for t in texts)
+    numbers = [number for number in found if number]
     falls = sum(after < before for before, after in pairwise(numbers))
     return len(set(numbers)) >= th.MIN_CONTENTS_ENTRIES and falls <= len(numbers) // 10
 

@@ -85,7 +85,7 @@ class Builder:
 
     def _is_over_figure_caption(self, candidate: Candidate) -> bool:
         """Whether the next caption or sentence under it is a figure's caption."""
-        box, size = candidate.box, candidate.lines[0].size
+        box, size = candidate.box, max(candidate.lines[0].size, th.SMALL_PRINT)
         top, bottom = box.top - th.MAX_HEADER_GAP * size, box.bottom + th.CAPTION_REACH * size
         for phrase in self.level[bisect(self._middles, top) : bisect(self._middles, bottom)]:
             if box.left < phrase.right and phrase.left < box.right:

@@ -26,6 +26,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
         return len(bands[0])  # its rows have only their labels
     if len(bands) > 2 and _ends_a_row(bands[0], bands[1]):
         return 0
+    if len(bands) > 1 and _is_rest_of_row(bands[0]):
+        return 0
     count = _count_leading_lines(bands, lines)
     if len(lines) > 1 and (_is_like_next(*lines[:2]) or _has_usual_entry(lines)):
         return 0
@@ -160,6 +162,13 @@ def _ends_a_row(band: list[TextLine], following: list[TextLine]) -> bool:
     first, second = band[0].phrases, following[0].phrases
     is_open = all(p.first and patterns.starts_lower(p.text) and len(p.words) > 1 for p in first)
     return is_open and not band[0].bold and not any(patterns.is_value(p.text) for p in second)
+
+
+def _is_rest_of_row(band: list[TextLine]) -> bool:
+    """Whether it has no label, and more lines of plain words than a header would."""
+    phrases = phrases_of(band)
+    are_words = not any(p.bold or not p.first or patterns.is_value(p.text) for p in phrases)
+    return are_words and len(band) > th.MAX_HEADER_LINES
 
 
 def _has_usual_entry(lines: list[TextLine]) -> bool:
@@ -351,14 +360,8 @@ def header_rows(lines: list[TextLine]) -> list[Row]:
     """Group the header's lines into rows. A row ends where a heading has subheadings."""
     rows: list[Row] = []
     spanning: list[Phrase] = []
-    for line in lines:
-        separated = any(
-            over.first <= under.first
-            and under.last <= over.last
-            and under.last - under.first < over.last - over.first
-            for over in spanning
-            for under in line.phrases
-        )
+    for index, line in enumerate(lines):
+        separated = any(_has_subheadings(over, lines[index:]) for over in spanning)
         above = phrases_of(rows[-1]) if rows else []
         joins = any(  # a unit under several headings
             len({over.first for over in above if under.first <= over.first <= under.last}) > 1
@@ -370,3 +373,17 @@ def header_rows(lines: list[TextLine]) -> list[Row]:
         rows[-1].append(line)
         spanning += [phrase for phrase in line.phrases if phrase.last > phrase.first]
     return rows
+
+
+def _has_subheadings(over: Phrase, below: list[TextLine]) -> bool:
+    """Whether narrower headings start on the next line. One alone is where the heading wraps."""
+
+    def starts(lines: list[TextLine]) -> set[int]:
+        under = (p for p in phrases_of(lines) if over.first <= p.first and p.last <= over.last)
+        return {p.first for p in under if p.last - p.first < over.last - over.first}
+
+    is_wrapped = any(
+        over.aligns_with(phrase) and not patterns.is_value(phrase.text)
+        for phrase in below[0].phrases
+    )
+    return bool(starts(below[:1])) and not (is_wrapped and len(starts(below)) == 1)

@@ -11,6 +11,7 @@ from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters.forms import stands_out_of_form
+from analysis.tables.filters.measures import is_numeric
 from analysis.tables.filters.pictures import clutter
 from analysis.tables.frames import TableFrame, find_frames, loose_ends
 from analysis.tables.growing import find_candidates
@@ -22,12 +23,15 @@ from analysis.tables.zones import find_divide, split_into_zones
 from analysis.text import patterns
 from ocr.page import Box, Page
 
+_FORM_FILTERS = ("is_patchwork", "has_labels_over_values")
+
 
 class Search:
     def __init__(self, page: Page) -> None:
         self.page, self.builder = page, Builder(page)
         self.drawing = self.builder.drawing
         self._kept: dict[Candidate, list[Candidate]] = {}  # itself, or its parts, or nothing
+        self._forms: list[Box] = []  # of the candidates that were dropped as parts of a form
 
     def best(self) -> list[Candidate]:
         framed = self._in_frames(self.drawing)
@@ -95,6 +99,8 @@ class Search:
             else:
                 each.record(True, "passes: no filter applies")
                 each.doubt(1 - th.CLUTTER_DOUBT * share)
+                if any(box.contains(each.box.centre) for box in self._forms):
+                    each.doubt(1 if is_numeric(each.table) else th.IN_FORM)
                 yield each
 
     def _in_frames(self, drawing: Drawing) -> list[Candidate]:
@@ -114,14 +120,17 @@ class Search:
         return bool(shades) and Box.around(shades).width < box.width / 2
 
     def _side_by_side(self, framed: list[Candidate]) -> Iterator[Candidate]:
-        """Join a frame that holds only numbers to the one at its left, which labels its rows."""
+        """Join a frame to one at its left that labels its numbers, or is a double rule away."""
         for right in framed:
-            if not right.frame or _has_words(right):
+            if not right.frame:
                 continue
             for left in framed:
                 gap, size = right.box.left - left.box.right, right.lines[0].size
                 is_level = abs(left.box.bottom - right.box.bottom) < th.SNAP
-                if left.frame and is_level and 0 < gap < th.MAX_SPACER * size and _has_words(left):
+                if not (left.frame and is_level and 0 < gap < th.MAX_SPACER * size):
+                    continue
+                is_double = gap < th.MIN_CELL and left.frame.ys[1:-1] == right.frame.ys[1:-1]
+                if is_double or (_has_words(left) and not _has_words(right)):
                     box = Box.around([left.box, right.box])
                     inside = (p for p in self.builder.phrases if box.contains((p.centre, p.middle)))
                     lines = to_lines(inside, self.drawing.vertical)
@@ -180,6 +189,8 @@ class Search:
             return self._kept[whole]
         if reason := self.builder.reason_to_drop(whole):
             whole.record(False, reason)
+        if reason.startswith(_FORM_FILTERS):
+            self._forms.append(whole.box)
         best = self._kept[whole] = [] if reason else [whole]
         if reason.startswith("is_list") and not whole.frame and depth < th.MAX_CUTS:
             # A table that follows a list is grown together with it.

@@ -135,6 +135,7 @@ SLIPPED_CONFIDENCE = 0.5  # at most, for each number in a table with more
 RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
 SURE_FIT = 0.8  # mean score of the cells, below which the confidence falls in proportion
 MIN_CERTAINTY = 0.4  # share of the confidence that is left at least
+IN_FORM = 0.7  # the same for a table of words that is what remains of a form or a diagram
 INCOMPLETE = 0.7  # share that is left if text inside the table is in none of its cells
 
 # Filters. A table's fill is the share of its cells that are not empty.
@@ -165,6 +166,7 @@ HANGING_SUFFIX = 1.0  # the same for a number, whose bracket or percent sign may
 MAX_PROSE_VALUES = 0.2  # share of values above which cells are not prose
 WORDY_CELL = 5  # words in a cell that may be prose
 LABEL_SIZE = 0.92  # times the size of the row below; a smaller row is a form's labels
+MIN_BLANK_BOX = 3.0  # ems of width in an empty box that is to be filled in
 LABEL_ROWS = 0.4  # share of the rows that are labels in a form
 MIN_ADDRESS_DIGITS, MAX_ADDRESS_DIGITS = 0.2, 0.8  # share of lines with a digit
 MAX_PANEL_STUB = 10  # mean words in the first column of a ruled grid without header or numbers

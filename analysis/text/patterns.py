@@ -54,8 +54,9 @@ _SUM = re.compile(
     re.IGNORECASE,
 )
 _OPEN_END = re.compile(
-    r"(?:\w[-,/]|\s/|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
+    r"(?:\w[-,/]|\.,|\s/|&|\b(?:and|or|of|for|to|in|on|by|the|with|from|de|du|des|et|der|und))$"
 )
+_PAGE = re.compile(r"(?:([A-Z]{1,2})-)?([0-9]{1,3})")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -99,6 +100,12 @@ def is_currency(text: str) -> bool:
 
 def is_price(text: str) -> bool:
     return bool(_PRICE.fullmatch(text))
+
+
+def page_number(text: str) -> tuple[str, int] | None:
+    """The chapter, if there is one, and the page in "12" or "B-12"."""
+    match = _PAGE.fullmatch(text)
+    return (match[1] or "", int(match[2])) if match else None
 
 
 def has_time(text: str) -> bool:

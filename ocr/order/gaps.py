@@ -16,7 +16,7 @@ from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row, left_of, split_where
 from ocr.page import Line, Word
 
-MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]")
+MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]|\[\d{1,3}\]\.")
 _ENTRY_NUMBER = re.compile(r"\[?\d{1,3}\]?")
 
 
@@ -92,7 +92,8 @@ def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
         reach = th.MAX_NEIGHBOUR_STEP * unit
         near = [other for other in around if abs(other[0].middle - row[0].middle) < reach]
         for before, after in pairwise(row):
-            is_entry = _follows_marker(before, after, unit) or _hangs(before, after, near, unit)
+            is_item = _follows_marker(before, after, unit) and not _ends_line(before, around, unit)
+            is_entry = is_item or _hangs(before, after, near, unit)
             if is_entry or _is_space(before, after, near, unit):
                 fragments[-1] = _joined(fragments[-1], after)
             else:
@@ -103,6 +104,13 @@ def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
 def _follows_marker(before: Fragment, after: Fragment, unit: float) -> bool:
     close = after.left - before.right < th.MAX_MARKER_GAP * unit
     return close and len(before.words) == 1 and bool(MARKER.fullmatch(before.words[0].text))
+
+
+def _ends_line(number: Fragment, around: list[Row], unit: float) -> bool:
+    """Whether it is an equation's number, flush with the right edge of the prose around it."""
+    lines = (f for row in around for f in row if f.width > th.MIN_COLUMN_WIDTH * unit)
+    is_flush = (abs(line.right - number.right) < th.EDGE_TOLERANCE * unit for line in lines)
+    return number.text.startswith("(") and any(is_flush)
 
 
 def _hangs(number: Fragment, text: Fragment, near: list[Row], unit: float) -> bool:

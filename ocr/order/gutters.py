@@ -304,7 +304,8 @@ def _is_attached(outer: Section, inner: Section, x: float, page: PageContext) ->
         if len(outer.rows) == 1:
             return above and close and flush
         return close and not _is_tabular(outer, page.unit)
-    if page.figure_faces(outer, x) or (above and close and flush):
+    is_inset = page.figure_faces(outer, x) and (gap < th.MAX_INSET_GAP * page.unit or not above)
+    if is_inset or (above and close and flush):
         return True
     own, other = (inner.left, inner.right) if outer.left else (inner.right, inner.left)
     if not own or (len(outer.rows) == 1 and gap > th.MAX_LONE_ROW_GAP * page.unit):

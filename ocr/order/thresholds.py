@@ -45,6 +45,7 @@ MIN_GUTTER, GUTTER_OVER_SPACE = 0.4, 1.5  # lines, and word spaces, that one in 
 SECTION_GAP = 0.9  # lines of space across both columns that end a section
 MAX_LEADING = 1.5  # lines of ordinary spacing that are allowed for on top of that
 NEAR = 2.5  # lines within which a section may belong to the columns beside it
+MAX_INSET_GAP = 8.0  # lines from text beside a figure down to the columns that it belongs to
 MAX_LONE_ROW_GAP = 2  # lines; the same for a section of one row on one side
 MIN_OVERHANG = 1.5  # lines by which a column must outrun the other to take in such a section
 FULL_LINE = 0.7  # the share of a column's width that a line of prose fills

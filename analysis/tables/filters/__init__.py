@@ -9,6 +9,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.candidate import Candidate
 from analysis.tables.filters.forms import (
     are_fields,
+    has_blank_boxes,
     has_boxed_header,
     has_labels_over_values,
     is_blank_grid,
@@ -80,6 +81,8 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
         return "are_separate_blocks: its columns are lists or panels side by side"
     if not has_ruled_rows(candidate) and holds_address(table):
         return "holds_address: its first column is a postal address"
+    if has_blank_boxes(candidate, drawing):
+        return "has_blank_boxes: its words label the empty boxes between them"
     if has_boxed_header(candidate):
         return ""  # boxed headings show a table, however little it holds
     if is_patchwork(candidate):

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
+from itertools import pairwise, starmap
 from statistics import median
 
 from analysis.tables import Cell, are_bold
@@ -11,6 +12,7 @@ from analysis.tables.candidate import Candidate
 from analysis.tables.filters.measures import (
     filled_cells,
     has_ruled_rows,
+    is_numeric,
 )
 from analysis.tables.phrases import Phrase
 from analysis.tables.rulings import Drawing
@@ -44,13 +46,13 @@ def stands_out_of_form(candidate: Candidate) -> bool:
         return False
     values = (c for c in filled if c.column and (c.marks or patterns.is_amount(c.text)))
     amounts = sum(bool(c.marks) or not patterns.is_list_marker(c.text) for c in values)
-    is_numeric = amounts > max(2, th.MIN_FILL * len(filled))
+    has_amounts = amounts > max(2, th.MIN_FILL * len(filled))
     labels = Counter(c.column for c in filled if not c.marks and sum(map(str.isalpha, c.text)) > 2)
     is_labelled = len(labels) == 1 and 2 * labels.total() > table.rows
-    if is_numeric and is_labelled and not candidate.misfits:
+    if has_amounts and is_labelled and not candidate.misfits:
         return True
     grid = candidate.grid
-    if candidate.frame and not is_numeric:  # a box's label and its value have no rule between them
+    if candidate.frame and not has_amounts:  # a box's label and its value have no rule between them
         is_ruled_off = grid.ys[table.header_rows] in grid.drawn_ys
         if not (is_ruled_off and (table.columns > 2 or candidate.has_sure_header)):
             return False
@@ -59,7 +61,7 @@ def stands_out_of_form(candidate: Candidate) -> bool:
     is_underlined = not candidate.frame and grid.ys[table.header_rows] in grid.drawn_ys
     is_set_off = is_bold or (is_underlined and any(patterns.has_digit(c.text) for c in filled))
     is_clear = is_set_off and len(header) == table.columns and not candidate.misfits
-    if filled and (is_numeric or is_clear or has_boxed_header(candidate)):
+    if filled and (has_amounts or is_clear or has_boxed_header(candidate)):
         least = 1
     has_options = any(cell.marks or cell.text == "X" for cell in header)
     return candidate.has_header and table.rows - table.header_rows >= least and not has_options
@@ -106,6 +108,20 @@ def is_blank_grid(candidate: Candidate) -> bool:
     headed = {c.column for c in table.cells if c.header and sum(map(str.isalpha, c.text)) > 2}
     is_blank = not any(candidate.grid.rows[depth : depth + th.MIN_BLANK_ROWS])
     return is_blank and len(headed) == table.columns
+
+
+def has_blank_boxes(candidate: Candidate, drawing: Drawing) -> bool:
+    """Whether empty ruled boxes stand between the words of every row, which then label them."""
+    if candidate.frame or is_numeric(candidate.table):
+        return False
+
+    def has_box(before: Phrase, after: Phrase) -> bool:
+        between = drawing.vertical.between(before.right, after.left)
+        xs = [rule.at for rule in between if rule.start < before.middle < rule.end]
+        return bool(xs) and xs[-1] - xs[0] > th.MIN_BLANK_BOX * before.size
+
+    rows = [list(pairwise(line.phrases)) for line in candidate.lines if line.phrases[1:]]
+    return bool(rows) and all(all(starmap(has_box, row)) for row in rows)
 
 
 def has_boxed_header(candidate: Candidate) -> bool:

@@ -23,7 +23,7 @@ _RELATION = re.compile(r"[=≤≥≈≡≲→⇒]")
 # The start or the end of a part of an equation, or its number.
 _TERM = re.compile(r"^[=+×∑≤≥≈≡≲→⇒](?! ?[\d.]+\W?$)|[=≤≥≈≡→⇒]$|^\(\d\d?(?:\.\d\d?)?\)$")
 _PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
-_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)s?[ivx\d ]*")
+_PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)(?:s|\(s\))?[ivx\d ]*")
 
 
 def is_list(columns: Texts) -> bool:
@@ -57,14 +57,17 @@ def _is_sign(text: str) -> bool:
 
 def is_contents(columns: Texts, header: list[Cell]) -> bool:
     """Whether it is a list of contents: titles beside page numbers that rise."""
-    pages = [int(text) for text in columns[-1] if text.isdecimal() and len(text) < 4]
+    ends = (text.lstrip(". ") for text in columns[-1])  # a scan keeps the last dots of a leader
+    pages = [page for page in map(patterns.page_number, ends) if page]
     titles = all(share_of(column, patterns.is_amount) < 0.5 for column in columns[-2:-1])
     misread = sum(below < above for above, below in pairwise(pages))
-    in_order = misread <= th.MISREAD_PAGES * len(pages)
-    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and in_order
     last = [cell.text for cell in header if cell.column >= len(columns) - 1]
-    headings = [text for text in last if not _PAGE_HEADING.fullmatch(text)]
-    return len(columns) <= 3 and titles and not headings and numbered
+    # A table of authorities is in alphabetical order.
+    in_order = misread <= th.MISREAD_PAGES * len(pages) or [*map(str.lower, last)] == ["page(s)"]
+    numbered = len(pages) >= max(3, th.PAGE_NUMBERS * len(columns[-1])) and in_order
+    headings = [t for t in last if not (_PAGE_HEADING.fullmatch(t) or patterns.page_number(t))]
+    is_narrow = len(columns) <= 3 or (numbered and all(chapter for chapter, _ in pages))
+    return is_narrow and titles and not headings and numbered
 
 
 def are_separate_blocks(table: Table) -> bool:

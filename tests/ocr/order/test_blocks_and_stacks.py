@@ -168,3 +168,30 @@ def test_a_column_goes_on_past_its_pictures():
         right += column([text], 45, row)
     figures = [square(0, 4.5, 34, 6), square(0, 11, 34, 6)]
     assert read(left + right, figures=figures) == texts(left + right)
+
+
+def test_numbers_in_brackets_with_a_stop_stay_with_the_references_of_their_column():
+    lines, expected = [], []
+    for left, first in (0, 10), (48, 20):
+        body = prose(9, seed=first)
+        lines += column(body, left + 7, 0)
+        for row in 0, 3, 6:
+            lines += column([f"[{first + row}]."], left, row)
+            body[row] = f"[{first + row}]. {body[row]}"
+        expected += body
+    assert read(lines) == expected
+
+
+def test_an_equations_number_is_no_marker_of_the_line_in_the_next_column():
+    left = [text.ljust(34, "x") for text in prose(9)]
+    right = prose(9, seed=1)
+    right[4] = "bridges."
+    lines = column(left[:4], 0, 0) + column(left[5:], 0, 5) + column(right, 38, 0)
+    lines += column(["(1)"], 31, 4)
+    assert read(lines) == [*left[:4], "(1)", *left[5:], *right]
+
+
+def test_text_beside_a_picture_comes_before_the_columns_far_under_it():
+    lead = column(prose(3, seed=2), 45, 0)
+    columns = column(prose(5), 0, 16) + column(prose(5, seed=1), 40, 16)
+    assert read(lead + columns, figures=[square(0, 0, 34, 14)]) == texts(lead + columns)
