@@ -5,7 +5,7 @@ widely spaced characters poorly. Here the boxes' contents are set side by side a
 """
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 import cv2
@@ -36,15 +36,21 @@ class _Character(NamedTuple):
 
 
 def read_combs(scan: PreparedScan) -> list[Comb]:
-    combs = []
-    for cells in _rows(_cells(scan)):
-        characters = [_character(scan, cell) for cell in cells]
-        runs = [list(filter(None, run)) for is_inked, run in groupby(characters, bool) if is_inked]
-        words = [_word(run, scan.factor) for run in runs]
-        if words and all(words) and _is_text(list(filter(None, words)), len(cells)):
-            box = Box.around(cells).grown(th.COMB_FRAME * cells[0].height)
-            combs.append(Comb(box, list(filter(None, words))))
-    return combs
+    """The combs, and the ticked checkboxes whose tick is a digit."""
+    rows = list(_rows(_cells(scan)))
+    taken = np.reshape(list(chain(*rows)), (-1, 4))
+    ticked = (mark.box for mark in scan.marks if mark.checked and not bx.share_in(mark.box, taken))
+    rows += [[Box(*map(round, box.grown(-th.BOX_RIM * box.height)))] for box in ticked]
+    return list(filter(None, (_comb(scan, row) for row in rows)))
+
+
+def _comb(scan: PreparedScan, cells: list[Box]) -> Comb | None:
+    characters = [_character(scan, cell) for cell in cells]
+    runs = [list(filter(None, run)) for is_inked, run in groupby(characters, bool) if is_inked]
+    words = [word for run in runs if (word := _word(run, scan.factor))]
+    if not words or len(words) < len(runs) or not _is_text(words, len(cells)):
+        return None
+    return Comb(Box.around(cells).grown(th.COMB_FRAME * cells[0].height), words)
 
 
 def outside(combs: list[Comb], boxes: list[Box]) -> list[bool]:

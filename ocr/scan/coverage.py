@@ -47,6 +47,7 @@ def second_look(
         hypotheses = best_of(hypotheses, read(rivals))
         letters = _uncovered(scan, letters, hypotheses)
     hypotheses, lone = with_leftovers(scan, hypotheses, read)
+    hypotheses += _lone_numbers(finder, hypotheses, read)
     letters = _uncovered(scan, letters, hypotheses)
     hypotheses = _with_cut_ends_doubted(hypotheses, boxes[letters])
     if hypotheses and _is_detected(hypotheses):
@@ -137,6 +138,31 @@ def _printed_rivals(
     lines = [each for each in lines if each.box.height < th.MAX_SIZE_RATIO * finder.scan.letter]
     places = np.vstack([_in_words(letters, outlines(regions), finder.scan.letter), vertical])
     return [lines[index] for index in np.unique(bx.meeting(cores(lines), places)[0])]
+
+
+def _lone_numbers(
+    finder: LineFinder, hypotheses: list[LineHypothesis], read: Read
+) -> list[LineHypothesis]:
+    """The detector overlooks a short number that is far from other text, as a page's is."""
+    if not hypotheses or not _is_detected(hypotheses):
+        return []
+    letter = finder.scan.letter
+    short = [each for each in finder.printed if not each.turn and each.length < th.MIN_UNREAD_LINE]
+    short = [each for each in short if letter <= each.box.height < th.MAX_SIZE_RATIO * letter]
+    boxes = bx.grown(outlines(short), letter, letter / 2)
+    crowded = set(
+        bx.meeting(boxes, outlines([each.line.region for each in hypotheses]))[0].tolist()
+    )
+    alone = [each for index, each in enumerate(short) if index not in crowded][: th.MAX_LONE]
+    return [each for each in (read(alone) if alone else []) if _is_page_number(each)]
+
+
+def _is_page_number(line: LineHypothesis) -> bool:
+    """Any stroke or ring reads as a 1 or a 0."""
+    numbers = [word for word in line.words if word.text.strip("-–—")]
+    text = "".join(word.text for word in numbers).strip("-–—")
+    is_sure = all(word.confidence >= th.CONFIRMED for word in numbers)
+    return is_sure and text.isdecimal() and bool(text.strip("01"))
 
 
 def _letter_like(scan: PreparedScan, labels: list[LineRegion]) -> np.ndarray:

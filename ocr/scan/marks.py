@@ -71,7 +71,7 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
         x, y, width, height = cv2.boundingRect(contour)
         short, long = min(width, height), max(width, height)
         is_sized = short >= max(8, th.MIN_FRAME * letter) and long <= th.MAX_FRAME * letter
-        if not is_sized or not th.MIN_FRAME_ASPECT <= width / height <= th.MAX_BOX_ASPECT:
+        if not is_sized or long > th.MAX_BOX_ASPECT * short:
             continue
         if cv2.contourArea(contour, oriented=True) < th.MIN_SOLID_FILL * (width - 1) * (height - 1):
             continue
@@ -79,6 +79,8 @@ def _frames_at(image: np.ndarray, letter: float, level: int) -> list[Mark]:
         frame = _frame(faint, hole, may_touch=short > th.MIN_TOUCHED_FRAME * letter)
         if frame and long > th.MAX_JOINED_FRAME * letter and not _stands_free(faint, frame):
             continue  # a table's cell
+        if frame and width < th.MIN_BOX_ASPECT * height and _is_in_number(faint, frame):
+            continue
         if frame and not _is_finder_pattern(
             faint[int(frame.top) : int(frame.bottom), int(frame.left) : int(frame.right)] > 0
         ):
@@ -112,6 +114,17 @@ def _frame(faint: np.ndarray, hole: Box, may_touch: bool) -> Box | None:
     ruled = rims[0].max(axis=0) & rims[1].max(axis=0)
     runs_on = ruled[:margin].all() or ruled[-margin:].all()
     return hole.grown(border) if has_corners and is_apart and not runs_on else None
+
+
+def _is_in_number(faint: np.ndarray, frame: Box) -> bool:
+    """Whether a character of its height stands beside it, as beside a square-cut 0."""
+    left, top, right, bottom = map(int, frame)
+    reach = 2 * (right - left)
+    sides = (
+        faint[top:bottom, max(0, left - reach) : left - 1],
+        faint[top:bottom, right + 1 :][:, :reach],
+    )
+    return any(side.size and side.any(axis=1).mean() > th.MIN_SOLID_FILL for side in sides)
 
 
 def _stands_free(faint: np.ndarray, frame: Box) -> bool:

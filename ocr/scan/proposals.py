@@ -19,13 +19,13 @@ ALPHANUMERIC = re.compile(r"[^\W_]")
 LOOKALIKES = (
     (re.compile(r"(?<![^\W\d])(?=[OoIl.,/-]*\d)[\dOoIl.,/-]{4,}(?![^\W\d])"), "OoIl", "0011"),
     (re.compile(r"(?<!\bN)[Oo](?=[.,]\d\d\b)"), "Oo", "00"),
-    (re.compile(r"\bS(?=th\b)"), "S", "5"),
     (re.compile(r"(?:\b|(?<=\bUS))S(?=\d+[.,]\d{2,3}\b)"), "S", "$"),
     (re.compile(r"(?<!\$)\$(?=\$\d)"), "$", "S"),  # Singapore's S$
     (re.compile(r"(?<=\d)\$(?=\d\d)"), "$", "5"),
     (re.compile(r"(?<=\d)0(?=Z\b)|(?<=\d/)1(?=b\b)"), "01", "Ol"),  # the units oz and lb
     (re.compile(r"(?<=\d[cdm])1$"), "1", "l"),  # cl, dl and ml
 )
+FIXED_FORMS = (re.compile(r"\b[S5]th\b"), "5th"), (re.compile(r"\(/\)"), "(1)")  # (1) in italics
 # Other characters for an l or an o, in a word of small letters: bi1l, Tota], c0st.
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
@@ -78,6 +78,9 @@ def _by_form(text: str, lexicon: Container[str]) -> Iterator[Proposal]:
         yield Proposal(number, th.FORM_WEIGHT, is_exact=True)
     if (inside := IN_WORD.match(text)) and (letters := inside[0].translate(AS_LETTERS)) in lexicon:
         yield Proposal(letters + text[inside.end() :], th.FORM_WEIGHT, is_exact=True)
+    for pattern, meant in FIXED_FORMS:
+        if pattern.search(text):
+            yield Proposal(pattern.sub(meant, text), th.INK_WEIGHT, is_exact=True)
     if NO_AMOUNT.search(text):
         yield Proposal(NO_AMOUNT.sub("0", text), th.LOST_POINT_WEIGHT, is_exact=True)
     if numbered := NUMERO.fullmatch(text):

@@ -58,7 +58,9 @@ def with_residual(
 
 def _with_apart(found: list[LineHypothesis], lines: list[LineHypothesis]) -> list[LineHypothesis]:
     """Add the parts that were read by themselves. One or two characters replace nothing."""
-    lines = best_of(lines, [each for each in found if each.length > 2])
+    # Sideways print that both line finders missed is too small to be trusted.
+    long = [_doubted(each) if each.line.region.turn else each for each in found if each.length > 2]
+    lines = best_of(lines, long)
     taken = word_boxes(lines)
     short = (each for each in found if each.length <= 2 and not bx.share_in(each.span, taken))
     return [*lines, *map(_doubted, short)]

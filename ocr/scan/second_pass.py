@@ -26,8 +26,9 @@ from ocr.scan.spaces import (
 )
 
 LIKE_DIGIT = re.compile(r"[(\[]?[SOl|][)\].,]?")  # alone, these are often a 5, a 0 or a 1
+LIKE_CODE = re.compile(r"\(?(S[A-Z]{1,3}|[A-Z]{1,3}S)\)?")  # its S may be a 5, as in a postcode
 LIKE_ZERO = set("0Ooaà")  # how PP-OCR reads a zero that stands alone
-PROPOSABLE = re.compile(r"\d|[a-z][\]|]|[$€£][Oo]|\bSth\b")
+PROPOSABLE = re.compile(r"\d|[a-z][\]|]|[$€£][Oo]|\bSth\b|\(/\)")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 # Tesseract is often sure of a sign where a digit is printed: &D for 8D, or * for a raised 36.
 STRAY_SIGN = re.compile(r"[&*#@§|!\[\]{}<>]\w|\w[&|<>]|[A-Z]/(?!\w)|^[*®°]$")
@@ -132,6 +133,8 @@ def _is_suspect_on_poor_page(word: WordHypothesis, _: LineImage, lexicon: Contai
 def _is_suspect_in_print(word: WordHypothesis, line: LineImage, lexicon: Container[str]) -> bool:
     """Whether a word that Tesseract read well is unknown, or has an unread gap or accent."""
     text = word.text.rstrip(".,:;")
+    if LIKE_CODE.fullmatch(text) and text.strip("()").lower() not in lexicon:
+        return True
     if len(text) < 3 or not text.isalpha():
         return False
     if not (text.isascii() or text in lexicon):  # it may stand for an accent that the model lacks

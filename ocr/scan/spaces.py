@@ -41,7 +41,7 @@ ZERO_FILLED = re.compile(r"0\d")  # a code, not the start of an amount
 BROKEN_ADDRESS = re.compile(
     r"[a-z\d](@ | @)[a-z][\w-]*\.([a-z]{2}|$)"
     r"|(\w@|\bwww\.|://)[\w.-]*\w( \.[a-z]{2}|\. (com|org|net|edu|gov)\b)"
-    r"|\w@[\w-]+\. [a-z]{2,3}\b|\bwww(\. | \.)\w"
+    r"|\w@[\w-]+\. [a-z]{2,3}\b|\bwww(\. | \.)\w|://\S+\d \d+/\w"
 )
 
 
@@ -127,7 +127,9 @@ def join_even_pitch(words: Words, line: LineImage, is_poor: bool) -> Words:
         if second.left - first.right > th.MAX_OPEN_GAP * line.height:
             return False
         shapes = line.stretches(first.left, second.right)
-        if len(shapes) != len(text) or shapes[at][0] < first.right:
+        if is_number and len(shapes) != len(text):
+            text, at, shapes = _digits_at_gap(first, second, line)
+        if not shapes or len(shapes) != len(text) or shapes[at][0] < first.right:
             return False
         steps = np.diff(np.mean(shapes, axis=1))
         others = [
@@ -140,6 +142,19 @@ def join_even_pitch(words: Words, line: LineImage, is_poor: bool) -> Words:
         return bool(steps[at - 1] < th.MAX_EVEN_PITCH * statistics.median(others))
 
     return join_words(words, is_one)
+
+
+def _digits_at_gap(
+    first: WordHypothesis, second: WordHypothesis, line: LineImage
+) -> tuple[str, int, list[list[int]]]:
+    """The digits on both sides of a space, its place among them, and their shapes if apart."""
+    before = re.sub(r".*\D", "", first.text[-3:])
+    after = re.sub(r"\D.*", "", second.text[:3])
+    shapes = line.stretches(first.left, first.right)[-len(before) :]
+    shapes += line.stretches(second.left, second.right)[: len(after)]
+    widest = max((right - left for left, right in shapes), default=0)
+    is_clear = len(shapes) > th.MIN_RUN and widest < th.MAX_DIGIT_PITCH * line.height
+    return before + after, len(before), shapes if is_clear else []
 
 
 def join_on_grid(words: Words, line: LineImage) -> Words:

@@ -35,8 +35,9 @@ def gapped_lines(scan: PreparedScan, hypotheses: list[LineHypothesis]) -> Iterat
     # On a clean black and white page, line finding has seen every lone character.
     is_clean = not scan.original.has_tones and any(each.recogniser for each in hypotheses)
     shortest = th.MIN_JOINED_WORD if is_clean else th.MIN_WORD_SIZE
-    seeds = _rows_of_edges(scan, words, 1, shortest)
-    sizes = bx.heights(seeds).clip(th.SIZEABLE * scan.letter, scan.letter)
+    rows, notes = _rows_of_edges(scan, words, 1, shortest), _margin_notes(scan, words)
+    seeds, sizes = np.vstack([rows, notes]), np.append(bx.heights(rows), bx.widths(notes))
+    sizes = sizes.clip(th.SIZEABLE * scan.letter, scan.letter)
     for line in _detected(scan, seeds, sizes, th.RESIDUAL_LETTER, th.RESIDUAL_PIXELS):
         met = words[bx.meeting(cores([line]), words)[1]]
         scraps = _scraps(line, met, scan.letter) if len(met) and not line.turn else []
@@ -111,6 +112,20 @@ def _rows_of_edges(scan: PreparedScan, known: np.ndarray, factor: int, width: fl
     rows = morph(edges, cv2.MORPH_CLOSE, letter, 1)
     rows = morph(rows, cv2.MORPH_OPEN, width * letter, th.MIN_WORD_SIZE * letter)
     return factor * Components.of(rows).boxes if cv2.countNonZero(rows) else np.empty((0, 4))
+
+
+def _margin_notes(scan: PreparedScan, known: np.ndarray) -> np.ndarray:
+    """Long, narrow stacks of unread components beside the text, as small sideways print makes."""
+    boxes, letter = scan.components.boxes, scan.letter
+    if not len(known):
+        return np.empty((0, 4))
+    left, right = np.percentile(known[:, bx.LEFT], 2), np.percentile(known[:, bx.RIGHT], 98)
+    boxes = boxes[(boxes[:, bx.RIGHT] < left) | (boxes[:, bx.LEFT] > right)]
+    boxes = boxes[(bx.widths(boxes) >= th.MIN_COMPONENT_HEIGHT) & (bx.widths(boxes) < 2 * letter)]
+    boxes = np.delete(boxes, bx.meeting(boxes, known)[0], axis=0)
+    group = bx.groups(len(boxes), *bx.meeting(bx.grown(boxes, 0, letter), boxes))
+    stacks = bx.around(boxes, group)[np.bincount(group) > th.MIN_RUN]
+    return stacks[bx.heights(stacks) > th.MIN_PRINT_LINE * bx.widths(stacks)]
 
 
 def _detected(

@@ -1,7 +1,9 @@
 """A character that stands alone in a table's column is read, and the right way up."""
 
-from tests.ocr.scan.samples import printed, read
-from tests.printing import worn
+from ocr.scan.finder import LineFinder
+from tests.ocr.scan.samples import lines_of, printed, read
+from tests.ocr.scan.test_ink import write
+from tests.printing import LETTER, worn
 
 NAMES = ["Northern district", "Harbour ward", "Market square", "Old town", "Riverside", "Hilltop"]
 
@@ -71,3 +73,16 @@ def test_a_digit_on_a_dotted_line_is_read():
 
     page = read(printed(draw, 150, font="Helvetica", points=9), 150)
     assert [word.text.strip(".") for word in page.words if word.text[0].isdigit()] == list("2345")
+
+
+def test_a_page_number_that_the_detector_overlooks_is_read(monkeypatch):
+    def draw(canvas):
+        write(canvas, LETTER * 3, y=780, leading=13)
+        canvas.drawString(290, 60, "7")
+
+    def without_short(*arguments, detect=LineFinder.detect):
+        return [region for region in detect(*arguments) if region.length > 2]
+
+    monkeypatch.setattr(LineFinder, "detect", without_short)
+    monkeypatch.setattr("ocr.scan.unexplained.detect_lines", lambda *_: [])
+    assert lines_of(read(printed(draw, 96, (595, 842), points=9), 96))[-1] == "7"

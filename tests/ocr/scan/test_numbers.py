@@ -250,3 +250,14 @@ def test_a_doubtful_digit_that_two_models_read_is_no_noise(other, kept):
     digit = word("4", 0.1, Evidence(0.5, votes, False, 0, 0, {}))
     line = LineHypothesis(None, None, [word("Pages:", 0.99), digit], 0.9, 7, Model.CONVNET)
     assert len(_without_noise(line).words) == kept
+
+
+@pytest.mark.parametrize(("read_as", "meant"), [("Sth", "5th"), ("crops.—(/)", "crops.—(1)")])
+def test_forms_that_can_only_be_numbers_are_proposed(read_as, meant):
+    assert [each.text for each in _by_form(read_as, ())] == [meant]
+
+
+@pytest.mark.parametrize("dpi", [150, 200, 300])
+def test_the_wide_ones_of_an_address_and_the_five_of_a_postcode_are_kept(dpi):
+    lines = [*LETTER, "http://www.example.com/2011/10/18/sports", "1 Mill Place, London E14 5HP."]
+    assert lines_of(read(worn(printed(lines, dpi, points=10)), dpi))[3:] == lines[3:]

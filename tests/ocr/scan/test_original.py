@@ -153,5 +153,18 @@ def test_a_square_cut_zero_is_no_checkbox():
         canvas.line(30, 100, 330, 100)
         canvas.setLineWidth(1.5)
         canvas.roundRect(100, 60, 9, 15, 1)
+        canvas.line(94, 60, 94, 75)
 
     assert read(printed(draw, 200, font="Helvetica", points=8), 200).marks == []
+
+
+def test_small_sideways_print_in_the_margin_is_read_or_reported():
+    def draw(canvas):
+        write(canvas, LETTER * 2, x=60, y=160)
+        canvas.rotate(90)
+        canvas.setFont("Courier-Bold", 4.5)
+        canvas.drawString(30, -15, "4741 - 000000003993942 - 16-01-2023")
+
+    page = read(printed(draw, 200, font="Helvetica", points=11), 200)
+    places = [word.box for word in page.words] + [b for each in page.warnings for b in each.boxes]
+    assert sum(box.height for box in places if box.right < 30) > 40
