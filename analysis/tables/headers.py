@@ -299,7 +299,8 @@ def _heads_repeats(line: TextLine, lowest: TextLine) -> bool:
         and not patterns.starts_lower(run[0].text)
         for p, run in pairs
     )
-    if len(texts) > 1 or len(set(*texts)) < 2 or not are_over:
+    wraps = not are_distinct and all(abs(p.centre - run[0].centre) < p.size for p, run in pairs)
+    if len(texts) > 1 or len(set(*texts)) < 2 or wraps or not are_over:
         return False
     for phrase, run in pairs:
         phrase.first, phrase.last = run[0].first, run[-1].last

@@ -26,6 +26,7 @@ from ocr.order.sides import (
     has_fields,
     has_own_labels,
     is_address,
+    is_headed_block,
     stands_alone,
 )
 from ocr.page import Box
@@ -213,6 +214,8 @@ def _are_apart(left: Side, right: Side, unit: float, in_table: bool, is_ruled: b
     if len(more.lines) < 2 or _are_side_heads(left, right):
         return False
     if has_own_labels(left) and has_own_labels(right):
+        return True
+    if is_headed_block(right) and (is_headed_block(left) or has_fields(left)):
         return True
     is_side_label = WORD.search(left.lines[0][0].text) and not left.has_rows
     is_prose = flows(right) or right.lines[0][0].word_count() > 2 * th.LONG_LINE

@@ -17,6 +17,7 @@ from ocr.order.fragments import Fragment, Row, left_of, split_where
 from ocr.page import Line, Word
 
 MARKER = re.compile(r"[^\w\s]|[\ue000-\uf8ff]|\(?\w{1,2}[.)]|\[\d{1,3}\]\.")
+_EQUATION_NUMBER = re.compile(r"\(\d\d?\)")
 _ENTRY_NUMBER = re.compile(r"\[?\d{1,3}\]?")
 
 
@@ -92,7 +93,8 @@ def join_false_gaps(rows: list[Row], unit: float) -> list[Fragment]:
         reach = th.MAX_NEIGHBOUR_STEP * unit
         near = [other for other in around if abs(other[0].middle - row[0].middle) < reach]
         for before, after in pairwise(row):
-            is_item = _follows_marker(before, after, unit) and not _ends_line(before, around, unit)
+            is_item = _follows_marker(before, after, unit)
+            is_item = is_item and not _ends_line(before, after, around, unit)
             is_entry = is_item or _hangs(before, after, near, unit)
             if is_entry or _is_space(before, after, near, unit):
                 fragments[-1] = _joined(fragments[-1], after)
@@ -106,11 +108,14 @@ def _follows_marker(before: Fragment, after: Fragment, unit: float) -> bool:
     return close and len(before.words) == 1 and bool(MARKER.fullmatch(before.words[0].text))
 
 
-def _ends_line(number: Fragment, around: list[Row], unit: float) -> bool:
-    """Whether it is an equation's number, flush with the right edge of the prose around it."""
+def _ends_line(number: Fragment, after: Fragment, around: list[Row], unit: float) -> bool:
+    """Whether it is an equation's number: drawn apart, or flush with the right edge of prose."""
+    if not _EQUATION_NUMBER.fullmatch(number.text):
+        return False
+    if number.words[0].drawn >= 0 and after.words[0].drawn >= 0:
+        return not is_drawn_next(number.words[0], after.words[0])
     lines = (f for row in around for f in row if f.width > th.MIN_COLUMN_WIDTH * unit)
-    is_flush = (abs(line.right - number.right) < th.EDGE_TOLERANCE * unit for line in lines)
-    return number.text.startswith("(") and any(is_flush)
+    return any(abs(line.right - number.right) < th.EDGE_TOLERANCE * unit for line in lines)
 
 
 def _hangs(number: Fragment, text: Fragment, near: list[Row], unit: float) -> bool:

@@ -34,7 +34,7 @@ _PARTY = re.compile(
 )
 _SECTION = re.compile(r"[0-9]{1,2}\.")
 _PAGE_NUMBER = re.compile(r"[0-9]{1,4}")
-ITEM = re.compile(r"(?:[•◦▪‣●■➢\uf0b7\uf0a7]|(?P<number>\d\d?)[.)]) [^\W\d]")
+ITEM = re.compile(r"(?:[•◦▪‣●■➢❖➔►✓\uf0b7\uf0a7]|(?P<number>\d\d?)[.)]) [^\W\d]")
 
 
 def spaced_divides(

@@ -100,6 +100,13 @@ def has_own_labels(side: Side) -> bool:
     return is_worded and not words[0].scanned and len(labels) == 1 and labels.isdisjoint(values)
 
 
+def is_headed_block(side: Side) -> bool:
+    """Whether its first line is a label with a colon, and the lines under it are the value."""
+    label, *rest = side.texts
+    is_plain = not side.has_rows and not any(":" in text for text in rest)
+    return label.endswith(":") and bool(rest) and is_plain
+
+
 def are_details(side: Side) -> bool:
     """Whether most lines are a label and its value, and no label comes twice."""
     labels = [

@@ -184,6 +184,13 @@ def clutter(candidate: Candidate, ends: list[tuple[float, float]]) -> float:
     # Ends that are in line count once in that direction.
     places = sum(len({round(end[axis] / th.JOIN_TOLERANCE) for end in inside}) for axis in (0, 1))
     table, filled = candidate.table, filled_cells(candidate.table)
+    body = [cell for cell in table.cells if not cell.header]
+    if (
+        candidate.has_sure_header
+        and len(body) > 2
+        and all(patterns.is_amount(c.text) for c in body)
+    ):
+        return 0  # neither a diagram nor a form's boxes are amounts alone under their headings
     merged = sum(c.row_span * c.column_span > 1 for c in table.cells if not c.header)
     is_plain = not candidate.misfits and merged <= th.MAX_CROSSING * len(table.cells)
     has_money = any(

@@ -179,3 +179,24 @@ def test_a_table_of_words_that_remains_of_a_form_is_doubted(tmp_path):
             canvas.drawString(105, 640 - 30 * line, "The court has read the papers and so rules.")
 
     assert confidence(boxes) < 0.7 < confidence(lambda canvas, template: None)
+
+
+def test_the_first_line_of_a_subheading_is_no_heading_over_its_neighbour(tmp_path):
+    rows = [["", "June 2022", "", "June 2021", ""], ["", *["Carrying\nValue", "\nFair Value"] * 2]]
+    rows += [[name, "2,863", "2,729", "2,712", "3,164"] for name in ("Notes", "Loan", "Credit")]
+    spans = ("SPAN", (1, 0), (2, 0)), ("SPAN", (3, 0), (4, 0))
+    centred = ("ALIGN", (1, 0), (-1, -1), "CENTER")
+    pdf = document(table(rows, "unruled", *spans, centred, header_rows=2, colWidths=80))
+    assert texts(*tables_in(pdf, tmp_path)) == unwrapped(rows)
+
+
+def test_amounts_under_their_headings_are_a_table_among_rules_that_stop_short(tmp_path):
+    rows = [["Credit limit", "Available", "Cash limit"], ["40,000", "38,939", "16,000"]]
+
+    def stubs(canvas, template):
+        for step in range(8):  # the grid's foot is at 713.9
+            canvas.line(170 + 30 * step, 714, 170 + 30 * step, 707 - step)
+        canvas.line(147.6, 714, 147.6, 650)
+
+    pdf = document(table(rows, colWidths=100, rowHeights=25), on_page=stubs)
+    assert [texts(found) for found in tables_in(pdf, tmp_path)] == [rows]

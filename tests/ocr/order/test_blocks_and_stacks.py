@@ -195,3 +195,11 @@ def test_text_beside_a_picture_comes_before_the_columns_far_under_it():
     lead = column(prose(3, seed=2), 45, 0)
     columns = column(prose(5), 0, 16) + column(prose(5, seed=1), 40, 16)
     assert read(lead + columns, figures=[square(0, 0, 34, 14)]) == texts(lead + columns)
+
+
+@pytest.mark.parametrize("bullet", "❖➔►✓")
+def test_lists_with_ornamental_bullets_are_read_in_turn(bullet):
+    left, right = (
+        [f"{bullet} {name}" for name in pair] for pair in (("Oak", "Elm"), ("Ash", "Fir"))
+    )
+    assert read(column(left, 0, 0) + column(right, 30, 0)) == left + right

@@ -185,3 +185,26 @@ def test_a_number_that_hangs_out_of_the_second_column_stays_in_it():
     first, second = column(prose(8), 0, 0), column(prose(8, seed=1), 44, 0)
     found = read(first + second + [Line(words_at("3.", 38, 4.6))])
     assert found[:8] == texts(first)
+
+
+def test_an_equations_number_that_is_drawn_with_its_column_stays_in_it():
+    left, right = prose(9, 28), prose(9, seed=1)
+    right[4] = "bridges."
+    first = column(left[:4], 0, 0) + column(["(2)"], 31, 4) + column(left[5:], 0, 5)
+    assert read(drawn(first, column(right, 38, 0))) == texts(first) + right
+
+
+def test_a_label_over_its_value_is_read_apart_from_the_fields_beside_it():
+    fields = column(["Name: Ann Lee", "Town: Dorn", "Account: 4471"], 0, 0)
+    notice = column(["For a lost card, call:", "0114 496 0000"], 26, 0)
+    assert read(drawn(fields, notice)) == texts(fields + notice)
+
+
+def test_a_sidebar_of_two_boxes_is_read_before_all_that_stands_beside_it():
+    def block(name, left, top, count):
+        return column([f"{name} {'x' * (row % 3 + 3)}" for row in range(count)], left, top)
+
+    upper, lower = block("Contact", 0, 0, 11), block("Client", 0, 12, 11)
+    address, invoice = block("Address", 50, 1, 9), block("Invoice", 44, 12, 8)
+    blocks = upper, lower, address, invoice
+    assert read(drawn(upper, address, lower, invoice)) == [t for b in blocks for t in texts(b)]
