@@ -25,6 +25,7 @@ Clues = dict[str, object]  # a float is a degree, and anything else counts by it
 
 _CODE = re.compile(r"[A-Z]-?\d{3}")
 _STRAY_SIGN = re.compile(r"[^\w\s.,:&+@#!'’`´\"„“”«»()/®™°–—-]")
+_TOWN_LINE = re.compile(r"[^\d,]+,\s+[A-Z]{2}\s+\d{5}(-\d{4})?")
 _PRICE = re.compile(r"\d[.,]\d\d\b(?![.,])")
 
 
@@ -146,7 +147,8 @@ class Suppliers:
             "top": th.TOP_DECAY**rank,
             "top_of_receipt": self._is_receipt and rank < th.RECEIPT_HEAD_ROWS,
             "second_in_row": self._is_receipt and span.start and row.phrases[0].unknown_words,
-            "large": min(max(size - 1, th.MIN_RELATIVE_SIZE), 1.0),
+            # A note that someone wrote at the top is large too, but reads badly.
+            "large": min(max(size - 1, th.MIN_RELATIVE_SIZE), span.confidence**2),
         }
 
     def _neighbours(self, span: Span) -> Clues:
@@ -159,6 +161,8 @@ class Suppliers:
         has_contact = is_reachable or any("tax_id" in e.concepts for e in (after, *below))
         is_town = len(after.text) <= th.MAX_POSTCODE_LENGTH
         is_inside = is_address(span.phrase) and (is_town or span.start > span.phrase.start)
+        # A till's wide spaces look like gaps.
+        is_inside |= self._is_receipt and bool(_TOWN_LINE.fullmatch(row.text))
         is_abroad = any(line.concepts == {"country"} for line in below[: th.MAX_ADDRESS_LINES])
         return {
             "address_below": has_address,

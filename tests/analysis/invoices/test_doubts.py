@@ -169,3 +169,9 @@ def test_a_customer_in_a_list_of_labels_without_colons():
     lines = "Customer      Ada Moss\nOrder ID      6518\nRestaurant    Fly Chicken\n"
     [record] = records(SHOP + lines + SALE)
     assert values(record, "buyer") == ["Ada Moss"]
+
+
+def test_a_town_before_a_wide_gap_and_its_postcode_is_not_the_supplier():
+    head = "PYT\n1050 N.   Hancock St\nPhiladelphia, PA    19123\nph 215-964-9009\n"
+    [record] = records(head + SALE, scanned=True)
+    assert values(record, "supplier") == ["PYT"]
