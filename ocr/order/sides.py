@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from ocr.order import thresholds as th
@@ -30,6 +31,8 @@ _ADDRESSEE = re.compile(
     r"|(?:billing|shipping|delivery) address|(?:rechnungs|liefer)(?:adresse|anschrift))[ :]*"
 )
 
+_edges = attrgetter("left", "top", "right", "bottom")  # much faster than making a `Box` of each
+
 
 class Side(NamedTuple):
     """The lines on one side of a gap."""
@@ -39,8 +42,8 @@ class Side(NamedTuple):
 
     @classmethod
     def of(cls, fragments: list[Fragment]) -> "Side":
-        box = Box.around(Box(f.left, f.top, f.right, f.bottom) for f in fragments)
-        return cls(into_rows(fragments), box)
+        lefts, tops, rights, bottoms = zip(*map(_edges, fragments), strict=True)
+        return cls(into_rows(fragments), Box(min(lefts), min(tops), max(rights), max(bottoms)))
 
     @property
     def texts(self) -> list[str]:
