@@ -147,10 +147,18 @@ class Speller:
         if len(item.text) == 1 and height > th.MIN_ICON and width > th.MIN_LIGATURE:
             return NOTHING if item.text == UNKNOWN_GLYPH else None
         reading = self._read_in_word(place, item)
+        if reading == "E" and self._is_euro(item):
+            return "€"
         if reading is None or (is_unmapped and len(item.text) > 1):
             return reading
         # OCR takes an icon for some letter, and may misread a sign that was right.
         return reading if LIGATURE.fullmatch(reading) or not reading.isalnum() else None
+
+    def _is_euro(self, item: TextItem) -> bool:
+        """PP-OCR by itself takes a lone euro sign for an E."""
+        from ocr.scan.lettering import read_word
+
+        return "€" in read_word(self.picture_of(item))[0]
 
     def _read_in_word(self, place: int, item: TextItem) -> str | None:
         """What OCR reads between the glyph's neighbours, provided that it reads those right."""

@@ -60,7 +60,7 @@ def with_leftovers(
         elif is_dark and is_before and (longer := _extended(row, box, read)):
             result = [longer if each is row else each for each in result]
             rows[index] = longer
-        elif is_among_numbers(box, rows):
+        elif is_among_numbers(box, rows) and not _is_arrowhead(scan, box):
             unread.append(box)
     return result, unread
 
@@ -193,6 +193,15 @@ def _is_level(box: Box, spans: np.ndarray) -> np.ndarray:
 
 def _tone(scan: PreparedScan, box: Box) -> int:
     return int(scan.darkest(np.array([box]))[0])
+
+
+def _is_arrowhead(scan: PreparedScan, box: Box) -> bool:
+    """Whether the ink is a solid triangle, as points at the entries of a tax form."""
+    left, top, right, bottom = map(int, box)
+    points = cv2.findNonZero((scan.small[top:bottom, left:right] < th.LINE_INK).view(np.uint8))
+    if points is None or box.width < box.height / 2:
+        return False
+    return len(points) > th.MIN_SOLID_FILL * cv2.minEnclosingTriangle(points.astype(np.float32))[0]
 
 
 def _is_number(line: LineHypothesis) -> bool:

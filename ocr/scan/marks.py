@@ -173,12 +173,13 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
     edges = square[:rim], square[-rim:], square.T[:rim], square.T[-rim:]
     if min(edge.any(axis=0).mean() for edge in edges) < th.MIN_BOX_EDGE:
         return None
-    if not all(edge[:, end].any() for edge in edges[:2] for end in (0, 1, -2, -1)):
+    # A bold O has no square corners. A heavy tick may thicken one side of a true square.
+    is_exact = abs(width - height) <= 1 and _has_corners(np.ascontiguousarray(square))
+    if not (is_exact or all(edge[:, end].any() for edge in edges[:2] for end in (0, 1, -2, -1))):
         return None
-    border = max(map(_border, (square, square[::-1], square.T, square.T[::-1])))
+    borders = sorted(map(_border, (square, square[::-1], square.T, square.T[::-1])))
+    border = borders[-2 if is_exact else -1]
     inset = max(border + 1, round(th.BOX_INSET * height))
-    # A bold O has no square corners.
-    is_exact = abs(width - height) <= 1 and square[np.ix_([0, -1], [0, -1])].all()
     widest = th.MAX_FRAME_BORDER if is_exact else th.MAX_BOX_BORDER
     is_heavy = border > max(2, widest * height) and square.mean() < 0.9
     if is_heavy or 2 * inset + 2 > min(height, width):

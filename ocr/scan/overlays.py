@@ -189,7 +189,10 @@ def _letters_crossed(mask: np.ndarray, dark: np.ndarray, letter: float) -> int:
     touched = np.unique(under.labels[(morph(mask, cv2.MORPH_DILATE, 3, 3) > 0) & (dark > 0)]) - 1
     heights = bx.heights(under.boxes[touched]) / letter
     is_letter = (heights > th.SIZEABLE) & (heights < 2) & (under.runs.lengths[touched] > 1)
-    return int(is_letter.sum())
+    # What a pen writes into a form has many strokes, few of which touch the labels.
+    needed = th.MIN_CROSSING_SHARE * len(Components.of(mask).boxes)
+    is_entry = thick < 0.6 and is_letter.sum() < needed
+    return 0 if is_entry else int(is_letter.sum())
 
 
 def _is_slanted(mask: np.ndarray, angle: float, overview: Overview) -> bool:

@@ -120,12 +120,25 @@ def _punctuated(pieces: list[str], bodies: list[Shape], marks: list[Shape]) -> P
             pieces[2 * place] = seen if len(read) <= 1 else read
         elif has_room and not read.strip():
             gaps.append(len(bodies) - place)
+        elif read == " " and not between and _keeps_pitch(bodies, characters, place):
+            pieces[2 * place] = ""
         is_seen &= bool(seen) or not read.strip()
     for place, body in enumerate(bodies[:-1]):
         overshoot = min(top - body.top, body.bottom - baseline)
         if characters[place] in "Ss" and overshoot > th.MIN_DOLLAR_OVERSHOOT * height:
             pieces[2 * place + 1] = "$"
     return Punctuation("".join(pieces), is_seen, gaps)
+
+
+def _keeps_pitch(bodies: list[Shape], characters: list[str], place: int) -> bool:
+    """Whether the digit at this place follows the one before as closely as the others do."""
+    steps = {
+        at: second.middle - first.middle
+        for at, (first, second) in enumerate(pairwise(bodies), 1)
+        if (characters[at - 1] + characters[at]).isdecimal()
+    }
+    own = steps.pop(place, math.inf)
+    return len(steps) >= th.MIN_RUN and own < th.MAX_EVEN_PITCH * median(steps.values())
 
 
 def _separator(marks: list[Shape], baseline: float, height: float) -> str:

@@ -57,6 +57,7 @@ MIN_BAND_FILL = 0.75  # of its box, for a tint that lies behind a row of text
 MAX_TINT_SPREAD, MIN_TINT_FLATNESS = 30, 0.6  # grey levels from its tint; the share within them
 MIN_STAMP_STROKE = 0.2  # letters across the strokes of a smaller stamp
 MIN_CROSSED, MIN_CROSSED_BY_GREY = 5, 20  # letters of the print that it touches
+MIN_CROSSING_SHARE = 0.5  # such letters for each of its strokes, if those are thin
 MIN_SLANT, MIN_SLANTED_ASPECT = 12, 1.5  # degrees from the print; length over width to judge that
 MIN_TINTED_LETTER, MIN_COLOURED_PRINT = 0.2, 0.3  # of a letter's box; of the tint, in such letters
 MAX_STAMP_LETTERS = 100  # level letters of the page's size; more are coloured print

@@ -90,6 +90,12 @@ def test_a_wrongly_mapped_glyph_is_read_from_its_pixels(tmp_path, text, glyph, c
     assert (page.text, page.warnings) == (text.replace("ﬁ", "fi"), [])
 
 
+def test_an_unmapped_euro_sign_that_one_recogniser_takes_for_an_e_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocr.pdf.spelling.Speller._read_in_word", lambda *_: "E")
+    for text in "Total 11,87 €, paid today", "Block 11 E, first floor":
+        assert read(tmp_path, mismapped(text, text.split()[2][0], "\ufffd"))[0].text == text
+
+
 def test_a_backtick_is_a_rupee_sign_only_if_it_is_as_tall_as_one(tmp_path):
     assert read(tmp_path, mismapped("Pay ¥500 by `ls`", "¥", "`"))[0].text == "Pay ₹500 by `ls`"
 

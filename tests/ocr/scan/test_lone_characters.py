@@ -86,3 +86,19 @@ def test_a_page_number_that_the_detector_overlooks_is_read(monkeypatch):
     monkeypatch.setattr(LineFinder, "detect", without_short)
     monkeypatch.setattr("ocr.scan.unexplained.detect_lines", lambda *_: [])
     assert lines_of(read(printed(draw, 96, (595, 842), points=9), 96))[-1] == "7"
+
+
+def test_an_arrowhead_among_numbers_is_no_unread_text():
+    def draw(canvas):
+        for row in range(5):
+            y = 150 - 16 * row
+            canvas.drawString(30, y, "Other income of the year")
+            canvas.drawString(200, y, str(row + 5) if row != 2 else "")
+            canvas.drawString(260, y, f"{row + 2},450")
+        arrow = canvas.beginPath()
+        arrow.moveTo(199, 117.5)
+        arrow.lineTo(206, 121.5)
+        arrow.lineTo(199, 125.5)
+        canvas.drawPath(arrow, stroke=0, fill=1)
+
+    assert read(printed(draw, 150, font="Helvetica", points=9), 150).warnings == []

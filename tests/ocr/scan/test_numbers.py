@@ -7,9 +7,14 @@ from PIL import Image, ImageDraw, ImageFont
 from ocr.scan.confidence import _is_contradicted, _is_outvoted
 from ocr.scan.corrections import _with_numerals
 from ocr.scan.hypotheses import Evidence, LineHypothesis, Vote, WordHypothesis
+from ocr.scan.lines import find_lines
 from ocr.scan.postprocess import _without_noise
+from ocr.scan.prepared import Overview, PreparedScan
+from ocr.scan.preprocess import normalise
 from ocr.scan.proposals import _by_form
 from ocr.scan.readers import Model
+from ocr.scan.regions import LineImage
+from ocr.scan.shapes import punctuation
 from ocr.scan.spaces import JOINT
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
@@ -261,3 +266,12 @@ def test_forms_that_can_only_be_numbers_are_proposed(read_as, meant):
 def test_the_wide_ones_of_an_address_and_the_five_of_a_postcode_are_kept(dpi):
     lines = [*LETTER, "http://www.example.com/2011/10/18/sports", "1 Mill Place, London E14 5HP."]
     assert lines_of(read(worn(printed(lines, dpi, points=10)), dpi))[3:] == lines[3:]
+
+
+@pytest.mark.parametrize(("text", "expected"), [("5072121012", ""), ("5072 121012", " ")])
+def test_the_ink_shows_whether_a_space_parts_two_digits(text, expected):
+    normalised = normalise(np.asarray(printed([LETTER[0], text], 200, font="Helvetica")))
+    scan = PreparedScan(Overview(normalised.image), normalised.background, normalised.image, False)
+    line = LineImage(scan, max(find_lines(scan), key=lambda region: region.box.top))
+    split = WordHypothesis("5072 121012", line.margin, line.width - line.margin, 0.9, None)
+    assert punctuation(split, line).text == f"5072{expected}121012"

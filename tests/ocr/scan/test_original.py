@@ -1,11 +1,12 @@
 """What preprocessing spoils is read from the page's original pixels."""
 
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
-from ocr.scan.overlays import _tints
+from ocr.scan.overlays import _letters_crossed, _tints
 from ocr.scan.prepared import Overview
 from ocr.scan.preprocess import _dark_panels
 from tests.ocr.scan.samples import SIZE, lines_of, printed, read
@@ -168,3 +169,16 @@ def test_small_sideways_print_in_the_margin_is_read_or_reported():
     page = read(printed(draw, 200, font="Helvetica", points=11), 200)
     places = [word.box for word in page.words] + [b for each in page.warnings for b in each.boxes]
     assert sum(box.height for box in places if box.right < 30) > 40
+
+
+def test_many_thin_strokes_that_touch_a_few_labels_are_no_stamp():
+    entries, labels = np.zeros((2, 200, 600), np.uint8)
+    for x in range(20, 580, 14):
+        entries[150:164, x] = 255
+    for x in 30, 90, 150:
+        cv2.circle(entries, (x, 60), 25, 255)
+    for x in range(4, 200, 10):
+        labels[55:65, x : x + 7] = 1
+    assert _letters_crossed(entries, labels, 10) == 0
+    entries[150:] = 0  # a signature is left
+    assert _letters_crossed(entries, labels, 10) >= 5

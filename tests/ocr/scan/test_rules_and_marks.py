@@ -4,7 +4,7 @@ import pytest
 from reportlab.graphics.barcode.qr import QrCodeWidget
 from reportlab.graphics.shapes import Drawing
 
-from ocr.scan.marks import find_frames
+from ocr.scan.marks import _checkbox, find_frames
 from ocr.scan.rules import find_rules
 from tests.ocr.scan.samples import lines_of, printed, read
 from tests.printing import LETTER, worn
@@ -190,3 +190,12 @@ def test_a_square_cell_that_is_split_in_two_is_no_checkbox():
 
     page = read(printed(draw, 200, font="Helvetica", points=7.5), 200)
     assert page.marks == [] and {"Qty", "UOM"} <= {word.text for word in page.words}
+
+
+@pytest.mark.parametrize("checked", [False, True])
+def test_a_heavy_box_with_worn_corners_is_a_checkbox(checked):
+    dark = np.ones((18, 18), np.uint8)
+    dark[4:-3, 3:-4] = dark[0, 0] = dark[-2:, -1] = 0
+    if checked:
+        cv2.polylines(dark, [np.array([[4, 12], [7, 14], [12, 4]])], False, 1, 2)
+    assert _checkbox(dark.view(bool), 12).checked == checked
