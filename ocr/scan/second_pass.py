@@ -67,7 +67,7 @@ def reread_doubtful(
         " " in word.text or any(proposal.text != word.text for proposal in found)
         for word, found in zip(words, proposed, strict=True)
     ]
-    is_lone = len(words) == 1 == len(words[0].text)  # no context vouches for one character
+    is_lone = len(words) == 1 == len(words[0].text) and words[0].text.isalnum()  # without context
     doubtful = [
         is_lone or is_contested or is_doubtful(word, lexicon) or is_suspect(word, line, lexicon)
         for word, is_contested in zip(words, contested, strict=True)

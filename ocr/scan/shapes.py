@@ -138,7 +138,9 @@ def _keeps_pitch(bodies: list[Shape], characters: list[str], place: int) -> bool
         if (characters[at - 1] + characters[at]).isdecimal()
     }
     own = steps.pop(place, math.inf)
-    return len(steps) >= th.MIN_RUN and own < th.MAX_EVEN_PITCH * median(steps.values())
+    if len(steps) < th.MIN_RUN or place - 1 not in steps:  # a lone 1 may be narrow: 1 1989
+        return False
+    return own < th.MAX_EVEN_PITCH * median(steps.values())
 
 
 def _separator(marks: list[Shape], baseline: float, height: float) -> str:

@@ -153,7 +153,8 @@ def _digits_at_gap(
     shapes = line.stretches(first.left, first.right)[-len(before) :]
     shapes += line.stretches(second.left, second.right)[: len(after)]
     widest = max((right - left for left, right in shapes), default=0)
-    is_clear = len(shapes) > th.MIN_RUN and widest < th.MAX_DIGIT_PITCH * line.height
+    is_clear = len(before) > 1 and len(shapes) > th.MIN_RUN
+    is_clear &= widest < th.MAX_DIGIT_PITCH * line.height
     return before + after, len(before), shapes if is_clear else []
 
 
