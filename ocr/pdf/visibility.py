@@ -47,26 +47,25 @@ def _suspects(content: PageContent, characters: Characters, index: ItemIndex) ->
     for picture in (*objects.images, *objects.shadings):
         if picture.texts_before:
             found += [t for t in index.crossing(picture.box) if objects.is_over(picture, t)]
-    backdrops: dict[int, Colour | None] = {}  # None inside a frame, where it is not known
+    # A path may be a frame, or be clipped, so the paper may show wherever one lies under an item.
+    backdrops: dict[int, set[Colour]] = defaultdict(set)
     for path, colour in opaque(objects.paths):
-        if colour == PAPER and not (path.texts_before or backdrops):
+        if colour == PAPER and not path.texts_before:
             continue  # many pages start by painting themselves white
-        under = set()
         for item in _touching(path, index):
             if objects.is_over(path, item):
                 found.append(item)
             else:
-                backdrops[item.first] = None if item.first in under else colour
-                under.add(item.first)
+                backdrops[item.first].add(colour)
     colours = {style.colour for style in index.styles}
-    grounds = {PAPER, *backdrops.values()}
-    alike = {(c, g) for c in colours for g in grounds if _blends(c, g or PAPER)}
+    grounds = {PAPER}.union(*backdrops.values())
+    alike = {(c, g) for c in colours for g in grounds if _blends(c, g)}
     if alike or any(style.invisible for style in index.styles):
         found += [
             item
             for item in index.items
             if item.style.invisible
-            or (item.style.colour, backdrops.get(item.first, PAPER)) in alike
+            or any((item.style.colour, g) in alike for g in (PAPER, *backdrops[item.first]))
         ]
     return found
 

@@ -54,6 +54,20 @@ def test_white_invisible_and_clipped_text_is_left_out(tmp_path, state):
     assert (page.text, codes(page)) == ("Settled for 47,500 euros", ["hidden_text"])
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        b"4 w 10 50 200 30 re S ",
+        b"10 50 m 210 50 l 210 80 l 10 80 l 10 77 l 207 77 l 207 53 l 10 53 l f ",
+        b"q 10 50 200 3 re W n 10 50 200 30 re f Q ",
+    ],
+    ids=["stroked", "one outline", "clipped"],
+)
+def test_white_text_inside_a_dark_frame_is_left_out(tmp_path, frame):
+    (page,) = read(tmp_path, drawn(SUM + frame + b"1 g " + SECRET))
+    assert (page.text, codes(page)) == ("Settled for 47,500 euros", ["hidden_text"])
+
+
 def test_a_layer_that_is_off_is_left_out_even_under_one_that_is_on(tmp_path):
     def switch_off(pdf, page):
         layer = pdf.make_indirect(Dictionary(Type=Name.OCG, Name="Trade"))
