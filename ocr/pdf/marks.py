@@ -51,7 +51,7 @@ def find_marks(
     typed = [word for word in words if word.text in TYPED]
     small = [shape for shape in shapes if _is_small(shape.box)]
     squares = filter(_is_frame, small)
-    frames = [s for s in squares if not any(figure.contains(s.box.centre) for figure in figures)]
+    frames = [s for s in squares if not _is_in_drawing(s.box, figures, words)]
     if not typed and not frames:
         return []
     shape_index, word_index = CentreIndex(small), CentreIndex(words)
@@ -73,6 +73,16 @@ def find_spacing_boxes(characters: Characters, view: View, words: list[Word]) ->
         Mark(box, any(word.text in TICKS for word in index.within(box)), th.SOLID_CONFIDENCE)
         for box in sized
     ]
+
+
+def _is_in_drawing(box: Box, figures: list[Box], words: list[Word]) -> bool:
+    """A figure that holds most of the page's text is the rounded panels of a form."""
+    sample = words[:: 1 + len(words) // th.SAMPLE_WORDS]
+    for figure in (figure for figure in figures if figure.contains(box.centre)):
+        inside = sum(figure.contains(word.box.centre) for word in sample)
+        if len(words) < th.MIN_FORM_WORDS or inside < len(sample) / 2:
+            return True
+    return False
 
 
 def _typed(word: Word, words: CentreIndex[Word]) -> Mark:
@@ -120,7 +130,8 @@ def _drawn(frame: Shape, shapes: CentreIndex[Shape], words: CentreIndex[Word]) -
     for shape in shapes.within(box.grown(-th.MAX_BORDER / 2)):
         if shape is frame:
             continue
-        if _is_frame(shape) and abs(shape.box.width - box.width) <= 2 * th.MAX_BORDER:
+        is_alike = _is_frame(shape) and abs(shape.box.width - box.width) <= 2 * th.MAX_BORDER
+        if is_alike or (shape.box == box and not shape.slanted):  # its fill may be drawn apart
             layers.append(shape)
         else:
             inside.append(shape)

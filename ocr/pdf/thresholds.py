@@ -124,6 +124,7 @@ BACKGROUND_SHARE = 0.9  # of the page; a fill or an image that covers more is it
 # Checkboxes
 MIN_CHECKBOX, MAX_CHECKBOX = 5.5, 22.0  # points of width
 MIN_CHECKBOX_ASPECT, MAX_CHECKBOX_ASPECT = 0.8, 1.25  # height over width
+MIN_FORM_WORDS = 80  # on a page whose one figure is not taken for a drawing
 MIN_RULED_ASPECT, MAX_RULED_ASPECT = 0.7, 1.9  # the same, for a box between four rules
 MAX_LABEL_DISTANCE, MAX_FORM_RULES = 120.0, 2000  # points to a word in its row; more make a drawing
 REGISTRATION_MARGIN = 12.0  # points at the page's edge, which hold a printer's marks

@@ -25,6 +25,7 @@ WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 Features = dict[str, float]
 IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
+LONG_RUN = re.compile(r"(\d)\1{7}")  # recognisers miscount so many equal digits
 THOUSANDS = re.compile(r"\d[.,]\d{3}(?![\d.,])")  # the other mark gives another value
 CODE, LIKE_DIGIT = re.compile(r"(?=.*\d{3}).{6,}"), re.compile("[OoIlSBGZ]")
 LOOKALIKES = [set(pair) for pair in ("O0", "I1", "S5", "B8", "Z2", "G6")]
@@ -74,7 +75,7 @@ def _may_be_number(word: WordHypothesis) -> bool:
 
 def _is_contradicted(number: WordHypothesis) -> bool:
     """Whether it is malformed, has strong rivals, or is ruled out by PP-OCR or by its column."""
-    if IMPOSSIBLE_AMOUNT.fullmatch(number.text):
+    if IMPOSSIBLE_AMOUNT.fullmatch(number.text) or LONG_RUN.search(number.text):
         return True
     if not (evidence := number.evidence):
         return False

@@ -174,13 +174,15 @@ def _checkbox(dark: np.ndarray, smallest: float) -> Mark | None:
     if min(edge.any(axis=0).mean() for edge in edges) < th.MIN_BOX_EDGE:
         return None
     # A bold O has no square corners. A heavy tick may thicken one side of a true square.
-    is_exact = abs(width - height) <= 1 and _has_corners(np.ascontiguousarray(square))
+    is_even = abs(width - height) <= 1
+    is_exact = is_even and _has_corners(dark)
     if not (is_exact or all(edge[:, end].any() for edge in edges[:2] for end in (0, 1, -2, -1))):
         return None
     borders = sorted(map(_border, (square, square[::-1], square.T, square.T[::-1])))
     border = borders[-2 if is_exact else -1]
     inset = max(border + 1, round(th.BOX_INSET * height))
-    widest = th.MAX_FRAME_BORDER if is_exact else th.MAX_BOX_BORDER
+    is_sharp = is_exact or (is_even and square[np.ix_([0, -1], [0, -1])].all())
+    widest = th.MAX_FRAME_BORDER if is_sharp else th.MAX_BOX_BORDER
     is_heavy = border > max(2, widest * height) and square.mean() < 0.9
     if is_heavy or 2 * inset + 2 > min(height, width):
         return None

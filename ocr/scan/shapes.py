@@ -116,7 +116,10 @@ def _punctuated(pieces: list[str], bodies: list[Shape], marks: list[Shape]) -> P
             continue
         has_room = stop - start > th.SEPARATOR_PITCH * pitch
         is_after_initial = place == 1 and characters[0].isupper()  # F.3d
-        if seen and (read or has_room or is_after_initial) and (read == " " or " " not in read):
+        # Kerning tucks a decimal point under the arm of a 7.
+        is_tucked = seen == "." and characters[place - 1] == "7" and len(bodies) - place == 2
+        may_stand = read or has_room or is_after_initial or is_tucked
+        if seen and may_stand and (read == " " or " " not in read):
             pieces[2 * place] = seen if len(read) <= 1 else read
         elif has_room and not read.strip():
             gaps.append(len(bodies) - place)

@@ -66,3 +66,18 @@ def test_a_frame_whose_sides_are_straight_curves_is_no_figure(tmp_path):
         canvas.drawString(52, 111, "Insured")
 
     assert ticks(tmp_path, draw) == [False]
+
+
+def test_radio_buttons_with_a_pale_fill_are_found_in_a_rounded_panel(tmp_path):
+    def draw(canvas):
+        canvas.ellipse(20, 10, 340, 170)
+        for row in range(10):
+            canvas.drawString(70, 150 - 13 * row, "one two three four five six seven eight nine")
+        for y in 111, 85:
+            canvas.setFillGray(0.94)
+            canvas.circle(55, y, 5, stroke=0, fill=1)
+            canvas.circle(55, y, 5)
+        canvas.setFillGray(0.3)
+        canvas.circle(55, 111, 3, stroke=0, fill=1)
+
+    assert ticks(tmp_path, draw) == [True, False]

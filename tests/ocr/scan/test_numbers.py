@@ -275,3 +275,20 @@ def test_the_ink_shows_whether_a_space_parts_two_digits(text, expected):
     line = LineImage(scan, max(find_lines(scan), key=lambda region: region.box.top))
     split = WordHypothesis("5072 121012", line.margin, line.width - line.margin, 0.9, None)
     assert punctuation(split, line).text == f"5072{expected}121012"
+
+
+def test_a_point_that_is_kerned_under_a_seven_is_measured():
+    def draw(canvas):
+        write(canvas, LETTER[:1])
+        for x, text in (40, "4,397"), (68, "."), (69.6, "12"):
+            canvas.drawString(x, 100, text)
+
+    normalised = normalise(np.asarray(printed(draw, font="Helvetica")))
+    scan = PreparedScan(Overview(normalised.image), normalised.background, normalised.image, False)
+    line = LineImage(scan, max(find_lines(scan), key=lambda region: region.box.top))
+    misread = WordHypothesis("4,39712", line.margin, line.width - line.margin, 0.9, None)
+    assert punctuation(misread, line).text == "4,397.12"
+
+
+def test_a_long_run_of_one_digit_is_doubted():
+    assert [_is_contradicted(word("0" * count, 0.9)) for count in (6, 8)] == [False, True]

@@ -199,3 +199,11 @@ def test_a_heavy_box_with_worn_corners_is_a_checkbox(checked):
     if checked:
         cv2.polylines(dark, [np.array([[4, 12], [7, 14], [12, 4]])], False, 1, 2)
     assert _checkbox(dark.view(bool), 12).checked == checked
+
+
+def test_a_bold_d_is_no_checkbox():
+    dark = np.ones((17, 14), bool)
+    for row, (inner, outer) in enumerate([(0, 9), (0, 11), (0, 12), (8, 12), (9, 13), (9, 13)]):
+        dark[[row, -1 - row], outer:] = dark[[row, -1 - row], 4:inner] = False
+    dark[6:11, 4:10] = False
+    assert _checkbox(dark, 13) is None
