@@ -45,6 +45,9 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     ).tolist():
         is_horizontal[index] = not _is_made_of_letters(across.boxes[index], image, letter)
     horizontal, vertical = across.boxes[is_horizontal], down.boxes[is_vertical]
+    horizontal = _to_corners(horizontal, vertical, across.pixels, image, letter)
+    turned = bx.transposed(vertical), bx.transposed(horizontal), down.pixels.T, image.T
+    vertical = bx.transposed(_to_corners(*turned, letter))
 
     horizontal_mask, vertical_mask = _mask(across.pixels, horizontal), _mask(down.pixels, vertical)
     _spare_letters(horizontal_mask, image | vertical_mask, horizontal)
@@ -56,6 +59,29 @@ def find_rules(image: np.ndarray, letter: float) -> Rules:
     )
     strokes = across.pixels | down.pixels
     return Rules(horizontal, vertical, streaks, horizontal_mask, vertical_mask, dividers, strokes)
+
+
+def _to_corners(
+    rules: np.ndarray, crossing: np.ndarray, pixels: np.ndarray, image: np.ndarray, letter: float
+) -> np.ndarray:
+    """Extend horizontal rules, and their `pixels`, through ink to a crossing rule close by.
+
+    A rule is not thin where a character touches it, so it would leave a stub in the corner.
+    """
+    rules, reach = rules.copy(), th.MAX_RULE_STUB * letter
+    for side, step in (bx.LEFT, -1), (bx.RIGHT, 1):
+        tips = rules[:, [side, bx.TOP, side, bx.BOTTOM]]
+        tips[:, side] += step * reach
+        for index, other in zip(*bx.meeting(tips, bx.grown(crossing, 0, 2)), strict=True):
+            _, top, _, bottom = rules[index].astype(int).tolist()
+            end, corner = int(rules[index, side]) - (step > 0), int(crossing[other, ::2].mean())
+            rows = top + np.flatnonzero(pixels[top:bottom, end])
+            stub = slice(min(end, corner), max(end, corner) + 1)
+            is_beyond = (corner - end) * step > 0
+            if is_beyond and len(rows) and (image[rows, stub] < th.INK).any(axis=0).all():
+                pixels[rows, stub] = 255
+                rules[index, side] = corner + (step > 0)
+    return rules
 
 
 def _pieces(rule: np.ndarray, pixels: np.ndarray, letter: float) -> Iterator[Sequence[float]]:

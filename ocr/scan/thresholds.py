@@ -77,6 +77,7 @@ LONG_RULE, SHORT_RULE = 4.5, 1.6  # letters; a short stroke must join two other 
 MIN_CELL_SIDE = 2.0  # letters, for such a stroke if letters touch it
 MAX_RULE_WIDTH, MAX_RULE_SLOPE = 0.8, 0.03  # letters, plus this share of the rule's length
 MIN_RULE_SEED, MAX_RULE_GAP = 1.3, 1.5  # letters of clean stroke, and of interruption
+MAX_RULE_STUB = 2.0  # letters between the clean end of a rule and its corner
 MIN_UNDERLINE, UNDERLINE_REACH = 2.5, 0.7  # letters along it, and up to its word
 MAX_UNDERLINE_TOUCHED = 0.15  # the share of its length
 MIN_CLEARANCE = 0.6  # the share of its length with paper on both sides

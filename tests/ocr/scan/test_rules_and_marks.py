@@ -207,3 +207,15 @@ def test_a_bold_d_is_no_checkbox():
         dark[[row, -1 - row], outer:] = dark[[row, -1 - row], 4:inner] = False
     dark[6:11, 4:10] = False
     assert _checkbox(dark, 13) is None
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_rule_is_erased_up_to_its_corner_although_a_character_touches_it_there(turns):
+    image = np.full((200, 400), 255, np.uint8)
+    cv2.rectangle(image, (40, 40), (360, 160), 0, 2)
+    image[44:60, 42:54] = 0
+    stub = np.zeros(image.shape, bool)
+    stub[42:60, 40] = True
+    rules = find_rules(np.ascontiguousarray(np.rot90(image, turns)), letter=15)
+    erased = np.rot90(rules.horizontal_mask | rules.vertical_mask, -turns)
+    assert erased[stub].all() and not erased[46:58, 46:54].any()
