@@ -39,6 +39,7 @@ from tests.textract import bill
 DATABASES = ("sqlite", "mariadb", "mysql")
 SERVERS = {"mariadb": MariaDB, "mysql": MySQL}
 CLIENTS = 8
+ATTEMPTS = 6  # faults come so often that three of them may hit one task by chance
 PASSWORD = "sesame"
 CRASHING = "crashing"
 MIX = {"page": 45, "book": 15, "text": 15, "scan": 8, "photo": 4, "locked": 5, "broken": 7.5}
@@ -105,6 +106,7 @@ def run(
     settings = {
         "PYTHONPATH": faults.SETTINGS["PYTHONPATH"],
         "TMPDIR": folder / "tmp",
+        "DOCFLOW_ATTEMPTS": ATTEMPTS,
         "DOCFLOW_LEASE": lease,
         "DOCFLOW_TASK_TIMEOUT": 5 * lease,
         "DOCFLOW_CALLBACK_TIMEOUT": lease,
@@ -129,8 +131,8 @@ def run(
             if (found := outcome(service.api, job)) != expected[sample]:
                 names = [name for name in found if found[name] != expected[sample].get(name)]
                 report.problems.append(f"Job {job['id']} ({sample.kind}) differs in {names}")
-            if sample.kind == CRASHING and (job["status"], job["attempts"]) != ("failed", 3):
-                report.problems.append(f"Job {job['id']} did not fail after three attempts")
+            if sample.kind == CRASHING and (job["status"], job["attempts"]) != ("failed", ATTEMPTS):
+                report.problems.append(f"Job {job['id']} did not fail after {ATTEMPTS} attempts")
         documents = [job for job in [*undisturbed.values(), *jobs] if "status" in job]
         report.faults, report.retried = injector.done, lost_attempts(service)
         report.problems += client.server_errors
@@ -265,7 +267,7 @@ def outcome(api: Api, job: dict[str, Any]) -> dict[str, object]:
     job = api.job(job)
     facts = {name: job[name] for name in ("status", "pages", "warnings")}
     # The last of a crashing file's attempts may have been ended by a fault instead.
-    facts["error"] = job["error"] if job["pages"] is None and job["attempts"] < 3 else None
+    facts["error"] = job["error"] if job["pages"] is None and job["attempts"] < ATTEMPTS else None
     names = [name for name in job["results"] if not name.startswith("invoices.")]
     if names != list(job["results"]):
         # Their files say which invoices are duplicates, and that depends on the order of arrival.
