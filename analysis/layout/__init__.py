@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from analysis import AnalysedPage
 from analysis.diagnostics import warn_on_error
 from analysis.forms import Field, words_in
+from analysis.layout.boxes import box_by_box
 from analysis.layout.code import find_code
 from analysis.layout.contents import find_contents
 from analysis.layout.figures import fill_figures, gather_labels, with_wordless
@@ -56,7 +57,7 @@ def find_layout(
 def _find_regions(
     page: Page, tables: Sequence[Table], fields: Sequence[Field], profile: Profile
 ) -> list[Region]:
-    lines, containers, numbers = _cut_lines(page, tables)
+    lines, containers, numbers = _cut_lines(box_by_box(page, tables), tables)
     free = [line for line in lines if line not in containers]
     body = profile.body_size_among(lines, free)
     normalise_sizes(free, body)

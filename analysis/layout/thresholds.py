@@ -100,3 +100,12 @@ FULL_LINE = 0.85  # share of a paragraph's width that its last line fills if it 
 MAX_INTERRUPTION = 2  # pages from a paragraph to its continuation
 MAX_ASIDES = 4  # headings and paragraphs in other type between the two
 MAX_JOINED_LINES = 500  # lines after which a paragraph is no longer continued
+
+# Ruled boxes.
+BOX_BORDER = 3.0  # points around a table in which a rule is still its own
+MIN_BOX_SIDE = 14.0  # points; a smaller box holds one line at most
+MAX_BOX_GROUPS = 40  # on a page; more make a diagram
+MIN_BOX_PROSE = 3  # words in each line of a box that holds sentences
+MAX_BOX_LINES = 2  # lines that two boxes with fewer words may share, without making rows
+MIN_BOX_GAP = 0.35  # ems between the texts of two boxes
+MIN_BOX_WORDS = 0.3  # share of the words that are letters alone; a chart's grid has fewer

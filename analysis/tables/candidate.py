@@ -35,6 +35,8 @@ class Candidate:
         filled = sum(bool(cell.words or cell.marks) for cell in self.table.cells)
         self.fit = (sum(row.score for row in self.rows) - self.misfits) / max(filled, 1)
         self.doubt(min(max(self.fit / th.SURE_FIT, th.MIN_CERTAINTY), 1))
+        if not self.frame:  # a few cells may line up by chance
+            self.doubt(min(max(self.score / th.SURE_SCORE, th.FEW_CELLS), 1))
         # The lines of a scan overlap a little.
         self._core = self.box.grown(-max(th.OVERLAP_TOLERANCE, self.lines[0].size / 2))
 

@@ -72,8 +72,8 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[TableFrame]
         nearby = by_height[bisect_left(middles, box.top) : bisect_left(middles, box.bottom)]
         return [phrase for phrase in nearby if box.left <= phrase.centre <= box.right]
 
-    for rules in sorted(_connected_rules(drawing), key=lambda rules: _extent(*rules).area):
-        box = _extent(*rules)
+    for rules in sorted(connected_rules(drawing), key=lambda rules: extent(*rules).area):
+        box = extent(*rules)
         for bands in _sections(_bands(box, rules, within(box), drawing.vertical)):
             dividers = {x for band in bands for x in band.dividers}
             lines = [line for band in bands for line in band.lines]
@@ -82,14 +82,37 @@ def find_frames(drawing: Drawing, phrases: list[Phrase]) -> Iterator[TableFrame]
                 yield TableFrame(_distinct(box.left, box.right, dividers), ys, lines)
 
 
+def inner_grids(drawing: Drawing) -> Iterator[Drawing]:
+    """Yield the complete grids that are joined to other rules, such as a drawing's or a form's.
+
+    Each is horizontal rules of one extent, with the vertical ones that run past them all.
+    """
+    for horizontal, vertical in connected_rules(drawing):
+        alike: dict[tuple[int, int], list[Ruling]] = defaultdict(list)
+        for rule in sorted(horizontal):
+            alike[round(rule.start / th.MIN_CELL), round(rule.end / th.MIN_CELL)].append(rule)
+        for own in alike.values():
+            if not th.MIN_RECORD_ROWS < len(own) < len(horizontal):
+                continue
+            box = extent(own, [])
+            outer, inner = box.grown(th.JOIN_TOLERANCE), box.grown(-th.JOIN_TOLERANCE)
+            walls = [
+                Ruling(at, box.top, box.bottom)
+                for at, start, end in vertical
+                if outer.left < at < outer.right and start < inner.top and inner.bottom < end
+            ]
+            if len(walls) > 2:
+                yield Drawing(Rulings(own), Rulings(walls))
+
+
 def loose_ends(rules: Drawing, drawing: Drawing) -> Iterator[tuple[float, float]]:
     """Yield the points at which connected rules stop short or turn a corner, inside their outline.
 
     A table's rules run on to another rule or to its edge. Those of a diagram or a form do not.
     `drawing` also has the edges of shades, on which a rule may end.
     """
-    for horizontal, vertical in _connected_rules(rules):
-        left, top, right, bottom = _extent(horizontal, vertical).grown(-2 * th.SNAP)
+    for horizontal, vertical in connected_rules(rules):
+        left, top, right, bottom = extent(horizontal, vertical).grown(-2 * th.SNAP)
         for rule in horizontal:
             ends = (x for x in rule[1:] if left < x < right)
             is_inner = top < rule.at < bottom
@@ -111,7 +134,7 @@ def _is_loose(rule: Ruling, end: float, is_inner: bool, across: Rulings) -> bool
     return not any(other.start - slack <= rule.at <= other.end + slack for other in near)
 
 
-def _connected_rules(drawing: Drawing) -> Iterator[Component]:
+def connected_rules(drawing: Drawing) -> Iterator[Component]:
     """Yield each connected component of horizontal and vertical rules."""
     meeting: dict[Ruling, list[Ruling]] = {}  # the horizontal rules that meet each vertical one
     met_by: dict[Ruling, list[Ruling]] = defaultdict(list)
@@ -132,7 +155,7 @@ def _connected_rules(drawing: Drawing) -> Iterator[Component]:
             yield horizontals, list(set(verticals))
 
 
-def _extent(horizontal: list[Ruling], vertical: list[Ruling]) -> Box:
+def extent(horizontal: list[Ruling], vertical: list[Ruling]) -> Box:
     across = [Box(start, at, end, at) for at, start, end in horizontal]
     return Box.around(across + [Box(at, start, at, end) for at, start, end in vertical])
 

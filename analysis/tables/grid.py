@@ -8,7 +8,7 @@ from analysis.tables import thresholds as th
 from analysis.tables.frames import TableFrame
 from analysis.tables.phrases import TextLine, box_around, phrases_of
 from analysis.tables.rows import Row, find_rows
-from analysis.tables.rulings import Drawing, Ruling, bridged
+from analysis.tables.rulings import Drawing, Ruling, Rulings, bridged
 from analysis.text import patterns
 from analysis.text.geometry import slot
 
@@ -79,7 +79,21 @@ def grid_over_text(
         if divides_rows and not (len(ys) > 1 and _wraps(above, below)):
             ys.append(rulings[0].at)
     frame = TableFrame([left, right], [*ys, bottom], lines)
-    return _with_rows(frame, [left, *columns.find_dividers(lines), right], drawing, header_lines)
+    xs = _with_ruled_dividers([left, *columns.find_dividers(lines), right], lines, drawing.vertical)
+    return _with_rows(frame, xs, drawing, header_lines)
+
+
+def _with_ruled_dividers(xs: list[float], lines: list[TextLine], vertical: Rulings) -> list[float]:
+    """Add the rules that run past most lines, and have text of one column on both sides."""
+    for x, top, bottom in vertical.between(xs[0], xs[-1]):
+        beside = [line for line in lines if top < line.middle < bottom]
+        if 2 * len(beside) > len(lines):
+            column = slot(xs, x)
+            own = [p for p in phrases_of(beside) if xs[column] < p.centre < xs[column + 1]]
+            before, after = sum(p.right < x for p in own), sum(p.left > x for p in own)
+            if min(before, after) > 1 and before + after == len(own):
+                xs = sorted([*xs, x])
+    return xs
 
 
 def _wraps(above: TextLine, below: TextLine) -> bool:

@@ -31,6 +31,8 @@ def count_header_lines(bands: list[list[TextLine]]) -> int:
     count = _count_leading_lines(bands, lines)
     if len(lines) > 1 and (_is_like_next(*lines[:2]) or _has_usual_entry(lines)):
         return 0
+    if len(bands) > 1 and not any(phrase.last for phrase in phrases_of(lines[:count])):
+        return 0  # the heading of a group of rows
     return count - (1 < count < len(lines) and _heads_section(lines[: count + 1]))
 
 
@@ -76,7 +78,7 @@ def _count_leading_lines(bands: list[list[TextLine]], lines: list[TextLine]) -> 
     ruled_off = len(bands[0]) if len(bands) > 1 else 0
     if _is_first_of_ruled_rows(bands, first_record) or _are_paragraphs(bands):
         return 0
-    if count := _lines_over_blank(bands[0][: th.MAX_HEADER_LINES]):
+    if count := _lines_over_blank(bands[0][: th.MAX_HEADER_LINES]) or _lines_over_first_row(bands):
         return count
     has_no_records = first_record is None or first_record >= ruled_off - 1
     if 1 < ruled_off <= th.MAX_HEADER_LINES and has_no_records and _ends_with_first_row(bands):
@@ -187,6 +189,14 @@ def _ends_with_first_row(bands: list[list[TextLine]]) -> bool:
     as_far_as_rows = row.middle - heading.middle > least
     is_whole = len(heading.phrases) == len(row.phrases) == len(following.phrases) > 1
     return len(bands) > 2 and as_far_as_rows and is_whole and not row.bold
+
+
+def _lines_over_first_row(bands: list[list[TextLine]]) -> int:
+    """The bold lines of the first band, if a line follows there that is like the next band's."""
+    first = bands[0]
+    count = next((n for n, line in enumerate(first) if not line.bold), 0)
+    is_row = count and len(bands) > 1 and not first[count].phrases[0].first
+    return count if is_row and _is_like_next(first[count], bands[1][0]) else 0
 
 
 def _first_record(lines: list[TextLine]) -> int | None:

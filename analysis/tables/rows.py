@@ -44,6 +44,8 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     twice = sum(count == 2 for count in amounts.values())
     if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
+    if records == 2 and _has_label_between(rows):
+        return True
     heading, *others = phrases_of(rows[0])
     wide = [row for row in keyed if len(row[0].phrases) > 2 and not row[0].bold]
     if not others and heading.bold and len(wide) > 1:
@@ -58,6 +60,15 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
         return True
     spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))
     return spaced > 0 and spaced == len(keyed) - 1
+
+
+def _has_label_between(rows: list[Row]) -> bool:
+    """Whether a label is centred beside two lines that each have a name and values of their own."""
+    lines = [line for row in rows for line in row]
+    if len(lines) != 3 or any(phrase.last for phrase in lines[1].phrases):
+        return False
+    names = (line.phrases[0] for line in lines[::2] if len(line.phrases) > 1)
+    return sum(bool(name.first) and not patterns.is_value(name.text) for name in names) == 2
 
 
 def _lone_values(line: TextLine) -> Iterator[int]:

@@ -21,6 +21,7 @@ from analysis.text.words import are_one_number, gap
 from ocr.page import Box, Line
 
 _CODE = re.compile(r"\d{5}(?![.,]\d)|\d:\d\d")
+_SERIAL = re.compile(r"\d{7}")
 _MAIL = re.compile(r"\w@\w+\.[a-z]")
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,:]?\d)")
 _LINE_NUMBER = re.compile(r"(\d{1,2}[a-z]?)\.?")
@@ -218,10 +219,12 @@ class _Scorer:
         )
         if is_large or entry.is_mixed or (is_apart and not self._is_boxed(cell)):
             return th.MISFIT
+        if self.size > th.LARGE_TYPE * entry.size and not (self.numeric or self._is_boxed(cell)):
+            return th.MISFIT  # a running head over a title, or a label over its value
         is_label = text.endswith(":") and cell.column in self.numeric and self.header_rows == 1
         is_datum = is_label or patterns.is_price(text) or _FIELD.match(text) or _CODE.search(text)
         if (is_datum or _MAIL.search(text)) and entry.content is not Content.DATE:
-            is_set_off = self._is_boxed(cell) or cell.words[0].bold
+            is_set_off = self._is_boxed(cell) or (cell.words[0].bold and not _SERIAL.search(text))
             is_placed = cell.column_span == 1 or (
                 cell.column and self.headed[cell.column] is not entry
             )
@@ -236,6 +239,7 @@ class _Scorer:
     def _lone(self, entry: _Entry) -> float:
         """The only cell of its row is a section's heading, or else text that has strayed in."""
         is_prose = entry.cell.column_span > 1 and len(entry.cell.words) > th.MAX_SECTION_WORDS
+        is_prose = is_prose and not (self._is_boxed(entry.cell) and entry.cell.words[-1].bold)
         is_large = entry.size > th.LARGE_TYPE * self.size and entry.content is Content.TEXT
         return th.MISFIT if is_prose or is_large or _amounts_in(entry.cell) > 1 else 0
 

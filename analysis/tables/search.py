@@ -11,9 +11,9 @@ from analysis.tables.candidate import Candidate, choose, total
 from analysis.tables.cuts import after_list, cuts_across, cuts_down
 from analysis.tables.extensions import extend
 from analysis.tables.filters.forms import stands_out_of_form
-from analysis.tables.filters.measures import is_numeric
+from analysis.tables.filters.measures import fill_of, is_numeric
 from analysis.tables.filters.pictures import clutter
-from analysis.tables.frames import TableFrame, find_frames, loose_ends
+from analysis.tables.frames import TableFrame, find_frames, inner_grids, loose_ends
 from analysis.tables.growing import find_candidates
 from analysis.tables.phrases import Phrase, TextLine, box_around, outside, phrases_of, to_lines
 from analysis.tables.rulings import Drawing
@@ -48,7 +48,26 @@ class Search:
         dropped = (each for each, kept in self._kept.items() if not (kept or each.frame))
         pieces = [each for each in dropped if not each.misfits and each.score >= th.MIN_PART_SCORE]
         chosen = extend(self.builder, chosen, pieces)
-        return list(self._on_this_page(list(map(self._completed, chosen)))) if chosen else []
+        kept = list(self._on_this_page(list(map(self._completed, chosen)))) if chosen else []
+        return kept + choose(list(self._in_inner_grids(kept)))
+
+    def _in_inner_grids(self, kept: list[Candidate]) -> Iterator[Candidate]:
+        """Well filled grids that were dropped together with the rules that they touch."""
+        sides = (Box(at, start, at, end) for at, start, end in self.drawing.vertical.all)
+        areas = [each.box.grown(th.MAX_PADDING) for each in kept]
+        if sum(not any(area.contains(side.centre) for area in areas) for side in sides) < 3:
+            return
+        for drawing in inner_grids(self.drawing):
+            if any(each.overlaps(Box.around(drawing.boxes())) for each in kept):
+                continue
+            for frame in find_frames(drawing, self.builder.phrases):
+                each = self.builder.build("frame", frame.lines, frame, drawing)
+                is_sound = not each.misfits and fill_of(each.table) > th.RECORD_FILL
+                is_sound = is_sound and (not self.builder.is_form or stands_out_of_form(each))
+                if is_sound and not self.builder.reason_to_drop(each):
+                    each.record(True, "inner_grids: it is a complete grid among other rules")
+                    each.doubt(th.IN_FORM)
+                    yield each
 
     def _completed(self, candidate: Candidate) -> Candidate:
         """The table with the text inside it that was set aside as prose or as another block."""

@@ -135,6 +135,8 @@ SLIPPED_CONFIDENCE = 0.5  # at most, for each number in a table with more
 RULED_CONFIDENCE = 0.99  # of a table in which every divider is drawn
 SURE_FIT = 0.8  # mean score of the cells, below which the confidence falls in proportion
 MIN_CERTAINTY = 0.4  # share of the confidence that is left at least
+SURE_SCORE = 8.0  # of an unruled table, below which the confidence falls in proportion too
+FEW_CELLS = 0.6  # share of the confidence that this leaves at least
 IN_FORM = 0.7  # the same for a table of words that is what remains of a form or a diagram
 INCOMPLETE = 0.7  # share that is left if text inside the table is in none of its cells
 

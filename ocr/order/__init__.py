@@ -16,11 +16,18 @@ from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
 from ocr.order.continuing import joined, past_solids
-from ocr.order.divides import cuts_rows, find_divides
+from ocr.order.divides import cuts_rows, find_divides, to_ends_of_blocks
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, text_box, upright
 from ocr.order.gaps import cut_at_channels, cut_at_jumps, join_false_gaps
-from ocr.order.gutters import Gutter, PageContext, cut_across, tallest_gutter
-from ocr.order.margins import find_line_numbers, find_typed_rules
+from ocr.order.gutters import (
+    Gutter,
+    PageContext,
+    cut_across,
+    find_column_rules,
+    ruled_gutter,
+    tallest_gutter,
+)
+from ocr.order.margins import find_line_numbers, find_thumb_index, find_typed_rules
 from ocr.order.runs import extended
 from ocr.order.stacked import join_fractions, join_raised
 from ocr.page import Box, Line, Page, Region
@@ -40,6 +47,7 @@ def lay_out(page: Page, rules: Sequence[Box], figures: Sequence[Box]) -> None:
     for word in page.words:
         word.region, word.zone = -1, 0
     numbers, typed = find_line_numbers(fragments, rules), list(find_typed_rules(fragments))
+    numbers += find_thumb_index(fragments)
     signs = [word for column in typed for word in column]
     page.add_region(Region("line_numbers"), numbers)
     page.add_region(Region("typed_rule"), signs)
@@ -93,11 +101,16 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
     ordered: list[Row] = []
     zones = count(1)
     solids = [*page.figures, *(rule for rule in rules if rule.height > rule.width)]
+    column_rules = find_column_rules(rules, page)
     # Each kind of cut has its own allowance, so that a map's labels leave some for the columns.
     waiting, gutters, divided = [Part(fragments)], 0, 0
     while waiting:
         part = waiting.pop()
         if not (rows := into_rows(part.fragments)):
+            continue
+        if ruled := ruled_gutter(rows, page, column_rules):
+            ruled = to_ends_of_blocks(ruled, rows, set(), page.unit)
+            waiting += reversed(list(_parts(rows, [ruled], part, zones, page.unit)))
             continue
         gutter = tallest_gutter(rows, page) if gutters < th.MAX_SPLITS else None
         if gutter:
@@ -146,7 +159,8 @@ def _outruns(divide: Gutter, gutter: Gutter, rows: list[Row]) -> bool:
     """
     more = gutter.start - divide.start, divide.stop - gutter.stop
     on_left = sum(row[0].left < divide.x for row in rows[divide.start : divide.stop])
-    is_column = 2 * on_left > divide.stop - divide.start and not divide.in_table
+    is_tall = divide.stop - divide.start >= th.MIN_TALL_CUT + gutter.stop - gutter.start
+    is_column = 2 * on_left > divide.stop - divide.start and (is_tall or not divide.in_table)
     return is_column and min(more) >= 0 and max(more) >= th.MIN_OUTRUN
 
 

@@ -51,13 +51,13 @@ def find_divides(rows: list[Row], unit: float, rules: Sequence[Box]) -> list[Gut
         is_free = taken.isdisjoint(range(divide.start, divide.stop))
         beside = rows[divide.start : divide.stop]
         if is_free and (divide in cards or not cuts_rows(beside, divide.x)):
-            divide = divide if divide.in_table else _to_ends_of_blocks(divide, rows, taken, unit)
+            divide = divide if divide.in_table else to_ends_of_blocks(divide, rows, taken, unit)
             taken.update(range(divide.start, divide.stop))
             chosen.append(divide)
     return sorted(chosen, key=lambda divide: divide.start)
 
 
-def _to_ends_of_blocks(divide: Gutter, rows: list[Row], taken: set[int], unit: float) -> Gutter:
+def to_ends_of_blocks(divide: Gutter, rows: list[Row], taken: set[int], unit: float) -> Gutter:
     """Take in the lines above and below that closely continue a block on either side."""
     x, ends = divide.x, []
     for step, index in (-1, divide.start), (1, divide.stop - 1):

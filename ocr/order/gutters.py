@@ -91,6 +91,37 @@ def tallest_gutter(rows: list[Row], page: PageContext) -> Gutter | None:
     return gutter and _before_markers(gutter, rows, page.unit)
 
 
+def ruled_gutter(rows: list[Row], page: PageContext, column_rules: list[Box]) -> Gutter | None:
+    """The tallest gutter that a rule runs down, between prose, as far as the rule goes."""
+    for rule in column_rules:
+        x = rule.centre[0]
+        beside = [n for n, row in enumerate(rows) if rule.top < row[0].middle < rule.bottom]
+        if len(beside) < max(th.MIN_TALL_CUT, len(rows) / 2):
+            continue
+        section = Section(rows, beside[0], beside[-1] + 1, x)
+        if not section.two_sided or any(fragment.right > x for fragment in section.left):
+            continue
+        sides = section.left, section.right
+        if all(_prose_lines(side, page.unit)[1] >= th.MIN_FLOW_LINES for side in sides):
+            return Gutter(x, section.start, section.stop, between_columns=True)
+    return None
+
+
+def find_column_rules(rules: Sequence[Box], page: PageContext) -> list[Box]:
+    """The tall vertical rules that no horizontal one meets, unlike a table's. Tallest first."""
+    tall = [rule for rule in rules if rule.height > max(rule.width, th.MIN_TALL_CUT * page.unit)]
+    tall.sort(key=lambda rule: -rule.height)
+    return [
+        rule
+        for rule in tall[: th.MAX_DIVIDES]
+        if not any(
+            rule.top + page.unit < across.top < rule.bottom - page.unit
+            and across.x_overlap(rule) > -th.SAME_WALL
+            for across in page.horizontal_rules
+        )
+    ]
+
+
 def _before_markers(gutter: Gutter, rows: list[Row], unit: float) -> Gutter:
     """Move a gutter past the list markers that hang out of the second column."""
     before = [f for row in rows[gutter.start : gutter.stop] for f in row if f.left < gutter.x]
@@ -298,6 +329,9 @@ def _is_attached(outer: Section, inner: Section, x: float, page: PageContext) ->
     above = outer.start < inner.start
     gap = inner.top - outer.bottom if above else outer.top - inner.bottom
     close = gap < th.NEAR * page.unit
+    upper, lower = (outer, inner) if above else (inner, outer)
+    if page.rule_crosses(x, upper.rows[-1][0].middle, lower.rows[0][0].middle):
+        return False
     # Text of the second column starts at the gutter, but a date or a page number does not.
     flush = not outer.right or outer.right[0].left < x + th.NEAR * page.unit
     if outer.two_sided:

@@ -1,7 +1,7 @@
 """Take out the marks that stand beside the text without being part of it.
 
-These are the numbers that count the lines of a pleading, a bill or a manuscript, and the column of
-brackets that divides the caption of a court filing.
+These are the numbers that count the lines of a pleading, a bill or a manuscript, the column of
+brackets that divides the caption of a court filing, and the tabs of a manual's thumb index.
 """
 
 import re
@@ -54,6 +54,32 @@ def find_line_numbers(fragments: list[Line], rules: Sequence[Box]) -> list[Word]
     level = [Fragment(*line.box, line.words) for line in fragments if not line.words[0].turn]
     lines = [Line([word for each in row for word in each.words]) for row in into_rows(level)]
     return [word for column in columns if _counts_lines(column, lines) for word in column]
+
+
+def find_thumb_index(fragments: list[Line]) -> list[Word]:
+    """Short labels in capitals down the edge of the page, at an even pitch of their own."""
+    ends = (w for line in fragments for w in (line.words[:1] + line.words[1:][-1:]) if not w.turn)
+    labels = [word for word in ends if len(word.text) <= th.MAX_TAB_LABEL and word.text.isupper()]
+    for column in (column for column in _columns(labels) if len(column) >= th.MIN_TABS):
+        steps = [b.box.centre[1] - a.box.centre[1] for a, b in pairwise(column)]
+        pitch, size = median(steps), column[0].size
+        even = sum(abs(step - pitch) < th.ALIGNED * size for step in steps)
+        if pitch < th.MIN_TAB_PITCH * size or even < th.MIN_EVEN_RISES * len(steps):
+            continue
+        own, box = set(map(id, column)), Line(column).box
+        others = [w.box for line in fragments for w in line.words if id(w) not in own]
+        beside = [other for other in others if other.y_overlap(box) > 0]
+        is_outermost = all(b.right < box.left for b in beside) or all(
+            b.left > box.right for b in beside
+        )
+        # The labels of a list or of a table's rows are each level with a line of text.
+        level = sum(
+            any(abs(b.bottom - word.box.bottom) < th.SAME_SCANNED_BASELINE * size for b in beside)
+            for word in column
+        )
+        if beside and is_outermost and level < th.MIN_PAIRED_LINES * len(column):
+            return column
+    return []
 
 
 def _columns(words: list[Word]) -> Iterator[list[Word]]:

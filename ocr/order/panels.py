@@ -96,7 +96,7 @@ def _divides(
         after = [f for index in indexes for f in rows[index] if f.left >= x]
         return (Side.of(before), Side.of(after)) if min(len(before), len(after)) >= 2 else None
 
-    ends = sum(bool(_PAGE_NUMBER.fullmatch(rows[index][-1].text)) for index in run)
+    ends = sum(bool(_PAGE_NUMBER.fullmatch(rows[index][-1].words[-1].text)) for index in run)
     if ends >= th.MIN_CONTENTS and (whole := sides(run)) and all(map(_is_contents, whole)):
         yield Gutter(x, run.start, run.stop), whole[1].box.left - whole[0].box.right
         return
@@ -149,7 +149,7 @@ def _are_unrelated(left: Side, right: Side, unit: float, rules: Sequence[Box]) -
 
 def _is_contents(side: Side) -> bool:
     """Whether most lines are a title and a page number, and those numbers never fall."""
-    ends = (line[-1] for line in side.lines if any(WORD.search(f.text) for f in line))
+    ends = (line[-1].words[-1] for line in side.lines if any(WORD.search(f.text) for f in line))
     pages = [int(last.text) for last in ends if _PAGE_NUMBER.fullmatch(last.text)]
     is_most = len(pages) >= max(th.MIN_CONTENTS, th.MIN_WORDED_LINES * len(side.lines))
     return is_most and pages == sorted(pages) and pages[0] < pages[-1]

@@ -123,3 +123,5 @@ MAX_NUMBERED_ROWS = 0.3  # share of the numbered lines that may look like rows o
 MAX_RULED_NUMBERS = 0.3  # rules through the column for each number; more make it a table's
 MAX_RULE_SIGNS = 100  # of one kind on a page; more draw a table
 MIN_RULE_SIGNS, MAX_SIGN_GAP = 4, 1.5  # signs in such a rule, and ems of space between them
+MIN_TABS, MAX_TAB_LABEL = 6, 3  # tabs in a thumb index, and characters on each
+MIN_TAB_PITCH = 2.5  # ems from one tab to the next

@@ -87,8 +87,28 @@ def _only_aligns(texts: dict[GridCell, str]) -> bool:
     rows = {cell.row + n for cell in texts for n in range(cell.row_span)}
     if all(len(used) <= max(used) - min(used) for used in (covered, rows)):
         return True
+    if _are_unlike_rows(texts):
+        return True
     boxes = sum(len(t) > 1 and (t[0] in BOXES or t[-1] in BOXES) for t in texts.values())
     return 2 * boxes > len(texts) or len({cell.row for cell in texts}) == len(texts)
+
+
+def _are_unlike_rows(texts: dict[GridCell, str]) -> bool:
+    """Whether it is a form's boxes: labels without values, or words that are divided at will."""
+    rows: dict[int, list[GridCell]] = defaultdict(list)
+    for cell in sorted(texts, key=lambda cell: cell.column):
+        rows[cell.row].append(cell)
+    if all(texts[row[-1]].endswith(":") for row in rows.values()):
+        return True
+    if any(cell.header for cell in texts) or 4 * sum(
+        t[0].isdecimal() for t in texts.values()
+    ) > len(texts):
+        return False
+    shapes = Counter(tuple((c.column, c.column_span) for c in row) for row in rows.values())
+    repeated = sum(count for shape, count in shapes.items() if count > 1 and len(shape) > 1)
+    return 2 * sum(cell.column_span > 1 for cell in texts) >= len(texts) and 2 * repeated < len(
+        rows
+    )
 
 
 def _has_cells_of_signs(texts: dict[GridCell, str]) -> bool:

@@ -71,10 +71,10 @@ def reason_to_drop(candidate: Candidate, figures: list[Box], drawing: Drawing) -
     header = [cell for cell in filled_cells(table) if cell.header]
     if (columns := body_columns(table)) and is_contents(columns, header):
         return "is_contents: it lists page numbers"
-    if not (has_ruled_rows(candidate) or candidate.has_sure_header):
+    if not candidate.has_sure_header:
         if is_listing(candidate.lines):
             return "is_listing: it is program code"
-        if columns and is_index(columns) and not is_priced(table):
+        if columns and not has_ruled_rows(candidate) and is_index(columns) and not is_priced(table):
             return "is_index: it is sorted terms with their pages"
     is_headed = has_boxed_header(candidate) or candidate.has_ruled_header
     if not (candidate.grid.has_ruled_rows or is_headed) and are_separate_blocks(table):
@@ -209,7 +209,8 @@ def _has_enough_numbers(table: Table, header: list[Cell]) -> bool:
     are_amounts = len(last) >= th.MIN_DENSE_ROWS and all(map(patterns.is_amount, last))
     if are_amounts and {last[0][0], last[-1][0]} <= set(patterns.CURRENCY_SIGNS):
         return True  # a short sum, whose total has no label
-    least = th.MIN_DENSE_ROWS if fill_of(table) >= th.DENSE_FILL else th.MIN_SPARSE_ROWS
+    is_dense = fill_of(table) >= th.DENSE_FILL or is_priced(table)
+    least = th.MIN_DENSE_ROWS if is_dense else th.MIN_SPARSE_ROWS
     return count_full_rows(filled_cells(table)) >= least
 
 

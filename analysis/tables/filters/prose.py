@@ -22,6 +22,7 @@ _SYNTAX = re.compile(r"[a-z]\([^s]|[a-z] ?= ?\S|[;{}]$|\"\)|^#[a-z]|/\*|\w::|%[a
 _RELATION = re.compile(r"[=≤≥≈≡≲→⇒]")
 # The start or the end of a part of an equation, or its number.
 _TERM = re.compile(r"^[=+×∑≤≥≈≡≲→⇒](?! ?[\d.]+\W?$)|[=≤≥≈≡→⇒]$|^\(\d\d?(?:\.\d\d?)?\)$")
+_EQUATION_NUMBER = re.compile(r"\((?:\w\w?\.)?(\d{1,3})\)")
 _PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
 _PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)(?:s|\(s\))?[ivx\d ]*")
 
@@ -107,6 +108,10 @@ def is_listing(lines: list[TextLine]) -> bool:
 def is_formula(table: Table) -> bool:
     """Whether it is equations, whose signs and numbers line up and whose brackets are parted."""
     texts = [cell.text for cell in filled_cells(table)]
+    last = [c.text for c in filled_cells(table) if c.column == table.columns - 1]
+    numbers = [int(found[1]) for text in last if (found := _EQUATION_NUMBER.fullmatch(text))]
+    if len(numbers) == len(last) > 1 and all(b == a + 1 for a, b in pairwise(numbers)):
+        return True
     if not any(map(_RELATION.search, texts)):
         return False
     broken = sum(text.count("(") != text.count(")") or bool(_TERM.search(text)) for text in texts)

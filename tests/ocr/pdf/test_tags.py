@@ -261,3 +261,14 @@ def test_a_text_box_that_is_tagged_after_the_text_under_it_keeps_its_place(markd
     blocks = [block("P", text, 100 + 24 * number) for number, text in enumerate(texts)]
     blocks[7:9] = blocks[8], blocks[7]
     assert markdown(tagged(*blocks)) == texts
+
+
+def test_a_tagged_grid_of_labels_without_values_is_no_table(tmp_path):
+    rows = table([["Granted", "Number:"], ["Refused", "Reason:"]])
+    assert not analysed(tagged(Tag("Table", *rows)), tmp_path)[0].page.regions[0].cell
+
+
+def test_tagged_rows_that_are_each_divided_at_will_only_align_a_form():
+    rows = [[(0, 4)], [(0, 2), (2, 2)], [(0, 1), (1, 3)], [(0, 3), (3, 1)]]
+    places = (GridCell(0, y, x, 1, span) for y, row in enumerate(rows) for x, span in row)
+    assert _only_aligns(dict.fromkeys(places, "Signature"))
