@@ -142,7 +142,7 @@ class Scorer:
             return th.FORM_SENTENCE if self.on_form else th.SENTENCE
         if len(value.text) == 1 and value.text.islower() and value.text != "x":
             return th.KNOWN_VALUE  # the letter that numbers another box, or a speck
-        if self.is_option(value):
+        if self.is_option(value) or self._labels_next_blank(key, value):
             return th.NEVER
         if self.on_form and key.text.endswith("?") and vocabulary.is_answer(value.text):
             return th.ANSWER_VALUE
@@ -155,6 +155,12 @@ class Scorer:
             return th.LABEL_VALUE if is_last and not self.blank(value) else th.KNOWN_VALUE
         is_led_to = key.entry or key.leader
         return th.LABEL_VALUE * (vocabulary.is_label_like(value.text) and not is_led_to)
+
+    def _labels_next_blank(self, key: Segment, text: Segment) -> bool:
+        """Whether it stands on no line, between the key's empty line and one of its own."""
+        blank = None if key.leader else self.blank(key)
+        is_past = blank and same_row(key.box, text.box) and blank.right < text.box.left + text.size
+        return bool(is_past) and self._has_own_blank(text)
 
     def is_option(self, answer: Segment) -> bool:
         """Whether it is printed to be chosen, as the "Yes" of "Yes No" is."""

@@ -163,3 +163,9 @@ def test_a_heading_over_options_comes_before_the_text_in_the_next_column():
     page = sketched(FORM + f"{'':24}Citizenship\nList your other names   ☑ Citizen")
     page.rules = [sides(23, 4, 20, 2)[2]]
     assert fields(styled(page, "Citizenship", bold=True))["Citizen"].question == "Citizenship"
+
+
+def test_the_label_after_an_empty_blank_is_not_its_value():
+    rules = [rule for row in (4, 6, 8) for rule in (line(14, row, 16.2), line(40, row, 10))]
+    page = sketched(FORM + "Division name:                Outlets\n\n" * 3, rules=rules)
+    assert "Division name:" not in values(page)
