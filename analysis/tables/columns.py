@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from math import isclose
 from statistics import median
 from typing import NamedTuple
 
@@ -129,6 +130,8 @@ def place(lines: list[TextLine], xs: list[float]) -> None:
             for before, phrase in pairwise(line.phrases):  # a bullet may hang into the gutter
                 if before.last == phrase.first < phrase.last:
                     phrase.first += xs[phrase.first + 1] - phrase.left < phrase.size
+                elif before.first < before.last == phrase.first:  # or a long cell reach into it
+                    before.last -= _starts_at(phrase.left, edges.get(phrase.first))
     _keep_dates_alone(lines, flush[0], xs)
 
 
@@ -177,8 +180,10 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
         is_count = ends_label and patterns.is_amount(after.text)
         if is_count and _is_centred(Phrase([after]), edges.get(column)):
             return True
-        if not column or before.box.centre[0] > xs[column] or after.text.islower():
+        if not column or before.box.centre[0] > xs[column]:
             return False
+        if after.text.islower():  # a sentence may run on
+            return _are_at_tab_stops(phrase, index, edges.get(column - 1), edges.get(column))
         numbers = patterns.is_value(before.text) and patterns.is_value(after.text)
         numbers = numbers and before.text[-1] != ","  # as in "June 30, 2023"
         flush = _is_flush(phrase, index, edges.get(column - 1), edges.get(column))
@@ -189,6 +194,21 @@ def _split_phrase(phrase: Phrase, xs: list[float], edges: dict[int, Edges]) -> l
         return numbers or (flush and not patterns.ends_open(before.text))
 
     return [Phrase([words[i] for i in run]) for run in split_runs(range(len(words)), is_break)]
+
+
+def _are_at_tab_stops(phrase: Phrase, cut: int, left: Edges | None, right: Edges | None) -> bool:
+    """Whether both parts start exactly where their columns do.
+
+    That shows little in fixed-width type, or for a line from the first column, which may be prose.
+    """
+    before, after = (word.box.width / len(word.text) for word in phrase.words[cut - 1 : cut + 1])
+    if not phrase.first or isclose(before, after, rel_tol=0.01):
+        return False
+    return _starts_at(phrase.left, left) and _starts_at(phrase.words[cut].box.left, right)
+
+
+def _starts_at(x: float, edges: Edges | None) -> bool:
+    return edges is not None and abs(x - edges[0]) < th.SAME_TAB_STOP
 
 
 def _is_centred(phrase: Phrase, edges: Edges | None) -> bool:

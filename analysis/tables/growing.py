@@ -280,6 +280,8 @@ def _take_header(
         line, below = lines[index], lines[index + 1]
         if not free[index] or patterns.is_caption_or_note(line.text):
             break
+        if is_lead_in(lines[max(index - 1, 0) : index + 2]):
+            break
         if _is_title(line, lines[first]) and line.phrases[0].left < columns.rights[0]:
             break
         headed = len(lines[top].phrases) > 1 and not has_amounts(lines[top])
@@ -292,8 +294,9 @@ def _take_header(
         in_stub = opening.left < columns.rights[0]
         if in_stub and columns.bridges(opening) and (headed or len(line.phrases) == 1):
             break
-        is_lead_in = opening.text[-1] == ":"
-        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (1 if is_lead_in else 2)
+        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (
+            1 if opening.text[-1] == ":" else 2
+        )
         centre = (columns.lefts[0] + columns.rights[-1]) / 2
         is_centred = abs(opening.centre - centre) < line.size
         is_subtitle = is_centred and opening.text[0] == "("

@@ -18,6 +18,7 @@ _LEADER_CHARACTERS = ".…·_-=+─┌┬┐├┼┤└┴┘"
 _DELIMITERS = "()[]{}|√ "
 _NUMBER_ENDS = frozenset("0123456789)%=")
 _DASHES = frozenset("-–")
+_COMPARISONS = frozenset(["<", ">", "≤", "≥", "<=", ">="])
 _ENDS_IN_PRICE = re.compile(r"\d[.,]\d\d=?$")
 _TYPED_BORDERS = frozenset("|│")
 
@@ -318,10 +319,12 @@ def _is_suffix(amount: Phrase, sign: Phrase, following: Phrase | None) -> bool:
 
 
 def _belong_together(before: Phrase, after: Phrase) -> bool:
-    """Whether a currency sign, checkbox or bullet introduces the next phrase, or they touch."""
+    """Whether a sign, checkbox or bullet introduces the next phrase, or they touch."""
     gap = (after.left - before.right) / max(before.size, after.size)
     if before.text.lstrip("-−(") in patterns.CURRENCY_SIGNS:
         return patterns.is_value(after.text)
+    if before.words[-1].text in _COMPARISONS and after.text[0].isdecimal():
+        return gap < th.SUFFIX_GAP
     if before.text in (CHECKED, UNCHECKED):
         return gap < th.CHECKBOX_GAP and not patterns.is_value(after.text)
     if len(before.text) == 1 and patterns.is_bullet(before.text):

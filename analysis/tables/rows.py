@@ -44,7 +44,7 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     twice = sum(count == 2 for count in amounts.values())
     if records >= 3 or twice > 2 or (records == 2 and (len(keyed) >= 2 or bands == 1)):
         return True
-    if records == 2 and _has_label_between(rows):
+    if records == 2 and sum(map(_names_its_value, (line for row in rows for line in row))) == 2:
         return True
     heading, *others = phrases_of(rows[0])
     wide = [row for row in keyed if len(row[0].phrases) > 2 and not row[0].bold]
@@ -56,19 +56,20 @@ def _has_several_rows(rows: list[Row], bands: int) -> bool:
     starts_keyless = bool(keyed) and keyed[0] is not full[0]
     if starts_keyless and any(patterns.is_price(p.text) for p in phrases_of(full[0])):
         return True  # the rule runs through an item, over its price, and the next item follows
-    if bands <= 2 and len(keyed) >= 4 - (2 if bands == 1 else 0):
+    # A few cells of a single wide row may wrap, which leaves most columns of those lines empty.
+    widths = [len({phrase.first for phrase in phrases_of(row)}) for row in keyed]
+    filled = sum(2 * width >= max(widths) for width in widths)
+    if bands <= 2 and (len(keyed) >= 4 or (bands == 1 and filled >= 2)):
         return True
     spaced = sum(_pitch(above[-1], row[0]) > th.MAX_WRAP_PITCH for above, row in pairwise(keyed))
     return spaced > 0 and spaced == len(keyed) - 1
 
 
-def _has_label_between(rows: list[Row]) -> bool:
-    """Whether a label is centred beside two lines that each have a name and values of their own."""
-    lines = [line for row in rows for line in row]
-    if len(lines) != 3 or any(phrase.last for phrase in lines[1].phrases):
-        return False
-    names = (line.phrases[0] for line in lines[::2] if len(line.phrases) > 1)
-    return sum(bool(name.first) and not patterns.is_value(name.text) for name in names) == 2
+def _names_its_value(line: TextLine) -> bool:
+    """Whether it has a value, and before it a name or a condition that starts on this line."""
+    before = max(_lone_values(line), default=0)
+    texts = (phrase.text for phrase in line.phrases if 0 < phrase.first < before)
+    return any(not (patterns.is_value(text) or patterns.starts_lower(text)) for text in texts)
 
 
 def _lone_values(line: TextLine) -> Iterator[int]:

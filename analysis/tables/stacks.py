@@ -118,8 +118,11 @@ def _joined(bands: list[list[TextLine]]) -> Iterator[list[TextLine]]:
 
     for run in split_runs(bands, starts_table):
         lines = [line for band in run for line in band]
-        if len(lines) > 2 and len(lines[0].phrases) == 1 and _is_header(lines[1], lines[2]):
-            del lines[0]  # a title
+        titles = next((n for n, line in enumerate(lines) if len(line.phrases) > 1), 0)
+        if titles < min(th.MAX_HEADING_LINES, len(lines) - 1) and _is_header(
+            *lines[titles : titles + 2]
+        ):
+            del lines[:titles]
         is_headed = len(run) > 1 or (len(lines) > 2 and lines[0].bold)
         is_one = not any(
             has_amounts(above) and _is_header(line, above) for above, line in pairwise(lines)

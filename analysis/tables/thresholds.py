@@ -127,6 +127,7 @@ HEADING_CENTRED = 1.2  # ems from the middle of the columns that a heading spans
 CENTRED_LABEL = 0.7  # rows from the middle of many that a label spans; for a heading, ems
 SAME_HEIGHT = 0.125  # ems within which two phrases are exactly side by side
 FLUSH_WORD = 0.125  # ems within which a word is aligned with its column's edge
+SAME_TAB_STOP = 0.15  # points within which two words were set at the same position
 EXTRA_GAP = 0.2  # ems more than a space, at which a phrase across two columns is cut
 ENTRY_GAP = 1.5  # ems between separate entries in one ruled cell
 MIN_CONFIDENCE, FILL_CONFIDENCE = 0.5, 0.4  # of an unruled table, and what a full grid adds

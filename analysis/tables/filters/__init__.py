@@ -36,6 +36,7 @@ from analysis.tables.filters.pictures import (
 )
 from analysis.tables.filters.prose import (
     are_addresses,
+    are_numbered_headings,
     are_separate_blocks,
     holds_address,
     is_contents,
@@ -167,6 +168,7 @@ def _text_filters(table: Table, figures: list[Box], ruled_off: bool) -> Filters:
     is_headed = ruled_off and len(header) >= table.columns and are_bold(header)
     listed = is_list(columns) and not (is_headed and not are_bold(filled))
     yield "is_list: it is bullets, numbers or checkboxes beside text", listed
+    yield "are_numbered_headings: it is titles of sections", are_numbered_headings(table)
     are_equations = {"="} in map(set, columns) or (not ruled_off and is_formula(table))
     are_equations = are_equations and not is_priced(table)
     yield "is_formula: it is the parts of equations", are_equations

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from analysis.tables import Cell, Table
+from analysis.tables import Cell, Table, are_bold
 from analysis.tables import thresholds as th
 from analysis.tables.filters.measures import (
     Texts,
@@ -23,6 +23,7 @@ _RELATION = re.compile(r"[=≤≥≈≡≲→⇒]")
 # The start or the end of a part of an equation, or its number.
 _TERM = re.compile(r"^[=+×∑≤≥≈≡≲→⇒](?! ?[\d.]+\W?$)|[=≤≥≈≡→⇒]$|^\(\d\d?(?:\.\d\d?)?\)$")
 _EQUATION_NUMBER = re.compile(r"\((?:\w\w?\.)?(\d{1,3})\)")
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?")
 _PAGES = re.compile(r"(?<!\S)\d{1,4}(?:(?:, |[-–])\d{1,4})*$")
 _PAGE_HEADING = re.compile(r"(?i)[ivx1. ]+|\d{1,3}|(?:page|seite)(?:s|\(s\))?[ivx\d ]*")
 
@@ -43,6 +44,21 @@ def is_list(columns: Texts) -> bool:
         len(markers) == len(items)
         and all(share_of(column, patterns.is_list_marker) > th.LIST_MARKERS for column in markers)
         and all(share_of(column, patterns.is_value) < 0.5 for column in items)
+    )
+
+
+def are_numbered_headings(table: Table) -> bool:
+    """Whether its only rows of several cells are a section's number and its title, in bold."""
+    rows: dict[int, list[Cell]] = defaultdict(list)
+    for cell in filled_cells(table):
+        rows[cell.row].append(cell)
+    return all(
+        len(row) == 2
+        and _SECTION_NUMBER.fullmatch(row[0].text)
+        and are_bold(row)
+        and not patterns.is_value(row[1].text)
+        for row in rows.values()
+        if len(row) > 1
     )
 
 
