@@ -17,6 +17,7 @@ from analysis.text.words import gap
 PLAIN_WORD = re.compile(r"[^\W\d][\w'’-]*\W*")  # and so no mail or web address
 _NEW_SENTENCE = re.compile(r"\w{4}\. ")
 _TOWN = re.compile(r"[\w .]{3,25}, [A-Z]{2} \d{5}|\d{5} [A-ZÄÖÜÉ][\w-]+")
+_TYPED_RULE = re.compile(r"([-=*~─═])\1{9,}")  # underscores are a blank to fill in
 _LABEL = re.compile(r"[^\W\d_][^:,]{0,30}: ")
 
 
@@ -69,6 +70,8 @@ def line_pitch(lines: list[StyledLine]) -> float:
 
 def _starts_stack(line: StyledLine, following: StyledLine, pitch: float) -> bool:
     """Whether `following` is in another style than `line`, or is not close under it."""
+    if _TYPED_RULE.fullmatch(line.text) or _TYPED_RULE.fullmatch(following.text):
+        return True
     runs_on = following.text[0].islower() and not line.ends_sentence
     # Small print is often set more loosely than the body, and a list of names has few lower case.
     is_open = len(line.words) > th.OPEN_LINE_WORDS and not line.ends_sentence

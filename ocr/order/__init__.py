@@ -15,6 +15,7 @@ from ocr.direction import runs_right_to_left
 from ocr.order import thresholds as th
 from ocr.order.blocks import footers_by_column, labels_with_values
 from ocr.order.captions import extract_captions, insert_caption
+from ocr.order.cards import along_cards
 from ocr.order.continuing import joined, past_solids
 from ocr.order.divides import cuts_rows, find_divides, to_ends_of_blocks
 from ocr.order.fragments import Fragment, Row, into_rows, join, shrink_drop_caps, text_box, upright
@@ -118,7 +119,7 @@ def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) ->
             if gutter.between_columns and (mended := cut_across(rows, gutter, page.unit)):
                 waiting.append(part._replace(fragments=mended))
                 continue
-            gutter = extended(gutter, rows, page)
+            gutter = along_cards(extended(gutter, rows, page), rows)
         cuts = [gutter] if gutter else []
         is_partial = not gutter or gutter.stop - gutter.start <= len(rows) - th.MIN_OUTRUN
         if is_partial and not part.is_searched and divided < th.MAX_DIVIDED:

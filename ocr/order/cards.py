@@ -1,23 +1,45 @@
-"""Find cards that stand side by side: each a large figure or name, with small lines about it."""
+"""Find cards that stand side by side.
+
+A card is a large figure or name with small lines about it, or a short sentence on several lines.
+"""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row
-from ocr.order.gutters import Gutter
+from ocr.order.gutters import Gutter, continues
 
 
 def between_cards(rows: list[Row]) -> Iterator[tuple[Gutter, float]]:
     """The gap after the first card of each row of cards, with its width."""
     for start, (row, below) in enumerate(pairwise(rows)):
-        if len(row) < 2 or not (_stands_out(row, below) or _stands_out(below, row)):
+        if len(row) < 2:
+            continue
+        if _stands_out(row, below) or _stands_out(below, row):
+            is_card = _has_large_head
+        elif not start or row[0].top - rows[start - 1][0].bottom > row[0].height:
+            is_card = _is_sentence
+        else:
             continue
         cards, stop = _stacks(rows, start)
-        if sum(map(_is_card, cards)) >= max(2, th.MIN_CARD_SHARE * len(cards)):
+        if sum(map(is_card, cards)) >= max(2, th.MIN_CARD_SHARE * len(cards)):
             left, right = max(f.right for f in cards[0]), min(f.left for f in cards[1])
             if left < right:
                 yield Gutter((left + right) / 2, start, stop, in_table=True), right - left
+
+
+def along_cards(gutter: Gutter, rows: list[Row]) -> Gutter:
+    """The gap between the cards that the gutter only partly divides, or else the gutter.
+
+    Centred lines have no common left edge, so a gutter finds only those that start alike by chance.
+    """
+    if gutter.stop - gutter.start < th.MAX_CARD_ROWS:
+        for gap, _ in between_cards(rows):
+            is_taller = gap.stop - gap.start > gutter.stop - gutter.start
+            if is_taller and gap.start <= gutter.start and gutter.stop <= gap.stop:
+                return gap
+    return gutter
 
 
 def _size(fragment: Fragment) -> float:
@@ -63,7 +85,20 @@ def _stack_over(fragment: Fragment, stacks: list[list[Fragment]]) -> list[Fragme
     return over[0] if is_close else []
 
 
-def _is_card(lines: list[Fragment]) -> bool:
+def _is_sentence(lines: list[Fragment]) -> bool:
+    """Whether it starts anew and runs on over evenly spaced lines, unlike a column of cells."""
+    if not th.MIN_FLOW_LINES <= len(lines) <= th.MAX_CARD_ROWS or lines[0].text[0].islower():
+        return False
+    steps = [below.middle - above.middle for above, below in pairwise(lines)]
+    if (
+        max(steps) > th.MAX_PITCH_SPREAD * min(steps)
+        or min(map(Fragment.word_count, lines[:2])) < 2
+    ):
+        return False
+    return 2 * sum(starmap(continues, pairwise(lines))) > len(steps)
+
+
+def _has_large_head(lines: list[Fragment]) -> bool:
     head = max(lines[:2], key=_size)  # a label may stand over it
     rest = [line for line in lines if line is not head]
     if not 0 < len(rest) < th.MAX_CARD_ROWS or not all(map(Fragment.word_count, rest)):

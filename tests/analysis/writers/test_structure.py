@@ -382,3 +382,12 @@ def test_a_lettered_heading_may_head_numbered_paragraphs(sheets, tmp_path):
     sheets.add("(c) Night routes", font=BOLD)
     sheets.add("(1) " + PROSE[0], *PROSE[1:], gap=4)
     assert "## (c) Night routes" in sheets.blocks(tmp_path)
+
+
+def test_a_typed_rule_is_not_joined_to_the_lines_around_it(sheets, tmp_path):
+    sheets.add("Minimum amount due: 23.00", "=" * 60, "REWARD POINTS", "=" * 60, "Earned: 530")
+    assert sheets.blocks(tmp_path)[::2] == [
+        "Minimum amount due: 23.00",
+        "REWARD POINTS",
+        "Earned: 530",
+    ]

@@ -61,3 +61,17 @@ def test_contents_in_two_columns_are_read_down_each():
     assert [line.split()[-1] for line in read(fragments(sketch))] == [
         str(page + n) for page in (50, 70) for n in range(1, 8)
     ]
+
+
+def test_short_centred_sentences_side_by_side_are_read_in_turn():
+    cards = [
+        ["Get 25% cashback", "up to ten pounds", "on cinema tickets"],
+        ["Get one fuel", "surcharge waiver", "across all fuel stations"],
+        ["Enjoy one complimentary", "domestic lounge", "access per quarter"],
+    ]
+    lines = [
+        Line(words_at(text, 15 + 32 * place - len(text) / 2, row))
+        for place, card in enumerate(cards)
+        for row, text in enumerate(card)
+    ]
+    assert read(lines) == [text for card in cards for text in card]
