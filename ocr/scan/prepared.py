@@ -147,6 +147,7 @@ class PreparedScan:
         is_speck &= _crowding(boxes, is_speck, th.NOISE_REACH * letter) >= th.MIN_NOISE_SPECKS
         specks = np.flatnonzero(is_speck)
         is_speck[specks[_may_be_points(boxes[specks], boxes[~is_speck], letter)]] = False
+        is_speck &= ~_in_pale_letters(self.small, boxes, letter)
         mask = np.append(0, is_speck * 255).astype(np.uint8)[self.components.labels]
         mask = morph(mask, cv2.MORPH_DILATE, 3, 3) & ~(ink(self.small) & ~mask)
         self._erase(Box(0, 0, *self.small.shape[::-1]), [self.image, self.underlined], mask)
@@ -191,6 +192,16 @@ def _may_be_points(specks: np.ndarray, others: np.ndarray, letter: float) -> np.
     # In a halftone, specks lie everywhere.
     crowd = bx.meeting(bx.grown(specks[near], letter / 2, letter / 2), specks)[0]
     return near[np.bincount(crowd, minlength=len(near)) < th.MIN_GRAINS]
+
+
+def _in_pale_letters(image: np.ndarray, boxes: np.ndarray, letter: float) -> np.ndarray:
+    """Flag the components that are only the darkest parts of a pale letter."""
+    pale = Components.of(cv2.inRange(image, 0, th.PALE_STROKE))
+    height = bx.heights(pale.boxes)
+    is_letter = (height > th.SIZEABLE * letter) & (height < 2 * letter)
+    is_letter[pale.labels[image < th.MIN_PALE_TONE] - 1] = False  # dark print, with specks on it
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) // 2).astype(int).T
+    return np.append(False, is_letter)[pale.labels[y, x]]
 
 
 def _rotated(image: np.ndarray, degrees: float) -> np.ndarray:

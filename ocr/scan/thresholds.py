@@ -45,6 +45,7 @@ SKEW_SAMPLE, SKEW_STEP = 3000, 0.75  # letters used, at most; degrees in the coa
 MAX_SPECK = 0.25  # letters across
 NOISE_REACH, MIN_NOISE_SPECKS = 2, 12  # letters along a grid cell; specks in nine such cells
 POINT_REACH = 0.4  # letters from a letter to its dot, or to the point after it
+PALE_STROKE = 225  # grey level of a stroke that joins specks into a letter
 MIN_SPECKS, MIN_SPECK_SHARE = 200, 0.6  # components, on a page that is despeckled
 
 # Stamps and watermarks. Tones are shares of the paper's brightness.

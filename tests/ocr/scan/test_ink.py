@@ -281,3 +281,17 @@ def test_a_matrix_code_is_an_ornament_and_a_block_of_text_is_not():
     scan = PreparedScan(Overview(normalised.image, 1), normalised.background, picture, False)
     boxes = Box(100, 258, 292, 326), Box(100, 254, 292, 278), Box(120, 110, 408, 215)
     assert [is_ornament(scan, box) for box in boxes] == [True, True, False]
+
+
+def test_pale_entries_on_a_dark_form_are_not_erased_as_specks():
+    rows = [f"{1042 + 7 * n} SLICED PEPPERONI {68 - n}.75 {1375 + 31 * n}.00" for n in range(8)]
+    form = printed(lambda c: write(c, LETTER[:2], y=165, leading=13), 150, font="Helvetica-Bold")
+    entries = printed(lambda c: write(c, rows, y=125, leading=13), 150, font="Courier-Bold")
+    # A worn ribbon: only scattered dots of each stroke are dark enough to be ink.
+    is_dot = np.random.default_rng(0).random(entries.size[::-1]) < 0.15
+    tones = np.where(np.asarray(entries) < 128, np.where(is_dot, 160, 205), 255).astype(np.uint8)
+    normalised = normalise(np.minimum(form, tones))
+    scan = PreparedScan(
+        Overview(normalised.image), normalised.background, normalised.original, False
+    )
+    assert np.mean(scan.image[tones < 255] < 255) > 0.95
