@@ -18,7 +18,7 @@ from ocr.scan.pixels import morph
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.regions import LineRegion, cores, outlines
 from ocr.scan.residual import with_residual
-from ocr.scan.rivals import best_of
+from ocr.scan.rivals import best_of, without_crossing
 from ocr.scan.stacked import with_stacks_split
 
 
@@ -31,7 +31,7 @@ def second_look(
     Its lines replace those that they overlap only if they account for more text.
     `labels` are lines that were detected in pictures, and count as letters if they were not read.
     """
-    scan, hypotheses = finder.scan, with_stacks_split(hypotheses, read)
+    scan, hypotheses = finder.scan, with_stacks_split(without_crossing(hypotheses), read)
     letters = _uncovered(scan, _letter_like(scan, labels), hypotheses)
     boxes, lines = scan.components.boxes, outlines([each.line.region for each in hypotheses])
     seeds = _in_words(boxes[letters], lines, scan.letter)
@@ -40,7 +40,7 @@ def second_look(
     seeds = np.vstack([seeds, np.delete(missed, bx.meeting(missed, lines)[0], axis=0)])
     doubtful = lines[_doubtful(scan, hypotheses)]
     found = _detect_around(finder, seeds, doubtful, lines) if len(seeds) + len(doubtful) else []
-    hypotheses = best_of(hypotheses, read(found)) if found else hypotheses
+    hypotheses = without_crossing(best_of(hypotheses, read(found))) if found else hypotheses
 
     letters = _uncovered(scan, letters, hypotheses)
     if rivals := _printed_rivals(finder, boxes[letters], hypotheses):

@@ -1,5 +1,7 @@
 """Choose between two readings of the same part of a page."""
 
+from itertools import compress
+
 import numpy as np
 
 from ocr.scan import boxes as bx
@@ -35,6 +37,21 @@ def best_of(old: list[LineHypothesis], new: list[LineHypothesis]) -> list[LineHy
         if is_legible and bx.share_in(old[index].span, spans) < th.MIN_COVERED:
             gain[place[index]] = 0
     return [each for each, wins in zip(both, (gain > needed)[place] == is_new, strict=True) if wins]
+
+
+def without_crossing(lines: list[LineHypothesis]) -> list[LineHypothesis]:
+    """Drop each vertical line whose ink has been read in level ones: it is a column of figures."""
+    is_level = [not each.line.region.turn for each in lines]
+    if all(is_level):
+        return lines
+    level = compress(lines, is_level)
+    sure = [each.span for each in level if each.confidence > th.SURE_LINE and each.length > 1]
+    spans = np.reshape(sure, (-1, 4))
+    return [
+        each
+        for each, is_kept in zip(lines, is_level, strict=True)
+        if is_kept or bx.share_in(each.span, spans) < th.MIN_COVERED
+    ]
 
 
 def merits(lines: list[LineHypothesis]) -> np.ndarray:

@@ -44,6 +44,9 @@ def without_repeats(runs: list[list[Word]]) -> list[list[Word]]:
     cores = bx.grown(boxes, -0.3 * bx.widths(boxes), -0.3 * bx.heights(boxes))
     inset = np.array([(0.2, 0) if word.turn % 180 else (0, 0.2) for word in words]).reshape(-1, 2)
     inner = bx.grown(boxes, -inset[:, 0] * bx.widths(boxes), -inset[:, 1] * bx.heights(boxes))
+    # A line that starts within a word reads its end again, and may misplace that.
+    is_long = np.array([len(word.text) >= th.MIN_RUN for word in words], bool)
+    cores[is_long] = bx.grown(cores, 0.2 * bx.widths(boxes), 0)[is_long]
     i, j = bx.meeting(cores, inner)
 
     def rank(index: int) -> tuple[int, int, int]:

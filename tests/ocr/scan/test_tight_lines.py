@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ocr.page import Box
+from ocr.page import Box, Word
 from ocr.scan.finder import LineFinder
 from ocr.scan.postprocess import postprocess
 from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import normalise
 from ocr.scan.regions import LineImage, LineRegion
+from ocr.scan.rivals import without_crossing
 from ocr.scan.selection import Recognisers
 from ocr.scan.stacked import with_stacks_split
-from ocr.scan.words import words_of
+from ocr.scan.words import without_repeats, words_of
 from tests import needs
 from tests.ocr.scan.samples import printed
 
@@ -90,3 +91,25 @@ def test_a_column_of_short_numbers_is_not_one_word():
     assert [(cell.turn, round(cell.box.bottom, -1)) for cell in cells] == [
         (0, y) for y in (80, 100, 120, 140)
     ]
+
+
+def test_a_vertical_line_is_dropped_if_it_runs_through_lines_that_were_read():
+    prices = ["2,19", "1,19", "0,89", "1,99", "0,98"]
+
+    def draw(canvas):
+        for row, price in enumerate(prices):
+            canvas.drawString(200, 140 - 8 * row, price)
+
+    first, _ = reader(draw)
+    rows = first([LineRegion(Box(398, 67 + 16 * n, 434, 83 + 16 * n)) for n in range(4)])
+    column = first([LineRegion(Box(398, 67, 410, 147), turn=90)])
+    assert [line.words[0].text for line in rows] == prices[:4]
+    assert without_crossing(rows + column) == rows
+    assert without_crossing(rows[:1] + column) == rows[:1] + column
+
+
+def test_the_end_of_a_word_that_the_next_line_reads_again_is_dropped():
+    whole, end = Word("150.00", Box(0, 0, 60, 10), 10), Word("0.00", Box(50, 0, 90, 10), 10)
+    apart = Word("0.00", Box(70, 0, 110, 10), 10)
+    assert without_repeats([[whole], [end]]) == [[whole]]
+    assert without_repeats([[whole], [apart]]) == [[whole], [apart]]
