@@ -33,7 +33,7 @@ def with_leftovers(
     if not rows or not len(parts := _outside_lines(scan, hypotheses)):
         return hypotheses, []
     spans = np.array([each.span for each in rows])
-    result, unread = list(hypotheses), []
+    result, unread, undecided = list(hypotheses), [], []
     for box in _speckled_words(scan, parts):
         found = read([LineRegion(box)])
         result += found
@@ -60,6 +60,15 @@ def with_leftovers(
         elif is_dark and is_before and (longer := _extended(row, box, read)):
             result = [longer if each is row else each for each in result]
             rows[index] = longer
+        else:
+            undecided.append((box, found))
+
+    # The cells that were just read belong to their columns too.
+    rows = [each for each in result if not each.line.region.turn]
+    spans = np.array([each.span for each in rows])
+    for box, found in undecided:
+        if found and _is_convincing(found[0], [rows[at] for at in _column_of(box, spans)]):
+            result.append(found[0])
         elif is_among_numbers(box, rows) and not _is_arrowhead(scan, box):
             unread.append(box)
     return result, unread

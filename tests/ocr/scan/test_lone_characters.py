@@ -1,8 +1,12 @@
 """A character that stands alone in a table's column is read, and the right way up."""
 
+from ocr.page import Box
 from ocr.scan.finder import LineFinder
+from ocr.scan.leftovers import with_leftovers
+from ocr.scan.regions import LineRegion
 from tests.ocr.scan.samples import lines_of, printed, read
 from tests.ocr.scan.test_ink import write
+from tests.ocr.scan.test_tight_lines import reader
 from tests.printing import LETTER, worn
 
 NAMES = ["Northern district", "Harbour ward", "Market square", "Old town", "Riverside", "Hilltop"]
@@ -102,3 +106,16 @@ def test_an_arrowhead_among_numbers_is_no_unread_text():
         canvas.drawPath(arrow, stroke=0, fill=1)
 
     assert read(printed(draw, 150, font="Helvetica", points=9), 150).warnings == []
+
+
+def test_lone_quantities_that_no_line_finder_saw_vouch_for_each_other():
+    def draw(canvas):
+        write(canvas, NAMES[:3], x=80, y=150, leading=16)
+        write(canvas, ["2", "3"], y=134, leading=16)
+        canvas.scale(0.5, 1)  # so narrow that only its column shows it to be a digit
+        canvas.drawString(83, 150, "1")
+
+    _, read_regions = reader(draw)
+    names = read_regions([LineRegion(Box(158, 46 + 32 * n, 280, 63 + 32 * n)) for n in range(3)])
+    lines, _ = with_leftovers(names[0].line.scan, names, read_regions)
+    assert sorted(line.words[0].text for line in lines[3:]) == ["1", "2", "3"]
