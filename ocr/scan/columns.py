@@ -13,6 +13,7 @@ from ocr.scan.regions import LineImage
 
 # An amount with any sign or unit, whose groups are its last separator and the digits after that.
 AMOUNT = re.compile(r"\D{0,4}\d+(?:[.,]\d{3})*?(?:([., ])(\d{1,3}))?\D{0,3}")
+CODED_PRICE = re.compile(r"\D?\d+[.,]\d\d[A-Z]")
 Format = tuple[str, int]  # a number's last separator, and the count of digits after it
 
 
@@ -31,6 +32,7 @@ class Columns:
             for word in each.words
             if DIGIT.search(word.text) and (form := format_of(word.text))
         ]
+        self._codes = [w.text[-1] if CODED_PRICE.fullmatch(w.text) else "" for w, _, _ in found]
         self._formats = [form for _, _, form in found]
         self._boxes = np.array([_box(word, line) for word, line, _ in found]).reshape(-1, 4)
         self._on_page: Counter[Format | None] = Counter(self._formats)
@@ -51,12 +53,15 @@ class Columns:
         """The separator that most other amounts have before their last `digits` digits, if any.
 
         The amounts above and below the word decide, or else, with `on_page`, those of the page.
+        Wear turns commas into points, so on a page of commas one in the column is enough.
         """
         if self._on_page[".", digits] + self._on_page[",", digits] < th.MIN_COLUMN:
             return ""
         others = self._on_page - Counter([format_of(word.text)]) if on_page else Counter()
         for votes in self._in_column(word, line), others:
             points, commas = votes[".", digits], votes[",", digits]
+            if on_page and commas and votes is not others and self._has_commas(digits, 0.5):
+                return ","
             if (most := max(points, commas)) >= th.MIN_COLUMN:
                 voters = points + commas if on_page else votes.total()
                 is_clear = most >= th.COLUMN_MAJORITY * voters
@@ -64,20 +69,37 @@ class Columns:
         return ""
 
     def has_decimal_commas(self, word: WordHypothesis, line: LineImage) -> bool:
-        """Whether many amounts in the column have a comma. Wear turns commas into points."""
+        """Whether many amounts in the column have a comma. Wear turns commas into points.
+
+        One is enough, even the word's own, if many on the whole page have one.
+        """
         if self._on_page[",", 2] < th.MIN_COLUMN:
             return False
         votes = self._in_column(word, line)
+        if self._has_commas(2, th.MIN_COMMA_SHARE):
+            return bool(votes[",", 2]) or "," in word.text
         return votes[",", 2] >= max(th.MIN_COLUMN, th.MIN_COMMA_SHARE * votes.total())
 
+    def tax_codes(self, word: WordHypothesis, line: LineImage) -> list[str]:
+        """The capitals after the page's prices, as in 4,79C, if many in the column have one."""
+        in_column = sum(bool(self._codes[at]) for at in self._nearest(word, line))
+        return sorted(set(self._codes) - {""}) if in_column >= th.MIN_COLUMN else []
+
+    def _has_commas(self, digits: int, share: float) -> bool:
+        """Whether this share of the page's separators before so many digits are commas."""
+        commas, points = self._on_page[",", digits], self._on_page[".", digits]
+        return commas >= max(2 * th.MIN_COLUMN, share * (commas + points))
+
     def _in_column(self, word: WordHypothesis, line: LineImage) -> Counter[Format | None]:
-        """The formats of the nearest amounts above and below the word."""
+        return Counter(self._formats[index] for index in self._nearest(word, line))
+
+    def _nearest(self, word: WordHypothesis, line: LineImage) -> np.ndarray:
+        """The indexes of the nearest amounts above and below the word."""
         box, (left, top, right, _) = _box(word, line), self._boxes.T
         distance = np.abs(top - box.top)
         is_other = distance > box.height / 2
         column = np.flatnonzero((left < box.right) & (right > box.left) & is_other)
-        nearest = column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
-        return Counter(self._formats[index] for index in nearest)
+        return column[distance[column].argsort()[: th.COLUMN_NEIGHBOURS]]
 
 
 def _box(word: WordHypothesis, line: LineImage) -> Box:

@@ -24,7 +24,8 @@ from ocr.scan.rescoring import FIGURE
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
 Features = dict[str, float]
-IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}([.,])(\d{3}\1)+\d\d\)?")  # 3.366.44
+# 3.366.44, and 2:68, whose colon is a point with a speck above it.
+IMPOSSIBLE_AMOUNT = re.compile(r"[-($€£]*\d{1,3}(([.,])(\d{3}\2)+\d|:[6-9])\d\)?")
 LONG_RUN = re.compile(r"(\d)\1{7}")  # recognisers miscount so many equal digits
 THOUSANDS = re.compile(r"\d[.,]\d{3}(?![\d.,])")  # the other mark gives another value
 CODE, LIKE_DIGIT = re.compile(r"(?=.*\d{3}).{6,}"), re.compile("[OoIlSBGZ]")

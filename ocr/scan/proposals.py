@@ -30,6 +30,7 @@ FIXED_FORMS = (re.compile(r"\b[S5]th\b"), "5th"), (re.compile(r"\(/\)"), "(1)") 
 IN_WORD = re.compile(r"[A-Za-z](?=.*[a-z])[a-z10\]|]{3,}(?!\w)")
 AS_LETTERS = str.maketrans("10]|", "loll")
 CENTS = re.compile(r"(\d{1,3})[.,](\d\d)")
+THREE_DECIMALS = re.compile(r"(\D?\d+[.,]\d\d)\d")
 LOST_CENTS = re.compile(r"(\D{0,4}[1-9]\d{0,2}(?:([.,])\d{3})+)(\d\d\D{0,3})")  # 2,65880
 LIKE_DOLLARS = re.compile(r"[-(]?S\d{1,3}([.,]\d{2,3})+\)?")
 NO_AMOUNT = re.compile(r"(?<=[$€£])[Oo]\b")
@@ -56,6 +57,9 @@ def proposals(
     found = list(_by_form(word.text, lexicon))
     if columns.has_dollars and LIKE_DOLLARS.fullmatch(word.text):
         found.append(Proposal(word.text.replace("S", "$", 1), th.INK_WEIGHT, is_exact=True))
+    if price := THREE_DECIMALS.fullmatch(word.text):
+        coded = (price[1] + code for code in columns.tax_codes(word, line))
+        found += [Proposal(text, th.LOST_POINT_WEIGHT, is_exact=True) for text in coded]
     # A faded comma looks like a point, and before two decimals either gives the same value.
     if (cents := CENTS.fullmatch(word.text)) and columns.has_decimal_commas(word, line):
         return [*found, Proposal(",".join(cents.groups()), th.LOST_POINT_WEIGHT)]
@@ -105,6 +109,7 @@ def _by_column(
     end = len(text.rstrip(re.sub(r"\d", "", text)))  # where the digits end
     after = len(re.sub(r"[.,: -]", "", text[end:]))
     lost = [count - after for count in (ink.gaps if ink else []) if count - after in (1, 2)]
+    lost = [digits for digits in lost if columns.expected(word, line, digits)]
     if lost and len(match[2] or "123") == 3 and text[end - lost[0] - 1 : end].isdigit():
         start = stop = end - lost[0]
     elif match[1]:

@@ -292,3 +292,28 @@ def test_a_point_that_is_kerned_under_a_seven_is_measured():
 
 def test_a_long_run_of_one_digit_is_doubted():
     assert [_is_contradicted(word("0" * count, 0.9)) for count in (6, 8)] == [False, True]
+
+
+def test_a_colon_that_no_time_of_day_has_is_doubted():
+    assert [_is_contradicted(word(text, 0.9)) for text in ("2:58", "2:68")] == [False, True]
+
+
+def test_one_comma_in_a_column_is_enough_on_a_page_of_commas():
+    image = Image.new("L", (420, 300), 255)
+    image.paste(till_roll(["13,50", "39.99"]))
+    face = ImageFont.truetype(needs.font("DejaVuSans.ttf"), 15)
+    for row, price in enumerate(["4,10", "12,75", "8,20", "31,00", "6,45", "2,30"]):
+        ImageDraw.Draw(image).text((30, 120 + 22 * row), f"Paid {price}", font=face)
+    assert "39,99" in read(image, 100).text
+
+
+def test_a_tax_code_after_a_price_is_no_third_decimal():
+    def last_word(prices):
+        image = till_roll([*prices, "4,790"])
+        # A gap in its side leaves a shape between 0 and C.
+        ImageDraw.Draw(image).rectangle((376, 126, 381, 126), fill=255)
+        last = read(image, 100).words[-1]
+        return last.text if last.confidence > 0.8 else None
+
+    assert last_word(["2,99C", "1,78C", "3,39C", "2,19C"]) in ("4,79C", None)
+    assert last_word(["2,995", "1,785", "3,395", "2,195"]) == "4,790"
