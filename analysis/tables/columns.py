@@ -288,7 +288,9 @@ def _without_staggered_columns(gutters: list[_Gutter], lines: list[list[Phrase]]
     numeric = [False] * len(filled)
     for number, line in enumerate(lines):
         for phrase in line:
-            column = bisect_right(xs, phrase.centre)
+            # A currency sign may stand far to the left of its amount.
+            has_sign = phrase.words[0].text in patterns.CURRENCY_SIGNS
+            column = bisect_right(xs, phrase.words[-1].box.left if has_sign else phrase.centre)
             filled[column].add(number)
             numeric[column] = numeric[column] or patterns.is_amount(phrase.text)
     kept = []

@@ -204,11 +204,14 @@ def _starts_summary(lines: list[TextLine], index: int) -> bool:
 
 
 def is_lead_in(lines: list[TextLine]) -> bool:
-    """Whether the middle one of three lines is a sentence that stands apart and opens a table."""
+    """Whether the middle one of three lines stands apart, and opens a table or some fields."""
     if len(lines) < 3 or len(lines[1].phrases) > 1 or not lines[1].text.endswith(":"):
         return False
     is_sentence = len(lines[1].phrases[0].words) > th.PROSE_SPAN_WORDS and not lines[1].bold
-    return is_sentence and all(_gap(*pair) > th.BLANK_LINE for pair in pairwise(lines))
+    label, *values = lines[2].phrases
+    opens_fields = label.text.endswith(":") and len(values) == 1 and not has_amounts(lines[2])
+    is_apart = all(_gap(*pair) > th.BLANK_LINE for pair in pairwise(lines))
+    return is_apart and (is_sentence or opens_fields)
 
 
 def _is_title(line: TextLine, row: TextLine) -> bool:

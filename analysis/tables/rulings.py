@@ -56,7 +56,7 @@ class Drawing(NamedTuple):
     def of(cls, page: Page) -> "Drawing":
         """Collect the page's rules and the edges of its shades, which also separate cells."""
         horizontal, vertical = [], []
-        for rule in _without_checkboxes(page.rules, page):
+        for rule in _without_icons(_without_checkboxes(page.rules, page), page):
             x, y = rule.centre
             if rule.width >= rule.height:
                 horizontal.append(Ruling(y, rule.left, rule.right))
@@ -79,6 +79,19 @@ def _without_checkboxes(boxes: list[Box], page: Page) -> list[Box]:
     areas = [mark.box.grown(th.SNAP) for mark in page.marks]
     marks = SpatialIndex(page, ((area, area) for area in areas))
     return [box for box in boxes if not any(mark.contains(box[2:]) for mark in marks.at(box[:2]))]
+
+
+def _without_icons(rules: list[Box], page: Page) -> list[Box]:
+    """Leave out the strokes of drawings so small that they may stand in a cell."""
+    small = [each for each in page.figures if max(each.width, each.height) < th.MAX_ICON]
+    if not small:
+        return rules
+    icons = SpatialIndex(page, ((icon, icon) for icon in small))
+    return [
+        rule
+        for rule in rules
+        if not any(icon.grown(th.MAX_PADDING).contains(rule[2:]) for icon in icons.at(rule.centre))
+    ]
 
 
 def _is_other_line(collinear: list[Ruling], stroke: Ruling) -> bool:

@@ -6,6 +6,7 @@ JOIN_TOLERANCE = 3.0  # points by which a stroke may stop short of the one that 
 MIN_RULING = 5.0  # points; shorter lines are ignored
 MAX_PADDING = 9.0  # points between a cell's edge and its text
 MIN_CELL = 5.5  # points; lines that are closer are a double rule
+MAX_ICON = 50.0  # points on each side of a drawing whose strokes are never a table's rules
 MAX_CELL_SHADE = (
     0.2  # share of the page; a larger shade is a background, whose edges divide nothing
 )

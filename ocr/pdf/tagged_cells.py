@@ -203,10 +203,25 @@ def _matches_page(grid: dict[Element, GridCell], extents: Extents) -> bool:
     if not extents.keys() <= grid.keys():
         return False
     placed = [(grid[cell], box) for cell, box in extents.items()]
+    if _has_misplaced_cells(placed):
+        return False
     down = ((c.row, c.row + c.row_span, box.top, box.bottom) for c, box in placed)
     across = [(c.column, c.column + c.column_span, box.left, box.right) for c, box in placed]
     mirrored = ((first, stop, -right, -left) for first, stop, left, right in across)
     return _are_in_order(down) and (_are_in_order(across) or _are_in_order(mirrored))
+
+
+def _has_misplaced_cells(placed: list[tuple[GridCell, Box]]) -> bool:
+    """Whether a cell that spans its row starts where the text of a later column does.
+
+    It is then the only cell that is tagged beside merged ones, whose row spans were left out.
+    """
+    columns = max(cell.column + cell.column_span for cell, _ in placed)
+    lefts = {round(box.left, 1) for cell, box in placed if cell.column}
+    lefts -= {
+        round(box.left, 1) for cell, box in placed if not cell.column and cell.column_span == 1
+    }
+    return any(cell.column_span == columns and round(box.left, 1) in lefts for cell, box in placed)
 
 
 def _are_in_order(spans: Iterable[tuple[int, int, float, float]]) -> bool:

@@ -2,6 +2,9 @@
 
 from reportlab.lib import colors
 
+from analysis.tables.finder import find_tables
+from ocr.page import Box
+from tests.analysis.sketching import sketched
 from tests.analysis.tables.setting import (
     ALL,
     ORDER,
@@ -106,3 +109,58 @@ def test_numbered_headings_on_shaded_bars_are_no_table(tmp_path):
             canvas.drawString(36, y - 12, "No further information available.")
 
     assert not tables_in(typeset(page), tmp_path)
+
+
+def test_short_amounts_stay_under_a_heading_that_is_centred_between_them_and_their_sign():
+    (found,) = sketched_tables("""
+                                  Rented            Owned
+                                  plant             plant
+        2024                  $       892     $            418
+        2025                          831                   81
+        2026                          706                   57
+        2027                          603                   38
+        2028                          508                    2
+        Thereafter                  1,820                    4
+        Total                 $     5,360     $            600
+    """)
+    assert found[1:3] == [["2024", "$ 892", "$ 418"], ["2025", "831", "81"]]
+
+
+def test_fields_under_a_lead_in_are_no_rows_of_the_table_above(tmp_path):
+    items = [
+        ["Description", "From", "Until", "Amount"],
+        ["Upgrades and support", "Nov 26, 2016", "Nov 26, 2017", "USD $950.00"],
+        ["Total", "", "", "USD $950.00"],
+    ]
+    fields = [["Account name:", "Harbour Ltd"], *([f"Branch {n}:", f"06301{n}"] for n in range(5))]
+
+    def page(canvas):
+        ys = [700, 682, 664, 634, *range(610, 0, -13)]
+        for y, row in zip(ys, [*items, ["Please transfer to:"], *fields], strict=False):
+            canvas.setFont("Helvetica-Bold" if row is items[0] else "Helvetica", 11)
+            for x, text in zip((57, 227, 330, 470), row, strict=False):
+                canvas.drawString(x, y, text)
+        canvas.line(57, 695, 540, 695)
+
+    assert texts(tables_in(typeset(page), tmp_path)[0]) == items
+
+
+def test_the_strokes_of_a_small_drawing_in_a_cell_are_no_rules():
+    page = sketched("""
+        Part         Kind            Symbol
+
+        Diode        Rectifier       Fast
+        (Body)       (Bridge)
+
+        Relay        Switch          None
+
+                     Guard           None
+    """)
+    xs, ys = [48, 110, 190, 270], [146, 168, 202, 228, 252]
+    page.rules = [Box(x, ys[0], x, ys[-1]) for x in xs]
+    page.rules += [Box(110 if y == 228 else 48, y, xs[-1], y) for y in ys]  # Relay spans rows
+    page.rules += [Box(250, 169, 250, 201), Box(229, 185, 250, 185), Box(229, 176, 229, 194)]
+    page.rules += [Box(229, 176, 240, 176), Box(240, 172, 240, 180), Box(229, 194, 243, 194)]
+    page.figures = [Box(228, 171, 256, 199)]
+    (found,) = find_tables(page)
+    assert texts(found)[1] == ["Diode (Body)", "Rectifier (Bridge)", "Fast"]

@@ -272,3 +272,13 @@ def test_tagged_rows_that_are_each_divided_at_will_only_align_a_form():
     rows = [[(0, 4)], [(0, 2), (2, 2)], [(0, 1), (1, 3)], [(0, 3), (3, 1)]]
     places = (GridCell(0, y, x, 1, span) for y, row in enumerate(rows) for x, span in row)
     assert _only_aligns(dict.fromkeys(places, "Signature"))
+
+
+def test_the_only_tagged_cell_beside_merged_ones_stays_in_its_column(tmp_path):
+    rows = table([["Jumper", "Pin", "Volts"], ["E15", "A4", "3.3"], [], ["E16", "A5", "1.8"], []])
+    for row, text in (2, "5.0"), (4, "2.5"):
+        rows[row] = Tag("TR", block("TD", text, 200 + 16 * row, 220))
+    (found,) = analysed(tagged(Tag("Table", *rows)), tmp_path)[0].tables
+    assert [(cell.column, cell.column_span) for cell in found.cells if cell.text == "5.0"] == [
+        (2, 1)
+    ]
