@@ -25,6 +25,7 @@ from ocr.order.gutters import (
     PageContext,
     cut_across,
     find_column_rules,
+    find_fold,
     ruled_gutter,
     tallest_gutter,
 )
@@ -55,28 +56,32 @@ def lay_out(page: Page, rules: Sequence[Box], figures: Sequence[Box]) -> None:
     if page.regions:
         fragments = [Line([word for word in line.words if word.region < 0]) for line in fragments]
     walls = [Line(column).box for column in typed]
-    page.lines = arrange(fragments, [*rules, *walls], figures)
+    page.lines = arrange(fragments, [*rules, *walls], figures, find_fold(page))
     page.lines += [Line([word]) for word in signs + numbers]
 
 
 def arrange(
-    fragments: list[Line], rules: Sequence[Box] = (), figures: Sequence[Box] = ()
+    fragments: list[Line],
+    rules: Sequence[Box] = (),
+    figures: Sequence[Box] = (),
+    fold: Box | None = None,
 ) -> list[Line]:
     """The page's lines in reading order.
 
     `fragments` are runs of words on one baseline, cut at every gap wider than about an em, in any
     order. Columns of prose come one after the other; a row of a table, a form or a receipt becomes
     one line. Text in each orientation is ordered separately, the commonest orientation first.
+    `fold` is the line between two facing pages.
     """
     by_turn = defaultdict(list)
     for fragment in cut_at_channels(cut_at_jumps([line for line in fragments if line.words])):
         by_turn[fragment.words[0].turn].append(fragment)
     turns = sorted(by_turn, key=lambda turn: (-sum(len(f.words) for f in by_turn[turn]), turn))
-    return [line for turn in turns for line in _arrange(by_turn[turn], turn, rules, figures)]
+    return [line for turn in turns for line in _arrange(by_turn[turn], turn, rules, figures, fold)]
 
 
 def _arrange(
-    lines: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box]
+    lines: list[Line], turn: int, rules: Sequence[Box], figures: Sequence[Box], fold: Box | None
 ) -> list[Line]:
     mirrored = runs_right_to_left("".join([word.text for line in lines for word in line.words]))
     boxes = list(map(text_box, lines))
@@ -92,17 +97,20 @@ def _arrange(
     fragments, captions = extract_captions(fragments, figures, unit)
     fragments = join_false_gaps(into_rows(fragments), unit)
     horizontal = sorted((rule for rule in rules if rule.width > rule.height), key=lambda r: r.top)
-    rows = _read(fragments, PageContext(unit, horizontal, figures), rules)
+    folds = [upright(fold, 0, mirrored)] if fold and not turn else []
+    rows = _read(fragments, PageContext(unit, horizontal, figures), rules, folds)
     for caption in captions:
         insert_caption(rows, caption, unit)
     return [join(row, mirrored) for row in rows]
 
 
-def _read(fragments: list[Fragment], page: PageContext, rules: Sequence[Box]) -> list[Row]:
+def _read(
+    fragments: list[Fragment], page: PageContext, rules: Sequence[Box], folds: list[Box]
+) -> list[Row]:
     ordered: list[Row] = []
     zones = count(1)
     solids = [*page.figures, *(rule for rule in rules if rule.height > rule.width)]
-    column_rules = find_column_rules(rules, page)
+    column_rules = find_column_rules([*folds, *rules], page)
     # Each kind of cut has its own allowance, so that a map's labels leave some for the columns.
     waiting, gutters, divided = [Part(fragments)], 0, 0
     while waiting:

@@ -20,7 +20,7 @@ from ocr.order import thresholds as th
 from ocr.order.blocks import are_labels_of, differ_in_pitch
 from ocr.order.fragments import Fragment, Row, left_of
 from ocr.order.gaps import MARKER, is_drawn_next
-from ocr.page import Box
+from ocr.page import Box, Page
 
 # A German sentence can continue with a capitalised noun, which follows words such as these.
 BEFORE_A_NOUN = re.compile("d(?:er|ie|as|en|em|es)|ein(?:e[nr]?)?|[ia]m|vom|zu[mr]|und|für|mit")
@@ -120,6 +120,15 @@ def find_column_rules(rules: Sequence[Box], page: PageContext) -> list[Box]:
             for across in page.horizontal_rules
         )
     ]
+
+
+def find_fold(page: Page) -> Box | None:
+    """The middle of a wide sheet, if it is as clear as the inner margins of two facing pages."""
+    if page.width < th.MIN_SPREAD * page.height:
+        return None
+    x, margin = page.width / 2, th.MIN_INNER_MARGIN * page.width
+    is_clear = not any(w.box.left - margin < x < w.box.right + margin for w in page.words)
+    return Box(x, 0, x, page.height) if is_clear else None
 
 
 def _before_markers(gutter: Gutter, rows: list[Row], unit: float) -> Gutter:

@@ -6,6 +6,8 @@ MAX_DIVIDED = 6000  # fragments in all the regions of a page that are searched f
 MAX_HEADER_ROWS, HEADER_REACH = 10, 3  # rows in a table's header, and from it to a row of numbers
 MIN_OUTRUN = 3  # rows by which a divide must be longer than a gutter to replace it
 MIN_TALL_CUT = 10  # rows from which a cut divides columns, and not two short blocks
+MIN_SPREAD = 1.2  # width over height of a sheet that may be two facing pages
+MIN_INNER_MARGIN = 0.02  # share of its width that is clear on each side of the fold
 MIN_OUTER_SHARE = 0.25  # of a column's fragments must be clear of what ends its gutter
 MAX_CONTINUATION_GAP = 1.5  # lines of space above text that continues such a column
 

@@ -1,6 +1,7 @@
 """Rules between the parts of a page, and what stands beside its text."""
 
-from ocr.page import Box, Line
+from ocr.order import lay_out
+from ocr.page import Box, Line, Page
 from tests.analysis.sketching import square, words_at
 from tests.ocr.order.test_arrange import column, texts
 from tests.ocr.order.test_drawing_order import laid_out, read
@@ -67,3 +68,14 @@ def test_contents_with_leaders_are_read_column_by_column():
         for first in (10, 20)
     )
     assert read(column(left, 0, 0) + column(right, 38, 0)) == left + right
+
+
+def test_the_left_page_of_a_spread_is_read_before_the_right_one():
+    def prose(name, x, count):
+        return [Line(words_at(text, x, 4 + n)) for n, text in enumerate(sentence(name, count))]
+
+    left = [Line(words_at("REPORT", 0, 0)), *prose("first", 0, 12), *prose("second", 50, 12)]
+    right = [Line(words_at("BOARD", 125, 0)), *prose("third", 125, 6)]
+    page = Page(1, 1190, 842, left + right)
+    lay_out(page, [], [])
+    assert [line.text for line in page.lines] == [line.text for line in left + right]
