@@ -143,12 +143,23 @@ def _starts_paragraph(paragraph: list[StyledLine], line: StyledLine) -> bool:
     if in_item:
         hangs = line.ltr_box.left > first.ltr_box.left + th.INDENT * line.size
         return not hangs and ((len(paragraph) > 1 and shift < -th.INDENT) or not last.wraps)
+    if _hangs(paragraph) and abs(line.ltr_box.left - first.ltr_box.left) < th.INDENT * line.size:
+        return last.ends_sentence
     if not last.ends_sentence or line.text[0].islower():
         return False
     is_prose = len(paragraph) > 1 and paragraph[-2].wraps
     centred = abs(line.ltr_box.centre[0] - last.ltr_box.centre[0]) < line.size / 4
-    indented = th.INDENT < shift < th.MAX_INDENT and not centred
+    may_hang = len(paragraph) == 1 and last.wraps and len(last.words) > th.SHORT_LINE_WORDS
+    indented = th.INDENT < shift < th.MAX_INDENT and not (centred or may_hang)
     return indented or (not last.wraps and (is_prose or len(line.words) > th.OPENING_LINE_WORDS))
+
+
+def _hangs(paragraph: list[StyledLine]) -> bool:
+    """Whether its first line is full and all the others are indented, as in a bibliography."""
+    first, *others = paragraph
+    shifts = [(line.ltr_box.left - first.ltr_box.left) / first.size for line in others]
+    is_even = bool(shifts) and max(shifts) - min(shifts) < th.INDENT
+    return is_even and first.wraps and th.INDENT < shifts[0] < th.MAX_INDENT
 
 
 def _fills(paragraph: list[StyledLine], line: StyledLine) -> bool:

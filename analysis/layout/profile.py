@@ -59,7 +59,7 @@ class Profile:
                 self._sizes[round(middle.size, 1)] += count
             for word in line.words if middle.font and not middle.turn else ():
                 widths = self._widths[word.font]
-                if len(widths) < th.MAX_WIDTH_SAMPLES and _LATIN_WORD.search(word.text):
+                if len(widths) < th.MAX_WIDTH_SAMPLES and _is_latin(word.text):
                     widths[word.text] = word.box.width / len(word.text) / (word.size or 1)
         for (line, style), (following, other) in pairwise(zip(lines, styles, strict=True)):
             if style and style != other and _leads(line, following, style):
@@ -101,6 +101,11 @@ def _leads(line: Line, following: Line, style: Style) -> bool:
         and box.width < below.width
         and following.words[-1].size < th.HEADING_SIZE * style.size
     )
+
+
+def _is_latin(text: str) -> bool:
+    """Only such words show a fixed-width font. Chinese characters have one width in any font."""
+    return text.isascii() and bool(_LATIN_WORD.search(text))
 
 
 def _are_even(widths: dict[str, float]) -> bool:

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from reportlab.pdfgen.canvas import Canvas
 
 from analysis import AnalysedPage
+from analysis.layout import Profile
 from analysis.text.hyphenation import Dehyphenator
 from analysis.writers.blocks import page_blocks
 from analysis.writers.chunks import write_chunks
 from ocr.page import Box, Line, Page, Word
-from tests.analysis.sketching import analysed
+from tests.analysis.sketching import analysed, words_at
 from tests.analysis.tables.setting import document, table
 from tests.analysis.writers.test_markdown import markdown
 from tests.analysis.writers.test_tables import MERGED
@@ -391,3 +392,32 @@ def test_a_typed_rule_is_not_joined_to_the_lines_around_it(sheets, tmp_path):
         "REWARD POINTS",
         "Earned: 530",
     ]
+
+
+def test_references_with_hanging_indents_are_one_paragraph_each(sheets, tmp_path):
+    references = [
+        [
+            "Hirzer, M., Beleznai, C., Roth, P. M., and Bischof, H.",
+            "(2011). Finding people. In Image Analysis, page 9.",
+        ],
+        [
+            "Liao, R., Cao, C., Garcia, E. B., Yu, S., and Huang, Y.",
+            "(2017). Gait in winter. In Biometrics, pages 4 to 8.",
+        ],
+    ]
+    for first, rest in references:
+        sheets.add(first, gap=0)
+        sheets.add(rest, x=85, gap=0)
+    assert sheets.blocks(tmp_path) == [" ".join(lines) for lines in references]
+
+
+def test_chinese_prose_with_latin_names_in_it_is_no_code():
+    texts = [
+        f"在系统中使用动态库lib{name}来控制相机工作，您可以在程序中调用" for name in "abcdefghijkl"
+    ]
+    lines = [
+        Line([Word(text, Box(70, 20 * n, 400, 20 * n + 11), 11, font=1)])
+        for n, text in enumerate(texts)
+    ]
+    prose = [Line(words_at(text, 0, n)) for n, text in enumerate(PROSE * 3)]
+    assert 1 not in Profile([AnalysedPage(Page(1, 595, 842, lines + prose))]).code_fonts
