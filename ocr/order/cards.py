@@ -9,6 +9,7 @@ from itertools import pairwise, starmap
 from ocr.order import thresholds as th
 from ocr.order.fragments import Fragment, Row
 from ocr.order.gutters import Gutter, continues
+from ocr.order.sides import QUANTITY
 
 
 def between_cards(rows: list[Row]) -> Iterator[tuple[Gutter, float]]:
@@ -103,4 +104,6 @@ def _has_large_head(lines: list[Fragment]) -> bool:
     rest = [line for line in lines if line is not head]
     if not 0 < len(rest) < th.MAX_CARD_ROWS or not all(map(Fragment.word_count, rest)):
         return False
+    if all(QUANTITY.fullmatch(line.text) for line in lines):
+        return False  # a receipt's large total, and the other amounts in its column
     return _size(head) >= th.MIN_CARD_HEAD * _size(rest[-1])

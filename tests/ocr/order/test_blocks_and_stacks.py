@@ -203,3 +203,10 @@ def test_lists_with_ornamental_bullets_are_read_in_turn(bullet):
         [f"{bullet} {name}" for name in pair] for pair in (("Oak", "Elm"), ("Ash", "Fir"))
     )
     assert read(column(left, 0, 0) + column(right, 30, 0)) == left + right
+
+
+def test_a_large_total_and_the_tax_under_it_keep_their_amounts():
+    total = [("TOTAL", 0), ("109,75 EUR", 40)]
+    lines = [Line([Word(text, square(left, 0, 12, 2), 24)]) for text, left in total]
+    lines += column(["Sales tax"], 0, 3) + column(["17,52 EUR"], 43, 3)
+    assert read(lines) == ["TOTAL 109,75 EUR", "Sales tax 17,52 EUR"]
