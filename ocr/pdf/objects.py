@@ -54,6 +54,10 @@ class PageObjects:
     def is_over(self, drawn: PageObject, item: TextItem) -> bool:
         return drawn.texts_before > self._text_order[item.style.handle]
 
+    def text_after(self, text: calls.Handle) -> calls.Handle | None:
+        place = self._text_order[text] + 1
+        return self.texts[place] if place < len(self.texts) else None
+
     @cached_property
     def _text_order(self) -> dict[calls.Handle, int]:
         return dict(zip(self.texts, range(len(self.texts)), strict=True))

@@ -1,11 +1,13 @@
 """Sort a page's own text into its body, its watermarks, old OCR, and what a viewer hides."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
 
 from ocr.page import Box
 from ocr.pdf import calls, drawings, visibility, words
+from ocr.pdf import thresholds as th
 from ocr.pdf.content import PageContent
 from ocr.pdf.glyphs import Characters, TextItem
 from ocr.pdf.watermarks import find_watermarks
@@ -29,6 +31,7 @@ class PageText:
         layer = ItemIndex(self.old_layer, content.view)
         self._omit(_places(item for box in self._redacted for item in layer.crossing(box)))
         self._omit_concealed()
+        self._restore_double_f()
         strokes = drawings.strokes(content.objects.paths) + content.annotations.strikes
         self._painted.mark_struck(strokes)
         self.watermarks = find_watermarks(self._painted)
@@ -107,6 +110,25 @@ class PageText:
         self._omit(hidden)
         if banded:
             self._join_bands(banded)
+
+    def _restore_double_f(self) -> None:
+        """Where each glyph is drawn by itself, PDFium takes a second italic f for a repeat."""
+        characters, objects = self.characters, self._content.objects
+        for item in self._painted.items:
+            if item.text[-1] != "f" or not item.style.font.italic or item.style.direction:
+                continue
+            own = characters.owner(item.stop - 1)
+            following = objects.text_after(own)
+            listed = map(characters.owner, range(item.stop, item.stop + 3))
+            if following is None or following in listed:
+                continue
+            first, second = Box(*calls.bounds(own)), Box(*calls.bounds(following))
+            shift = (second.left - first.left) / first.width
+            if th.MIN_DOUBLED_SHIFT < shift < 1 and math.isclose(
+                first.area, second.area, rel_tol=0.01
+            ):
+                item.text += "f"
+                item.end += shift * first.width
 
     def _join_bands(self, banded: set[calls.Handle]) -> None:
         """Merge the rows that a printer driver drew in bands, each with some of the characters."""

@@ -22,6 +22,7 @@ MIN_CONTRAST = 24  # out of 255; text that is closer to its background's colour 
 MAX_CLIPPED_SHARE = 0.3  # of a text's height may be cut off each side without hiding a letter
 VISIBILITY_SCALE = 2.0  # pixels per point of the renderings that are compared
 MAX_COMPARISONS = 4  # renderings, for texts that are printed in the same place
+MIN_DOUBLED_SHIFT = 0.25  # widths between two equal glyphs; less makes one of them bold
 MAX_BAND_SHIFT = 0.1  # points between the starts of a clipped text and its copy in another band
 MIN_VISIBLE_CHANGE = 6  # out of 255, in any colour channel
 MIN_VISIBLE_EXTENT = 0.35  # of a character's box; less is a sliver beside what covers it

@@ -10,7 +10,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from tests.needs import font
 from tests.ocr.specimens import assert_letter_in_place, digital, drawn, edited, read
-from tests.printing import LETTER
+from tests.printing import LETTER, typeset
 
 
 def shown(folder, operators):
@@ -116,3 +116,18 @@ def test_right_to_left_text_comes_in_logical_order(tmp_path):
     visual = f"{'היום'[::-1]} Acme Corp {'של'[::-1]} 123 {'חשבונית'[::-1]}"
     (page,) = read(tmp_path, digital([visual], font="DejaVu"))
     assert page.text == "חשבונית 123 של Acme Corp היום"
+
+
+# A glyph that is drawn twice, for a bolder look, is one letter.
+@pytest.mark.parametrize(("text", "shifts"), [("to offset it", [0]), ("of often", [0, 0.3])])
+def test_a_double_f_in_italics_that_are_drawn_glyph_by_glyph_stays_whole(tmp_path, text, shifts):
+    def draw(canvas):
+        canvas.setFont("Times-BoldItalic", 12)
+        for place, letter in enumerate(text):
+            kerning = 0.8 * ("ff" in text[: place + 1])
+            for shift in shifts:
+                canvas.drawString(
+                    60 + canvas.stringWidth(text[:place]) - kerning + shift, 700, letter
+                )
+
+    assert read(tmp_path, typeset(draw))[0].text == text
