@@ -34,7 +34,7 @@ from ocr.scan.sheets import find_sheets, join_sheets, turned
 from ocr.scan.signs import find_signs
 from ocr.scan.strikes import mark_struck
 from ocr.scan.surface import find_surface
-from ocr.scan.words import join_drop_caps, mark_bold, without_repeats, words_of
+from ocr.scan.words import join_cents, join_drop_caps, mark_bold, without_repeats, words_of
 
 # Checkboxes that were too rough or too round to be found by shape, but that PP-OCR read.
 READ_AS_MARKS = {"□": False, "☐": False, "☑": True, "☒": True}
@@ -227,7 +227,7 @@ def _fill(
 
     read = [words_of(hypothesis.words, hypothesis.line) for hypothesis in hypotheses]
     mark_bold([w for words, _ in read for w in words], [s for _, strokes in read for s in strokes])
-    runs = join_drop_caps(without_repeats([words for words, _ in read]))
+    runs = join_drop_caps(join_cents(without_repeats([words for words, _ in read])))
     runs += [[sign] for sign in find_signs(scan, list(chain(*runs)))]
     runs = [list(compress(run, outside(combs, [word.box for word in run]))) for run in runs]
     runs = [*filter(None, runs), *(comb.words for comb in combs)]

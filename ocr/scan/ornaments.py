@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ocr.page import Box
+from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.prepared import PreparedScan
 from ocr.scan.recognisers.ppocr import load_ppocr
@@ -11,7 +12,7 @@ from ocr.scan.recognisers.ppocr import load_ppocr
 
 def is_ornament(scan: PreparedScan, box: Box) -> bool:
     """Whether it is a rule or an icon, or repeats itself as a barcode or asterisks do."""
-    if _is_slice(scan, box) or _is_in_code(scan, box):
+    if _is_slice(scan, box) or _is_in_code(scan, box) or _is_typed_rule(scan, box):
         return True
     left, top, right, bottom = (max(0, int(side)) for side in box.scaled(scan.factor))
     patch: np.ndarray = scan.image[top:bottom, left:right].astype(np.float32)
@@ -24,6 +25,20 @@ def is_ornament(scan: PreparedScan, box: Box) -> bool:
     ends = patch[:, : th.PATTERN_END * height], patch[:, -th.PATTERN_END * height :]
     blurred = cv2.GaussianBlur(patch, (0, 0), height / 20)  # the dots of a halftone repeat too
     return _repeats(blurred) and not any(_has_number(end.astype(np.uint8)) for end in ends)
+
+
+def _is_typed_rule(scan: PreparedScan, box: Box) -> bool:
+    """Whether small signs of one size fill it, as on a receipt. Their row may be bent."""
+    boxes = scan.components.boxes
+    boxes = boxes[bx.meeting(boxes, np.array([box]))[0]]
+    boxes = boxes[bx.heights(boxes) < th.MAX_RULE_SIGN * scan.letter]
+    if len(boxes) < th.MIN_PATTERN:
+        return False
+    sizes = np.column_stack([bx.widths(boxes), bx.heights(boxes)])
+    usual = np.median(sizes, axis=0)
+    is_alike = (np.abs(sizes - usual) <= 1).all(axis=1)
+    is_filled = sizes[is_alike, 0].sum() > box.width / 2
+    return bool(usual[0] >= usual[1] and is_filled and is_alike.mean() > th.MIN_ALIKE_SIGNS)
 
 
 def _is_in_code(scan: PreparedScan, box: Box) -> bool:

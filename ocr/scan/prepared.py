@@ -35,8 +35,12 @@ class Overview:
 
     @property
     def runs_down(self) -> bool:
-        down = bx.transposed(self.components.boxes[self.vertical_runs.is_word])
-        return bool(bx.widths(down).sum() > bx.widths(self.letters).sum())
+        down = bx.heights(self.components.boxes[self.vertical_runs.is_word]).sum()
+        across = bx.widths(self.letters).sum()
+        if min(down, across) <= th.MIN_GRID_RATIO * max(down, across):
+            return bool(down > across)
+        # The letters of a till's tight print line up both ways, but are taller than they are wide.
+        return bool(np.sign(bx.widths(self.letters) - bx.heights(self.letters)).sum() > 0)
 
     def rescaled(self) -> "Overview":
         """The overview at the scale where letters have a suitable size for layout analysis."""

@@ -140,6 +140,9 @@ def _is_text(scan: PreparedScan, region: LineRegion, hypotheses: list[LineHypoth
         return is_mark or (letters in LIKE_DIGITS and is_among_numbers(region.box, hypotheses))
     if is_show_through(line):
         return False
+    is_short = len(letters) > 1 and region.length < th.MIN_UNREAD_LINE
+    if is_short and is_among_numbers(region.box, hypotheses):
+        return True  # a table's cell, however badly it reads
     if ITEM_NUMBER.fullmatch(text):
         return confidence > th.MIN_LINE_CONFIDENCE
     if confidence > th.SURE_RESIDUAL and len(text) >= th.MIN_DENSITY * (region.length - 1):

@@ -29,6 +29,7 @@ SPLIT_AMOUNT = re.compile(
     r"|-?\d+[.,] \d\d[$€£]|[$€£]\d+[.,] \d\d"
 )
 LONE_AMOUNT = re.compile(r"-?\d+[.,] \d\d")  # as a till prints it, with a whole cell for the mark
+AFTER_PRICE = re.compile(r"[A-Z€]|EUR|CHF|PLN")  # its tax code or its currency
 # A date with a space at one of its two separators: 02. 10.2021 or 02/10/ 2021.
 SPLIT_DATE = re.compile(r"\d\d([./])( \d\d\1|\d\d\1 )(19|20)\d\d\W?")
 MAY_BE_BROKEN = re.compile("[\\d@\u2e80-\U0010ffff]|www|://")
@@ -61,7 +62,9 @@ def without_false_spaces(words: Words) -> Words:
         around = words[max(index - 1, 0) : index] + words[index + 2 : index + 3]
         is_in_list = first.text[-1] == "," and any(word.text[0].isdecimal() for word in around)
         is_amount = SPLIT_AMOUNT.fullmatch(pair) and not is_in_list
-        is_amount = is_amount or (len(words) == 2 and bool(LONE_AMOUNT.fullmatch(pair)))
+        following = words[index + 2].text if index + 2 < len(words) else ""
+        is_price = len(words) == 2 or (AFTER_PRICE.fullmatch(following) and not is_in_list)
+        is_amount = is_amount or bool(is_price and LONE_AMOUNT.fullmatch(pair))
         if is_amount or SPLIT_DATE.fullmatch(pair) or BROKEN_ADDRESS.search(pair):
             return gaps[index] < th.MAX_ADDRESS_GAP * pitch
         return _is_one_number(first, second, gaps[:index] + gaps[index + 1 :])

@@ -1,5 +1,6 @@
-"""Make the page model's words from final hypotheses, and join their drop caps."""
+"""Make the page model's words from final hypotheses, and join the parts of split ones."""
 
+import re
 import statistics
 import unicodedata
 
@@ -12,6 +13,8 @@ from ocr.scan import boxes as bx
 from ocr.scan import thresholds as th
 from ocr.scan.hypotheses import Words, line_metrics
 from ocr.scan.regions import LineImage
+
+UNITS = re.compile(r"-?\d+,")  # an amount as far as its decimal comma
 
 
 def words_of(found: Words, line: LineImage) -> tuple[list[Word], list[float]]:
@@ -59,6 +62,25 @@ def without_repeats(runs: list[list[Word]]) -> list[list[Word]]:
     }
     kept = ([word for word in run if id(word) not in repeats] for run in runs)
     return [run for run in kept if run]
+
+
+def join_cents(runs: list[list[Word]]) -> list[list[Word]]:
+    """Join an amount that was found as two lines, since a till leaves a gap after its comma."""
+    joined = []
+    for whole, *rest in runs:
+        others = runs if not rest and UNITS.fullmatch(whole.text) else []
+        if not (cents := next((run[0] for run in others if _has_cents(whole, run[0])), None)):
+            joined.append([whole, *rest])
+            continue
+        cents.text, cents.box = whole.text + cents.text, Box.around([whole.box, cents.box])
+        cents.confidence = min(whole.confidence, cents.confidence)
+    return joined
+
+
+def _has_cents(whole: Word, word: Word) -> bool:
+    half = whole.box.height / 2
+    is_next = abs(word.box.left - whole.box.right) < half < whole.box.y_overlap(word.box)
+    return is_next and len(word.text) == 2 and word.text.isdecimal()
 
 
 def join_drop_caps(runs: list[list[Word]]) -> list[list[Word]]:

@@ -295,3 +295,18 @@ def test_pale_entries_on_a_dark_form_are_not_erased_as_specks():
         Overview(normalised.image), normalised.background, normalised.original, False
     )
     assert np.mean(scan.image[tones < 255] < 255) > 0.95
+
+
+@pytest.mark.parametrize(("text", "expected"), [("=" * 30, True), ("small print " * 3, False)])
+def test_a_bent_row_of_typed_signs_is_an_ornament(text, expected):
+    def draw(canvas):
+        write(canvas, LETTER, y=160)
+        canvas.setFont("Courier", 9)
+        for place, sign in enumerate(text):
+            canvas.drawString(40 + 6.5 * place, 60 + 5 * np.sin(place / 3), sign)
+
+    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica-Bold")))
+    scan = PreparedScan(
+        Overview(normalised.image, 1), normalised.background, normalised.original, False
+    )
+    assert is_ornament(scan, Box(78, 215, 470, 255)) == expected

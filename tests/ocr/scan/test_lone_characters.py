@@ -4,6 +4,7 @@ from ocr.page import Box
 from ocr.scan.finder import LineFinder
 from ocr.scan.leftovers import with_leftovers
 from ocr.scan.regions import LineRegion
+from ocr.scan.residual import _is_text
 from tests.ocr.scan.samples import lines_of, printed, read
 from tests.ocr.scan.test_ink import write
 from tests.ocr.scan.test_tight_lines import reader
@@ -119,3 +120,15 @@ def test_lone_quantities_that_no_line_finder_saw_vouch_for_each_other():
     names = read_regions([LineRegion(Box(158, 46 + 32 * n, 280, 63 + 32 * n)) for n in range(3)])
     lines, _ = with_leftovers(names[0].line.scan, names, read_regions)
     assert sorted(line.words[0].text for line in lines[3:]) == ["1", "2", "3"]
+
+
+def test_two_faint_characters_among_numbers_are_text_however_badly_they_read(monkeypatch):
+    def draw(canvas):
+        write(canvas, ["12.50", "38.20", "14.75", "60.10"], x=200, y=150, leading=16)
+
+    _, read_regions = reader(draw)
+    *cells, last = [LineRegion(Box(398, 46 + 32 * n, 444, 63 + 32 * n)) for n in range(4)]
+    column = read_regions(cells)
+    monkeypatch.setattr("ocr.scan.residual._trial", lambda _: ("OO", 0.3))
+    assert _is_text(column[0].line.scan, last, column)
+    assert not _is_text(column[0].line.scan, last, [])

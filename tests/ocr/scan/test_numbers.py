@@ -1,5 +1,7 @@
 """Separators, signs, raised digits and accents survive, and a doubtful word says so."""
 
+import re
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -13,9 +15,10 @@ from ocr.scan.prepared import Overview, PreparedScan
 from ocr.scan.preprocess import normalise
 from ocr.scan.proposals import _by_form
 from ocr.scan.readers import Model
+from ocr.scan.recognisers.ctc import Posteriors
 from ocr.scan.regions import LineImage
 from ocr.scan.shapes import punctuation
-from ocr.scan.spaces import JOINT
+from ocr.scan.spaces import JOINT, without_false_spaces
 from tests import needs
 from tests.ocr.scan.samples import lettered, lines_of, printed, read
 from tests.ocr.scan.test_ink import write
@@ -317,3 +320,16 @@ def test_a_tax_code_after_a_price_is_no_third_decimal():
 
     assert last_word(["2,99C", "1,78C", "3,39C", "2,19C"]) in ("4,79C", None)
     assert last_word(["2,995", "1,785", "3,395", "2,195"]) == "4,790"
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [("PFAND 0, 15 EUR", 3), ("2, 95 B", 2), ("pages 2, 95 and", 4), ("1, 2, 95 A", 4)],
+)
+def test_a_gap_after_the_comma_does_not_split_a_price_before_its_code(line, count):
+    posteriors = Posteriors(np.ones((1, 1)), None)
+    words = [
+        WordHypothesis(each[0], 10 * each.start(), 10 * each.end() + 4, 0.9, posteriors)
+        for each in re.finditer(r"\S+", line)
+    ]
+    assert len(without_false_spaces(words)) == count

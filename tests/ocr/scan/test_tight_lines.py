@@ -1,6 +1,7 @@
 """Lines that stand close to each other or to a rule keep their own text and place."""
 
 import numpy as np
+import pytest
 
 from ocr.page import Box, Word
 from ocr.scan.finder import LineFinder
@@ -11,7 +12,7 @@ from ocr.scan.regions import LineImage, LineRegion
 from ocr.scan.rivals import without_crossing
 from ocr.scan.selection import Recognisers
 from ocr.scan.stacked import with_stacks_split
-from ocr.scan.words import without_repeats, words_of
+from ocr.scan.words import join_cents, without_repeats, words_of
 from tests import needs
 from tests.ocr.scan.samples import printed
 
@@ -113,3 +114,24 @@ def test_the_end_of_a_word_that_the_next_line_reads_again_is_dropped():
     apart = Word("0.00", Box(70, 0, 110, 10), 10)
     assert without_repeats([[whole], [end]]) == [[whole]]
     assert without_repeats([[whole], [apart]]) == [[whole], [apart]]
+
+
+def test_an_amount_that_was_found_as_two_lines_is_joined():
+    def joined(left, top):
+        runs = [[Word("2,", Box(0, 0, 10, 10), 10, 0.5)]]
+        runs += [[Word("69", Box(left, top, left + 10, top + 10), 10)]]
+        return [(word.text, word.confidence) for run in join_cents(runs) for word in run]
+
+    assert joined(12, 0) == [("2,69", 0.5)]
+    assert joined(30, 0) == joined(12, 11) == [("2,", 0.5), ("69", 1.0)]
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_the_direction_of_narrow_print_in_a_tight_grid_is_found(turn):
+    def draw(canvas):
+        canvas.scale(0.55, 1)
+        for row in range(14):
+            canvas.drawString(40, 165 - 8 * row, "KAROTTENKRUESTCHEN"[row % 5 :][:13] + " 8,86 B")
+
+    image = printed(draw, 200, font="Courier").rotate(turn, expand=True)
+    assert Overview(np.asarray(image)).runs_down == bool(turn)
