@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install mysql run test test-recovery lint accuracy requirements
+.PHONY: install mysql run test test-browser test-recovery lint accuracy requirements
 
 install: .venv/.requirements
 
@@ -13,7 +13,11 @@ run: .venv/.requirements
 	@exec $(BIN)/docflow serve
 
 test: .venv/.requirements-dev
-	$(PYTEST) -m 'not recovery' $(ARGS)
+	$(PYTEST) -m 'not browser and not recovery' $(ARGS)
+
+# The tests that drive Chromium.
+test-browser: .venv/.requirements-dev
+	$(PYTEST) -m browser $(ARGS)
 
 # The tests that wait for crashes, outages and restores.
 test-recovery: .venv/.requirements-dev

@@ -1,6 +1,6 @@
 """Time the dashboard's viewer in Chromium, on a late page of a long document.
 
-It needs the `dev` extra, and `chromium` on PATH.
+It needs the `dev` extra, and `chromium-headless-shell` on PATH.
 """
 
 import argparse

@@ -16,6 +16,6 @@ FLAGS = [
 
 @contextmanager
 def chromium():
-    path = program("chromium")
+    path = program("chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)

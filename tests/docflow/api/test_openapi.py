@@ -4,10 +4,11 @@ import json
 import subprocess
 import sys
 
+import pytest
 from django.core.management import call_command
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests import needs
+from tests.chromium import chromium
 from tests.printing import LETTER, typeset
 from tests.service import TIMEOUT
 
@@ -67,10 +68,11 @@ def test_generated_requests_get_no_server_error_and_only_the_promised_answers(se
     assert "Tested: 23" in done.stdout
 
 
+@pytest.mark.browser
 def test_the_swagger_page_submits_a_file_with_nothing_from_another_host(api):
     asked, errors = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=needs.program("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.on("request", lambda request: asked.append(request.url))
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))
         page.goto(f"{api.service.url}/api/v1/docs/")

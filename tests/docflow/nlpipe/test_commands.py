@@ -177,6 +177,7 @@ def test_an_open_server_without_workers_leaves_texts_to_outside_ones(tmp_path):
     assert b"Cannot reach" in gone.stderr
 
 
+@pytest.mark.recovery
 def test_eight_racing_workers_give_each_text_one_right_result_though_some_are_killed(tmp_path):
     directory, places = tmp_path / "texts", [tmp_path / f"hang{number}" for number in range(4)]
     texts = [f"text {number}" for number in range(400)]
@@ -195,6 +196,7 @@ def test_eight_racing_workers_give_each_text_one_right_result_though_some_are_ki
     assert sorted(files) == sorted(directory / UPPER / "results" / id for id in ids)
 
 
+@pytest.mark.recovery
 def test_a_text_that_kills_its_workers_fails_alone(tmp_path):
     client = get_client(tmp_path)
     ids = client.bulk_process(UPPER, ["a", "b", "crash", "c", "d"])

@@ -20,6 +20,8 @@ from tests.layers import pdfium_text
 from tests.printing import LETTER, typeset
 from tests.service import Api, Receiver, Service, eventually
 
+pytestmark = pytest.mark.recovery
+
 ARCHIVE = Path(__file__).with_name("version-1.tar.xz")
 ENDED = ("digital", "scanned", "locked", "failed", "owed", "watched")
 # A block's id derives from the stored page, and a page that was read keeps its confidences.

@@ -2,10 +2,13 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import requests
 from playwright.sync_api import expect
 
 from tests.docflow.dashboard.browser.controls import PHONE, button
+
+pytestmark = pytest.mark.browser
 
 
 def status_with(service, token):

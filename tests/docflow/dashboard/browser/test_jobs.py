@@ -12,6 +12,8 @@ from tests.docflow.dashboard.documents import invoice, locked
 from tests.printing import LETTER, bind, render, typeset, worn
 from tests.service import eventually, is_running
 
+pytestmark = pytest.mark.browser
+
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

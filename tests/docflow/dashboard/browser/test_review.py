@@ -9,6 +9,8 @@ from docflow.client import Client, Error
 from tests.docflow.invoices.documents import printed
 from tests.printing import typeset
 
+pytestmark = pytest.mark.browser
+
 NUMBERS = (f"INV-{number}" for number in count(7001))
 
 

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.docflow.dashboard.documents import invoice
 from tests.printing import typeset
 
+pytestmark = pytest.mark.browser
+
 LEASE = [
     ["The lease is for the term.", "A notice is due before the break."],
     ["The rent is the same.", "Give the notice by post.", "Then the break notice ends the lease."],

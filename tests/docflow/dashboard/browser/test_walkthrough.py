@@ -10,6 +10,8 @@ from tests.docflow.dashboard.browser.controls import button
 from tests.docflow.dashboard.documents import locked
 from tests.printing import typeset
 
+pytestmark = pytest.mark.browser
+
 BILL = ["INV-2025-1023 for one pancake: 3,259.68 or 1 240,00", "Send us to the US"]
 
 

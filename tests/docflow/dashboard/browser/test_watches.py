@@ -1,9 +1,12 @@
 """The watched folders' pages in Chromium, over a real watcher."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.docflow.dashboard.browser.controls import button
 from tests.service import Service
+
+pytestmark = pytest.mark.browser
 
 
 def test_the_list_follows_a_watch_and_an_edit_keeps_a_bucket_that_is_gone(tmp_path, visit):
