@@ -5,6 +5,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ocr.scan import read_scan
+from ocr.scan.prepared import Overview, PreparedScan
+from ocr.scan.preprocess import normalise
 from tests import needs
 from tests.printing import render, typeset
 
@@ -23,6 +25,13 @@ def lettered(lines, font):
     for row, line in enumerate(lines):
         ImageDraw.Draw(image).text((100, 80 + 80 * row), line, font=face)
     return image
+
+
+def prepared(image):
+    """The image as line finding gets it, neither downscaled nor deskewed."""
+    normalised = normalise(np.asarray(image))
+    overview = Overview(normalised.image, 1)
+    return PreparedScan(overview, normalised.background, normalised.original, deskew=False)
 
 
 def read(image, dpi=300, **options):

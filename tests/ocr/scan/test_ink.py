@@ -9,9 +9,7 @@ from reportlab.graphics.barcode.code39 import Standard39
 
 from ocr.page import Box
 from ocr.scan.ornaments import is_ornament
-from ocr.scan.prepared import Overview, PreparedScan
-from ocr.scan.preprocess import normalise
-from tests.ocr.scan.samples import SIZE, lettered, lines_of, printed, read
+from tests.ocr.scan.samples import SIZE, lettered, lines_of, prepared, printed, read
 from tests.ocr.scan.test_scripts import SCRIPTS
 from tests.printing import LETTER, typeset, worn
 
@@ -267,9 +265,7 @@ def test_light_letters_that_run_up_a_dark_band_are_read():
     ("text", "expected"), [("#" * 20, True), ("550" + "#" * 13 + "2909", False)]
 )
 def test_a_masked_number_is_no_ornament(text, expected):
-    normalised = normalise(np.asarray(printed([LETTER[0], text], 144, font="Courier")))
-    overview = Overview(normalised.image, 1)
-    scan = PreparedScan(overview, normalised.background, normalised.original, False)
+    scan = prepared(printed([LETTER[0], text], 144, font="Courier"))
     assert is_ornament(scan, Box(120, 156, 408, 177)) == expected
 
 
@@ -277,8 +273,7 @@ def test_a_matrix_code_is_an_ornament_and_a_block_of_text_is_not():
     picture = np.array(printed(LETTER, 144, font="Helvetica-Bold"))
     modules = np.random.default_rng(0).integers(0, 2, (16, 48), np.uint8) * 255
     picture[260:324, 100:292] = modules.repeat(4, axis=0).repeat(4, axis=1)
-    normalised = normalise(picture)
-    scan = PreparedScan(Overview(normalised.image, 1), normalised.background, picture, False)
+    scan = prepared(picture)
     boxes = Box(100, 258, 292, 326), Box(100, 254, 292, 278), Box(120, 110, 408, 215)
     assert [is_ornament(scan, box) for box in boxes] == [True, True, False]
 
@@ -290,10 +285,7 @@ def test_pale_entries_on_a_dark_form_are_not_erased_as_specks():
     # A worn ribbon: only scattered dots of each stroke are dark enough to be ink.
     is_dot = np.random.default_rng(0).random(entries.size[::-1]) < 0.15
     tones = np.where(np.asarray(entries) < 128, np.where(is_dot, 160, 205), 255).astype(np.uint8)
-    normalised = normalise(np.minimum(form, tones))
-    scan = PreparedScan(
-        Overview(normalised.image), normalised.background, normalised.original, False
-    )
+    scan = prepared(np.minimum(form, tones))
     assert np.mean(scan.image[tones < 255] < 255) > 0.95
 
 
@@ -305,8 +297,5 @@ def test_a_bent_row_of_typed_signs_is_an_ornament(text, expected):
         for place, sign in enumerate(text):
             canvas.drawString(40 + 6.5 * place, 60 + 5 * np.sin(place / 3), sign)
 
-    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica-Bold")))
-    scan = PreparedScan(
-        Overview(normalised.image, 1), normalised.background, normalised.original, False
-    )
+    scan = prepared(printed(draw, 144, font="Helvetica-Bold"))
     assert is_ornament(scan, Box(78, 215, 470, 255)) == expected

@@ -6,15 +6,14 @@ import pytest
 from ocr.page import Box, Word
 from ocr.scan.finder import LineFinder
 from ocr.scan.postprocess import postprocess
-from ocr.scan.prepared import Overview, PreparedScan
-from ocr.scan.preprocess import normalise
+from ocr.scan.prepared import Overview
 from ocr.scan.regions import LineImage, LineRegion
 from ocr.scan.rivals import without_crossing
 from ocr.scan.selection import Recognisers
 from ocr.scan.stacked import with_stacks_split
 from ocr.scan.words import join_cents, without_repeats, words_of
 from tests import needs
-from tests.ocr.scan.samples import printed
+from tests.ocr.scan.samples import prepared, printed
 
 LINES = ["Qualifying person", "surviving spouse,", "about $27,700"]
 
@@ -22,10 +21,7 @@ LINES = ["Qualifying person", "surviving spouse,", "about $27,700"]
 def reader(draw):
     """A function that reads regions of the drawing, where a point is two pixels."""
     needs.language("eng")
-    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica", points=8).convert("L")))
-    scan = PreparedScan(
-        Overview(normalised.image, 1), normalised.background, normalised.original, False
-    )
+    scan = prepared(printed(draw, 144, font="Helvetica", points=8).convert("L"))
     recognisers = Recognisers(["eng"])
 
     def read(regions):
@@ -85,9 +81,7 @@ def test_a_column_of_short_numbers_is_not_one_word():
             canvas.drawString(40, 140 - 10 * row, name)
             canvas.drawRightString(200, 140 - 10 * row, count)
 
-    normalised = normalise(np.asarray(printed(draw, 144, font="Helvetica", points=9)))
-    overview = Overview(normalised.image, 1)
-    finder = LineFinder(PreparedScan(overview, normalised.background, normalised.original, False))
+    finder = LineFinder(prepared(printed(draw, 144, font="Helvetica", points=9)))
     cells = finder.cells_of(LineRegion(Box(376, 62, 404, 144), turn=270))
     assert [(cell.turn, round(cell.box.bottom, -1)) for cell in cells] == [
         (0, y) for y in (80, 100, 120, 140)
