@@ -41,9 +41,8 @@ def box_by_box(page: Page, tables: Sequence[Table]) -> Page:
     for box, horizontal, vertical in sorted(groups, key=lambda each: -each[0].area):
         inside = [n for n, each in enumerate(words) if _is_in(box, each, page)]
         beside = [each for each in words if box.top < each.y < box.bottom]
-        is_worded = sum(words[n].word.text.isalpha() for n in inside) > th.MIN_BOX_WORDS * len(
-            inside
-        )
+        alphabetic = sum(words[n].word.text.isalpha() for n in inside)
+        is_worded = alphabetic > th.MIN_BOX_WORDS * len(inside)
         if is_worded and not (_cuts_text(beside, box.left) or _cuts_text(beside, box.right)):
             own, taken = [words[n] for n in inside], set(inside)
             rest = [each for n, each in enumerate(words) if n not in taken]

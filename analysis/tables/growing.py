@@ -297,9 +297,8 @@ def _take_header(
         in_stub = opening.left < columns.rights[0]
         if in_stub and columns.bridges(opening) and (headed or len(line.phrases) == 1):
             break
-        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (
-            1 if opening.text[-1] == ":" else 2
-        )
+        has_colon = opening.text[-1] == ":"
+        is_sentence = len(opening.words) > th.PROSE_SPAN_WORDS * (1 if has_colon else 2)
         centre = (columns.lefts[0] + columns.rights[-1]) / 2
         is_centred = abs(opening.centre - centre) < line.size
         is_subtitle = is_centred and opening.text[0] == "("

@@ -119,9 +119,8 @@ def _joined(bands: list[list[TextLine]]) -> Iterator[list[TextLine]]:
     for run in split_runs(bands, starts_table):
         lines = [line for band in run for line in band]
         titles = next((n for n, line in enumerate(lines) if len(line.phrases) > 1), 0)
-        if titles < min(th.MAX_HEADING_LINES, len(lines) - 1) and _is_header(
-            *lines[titles : titles + 2]
-        ):
+        are_few = titles < min(th.MAX_HEADING_LINES, len(lines) - 1)
+        if are_few and _is_header(lines[titles], lines[titles + 1]):
             del lines[:titles]
         is_headed = len(run) > 1 or (len(lines) > 2 and lines[0].bold)
         is_one = not any(

@@ -100,15 +100,13 @@ def _are_unlike_rows(texts: dict[GridCell, str]) -> bool:
         rows[cell.row].append(cell)
     if all(texts[row[-1]].endswith(":") for row in rows.values()):
         return True
-    if any(cell.header for cell in texts) or 4 * sum(
-        t[0].isdecimal() for t in texts.values()
-    ) > len(texts):
+    numbers = sum(text[0].isdecimal() for text in texts.values())
+    if any(cell.header for cell in texts) or 4 * numbers > len(texts):
         return False
     shapes = Counter(tuple((c.column, c.column_span) for c in row) for row in rows.values())
     repeated = sum(count for shape, count in shapes.items() if count > 1 and len(shape) > 1)
-    return 2 * sum(cell.column_span > 1 for cell in texts) >= len(texts) and 2 * repeated < len(
-        rows
-    )
+    merged = sum(cell.column_span > 1 for cell in texts)
+    return 2 * merged >= len(texts) and 2 * repeated < len(rows)
 
 
 def _has_cells_of_signs(texts: dict[GridCell, str]) -> bool:

@@ -124,9 +124,8 @@ class PageText:
                 continue
             first, second = Box(*calls.bounds(own)), Box(*calls.bounds(following))
             shift = (second.left - first.left) / first.width
-            if th.MIN_DOUBLED_SHIFT < shift < 1 and math.isclose(
-                first.area, second.area, rel_tol=0.01
-            ):
+            is_alike = math.isclose(first.area, second.area, rel_tol=0.01)
+            if is_alike and th.MIN_DOUBLED_SHIFT < shift < 1:
                 item.text += "f"
                 item.end += shift * first.width
 

@@ -57,11 +57,12 @@ class Columns:
         """
         if self._on_page[".", digits] + self._on_page[",", digits] < th.MIN_COLUMN:
             return ""
+        column = self._in_column(word, line)
+        if on_page and column[",", digits] and self._has_commas(digits, 0.5):
+            return ","
         others = self._on_page - Counter([format_of(word.text)]) if on_page else Counter()
-        for votes in self._in_column(word, line), others:
+        for votes in column, others:
             points, commas = votes[".", digits], votes[",", digits]
-            if on_page and commas and votes is not others and self._has_commas(digits, 0.5):
-                return ","
             if (most := max(points, commas)) >= th.MIN_COLUMN:
                 voters = points + commas if on_page else votes.total()
                 is_clear = most >= th.COLUMN_MAJORITY * voters

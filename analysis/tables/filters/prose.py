@@ -123,8 +123,9 @@ def is_listing(lines: list[TextLine]) -> bool:
 
 def is_formula(table: Table) -> bool:
     """Whether it is equations, whose signs and numbers line up and whose brackets are parted."""
-    texts = [cell.text for cell in filled_cells(table)]
-    last = [c.text for c in filled_cells(table) if c.column == table.columns - 1]
+    filled = filled_cells(table)
+    texts = [cell.text for cell in filled]
+    last = [cell.text for cell in filled if cell.column == table.columns - 1]
     numbers = [int(found[1]) for text in last if (found := _EQUATION_NUMBER.fullmatch(text))]
     if len(numbers) == len(last) > 1 and all(b == a + 1 for a, b in pairwise(numbers)):
         return True
